@@ -1,0 +1,23 @@
+#include "base/memory.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+void *memory_checked(void *memory) {
+    if (!memory) {
+        fputs("muster: out of memory\n", stderr);
+        _Exit(3);
+    }
+    return memory;
+}
+
+void *memory_take(size_t count, size_t size) {
+    return memory_checked(calloc(MAX(count, 1), size));
+}
+
+void *memory_resize(void *memory, size_t count, size_t size) {
+    size_t bytes;
+    if (__builtin_mul_overflow(MAX(count, 1), size, &bytes))
+        return memory_checked(NULL);
+    return memory_checked(realloc(memory, bytes));
+}

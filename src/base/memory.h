@@ -1,0 +1,18 @@
+/* Heap memory. Running out of it ends the process with status 3: the journal already holds every
+ * acknowledged tick, so a restart is the one recovery path, for this as for any other crash. */
+#pragma once
+
+#include <stddef.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+/* Zeroed memory for `count` items. Never NULL; release it with free(). */
+__attribute__((returns_nonnull)) void *memory_take(size_t count, size_t size);
+/* realloc() for `count` items. Never NULL. */
+__attribute__((returns_nonnull)) void *memory_resize(void *memory, size_t count, size_t size);
+/* Passes on what another library allocated, unless that failed. */
+__attribute__((returns_nonnull)) void *memory_checked(void *memory);
+
+#define NEW(type) ((type *)memory_take(1, sizeof(type)))

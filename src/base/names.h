@@ -1,0 +1,55 @@
+/* Interned text. Within one table, equal texts are one `name`, so they compare as pointers. A name
+ * lives as long as its table, which starts as {0}. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/index.h"
+
+#include <stdbool.h>
+
+typedef struct name {
+    uint64_t hash;
+    const struct name *folded; /* for a tag: itself in lower case */
+    const struct name *parent; /* for a folded tag: the tag without its last part, or NULL */
+    uint32_t number;           /* its position in the table: an index, never an order */
+    uint32_t length;
+    char text[];
+} name;
+
+typedef struct {
+    arena arena;
+    ARRAY(name *) all;
+    hash_index index;
+} names;
+
+const name *names_add(names *names, const char *text, size_t length);
+const name *names_add_text(names *names, const char *text);
+/* As names_add, and the name can be used as a tag. */
+const name *names_add_tag(names *names, const char *text, size_t length);
+void names_free(names *names);
+
+static inline const char *name_text(const name *name) {
+    return name ? name->text : NULL;
+}
+
+static inline uint64_t name_hash(const name *name) {
+    return name ? name->hash : 0;
+}
+
+/* Whether two texts are equal, or both NULL. */
+static inline bool text_equal(const char *a, const char *b) {
+    return a == b || (a && b && strcmp(a, b) == 0);
+}
+
+/* Whether two tags are the same but for ASCII case, or both NULL. */
+static inline bool tag_equal(const name *a, const name *b) {
+    return a == b || (a && b && a->folded == b->folded);
+}
+
+/* Whether having one tag (or NULL) answers a question about another (N4). */
+static inline bool tag_satisfies(const name *had, const name *asked) {
+    for (had = had ? had->folded : NULL; had; had = had->parent)
+        if (had == asked->folded)
+            return true;
+    return false;
+}

@@ -1,0 +1,115 @@
+/* Shapes: each kind of document is declared once, as a table, and the JSON reader and writer, the
+ * binary codec, the error messages and the reference are all driven by it.
+ *
+ * Stored bytes name a field by its position in its table and a word by its position in its list,
+ * so both only ever grow at the end. A field that is left at its default is not stored, so adding
+ * one changes no stored bytes and no hash. */
+#pragma once
+
+#include "base/error.h"
+#include "base/point.h"
+
+typedef enum {
+    SHAPE_FLAG,   /* bool */
+    SHAPE_NUMBER, /* int64_t, times `scale` */
+    SHAPE_WORD,   /* an enum: the position of one of `words` */
+    SHAPE_NAME,   /* const name *; an integer means its decimal text */
+    SHAPE_TAG,    /* const name *, usable as a tag */
+    SHAPE_TEXT,   /* const name * */
+    SHAPE_POINT,  /* point */
+    SHAPE_OBJECT, /* a struct of `fields` */
+    SHAPE_BOX,    /* a pointer to an `item`, or NULL */
+    SHAPE_LIST,   /* LIST(item) */
+    SHAPE_MAP,    /* LIST(struct { const name *key; item value; }), in the order given */
+    SHAPE_CHOICE, /* a `choice` among the object shapes `choices`, named under the key `name` */
+} shape_kind;
+
+/* Whether a field was there, for fields whose absence can't be told from their value. */
+enum {
+    ABSENT,
+    GIVEN,
+    CLEARED /* given as null */
+};
+typedef uint8_t presence;
+
+typedef struct shape shape;
+
+typedef struct field {
+    const char *name;
+    const shape *shape;
+    size_t offset;
+    size_t presence;  /* the offset of its `presence` plus 1, or 0 if it has none */
+    int64_t fallback; /* the default of a flag, number or word */
+    bool required;
+    bool nullable;
+    bool prose; /* for people only, so outside the hash */
+    bool bare;  /* the object may be written as this field's value alone */
+    const char *help;
+} field;
+
+struct shape {
+    shape_kind kind;
+    const char *name; /* of an object; the key that names a choice; a number's unit */
+    const char *help;
+    size_t size;         /* of an object */
+    const field *fields; /* ends with {0} */
+    const shape *item, *key;
+    const shape *const *choices; /* ends with NULL */
+    const char *const *words;    /* ends with NULL. For a number, word i is the value -i */
+    int64_t scale;
+    int64_t min, max; /* a number's value, a text's bytes, or a list's items (max 0: any) */
+    bool loose;       /* a point that may be out of range; a list that may be one bare item */
+    bool only_bare;   /* an object that is always one of its bare fields, or null */
+    /* What a table can't say. It runs after the parts were read, whatever they were read from. */
+    status (*check)(const void *value, error *error);
+};
+
+typedef struct {
+    const shape *shape; /* the first member of an op_kind, a filter_kind and so on */
+    void *settings;
+} choice;
+
+typedef LIST(char) any_list;
+typedef LIST(const name *) name_list;
+
+#define FIELD(type, member, its_shape)                                                             \
+    .name = #member, .shape = &(its_shape), .offset = offsetof(type, member)
+/* A field whose presence is kept in `has_<member>`. */
+#define NOTED_FIELD(type, member, its_shape)                                                       \
+    FIELD(type, member, its_shape), .presence = offsetof(type, has_##member) + 1
+#define OBJECT(its_name, type, its_fields)                                                         \
+    .kind = SHAPE_OBJECT, .name = (its_name), .size = sizeof(type), .fields = (its_fields)
+#define LIST_OF(its_item) .kind = SHAPE_LIST, .item = &(its_item)
+#define MAP_OF(its_key, its_item) .kind = SHAPE_MAP, .key = &(its_key), .item = &(its_item)
+#define BOX_OF(its_item) .kind = SHAPE_BOX, .item = &(its_item)
+#define WORD_OF(its_words) .kind = SHAPE_WORD, .words = (its_words)
+
+#define WHOLE_MAX INT64_C(9007199254740991) /* the largest that every JSON reader keeps exact */
+
+enum {
+    NAME_MAX_BYTES = 128,
+    MAP_VALUE_OFFSET = 8
+};
+
+extern const field no_fields[];
+extern const shape flag_shape, whole_shape, length_shape, time_shape, amount_shape, score_shape,
+    name_shape, tag_shape, text_shape, point_shape, loose_point_shape, names_shape, tags_shape;
+
+/* How many bytes a value of this shape takes, and an item of this list or map. */
+size_t shape_size(const shape *shape);
+size_t shape_item_size(const shape *shape);
+/* Zeroes an object and gives its fields their defaults. */
+void shape_start(const shape *shape, void *object);
+/* The choice of that name, in any ASCII case, or NULL. */
+const shape *shape_find_choice(const shape *shape, const char *name);
+/* The position of that word, in any ASCII case, or -1. */
+int shape_find_word(const shape *shape, const char *word);
+
+/* ABSENT also covers a field without a presence that holds its default. */
+presence field_presence(const field *field, const void *object);
+void field_note(const field *field, void *object, presence presence);
+
+/* Checks one value's range, size or keys, but not its parts, then runs the shape's own check. */
+status shape_check(const shape *shape, const void *value, error *error);
+/* Refuses a list or map of that many items, before they are read. */
+status shape_check_count(const shape *shape, size_t count, error *error);

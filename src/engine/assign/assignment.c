@@ -1,0 +1,60 @@
+#include "engine/world/state.h"
+
+static void announce(world *world, actor *unit, const name *end_reason) {
+    const assignment *held = &unit->assignment;
+    const session *session = held->session;
+    event told = {.request.unit = held->request.unit,
+                  .assignment = held->number,
+                  .session = session->name,
+                  .session_number = session->number,
+                  .reason = end_reason};
+    if (!end_reason) {
+        told.request = held->request;
+        told.execution = held->execution;
+        told.batch = held->batch;
+    }
+    actor_touch(world, unit, CHANGED_ORDERS);
+    facts_event(world, end_reason ? EVENT_ASSIGNMENT_ENDED : EVENT_ASSIGNMENT_STARTED, told);
+    array_push(world->facts.assignments, (assignment_fact){*held, session->number, end_reason});
+}
+
+void assignment_start(world *world, actor *unit, assignment assignment) {
+    assignment.number = ++world->assignments;
+    assignment.request = unit->current.request;
+    assignment.execution = unit->current.number;
+    assignment.start_tick = world->tick;
+    unit->assignment = assignment;
+    array_push(assignment.session->assigned, unit);
+    ledger_reserve(&world->ledger, &assignment.bucket, assignment.limit);
+    announce(world, unit, NULL);
+}
+
+void assignment_end(world *world, actor *unit, const name *reason) {
+    const assignment *held = &unit->assignment;
+    if (!held->number)
+        return;
+    array_remove_value(held->session->assigned, unit);
+    ledger_release(&world->ledger, &held->bucket);
+    announce(world, unit, reason);
+    unit->assignment = (assignment){0};
+}
+
+void assignment_cool_down(world *world, actor *unit) {
+    const assignment *held = &unit->assignment;
+    if (!held->number)
+        return;
+    for (uint32_t i = unit->cooldowns.count; i--;)
+        if (unit->cooldowns.items[i].until_us <= world->time_us)
+            array_remove(unit->cooldowns, i);
+    array_push(unit->cooldowns, (cooldown){held->session->number,
+                                           world->time_us + held->retry_after_us, held->request});
+}
+
+bool assignment_cooling(const world *world, const actor *unit, const session *session,
+                        const request *request) {
+    EACH (cooling, unit->cooldowns)
+        if (cooling->session_number == session->number && world->time_us < cooling->until_us &&
+            request_alike(&cooling->request, request, world->grid))
+            return true;
+    return false;
+}

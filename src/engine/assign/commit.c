@@ -1,0 +1,98 @@
+/* E9 and E11: turns an evaluation's selections into assignments and commands. */
+#include "engine/assign/workspace.h"
+#include "engine/command/queue.h"
+#include "engine/world/state.h"
+
+const char *const commit_outcome_words[] = {"kept",     "adopted", "started",
+                                            "rejected", "stale",   NULL};
+
+static void add_commit(workspace *work, commit commit) {
+    work->facts.commits.items[work->facts.commits.count++] = commit;
+}
+
+static const selection *selection_of(const workspace *work, const actor *unit) {
+    index_probe probe = index_find(&work->seen, unit->id->hash);
+    for (uint32_t at; (at = index_next(&probe)) != NO_INDEX;)
+        if (work->selections.items[at].unit == unit)
+            return &work->selections.items[at];
+    return NULL;
+}
+
+static bool selected_again(const workspace *work, const assignment *held, const selection *chosen) {
+    return held->batch == chosen->batch->name &&
+           bucket_equal(&held->bucket, &work->views.items[chosen->view].key) &&
+           request_alike(&held->request, &chosen->request, work->world->grid);
+}
+
+static void end_unselected(workspace *work) {
+    world *world = work->world;
+    index_clear(&work->seen);
+    for (uint32_t i = 0; i < work->selections.count; i++)
+        index_add(&work->seen, work->selections.items[i].unit->id->hash, i);
+
+    /* Ending an assignment takes it out of the list. */
+    for (uint32_t i = 0; i < work->session->assigned.count;) {
+        actor *unit = work->session->assigned.items[i];
+        const selection *chosen = selection_of(work, unit);
+        if (chosen && selected_again(work, &unit->assignment, chosen)) {
+            i++;
+        } else if (chosen) {
+            assignment_end(world, unit, world_word(world, "reassigned"));
+        } else {
+            add_commit(work,
+                       (commit){unit->assignment.batch, unit->assignment.request, OUTCOME_STALE,
+                                .rank = (int64_t)work->facts.commits.count - ACTORS_MAX});
+            assignment_end(world, unit, world_word(world, "stale"));
+            queue_withdraw(world, unit, "stale");
+        }
+    }
+}
+
+static op_result issue(workspace *work, const request *request) {
+    world *world = work->world;
+    uint32_t place = world->facts.requests.count;
+    order order;
+    const char *fault = request_check(world, request, &order);
+    op_result result =
+        fault ? op_rejected(world, fault) : queue_issue(world, &order, work->session);
+    array_insert(world->facts.requests, place,
+                 (request_fact){ORIGIN_SESSION, issue_op.shape.name, -1, *request,
+                                work->session->name, work->session->number, result});
+    return result;
+}
+
+static commit commit_one(workspace *work, const selection *chosen) {
+    actor *unit = chosen->unit;
+    commit made = {chosen->batch->name, unit->current.request, OUTCOME_KEPT, .rank = chosen->rank};
+    if (unit->assignment.number)
+        return made;
+    made.outcome = OUTCOME_ADOPTED;
+    if (!unit->current.number ||
+        !request_alike(&unit->current.request, &chosen->request, work->world->grid)) {
+        op_result result = issue(work, &chosen->request);
+        made.request = chosen->request;
+        made.outcome = result.result == RESULT_STARTED ? OUTCOME_STARTED : OUTCOME_REJECTED;
+        made.reason = result.reason;
+    }
+    const bucket_view *view = &work->views.items[chosen->view];
+    if (made.outcome != OUTCOME_REJECTED)
+        assignment_start(work->world, unit,
+                         (assignment){.session = work->session,
+                                      .batch = chosen->batch->name,
+                                      .retry_after_us = chosen->batch->retry_after,
+                                      .score = chosen->score,
+                                      .limit = view->limit,
+                                      .bucket = view->key});
+    return made;
+}
+
+void commit_selections(workspace *work) {
+    const session *session = work->session;
+    uint32_t had = session->assigned.count;
+    work->facts.commits.items = TAKE(&work->world->scratch, commit, had + work->selections.count);
+    end_unselected(work);
+    EACH (chosen, work->selections)
+        add_commit(work, commit_one(work, chosen));
+    if (!had && session->assigned.count)
+        session_announce(work->world, session, EVENT_ASSIGNMENTS_AVAILABLE, NULL);
+}

@@ -1,0 +1,119 @@
+/* An evaluation, stage by stage. Nothing changes until its commit, so one that turns out too large
+ * can be given up. */
+#include "engine/assign/evaluate.h"
+
+#include "engine/assign/workspace.h"
+#include "engine/world/state.h"
+
+const char *const update_result_words[] = {"completed", "deferred", NULL};
+
+void workspace_destroy(workspace *work) {
+    if (!work)
+        return;
+    array_free(work->members);
+    array_free(work->dropped);
+    array_free(work->views);
+    array_free(work->selections);
+    index_free(&work->seen);
+    ruling_set_free(&work->rulings);
+    free(work);
+}
+
+typedef struct {
+    uint64_t pairs, members;
+} cost;
+
+static const char *excess(cost spent, cost more) {
+    if (spent.pairs + more.pairs > TICK_PAIRS_MAX)
+        return "too_many_pairs";
+    return spent.members + more.members > TICK_MEMBERS_MAX ? "pools_too_large" : NULL;
+}
+
+/* Everything before the commit. It stops as soon as it knows what the limits make of it. */
+static cost decide(workspace *work, const plan *plan, cost spent) {
+    arena *scratch = &work->world->scratch;
+    evaluation *facts = &work->facts;
+    cost own = {0};
+    for (side side = 0; side < SIDES; side++) {
+        const pool *pool = &facts->pools[side];
+        gather_pool(work, side, work->session->sources[side]->value);
+        own.members +=
+            pool->dropped.count + (uint64_t)pool->members.count * (plan->batches.count + 1);
+    }
+    if (excess((cost){0}, own))
+        return own;
+
+    views_prepare(work);
+    work->selections.count = 0;
+    work->selected = TAKE(scratch, bool, facts->pools[SIDE_UNIT].members.count);
+    facts->batches.items = TAKE(scratch, batch_facts, plan->batches.count);
+    EACH (batch, plan->batches) {
+        batch_facts *out = &facts->batches.items[facts->batches.count++];
+        narrow_batch(work, batch, out);
+        uint64_t pairs = judge_count_pairs(work, batch, &out->pairs);
+        own.pairs += pairs;
+        /* Later batches' pairs depend on this one's selections, so only the last can be skipped. */
+        if (excess(facts->batches.count == plan->batches.count ? spent : (cost){0}, own))
+            break;
+        judge_pairs(work, batch, &out->pairs, (uint32_t)pairs);
+        select_pairs(work, batch, out);
+    }
+    return own;
+}
+
+static void conclude(world *world, session *session, evaluation facts) {
+    session->due = facts.result == UPDATE_DEFERRED;
+    if (facts.result == UPDATE_COMPLETED) {
+        session->replan_count++;
+        session->evaluated_us = world->time_us;
+    }
+    facts.session_number = session->number;
+    facts.replan_count = session->replan_count;
+    facts.context = session->context ? session->context->id : NULL;
+    array_push(world->facts.evaluations, facts);
+}
+
+static void defer(world *world, session *session, const char *reason) {
+    session_announce(world, session, EVENT_DEFERRED, reason);
+    conclude(world, session, (evaluation){.result = UPDATE_DEFERRED});
+}
+
+/* Says whether the session is still running. */
+static bool evaluate(world *world, session *session, const plan *plan, cost *spent) {
+    if (session->squad)
+        session->context = squad_leader(world, session->squad);
+    if (world->updating) {
+        defer(world, session, "world_update");
+        return true;
+    }
+    workspace *work = world->workspace;
+    work->world = world;
+    work->session = session;
+    work->facts = (evaluation){.result = UPDATE_COMPLETED};
+    arena_mark mark = arena_here(&world->scratch);
+    cost own = decide(work, plan, *spent);
+
+    const char *alone = excess((cost){0}, own), *together = excess(*spent, own);
+    if (together)
+        arena_rewind(&world->scratch, mark);
+    if (alone) {
+        session_end(world, session, alone);
+    } else if (together) {
+        defer(world, session, together);
+    } else {
+        *spent = (cost){spent->pairs + own.pairs, spent->members + own.members};
+        commit_selections(work);
+        conclude(world, session, work->facts);
+    }
+    return !alone;
+}
+
+void evaluate_due_sessions(world *world) {
+    cost spent = {0};
+    for (uint32_t i = 0; i < world->sessions.count;) {
+        session *running = world->sessions.items[i];
+        const plan *plan = session_plan(world, running);
+        bool due = running->due || world->time_us - running->evaluated_us >= plan->interval;
+        i += !due || evaluate(world, running, plan, &spent);
+    }
+}

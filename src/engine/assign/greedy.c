@@ -1,0 +1,136 @@
+/* The greedy and spread allocators.
+ *
+ * Going through every candidate by score would need them all sorted. Instead a heap holds each
+ * free unit's best candidate. Only a unit that finds its best one taken pays to order the rest. */
+#include "engine/assign/allocator.h"
+
+/* Higher is better: by score, then by the earlier pair, which is unit and then target order. */
+typedef struct {
+    uint64_t key;
+    uint32_t unit;
+} entry;
+
+typedef LIST(entry) heap;
+
+static entry entry_of(const allocation *job, uint32_t unit, uint32_t pair) {
+    return (entry){(uint64_t)((uint32_t)job->score[pair] ^ 0x80000000U) << 32 | ~pair, unit};
+}
+
+static uint32_t pair_of(entry entry) {
+    return ~(uint32_t)entry.key;
+}
+
+static void sift_down(heap *heap, uint32_t at) {
+    entry moved = heap->items[at];
+    for (uint32_t child; (child = 2 * at + 1) < heap->count; at = child) {
+        child += child + 1 < heap->count && heap->items[child + 1].key > heap->items[child].key;
+        if (heap->items[child].key <= moved.key)
+            break;
+        heap->items[at] = heap->items[child];
+    }
+    heap->items[at] = moved;
+}
+
+static void heapify(heap *heap) {
+    for (uint32_t at = heap->count / 2; at--;)
+        sift_down(heap, at);
+}
+
+static void pop(heap *heap) {
+    heap->items[0] = heap->items[--heap->count];
+    sift_down(heap, 0);
+}
+
+/* Whether a pair is a candidate whose bucket has room, and a load under the round's. */
+static bool admitted(const allocation *job, uint32_t pair, int32_t round) {
+    uint32_t bucket = job->bucket[pair];
+    return bucket != NO_INDEX && job->room[bucket] > 0 && job->load[bucket] < round;
+}
+
+static heap first_choices(const allocation *job, int32_t round) {
+    heap best = {TAKE(job->scratch, entry, job->units), 0};
+    for (uint32_t unit = 0; unit < job->units; unit++) {
+        const unit_row *row = &job->rows[unit];
+        entry top = {0, unit};
+        if (job->pick[unit] == NO_INDEX)
+            for (uint32_t pair = row->first; pair < row->first + row->count; pair++)
+                if (admitted(job, pair, round))
+                    top.key = MAX(top.key, entry_of(job, unit, pair).key);
+        if (top.key)
+            best.items[best.count++] = top;
+    }
+    heapify(&best);
+    return best;
+}
+
+/* Brings a unit's best remaining candidate to the top of `rest`, which is built on first use. */
+static void next_choice(const allocation *job, uint32_t unit, heap *rest, int32_t round) {
+    const unit_row *row = &job->rows[unit];
+    if (!rest->items) {
+        rest->items = TAKE(job->scratch, entry, row->count);
+        for (uint32_t pair = row->first; pair < row->first + row->count; pair++)
+            if (admitted(job, pair, round))
+                rest->items[rest->count++] = entry_of(job, unit, pair);
+        heapify(rest);
+    }
+    while (rest->count && !admitted(job, pair_of(rest->items[0]), round))
+        pop(rest);
+}
+
+static void take_greedily(allocation *job, int32_t round) {
+    arena_mark mark = arena_here(job->scratch);
+    heap best = first_choices(job, round), *rests = TAKE(job->scratch, heap, job->units);
+    while (best.count) {
+        uint32_t unit = best.items[0].unit, pair = pair_of(best.items[0]);
+        if (admitted(job, pair, round)) {
+            job->pick[unit] = pair;
+            if (job->bucket[pair]) {
+                job->room[job->bucket[pair]]--;
+                job->load[job->bucket[pair]]++;
+            }
+            pop(&best);
+            continue;
+        }
+        next_choice(job, unit, &rests[unit], round);
+        if (rests[unit].count) {
+            best.items[0] = rests[unit].items[0];
+            sift_down(&best, 0);
+        } else {
+            pop(&best);
+        }
+    }
+    arena_rewind(job->scratch, mark);
+}
+
+static void allocate_greedy(allocation *job) {
+    take_greedily(job, INT32_MAX);
+}
+
+/* The first round that would admit anything, or 0. Rounds before it would pick nothing. */
+static int32_t next_round(const allocation *job) {
+    int32_t lightest = INT32_MAX;
+    for (uint32_t unit = 0; unit < job->units; unit++) {
+        const unit_row *row = &job->rows[unit];
+        if (job->pick[unit] == NO_INDEX)
+            for (uint32_t pair = row->first; pair < row->first + row->count; pair++)
+                if (admitted(job, pair, lightest))
+                    lightest = job->load[job->bucket[pair]];
+    }
+    return lightest == INT32_MAX ? 0 : lightest + 1;
+}
+
+static void allocate_spread(allocation *job) {
+    for (int32_t round; (round = next_round(job));)
+        take_greedily(job, round);
+}
+
+const allocator_kind greedy_allocator = {
+    {OBJECT("greedy", char, no_fields),
+     .help = "Takes candidates by score, highest first, while the unit is free and the target has "
+             "room. Ties go to the earlier unit, then the earlier target."},
+    allocate_greedy};
+
+const allocator_kind spread_allocator = {
+    {OBJECT("spread", char, no_fields),
+     .help = "Greedy in rounds: every target gets one unit before any gets a second."},
+    allocate_spread};

@@ -1,0 +1,45 @@
+/* The reservation ledger: how many assignments hold a share of each bucket (E6).
+ *
+ * Capacity belongs to the target, not to the source that reported it, so an enemy that is both
+ * seen and pinged has one bucket.
+ *
+ * Between calls, a bucket's load never exceeds its limit, and every reservation belongs to exactly
+ * one live assignment. world_check() tests both. */
+#pragma once
+
+#include "base/point.h"
+
+typedef enum {
+    BUCKET_NONE,
+    BUCKET_ACTOR,
+    BUCKET_CELL
+} bucket_kind;
+
+/* Members that its kind doesn't use are zero. */
+typedef struct {
+    bucket_kind kind;
+    point cell;
+    const name *actor; /* despawning frees its reservations, so the id is enough */
+    const name *team;
+} bucket_key;
+
+typedef struct {
+    bucket_key key;
+    int32_t limit, load;
+} bucket;
+
+/* Only buckets that hold a reservation, in no order. It starts as {0}. */
+typedef struct {
+    ARRAY(bucket) buckets;
+    hash_index index;
+} ledger;
+
+bool bucket_equal(const bucket_key *a, const bucket_key *b);
+uint64_t bucket_hash(const bucket_key *key);
+
+/* NULL if nothing is reserved there. */
+bucket *ledger_find(const ledger *ledger, const bucket_key *key);
+/* `limit` counts only if the bucket was free. Both do nothing for BUCKET_NONE. */
+void ledger_reserve(ledger *ledger, const bucket_key *key, int32_t limit);
+void ledger_release(ledger *ledger, const bucket_key *key);
+void ledger_free(ledger *ledger);

@@ -1,0 +1,98 @@
+/* E2: from the pools to the units and targets that one batch pairs. */
+#include "engine/assign/filter.h"
+#include "engine/assign/workspace.h"
+#include "engine/world/state.h"
+
+static position_list make_room(workspace *work, uint32_t count) {
+    return (position_list){TAKE(&work->world->scratch, uint32_t, count), 0};
+}
+
+static position_list unclaimed_units(workspace *work, batch_facts *out) {
+    const pool *units = &work->facts.pools[SIDE_UNIT];
+    position_list left = make_room(work, units->members.count);
+    out->claimed = make_room(work, units->members.count);
+    for (uint32_t i = 0; i < units->members.count; i++) {
+        const session *holder = units->members.items[i].actor->assignment.session;
+        position_list *list =
+            work->selected[i] || (holder && holder != work->session) ? &out->claimed : &left;
+        list->items[list->count++] = i;
+    }
+    return left;
+}
+
+static position_list all_targets(workspace *work) {
+    uint32_t count = work->facts.pools[SIDE_TARGET].members.count;
+    position_list all = make_room(work, count);
+    for (; all.count < count; all.count++)
+        all.items[all.count] = all.count;
+    return all;
+}
+
+static position_list apply_filters(workspace *work, side side, const choice_list *filters,
+                                   position_list left, batch_facts *out) {
+    const pool_member *members = work->facts.pools[side].members.items;
+    uint32_t *next_dropped = make_room(work, left.count).items; /* each is dropped at most once */
+    out->before[side] = left.count;
+    for (uint32_t number = 0; number < filters->count; number++) {
+        const choice *filter = &filters->items[number];
+        scope scope = {work->world, work->session->context, filter->settings};
+        filter_count count = {side, number, left.count, .type = filter->shape->name,
+                              .dropped.items = next_dropped};
+        for (uint32_t i = 0; i < count.before; i++) {
+            if (((const filter_kind *)filter->shape)->passes(&scope, &members[left.items[i]]))
+                left.items[count.after++] = left.items[i];
+            else
+                count.dropped.items[count.dropped.count++] = left.items[i];
+        }
+        left.count = count.after;
+        next_dropped += count.dropped.count;
+        out->filters.items[out->filters.count++] = count;
+    }
+    out->after[side] = left.count;
+    return left;
+}
+
+static void fill_units(workspace *work, const batch *batch, position_list units,
+                       pair_table *table) {
+    table->units.items = TAKE(&work->world->scratch, unit_row, units.count);
+    EACH (position, units) {
+        const actor *unit = work->facts.pools[SIDE_UNIT].members.items[*position].actor;
+        table->units.items[table->units.count++] = (unit_row){
+            unit->id, *position, .pick = NO_INDEX,
+            .term = score_rules_sum(&batch->score_adjustment.unit, (subject){unit, NULL})};
+    }
+}
+
+static void fill_targets(workspace *work, const batch *batch, position_list targets,
+                         pair_table *table) {
+    table->targets.items = TAKE(&work->world->scratch, target_column, targets.count + 1);
+    table->targets.count = 1;
+    EACH (position, targets) {
+        const pool_member *member = &work->facts.pools[SIDE_TARGET].members.items[*position];
+        const bucket_view *view = &work->views.items[work->view_of[*position]];
+        table->targets.items[table->targets.count++] = (target_column){
+            .actor = member->target.actor,
+            .source_tag = member->target.source_tag,
+            .location = member->target.location,
+            .located = member->target.has_location,
+            .position = *position,
+            .source = (int32_t)member->target.score,
+            .term = score_rules_sum(&batch->score_adjustment.target, member_subject(member)),
+            .limit = view->limit,
+            .held = view->held,
+            .taken = view->taken,
+        };
+    }
+}
+
+void narrow_batch(workspace *work, const batch *batch, batch_facts *out) {
+    *out = (batch_facts){batch->name, batch->intent, .pairs.batch = batch->name,
+                         .pairs.bias = (int32_t)batch->score_adjustment.bias};
+    out->filters.items = TAKE(&work->world->scratch, filter_count,
+                              batch->unit_filters.count + batch->target_filters.count);
+    position_list units = unclaimed_units(work, out), targets = all_targets(work);
+    units = apply_filters(work, SIDE_UNIT, &batch->unit_filters, units, out);
+    targets = apply_filters(work, SIDE_TARGET, &batch->target_filters, targets, out);
+    fill_units(work, batch, units, &out->pairs);
+    fill_targets(work, batch, targets, &out->pairs);
+}

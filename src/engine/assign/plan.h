@@ -1,0 +1,51 @@
+/* Plans: ordered batches, each with its filters, scoring and allocator (S1, E5). */
+#pragma once
+
+#include "engine/world/match.h"
+
+typedef enum {
+    SIDE_UNIT,
+    SIDE_TARGET,
+    SIDES
+} side;
+extern const char *const side_words[];
+
+enum {
+    BATCHES_MAX = 64
+};
+
+typedef LIST(choice) choice_list;
+
+typedef struct {
+    const match *match;
+    const name *attribute;
+    int64_t add, weight;
+    presence has_add, has_weight;
+} score_rule;
+typedef LIST(score_rule) score_rule_list;
+
+typedef struct {
+    int64_t bias, keep_current;
+    score_rule_list unit, target;
+} score_adjustment;
+
+typedef struct {
+    const name *name, *intent;
+    choice_list unit_filters, target_filters;
+    score_adjustment score_adjustment;
+    int64_t min_score, retry_after;
+    choice allocator; /* greedy if it has no shape */
+    presence has_min_score;
+} batch;
+
+typedef struct {
+    int64_t interval;
+    LIST(batch) batches;
+} plan;
+
+/* A time of a millisecond or more. */
+extern const shape interval_shape;
+extern const shape plan_shape, plan_box_shape;
+
+/* The sum of the rules for a unit or a target, held within the range of scores. */
+int32_t score_rules_sum(const score_rule_list *rules, subject subject);

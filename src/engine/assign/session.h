@@ -1,0 +1,59 @@
+/* Sessions: their start, their end, and what they run (S1 to S4). */
+#pragma once
+
+#include "engine/assign/assignment.h"
+#include "engine/assign/plan.h"
+#include "engine/world/event.h"
+
+typedef enum {
+    SESSION_RUNNING,
+    SESSION_STOPPED,
+    SESSION_FAILED
+} session_status;
+extern const char *const session_status_words[];
+
+/* A session as it is written. `update_session` and the record use parts of the same struct. */
+typedef struct {
+    const name *name, *context, *controller, *squad, *plan;
+    const plan *inline_plan;
+    choice_list unit_sources, target_sources;
+    presence has_unit_sources, has_target_sources;
+} session_spec;
+
+extern const shape session_shape;
+/* What a session runs, as the record holds it: its plan as that stands, and its sources. */
+extern const shape session_setup_shape;
+
+struct session {
+    const name *name;
+    int64_t number; /* in start order, from 1, counting those that failed to start */
+    int64_t start_tick;
+    actor *context; /* a squad's is as of its last evaluation, and may be NULL */
+    actor *controller;
+    const name *squad;
+    const name *plan; /* or else it has its own */
+    definition *inline_plan;
+    definition *sources[SIDES];
+    ARRAY(actor *) assigned; /* in the order that their assignments started */
+    int64_t evaluated_us, replan_count;
+    bool due; /* whatever its interval says */
+};
+
+/* The running session of that name, or NULL. */
+session *session_find(const world *world, const name *name);
+const plan *session_plan(const world *world, const session *session);
+
+/* Starts a session whose name is free, or records that it failed to start and says why. */
+const char *session_start(world *world, const session_spec *spec);
+/* Replaces the plan and the sources that `spec` gives. A named plan must be defined. */
+void session_update(world *world, session *session, const session_spec *spec);
+/* Stops a session, or with a reason fails it, and frees it. */
+void session_end(world *world, session *session, const char *failure);
+void session_destroy(session *session);
+void session_announce(world *world, const session *session, event_type type, const char *reason);
+
+/* Fails each session whose context has gone, lost authority, or left its controller. */
+void sessions_check_contexts(world *world);
+/* Records the new revision of a named plan for each session that runs it. */
+void sessions_note_plan(world *world, const name *plan);
+void sessions_stop_all(world *world);

@@ -1,0 +1,49 @@
+/* E6: the buckets of an evaluation's targets, with their limits and other sessions' use of them. */
+#include "engine/assign/workspace.h"
+#include "engine/world/state.h"
+
+static uint32_t find_view(const workspace *work, const bucket_key *key) {
+    index_probe probe = index_find(&work->seen, bucket_hash(key));
+    for (uint32_t at; (at = index_next(&probe)) != NO_INDEX;)
+        if (bucket_equal(&work->views.items[at].key, key))
+            return at;
+    return NO_INDEX;
+}
+
+static uint32_t view_of(workspace *work, const pool_member *member) {
+    const world *world = work->world;
+    const capacity *policy = definition_value(world->capacity);
+    bucket_key key = {BUCKET_ACTOR, .actor = member->target.actor};
+    if (!member->actor)
+        key = (bucket_key){BUCKET_CELL, .cell = grid_cell(member->place, world->grid)};
+    else if (policy && policy->per_team)
+        key.team = work->session->context->team;
+
+    uint32_t at = find_view(work, &key);
+    if (at != NO_INDEX)
+        return at;
+    const bucket *held = ledger_find(&world->ledger, &key);
+    index_add(&work->seen, bucket_hash(&key), work->views.count);
+    array_push(work->views,
+               (bucket_view){key,
+                             held ? held->limit : capacity_limit(policy, member_subject(member)),
+                             .held = held ? held->load : 0});
+    return work->views.count - 1;
+}
+
+void views_prepare(workspace *work) {
+    const pool *targets = &work->facts.pools[SIDE_TARGET];
+    index_clear(&work->seen);
+    work->views.count = 0;
+    array_push(work->views, (bucket_view){.limit = LIMIT_UNLIMITED});
+    work->view_of = TAKE(&work->world->scratch, uint32_t, targets->members.count);
+    for (uint32_t i = 0; i < targets->members.count; i++)
+        work->view_of[i] = view_of(work, &targets->members.items[i]);
+
+    /* The session's own reservations are about to be decided again, so they take no room. */
+    EACH (unit, work->session->assigned) {
+        uint32_t at = find_view(work, &(*unit)->assignment.bucket);
+        if (at != NO_INDEX)
+            work->views.items[at].held--;
+    }
+}

@@ -1,0 +1,57 @@
+/* What the stages of an evaluation share. Nothing in it outlives the evaluation; it belongs to the
+ * world only so that its memory is used again. */
+#pragma once
+
+#include "engine/assign/evaluation.h"
+#include "engine/assign/ledger.h"
+#include "engine/assign/session.h"
+
+/* A bucket as this evaluation sees it. View 0 is "no bucket", which always has room. */
+typedef struct {
+    bucket_key key;
+    int32_t limit, held, taken; /* as in a target_column */
+} bucket_view;
+
+typedef struct {
+    actor *unit;
+    const batch *batch;
+    request request;
+    uint32_t view;
+    int32_t score;
+    int64_t rank;
+} selection;
+
+typedef struct workspace {
+    world *world;
+    session *session;
+    evaluation facts;
+    ARRAY(pool_member) members, dropped; /* of the pool being gathered */
+    hash_index seen;
+    ARRAY(bucket_view) views;
+    uint32_t *view_of; /* by target position */
+    ruling_set rulings;
+    ARRAY(selection) selections; /* in batch order, then unit pool order */
+    bool *selected;              /* by unit position */
+} workspace;
+
+void workspace_destroy(workspace *work);
+
+/* E1: fills one of the evaluation's pools. */
+void gather_pool(workspace *work, side side, const choice_list *sources);
+
+/* E6: makes a view of each bucket that a pool target is in. */
+void views_prepare(workspace *work);
+
+/* E2: fills in a batch's counts, and its table's units and targets. */
+void narrow_batch(workspace *work, const batch *batch, batch_facts *out);
+
+/* E3: how many pairs the table's units have. */
+uint64_t judge_count_pairs(const workspace *work, const batch *batch, const pair_table *table);
+/* E3 to E5: fills in the table's `count` pairs. */
+void judge_pairs(workspace *work, const batch *batch, pair_table *table, uint32_t count);
+
+/* E7 and E8: picks among the candidates, adds the selections, and gives the batch its result. */
+void select_pairs(workspace *work, const batch *batch, batch_facts *out);
+
+/* E9 and E11. */
+void commit_selections(workspace *work);

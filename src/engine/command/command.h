@@ -1,0 +1,53 @@
+/* Command definitions (C1). */
+#pragma once
+
+#include "engine/world/team.h"
+
+typedef enum {
+    TARGET_NONE,
+    TARGET_PASSIVE,
+    TARGET_ACTOR,
+    TARGET_LOCATION,
+    TARGET_DIRECTION
+} target_type;
+
+typedef struct {
+    const match *unit, *target;
+    attitude_list attitude;
+    bool allow_self;
+    int64_t max_distance;
+    presence has_max_distance;
+} requirements;
+
+typedef struct {
+    const match *unit, *target;
+} success;
+
+typedef struct {
+    const name *name, *description, *icon;
+    int64_t slot;
+    presence has_slot;
+} display;
+
+typedef struct command {
+    LIST(struct command) variants;
+    target_type target;
+    choice execution; /* an executor_kind */
+    bool cancelable, individual_locations;
+    requirements requires;
+    const success *success;
+    int64_t required_range, acquisition_radius;
+    display display;
+    presence has_variants, has_target, has_acquisition_radius;
+} command;
+
+extern const char *const target_type_words[];
+extern const shape command_shape;
+
+static inline bool command_targetless(const command *command) {
+    return command->target == TARGET_NONE || command->target == TARGET_PASSIVE;
+}
+
+/* The variant that a request means, or NULL. For a simple command, that is itself, and `*variant`
+ * becomes 0. */
+const command *command_variant(const command *command, int64_t *variant);

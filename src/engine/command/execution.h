@@ -1,0 +1,42 @@
+/* What a unit is doing, waiting to do, and last did. */
+#pragma once
+
+#include "engine/command/request.h"
+
+enum {
+    QUEUE_MAX = 64
+};
+
+typedef enum {
+    COMMAND_SUCCEEDED,
+    COMMAND_FAILED,
+    COMMAND_CANCELED
+} command_result;
+extern const char *const command_result_words[];
+
+/* All that an executor remembers between ticks. */
+typedef struct {
+    int64_t timer_us;
+} executor_state;
+
+typedef struct {
+    int64_t number; /* 0 while the unit is idle */
+    request request;
+    definition *definition; /* held, as it was at the start */
+    const command *command; /* the variant within it */
+    actor *target;          /* alive: despawning it ends the execution */
+    int64_t start_tick;
+    int64_t session_number; /* of the session that issued it, or 0 */
+    executor_state state;
+} execution;
+
+typedef struct {
+    request request;
+    bool replacement; /* C4 */
+} waiting;
+
+typedef struct {
+    int64_t execution; /* 0 until a command has ended */
+    const name *command, *reason;
+    command_result result;
+} last_result;

@@ -1,0 +1,98 @@
+#include "engine/world/state.h"
+
+const field request_fields[] = {
+    {FIELD(request, unit, name_shape), .required = true, .help = "Who is told."},
+    {FIELD(request, command, name_shape), .required = true, .help = "What to do."},
+    {FIELD(request, variant, whole_shape), .help = "Its variant, by position."},
+    {FIELD(request, target, name_shape), .nullable = true, .help = "For an `actor` command."},
+    {NOTED_FIELD(request, location, point_shape), .nullable = true,
+     .help = "For a `location` or `direction` command. An `actor` one may have it too."},
+    {0},
+};
+const shape request_shape = {OBJECT("request", request, request_fields)};
+
+static bool same_but_for_place(const request *a, const request *b) {
+    return a->command == b->command && a->target == b->target && a->variant == b->variant &&
+           request_located(a) == request_located(b);
+}
+
+bool request_identical(const request *a, const request *b) {
+    return same_but_for_place(a, b) && point_equal(a->location, b->location);
+}
+
+bool request_alike(const request *a, const request *b, int32_t grid) {
+    return same_but_for_place(a, b) &&
+           (!request_located(a) ||
+            point_equal(grid_cell(a->location, grid), grid_cell(b->location, grid)));
+}
+
+static int32_t divide_down(int32_t value, int32_t by) {
+    return value / by - (value % by < 0);
+}
+
+point grid_cell(point at, int32_t grid) {
+    return (point){divide_down(at.x, grid), divide_down(at.y, grid), divide_down(at.z, grid)};
+}
+
+const char *request_unit_fault(const actor *unit) {
+    if (!unit)
+        return "unknown_actor";
+    if (!unit->commandable)
+        return "not_commandable";
+    return unit->authority ? NULL : "no_authority";
+}
+
+const char *request_obey_fault(const command *command, const actor *unit) {
+    return match_holds_for(command->requires.unit, unit) ? NULL : "requires.unit";
+}
+
+const char *request_type_fault(const command *command, const request *request) {
+    if (command->target == TARGET_ACTOR)
+        return request->target ? NULL : "needs_target";
+    if (request->target)
+        return "takes_no_target";
+    if (command_targetless(command))
+        return request_located(request) ? "takes_no_location" : NULL;
+    return request_located(request) ? NULL : "needs_location";
+}
+
+const char *request_target_fault(const world *world, const command *command, const actor *unit,
+                                 const actor *target) {
+    const requirements *requires = &command->requires;
+    if (command->target != TARGET_ACTOR)
+        return NULL;
+    if (!target)
+        return "unknown_actor";
+    if (target == unit && !requires->allow_self)
+        return "requires.allow_self";
+    if (!match_holds_for(requires->target, target))
+        return "requires.target";
+    if (requires->attitude.count && !team_attitude_in(world, unit, target, &requires->attitude))
+        return "requires.attitude";
+    if (requires->has_max_distance &&
+        point_distance(unit->position, target->position) > (double) requires->max_distance)
+        return "requires.max_distance";
+    const judgement *judged = unit->judgements.count ? actor_judgement(unit, target) : NULL;
+    return judged ? name_text(judged->illegal) : NULL;
+}
+
+const char *request_check(const world *world, const request *request, order *out) {
+    *out = (order){*request, world_actor(world, request->unit), world_actor(world, request->target),
+                   .definition = registry_find(&world->commands, request->command)};
+    out->request.has_location = request_located(request);
+    const char *fault = request_unit_fault(out->unit);
+    if (fault)
+        return fault;
+    if (!out->definition)
+        return "unknown_command";
+    out->command = command_variant(out->definition->value, &out->request.variant);
+    if (!out->command)
+        return "bad_variant";
+    if (request_obey_fault(out->command, out->unit))
+        return "cannot_obey";
+    if (request_type_fault(out->command, request))
+        return "wrong_target_type";
+    if (request_target_fault(world, out->command, out->unit, out->target))
+        return "invalid_target";
+    return NULL;
+}

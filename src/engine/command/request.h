@@ -1,0 +1,43 @@
+/* Requests, and the checks that manual ones and assignments both pass (C2). */
+#pragma once
+
+#include "engine/command/command.h"
+#include "engine/world/definition.h"
+
+typedef struct {
+    const name *unit, *command, *target;
+    int64_t variant;
+    point location; /* zero unless it is GIVEN */
+    presence has_location;
+} request;
+
+extern const field request_fields[];
+extern const shape request_shape;
+
+static inline bool request_located(const request *request) {
+    return request->has_location == GIVEN;
+}
+
+bool request_identical(const request *a, const request *b);
+/* Whether two requests differ at most by locations in one cell of the grid. */
+bool request_alike(const request *a, const request *b, int32_t grid);
+point grid_cell(point location, int32_t grid);
+
+/* A request that passed, with what it names. */
+typedef struct {
+    request request; /* with the variant as recorded */
+    actor *unit, *target;
+    definition *definition;
+    const command *command;
+} order;
+
+/* The reason that a unit takes no requests at all, or NULL. */
+const char *request_unit_fault(const actor *unit);
+/* The reason that a request is rejected; or NULL, and then `out` is filled. */
+const char *request_check(const world *world, const request *request, order *out);
+
+/* Each of these gives the requirement that fails, or NULL. */
+const char *request_obey_fault(const command *command, const actor *unit);
+const char *request_type_fault(const command *command, const request *request);
+const char *request_target_fault(const world *world, const command *command, const actor *unit,
+                                 const actor *target);

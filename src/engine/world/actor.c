@@ -1,0 +1,157 @@
+#include "engine/command/queue.h"
+#include "engine/world/state.h"
+
+static void set_bearer(world *world, const name *id, actor *bearer) {
+    if (id->number >= world->bearers.count)
+        array_resize(world->bearers, world->names.all.count);
+    world->bearers.items[id->number] = bearer;
+}
+
+void actor_enter(world *world, actor *actor) {
+    set_bearer(world, actor->id, actor);
+    array_push(world->actors, actor);
+}
+
+void actor_touch(world *world, actor *actor, unsigned changes) {
+    if (!actor->changed)
+        array_push(world->facts.changed, actor);
+    actor->changed |= changes;
+}
+
+actor *actor_spawn(world *world, const actor_spec *spec) {
+    actor *spawned = NEW(actor);
+    *spawned = (actor){
+        .id = spec->id,
+        .number = ++world->spawned,
+        .position = spec->position,
+        .team = spec->team,
+        .own_team = spec->team,
+        .team_source = spec->team ? TEAM_SELF : TEAM_NONE,
+        .squad = spec->squad,
+        .role = spec->role,
+        .commandable = spec->commandable,
+        .authority = spec->authority,
+        .desired_location = spec->desired_location,
+        .has_desired_location = spec->has_desired_location == GIVEN,
+        .intents = definition_create(&intents_shape, &spec->intents),
+    };
+    actor_enter(world, spawned);
+    actor_touch(world, spawned, CHANGED_ALL);
+    EACH (tag, spec->tags)
+        actor_add_tag(world, spawned, *tag);
+    EACH (given, spec->attributes)
+        actor_set_attribute(world, spawned, given->key, given->value);
+    return spawned;
+}
+
+void actor_despawn(world *world, actor *actor) {
+    actor->gone = true;
+    actor_touch(world, actor, CHANGED_ALL);
+    set_bearer(world, actor->id, NULL);
+    array_remove_value(world->actors, actor);
+    team_release(world, actor);
+    EACH (other, world->actors)
+        actor_judge(*other, (judgement){.target = actor->number});
+
+    sessions_check_contexts(world);
+    queue_abandon(world, actor);
+    EACH (other, world->actors)
+        if ((*other)->current.target == actor)
+            queue_end_unfit(world, *other, "target_lost");
+}
+
+void actor_destroy(actor *actor) {
+    if (!actor)
+        return;
+    definition_release(actor->intents);
+    definition_release(actor->current.definition);
+    array_free(actor->tags);
+    array_free(actor->attributes);
+    array_free(actor->judgements);
+    array_free(actor->queue);
+    array_free(actor->cooldowns);
+    free(actor);
+}
+
+void actor_move(world *world, actor *actor, point position) {
+    if (point_equal(actor->position, position))
+        return;
+    actor->position = position;
+    actor_touch(world, actor, CHANGED_POSITION);
+}
+
+uint32_t actor_find_attribute(const actor *actor, const name *key) {
+    for (uint32_t i = 0; i < actor->attributes.count; i++)
+        if (actor->attributes.items[i].key == key)
+            return i;
+    return NO_INDEX;
+}
+
+int64_t actor_attribute(const actor *actor, const name *key) {
+    uint32_t at = actor ? actor_find_attribute(actor, key) : NO_INDEX;
+    return at == NO_INDEX ? 0 : actor->attributes.items[at].value;
+}
+
+void actor_set_attribute(world *world, actor *actor, const name *key, int64_t value) {
+    attribute set = {key, clamp_within(value, AMOUNT_MAX)};
+    uint32_t at = actor_find_attribute(actor, key);
+    if (at == NO_INDEX)
+        array_push(actor->attributes, set);
+    else if (actor->attributes.items[at].value != set.value)
+        actor->attributes.items[at] = set;
+    else
+        return;
+    actor_touch(world, actor, CHANGED_ATTRIBUTES);
+}
+
+uint32_t actor_find_tag(const actor *actor, const name *tag) {
+    for (uint32_t i = 0; i < actor->tags.count; i++)
+        if (tag_equal(actor->tags.items[i], tag))
+            return i;
+    return NO_INDEX;
+}
+
+void actor_add_tag(world *world, actor *actor, const name *tag) {
+    if (actor_find_tag(actor, tag) != NO_INDEX)
+        return;
+    array_push(actor->tags, tag);
+    actor_touch(world, actor, CHANGED_PROFILE);
+}
+
+/* Where the judgement of that target is, or would go. */
+static uint32_t judgement_place(const actor *unit, int64_t target, bool *found) {
+    uint32_t low = 0, high = unit->judgements.count;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (unit->judgements.items[middle].target < target)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    *found = low < unit->judgements.count && unit->judgements.items[low].target == target;
+    return low;
+}
+
+const judgement *actor_judgement(const actor *unit, const actor *target) {
+    bool found;
+    uint32_t at = judgement_place(unit, target->number, &found);
+    return found ? &unit->judgements.items[at] : NULL;
+}
+
+void actor_judge(actor *unit, judgement judgement) {
+    bool found, kept = judgement.illegal || judgement.score;
+    uint32_t at = judgement_place(unit, judgement.target, &found);
+    if (found && kept)
+        unit->judgements.items[at] = judgement;
+    else if (found)
+        array_remove(unit->judgements, at);
+    else if (kept)
+        array_insert(unit->judgements, at, judgement);
+}
+
+actor *squad_leader(const world *world, const name *squad) {
+    EACH (member, world->actors)
+        if ((*member)->squad == squad)
+            return *member;
+    return NULL;
+}

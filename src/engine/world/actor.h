@@ -1,0 +1,77 @@
+/* Living actors. Every change goes through here or calls actor_touch, so that the tick's hash and
+ * the record see it. */
+#pragma once
+
+#include "engine/assign/assignment.h"
+#include "engine/command/execution.h"
+#include "engine/world/actor_spec.h"
+#include "engine/world/team.h"
+
+typedef enum {
+    CHANGED_POSITION = 1,
+    CHANGED_ATTRIBUTES = 2,
+    CHANGED_PROFILE = 4, /* team, possession, tags, squad, role, authority, desired location */
+    CHANGED_ORDERS = 8,  /* current command, queue, last result, assignment */
+    CHANGED_ALL = 15,
+} actor_change;
+
+/* The game's own judgement of a unit and one target (`set_pairs`). */
+typedef struct {
+    int64_t target;      /* its number */
+    const name *illegal; /* the reason, or NULL */
+    int32_t score;
+} judgement;
+
+struct actor {
+    const name *id;
+    int64_t number; /* in spawn order, from 1, never given again */
+    point position;
+    unsigned changed; /* on this tick */
+    const name *team; /* by A2 */
+    const name *own_team, *squad, *role;
+    team_source team_source;
+    bool commandable, authority, has_desired_location;
+    bool gone; /* despawned on this tick, and freed on the next */
+    point desired_location;
+    ARRAY(const name *) tags;
+    ARRAY(attribute) attributes; /* never removed or reordered */
+    definition *intents;
+    actor *controller, *pawn;
+    ARRAY(judgement) judgements; /* by target number */
+
+    execution current;
+    ARRAY(waiting) queue;
+    last_result last;
+    assignment assignment;
+    ARRAY(cooldown) cooldowns;
+};
+
+/* Adds an actor last in spawn order. Its id must be free. */
+actor *actor_spawn(world *world, const actor_spec *spec);
+/* A4. The actor stays readable until the next tick. */
+void actor_despawn(world *world, actor *actor);
+void actor_destroy(actor *actor);
+
+/* Makes an actor the bearer of its id, last in spawn order. */
+void actor_enter(world *world, actor *actor);
+void actor_touch(world *world, actor *actor, unsigned changes);
+void actor_move(world *world, actor *actor, point position);
+
+/* 0 when the attribute is missing, or the actor is NULL. */
+int64_t actor_attribute(const actor *actor, const name *key);
+/* The position of an attribute, or NO_INDEX. */
+uint32_t actor_find_attribute(const actor *actor, const name *key);
+/* The value is held within the range of attributes. */
+void actor_set_attribute(world *world, actor *actor, const name *key, int64_t value);
+
+/* The position of a tag, compared whole, or NO_INDEX. */
+uint32_t actor_find_tag(const actor *actor, const name *tag);
+void actor_add_tag(world *world, actor *actor, const name *tag);
+
+/* What the game said of this pair, or NULL. */
+const judgement *actor_judgement(const actor *unit, const actor *target);
+/* A judgement with no score and no reason clears the pair. */
+void actor_judge(actor *unit, judgement judgement);
+
+/* The first member of a squad in spawn order, or NULL. */
+actor *squad_leader(const world *world, const name *squad);

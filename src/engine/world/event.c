@@ -1,0 +1,47 @@
+#include "engine/world/event.h"
+
+// clang-format off
+#define UNIT {"unit", &name_shape, offsetof(event, request.unit), .help = "The actor."}
+#define EXECUTION {FIELD(event, execution, whole_shape), .help = "The execution's number."}
+#define ASSIGNMENT {FIELD(event, assignment, whole_shape), .help = "The assignment's id."}
+#define SESSION {FIELD(event, session, name_shape), .help = "The session's name."}
+#define REASON {FIELD(event, reason, text_shape), .help = "Why."}
+#define REQUEST                                                                                    \
+    {"command", &name_shape, offsetof(event, request.command), .help = "The command."},            \
+    {"variant", &whole_shape, offsetof(event, request.variant), .help = "Its variant."},           \
+    {"target", &name_shape, offsetof(event, request.target), .help = "Its target."},               \
+    {"location", &point_shape, offsetof(event, request.location),                                  \
+     offsetof(event, request.has_location) + 1, .help = "Its location."}
+#define EVENT(type, its_help, ...)                                                                 \
+    &(const shape){OBJECT(type, event, ((const field[]){__VA_ARGS__, {0}})), .help = (its_help)}
+
+const shape *const event_shapes[EVENT_TYPES + 1] = {
+    [EVENT_COMMAND_STARTED] = EVENT("command_started", "A unit began a command.",
+        UNIT, EXECUTION, REQUEST, SESSION),
+    [EVENT_COMMAND_ENDED] = EVENT("command_ended", "A unit's command ended.",
+        UNIT, EXECUTION,
+        {FIELD(event, result, name_shape), .help = "`succeeded`, `failed` or `canceled`."}, REASON),
+    [EVENT_QUEUE_CHANGED] = EVENT("queue_changed", "A unit's waiting requests changed.",
+        UNIT, {FIELD(event, waiting, whole_shape), .help = "How many wait now."}),
+    [EVENT_ASSIGNMENT_STARTED] = EVENT("assignment_started", "A session took a unit.",
+        SESSION, ASSIGNMENT, {FIELD(event, batch, name_shape), .help = "The batch that chose it."},
+        UNIT, EXECUTION, REQUEST),
+    [EVENT_ASSIGNMENT_ENDED] = EVENT("assignment_ended", "An assignment ended.",
+        SESSION, ASSIGNMENT, UNIT, REASON),
+    [EVENT_ASSIGNMENTS_AVAILABLE] = EVENT("assignments_available",
+        "An evaluation gave assignments to a session that had none.", SESSION),
+    [EVENT_SESSION_STARTED] = EVENT("session_started", "A session began.", SESSION),
+    [EVENT_SESSION_ENDED] = EVENT("session_ended", "A session ended, or failed to start.",
+        SESSION, {FIELD(event, result, name_shape), .help = "`stopped` or `failed`."}, REASON),
+    [EVENT_DEFERRED] = EVENT("deferred", "A due session didn't evaluate, and stays due.",
+        SESSION, REASON),
+    [EVENT_TEAM_CHANGED] = EVENT("team_changed", "An actor's team changed.",
+        UNIT, {FIELD(event, team, name_shape), .help = "Its team now."}),
+    [EVENT_BOOKMARK] = EVENT("bookmark", "A `bookmark` op.",
+        {FIELD(event, text, text_shape), .prose = true, .help = "Its text."}),
+    [EVENT_SIGNAL] = EVENT("signal", "A `signal` op.",
+        {FIELD(event, name, name_shape), .help = "Its name."}),
+};
+// clang-format on
+
+const shape event_shape = {SHAPE_CHOICE, "type", "event", .choices = event_shapes};

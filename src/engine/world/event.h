@@ -1,0 +1,33 @@
+/* Events: what a game or a watcher is told of a tick, in the order that it happened. */
+#pragma once
+
+#include "engine/command/request.h"
+
+typedef enum {
+    EVENT_COMMAND_STARTED,
+    EVENT_COMMAND_ENDED,
+    EVENT_QUEUE_CHANGED,
+    EVENT_ASSIGNMENT_STARTED,
+    EVENT_ASSIGNMENT_ENDED,
+    EVENT_ASSIGNMENTS_AVAILABLE,
+    EVENT_SESSION_STARTED,
+    EVENT_SESSION_ENDED,
+    EVENT_DEFERRED,
+    EVENT_TEAM_CHANGED,
+    EVENT_BOOKMARK,
+    EVENT_SIGNAL,
+    EVENT_TYPES,
+} event_type;
+
+/* One struct serves every type. A type's shape says which members it shows. */
+typedef struct {
+    request request;
+    int64_t execution, assignment, waiting;
+    int64_t session_number; /* for the record; replies name the session */
+    const name *session, *batch, *result, *reason, *team, *name, *text;
+} event;
+
+/* By type, and ended by NULL. */
+extern const shape *const event_shapes[EVENT_TYPES + 1];
+/* A `choice` of one of those. */
+extern const shape event_shape;

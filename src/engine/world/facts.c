@@ -1,0 +1,58 @@
+#include "engine/world/state.h"
+
+const char *const request_origin_words[] = {"posted",  "script", "scenario",
+                                            "session", "queue",  NULL};
+
+static const shape results_shape = {LIST_OF(op_result_shape)};
+static const shape events_shape = {LIST_OF(event_shape)};
+static const field reply_fields[] = {
+    {FIELD(tick_reply, results, results_shape)},
+    {FIELD(tick_reply, events, events_shape)},
+    {0},
+};
+const shape tick_reply_shape = {OBJECT("reply", tick_reply, reply_fields)};
+
+execution_fact facts_of_execution(const execution *execution) {
+    return (execution_fact){execution->number, execution->start_tick, execution->session_number,
+                            .request = execution->request};
+}
+
+session_fact facts_of_session(const session *session) {
+    return (session_fact){
+        .number = session->number,
+        .start_tick = session->start_tick,
+        .name = session->name,
+        .context = session->context && !session->squad ? session->context->id : NULL,
+        .controller = session->controller ? session->controller->id : NULL,
+        .squad = session->squad,
+    };
+}
+
+void facts_event(world *world, event_type type, event event) {
+    array_push(world->facts.events,
+               (choice){event_shapes[type], arena_copy(&world->scratch, &event, 1, sizeof event)});
+}
+
+void facts_clear(tick_facts *facts) {
+    EACH (changed, facts->changed) {
+        (*changed)->changed = 0;
+        if ((*changed)->gone)
+            actor_destroy(*changed);
+    }
+    facts->reply = (tick_reply){0};
+    facts->events.count = facts->requests.count = facts->executions.count = 0;
+    facts->assignments.count = facts->sessions.count = facts->setups.count = 0;
+    facts->evaluations.count = facts->changed.count = 0;
+}
+
+void facts_free(tick_facts *facts) {
+    facts_clear(facts);
+    array_free(facts->events);
+    array_free(facts->requests);
+    array_free(facts->executions);
+    array_free(facts->assignments);
+    array_free(facts->sessions);
+    array_free(facts->setups);
+    array_free(facts->evaluations);
+    array_free(facts->changed);
+}

@@ -1,0 +1,72 @@
+#include "engine/world/match.h"
+
+#include "engine/assign/target.h"
+#include "engine/world/actor.h"
+
+static const field bounds_fields[] = {
+    {NOTED_FIELD(bounds, min, amount_shape), .help = "Lowest that passes."},
+    {NOTED_FIELD(bounds, max, amount_shape), .help = "Highest that passes."},
+    {0},
+};
+static const shape bounds_shape = {OBJECT("bounds", bounds, bounds_fields),
+                                   .help = "Limits on an attribute. A missing attribute is 0."};
+static const shape attribute_bounds_shape = {MAP_OF(name_shape, bounds_shape), .max = 256};
+
+static const field match_fields[] = {
+    {FIELD(match, all, tags_shape), .help = "It has every one of these."},
+    {FIELD(match, any, tags_shape), .help = "It has at least one of these."},
+    {FIELD(match, none, tags_shape), .help = "It has none of these."},
+    {FIELD(match, exact, flag_shape), .help = "Having `A.B` no longer counts as having `A`."},
+    {FIELD(match, attributes, attribute_bounds_shape), .help = "Its attributes lie within these."},
+    {FIELD(match, source_tag, tags_shape), .help = "Its source tag satisfies one of these."},
+    {0},
+};
+const shape match_shape = {
+    OBJECT("match", match, match_fields),
+    .help = "A question about an actor or a target. Every part that isn't empty must hold."};
+const shape match_box_shape = {BOX_OF(match_shape)};
+
+bool tag_satisfies_any(const name *had, const name_list *asked) {
+    EACH (question, *asked)
+        if (tag_satisfies(had, *question))
+            return true;
+    return false;
+}
+
+static bool among(const name *const *had, uint32_t count, const name *asked, bool exact) {
+    for (uint32_t i = 0; i < count; i++)
+        if (exact ? tag_equal(had[i], asked) : tag_satisfies(had[i], asked))
+            return true;
+    return false;
+}
+
+static bool has_tag(subject it, const name *asked, bool exact) {
+    return (it.actor && among(it.actor->tags.items, it.actor->tags.count, asked, exact)) ||
+           (it.target && among(it.target->tags.items, it.target->tags.count, asked, exact));
+}
+
+static bool has_any(subject it, const name_list *asked, bool exact) {
+    EACH (tag, *asked)
+        if (has_tag(it, *tag, exact))
+            return true;
+    return false;
+}
+
+bool match_holds(const match *match, subject it) {
+    if (!match)
+        return true;
+    EACH (tag, match->all)
+        if (!has_tag(it, *tag, match->exact))
+            return false;
+    if ((match->any.count && !has_any(it, &match->any, match->exact)) ||
+        has_any(it, &match->none, match->exact))
+        return false;
+    EACH (limit, match->attributes) {
+        int64_t value = actor_attribute(it.actor, limit->key);
+        if ((limit->value.has_min && value < limit->value.min) ||
+            (limit->value.has_max && value > limit->value.max))
+            return false;
+    }
+    return !match->source_tag.count ||
+           (it.target && tag_satisfies_any(it.target->source_tag, &match->source_tag));
+}

@@ -1,0 +1,42 @@
+/* Matches: questions about an actor's or a target's tags and attributes (N5). */
+#pragma once
+
+#include "base/shape.h"
+
+typedef struct actor actor;
+typedef struct target target;
+
+typedef struct {
+    int64_t min, max;
+    presence has_min, has_max;
+} bounds;
+
+typedef struct {
+    const name *key;
+    bounds value;
+} attribute_bounds;
+
+typedef struct {
+    name_list all, any, none, source_tag;
+    LIST(attribute_bounds) attributes;
+    bool exact;
+} match;
+
+/* What a match or a filter looks at: an actor alone, or a pool target with its actor, if any. */
+typedef struct {
+    const actor *actor;
+    const target *target;
+} subject;
+
+/* A `match`, and a pointer to one. */
+extern const shape match_shape, match_box_shape;
+
+/* A NULL match holds. */
+bool match_holds(const match *match, subject subject);
+
+static inline bool match_holds_for(const match *match, const actor *actor) {
+    return !match || match_holds(match, (subject){actor, NULL});
+}
+
+/* Whether having that tag (or NULL) satisfies one of those asked. */
+bool tag_satisfies_any(const name *had, const name_list *asked);

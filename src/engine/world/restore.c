@@ -1,0 +1,244 @@
+/* Reads what snapshot.c writes. A snapshot may come from anywhere, so every part is checked as it
+ * is read, and the whole by world_check(). */
+#include "engine/assign/source.h"
+#include "engine/world/state.h"
+
+typedef struct {
+    decoder in;
+    world *world;
+    error *error;
+} restoring;
+
+/* Gives `part` back, failing the snapshot if it is NULL. */
+static const void *required(restoring *job, const void *part) {
+    if (!part)
+        decoder_fail(&job->in);
+    return part;
+}
+
+static bool get_flag(restoring *job) {
+    return get_below(&job->in, 2);
+}
+
+static int64_t get_within(restoring *job, int64_t low, int64_t high) {
+    int64_t value = get_signed(&job->in);
+    if (value >= low && value <= high)
+        return value;
+    decoder_fail(&job->in);
+    return 0;
+}
+
+/* A tick, a time or a serial number, with room left to count on. */
+static int64_t get_counter(restoring *job) {
+    return get_within(job, 0, INT64_MAX / 2);
+}
+
+static point get_place(restoring *job) {
+    point at = get_point(&job->in);
+    if (!point_in_range(at))
+        decoder_fail(&job->in);
+    return at;
+}
+
+/* A value in scratch memory, or NULL once the snapshot has failed. */
+static void *get_value(restoring *job, const shape *shape) {
+    void *value = arena_take(&job->world->scratch, 1, shape_size(shape));
+    return shape_decode(&job->in, &job->world->scratch, shape, value, job->error) ? NULL : value;
+}
+
+static request get_request(restoring *job) {
+    const request *read = get_value(job, &request_shape);
+    return read ? *read : (request){0};
+}
+
+static definition *get_definition(restoring *job, const shape *shape) {
+    const void *value = get_flag(job) ? get_value(job, shape) : NULL;
+    return value ? definition_create(shape, value) : NULL;
+}
+
+static void get_registry(restoring *job, registry *registry, const shape *shape) {
+    for (uint32_t left = get_count(&job->in); left && !job->in.failed; left--) {
+        const name *key = required(job, get_name(&job->in));
+        const void *value = get_value(job, shape);
+        if (value)
+            registry_put(registry, key, shape, value);
+    }
+}
+
+static actor *get_actor(restoring *job) {
+    const name *id = get_name(&job->in);
+    actor *found = world_actor(job->world, id);
+    if (id)
+        required(job, found);
+    return found;
+}
+
+static void get_lists(restoring *job, actor *actor) {
+    decoder *in = &job->in;
+    for (uint32_t left = get_below(in, TAGS_MAX + 2); left; left--)
+        array_push(actor->tags, required(job, get_tag(in)));
+    for (uint32_t left = get_count(in); left; left--) {
+        attribute held = {.key = required(job, get_name(in))};
+        held.value = get_within(job, -AMOUNT_MAX, AMOUNT_MAX);
+        array_push(actor->attributes, held);
+    }
+    actor->intents = get_definition(job, &intents_shape);
+    required(job, actor->intents);
+    for (uint32_t left = get_count(in); left; left--) {
+        judgement judged = {.target = get_counter(job)};
+        judged.illegal = get_name(in);
+        judged.score = (int32_t)get_within(job, -SCORE_MAX, SCORE_MAX);
+        actor_judge(actor, judged);
+    }
+}
+
+static void get_profile(restoring *job) {
+    decoder *in = &job->in;
+    const name *id = required(job, get_name(in));
+    if (!id)
+        return;
+    actor *read = NEW(actor);
+    read->id = id;
+    actor_enter(job->world, read);
+    read->number = get_counter(job);
+    read->position = get_place(job);
+    read->own_team = get_name(in);
+    read->squad = get_name(in);
+    read->role = get_tag(in);
+    read->commandable = get_flag(job);
+    read->authority = get_flag(job);
+    read->has_desired_location = get_flag(job);
+    read->desired_location = get_place(job);
+    get_lists(job, read);
+}
+
+static void get_execution(restoring *job, execution *current) {
+    current->number = get_counter(job);
+    if (!current->number)
+        return;
+    current->request = get_request(job);
+    current->definition = get_definition(job, &command_shape);
+    if (job->in.failed)
+        return;
+    definition *defined = registry_find(&job->world->commands, current->request.command);
+    if (!current->definition && defined)
+        current->definition = definition_hold(defined);
+    if (required(job, current->definition))
+        current->command =
+            required(job, command_variant(current->definition->value, &current->request.variant));
+    current->target = world_actor(job->world, current->request.target);
+    current->start_tick = get_counter(job);
+    current->session_number = get_counter(job);
+    current->state.timer_us = get_within(job, 0, interval_shape.max);
+}
+
+static void get_orders(restoring *job, actor *actor) {
+    decoder *in = &job->in;
+    actor->pawn = get_actor(job);
+    if (actor->pawn)
+        actor->pawn->controller = actor;
+    get_execution(job, &actor->current);
+    for (uint32_t left = get_below(in, QUEUE_MAX + 1); left; left--) {
+        waiting entry = {.request = get_request(job)};
+        entry.replacement = get_flag(job);
+        array_push(actor->queue, entry);
+    }
+    actor->last.execution = get_counter(job);
+    actor->last.command = get_name(in);
+    actor->last.reason = get_name(in);
+    actor->last.result = get_below(in, COMMAND_CANCELED + 1);
+    for (uint32_t left = get_count(in); left && !in->failed; left--) {
+        cooldown cooling = {.session_number = get_counter(job)};
+        cooling.until_us = get_counter(job);
+        cooling.request = get_request(job);
+        array_push(actor->cooldowns, cooling);
+    }
+}
+
+static void get_assignment(restoring *job, session *session) {
+    decoder *in = &job->in;
+    actor *unit = get_actor(job);
+    if (!required(job, unit))
+        return;
+    assignment *held = &unit->assignment;
+    *held = (assignment){get_counter(job), session, .request = unit->current.request,
+                         .execution = unit->current.number};
+    held->batch = required(job, get_name(in));
+    held->start_tick = get_counter(job);
+    held->retry_after_us = get_within(job, 0, time_shape.max);
+    held->score = (int32_t)get_within(job, -SCORE_MAX, SCORE_MAX);
+    held->limit = (int32_t)get_within(job, LIMIT_UNLIMITED, INT32_MAX);
+    held->bucket.kind = get_below(in, BUCKET_CELL + 1);
+    held->bucket.cell = get_point(in);
+    held->bucket.team = get_name(in);
+    if (held->bucket.kind == BUCKET_ACTOR)
+        held->bucket.actor = required(job, held->request.target);
+    array_push(session->assigned, unit);
+    if (!in->failed)
+        ledger_reserve(&job->world->ledger, &held->bucket, held->limit);
+}
+
+static void get_session(restoring *job) {
+    decoder *in = &job->in;
+    session *read = NEW(session);
+    array_push(job->world->sessions, read);
+    read->name = required(job, get_name(in));
+    read->number = get_counter(job);
+    read->start_tick = get_counter(job);
+    read->context = get_actor(job);
+    read->controller = get_actor(job);
+    read->squad = get_name(in);
+    read->plan = get_name(in);
+    read->inline_plan = get_definition(job, &plan_shape);
+    read->sources[SIDE_UNIT] = get_definition(job, &unit_sources_shape);
+    read->sources[SIDE_TARGET] = get_definition(job, &target_sources_shape);
+    read->evaluated_us = get_counter(job);
+    read->replan_count = get_counter(job);
+    read->due = get_flag(job);
+    for (uint32_t left = get_count(in); left && !in->failed; left--)
+        get_assignment(job, read);
+}
+
+static void get_world(restoring *job) {
+    decoder *in = &job->in;
+    world *world = job->world;
+    world->tick = get_within(job, -1, INT64_MAX / 2);
+    world->time_us = get_counter(job);
+    world->hash = get_unsigned(in);
+    world->random = get_unsigned(in);
+    world->spawned = get_counter(job);
+    world->executions = get_counter(job);
+    world->assignments = get_counter(job);
+    world->sessions_started = get_counter(job);
+    world->updating = get_flag(job);
+    get_registry(job, &world->commands, &command_shape);
+    get_registry(job, &world->plans, &plan_shape);
+    get_registry(job, &world->archetypes, &archetype_shape);
+    get_registry(job, &world->lists, &loose_targets_shape);
+    world->capacity = get_definition(job, &capacity_shape);
+    world->relations = get_definition(job, &relations_shape);
+    for (uint32_t left = get_below(in, ACTORS_MAX + 1); left && !in->failed; left--)
+        get_profile(job);
+    EACH (living, world->actors)
+        get_orders(job, *living);
+    EACH (living, world->actors)
+        (*living)->team = team_resolve(*living, &(*living)->team_source);
+    for (uint32_t left = get_below(in, SESSIONS_MAX + 1); left && !in->failed; left--)
+        get_session(job);
+}
+
+status world_restore(bytes scenario, bytes snapshot, world **out, error *error) {
+    world *restored;
+    TRY(world_create(scenario, &restored, error));
+    restoring job = {{.rest = snapshot, .names = &restored->names}, restored, error};
+    get_world(&job);
+    const char *fault =
+        job.in.failed || job.in.rest.size ? "its bytes are malformed" : world_check(restored);
+    if (fault) {
+        world_destroy(restored);
+        return FAIL(error, STATUS_DAMAGED, "damaged", "a snapshot is damaged: %s", fault);
+    }
+    arena_free(&restored->scratch);
+    *out = restored;
+    return STATUS_OK;
+}

@@ -1,0 +1,107 @@
+#include "engine/world/scenario.h"
+
+enum {
+    RATIO_SCALE = 1000000
+};
+
+static const shape step_shape = {SHAPE_NUMBER, "seconds", .scale = TIME_SCALE, .min = 1,
+                                 .max = STEP_MAX_US};
+static const shape ratio_shape = {SHAPE_NUMBER, "number", .scale = RATIO_SCALE,
+                                  .min = RATIO_SCALE / 1000, .max = INT64_C(10000) * RATIO_SCALE};
+static const shape grid_shape = {SHAPE_NUMBER, "length", .scale = LENGTH_SCALE, .min = 1,
+                                 .max = LENGTH_MAX};
+
+static const field settings_fields[] = {
+    {FIELD(settings, tick_seconds, step_shape), .fallback = TIME_SCALE / 10,
+     .help = "The time step of a tick that gives no `dt`."},
+    {FIELD(settings, units_per_metre, ratio_shape), .fallback = RATIO_SCALE,
+     .help = "Scales every default length: 100 for centimetres."},
+    {FIELD(settings, location_grid, grid_shape),
+     .help = "Locations in one cell of this size share capacity. 1 metre by default."},
+    {0},
+};
+static const shape settings_shape = {OBJECT("settings", settings, settings_fields),
+                                     .help = "The world's units."};
+
+int64_t settings_metres(const settings *settings, int64_t length) {
+    return (length * settings->units_per_metre + RATIO_SCALE / 2) / RATIO_SCALE;
+}
+
+int32_t settings_grid(const settings *settings) {
+    return (int32_t)(settings->location_grid ? settings->location_grid
+                                             : settings_metres(settings, LENGTH_SCALE));
+}
+
+static const shape commands_shape = {MAP_OF(name_shape, command_shape)};
+static const shape plans_shape = {MAP_OF(name_shape, plan_shape)};
+static const shape archetypes_shape = {MAP_OF(name_shape, archetype_shape)};
+static const shape capacity_box_shape = {BOX_OF(capacity_shape)};
+
+// clang-format off
+#define DEFINITION_FIELDS                                                                          \
+    {FIELD(definitions, commands, commands_shape), .help = "Commands, by name."},                  \
+    {FIELD(definitions, plans, plans_shape), .help = "Plans, by name."},                           \
+    {FIELD(definitions, archetypes, archetypes_shape), .help = "Archetypes, by name."},            \
+    {FIELD(definitions, capacity, capacity_box_shape), .help = "How many units a target takes."},  \
+    {NOTED_FIELD(definitions, relations, relations_shape), .help = "How teams see each other."}
+// clang-format on
+
+const field define_fields[] = {DEFINITION_FIELDS, {0}};
+
+static const field script_fields[] = {
+    {FIELD(script_entry, tick, whole_shape), .required = true, .help = "When the ops apply."},
+    {FIELD(script_entry, ops, ops_shape), .required = true,
+     .help = "Applied in order, before the tick's posted ops."},
+    {0},
+};
+static const shape script_entry_shape = {OBJECT("script entry", script_entry, script_fields),
+                                         .help = "Ops that the world applies by itself."};
+
+static status check_version(const void *value, error *error) {
+    if (*(const int64_t *)value == 1)
+        return STATUS_OK;
+    return REFUSE(error, "unknown_version",
+                  "expected 1, the only scenario version this build reads");
+}
+
+static status check_uuid(const void *value, error *error) {
+    const char *text = (*(const name *const *)value)->text,
+               *form = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
+    size_t i = 0;
+    while (form[i] && text[i] &&
+           (form[i] == '-' ? text[i] == '-' : strchr("0123456789abcdefABCDEF", text[i]) != NULL))
+        i++;
+    if (!form[i] && !text[i])
+        return STATUS_OK;
+    return REFUSE(error, "bad_uuid", "expected a UUID: hex digits in the form %s", form);
+}
+
+const shape uuid_shape = {.kind = SHAPE_TEXT, .max = NAME_MAX_BYTES, .check = check_uuid};
+const shape labels_shape = {MAP_OF(name_shape, text_shape), .name = "labels", .max = 256};
+
+static const shape version_shape = {SHAPE_NUMBER, .scale = 1, .max = WHOLE_MAX,
+                                    .check = check_version};
+static const shape actors_shape = {LIST_OF(actor_shape), .name = "actors", .max = 100000};
+static const shape sessions_shape = {LIST_OF(session_shape), .name = "sessions", .max = 10000};
+static const shape script_shape = {LIST_OF(script_entry_shape)};
+
+static const field scenario_fields[] = {
+    {FIELD(scenario, muster, version_shape), .required = true, .help = "Always 1."},
+    {"$schema", &text_shape, offsetof(scenario, schema), .prose = true, .help = "For editors."},
+    {FIELD(scenario, uuid, uuid_shape), .prose = true,
+     .help = "Makes creating the world safe to repeat. A random one by default."},
+    {FIELD(scenario, name, name_shape), .prose = true, .help = "The world's name."},
+    {FIELD(scenario, labels, labels_shape), .prose = true, .help = "For finding the world later."},
+    {FIELD(scenario, seed, whole_shape), .help = "The source of all randomness."},
+    {NOTED_FIELD(scenario, ticks, whole_shape), .prose = true,
+     .help = "How many ticks `muster run` plays after tick 0."},
+    {FIELD(scenario, settings, settings_shape), .help = "The world's units."},
+    DEFINITION_FIELDS,
+    {FIELD(scenario, actors, actors_shape), .help = "Spawned on tick 0, in order."},
+    {FIELD(scenario, sessions, sessions_shape), .help = "Started on tick 0, after its script ops."},
+    {FIELD(scenario, script, script_shape), .help = "Ops for chosen ticks."},
+    {0},
+};
+const shape scenario_shape = {OBJECT("scenario", scenario, scenario_fields),
+                              .check = scenario_check_references,
+                              .help = "The whole file: everything that a world starts from."};

@@ -1,0 +1,68 @@
+/* The scenario: everything that a world starts from. */
+#pragma once
+
+#include "engine/assign/capacity.h"
+#include "engine/assign/session.h"
+#include "engine/command/command.h"
+#include "engine/world/actor_spec.h"
+#include "engine/world/op.h"
+
+typedef struct {
+    int64_t tick_seconds;    /* in microseconds */
+    int64_t units_per_metre; /* in millionths */
+    int64_t location_grid;   /* 0 for the default */
+} settings;
+
+typedef struct {
+    const name *key;
+    command value;
+} named_command;
+typedef struct {
+    const name *key;
+    plan value;
+} named_plan;
+typedef struct {
+    const name *key;
+    actor_spec value;
+} named_archetype;
+typedef struct {
+    const name *key, *value;
+} label;
+typedef LIST(label) label_list;
+
+/* What a scenario and a `define` op both give. */
+typedef struct {
+    LIST(named_command) commands;
+    LIST(named_plan) plans;
+    LIST(named_archetype) archetypes;
+    const capacity *capacity;
+    relation_list relations;
+    presence has_relations;
+} definitions;
+
+typedef struct {
+    int64_t tick;
+    op_list ops;
+} script_entry;
+
+typedef struct {
+    definitions defined; /* first, so that one set of fields serves both */
+    int64_t muster, seed, ticks;
+    const name *schema, *uuid, *name;
+    label_list labels;
+    settings settings;
+    LIST(actor_spec) actors;
+    LIST(session_spec) sessions;
+    LIST(script_entry) script;
+    presence has_ticks;
+} scenario;
+
+extern const shape scenario_shape, labels_shape, uuid_shape;
+extern const field define_fields[];
+
+/* A default length, given in thousandths of a metre, in the world's own unit (N1). */
+int64_t settings_metres(const settings *settings, int64_t length);
+int32_t settings_grid(const settings *settings);
+
+/* Refuses two actors of one id, and references to what the scenario doesn't define. */
+status scenario_check_references(const void *scenario, error *error);

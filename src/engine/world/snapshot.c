@@ -1,0 +1,143 @@
+/* Snapshots: a world's state, field by field. restore.c reads them in the same order.
+ *
+ * Actors refer to each other by id, which is safe because only living ones are referred to. The
+ * ledger isn't written: it is the sum of the assignments. */
+#include "engine/world/state.h"
+
+static void put_definition(buffer *out, const definition *definition) {
+    put_unsigned(out, definition != NULL);
+    if (definition)
+        shape_encode(out, definition->shape, definition->value);
+}
+
+static void put_registry(buffer *out, const registry *registry) {
+    put_unsigned(out, registry->entries.count);
+    EACH (entry, registry->entries) {
+        put_name(out, entry->key);
+        shape_encode(out, entry->definition->shape, entry->definition->value);
+    }
+}
+
+static void put_actor_id(buffer *out, const actor *actor) {
+    put_name(out, actor ? actor->id : NULL);
+}
+
+static void put_profile(buffer *out, const actor *actor) {
+    put_name(out, actor->id);
+    put_signed(out, actor->number);
+    put_point(out, actor->position);
+    put_name(out, actor->own_team);
+    put_name(out, actor->squad);
+    put_name(out, actor->role);
+    put_unsigned(out, actor->commandable);
+    put_unsigned(out, actor->authority);
+    put_unsigned(out, actor->has_desired_location);
+    put_point(out, actor->desired_location);
+    put_unsigned(out, actor->tags.count);
+    EACH (tag, actor->tags)
+        put_name(out, *tag);
+    put_unsigned(out, actor->attributes.count);
+    EACH (held, actor->attributes) {
+        put_name(out, held->key);
+        put_signed(out, held->value);
+    }
+    put_definition(out, actor->intents);
+    put_unsigned(out, actor->judgements.count);
+    EACH (judged, actor->judgements) {
+        put_signed(out, judged->target);
+        put_name(out, judged->illegal);
+        put_signed(out, judged->score);
+    }
+}
+
+static void put_execution(buffer *out, const world *world, const execution *current) {
+    put_signed(out, current->number);
+    if (!current->number)
+        return;
+    shape_encode(out, &request_shape, &current->request);
+    bool replaced =
+        current->definition != registry_find(&world->commands, current->request.command);
+    put_definition(out, replaced ? current->definition : NULL);
+    put_signed(out, current->start_tick);
+    put_signed(out, current->session_number);
+    put_signed(out, current->state.timer_us);
+}
+
+static void put_orders(buffer *out, const world *world, const actor *actor) {
+    put_actor_id(out, actor->pawn);
+    put_execution(out, world, &actor->current);
+    put_unsigned(out, actor->queue.count);
+    EACH (entry, actor->queue) {
+        shape_encode(out, &request_shape, &entry->request);
+        put_unsigned(out, entry->replacement);
+    }
+    put_signed(out, actor->last.execution);
+    put_name(out, actor->last.command);
+    put_name(out, actor->last.reason);
+    put_unsigned(out, actor->last.result);
+    put_unsigned(out, actor->cooldowns.count);
+    EACH (cooling, actor->cooldowns) {
+        put_signed(out, cooling->session_number);
+        put_signed(out, cooling->until_us);
+        shape_encode(out, &request_shape, &cooling->request);
+    }
+}
+
+static void put_assignment(buffer *out, const actor *unit) {
+    const assignment *held = &unit->assignment;
+    put_actor_id(out, unit);
+    put_signed(out, held->number);
+    put_name(out, held->batch);
+    put_signed(out, held->start_tick);
+    put_signed(out, held->retry_after_us);
+    put_signed(out, held->score);
+    put_signed(out, held->limit);
+    put_unsigned(out, held->bucket.kind);
+    put_point(out, held->bucket.cell);
+    put_name(out, held->bucket.team);
+}
+
+static void put_session(buffer *out, const session *session) {
+    put_name(out, session->name);
+    put_signed(out, session->number);
+    put_signed(out, session->start_tick);
+    put_actor_id(out, session->context);
+    put_actor_id(out, session->controller);
+    put_name(out, session->squad);
+    put_name(out, session->plan);
+    put_definition(out, session->inline_plan);
+    put_definition(out, session->sources[SIDE_UNIT]);
+    put_definition(out, session->sources[SIDE_TARGET]);
+    put_signed(out, session->evaluated_us);
+    put_signed(out, session->replan_count);
+    put_unsigned(out, session->due);
+    put_unsigned(out, session->assigned.count);
+    EACH (unit, session->assigned)
+        put_assignment(out, *unit);
+}
+
+void world_snapshot(const world *world, buffer *out) {
+    put_signed(out, world->tick);
+    put_signed(out, world->time_us);
+    put_unsigned(out, world->hash);
+    put_unsigned(out, world->random);
+    put_signed(out, world->spawned);
+    put_signed(out, world->executions);
+    put_signed(out, world->assignments);
+    put_signed(out, world->sessions_started);
+    put_unsigned(out, world->updating);
+    put_registry(out, &world->commands);
+    put_registry(out, &world->plans);
+    put_registry(out, &world->archetypes);
+    put_registry(out, &world->lists);
+    put_definition(out, world->capacity);
+    put_definition(out, world->relations);
+    put_unsigned(out, world->actors.count);
+    EACH (living, world->actors)
+        put_profile(out, *living);
+    EACH (living, world->actors)
+        put_orders(out, world, *living);
+    put_unsigned(out, world->sessions.count);
+    EACH (running, world->sessions)
+        put_session(out, *running);
+}

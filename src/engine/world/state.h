@@ -1,0 +1,57 @@
+/* What a world holds. The engine's modules change it; the recorder reads it between ticks. */
+#pragma once
+
+#include "engine/assign/ledger.h"
+#include "engine/assign/session.h"
+#include "engine/world/actor.h"
+#include "engine/world/definition.h"
+#include "engine/world/facts.h"
+#include "engine/world/scenario.h"
+#include "engine/world/world.h"
+
+enum {
+    ACTORS_MAX = 100000,
+    SESSIONS_MAX = 10000
+};
+
+struct world {
+    /* Fixed at creation. */
+    names names;
+    arena scenario_arena;
+    scenario scenario;
+    LIST(const script_entry *) script; /* by tick, then as written */
+
+    /* The state, which a snapshot holds. */
+    int64_t tick; /* the last one played, or -1 */
+    int64_t time_us;
+    uint64_t hash;
+    uint64_t random;
+    int64_t spawned, executions, assignments, sessions_started; /* the last number given to each */
+    bool updating;                                              /* S5 */
+    ARRAY(actor *) actors;                                      /* in spawn order */
+    ARRAY(session *) sessions;                                  /* running, in start order */
+    registry commands, plans, archetypes, lists;
+    definition *capacity, *relations;
+
+    /* Derived from the state. */
+    ARRAY(actor *) bearers; /* by the number of an id */
+    ledger ledger;
+    int32_t grid;
+    uint32_t script_next;
+
+    /* For the length of a tick. */
+    arena scratch;
+    tick_facts facts;
+    buffer hashed; /* what this tick's hash will cover */
+    struct workspace *workspace;
+};
+
+/* Whoever bears an id now, or NULL. */
+static inline actor *world_actor(const world *world, const name *id) {
+    return id && id->number < world->bearers.count ? world->bearers.items[id->number] : NULL;
+}
+
+/* One of the engine's own words, such as a reason, as a name. NULL stays NULL. */
+static inline const name *world_word(world *world, const char *word) {
+    return names_add_text(&world->names, word);
+}

@@ -1,0 +1,98 @@
+#include "engine/world/state.h"
+
+const char *const team_source_words[] = {"none", "self", "controller", "pawn", NULL};
+
+static const char *const attitude_words[] = {"friendly", "neutral", "hostile", NULL};
+static const shape attitude_shape = {WORD_OF(attitude_words)};
+const shape attitudes_shape = {LIST_OF(attitude_shape), .max = 16};
+
+static const shape two_teams_shape = {LIST_OF(name_shape), .name = "teams", .min = 2, .max = 2};
+static const field relation_fields[] = {
+    {FIELD(relation, teams, two_teams_shape), .required = true, .help = "The two teams."},
+    {FIELD(relation, attitude, attitude_shape), .required = true, .help = "It holds both ways."},
+    {0},
+};
+static const shape relation_shape = {
+    OBJECT("relation", relation, relation_fields),
+    .help = "How two teams see each other. Unlisted teams are hostile. The last entry wins."};
+const shape relations_shape = {LIST_OF(relation_shape), .name = "relations", .max = 4096};
+
+static attitude attitude_between(const world *world, const name *one, const name *other) {
+    if (!one || !other)
+        return ATTITUDE_NEUTRAL;
+    if (one == other)
+        return ATTITUDE_FRIENDLY;
+    const relation_list *relations = definition_value(world->relations);
+    for (uint32_t i = relations ? relations->count : 0; i--;) {
+        const name **teams = relations->items[i].teams.items;
+        if ((teams[0] == one && teams[1] == other) || (teams[0] == other && teams[1] == one))
+            return relations->items[i].attitude;
+    }
+    return ATTITUDE_HOSTILE;
+}
+
+bool team_attitude_in(const world *world, const actor *one, const actor *other,
+                      const attitude_list *listed) {
+    attitude held = attitude_between(world, one->team, other ? other->team : NULL);
+    EACH (allowed, *listed)
+        if (*allowed == held)
+            return true;
+    return false;
+}
+
+const name *team_resolve(const actor *actor, team_source *source) {
+    const struct actor *owners[] = {
+        [TEAM_SELF] = actor, [TEAM_CONTROLLER] = actor->controller, [TEAM_PAWN] = actor->pawn};
+    for (*source = TEAM_SELF; *source <= TEAM_PAWN; ++*source)
+        if (owners[*source] && owners[*source]->own_team)
+            return owners[*source]->own_team;
+    *source = TEAM_NONE;
+    return NULL;
+}
+
+static void refresh(world *world, actor *actor) {
+    if (!actor || actor->gone)
+        return;
+    const name *before = actor->team;
+    actor->team = team_resolve(actor, &actor->team_source);
+    actor_touch(world, actor, CHANGED_PROFILE);
+    if (actor->team != before)
+        facts_event(world, EVENT_TEAM_CHANGED,
+                    (event){.request.unit = actor->id, .team = actor->team});
+}
+
+void team_set(world *world, actor *actor, const name *team, bool mirror) {
+    struct actor *written[] = {actor, mirror ? actor->controller : NULL,
+                               mirror ? actor->pawn : NULL};
+    for (size_t i = 0; i < COUNT_OF(written); i++)
+        if (written[i])
+            written[i]->own_team = team;
+    for (size_t i = 0; i < COUNT_OF(written); i++) {
+        if (!written[i])
+            continue;
+        refresh(world, written[i]);
+        refresh(world, written[i]->controller);
+        refresh(world, written[i]->pawn);
+    }
+}
+
+void team_possess(world *world, actor *controller, actor *pawn) {
+    actor *old_pawn = controller->pawn, *old_controller = pawn ? pawn->controller : NULL;
+    if (old_pawn)
+        old_pawn->controller = NULL;
+    if (old_controller)
+        old_controller->pawn = NULL;
+    controller->pawn = pawn;
+    if (pawn)
+        pawn->controller = controller;
+    refresh(world, controller);
+    refresh(world, pawn);
+    refresh(world, old_controller);
+    refresh(world, old_pawn);
+}
+
+void team_release(world *world, actor *actor) {
+    if (actor->controller)
+        team_possess(world, actor->controller, NULL);
+    team_possess(world, actor, NULL);
+}

@@ -1,0 +1,40 @@
+/* Teams, possession and attitude (A2, A3). An actor's `team` is kept up to date here. */
+#pragma once
+
+#include "engine/world/match.h"
+#include "engine/world/world.h"
+
+typedef enum {
+    TEAM_NONE,
+    TEAM_SELF,
+    TEAM_CONTROLLER,
+    TEAM_PAWN
+} team_source;
+typedef enum {
+    ATTITUDE_FRIENDLY,
+    ATTITUDE_NEUTRAL,
+    ATTITUDE_HOSTILE
+} attitude;
+typedef LIST(attitude) attitude_list;
+
+typedef struct {
+    name_list teams;
+    attitude attitude;
+} relation;
+typedef LIST(relation) relation_list;
+
+extern const char *const team_source_words[];
+extern const shape attitudes_shape, relations_shape;
+
+/* Whether one's attitude to the other, which may be NULL, is among those listed. */
+bool team_attitude_in(const world *world, const actor *one, const actor *other,
+                      const attitude_list *listed);
+
+/* Sets an actor's own team, and with `mirror` its controller's and its pawn's. */
+void team_set(world *world, actor *actor, const name *team, bool mirror);
+/* Gives a controller a pawn, or none, ending the possessions that stood in the way. */
+void team_possess(world *world, actor *controller, actor *pawn);
+/* Ends both of a despawned actor's possessions. */
+void team_release(world *world, actor *actor);
+/* The team that A2 gives an actor. */
+const name *team_resolve(const actor *actor, team_source *source);

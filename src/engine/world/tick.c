@@ -1,0 +1,89 @@
+/* The steps of a tick (T1, T2). */
+#include "engine/assign/evaluate.h"
+#include "engine/command/queue.h"
+#include "engine/sim/executor.h"
+#include "engine/world/state.h"
+#include "engine/world/tick_hash.h"
+
+static op_result apply(world *world, choice op, request_origin origin, uint32_t position) {
+    const op_kind *kind = (const op_kind *)op.shape;
+    request_fact fact = {origin, op.shape->name, .position = position};
+    if (kind->about == ABOUT_REQUEST)
+        fact.request = *(const request *)op.settings;
+    else if (kind->about == ABOUT_SESSION)
+        fact.session = *(const name *const *)op.settings;
+    else if (kind->about != ABOUT_NOTHING)
+        fact.request.unit = *(const name *const *)op.settings;
+
+    /* The op's own fact goes before those of whatever it sets off. */
+    uint32_t place = world->facts.requests.count;
+    tick_hash_op(world, &op);
+    fact.result = kind->apply(world, op.settings);
+    if (kind->about >= ABOUT_ORDERS || fact.result.result == RESULT_REJECTED ||
+        fact.result.skipped.count)
+        array_insert(world->facts.requests, place, fact);
+    return fact.result;
+}
+
+static void apply_script(world *world) {
+    uint32_t position = 0;
+    for (; world->script_next < world->script.count; world->script_next++) {
+        const script_entry *entry = world->script.items[world->script_next];
+        if (entry->tick > world->tick)
+            break;
+        if (entry->tick == world->tick) /* a restored world first passes over earlier ones */
+            EACH (op, entry->ops)
+                apply(world, *op, ORIGIN_SCRIPT, position++);
+    }
+}
+
+static void apply_scenario(world *world) {
+    scenario *given = &world->scenario;
+    apply(world, (choice){&define_op.shape, &given->defined}, ORIGIN_SCENARIO, 0);
+    for (uint32_t i = 0; i < given->actors.count; i++)
+        apply(world, (choice){&spawn_op.shape, &given->actors.items[i]}, ORIGIN_SCENARIO, i);
+    apply_script(world);
+    for (uint32_t i = 0; i < given->sessions.count; i++)
+        apply(world, (choice){&start_session_op.shape, &given->sessions.items[i]}, ORIGIN_SCENARIO,
+              i);
+}
+
+static void play(world *world, const tick_input *input) {
+    if (world->tick == 0)
+        apply_scenario(world);
+    else
+        apply_script(world);
+
+    tick_reply *reply = &world->facts.reply;
+    reply->results.items = TAKE(&world->scratch, op_result, input->ops.count);
+    for (uint32_t i = 0; i < input->ops.count; i++)
+        reply->results.items[reply->results.count++] =
+            apply(world, input->ops.items[i], ORIGIN_POSTED, i);
+
+    EACH (unit, world->actors) {
+        queue_watch(world, *unit);
+        executor_advance(world, *unit, input->dt);
+    }
+    evaluate_due_sessions(world);
+}
+
+status world_tick(world *world, bytes encoded, const tick_facts **out, error *error) {
+    tick_facts *facts = &world->facts;
+    facts_clear(facts);
+    arena_reset(&world->scratch);
+    tick_input input;
+    TRY(shape_decode_all(encoded, (shape_home){&world->scratch, &world->names}, &tick_input_shape,
+                         &input, error));
+
+    facts->tick = ++world->tick;
+    facts->time_us = world->time_us += input.dt;
+    if (input.finish)
+        sessions_stop_all(world);
+    else
+        play(world, &input);
+    facts->reply.events.items = facts->events.items;
+    facts->reply.events.count = facts->events.count;
+    facts->hash = world->hash = tick_hash(world);
+    *out = facts;
+    return STATUS_OK;
+}

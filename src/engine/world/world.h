@@ -1,0 +1,30 @@
+/* The engine's door. A world changes only in world_tick, as a pure function of its state and the
+ * tick's input. One thread at a time may use a world. */
+#pragma once
+
+#include "base/codec.h"
+#include "base/error.h"
+
+enum {
+    RULES_VERSION = 1
+};
+
+typedef struct world world;
+typedef struct tick_facts tick_facts;
+
+/* A world before its tick 0, from an encoded `scenario_shape`. */
+status world_create(bytes scenario, world **out, error *error);
+void world_destroy(world *world);
+
+/* Plays one tick. `input` is an encoded `tick_input_shape`, exactly as the journal holds it, and
+ * `*out` is valid until the world's next tick. A malformed op fails the call and leaves the world
+ * as it was. An op that merely doesn't fit the world is reported in the reply's results. */
+status world_tick(world *world, bytes input, const tick_facts **out, error *error);
+
+/* Appends the whole state but the scenario, which never changes. Equal states give equal bytes. */
+void world_snapshot(const world *world, buffer *out);
+/* The world that a snapshot was taken of. */
+status world_restore(bytes scenario, bytes snapshot, world **out, error *error);
+
+/* The first broken invariant of the ledger, the queues, the sessions or possession, or NULL. */
+const char *world_check(const world *world);
