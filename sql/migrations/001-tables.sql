@@ -1,0 +1,227 @@
+-- Format 1: the tables. They are Muster's own; other programs read the views.
+--
+-- Lengths are thousandths, scores ten-thousandths, and hashes the 64 bits as a signed integer.
+-- `session` is a session's number in its world, which is `seq` in session_rows.
+
+CREATE TABLE world_rows (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    uuid TEXT NOT NULL UNIQUE,
+    name TEXT,
+    labels TEXT NOT NULL,                       -- a JSON object
+    seed INTEGER NOT NULL,
+    rules_version INTEGER NOT NULL,
+    created_ms INTEGER NOT NULL,
+    pinned INTEGER NOT NULL DEFAULT 0,
+    finished INTEGER NOT NULL DEFAULT 0,
+    first_tick INTEGER NOT NULL DEFAULT 0,
+    tick INTEGER NOT NULL DEFAULT -1,           -- the last that the journal holds
+    recorded_tick INTEGER NOT NULL DEFAULT -1,  -- the last whose facts are all written
+    clock_speed INTEGER,                        -- in thousandths; NULL unless the clock runs
+    clock_until INTEGER                         -- the tick at which it stops
+) STRICT;
+
+-- Worlds that have been deleted, while their rows from `tick` on are still being removed.
+CREATE TABLE removal_rows (
+    world_id INTEGER PRIMARY KEY, tick INTEGER NOT NULL, last_tick INTEGER NOT NULL
+) STRICT;
+
+-- The journal -------------------------------------------------------------------------------------
+
+CREATE TABLE scenario_blobs (
+    world_id INTEGER PRIMARY KEY,
+    codec TEXT NOT NULL,
+    data BLOB NOT NULL
+) STRICT;
+
+CREATE TABLE tick_rows (
+    world_id INTEGER, tick INTEGER,
+    time_us INTEGER NOT NULL, hash INTEGER NOT NULL,
+    wall_ms INTEGER NOT NULL,                   -- never less than the tick before
+    PRIMARY KEY (world_id, tick)
+) STRICT, WITHOUT ROWID;
+
+-- Each tick's input and reply: a row a tick at first, and compressed runs after a checkpoint.
+CREATE TABLE journal_blobs (
+    world_id INTEGER NOT NULL, tick INTEGER NOT NULL, last_tick INTEGER NOT NULL,
+    codec TEXT NOT NULL, data BLOB NOT NULL,
+    UNIQUE (world_id, tick)
+) STRICT;
+
+CREATE TABLE checkpoint_blobs (
+    world_id INTEGER NOT NULL, tick INTEGER NOT NULL,
+    hash INTEGER NOT NULL,                      -- of the whole state
+    codec TEXT NOT NULL, data BLOB NOT NULL,
+    UNIQUE (world_id, tick)
+) STRICT;
+
+CREATE TABLE refusal_rows (
+    world_id INTEGER, seq INTEGER,
+    tick INTEGER NOT NULL,                      -- the number that the tick would have had
+    wall_ms INTEGER NOT NULL, code TEXT NOT NULL, message TEXT NOT NULL, pointer TEXT,
+    PRIMARY KEY (world_id, seq)
+) STRICT, WITHOUT ROWID;
+
+-- Chunks ------------------------------------------------------------------------------------------
+
+CREATE TABLE pair_chunks (
+    world_id INTEGER NOT NULL, session INTEGER NOT NULL,
+    tick INTEGER NOT NULL, last_tick INTEGER NOT NULL,
+    codec TEXT NOT NULL, data BLOB NOT NULL,
+    UNIQUE (world_id, session, tick)
+) STRICT;
+
+CREATE TABLE track_chunks (
+    world_id INTEGER NOT NULL, tick INTEGER NOT NULL, last_tick INTEGER NOT NULL,
+    codec TEXT NOT NULL, data BLOB NOT NULL,
+    UNIQUE (world_id, tick)
+) STRICT;
+
+-- Facts -------------------------------------------------------------------------------------------
+-- Each is keyed by its world, the tick on which it began, and `seq`. Playing the journal again
+-- gives the same keys, so recovery overwrites rows and replay finds the one to compare with.
+
+-- Things with a life of their own. `seq` is their number, and the columns from end_tick on are NULL
+-- until they end.
+
+CREATE TABLE session_rows (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    world_id INTEGER NOT NULL, tick INTEGER NOT NULL, seq INTEGER NOT NULL,
+    name TEXT NOT NULL, context TEXT, controller TEXT, squad TEXT,
+    end_tick INTEGER, status TEXT, reason TEXT,
+    UNIQUE (world_id, seq)
+) STRICT;
+CREATE INDEX session_rows_by_tick ON session_rows (world_id, tick, seq);
+
+CREATE TABLE execution_rows (
+    world_id INTEGER, tick INTEGER, seq INTEGER,
+    session INTEGER, unit TEXT NOT NULL,
+    command TEXT NOT NULL, variant INTEGER NOT NULL, target TEXT, x INTEGER, y INTEGER, z INTEGER,
+    end_tick INTEGER, result TEXT, reason TEXT,
+    PRIMARY KEY (world_id, tick, seq)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX execution_rows_by_unit ON execution_rows (world_id, unit, tick, seq);
+
+CREATE TABLE assignment_rows (
+    world_id INTEGER, tick INTEGER, seq INTEGER,
+    session INTEGER NOT NULL, batch TEXT NOT NULL, unit TEXT NOT NULL,
+    command TEXT NOT NULL, variant INTEGER NOT NULL, target TEXT, x INTEGER, y INTEGER, z INTEGER,
+    execution INTEGER NOT NULL, score INTEGER NOT NULL,
+    end_tick INTEGER, end_reason TEXT,
+    PRIMARY KEY (world_id, tick, seq)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX assignment_rows_by_unit ON assignment_rows (world_id, unit, tick, seq);
+CREATE INDEX assignment_rows_by_session ON assignment_rows (world_id, session, tick, seq);
+CREATE INDEX assignment_rows_open ON assignment_rows (world_id, session) WHERE end_tick IS NULL;
+
+-- Things that happen on one tick. `seq` is their order within it.
+
+CREATE TABLE setup_rows (
+    world_id INTEGER, tick INTEGER, seq INTEGER,
+    session INTEGER NOT NULL, codec TEXT NOT NULL, setup BLOB NOT NULL,
+    PRIMARY KEY (world_id, tick, seq)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX setup_rows_by_session ON setup_rows (world_id, session, tick, seq);
+
+CREATE TABLE evaluation_rows (
+    world_id INTEGER, tick INTEGER, seq INTEGER,
+    session INTEGER NOT NULL,
+    age INTEGER NOT NULL,                       -- ticks since spans were last cut
+    deferred INTEGER NOT NULL, context TEXT, replan_count INTEGER NOT NULL,
+    units INTEGER NOT NULL, targets INTEGER NOT NULL,
+    pairs INTEGER NOT NULL, candidates INTEGER NOT NULL, selected INTEGER NOT NULL,
+    PRIMARY KEY (world_id, tick, seq)
+) STRICT, WITHOUT ROWID;
+CREATE UNIQUE INDEX evaluation_rows_by_session ON evaluation_rows (world_id, session, tick);
+
+CREATE TABLE request_rows (
+    world_id INTEGER, tick INTEGER, seq INTEGER,
+    origin TEXT NOT NULL, op TEXT, position INTEGER, session INTEGER, session_name TEXT, unit TEXT,
+    command TEXT, variant INTEGER, target TEXT, x INTEGER, y INTEGER, z INTEGER,
+    result TEXT NOT NULL, reason TEXT, execution INTEGER,
+    skipped TEXT,                               -- a JSON array
+    PRIMARY KEY (world_id, tick, seq)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE event_rows (
+    world_id INTEGER, tick INTEGER, seq INTEGER,
+    type TEXT NOT NULL, session INTEGER, unit TEXT,
+    command TEXT, variant INTEGER, target TEXT, x INTEGER, y INTEGER, z INTEGER,
+    execution INTEGER, assignment INTEGER, batch TEXT, result TEXT, reason TEXT,
+    waiting INTEGER, team TEXT, name TEXT, text TEXT,
+    PRIMARY KEY (world_id, tick, seq)
+) STRICT, WITHOUT ROWID;
+
+-- Spans: what held from `tick` up to but not including `until`, which is NULL while it still
+-- holds. All are cut at each checkpoint, so what held on a tick began after the checkpoint before.
+-- A session's spans hold for each of its completed evaluations in that time.
+
+CREATE TABLE pool_spans (
+    world_id INTEGER, tick INTEGER, seq INTEGER,
+    session INTEGER NOT NULL, kind TEXT NOT NULL,
+    sources TEXT NOT NULL,  -- JSON: [[type, emitted, kept], ...]
+    members TEXT NOT NULL,  -- JSON runs: [[first position, source, source_tag, [member, ...]], ...]
+                            -- where a member is an id, or [id, x, y, z, tag, ...]
+    dropped TEXT NOT NULL,  -- JSON: [[source, reason, source_tag, member], ...]
+    until INTEGER,
+    PRIMARY KEY (world_id, tick, seq)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX pool_spans_by_session ON pool_spans (world_id, session, tick, until);
+
+CREATE TABLE batch_spans (
+    world_id INTEGER, tick INTEGER, seq INTEGER,
+    session INTEGER NOT NULL, number INTEGER NOT NULL,
+    batch TEXT NOT NULL, intent TEXT NOT NULL, allocator TEXT NOT NULL,
+    units_before INTEGER NOT NULL, units_after INTEGER NOT NULL,
+    targets_before INTEGER NOT NULL, targets_after INTEGER NOT NULL,
+    claimed TEXT NOT NULL,  -- JSON: positions in the unit pool
+    filters TEXT NOT NULL,  -- JSON: [[kind, number, type, before, after, [position, ...]], ...]
+    pairs INTEGER NOT NULL, candidates INTEGER NOT NULL, selected INTEGER NOT NULL,
+    result TEXT NOT NULL,
+    until INTEGER,
+    PRIMARY KEY (world_id, tick, seq)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX batch_spans_by_session ON batch_spans (world_id, session, tick, until);
+
+CREATE TABLE commit_spans (
+    world_id INTEGER, tick INTEGER, seq INTEGER,
+    session INTEGER NOT NULL, rank INTEGER NOT NULL, batch TEXT NOT NULL, unit TEXT NOT NULL,
+    command TEXT NOT NULL, variant INTEGER NOT NULL, target TEXT, x INTEGER, y INTEGER, z INTEGER,
+    outcome TEXT NOT NULL, reason TEXT,
+    until INTEGER,
+    PRIMARY KEY (world_id, tick, seq)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX commit_spans_by_session ON commit_spans (world_id, session, tick, until);
+
+-- `actor` is an actor's number in spawn order, since an id may pass from one actor to another.
+
+CREATE TABLE actor_spans (
+    world_id INTEGER, tick INTEGER, seq INTEGER,
+    actor INTEGER NOT NULL, unit TEXT NOT NULL,
+    team TEXT, team_source TEXT NOT NULL, squad TEXT, role TEXT,
+    tags TEXT NOT NULL,     -- a JSON array
+    commandable INTEGER NOT NULL, authority INTEGER NOT NULL, controller TEXT, pawn TEXT,
+    x INTEGER, y INTEGER, z INTEGER,            -- its desired location
+    until INTEGER,
+    PRIMARY KEY (world_id, tick, seq)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE order_spans (
+    world_id INTEGER, tick INTEGER, seq INTEGER,
+    actor INTEGER NOT NULL, unit TEXT NOT NULL,
+    command TEXT, variant INTEGER, target TEXT, x INTEGER, y INTEGER, z INTEGER, execution INTEGER,
+    queue TEXT,             -- JSON: [[command, variant, replacement, target, x, y, z], ...]
+    last_execution INTEGER, last_command TEXT, last_result TEXT, last_reason TEXT,
+    until INTEGER,
+    PRIMARY KEY (world_id, tick, seq)
+) STRICT, WITHOUT ROWID;
+
+-- A live assignment, by its key in assignment_rows, and the reservation that it holds.
+CREATE TABLE holding_spans (
+    world_id INTEGER, tick INTEGER, seq INTEGER,
+    actor INTEGER NOT NULL, unit TEXT NOT NULL, session INTEGER NOT NULL,
+    start_tick INTEGER NOT NULL, assignment INTEGER NOT NULL,
+    target TEXT, team TEXT, cell_x INTEGER, cell_y INTEGER, cell_z INTEGER,
+    capacity INTEGER,                           -- -1 is unlimited; NULL with no bucket
+    until INTEGER,
+    PRIMARY KEY (world_id, tick, seq)
+) STRICT, WITHOUT ROWID;

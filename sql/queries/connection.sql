@@ -1,0 +1,35 @@
+-- Opening a store, and transactions.
+
+-- name: identify
+SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
+FROM pragma_application_id, pragma_user_version;
+
+-- auto_vacuum counts only in an empty file, and only before the journal mode is set.
+-- name: prepare_writer
+PRAGMA auto_vacuum = INCREMENTAL;
+PRAGMA journal_mode = WAL;
+PRAGMA journal_size_limit = 67108864;
+PRAGMA wal_autocheckpoint = 4000;
+PRAGMA cache_size = -16384;
+PRAGMA secure_delete = OFF;
+PRAGMA synchronous = NORMAL;
+
+-- name: sync_full
+PRAGMA synchronous = FULL;
+
+-- 0x4d555354 is "MUST".
+-- name: mark_format
+PRAGMA application_id = 1297437524;
+PRAGMA user_version = 1;
+
+-- name: begin_read
+BEGIN;
+
+-- name: begin_write
+BEGIN IMMEDIATE;
+
+-- name: commit
+COMMIT;
+
+-- name: rollback
+ROLLBACK;

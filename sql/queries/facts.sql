@@ -1,0 +1,98 @@
+-- Writing facts, and reading them back for replay to compare. A row's cells are its table's
+-- columns, in order. Each get_ reads the keys from (?2, ?3) to (?4, ?5).
+
+-- name: put_session_rows
+INSERT INTO session_rows (world_id, tick, seq, name, context, controller, squad, end_tick, status,
+                          reason)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+ON CONFLICT (world_id, seq) DO UPDATE
+SET end_tick = excluded.end_tick, status = excluded.status, reason = excluded.reason;
+
+-- name: get_session_rows
+SELECT world_id, tick, seq, name, context, controller, squad, end_tick, status, reason
+FROM session_rows
+WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
+
+-- name: put_execution_rows
+REPLACE INTO execution_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: get_execution_rows
+SELECT * FROM execution_rows
+WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
+
+-- name: put_assignment_rows
+REPLACE INTO assignment_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: get_assignment_rows
+SELECT * FROM assignment_rows
+WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
+
+-- name: put_setup_rows
+REPLACE INTO setup_rows VALUES (?, ?, ?, ?, ?, ?);
+
+-- name: get_setup_rows
+SELECT * FROM setup_rows
+WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
+
+-- name: put_evaluation_rows
+REPLACE INTO evaluation_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: get_evaluation_rows
+SELECT * FROM evaluation_rows
+WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
+
+-- name: put_request_rows
+REPLACE INTO request_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: get_request_rows
+SELECT * FROM request_rows
+WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
+
+-- name: put_event_rows
+REPLACE INTO event_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: get_event_rows
+SELECT * FROM event_rows
+WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
+
+-- name: put_pool_spans
+REPLACE INTO pool_spans VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: get_pool_spans
+SELECT * FROM pool_spans
+WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
+
+-- name: put_batch_spans
+REPLACE INTO batch_spans VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: get_batch_spans
+SELECT * FROM batch_spans
+WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
+
+-- name: put_commit_spans
+REPLACE INTO commit_spans VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: get_commit_spans
+SELECT * FROM commit_spans
+WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
+
+-- name: put_actor_spans
+REPLACE INTO actor_spans VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: get_actor_spans
+SELECT * FROM actor_spans
+WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
+
+-- name: put_order_spans
+REPLACE INTO order_spans VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: get_order_spans
+SELECT * FROM order_spans
+WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
+
+-- name: put_holding_spans
+REPLACE INTO holding_spans VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: get_holding_spans
+SELECT * FROM holding_spans
+WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;

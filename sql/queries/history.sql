@@ -1,0 +1,120 @@
+-- Reading one thing from the record.
+
+-- name: world_row
+SELECT * FROM worlds WHERE id = ?;
+
+-- name: session_row
+SELECT * FROM sessions WHERE id = ?;
+
+-- name: locate_session
+SELECT world_id, seq, tick, ifnull(end_tick, 1 << 62) FROM session_rows WHERE id = ?;
+
+-- name: name_session
+SELECT id, name FROM session_rows WHERE world_id = ? AND seq = ?;
+
+-- name: session_setup
+SELECT setup, tick FROM setup_rows WHERE world_id = ? AND session = ? AND tick <= ?
+ORDER BY tick DESC, seq DESC LIMIT 1;
+
+-- One evaluation: ?1 is the session's id, and ?2 the tick.
+
+-- name: evaluation_row
+SELECT * FROM evaluations WHERE session_id = ?1 AND tick = ?2;
+
+-- name: evaluation_sources
+SELECT kind, number, type, emitted, kept FROM source_counts
+WHERE session_id = ?1 AND tick = ?2 ORDER BY kind DESC, number;
+
+-- name: evaluation_units
+SELECT actor, source FROM pool_members
+WHERE session_id = ?1 AND tick = ?2 AND kind = 'unit' ORDER BY position;
+
+-- name: evaluation_targets
+SELECT actor AS target, location, source_tag, source, tags FROM pool_members
+WHERE session_id = ?1 AND tick = ?2 AND kind = 'target' ORDER BY position;
+
+-- name: evaluation_drops
+SELECT kind, source, actor, location, source_tag, reason FROM pool_drops
+WHERE session_id = ?1 AND tick = ?2 ORDER BY kind DESC, source;
+
+-- name: evaluation_batches
+SELECT name, intent, allocator, claimed, units_before, units_after, targets_before, targets_after,
+       pairs, candidates, selected, result
+FROM batch_counts WHERE session_id = ?1 AND tick = ?2 ORDER BY number;
+
+-- name: evaluation_filters
+SELECT kind, number, type, before, after, dropped FROM filter_counts
+WHERE session_id = ?1 AND tick = ?2 AND batch = ?3 ORDER BY kind DESC, number;
+
+-- name: evaluation_commits
+SELECT * FROM commits WHERE session_id = ?1 AND tick = ?2 ORDER BY rank;
+
+-- A state: ?1 is the world, ?2 the tick, and ?3 the last checkpoint before it.
+
+-- name: state_profiles
+SELECT actor, unit AS id, team, team_source, squad, role, tags, commandable, authority, controller,
+       pawn, iif(x IS NULL, NULL, json_array(x / 1e3, y / 1e3, z / 1e3)) AS desired_location
+FROM actor_spans
+WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2 ORDER BY actor;
+
+-- name: state_orders
+SELECT actor,
+       iif(execution IS NULL, NULL, json_object(
+           'execution', execution, 'command', command, 'variant', variant, 'target', target,
+           'location', iif(x IS NULL, NULL, json_array(x / 1e3, y / 1e3, z / 1e3)))) AS current,
+       (SELECT json_group_array(json_object(
+           'command', value ->> 0, 'variant', value ->> 1, 'target', value ->> 3,
+           'location', iif(value ->> 4 IS NULL, NULL,
+               json_array((value ->> 4) / 1e3, (value ->> 5) / 1e3, (value ->> 6) / 1e3)),
+           'replacement', json(iif(value ->> 2, 'true', 'false'))))
+        FROM json_each(queue)) AS queue,
+       iif(last_execution IS NULL, NULL, json_object(
+           'execution', last_execution, 'command', last_command, 'result', last_result,
+           'reason', last_reason)) AS last
+FROM order_spans
+WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2 ORDER BY actor;
+
+-- name: state_sessions
+SELECT s.id, s.world_id, s.seq AS number, s.name, ifnull(s.context, e.context) AS context,
+       s.controller, s.squad, iif(s.end_tick <= ?2, s.status, 'running') AS status,
+       iif(s.end_tick <= ?2, s.reason, NULL) AS reason, s.tick AS start_tick,
+       iif(s.end_tick <= ?2, s.end_tick, NULL) AS end_tick,
+       CASE e.deferred WHEN 1 THEN 'deferred' WHEN 0 THEN 'completed' END AS last_update,
+       ifnull(e.replan_count, 0) AS replan_count, 0 AS assignment_count
+FROM session_rows s
+LEFT JOIN evaluation_rows e ON e.world_id = ?1 AND e.session = s.seq AND e.tick =
+    (SELECT max(tick) FROM evaluation_rows WHERE world_id = ?1 AND session = s.seq AND tick <= ?2)
+WHERE s.world_id = ?1 AND s.tick <= ?2 ORDER BY s.tick, s.seq;
+
+-- name: state_assignments
+SELECT h.session, a.id, a.world_id, a.session_id, a.session, a.batch, a.unit, a.command, a.variant,
+       a.target, a.location, a.execution, a.score, a.start_tick,
+       NULL AS end_tick, NULL AS end_reason
+FROM holding_spans h
+CROSS JOIN assignments a ON a.world_id = ?1 AND a.start_tick = h.start_tick AND a.id = h.assignment
+WHERE h.world_id = ?1 AND h.tick > ?3 AND h.tick <= ?2 AND ifnull(h.until, 1 << 62) > ?2
+ORDER BY h.assignment;
+
+-- name: state_reservations
+SELECT target, team, iif(cell_x IS NULL, NULL, json_array(cell_x, cell_y, cell_z)) AS cell,
+       iif(capacity < 0, 'unlimited', capacity) AS "limit", json_group_array(unit) AS units
+FROM (SELECT * FROM holding_spans
+      WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2
+          AND capacity IS NOT NULL
+      ORDER BY assignment)
+GROUP BY target, team, cell_x, cell_y, cell_z ORDER BY min(assignment);
+
+-- The virtual tables. Their columns are in the order of candidate_column and position_column.
+
+-- name: declare_candidates
+CREATE TABLE x (
+    world_id INTEGER, session_id INTEGER, session TEXT, tick INTEGER, batch TEXT, unit TEXT,
+    target TEXT, location TEXT, source_tag TEXT, command TEXT, variant INTEGER, verdict TEXT,
+    reason TEXT, score REAL, terms TEXT, selected INTEGER, target_position INTEGER);
+
+-- name: declare_positions
+CREATE TABLE x (
+    world_id INTEGER, tick INTEGER, actor TEXT, x REAL, y REAL, z REAL, attributes TEXT);
+
+-- name: lagging_worlds
+SELECT id, recorded_tick, tick FROM world_rows WHERE recorded_tick < tick ORDER BY id;

@@ -1,0 +1,163 @@
+-- The lists. A line that names a parameter is left out unless that parameter is given.
+--
+-- Each reads one world's rows between two keys. The first three columns are a row's key, and the
+-- rest are the row.
+
+-- name: next_world
+SELECT id FROM world_rows WHERE id >= ? ORDER BY id LIMIT 1;
+
+-- name: previous_world
+SELECT id FROM world_rows WHERE id <= ? ORDER BY id DESC LIMIT 1;
+
+-- name: parse_time
+SELECT CAST(round((julianday(?) - 2440587.5) * 86400000) AS INTEGER);
+
+-- name: list_worlds
+SELECT 0, 0, 0, * FROM worlds
+WHERE id = :world
+  AND tick >= :from
+  AND uuid = lower(:uuid)
+  AND name = :name
+  AND status = :status
+  AND pinned = :pinned
+  AND running = :running
+  AND rules_version = :rules_version
+  AND NOT EXISTS (SELECT key, value FROM json_each(:labels)
+                  EXCEPT SELECT key, value FROM json_each(labels)) -- :labels
+;
+
+-- name: list_sessions
+SELECT start_tick, number, 0, * FROM sessions
+WHERE world_id = :world
+  AND (start_tick, number) BETWEEN (:low_tick, :low_seq) AND (:high_tick, :high_seq)
+  AND ifnull(end_tick, 1 << 62) >= :from
+  AND id = :id
+  AND name = :name
+  AND context = :context
+  AND controller = :controller
+  AND squad = :squad
+  AND status = :status
+  AND reason = :reason
+  AND last_update = :last_update
+ORDER BY 1, 2; -- :ascending
+ORDER BY 1 DESC, 2 DESC; -- :descending
+
+-- name: list_evaluations
+SELECT tick, seq, 0, * FROM evaluations
+WHERE world_id = :world
+  AND (tick, seq) BETWEEN (:low_tick, :low_seq) AND (:high_tick, :high_seq)
+  AND session_id = :session_id
+  AND session = :session
+  AND result = :result
+  AND context = :context
+ORDER BY 1, 2; -- :ascending
+ORDER BY 1 DESC, 2 DESC; -- :descending
+
+-- name: list_commits
+SELECT tick, seq, rank, * FROM commits
+WHERE world_id = :world
+  AND (tick, seq) BETWEEN (:low_tick, :low_seq) AND (:high_tick, :high_seq)
+  AND session_id = :session_id
+  AND session = :session
+  AND batch = :batch
+  AND unit = :unit
+  AND command = :command
+  AND variant = :variant
+  AND target = :target
+  AND outcome = :outcome
+  AND reason = :reason
+ORDER BY 1, 2, 3; -- :ascending
+ORDER BY 1 DESC, 2 DESC, 3 DESC; -- :descending
+
+-- name: list_assignments
+SELECT start_tick, id, 0, * FROM assignments
+WHERE world_id = :world
+  AND (start_tick, id) BETWEEN (:low_tick, :low_seq) AND (:high_tick, :high_seq)
+  AND ifnull(end_tick, 1 << 62) >= :from
+  AND id = :id
+  AND session_id = :session_id
+  AND session = :session
+  AND batch = :batch
+  AND unit = :unit
+  AND command = :command
+  AND variant = :variant
+  AND target = :target
+  AND execution = :execution
+  AND end_reason = :end_reason
+ORDER BY 1, 2; -- :ascending
+ORDER BY 1 DESC, 2 DESC; -- :descending
+
+-- name: list_executions
+SELECT start_tick, execution, 0, * FROM executions
+WHERE world_id = :world
+  AND (start_tick, execution) BETWEEN (:low_tick, :low_seq) AND (:high_tick, :high_seq)
+  AND ifnull(end_tick, 1 << 62) >= :from
+  AND execution = :execution
+  AND session_id = :session_id
+  AND session = :session
+  AND unit = :unit
+  AND command = :command
+  AND variant = :variant
+  AND target = :target
+  AND result = :result
+  AND reason = :reason
+ORDER BY 1, 2; -- :ascending
+ORDER BY 1 DESC, 2 DESC; -- :descending
+
+-- name: list_requests
+SELECT tick, seq, 0, * FROM requests
+WHERE world_id = :world
+  AND (tick, seq) BETWEEN (:low_tick, :low_seq) AND (:high_tick, :high_seq)
+  AND origin = :origin
+  AND op = :op
+  AND session_id = :session_id
+  AND session = :session
+  AND unit = :unit
+  AND command = :command
+  AND variant = :variant
+  AND target = :target
+  AND result = :result
+  AND reason = :reason
+  AND execution = :execution
+ORDER BY 1, 2; -- :ascending
+ORDER BY 1 DESC, 2 DESC; -- :descending
+
+-- name: list_events
+SELECT tick, seq, 0, * FROM events
+WHERE world_id = :world
+  AND (tick, seq) BETWEEN (:low_tick, :low_seq) AND (:high_tick, :high_seq)
+  AND type = :type
+  AND session_id = :session_id
+  AND session = :session
+  AND unit = :unit
+  AND command = :command
+  AND variant = :variant
+  AND target = :target
+  AND execution = :execution
+  AND assignment = :assignment
+  AND batch = :batch
+  AND result = :result
+  AND reason = :reason
+  AND team = :team
+  AND name = :name
+ORDER BY 1, 2; -- :ascending
+ORDER BY 1 DESC, 2 DESC; -- :descending
+
+-- name: list_refusals
+SELECT tick, seq, 0, * FROM refusals
+WHERE world_id = :world
+  AND (tick, seq) BETWEEN (:low_tick, :low_seq) AND (:high_tick, :high_seq)
+  AND code = :code
+ORDER BY 1, 2; -- :ascending
+ORDER BY 1 DESC, 2 DESC; -- :descending
+
+-- The evaluations whose pairs are then read from chunks.
+-- name: list_candidates
+SELECT e.tick, e.seq, 0, e.session, s.id, s.name FROM evaluation_rows e
+JOIN session_rows s ON s.world_id = e.world_id AND s.seq = e.session
+WHERE e.world_id = :world AND e.pairs > 0
+  AND (e.tick, e.seq) BETWEEN (:low_tick, :low_seq) AND (:high_tick, :high_seq)
+  AND s.id = :session_id
+  AND s.name = :session
+ORDER BY 1, 2; -- :ascending
+ORDER BY 1 DESC, 2 DESC; -- :descending

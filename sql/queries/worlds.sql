@@ -1,0 +1,82 @@
+-- The catalogue of worlds.
+
+-- name: add_world
+INSERT INTO world_rows (uuid, name, labels, seed, rules_version, created_ms)
+VALUES (?, ?, ?, ?, ?, ?);
+
+-- name: add_scenario
+INSERT INTO scenario_blobs VALUES (?, ?, ?);
+
+-- name: get_scenario
+SELECT codec, data FROM scenario_blobs WHERE world_id = ?;
+
+-- name: find_world
+SELECT id FROM world_rows WHERE uuid = ?;
+
+-- name: get_world_entry
+SELECT w.tick, w.recorded_tick, w.first_tick, w.rules_version, w.finished, w.pinned, t.wall_ms,
+       ifnull(w.clock_speed, -1), ifnull(w.clock_until, -1)
+FROM world_rows w LEFT JOIN tick_rows t ON t.world_id = w.id AND t.tick = w.tick
+WHERE w.id = ?;
+
+-- name: find_unsettled_worlds
+SELECT id FROM world_rows WHERE recorded_tick < tick OR clock_speed IS NOT NULL ORDER BY id;
+
+-- name: set_world_tick
+UPDATE world_rows SET tick = ?2 WHERE id = ?1;
+
+-- name: set_recorded_tick
+UPDATE world_rows SET recorded_tick = ?2 WHERE id = ?1;
+
+-- name: set_world_clock
+UPDATE world_rows SET clock_speed = nullif(?2, -1), clock_until = nullif(?3, -1) WHERE id = ?1;
+
+-- name: finish_world
+UPDATE world_rows SET finished = 1, clock_speed = NULL, clock_until = NULL WHERE id = ?;
+
+-- name: patch_world
+UPDATE world_rows SET labels = ifnull(?2, labels), pinned = ifnull(?3, pinned) WHERE id = ?1;
+
+-- name: add_refusal
+INSERT INTO refusal_rows
+SELECT ?1, ifnull((SELECT max(seq) FROM refusal_rows WHERE world_id = ?1), 0) + 1, tick + 1,
+       ?2, ?3, ?4, nullif(?5, '')
+FROM world_rows WHERE id = ?1;
+DELETE FROM refusal_rows
+WHERE world_id = ?1 AND seq <= (SELECT max(seq) FROM refusal_rows WHERE world_id = ?1) - ?6;
+
+-- A world is deleted at once, and its rows a few ticks at a time afterwards.
+
+-- name: begin_removal
+INSERT INTO removal_rows SELECT id, 0, tick + 1 FROM world_rows WHERE id = ?1;
+DELETE FROM world_rows WHERE id = ?1;
+DELETE FROM session_rows WHERE world_id = ?1;
+DELETE FROM scenario_blobs WHERE world_id = ?1;
+
+-- name: next_removal
+SELECT world_id, tick FROM removal_rows LIMIT 1;
+
+-- name: continue_removal
+DELETE FROM execution_rows WHERE world_id = ?1 AND tick < ?2;
+DELETE FROM assignment_rows WHERE world_id = ?1 AND tick < ?2;
+DELETE FROM setup_rows WHERE world_id = ?1 AND tick < ?2;
+DELETE FROM evaluation_rows WHERE world_id = ?1 AND tick < ?2;
+DELETE FROM request_rows WHERE world_id = ?1 AND tick < ?2;
+DELETE FROM event_rows WHERE world_id = ?1 AND tick < ?2;
+DELETE FROM pool_spans WHERE world_id = ?1 AND tick < ?2;
+DELETE FROM batch_spans WHERE world_id = ?1 AND tick < ?2;
+DELETE FROM commit_spans WHERE world_id = ?1 AND tick < ?2;
+DELETE FROM actor_spans WHERE world_id = ?1 AND tick < ?2;
+DELETE FROM order_spans WHERE world_id = ?1 AND tick < ?2;
+DELETE FROM holding_spans WHERE world_id = ?1 AND tick < ?2;
+DELETE FROM track_chunks WHERE world_id = ?1 AND tick < ?2;
+DELETE FROM refusal_rows WHERE world_id = ?1 AND tick < ?2;
+DELETE FROM checkpoint_blobs WHERE world_id = ?1 AND tick < ?2;
+DELETE FROM journal_blobs WHERE world_id = ?1 AND tick < ?2;
+DELETE FROM tick_rows WHERE world_id = ?1 AND tick < ?2;
+DELETE FROM pair_chunks
+WHERE rowid IN (SELECT rowid FROM pair_chunks WHERE world_id = ?1 LIMIT 256);
+UPDATE removal_rows SET tick = ?2 WHERE world_id = ?1;
+DELETE FROM removal_rows WHERE world_id = ?1 AND tick > last_tick
+    AND NOT EXISTS (SELECT 1 FROM pair_chunks WHERE world_id = ?1);
+PRAGMA incremental_vacuum;

@@ -1,0 +1,148 @@
+-- The documented views. They hold no data, so they are made again whenever the format changes.
+-- They use only what SQLite itself has, so any client can read them.
+
+CREATE VIEW worlds AS
+SELECT w.id, w.uuid, w.name, w.labels, iif(w.finished, 'finished', 'live') AS status,
+       w.tick, w.first_tick, w.recorded_tick, t.time_us / 1e6 AS time,
+       printf('%016x', t.hash) AS hash,
+       strftime('%Y-%m-%dT%H:%M:%fZ', w.created_ms / 1e3, 'unixepoch') AS created_at,
+       strftime('%Y-%m-%dT%H:%M:%fZ', t.wall_ms / 1e3, 'unixepoch') AS last_tick_at,
+       w.rules_version, w.seed, w.pinned, w.clock_speed IS NOT NULL AS running
+FROM world_rows w
+JOIN tick_rows t ON t.world_id = w.id AND t.tick = w.tick;
+
+CREATE VIEW ticks AS
+SELECT world_id, tick, time_us / 1e6 AS time, printf('%016x', hash) AS hash,
+       strftime('%Y-%m-%dT%H:%M:%fZ', wall_ms / 1e3, 'unixepoch') AS played_at
+FROM tick_rows WHERE world_id NOT IN (SELECT world_id FROM removal_rows);
+
+CREATE VIEW refusals AS
+SELECT world_id, tick, seq,
+       strftime('%Y-%m-%dT%H:%M:%fZ', wall_ms / 1e3, 'unixepoch') AS refused_at,
+       code, message, pointer
+FROM refusal_rows WHERE world_id NOT IN (SELECT world_id FROM removal_rows);
+
+CREATE VIEW sessions AS
+SELECT s.id, s.world_id, s.seq AS number, s.name, ifnull(s.context, e.context) AS context,
+       s.controller, s.squad, ifnull(s.status, 'running') AS status, s.reason,
+       s.tick AS start_tick, s.end_tick,
+       CASE e.deferred WHEN 1 THEN 'deferred' WHEN 0 THEN 'completed' END AS last_update,
+       ifnull(e.replan_count, 0) AS replan_count,
+       (SELECT count(*) FROM assignment_rows a INDEXED BY assignment_rows_open
+        WHERE a.world_id = s.world_id AND a.session = s.seq AND a.end_tick IS NULL)
+           AS assignment_count
+FROM session_rows s
+LEFT JOIN evaluation_rows e ON e.world_id = s.world_id AND e.session = s.seq AND e.tick =
+    (SELECT max(tick) FROM evaluation_rows WHERE world_id = s.world_id AND session = s.seq);
+
+CREATE VIEW evaluations AS
+SELECT e.world_id, s.id AS session_id, s.name AS session, e.tick, e.seq, t.time_us / 1e6 AS time,
+       iif(e.deferred, 'deferred', 'completed') AS result, e.context, e.replan_count,
+       e.units AS unit_count, e.targets AS target_count, e.pairs, e.candidates, e.selected
+FROM evaluation_rows e
+JOIN session_rows s ON s.world_id = e.world_id AND s.seq = e.session
+JOIN tick_rows t ON t.world_id = e.world_id AND t.tick = e.tick;
+
+-- Not documented: the evaluations that spans hold for. Past recorded_tick, a span that has ended
+-- may still look open.
+CREATE VIEW spanned_evaluations AS
+SELECT e.world_id, s.id AS session_id, s.name AS session_name, e.session, e.tick, e.seq, e.age
+FROM evaluation_rows e
+JOIN session_rows s ON s.world_id = e.world_id AND s.seq = e.session
+JOIN world_rows w ON w.id = e.world_id
+WHERE NOT e.deferred AND +e.tick <= w.recorded_tick;
+
+-- Not documented: each completed evaluation's two pools.
+CREATE VIEW evaluation_pools AS
+SELECT e.world_id, e.session_id, e.session_name AS session, e.tick,
+       p.kind, p.sources, p.members, p.dropped
+FROM spanned_evaluations e
+JOIN pool_spans p ON p.world_id = e.world_id AND p.session = e.session
+    AND p.tick BETWEEN e.tick - e.age AND e.tick
+    AND e.tick >= p.tick AND e.tick < ifnull(p.until, 1 << 62);
+
+CREATE VIEW source_counts AS
+SELECT p.world_id, p.session_id, p.session, p.tick, p.kind, s.key AS number,
+       s.value ->> 0 AS type, s.value ->> 1 AS emitted, s.value ->> 2 AS kept
+FROM evaluation_pools p, json_each(p.sources) s;
+
+CREATE VIEW pool_members AS
+SELECT p.world_id, p.session_id, p.session, p.tick, p.kind,
+       (r.value ->> 0) + m.key AS position, r.value ->> 1 AS source,
+       iif(m.type = 'text', m.value, m.value ->> 0) AS actor,
+       CASE WHEN m.type = 'text' THEN NULL WHEN m.value ->> 1 IS NOT NULL THEN json_array(
+           (m.value ->> 1) / 1e3, (m.value ->> 2) / 1e3, (m.value ->> 3) / 1e3) END AS location,
+       r.value ->> 2 AS source_tag,
+       iif(m.type = 'text', '[]', json_remove(m.value, '$[0]', '$[0]', '$[0]', '$[0]')) AS tags
+FROM evaluation_pools p, json_each(p.members) r, json_each(r.value, '$[3]') m;
+
+CREATE VIEW pool_drops AS
+SELECT p.world_id, p.session_id, p.session, p.tick, p.kind, d.value ->> 0 AS source,
+       iif(json_type(d.value, '$[3]') = 'text', d.value ->> 3, d.value ->> '$[3][0]') AS actor,
+       iif(d.value ->> '$[3][1]' IS NULL, NULL, json_array((d.value ->> '$[3][1]') / 1e3,
+           (d.value ->> '$[3][2]') / 1e3, (d.value ->> '$[3][3]') / 1e3)) AS location,
+       d.value ->> 2 AS source_tag, d.value ->> 1 AS reason
+FROM evaluation_pools p, json_each(p.dropped) d;
+
+CREATE VIEW batch_counts AS
+SELECT e.world_id, e.session_id, e.session_name AS session, e.tick, b.number, b.batch AS name,
+       b.batch, b.intent, b.allocator, b.units_before, b.units_after, b.targets_before,
+       b.targets_after, b.claimed, b.pairs, b.candidates, b.selected, b.result
+FROM spanned_evaluations e
+JOIN batch_spans b ON b.world_id = e.world_id AND b.session = e.session
+    AND b.tick BETWEEN e.tick - e.age AND e.tick
+    AND e.tick >= b.tick AND e.tick < ifnull(b.until, 1 << 62);
+
+CREATE VIEW filter_counts AS
+SELECT e.world_id, e.session_id, e.session_name AS session, e.tick, b.batch,
+       f.value ->> 0 AS kind, f.value ->> 1 AS number, f.value ->> 2 AS type,
+       f.value ->> 3 AS before, f.value ->> 4 AS after, f.value ->> 5 AS dropped
+FROM spanned_evaluations e
+JOIN batch_spans b ON b.world_id = e.world_id AND b.session = e.session
+    AND b.tick BETWEEN e.tick - e.age AND e.tick
+    AND e.tick >= b.tick AND e.tick < ifnull(b.until, 1 << 62)
+JOIN json_each(b.filters) f;
+
+CREATE VIEW commits AS
+SELECT e.world_id, e.session_id, e.session_name AS session, e.tick, e.seq, c.rank, c.batch, c.unit,
+       c.command, c.variant, c.target,
+       iif(c.x IS NULL, NULL, json_array(c.x / 1e3, c.y / 1e3, c.z / 1e3)) AS location,
+       c.outcome, c.reason
+FROM spanned_evaluations e
+JOIN commit_spans c ON c.world_id = e.world_id AND c.session = e.session
+    AND c.tick BETWEEN e.tick - e.age AND e.tick
+    AND e.tick >= c.tick AND e.tick < ifnull(c.until, 1 << 62);
+
+CREATE VIEW assignments AS
+SELECT a.seq AS id, a.world_id, s.id AS session_id, s.name AS session, a.batch, a.unit,
+       a.command, a.variant, a.target,
+       iif(a.x IS NULL, NULL, json_array(a.x / 1e3, a.y / 1e3, a.z / 1e3)) AS location,
+       a.execution, a.score / 1e4 AS score, a.tick AS start_tick, a.end_tick, a.end_reason
+FROM assignment_rows a
+JOIN session_rows s ON s.world_id = a.world_id AND s.seq = a.session;
+
+CREATE VIEW executions AS
+SELECT e.world_id, e.seq AS execution, e.unit, e.command, e.variant, e.target,
+       iif(e.x IS NULL, NULL, json_array(e.x / 1e3, e.y / 1e3, e.z / 1e3)) AS location,
+       s.id AS session_id, s.name AS session, e.tick AS start_tick, e.end_tick, e.result, e.reason
+FROM execution_rows e
+JOIN world_rows w ON w.id = e.world_id
+LEFT JOIN session_rows s ON s.world_id = e.world_id AND s.seq = e.session;
+
+CREATE VIEW requests AS
+SELECT r.world_id, r.tick, r.seq, r.origin, r.op, r.position, s.id AS session_id,
+       r.session_name AS session, r.unit, r.command, r.variant, r.target,
+       iif(r.x IS NULL, NULL, json_array(r.x / 1e3, r.y / 1e3, r.z / 1e3)) AS location,
+       r.result, r.reason, r.execution, r.skipped
+FROM request_rows r
+JOIN world_rows w ON w.id = r.world_id
+LEFT JOIN session_rows s ON s.world_id = r.world_id AND s.seq = r.session;
+
+CREATE VIEW events AS
+SELECT e.world_id, e.tick, e.seq, e.type, s.id AS session_id, s.name AS session, e.unit,
+       e.command, e.variant, e.target,
+       iif(e.x IS NULL, NULL, json_array(e.x / 1e3, e.y / 1e3, e.z / 1e3)) AS location,
+       e.execution, e.assignment, e.batch, e.result, e.reason, e.waiting, e.team, e.name, e.text
+FROM event_rows e
+JOIN world_rows w ON w.id = e.world_id
+LEFT JOIN session_rows s ON s.world_id = e.world_id AND s.seq = e.session;

@@ -1,0 +1,108 @@
+#include "format/json_text.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static void *take(size_t size) {
+    return memory_resize(NULL, size, 1);
+}
+
+void json_setup(void) {
+    json_set_alloc_funcs(take, free);
+    json_object_seed(0);
+}
+
+/* An object or array that is open at some place in a text, and its latest member. */
+typedef struct {
+    bool array;
+    size_t index;
+    bytes key; /* with its quotes */
+} level;
+
+/* jansson reports a repeated key by its place in the text, which is valid up to there. */
+static void point_at(error *error, bytes text, size_t end) {
+    ARRAY(level) open = {0};
+    bytes string = {0};
+    for (size_t at = 0; at < end; at++) {
+        uint8_t c = text.data[at];
+        if (c == '"') {
+            size_t start = at++;
+            while (at < end && text.data[at] != '"')
+                at += text.data[at] == '\\' ? 2 : 1;
+            string = (bytes){text.data + start, MIN(at + 1, end) - start};
+        } else if (c == '{' || c == '[') {
+            array_push(open, (level){.array = c == '['});
+        } else if (open.count && (c == '}' || c == ']')) {
+            open.count--;
+        } else if (open.count && (c == ',' || c == ':')) {
+            array_last(open)->index += c == ',';
+            array_last(open)->key = string;
+        }
+    }
+    if (open.count)
+        array_last(open)->key = string;
+    while (open.count--) {
+        level within = open.items[open.count];
+        json_t *key = within.array ? NULL
+                                   : json_loadb((const char *)within.key.data, within.key.size,
+                                                JSON_DECODE_ANY, NULL);
+        if (json_is_string(key))
+            error_within(error, error->status, json_string_value(key));
+        else
+            error_within_item(error, error->status, within.index);
+        json_decref(key);
+    }
+    array_free(open);
+}
+
+status json_parse(bytes text, json_t **out, error *error) {
+    if (text.size > JSON_MAX_BYTES)
+        return FAIL(error, STATUS_TOO_LARGE, "too_large", "the limit is 16 MiB of JSON");
+    if (text.size >= 3 && memcmp(text.data, "\xef\xbb\xbf", 3) == 0)
+        text = (bytes){text.data + 3, text.size - 3};
+    json_error_t fault;
+    *out = json_loadb(text.size ? (const char *)text.data : "", text.size,
+                      JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &fault);
+    if (*out)
+        return STATUS_OK;
+    enum json_error_code code = json_error_code(&fault);
+    bool repeated = code == json_error_duplicate_key;
+    error_set(error, STATUS_BAD_INPUT, repeated ? "repeated_key" : "bad_json",
+              "line %d, column %d: %s%s", fault.line, fault.column, fault.text,
+              code == json_error_invalid_utf8 ? "; JSON must be saved as UTF-8" : "");
+    if (repeated)
+        point_at(error, text, MIN((size_t)fault.position, text.size));
+    return STATUS_BAD_INPUT;
+}
+
+static int append(const char *text, size_t size, void *out) {
+    put_raw(out, text, size);
+    return 0;
+}
+
+void json_print(buffer *out, const json_t *value, bool indented) {
+    json_dump_callback(value, append, out,
+                       JSON_ENCODE_ANY | JSON_REAL_PRECISION(15) |
+                           (indented ? JSON_INDENT(2) : JSON_COMPACT));
+}
+
+json_t *json_text(const char *text) {
+    json_t *value = text ? json_string(text) : json_null();
+    if (value)
+        return value;
+    char *ascii = memory_checked(strdup(text));
+    for (char *at = ascii; *at; at++)
+        if ((unsigned char)*at >= 0x80)
+            *at = '?';
+    value = json_string(ascii);
+    free(ascii);
+    return value;
+}
+
+json_t *json_hash(uint64_t hash) {
+    return json_sprintf("%016" PRIx64, hash);
+}
+
+json_t *json_scaled(int64_t value, int64_t scale) {
+    return scale == 1 ? json_integer(value) : json_real((double)value / (double)scale);
+}

@@ -1,0 +1,31 @@
+/* JSON text to values and back. */
+#pragma once
+
+#include "base/codec.h"
+#include "base/error.h"
+
+#include <jansson.h>
+
+enum {
+    JSON_MAX_BYTES = 16 << 20
+};
+
+/* Call once, before any thread starts. After it, no jansson call fails for lack of memory. */
+void json_setup(void);
+
+/* Parses a document. A syntax error gives its line and column, and a repeated key its pointer. */
+status json_parse(bytes text, json_t **out, error *error);
+
+/* Appends a value, on one line or indented. Whole thousandths and the like print exactly. */
+void json_print(buffer *out, const json_t *value, bool indented);
+
+/* A string; or null for NULL. Bytes that aren't UTF-8 become '?'. */
+json_t *json_text(const char *text);
+json_t *json_hash(uint64_t hash);
+/* A whole number of 1/scale parts, as the number that it stands for. */
+json_t *json_scaled(int64_t value, int64_t scale);
+
+/* Sets a member, taking the value's reference. */
+static inline void json_put(json_t *object, const char *key, json_t *value) {
+    json_object_set_new_nocheck(object, key, value);
+}

@@ -1,0 +1,36 @@
+/* Shaped values to JSON and back. */
+#pragma once
+
+#include "base/shape_codec.h"
+#include "format/json_text.h"
+
+/* A read value with the memory that it lives in. It starts as {0}. */
+typedef struct {
+    arena arena;
+    names names;
+} document;
+
+static inline shape_home document_home(document *document) {
+    return (shape_home){&document->arena, &document->names};
+}
+
+static inline void document_free(document *document) {
+    arena_free(&document->arena);
+    names_free(&document->names);
+}
+
+/* Reads JSON into `value`. A refusal has the pointer, what was expected, and the nearest name. */
+status shape_read(const json_t *json, shape_home home, const shape *shape, void *value,
+                  error *error);
+
+/* The refusal of a name that isn't one of a choice's. */
+status shape_refuse_choice(const shape *shape, const char *given, error *error);
+
+/* JSON that reads back as the same value. Fields at their default are left out. */
+json_t *shape_write(const shape *shape, const void *value);
+/* The same, but every field of an object or a choice is there, if only as null. */
+json_t *shape_write_whole(const shape *shape, const void *value);
+/* shape_write for a value that is the whole of `encoded`. */
+status shape_write_encoded(bytes encoded, const shape *shape, json_t **out, error *error);
+
+json_t *json_point(point at);

@@ -1,0 +1,275 @@
+#include "base/nearest.h"
+#include "format/shape_json.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum {
+    DEPTH_MAX = 40
+};
+
+typedef struct {
+    shape_home home;
+    error *error;
+    int depth;
+} reading;
+
+static status read_value(reading *job, const json_t *json, const shape *shape, void *value);
+
+static status wrong_type(reading *job, const json_t *json, const char *expected) {
+    static const char *const types[] = {
+        [JSON_OBJECT] = "an object", [JSON_ARRAY] = "a list",  [JSON_STRING] = "text",
+        [JSON_INTEGER] = "a number", [JSON_REAL] = "a number", [JSON_TRUE] = "true",
+        [JSON_FALSE] = "false",      [JSON_NULL] = "null"};
+    return REFUSE(job->error, "wrong_type", "expected %s, got %s", expected,
+                  types[json_typeof(json)]);
+}
+
+static bool is_whole(const json_t *json) {
+    double value = json_number_value(json);
+    return json_is_integer(json) || (json_is_real(json) && floor(value) == value);
+}
+
+/* N1. A value too large to hold is kept just large enough to be out of every range. */
+static int64_t scaled(const json_t *json, int64_t scale, double limit) {
+    double value = json_number_value(json) * (double)scale;
+    return round_whole(MAX(-limit, MIN(value, limit)));
+}
+
+static status read_word(reading *job, const json_t *json, const shape *shape, int *word) {
+    if (json_is_string(json) && (*word = shape_find_word(shape, json_string_value(json))) >= 0)
+        return STATUS_OK;
+    char expected[400];
+    size_t length = (size_t)snprintf(expected, sizeof expected, "%sone of",
+                                     shape->kind == SHAPE_NUMBER ? "a whole number or " : "");
+    nearest near = {.given = json_is_string(json) ? json_string_value(json) : ""};
+    for (int i = 0; shape->words[i] && length < sizeof expected; i++) {
+        length += (size_t)snprintf(expected + length, sizeof expected - length, "%s \"%s\"",
+                                   i ? "," : "", shape->words[i]);
+        nearest_offer(&near, shape->words[i]);
+    }
+    if (!json_is_string(json))
+        return wrong_type(job, json, expected);
+    return REFUSE(job->error, "unknown_value", "expected %s, got \"%.128s\"%s", expected,
+                  near.given, nearest_hint(&near));
+}
+
+static status read_number(reading *job, const json_t *json, const shape *shape, int64_t *value) {
+    if (shape->words && !json_is_number(json)) {
+        int word = 0;
+        TRY(read_word(job, json, shape, &word));
+        *value = -word;
+        return STATUS_OK;
+    }
+    if (!json_is_number(json))
+        return wrong_type(job, json, shape->scale == 1 ? "a whole number" : "a number");
+    if (shape->scale == 1 && !is_whole(json))
+        return REFUSE(job->error, "wrong_type", "expected a whole number, got %.15g",
+                      json_number_value(json));
+    *value = scaled(json, shape->scale, 1e18);
+    if (shape->words && *value < shape->min)
+        *value = INT64_MIN; /* not to be taken for one of the words */
+    return STATUS_OK;
+}
+
+static const name *intern(reading *job, const shape *shape, const char *text, size_t length) {
+    /* Text past the limit is about to be refused, and isn't worth splitting into a tag's parts. */
+    return shape->kind == SHAPE_TAG && length <= NAME_MAX_BYTES
+               ? names_add_tag(job->home.names, text, length)
+               : names_add(job->home.names, text, length);
+}
+
+static status read_text(reading *job, const json_t *json, const shape *shape, const name **value) {
+    if (json_is_string(json)) {
+        *value = intern(job, shape, json_string_value(json), json_string_length(json));
+    } else if (shape->kind == SHAPE_NAME && is_whole(json) &&
+               (json_is_integer(json) || fabs(json_real_value(json)) <= (double)WHOLE_MAX)) {
+        char digits[24];
+        snprintf(digits, sizeof digits, "%" PRId64,
+                 json_is_integer(json) ? (int64_t)json_integer_value(json)
+                                       : (int64_t)json_real_value(json));
+        *value = names_add_text(job->home.names, digits);
+    } else {
+        return wrong_type(job, json, shape->kind == SHAPE_NAME ? "text or a whole number" : "text");
+    }
+    return STATUS_OK;
+}
+
+static status read_point(reading *job, const json_t *json, point *value) {
+    size_t count = json_array_size(json);
+    if (!json_is_array(json))
+        return wrong_type(job, json, "a point, [x, y] or [x, y, z]");
+    if (count != 2 && count != 3)
+        return REFUSE(job->error, "wrong_type",
+                      "expected a point, [x, y] or [x, y, z], got %zu items", count);
+    int32_t parts[3] = {0};
+    for (size_t i = 0; i < count; i++) {
+        const json_t *part = json_array_get(json, i);
+        if (!json_is_number(part))
+            return error_within_item(job->error, wrong_type(job, part, "a number"), i);
+        parts[i] = (int32_t)scaled(part, LENGTH_SCALE, INT32_MAX);
+    }
+    *value = (point){parts[0], parts[1], parts[2]};
+    return STATUS_OK;
+}
+
+static status read_field(reading *job, const json_t *json, const field *field, void *object) {
+    bool cleared = field->nullable && json_is_null(json);
+    field_note(field, object, cleared ? CLEARED : GIVEN);
+    return cleared ? STATUS_OK
+                   : read_value(job, json, field->shape, (char *)object + field->offset);
+}
+
+static status read_bare(reading *job, const json_t *json, const shape *shape, void *object) {
+    for (const field *field = shape->fields; field->name; field++) {
+        shape_kind kind = field->shape->kind;
+        if (field->bare && ((json_is_string(json) && kind != SHAPE_NUMBER) ||
+                            (json_is_number(json) && (kind == SHAPE_NUMBER || kind == SHAPE_NAME))))
+            return read_field(job, json, field, object);
+    }
+    if (shape->only_bare && json_is_null(json))
+        return STATUS_OK;
+    return wrong_type(job, json,
+                      shape->only_bare        ? shape->name
+                      : shape->fields[0].bare ? "a name or an object"
+                                              : "an object");
+}
+
+static status read_member(reading *job, const char *key, const json_t *json, const shape *shape,
+                          void *object) {
+    nearest near = {.given = key};
+    for (const field *field = shape->fields; field->name; field++)
+        if (strcmp(field->name, key) == 0)
+            return read_field(job, json, field, object);
+    for (const field *field = shape->fields; field->name; field++)
+        nearest_offer(&near, field->name);
+    return REFUSE(job->error, "unknown_key", "unknown key \"%.128s\" in %s%s", key, shape->name,
+                  nearest_hint(&near));
+}
+
+/* `chosen_by` is the key that named this object's shape, if it is a choice. */
+static status read_object(reading *job, const json_t *json, const shape *shape, void *object,
+                          const char *chosen_by) {
+    shape_start(shape, object);
+    if (!json_is_object(json) || shape->only_bare)
+        return read_bare(job, json, shape, object);
+    const char *key;
+    json_t *member;
+    json_object_foreach((json_t *)json, key, member) {
+        if (strcmp(key, "comment") != 0 && !text_equal(key, chosen_by))
+            TRY(error_within(job->error, read_member(job, key, member, shape, object), key));
+    }
+    for (const field *field = shape->fields; field->name; field++)
+        if (field->required && !json_object_get(json, field->name))
+            return error_within(
+                job->error,
+                REFUSE(job->error, "missing_key", "%s needs \"%s\"", shape->name, field->name),
+                field->name);
+    return STATUS_OK;
+}
+
+status shape_refuse_choice(const shape *shape, const char *given, error *error) {
+    nearest near = {.given = given};
+    for (const struct shape *const *option = shape->choices; *option; option++)
+        nearest_offer(&near, (*option)->name);
+    return REFUSE(error, "unknown_value", "unknown %s \"%.128s\"%s", shape->help, given,
+                  nearest_hint(&near));
+}
+
+static status find_choice(reading *job, const json_t *kind, const shape *shape, choice *chosen) {
+    if (!kind)
+        return REFUSE(job->error, "missing_key", "each %s needs \"%s\"", shape->help, shape->name);
+    if (!json_is_string(kind))
+        return wrong_type(job, kind, "text");
+    chosen->shape = shape_find_choice(shape, json_string_value(kind));
+    if (chosen->shape)
+        return STATUS_OK;
+    shape_refuse_choice(shape, json_string_value(kind), job->error);
+    return STATUS_BAD_INPUT;
+}
+
+static status read_choice(reading *job, const json_t *json, const shape *shape, choice *chosen) {
+    if (!json_is_object(json))
+        return wrong_type(job, json, "an object");
+    TRY(error_within(job->error,
+                     find_choice(job, json_object_get(json, shape->name), shape, chosen),
+                     shape->name));
+    chosen->settings = arena_take(job->home.arena, 1, chosen->shape->size);
+    TRY(read_object(job, json, chosen->shape, chosen->settings, shape->name));
+    return shape_check(chosen->shape, chosen->settings, job->error);
+}
+
+static status read_list(reading *job, const json_t *json, const shape *shape, any_list *list) {
+    bool single = shape->loose && (json_is_string(json) || json_is_number(json));
+    if (!single && !json_is_array(json))
+        return wrong_type(job, json, shape->loose ? "a name or a list" : "a list");
+    size_t size = shape_item_size(shape), count = single ? 1 : json_array_size(json);
+    TRY(shape_check_count(shape, count, job->error));
+    *list = (any_list){arena_take(job->home.arena, count, size), (uint32_t)count};
+    if (single)
+        return read_value(job, json, shape->item, list->items);
+    for (size_t i = 0; i < count; i++)
+        TRY(error_within_item(
+            job->error,
+            read_value(job, json_array_get(json, i), shape->item, list->items + i * size), i));
+    return STATUS_OK;
+}
+
+static status read_map(reading *job, const json_t *json, const shape *shape, any_list *map) {
+    if (!json_is_object(json))
+        return wrong_type(job, json, "an object");
+    size_t size = shape_item_size(shape);
+    TRY(shape_check_count(shape, json_object_size(json), job->error));
+    *map = (any_list){arena_take(job->home.arena, json_object_size(json), size), 0};
+    const char *key;
+    json_t *member;
+    json_object_foreach((json_t *)json, key, member) {
+        void *entry = map->items + map->count++ * size;
+        *(const name **)entry = intern(job, shape->key, key, strlen(key));
+        TRY(error_within(job->error, shape_check(shape->key, entry, job->error), key));
+        TRY(error_within(job->error,
+                         read_value(job, member, shape->item, (char *)entry + MAP_VALUE_OFFSET),
+                         key));
+    }
+    return STATUS_OK;
+}
+
+static status read_parts(reading *job, const json_t *json, const shape *shape, void *value) {
+    switch (shape->kind) {
+    case SHAPE_FLAG:
+        *(bool *)value = json_is_true(json);
+        return json_is_boolean(json) ? STATUS_OK : wrong_type(job, json, "true or false");
+    case SHAPE_NUMBER:
+        return read_number(job, json, shape, value);
+    case SHAPE_WORD:
+        return read_word(job, json, shape, value);
+    case SHAPE_POINT:
+        return read_point(job, json, value);
+    case SHAPE_OBJECT:
+        return read_object(job, json, shape, value, NULL);
+    case SHAPE_BOX:
+        *(void **)value = arena_take(job->home.arena, 1, shape_size(shape->item));
+        return read_value(job, json, shape->item, *(void **)value);
+    case SHAPE_LIST:
+        return read_list(job, json, shape, value);
+    case SHAPE_MAP:
+        return read_map(job, json, shape, value);
+    case SHAPE_CHOICE:
+        return read_choice(job, json, shape, value);
+    default:
+        return read_text(job, json, shape, value);
+    }
+}
+
+static status read_value(reading *job, const json_t *json, const shape *shape, void *value) {
+    if (++job->depth > DEPTH_MAX)
+        return REFUSE(job->error, "too_deep", "the limit is %d levels of nesting", DEPTH_MAX);
+    TRY(read_parts(job, json, shape, value));
+    job->depth--;
+    return shape_check(shape, value, job->error);
+}
+
+status shape_read(const json_t *json, shape_home home, const shape *shape, void *value,
+                  error *error) {
+    return read_value(&(reading){home, error, 0}, json, shape, value);
+}

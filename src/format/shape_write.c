@@ -1,0 +1,103 @@
+#include "format/shape_json.h"
+
+json_t *json_point(point at) {
+    return json_pack("[ooo]", json_scaled(at.x, LENGTH_SCALE), json_scaled(at.y, LENGTH_SCALE),
+                     json_scaled(at.z, LENGTH_SCALE));
+}
+
+static bool has_default(const field *field) {
+    shape_kind kind = field->shape->kind;
+    return !field->presence && (kind == SHAPE_FLAG || kind == SHAPE_NUMBER || kind == SHAPE_WORD);
+}
+
+static json_t *write_fields(json_t *out, const shape *shape, const void *object, bool whole) {
+    for (const field *field = shape->fields; field->name; field++) {
+        presence given = field_presence(field, object);
+        if (given == GIVEN || (whole && has_default(field)))
+            json_put(out, field->name,
+                     shape_write(field->shape, (const char *)object + field->offset));
+        else if (given == CLEARED || whole)
+            json_put(out, field->name, json_null());
+    }
+    return out;
+}
+
+static json_t *write_object(const shape *shape, const void *object) {
+    json_t *out = write_fields(json_object(), shape, object, false), *bare = NULL;
+    for (const field *field = shape->fields; field->name && !bare; field++)
+        if (field->bare && json_object_size(out) == 1)
+            bare = json_incref(json_object_get(out, field->name));
+    if (!bare && !shape->only_bare)
+        return out;
+    json_decref(out);
+    return bare ? bare : json_null();
+}
+
+static json_t *write_choice(const shape *shape, const choice *chosen, bool whole) {
+    return write_fields(json_pack("{ss}", shape->name, chosen->shape->name), chosen->shape,
+                        chosen->settings, whole);
+}
+
+static json_t *write_list(const shape *shape, const any_list *list) {
+    json_t *out = json_array();
+    for (uint32_t i = 0; i < list->count; i++)
+        json_array_append_new(out,
+                              shape_write(shape->item, list->items + i * shape_item_size(shape)));
+    if (!shape->loose || list->count != 1 || !json_is_string(json_array_get(out, 0)))
+        return out;
+    json_t *single = json_incref(json_array_get(out, 0));
+    json_decref(out);
+    return single;
+}
+
+static json_t *write_map(const shape *shape, const any_list *map) {
+    json_t *out = json_object();
+    for (uint32_t i = 0; i < map->count; i++) {
+        const void *entry = map->items + i * shape_item_size(shape);
+        json_object_set_new(out, (*(const name *const *)entry)->text,
+                            shape_write(shape->item, (const char *)entry + MAP_VALUE_OFFSET));
+    }
+    return out;
+}
+
+json_t *shape_write(const shape *shape, const void *value) {
+    switch (shape->kind) {
+    case SHAPE_FLAG:
+        return json_boolean(*(const bool *)value);
+    case SHAPE_NUMBER: {
+        int64_t number = *(const int64_t *)value;
+        return shape->words && number < shape->min ? json_string(shape->words[-number])
+                                                   : json_scaled(number, shape->scale);
+    }
+    case SHAPE_WORD:
+        return json_string(shape->words[*(const int *)value]);
+    case SHAPE_POINT:
+        return json_point(*(const point *)value);
+    case SHAPE_OBJECT:
+        return write_object(shape, value);
+    case SHAPE_BOX:
+        return shape_write(shape->item, *(void *const *)value);
+    case SHAPE_LIST:
+        return write_list(shape, value);
+    case SHAPE_MAP:
+        return write_map(shape, value);
+    case SHAPE_CHOICE:
+        return write_choice(shape, value, false);
+    default:
+        return json_text(name_text(*(const name *const *)value));
+    }
+}
+
+json_t *shape_write_whole(const shape *shape, const void *value) {
+    return shape->kind == SHAPE_CHOICE ? write_choice(shape, value, true)
+                                       : write_fields(json_object(), shape, value, true);
+}
+
+status shape_write_encoded(bytes encoded, const shape *shape, json_t **out, error *error) {
+    document decoded = {0};
+    void *value = arena_take(&decoded.arena, 1, shape_size(shape));
+    status status = shape_decode_all(encoded, document_home(&decoded), shape, value, error);
+    *out = status ? NULL : shape_write(shape, value);
+    document_free(&decoded);
+    return status;
+}

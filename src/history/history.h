@@ -1,0 +1,44 @@
+/* Reading one thing from the record, as the JSON of its route. Nothing here runs the engine.
+ *
+ * The caller owns `*out`, which is set only on success. What isn't there is STATUS_NOT_FOUND. Call
+ * inside one read transaction to see one moment of a live store. */
+#pragma once
+
+#include "format/json_text.h"
+#include "store/database.h"
+
+enum {
+    LATEST_TICK = -1
+};
+
+status history_world(database *db, int64_t world, json_t **out, error *error);
+/* A tick's reply, exactly as it was first given. */
+status history_reply(database *db, int64_t world, int64_t tick, json_t **out, error *error);
+/* The same, with its `dt` and `ops`. */
+status history_tick(database *db, int64_t world, int64_t tick, json_t **out, error *error);
+status history_scenario(database *db, int64_t world, json_t **out, error *error);
+status history_state(database *db, int64_t world, int64_t tick, json_t **out, error *error);
+
+/* A session's row, with its plan and sources as they last stood. */
+status history_session(database *db, int64_t session_id, json_t **out, error *error);
+status history_evaluation(database *db, int64_t session_id, int64_t tick, json_t **out,
+                          error *error);
+
+typedef struct {
+    int64_t world, number, start_tick;
+    int64_t end_tick; /* huge while it runs */
+} session_place;
+
+status history_locate_session(database *db, int64_t session_id, session_place *out, error *error);
+/* Adds `plan_name`, `plan`, `unit_sources` and `target_sources` as they stood on a tick. */
+status history_put_setup(database *db, const session_place *place, int64_t tick, json_t *into,
+                         error *error);
+
+/* Gives `built` to the caller if all went well, and drops it if not. */
+static inline status history_give(status status, json_t *built, json_t **out) {
+    if (status)
+        json_decref(built);
+    else
+        *out = built;
+    return status;
+}

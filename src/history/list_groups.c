@@ -1,0 +1,120 @@
+/* `group_by`: a list's rows, counted by some of their fields. */
+#include "history/columns.h"
+#include "history/scan.h"
+#include "store/clock.h"
+
+enum {
+    SLICE_US = 100000
+};
+
+typedef struct {
+    json_t *fields;
+    int64_t count;
+    uint32_t arrival;
+} group;
+
+typedef struct {
+    const list_query *query;
+    int *columns; /* of each field, in the scan */
+    names keys;   /* a key's number is its group's position */
+    ARRAY(group) groups;
+    buffer key;
+} grouping;
+
+static json_t *field_value(const grouping *job, const scan *walk, uint32_t field) {
+    int column = job->columns[field];
+    return job->query->kind->form == LIST_OF_PAIRS
+               ? candidate_value(&walk->pair, (candidate_column)column)
+               : columns_value(job->query->group_by.items[field],
+                               rows_cell(&walk->rows, KEY_COLUMNS + column));
+}
+
+/* Most rows join a group that exists, so the key is made without any JSON where it can be. */
+static void put_field(grouping *job, const scan *walk, uint32_t field) {
+    int column = job->columns[field];
+    bool pairs = job->query->kind->form == LIST_OF_PAIRS;
+    if (pairs && (column == CANDIDATE_LOCATION || column == CANDIDATE_TERMS)) {
+        json_t *value = field_value(job, walk, field);
+        json_print(&job->key, value, false);
+        json_decref(value);
+        return;
+    }
+    cell value = pairs ? candidate_cell(&walk->pair, (candidate_column)column)
+                       : rows_cell(&walk->rows, KEY_COLUMNS + column);
+    put_unsigned(&job->key, value.kind);
+    if (value.kind >= CELL_TEXT)
+        put_bytes(&job->key, cell_bytes(value));
+    else if (value.kind)
+        put_signed(&job->key, value.integer);
+}
+
+static status count_row(grouping *job, const scan *walk, error *error) {
+    job->key.count = 0;
+    for (uint32_t field = 0; field < job->query->group_by.count; field++)
+        put_field(job, walk, field);
+    uint32_t at = names_add(&job->keys, (const char *)job->key.items, job->key.count)->number;
+    if (at == GROUPS_MAX)
+        return REFUSE(error, "too_many_groups", "the limit is %d groups; narrow the filters",
+                      GROUPS_MAX);
+    if (at == job->groups.count) {
+        array_push(job->groups, (group){json_object(), 0, at});
+        for (uint32_t field = 0; field < job->query->group_by.count; field++)
+            json_put(job->groups.items[at].fields, job->query->group_by.items[field],
+                     field_value(job, walk, field));
+    }
+    job->groups.items[at].count++;
+    return STATUS_OK;
+}
+
+static status count_slice(grouping *job, database *db, list_query *query, error *error) {
+    scan walk;
+    int64_t slice_end = clock_steady_us() + SLICE_US;
+    status status = scan_open(&walk, db, query, slice_end, error);
+    while (!status && !(status = scan_next(&walk, error)) && walk.found)
+        status = count_row(job, &walk, error);
+    query->after = walk.key;
+    scan_close(&walk);
+    return status;
+}
+
+static status find_columns(grouping *job, database *db, error *error) {
+    json_t *columns;
+    TRY(list_columns(db, job->query->kind, &columns, error));
+    for (uint32_t field = 0; field < job->query->group_by.count; field++)
+        for (size_t i = 0; i < json_array_size(columns); i++)
+            if (text_equal(json_string_value(json_array_get(columns, i)),
+                           job->query->group_by.items[field]))
+                job->columns[field] = (int)i;
+    json_decref(columns);
+    return STATUS_OK;
+}
+
+static int compare_groups(const void *left, const void *right) {
+    const group *a = left, *b = right;
+    if (a->count != b->count)
+        return a->count > b->count ? -1 : 1;
+    return (a->arrival > b->arrival) - (a->arrival < b->arrival);
+}
+
+status list_count_groups(database *db, list_query *query, int64_t deadline_us, json_t **out,
+                         error *error) {
+    grouping job = {query, .columns = TAKE(&query->arena, int, query->group_by.count)};
+    status status = find_columns(&job, db, error);
+    while (!status && !query->ended)
+        status =
+            deadline_us && clock_steady_us() > deadline_us
+                ? FAIL(error, STATUS_BUSY, "too_slow",
+                       "counting ran past its deadline; narrow the filters, or use `muster sql`")
+                : count_slice(&job, db, query, error);
+    if (job.groups.count)
+        qsort(job.groups.items, job.groups.count, sizeof(group), compare_groups);
+    json_t *items = json_array();
+    EACH (counted, job.groups) {
+        json_put(counted->fields, "count", json_integer(counted->count));
+        json_array_append_new(items, counted->fields);
+    }
+    names_free(&job.keys);
+    array_free(job.groups);
+    array_free(job.key);
+    return history_give(status, items, out);
+}

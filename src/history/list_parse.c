@@ -1,0 +1,261 @@
+/* From a query string's parameters to a list_query. */
+#include "base/nearest.h"
+#include "format/shape_json.h"
+#include "history/list.h"
+#include "history/wall_time.h"
+
+#include <errno.h>
+
+static status read_choice_name(const char *text, const shape *shape, cell *out, error *error) {
+    const struct shape *chosen = shape_find_choice(shape, text);
+    *out = text_cell(chosen ? chosen->name : NULL);
+    return chosen ? STATUS_OK : shape_refuse_choice(shape, text, error);
+}
+
+static status read_scalar(const char *text, const shape *shape, arena *home, cell *out,
+                          error *error) {
+    bool literal = shape->kind == SHAPE_NUMBER || shape->kind == SHAPE_FLAG;
+    json_t *json = literal ? json_loads(text, JSON_DECODE_ANY, NULL) : NULL;
+    if (!json && !(json = json_string(text)))
+        return REFUSE(error, "bad_parameter", "expected UTF-8 text");
+    union {
+        bool flag;
+        int word;
+        int64_t number;
+        const name *text;
+    } value;
+    document read = {0};
+    status status = shape_read(json, document_home(&read), shape, &value, error);
+    if (!status)
+        *out = shape->kind == SHAPE_FLAG     ? int_cell(value.flag)
+               : shape->kind == SHAPE_NUMBER ? int_cell(value.number)
+               : shape->kind == SHAPE_WORD   ? text_cell(shape->words[value.word])
+                                             : text_cell(arena_text(home, text, strlen(text)));
+    document_free(&read);
+    json_decref(json);
+    return status;
+}
+
+static status blame(parameter given, status status, error *error) {
+    if (status != STATUS_BAD_INPUT)
+        return status;
+    return REFUSE(error, "bad_parameter", "parameter \"%.128s\": %s", given.key, error->message);
+}
+
+status parameter_read(parameter given, const shape *shape, arena *home, cell *out, error *error) {
+    return blame(given,
+                 shape->kind == SHAPE_CHOICE ? read_choice_name(given.value, shape, out, error)
+                                             : read_scalar(given.value, shape, home, out, error),
+                 error);
+}
+
+typedef struct {
+    database *db;
+    list_query *query;
+    parameter given;
+    cell value; /* if the option has a shape */
+    error *error;
+} parsing;
+
+static status set_world(parsing *job) {
+    /* No world has the id 0, which here means any. */
+    job->query->ended |=
+        !job->value.integer || (job->query->world && job->query->world != job->value.integer);
+    job->query->world = job->value.integer;
+    return STATUS_OK;
+}
+
+static status set_from(parsing *job) {
+    job->query->from = MAX(job->query->from, job->value.integer);
+    return STATUS_OK;
+}
+
+static status set_to(parsing *job) {
+    job->query->to = MIN(job->query->to, job->value.integer);
+    return STATUS_OK;
+}
+
+static status set_tick(parsing *job) {
+    set_from(job);
+    return set_to(job);
+}
+
+static status set_since(parsing *job) {
+    return wall_time_parse(job->db, job->given.value, &job->query->since_ms, job->error);
+}
+
+static status set_until(parsing *job) {
+    return wall_time_parse(job->db, job->given.value, &job->query->until_ms, job->error);
+}
+
+static status set_at(parsing *job) {
+    return wall_time_parse(job->db, job->given.value, &job->query->at_ms, job->error);
+}
+
+static status set_limit(parsing *job) {
+    job->query->limit = job->value.integer;
+    job->query->limited = true;
+    return STATUS_OK;
+}
+
+static status set_order(parsing *job) {
+    job->query->descending = text_equal(job->value.text, "desc");
+    return STATUS_OK;
+}
+
+static const char *const format_words[] = {"json", "csv", "ndjson", NULL};
+static const shape format_shape = {WORD_OF(format_words)};
+
+static status set_format(parsing *job) {
+    job->query->format = (list_format)shape_find_word(&format_shape, job->value.text);
+    return STATUS_OK;
+}
+
+static status set_cursor(parsing *job) {
+    list_key *after = &job->query->after;
+    int64_t *parts[] = {&after->world, &after->tick, &after->seq, &after->part};
+    const char *next = job->given.value;
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        char *end;
+        errno = 0;
+        *parts[i] = strtoll(next, &end, 10);
+        if (errno || end == next || *end != (i + 1 < COUNT_OF(parts) ? '_' : '\0') ||
+            *parts[i] > KEY_MAX || *parts[i] < -KEY_MAX || after->world < 1)
+            return REFUSE(job->error, "bad_parameter", "expected the `next` of an earlier page");
+        next = end + 1;
+    }
+    return STATUS_OK;
+}
+
+static status add_group(parsing *job, const json_t *columns, const char *field) {
+    nearest near = {.given = field};
+    for (size_t i = 0; i < json_array_size(columns); i++) {
+        const char *column = json_string_value(json_array_get(columns, i));
+        if (strcmp(column, field) == 0) {
+            job->query->group_by.items[job->query->group_by.count++] = field;
+            return STATUS_OK;
+        }
+        nearest_offer(&near, column);
+    }
+    return REFUSE(job->error, "bad_parameter", "%s have no field \"%s\"%s", job->query->kind->name,
+                  field, nearest_hint(&near));
+}
+
+static status set_group_by(parsing *job) {
+    list_query *query = job->query;
+    json_t *columns;
+    TRY(list_columns(job->db, query->kind, &columns, job->error));
+    query->group_by.items = TAKE(&query->arena, const char *, job->value.size + 1);
+    status status = STATUS_OK;
+    for (const char *next = job->value.text; !status && next;) {
+        const char *comma = strchr(next, ',');
+        status = add_group(
+            job, columns,
+            arena_text(&query->arena, next, comma ? (size_t)(comma - next) : strlen(next)));
+        next = comma ? comma + 1 : NULL;
+    }
+    json_decref(columns);
+    return status;
+}
+
+static const shape page_shape = {SHAPE_NUMBER, .scale = 1, .min = 1, .max = PAGE_MAX};
+static const char *const order_words[] = {"asc", "desc", NULL};
+static const shape order_shape = {WORD_OF(order_words)};
+
+/* What every list takes. */
+static const struct {
+    const char *name;
+    const shape *shape;
+    status (*set)(parsing *job);
+} options[] = {
+    {"world_id", &whole_shape, set_world}, {"from", &whole_shape, set_from},
+    {"to", &whole_shape, set_to},          {"tick", &whole_shape, set_tick},
+    {"since", &text_shape, set_since},     {"until", &text_shape, set_until},
+    {"at", &text_shape, set_at},           {"limit", &page_shape, set_limit},
+    {"order", &order_shape, set_order},    {"format", &format_shape, set_format},
+    {"cursor", &text_shape, set_cursor},   {"group_by", &text_shape, set_group_by},
+};
+
+static status set_filter(parsing *job, int index) {
+    list_query *query = job->query;
+    const list_filter *filter = &query->kind->filters[index];
+    TRY(parameter_read(job->given, filter->shape, &query->arena, &job->value, job->error));
+    query->filters[index] = job->value;
+    if (text_equal(filter->name, "id") && query->kind->form == LIST_OF_WORLDS)
+        return set_world(job);
+    if (text_equal(filter->name, text_equal(query->kind->name, "sessions") ? "id" : "session_id")) {
+        query->session_id = job->value.integer;
+        query->ended |= !query->session_id;
+    }
+    return STATUS_OK;
+}
+
+static status parse_one(parsing *job, json_t *labels) {
+    static const char label_prefix[] = "label.";
+    list_query *query = job->query;
+    const char *key = job->given.key;
+    nearest near = {.given = key};
+    if (query->kind->form == LIST_OF_WORLDS &&
+        strncmp(key, label_prefix, sizeof label_prefix - 1) == 0) {
+        if (json_object_set_new(labels, key + sizeof label_prefix - 1,
+                                json_string(job->given.value)))
+            return blame(job->given, REFUSE(job->error, "bad_parameter", "expected UTF-8 text"),
+                         job->error);
+        return STATUS_OK;
+    }
+    for (int i = 0; query->kind->filters[i].name; i++) {
+        if (strcmp(query->kind->filters[i].name, key) == 0)
+            return set_filter(job, i);
+        nearest_offer(&near, query->kind->filters[i].name);
+    }
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        if (strcmp(options[i].name, key) == 0) {
+            TRY(parameter_read(job->given, options[i].shape, &query->arena, &job->value,
+                               job->error));
+            return blame(job->given, options[i].set(job), job->error);
+        }
+        nearest_offer(&near, options[i].name);
+    }
+    return REFUSE(job->error, "unknown_parameter", "%s take no parameter \"%.128s\"%s",
+                  query->kind->name, key, nearest_hint(&near));
+}
+
+void list_query_start(list_query *query, const list_kind *kind) {
+    *query = (list_query){kind,
+                          .to = KEY_MAX,
+                          .since_ms = NO_TIME,
+                          .until_ms = NO_TIME,
+                          .at_ms = NO_TIME,
+                          .limit = PAGE_DEFAULT};
+}
+
+cell *list_query_filter(list_query *query, const char *name) {
+    int i = 0;
+    while (!text_equal(query->kind->filters[i].name, name))
+        i++;
+    return &query->filters[i];
+}
+
+status list_parse(database *db, const list_kind *kind, parameter_list parameters, list_query *out,
+                  error *error) {
+    list_query_start(out, kind);
+    json_t *labels = json_object();
+    status status = STATUS_OK;
+    for (uint32_t i = 0; !status && i < parameters.count; i++)
+        status = parse_one(&(parsing){db, out, parameters.items[i], .error = error}, labels);
+    if (json_object_size(labels)) {
+        buffer text = {0};
+        json_print(&text, labels, false);
+        out->labels = text_cell(arena_text(&out->arena, (const char *)text.items, text.count));
+        array_free(text);
+    }
+    json_decref(labels);
+    if (!status && kind->form == LIST_OF_PAIRS && !out->world && !out->session_id && !out->ended)
+        return REFUSE(error, "missing_parameter",
+                      "candidates need a \"world_id\" or a \"session_id\"");
+    return status;
+}
+
+void list_query_free(list_query *query) {
+    arena_free(&query->arena);
+}

@@ -1,0 +1,110 @@
+/* Worlds, ticks and sessions. */
+#include "engine/world/scenario.h"
+#include "format/reply_json.h"
+#include "history/columns.h"
+#include "history/history.h"
+#include "store/catalogue.h"
+#include "store/journal.h"
+
+#include <inttypes.h>
+
+status history_world(database *db, int64_t world, json_t **out, error *error) {
+    world_entry entry;
+    TRY(catalogue_get(db, world, &entry, error));
+    TRY(columns_first(db, "world_row", CELLS(int_cell(world)), out, error));
+    return *out ? STATUS_OK
+                : FAIL(error, STATUS_DAMAGED, "damaged",
+                       "world %" PRId64 ": its last tick is missing", world);
+}
+
+static status describe_tick(const journal_entry *entry, bool with_input, json_t **out,
+                            error *error) {
+    document decoded = {0};
+    tick_reply reply;
+    json_t *input = NULL;
+    status status =
+        shape_decode_all(entry->reply, document_home(&decoded), &tick_reply_shape, &reply, error);
+    if (!status && with_input)
+        status = shape_write_encoded(entry->input, &tick_input_shape, &input, error);
+    if (!status)
+        *out = reply_json(entry->tick, entry->time_us, entry->hash, &reply);
+    if (input)
+        json_object_update_new(*out, input);
+    document_free(&decoded);
+    return status;
+}
+
+static status read_tick(database *db, int64_t world, int64_t tick, bool with_input, json_t **out,
+                        error *error) {
+    world_entry known;
+    TRY(catalogue_get(db, world, &known, error));
+    if (tick > known.tick)
+        return FAIL(error, STATUS_NOT_FOUND, "unknown_tick",
+                    "world %" PRId64 " has no tick %" PRId64 "; its last is %" PRId64, world, tick,
+                    known.tick);
+    journal_reader journal = {db, world};
+    journal_entry entry;
+    status status = journal_read(&journal, tick, &entry, error);
+    if (!status)
+        status = describe_tick(&entry, with_input, out, error);
+    journal_reader_free(&journal);
+    return status;
+}
+
+status history_reply(database *db, int64_t world, int64_t tick, json_t **out, error *error) {
+    return read_tick(db, world, tick, false, out, error);
+}
+
+status history_tick(database *db, int64_t world, int64_t tick, json_t **out, error *error) {
+    return read_tick(db, world, tick, true, out, error);
+}
+
+status history_scenario(database *db, int64_t world, json_t **out, error *error) {
+    world_entry known;
+    TRY(catalogue_get(db, world, &known, error));
+    buffer encoded = {0};
+    status status = journal_scenario(db, world, &encoded, error);
+    if (!status)
+        status = shape_write_encoded(buffer_bytes(&encoded), &scenario_shape, out, error);
+    array_free(encoded);
+    return status;
+}
+
+status history_locate_session(database *db, int64_t session_id, session_place *out, error *error) {
+    rows found = database_rows(db, "locate_session", CELLS(int_cell(session_id)));
+    bool exists = rows_next(&found);
+    if (exists)
+        *out = (session_place){rows_integer(&found, 0), rows_integer(&found, 1),
+                               rows_integer(&found, 2), rows_integer(&found, 3)};
+    TRY(rows_end(&found, error));
+    return exists ? STATUS_OK
+                  : FAIL(error, STATUS_NOT_FOUND, "unknown_session", "there is no session %" PRId64,
+                         session_id);
+}
+
+status history_put_setup(database *db, const session_place *place, int64_t tick, json_t *into,
+                         error *error) {
+    document decoded = {0};
+    session_spec setup;
+    status status = STATUS_OK;
+    rows found =
+        database_rows(db, "session_setup",
+                      CELLS(int_cell(place->world), int_cell(place->number), int_cell(tick)));
+    if (rows_next(&found) &&
+        !(status = shape_decode_all(cell_bytes(rows_cell(&found, 0)), document_home(&decoded),
+                                    &session_setup_shape, &setup, error))) {
+        json_object_update_new(into, shape_write_whole(&session_setup_shape, &setup));
+        json_put(into, "setup_tick", json_integer(rows_integer(&found, 1)));
+    }
+    document_free(&decoded);
+    TRY(rows_end(&found, error));
+    return status;
+}
+
+status history_session(database *db, int64_t session_id, json_t **out, error *error) {
+    session_place place;
+    json_t *row;
+    TRY(history_locate_session(db, session_id, &place, error));
+    TRY(columns_first(db, "session_row", CELLS(int_cell(session_id)), &row, error));
+    return history_give(history_put_setup(db, &place, INT64_MAX, row, error), row, out);
+}

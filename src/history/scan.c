@@ -1,0 +1,269 @@
+#include "history/scan.h"
+
+#include "history/columns.h"
+#include "history/history.h"
+#include "history/wall_time.h"
+#include "store/catalogue.h"
+#include "store/clock.h"
+
+#include <ctype.h>
+
+enum {
+    FIRST_WINDOW_TICKS = 64,
+    LARGEST_WINDOW_TICKS = 2048
+};
+
+/* The value of one of a list query's parameters, which is NULL if it isn't given. */
+static cell value_of(const scan *scan, const char *key, size_t length, const list_key bounds[2]) {
+    const list_query *query = scan->query;
+    const struct {
+        const char *key;
+        cell value;
+    } own[] = {
+        {"world", int_cell(scan->key.world)},
+        {"from", int_cell(scan->from)},
+        {"low_tick", int_cell(bounds[0].tick)},
+        {"low_seq", int_cell(bounds[0].seq)},
+        {"high_tick", int_cell(bounds[1].tick)},
+        {"high_seq", int_cell(bounds[1].seq)},
+        {"labels", query->labels},
+        {"ascending", int_cell_if(!query->descending, 1)},
+        {"descending", int_cell_if(query->descending, 1)},
+    };
+    for (size_t i = 0; i < COUNT_OF(own); i++)
+        if (strncmp(own[i].key, key, length) == 0 && !own[i].key[length])
+            return own[i].value;
+    for (int i = 0; query->kind->filters[i].name; i++)
+        if (strncmp(query->kind->filters[i].name, key, length) == 0 &&
+            !query->kind->filters[i].name[length])
+            return query->filters[i];
+    return NULL_CELL;
+}
+
+static bool line_applies(const scan *scan, const char *line, const char *end) {
+    for (const char *at = line; (at = memchr(at, ':', (size_t)(end - at)));) {
+        const char *key = ++at;
+        while (at < end && (isalpha((unsigned char)*at) || *at == '_'))
+            at++;
+        if (value_of(scan, key, (size_t)(at - key), (list_key[2]){0}).kind == CELL_NULL)
+            return false;
+    }
+    return true;
+}
+
+static void prepare(scan *scan) {
+    bytes whole = database_query_text(scan->query->kind->query);
+    buffer sql = {0};
+    for (const char *line = (const char *)whole.data, *end = line + whole.size; line < end;) {
+        const char *next = memchr(line, '\n', (size_t)(end - line));
+        next = next ? next + 1 : end;
+        if (line_applies(scan, line, next))
+            put_raw(&sql, line, (size_t)(next - line));
+        line = next;
+    }
+    scan->rows = database_rows_of_text(scan->db, buffer_bytes(&sql));
+    array_free(sql);
+}
+
+/* A session's rows are all in its world, and begin within its life. */
+static status narrow_to_session(scan *scan, error *error) {
+    list_query *query = scan->query;
+    status status = history_locate_session(scan->db, query->session_id, &scan->session, error);
+    query->ended |=
+        status == STATUS_NOT_FOUND || (query->world && query->world != scan->session.world);
+    query->world = scan->session.world;
+    return status == STATUS_NOT_FOUND ? STATUS_OK : status;
+}
+
+status scan_open(scan *scan, database *db, list_query *query, int64_t deadline_us, error *error) {
+    *scan = (struct scan){
+        db, query, deadline_us, query->after, .session.end_tick = KEY_MAX, .pairs.db = db};
+    prepare(scan);
+    if (!scan->rows.statement)
+        return rows_end(&scan->rows, error);
+    return query->session_id ? narrow_to_session(scan, error) : STATUS_OK;
+}
+
+void scan_close(scan *scan) {
+    rows_end(&scan->rows, &(error){0});
+    pair_reader_free(&scan->pairs);
+}
+
+static status narrow_by_wall_time(scan *scan, int64_t last_tick, error *error) {
+    const list_query *query = scan->query;
+    int64_t tick;
+    if (query->since_ms != NO_TIME) {
+        TRY(wall_time_tick(scan->db, scan->key.world, last_tick, query->since_ms - 1, &tick,
+                           error));
+        scan->from = MAX(scan->from, tick + 1);
+    }
+    if (query->until_ms != NO_TIME) {
+        TRY(wall_time_tick(scan->db, scan->key.world, last_tick, query->until_ms, &tick, error));
+        scan->high_tick = MIN(scan->high_tick, tick);
+    }
+    if (query->at_ms != NO_TIME) {
+        TRY(wall_time_tick(scan->db, scan->key.world, last_tick, query->at_ms, &tick, error));
+        scan->from = MAX(scan->from, tick);
+        scan->high_tick = MIN(scan->high_tick, tick);
+    }
+    return STATUS_OK;
+}
+
+static status find_ticks(scan *scan, error *error) {
+    const list_query *query = scan->query;
+    world_entry known;
+    TRY(catalogue_get(scan->db, scan->key.world, &known, error));
+    int64_t last = query->kind->form == LIST_OF_WORLDS     ? known.tick
+                   : query->kind->form == LIST_OF_REFUSALS ? known.tick + 1
+                                                           : known.recorded_tick;
+    scan->from = query->from;
+    scan->high_tick = MIN(query->to, last);
+    TRY(narrow_by_wall_time(scan, known.tick, error));
+    /* A row that is still open overlaps any later tick, but no later time. */
+    bool by_time =
+        query->since_ms != NO_TIME || query->until_ms != NO_TIME || query->at_ms != NO_TIME;
+    if (scan->from > (by_time ? scan->high_tick : query->to))
+        scan->high_tick = -1;
+    bool overlaps = query->kind->form == LIST_OF_SPANS || query->kind->form == LIST_OF_WORLDS;
+    scan->low_tick = MAX(overlaps ? 0 : scan->from, scan->session.start_tick);
+    scan->high_tick =
+        MIN(scan->high_tick, query->kind->form == LIST_OF_WORLDS ? 0 : scan->session.end_tick);
+    return STATUS_OK;
+}
+
+static int64_t direction(const scan *scan) {
+    return scan->query->descending ? -1 : 1;
+}
+
+/* The key that is past every row of a tick, in the scan's direction. */
+static list_key past_tick(const scan *scan, int64_t world, int64_t tick) {
+    return (list_key){world, tick, direction(scan) * KEY_MAX, direction(scan) * KEY_MAX};
+}
+
+/* Enters the cursor's world, or the next one that exists. */
+static status enter_world(scan *scan, error *error) {
+    list_query *query = scan->query;
+    int64_t step = direction(scan), found = 0;
+    int64_t start = !scan->key.world ? -step * KEY_MAX
+                                     : scan->key.world + (scan->key.tick == step * KEY_MAX) * step;
+    bool passed = query->world && (start - query->world) * step > 0;
+    TRY(database_integer(scan->db, query->descending ? "previous_world" : "next_world",
+                         CELLS(int_cell(query->world ? query->world : start)), &found, error));
+    query->ended = !found || passed || (query->world && found != query->world);
+    if (query->ended)
+        return STATUS_OK;
+    if (found != scan->key.world)
+        scan->key = past_tick(scan, found, -step * KEY_MAX);
+    if (found != scan->pairs.world)
+        pair_reader_free(&scan->pairs);
+    scan->pairs.world = found;
+    scan->in_world = true;
+    scan->window_ticks = FIRST_WINDOW_TICKS;
+    return find_ticks(scan, error);
+}
+
+static void enter_window(scan *scan) {
+    int64_t step = direction(scan);
+    list_key near = scan->key;
+    if (near.seq == step * KEY_MAX)
+        near = (list_key){.tick = near.tick + step, .seq = -near.seq};
+    int64_t first = step > 0 ? scan->low_tick : scan->high_tick,
+            last = step > 0 ? scan->high_tick : scan->low_tick;
+    if ((near.tick - first) * step < 0)
+        near = (list_key){.tick = first, .seq = -step * KEY_MAX};
+    if ((near.tick - last) * step > 0) {
+        scan->key = past_tick(scan, scan->key.world, step * KEY_MAX);
+        scan->in_world = false;
+        return;
+    }
+    scan->window_end = near.tick + step * MIN(scan->window_ticks - 1, (last - near.tick) * step);
+    scan->window_ticks = MIN(scan->window_ticks * 2, LARGEST_WINDOW_TICKS);
+    list_key far = past_tick(scan, 0, scan->window_end);
+    const list_key bounds[2] = {step > 0 ? near : far, step > 0 ? far : near};
+    sqlite3_reset(scan->rows.statement);
+    scan->rows.code = SQLITE_OK;
+    for (int i = 1; i <= sqlite3_bind_parameter_count(scan->rows.statement); i++) {
+        const char *key = sqlite3_bind_parameter_name(scan->rows.statement, i) + 1;
+        rows_bind(&scan->rows, i, value_of(scan, key, strlen(key), bounds));
+    }
+    scan->in_window = true;
+}
+
+/* Makes a key the current row's, if it is past the cursor. */
+static bool advance_to(scan *scan, list_key key) {
+    const list_key *at = &scan->key;
+    int64_t order = key.tick != at->tick ? key.tick - at->tick
+                    : key.seq != at->seq ? key.seq - at->seq
+                                         : key.part - at->part;
+    if (order * direction(scan) <= 0)
+        return false;
+    scan->key = key;
+    return true;
+}
+
+static list_key row_key(const scan *scan, int64_t part) {
+    return (list_key){scan->key.world, rows_integer(&scan->rows, 0), rows_integer(&scan->rows, 1),
+                      part};
+}
+
+static status enter_evaluation(scan *scan, error *error) {
+    list_query *query = scan->query;
+    list_key key = row_key(scan, 0);
+    pair_tables tables;
+    TRY(pair_reader_get(&scan->pairs, rows_integer(&scan->rows, KEY_COLUMNS), key.tick,
+                        list_query_filter(query, "unit")->text, &tables, error));
+    candidate_start(&scan->pair, tables, query);
+    scan->pair.world = key.world;
+    scan->pair.tick = key.tick;
+    scan->pair.session_id = rows_integer(&scan->rows, KEY_COLUMNS + 1);
+    scan->pair.session = rows_text(&scan->rows, KEY_COLUMNS + 2);
+    bool resumed = key.tick == scan->key.tick && key.seq == scan->key.seq;
+    if (resumed)
+        candidate_skip_past(&scan->pair, scan->key.part);
+    scan->in_evaluation = true;
+    return STATUS_OK;
+}
+
+static status step_window(scan *scan, error *error) {
+    if (scan->in_evaluation) {
+        scan->found = scan->in_evaluation = candidate_next(&scan->pair);
+        scan->key =
+            row_key(scan, scan->found ? candidate_ordinal(&scan->pair) : direction(scan) * KEY_MAX);
+    } else if (!rows_next(&scan->rows)) {
+        if (scan->rows.code != SQLITE_DONE)
+            return database_fail(scan->db, scan->rows.code, error);
+        scan->key = past_tick(scan, scan->key.world, scan->window_end);
+        scan->in_window = false;
+    } else if (scan->query->kind->form == LIST_OF_PAIRS) {
+        return enter_evaluation(scan, error);
+    } else {
+        scan->found = advance_to(scan, row_key(scan, rows_integer(&scan->rows, 2)));
+    }
+    return STATUS_OK;
+}
+
+static bool key_equal(list_key a, list_key b) {
+    return a.world == b.world && a.tick == b.tick && a.seq == b.seq && a.part == b.part;
+}
+
+status scan_next(scan *scan, error *error) {
+    for (scan->found = false; !scan->found && !scan->query->ended;) {
+        list_key before = scan->key;
+        if (!scan->in_world)
+            TRY(enter_world(scan, error));
+        else if (!scan->in_window)
+            enter_window(scan);
+        else
+            TRY(step_window(scan, error));
+        /* Only having moved, so that however slow it is, a client gets somewhere. */
+        if (!scan->found && scan->deadline_us && !key_equal(before, scan->key) &&
+            clock_steady_us() > scan->deadline_us)
+            break;
+    }
+    return STATUS_OK;
+}
+
+json_t *scan_row(const scan *scan) {
+    return scan->query->kind->form == LIST_OF_PAIRS ? candidate_json(&scan->pair)
+                                                    : columns_object(&scan->rows, KEY_COLUMNS);
+}

@@ -1,0 +1,210 @@
+#include "store/bulk.h"
+
+#include "store/journal.h"
+#include "store/pair_layout.h"
+#include "store/track_writer.h"
+
+#include <pthread.h>
+
+enum {
+    QUEUE_MAX_BYTES = 16 << 20,
+    /* A slice's work, counted in rows. */
+    SLICE_MIN = 128,
+    SLICE_MAX = 50000,
+    BYTES_A_ROW = 1024,
+};
+
+typedef struct {
+    fact_batch *batch;
+    receipt *receipt;
+} job;
+
+struct bulk {
+    store *store;
+    pthread_t thread;
+    pthread_mutex_t mutex;
+    pthread_cond_t changed;
+    ARRAY(job) queue; /* the first is being written */
+    size_t queued_bytes;
+    bool stopping;
+    packer packer;
+};
+
+/* How far a batch has been written. */
+typedef struct {
+    const fact_batch *batch;
+    bool begun, done;
+    table_id table;
+    uint32_t row, chunk;
+    int64_t journal_tick;
+} progress;
+
+static status put_row(database *db, const progress *at, error *error) {
+    const row *next = at->batch->rows[at->table].items[at->row];
+    cell values[ROW_CELLS_MAX] = {int_cell(at->batch->world), int_cell(next->tick),
+                                  int_cell(next->seq)};
+    memcpy(values + 3, next->cells, next->count * sizeof(cell));
+    return database_run(db, fact_tables[at->table].put, (cells){values, next->count + 3}, error);
+}
+
+static status put_chunk(database *db, int64_t world, const stored_chunk *chunk, error *error) {
+    return database_run(db, chunk->session ? "put_pair_chunk" : "put_track_chunk",
+                        CELLS(int_cell(world), int_cell(chunk->session), int_cell(chunk->tick),
+                              int_cell(chunk->last_tick),
+                              text_cell(chunk->session ? PAIR_CODEC : TRACK_CODEC),
+                              blob_cell(chunk->data)),
+                        error);
+}
+
+static status put_ending(database *db, const fact_batch *batch, error *error) {
+    cell world = int_cell(batch->world), tick = int_cell(batch->recorded_tick);
+    if (batch->checkpoint.size)
+        TRY(database_run(db, "put_checkpoint",
+                         CELLS(world, tick, int_cell((int64_t)batch->state_hash),
+                               text_cell(CODEC_ZSTD), blob_cell(batch->checkpoint)),
+                         error));
+    return batch->recorded_tick < 0
+               ? STATUS_OK
+               : database_run(db, "set_recorded_tick", CELLS(world, tick), error);
+}
+
+/* Writes the next thing, and adds its cost to `work`. */
+static status write_next(bulk *bulk, database *db, progress *at, size_t *work, error *error) {
+    const fact_batch *batch = at->batch;
+    ++*work;
+    if (!at->begun) {
+        at->begun = true;
+        if (batch->rewinds)
+            TRY(database_run(db, "rewind_world",
+                             CELLS(int_cell(batch->world), int_cell(batch->first_tick - 1)),
+                             error));
+    } else if (at->table < TABLES && at->row == batch->rows[at->table].count) {
+        at->table++;
+        at->row = 0;
+    } else if (at->table < TABLES) {
+        TRY(put_row(db, at, error));
+        at->row++;
+    } else if (at->chunk < batch->chunks.count) {
+        *work += batch->chunks.items[at->chunk].data.size / BYTES_A_ROW;
+        TRY(put_chunk(db, batch->world, &batch->chunks.items[at->chunk++], error));
+    } else if (batch->checkpoint.size && at->journal_tick <= batch->recorded_tick) {
+        *work += SLICE_MIN;
+        TRY(journal_compact(db, &bulk->packer, batch->world, &at->journal_tick,
+                            batch->recorded_tick, error));
+    } else {
+        at->done = true;
+        TRY(put_ending(db, batch, error));
+    }
+    return STATUS_OK;
+}
+
+static status write_batch(bulk *bulk, fact_batch *batch, error *error) {
+    fact_batch_settle(batch);
+    progress at = {batch, .journal_tick = batch->first_tick};
+    while (!at.done) {
+        database *db;
+        TRY(store_begin(bulk->store, &db, error));
+        status status = STATUS_OK;
+        for (size_t work = 0; !status && !at.done && work < SLICE_MAX &&
+                              (work < SLICE_MIN || !store_is_wanted(bulk->store));)
+            status = write_next(bulk, db, &at, &work, error);
+        TRY(store_end(bulk->store, status, error));
+    }
+    return STATUS_OK;
+}
+
+static size_t size_of(const fact_batch *batch) {
+    return batch->arena.size + sizeof *batch;
+}
+
+static void *serve_queue(void *context) {
+    bulk *writer = context;
+    pthread_mutex_lock(&writer->mutex);
+    while (writer->queue.count || !writer->stopping) {
+        if (!writer->queue.count) {
+            pthread_cond_wait(&writer->changed, &writer->mutex);
+            continue;
+        }
+        job next = writer->queue.items[0];
+        error failure = next.receipt->failure;
+        size_t size = size_of(next.batch);
+        pthread_mutex_unlock(&writer->mutex);
+        if (!failure.status)
+            write_batch(writer, next.batch, &failure);
+        fact_batch_destroy(next.batch);
+        pthread_mutex_lock(&writer->mutex);
+        next.receipt->failure = failure;
+        next.receipt->settled++;
+        writer->queued_bytes -= size;
+        array_remove(writer->queue, 0);
+        pthread_cond_broadcast(&writer->changed);
+    }
+    pthread_mutex_unlock(&writer->mutex);
+    return NULL;
+}
+
+status bulk_start(store *store, bulk **out, error *error) {
+    bulk *started = NEW(bulk);
+    started->store = store;
+    pthread_mutex_init(&started->mutex, NULL);
+    pthread_cond_init(&started->changed, NULL);
+    int cause = pthread_create(&started->thread, NULL, serve_queue, started);
+    if (cause) {
+        free(started);
+        return FAIL(error, STATUS_FAILED, "no_thread", "can't start a thread: %s", strerror(cause));
+    }
+    *out = started;
+    return STATUS_OK;
+}
+
+void bulk_stop(bulk *bulk) {
+    if (!bulk)
+        return;
+    pthread_mutex_lock(&bulk->mutex);
+    bulk->stopping = true;
+    pthread_cond_broadcast(&bulk->changed);
+    pthread_mutex_unlock(&bulk->mutex);
+    pthread_join(bulk->thread, NULL);
+    pthread_mutex_destroy(&bulk->mutex);
+    pthread_cond_destroy(&bulk->changed);
+    array_free(bulk->queue);
+    packer_free(&bulk->packer);
+    free(bulk);
+}
+
+void bulk_submit(bulk *bulk, fact_batch *batch, receipt *receipt) {
+    pthread_mutex_lock(&bulk->mutex);
+    while (bulk->queued_bytes > QUEUE_MAX_BYTES)
+        pthread_cond_wait(&bulk->changed, &bulk->mutex);
+    bulk->queued_bytes += size_of(batch);
+    receipt->submitted++;
+    array_push(bulk->queue, (job){batch, receipt});
+    pthread_cond_broadcast(&bulk->changed);
+    pthread_mutex_unlock(&bulk->mutex);
+}
+
+static status report(bulk *bulk, const receipt *receipt, bool wait, error *error) {
+    pthread_mutex_lock(&bulk->mutex);
+    for (uint64_t awaited = receipt->submitted; wait && receipt->settled < awaited;)
+        pthread_cond_wait(&bulk->changed, &bulk->mutex);
+    status status = receipt->failure.status;
+    if (status)
+        *error = receipt->failure;
+    pthread_mutex_unlock(&bulk->mutex);
+    return status;
+}
+
+status bulk_check(bulk *bulk, const receipt *receipt, error *error) {
+    return report(bulk, receipt, false, error);
+}
+
+status bulk_await(bulk *bulk, const receipt *receipt, error *error) {
+    return report(bulk, receipt, true, error);
+}
+
+void bulk_forget(bulk *bulk, receipt *receipt) {
+    report(bulk, receipt, true, &(error){0});
+    pthread_mutex_lock(&bulk->mutex);
+    receipt->failure.status = STATUS_OK;
+    pthread_mutex_unlock(&bulk->mutex);
+}

@@ -1,0 +1,29 @@
+/* The thread that writes facts behind the journal. Any thread may call these.
+ *
+ * It writes in slices, and ends one as soon as a journal commit is waiting. A batch's last slice
+ * moves `recorded_tick` and adds its checkpoint, so neither is ever ahead of the facts. */
+#pragma once
+
+#include "store/row.h"
+#include "store/store.h"
+
+typedef struct bulk bulk;
+
+/* How one world's batches have fared. It starts as {0}, and belongs to `bulk` while any waits. */
+typedef struct {
+    uint64_t submitted, settled;
+    error failure; /* once a batch fails, later ones are set aside until bulk_forget */
+} receipt;
+
+status bulk_start(store *store, bulk **out, error *error);
+/* Writes whatever waits, first. */
+void bulk_stop(bulk *bulk);
+
+/* Takes the batch, waiting while too much is queued already. */
+void bulk_submit(bulk *bulk, fact_batch *batch, receipt *receipt);
+/* Whether a batch has failed so far. */
+status bulk_check(bulk *bulk, const receipt *receipt, error *error);
+/* The same, after waiting for every batch submitted before the call. */
+status bulk_await(bulk *bulk, const receipt *receipt, error *error);
+/* Waits likewise, then clears the failure: the world is about to be rebuilt from its journal. */
+void bulk_forget(bulk *bulk, receipt *receipt);

@@ -1,0 +1,54 @@
+#include "store/catalogue.h"
+
+#include "engine/world/world.h"
+#include "store/blob.h"
+#include "store/clock.h"
+
+#include <inttypes.h>
+
+status catalogue_get(database *db, int64_t world, world_entry *out, error *error) {
+    rows found = database_rows(db, "get_world_entry", CELLS(int_cell(world)));
+    bool exists = rows_next(&found);
+    if (exists)
+        *out = (world_entry){
+            .tick = rows_integer(&found, 0),
+            .recorded_tick = rows_integer(&found, 1),
+            .first_tick = rows_integer(&found, 2),
+            .rules_version = rows_integer(&found, 3),
+            .finished = rows_integer(&found, 4),
+            .pinned = rows_integer(&found, 5),
+            .last_wall_ms = rows_integer(&found, 6),
+            .clock_speed = rows_integer(&found, 7),
+            .clock_until = rows_integer(&found, 8),
+        };
+    TRY(rows_end(&found, error));
+    return exists ? STATUS_OK
+                  : FAIL(error, STATUS_NOT_FOUND, "unknown_world", "there is no world %" PRId64,
+                         world);
+}
+
+status catalogue_add(database *db, const new_world *world, int64_t *id, error *error) {
+    TRY(database_run(db, "add_world",
+                     CELLS(text_cell(world->uuid), text_cell(world->name), world->labels,
+                           int_cell(world->seed), int_cell(RULES_VERSION),
+                           int_cell(clock_wall_ms())),
+                     error));
+    *id = sqlite3_last_insert_rowid(database_handle(db));
+    packer packer = {0};
+    buffer packed = {0};
+    blob_pack(&packer, world->scenario, &packed);
+    status status = database_run(
+        db, "add_scenario",
+        CELLS(int_cell(*id), text_cell(CODEC_ZSTD), blob_cell(buffer_bytes(&packed))), error);
+    packer_free(&packer);
+    array_free(packed);
+    return status;
+}
+
+status catalogue_add_refusal(database *db, int64_t world, const error *refusal, error *error) {
+    return database_run(db, "add_refusal",
+                        CELLS(int_cell(world), int_cell(clock_wall_ms()), text_cell(refusal->code),
+                              text_cell(refusal->message), text_cell(refusal->pointer),
+                              int_cell(REFUSALS_KEPT)),
+                        error);
+}

@@ -1,0 +1,29 @@
+/* The store's list of worlds. */
+#pragma once
+
+#include "store/database.h"
+
+enum {
+    REFUSALS_KEPT = 100
+}; /* for each world */
+
+typedef struct {
+    int64_t tick, recorded_tick, first_tick, rules_version, last_wall_ms;
+    bool finished, pinned;
+    int64_t clock_speed; /* in thousandths, with 0 for unpaced; -1 unless the clock runs */
+    int64_t clock_until; /* the tick at which it stops, or -1 */
+} world_entry;
+
+/* STATUS_NOT_FOUND if there is no such world. */
+status catalogue_get(database *db, int64_t world, world_entry *out, error *error);
+
+typedef struct {
+    const char *uuid, *name;
+    cell labels; /* a JSON object */
+    int64_t seed;
+    bytes scenario;
+} new_world;
+
+/* Both run in the caller's transaction. A new world's tick 0 must go in with it. */
+status catalogue_add(database *db, const new_world *world, int64_t *id, error *error);
+status catalogue_add_refusal(database *db, int64_t world, const error *refusal, error *error);

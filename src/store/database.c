@@ -1,0 +1,241 @@
+#include "store/database.h"
+
+#include "base/embedded.h"
+#include "store/clock.h"
+#include "store/schema.h"
+
+#include <assert.h>
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+
+typedef struct {
+    const char *query;
+    sqlite3_stmt *statement;
+} prepared;
+
+struct database {
+    sqlite3 *handle;
+    ARRAY(prepared) cache;
+    int64_t deadline_us;
+};
+
+status database_fail(database *db, int code, error *error) {
+    int cause = sqlite3_system_errno(db->handle), family = code & 0xff;
+    const char *message =
+        sqlite3_errcode(db->handle) == family ? sqlite3_errmsg(db->handle) : sqlite3_errstr(code);
+    if (family == SQLITE_FULL ||
+        (family == SQLITE_IOERR && (cause == ENOSPC || cause == EDQUOT || cause == EFBIG)))
+        return FAIL(error, STATUS_NO_SPACE, "out_of_space", "the store's disk is full");
+    if (family == SQLITE_INTERRUPT)
+        return FAIL(error, STATUS_BUSY, "too_slow", "the query ran past its deadline; narrow it");
+    if (family == SQLITE_BUSY || family == SQLITE_LOCKED)
+        return FAIL(error, STATUS_BUSY, "busy", "another program is holding the store: %s",
+                    message);
+    if (family == SQLITE_CORRUPT)
+        return FAIL(error, STATUS_DAMAGED, "damaged", "the store is damaged: %s", message);
+    if (family == SQLITE_NOTADB)
+        return REFUSE(error, "foreign_store", "it isn't a Muster store, nor any SQLite database");
+    return FAIL(error, STATUS_FAILED, "storage_failed", "storage failed: %s%s%s", message,
+                cause && family != SQLITE_ERROR ? ": " : "",
+                cause && family != SQLITE_ERROR ? strerror(cause) : "");
+}
+
+static int past_deadline(void *context) {
+    const database *db = context;
+    return db->deadline_us && clock_steady_us() > db->deadline_us;
+}
+
+void database_set_deadline(database *db, int64_t deadline_us) {
+    db->deadline_us = deadline_us;
+}
+
+static status connect_to(database *db, const char *path, bool writer, error *error) {
+    /* A name such as ":memory:" or "file:x" means a file too. */
+    char *file = memory_checked(sqlite3_mprintf("%s%s", path[0] == '/' ? "" : "./", path));
+    int flags = writer ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
+    int code = sqlite3_open_v2(file, &db->handle, flags | SQLITE_OPEN_NOMUTEX, NULL);
+    sqlite3_free(file);
+    int cause = sqlite3_system_errno(db->handle);
+    if (code == SQLITE_CANTOPEN && (cause == ENOENT || cause == EISDIR))
+        return REFUSE(error, "no_store", "%s", strerror(cause));
+    if (code)
+        return database_fail(db, code, error);
+    sqlite3_busy_timeout(db->handle, 5000);
+    sqlite3_db_config(db->handle, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
+    sqlite3_db_config(db->handle, SQLITE_DBCONFIG_DQS_DDL, 0, NULL);
+    if (!writer)
+        sqlite3_progress_handler(db->handle, 10000, past_deadline, db);
+    return STATUS_OK;
+}
+
+status database_open(const char *path, bool writer, database **out, int *format, error *error) {
+    database *db = NEW(database);
+    status status = connect_to(db, path, writer, error);
+    if (!status)
+        status = schema_identify(db, writer, format, error);
+    if (status) {
+        database_close(db);
+        return FAIL(error, status, error->code, "%s: %s", path, error->message);
+    }
+    *out = db;
+    return STATUS_OK;
+}
+
+void database_close(database *db) {
+    if (!db)
+        return;
+    EACH (kept, db->cache)
+        sqlite3_finalize(kept->statement);
+    array_free(db->cache);
+    sqlite3_close(db->handle);
+    free(db);
+}
+
+sqlite3 *database_handle(database *db) {
+    return db->handle;
+}
+
+bytes database_query_text(const char *query) {
+    char heading[96];
+    snprintf(heading, sizeof heading, "-- name: %s\n", query);
+    for (const embedded_file *file = embedded_files; file->path; file++) {
+        const char *start = strncmp(file->path, "sql/queries/", 12) == 0
+                                ? strstr((const char *)file->content.data, heading)
+                                : NULL;
+        if (!start)
+            continue;
+        start += strlen(heading);
+        const char *end = strstr(start, "\n\n");
+        size_t size = end ? (size_t)(end - start) : strlen(start);
+        while (size && isspace((unsigned char)start[size - 1]))
+            size--;
+        return (bytes){(const uint8_t *)start, size};
+    }
+    assert(!"a query that sql/queries/ doesn't have");
+    return (bytes){0};
+}
+
+void rows_bind(rows *rows, int position, cell value) {
+    sqlite3_stmt *statement = rows->statement;
+    if (value.kind == CELL_INTEGER)
+        sqlite3_bind_int64(statement, position, value.integer);
+    else if (value.kind == CELL_REAL)
+        sqlite3_bind_double(statement, position, value.real);
+    else if (value.kind == CELL_TEXT)
+        sqlite3_bind_text(statement, position, value.text, (int)value.size, SQLITE_STATIC);
+    else if (value.kind == CELL_BLOB)
+        sqlite3_bind_blob(statement, position, value.text, (int)value.size, SQLITE_STATIC);
+    else
+        sqlite3_bind_null(statement, position);
+}
+
+static void bind_all(rows *rows, cells parameters) {
+    uint32_t wanted = (uint32_t)sqlite3_bind_parameter_count(rows->statement);
+    for (uint32_t i = 0; i < MIN(parameters.count, wanted); i++)
+        rows_bind(rows, (int)i + 1, parameters.items[i]);
+}
+
+/* Prepares the first statement of `*sql`, and moves past it. */
+static rows prepare(database *db, bytes *sql) {
+    rows made = {db, .owned = true};
+    const char *start = (const char *)sql->data, *rest = start;
+    made.code = sqlite3_prepare_v2(db->handle, start, (int)sql->size, &made.statement, &rest);
+    *sql = (bytes){(const uint8_t *)rest, sql->size - (size_t)(rest - start)};
+    if (!made.code && !made.statement)
+        made.code = SQLITE_DONE; /* only a comment */
+    return made;
+}
+
+rows database_rows_of_text(database *db, bytes sql) {
+    return prepare(db, &sql);
+}
+
+static sqlite3_stmt *find_prepared(const database *db, const char *query) {
+    EACH (kept, db->cache)
+        if (kept->query == query)
+            return kept->statement;
+    return NULL;
+}
+
+rows database_rows(database *db, const char *query, cells parameters) {
+    rows found = {db, .statement = find_prepared(db, query)};
+    if (!found.statement) {
+        found = database_rows_of_text(db, database_query_text(query));
+        found.owned = false;
+        if (found.statement)
+            array_push(db->cache, (prepared){query, found.statement});
+    }
+    bind_all(&found, parameters);
+    return found;
+}
+
+bool rows_next(rows *rows) {
+    if (rows->code == SQLITE_OK || rows->code == SQLITE_ROW)
+        rows->code = sqlite3_step(rows->statement);
+    return rows->code == SQLITE_ROW;
+}
+
+status rows_end(rows *rows, error *error) {
+    bool fine = rows->code == SQLITE_OK || rows->code == SQLITE_ROW || rows->code == SQLITE_DONE;
+    status status = fine ? STATUS_OK : database_fail(rows->db, rows->code, error);
+    if (rows->owned)
+        sqlite3_finalize(rows->statement);
+    else
+        sqlite3_reset(rows->statement);
+    *rows = (struct rows){.code = SQLITE_DONE};
+    return status;
+}
+
+static status run_to_end(rows *rows, error *error) {
+    while (rows_next(rows))
+        continue;
+    return rows_end(rows, error);
+}
+
+status database_run_text(database *db, bytes sql, cells parameters, error *error) {
+    while (sql.size) {
+        rows statement = prepare(db, &sql);
+        bind_all(&statement, parameters);
+        TRY(run_to_end(&statement, error));
+    }
+    return STATUS_OK;
+}
+
+status database_run(database *db, const char *query, cells parameters, error *error) {
+    if (!find_prepared(db, query)) {
+        bytes sql = database_query_text(query);
+        if (memchr(sql.data, ';', sql.size - 1)) /* several statements, which aren't kept */
+            return database_run_text(db, sql, parameters, error);
+    }
+    rows statement = database_rows(db, query, parameters);
+    return run_to_end(&statement, error);
+}
+
+cell rows_cell(const rows *rows, int column) {
+    sqlite3_stmt *statement = rows->statement;
+    switch (sqlite3_column_type(statement, column)) {
+    case SQLITE_INTEGER:
+        return int_cell(sqlite3_column_int64(statement, column));
+    case SQLITE_FLOAT:
+        return real_cell(sqlite3_column_double(statement, column));
+    case SQLITE_TEXT: {
+        const char *text = memory_checked((void *)sqlite3_column_text(statement, column));
+        return (cell){CELL_TEXT, (uint32_t)sqlite3_column_bytes(statement, column), .text = text};
+    }
+    case SQLITE_BLOB: {
+        const uint8_t *data = sqlite3_column_blob(statement, column);
+        return blob_cell((bytes){data, (size_t)sqlite3_column_bytes(statement, column)});
+    }
+    default:
+        return NULL_CELL;
+    }
+}
+
+status database_integer(database *db, const char *query, cells parameters, int64_t *out,
+                        error *error) {
+    rows found = database_rows(db, query, parameters);
+    if (rows_next(&found))
+        *out = rows_integer(&found, 0);
+    return rows_end(&found, error);
+}

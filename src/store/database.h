@@ -1,0 +1,64 @@
+/* One SQLite connection, and the named queries of sql/queries/. One thread at a time may use it. */
+#pragma once
+
+#include "base/error.h"
+#include "store/cell.h"
+
+#include <sqlite3.h>
+
+typedef struct database database;
+
+/* Opens the file, and refuses one that is foreign or of a newer format without touching it.
+ * `*format` is 0 for an empty file, which only a writer may open. */
+status database_open(const char *path, bool writer, database **out, int *format, error *error);
+void database_close(database *db);
+sqlite3 *database_handle(database *db);
+
+/* Queries fail as STATUS_BUSY once the steady clock passes this. 0 is no deadline. */
+void database_set_deadline(database *db, int64_t deadline_us);
+
+/* The error for an SQLite result code. */
+status database_fail(database *db, int code, error *error);
+
+/* The text of a named query. */
+bytes database_query_text(const char *query);
+
+/* Runs each statement of a text or of a named query to its end, with these parameters. */
+status database_run_text(database *db, bytes sql, cells parameters, error *error);
+status database_run(database *db, const char *query, cells parameters, error *error);
+
+/* Rows being read. Text parameters are borrowed until rows_end, which every `rows` must reach:
+ *
+ *     rows found = database_rows(db, "query", CELLS(int_cell(id)));
+ *     while (rows_next(&found)) ...;
+ *     TRY(rows_end(&found, error));
+ */
+typedef struct rows {
+    database *db;
+    sqlite3_stmt *statement;
+    int code;
+    bool owned; /* not from the connection's cache */
+} rows;
+
+/* `query` must be a string that lives as long as the connection. */
+rows database_rows(database *db, const char *query, cells parameters);
+/* A statement that isn't kept, with nothing bound. */
+rows database_rows_of_text(database *db, bytes sql);
+void rows_bind(rows *rows, int position, cell value);
+bool rows_next(rows *rows);
+status rows_end(rows *rows, error *error);
+
+/* Of the current row, and valid until the next. Text is followed by a NUL. */
+cell rows_cell(const rows *rows, int column);
+
+static inline int64_t rows_integer(const rows *rows, int column) {
+    return sqlite3_column_int64(rows->statement, column);
+}
+
+static inline const char *rows_text(const rows *rows, int column) {
+    return (const char *)sqlite3_column_text(rows->statement, column);
+}
+
+/* The first column of a query's first row. With no row, `*out` is left as it was. */
+status database_integer(database *db, const char *query, cells parameters, int64_t *out,
+                        error *error);

@@ -1,0 +1,223 @@
+#include "store/recorder.h"
+
+#include "base/hash.h"
+#include "store/pair_writer.h"
+#include "store/scribe.h"
+#include "store/track_writer.h"
+
+enum {
+    SPILL_BYTES = 2 << 20,
+    /* An epoch's weight stands for the time to play it again, and to scan its spans. */
+    EPOCH_WEIGHT_MAX = 64000000,
+    ROW_WEIGHT = 500,
+};
+
+/* A session's open pair chunk, or the world's open track chunk. */
+typedef struct {
+    stored_chunk key;
+    pair_writer *pairs;
+    track_writer *tracks;
+    bool shown; /* a batch has had it as it stands */
+} open_chunk;
+
+struct recorder {
+    int64_t world_id, tick, flushed_tick, checkpoint_tick;
+    uint64_t weight;
+    scribe *scribe;
+    fact_batch *batch;
+    ARRAY(open_chunk) chunks; /* the tracks, then by session number */
+    packer packer;
+    buffer encoded;
+    atomic_size_t *all_open_bytes;
+    size_t open_bytes;
+};
+
+recorder *recorder_create(int64_t world_id, const world *world, atomic_size_t *open_bytes) {
+    recorder *created = NEW(recorder);
+    *created = (recorder){world_id,
+                          world->tick,
+                          world->tick,
+                          world->tick,
+                          .scribe = scribe_create(),
+                          .batch = fact_batch_create(world_id),
+                          .all_open_bytes = open_bytes};
+    return created;
+}
+
+static size_t chunk_size(const open_chunk *chunk) {
+    return pair_writer_size(chunk->pairs) + track_writer_size(chunk->tracks);
+}
+
+/* Unsigned arithmetic wraps, so this also subtracts. */
+static void count_growth(recorder *recorder, size_t before, size_t after) {
+    recorder->open_bytes += after - before;
+    *recorder->all_open_bytes += after - before;
+}
+
+static void discard_chunk(recorder *recorder, open_chunk *chunk) {
+    count_growth(recorder, chunk_size(chunk), 0);
+    pair_writer_destroy(chunk->pairs);
+    track_writer_destroy(chunk->tracks);
+    *chunk = (open_chunk){.key.session = chunk->key.session};
+}
+
+void recorder_destroy(recorder *recorder) {
+    if (!recorder)
+        return;
+    EACH (chunk, recorder->chunks)
+        discard_chunk(recorder, chunk);
+    array_free(recorder->chunks);
+    array_free(recorder->encoded);
+    packer_free(&recorder->packer);
+    scribe_destroy(recorder->scribe);
+    fact_batch_destroy(recorder->batch);
+    free(recorder);
+}
+
+static bytes keep_encoded(recorder *recorder) {
+    buffer *encoded = &recorder->encoded;
+    bytes kept = {arena_copy(&recorder->batch->arena, encoded->items, encoded->count, 1),
+                  encoded->count};
+    encoded->count = 0;
+    return kept;
+}
+
+static void show_chunk(recorder *recorder, open_chunk *chunk) {
+    if (chunk->shown || (!chunk->pairs && !chunk->tracks))
+        return;
+    if (chunk->pairs)
+        pair_writer_encode(chunk->pairs, &recorder->packer, &recorder->encoded);
+    else
+        track_writer_encode(chunk->tracks, &recorder->packer, &recorder->encoded);
+    chunk->key.data = keep_encoded(recorder);
+    chunk->shown = true;
+    array_push(recorder->batch->chunks, chunk->key);
+}
+
+static void seal(recorder *recorder, open_chunk *chunk) {
+    show_chunk(recorder, chunk);
+    discard_chunk(recorder, chunk);
+}
+
+static void seal_all(recorder *recorder) {
+    EACH (chunk, recorder->chunks)
+        seal(recorder, chunk);
+    recorder->chunks.count = 0;
+}
+
+static open_chunk *chunk_of(recorder *recorder, int64_t session) {
+    uint32_t low = 0, high = recorder->chunks.count;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (recorder->chunks.items[middle].key.session < session)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low == recorder->chunks.count || recorder->chunks.items[low].key.session != session)
+        array_insert(recorder->chunks, low, (open_chunk){.key.session = session});
+    return &recorder->chunks.items[low];
+}
+
+static void note_added(recorder *recorder, open_chunk *chunk, size_t size_before) {
+    chunk->key.last_tick = recorder->tick;
+    chunk->shown = false;
+    count_growth(recorder, size_before, chunk_size(chunk));
+}
+
+static void add_tracks(recorder *recorder, const world *world) {
+    open_chunk *chunk = chunk_of(recorder, 0);
+    if (chunk->tracks && track_writer_full(chunk->tracks))
+        seal(recorder, chunk);
+    size_t before = chunk_size(chunk);
+    if (!chunk->tracks) {
+        chunk->tracks = track_writer_create();
+        chunk->key.tick = recorder->tick;
+    }
+    track_writer_add(chunk->tracks, world);
+    note_added(recorder, chunk, before);
+}
+
+static void add_pairs(recorder *recorder, const evaluation *evaluation) {
+    open_chunk *chunk = chunk_of(recorder, evaluation->session_number);
+    if (chunk->pairs && !pair_writer_takes(chunk->pairs, evaluation))
+        seal(recorder, chunk);
+    size_t before = chunk_size(chunk);
+    if (!chunk->pairs) {
+        chunk->pairs = pair_writer_create();
+        chunk->key.tick = recorder->tick;
+    }
+    pair_writer_add(chunk->pairs, recorder->tick, evaluation);
+    note_added(recorder, chunk, before);
+    EACH (batch, evaluation->batches)
+        recorder->weight +=
+            batch->pairs.count + batch->before[SIDE_UNIT] + batch->before[SIDE_TARGET];
+}
+
+void recorder_tick(recorder *recorder, const world *world, size_t journalled) {
+    const tick_facts *facts = &world->facts;
+    recorder->tick = facts->tick;
+    recorder->weight +=
+        journalled + (uint64_t)ROW_WEIGHT * (facts->events.count + facts->evaluations.count);
+    scribe_tick(recorder->scribe, world, recorder->batch);
+    add_tracks(recorder, world);
+    EACH (evaluation, facts->evaluations)
+        if (evaluation->result == UPDATE_COMPLETED)
+            add_pairs(recorder, evaluation);
+    /* Over budget, a world that holds little isn't the one to pay for it with small chunks. */
+    size_t all = *recorder->all_open_bytes;
+    if (all > OPEN_CHUNKS_MAX_BYTES && recorder->open_bytes >= all / 256)
+        seal_all(recorder);
+}
+
+bool recorder_wants_checkpoint(const recorder *recorder) {
+    return recorder_is_past_checkpoint(recorder) &&
+           ((recorder->tick && recorder->tick % CHECKPOINT_TICKS == 0) ||
+            recorder->weight > EPOCH_WEIGHT_MAX);
+}
+
+bool recorder_is_heavy(const recorder *recorder) {
+    return recorder->batch->arena.size > SPILL_BYTES;
+}
+
+bool recorder_is_behind(const recorder *recorder) {
+    return recorder->tick > recorder->flushed_tick;
+}
+
+bool recorder_is_past_checkpoint(const recorder *recorder) {
+    return recorder->tick > recorder->checkpoint_tick;
+}
+
+fact_batch *recorder_spill(recorder *recorder) {
+    fact_batch *given = recorder->batch;
+    given->first_tick = recorder->checkpoint_tick + 1;
+    recorder->batch = fact_batch_create(recorder->world_id);
+    return given;
+}
+
+fact_batch *recorder_flush(recorder *recorder) {
+    scribe_show_open(recorder->scribe, recorder->batch);
+    EACH (chunk, recorder->chunks)
+        show_chunk(recorder, chunk);
+    recorder->batch->recorded_tick = recorder->flushed_tick = recorder->tick;
+    return recorder_spill(recorder);
+}
+
+fact_batch *recorder_checkpoint(recorder *recorder, const world *world) {
+    scribe_cut(recorder->scribe, recorder->batch);
+    scribe_destroy(recorder->scribe);
+    recorder->scribe = scribe_create();
+    seal_all(recorder);
+
+    buffer snapshot = {0};
+    world_snapshot(world, &snapshot);
+    blob_pack(&recorder->packer, buffer_bytes(&snapshot), &recorder->encoded);
+    recorder->batch->state_hash = hash_bytes(snapshot.items, snapshot.count, 0);
+    recorder->batch->checkpoint = keep_encoded(recorder);
+    array_free(snapshot);
+
+    fact_batch *given = recorder_flush(recorder);
+    recorder->checkpoint_tick = recorder->tick;
+    recorder->weight = 0;
+    return given;
+}

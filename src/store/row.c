@@ -1,0 +1,82 @@
+#include "store/row.h"
+
+#define QUERIES(table) "put_" table, "get_" table
+
+const fact_table fact_tables[TABLES] = {
+    [TABLE_ACTORS] = {"actors", QUERIES("actor_spans"), .closing = 1, .key = 1},
+    [TABLE_SESSIONS] = {"sessions", QUERIES("session_rows"), .closing = 3},
+    [TABLE_SETUPS] = {"plans", QUERIES("setup_rows"), .closing = 0},
+    [TABLE_POOLS] = {"pools", QUERIES("pool_spans"), .closing = 1, .key = 2},
+    [TABLE_BATCHES] = {"batches", QUERIES("batch_spans"), .closing = 1, .key = 2},
+    [TABLE_EVALUATIONS] = {"evaluations", QUERIES("evaluation_rows"), .closing = 0},
+    [TABLE_COMMITS] = {"commits", QUERIES("commit_spans"), .closing = 1, .key = 2},
+    [TABLE_ASSIGNMENTS] = {"assignments", QUERIES("assignment_rows"), .closing = 2},
+    [TABLE_REQUESTS] = {"requests", QUERIES("request_rows"), .closing = 0},
+    [TABLE_EXECUTIONS] = {"executions", QUERIES("execution_rows"), .closing = 3},
+    [TABLE_HOLDINGS] = {"reservations", QUERIES("holding_spans"), .closing = 1, .key = 1},
+    [TABLE_ORDERS] = {"commands", QUERIES("order_spans"), .closing = 1, .key = 1},
+    [TABLE_EVENTS] = {"events", QUERIES("event_rows"), .closing = 0},
+};
+
+size_t row_size(cells values) {
+    size_t size = sizeof(row) + values.count * sizeof(cell);
+    EACH (value, values)
+        size += value->size;
+    return size;
+}
+
+row *row_fill(void *memory, int64_t tick, int64_t seq, cells values) {
+    row *made = memory;
+    *made = (row){tick, seq, values.count, 0};
+    char *text = (char *)(made->cells + values.count);
+    for (uint32_t i = 0; i < values.count; i++) {
+        made->cells[i] = values.items[i];
+        if (values.items[i].kind < CELL_TEXT)
+            continue;
+        made->cells[i].text = memcpy(text, values.items[i].text, values.items[i].size);
+        text += values.items[i].size;
+    }
+    return made;
+}
+
+fact_batch *fact_batch_create(int64_t world) {
+    fact_batch *batch = NEW(fact_batch);
+    batch->world = world;
+    batch->recorded_tick = -1;
+    return batch;
+}
+
+void fact_batch_destroy(fact_batch *batch) {
+    if (!batch)
+        return;
+    for (table_id table = 0; table < TABLES; table++)
+        array_free(batch->rows[table]);
+    array_free(batch->chunks);
+    arena_free(&batch->arena);
+    free(batch);
+}
+
+void fact_batch_add(fact_batch *batch, table_id table, int64_t tick, int64_t seq, cells values) {
+    row *added = row_fill(arena_take(&batch->arena, 1, row_size(values)), tick, seq, values);
+    added->arrival = batch->rows[table].count;
+    array_push(batch->rows[table], added);
+}
+
+static int compare_rows(const void *left, const void *right) {
+    const row *a = *(row *const *)left, *b = *(row *const *)right;
+    int order = row_order(a, b);
+    return order ? order : (a->arrival > b->arrival) - (a->arrival < b->arrival);
+}
+
+void fact_batch_settle(fact_batch *batch) {
+    for (table_id table = 0; table < TABLES; table++) {
+        row **rows = batch->rows[table].items;
+        uint32_t count = batch->rows[table].count, kept = 0;
+        if (count && fact_tables[table].closing) /* the others come in order */
+            qsort(rows, count, sizeof(row *), compare_rows);
+        for (uint32_t i = 0; i < count; i++)
+            if (i + 1 == count || row_order(rows[i], rows[i + 1]))
+                rows[kept++] = rows[i];
+        batch->rows[table].count = kept;
+    }
+}

@@ -1,0 +1,16 @@
+/* The store's format, and the migrations that lead to it. */
+#pragma once
+
+#include "store/database.h"
+
+enum {
+    FORMAT_VERSION = 1,
+    APPLICATION_ID = 0x4d555354
+};
+
+/* Reads the file's format, and refuses one that this build can't use. */
+status schema_identify(database *db, bool may_be_empty, int *format, error *error);
+
+/* Runs each of sql/migrations/ that is past `format`, then sql/views.sql, in the caller's
+ * transaction. */
+status schema_migrate(database *db, int format, error *error);

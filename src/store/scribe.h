@@ -1,0 +1,23 @@
+/* Turns a world's facts into rows. Recording writes them, and replay compares them with what was
+ * written, so both always cover the same things.
+ *
+ * A scribe serves one epoch, the ticks from one checkpoint to the next. It starts knowing nothing,
+ * which is why a world needs only its snapshot to carry on after a restart. */
+#pragma once
+
+#include "engine/world/state.h"
+#include "store/row.h"
+
+typedef struct scribe scribe;
+
+scribe *scribe_create(void);
+void scribe_destroy(scribe *scribe);
+
+/* Adds the rows of the tick that the world has just played. A span is added when it ends. */
+void scribe_tick(scribe *scribe, const world *world, fact_batch *out);
+/* Adds the spans that are still open and haven't been added as such. */
+void scribe_show_open(scribe *scribe, fact_batch *out);
+/* Adds again the sessions, executions and assignments that began in earlier epochs and go on. */
+void scribe_restate(scribe *scribe, const world *world, fact_batch *out);
+/* Ends every span after the last tick. Only scribe_destroy may follow. */
+void scribe_cut(scribe *scribe, fact_batch *out);

@@ -1,0 +1,166 @@
+/* An evaluation's row, and its session's spans: pools, batches and commits. */
+#include "store/list_text.h"
+#include "store/scribe_parts.h"
+
+static void list_member(buffer *out, const target *member) {
+    if (!member->has_location && !member->tags.count) {
+        list_string(out, member->actor->text);
+        return;
+    }
+    list_open(out);
+    list_string(out, name_text(member->actor));
+    list_point(out, member->has_location, member->location);
+    EACH (tag, member->tags)
+        list_string(out, (*tag)->text);
+    list_close(out);
+}
+
+/* In runs that share a source and a source tag. */
+static cell list_members(buffer *out, const pool *pool) {
+    const pool_member *members = pool->members.items;
+    list_open(out);
+    for (uint32_t next = 0; next < pool->members.count;) {
+        const pool_member *first = &members[next];
+        list_open(out);
+        list_integer(out, next);
+        list_integer(out, first->source);
+        list_string(out, name_text(first->target.source_tag));
+        list_open(out);
+        for (; next < pool->members.count && members[next].source == first->source &&
+               members[next].target.source_tag == first->target.source_tag;
+             next++)
+            list_member(out, &members[next].target);
+        list_close(out);
+        list_close(out);
+    }
+    list_close(out);
+    return buffer_cell(out);
+}
+
+static cell list_sources(buffer *out, const pool *pool) {
+    list_open(out);
+    EACH (source, pool->sources) {
+        list_open(out);
+        list_string(out, source->type);
+        list_integer(out, source->emitted);
+        list_integer(out, source->kept);
+        list_close(out);
+    }
+    list_close(out);
+    return buffer_cell(out);
+}
+
+static cell list_dropped(buffer *out, const pool *pool) {
+    list_open(out);
+    EACH (member, pool->dropped) {
+        list_open(out);
+        list_integer(out, member->source);
+        list_string(out, member->dropped);
+        list_string(out, name_text(member->target.source_tag));
+        list_member(out, &member->target);
+        list_close(out);
+    }
+    list_close(out);
+    return buffer_cell(out);
+}
+
+static cell list_positions(buffer *out, const position_list *positions) {
+    list_open(out);
+    EACH (position, *positions)
+        list_integer(out, *position);
+    list_close(out);
+    return buffer_cell(out);
+}
+
+static cell list_filters(buffer *out, const batch_facts *batch) {
+    list_open(out);
+    EACH (filter, batch->filters) {
+        list_open(out);
+        list_string(out, side_words[filter->side]);
+        list_integer(out, filter->number);
+        list_string(out, filter->type);
+        list_integer(out, filter->before);
+        list_integer(out, filter->after);
+        list_positions(out, &filter->dropped);
+        list_close(out);
+    }
+    list_close(out);
+    return buffer_cell(out);
+}
+
+static void hold_pool(scribe *scribe, span_owner *session, side side, const pool *pool) {
+    span_hold(scribe, &session->fixed[side], TABLE_POOLS,
+              CELLS(int_cell(session->number), text_cell(side_words[side]),
+                    list_sources(scribe_text(scribe, 0), pool),
+                    list_members(scribe_text(scribe, 1), pool),
+                    list_dropped(scribe_text(scribe, 2), pool), NULL_CELL));
+}
+
+static void hold_batches(scribe *scribe, span_owner *session, const evaluation *evaluation) {
+    for (uint32_t i = evaluation->batches.count; i < session->batches.count; i++)
+        span_end(scribe, &session->batches.items[i]);
+    array_resize(session->batches, evaluation->batches.count);
+    for (uint32_t i = 0; i < evaluation->batches.count; i++) {
+        const batch_facts *batch = &evaluation->batches.items[i];
+        span_hold(scribe, &session->batches.items[i], TABLE_BATCHES,
+                  CELLS(int_cell(session->number), int_cell(i), name_cell(batch->name),
+                        name_cell(batch->intent), text_cell(batch->allocator),
+                        int_cell(batch->before[SIDE_UNIT]), int_cell(batch->after[SIDE_UNIT]),
+                        int_cell(batch->before[SIDE_TARGET]), int_cell(batch->after[SIDE_TARGET]),
+                        list_positions(scribe_text(scribe, 0), &batch->claimed),
+                        list_filters(scribe_text(scribe, 1), batch), int_cell(batch->pairs.count),
+                        int_cell(batch->candidates), int_cell(batch->selected),
+                        text_cell(batch_result_words[batch->result]), NULL_CELL));
+    }
+}
+
+static int64_t rank_of(const span *commit) {
+    return commit->open->cells[1].integer;
+}
+
+/* Both the open spans and the commits are in rank order, so they are merged. */
+static void hold_commits(scribe *scribe, span_owner *session, const evaluation *evaluation) {
+    span *old = session->commits.items;
+    uint32_t next = 0, count = session->commits.count;
+    scribe->spare.count = 0;
+    EACH (made, evaluation->commits) {
+        while (next < count && rank_of(&old[next]) < made->rank)
+            span_end(scribe, &old[next++]);
+        span held = next < count && rank_of(&old[next]) == made->rank ? old[next++] : (span){0};
+        span_hold(scribe, &held, TABLE_COMMITS,
+                  CELLS(int_cell(session->number), int_cell(made->rank), name_cell(made->batch),
+                        name_cell(made->request.unit), REQUEST_CELLS(made->request),
+                        text_cell(commit_outcome_words[made->outcome]), name_cell(made->reason),
+                        NULL_CELL));
+        array_push(scribe->spare, held);
+    }
+    while (next < count)
+        span_end(scribe, &old[next++]);
+    session->commits.count = 0;
+    EACH (held, scribe->spare)
+        array_push(session->commits, *held);
+}
+
+void scribe_evaluation(scribe *scribe, const evaluation *evaluation) {
+    int64_t pairs = 0, candidates = 0, selected = 0;
+    EACH (batch, evaluation->batches) {
+        pairs += batch->pairs.count;
+        candidates += batch->candidates;
+        selected += batch->selected;
+    }
+    scribe_add(scribe, TABLE_EVALUATIONS,
+               CELLS(int_cell(evaluation->session_number),
+                     int_cell(scribe->tick - scribe->first_tick),
+                     int_cell(evaluation->result == UPDATE_DEFERRED),
+                     name_cell(evaluation->context), int_cell(evaluation->replan_count),
+                     int_cell(evaluation->pools[SIDE_UNIT].members.count),
+                     int_cell(evaluation->pools[SIDE_TARGET].members.count), int_cell(pairs),
+                     int_cell(candidates), int_cell(selected)));
+    if (evaluation->result == UPDATE_DEFERRED)
+        return;
+    span_owner *session = span_owner_of(&scribe->sessions, evaluation->session_number);
+    for (side side = 0; side < SIDES; side++)
+        hold_pool(scribe, session, side, &evaluation->pools[side]);
+    hold_batches(scribe, session, evaluation);
+    hold_commits(scribe, session, evaluation);
+}

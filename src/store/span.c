@@ -1,0 +1,98 @@
+/* Spans: a row stays open while what it says still holds. */
+#include "base/hash.h"
+#include "store/scribe_parts.h"
+
+span_owner *span_owner_of(span_owners *owners, int64_t number) {
+    index_probe probe = index_find(&owners->index, hash_mix((uint64_t)number));
+    for (uint32_t at; (at = index_next(&probe)) != NO_INDEX;)
+        if (owners->all.items[at].number == number)
+            return &owners->all.items[at];
+    index_add(&owners->index, hash_mix((uint64_t)number), owners->all.count);
+    array_push(owners->all, (span_owner){.number = number});
+    return array_last(owners->all);
+}
+
+static void add_span(scribe *scribe, const span *span) {
+    const row *open = span->open;
+    fact_batch_add(scribe->out, span->table, open->tick, open->seq,
+                   (cells){open->cells, open->count});
+}
+
+void span_end(scribe *scribe, span *span) {
+    if (!span->open)
+        return;
+    span->open->cells[span->open->count - 1] = int_cell(scribe->tick);
+    add_span(scribe, span);
+    free(span->open);
+    span->open = NULL;
+}
+
+static bool still_holds(const row *open, cells values) {
+    for (uint32_t i = 0; i < values.count; i++)
+        if (!cell_equal(open->cells[i], values.items[i]))
+            return false;
+    return true;
+}
+
+void span_hold(scribe *scribe, span *held, table_id table, cells values) {
+    if (held->open && still_holds(held->open, values))
+        return;
+    span_end(scribe, held);
+    row *open =
+        row_fill(memory_take(1, row_size(values)), scribe->tick, scribe->next_seq[table]++, values);
+    *held = (span){open, table, false};
+}
+
+static void visit_spans(scribe *scribe, void visit(struct scribe *, span *)) {
+    span_owners *kinds[] = {&scribe->actors, &scribe->sessions};
+    for (size_t kind = 0; kind < COUNT_OF(kinds); kind++) {
+        EACH (owner, kinds[kind]->all) {
+            for (size_t i = 0; i < COUNT_OF(owner->fixed); i++)
+                visit(scribe, &owner->fixed[i]);
+            EACH (held, owner->batches)
+                visit(scribe, held);
+            EACH (held, owner->commits)
+                visit(scribe, held);
+        }
+    }
+}
+
+static void show(scribe *scribe, span *span) {
+    if (span->open && !span->shown)
+        add_span(scribe, span);
+    span->shown = true;
+}
+
+void scribe_show_open(scribe *scribe, fact_batch *out) {
+    scribe->out = out;
+    visit_spans(scribe, show);
+}
+
+void scribe_cut(scribe *scribe, fact_batch *out) {
+    scribe->out = out;
+    scribe->tick++;
+    visit_spans(scribe, span_end);
+}
+
+static void discard(scribe *scribe, span *span) {
+    (void)scribe;
+    free(span->open);
+}
+
+void scribe_destroy(scribe *scribe) {
+    if (!scribe)
+        return;
+    visit_spans(scribe, discard);
+    EACH (owner, scribe->sessions.all) {
+        array_free(owner->batches);
+        array_free(owner->commits);
+    }
+    array_free(scribe->actors.all);
+    array_free(scribe->sessions.all);
+    index_free(&scribe->actors.index);
+    index_free(&scribe->sessions.index);
+    array_free(scribe->spare);
+    for (size_t i = 0; i < COUNT_OF(scribe->text); i++)
+        array_free(scribe->text[i]);
+    free(scribe);
+}

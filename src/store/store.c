@@ -1,0 +1,113 @@
+#include "store/store.h"
+
+#include "store/schema.h"
+#include "store/turns.h"
+#include "store/writer_lock.h"
+
+enum {
+    SPARE_READERS_MAX = 8
+};
+
+struct store {
+    database *writer;
+    writer_lock lock;
+    turns turns;           /* at the writer */
+    pthread_mutex_t mutex; /* for the readers */
+    ARRAY(database *) spare_readers;
+};
+
+static const char *file_of(store *store) {
+    return sqlite3_db_filename(database_handle(store->writer), "main");
+}
+
+static status prepare(store *store, bool sync_full, error *error) {
+    database *db = store->writer;
+    int format;
+    TRY(writer_lock_take(&store->lock, file_of(store), error));
+    TRY(schema_identify(db, true, &format, error)); /* again, now that no one else can change it */
+    TRY(database_run(db, "prepare_writer", NO_CELLS, error));
+    if (sync_full)
+        TRY(database_run(db, "sync_full", NO_CELLS, error));
+    TRY(store_begin(store, &db, error));
+    return store_end(store, schema_migrate(db, format, error), error);
+}
+
+status store_open(const char *path, bool sync_full, store **out, error *error) {
+    store *opened = NEW(store);
+    pthread_mutex_init(&opened->mutex, NULL);
+    turns_init(&opened->turns);
+    int format;
+    status status = database_open(path, true, &opened->writer, &format, error);
+    if (!status && (status = prepare(opened, sync_full, error)))
+        error_set(error, status, error->code, "%s: %s", path, error->message);
+    if (status)
+        store_close(opened);
+    else
+        *out = opened;
+    return status;
+}
+
+void store_close(store *store) {
+    if (!store)
+        return;
+    EACH (reader, store->spare_readers)
+        database_close(*reader);
+    array_free(store->spare_readers);
+    database_close(store->writer); /* last, so that it folds the log into the file */
+    writer_lock_release(&store->lock);
+    pthread_mutex_destroy(&store->mutex);
+    turns_free(&store->turns);
+    free(store);
+}
+
+status store_begin(store *store, database **db, error *error) {
+    turns_take(&store->turns);
+    *db = store->writer;
+    status status = database_run(*db, "begin_write", NO_CELLS, error);
+    if (status)
+        turns_pass(&store->turns);
+    return status;
+}
+
+status store_end(store *store, status outcome, error *cause) {
+    if (!outcome)
+        outcome = database_run(store->writer, "commit", NO_CELLS, cause);
+    if (!sqlite3_get_autocommit(database_handle(store->writer)))
+        database_run(store->writer, "rollback", NO_CELLS, &(error){0});
+    turns_pass(&store->turns);
+    return outcome;
+}
+
+bool store_is_wanted(store *store) {
+    return turns_wanted(&store->turns);
+}
+
+status store_run(store *store, const char *query, cells parameters, error *error) {
+    database *db;
+    TRY(store_begin(store, &db, error));
+    return store_end(store, database_run(db, query, parameters, error), error);
+}
+
+status store_borrow_reader(store *store, database **db, error *error) {
+    pthread_mutex_lock(&store->mutex);
+    *db = store->spare_readers.count ? store->spare_readers.items[--store->spare_readers.count]
+                                     : NULL;
+    pthread_mutex_unlock(&store->mutex);
+    int format;
+    if (!*db && database_open(file_of(store), false, db, &format, error))
+        return error->status = STATUS_FAILED; /* it opened once, so the asker isn't at fault */
+    return STATUS_OK;
+}
+
+void store_return_reader(store *store, database *db) {
+    database_set_deadline(db, 0);
+    if (!sqlite3_get_autocommit(database_handle(db)))
+        database_run(db, "rollback", NO_CELLS, &(error){0});
+    pthread_mutex_lock(&store->mutex);
+    bool kept = store->spare_readers.count < SPARE_READERS_MAX;
+    if (kept)
+        array_push(store->spare_readers, db);
+    pthread_mutex_unlock(&store->mutex);
+    if (!kept)
+        database_close(db);
+}

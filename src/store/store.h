@@ -1,0 +1,28 @@
+/* A store that is open for writing. Any thread may call these.
+ *
+ * One connection makes every write and every WAL checkpoint, and threads take turns at it in the
+ * order that they ask. Readers have connections of their own. */
+#pragma once
+
+#include "store/database.h"
+
+typedef struct store store;
+
+/* Creates or migrates the file. A second writing process is refused. With `sync_full`, a commit
+ * survives a power cut as well as a crash. */
+status store_open(const char *path, bool sync_full, store **out, error *error);
+/* Nothing may be using it. */
+void store_close(store *store);
+
+/* Waits for a turn at the writing connection, and begins a transaction. */
+status store_begin(store *store, database **db, error *error);
+/* Ends the turn: commits if `outcome` is fine, else rolls back. Gives the first failure. */
+status store_end(store *store, status outcome, error *error);
+/* Whether another thread is waiting for a turn. */
+bool store_is_wanted(store *store);
+/* One named query, as a transaction. */
+status store_run(store *store, const char *query, cells parameters, error *error);
+
+/* A read-only connection for this thread, until it is given back. */
+status store_borrow_reader(store *store, database **db, error *error);
+void store_return_reader(store *store, database *db);

@@ -1,0 +1,23 @@
+/* A lock that is given in the order it was asked for. A plain mutex would let a busy thread take it
+ * again and again while others wait. */
+#pragma once
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+typedef struct {
+    pthread_mutex_t mutex;
+    pthread_cond_t passed;
+    atomic_uint_fast64_t next_ticket, serving;
+} turns;
+
+void turns_init(turns *turns);
+void turns_free(turns *turns);
+void turns_take(turns *turns);
+void turns_pass(turns *turns);
+
+/* For the holder: whether another thread waits. */
+static inline bool turns_wanted(turns *turns) {
+    return turns->next_ticket - turns->serving > 1;
+}
