@@ -1,0 +1,20 @@
+AC_INIT([Muster], [0.1.0], [], [muster])
+AC_CONFIG_SRCDIR([src/cli/main.c])
+AC_CONFIG_AUX_DIR([.autotools])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects -Wall -Werror])
+AM_SILENT_RULES([yes])
+
+: ${CFLAGS="-O2 -g"}
+: ${AR_FLAGS=cr}
+AC_SUBST([AR_FLAGS])
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_RANLIB
+
+PKG_CHECK_MODULES([DEPS], [sqlite3 >= 3.38 libmicrohttpd >= 0.9.71 jansson >= 2.13 libzstd >= 1.4])
+AC_CHECK_HEADER([xxhash.h], [], [AC_MSG_ERROR([xxhash.h is missing (Debian: libxxhash-dev)])])
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
+                  [AC_MSG_WARN([cmocka is missing, and make check needs it (Debian: libcmocka-dev)])])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,87 @@
+/* The subcommands' input and output. */
+#include "cli/cli.h"
+
+#include "run/log.h"
+#include "store/clock.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum {
+    PROGRESS_US = 200000
+};
+
+int cli_fail(const char *file, const error *error) {
+    log_line("%s%s%s%s%s", file ? file : "", file ? ": " : "", error->pointer,
+             error->pointer[0] ? ": " : "", error->message);
+    return error->status <= STATUS_TOO_LARGE ? EXIT_BAD_INPUT : EXIT_SYSTEM;
+}
+
+void cli_print_json(const json_t *value) {
+    buffer text = {0};
+    json_print(&text, value, true);
+    array_push(text, '\n');
+    fwrite(text.items, 1, text.count, stdout);
+    array_free(text);
+}
+
+void cli_print_line(const char *format, ...) {
+    char line[4096];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    log_make_printable(line);
+    puts(line);
+}
+
+void cli_progress(int64_t done, int64_t total) {
+    static int64_t next_us;
+    static bool shown;
+    int64_t now_us = clock_steady_us();
+    if (done < 0 && shown)
+        fputs("\r\033[K", stderr);
+    if (done < 0 || now_us < next_us)
+        return;
+    if (next_us && isatty(STDERR_FILENO)) { /* quick work shows nothing */
+        fprintf(stderr, "\rtick %" PRId64 " of %" PRId64, done, total);
+        shown = true;
+    }
+    next_us = now_us + PROGRESS_US;
+}
+
+status cli_read_json(const char *path, json_t **out, error *error) {
+    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
+    if (!file)
+        return REFUSE(error, "unreadable", "%s", strerror(errno));
+    uint8_t *text = memory_resize(NULL, JSON_MAX_BYTES + 1, 1);
+    size_t size = fread(text, 1, JSON_MAX_BYTES + 1, file);
+    status status = ferror(file) ? REFUSE(error, "unreadable", "%s", strerror(errno))
+                                 : json_parse((bytes){text, size}, out, error);
+    free(text);
+    if (file != stdin)
+        fclose(file);
+    return status;
+}
+
+const char *cli_db_path(const arguments *arguments) {
+    return arguments->texts[FLAG_DB] ? arguments->texts[FLAG_DB] : DEFAULT_DB;
+}
+
+status cli_open_reader(const arguments *arguments, int64_t world, database **out, error *error) {
+    int format;
+    TRY(database_open(cli_db_path(arguments), false, out, &format, error));
+    rows found = database_rows(*out, "lagging_worlds", NO_CELLS);
+    while (rows_next(&found))
+        if (world == ALL_WORLDS || world == rows_integer(&found, 0))
+            log_line("note: world %" PRId64 " is at tick %" PRId64
+                     ", and is seen here through its recorded_tick, %" PRId64,
+                     rows_integer(&found, 0), rows_integer(&found, 2), rows_integer(&found, 1));
+    status status = rows_end(&found, error);
+    if (status)
+        database_close(*out);
+    return status;
+}

@@ -1,0 +1,74 @@
+/* The command line. Each subcommand is a `subcommand` in a file of its own, listed in main.c. */
+#pragma once
+
+#include "format/json_text.h"
+#include "http/address.h"
+#include "run/host.h"
+
+enum {
+    EXIT_DIFFERS = 1, /* a replay diverged */
+    EXIT_BAD_INPUT = 2,
+    EXIT_SYSTEM = 3,
+};
+
+#define DEFAULT_DB "muster.db"
+
+typedef enum {
+    FLAG_DB,
+    FLAG_LISTEN,
+    FLAG_SYNC,
+    FLAG_TICKS,
+    FLAG_SEED,
+    FLAG_WORLD,
+    FLAG_SESSION,
+    FLAG_FROM,
+    FLAG_TO,
+    FLAG_JSON,
+    FLAGS,
+} flag_id;
+
+typedef struct {
+    const char *texts[FLAGS]; /* NULL unless given */
+    int64_t numbers[FLAGS];   /* of those that take one; -1 unless given */
+    LIST(const char *) operands;
+} arguments;
+
+typedef struct {
+    const char *name;
+    const char *operands; /* for the usage line */
+    const char *summary, *example;
+    unsigned flags; /* a bit for each flag_id that it takes */
+    uint32_t fewest_operands, most_operands;
+    int (*run)(const arguments *arguments);
+} subcommand;
+
+#define TAKES(flag) (1U << FLAG_##flag)
+
+extern const subcommand serve_command, demo_command, run_command, check_command, replay_command,
+    sql_command;
+
+/* Reports a failure on standard error, and gives the exit status for it. `file` may be NULL. */
+int cli_fail(const char *file, const error *error);
+/* Prints a value on standard output. */
+void cli_print_json(const json_t *value);
+/* Prints one line on standard output, with a user's control characters replaced. */
+__attribute__((format(printf, 1, 2))) void cli_print_line(const char *format, ...);
+/* Shows how far long work has come, if standard error is a terminal; `done` of -1 clears it. */
+void cli_progress(int64_t done, int64_t total);
+
+/* Reads a JSON file, or standard input for "-". */
+status cli_read_json(const char *path, json_t **out, error *error);
+/* Opens `--db` for reading, and says so if a world's facts are behind its journal. */
+status cli_open_reader(const arguments *arguments, int64_t world, database **out, error *error);
+const char *cli_db_path(const arguments *arguments);
+
+/* What `serve` and `demo` share: serves until SIGTERM or SIGINT. `prepare`, if set, runs before the
+ * address is printed, and may give a path to print with it. */
+typedef struct {
+    host_options host;
+    const char *listen;
+    bool any_port_will_do; /* if that one is taken */
+    status (*prepare)(host *host, char *path, size_t size, error *error);
+} service;
+
+int cli_serve(const service *service);

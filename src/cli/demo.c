@@ -1,0 +1,63 @@
+/* `muster demo`: the daemon, with a built-in playtest running in it. */
+#include "base/embedded.h"
+#include "cli/cli.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum {
+    HEAD_START_TICKS = 50
+}; /* so that there is history on the first page */
+
+static status start_playtest(host *host, char *path, size_t size, error *error) {
+    json_t *scenario;
+    int64_t world, tick = 0;
+    TRY(json_parse(embedded_find("fixtures/skirmish.json"), &scenario, error));
+    json_t *clock = json_pack("{sO}", "ticks", json_object_get(scenario, "ticks"));
+    status status = host_create_world(host, scenario, &world, error);
+    while (!status && tick < HEAD_START_TICKS)
+        status = host_advance(host, world, HEAD_START_TICKS, &tick, error);
+    if (!status && !(status = host_set_clock(host, world, clock, error)))
+        snprintf(path, size, "/worlds/%" PRId64, world);
+    json_decref(clock);
+    json_decref(scenario);
+    return status;
+}
+
+static int demo(const arguments *given) {
+    service playtest = {{given->texts[FLAG_DB], .resume_clocks = true},
+                        given->texts[FLAG_LISTEN],
+                        !given->texts[FLAG_LISTEN],
+                        start_playtest};
+    if (playtest.host.path)
+        return cli_serve(&playtest);
+
+    char folder[PATH_MAX], file[PATH_MAX + 16];
+    const char *temporary = getenv("TMPDIR");
+    snprintf(folder, sizeof folder, "%s/muster-demo-XXXXXX",
+             temporary && *temporary ? temporary : "/tmp");
+    if (!mkdtemp(folder)) {
+        error error;
+        error_set(&error, STATUS_FAILED, "storage_failed", "can't make a folder: %s",
+                  strerror(errno));
+        return cli_fail(folder, &error);
+    }
+    snprintf(file, sizeof file, "%s/demo.db", folder);
+    playtest.host.path = file;
+    int exit_status = cli_serve(&playtest);
+    unlink(file);
+    rmdir(folder);
+    return exit_status;
+}
+
+const subcommand demo_command = {
+    .name = "demo",
+    .operands = "",
+    .summary = "Serve a built-in playtest, running live; it is kept only with --db",
+    .example = "muster demo",
+    .flags = TAKES(DB) | TAKES(LISTEN),
+    .run = demo,
+};

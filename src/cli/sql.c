@@ -1,0 +1,132 @@
+/* `muster sql`: one read-only query, as a table or as JSON. Rows are printed as they come. */
+#include "cli/cli.h"
+#include "history/columns.h"
+#include "history/user_sql.h"
+#include "run/log.h"
+
+#include <stdio.h>
+
+enum {
+    MEASURED_ROWS = 1000
+}; /* a table's columns are as wide as these need */
+
+static void print_json_rows(rows *found) {
+    buffer text = {0};
+    const char *before = "[";
+    while (rows_next(found)) {
+        json_t *row = json_object();
+        for (int i = 0; i < sqlite3_column_count(found->statement); i++) {
+            json_t *column = json_text(sqlite3_column_name(found->statement, i));
+            /* A join may give two columns of one name, and an object can't have both. */
+            while (json_object_get(row, json_string_value(column))) {
+                json_t *renamed = json_sprintf("%s:%d", json_string_value(column), i + 1);
+                json_decref(column);
+                column = renamed;
+            }
+            json_put(row, json_string_value(column), columns_plain(rows_cell(found, i)));
+            json_decref(column);
+        }
+        text.count = 0;
+        json_print(&text, row, false);
+        json_decref(row);
+        printf("%s%.*s", before, (int)text.count, (const char *)text.items);
+        before = ",\n ";
+    }
+    if (found->code == SQLITE_DONE)
+        puts(*before == '[' ? "[]" : "]");
+    array_free(text);
+}
+
+typedef struct {
+    int columns;
+    size_t *widths;
+    arena arena;
+    ARRAY(const char *) held; /* cells that aren't printed yet */
+} table;
+
+/* In characters, counting every one as one column wide. */
+static size_t width_of(const char *text) {
+    size_t width = 0;
+    for (; *text; text++)
+        width += ((unsigned char)*text & 0xc0) != 0x80;
+    return width;
+}
+
+static void hold(table *table, const char *text) {
+    char *copy = arena_text(&table->arena, text, strlen(text));
+    log_make_printable(copy);
+    array_push(table->held, copy);
+}
+
+static void hold_row(table *table, const rows *found) {
+    for (int i = 0; i < table->columns; i++) {
+        cell value = rows_cell(found, i);
+        json_t *hex = value.kind == CELL_BLOB ? columns_plain(value) : NULL;
+        hold(table, hex ? json_string_value(hex) : value.kind ? rows_text(found, i) : "");
+        json_decref(hex);
+    }
+}
+
+static void print_held(table *table, bool first) {
+    size_t columns = (size_t)table->columns;
+    for (size_t i = 0; first && i < table->held.count; i++)
+        table->widths[i % columns] =
+            MAX(table->widths[i % columns], width_of(table->held.items[i]));
+    for (size_t i = 0; i < table->held.count; i++) {
+        size_t width = width_of(table->held.items[i]), wanted = table->widths[i % columns];
+        bool last = (i + 1) % columns == 0;
+        printf("%s%*s%s", table->held.items[i], last ? 0 : (int)(MAX(wanted, width) - width), "",
+               last ? "\n" : "  ");
+        for (size_t column = 0; first && i + 1 == columns && column < columns; column++) {
+            for (size_t dash = 0; dash < table->widths[column]; dash++)
+                putchar('-');
+            fputs(column + 1 == columns ? "\n" : "  ", stdout);
+        }
+    }
+    table->held.count = 0;
+    arena_reset(&table->arena);
+}
+
+static void print_table(rows *found) {
+    table table = {.columns = sqlite3_column_count(found->statement)};
+    table.widths = memory_take((size_t)table.columns, sizeof *table.widths);
+    for (int i = 0; i < table.columns; i++)
+        hold(&table, sqlite3_column_name(found->statement, i));
+    size_t count = 0;
+    while (rows_next(found)) {
+        hold_row(&table, found);
+        if (++count % MEASURED_ROWS == 0)
+            print_held(&table, count == MEASURED_ROWS);
+    }
+    if (count || found->code == SQLITE_DONE)
+        print_held(&table, count < MEASURED_ROWS);
+    array_free(table.held);
+    arena_free(&table.arena);
+    free(table.widths);
+}
+
+static int sql(const arguments *given) {
+    database *db;
+    rows found;
+    error error;
+    if (cli_open_reader(given, ALL_WORLDS, &db, &error))
+        return cli_fail(NULL, &error);
+    status status = user_sql_start(db, given->operands.items[0], &found, &error);
+    if (!status) {
+        (given->texts[FLAG_JSON] ? print_json_rows : print_table)(&found);
+        status = user_sql_end(&found, &error);
+    }
+    database_close(db);
+    return status ? cli_fail(NULL, &error) : EXIT_SUCCESS;
+}
+
+const subcommand sql_command = {
+    .name = "sql",
+    .operands = " QUERY",
+    .summary = "Read the record with SQL, including `candidates` and `positions`",
+    .example = "muster sql --db x.db \"SELECT unit, target, end_reason FROM assignments\"",
+    .flags = TAKES(DB) | TAKES(JSON),
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .run = sql,
+};

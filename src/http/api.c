@@ -1,0 +1,219 @@
+/* The API's routes for worlds, ticks, sessions and replay. */
+#include "engine/world/world.h"
+#include "format/shape_json.h"
+#include "history/history.h"
+#include "history/wall_time.h"
+#include "http/route.h"
+#include "run/replay.h"
+#include "store/schema.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+/* Ends a read, and answers with what it found. */
+static status answer(exchange *exchange, database *db, status outcome, json_t *const *found) {
+    TRY(exchange_read_end(exchange, db, outcome));
+    exchange_json(exchange, 200, *found);
+    return STATUS_OK;
+}
+
+static status get_world(exchange *exchange, error *error) {
+    database *db;
+    json_t *row;
+    TRY(exchange_read(exchange, exchange->numbers[0], &db, error));
+    return answer(exchange, db, history_world(db, exchange->numbers[0], &row, error), &row);
+}
+
+static status describe_new_world(database *db, int64_t world, json_t **out, error *error) {
+    json_t *first;
+    TRY(history_reply(db, world, 0, &first, error));
+    status status = history_world(db, world, out, error);
+    if (!status)
+        json_object_set(*out, "events", json_object_get(first, "events"));
+    json_decref(first);
+    return status;
+}
+
+static status post_world(exchange *exchange, error *error) {
+    json_t *scenario, *row;
+    int64_t world;
+    database *db;
+    TRY(exchange_body(exchange, false, &scenario, error));
+    status status = host_create_world(exchange->host, scenario, &world, error);
+    json_decref(scenario);
+    TRY(status);
+    TRY(exchange_read(exchange, world, &db, error));
+    TRY(answer(exchange, db, describe_new_world(db, world, &row, error), &row));
+    char location[48];
+    snprintf(location, sizeof location, "/api/v1/worlds/%" PRId64, world);
+    exchange->location = arena_text(&exchange->arena, location, strlen(location));
+    exchange->code = 201;
+    return STATUS_OK;
+}
+
+static status post_ticks(exchange *exchange, error *error) {
+    json_t *reply;
+    int64_t next_tick;
+    status status = host_post_ticks(exchange->host, exchange->numbers[0], exchange->body, &reply,
+                                    &next_tick, error);
+    if (status == STATUS_CONFLICT && next_tick >= 0)
+        exchange->problem = json_pack("{sI}", "next_tick", (json_int_t)next_tick);
+    if (!status)
+        exchange_json(exchange, 200, reply);
+    return status;
+}
+
+/* Changes a world as the body says, and answers with its row. */
+static status change_world(exchange *exchange,
+                           status change(host *, int64_t, const json_t *, error *), error *error) {
+    json_t *body;
+    TRY(exchange_body(exchange, true, &body, error));
+    status status = change(exchange->host, exchange->numbers[0], body, error);
+    json_decref(body);
+    return status ? status : get_world(exchange, error);
+}
+
+static status expect_nothing(const json_t *body, error *error) {
+    static const shape nothing = {OBJECT("this request", char, no_fields)};
+    char value;
+    return shape_read(body, (shape_home){0}, &nothing, &value, error);
+}
+
+static status pause_world(host *host, int64_t world, const json_t *body, error *error) {
+    TRY(expect_nothing(body, error));
+    return host_set_clock(host, world, NULL, error);
+}
+
+static status finish_world(host *host, int64_t world, const json_t *body, error *error) {
+    TRY(expect_nothing(body, error));
+    return host_finish(host, world, true, error);
+}
+
+static status post_run(exchange *exchange, error *error) {
+    return change_world(exchange, host_set_clock, error);
+}
+
+static status post_pause(exchange *exchange, error *error) {
+    return change_world(exchange, pause_world, error);
+}
+
+static status post_finish(exchange *exchange, error *error) {
+    return change_world(exchange, finish_world, error);
+}
+
+static status patch_world(exchange *exchange, error *error) {
+    return change_world(exchange, host_patch_world, error);
+}
+
+static status delete_world(exchange *exchange, error *error) {
+    TRY(host_delete_world(exchange->host, exchange->numbers[0], error));
+    exchange->code = 204;
+    return STATUS_OK;
+}
+
+static status get_tick(exchange *exchange, error *error) {
+    database *db;
+    json_t *tick;
+    TRY(store_borrow_reader(host_store(exchange->host), &db,
+                            error)); /* the journal is never behind */
+    return answer(exchange, db,
+                  history_tick(db, exchange->numbers[0], exchange->numbers[1], &tick, error),
+                  &tick);
+}
+
+static status get_scenario(exchange *exchange, error *error) {
+    database *db;
+    json_t *scenario;
+    TRY(store_borrow_reader(host_store(exchange->host), &db, error));
+    return answer(exchange, db, history_scenario(db, exchange->numbers[0], &scenario, error),
+                  &scenario);
+}
+
+static status read_state(exchange *exchange, database *db, json_t **out, error *error) {
+    const char *given = exchange_parameter(exchange, "tick"),
+               *at = exchange_parameter(exchange, "at");
+    cell tick = int_cell(LATEST_TICK);
+    if (given && at)
+        return REFUSE(error, "bad_parameter",
+                      "expected at most one of the parameters \"tick\" and \"at\"");
+    if (given)
+        TRY(parameter_read((parameter){"tick", given}, &whole_shape, &exchange->arena, &tick,
+                           error));
+    if (at)
+        TRY(wall_time_find(db, exchange->numbers[0], at, &tick.integer, error));
+    return history_state(db, exchange->numbers[0], tick.integer, out, error);
+}
+
+static status get_state(exchange *exchange, error *error) {
+    database *db;
+    json_t *state;
+    TRY(exchange_read(exchange, exchange->numbers[0], &db, error));
+    return answer(exchange, db, read_state(exchange, db, &state, error), &state);
+}
+
+static status get_session(exchange *exchange, error *error) {
+    database *db;
+    json_t *session;
+    TRY(exchange_read_session(exchange, exchange->numbers[0], &db, error));
+    return answer(exchange, db, history_session(db, exchange->numbers[0], &session, error),
+                  &session);
+}
+
+static status get_evaluation(exchange *exchange, error *error) {
+    database *db;
+    json_t *whole;
+    TRY(exchange_read_session(exchange, exchange->numbers[0], &db, error));
+    return answer(exchange, db,
+                  history_evaluation(db, exchange->numbers[0], exchange->numbers[1], &whole, error),
+                  &whole);
+}
+
+static status replay(exchange *exchange, replay_request request, error *error) {
+    json_t *body, *verdict;
+    TRY(exchange_body(exchange, true, &body, error));
+    status status = replay_read_range(body, &request, error);
+    json_decref(body);
+    TRY(status);
+    TRY(exchange_replay(exchange, request, &verdict, error));
+    exchange_json(exchange, 200, verdict);
+    return STATUS_OK;
+}
+
+static status replay_world(exchange *exchange, error *error) {
+    return replay(exchange, (replay_request){.world = exchange->numbers[0]}, error);
+}
+
+static status replay_session(exchange *exchange, error *error) {
+    return replay(exchange, (replay_request){.session_id = exchange->numbers[0]}, error);
+}
+
+static status get_health(exchange *exchange, error *error) {
+    database *db;
+    TRY(store_borrow_reader(host_store(exchange->host), &db, error));
+    int format;
+    TRY(exchange_read_end(exchange, db, schema_identify(db, false, &format, error)));
+    exchange_json(exchange, 200,
+                  json_pack("{ss ss si si}", "status", "ok", "version", PACKAGE_VERSION,
+                            "format_version", format, "rules_version", RULES_VERSION));
+    return STATUS_OK;
+}
+
+const route api_routes[] = {
+    {"POST", "/worlds", post_world, "Create a world from a scenario, and play tick 0"},
+    {"GET", "/worlds/{id}", get_world, "A world's row"},
+    {"PATCH", "/worlds/{id}", patch_world, "Set its labels, or pin it"},
+    {"DELETE", "/worlds/{id}", delete_world, "Delete it and its history"},
+    {"POST", "/worlds/{id}/ticks", post_ticks, "Play one tick, or an array of them"},
+    {"POST", "/worlds/{id}/run", post_run, "Start its clock"},
+    {"POST", "/worlds/{id}/pause", post_pause, "Stop its clock"},
+    {"POST", "/worlds/{id}/finish", post_finish, "Stop its sessions, and close it"},
+    {"GET", "/worlds/{id}/scenario", get_scenario, "The scenario that it began from"},
+    {"GET", "/worlds/{id}/ticks/{tick}", get_tick, "A tick's ops and reply, as recorded"},
+    {"GET", "/worlds/{id}/state", get_state, "The world at the end of a tick", "tick at"},
+    {"POST", "/worlds/{id}/replay", replay_world, "Replay it, and compare with the record"},
+    {"GET", "/sessions/{id}", get_session, "A session's row, plan and sources"},
+    {"GET", "/sessions/{id}/evaluations/{tick}", get_evaluation, "One evaluation, whole"},
+    {"POST", "/sessions/{id}/replay", replay_session, "Replay its world over the session's ticks"},
+    {"GET", "/health", get_health, "Whether the store can be read"},
+    {0},
+};

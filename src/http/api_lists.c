@@ -1,0 +1,123 @@
+/* The API's lists: a page of JSON, counts by group, or every row as CSV or NDJSON. */
+#include "format/csv.h"
+#include "http/route.h"
+#include "store/clock.h"
+
+enum {
+    STREAM_ROWS = 2000,
+    GROUPING_DEADLINE_US = 25000000,
+};
+
+static void put_rows(buffer *out, const json_t *columns, const json_t *rows) {
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        if (columns) {
+            csv_put_row(out, columns, json_array_get(rows, i));
+        } else {
+            json_print(out, json_array_get(rows, i), false);
+            array_push(*out, '\n');
+        }
+    }
+}
+
+/* Rows being sent. It has a connection only while it reads, so a slow client holds nothing up. */
+typedef struct {
+    store *store;
+    list_query query;
+    json_t *columns; /* for CSV */
+    int64_t left;
+} row_stream;
+
+static status next_rows(void *context, buffer *out, bool *ended, error *error) {
+    row_stream *stream = context;
+    if ((*ended = stream->query.ended || !stream->left))
+        return STATUS_OK;
+    database *db;
+    TRY(store_borrow_reader(stream->store, &db, error));
+    json_t *rows = json_array();
+    status status = database_run(db, "begin_read", NO_CELLS, error);
+    if (!status)
+        status = list_read(db, &stream->query, MIN(stream->left, STREAM_ROWS), rows, error);
+    store_return_reader(stream->store, db);
+    stream->left -= (int64_t)json_array_size(rows);
+    put_rows(out, stream->columns, rows);
+    json_decref(rows);
+    return status;
+}
+
+static void close_rows(void *context) {
+    row_stream *stream = context;
+    list_query_free(&stream->query);
+    json_decref(stream->columns);
+    free(stream);
+}
+
+/* `columns` is NULL for NDJSON. */
+static void begin_text(exchange *exchange, const json_t *columns) {
+    exchange->code = 200;
+    exchange->content_type = columns ? "text/csv; charset=utf-8" : "application/x-ndjson";
+    if (columns)
+        csv_put_row(&exchange->content, columns, NULL);
+}
+
+/* Takes the query over. */
+static status stream_rows(exchange *exchange, database *db, list_query *query, error *error) {
+    json_t *columns = NULL;
+    if (query->format == FORMAT_CSV)
+        TRY(list_columns(db, query->kind, &columns, error));
+    row_stream *stream = NEW(row_stream);
+    *stream = (row_stream){host_store(exchange->host), *query, columns,
+                           query->limited ? query->limit : INT64_MAX};
+    query->arena = (arena){0};
+    begin_text(exchange, columns);
+    exchange->stream = (body_stream){next_rows, close_rows, stream};
+    return STATUS_OK;
+}
+
+static status count_groups(exchange *exchange, database *db, list_query *query, error *error) {
+    json_t *groups, *columns = NULL;
+    TRY(exchange_read_at_length(db, error));
+    TRY(list_count_groups(db, query, clock_steady_us() + GROUPING_DEADLINE_US, &groups, error));
+    while (query->limited && json_array_size(groups) > (size_t)query->limit)
+        json_array_remove(groups, json_array_size(groups) - 1);
+    if (query->format == FORMAT_JSON) {
+        exchange_json(exchange, 200, json_pack("{so sn}", "items", groups, "next"));
+        return STATUS_OK;
+    }
+    if (query->format == FORMAT_CSV) {
+        columns = json_array();
+        EACH (field, query->group_by)
+            json_array_append_new(columns, json_string(*field));
+        json_array_append_new(columns, json_string("count"));
+    }
+    begin_text(exchange, columns);
+    put_rows(&exchange->content, columns, groups);
+    json_decref(columns);
+    json_decref(groups);
+    return STATUS_OK;
+}
+
+static status answer(exchange *exchange, database *db, list_query *query, error *error) {
+    if (query->group_by.count)
+        return count_groups(exchange, db, query, error);
+    if (query->format != FORMAT_JSON)
+        return stream_rows(exchange, db, query, error);
+    json_t *page;
+    TRY(list_page(db, query, &page, error));
+    exchange_json(exchange, 200, page);
+    return STATUS_OK;
+}
+
+status api_list(exchange *exchange, const list_kind *kind, error *error) {
+    database *db;
+    list_query query;
+    TRY(store_borrow_reader(host_store(exchange->host), &db, error));
+    status status =
+        exchange_read_end(exchange, db, list_parse(db, kind, exchange->query, &query, error));
+    if (!status)
+        status = query.session_id ? exchange_read_session(exchange, query.session_id, &db, error)
+                                  : exchange_read(exchange, query.world, &db, error);
+    if (!status)
+        status = exchange_read_end(exchange, db, answer(exchange, db, &query, error));
+    list_query_free(&query);
+    return status;
+}

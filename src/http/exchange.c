@@ -1,0 +1,105 @@
+#include "http/exchange.h"
+
+#include "history/history.h"
+#include "store/clock.h"
+
+enum {
+    READ_DEADLINE_US = 10000000
+};
+
+static const struct {
+    unsigned code;
+    const char *title;
+} problems[] = {
+    [STATUS_OK] = {200, "OK"},
+    [STATUS_BAD_INPUT] = {400, "Bad Request"},
+    [STATUS_FORBIDDEN] = {403, "Forbidden"},
+    [STATUS_NOT_FOUND] = {404, "Not Found"},
+    [STATUS_WRONG_METHOD] = {405, "Method Not Allowed"},
+    [STATUS_CONFLICT] = {409, "Conflict"},
+    [STATUS_TOO_LARGE] = {413, "Content Too Large"},
+    [STATUS_BUSY] = {503, "Service Unavailable"},
+    [STATUS_NO_SPACE] = {507, "Insufficient Storage"},
+    [STATUS_DAMAGED] = {500, "Internal Server Error"},
+    [STATUS_FAILED] = {500, "Internal Server Error"},
+};
+
+unsigned exchange_code_for(status status) {
+    return problems[status].code;
+}
+
+void exchange_json(exchange *exchange, unsigned code, json_t *value) {
+    exchange->code = code;
+    exchange->content_type = "application/json";
+    exchange->content.count = 0;
+    json_print(&exchange->content, value, false);
+    array_push(exchange->content, '\n');
+    json_decref(value);
+}
+
+void exchange_problem(exchange *exchange, const error *error) {
+    unsigned code = problems[error->status].code;
+    json_t *problem =
+        json_pack("{ss ss si ss so}", "type", "about:blank", "title", problems[error->status].title,
+                  "status", (int)code, "code", error->code, "detail", json_text(error->message));
+    if (error->pointer[0])
+        json_put(problem, "pointer", json_text(error->pointer));
+    if (exchange->problem)
+        json_object_update(problem, exchange->problem);
+    exchange_json(exchange, code, problem);
+    exchange->content_type = "application/problem+json";
+}
+
+status exchange_body(const exchange *exchange, bool optional, json_t **out, error *error) {
+    if (exchange->body.size || !optional)
+        return json_parse(exchange->body, out, error);
+    *out = json_object();
+    return STATUS_OK;
+}
+
+const char *exchange_parameter(const exchange *exchange, const char *key) {
+    EACH (given, exchange->query)
+        if (strcmp(given->key, key) == 0)
+            return given->value;
+    return NULL;
+}
+
+status exchange_read(exchange *exchange, int64_t world, database **db, error *error) {
+    host_settle(exchange->host, world);
+    TRY(store_borrow_reader(host_store(exchange->host), db, error));
+    database_set_deadline(*db, clock_steady_us() + READ_DEADLINE_US);
+    status status = database_run(*db, "begin_read", NO_CELLS, error);
+    return status ? exchange_read_end(exchange, *db, status) : STATUS_OK;
+}
+
+status exchange_read_session(exchange *exchange, int64_t session_id, database **db, error *error) {
+    session_place place = {.world = ALL_WORLDS}; /* unless it is found, it may be too new to be */
+    TRY(store_borrow_reader(host_store(exchange->host), db, error));
+    exchange_read_end(exchange, *db, history_locate_session(*db, session_id, &place, error));
+    return exchange_read(exchange, place.world, db, error);
+}
+
+status exchange_read_end(exchange *exchange, database *db, status outcome) {
+    store_return_reader(host_store(exchange->host), db);
+    return outcome;
+}
+
+static bool still_wanted(void *context, int64_t done, int64_t total) {
+    (void)done, (void)total;
+    return !*((const exchange *)context)->stopping;
+}
+
+status exchange_replay(exchange *exchange, replay_request request, json_t **out, error *error) {
+    database *db;
+    TRY(request.session_id ? exchange_read_session(exchange, request.session_id, &db, error)
+                           : exchange_read(exchange, request.world, &db, error));
+    request.progress = still_wanted;
+    request.context = exchange;
+    status status = exchange_read_at_length(db, error);
+    return exchange_read_end(exchange, db, status ? status : replay_run(db, &request, out, error));
+}
+
+status exchange_read_at_length(database *db, error *error) {
+    database_set_deadline(db, 0);
+    return database_run(db, "rollback", NO_CELLS, error);
+}

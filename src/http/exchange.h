@@ -1,0 +1,58 @@
+/* One request and its response, with nothing of the server library in them. */
+#pragma once
+
+#include "history/list.h"
+#include "run/host.h"
+#include "run/replay.h"
+
+#include <stdatomic.h>
+
+/* A body that is made as it is sent. */
+typedef struct {
+    /* Appends more, which may be nothing yet; or sets `*ended`. */
+    status (*next)(void *context, buffer *out, bool *ended, error *error);
+    void (*close)(void *context);
+    void *context;
+} body_stream;
+
+typedef struct exchange {
+    host *host;
+    const atomic_bool *stopping;
+    arena arena; /* for the length of the request */
+
+    const char *method;
+    LIST(const char *) path; /* its segments, decoded */
+    parameter_list query;
+    bytes body;
+    int64_t numbers[2]; /* what the route's {id} and {tick} matched */
+
+    unsigned code;
+    const char *content_type;
+    const char *allow, *location; /* headers, if set */
+    buffer content;
+    body_stream stream; /* after the content, if it has `next` */
+    json_t *problem;    /* more members for a problem document */
+} exchange;
+
+/* Takes the value. */
+void exchange_json(exchange *exchange, unsigned code, json_t *value);
+/* The RFC 9457 document for a failure. */
+void exchange_problem(exchange *exchange, const error *error);
+unsigned exchange_code_for(status status);
+
+/* The body as JSON. With `optional`, no body is `{}`. */
+status exchange_body(const exchange *exchange, bool optional, json_t **out, error *error);
+/* The value of a query parameter, or NULL. */
+const char *exchange_parameter(const exchange *exchange, const char *key);
+
+/* A read-only connection with a deadline, in one transaction, that sees every acknowledged tick of
+ * that world or of ALL_WORLDS. Give it back with exchange_read_end, which passes `outcome` on. */
+status exchange_read(exchange *exchange, int64_t world, database **db, error *error);
+/* The same, for the world that a session is in. */
+status exchange_read_session(exchange *exchange, int64_t session_id, database **db, error *error);
+/* Lifts the deadline and ends the transaction, which over a long read would hold up the log. */
+status exchange_read_at_length(database *db, error *error);
+status exchange_read_end(exchange *exchange, database *db, status outcome);
+
+/* Replays through every acknowledged tick. It gives up if the daemon is stopped. */
+status exchange_replay(exchange *exchange, replay_request request, json_t **out, error *error);

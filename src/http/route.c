@@ -1,0 +1,107 @@
+#include "http/route.h"
+
+#include "base/nearest.h"
+#include "run/log.h"
+
+#include <stdio.h>
+
+enum {
+    API_PREFIX_SEGMENTS = 2
+};
+
+static bool is_api(const exchange *exchange) {
+    return exchange->path.count && strcmp(exchange->path.items[0], "api") == 0;
+}
+
+static bool read_number(const char *text, int64_t *out) {
+    size_t digits = strspn(text, "0123456789");
+    *out = strtoll(text, NULL, 10);
+    return digits && digits <= 16 && !text[digits];
+}
+
+static bool matches(exchange *exchange, const char *pattern, uint32_t segment) {
+    int64_t *number = exchange->numbers;
+    for (; pattern[0] && pattern[1] && segment < exchange->path.count; segment++) {
+        const char *given = exchange->path.items[segment];
+        size_t length = strcspn(++pattern, "/");
+        bool fits = pattern[0] != '{'
+                        ? strncmp(given, pattern, length) == 0 && !given[length]
+                        : strncmp(pattern, "{name}", length) == 0 ||
+                              (read_number(given, number) && (*number++ || pattern[1] == 't'));
+        if (!fits)
+            return false;
+        pattern += length;
+    }
+    return (!pattern[0] || !pattern[1]) && segment == exchange->path.count;
+}
+
+static status check_parameter(exchange *exchange, const route *found, const char *key,
+                              error *error) {
+    nearest near = {.given = key};
+    for (const char *next = found->parameters; next && *next; next += strspn(next, " ")) {
+        const char *known = arena_text(&exchange->arena, next, strcspn(next, " "));
+        if (strcmp(known, key) == 0 || strcmp(known, "*") == 0)
+            return STATUS_OK;
+        nearest_offer(&near, known);
+        next += strlen(known);
+    }
+    return REFUSE(error, "unknown_parameter", "%s takes no parameter \"%.128s\"%s", found->pattern,
+                  key, nearest_hint(&near));
+}
+
+static void allow(exchange *exchange, const char *method) {
+    char all[64];
+    snprintf(all, sizeof all, "%s%s%s", exchange->allow ? exchange->allow : "",
+             exchange->allow ? ", " : "", strcmp(method, "GET") == 0 ? "GET, HEAD" : method);
+    exchange->allow = arena_text(&exchange->arena, all, strlen(all));
+}
+
+static status serve(exchange *exchange, const route *routes, uint32_t first, error *error) {
+    const char *method = strcmp(exchange->method, "HEAD") == 0 ? "GET" : exchange->method;
+    const list_kind *list = routes == api_routes && exchange->path.count == first + 1
+                                ? list_find(exchange->path.items[first])
+                                : NULL;
+    if (list && strcmp(method, "GET") == 0)
+        return api_list(exchange, list, error);
+    if (list)
+        allow(exchange, "GET");
+    for (const route *next = routes; next->method; next++) {
+        if (!matches(exchange, next->pattern, first))
+            continue;
+        if (strcmp(next->method, method) != 0) {
+            allow(exchange, next->method);
+            continue;
+        }
+        exchange->allow = NULL;
+        EACH (given, exchange->query)
+            TRY(check_parameter(exchange, next, given->key, error));
+        return next->handle(exchange, error);
+    }
+    if (exchange->allow)
+        return FAIL(error, STATUS_WRONG_METHOD, "wrong_method", "this path takes %s",
+                    exchange->allow);
+    return FAIL(error, STATUS_NOT_FOUND, "unknown_route", "there is nothing at this path");
+}
+
+void route_refuse(exchange *exchange, const error *error) {
+    if (exchange_code_for(error->status) >= 500)
+        log_line("%s", error->message);
+    if (is_api(exchange))
+        exchange_problem(exchange, error);
+    else
+        pages_show_error(exchange, error);
+}
+
+void route_dispatch(exchange *exchange) {
+    error error;
+    status status;
+    if (!is_api(exchange))
+        status = serve(exchange, page_routes, 0, &error);
+    else if (exchange->path.count >= API_PREFIX_SEGMENTS &&
+             strcmp(exchange->path.items[1], "v1") == 0)
+        status = serve(exchange, api_routes, API_PREFIX_SEGMENTS, &error);
+    else
+        status = FAIL(&error, STATUS_NOT_FOUND, "unknown_route", "the API is under /api/v1");
+    if (status)
+        route_refuse(exchange, &error);
+}

@@ -1,0 +1,26 @@
+/* Routes. One table for the API and one for the pages serve dispatch and 405 replies. */
+#pragma once
+
+#include "http/exchange.h"
+
+typedef struct {
+    const char *method;
+    const char *pattern; /* {id} matches a whole number from 1, {tick} one from 0, and {name} any
+                            one segment */
+    status (*handle)(exchange *exchange, error *error);
+    const char *help;
+    const char *parameters; /* those that it takes, between spaces; "*" if it checks its own */
+} route;
+
+/* Each ends with {0}. The API's are under /api/v1, where each list is a route too. */
+extern const route api_routes[], page_routes[];
+
+/* Answers a request, with a problem document or an error page if need be. */
+void route_dispatch(exchange *exchange);
+/* Answers one that failed before it could be routed. */
+void route_refuse(exchange *exchange, const error *error);
+
+/* `GET /{list}`. */
+status api_list(exchange *exchange, const list_kind *kind, error *error);
+/* Answers with a page that shows a failure. */
+void pages_show_error(exchange *exchange, const error *error);

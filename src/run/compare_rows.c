@@ -1,0 +1,198 @@
+/* Comparing an epoch's replayed rows with the recorded ones, table by table, in key order.
+ *
+ * An ending that lies past the ticks being compared is taken away from both sides first. A row
+ * that is missing on either side is a difference too. */
+#include "history/columns.h"
+#include "run/difference.h"
+
+enum {
+    KEY_COLUMNS = 3
+}; /* world_id, tick, seq */
+
+typedef struct {
+    comparison *comparison;
+    table_id table;
+    int64_t last;
+    sqlite3_stmt *columns; /* the table's query, for their names */
+    fact_batch *recorded, *replayed;
+} comparing;
+
+static uint32_t closing_cell(const comparing *job, const row *row) {
+    return row->count - fact_tables[job->table].closing;
+}
+
+/* The tick on which it ended, or past every tick if it hasn't. */
+static int64_t ending(const comparing *job, const row *row) {
+    uint32_t at = closing_cell(job, row);
+    if (at == row->count)
+        return row->tick;
+    return row->cells[at].kind == CELL_INTEGER ? row->cells[at].integer : INT64_MAX;
+}
+
+static void reopen_late_endings(const comparing *job, fact_batch *batch) {
+    EACH (each, batch->rows[job->table]) {
+        int64_t end = ending(job, *each);
+        if (end > job->last && end != INT64_MAX)
+            for (uint32_t i = closing_cell(job, *each); i < (*each)->count; i++)
+                (*each)->cells[i] = NULL_CELL;
+    }
+}
+
+static status load(comparing *job, int64_t low_tick, int64_t low_seq, int64_t high_tick,
+                   int64_t high_seq, error *error) {
+    rows found = database_rows(job->comparison->db, fact_tables[job->table].get,
+                               CELLS(int_cell(job->comparison->world), int_cell(low_tick),
+                                     int_cell(low_seq), int_cell(high_tick), int_cell(high_seq)));
+    job->columns = found.statement;
+    while (rows_next(&found)) {
+        cell values[ROW_CELLS_MAX];
+        uint32_t count =
+            (uint32_t)MIN(sqlite3_column_count(found.statement) - KEY_COLUMNS, ROW_CELLS_MAX);
+        for (uint32_t i = 0; i < count; i++)
+            values[i] = rows_cell(&found, (int)i + KEY_COLUMNS);
+        fact_batch_add(job->recorded, job->table, rows_integer(&found, 1), rows_integer(&found, 2),
+                       (cells){values, count});
+    }
+    return rows_end(&found, error);
+}
+
+static const char *column_name(const comparing *job, uint32_t cell) {
+    return sqlite3_column_name(job->columns, (int)cell + KEY_COLUMNS);
+}
+
+static cell named_cell(const comparing *job, const row *row, const char *name) {
+    for (uint32_t i = 0; i < row->count; i++)
+        if (text_equal(column_name(job, i), name))
+            return row->cells[i];
+    return NULL_CELL;
+}
+
+/* In the units that the routes use. */
+static json_t *cell_json(const comparing *job, const row *row, uint32_t at) {
+    const char *name = column_name(job, at);
+    cell value = row->cells[at];
+    if (value.kind == CELL_INTEGER && text_equal(name, "score"))
+        return json_scaled(value.integer, AMOUNT_SCALE);
+    if (value.kind == CELL_INTEGER && !name[1]) /* x, y or z */
+        return json_scaled(value.integer, LENGTH_SCALE);
+    json_t *list = value.kind == CELL_TEXT ? json_loadb(value.text, value.size, 0, NULL) : NULL;
+    return list ? list : columns_value(name, value);
+}
+
+static json_t *row_json(const comparing *job, const row *row) {
+    if (!row)
+        return NULL;
+    json_t *object = json_object();
+    for (uint32_t i = 0; i < row->count; i++)
+        json_put(object, column_name(job, i), cell_json(job, row, i));
+    return object;
+}
+
+/* The first of `count` cells that differs, or `count`. */
+static uint32_t first_unequal(const row *a, const row *b, uint32_t count) {
+    uint32_t at = 0;
+    while (at < count && at < a->count && at < b->count && cell_equal(a->cells[at], b->cells[at]))
+        at++;
+    return at;
+}
+
+/* Either row may be NULL. `at` is the cell that differs, if neither is. */
+static void note(const comparing *job, int64_t tick, const row *recorded, const row *replayed,
+                 uint32_t at) {
+    const row *known = recorded ? recorded : replayed;
+    bool both = recorded && replayed && at < MIN(recorded->count, replayed->count);
+    cell session = named_cell(job, known, "session");
+    comparison_note(job->comparison,
+                    (difference){
+                        .tick = tick,
+                        .rank = RANK_TABLES + 2 * (int)job->table,
+                        .stage = fact_tables[job->table].stage,
+                        .field = both ? column_name(job, at) : "row",
+                        .session = job->table == TABLE_SESSIONS   ? known->seq
+                                   : session.kind == CELL_INTEGER ? session.integer
+                                                                  : 0,
+                        .unit = columns_plain(named_cell(job, known, "unit")),
+                        .target = columns_plain(named_cell(job, known, "target")),
+                        .batch = columns_plain(named_cell(job, known, "batch")),
+                        .recorded = both ? cell_json(job, recorded, at) : row_json(job, recorded),
+                        .replayed = both ? cell_json(job, replayed, at) : row_json(job, replayed),
+                    });
+}
+
+/* The span of the same thing as `like` that held on a tick, or NULL. */
+static const row *span_on(const comparing *job, const fact_batch *batch, const row *like,
+                          int64_t tick) {
+    uint32_t key = fact_tables[job->table].key;
+    EACH (span, batch->rows[job->table])
+        if ((*span)->tick <= tick && tick < ending(job, *span) &&
+            first_unequal(*span, like, key) == key)
+            return *span;
+    return NULL;
+}
+
+/* "This span ended sooner" says little, so where it can, this names what held instead. */
+static bool note_what_held(const comparing *job, const row *like, int64_t tick) {
+    if (!like || !fact_tables[job->table].key)
+        return false;
+    const row *recorded = span_on(job, job->recorded, like, tick),
+              *replayed = span_on(job, job->replayed, like, tick);
+    uint32_t count = closing_cell(job, like),
+             at = recorded && replayed ? first_unequal(recorded, replayed, count) : 0;
+    if (at == count || (!recorded && !replayed))
+        return false;
+    note(job, tick, recorded, replayed, at);
+    return true;
+}
+
+/* Two rows of one key, either of which may be NULL. */
+static void compare_one(const comparing *job, const row *recorded, const row *replayed) {
+    const comparison *so_far = job->comparison;
+    const row *known = replayed ? replayed : recorded;
+    uint32_t at = recorded && replayed ? first_unequal(recorded, replayed, known->count) : 0;
+    if (at == known->count)
+        return;
+    int64_t end = ending(job, known), other_end = recorded ? ending(job, recorded) : end;
+    if (MAX(end, other_end) - (fact_tables[job->table].key != 0) < so_far->from)
+        return;
+    int64_t tick = at >= closing_cell(job, known) && MIN(end, other_end) != INT64_MAX
+                       ? MIN(end, other_end)
+                       : known->tick;
+    if (comparison_is_first(so_far, tick, RANK_TABLES + 2 * (int)job->table) &&
+        !note_what_held(job, recorded, tick) && !note_what_held(job, replayed, tick))
+        note(job, tick, recorded, replayed, at);
+}
+
+static status compare_table(comparing *job, int64_t first, error *error) {
+    EACH (earlier, job->replayed->rows[job->table]) /* which began before the epoch */
+        if ((*earlier)->tick < first)
+            TRY(load(job, (*earlier)->tick, (*earlier)->seq, (*earlier)->tick, (*earlier)->seq,
+                     error));
+    TRY(load(job, first, INT64_MIN, job->last, INT64_MAX, error));
+    reopen_late_endings(job, job->recorded);
+    reopen_late_endings(job, job->replayed);
+
+    uint32_t recorded_count = job->recorded->rows[job->table].count,
+             replayed_count = job->replayed->rows[job->table].count;
+    for (uint32_t i = 0, j = 0; i < recorded_count || j < replayed_count;) {
+        const row *a = i < recorded_count ? job->recorded->rows[job->table].items[i] : NULL;
+        const row *b = j < replayed_count ? job->replayed->rows[job->table].items[j] : NULL;
+        int order = !a ? 1 : !b ? -1 : row_order(a, b);
+        compare_one(job, order <= 0 ? a : NULL, order >= 0 ? b : NULL);
+        i += order <= 0;
+        j += order >= 0;
+    }
+    return STATUS_OK;
+}
+
+status compare_rows(comparison *comparison, fact_batch *replayed, int64_t first, int64_t last,
+                    error *error) {
+    status status = STATUS_OK;
+    fact_batch_settle(replayed);
+    for (table_id table = 0; !status && table < TABLES; table++) {
+        comparing job = {comparison, table, last, NULL, fact_batch_create(comparison->world),
+                         replayed};
+        status = compare_table(&job, first, error);
+        fact_batch_destroy(job.recorded);
+    }
+    return status;
+}

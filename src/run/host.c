@@ -1,0 +1,236 @@
+/* The host's list of worlds, its threads, and the upkeep that nobody asks for. */
+#include "run/live.h"
+#include "run/log.h"
+#include "store/clock.h"
+#include "store/removal.h"
+
+#include <inttypes.h>
+
+enum {
+    UPKEEP_US = 2000000, /* so other programs see a live world at most about this late */
+    IDLE_US = 60000000,
+};
+
+typedef ARRAY(int64_t) id_array;
+
+/* Keeps a world's struct from being freed. */
+static live *hold(host *host, int64_t world) {
+    pthread_mutex_lock(&host->mutex);
+    live *found = NULL;
+    EACH (known, host->lives)
+        if ((*known)->id == world)
+            found = *known;
+    if (!found) {
+        found = NEW(live);
+        found->host = host;
+        found->id = world;
+        turns_init(&found->turns);
+        array_push(host->lives, found);
+    }
+    found->users++;
+    pthread_mutex_unlock(&host->mutex);
+    return found;
+}
+
+static void release(live *held) {
+    host *host = held->host;
+    pthread_mutex_lock(&host->mutex);
+    if (!--held->users && !held->world && !held->paced && !held->needs_rebuild) {
+        array_remove_value(host->lives, held);
+        turns_free(&held->turns);
+        free(held);
+    }
+    pthread_mutex_unlock(&host->mutex);
+}
+
+live *host_enter(host *host, int64_t world) {
+    live *entered = hold(host, world);
+    turns_take(&entered->turns);
+    return entered;
+}
+
+void host_leave(live *live) {
+    turns_pass(&live->turns);
+    release(live);
+}
+
+static id_array known_worlds(host *host) {
+    id_array ids = {0};
+    pthread_mutex_lock(&host->mutex);
+    EACH (known, host->lives)
+        array_push(ids, (*known)->id);
+    pthread_mutex_unlock(&host->mutex);
+    return ids;
+}
+
+typedef struct {
+    host *host;
+    void (*work)(host *, int64_t);
+    int64_t argument;
+} task;
+
+static void count_thread(host *host, int change) {
+    pthread_mutex_lock(&host->mutex);
+    host->threads += (unsigned)change;
+    pthread_cond_broadcast(&host->changed);
+    pthread_mutex_unlock(&host->mutex);
+}
+
+static void *run_task(void *context) {
+    task given = *(task *)context;
+    free(context);
+    given.work(given.host, given.argument);
+    count_thread(given.host, -1);
+    return NULL;
+}
+
+status host_spawn(host *host, void work(struct host *, int64_t), int64_t argument, error *error) {
+    task *given = NEW(task);
+    *given = (task){host, work, argument};
+    count_thread(host, 1);
+    pthread_t thread;
+    int cause = pthread_create(&thread, NULL, run_task, given);
+    if (cause) {
+        count_thread(host, -1);
+        free(given);
+        return FAIL(error, STATUS_BUSY, "no_thread", "can't start a thread: %s", strerror(cause));
+    }
+    pthread_detach(thread);
+    return STATUS_OK;
+}
+
+bool host_sleep(host *host, int64_t duration_us) {
+    int64_t end_us = clock_steady_us() + duration_us;
+    struct timespec end = {end_us / 1000000, end_us % 1000000 * 1000};
+    pthread_mutex_lock(&host->mutex);
+    while (duration_us > 0 && !host->stopping &&
+           pthread_cond_timedwait(&host->changed, &host->mutex, &end) == 0)
+        continue;
+    bool open = !host->stopping;
+    pthread_mutex_unlock(&host->mutex);
+    return open;
+}
+
+static void complain(const live *live, const error *error) {
+    log_line("world %" PRId64 ": its facts are behind its journal: %s", live->id, error->message);
+}
+
+static void tend(live *live) {
+    error error;
+    status status = live->world || live->needs_rebuild ? live_load(live, &error) : STATUS_OK;
+    if (!status && !live->paced && clock_steady_us() - live->used_us > IDLE_US)
+        status = live_unload(live, &error);
+    if (status)
+        complain(live, &error);
+    live_flush(live);
+}
+
+static void keep_up(host *host, int64_t unused) {
+    (void)unused;
+    error error;
+    if (removal_sweep(host->store, &error)) /* a crash may have cut one short */
+        log_line("a deleted world still takes space: %s", error.message);
+    while (host_sleep(host, UPKEEP_US)) {
+        id_array ids = known_worlds(host);
+        EACH (id, ids) {
+            live *entered = host_enter(host, *id);
+            tend(entered);
+            host_leave(entered);
+        }
+        array_free(ids);
+    }
+}
+
+static void settle_one(host *host, int64_t world) {
+    live *entered = host_enter(host, world);
+    if (entered->world || entered->needs_rebuild)
+        live_load(entered, &(error){0}); /* upkeep reports what fails */
+    live_flush(entered);
+    turns_pass(&entered->turns); /* ticks go on while the facts are written */
+    bulk_await(host->bulk, &entered->receipt, &(error){0});
+    release(entered);
+}
+
+void host_settle(host *host, int64_t world) {
+    if (world != ALL_WORLDS) {
+        settle_one(host, world);
+        return;
+    }
+    id_array ids = known_worlds(host);
+    EACH (id, ids)
+        settle_one(host, *id);
+    array_free(ids);
+}
+
+/* One world that can't be rebuilt doesn't keep the others from being served. */
+static status recover(host *host, bool resume_clocks, error *error) {
+    database *db;
+    id_array ids = {0};
+    TRY(store_borrow_reader(host->store, &db, error));
+    rows found = database_rows(db, "find_unsettled_worlds", NO_CELLS);
+    while (rows_next(&found))
+        array_push(ids, rows_integer(&found, 0));
+    status status = rows_end(&found, error);
+    store_return_reader(host->store, db);
+    EACH (id, ids) {
+        live *entered = host_enter(host, *id);
+        entered->needs_rebuild = true;
+        if (live_load(entered, error) ||
+            (resume_clocks && entered->entry.clock_speed >= 0 ? pacer_start(entered, error)
+                                                              : live_unload(entered, error)))
+            complain(entered, error);
+        host_leave(entered);
+    }
+    array_free(ids);
+    return status;
+}
+
+status host_open(host_options options, host **out, error *cause) {
+    host *opened = NEW(host);
+    pthread_condattr_t steady;
+    pthread_condattr_init(&steady);
+    pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
+    pthread_cond_init(&opened->changed, &steady);
+    pthread_condattr_destroy(&steady);
+    pthread_mutex_init(&opened->mutex, NULL);
+    status status;
+    if ((status = store_open(options.path, options.sync_full, &opened->store, cause)) ||
+        (status = bulk_start(opened->store, &opened->bulk, cause)) ||
+        (status = recover(opened, options.resume_clocks, cause)) ||
+        (status = host_spawn(opened, keep_up, 0, cause)))
+        host_close(opened, &(error){0});
+    else
+        *out = opened;
+    return status;
+}
+
+status host_close(host *host, error *error) {
+    if (!host)
+        return STATUS_OK;
+    pthread_mutex_lock(&host->mutex);
+    host->stopping = true;
+    pthread_cond_broadcast(&host->changed);
+    while (host->threads)
+        pthread_cond_wait(&host->changed, &host->mutex);
+    pthread_mutex_unlock(&host->mutex);
+
+    status first = STATUS_OK;
+    while (host->lives.count) {
+        live *entered = host_enter(host, host->lives.items[0]->id);
+        if (live_unload(entered, error))
+            first = error->status;
+        entered->needs_rebuild = entered->paced = false;
+        host_leave(entered);
+    }
+    bulk_stop(host->bulk);
+    store_close(host->store);
+    array_free(host->lives);
+    pthread_cond_destroy(&host->changed);
+    pthread_mutex_destroy(&host->mutex);
+    free(host);
+    return first;
+}
+
+store *host_store(host *host) {
+    return host->store;
+}

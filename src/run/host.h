@@ -1,0 +1,47 @@
+/* The host: a store, and the worlds that are being played into it. Any thread may call these.
+ * One thread at a time changes a world, and different worlds run in parallel. */
+#pragma once
+
+#include "format/json_text.h"
+#include "store/store.h"
+
+enum {
+    TICKS_A_REQUEST_MAX = 10000,
+    ALL_WORLDS = 0,
+};
+
+typedef struct host host;
+
+typedef struct {
+    const char *path;
+    bool sync_full;
+    bool resume_clocks; /* carry on the clocks that were running */
+} host_options;
+
+/* Opens the store, and rebuilds the facts of every world that a crash left behind its journal. */
+status host_open(host_options options, host **out, error *error);
+/* Stops the clocks and checkpoints every world in memory. No other call may be under way. If that
+ * fails nothing is lost, as the journal is whole. */
+status host_close(host *host, error *error);
+store *host_store(host *host);
+
+/* Creates a world from a scenario and plays tick 0; or finds the one that has its uuid. */
+status host_create_world(host *host, const json_t *scenario, int64_t *world, error *error);
+
+/* Plays a tick or an array of them, as `POST /worlds/{id}/ticks`. They are in the journal when it
+ * returns. On STATUS_CONFLICT, `*next_tick` is the number that the world expects. */
+status host_post_ticks(host *host, int64_t world, bytes body, json_t **reply, int64_t *next_tick,
+                       error *error);
+/* Plays a few ticks that have no ops, but none past `until`, and gives the world's tick. */
+status host_advance(host *host, int64_t world, int64_t until, int64_t *tick, error *error);
+
+/* Starts or changes the world's clock, as `POST /worlds/{id}/run`; or with NULL, pauses it. */
+status host_set_clock(host *host, int64_t world, const json_t *settings, error *error);
+/* Closes a world for good. With `stop_sessions`, any that run are stopped by one last tick. */
+status host_finish(host *host, int64_t world, bool stop_sessions, error *error);
+status host_patch_world(host *host, int64_t world, const json_t *patch, error *error);
+status host_delete_world(host *host, int64_t world, error *error);
+
+/* Returns once the facts of every acknowledged tick of a world, or of ALL_WORLDS, can be read. If
+ * storage is failing, readers see each world through its `recorded_tick`. */
+void host_settle(host *host, int64_t world);

@@ -1,0 +1,210 @@
+#include "run/live.h"
+
+#include "format/reply_json.h"
+#include "store/clock.h"
+
+#include <inttypes.h>
+
+enum {
+    UNCOMMITTED_MAX_BYTES = 8 << 20,
+    ADVANCE_MAX_US = 20000,
+    SPARE_NAMES = 4096,
+};
+
+void live_discard(live *live) {
+    bool behind = live->recorder && recorder_is_behind(live->recorder);
+    live->needs_rebuild |= bulk_await(live->host->bulk, &live->receipt, &(error){0}) || behind;
+    bulk_forget(live->host->bulk, &live->receipt);
+    recorder_destroy(live->recorder);
+    world_destroy(live->world);
+    live->recorder = NULL;
+    live->world = NULL;
+    live->finishing = false;
+    array_free(live->uncommitted);
+    arena_free(&live->uncommitted_bytes);
+}
+
+static status discard_unless_fine(live *live, status status) {
+    if (status)
+        live_discard(live);
+    return status;
+}
+
+static status play_again(live *live, journal_reader *journal, error *error) {
+    journal_entry entry;
+    const tick_facts *facts;
+    TRY(journal_read(journal, live->world->tick + 1, &entry, error));
+    TRY(world_tick(live->world, entry.input, &facts, error));
+    if (facts->hash != entry.hash)
+        return FAIL(error, STATUS_DAMAGED, "damaged",
+                    "world %" PRId64 " can't carry on: its tick %" PRId64
+                    " doesn't give the recorded hash",
+                    live->id, entry.tick);
+    recorder_tick(live->recorder, live->world, entry.input.size);
+    return STATUS_OK;
+}
+
+static status restore(live *live, database *db, error *error) {
+    int64_t checkpoint;
+    TRY(catalogue_get(db, live->id, &live->entry, error));
+    if (live->entry.rules_version != RULES_VERSION)
+        return FAIL(error, STATUS_CONFLICT, "unknown_rules",
+                    "world %" PRId64 " has rules version %" PRId64
+                    ", which this Muster doesn't know",
+                    live->id, live->entry.rules_version);
+    TRY(journal_checkpoint_before(db, live->id, live->entry.tick + 1, &checkpoint, error));
+    TRY(journal_restore(db, live->id, checkpoint, &live->world, error));
+    live->recorder = recorder_create(live->id, live->world, &live->host->open_bytes);
+    journal_reader journal = {db, live->id};
+    status status = STATUS_OK;
+    while (!status && live->world->tick < live->entry.tick)
+        status = play_again(live, &journal, error);
+    journal_reader_free(&journal);
+    return status;
+}
+
+static status load(live *live, error *error) {
+    database *db;
+    TRY(store_borrow_reader(live->host->store, &db, error));
+    status status = restore(live, db, error);
+    store_return_reader(live->host->store, db);
+    if (status)
+        return status;
+    live->names_at_load = live->world->names.all.count;
+    live->used_us = clock_steady_us();
+    if (!recorder_is_behind(live->recorder))
+        return STATUS_OK;
+    /* Only now that every hash has matched is anything written over. */
+    fact_batch *rebuilt = recorder_wants_checkpoint(live->recorder)
+                              ? recorder_checkpoint(live->recorder, live->world)
+                              : recorder_flush(live->recorder);
+    rebuilt->rewinds = true;
+    bulk_submit(live->host->bulk, rebuilt, &live->receipt);
+    return bulk_await(live->host->bulk, &live->receipt, error);
+}
+
+status live_load(live *live, error *error) {
+    if (live->world && !bulk_check(live->host->bulk, &live->receipt, error))
+        return STATUS_OK;
+    live_discard(live);
+    status status = discard_unless_fine(live, load(live, error));
+    /* Trying again can mend a full disk or a busy store, and nothing else. */
+    live->needs_rebuild &=
+        status == STATUS_NO_SPACE || status == STATUS_BUSY || status == STATUS_FAILED;
+    return status;
+}
+
+status live_load_open(live *live, error *error) {
+    TRY(live_load(live, error));
+    if (live->entry.finished)
+        return FAIL(error, STATUS_CONFLICT, "world_finished", "world %" PRId64 " is finished",
+                    live->id);
+    return STATUS_OK;
+}
+
+status live_unload(live *live, error *error) {
+    if (!live->world)
+        return STATUS_OK;
+    if (recorder_is_past_checkpoint(live->recorder))
+        bulk_submit(live->host->bulk, recorder_checkpoint(live->recorder, live->world),
+                    &live->receipt);
+    status status = bulk_await(live->host->bulk, &live->receipt, error);
+    live_discard(live);
+    return status;
+}
+
+static status write_uncommitted(live *live, database *db, error *error) {
+    EACH (entry, live->uncommitted)
+        TRY(journal_add(db, live->id, entry, error));
+    if (live->finishing)
+        TRY(database_run(db, "finish_world", CELLS(int_cell(live->id)), error));
+    return database_run(db, "set_world_tick",
+                        CELLS(int_cell(live->id), int_cell(live->world->tick)), error);
+}
+
+status live_commit(live *live, error *error) {
+    if (!live->uncommitted.count && !live->finishing)
+        return STATUS_OK;
+    database *db;
+    store *store = live->host->store;
+    TRY(discard_unless_fine(live, store_begin(store, &db, error)));
+    TRY(discard_unless_fine(live, store_end(store, write_uncommitted(live, db, error), error)));
+    live->entry.tick = live->world->tick;
+    if (live->finishing) {
+        live->entry.finished = true;
+        live->entry.clock_speed = -1;
+    }
+    live->finishing = false;
+    live->uncommitted.count = 0;
+    arena_reset(&live->uncommitted_bytes);
+    return STATUS_OK;
+}
+
+/* A world never forgets a name, so one that has met many is swapped for its own snapshot. */
+static void shed_names(live *live) {
+    if (live->world->names.all.count < 2 * live->names_at_load + SPARE_NAMES)
+        return;
+    buffer scenario = {0}, snapshot = {0};
+    world *renewed;
+    shape_encode(&scenario, &scenario_shape, &live->world->scenario);
+    world_snapshot(live->world, &snapshot);
+    if (!world_restore(buffer_bytes(&scenario), buffer_bytes(&snapshot), &renewed, &(error){0})) {
+        world_destroy(live->world);
+        live->world = renewed;
+    }
+    live->names_at_load = live->world->names.all.count;
+    array_free(scenario);
+    array_free(snapshot);
+}
+
+static bytes encode(live *live, const shape *shape, const void *value) {
+    buffer encoded = {0};
+    shape_encode(&encoded, shape, value);
+    bytes kept = {arena_copy(&live->uncommitted_bytes, encoded.items, encoded.count, 1),
+                  encoded.count};
+    array_free(encoded);
+    return kept;
+}
+
+status live_play(live *live, const tick_input *input, json_t **reply, error *error) {
+    const tick_facts *facts;
+    bytes encoded = encode(live, &tick_input_shape, input);
+    TRY(discard_unless_fine(live, world_tick(live->world, encoded, &facts, error)));
+    live->used_us = clock_steady_us();
+    int64_t now_ms = clock_wall_ms();
+    live->entry.last_wall_ms = MAX(live->entry.last_wall_ms, now_ms);
+    array_push(live->uncommitted,
+               (journal_entry){facts->tick, facts->time_us, live->entry.last_wall_ms, facts->hash,
+                               encoded, encode(live, &tick_reply_shape, &facts->reply)});
+    recorder_tick(live->recorder, live->world, encoded.size);
+    if (reply)
+        *reply = reply_json(facts->tick, facts->time_us, facts->hash, &facts->reply);
+
+    /* Facts never go ahead of the journal. */
+    bool checkpoint = recorder_wants_checkpoint(live->recorder),
+         heavy = recorder_is_heavy(live->recorder);
+    if (checkpoint || heavy || live->uncommitted_bytes.size > UNCOMMITTED_MAX_BYTES)
+        TRY(live_commit(live, error));
+    if (checkpoint) {
+        bulk_submit(live->host->bulk, recorder_checkpoint(live->recorder, live->world),
+                    &live->receipt);
+        shed_names(live);
+    } else if (heavy) {
+        bulk_submit(live->host->bulk, recorder_spill(live->recorder), &live->receipt);
+    }
+    return STATUS_OK;
+}
+
+status live_advance(live *live, int64_t until, error *error) {
+    int64_t deadline_us = clock_steady_us() + ADVANCE_MAX_US;
+    do
+        TRY(live_play(live, &(tick_input){.dt = live->world->scenario.settings.tick_seconds}, NULL,
+                      error));
+    while (live->world->tick < until && live->used_us < deadline_us && !turns_wanted(&live->turns));
+    return live_commit(live, error);
+}
+
+void live_flush(live *live) {
+    if (live->world && recorder_is_behind(live->recorder))
+        bulk_submit(live->host->bulk, recorder_flush(live->recorder), &live->receipt);
+}

@@ -1,0 +1,76 @@
+/* One world in the host's care.
+ *
+ * Everything but `users` belongs to whoever holds its turn. Its engine state is only a cache of the
+ * record: whenever a write fails it is thrown away, and rebuilt from the last checkpoint and the
+ * journal when it is next needed. */
+#pragma once
+
+#include "run/host.h"
+#include "store/bulk.h"
+#include "store/catalogue.h"
+#include "store/journal.h"
+#include "store/recorder.h"
+#include "store/turns.h"
+
+typedef struct {
+    host *host;
+    int64_t id;
+    unsigned users; /* under the host's mutex */
+    turns turns;
+    receipt receipt;
+    int64_t used_us;    /* when it last played or was loaded */
+    bool needs_rebuild; /* it was thrown away with facts unwritten */
+
+    /* While it is loaded. */
+    world *world;
+    recorder *recorder;
+    world_entry entry;
+    uint32_t names_at_load;
+    arena uncommitted_bytes;
+    ARRAY(journal_entry) uncommitted;
+    bool finishing; /* the next commit closes it */
+
+    /* Its clock. */
+    bool paced; /* a thread is running it */
+    int64_t due_us;
+} live;
+
+struct host {
+    store *store;
+    bulk *bulk;
+    atomic_size_t open_bytes;
+    pthread_mutex_t mutex;
+    pthread_cond_t changed;
+    ARRAY(live *) lives;
+    unsigned threads;
+    bool stopping;
+};
+
+/* Waits for a world's turn. It needn't be loaded, or exist. */
+live *host_enter(host *host, int64_t world);
+void host_leave(live *live);
+/* Runs `work` on a thread that host_close waits for. */
+status host_spawn(host *host, void work(struct host *, int64_t), int64_t argument, error *error);
+/* Sleeps, and says whether the host is still open. */
+bool host_sleep(host *host, int64_t duration_us);
+
+/* Makes sure that it is in memory, at the journal's last tick. */
+status live_load(live *live, error *error);
+/* The same, and STATUS_CONFLICT if it is finished. */
+status live_load_open(live *live, error *error);
+/* Forgets its engine state and whatever is uncommitted. */
+void live_discard(live *live);
+/* Checkpoints it, waits for that to be written, and forgets its engine state. */
+status live_unload(live *live, error *error);
+
+/* Plays a tick, which is acknowledged only by live_commit. `reply` may be NULL. */
+status live_play(live *live, const tick_input *input, json_t **reply, error *error);
+status live_commit(live *live, error *error);
+/* Plays and commits ticks that have no ops: at least one, then while there's a hurry for neither
+ * the world's turn nor the journal, up to tick `until`. */
+status live_advance(live *live, int64_t until, error *error);
+/* Sends every fact so far to be written. */
+void live_flush(live *live);
+
+/* Starts a thread for the world's clock, if that runs and has none. */
+status pacer_start(live *live, error *error);

@@ -1,0 +1,125 @@
+/* Ticks that a client posts: checked whole, then each either played or answered from the record. */
+#include "format/shape_json.h"
+#include "history/history.h"
+#include "run/live.h"
+#include "run/same_content.h"
+
+#include <inttypes.h>
+
+static const shape ticks_shape = {LIST_OF(posted_tick_shape), .name = "ticks",
+                                  .max = TICKS_A_REQUEST_MAX};
+
+typedef struct {
+    LIST(tick_input) ticks;
+    bool single;
+    json_t **replies; /* by tick; set from the start for those that are sent again */
+    document read;
+} posting;
+
+static status parse(posting *job, bytes body, error *error) {
+    json_t *json;
+    TRY(json_parse(body, &json, error));
+    status status;
+    if ((job->single = !json_is_array(json))) {
+        job->ticks.items = TAKE(&job->read.arena, tick_input, 1);
+        job->ticks.count = 1;
+        status = shape_read(json, document_home(&job->read), &posted_tick_shape, job->ticks.items,
+                            error);
+    } else {
+        status = shape_read(json, document_home(&job->read), &ticks_shape, &job->ticks, error);
+    }
+    json_decref(json);
+    job->replies = TAKE(&job->read.arena, json_t *, job->ticks.count);
+    return status;
+}
+
+static status find_reply(database *db, int64_t world, const tick_input *input, json_t **reply,
+                         error *error) {
+    journal_reader journal = {db, world};
+    journal_entry entry;
+    buffer sent = {0};
+    bool same = false;
+    shape_encode(&sent, &tick_input_shape, input);
+    status status = journal_read(&journal, input->tick, &entry, error);
+    if (!status)
+        status = same_content(&tick_input_shape, entry.input, buffer_bytes(&sent), &same, error);
+    array_free(sent);
+    journal_reader_free(&journal);
+    if (status)
+        return status;
+    if (!same)
+        return FAIL(error, STATUS_CONFLICT, "tick_conflict",
+                    "tick %" PRId64 " was already played, with other content", input->tick);
+    return history_reply(db, world, input->tick, reply, error);
+}
+
+/* `*next` is the number that a new tick would get. */
+static status check_one(live *live, tick_input *input, int64_t *next, json_t **reply,
+                        error *error) {
+    if (!input->has_dt)
+        input->dt =
+            input->has_tick && !input->tick ? 0 : live->world->scenario.settings.tick_seconds;
+    if (input->has_tick && input->tick <= live->world->tick) {
+        database *db;
+        TRY(store_borrow_reader(live->host->store, &db, error));
+        status status = find_reply(db, live->id, input, reply, error);
+        store_return_reader(live->host->store, db);
+        return status;
+    }
+    if (live->entry.finished)
+        return FAIL(error, STATUS_CONFLICT, "world_finished", "world %" PRId64 " is finished",
+                    live->id);
+    if (input->has_tick && input->tick != *next)
+        return FAIL(error, STATUS_CONFLICT, "tick_out_of_order",
+                    "expected tick %" PRId64 ", got %" PRId64, *next, input->tick);
+    ++*next;
+    return STATUS_OK;
+}
+
+static status play(live *live, posting *job, int64_t *next_tick, error *error) {
+    TRY(live_load(live, error));
+    int64_t next = *next_tick = live->world->tick + 1;
+    for (uint32_t i = 0; i < job->ticks.count; i++) {
+        status status = check_one(live, &job->ticks.items[i], &next, &job->replies[i], error);
+        if (status == STATUS_CONFLICT && job->ticks.items[i].has_tick)
+            error_within(error, status, "tick");
+        TRY(job->single || status != STATUS_CONFLICT ? status
+                                                     : error_within_item(error, status, i));
+    }
+    for (uint32_t i = 0; i < job->ticks.count; i++)
+        if (!job->replies[i])
+            TRY(live_play(live, &job->ticks.items[i], &job->replies[i], error));
+    return live_commit(live, error);
+}
+
+/* The client is told of the refusal whether or not it can be noted. */
+static void note_refusal(host *host, int64_t world, const error *refusal) {
+    database *db;
+    error ignored;
+    if (!store_begin(host->store, &db, &ignored))
+        store_end(host->store, catalogue_add_refusal(db, world, refusal, &ignored), &ignored);
+}
+
+status host_post_ticks(host *host, int64_t world, bytes body, json_t **reply, int64_t *next_tick,
+                       error *error) {
+    posting job = {0};
+    *next_tick = -1;
+    status status = parse(&job, body, error);
+    if (!status) {
+        live *entered = host_enter(host, world);
+        status = play(entered, &job, next_tick, error);
+        host_leave(entered);
+    }
+    if (status == STATUS_BAD_INPUT || status == STATUS_CONFLICT || status == STATUS_TOO_LARGE)
+        note_refusal(host, world, error);
+
+    json_t *replies = json_array();
+    for (uint32_t i = 0; i < job.ticks.count; i++)
+        if (job.replies[i])
+            json_array_append_new(replies, job.replies[i]);
+    if (!status)
+        *reply = json_incref(job.single ? json_array_get(replies, 0) : replies);
+    json_decref(replies);
+    document_free(&job.read);
+    return status;
+}

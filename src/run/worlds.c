@@ -1,0 +1,168 @@
+/* Creating, changing, finishing and deleting worlds. */
+#include "format/shape_json.h"
+#include "run/live.h"
+#include "run/same_content.h"
+#include "store/clock.h"
+#include "store/removal.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+enum {
+    UUID_LENGTH = 36
+};
+
+static void make_uuid(const name *given, char out[UUID_LENGTH + 1]) {
+    uint8_t random[UUID_LENGTH];
+    sqlite3_randomness(sizeof random, random);
+    for (int i = 0; i < UUID_LENGTH; i++) {
+        char form = "xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx"[i];
+        out[i] = (char)(given         ? tolower((unsigned char)given->text[i])
+                        : form == 'x' ? "0123456789abcdef"[random[i] % 16]
+                        : form == 'y' ? "89ab"[random[i] % 4]
+                                      : form);
+    }
+    out[UUID_LENGTH] = '\0';
+}
+
+static cell labels_cell(const label_list *labels, buffer *text) {
+    json_t *json = shape_write(&labels_shape, labels);
+    json_print(text, json, false);
+    json_decref(json);
+    return buffer_cell(text);
+}
+
+static status check_same_world(database *db, int64_t id, const new_world *sent, error *error) {
+    buffer recorded = {0};
+    bool same = false;
+    status status = journal_scenario(db, id, &recorded, error);
+    if (!status)
+        status =
+            same_content(&scenario_shape, buffer_bytes(&recorded), sent->scenario, &same, error);
+    array_free(recorded);
+    if (status || same)
+        return status;
+    return error_within(error,
+                        FAIL(error, STATUS_CONFLICT, "uuid_in_use",
+                             "world %" PRId64 " has this uuid and another scenario", id),
+                        "uuid");
+}
+
+static status add_world(database *db, const new_world *sent, const journal_entry *first,
+                        int64_t *id, error *error) {
+    *id = 0;
+    TRY(database_integer(db, "find_world", CELLS(text_cell(sent->uuid)), id, error));
+    if (*id)
+        return check_same_world(db, *id, sent, error);
+    TRY(catalogue_add(db, sent, id, error));
+    TRY(journal_add(db, *id, first, error));
+    return database_run(db, "set_world_tick", CELLS(int_cell(*id), int_cell(0)), error);
+}
+
+/* Journals tick 0. Its facts are then made as any world's are that is behind its journal. */
+static status journal_first_tick(host *host, const new_world *sent, int64_t *id, error *error) {
+    world *trial = NULL;
+    const tick_facts *facts;
+    buffer input = {0}, reply = {0};
+    database *db;
+    shape_encode(&input, &tick_input_shape, &(tick_input){0});
+    status status = world_create(sent->scenario, &trial, error);
+    if (status || (status = world_tick(trial, buffer_bytes(&input), &facts, error)))
+        goto done;
+    shape_encode(&reply, &tick_reply_shape, &facts->reply);
+    if ((status = store_begin(host->store, &db, error)))
+        goto done;
+    journal_entry first = {
+        0, 0, clock_wall_ms(), facts->hash, buffer_bytes(&input), buffer_bytes(&reply)};
+    status = store_end(host->store, add_world(db, sent, &first, id, error), error);
+done:
+    world_destroy(trial);
+    array_free(input);
+    array_free(reply);
+    return status;
+}
+
+status host_create_world(host *host, const json_t *json, int64_t *id, error *cause) {
+    document read = {0};
+    scenario given;
+    buffer encoded = {0}, labels = {0};
+    status status = shape_read(json, document_home(&read), &scenario_shape, &given, cause);
+    if (!status) {
+        char uuid[UUID_LENGTH + 1];
+        make_uuid(given.uuid, uuid);
+        shape_encode(&encoded, &scenario_shape, &given);
+        new_world sent = {uuid, name_text(given.name), labels_cell(&given.labels, &labels),
+                          given.seed, buffer_bytes(&encoded)};
+        status = journal_first_tick(host, &sent, id, cause);
+    }
+    if (!status) {
+        /* The world exists now. If its facts can't be written yet, upkeep tries again. */
+        live *entered = host_enter(host, *id);
+        entered->needs_rebuild |= !entered->world;
+        live_load(entered, &(error){0});
+        host_leave(entered);
+    }
+    array_free(encoded);
+    array_free(labels);
+    document_free(&read);
+    return status;
+}
+
+static status finish(live *live, bool stop_sessions, error *error) {
+    TRY(live_load(live, error));
+    live->finishing = !live->entry.finished;
+    if (live->finishing && stop_sessions && live->world->sessions.count)
+        TRY(live_play(live, &(tick_input){.finish = true}, NULL, error));
+    TRY(live_commit(live, error));
+    return live_unload(live, error);
+}
+
+status host_finish(host *host, int64_t world, bool stop_sessions, error *error) {
+    live *entered = host_enter(host, world);
+    status status = finish(entered, stop_sessions, error);
+    host_leave(entered);
+    return status;
+}
+
+typedef struct {
+    label_list labels;
+    bool pinned;
+    presence has_labels, has_pinned;
+} world_patch;
+
+static const field patch_fields[] = {
+    {NOTED_FIELD(world_patch, labels, labels_shape), .help = "Replaces its labels."},
+    {NOTED_FIELD(world_patch, pinned, flag_shape),
+     .help = "Nothing is deleted from a pinned world."},
+    {0},
+};
+static const shape patch_shape = {OBJECT("world patch", world_patch, patch_fields)};
+
+status host_patch_world(host *host, int64_t world, const json_t *json, error *error) {
+    document read = {0};
+    world_patch patch;
+    buffer labels = {0};
+    status status = shape_read(json, document_home(&read), &patch_shape, &patch, error);
+    if (!status)
+        status = store_run(host->store, "patch_world",
+                           CELLS(int_cell(world),
+                                 patch.has_labels ? labels_cell(&patch.labels, &labels) : NULL_CELL,
+                                 int_cell_if(patch.has_pinned, patch.pinned)),
+                           error);
+    array_free(labels);
+    document_free(&read);
+    return status;
+}
+
+status host_delete_world(host *host, int64_t world, error *error) {
+    live *entered = host_enter(host, world);
+    bulk_await(host->bulk, &entered->receipt, error); /* none of its facts may come after */
+    status status = removal_begin(host->store, world, error);
+    if (!status) {
+        live_discard(entered);
+        entered->needs_rebuild = false;
+    }
+    host_leave(entered);
+    return status ? status : removal_sweep(host->store, error);
+}

@@ -1,0 +1,101 @@
+"""Drives the real program: its command line, and its daemon on loopback."""
+import http.client
+import json
+import os
+import re
+import select
+import signal
+import subprocess
+from pathlib import Path
+from urllib.parse import urlencode
+
+ROOT = Path(__file__).resolve().parent.parent
+FIXTURES = ROOT / "fixtures"
+MUSTER = os.environ.get("MUSTER", str(ROOT / "build" / "muster"))
+
+
+def fixture(name):
+    return json.loads((FIXTURES / f"{name}.json").read_text())
+
+
+def muster(*words, status=0, **options):
+    """Runs a subcommand, checks its exit status, and gives the finished process."""
+    done = subprocess.run([MUSTER, *map(str, words)], capture_output=True, text=True, timeout=120,
+                          **options)
+    assert done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+def muster_json(*words, status=0):
+    return json.loads(muster(*words, "--json", status=status).stdout)
+
+
+class Daemon:
+    """`muster serve` on a free port. Leaving its `with` block checks that it stops cleanly."""
+
+    def __init__(self, db, *flags, command="serve", **options):
+        self.db = db
+        self.process = subprocess.Popen(
+            [MUSTER, command, *(["--db", str(db)] if db else []), "--listen", "127.0.0.1:0", *flags],
+            stdout=subprocess.PIPE, text=True, **options)
+        ready = select.select([self.process.stdout], [], [], 60)[0]
+        line = self.process.stdout.readline() if ready else ""
+        found = re.fullmatch(r"listening on (http://127\.0\.0\.1:(\d+))\n", line)
+        if not found:
+            self.process.kill()
+            raise AssertionError(f"the daemon printed {line!r}")
+        self.url, self.port = found[1], int(found[2])
+        self.connection = self.connect()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        if self.process.returncode is None:
+            assert self.stop(signal.SIGTERM) == 0
+
+    def connect(self):
+        return http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)
+
+    def stop(self, how):
+        self.connection.close()
+        self.process.send_signal(how)
+        try:
+            return self.process.wait(60)
+        finally:
+            self.process.kill()
+            self.process.stdout.close()
+
+    def raw(self, method, path, body=None, headers=None):
+        """Gives the response, with its bytes as `content`."""
+        self.connection.request(method, path, body, headers or {})
+        response = self.connection.getresponse()
+        response.content = response.read()
+        return response
+
+    def call(self, method, path, body=None, status=200):
+        text = None if body is None else json.dumps(body).encode()
+        response = self.raw(method, "/api/v1" + path, text)
+        assert response.status == status, response.content
+        return json.loads(response.content) if response.content else None
+
+    def get(self, path, status=200, **parameters):
+        return self.call("GET", f"{path}?{urlencode(parameters)}", status=status)
+
+    def post(self, path, body=None, status=200):
+        return self.call("POST", path, body, status)
+
+    def create(self, scenario):
+        return self.post("/worlds", scenario, 201)["id"]
+
+    def tick(self, world, *ops, **fields):
+        return self.post(f"/worlds/{world}/ticks", {"ops": list(ops), **fields})
+
+    def rows(self, name, /, **parameters):
+        """Every row of a list, through all its pages."""
+        page = self.get(f"/{name}", **parameters)
+        rows = page["items"]
+        while page["next"] is not None:
+            page = self.get(f"/{name}", **parameters, cursor=page["next"])
+            rows += page["items"]
+        return rows
