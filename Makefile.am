@@ -1,9 +1,11 @@
-AM_CPPFLAGS = -I$(srcdir)/src -D_DEFAULT_SOURCE $(DEPS_CFLAGS) $(CMOCKA_CFLAGS)
+FEATURES = -D_DEFAULT_SOURCE
+AM_CPPFLAGS = -I$(srcdir)/src $(FEATURES) $(DEPS_CFLAGS) $(CMOCKA_CFLAGS)
 # Determinism needs -ffp-contract=off: a fused multiply-add rounds differently. Tables leave most
 # of their members zero, so missing initializers aren't warned of.
 AM_CFLAGS = -std=c17 -ffp-contract=off -fno-math-errno -pthread -Wall -Wextra -Wpedantic \
 	-Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wno-missing-field-initializers
 LDADD = libmuster.a libengine.a $(DEPS_LIBS) -lm
+ARFLAGS = cr
 
 bin_PROGRAMS = muster
 noinst_LIBRARIES = libengine.a libmuster.a
@@ -245,4 +247,30 @@ CLEANFILES = embedded.c
 embedded.c: src/embed.sh $(EMBEDDED) Makefile
 	$(AM_V_GEN)$(SHELL) $(srcdir)/src/embed.sh $(srcdir) $(EMBEDDED) >$@.part && mv $@.part $@
 
-EXTRA_DIST = README.md dev docs fixtures src/embed.sh $(EMBEDDED)
+# `make check` runs the unit tests. `./dev test` adds those of the daemon and the pages.
+UNIT_TESTS = \
+	tests/unit/allocator_test \
+	tests/unit/base_test \
+	tests/unit/simulation_test \
+	tests/unit/tamper_test
+check_PROGRAMS = $(UNIT_TESTS) tests/reference
+check_LIBRARIES = libsupport.a
+libsupport_a_SOURCES = \
+	tests/unit/random_world.c \
+	tests/unit/random_world.h \
+	tests/unit/support.c \
+	tests/unit/support.h
+TEST_LIBS = libsupport.a $(LDADD) $(CMOCKA_LIBS)
+tests_unit_allocator_test_LDADD = $(TEST_LIBS)
+tests_unit_base_test_LDADD = $(TEST_LIBS)
+tests_unit_simulation_test_LDADD = $(TEST_LIBS)
+tests_unit_tamper_test_LDADD = $(TEST_LIBS)
+SCRIPT_TESTS = tests/unit/engine_symbols.sh tests/unit/reference_is_current.sh
+TESTS = $(UNIT_TESTS) $(SCRIPT_TESTS)
+
+EXTRA_DIST = README.md dev docs fixtures src/embed.sh $(EMBEDDED) $(SCRIPT_TESTS)
+
+# For the linters.
+.PHONY: print-flags
+print-flags:
+	@echo -I$(abs_srcdir)/src -DPACKAGE_VERSION='"$(PACKAGE_VERSION)"' $(FEATURES) $(DEPS_CFLAGS) $(AM_CFLAGS)

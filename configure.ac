@@ -5,8 +5,6 @@ AM_INIT_AUTOMAKE([1.16 foreign subdir-objects -Wall -Werror])
 AM_SILENT_RULES([yes])
 
 : ${CFLAGS="-O2 -g"}
-: ${AR_FLAGS=cr}
-AC_SUBST([AR_FLAGS])
 AC_PROG_CC
 AM_PROG_AR
 AC_PROG_RANLIB

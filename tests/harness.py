@@ -11,6 +11,7 @@ from urllib.parse import urlencode
 
 ROOT = Path(__file__).resolve().parent.parent
 FIXTURES = ROOT / "fixtures"
+SHARED = ROOT.parent / "shared"
 MUSTER = os.environ.get("MUSTER", str(ROOT / "build" / "muster"))
 
 
