@@ -8,6 +8,10 @@ LDADD = libmuster.a libengine.a $(DEPS_LIBS) -lm
 ARFLAGS = cr
 
 bin_PROGRAMS = muster
+include_HEADERS = src/muster_plugin.h
+# Plug-ins call the program's own functions. It exports those of the header, and no others.
+# Nothing else refers to the file that has muster_tick.
+muster_LDFLAGS = -Wl,--export-dynamic-symbol='muster_*' -Wl,--undefined=muster_tick
 noinst_LIBRARIES = libengine.a libmuster.a
 
 # base and engine, which need no other library.
@@ -20,6 +24,8 @@ libengine_a_SOURCES = \
 	src/base/embedded.h \
 	src/base/error.c \
 	src/base/error.h \
+	src/base/extension.c \
+	src/base/extension.h \
 	src/base/hash.c \
 	src/base/hash.h \
 	src/base/index.c \
@@ -36,6 +42,7 @@ libengine_a_SOURCES = \
 	src/base/shape.h \
 	src/base/shape_codec.c \
 	src/base/shape_codec.h \
+	src/engine/assign/allocation.c \
 	src/engine/assign/allocator.h \
 	src/engine/assign/assignment.c \
 	src/engine/assign/assignment.h \
@@ -53,10 +60,14 @@ libengine_a_SOURCES = \
 	src/engine/assign/ledger.c \
 	src/engine/assign/ledger.h \
 	src/engine/assign/narrow.c \
+	src/engine/assign/optimal.c \
 	src/engine/assign/pair_table.c \
 	src/engine/assign/pair_table.h \
 	src/engine/assign/plan.c \
 	src/engine/assign/plan.h \
+	src/engine/assign/quota.c \
+	src/engine/assign/resolve.c \
+	src/engine/assign/resolve.h \
 	src/engine/assign/select.c \
 	src/engine/assign/session.c \
 	src/engine/assign/session.h \
@@ -70,16 +81,25 @@ libengine_a_SOURCES = \
 	src/engine/command/command.c \
 	src/engine/command/command.h \
 	src/engine/command/command_ops.c \
+	src/engine/command/dispatch.c \
 	src/engine/command/execution.h \
 	src/engine/command/queue.c \
 	src/engine/command/queue.h \
 	src/engine/command/request.c \
 	src/engine/command/request.h \
 	src/engine/sim/combat.c \
+	src/engine/sim/director.c \
+	src/engine/sim/director.h \
+	src/engine/sim/director_spec.c \
 	src/engine/sim/executor.c \
 	src/engine/sim/executor.h \
+	src/engine/sim/flow.c \
 	src/engine/sim/movement.c \
 	src/engine/sim/movement.h \
+	src/engine/sim/script.c \
+	src/engine/sim/script.h \
+	src/engine/sim/step_api.c \
+	src/engine/sim/wave_ops.c \
 	src/engine/world/actor.c \
 	src/engine/world/actor.h \
 	src/engine/world/actor_ops.c \
@@ -109,11 +129,15 @@ libengine_a_SOURCES = \
 	src/engine/world/tick_hash.h \
 	src/engine/world/world.c \
 	src/engine/world/world.h \
-	src/engine/world/world_ops.c
+	src/engine/world/world_api.c \
+	src/engine/world/world_ops.c \
+	src/muster_plugin.h
 
 libmuster_a_SOURCES = \
 	src/format/csv.c \
 	src/format/csv.h \
+	src/format/custom_json.c \
+	src/format/custom_json.h \
 	src/format/json_text.c \
 	src/format/json_text.h \
 	src/format/reply_json.c \
@@ -164,6 +188,8 @@ libmuster_a_SOURCES = \
 	src/run/log.c \
 	src/run/log.h \
 	src/run/pacer.c \
+	src/run/plugins.c \
+	src/run/plugins.h \
 	src/run/post_ticks.c \
 	src/run/replay.c \
 	src/run/replay.h \
@@ -253,7 +279,21 @@ UNIT_TESTS = \
 	tests/unit/base_test \
 	tests/unit/simulation_test \
 	tests/unit/tamper_test
-check_PROGRAMS = $(UNIT_TESTS) tests/reference
+check_PROGRAMS = $(UNIT_TESTS) tests/reference examples/plugin/example.so tests/faulty.so
+PLUGIN_CFLAGS = $(AM_CFLAGS) -fPIC
+examples_plugin_example_so_SOURCES = \
+	examples/plugin/assignment.c \
+	examples/plugin/commands.c \
+	examples/plugin/example.h \
+	examples/plugin/plugin.c \
+	examples/plugin/policies.c
+examples_plugin_example_so_CFLAGS = $(PLUGIN_CFLAGS)
+examples_plugin_example_so_LDFLAGS = -shared
+examples_plugin_example_so_LDADD =
+tests_faulty_so_SOURCES = tests/faulty_plugin.c
+tests_faulty_so_CFLAGS = $(PLUGIN_CFLAGS)
+tests_faulty_so_LDFLAGS = -shared
+tests_faulty_so_LDADD =
 check_LIBRARIES = libsupport.a
 libsupport_a_SOURCES = \
 	tests/unit/random_world.c \
@@ -268,7 +308,7 @@ tests_unit_tamper_test_LDADD = $(TEST_LIBS)
 SCRIPT_TESTS = tests/unit/engine_symbols.sh tests/unit/reference_is_current.sh
 TESTS = $(UNIT_TESTS) $(SCRIPT_TESTS)
 
-EXTRA_DIST = README.md dev docs fixtures src/embed.sh $(EMBEDDED) $(SCRIPT_TESTS)
+EXTRA_DIST = README.md dev docs examples/plugin/scenario.json fixtures src/embed.sh $(EMBEDDED) $(SCRIPT_TESTS)
 
 # For the linters.
 .PHONY: print-flags

@@ -10,6 +10,7 @@ AM_PROG_AR
 AC_PROG_RANLIB
 
 PKG_CHECK_MODULES([DEPS], [sqlite3 >= 3.38 libmicrohttpd >= 0.9.71 jansson >= 2.13 libzstd >= 1.4])
+AC_SEARCH_LIBS([dlopen], [dl])
 AC_CHECK_HEADER([xxhash.h], [], [AC_MSG_ERROR([xxhash.h is missing (Debian: libxxhash-dev)])])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
                   [AC_MSG_WARN([cmocka is missing, and make check needs it (Debian: libcmocka-dev)])])

@@ -7,7 +7,7 @@ SELECT w.id, w.uuid, w.name, w.labels, iif(w.finished, 'finished', 'live') AS st
        printf('%016x', t.hash) AS hash,
        strftime('%Y-%m-%dT%H:%M:%fZ', w.created_ms / 1e3, 'unixepoch') AS created_at,
        strftime('%Y-%m-%dT%H:%M:%fZ', t.wall_ms / 1e3, 'unixepoch') AS last_tick_at,
-       w.rules_version, w.seed, w.pinned, w.clock_speed IS NOT NULL AS running
+       w.rules_version, w.plugins, w.seed, w.pinned, w.clock_speed IS NOT NULL AS running
 FROM world_rows w
 JOIN tick_rows t ON t.world_id = w.id AND t.tick = w.tick;
 
@@ -142,7 +142,8 @@ CREATE VIEW events AS
 SELECT e.world_id, e.tick, e.seq, e.type, s.id AS session_id, s.name AS session, e.unit,
        e.command, e.variant, e.target,
        iif(e.x IS NULL, NULL, json_array(e.x / 1e3, e.y / 1e3, e.z / 1e3)) AS location,
-       e.execution, e.assignment, e.batch, e.result, e.reason, e.waiting, e.team, e.name, e.text
+       e.execution, e.assignment, e.batch, e.result, e.reason, e.waiting, e.team, e.name, e.text,
+       e.state, e.previous, e.transition
 FROM event_rows e
 JOIN world_rows w ON w.id = e.world_id
 LEFT JOIN session_rows s ON s.world_id = e.world_id AND s.seq = e.session;

@@ -100,8 +100,10 @@ static void print_section(const shape *shape) {
         print_object(shape);
         return;
     }
-    printf("An object whose `%s` is one of these.\n\n", shape->name);
-    for (const struct shape *const *option = shape->choices; *option; option++) {
+    printf("An object whose `%s` is %s%s%s.\n\n", shape->name, shape->choices ? "one of these" : "",
+           shape->choices && shape->extension ? ", or " : "",
+           shape->extension ? "a [plug-in's](plugins.md)" : "");
+    for (const struct shape *const *option = shape->choices; option && *option; option++) {
         printf("### `\"%s\": \"%s\"`\n\n", shape->name, (*option)->name);
         print_object(*option);
     }

@@ -8,6 +8,7 @@ CREATE TABLE world_rows (
     uuid TEXT NOT NULL UNIQUE,
     name TEXT,
     labels TEXT NOT NULL,                       -- a JSON object
+    plugins TEXT NOT NULL DEFAULT '{}',         -- JSON: the version of each that it has used
     seed INTEGER NOT NULL,
     rules_version INTEGER NOT NULL,
     created_ms INTEGER NOT NULL,
@@ -148,6 +149,7 @@ CREATE TABLE event_rows (
     command TEXT, variant INTEGER, target TEXT, x INTEGER, y INTEGER, z INTEGER,
     execution INTEGER, assignment INTEGER, batch TEXT, result TEXT, reason TEXT,
     waiting INTEGER, team TEXT, name TEXT, text TEXT,
+    state TEXT, previous TEXT, transition INTEGER,
     PRIMARY KEY (world_id, tick, seq)
 ) STRICT, WITHOUT ROWID;
 
@@ -184,13 +186,21 @@ CREATE INDEX batch_spans_by_session ON batch_spans (world_id, session, tick, unt
 
 CREATE TABLE commit_spans (
     world_id INTEGER, tick INTEGER, seq INTEGER,
-    session INTEGER NOT NULL, rank INTEGER NOT NULL, batch TEXT NOT NULL, unit TEXT NOT NULL,
-    command TEXT NOT NULL, variant INTEGER NOT NULL, target TEXT, x INTEGER, y INTEGER, z INTEGER,
+    session INTEGER NOT NULL, rank INTEGER NOT NULL, batch TEXT NOT NULL,
+    unit TEXT,                                  -- NULL for a pick that named no candidate
+    command TEXT, variant INTEGER, target TEXT, x INTEGER, y INTEGER, z INTEGER,
     outcome TEXT NOT NULL, reason TEXT,
     until INTEGER,
     PRIMARY KEY (world_id, tick, seq)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX commit_spans_by_session ON commit_spans (world_id, session, tick, until);
+
+CREATE TABLE director_spans (
+    world_id INTEGER, tick INTEGER, seq INTEGER,
+    number INTEGER NOT NULL, name TEXT NOT NULL, state TEXT NOT NULL, entered_tick INTEGER NOT NULL,
+    until INTEGER,
+    PRIMARY KEY (world_id, tick, seq)
+) STRICT, WITHOUT ROWID;
 
 -- `actor` is an actor's number in spawn order, since an id may pass from one actor to another.
 

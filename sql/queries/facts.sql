@@ -49,7 +49,8 @@ SELECT * FROM request_rows
 WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
 
 -- name: put_event_rows
-REPLACE INTO event_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+REPLACE INTO event_rows
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
 
 -- name: get_event_rows
 SELECT * FROM event_rows
@@ -95,4 +96,11 @@ REPLACE INTO holding_spans VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
 
 -- name: get_holding_spans
 SELECT * FROM holding_spans
+WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
+
+-- name: put_director_spans
+REPLACE INTO director_spans VALUES (?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: get_director_spans
+SELECT * FROM director_spans
 WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;

@@ -86,6 +86,10 @@ LEFT JOIN evaluation_rows e ON e.world_id = ?1 AND e.session = s.seq AND e.tick 
     (SELECT max(tick) FROM evaluation_rows WHERE world_id = ?1 AND session = s.seq AND tick <= ?2)
 WHERE s.world_id = ?1 AND s.tick <= ?2 ORDER BY s.tick, s.seq;
 
+-- name: state_directors
+SELECT name, state, entered_tick FROM director_spans
+WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2 ORDER BY number;
+
 -- name: state_assignments
 SELECT h.session, a.id, a.world_id, a.session_id, a.session, a.batch, a.unit, a.command, a.variant,
        a.target, a.location, a.execution, a.score, a.start_tick,

@@ -140,6 +140,7 @@ WHERE world_id = :world
   AND reason = :reason
   AND team = :team
   AND name = :name
+  AND state = :state
 ORDER BY 1, 2; -- :ascending
 ORDER BY 1 DESC, 2 DESC; -- :descending
 

@@ -31,6 +31,9 @@ UPDATE world_rows SET recorded_tick = ?2 WHERE id = ?1;
 -- name: set_world_clock
 UPDATE world_rows SET clock_speed = nullif(?2, -1), clock_until = nullif(?3, -1) WHERE id = ?1;
 
+-- name: note_plugins
+UPDATE world_rows SET plugins = json_patch(plugins, ?2) WHERE id = ?1;
+
 -- name: finish_world
 UPDATE world_rows SET finished = 1, clock_speed = NULL, clock_until = NULL WHERE id = ?;
 
@@ -66,6 +69,7 @@ DELETE FROM event_rows WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM pool_spans WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM batch_spans WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM commit_spans WHERE world_id = ?1 AND tick < ?2;
+DELETE FROM director_spans WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM actor_spans WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM order_spans WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM holding_spans WHERE world_id = ?1 AND tick < ?2;

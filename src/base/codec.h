@@ -39,11 +39,14 @@ void put_bytes(buffer *out, bytes value);
 void put_text(buffer *out, const char *text);
 void put_name(buffer *out, const name *name);
 
+typedef struct extensions extensions;
+
 /* Input that can't be trusted. After a read past its end or out of range, `failed` is set and
  * every read gives 0 or NULL, so a caller may check once, after a run of reads. */
 typedef struct {
     bytes rest;
-    names *names; /* where texts are interned */
+    names *names;                 /* where texts are interned */
+    const extensions *extensions; /* what a choice may name; NULL if it is only to be shown */
     bool failed;
 } decoder;
 

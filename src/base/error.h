@@ -11,6 +11,7 @@ typedef enum status {
     STATUS_NOT_FOUND,
     STATUS_WRONG_METHOD,
     STATUS_CONFLICT,
+    STATUS_UNAVAILABLE, /* a plug-in is missing */
     STATUS_TOO_LARGE,
     STATUS_BUSY,
     STATUS_NO_SPACE,

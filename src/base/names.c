@@ -53,3 +53,22 @@ void names_free(names *names) {
     array_free(names->all);
     index_free(&names->index);
 }
+
+static const name *name_of_item(const void *items, uint32_t index, size_t size) {
+    return *(const name *const *)(const void *)((const char *)items + index * size);
+}
+
+uint32_t names_first_repeat(const void *items, uint32_t count, size_t size) {
+    hash_index seen = {0};
+    uint32_t repeat = NO_INDEX;
+    for (uint32_t i = 0; i < count && repeat == NO_INDEX; i++) {
+        const name *next = name_of_item(items, i, size);
+        index_probe probe = index_find(&seen, next->hash);
+        for (uint32_t at; (at = index_next(&probe)) != NO_INDEX;)
+            if (name_of_item(items, at, size) == next)
+                repeat = i;
+        index_add(&seen, next->hash, i);
+    }
+    index_free(&seen);
+    return repeat;
+}

@@ -28,6 +28,9 @@ const name *names_add_text(names *names, const char *text);
 const name *names_add_tag(names *names, const char *text, size_t length);
 void names_free(names *names);
 
+/* Of items that each begin with a name, the first whose name an earlier one has; or NO_INDEX. */
+uint32_t names_first_repeat(const void *items, uint32_t count, size_t size);
+
 static inline const char *name_text(const name *name) {
     return name ? name->text : NULL;
 }

@@ -2,22 +2,21 @@
 #pragma once
 
 #include "base/codec.h"
+#include "muster_plugin.h"
 
 #include <math.h>
 
 enum {
-    LENGTH_SCALE = 1000,  /* lengths are thousandths of the world's unit */
-    AMOUNT_SCALE = 10000, /* attributes, weights and scores are ten-thousandths */
-    TIME_SCALE = 1000000, /* times are microseconds */
+    LENGTH_SCALE = MUSTER_LENGTH_SCALE, /* lengths are thousandths of the world's unit */
+    AMOUNT_SCALE = MUSTER_AMOUNT_SCALE, /* attributes, weights and scores are ten-thousandths */
+    TIME_SCALE = MUSTER_TIME_SCALE,     /* times are microseconds */
     LENGTH_MAX = 1000000000,
     SCORE_MAX = 100000000,
 };
 
 #define AMOUNT_MAX INT64_C(10000000000)
 
-typedef struct {
-    int32_t x, y, z;
-} point;
+typedef muster_point point;
 
 static inline bool point_equal(point a, point b) {
     return a.x == b.x && a.y == b.y && a.z == b.z;

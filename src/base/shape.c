@@ -62,7 +62,7 @@ void shape_start(const shape *shape, void *object) {
 }
 
 /* Not strcasecmp, which follows the locale. */
-static bool word_equal(const char *lower, const char *given) {
+bool shape_word_equal(const char *lower, const char *given) {
     for (; *lower; lower++, given++)
         if (*lower != (*given >= 'A' && *given <= 'Z' ? *given - 'A' + 'a' : *given))
             return false;
@@ -70,15 +70,15 @@ static bool word_equal(const char *lower, const char *given) {
 }
 
 const shape *shape_find_choice(const shape *shape, const char *name) {
-    for (const struct shape *const *option = shape->choices; *option; option++)
-        if (word_equal((*option)->name, name))
+    for (const struct shape *const *option = shape->choices; option && *option; option++)
+        if (shape_word_equal((*option)->name, name))
             return *option;
     return NULL;
 }
 
 int shape_find_word(const shape *shape, const char *word) {
     for (int i = 0; shape->words && shape->words[i]; i++)
-        if (word_equal(shape->words[i], word))
+        if (shape_word_equal(shape->words[i], word))
             return i;
     return -1;
 }
@@ -183,4 +183,36 @@ status shape_check(const shape *shape, const void *value, error *error) {
     else if (shape->kind == SHAPE_POINT && !shape->loose && !point_in_range(*(const point *)value))
         return REFUSE(error, "out_of_range", "expected coordinates from -1000000 to 1000000");
     return shape->check ? shape->check(value, error) : STATUS_OK;
+}
+
+status shape_check_names(const void *items, uint32_t count, size_t size, const char *noun,
+                         error *error) {
+    uint32_t repeat = names_first_repeat(items, count, size);
+    if (repeat == NO_INDEX)
+        return STATUS_OK;
+    const name *repeated =
+        *(const name *const *)(const void *)((const char *)items + repeat * size);
+    status status =
+        REFUSE(error, "repeated_name", "an earlier %s is named \"%s\"", noun, repeated->text);
+    return error_within_item(error, error_within(error, status, "name"), repeat);
+}
+
+void shape_visit(const shape *shape, const void *value,
+                 void visit(const struct shape *, const void *, void *), void *context) {
+    visit(shape, value, context);
+    if (shape->kind == SHAPE_OBJECT) {
+        for (const field *field = shape->fields; field->name; field++)
+            shape_visit(field->shape, (const char *)value + field->offset, visit, context);
+    } else if (shape->kind == SHAPE_BOX && *(void *const *)value) {
+        shape_visit(shape->item, *(void *const *)value, visit, context);
+    } else if (shape->kind == SHAPE_CHOICE && ((const choice *)value)->shape) {
+        shape_visit(((const choice *)value)->shape, ((const choice *)value)->settings, visit,
+                    context);
+    } else if (shape->kind == SHAPE_LIST || shape->kind == SHAPE_MAP) {
+        const any_list *list = value;
+        size_t size = shape_item_size(shape),
+               skip = shape->kind == SHAPE_MAP ? MAP_VALUE_OFFSET : 0;
+        for (uint32_t i = 0; i < list->count; i++)
+            shape_visit(shape->item, list->items + i * size + skip, visit, context);
+    }
 }

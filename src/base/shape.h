@@ -56,6 +56,8 @@ struct shape {
     const shape *item, *key;
     const shape *const *choices; /* ends with NULL */
     const char *const *words;    /* ends with NULL. For a number, word i is the value -i */
+    muster_kind extension;       /* of a choice: what plug-ins may add to it, or 0 */
+    const void *table;           /* of one of those choices: its muster_source and so on */
     int64_t scale;
     int64_t min, max; /* a number's value, a text's bytes, or a list's items (max 0: any) */
     bool loose;       /* a point that may be out of range; a list that may be one bare item */
@@ -65,10 +67,11 @@ struct shape {
 };
 
 typedef struct {
-    const shape *shape; /* the first member of an op_kind, a filter_kind and so on */
+    const shape *shape;
     void *settings;
 } choice;
 
+typedef LIST(choice) choice_list;
 typedef LIST(char) any_list;
 typedef LIST(const name *) name_list;
 
@@ -79,6 +82,7 @@ typedef LIST(const name *) name_list;
     FIELD(type, member, its_shape), .presence = offsetof(type, has_##member) + 1
 #define OBJECT(its_name, type, its_fields)                                                         \
     .kind = SHAPE_OBJECT, .name = (its_name), .size = sizeof(type), .fields = (its_fields)
+#define TABLE(type, ...) .table = (&(const type){__VA_ARGS__})
 #define LIST_OF(its_item) .kind = SHAPE_LIST, .item = &(its_item)
 #define MAP_OF(its_key, its_item) .kind = SHAPE_MAP, .key = &(its_key), .item = &(its_item)
 #define BOX_OF(its_item) .kind = SHAPE_BOX, .item = &(its_item)
@@ -100,6 +104,8 @@ size_t shape_size(const shape *shape);
 size_t shape_item_size(const shape *shape);
 /* Zeroes an object and gives its fields their defaults. */
 void shape_start(const shape *shape, void *object);
+/* Whether a text is a lower-case word, in any ASCII case. */
+bool shape_word_equal(const char *lower, const char *given);
 /* The choice of that name, in any ASCII case, or NULL. */
 const shape *shape_find_choice(const shape *shape, const char *name);
 /* The position of that word, in any ASCII case, or -1. */
@@ -113,3 +119,10 @@ void field_note(const field *field, void *object, presence presence);
 status shape_check(const shape *shape, const void *value, error *error);
 /* Refuses a list or map of that many items, before they are read. */
 status shape_check_count(const shape *shape, size_t count, error *error);
+/* Refuses a list of structs, each beginning with its name, in which two have the same one. */
+status shape_check_names(const void *items, uint32_t count, size_t size, const char *noun,
+                         error *error);
+
+/* Calls `visit` with a value, and then with every part of it. */
+void shape_visit(const shape *shape, const void *value,
+                 void visit(const struct shape *, const void *, void *), void *context);

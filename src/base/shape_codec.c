@@ -2,6 +2,8 @@
  * value, and a closing 0. A choice is its name and its object. */
 #include "base/shape_codec.h"
 
+#include "base/extension.h"
+
 static void encode(buffer *out, const shape *shape, const void *value, bool prose);
 
 static void encode_object(buffer *out, const shape *shape, const void *object, bool prose) {
@@ -129,11 +131,15 @@ static status decode_choice(decoding *job, const shape *shape, choice *chosen) {
     const name *kind = get_name(job->in);
     if (!kind)
         return malformed(job);
-    chosen->shape = shape_find_choice(shape, kind->text);
+    bool from_plugin = shape->extension && text_equal(kind->text, custom_shape.name);
+    chosen->shape = from_plugin ? &custom_shape : shape_find_choice(shape, kind->text);
     if (!chosen->shape)
         return REFUSE(job->error, "damaged", "unknown %s \"%s\"", shape->name, kind->text);
     chosen->settings = arena_take(job->arena, 1, chosen->shape->size);
-    return decode(job, chosen->shape, chosen->settings);
+    TRY(decode(job, chosen->shape, chosen->settings));
+    return from_plugin && job->in->extensions
+               ? custom_bind(chosen->settings, job->in->extensions, shape->extension, job->error)
+               : STATUS_OK;
 }
 
 static status decode_parts(decoding *job, const shape *shape, void *value) {
@@ -184,13 +190,15 @@ status shape_decode(decoder *in, arena *arena, const shape *shape, void *value, 
     if (!decode(&(decoding){in, arena, error, 0}, shape, value))
         return STATUS_OK;
     decoder_fail(in);
+    if (error->status == STATUS_UNAVAILABLE)
+        return FAIL(error, STATUS_UNAVAILABLE, error->code, "it needs %s", error->message);
     return FAIL(error, STATUS_DAMAGED, "damaged", "a stored %s is damaged at \"%s\": %s",
                 shape->name ? shape->name : "value", error->pointer, error->message);
 }
 
 status shape_decode_all(bytes encoded, shape_home home, const shape *shape, void *value,
                         error *error) {
-    decoder in = {.rest = encoded, .names = home.names};
+    decoder in = {.rest = encoded, .names = home.names, .extensions = home.extensions};
     TRY(shape_decode(&in, home.arena, shape, value, error));
     if (in.rest.size)
         return FAIL(error, STATUS_DAMAGED, "damaged", "a stored %s has bytes after its end",

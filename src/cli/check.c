@@ -3,14 +3,15 @@
 #include "format/shape_json.h"
 #include "run/warnings.h"
 
-static status check_file(const char *path, json_t *warnings, error *error) {
+static status check_file(const char *path, const extensions *plugins, json_t *warnings,
+                         error *error) {
     json_t *json;
     TRY(cli_read_json(path, &json, error));
-    document read = {0};
+    document read = {.extensions = plugins};
     scenario given;
     status status = shape_read(json, document_home(&read), &scenario_shape, &given, error);
     if (!status)
-        status = warnings_find(&given, warnings, error);
+        status = warnings_find(&given, plugins, warnings, error);
     document_free(&read);
     json_decref(json);
     return status;
@@ -36,7 +37,7 @@ static int check(const arguments *given) {
     EACH (path, given->operands) {
         error error;
         json_t *warnings = json_array(), *fault = json_null();
-        if (check_file(*path, warnings, &error)) {
+        if (check_file(*path, &given->plugins, warnings, &error)) {
             exit_status = cli_fail(*path, &error);
             fault = json_pack("{ss so so}", "code", error.code, "pointer", json_text(error.pointer),
                               "detail", json_text(error.message));
@@ -58,7 +59,7 @@ const subcommand check_command = {
     .operands = " SCENARIO...",
     .summary = "Validate scenarios, and warn of likely mistakes",
     .example = "muster check fixtures/*.json",
-    .flags = TAKES(JSON),
+    .flags = TAKES(PLUGIN) | TAKES(JSON),
     .fewest_operands = 1,
     .most_operands = UINT32_MAX,
     .run = check,

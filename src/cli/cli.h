@@ -1,6 +1,7 @@
 /* The command line. Each subcommand is a `subcommand` in a file of its own, listed in main.c. */
 #pragma once
 
+#include "base/extension.h"
 #include "format/json_text.h"
 #include "http/address.h"
 #include "run/host.h"
@@ -23,6 +24,7 @@ typedef enum {
     FLAG_SESSION,
     FLAG_FROM,
     FLAG_TO,
+    FLAG_PLUGIN,
     FLAG_JSON,
     FLAGS,
 } flag_id;
@@ -31,6 +33,7 @@ typedef struct {
     const char *texts[FLAGS]; /* NULL unless given */
     int64_t numbers[FLAGS];   /* of those that take one; -1 unless given */
     LIST(const char *) operands;
+    extensions plugins;
 } arguments;
 
 typedef struct {

@@ -28,10 +28,11 @@ static status start_playtest(host *host, char *path, size_t size, error *error) 
 }
 
 static int demo(const arguments *given) {
-    service playtest = {{given->texts[FLAG_DB], .resume_clocks = true},
-                        given->texts[FLAG_LISTEN],
-                        !given->texts[FLAG_LISTEN],
-                        start_playtest};
+    service playtest = {
+        {given->texts[FLAG_DB], .resume_clocks = true, .extensions = &given->plugins},
+        given->texts[FLAG_LISTEN],
+        !given->texts[FLAG_LISTEN],
+        start_playtest};
     if (playtest.host.path)
         return cli_serve(&playtest);
 
@@ -58,6 +59,6 @@ const subcommand demo_command = {
     .operands = "",
     .summary = "Serve a built-in playtest, running live; it is kept only with --db",
     .example = "muster demo",
-    .flags = TAKES(DB) | TAKES(LISTEN),
+    .flags = TAKES(PLUGIN) | TAKES(DB) | TAKES(LISTEN),
     .run = demo,
 };

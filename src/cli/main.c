@@ -4,6 +4,7 @@
 #include "engine/world/world.h"
 #include "history/list.h"
 #include "run/log.h"
+#include "run/plugins.h"
 #include "store/schema.h"
 
 #include <signal.h>
@@ -25,6 +26,7 @@ static const struct {
     [FLAG_SESSION] = {"--session", "N", "A session's id"},
     [FLAG_FROM] = {"--from", "N", "The first tick"},
     [FLAG_TO] = {"--to", "N", "The last tick"},
+    [FLAG_PLUGIN] = {"--plugin", "FILE", "Load a plug-in; it may be given again"},
     [FLAG_JSON] = {"--json", NULL, "Print JSON"},
 };
 
@@ -68,7 +70,7 @@ static status take_flag(const subcommand *command, char ***words, arguments *out
     flag_id flag;
     TRY(find_flag(command, **words, &flag, error));
     const char *name = flags[flag].name, *joined = strchr(**words, '=');
-    if (out->texts[flag])
+    if (out->texts[flag] && flag != FLAG_PLUGIN)
         return REFUSE(error, "usage", "%s is given twice", name);
     if (!flags[flag].value) {
         out->texts[flag] = name;
@@ -78,6 +80,8 @@ static status take_flag(const subcommand *command, char ***words, arguments *out
     if (!value || !*value || (!joined && strncmp(value, "--", 2) == 0))
         return REFUSE(error, "usage", "%s needs a value: %s %s", name, name, flags[flag].value);
     *words += !joined;
+    if (flag == FLAG_PLUGIN && plugins_load(&out->plugins, value, error))
+        return REFUSE(error, "usage", "--plugin %s: %s", value, error->message);
     cell number = int_cell(-1);
     if (text_equal(flags[flag].value, "N") &&
         parameter_read((parameter){name, value}, &whole_shape, NULL, &number, error))
@@ -124,10 +128,13 @@ static int run(const subcommand *command, char **words) {
     }
     arguments given;
     error error;
-    if (!parse(command, words, &given, &error))
-        return command->run(&given);
-    log_line("%s. See `muster %s --help`.", error.message, command->name);
-    return EXIT_BAD_INPUT;
+    int exit_status = EXIT_BAD_INPUT;
+    if (parse(command, words, &given, &error))
+        log_line("%s. See `muster %s --help`.", error.message, command->name);
+    else
+        exit_status = command->run(&given);
+    plugins_free(&given.plugins);
+    return exit_status;
 }
 
 static int dispatch(char **words) {

@@ -44,8 +44,8 @@ static void print_verdict(const json_t *reply) {
                        integer_at(reply, "world_id"), integer_at(reply, "from"),
                        integer_at(reply, "to"), hash);
     } else {
-        cli_print_line("unavailable: world %" PRId64 " needs %s", integer_at(reply, "world_id"),
-                       json_string_value(json_object_get(reply, "missing")));
+        cli_print_line("unavailable: world %" PRId64 ": %s", integer_at(reply, "world_id"),
+                       json_string_value(json_object_get(reply, "unavailable")));
     }
 }
 
@@ -58,7 +58,8 @@ static int replay(const arguments *given) {
         return EXIT_BAD_INPUT;
     }
     replay_request request = {MAX(numbers[FLAG_WORLD], 0), MAX(numbers[FLAG_SESSION], 0),
-                              numbers[FLAG_FROM], numbers[FLAG_TO], .progress = show_progress};
+                              numbers[FLAG_FROM],          numbers[FLAG_TO],
+                              .progress = show_progress,   .extensions = &given->plugins};
     database *db;
     json_t *reply;
     error error;
@@ -87,6 +88,7 @@ const subcommand replay_command = {
     .operands = "",
     .summary = "Play a world or a session again, and compare it with the record",
     .example = "muster replay --db x.db --world 1",
-    .flags = TAKES(DB) | TAKES(WORLD) | TAKES(SESSION) | TAKES(FROM) | TAKES(TO) | TAKES(JSON),
+    .flags = TAKES(PLUGIN) | TAKES(DB) | TAKES(WORLD) | TAKES(SESSION) | TAKES(FROM) | TAKES(TO) |
+             TAKES(JSON),
     .run = replay,
 };

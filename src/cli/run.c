@@ -11,7 +11,7 @@ static status read_scenario(const arguments *given, json_t **out, int64_t *ticks
     TRY(cli_read_json(given->operands.items[0], out, error));
     if (given->texts[FLAG_SEED])
         json_object_set_new(*out, "seed", json_integer(given->numbers[FLAG_SEED]));
-    document read = {0};
+    document read = {.extensions = &given->plugins};
     scenario checked;
     status status = shape_read(*out, document_home(&read), &scenario_shape, &checked, error);
     document_free(&read);
@@ -52,7 +52,8 @@ static int run(const arguments *given) {
     error cause;
     int exit_status = EXIT_SUCCESS;
     host_options options = {cli_db_path(given),
-                            .sync_full = text_equal(given->texts[FLAG_SYNC], "full")};
+                            .sync_full = text_equal(given->texts[FLAG_SYNC], "full"),
+                            .extensions = &given->plugins};
     if (read_scenario(given, &scenario, &ticks, &cause)) {
         exit_status = cli_fail(given->operands.items[0], &cause);
     } else {
@@ -77,7 +78,7 @@ const subcommand run_command = {
     .operands = " SCENARIO",
     .summary = "Play a scenario at full speed, and record it",
     .example = "muster run fixtures/squad.json --db x.db",
-    .flags = TAKES(DB) | TAKES(TICKS) | TAKES(SEED) | TAKES(SYNC) | TAKES(JSON),
+    .flags = TAKES(PLUGIN) | TAKES(DB) | TAKES(TICKS) | TAKES(SEED) | TAKES(SYNC) | TAKES(JSON),
     .fewest_operands = 1,
     .most_operands = 1,
     .run = run,

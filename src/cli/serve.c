@@ -51,7 +51,7 @@ int cli_serve(const service *service) {
 static int serve(const arguments *given) {
     return cli_serve(&(service){
         .host = {cli_db_path(given), text_equal(given->texts[FLAG_SYNC], "full"),
-                 .resume_clocks = true},
+                 .resume_clocks = true, .extensions = &given->plugins},
         .listen = given->texts[FLAG_LISTEN],
     });
 }
@@ -61,6 +61,6 @@ const subcommand serve_command = {
     .operands = "",
     .summary = "Run the daemon: the REST API and the pages",
     .example = "muster serve --db night.db --listen 127.0.0.1:7878",
-    .flags = TAKES(DB) | TAKES(LISTEN) | TAKES(SYNC),
+    .flags = TAKES(PLUGIN) | TAKES(DB) | TAKES(LISTEN) | TAKES(SYNC),
     .run = serve,
 };

@@ -87,7 +87,9 @@ void json_print(buffer *out, const json_t *value, bool indented) {
 }
 
 json_t *json_text(const char *text) {
-    json_t *value = text ? json_string(text) : json_null();
+    if (!text)
+        return json_null();
+    json_t *value = json_string(text);
     if (value)
         return value;
     char *ascii = memory_checked(strdup(text));

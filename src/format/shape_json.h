@@ -8,10 +8,11 @@
 typedef struct {
     arena arena;
     names names;
+    const extensions *extensions; /* the plug-ins that it may name, if any */
 } document;
 
 static inline shape_home document_home(document *document) {
-    return (shape_home){&document->arena, &document->names};
+    return (shape_home){&document->arena, &document->names, document->extensions};
 }
 
 static inline void document_free(document *document) {
@@ -24,7 +25,8 @@ status shape_read(const json_t *json, shape_home home, const shape *shape, void 
                   error *error);
 
 /* The refusal of a name that isn't one of a choice's. */
-status shape_refuse_choice(const shape *shape, const char *given, error *error);
+status shape_refuse_choice(const shape *shape, const extensions *extensions, const char *given,
+                           error *error);
 
 /* JSON that reads back as the same value. Fields at their default are left out. */
 json_t *shape_write(const shape *shape, const void *value);

@@ -1,4 +1,5 @@
 #include "base/nearest.h"
+#include "format/custom_json.h"
 #include "format/shape_json.h"
 
 #include <inttypes.h>
@@ -168,12 +169,19 @@ static status read_object(reading *job, const json_t *json, const shape *shape, 
     return STATUS_OK;
 }
 
-status shape_refuse_choice(const shape *shape, const char *given, error *error) {
+status shape_refuse_choice(const shape *shape, const extensions *extensions, const char *given,
+                           error *error) {
     nearest near = {.given = given};
-    for (const struct shape *const *option = shape->choices; *option; option++)
+    for (const struct shape *const *option = shape->choices; option && *option; option++)
         nearest_offer(&near, (*option)->name);
-    return REFUSE(error, "unknown_value", "unknown %s \"%.128s\"%s", shape->help, given,
-                  nearest_hint(&near));
+    for (uint32_t i = 0; extensions && i < extensions->all.count; i++)
+        if (extensions->all.items[i].table->kind == shape->extension)
+            nearest_offer(&near, extensions->all.items[i].table->name);
+    return REFUSE(error, "unknown_value", "unknown %s \"%.128s\"%s%s", shape->help, given,
+                  nearest_hint(&near),
+                  shape->extension && (!near.best || near.distance > 2)
+                      ? ". If it is a plug-in's, load that with --plugin"
+                      : "");
 }
 
 static status find_choice(reading *job, const json_t *kind, const shape *shape, choice *chosen) {
@@ -184,16 +192,21 @@ static status find_choice(reading *job, const json_t *kind, const shape *shape, 
     chosen->shape = shape_find_choice(shape, json_string_value(kind));
     if (chosen->shape)
         return STATUS_OK;
-    shape_refuse_choice(shape, json_string_value(kind), job->error);
+    shape_refuse_choice(shape, job->home.extensions, json_string_value(kind), job->error);
     return STATUS_BAD_INPUT;
 }
 
 static status read_choice(reading *job, const json_t *json, const shape *shape, choice *chosen) {
     if (!json_is_object(json))
         return wrong_type(job, json, "an object");
-    TRY(error_within(job->error,
-                     find_choice(job, json_object_get(json, shape->name), shape, chosen),
-                     shape->name));
+    const json_t *kind = json_object_get(json, shape->name);
+    const extension *loaded =
+        json_is_string(kind)
+            ? extension_find(job->home.extensions, shape->extension, json_string_value(kind))
+            : NULL;
+    if (loaded)
+        return custom_read(json, job->home, loaded, chosen, job->error);
+    TRY(error_within(job->error, find_choice(job, kind, shape, chosen), shape->name));
     chosen->settings = arena_take(job->home.arena, 1, chosen->shape->size);
     TRY(read_object(job, json, chosen->shape, chosen->settings, shape->name));
     return shape_check(chosen->shape, chosen->settings, job->error);

@@ -1,3 +1,4 @@
+#include "format/custom_json.h"
 #include "format/shape_json.h"
 
 json_t *json_point(point at) {
@@ -34,6 +35,8 @@ static json_t *write_object(const shape *shape, const void *object) {
 }
 
 static json_t *write_choice(const shape *shape, const choice *chosen, bool whole) {
+    if (chosen->shape == &custom_shape)
+        return custom_write(chosen->settings);
     return write_fields(json_pack("{ss}", shape->name, chosen->shape->name), chosen->shape,
                         chosen->settings, whole);
 }

@@ -3,9 +3,8 @@
 #include <stdio.h>
 
 static const char *const json_columns[] = {
-    "location", "desired_location", "labels", "tags", "dropped", "claimed",
-    "skipped",  "current",          "queue",  "last", "cell",    "units",
-    NULL};
+    "location", "desired_location", "labels", "plugins", "tags", "dropped", "claimed",
+    "skipped",  "current",          "queue",  "last",    "cell", "units",   NULL};
 static const char *const flag_columns[] = {"pinned", "running", "commandable", "authority", NULL};
 
 static bool listed(const char *const *columns, const char *column) {

@@ -9,7 +9,7 @@
 static status read_choice_name(const char *text, const shape *shape, cell *out, error *error) {
     const struct shape *chosen = shape_find_choice(shape, text);
     *out = text_cell(chosen ? chosen->name : NULL);
-    return chosen ? STATUS_OK : shape_refuse_choice(shape, text, error);
+    return chosen ? STATUS_OK : shape_refuse_choice(shape, NULL, text, error);
 }
 
 static status read_scalar(const char *text, const shape *shape, arena *home, cell *out,

@@ -64,6 +64,7 @@ static status fill(json_t *state, track_reader *tracks, int64_t tick, error *err
     cells when = CELLS(int_cell(tracks->world), int_cell(tick), int_cell(checkpoint));
     TRY(put_actors(state, db, when, &living, error));
     TRY(columns_put_all(state, "sessions", db, "state_sessions", when, error));
+    TRY(columns_put_all(state, "directors", db, "state_directors", when, error));
     TRY(put_assignments(state, db, when, error));
     return columns_put_all(state, "reservations", db, "state_reservations", when, error);
 }

@@ -58,7 +58,7 @@ static int disconnect_table(sqlite3_vtab *table) {
 }
 
 /* A letter for what a constraint narrows, or 0. */
-static char narrowing(const table *table, const struct sqlite3_index_constraint *constraint) {
+static int narrowing(const table *table, const struct sqlite3_index_constraint *constraint) {
     int column = constraint->iColumn, op = constraint->op;
     bool equal = op == SQLITE_INDEX_CONSTRAINT_EQ;
     if (column == (table->pairs ? CANDIDATE_TICK : POSITION_TICK)) {
@@ -83,7 +83,7 @@ static int plan_reading(sqlite3_vtab *base, sqlite3_index_info *plan) {
     int count = 0;
     plan->estimatedCost = 1e9;
     for (int i = 0; i < plan->nConstraint && count + 1 < (int)sizeof letters; i++) {
-        char letter = narrowing((const table *)base, &plan->aConstraint[i]);
+        char letter = (char)narrowing((const table *)base, &plan->aConstraint[i]);
         if (!letter || !plan->aConstraint[i].usable ||
             sqlite3_stricmp(sqlite3_vtab_collation(plan, i), "BINARY") != 0)
             continue;

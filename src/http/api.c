@@ -12,9 +12,9 @@
 
 /* Ends a read, and answers with what it found. */
 static status answer(exchange *exchange, database *db, status outcome, json_t *const *found) {
-    TRY(exchange_read_end(exchange, db, outcome));
-    exchange_json(exchange, 200, *found);
-    return STATUS_OK;
+    if (!outcome)
+        exchange_json(exchange, 200, *found);
+    return exchange_read_end(exchange, db, outcome);
 }
 
 static status get_world(exchange *exchange, error *error) {

@@ -17,6 +17,7 @@ static const struct {
     [STATUS_NOT_FOUND] = {404, "Not Found"},
     [STATUS_WRONG_METHOD] = {405, "Method Not Allowed"},
     [STATUS_CONFLICT] = {409, "Conflict"},
+    [STATUS_UNAVAILABLE] = {409, "Conflict"},
     [STATUS_TOO_LARGE] = {413, "Content Too Large"},
     [STATUS_BUSY] = {503, "Service Unavailable"},
     [STATUS_NO_SPACE] = {507, "Insufficient Storage"},
@@ -95,6 +96,7 @@ status exchange_replay(exchange *exchange, replay_request request, json_t **out,
                            : exchange_read(exchange, request.world, &db, error));
     request.progress = still_wanted;
     request.context = exchange;
+    request.extensions = host_extensions(exchange->host);
     status status = exchange_read_at_length(db, error);
     return exchange_read_end(exchange, db, status ? status : replay_run(db, &request, out, error));
 }

@@ -41,8 +41,9 @@ static bool track_differs(const track *recorded, const actor *replayed, differen
     } else {
         return false;
     }
-    bool only_replayed = !recorded || (replayed && replayed->number < recorded->number);
-    out->unit = name_json(only_replayed ? replayed->id : recorded->id);
+    const name *id = recorded ? recorded->id : NULL;
+    out->unit = name_json(
+        replayed && (!recorded || replayed->number < recorded->number) ? replayed->id : id);
     return true;
 }
 

@@ -144,10 +144,10 @@ static bool note_what_held(const comparing *job, const row *like, int64_t tick) 
     return true;
 }
 
-/* Two rows of one key, either of which may be NULL. */
-static void compare_one(const comparing *job, const row *recorded, const row *replayed) {
+/* Two rows of one key, of which one may be NULL. `known` is one that isn't. */
+static void compare_one(const comparing *job, const row *known, const row *recorded,
+                        const row *replayed) {
     const comparison *so_far = job->comparison;
-    const row *known = replayed ? replayed : recorded;
     uint32_t at = recorded && replayed ? first_unequal(recorded, replayed, known->count) : 0;
     if (at == known->count)
         return;
@@ -173,11 +173,14 @@ static status compare_table(comparing *job, int64_t first, error *error) {
 
     uint32_t recorded_count = job->recorded->rows[job->table].count,
              replayed_count = job->replayed->rows[job->table].count;
+    row **recorded = job->recorded->rows[job->table].items,
+        **replayed = job->replayed->rows[job->table].items;
     for (uint32_t i = 0, j = 0; i < recorded_count || j < replayed_count;) {
-        const row *a = i < recorded_count ? job->recorded->rows[job->table].items[i] : NULL;
-        const row *b = j < replayed_count ? job->replayed->rows[job->table].items[j] : NULL;
-        int order = !a ? 1 : !b ? -1 : row_order(a, b);
-        compare_one(job, order <= 0 ? a : NULL, order >= 0 ? b : NULL);
+        int order = i == recorded_count   ? 1
+                    : j == replayed_count ? -1
+                                          : row_order(recorded[i], replayed[j]);
+        compare_one(job, order < 0 ? recorded[i] : replayed[j], order <= 0 ? recorded[i] : NULL,
+                    order >= 0 ? replayed[j] : NULL);
         i += order <= 0;
         j += order >= 0;
     }

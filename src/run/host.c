@@ -187,6 +187,7 @@ static status recover(host *host, bool resume_clocks, error *error) {
 
 status host_open(host_options options, host **out, error *cause) {
     host *opened = NEW(host);
+    opened->extensions = options.extensions;
     pthread_condattr_t steady;
     pthread_condattr_init(&steady);
     pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
@@ -233,4 +234,8 @@ status host_close(host *host, error *error) {
 
 store *host_store(host *host) {
     return host->store;
+}
+
+const extensions *host_extensions(const host *host) {
+    return host->extensions;
 }

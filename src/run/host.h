@@ -15,7 +15,8 @@ typedef struct host host;
 typedef struct {
     const char *path;
     bool sync_full;
-    bool resume_clocks; /* carry on the clocks that were running */
+    bool resume_clocks;           /* carry on the clocks that were running */
+    const extensions *extensions; /* the loaded plug-ins, or NULL; they must outlive the host */
 } host_options;
 
 /* Opens the store, and rebuilds the facts of every world that a crash left behind its journal. */
@@ -24,6 +25,7 @@ status host_open(host_options options, host **out, error *error);
  * fails nothing is lost, as the journal is whole. */
 status host_close(host *host, error *error);
 store *host_store(host *host);
+const extensions *host_extensions(const host *host);
 
 /* Creates a world from a scenario and plays tick 0; or finds the one that has its uuid. */
 status host_create_world(host *host, const json_t *scenario, int64_t *world, error *error);

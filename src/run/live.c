@@ -1,6 +1,7 @@
 #include "run/live.h"
 
 #include "format/reply_json.h"
+#include "run/plugins.h"
 #include "store/clock.h"
 
 #include <inttypes.h>
@@ -20,6 +21,8 @@ void live_discard(live *live) {
     live->recorder = NULL;
     live->world = NULL;
     live->finishing = false;
+    json_decref(live->uncommitted_plugins);
+    live->uncommitted_plugins = NULL;
     array_free(live->uncommitted);
     arena_free(&live->uncommitted_bytes);
 }
@@ -53,7 +56,7 @@ static status restore(live *live, database *db, error *error) {
                     ", which this Muster doesn't know",
                     live->id, live->entry.rules_version);
     TRY(journal_checkpoint_before(db, live->id, live->entry.tick + 1, &checkpoint, error));
-    TRY(journal_restore(db, live->id, checkpoint, &live->world, error));
+    TRY(journal_restore(db, live->id, checkpoint, live->host->extensions, &live->world, error));
     live->recorder = recorder_create(live->id, live->world, &live->host->open_bytes);
     journal_reader journal = {db, live->id};
     status status = STATUS_OK;
@@ -116,6 +119,7 @@ status live_unload(live *live, error *error) {
 static status write_uncommitted(live *live, database *db, error *error) {
     EACH (entry, live->uncommitted)
         TRY(journal_add(db, live->id, entry, error));
+    TRY(plugins_record(db, live->id, live->uncommitted_plugins, error));
     if (live->finishing)
         TRY(database_run(db, "finish_world", CELLS(int_cell(live->id)), error));
     return database_run(db, "set_world_tick",
@@ -135,6 +139,7 @@ status live_commit(live *live, error *error) {
         live->entry.clock_speed = -1;
     }
     live->finishing = false;
+    json_object_clear(live->uncommitted_plugins);
     live->uncommitted.count = 0;
     arena_reset(&live->uncommitted_bytes);
     return STATUS_OK;
@@ -148,7 +153,8 @@ static void shed_names(live *live) {
     world *renewed;
     shape_encode(&scenario, &scenario_shape, &live->world->scenario);
     world_snapshot(live->world, &snapshot);
-    if (!world_restore(buffer_bytes(&scenario), buffer_bytes(&snapshot), &renewed, &(error){0})) {
+    if (!world_restore(buffer_bytes(&scenario), buffer_bytes(&snapshot), live->host->extensions,
+                       &renewed, &(error){0})) {
         world_destroy(live->world);
         live->world = renewed;
     }
@@ -176,6 +182,8 @@ status live_play(live *live, const tick_input *input, json_t **reply, error *err
     array_push(live->uncommitted,
                (journal_entry){facts->tick, facts->time_us, live->entry.last_wall_ms, facts->hash,
                                encoded, encode(live, &tick_reply_shape, &facts->reply)});
+    if (live->host->extensions)
+        plugins_find_used(&tick_input_shape, input, &live->uncommitted_plugins);
     recorder_tick(live->recorder, live->world, encoded.size);
     if (reply)
         *reply = reply_json(facts->tick, facts->time_us, facts->hash, &facts->reply);

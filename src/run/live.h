@@ -28,7 +28,8 @@ typedef struct {
     uint32_t names_at_load;
     arena uncommitted_bytes;
     ARRAY(journal_entry) uncommitted;
-    bool finishing; /* the next commit closes it */
+    json_t *uncommitted_plugins; /* that those ticks use, or NULL */
+    bool finishing;              /* the next commit closes it */
 
     /* Its clock. */
     bool paced; /* a thread is running it */
@@ -38,6 +39,7 @@ typedef struct {
 struct host {
     store *store;
     bulk *bulk;
+    const extensions *extensions;
     atomic_size_t open_bytes;
     pthread_mutex_t mutex;
     pthread_cond_t changed;

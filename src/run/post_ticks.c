@@ -102,7 +102,7 @@ static void note_refusal(host *host, int64_t world, const error *refusal) {
 
 status host_post_ticks(host *host, int64_t world, bytes body, json_t **reply, int64_t *next_tick,
                        error *error) {
-    posting job = {0};
+    posting job = {.read.extensions = host->extensions};
     *next_tick = -1;
     status status = parse(&job, body, error);
     if (!status) {

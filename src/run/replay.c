@@ -148,7 +148,8 @@ static status replay_epoch(replaying *job, int64_t checkpoint, error *error) {
     TRY(database_integer(db, "find_checkpoint_after",
                          CELLS(int_cell(job->comparison.world), int_cell(checkpoint)), &next,
                          error));
-    TRY(journal_restore(db, job->comparison.world, checkpoint, &restored, error));
+    TRY(journal_restore(db, job->comparison.world, checkpoint, job->request->extensions, &restored,
+                        error));
     status status = play_epoch(job, restored, MIN(next, job->to), error);
     if (!status && !job->comparison.first && restored->tick == next)
         status = compare_checkpoint(job, restored, error);
@@ -195,9 +196,16 @@ static status replay(replaying *job, json_t **out, error *error) {
     TRY(find_range(job, &known, error));
     TRY(journal_checkpoint_before(comparison->db, comparison->world, job->from, &checkpoint,
                                   error));
-    bool available = known.rules_version == RULES_VERSION;
-    for (; available && checkpoint < job->to && !comparison->first; checkpoint = job->tick)
-        TRY(note_damage(job, replay_epoch(job, checkpoint, error), RANK_RECORD, error));
+    status status = known.rules_version == RULES_VERSION
+                        ? STATUS_OK
+                        : FAIL(error, STATUS_UNAVAILABLE, "unknown_rules",
+                               "it needs rules version %" PRId64 ", which this Muster doesn't know",
+                               known.rules_version);
+    for (; !status && checkpoint < job->to && !comparison->first; checkpoint = job->tick)
+        status = note_damage(job, replay_epoch(job, checkpoint, error), RANK_RECORD, error);
+    bool available = status != STATUS_UNAVAILABLE;
+    if (available && status)
+        return status;
     if (comparison->first) {
         TRY(catalogue_get(comparison->db, comparison->world, &known,
                           error)); /* or was it deleted? */
@@ -211,7 +219,7 @@ static status replay(replaying *job, json_t **out, error *error) {
                      (json_int_t)job->to, "hash", available ? json_hash(job->hash) : json_null(),
                      "divergence", comparison->first);
     if (!available)
-        json_put(*out, "missing", json_sprintf("rules version %" PRId64, known.rules_version));
+        json_put(*out, "unavailable", json_text(error->message));
     return STATUS_OK;
 }
 

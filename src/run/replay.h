@@ -11,6 +11,7 @@ typedef struct {
     /* Called now and then, if set. Returning false gives up, as STATUS_BUSY. */
     bool (*progress)(void *context, int64_t done, int64_t total);
     void *context;
+    const extensions *extensions; /* the loaded plug-ins, or NULL */
 } replay_request;
 
 /* Reads `{from?, to?}`. */

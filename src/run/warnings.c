@@ -1,5 +1,6 @@
 #include "run/warnings.h"
 
+#include "base/extension.h"
 #include "engine/world/state.h"
 
 #include <stdarg.h>
@@ -8,8 +9,9 @@
 typedef struct {
     world *world; /* after tick 0 */
     json_t *out;
-    char pointer[48];   /* of the session being looked at */
-    ARRAY(bool) mapped; /* by the number of a folded intent: whether any actor may ever map it */
+    char pointer[112];    /* of the session being looked at */
+    ARRAY(bool) mapped;   /* by the number of a folded intent: whether any actor may ever map it */
+    bool plugin_resolves; /* and so any intent may mean something */
 } checking;
 
 __attribute__((format(printf, 3, 4))) static void warn(checking *job, const char *code,
@@ -22,28 +24,21 @@ __attribute__((format(printf, 3, 4))) static void warn(checking *job, const char
         job->out, json_pack("{ss ss so}", "code", code, "pointer", job->pointer, "detail", detail));
 }
 
-/* Finds every `intents` in a value: an actor's, an archetype's, or one in a script's op. */
-static void note_intents(checking *job, const shape *shape, const void *value) {
-    if (shape == &intents_shape) {
+/* An `intents` may be an actor's, an archetype's, or in a script's op. */
+static void note_intents(const shape *shape, const void *value, void *context) {
+    checking *job = context;
+    if (shape == &intents_shape)
         EACH (mapping, *(const intent_list *)value)
             job->mapped.items[mapping->key->folded->number] = true;
-    } else if (shape->kind == SHAPE_OBJECT) {
-        for (const field *field = shape->fields; field->name; field++)
-            note_intents(job, field->shape, (const char *)value + field->offset);
-    } else if (shape->kind == SHAPE_CHOICE && ((const choice *)value)->shape) {
-        note_intents(job, ((const choice *)value)->shape, ((const choice *)value)->settings);
-    } else if (shape->kind == SHAPE_LIST || shape->kind == SHAPE_MAP) {
-        const any_list *list = value;
-        for (uint32_t i = 0; i < list->count; i++)
-            note_intents(job, shape->item,
-                         list->items + i * shape_item_size(shape) +
-                             (shape->kind == SHAPE_MAP ? MAP_VALUE_OFFSET : 0));
-    }
+    job->plugin_resolves |=
+        shape == &resolver_shape && ((const choice *)value)->shape == &custom_shape;
 }
 
-static void check_intents(checking *job, const session *session) {
-    EACH (batch, session_plan(job->world, session)->batches)
-        if (!job->mapped.items[batch->intent->folded->number])
+static void check_intents(checking *job, const session_spec *spec) {
+    const plan *run = spec->plan ? definition_value(registry_find(&job->world->plans, spec->plan))
+                                 : spec->inline_plan;
+    EACH (batch, run->batches)
+        if (!job->plugin_resolves && !job->mapped.items[batch->intent->folded->number])
             warn(job, "unmapped_intent",
                  "no actor maps the intent \"%s\", so batch \"%s\" can assign nothing",
                  batch->intent->text, batch->name->text);
@@ -83,7 +78,7 @@ static const evaluation *evaluation_of(const world *world, const session *sessio
 }
 
 static void check_capacity(checking *job, const session *own) {
-    const world *world = job->world;
+    world *world = job->world;
     const capacity *policy = definition_value(world->capacity);
     if ((policy &&
          (policy->per_team || (policy->fallback == LIMIT_UNLIMITED && !policy->rules.count))) ||
@@ -92,7 +87,7 @@ static void check_capacity(checking *job, const session *own) {
     EACH (other, world->sessions) {
         if ((*other)->number >= own->number || !(*other)->context ||
             !team_attitude_in(world, own->context, (*other)->context,
-                              &(attitude_list){&(attitude){ATTITUDE_HOSTILE}, 1}))
+                              &(attitude_list){&(attitude){MUSTER_HOSTILE}, 1}))
             continue;
         warn(job, "shared_capacity",
              "sessions \"%s\" and \"%s\" are hostile and share capacity, so one side's attackers "
@@ -103,38 +98,66 @@ static void check_capacity(checking *job, const session *own) {
     }
 }
 
-static void check_session(checking *job, uint32_t index) {
-    const world *world = job->world;
-    const name *session_name = world->scenario.sessions.items[index].name;
-    snprintf(job->pointer, sizeof job->pointer, "/sessions/%u", index);
-    EACH (fact, world->facts.requests) {
-        if (fact->origin == ORIGIN_SCENARIO && fact->session && fact->position == index) {
-            warn(job, "session_rejected", "session \"%s\" won't start: %s", session_name->text,
-                 fact->result.reason->text);
-            return;
-        }
+static void check_session(checking *job, const session_spec *spec, const name *rejection,
+                          bool starts_at_once) {
+    if (rejection) {
+        warn(job, "session_rejected", "session \"%s\" won't start: %s", spec->name->text,
+             rejection->text);
+        return;
     }
-    const session *running = session_find(world, session_name);
-    const evaluation *first = running ? evaluation_of(world, running) : NULL;
+    check_intents(job, spec);
+    const session *running = starts_at_once ? session_find(job->world, spec->name) : NULL;
+    const evaluation *first = running ? evaluation_of(job->world, running) : NULL;
     if (!first)
         return;
-    check_intents(job, running);
     check_context(job, first, running);
     check_capacity(job, running);
 }
 
-status warnings_find(const scenario *scenario, json_t *out, error *error) {
+/* Why a session was rejected on tick 0, or NULL. Only the scenario's own have a position. */
+static const name *rejection_of(const world *world, request_origin origin, int64_t position,
+                                const name *session) {
+    EACH (fact, world->facts.requests)
+        if (fact->origin == origin && fact->session == session && fact->position == position)
+            return fact->result.reason;
+    return NULL;
+}
+
+static void check_sessions(checking *job) {
+    const scenario *given = &job->world->scenario;
+    for (uint32_t i = 0; i < given->sessions.count; i++) {
+        const session_spec *spec = &given->sessions.items[i];
+        snprintf(job->pointer, sizeof job->pointer, "/sessions/%u", i);
+        check_session(job, spec, rejection_of(job->world, ORIGIN_SCENARIO, i, spec->name), true);
+    }
+    EACH (spec, given->directors) {
+        EACH (state, spec->states) {
+            EACH (owned, state->sessions) {
+                bool first = state == spec->states.items;
+                snprintf(job->pointer, sizeof job->pointer,
+                         "/directors/%td/states/%td/sessions/%td", spec - given->directors.items,
+                         state - spec->states.items, owned - state->sessions.items);
+                check_session(job, owned,
+                              first ? rejection_of(job->world, ORIGIN_DIRECTOR, -1, owned->name)
+                                    : NULL,
+                              first);
+            }
+        }
+    }
+}
+
+status warnings_find(const scenario *scenario, const extensions *extensions, json_t *out,
+                     error *error) {
     checking job = {.out = out};
     buffer encoded = {0}, input = {0};
     const tick_facts *facts;
     shape_encode(&encoded, &scenario_shape, scenario);
     shape_encode(&input, &tick_input_shape, &(tick_input){0});
-    status status = world_create(buffer_bytes(&encoded), &job.world, error);
+    status status = world_create(buffer_bytes(&encoded), extensions, &job.world, error);
     if (!status && !(status = world_tick(job.world, buffer_bytes(&input), &facts, error))) {
         array_resize(job.mapped, job.world->names.all.count);
-        note_intents(&job, &scenario_shape, &job.world->scenario);
-        for (uint32_t i = 0; i < scenario->sessions.count; i++)
-            check_session(&job, i);
+        shape_visit(&scenario_shape, &job.world->scenario, note_intents, &job);
+        check_sessions(&job);
     }
     world_destroy(job.world);
     array_free(job.mapped);

@@ -6,4 +6,5 @@
 
 /* Appends `{code, pointer, detail}` for each. It plays tick 0, in memory, to see the world begin.
  */
-status warnings_find(const scenario *scenario, json_t *out, error *error);
+status warnings_find(const scenario *scenario, const extensions *extensions, json_t *out,
+                     error *error);

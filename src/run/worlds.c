@@ -1,6 +1,7 @@
 /* Creating, changing, finishing and deleting worlds. */
 #include "format/shape_json.h"
 #include "run/live.h"
+#include "run/plugins.h"
 #include "run/same_content.h"
 #include "store/clock.h"
 #include "store/removal.h"
@@ -50,33 +51,37 @@ static status check_same_world(database *db, int64_t id, const new_world *sent, 
 }
 
 static status add_world(database *db, const new_world *sent, const journal_entry *first,
-                        int64_t *id, error *error) {
+                        const json_t *plugins, int64_t *id, error *error) {
     *id = 0;
     TRY(database_integer(db, "find_world", CELLS(text_cell(sent->uuid)), id, error));
     if (*id)
         return check_same_world(db, *id, sent, error);
     TRY(catalogue_add(db, sent, id, error));
     TRY(journal_add(db, *id, first, error));
+    TRY(plugins_record(db, *id, plugins, error));
     return database_run(db, "set_world_tick", CELLS(int_cell(*id), int_cell(0)), error);
 }
 
 /* Journals tick 0. Its facts are then made as any world's are that is behind its journal. */
 static status journal_first_tick(host *host, const new_world *sent, int64_t *id, error *error) {
     world *trial = NULL;
+    json_t *plugins = NULL;
     const tick_facts *facts;
     buffer input = {0}, reply = {0};
     database *db;
     shape_encode(&input, &tick_input_shape, &(tick_input){0});
-    status status = world_create(sent->scenario, &trial, error);
+    status status = world_create(sent->scenario, host->extensions, &trial, error);
     if (status || (status = world_tick(trial, buffer_bytes(&input), &facts, error)))
         goto done;
     shape_encode(&reply, &tick_reply_shape, &facts->reply);
+    plugins_find_used(&scenario_shape, &trial->scenario, &plugins);
     if ((status = store_begin(host->store, &db, error)))
         goto done;
     journal_entry first = {
         0, 0, clock_wall_ms(), facts->hash, buffer_bytes(&input), buffer_bytes(&reply)};
-    status = store_end(host->store, add_world(db, sent, &first, id, error), error);
+    status = store_end(host->store, add_world(db, sent, &first, plugins, id, error), error);
 done:
+    json_decref(plugins);
     world_destroy(trial);
     array_free(input);
     array_free(reply);
@@ -84,7 +89,7 @@ done:
 }
 
 status host_create_world(host *host, const json_t *json, int64_t *id, error *cause) {
-    document read = {0};
+    document read = {.extensions = host->extensions};
     scenario given;
     buffer encoded = {0}, labels = {0};
     status status = shape_read(json, document_home(&read), &scenario_shape, &given, cause);

@@ -130,14 +130,15 @@ status journal_checkpoint(database *db, int64_t world, int64_t tick, buffer *out
                 "world %" PRId64 ": the checkpoint of tick %" PRId64 " is damaged", world, tick);
 }
 
-status journal_restore(database *db, int64_t world_id, int64_t checkpoint, world **out,
-                       error *error) {
+status journal_restore(database *db, int64_t world_id, int64_t checkpoint,
+                       const extensions *extensions, world **out, error *error) {
     buffer scenario = {0}, snapshot = {0};
     status status = journal_scenario(db, world_id, &scenario, error);
     if (!status && checkpoint < 0)
-        status = world_create(buffer_bytes(&scenario), out, error);
+        status = world_create(buffer_bytes(&scenario), extensions, out, error);
     else if (!status && !(status = journal_checkpoint(db, world_id, checkpoint, &snapshot, error)))
-        status = world_restore(buffer_bytes(&scenario), buffer_bytes(&snapshot), out, error);
+        status =
+            world_restore(buffer_bytes(&scenario), buffer_bytes(&snapshot), extensions, out, error);
     array_free(scenario);
     array_free(snapshot);
     return status;

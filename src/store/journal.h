@@ -38,5 +38,5 @@ status journal_checkpoint_before(database *db, int64_t world, int64_t tick, int6
 /* A checkpoint's snapshot, checked against its hash. */
 status journal_checkpoint(database *db, int64_t world, int64_t tick, buffer *out, error *error);
 /* The world as it stood at a checkpoint, or at -1 before its first tick. */
-status journal_restore(database *db, int64_t world_id, int64_t checkpoint, world **out,
-                       error *error);
+status journal_restore(database *db, int64_t world_id, int64_t checkpoint,
+                       const extensions *extensions, world **out, error *error);

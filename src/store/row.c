@@ -4,6 +4,7 @@
 
 const fact_table fact_tables[TABLES] = {
     [TABLE_ACTORS] = {"actors", QUERIES("actor_spans"), .closing = 1, .key = 1},
+    [TABLE_DIRECTORS] = {"directors", QUERIES("director_spans"), .closing = 1, .key = 1},
     [TABLE_SESSIONS] = {"sessions", QUERIES("session_rows"), .closing = 3},
     [TABLE_SETUPS] = {"plans", QUERIES("setup_rows"), .closing = 0},
     [TABLE_POOLS] = {"pools", QUERIES("pool_spans"), .closing = 1, .key = 2},

@@ -6,6 +6,7 @@
 /* In the order that a tick produces them, which is the order that replay blames them in. */
 typedef enum {
     TABLE_ACTORS,
+    TABLE_DIRECTORS,
     TABLE_SESSIONS,
     TABLE_SETUPS,
     TABLE_POOLS,
@@ -31,7 +32,7 @@ typedef struct {
 extern const fact_table fact_tables[TABLES];
 
 enum {
-    ROW_CELLS_MAX = 24
+    ROW_CELLS_MAX = 28
 };
 
 /* The cells are its table's columns after world_id, tick and seq. Their text follows them. */

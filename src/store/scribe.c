@@ -75,7 +75,16 @@ static void add_event(scribe *scribe, const choice *told) {
                      number_cell(fact->execution), number_cell(fact->assignment),
                      name_cell(fact->batch), name_cell(fact->result), name_cell(fact->reason),
                      int_cell_if(told->shape == event_shapes[EVENT_QUEUE_CHANGED], fact->waiting),
-                     name_cell(fact->team), name_cell(fact->name), name_cell(fact->text)));
+                     name_cell(fact->team), name_cell(fact->name), name_cell(fact->text),
+                     name_cell(fact->state), name_cell(fact->previous),
+                     int_cell_if(fact->has_transition, fact->transition)));
+}
+
+static void hold_director(scribe *scribe, const director *running, int64_t number) {
+    span_hold(scribe, span_owner_of(&scribe->directors, number)->fixed, TABLE_DIRECTORS,
+              CELLS(int_cell(number), name_cell(running->spec->name),
+                    name_cell(running->spec->states.items[running->state].name),
+                    int_cell(running->entered_tick), NULL_CELL));
 }
 
 void scribe_tick(scribe *scribe, const world *world, fact_batch *out) {
@@ -91,6 +100,10 @@ void scribe_tick(scribe *scribe, const world *world, fact_batch *out) {
         EACH (changed, facts->changed)
             scribe_actor(scribe, *changed, (*changed)->changed);
     }
+    EACH (running, world->directors)
+        if (running->state != NO_INDEX &&
+            (running->entered_tick == facts->tick || scribe->first_tick == facts->tick))
+            hold_director(scribe, running, running - world->directors.items);
     EACH (fact, facts->sessions)
         add_session(scribe, fact);
     EACH (fact, facts->setups)

@@ -3,7 +3,7 @@
 #include "store/scribe_parts.h"
 
 static void list_member(buffer *out, const target *member) {
-    if (!member->has_location && !member->tags.count) {
+    if (member->actor && !member->has_location && !member->tags.count) {
         list_string(out, member->actor->text);
         return;
     }

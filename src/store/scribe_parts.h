@@ -9,7 +9,7 @@ typedef struct {
     bool shown; /* it has been added while open */
 } span;
 
-/* The spans of one actor or one session. */
+/* The spans of one actor, session or director. */
 typedef struct {
     int64_t number;
     span fixed[3];
@@ -25,7 +25,7 @@ struct scribe {
     int64_t first_tick, tick;
     int64_t next_seq[TABLES];
     fact_batch *out;
-    span_owners actors, sessions;
+    span_owners actors, sessions, directors;
     ARRAY(span) spare;
     buffer text[3];
 };

@@ -44,7 +44,7 @@ void span_hold(scribe *scribe, span *held, table_id table, cells values) {
 }
 
 static void visit_spans(scribe *scribe, void visit(struct scribe *, span *)) {
-    span_owners *kinds[] = {&scribe->actors, &scribe->sessions};
+    span_owners *kinds[] = {&scribe->actors, &scribe->sessions, &scribe->directors};
     for (size_t kind = 0; kind < COUNT_OF(kinds); kind++) {
         EACH (owner, kinds[kind]->all) {
             for (size_t i = 0; i < COUNT_OF(owner->fixed); i++)
@@ -79,18 +79,23 @@ static void discard(scribe *scribe, span *span) {
     free(span->open);
 }
 
+static void free_owners(span_owners *owners) {
+    EACH (owner, owners->all) {
+        array_free(owner->batches);
+        array_free(owner->commits);
+    }
+    array_free(owners->all);
+    index_free(&owners->index);
+}
+
 void scribe_destroy(scribe *scribe) {
     if (!scribe)
         return;
     visit_spans(scribe, discard);
-    EACH (owner, scribe->sessions.all) {
-        array_free(owner->batches);
-        array_free(owner->commits);
-    }
-    array_free(scribe->actors.all);
-    array_free(scribe->sessions.all);
-    index_free(&scribe->actors.index);
-    index_free(&scribe->sessions.index);
+
+    free_owners(&scribe->actors);
+    free_owners(&scribe->sessions);
+    free_owners(&scribe->directors);
     array_free(scribe->spare);
     for (size_t i = 0; i < COUNT_OF(scribe->text); i++)
         array_free(scribe->text[i]);

@@ -51,7 +51,9 @@ static json_t *random_actor(uint64_t *random, int id) {
 }
 
 static json_t *random_plan(uint64_t *random) {
-    const char *allocator = ONE_OF(random, "{'type': 'greedy'}", "{'type': 'spread'}");
+    const char *allocator =
+        ONE_OF(random, "{'type': 'greedy'}", "{'type': 'spread'}", "{'type': 'optimal'}",
+               "{'type': 'quota', 'roles': [{'role': 'Role.R1', 'ratio': 0.3}]}");
     const char *filter = ONE_OF(random, "", "{'type': 'not_manual'}",
                                 "{'type': 'role', 'any': ['Role.R0', 'Role.R1']}");
     const char *second = ONE_OF(random, "support", "rest");
@@ -108,7 +110,9 @@ static json_t *random_commands(uint64_t *random) {
         "'spread': 5, 'period': 0.25}},"
         " 'mend': {'target': 'actor', 'required_range': 4, 'execution': {'type': 'heal', 'period': "
         "0.35}},"
-        " 'walk': {'target': 'location', 'execution': {'type': 'move'}},"
+        " 'walk': {'target': 'location', 'individual_locations': true, 'execution': {'type': "
+        "'sequence',"
+        "   'steps': [{'type': 'instant'}, {'type': 'move'}, {'type': 'wait', 'seconds': 0.4}]}},"
         " 'trail': {'target': 'none', 'required_range': 1, 'execution': {'type': 'follow'}}}",
         cancelable);
 }
@@ -118,12 +122,28 @@ json_t *random_scenario(uint64_t *random) {
     json_t *scenario =
         json_of("{'muster': 1, 'seed': %d, 'settings': {'location_grid': 2}, 'script': ["
                 "{'tick': 30, 'ops': [{'op': 'bookmark', 'text': 'half \\\"way\\\"\\n'}]},"
+                "{'tick': 3, 'every': 40, 'ops': [{'op': 'clear_dead'}, {'op': 'spawn_wave', "
+                "'prefix': 'a12',"
+                " 'up_to': 1, 'scatter': 3, 'actor': {'team': 'red', 'role': 'Role.Wave'}}]},"
                 "{'tick': 5, 'ops': [{'op': 'despawn', 'id': 'a1'}]}]}",
                 below(random, 1000));
     for (int id = 0; id < IDS - 2; id++)
         json_array_append_new(actors, random_actor(random, id));
     for (int i = 0; i < 3; i++)
         json_array_append_new(sessions, random_session(random));
+    json_put(
+        scenario, "directors",
+        json_of(
+            "[{'name': 'd', 'squad': 'p', 'states': ["
+            " {'name': 'calm', 'transitions': [{'to': 'busy', 'when': {'signal': 'go'}},"
+            "   {'to': 'busy', 'when': {'after': 1, 'source': {'type': 'nearby', 'radius': 4}}}]},"
+            " {'name': 'busy', 'sessions': [{'name': 'u', 'plan': 'shared', 'unit_sources': "
+            "[{'type': 'nearby'}],"
+            "   'target_sources': [{'type': 'nearby'}]}],"
+            "  'transitions': [{'to': 'calm', 'when': {'failed': true, 'after': 0.3}}, {'to': "
+            "'calm', 'when': {'last_update': 'deferred'}},"
+            "   {'to': 'busy', 'when': {'after': 0.5, 'assignments_available': true}}, {'to': "
+            "'calm', 'when': {'after': 2}}]}]}]"));
     json_put(scenario, "actors", actors);
     json_put(scenario, "sessions", sessions);
     json_put(scenario, "commands", random_commands(random));
@@ -195,7 +215,7 @@ static json_t *random_actor_op(uint64_t *random) {
 
 static json_t *random_world_op(uint64_t *random) {
     choices c = choose(random);
-    switch (below(random, 12)) {
+    switch (below(random, 14)) {
     case 0:
         return json_of("{'op': 'stop_session', 'session': '%s'}", c.session);
     case 1:
@@ -214,6 +234,12 @@ static json_t *random_world_op(uint64_t *random) {
                        "%d], 'score': 0.1},"
                        " {'actor': 'a%d', 'location': [1, %d]}, {'location': [%d, 2]}]}",
                        c.a, c.x, c.y, c.b, c.x, c.y);
+    case 9:
+        return json_of("{'op': 'dispatch', 'units': ['a%d', 'a%d'], 'command': 'walk', 'location': "
+                       "[%d, %d], 'mode': '%s'}",
+                       c.a, c.b, c.x, c.y, c.small ? "enqueue" : "issue");
+    case 10:
+        return json_of("{'op': 'signal', 'name': 'go'}");
     case 7:
     case 8:
         return json_of("{'op': '%s_world_update'}", c.small || c.x > 0 ? "end" : "begin");

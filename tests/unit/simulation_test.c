@@ -22,7 +22,7 @@ static game game_start(uint64_t seed) {
     game started = {.random = seed};
     started.scenario = random_scenario(&started.random);
     encode_json(started.scenario, &scenario_shape, &started.encoded);
-    ASSERT_FINE(world_create(buffer_bytes(&started.encoded), &started.world, &cause));
+    ASSERT_FINE(world_create(buffer_bytes(&started.encoded), NULL, &started.world, &cause));
     shape_encode(&started.input, &tick_input_shape, &(tick_input){0});
     play(started.world, &started.input);
     return started;
@@ -139,7 +139,7 @@ static void a_snapshot_carries_on_to_the_same_hashes(void **state) {
                 snapshot.count = again.count = 0;
                 world_snapshot(game.world, &snapshot);
                 ASSERT_FINE(world_restore(buffer_bytes(&game.encoded), buffer_bytes(&snapshot),
-                                          copy, &cause));
+                                          NULL, copy, &cause));
                 world_snapshot(*copy, &again);
                 assert_true(bytes_equal(buffer_bytes(&snapshot), buffer_bytes(&again)));
             }
@@ -170,7 +170,7 @@ static void a_damaged_snapshot_is_refused_or_sound(void **state) {
         world *restored = NULL;
         error cause;
         snapshot.items[at] ^= flip;
-        if (world_restore(buffer_bytes(&game.encoded), buffer_bytes(&snapshot), &restored,
+        if (world_restore(buffer_bytes(&game.encoded), buffer_bytes(&snapshot), NULL, &restored,
                           &cause)) {
             assert_int_equal(cause.status, STATUS_DAMAGED);
             refused++;

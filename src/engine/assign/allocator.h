@@ -1,28 +1,53 @@
-/* Allocators pick among a batch's candidates (E7). To add one, write its allocator_kind and list
+/* Allocators pick among a batch's candidates (E7). To add one, write its shape and table, and list
  * it in select.c. */
 #pragma once
 
-#include "engine/assign/pair_table.h"
+#include "base/extension.h"
+#include "engine/assign/evaluation.h"
 
 enum {
     ROOM_UNLIMITED = INT32_MAX
 };
 
 typedef struct {
-    const void *settings;
+    uint32_t unit, pair; /* both NO_INDEX if it named no candidate */
+    const char *reason;  /* that it was refused */
+} pick;
+
+typedef struct muster_allocation {
     arena *scratch;
     uint32_t units, buckets;
     const unit_row *rows;   /* by unit: where its pairs are */
     const uint32_t *bucket; /* by pair; NO_INDEX unless it is a candidate, and 0 if it needs none */
     const int32_t *score;   /* by pair */
-    int32_t *room, *load;   /* by bucket; the allocator's to change */
-    uint32_t *pick;         /* by unit: the pair picked. All start as NO_INDEX */
+    const pair_table *table;
+    const pool *pools;
+
+    /* What the picks so far leave. Only allocation_pick changes these. */
+    int32_t *room, *load; /* by bucket */
+    uint32_t *pick;       /* by unit: its pair, or NO_INDEX */
+    ARRAY(pick) refused;
+
+    LIST(pick) candidates; /* as plug-ins number them; made on first use */
 } allocation;
 
+/* Takes a pick, or refuses it as `not_a_candidate`, `duplicate_unit` or `over_capacity`. */
+void allocation_pick(allocation *allocation, uint32_t unit, uint32_t pair);
+/* The reason that it would be refused, or NULL. */
+const char *allocation_fault(const allocation *allocation, uint32_t unit, uint32_t pair);
+
+static inline const actor *allocation_unit(const allocation *allocation, uint32_t unit) {
+    return allocation->pools[SIDE_UNIT].members.items[allocation->rows[unit].position].actor;
+}
+
+/* Limits on groups of units, for greedy_take. */
 typedef struct {
-    shape shape;
-    void (*allocate)(allocation *allocation);
-} allocator_kind;
+    const uint32_t *group; /* by unit, or NO_INDEX */
+    int64_t *left;         /* by group */
+} allowance;
+
+/* Picks greedily among the buckets whose load is under `round`. `allowance` may be NULL. */
+void greedy_take(allocation *allocation, int32_t round, const allowance *allowance);
 
 extern const shape allocator_shape;
-extern const allocator_kind greedy_allocator, spread_allocator;
+extern const shape greedy_allocator, spread_allocator, optimal_allocator, quota_allocator;

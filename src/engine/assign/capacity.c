@@ -1,4 +1,5 @@
-#include "engine/assign/capacity.h"
+#include "base/extension.h"
+#include "engine/world/state.h"
 
 static const char *const limit_words[] = {"blocked", "unlimited", NULL};
 const shape limit_shape = {SHAPE_NUMBER, .words = limit_words, .scale = 1, .min = 1,
@@ -13,22 +14,36 @@ static const shape rule_shape = {OBJECT("capacity rule", capacity_rule, rule_fie
                                  .help = "A limit for some targets."};
 static const shape rules_shape = {LIST_OF(rule_shape), .name = "rules", .max = 256};
 
+const shape capacity_policy_shape = {SHAPE_CHOICE, "type", "capacity policy",
+                                     .extension = MUSTER_CAPACITY_POLICY};
+
 static const field capacity_fields[] = {
     {"default", &limit_shape, offsetof(capacity, fallback), .fallback = 1,
      .help = "The limit where no rule holds."},
     {FIELD(capacity, rules, rules_shape), .help = "The first that holds gives the limit."},
     {FIELD(capacity, per_team, flag_shape),
      .help = "An actor has a bucket for each team, so attackers don't crowd out its healer."},
+    {FIELD(capacity, policy, capacity_policy_shape), .help = "Has the last word on each limit."},
     {0},
 };
 const shape capacity_shape = {OBJECT("capacity", capacity, capacity_fields),
                               .help = "How many units a target takes, across all sessions."};
 
-int32_t capacity_limit(const capacity *capacity, subject target) {
-    if (!capacity)
-        return 1;
+static int32_t limit_by_rules(const capacity *capacity, const pool_member *target) {
     EACH (rule, capacity->rules)
-        if (match_holds(&rule->match, target))
+        if (match_holds(&rule->match, member_subject(target)))
             return (int32_t)rule->limit;
     return (int32_t)capacity->fallback;
+}
+
+int32_t capacity_limit(world *world, const actor *context, const pool_member *target) {
+    const capacity *defined = definition_value(world->capacity);
+    if (!defined)
+        return 1;
+    int32_t limit = limit_by_rules(defined, target);
+    if (defined->policy.shape)
+        limit =
+            ((const muster_capacity_policy *)choice_table(&defined->policy))
+                ->limit(&(muster_call){world, context, defined->policy.settings}, target, limit);
+    return limit < LIMIT_UNLIMITED ? LIMIT_BLOCKED : limit;
 }

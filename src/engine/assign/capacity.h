@@ -1,12 +1,12 @@
 /* The capacity policy: how many units a target takes (E6). */
 #pragma once
 
-#include "engine/world/match.h"
+#include "engine/assign/evaluation.h"
 
 /* A limit is a number from 1, or one of these. */
 enum {
-    LIMIT_BLOCKED = 0,
-    LIMIT_UNLIMITED = -1
+    LIMIT_BLOCKED = MUSTER_BLOCKED,
+    LIMIT_UNLIMITED = MUSTER_UNLIMITED
 };
 
 typedef struct {
@@ -18,9 +18,10 @@ typedef struct {
     int64_t fallback;
     LIST(capacity_rule) rules;
     bool per_team;
+    choice policy;
 } capacity;
 
-extern const shape capacity_shape, limit_shape;
+extern const shape capacity_shape, capacity_policy_shape, limit_shape;
 
-/* The limit that a free bucket gets from its first pool target. `capacity` may be NULL. */
-int32_t capacity_limit(const capacity *capacity, subject target);
+/* The limit that a free bucket gets from its first pool target.  */
+int32_t capacity_limit(world *world, const actor *context, const pool_member *target);

@@ -83,16 +83,23 @@ static commit commit_one(workspace *work, const selection *chosen) {
                                       .score = chosen->score,
                                       .limit = view->limit,
                                       .bucket = view->key});
+    /* Only now, so that a start that fails ends the assignment too, and its pair cools down. */
+    if (made.outcome == OUTCOME_STARTED)
+        queue_launch(work->world, unit);
     return made;
 }
 
 void commit_selections(workspace *work) {
-    const session *session = work->session;
+    session *session = work->session;
     uint32_t had = session->assigned.count;
-    work->facts.commits.items = TAKE(&work->world->scratch, commit, had + work->selections.count);
+    work->facts.commits.items =
+        TAKE(&work->world->scratch, commit, had + work->selections.count + work->refusals.count);
     end_unselected(work);
     EACH (chosen, work->selections)
         add_commit(work, commit_one(work, chosen));
-    if (!had && session->assigned.count)
+    EACH (refusal, work->refusals)
+        add_commit(work, *refusal);
+    session->became_available = !had && session->assigned.count;
+    if (session->became_available)
         session_announce(work->world, session, EVENT_ASSIGNMENTS_AVAILABLE, NULL);
 }

@@ -14,6 +14,7 @@ void workspace_destroy(workspace *work) {
     array_free(work->dropped);
     array_free(work->views);
     array_free(work->selections);
+    array_free(work->refusals);
     index_free(&work->seen);
     ruling_set_free(&work->rulings);
     free(work);
@@ -44,7 +45,7 @@ static cost decide(workspace *work, const plan *plan, cost spent) {
         return own;
 
     views_prepare(work);
-    work->selections.count = 0;
+    work->selections.count = work->refusals.count = 0;
     work->selected = TAKE(scratch, bool, facts->pools[SIDE_UNIT].members.count);
     facts->batches.items = TAKE(scratch, batch_facts, plan->batches.count);
     EACH (batch, plan->batches) {
@@ -62,7 +63,7 @@ static cost decide(workspace *work, const plan *plan, cost spent) {
 }
 
 static void conclude(world *world, session *session, evaluation facts) {
-    session->due = facts.result == UPDATE_DEFERRED;
+    session->due = session->was_deferred = facts.result == UPDATE_DEFERRED;
     if (facts.result == UPDATE_COMPLETED) {
         session->replan_count++;
         session->evaluated_us = world->time_us;
@@ -110,10 +111,19 @@ static bool evaluate(world *world, session *session, const plan *plan, cost *spe
 
 void evaluate_due_sessions(world *world) {
     cost spent = {0};
+    world->evaluating = true;
     for (uint32_t i = 0; i < world->sessions.count;) {
         session *running = world->sessions.items[i];
         const plan *plan = session_plan(world, running);
+        running->became_available = false;
         bool due = running->due || world->time_us - running->evaluated_us >= plan->interval;
         i += !due || evaluate(world, running, plan, &spent);
+    }
+    world->evaluating = false;
+    EACH (running, world->sessions) {
+        if ((*running)->replan_deferred)
+            session_announce(world, *running, EVENT_DEFERRED, "reentrant");
+        (*running)->due |= (*running)->replan_deferred;
+        (*running)->replan_deferred = false;
     }
 }

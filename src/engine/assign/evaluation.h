@@ -36,7 +36,7 @@ extern const char *const update_result_words[], *const batch_result_words[],
                                                     *const commit_outcome_words[];
 
 /* A unit or a target in a pool. A unit's `target` is just its id. */
-typedef struct {
+typedef struct muster_target {
     target target;
     actor *actor;
     point place;

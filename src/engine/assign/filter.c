@@ -6,37 +6,36 @@ typedef struct {
     match match;
 } match_filter;
 
-static bool passes_match(const scope *scope, const pool_member *member) {
-    return match_holds(&((const match_filter *)scope->settings)->match, member_subject(member));
+static bool passes_match(const muster_call *call, const pool_member *member) {
+    return match_holds(&((const match_filter *)call->settings)->match, member_subject(member));
 }
 
 static const field match_fields[] = {
     {FIELD(match_filter, match, match_shape), .required = true, .help = "Must hold."},
     {0},
 };
-static const filter_kind match_kind = {{OBJECT("match", match_filter, match_fields),
-                                        .help = "Units or targets, by tags and attributes."},
-                                       passes_match,
-                                       FOR_UNITS | FOR_TARGETS};
+static const shape match_kind = {
+    OBJECT("match", match_filter, match_fields),
+    .help = "Units or targets, by tags and attributes.",
+    TABLE(muster_filter, .passes = passes_match, .sides = MUSTER_FOR_UNITS | MUSTER_FOR_TARGETS)};
 
 typedef struct {
     attitude_list is;
 } attitude_filter;
 
-static bool passes_attitude(const scope *scope, const pool_member *member) {
-    const attitude_filter *filter = scope->settings;
-    return team_attitude_in(scope->world, scope->context, member->actor, &filter->is);
+static bool passes_attitude(const muster_call *call, const pool_member *member) {
+    const attitude_filter *filter = call->settings;
+    return team_attitude_in(call->world, call->context, member->actor, &filter->is);
 }
 
 static const field attitude_fields[] = {
     {FIELD(attitude_filter, is, attitudes_shape), .required = true, .help = "Those that pass."},
     {0},
 };
-static const filter_kind attitude_kind = {
-    {OBJECT("attitude", attitude_filter, attitude_fields),
-     .help = "Units or targets, by the context's attitude to them."},
-    passes_attitude,
-    FOR_UNITS | FOR_TARGETS};
+static const shape attitude_kind = {OBJECT("attitude", attitude_filter, attitude_fields),
+                                    .help = "Units or targets, by the context's attitude to them.",
+                                    TABLE(muster_filter, .passes = passes_attitude,
+                                          .sides = MUSTER_FOR_UNITS | MUSTER_FOR_TARGETS)};
 
 typedef struct {
     int64_t min, max;
@@ -47,9 +46,9 @@ typedef struct {
     presence has_max;
 } distance_filter;
 
-static bool passes_distance(const scope *scope, const pool_member *member) {
-    const distance_filter *filter = scope->settings;
-    const actor *context = scope->context;
+static bool passes_distance(const muster_call *call, const pool_member *member) {
+    const distance_filter *filter = call->settings;
+    const actor *context = call->context;
     if (filter->from == FROM_DESIRED_LOCATION && !context->has_desired_location)
         return false;
     double distance =
@@ -67,45 +66,45 @@ static const field distance_fields[] = {
      .help = "The context, or its desired location. With none set, nothing passes."},
     {0},
 };
-static const filter_kind distance_kind = {{OBJECT("distance", distance_filter, distance_fields),
-                                           .help = "Units or targets, by distance."},
-                                          passes_distance,
-                                          FOR_UNITS | FOR_TARGETS};
+static const shape distance_kind = {OBJECT("distance", distance_filter, distance_fields),
+                                    .help = "Units or targets, by distance.",
+                                    TABLE(muster_filter, .passes = passes_distance,
+                                          .sides = MUSTER_FOR_UNITS | MUSTER_FOR_TARGETS)};
 
 typedef struct {
     name_list any;
 } role_filter;
 
-static bool passes_role(const scope *scope, const pool_member *member) {
-    return tag_satisfies_any(member->actor->role, &((const role_filter *)scope->settings)->any);
+static bool passes_role(const muster_call *call, const pool_member *member) {
+    return tag_satisfies_any(member->actor->role, &((const role_filter *)call->settings)->any);
 }
 
 static const field role_fields[] = {
     {FIELD(role_filter, any, tags_shape), .required = true, .help = "Its role satisfies one."},
     {0},
 };
-static const filter_kind role_kind = {
-    {OBJECT("role", role_filter, role_fields), .help = "Units, by role."}, passes_role, FOR_UNITS};
+static const shape role_kind = {
+    OBJECT("role", role_filter, role_fields), .help = "Units, by role.",
+    TABLE(muster_filter, .passes = passes_role, .sides = MUSTER_FOR_UNITS)};
 
-static bool passes_not_manual(const scope *scope, const pool_member *member) {
-    (void)scope;
+static bool passes_not_manual(const muster_call *call, const pool_member *member) {
+    (void)call;
     const actor *unit = member->actor;
     return !unit->current.number || (unit->assignment.number && !unit->queue.count);
 }
 
-static const filter_kind not_manual_kind = {
-    {OBJECT("not_manual", char, no_fields),
-     .help = "Units that are idle, or assigned with nothing waiting. It keeps a plan from "
-             "replacing the player's orders."},
-    passes_not_manual,
-    FOR_UNITS};
+static const shape not_manual_kind = {
+    OBJECT("not_manual", char, no_fields),
+    .help = "Units that are idle, or assigned with nothing waiting. It keeps a plan from "
+            "replacing the player's orders.",
+    TABLE(muster_filter, .passes = passes_not_manual, .sides = MUSTER_FOR_UNITS)};
 
 typedef struct {
     name_list allow, block;
 } source_tag_filter;
 
-static bool passes_source_tag(const scope *scope, const pool_member *member) {
-    const source_tag_filter *filter = scope->settings;
+static bool passes_source_tag(const muster_call *call, const pool_member *member) {
+    const source_tag_filter *filter = call->settings;
     const name *tag = member->target.source_tag;
     return !tag_satisfies_any(tag, &filter->block) &&
            (!filter->allow.count || tag_satisfies_any(tag, &filter->allow));
@@ -116,17 +115,16 @@ static const field source_tag_fields[] = {
     {FIELD(source_tag_filter, block, tags_shape), .help = "It satisfies none."},
     {0},
 };
-static const filter_kind source_tag_kind = {
-    {OBJECT("source_tag", source_tag_filter, source_tag_fields), .help = "Targets, by source tag."},
-    passes_source_tag,
-    FOR_TARGETS};
+static const shape source_tag_kind = {
+    OBJECT("source_tag", source_tag_filter, source_tag_fields), .help = "Targets, by source tag.",
+    TABLE(muster_filter, .passes = passes_source_tag, .sides = MUSTER_FOR_TARGETS)};
 
 typedef struct {
     bool value;
 } has_actor_filter;
 
-static bool passes_has_actor(const scope *scope, const pool_member *member) {
-    return (member->actor != NULL) == ((const has_actor_filter *)scope->settings)->value;
+static bool passes_has_actor(const muster_call *call, const pool_member *member) {
+    return (member->actor != NULL) == ((const has_actor_filter *)call->settings)->value;
 }
 
 static const field has_actor_fields[] = {
@@ -134,24 +132,24 @@ static const field has_actor_fields[] = {
      .help = "False passes bare locations."},
     {0},
 };
-static const filter_kind has_actor_kind = {{OBJECT("has_actor", has_actor_filter, has_actor_fields),
-                                            .help = "Targets, by whether they have an actor."},
-                                           passes_has_actor,
-                                           FOR_TARGETS};
+static const shape has_actor_kind = {
+    OBJECT("has_actor", has_actor_filter, has_actor_fields),
+    .help = "Targets, by whether they have an actor.",
+    TABLE(muster_filter, .passes = passes_has_actor, .sides = MUSTER_FOR_TARGETS)};
 
 static const shape *const filter_kinds[] = {
-    &match_kind.shape,      &attitude_kind.shape,   &distance_kind.shape,  &role_kind.shape,
-    &not_manual_kind.shape, &source_tag_kind.shape, &has_actor_kind.shape, NULL,
+    &match_kind,      &attitude_kind,   &distance_kind,  &role_kind,
+    &not_manual_kind, &source_tag_kind, &has_actor_kind, NULL,
 };
 
 static status check_side(const choice *filter, side side, error *error) {
-    const filter_kind *kind = (const filter_kind *)filter->shape;
-    if (kind->sides & (1U << side))
+    const muster_filter *table = choice_table(filter);
+    if (!table || table->sides & (side == SIDE_UNIT ? MUSTER_FOR_UNITS : MUSTER_FOR_TARGETS))
         return STATUS_OK;
-    return error_within(
-        error,
-        REFUSE(error, "bad_value", "\"%s\" isn't a %s filter", kind->shape.name, side_words[side]),
-        "type");
+    return error_within(error,
+                        REFUSE(error, "bad_value", "\"%s\" isn't a %s filter", choice_name(filter),
+                               side_words[side]),
+                        "type");
 }
 
 static status check_unit_filter(const void *value, error *error) {
@@ -162,9 +160,10 @@ static status check_target_filter(const void *value, error *error) {
     return check_side(value, SIDE_TARGET, error);
 }
 
-static const shape unit_filter_shape = {SHAPE_CHOICE, "type", "filter", .choices = filter_kinds,
-                                        .check = check_unit_filter};
-static const shape target_filter_shape = {SHAPE_CHOICE, "type", "filter", .choices = filter_kinds,
-                                          .check = check_target_filter};
+#define FILTER SHAPE_CHOICE, "type", "filter", .choices = filter_kinds, .extension = MUSTER_FILTER
+
+const shape filter_shape = {FILTER};
+static const shape unit_filter_shape = {FILTER, .check = check_unit_filter};
+static const shape target_filter_shape = {FILTER, .check = check_target_filter};
 const shape unit_filters_shape = {LIST_OF(unit_filter_shape), .name = "filters", .max = 64};
 const shape target_filters_shape = {LIST_OF(target_filter_shape), .name = "filters", .max = 64};

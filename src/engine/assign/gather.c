@@ -4,8 +4,9 @@
 #include "engine/assign/workspace.h"
 #include "engine/world/state.h"
 
-struct gathering {
-    workspace *work;
+struct muster_pool {
+    world *world;
+    workspace *work; /* NULL if items are only counted */
     side side;
     uint32_t source;
     const name *source_tag;
@@ -33,11 +34,11 @@ static bool already_in_pool(const workspace *work, const target *item, uint64_t 
     return false;
 }
 
-void gather_item(gathering *out, const target *item) {
+void gather_item(muster_pool *out, const target *item) {
     workspace *work = out->work;
     pool_member member = {.target.actor = item->actor,
                           .source = out->source,
-                          .actor = world_actor(work->world, item->actor)};
+                          .actor = world_actor(out->world, item->actor)};
     if (out->side == SIDE_UNIT) {
         if (!item->actor)
             return;
@@ -50,6 +51,10 @@ void gather_item(gathering *out, const target *item) {
         member.dropped = item->actor && !member.actor ? "unknown_actor" : NULL;
     }
     out->count->emitted++;
+    if (!work) {
+        out->count->kept += !member.dropped;
+        return;
+    }
 
     uint64_t hash = target_hash(&member.target);
     if (!member.dropped && already_in_pool(work, &member.target, hash))
@@ -65,8 +70,56 @@ void gather_item(gathering *out, const target *item) {
     out->count->kept++;
 }
 
-void gather_actor(gathering *out, const name *id) {
+void gather_actor(muster_pool *out, const name *id) {
     gather_item(out, &(target){.actor = id});
+}
+
+void muster_emit_actor(muster_pool *pool, const muster_actor *actor) {
+    gather_actor(pool, actor->id);
+}
+
+static bool read_item(world *world, const muster_item *item, target *out) {
+    *out = (target){world_checked_name(world, &name_shape, item->actor),
+                    world_checked_name(world, &tag_shape, item->source_tag), .score = item->score,
+                    .location = item->location ? *item->location : (point){0},
+                    .has_location = item->location != NULL};
+    while (item->tags && item->tags[out->tags.count])
+        out->tags.count++;
+    out->tags.items = TAKE(&world->scratch, const name *, out->tags.count);
+    bool valid = out->tags.count <= TAGS_MAX;
+    for (uint32_t i = 0; i < out->tags.count; i++)
+        valid &=
+            (out->tags.items[i] = world_checked_name(world, &tag_shape, item->tags[i])) != NULL;
+    return valid && !item->actor == !out->actor && !item->source_tag == !out->source_tag &&
+           (item->actor || item->location) && point_in_range(out->location) &&
+           out->score == clamp_within(out->score, SCORE_MAX);
+}
+
+void muster_emit(muster_pool *pool, const muster_item *item) {
+    target read;
+    if (read_item(pool->world, item, &read)) {
+        gather_item(pool, &read);
+        return;
+    }
+    pool->count->emitted++;
+    if (pool->work)
+        array_push(pool->work->dropped, (pool_member){.target.actor = read.actor,
+                                                      .source = pool->source,
+                                                      .dropped = "invalid"});
+}
+
+/* Without a context, every source emits nothing. */
+static void run_source(const choice *source, const actor *context, muster_pool out) {
+    out.source_tag = *(const name **)source->settings;
+    if (context)
+        ((const muster_source *)choice_table(source))
+            ->gather(&(muster_call){out.world, context, source->settings}, &out);
+}
+
+bool gather_finds_nothing(world *world, const actor *context, const choice *source) {
+    source_count count = {0};
+    run_source(source, context, (muster_pool){world, .side = SIDE_TARGET, .count = &count});
+    return !count.kept;
 }
 
 void gather_pool(workspace *work, side side, const choice_list *sources) {
@@ -78,11 +131,9 @@ void gather_pool(workspace *work, side side, const choice_list *sources) {
     pool->sources.count = sources->count;
     for (uint32_t i = 0; i < sources->count; i++) {
         const choice *source = &sources->items[i];
-        pool->sources.items[i].type = source->shape->name;
-        gathering out = {work, side, i, *(const name **)source->settings, &pool->sources.items[i]};
-        scope scope = {work->world, work->session->context, source->settings};
-        if (scope.context)
-            ((const source_kind *)source->shape)->gather(&scope, &out);
+        pool->sources.items[i].type = choice_name(source);
+        run_source(source, work->session->context,
+                   (muster_pool){work->world, work, side, i, .count = &pool->sources.items[i]});
     }
     pool->members.count = work->members.count;
     pool->members.items =

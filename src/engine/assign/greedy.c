@@ -77,16 +77,18 @@ static void next_choice(const allocation *job, uint32_t unit, heap *rest, int32_
         pop(rest);
 }
 
-static void take_greedily(allocation *job, int32_t round) {
+void greedy_take(allocation *job, int32_t round, const allowance *allowance) {
     arena_mark mark = arena_here(job->scratch);
     heap best = first_choices(job, round), *rests = TAKE(job->scratch, heap, job->units);
     while (best.count) {
         uint32_t unit = best.items[0].unit, pair = pair_of(best.items[0]);
-        if (admitted(job, pair, round)) {
-            job->pick[unit] = pair;
-            if (job->bucket[pair]) {
-                job->room[job->bucket[pair]]--;
-                job->load[job->bucket[pair]]++;
+        int64_t *left = allowance && allowance->group[unit] != NO_INDEX
+                            ? &allowance->left[allowance->group[unit]]
+                            : &(int64_t){1};
+        if (!*left || admitted(job, pair, round)) {
+            if (*left) {
+                --*left;
+                allocation_pick(job, unit, pair);
             }
             pop(&best);
             continue;
@@ -102,8 +104,9 @@ static void take_greedily(allocation *job, int32_t round) {
     arena_rewind(job->scratch, mark);
 }
 
-static void allocate_greedy(allocation *job) {
-    take_greedily(job, INT32_MAX);
+static void allocate_greedy(const muster_call *call, allocation *job) {
+    (void)call;
+    greedy_take(job, INT32_MAX, NULL);
 }
 
 /* The first round that would admit anything, or 0. Rounds before it would pick nothing. */
@@ -119,18 +122,19 @@ static int32_t next_round(const allocation *job) {
     return lightest == INT32_MAX ? 0 : lightest + 1;
 }
 
-static void allocate_spread(allocation *job) {
+static void allocate_spread(const muster_call *call, allocation *job) {
+    (void)call;
     for (int32_t round; (round = next_round(job));)
-        take_greedily(job, round);
+        greedy_take(job, round, NULL);
 }
 
-const allocator_kind greedy_allocator = {
-    {OBJECT("greedy", char, no_fields),
-     .help = "Takes candidates by score, highest first, while the unit is free and the target has "
-             "room. Ties go to the earlier unit, then the earlier target."},
-    allocate_greedy};
+const shape greedy_allocator = {
+    OBJECT("greedy", char, no_fields),
+    .help = "Takes candidates by score, highest first, while the unit is free and the target has "
+            "room. Ties go to the earlier unit, then the earlier target.",
+    TABLE(muster_allocator, .allocate = allocate_greedy)};
 
-const allocator_kind spread_allocator = {
-    {OBJECT("spread", char, no_fields),
-     .help = "Greedy in rounds: every target gets one unit before any gets a second."},
-    allocate_spread};
+const shape spread_allocator = {
+    OBJECT("spread", char, no_fields),
+    .help = "Greedy in rounds: every target gets one unit before any gets a second.",
+    TABLE(muster_allocator, .allocate = allocate_spread)};

@@ -35,11 +35,12 @@ static position_list apply_filters(workspace *work, side side, const choice_list
     out->before[side] = left.count;
     for (uint32_t number = 0; number < filters->count; number++) {
         const choice *filter = &filters->items[number];
-        scope scope = {work->world, work->session->context, filter->settings};
-        filter_count count = {side, number, left.count, .type = filter->shape->name,
+        const muster_filter *table = choice_table(filter);
+        muster_call call = {work->world, work->session->context, filter->settings};
+        filter_count count = {side, number, left.count, .type = choice_name(filter),
                               .dropped.items = next_dropped};
         for (uint32_t i = 0; i < count.before; i++) {
-            if (((const filter_kind *)filter->shape)->passes(&scope, &members[left.items[i]]))
+            if (table->passes(&call, &members[left.items[i]]))
                 left.items[count.after++] = left.items[i];
             else
                 count.dropped.items[count.dropped.count++] = left.items[i];

@@ -72,18 +72,10 @@ static const shape batches_shape = {LIST_OF(batch_shape), .name = "batches", .mi
 
 static status check_plan(const void *value, error *error) {
     const plan *checked = value;
-    const batch *batches = checked->batches.items;
-    for (uint32_t i = 0; i < checked->batches.count; i++) {
-        for (uint32_t j = 0; j < i; j++) {
-            if (batches[i].name != batches[j].name)
-                continue;
-            status status = REFUSE(error, "repeated_name", "an earlier batch is named \"%s\"",
-                                   batches[i].name->text);
-            status = error_within_item(error, error_within(error, status, "name"), i);
-            return error_within(error, status, "batches");
-        }
-    }
-    return STATUS_OK;
+    return error_within(error,
+                        shape_check_names(checked->batches.items, checked->batches.count,
+                                          sizeof(batch), "batch", error),
+                        "batches");
 }
 
 const shape interval_shape = {SHAPE_NUMBER, "seconds", .scale = TIME_SCALE, .min = 1000,

@@ -14,8 +14,6 @@ enum {
     BATCHES_MAX = 64
 };
 
-typedef LIST(choice) choice_list;
-
 typedef struct {
     const match *match;
     const name *attribute;

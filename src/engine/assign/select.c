@@ -3,9 +3,10 @@
 #include "engine/assign/workspace.h"
 #include "engine/world/state.h"
 
-static const shape *const allocator_kinds[] = {&greedy_allocator.shape, &spread_allocator.shape,
-                                               NULL};
-const shape allocator_shape = {SHAPE_CHOICE, "type", "allocator", .choices = allocator_kinds};
+static const shape *const allocators[] = {&greedy_allocator, &spread_allocator, &optimal_allocator,
+                                          &quota_allocator, NULL};
+const shape allocator_shape = {SHAPE_CHOICE, "type", "allocator", .choices = allocators,
+                               .extension = MUSTER_ALLOCATOR};
 
 const char *const batch_result_words[] = {
     "assigned",    "no_units",         "all_claimed", "units_filtered",
@@ -20,7 +21,7 @@ static int32_t room_in(const bucket_view *view) {
     return view->limit == LIMIT_UNLIMITED ? ROOM_UNLIMITED : view->limit - view->held - view->taken;
 }
 
-static allocation pose(workspace *work, const batch *batch, batch_facts *out) {
+static allocation pose(workspace *work, batch_facts *out) {
     arena *scratch = &work->world->scratch;
     const pair_table *table = &out->pairs;
     uint32_t *bucket = TAKE(scratch, uint32_t, table->count);
@@ -30,13 +31,15 @@ static allocation pose(workspace *work, const batch *batch, batch_facts *out) {
         out->candidates += candidate;
     }
     allocation job = {
-        .settings = batch->allocator.settings,
+
         .scratch = scratch,
         .units = table->units.count,
         .buckets = work->views.count,
         .rows = table->units.items,
         .bucket = bucket,
         .score = table->terms[PAIR_SCORE],
+        .table = table,
+        .pools = work->facts.pools,
         .room = TAKE(scratch, int32_t, work->views.count),
         .load = TAKE(scratch, int32_t, work->views.count),
         .pick = TAKE(scratch, uint32_t, table->units.count),
@@ -50,11 +53,25 @@ static allocation pose(workspace *work, const batch *batch, batch_facts *out) {
     return job;
 }
 
+static request request_of(const pair_table *table, const unit_row *row, uint32_t pair) {
+    const ruling *ruling = &table->rulings.items[table->ruling[pair]];
+    const target_column *aimed = &table->targets.items[table->column[pair]];
+    return (request){row->id,         ruling->command, aimed->actor,
+                     ruling->variant, aimed->location, aimed->located};
+}
+
+static void note_refusal(workspace *work, const pair_table *table, const pick *refused) {
+    commit made = {table->batch, .outcome = OUTCOME_REJECTED,
+                   .reason = world_word(work->world, refused->reason),
+                   .rank = (int64_t)BATCHES_MAX * ACTORS_MAX + work->refusals.count};
+    if (refused->pair < table->count)
+        made.request = request_of(table, &table->units.items[refused->unit], refused->pair);
+    array_push(work->refusals, made);
+}
+
 static void take_pick(workspace *work, const batch *batch, batch_facts *out, unit_row *row,
                       uint32_t pair) {
     const pair_table *table = &out->pairs;
-    const ruling *ruling = &table->rulings.items[table->ruling[pair]];
-    const target_column *aimed = &table->targets.items[table->column[pair]];
     uint32_t view = view_of_column(work, table, table->column[pair]);
     row->pick = table->column[pair];
     work->selected[row->position] = true;
@@ -64,8 +81,7 @@ static void take_pick(workspace *work, const batch *batch, batch_facts *out, uni
                (selection){
                    .unit = work->facts.pools[SIDE_UNIT].members.items[row->position].actor,
                    .batch = batch,
-                   .request = {row->id, ruling->command, aimed->actor, ruling->variant,
-                               aimed->location, aimed->located},
+                   .request = request_of(table, row, pair),
                    .view = view,
                    .score = table->terms[PAIR_SCORE][pair],
                    .rank = (out - work->facts.batches.items) * ACTORS_MAX + row->position,
@@ -94,12 +110,17 @@ static batch_result why_empty(const workspace *work, const batch_facts *batch,
 }
 
 void select_pairs(workspace *work, const batch *batch, batch_facts *out) {
-    const allocator_kind *kind =
-        batch->allocator.shape ? (const allocator_kind *)batch->allocator.shape : &greedy_allocator;
-    out->allocator = kind->shape.name;
-    allocation job = pose(work, batch, out);
+    choice allocator =
+        batch->allocator.shape ? batch->allocator : (choice){&greedy_allocator, NULL};
+    out->allocator = choice_name(&allocator);
+    allocation job = pose(work, out);
     if (out->candidates)
-        kind->allocate(&job);
+        ((const muster_allocator *)choice_table(&allocator))
+            ->allocate(&(muster_call){work->world, work->session->context, allocator.settings},
+                       &job);
+    EACH (refused, job.refused)
+        note_refusal(work, &out->pairs, refused);
+    array_free(job.refused);
     for (uint32_t unit = 0; unit < job.units; unit++)
         if (job.pick[unit] != NO_INDEX)
             take_pick(work, batch, out, &out->pairs.units.items[unit], job.pick[unit]);

@@ -107,6 +107,8 @@ void session_end(world *world, session *session, const char *failure) {
         assignment_end(world, unit, world_word(world, "session_ended"));
         queue_withdraw(world, unit, "session_ended");
     }
+    if (failure)
+        directors_note_failure(world, session->number);
     note_status(world, session, failure ? SESSION_FAILED : SESSION_STOPPED, failure);
     array_remove_value(world->sessions, session);
     session_destroy(session);

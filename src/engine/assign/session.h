@@ -21,6 +21,11 @@ typedef struct {
 } session_spec;
 
 extern const shape session_shape;
+/* A director's, which may leave its context to the director. */
+extern const shape owned_session_shape;
+/* Refuses anything but exactly one of the three. */
+status session_check_context(const name *context, const name *controller, const name *squad,
+                             error *error);
 /* What a session runs, as the record holds it: its plan as that stands, and its sources. */
 extern const shape session_setup_shape;
 
@@ -36,7 +41,10 @@ struct session {
     definition *sources[SIDES];
     ARRAY(actor *) assigned; /* in the order that their assignments started */
     int64_t evaluated_us, replan_count;
-    bool due; /* whatever its interval says */
+    bool due;              /* whatever its interval says */
+    bool was_deferred;     /* its last evaluation */
+    bool became_available; /* on the latest tick's evaluation (E11) */
+    bool replan_deferred;  /* asked for from inside an evaluation, on this tick */
 };
 
 /* The running session of that name, or NULL. */

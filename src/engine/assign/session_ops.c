@@ -19,17 +19,32 @@ static const field session_fields[] = {
     {0},
 };
 
-static status check_session(const void *value, error *error) {
+status session_check_context(const name *context, const name *controller, const name *squad,
+                             error *error) {
+    if (!!context + !!controller + !!squad == 1)
+        return STATUS_OK;
+    return REFUSE(error, "conflicting_keys",
+                  "expected exactly one of \"context\", \"controller\" and \"squad\"");
+}
+
+static status check_owned_session(const void *value, error *error) {
     const session_spec *spec = value;
-    if (!!spec->context + !!spec->controller + !!spec->squad != 1)
-        return REFUSE(error, "conflicting_keys",
-                      "expected exactly one of \"context\", \"controller\" and \"squad\"");
+    if (spec->context || spec->controller || spec->squad)
+        TRY(session_check_context(spec->context, spec->controller, spec->squad, error));
     if (!spec->plan == !spec->inline_plan)
         return REFUSE(error, "conflicting_keys",
                       "expected exactly one of \"plan\" and \"inline_plan\"");
     return STATUS_OK;
 }
 
+static status check_session(const void *value, error *error) {
+    const session_spec *spec = value;
+    TRY(session_check_context(spec->context, spec->controller, spec->squad, error));
+    return check_owned_session(value, error);
+}
+
+const shape owned_session_shape = {OBJECT("session", session_spec, session_fields),
+                                   .check = check_owned_session};
 const shape session_shape = {
     OBJECT("session", session_spec, session_fields), .check = check_session,
     .help = "Runs a plan over pools of units and targets, again and again."};

@@ -15,8 +15,8 @@ typedef struct {
 #define SOURCE_TAG                                                                                 \
     { FIELD(source, source_tag, tag_shape), .help = "Goes to each target that has none." }
 
-static void gather_actors(const scope *scope, gathering *out) {
-    EACH (id, ((const source *)scope->settings)->ids)
+static void gather_actors(const muster_call *call, muster_pool *out) {
+    EACH (id, ((const source *)call->settings)->ids)
         gather_actor(out, *id);
 }
 
@@ -26,12 +26,12 @@ static const field actors_fields[] = {
     {FIELD(source, ids, ids_shape), .required = true, .help = "The actors."},
     {0},
 };
-static const source_kind actors_source = {
-    {OBJECT("actors", source, actors_fields), .help = "A fixed list of actors."},
-    .gather = gather_actors};
+static const shape actors_source = {OBJECT("actors", source, actors_fields),
+                                    .help = "A fixed list of actors.",
+                                    TABLE(muster_source, .gather = gather_actors)};
 
-static void gather_targets(const scope *scope, gathering *out) {
-    EACH (item, ((const source *)scope->settings)->items)
+static void gather_targets(const muster_call *call, muster_pool *out) {
+    EACH (item, ((const source *)call->settings)->items)
         gather_item(out, item);
 }
 
@@ -40,15 +40,14 @@ static const field targets_fields[] = {
     {FIELD(source, items, targets_shape), .required = true, .help = "The targets."},
     {0},
 };
-static const source_kind targets_source = {
-    {OBJECT("targets", source, targets_fields),
-     .help = "A fixed list of targets. It isn't a unit source."},
-    gather_targets,
-    .targets_only = true};
+static const shape targets_source = {
+    OBJECT("targets", source, targets_fields),
+    .help = "A fixed list of targets. It isn't a unit source.",
+    TABLE(muster_source, .gather = gather_targets, .targets_only = true)};
 
-static void gather_list(const scope *scope, gathering *out) {
-    const source *settings = scope->settings;
-    const target_list *list = definition_value(registry_find(&scope->world->lists, settings->name));
+static void gather_list(const muster_call *call, muster_pool *out) {
+    const source *settings = call->settings;
+    const target_list *list = definition_value(registry_find(&call->world->lists, settings->name));
     if (list)
         EACH (item, *list)
             gather_item(out, item);
@@ -59,16 +58,16 @@ static const field list_fields[] = {
     {FIELD(source, name, name_shape), .required = true, .help = "The list."},
     {0},
 };
-static const source_kind list_source = {
-    {OBJECT("list", source, list_fields), .help = "The items of the last `set_list`, or nothing."},
-    .gather = gather_list};
+static const shape list_source = {OBJECT("list", source, list_fields),
+                                  .help = "The items of the last `set_list`, or nothing.",
+                                  TABLE(muster_source, .gather = gather_list)};
 
-static void gather_squad(const scope *scope, gathering *out) {
-    const source *settings = scope->settings;
-    const name *squad = settings->squad ? settings->squad : scope->context->squad;
+static void gather_squad(const muster_call *call, muster_pool *out) {
+    const source *settings = call->settings;
+    const name *squad = settings->squad ? settings->squad : call->context->squad;
     if (!squad)
         return;
-    EACH (member, scope->world->actors)
+    EACH (member, call->world->actors)
         if ((*member)->squad == squad &&
             (!settings->role || tag_equal((*member)->role, settings->role)))
             gather_actor(out, (*member)->id);
@@ -79,9 +78,9 @@ static const field squad_fields[] = {
     {FIELD(source, squad, name_shape), .required = true, .help = "The squad."},
     {0},
 };
-static const source_kind squad_source = {
-    {OBJECT("squad", source, squad_fields), .help = "A squad's members, in spawn order."},
-    .gather = gather_squad};
+static const shape squad_source = {OBJECT("squad", source, squad_fields),
+                                   .help = "A squad's members, in spawn order.",
+                                   TABLE(muster_source, .gather = gather_squad)};
 
 static const field squad_role_fields[] = {
     SOURCE_TAG,
@@ -89,15 +88,15 @@ static const field squad_role_fields[] = {
     {FIELD(source, squad, name_shape), .help = "The context's squad, by default."},
     {0},
 };
-static const source_kind squad_role_source = {
-    {OBJECT("squad_role", source, squad_role_fields), .help = "A squad's members of one role."},
-    .gather = gather_squad};
+static const shape squad_role_source = {OBJECT("squad_role", source, squad_role_fields),
+                                        .help = "A squad's members of one role.",
+                                        TABLE(muster_source, .gather = gather_squad)};
 
-static void gather_nearby(const scope *scope, gathering *out) {
-    const source *settings = scope->settings;
-    EACH (other, scope->world->actors) {
-        if (*other == scope->context ||
-            (settings->has_radius && point_distance(scope->context->position, (*other)->position) >
+static void gather_nearby(const muster_call *call, muster_pool *out) {
+    const source *settings = call->settings;
+    EACH (other, call->world->actors) {
+        if (*other == call->context ||
+            (settings->has_radius && point_distance(call->context->position, (*other)->position) >
                                          (double)settings->radius))
             continue;
         if (match_holds_for(settings->match, *other))
@@ -111,31 +110,28 @@ static const field nearby_fields[] = {
     {FIELD(source, match, match_box_shape), .help = "Holds for each actor."},
     {0},
 };
-static const source_kind nearby_source = {
-    {OBJECT("nearby", source, nearby_fields),
-     .help = "Actors near the context, other than itself, in spawn order."},
-    .gather = gather_nearby};
+static const shape nearby_source = {
+    OBJECT("nearby", source, nearby_fields),
+    .help = "Actors near the context, other than itself, in spawn order.",
+    TABLE(muster_source, .gather = gather_nearby)};
 
 static const shape *const source_kinds[] = {
-    &actors_source.shape,
-    &targets_source.shape,
-    &list_source.shape,
-    &squad_source.shape,
-    &squad_role_source.shape,
-    &nearby_source.shape,
-    NULL,
+    &actors_source,     &targets_source, &list_source, &squad_source,
+    &squad_role_source, &nearby_source,  NULL,
 };
 
 static status check_unit_source(const void *value, error *error) {
-    const source_kind *kind = (const source_kind *)((const choice *)value)->shape;
-    if (!kind->targets_only)
+    const muster_source *table = choice_table(value);
+    if (!table || !table->targets_only)
         return STATUS_OK;
     return error_within(
-        error, REFUSE(error, "bad_value", "\"%s\" isn't a unit source", kind->shape.name), "type");
+        error, REFUSE(error, "bad_value", "\"%s\" isn't a unit source", choice_name(value)),
+        "type");
 }
 
-static const shape unit_source_shape = {SHAPE_CHOICE, "type", "source", .choices = source_kinds,
-                                        .check = check_unit_source};
-static const shape target_source_shape = {SHAPE_CHOICE, "type", "source", .choices = source_kinds};
+#define SOURCE SHAPE_CHOICE, "type", "source", .choices = source_kinds, .extension = MUSTER_SOURCE
+
+const shape source_shape = {SOURCE};
+static const shape unit_source_shape = {SOURCE, .check = check_unit_source};
 const shape unit_sources_shape = {LIST_OF(unit_source_shape), .name = "sources", .max = 64};
-const shape target_sources_shape = {LIST_OF(target_source_shape), .name = "sources", .max = 64};
+const shape target_sources_shape = {LIST_OF(source_shape), .name = "sources", .max = 64};

@@ -1,28 +1,18 @@
-/* Sources fill a session's pools (E1). To add one, write its source_kind in source.c. */
+/* Sources fill a session's pools (E1). To add one, write its shape and table in source.c. Every
+ * source's settings begin with `const name *source_tag`. */
 #pragma once
 
+#include "base/extension.h"
 #include "engine/assign/plan.h"
 #include "engine/assign/target.h"
 #include "engine/world/world.h"
 
-/* What a source or a filter may look at. */
-typedef struct {
-    const world *world;
-    const actor *context;
-    const void *settings;
-} scope;
-
-typedef struct gathering gathering;
-
-typedef struct {
-    shape shape; /* its settings begin with `const name *source_tag` */
-    void (*gather)(const scope *scope, gathering *out);
-    bool targets_only;
-} source_kind;
-
-/* Each is a choice_list. */
-extern const shape unit_sources_shape, target_sources_shape;
+/* A `choice`, and two choice_lists. */
+extern const shape source_shape, unit_sources_shape, target_sources_shape;
 
 /* Offers the pool an item. For a unit pool, an item with no actor is nothing. */
-void gather_item(gathering *out, const target *item);
-void gather_actor(gathering *out, const name *id);
+void gather_item(muster_pool *out, const target *item);
+void gather_actor(muster_pool *out, const name *id);
+
+/* Whether a source would give a target pool nothing. `context` may be NULL. */
+bool gather_finds_nothing(world *world, const actor *context, const choice *source);

@@ -26,7 +26,8 @@ static uint32_t view_of(workspace *work, const pool_member *member) {
     index_add(&work->seen, bucket_hash(&key), work->views.count);
     array_push(work->views,
                (bucket_view){key,
-                             held ? held->limit : capacity_limit(policy, member_subject(member)),
+                             held ? held->limit
+                                  : capacity_limit(work->world, work->session->context, member),
                              .held = held ? held->load : 0});
     return work->views.count - 1;
 }

@@ -31,6 +31,7 @@ typedef struct workspace {
     uint32_t *view_of; /* by target position */
     ruling_set rulings;
     ARRAY(selection) selections; /* in batch order, then unit pool order */
+    ARRAY(commit) refusals;      /* an allocator's wrong picks */
     bool *selected;              /* by unit position */
 } workspace;
 

@@ -5,6 +5,11 @@
 const char *const target_type_words[] = {"none", "passive", "actor", "location", "direction", NULL};
 static const shape target_type_shape = {WORD_OF(target_type_words)};
 
+const shape check_shape = {SHAPE_CHOICE, "type", "check", .extension = MUSTER_CHECK};
+const shape scorer_shape = {SHAPE_CHOICE, "type", "scorer", .extension = MUSTER_SCORER};
+static const shape checks_shape = {LIST_OF(check_shape), .name = "checks", .max = 64};
+static const shape scorers_shape = {LIST_OF(scorer_shape), .name = "scorers", .max = 64};
+
 static const field requirement_fields[] = {
     {FIELD(requirements, unit, match_box_shape),
      .help = "Holds for the unit, or it `cannot_obey`."},
@@ -14,6 +19,7 @@ static const field requirement_fields[] = {
     {FIELD(requirements, allow_self, flag_shape), .help = "The unit may be its own target."},
     {NOTED_FIELD(requirements, max_distance, length_shape),
      .help = "Farthest that an actor target may be."},
+    {FIELD(requirements, checks, checks_shape), .help = "More requirements, which all must pass."},
     {0},
 };
 static const shape requirements_shape = {
@@ -61,6 +67,8 @@ static const field command_fields[] = {
     {FIELD(command, individual_locations, flag_shape),
      .help = "A group sent to one location spreads out."},
     {FIELD(command, display, display_shape), .prose = true, .help = "For a game's interface."},
+    {FIELD(command, scores, scorers_shape),
+     .help = "Each adds to the `pair` term of its pairs' scores."},
     {0},
 };
 

@@ -16,6 +16,7 @@ typedef struct {
     attitude_list attitude;
     bool allow_self;
     int64_t max_distance;
+    choice_list checks;
     presence has_max_distance;
 } requirements;
 
@@ -32,17 +33,18 @@ typedef struct {
 typedef struct command {
     LIST(struct command) variants;
     target_type target;
-    choice execution; /* an executor_kind */
+    choice execution;
     bool cancelable, individual_locations;
     requirements requires;
     const success *success;
     int64_t required_range, acquisition_radius;
     display display;
+    choice_list scores;
     presence has_variants, has_target, has_acquisition_radius;
 } command;
 
 extern const char *const target_type_words[];
-extern const shape command_shape;
+extern const shape command_shape, check_shape, scorer_shape;
 
 static inline bool command_targetless(const command *command) {
     return command->target == TARGET_NONE || command->target == TARGET_PASSIVE;

@@ -3,7 +3,7 @@
 #include "engine/world/state.h"
 
 static op_result submit(world *world, const request *request,
-                        op_result place(struct world *, const order *)) {
+                        op_result place(struct muster_world *, const order *)) {
     order order;
     const char *fault = request_check(world, request, &order);
     return fault ? op_rejected(world, fault) : place(world, &order);
@@ -51,6 +51,8 @@ const op_kind insert_before_op = {
 
 typedef struct {
     const name *unit;
+    int64_t execution;
+    presence has_execution;
 } withdrawal;
 
 static op_result withdraw(world *world, const withdrawal *fields, bool queue, bool current) {
@@ -58,6 +60,9 @@ static op_result withdraw(world *world, const withdrawal *fields, bool queue, bo
     const char *fault = request_unit_fault(unit);
     if (fault)
         return op_rejected(world, fault);
+    if (fields->has_execution &&
+        (!unit->current.number || unit->current.number != fields->execution))
+        return op_rejected(world, "not_current");
     bool changed = queue && queue_clear(world, unit, "cleared");
     if (current && unit->current.number) {
         if (unit->current.command->cancelable) {
@@ -86,7 +91,13 @@ static const field withdrawal_fields[] = {
     {FIELD(withdrawal, unit, name_shape), .required = true, .help = "The unit."},
     {0},
 };
-const op_kind cancel_op = {{OBJECT("cancel", withdrawal, withdrawal_fields),
+static const field cancel_fields[] = {
+    {FIELD(withdrawal, unit, name_shape), .required = true, .help = "The unit."},
+    {NOTED_FIELD(withdrawal, execution, whole_shape),
+     .help = "Only this one: if another has replaced it, it is rejected as `not_current`."},
+    {0},
+};
+const op_kind cancel_op = {{OBJECT("cancel", withdrawal, cancel_fields),
                             .help = "Ends a cancelable command; else rejected as `uncancelable`."},
                            apply_cancel,
                            ABOUT_ORDERS};

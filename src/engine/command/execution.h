@@ -16,7 +16,9 @@ extern const char *const command_result_words[];
 
 /* All that an executor remembers between ticks. */
 typedef struct {
-    int64_t timer_us;
+    int64_t slots[MUSTER_STATE_SLOTS];
+    uint32_t step; /* of a sequence */
+    bool active;   /* it has started, and hasn't itself said that it has ended */
 } executor_state;
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "engine/command/queue.h"
 
+#include "engine/sim/executor.h"
 #include "engine/world/state.h"
 
 const char *const command_result_words[] = {"succeeded", "failed", "canceled", NULL};
@@ -21,11 +22,20 @@ static op_result start(world *world, const order *order, const session *issuer) 
                 (event){order->request, .execution = unit->current.number,
                         .session = issuer ? issuer->name : NULL,
                         .session_number = unit->current.session_number});
-    return (op_result){RESULT_STARTED, .execution = unit->current.number};
+    op_result started = {RESULT_STARTED, .execution = unit->current.number};
+    if (!issuer)
+        queue_launch(world, unit);
+    return started;
+}
+
+void queue_launch(world *world, actor *unit) {
+    if (!executor_start(world, unit))
+        queue_end(world, unit, COMMAND_FAILED, world_word(world, "start_failed"));
 }
 
 /* Ends the current command and the assignment that follows it, and leaves the queue alone. */
 static void stop(world *world, actor *unit, command_result result, const name *reason) {
+    executor_cancel(world, unit);
     execution ended = unit->current;
     const name *word = world_word(world, command_result_words[result]);
     unit->current = (execution){0};
@@ -92,10 +102,13 @@ static void go_on(world *world, actor *unit) {
         announce_queue(world, unit);
         order order;
         const char *fault = request_check(world, &next, &order);
-        if (fault)
+        if (fault) {
             note_dropped(world, &next, fault);
-        else
-            note_waiting(world, &next, start(world, &order, NULL));
+        } else {
+            note_waiting(world, &next,
+                         (op_result){RESULT_STARTED, .execution = world->executions + 1});
+            start(world, &order, NULL);
+        }
     }
 }
 
@@ -183,7 +196,7 @@ void queue_abandon(world *world, actor *unit) {
 
 void queue_watch(world *world, actor *unit) {
     const execution *current = &unit->current;
-    if (current->number && (request_obey_fault(current->command, unit) ||
+    if (current->number && (request_obey_fault(world, current->command, unit) ||
                             request_target_fault(world, current->command, unit, current->target)))
         queue_end_unfit(world, unit, "requirements_lost");
 }

@@ -8,11 +8,14 @@
 #include "engine/command/execution.h"
 #include "engine/world/op.h"
 
-/* C4 to C6. `issuer` is NULL for a manual request. */
+/* C4 to C6. `issuer` is NULL for a manual request. What a session has `started`, it must launch. */
 op_result queue_issue(world *world, const order *order, const session *issuer);
 op_result queue_append(world *world, const order *order);
 op_result queue_insert_after(world *world, const order *order);
 op_result queue_insert_before(world *world, const order *order);
+
+/* Starts the current command's executor, and ends the command if that can't start. */
+void queue_launch(world *world, actor *unit);
 
 /* Drops whatever waits, and says whether anything did. */
 bool queue_clear(world *world, actor *unit, const char *reason);

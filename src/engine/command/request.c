@@ -1,3 +1,4 @@
+#include "base/extension.h"
 #include "engine/world/state.h"
 
 const field request_fields[] = {
@@ -42,8 +43,25 @@ const char *request_unit_fault(const actor *unit) {
     return unit->authority ? NULL : "no_authority";
 }
 
-const char *request_obey_fault(const command *command, const actor *unit) {
-    return match_holds_for(command->requires.unit, unit) ? NULL : "requires.unit";
+/* The first of a command's checks to fail: of the target if there is one, else of the unit. */
+static const char *ask_checks(world *world, const command *command, const actor *unit,
+                              const actor *target) {
+    const char *fault = NULL;
+    for (uint32_t i = 0; !fault && i < command->requires.checks.count; i++) {
+        const choice *check = &command->requires.checks.items[i];
+        const muster_check *table = choice_table(check);
+        muster_call call = {world, NULL, check->settings};
+        if (target && table->invalid_target)
+            fault = table->invalid_target(&call, unit, target);
+        else if (!target && table->cannot_obey)
+            fault = table->cannot_obey(&call, unit);
+    }
+    return fault;
+}
+
+const char *request_obey_fault(world *world, const command *command, const actor *unit) {
+    return match_holds_for(command->requires.unit, unit) ? ask_checks(world, command, unit, NULL)
+                                                         : "requires.unit";
 }
 
 const char *request_type_fault(const command *command, const request *request) {
@@ -56,7 +74,7 @@ const char *request_type_fault(const command *command, const request *request) {
     return request_located(request) ? NULL : "needs_location";
 }
 
-const char *request_target_fault(const world *world, const command *command, const actor *unit,
+const char *request_target_fault(world *world, const command *command, const actor *unit,
                                  const actor *target) {
     const requirements *requires = &command->requires;
     if (command->target != TARGET_ACTOR)
@@ -73,10 +91,11 @@ const char *request_target_fault(const world *world, const command *command, con
         point_distance(unit->position, target->position) > (double) requires->max_distance)
         return "requires.max_distance";
     const judgement *judged = unit->judgements.count ? actor_judgement(unit, target) : NULL;
-    return judged ? name_text(judged->illegal) : NULL;
+    return judged && judged->illegal ? judged->illegal->text
+                                     : ask_checks(world, command, unit, target);
 }
 
-const char *request_check(const world *world, const request *request, order *out) {
+const char *request_check(world *world, const request *request, order *out) {
     *out = (order){*request, world_actor(world, request->unit), world_actor(world, request->target),
                    .definition = registry_find(&world->commands, request->command)};
     out->request.has_location = request_located(request);
@@ -88,7 +107,7 @@ const char *request_check(const world *world, const request *request, order *out
     out->command = command_variant(out->definition->value, &out->request.variant);
     if (!out->command)
         return "bad_variant";
-    if (request_obey_fault(out->command, out->unit))
+    if (request_obey_fault(world, out->command, out->unit))
         return "cannot_obey";
     if (request_type_fault(out->command, request))
         return "wrong_target_type";

@@ -34,10 +34,10 @@ typedef struct {
 /* The reason that a unit takes no requests at all, or NULL. */
 const char *request_unit_fault(const actor *unit);
 /* The reason that a request is rejected; or NULL, and then `out` is filled. */
-const char *request_check(const world *world, const request *request, order *out);
+const char *request_check(world *world, const request *request, order *out);
 
 /* Each of these gives the requirement that fails, or NULL. */
-const char *request_obey_fault(const command *command, const actor *unit);
+const char *request_obey_fault(world *world, const command *command, const actor *unit);
 const char *request_type_fault(const command *command, const request *request);
-const char *request_target_fault(const world *world, const command *command, const actor *unit,
+const char *request_target_fault(world *world, const command *command, const actor *unit,
                                  const actor *target);

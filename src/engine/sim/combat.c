@@ -9,57 +9,60 @@ typedef struct {
 
 /* Closes on the target, and says how much its health changes on this step. Time in range builds
  * toward each stroke, so changing targets all the time achieves nothing. */
-static step_outcome close_and_stroke(const executor_step *step, int64_t *amount) {
-    const effect *settings = step->settings;
-    step_outcome approach = movement_approach(step, step->unit->current.target->position);
+static muster_progress close_and_stroke(const effect *settings, muster_step *step,
+                                        int64_t *amount) {
+    muster_progress approach = muster_step_approach(step, step->unit->current.target->position);
     *amount = 0;
-    if (!approach.ended || approach.result == COMMAND_FAILED)
+    if (approach != MUSTER_SUCCEEDED)
         return approach;
-    step->state->timer_us += step->dt_us;
-    int64_t strokes = step->state->timer_us / settings->period;
-    step->state->timer_us %= settings->period;
-    if (!strokes)
-        return STEP_RUNNING;
-    int64_t each = settings->amount;
-    if (settings->spread)
+    int64_t *timer_us = muster_step_state(step),
+            waited_us = *timer_us % settings->period + step->dt_us;
+    int64_t strokes = waited_us / settings->period, each = settings->amount;
+    *timer_us = waited_us % settings->period;
+    if (strokes > 0 && settings->spread)
         each += random_between(&step->world->random, -settings->spread, settings->spread);
-    *amount = MAX(each, 0) * strokes;
-    return STEP_RUNNING;
+    *amount = MAX(each, 0) * MAX(strokes, 0);
+    return MUSTER_RUNNING;
 }
 
-static step_outcome advance_attack(const executor_step *step) {
+static bool start_closing(const muster_call *call, muster_step *step) {
+    (void)call;
+    return movement_can_reach(step, step->unit->current.target->position);
+}
+
+static muster_progress advance_attack(const muster_call *call, muster_step *step) {
     world *world = step->world;
     actor *victim = step->unit->current.target;
     if (executor_is_dead(world, victim))
-        return STEP_SUCCEEDED;
+        return MUSTER_SUCCEEDED;
     int64_t damage;
-    step_outcome outcome = close_and_stroke(step, &damage);
+    muster_progress progress = close_and_stroke(call->settings, step, &damage);
     if (!damage)
-        return outcome;
+        return progress;
     const name *health = world_word(world, "health");
     int64_t left = MAX(actor_attribute(victim, health) - damage, 0);
     actor_set_attribute(world, victim, health, left);
     if (left)
-        return STEP_RUNNING;
+        return MUSTER_RUNNING;
     actor_add_tag(world, victim, executor_dead_tag(world));
-    return STEP_SUCCEEDED;
+    return MUSTER_SUCCEEDED;
 }
 
-static step_outcome advance_heal(const executor_step *step) {
+static muster_progress advance_heal(const muster_call *call, muster_step *step) {
     world *world = step->world;
     actor *patient = step->unit->current.target;
     if (executor_is_dead(world, patient))
-        return STEP_FAILED("target_dead");
+        return muster_step_fail(step, "target_dead");
     const name *health = world_word(world, "health");
     int64_t had = actor_attribute(patient, health), healed;
     int64_t full = actor_attribute(patient, world_word(world, "max_health"));
     if (had >= full)
-        return STEP_SUCCEEDED;
-    step_outcome outcome = close_and_stroke(step, &healed);
+        return MUSTER_SUCCEEDED;
+    muster_progress progress = close_and_stroke(call->settings, step, &healed);
     if (!healed)
-        return outcome;
+        return progress;
     actor_set_attribute(world, patient, health, MIN(had + healed, full));
-    return had + healed >= full ? STEP_SUCCEEDED : STEP_RUNNING;
+    return had + healed >= full ? MUSTER_SUCCEEDED : MUSTER_RUNNING;
 }
 
 static const shape points_shape = {SHAPE_NUMBER, "number", .scale = AMOUNT_SCALE,
@@ -76,17 +79,17 @@ static const shape points_shape = {SHAPE_NUMBER, "number", .scale = AMOUNT_SCALE
 // clang-format on
 
 static const field attack_fields[] = {EFFECT_FIELDS("damage", "Health that a stroke takes."), {0}};
-const executor_kind attack_executor = {
-    {OBJECT("attack", effect, attack_fields),
-     .help = "Closes to `required_range` and strikes. At 0 `health` the target is tagged "
-             "`State.Dead`, and the command succeeds."},
-    advance_attack,
-    1U << TARGET_ACTOR};
+const shape attack_executor = {
+    OBJECT("attack", effect, attack_fields),
+    .help = "Closes to `required_range` and strikes. At 0 `health` the target is tagged "
+            "`State.Dead`, and the command succeeds.",
+    TABLE(muster_executor, .start = start_closing, .advance = advance_attack,
+          .targets = MUSTER_TARGET_ACTOR)};
 
 static const field heal_fields[] = {EFFECT_FIELDS("amount", "Health that a stroke gives."), {0}};
-const executor_kind heal_executor = {
-    {OBJECT("heal", effect, heal_fields),
-     .help = "Closes to `required_range` and heals. Succeeds at `max_health`; fails as "
-             "`target_dead`."},
-    advance_heal,
-    1U << TARGET_ACTOR};
+const shape heal_executor = {
+    OBJECT("heal", effect, heal_fields),
+    .help = "Closes to `required_range` and heals. Succeeds at `max_health`; fails as "
+            "`target_dead`.",
+    TABLE(muster_executor, .start = start_closing, .advance = advance_heal,
+          .targets = MUSTER_TARGET_ACTOR)};

@@ -3,29 +3,31 @@
 #include "engine/command/queue.h"
 #include "engine/world/state.h"
 
-static const executor_kind external_executor = {
-    .shape = {OBJECT("external", char, no_fields),
-              .help = "The game runs it: it hears `command_started` and `command_ended`, and "
-                      "sends `complete`."}};
+static const shape external_executor = {
+    OBJECT("external", char, no_fields), TABLE(muster_executor, .targets = 0),
+    .help =
+        "The game runs it: it hears `command_started` and `command_ended`, and sends `complete`."};
 
-static const shape *const executor_kinds[] = {
-    &external_executor.shape,
-    &move_executor.shape,
-    &hold_executor.shape,
-    &follow_executor.shape,
-    &attack_executor.shape,
-    &heal_executor.shape,
-    NULL,
+static const shape *const executors[] = {
+    &external_executor, &instant_executor, &wait_executor, &move_executor,     &hold_executor,
+    &follow_executor,   &attack_executor,  &heal_executor, &sequence_executor, NULL,
 };
-const shape executor_shape = {SHAPE_CHOICE, "type", "executor", .choices = executor_kinds};
+const shape executor_shape = {SHAPE_CHOICE, "type", "executor", .choices = executors,
+                              .extension = MUSTER_EXECUTOR};
 
 status executor_check_target(const choice *execution, target_type target, error *error) {
-    const executor_kind *kind = (const executor_kind *)execution->shape;
-    if (!kind->targets || kind->targets & (1U << target))
+    const choice_list *steps = sequence_steps(execution);
+    for (uint32_t i = 0; steps && i < steps->count; i++)
+        TRY(error_within(
+            error,
+            error_within_item(error, executor_check_target(&steps->items[i], target, error), i),
+            "steps"));
+    const muster_executor *table = choice_table(execution);
+    if (!table || !table->targets || table->targets & (1U << target))
         return STATUS_OK;
     return REFUSE(error, "bad_value",
                   "the executor \"%s\" can't run a command whose target is \"%s\"",
-                  kind->shape.name, target_type_words[target]);
+                  choice_name(execution), target_type_words[target]);
 }
 
 const name *executor_dead_tag(world *world) {
@@ -41,16 +43,64 @@ bool executor_is_dead(world *world, const actor *actor) {
     return false;
 }
 
+static muster_call call_of(const choice *executor, const muster_step *step) {
+    return (muster_call){step->world, NULL, executor->settings};
+}
+
+bool executor_call_start(const choice *executor, muster_step *step) {
+    const muster_executor *table = choice_table(executor);
+    muster_call call = call_of(executor, step);
+    return !table->start || table->start(&call, step);
+}
+
+muster_progress executor_call_advance(const choice *executor, muster_step *step) {
+    const muster_executor *table = choice_table(executor);
+    muster_call call = call_of(executor, step);
+    return table->advance ? table->advance(&call, step) : MUSTER_RUNNING;
+}
+
+void executor_call_cancel(const choice *executor, muster_step *step) {
+    const muster_executor *table = choice_table(executor);
+    muster_call call = call_of(executor, step);
+    if (table->cancel)
+        table->cancel(&call, step);
+}
+
+/* The game and plug-ins decide for themselves what the dead can do. */
+static bool too_dead(world *world, const actor *unit) {
+    const shape *executor = unit->current.command->execution.shape;
+    return executor != &external_executor && executor != &custom_shape &&
+           executor_is_dead(world, unit);
+}
+
+bool executor_start(world *world, actor *unit) {
+    execution *current = &unit->current;
+    current->state.active =
+        !too_dead(world, unit) && executor_call_start(&current->command->execution,
+                                                      &(muster_step){world, unit, &current->state});
+    return current->state.active;
+}
+
 void executor_advance(world *world, actor *unit, int64_t dt_us) {
-    if (!unit->current.number)
+    execution *current = &unit->current;
+    if (!current->number)
         return;
-    const choice *execution = &unit->current.command->execution;
-    const executor_kind *kind = (const executor_kind *)execution->shape;
-    if (!kind->advance)
+    if (too_dead(world, unit)) {
+        queue_end(world, unit, COMMAND_FAILED, world_word(world, "unit_dead"));
         return;
-    executor_step step = {world, unit, execution->settings, &unit->current.state, dt_us};
-    step_outcome outcome =
-        executor_is_dead(world, unit) ? STEP_FAILED("unit_dead") : kind->advance(&step);
-    if (outcome.ended)
-        queue_end(world, unit, outcome.result, world_word(world, outcome.reason));
+    }
+    muster_step step = {world, unit, &current->state, dt_us};
+    muster_progress progress = executor_call_advance(&current->command->execution, &step);
+    if (progress == MUSTER_RUNNING)
+        return;
+    current->state.active = false;
+    queue_end(world, unit, progress == MUSTER_SUCCEEDED ? COMMAND_SUCCEEDED : COMMAND_FAILED,
+              progress == MUSTER_SUCCEEDED ? NULL : world_word(world, step.reason));
+}
+
+void executor_cancel(world *world, actor *unit) {
+    execution *current = &unit->current;
+    if (current->state.active)
+        executor_call_cancel(&current->command->execution,
+                             &(muster_step){world, unit, &current->state});
 }

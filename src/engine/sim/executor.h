@@ -1,42 +1,39 @@
 /* Executors run commands (X1). They keep their state in the execution, never in the definition.
- * To add one, write its executor_kind and list it in executor.c. */
+ * To add one, write its shape and table, and list it in executor.c. */
 #pragma once
 
+#include "base/extension.h"
 #include "engine/command/execution.h"
 
 /* One step of one execution. */
-typedef struct {
+struct muster_step {
     world *world;
     actor *unit;
-    const void *settings;
     executor_state *state;
     int64_t dt_us;
-} executor_step;
-
-typedef struct {
-    bool ended;
-    command_result result;
-    const char *reason;
-} step_outcome;
-
-#define STEP_RUNNING ((step_outcome){.ended = false})
-#define STEP_SUCCEEDED ((step_outcome){true, COMMAND_SUCCEEDED, NULL})
-#define STEP_FAILED(reason) ((step_outcome){true, COMMAND_FAILED, (reason)})
-
-typedef struct {
-    shape shape;
-    step_outcome (*advance)(const executor_step *step); /* NULL if the game runs it */
-    unsigned targets; /* a bit for each target_type that it can run; 0 for all */
-} executor_kind;
+    const char *reason; /* that it failed */
+};
 
 extern const shape executor_shape;
-extern const executor_kind move_executor, hold_executor, follow_executor, attack_executor,
-    heal_executor;
+extern const shape move_executor, hold_executor, follow_executor, attack_executor, heal_executor,
+    instant_executor, wait_executor, sequence_executor;
 
 /* Refuses an executor that can't run a command of that target type. */
 status executor_check_target(const choice *execution, target_type target, error *error);
-/* Advances a unit's current command, if it has one, and ends it if its executor says so. */
+/* The steps of a sequence, or NULL for any other executor. */
+const choice_list *sequence_steps(const choice *execution);
+
+/* Each runs a choice's function if it has one. A sequence passes its steps on with these. */
+bool executor_call_start(const choice *executor, muster_step *step);
+muster_progress executor_call_advance(const choice *executor, muster_step *step);
+void executor_call_cancel(const choice *executor, muster_step *step);
+
+/* For a unit's current command: whether it could start; */
+bool executor_start(world *world, actor *unit);
+/* one tick of it, which ends it if its executor says so; */
 void executor_advance(world *world, actor *unit, int64_t dt_us);
+/* and word that it is ending, unless its executor ended it. */
+void executor_cancel(world *world, actor *unit);
 
 /* The tag of the fallen, and whether an actor has it. */
 const name *executor_dead_tag(world *world);

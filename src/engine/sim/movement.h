@@ -1,8 +1,8 @@
-/* Walking, in straight lines, at the attribute `speed` (lengths a second). */
+/* Walking, in straight lines, at the attribute `speed` (lengths a second). muster_step_approach
+ * takes one step, and fails as `immobile` if the unit is out of range and has no speed. */
 #pragma once
 
 #include "engine/sim/executor.h"
 
-/* Takes one step toward a place. It has succeeded once the unit is within the command's
- * `required_range`, and fails as `immobile` if the unit isn't and has no speed. */
-step_outcome movement_approach(const executor_step *step, point place);
+/* Whether the unit is within the command's `required_range` of a place, or can walk there. */
+bool movement_can_reach(const muster_step *step, point place);

@@ -18,6 +18,18 @@ void actor_touch(world *world, actor *actor, unsigned changes) {
     actor->changed |= changes;
 }
 
+bool actor_apply_archetype(const world *world, actor_spec *spec) {
+    const definition *archetype =
+        spec->archetype ? registry_find(&world->archetypes, spec->archetype) : NULL;
+    if (archetype)
+        *spec = actor_spec_over(spec, archetype->value);
+    return archetype || !spec->archetype;
+}
+
+void actor_set_resolvers(actor *actor, const choice_list *resolvers) {
+    definition_replace(&actor->resolvers, &resolvers_shape, resolvers->count ? resolvers : NULL);
+}
+
 actor *actor_spawn(world *world, const actor_spec *spec) {
     actor *spawned = NEW(actor);
     *spawned = (actor){
@@ -41,6 +53,8 @@ actor *actor_spawn(world *world, const actor_spec *spec) {
         actor_add_tag(world, spawned, *tag);
     EACH (given, spec->attributes)
         actor_set_attribute(world, spawned, given->key, given->value);
+    actor_set_resolvers(spawned, &spec->resolvers);
+    team_refresh(world, spawned);
     return spawned;
 }
 
@@ -64,6 +78,7 @@ void actor_destroy(actor *actor) {
     if (!actor)
         return;
     definition_release(actor->intents);
+    definition_release(actor->resolvers);
     definition_release(actor->current.definition);
     array_free(actor->tags);
     array_free(actor->attributes);
@@ -95,7 +110,7 @@ int64_t actor_attribute(const actor *actor, const name *key) {
 void actor_set_attribute(world *world, actor *actor, const name *key, int64_t value) {
     attribute set = {key, clamp_within(value, AMOUNT_MAX)};
     uint32_t at = actor_find_attribute(actor, key);
-    if (at == NO_INDEX)
+    if (at >= actor->attributes.count)
         array_push(actor->attributes, set);
     else if (actor->attributes.items[at].value != set.value)
         actor->attributes.items[at] = set;

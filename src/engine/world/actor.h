@@ -22,7 +22,7 @@ typedef struct {
     int32_t score;
 } judgement;
 
-struct actor {
+struct muster_actor {
     const name *id;
     int64_t number; /* in spawn order, from 1, never given again */
     point position;
@@ -36,6 +36,7 @@ struct actor {
     ARRAY(const name *) tags;
     ARRAY(attribute) attributes; /* never removed or reordered */
     definition *intents;
+    definition *resolvers; /* NULL if it lists none */
     actor *controller, *pawn;
     ARRAY(judgement) judgements; /* by target number */
 
@@ -46,6 +47,8 @@ struct actor {
     ARRAY(cooldown) cooldowns;
 };
 
+/* Fills in what a spec's archetype supplies. False if that isn't defined. */
+bool actor_apply_archetype(const world *world, actor_spec *spec);
 /* Adds an actor last in spawn order. Its id must be free. */
 actor *actor_spawn(world *world, const actor_spec *spec);
 /* A4. The actor stays readable until the next tick. */
@@ -56,6 +59,8 @@ void actor_destroy(actor *actor);
 void actor_enter(world *world, actor *actor);
 void actor_touch(world *world, actor *actor, unsigned changes);
 void actor_move(world *world, actor *actor, point position);
+
+void actor_set_resolvers(actor *actor, const choice_list *resolvers);
 
 /* 0 when the attribute is missing, or the actor is NULL. */
 int64_t actor_attribute(const actor *actor, const name *key);

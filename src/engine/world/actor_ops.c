@@ -5,12 +5,8 @@ static op_result apply_spawn(world *world, const void *fields) {
     actor_spec spec = *(const actor_spec *)fields;
     if (world_actor(world, spec.id))
         return op_rejected(world, "id_in_use");
-    if (spec.archetype) {
-        const definition *archetype = registry_find(&world->archetypes, spec.archetype);
-        if (!archetype)
-            return op_rejected(world, "unknown_archetype");
-        spec = actor_spec_over(&spec, archetype->value);
-    }
+    if (!actor_apply_archetype(world, &spec))
+        return op_rejected(world, "unknown_archetype");
     if (world->actors.count >= ACTORS_MAX)
         return op_rejected(world, "too_many_actors");
     actor_spawn(world, &spec);
@@ -29,9 +25,10 @@ typedef struct {
     name_list tags, add_tags, remove_tags;
     attribute_list attributes;
     intent_list intents;
+    choice_list resolvers;
     bool authority;
     presence has_position, has_tags, has_intents, has_squad, has_role, has_authority,
-        has_desired_location;
+        has_desired_location, has_resolvers;
 } update;
 
 static uint32_t find_tag(const name_list *tags, const name *tag) {
@@ -105,7 +102,10 @@ static op_result apply_update(world *world, const void *fields) {
         actor_set_attribute(world, changed, given->key, given->value);
     if (change->has_intents)
         definition_replace(&changed->intents, &intents_shape, &change->intents);
+    if (change->has_resolvers)
+        actor_set_resolvers(changed, &change->resolvers);
     update_profile(world, changed, change, tags);
+    team_refresh(world, changed);
     if (change->has_authority && !change->authority)
         sessions_check_contexts(world);
     return OP_OK;
@@ -124,6 +124,7 @@ static const field update_fields[] = {
     {NOTED_FIELD(update, authority, flag_shape), .help = "Whether this world decides for it."},
     {NOTED_FIELD(update, desired_location, point_shape), .nullable = true,
      .help = "Where it wants to be."},
+    {NOTED_FIELD(update, resolvers, resolvers_shape), .help = "Replaces its resolvers."},
     {0},
 };
 const op_kind update_op = {{OBJECT("update", update, update_fields),

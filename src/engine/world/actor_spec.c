@@ -27,6 +27,15 @@ const shape intents_shape = {MAP_OF(tag_shape, entries_shape), .name = "intents"
 const shape attributes_shape = {MAP_OF(name_shape, amount_shape), .name = "attributes",
                                 .max = ATTRIBUTES_MAX};
 
+static const shape intents_resolver = {
+    OBJECT("intents", char, no_fields),
+    .help =
+        "The actor's own `intents`. They are asked last, unless this gives them another place."};
+static const shape *const resolver_kinds[] = {&intents_resolver, NULL};
+const shape resolver_shape = {SHAPE_CHOICE, "type", "resolver", .choices = resolver_kinds,
+                              .extension = MUSTER_RESOLVER};
+const shape resolvers_shape = {LIST_OF(resolver_shape), .name = "resolvers", .max = 64};
+
 enum {
     OWN_FIELDS = 2
 };
@@ -49,10 +58,14 @@ const field actor_fields[] = {
      .help = "Whether this world decides for it."},
     {NOTED_FIELD(actor_spec, desired_location, point_shape), .nullable = true,
      .help = "Where it wants to be, for `distance` filters."},
+    {NOTED_FIELD(actor_spec, resolvers, resolvers_shape),
+     .help = "Asked in order what an intent means. The first that answers wins."},
     {0},
 };
 const shape actor_shape = {OBJECT("actor", actor_spec, actor_fields),
                            .help = "Anything that can act or be acted on."};
+const shape unnamed_actor_shape = {OBJECT("unnamed actor", actor_spec, actor_fields + 1),
+                                   .help = "An actor without its `id`."};
 const shape archetype_shape = {OBJECT("archetype", actor_spec, actor_fields + OWN_FIELDS),
                                .help = "Fields that several actors share."};
 

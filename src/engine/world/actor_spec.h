@@ -36,14 +36,16 @@ typedef struct {
     name_list tags;
     attribute_list attributes;
     intent_list intents;
+    choice_list resolvers;
     bool commandable, authority;
     presence has_position, has_team, has_tags, has_attributes, has_intents, has_squad, has_role,
-        has_commandable, has_authority, has_desired_location;
+        has_commandable, has_authority, has_desired_location, has_resolvers;
 } actor_spec;
 
 /* An actor's fields are `id`, `archetype`, and then an archetype's. */
 extern const field actor_fields[];
-extern const shape actor_shape, archetype_shape, attributes_shape, intents_shape;
+extern const shape actor_shape, unnamed_actor_shape, archetype_shape, attributes_shape,
+    intents_shape, resolver_shape, resolvers_shape;
 
 /* The actor with its archetype's fields wherever it gives none. It borrows from both. */
 actor_spec actor_spec_over(const actor_spec *actor, const actor_spec *archetype);

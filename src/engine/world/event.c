@@ -33,14 +33,20 @@ const shape *const event_shapes[EVENT_TYPES + 1] = {
     [EVENT_SESSION_STARTED] = EVENT("session_started", "A session began.", SESSION),
     [EVENT_SESSION_ENDED] = EVENT("session_ended", "A session ended, or failed to start.",
         SESSION, {FIELD(event, result, name_shape), .help = "`stopped` or `failed`."}, REASON),
-    [EVENT_DEFERRED] = EVENT("deferred", "A due session didn't evaluate, and stays due.",
+    [EVENT_DEFERRED] = EVENT("deferred", "An evaluation or a replan was put off until a later tick.",
         SESSION, REASON),
     [EVENT_TEAM_CHANGED] = EVENT("team_changed", "An actor's team changed.",
         UNIT, {FIELD(event, team, name_shape), .help = "Its team now."}),
     [EVENT_BOOKMARK] = EVENT("bookmark", "A `bookmark` op.",
         {FIELD(event, text, text_shape), .prose = true, .help = "Its text."}),
-    [EVENT_SIGNAL] = EVENT("signal", "A `signal` op.",
+    [EVENT_SIGNAL] = EVENT("signal", "An op or an executor raised a signal.",
         {FIELD(event, name, name_shape), .help = "Its name."}),
+    [EVENT_DIRECTOR_CHANGED] = EVENT("director_changed",
+        "A director entered a state. `reason` names the tests of the `transition` that it took.",
+        {FIELD(event, name, name_shape), .help = "The director."},
+        {FIELD(event, state, name_shape), .help = "The state that it entered."},
+        {FIELD(event, previous, name_shape), .help = "The one that it left."},
+        {NOTED_FIELD(event, transition, whole_shape), .help = "Its place in that one."}, REASON),
 };
 // clang-format on
 

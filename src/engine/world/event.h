@@ -16,15 +16,17 @@ typedef enum {
     EVENT_TEAM_CHANGED,
     EVENT_BOOKMARK,
     EVENT_SIGNAL,
+    EVENT_DIRECTOR_CHANGED,
     EVENT_TYPES,
 } event_type;
 
 /* One struct serves every type. A type's shape says which members it shows. */
 typedef struct {
     request request;
-    int64_t execution, assignment, waiting;
+    int64_t execution, assignment, waiting, transition;
     int64_t session_number; /* for the record; replies name the session */
-    const name *session, *batch, *result, *reason, *team, *name, *text;
+    const name *session, *batch, *result, *reason, *team, *name, *text, *state, *previous;
+    presence has_transition;
 } event;
 
 /* By type, and ended by NULL. */

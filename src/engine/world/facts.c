@@ -1,12 +1,11 @@
 #include "engine/world/state.h"
 
-const char *const request_origin_words[] = {"posted",  "script", "scenario",
-                                            "session", "queue",  NULL};
+const char *const request_origin_words[] = {"posted", "script",   "scenario", "session",
+                                            "queue",  "director", NULL};
 
-static const shape results_shape = {LIST_OF(op_result_shape)};
 static const shape events_shape = {LIST_OF(event_shape)};
 static const field reply_fields[] = {
-    {FIELD(tick_reply, results, results_shape)},
+    {FIELD(tick_reply, results, op_results_shape)},
     {FIELD(tick_reply, events, events_shape)},
     {0},
 };

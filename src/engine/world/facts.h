@@ -21,7 +21,8 @@ typedef enum {
     ORIGIN_SCRIPT,
     ORIGIN_SCENARIO,
     ORIGIN_SESSION,
-    ORIGIN_QUEUE
+    ORIGIN_QUEUE,
+    ORIGIN_DIRECTOR
 } request_origin;
 extern const char *const request_origin_words[];
 

@@ -37,7 +37,8 @@ static const char *check_actor(const world *world, const actor *actor, int64_t p
     if ((actor->pawn && (actor->pawn == actor || actor->pawn->controller != actor)) ||
         (actor->controller && actor->controller->pawn != actor))
         return "a possession isn't mutual";
-    if (team_resolve(actor, &source) != actor->team || source != actor->team_source)
+    if (!world->team_policy &&
+        (team_resolve(actor, &source) != actor->team || source != actor->team_source))
         return "an actor's team is out of date";
     const char *fault = check_queue(actor);
     return fault ? fault : check_execution(world, actor);

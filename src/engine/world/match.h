@@ -3,7 +3,7 @@
 
 #include "base/shape.h"
 
-typedef struct actor actor;
+typedef struct muster_actor actor;
 typedef struct target target;
 
 typedef struct {

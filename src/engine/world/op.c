@@ -26,6 +26,9 @@ static const shape *const op_kinds[] = {
     &clear_queue_op.shape,
     &clear_commands_op.shape,
     &complete_op.shape,
+    &dispatch_op.shape,
+    &spawn_wave_op.shape,
+    &clear_dead_op.shape,
     NULL,
 };
 const shape op_shape = {SHAPE_CHOICE, "op", "op", .choices = op_kinds};
@@ -64,11 +67,15 @@ static const shape skipped_item_shape = {OBJECT("skipped item", skipped_item, sk
                                          .only_bare = true};
 static const shape skipped_shape = {LIST_OF(skipped_item_shape)};
 
+const shape op_results_shape = {LIST_OF(op_result_shape)};
+
 static const field result_fields[] = {
+    {FIELD(op_result, unit, name_shape)},
     {FIELD(op_result, result, result_word_shape), .required = true},
     {FIELD(op_result, reason, text_shape)},
     {FIELD(op_result, execution, whole_shape)},
     {FIELD(op_result, skipped, skipped_shape)},
+    {FIELD(op_result, results, op_results_shape)},
     {0},
 };
 const shape op_result_shape = {OBJECT("result", op_result, result_fields)};

@@ -21,16 +21,19 @@ typedef struct {
     presence has_position;
 } skipped_item;
 
-typedef struct {
+typedef struct op_result {
     request_result result;
     const name *reason;
     int64_t execution;
     LIST(skipped_item) skipped;
+    LIST(struct op_result) results; /* of a dispatch, each with its unit */
+    const name *unit;
 } op_result;
 
 /* What the first member of an op's struct is, for the record of requests. */
 typedef enum {
     ABOUT_NOTHING,
+    ABOUT_ITSELF,  /* it records its own requests */
     ABOUT_ACTOR,   /* an actor's id */
     ABOUT_SESSION, /* a session's name */
     ABOUT_ORDERS,  /* a unit's id; recorded whatever its result */
@@ -56,7 +59,7 @@ typedef struct {
 } tick_input;
 
 extern const char *const request_result_words[];
-extern const shape op_shape, ops_shape, op_result_shape;
+extern const shape op_shape, ops_shape, op_result_shape, op_results_shape;
 /* A tick as a client posts it, and as the journal holds it: with its `dt` and without its number.
  */
 extern const shape posted_tick_shape, tick_input_shape;
@@ -65,7 +68,7 @@ extern const op_kind spawn_op, update_op, move_op, despawn_op, set_team_op, poss
     set_pairs_op, set_list_op, define_op, begin_world_update_op, end_world_update_op, signal_op,
     bookmark_op, start_session_op, update_session_op, stop_session_op, replan_op, issue_op,
     enqueue_op, insert_after_op, insert_before_op, cancel_op, clear_queue_op, clear_commands_op,
-    complete_op;
+    complete_op, dispatch_op, spawn_wave_op, clear_dead_op;
 
 #define OP_OK ((op_result){.result = RESULT_OK})
 op_result op_rejected(world *world, const char *reason);

@@ -42,6 +42,8 @@ static point get_place(restoring *job) {
 
 /* A value in scratch memory, or NULL once the snapshot has failed. */
 static void *get_value(restoring *job, const shape *shape) {
+    if (job->in.failed)
+        return NULL;
     void *value = arena_take(&job->world->scratch, 1, shape_size(shape));
     return shape_decode(&job->in, &job->world->scratch, shape, value, job->error) ? NULL : value;
 }
@@ -84,6 +86,7 @@ static void get_lists(restoring *job, actor *actor) {
     }
     actor->intents = get_definition(job, &intents_shape);
     required(job, actor->intents);
+    actor->resolvers = get_definition(job, &resolvers_shape);
     for (uint32_t left = get_count(in); left; left--) {
         judgement judged = {.target = get_counter(job)};
         judged.illegal = get_name(in);
@@ -103,6 +106,8 @@ static void get_profile(restoring *job) {
     read->number = get_counter(job);
     read->position = get_place(job);
     read->own_team = get_name(in);
+    read->team = get_name(in);
+    read->team_source = get_below(in, TEAM_POLICY + 1);
     read->squad = get_name(in);
     read->role = get_tag(in);
     read->commandable = get_flag(job);
@@ -129,7 +134,9 @@ static void get_execution(restoring *job, execution *current) {
     current->target = world_actor(job->world, current->request.target);
     current->start_tick = get_counter(job);
     current->session_number = get_counter(job);
-    current->state.timer_us = get_within(job, 0, interval_shape.max);
+    current->state = (executor_state){.step = get_below(&job->in, NO_INDEX), .active = true};
+    for (int i = 0; i < MUSTER_STATE_SLOTS; i++)
+        current->state.slots[i] = get_signed(&job->in);
 }
 
 static void get_orders(restoring *job, actor *actor) {
@@ -195,8 +202,22 @@ static void get_session(restoring *job) {
     read->evaluated_us = get_counter(job);
     read->replan_count = get_counter(job);
     read->due = get_flag(job);
+    read->was_deferred = get_flag(job);
+    read->became_available = get_flag(job);
     for (uint32_t left = get_count(in); left && !in->failed; left--)
         get_assignment(job, read);
+}
+
+static void get_director(restoring *job, director *running) {
+    running->state = get_below(&job->in, running->spec->states.count + 1) - 1;
+    if (running->state == NO_INDEX)
+        return;
+    running->entered_tick = get_counter(job);
+    running->entered_us = get_counter(job);
+    for (uint32_t i = 0; i < running->spec->states.items[running->state].sessions.count; i++) {
+        running->sessions[i].number = get_counter(job);
+        running->sessions[i].failed = get_flag(job);
+    }
 }
 
 static void get_world(restoring *job) {
@@ -217,25 +238,36 @@ static void get_world(restoring *job) {
     get_registry(job, &world->lists, &loose_targets_shape);
     world->capacity = get_definition(job, &capacity_shape);
     world->relations = get_definition(job, &relations_shape);
+    world->team_policy = get_definition(job, &team_policy_shape);
     for (uint32_t left = get_below(in, ACTORS_MAX + 1); left && !in->failed; left--)
         get_profile(job);
     EACH (living, world->actors)
         get_orders(job, *living);
-    EACH (living, world->actors)
-        (*living)->team = team_resolve(*living, &(*living)->team_source);
+
     for (uint32_t left = get_below(in, SESSIONS_MAX + 1); left && !in->failed; left--)
         get_session(job);
+    EACH (running, world->directors)
+        get_director(job, running);
+    for (uint32_t left = get_count(in); left; left--)
+        array_push(world->signals, get_name(in));
 }
 
-status world_restore(bytes scenario, bytes snapshot, world **out, error *error) {
+status world_restore(bytes scenario, bytes snapshot, const extensions *extensions, world **out,
+                     error *error) {
     world *restored;
-    TRY(world_create(scenario, &restored, error));
-    restoring job = {{.rest = snapshot, .names = &restored->names}, restored, error};
+    TRY(world_create(scenario, extensions, &restored, error));
+    restoring job = {
+        {.rest = snapshot, .names = &restored->names, .extensions = restored->extensions},
+        restored,
+        error};
+    error->status = STATUS_OK;
     get_world(&job);
     const char *fault =
         job.in.failed || job.in.rest.size ? "its bytes are malformed" : world_check(restored);
     if (fault) {
         world_destroy(restored);
+        if (error->status == STATUS_UNAVAILABLE)
+            return STATUS_UNAVAILABLE;
         return FAIL(error, STATUS_DAMAGED, "damaged", "a snapshot is damaged: %s", fault);
     }
     arena_free(&restored->scratch);

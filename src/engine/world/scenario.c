@@ -18,6 +18,8 @@ static const field settings_fields[] = {
      .help = "Scales every default length: 100 for centimetres."},
     {FIELD(settings, location_grid, grid_shape),
      .help = "Locations in one cell of this size share capacity. 1 metre by default."},
+    {NOTED_FIELD(settings, formation_spacing, length_shape),
+     .help = "Between the places that `dispatch` gives a group. 3 metres by default."},
     {0},
 };
 static const shape settings_shape = {OBJECT("settings", settings, settings_fields),
@@ -43,19 +45,12 @@ static const shape capacity_box_shape = {BOX_OF(capacity_shape)};
     {FIELD(definitions, plans, plans_shape), .help = "Plans, by name."},                           \
     {FIELD(definitions, archetypes, archetypes_shape), .help = "Archetypes, by name."},            \
     {FIELD(definitions, capacity, capacity_box_shape), .help = "How many units a target takes."},  \
-    {NOTED_FIELD(definitions, relations, relations_shape), .help = "How teams see each other."}
+    {NOTED_FIELD(definitions, relations, relations_shape), .help = "How teams see each other."},   \
+    {NOTED_FIELD(definitions, team_policy, team_policy_shape), .nullable = true,                   \
+     .help = "Has the last word on teams and attitudes."}
 // clang-format on
 
 const field define_fields[] = {DEFINITION_FIELDS, {0}};
-
-static const field script_fields[] = {
-    {FIELD(script_entry, tick, whole_shape), .required = true, .help = "When the ops apply."},
-    {FIELD(script_entry, ops, ops_shape), .required = true,
-     .help = "Applied in order, before the tick's posted ops."},
-    {0},
-};
-static const shape script_entry_shape = {OBJECT("script entry", script_entry, script_fields),
-                                         .help = "Ops that the world applies by itself."};
 
 static status check_version(const void *value, error *error) {
     if (*(const int64_t *)value == 1)
@@ -83,7 +78,6 @@ static const shape version_shape = {SHAPE_NUMBER, .scale = 1, .max = WHOLE_MAX,
                                     .check = check_version};
 static const shape actors_shape = {LIST_OF(actor_shape), .name = "actors", .max = 100000};
 static const shape sessions_shape = {LIST_OF(session_shape), .name = "sessions", .max = 10000};
-static const shape script_shape = {LIST_OF(script_entry_shape)};
 
 static const field scenario_fields[] = {
     {FIELD(scenario, muster, version_shape), .required = true, .help = "Always 1."},
@@ -99,6 +93,8 @@ static const field scenario_fields[] = {
     DEFINITION_FIELDS,
     {FIELD(scenario, actors, actors_shape), .help = "Spawned on tick 0, in order."},
     {FIELD(scenario, sessions, sessions_shape), .help = "Started on tick 0, after its script ops."},
+    {FIELD(scenario, directors, directors_shape),
+     .help = "Start and stop sessions as things happen."},
     {FIELD(scenario, script, script_shape), .help = "Ops for chosen ticks."},
     {0},
 };

@@ -4,6 +4,8 @@
 #include "engine/assign/capacity.h"
 #include "engine/assign/session.h"
 #include "engine/command/command.h"
+#include "engine/sim/director.h"
+#include "engine/sim/script.h"
 #include "engine/world/actor_spec.h"
 #include "engine/world/op.h"
 
@@ -11,6 +13,8 @@ typedef struct {
     int64_t tick_seconds;    /* in microseconds */
     int64_t units_per_metre; /* in millionths */
     int64_t location_grid;   /* 0 for the default */
+    int64_t formation_spacing;
+    presence has_formation_spacing;
 } settings;
 
 typedef struct {
@@ -37,13 +41,9 @@ typedef struct {
     LIST(named_archetype) archetypes;
     const capacity *capacity;
     relation_list relations;
-    presence has_relations;
+    choice team_policy;
+    presence has_relations, has_team_policy;
 } definitions;
-
-typedef struct {
-    int64_t tick;
-    op_list ops;
-} script_entry;
 
 typedef struct {
     definitions defined; /* first, so that one set of fields serves both */
@@ -53,7 +53,8 @@ typedef struct {
     settings settings;
     LIST(actor_spec) actors;
     LIST(session_spec) sessions;
-    LIST(script_entry) script;
+    director_list directors;
+    script script;
     presence has_ticks;
 } scenario;
 

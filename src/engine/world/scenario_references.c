@@ -66,6 +66,25 @@ static status check_actor(known *known, const actor_spec *spec, error *error) {
     return STATUS_OK;
 }
 
+static status check_sessions(const known *known, const session_spec *sessions, uint32_t count,
+                             error *error) {
+    for (uint32_t i = 0; i < count; i++) {
+        status status =
+            error_within(error, check_defined(&known->plans, sessions[i].plan, error), "plan");
+        TRY(error_within(error, error_within_item(error, status, i), "sessions"));
+    }
+    return STATUS_OK;
+}
+
+static status check_director(const known *known, const director_spec *spec, error *error) {
+    for (uint32_t i = 0; i < spec->states.count; i++) {
+        const director_state *state = &spec->states.items[i];
+        status status = check_sessions(known, state->sessions.items, state->sessions.count, error);
+        TRY(error_within(error, error_within_item(error, status, i), "states"));
+    }
+    return STATUS_OK;
+}
+
 static status check_all(known *known, const scenario *scenario, error *error) {
     EACH (archetype, scenario->defined.archetypes) {
         status status = check_actor(known, &archetype->value, error);
@@ -75,12 +94,11 @@ static status check_all(known *known, const scenario *scenario, error *error) {
         status status = check_actor(known, &scenario->actors.items[i], error);
         TRY(error_within(error, error_within_item(error, status, i), "actors"));
     }
-    for (uint32_t i = 0; i < scenario->sessions.count; i++) {
-        status status = check_defined(&known->plans, scenario->sessions.items[i].plan, error);
-        status = error_within_item(error, error_within(error, status, "plan"), i);
-        TRY(error_within(error, status, "sessions"));
+    for (uint32_t i = 0; i < scenario->directors.count; i++) {
+        status status = check_director(known, &scenario->directors.items[i], error);
+        TRY(error_within(error, error_within_item(error, status, i), "directors"));
     }
-    return STATUS_OK;
+    return check_sessions(known, scenario->sessions.items, scenario->sessions.count, error);
 }
 
 status scenario_check_references(const void *value, error *error) {

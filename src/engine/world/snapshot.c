@@ -27,6 +27,8 @@ static void put_profile(buffer *out, const actor *actor) {
     put_signed(out, actor->number);
     put_point(out, actor->position);
     put_name(out, actor->own_team);
+    put_name(out, actor->team);
+    put_unsigned(out, actor->team_source);
     put_name(out, actor->squad);
     put_name(out, actor->role);
     put_unsigned(out, actor->commandable);
@@ -42,6 +44,7 @@ static void put_profile(buffer *out, const actor *actor) {
         put_signed(out, held->value);
     }
     put_definition(out, actor->intents);
+    put_definition(out, actor->resolvers);
     put_unsigned(out, actor->judgements.count);
     EACH (judged, actor->judgements) {
         put_signed(out, judged->target);
@@ -60,7 +63,9 @@ static void put_execution(buffer *out, const world *world, const execution *curr
     put_definition(out, replaced ? current->definition : NULL);
     put_signed(out, current->start_tick);
     put_signed(out, current->session_number);
-    put_signed(out, current->state.timer_us);
+    put_unsigned(out, current->state.step);
+    for (int i = 0; i < MUSTER_STATE_SLOTS; i++)
+        put_signed(out, current->state.slots[i]);
 }
 
 static void put_orders(buffer *out, const world *world, const actor *actor) {
@@ -111,9 +116,23 @@ static void put_session(buffer *out, const session *session) {
     put_signed(out, session->evaluated_us);
     put_signed(out, session->replan_count);
     put_unsigned(out, session->due);
+    put_unsigned(out, session->was_deferred);
+    put_unsigned(out, session->became_available);
     put_unsigned(out, session->assigned.count);
     EACH (unit, session->assigned)
         put_assignment(out, *unit);
+}
+
+static void put_director(buffer *out, const director *running) {
+    put_unsigned(out, running->state + 1);
+    if (running->state == NO_INDEX)
+        return;
+    put_signed(out, running->entered_tick);
+    put_signed(out, running->entered_us);
+    for (uint32_t i = 0; i < running->spec->states.items[running->state].sessions.count; i++) {
+        put_signed(out, running->sessions[i].number);
+        put_unsigned(out, running->sessions[i].failed);
+    }
 }
 
 void world_snapshot(const world *world, buffer *out) {
@@ -132,6 +151,7 @@ void world_snapshot(const world *world, buffer *out) {
     put_registry(out, &world->lists);
     put_definition(out, world->capacity);
     put_definition(out, world->relations);
+    put_definition(out, world->team_policy);
     put_unsigned(out, world->actors.count);
     EACH (living, world->actors)
         put_profile(out, *living);
@@ -140,4 +160,9 @@ void world_snapshot(const world *world, buffer *out) {
     put_unsigned(out, world->sessions.count);
     EACH (running, world->sessions)
         put_session(out, *running);
+    EACH (running, world->directors)
+        put_director(out, running);
+    put_unsigned(out, world->signals.count);
+    EACH (signal, world->signals)
+        put_name(out, *signal);
 }

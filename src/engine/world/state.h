@@ -14,12 +14,12 @@ enum {
     SESSIONS_MAX = 10000
 };
 
-struct world {
+struct muster_world {
     /* Fixed at creation. */
     names names;
     arena scenario_arena;
     scenario scenario;
-    LIST(const script_entry *) script; /* by tick, then as written */
+    const extensions *extensions;
 
     /* The state, which a snapshot holds. */
     int64_t tick; /* the last one played, or -1 */
@@ -31,17 +31,22 @@ struct world {
     ARRAY(actor *) actors;                                      /* in spawn order */
     ARRAY(session *) sessions;                                  /* running, in start order */
     registry commands, plans, archetypes, lists;
-    definition *capacity, *relations;
+    definition *capacity, *relations, *team_policy;
+    LIST(director) directors;    /* as the scenario's */
+    ARRAY(const name *) signals; /* that directors have yet to see */
 
     /* Derived from the state. */
     ARRAY(actor *) bearers; /* by the number of an id */
     ledger ledger;
     int32_t grid;
-    uint32_t script_next;
+    script_cursor script;
 
     /* For the length of a tick. */
     arena scratch;
     tick_facts facts;
+    request_fact applying; /* the op that is being applied */
+    uint32_t signals_due;  /* how many of the signals this tick's directors see */
+    bool evaluating;
     buffer hashed; /* what this tick's hash will cover */
     struct workspace *workspace;
 };
@@ -55,3 +60,6 @@ static inline actor *world_actor(const world *world, const name *id) {
 static inline const name *world_word(world *world, const char *word) {
     return names_add_text(&world->names, word);
 }
+
+/* A plug-in's text as a name of that shape, or NULL if it is NULL or isn't one. */
+const name *world_checked_name(world *world, const shape *shape, const char *text);

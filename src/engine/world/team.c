@@ -1,6 +1,7 @@
+#include "base/extension.h"
 #include "engine/world/state.h"
 
-const char *const team_source_words[] = {"none", "self", "controller", "pawn", NULL};
+const char *const team_source_words[] = {"none", "self", "controller", "pawn", "policy", NULL};
 
 static const char *const attitude_words[] = {"friendly", "neutral", "hostile", NULL};
 static const shape attitude_shape = {WORD_OF(attitude_words)};
@@ -19,21 +20,39 @@ const shape relations_shape = {LIST_OF(relation_shape), .name = "relations", .ma
 
 static attitude attitude_between(const world *world, const name *one, const name *other) {
     if (!one || !other)
-        return ATTITUDE_NEUTRAL;
+        return MUSTER_NEUTRAL;
     if (one == other)
-        return ATTITUDE_FRIENDLY;
+        return MUSTER_FRIENDLY;
     const relation_list *relations = definition_value(world->relations);
     for (uint32_t i = relations ? relations->count : 0; i--;) {
         const name **teams = relations->items[i].teams.items;
         if ((teams[0] == one && teams[1] == other) || (teams[0] == other && teams[1] == one))
             return relations->items[i].attitude;
     }
-    return ATTITUDE_HOSTILE;
+    return MUSTER_HOSTILE;
 }
 
-bool team_attitude_in(const world *world, const actor *one, const actor *other,
-                      const attitude_list *listed) {
+const shape team_policy_shape = {SHAPE_CHOICE, "type", "team policy",
+                                 .extension = MUSTER_TEAM_POLICY};
+
+/* With no policy, a table that has no functions. */
+static const muster_team_policy *policy_of(world *world, muster_call *call) {
+    static const muster_team_policy none = {0};
+    const choice *policy = definition_value(world->team_policy);
+    *call = (muster_call){world, NULL, policy ? policy->settings : NULL};
+    return policy ? choice_table(policy) : &none;
+}
+
+attitude team_attitude(world *world, const actor *one, const actor *other) {
     attitude held = attitude_between(world, one->team, other ? other->team : NULL);
+    muster_call call;
+    const muster_team_policy *policy = policy_of(world, &call);
+    return other && policy->attitude ? policy->attitude(&call, one, other, held) : held;
+}
+
+bool team_attitude_in(world *world, const actor *one, const actor *other,
+                      const attitude_list *listed) {
+    attitude held = team_attitude(world, one, other);
     EACH (allowed, *listed)
         if (*allowed == held)
             return true;
@@ -41,7 +60,7 @@ bool team_attitude_in(const world *world, const actor *one, const actor *other,
 }
 
 const name *team_resolve(const actor *actor, team_source *source) {
-    const struct actor *owners[] = {
+    const struct muster_actor *owners[] = {
         [TEAM_SELF] = actor, [TEAM_CONTROLLER] = actor->controller, [TEAM_PAWN] = actor->pawn};
     for (*source = TEAM_SELF; *source <= TEAM_PAWN; ++*source)
         if (owners[*source] && owners[*source]->own_team)
@@ -50,29 +69,43 @@ const name *team_resolve(const actor *actor, team_source *source) {
     return NULL;
 }
 
-static void refresh(world *world, actor *actor) {
+void team_refresh(world *world, actor *actor) {
     if (!actor || actor->gone)
         return;
-    const name *before = actor->team;
-    actor->team = team_resolve(actor, &actor->team_source);
-    actor_touch(world, actor, CHANGED_PROFILE);
-    if (actor->team != before)
-        facts_event(world, EVENT_TEAM_CHANGED,
-                    (event){.request.unit = actor->id, .team = actor->team});
+    team_source source;
+    const name *team = team_resolve(actor, &source), *before = actor->team;
+    muster_call call;
+    const muster_team_policy *policy = policy_of(world, &call);
+    const name *decided =
+        policy->team
+            ? world_checked_name(world, &name_shape, policy->team(&call, actor, name_text(team)))
+            : team;
+    source = decided == team ? source : TEAM_POLICY;
+    if (decided != before || source != actor->team_source)
+        actor_touch(world, actor, CHANGED_PROFILE);
+    actor->team = decided;
+    actor->team_source = source;
+    if (decided != before)
+        facts_event(world, EVENT_TEAM_CHANGED, (event){.request.unit = actor->id, .team = decided});
+}
+
+void teams_refresh(world *world) {
+    EACH (living, world->actors)
+        team_refresh(world, *living);
 }
 
 void team_set(world *world, actor *actor, const name *team, bool mirror) {
-    struct actor *written[] = {actor, mirror ? actor->controller : NULL,
-                               mirror ? actor->pawn : NULL};
+    struct muster_actor *written[] = {actor, mirror ? actor->controller : NULL,
+                                      mirror ? actor->pawn : NULL};
     for (size_t i = 0; i < COUNT_OF(written); i++)
         if (written[i])
             written[i]->own_team = team;
     for (size_t i = 0; i < COUNT_OF(written); i++) {
         if (!written[i])
             continue;
-        refresh(world, written[i]);
-        refresh(world, written[i]->controller);
-        refresh(world, written[i]->pawn);
+        team_refresh(world, written[i]);
+        team_refresh(world, written[i]->controller);
+        team_refresh(world, written[i]->pawn);
     }
 }
 
@@ -85,10 +118,12 @@ void team_possess(world *world, actor *controller, actor *pawn) {
     controller->pawn = pawn;
     if (pawn)
         pawn->controller = controller;
-    refresh(world, controller);
-    refresh(world, pawn);
-    refresh(world, old_controller);
-    refresh(world, old_pawn);
+    actor *involved[] = {controller, pawn, old_controller, old_pawn};
+    for (size_t i = 0; i < COUNT_OF(involved); i++) {
+        if (involved[i])
+            actor_touch(world, involved[i], CHANGED_PROFILE);
+        team_refresh(world, involved[i]);
+    }
 }
 
 void team_release(world *world, actor *actor) {

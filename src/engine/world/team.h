@@ -8,13 +8,10 @@ typedef enum {
     TEAM_NONE,
     TEAM_SELF,
     TEAM_CONTROLLER,
-    TEAM_PAWN
+    TEAM_PAWN,
+    TEAM_POLICY
 } team_source;
-typedef enum {
-    ATTITUDE_FRIENDLY,
-    ATTITUDE_NEUTRAL,
-    ATTITUDE_HOSTILE
-} attitude;
+typedef muster_attitude attitude;
 typedef LIST(attitude) attitude_list;
 
 typedef struct {
@@ -24,10 +21,11 @@ typedef struct {
 typedef LIST(relation) relation_list;
 
 extern const char *const team_source_words[];
-extern const shape attitudes_shape, relations_shape;
+extern const shape attitudes_shape, relations_shape, team_policy_shape;
 
-/* Whether one's attitude to the other, which may be NULL, is among those listed. */
-bool team_attitude_in(const world *world, const actor *one, const actor *other,
+/* One's attitude to the other, which may be NULL; and whether it is among those listed. */
+attitude team_attitude(world *world, const actor *one, const actor *other);
+bool team_attitude_in(world *world, const actor *one, const actor *other,
                       const attitude_list *listed);
 
 /* Sets an actor's own team, and with `mirror` its controller's and its pawn's. */
@@ -36,5 +34,8 @@ void team_set(world *world, actor *actor, const name *team, bool mirror);
 void team_possess(world *world, actor *controller, actor *pawn);
 /* Ends both of a despawned actor's possessions. */
 void team_release(world *world, actor *actor);
-/* The team that A2 gives an actor. */
+/* Works out again the team of one actor, which may be NULL, or of all. */
+void team_refresh(world *world, actor *actor);
+void teams_refresh(world *world);
+/* The team that A2 gives an actor, before any policy. */
 const name *team_resolve(const actor *actor, team_source *source);

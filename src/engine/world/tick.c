@@ -12,29 +12,25 @@ static op_result apply(world *world, choice op, request_origin origin, uint32_t 
         fact.request = *(const request *)op.settings;
     else if (kind->about == ABOUT_SESSION)
         fact.session = *(const name *const *)op.settings;
-    else if (kind->about != ABOUT_NOTHING)
+    else if (kind->about >= ABOUT_ACTOR)
         fact.request.unit = *(const name *const *)op.settings;
 
     /* The op's own fact goes before those of whatever it sets off. */
     uint32_t place = world->facts.requests.count;
     tick_hash_op(world, &op);
+    world->applying = fact;
     fact.result = kind->apply(world, op.settings);
-    if (kind->about >= ABOUT_ORDERS || fact.result.result == RESULT_REJECTED ||
-        fact.result.skipped.count)
+    bool amiss = fact.result.result == RESULT_REJECTED || fact.result.skipped.count;
+    if (kind->about >= ABOUT_ORDERS || (amiss && kind->about != ABOUT_ITSELF))
         array_insert(world->facts.requests, place, fact);
     return fact.result;
 }
 
 static void apply_script(world *world) {
     uint32_t position = 0;
-    for (; world->script_next < world->script.count; world->script_next++) {
-        const script_entry *entry = world->script.items[world->script_next];
-        if (entry->tick > world->tick)
-            break;
-        if (entry->tick == world->tick) /* a restored world first passes over earlier ones */
-            EACH (op, entry->ops)
-                apply(world, *op, ORIGIN_SCRIPT, position++);
-    }
+    for (const script_entry *entry; (entry = script_next(&world->script, world->tick));)
+        EACH (op, entry->ops)
+            apply(world, *op, ORIGIN_SCRIPT, position++);
 }
 
 static void apply_scenario(world *world) {
@@ -60,10 +56,16 @@ static void play(world *world, const tick_input *input) {
         reply->results.items[reply->results.count++] =
             apply(world, input->ops.items[i], ORIGIN_POSTED, i);
 
+    /* A policy may look at anything, so it is asked again before each thing that uses teams. */
+    if (world->team_policy)
+        teams_refresh(world);
     EACH (unit, world->actors) {
         queue_watch(world, *unit);
         executor_advance(world, *unit, input->dt);
     }
+    if (world->team_policy)
+        teams_refresh(world);
+    directors_step(world);
     evaluate_due_sessions(world);
 }
 
@@ -72,8 +74,8 @@ status world_tick(world *world, bytes encoded, const tick_facts **out, error *er
     facts_clear(facts);
     arena_reset(&world->scratch);
     tick_input input;
-    TRY(shape_decode_all(encoded, (shape_home){&world->scratch, &world->names}, &tick_input_shape,
-                         &input, error));
+    TRY(shape_decode_all(encoded, (shape_home){&world->scratch, &world->names, world->extensions},
+                         &tick_input_shape, &input, error));
 
     facts->tick = ++world->tick;
     facts->time_us = world->time_us += input.dt;

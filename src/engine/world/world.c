@@ -1,24 +1,12 @@
+#include "base/extension.h"
 #include "engine/assign/workspace.h"
 #include "engine/world/state.h"
 
-static int compare_entries(const void *left, const void *right) {
-    const script_entry *a = *(const script_entry *const *)left;
-    const script_entry *b = *(const script_entry *const *)right;
-    /* Entries are items of one array, so their addresses are the order they were written in. */
-    return a->tick != b->tick ? (a->tick > b->tick) - (a->tick < b->tick) : (a > b) - (a < b);
-}
-
-static void sort_script(world *world) {
-    world->script.items =
-        TAKE(&world->scenario_arena, const script_entry *, world->scenario.script.count);
-    EACH (entry, world->scenario.script)
-        world->script.items[world->script.count++] = entry;
-    qsort(world->script.items, world->script.count, sizeof(script_entry *), compare_entries);
-}
-
-status world_create(bytes scenario, world **out, error *error) {
+status world_create(bytes scenario, const extensions *plugins, world **out, error *error) {
+    static const extensions none = {0};
     world *created = NEW(world);
-    shape_home home = {&created->scenario_arena, &created->names};
+    created->extensions = plugins ? plugins : &none;
+    shape_home home = {&created->scenario_arena, &created->names, created->extensions};
     status status = shape_decode_all(scenario, home, &scenario_shape, &created->scenario, error);
     if (status) {
         world_destroy(created);
@@ -28,7 +16,11 @@ status world_create(bytes scenario, world **out, error *error) {
     created->random = (uint64_t)created->scenario.seed;
     created->grid = settings_grid(&created->scenario.settings);
     created->workspace = NEW(workspace);
-    sort_script(created);
+    created->script = script_begin(&created->scenario.script, &created->scenario_arena);
+    created->directors.items =
+        TAKE(&created->scenario_arena, director, created->scenario.directors.count);
+    EACH (spec, created->scenario.directors)
+        created->directors.items[created->directors.count++] = (director){spec, .state = NO_INDEX};
     *out = created;
     return STATUS_OK;
 }
@@ -51,10 +43,21 @@ void world_destroy(world *world) {
     registry_free(&world->lists);
     definition_release(world->capacity);
     definition_release(world->relations);
+    definition_release(world->team_policy);
+    array_free(world->signals);
     ledger_free(&world->ledger);
     workspace_destroy(world->workspace);
     arena_free(&world->scratch);
     arena_free(&world->scenario_arena);
     names_free(&world->names);
     free(world);
+}
+
+const name *world_checked_name(world *world, const shape *shape, const char *text) {
+    size_t length = text ? strlen(text) : 0;
+    if (!length || length > (size_t)shape->max)
+        return NULL;
+    const name *made =
+        (shape->kind == SHAPE_TAG ? names_add_tag : names_add)(&world->names, text, length);
+    return shape_check(shape, &made, &(error){0}) ? NULL : made;
 }

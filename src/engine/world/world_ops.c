@@ -103,6 +103,11 @@ static op_result apply_define(world *world, const void *fields) {
         definition_replace(&world->capacity, &capacity_shape, given->capacity);
     if (given->has_relations)
         definition_replace(&world->relations, &relations_shape, &given->relations);
+    if (given->has_team_policy) {
+        definition_replace(&world->team_policy, &team_policy_shape,
+                           given->team_policy.shape ? &given->team_policy : NULL);
+        teams_refresh(world);
+    }
     return OP_OK;
 }
 
@@ -140,7 +145,7 @@ typedef struct {
 } note;
 
 static op_result apply_signal(world *world, const void *fields) {
-    facts_event(world, EVENT_SIGNAL, (event){.name = ((const note *)fields)->name});
+    directors_signal(world, ((const note *)fields)->name);
     return OP_OK;
 }
 
@@ -153,10 +158,10 @@ static const field signal_fields[] = {
     {FIELD(note, name, name_shape), .required = true, .help = "The signal."},
     {0},
 };
-const op_kind signal_op = {
-    {OBJECT("signal", note, signal_fields), .help = "Raises a `signal` event."},
-    apply_signal,
-    ABOUT_NOTHING};
+const op_kind signal_op = {{OBJECT("signal", note, signal_fields),
+                            .help = "Raises a signal, which directors see on this tick."},
+                           apply_signal,
+                           ABOUT_NOTHING};
 
 static const field bookmark_fields[] = {
     {FIELD(note, text, text_shape), .required = true, .prose = true, .help = "What happened."},

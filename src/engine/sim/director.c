@@ -1,0 +1,147 @@
+/* Directors as they run. They step before sessions evaluate, so a state's sessions evaluate on the
+ * tick that it is entered, and their outputs are tested from the next. */
+#include "engine/assign/source.h"
+#include "engine/world/state.h"
+
+void directors_signal(world *world, const name *signal) {
+    array_push(world->signals, signal);
+    facts_event(world, EVENT_SIGNAL, (event){.name = signal});
+}
+
+static const director_state *state_of(const director *running) {
+    return &running->spec->states.items[running->state];
+}
+
+void directors_note_failure(world *world, int64_t session_number) {
+    EACH (running, world->directors)
+        for (int i = 0; i < STATE_SESSIONS_MAX; i++)
+            running->sessions[i].failed |= running->sessions[i].number == session_number;
+}
+
+/* NULL once it has ended, even if another session has its name now. */
+static session *owned_session(const world *world, const director *running, uint32_t index) {
+    session *found = session_find(world, state_of(running)->sessions.items[index].name);
+    return found && found->number == running->sessions[index].number ? found : NULL;
+}
+
+static const actor *context_of(const world *world, const director_spec *spec) {
+    if (spec->squad)
+        return squad_leader(world, spec->squad);
+    const actor *controller = world_actor(world, spec->controller);
+    return controller ? controller->pawn : world_actor(world, spec->context);
+}
+
+static bool signalled(const world *world, const name *signal) {
+    for (uint32_t i = 0; i < world->signals_due; i++)
+        if (world->signals.items[i] == signal)
+            return true;
+    return false;
+}
+
+static bool outputs_hold(const world *world, const director *running, const condition *when) {
+    uint32_t index = director_find_session(state_of(running), when->session);
+    if (index == NO_INDEX) /* and so nothing tests one */
+        return true;
+    const session *owned = owned_session(world, running, index);
+    int64_t count = owned ? owned->assigned.count : 0;
+    bool available = owned && owned->became_available;
+    return count >= when->min_assignments &&
+           (!when->has_max_assignments || count <= when->max_assignments) &&
+           (!when->has_assignments_available || available == when->assignments_available) &&
+           (!when->has_last_update ||
+            (owned && owned->was_deferred == (when->last_update == UPDATE_DEFERRED))) &&
+           (!when->has_failed || running->sessions[index].failed == when->failed);
+}
+
+static bool holds(world *world, const director *running, const condition *when) {
+    if ((when->signal && !signalled(world, when->signal)) ||
+        world->time_us - running->entered_us < when->after || !outputs_hold(world, running, when))
+        return false;
+    const actor *context =
+        when->context || when->source.shape ? context_of(world, running->spec) : NULL;
+    return (!when->context || (context && match_holds_for(when->context, context))) &&
+           (!when->source.shape ||
+            gather_finds_nothing(world, context, &when->source) == when->empty);
+}
+
+/* The names of the condition's tests, such as "after, source". */
+static const name *cause_of(world *world, const condition *when) {
+    buffer text = {0};
+    for (const field *test = condition_shape.fields; test->name; test++) {
+        if (!field_presence(test, when) || text_equal(test->name, "session") ||
+            text_equal(test->name, "empty"))
+            continue;
+        put_raw(&text, ", ", text.count ? 2 : 0);
+        put_raw(&text, test->name, strlen(test->name));
+        put_raw(&text, " empty", text_equal(test->name, "source") && when->empty ? 6 : 0);
+    }
+    const name *cause = text.count ? names_add(&world->names, (const char *)text.items, text.count)
+                                   : world_word(world, "always");
+    array_free(text);
+    return cause;
+}
+
+static void start_sessions(world *world, director *running) {
+    const director_spec *spec = running->spec;
+    for (uint32_t i = 0; i < state_of(running)->sessions.count; i++) {
+        session_spec owned = state_of(running)->sessions.items[i];
+        if (!owned.context && !owned.controller && !owned.squad) {
+            owned.context = spec->context;
+            owned.controller = spec->controller;
+            owned.squad = spec->squad;
+        }
+        op_result result = start_session_op.apply(world, &owned);
+        running->sessions[i].failed = result.result == RESULT_REJECTED;
+        running->sessions[i].number = running->sessions[i].failed ? 0 : world->sessions_started;
+        if (running->sessions[i].failed)
+            array_push(world->facts.requests,
+                       (request_fact){ORIGIN_DIRECTOR, start_session_op.shape.name, -1,
+                                      .session = owned.name, .result = result});
+    }
+}
+
+/* `taken` is NULL for the first state. */
+static void enter(world *world, director *running, const transition *taken) {
+    const director_state *left = taken ? state_of(running) : NULL;
+    uint32_t state = taken ? director_find_state(running->spec, taken->to) : 0;
+    facts_event(
+        world, EVENT_DIRECTOR_CHANGED,
+        (event){.name = running->spec->name,
+                .state = running->spec->states.items[state].name,
+                .previous = left ? left->name : NULL,
+                .reason = taken ? cause_of(world, &taken->when) : world_word(world, "start"),
+                .transition = left ? taken - left->transitions.items : 0,
+                .has_transition = left != NULL});
+    for (uint32_t i = 0; left && i < left->sessions.count; i++) {
+        session *owned = owned_session(world, running, i);
+        if (owned)
+            session_end(world, owned, NULL);
+    }
+    *running = (director){running->spec, state, world->tick, world->time_us};
+    start_sessions(world, running);
+}
+
+static void step(world *world, director *running) {
+    if (running->state == NO_INDEX) {
+        enter(world, running, NULL);
+        return;
+    }
+    EACH (next, state_of(running)->transitions) {
+        if (holds(world, running, &next->when)) {
+            enter(world, running, next);
+            return;
+        }
+    }
+}
+
+void directors_step(world *world) {
+    /* A signal that a transition sets off waits for the next step, so that every director sees it.
+     */
+    world->signals_due = world->signals.count;
+    EACH (running, world->directors)
+        step(world, running);
+    world->signals.count -= world->signals_due;
+    if (world->signals.count)
+        memmove(world->signals.items, world->signals.items + world->signals_due,
+                world->signals.count * sizeof(name *));
+}

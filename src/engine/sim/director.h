@@ -1,0 +1,63 @@
+/* Directors (X2): small state machines that start and stop sessions. */
+#pragma once
+
+#include "engine/assign/evaluation.h"
+#include "engine/assign/session.h"
+
+/* Every test that is given must hold. */
+typedef struct {
+    const name *signal;
+    int64_t after;
+    const match *context;
+    choice source;
+    const name *session; /* whose outputs the rest look at; the state's first, if NULL */
+    int64_t min_assignments, max_assignments;
+    update_result last_update;
+    bool empty, assignments_available, failed;
+    presence has_after, has_empty, has_min_assignments, has_max_assignments, has_last_update,
+        has_assignments_available, has_failed;
+} condition;
+
+typedef struct {
+    const name *to;
+    condition when;
+} transition;
+
+typedef struct {
+    const name *name;
+    LIST(session_spec) sessions;
+    LIST(transition) transitions;
+} director_state;
+
+typedef struct {
+    const name *name, *context, *controller, *squad;
+    LIST(director_state) states;
+} director_spec;
+typedef LIST(director_spec) director_list;
+
+extern const shape directors_shape, condition_shape;
+
+/* The position of the state or the session of that name, or NO_INDEX. */
+uint32_t director_find_state(const director_spec *spec, const name *name);
+uint32_t director_find_session(const director_state *state, const name *name);
+
+enum {
+    STATE_SESSIONS_MAX = 16
+};
+
+/* One of the scenario's directors, as it runs. */
+typedef struct {
+    const director_spec *spec;
+    uint32_t state; /* NO_INDEX until its first step */
+    int64_t entered_tick, entered_us;
+    struct {
+        int64_t number; /* 0 if it never started */
+        bool failed;
+    } sessions[STATE_SESSIONS_MAX]; /* as the state's */
+} director;
+
+/* Raises a signal, which each director sees on its next step. */
+void directors_signal(world *world, const name *signal);
+void directors_note_failure(world *world, int64_t session_number);
+/* Step 4 of a tick: each director takes at most one transition. */
+void directors_step(world *world);
