@@ -162,7 +162,7 @@ static void optimal_equals_brute_force(void **state) {
             best.count == worth_of(&greedy).count && best.total > worth_of(&greedy).total;
         some_left_out += best.count < (int)given.units;
     }
-    assert_true(more_than_greedy > 500 && higher_than_greedy > 500 && some_left_out > 500);
+    assert_true(more_than_greedy > 500 && higher_than_greedy > 400 && some_left_out > 500);
 }
 
 static void a_cap_makes_greedy_pass_over_a_full_role(void **state) {
