@@ -6,6 +6,7 @@ import re
 import select
 import signal
 import subprocess
+import time
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -28,6 +29,23 @@ def muster(*words, status=0, **options):
 
 def muster_json(*words, status=0):
     return json.loads(muster(*words, "--json", status=status).stdout)
+
+
+def sqlite(db, statements):
+    """Runs SQL in SQLite's own shell, which knows nothing of Muster, and gives the rows."""
+    done = subprocess.run(["sqlite3", "-bail", "-json", "-cmd", ".timeout 10000", str(db)],
+                          input=statements, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout or "[]")
+
+
+def wait_until(condition, seconds=60):
+    """Polls until the condition gives something true, and gives that."""
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "it never came true"
+        time.sleep(0.01)
+    return found
 
 
 class Daemon:
@@ -93,9 +111,9 @@ class Daemon:
 
     def rows(self, name, /, **parameters):
         """Every row of a list, through all its pages."""
-        page = self.get(f"/{name}", **parameters)
+        page = self.call("GET", f"/{name}?{urlencode(parameters)}")
         rows = page["items"]
         while page["next"] is not None:
-            page = self.get(f"/{name}", **parameters, cursor=page["next"])
+            page = self.call("GET", f"/{name}?{urlencode(parameters | {'cursor': page['next']})}")
             rows += page["items"]
         return rows

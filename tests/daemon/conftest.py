@@ -1,0 +1,53 @@
+import shutil
+from types import SimpleNamespace
+
+import pytest
+
+from harness import Daemon, fixture
+
+pytest.register_assert_rewrite("playtest")
+import playtest  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def reference(tmp_path_factory):
+    """The playtest, uninterrupted and read only at its end: world 1 of a closed store."""
+    db = tmp_path_factory.mktemp("reference") / "reference.db"
+    with Daemon(db) as daemon:
+        world = daemon.create(playtest.scenario())
+        replies = playtest.play(daemon, world, playtest.ticks())
+        history = playtest.history(daemon, world)
+        hashes = [daemon.get("/worlds/1/ticks/0")["hash"]] + [reply["hash"] for reply in replies]
+    return SimpleNamespace(db=db, replies=replies, hashes=hashes, history=history)
+
+
+@pytest.fixture
+def copy(reference, db):
+    """The reference store, for a test to change."""
+    return shutil.copy(reference.db, db)
+
+
+@pytest.fixture(scope="session")
+def archive(reference, tmp_path_factory):
+    """A daemon to read from. World 1 is the reference, 2 is deleted, 3 is finished, 4 is short."""
+    db = shutil.copy(reference.db, tmp_path_factory.mktemp("archive") / "archive.db")
+    with Daemon(db) as daemon:
+        daemon.call("DELETE", f"/worlds/{daemon.create(fixture('minimal'))}", status=204)
+        world = daemon.create(fixture("minimal") | {"labels": {"map": "keep", "build": "7"}})
+        playtest.play(daemon, world, [{}] * 70)
+        daemon.post(f"/worlds/{world}/finish")
+        daemon.call("PATCH", f"/worlds/{world}", {"pinned": True})
+        world = daemon.create(playtest.scenario(labels={"map": "keep", "a.b": "c d"}))
+        playtest.play(daemon, world, playtest.ticks(50, seed=2))
+        for world in (1, 4):
+            daemon.post(f"/worlds/{world}/ticks", {"tick": 9999}, 409)
+            daemon.post(f"/worlds/{world}/ticks", {"opz": []}, 400)
+        daemon.get("/worlds")
+        yield daemon
+
+
+@pytest.fixture(scope="session")
+def shared(tmp_path_factory):
+    """One daemon, for the many small tests that each look only at worlds of their own."""
+    with Daemon(tmp_path_factory.mktemp("shared") / "shared.db") as daemon:
+        yield daemon
