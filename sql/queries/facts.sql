@@ -1,10 +1,12 @@
 -- Writing facts, and reading them back for replay to compare. A row's cells are its table's
 -- columns, in order. Each get_ reads the keys from (?2, ?3) to (?4, ?5).
 
+-- A session that has an id gives it, or AUTOINCREMENT would use one up even though it only updates.
 -- name: put_session_rows
-INSERT INTO session_rows (world_id, tick, seq, name, context, controller, squad, end_tick, status,
-                          reason)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+INSERT INTO session_rows (id, world_id, tick, seq, name, context, controller, squad, end_tick,
+                          status, reason)
+VALUES ((SELECT id FROM session_rows WHERE world_id = ?1 AND seq = ?3),
+        ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)
 ON CONFLICT (world_id, seq) DO UPDATE
 SET end_tick = excluded.end_tick, status = excluded.status, reason = excluded.reason;
 

@@ -142,3 +142,12 @@ def test_worlds_played_at_once_hash_as_they_do_alone(daemon):
         together = list(pool.map(hashes, range(6)))
     assert together == [hashes(seed) for seed in range(6)]
     assert len(set(together)) == 6
+
+
+def test_session_ids_have_no_gaps_whenever_the_world_is_read(daemon):
+    world = daemon.create(playtest.scenario())
+    for number in range(3):
+        for op in (playtest.patrol(number), {"op": "stop_session", "session": number}):
+            daemon.tick(world, op)
+            ids = [row["id"] for row in daemon.rows("sessions")]
+    assert ids == [1, 2, 3, 4, 5]
