@@ -13,6 +13,10 @@ static const shape origin_shape = {WORD_OF(request_origin_words)};
 static const char *const end_reason_words[] = {
     "succeeded", "failed", "canceled", "reassigned", "stale", "session_ended", NULL};
 static const shape end_reason_shape = {WORD_OF(end_reason_words)};
+/* A command's result, or how a session ended. */
+static const char *const event_result_words[] = {"succeeded", "failed", "canceled", "stopped",
+                                                 NULL};
+static const shape event_result_shape = {WORD_OF(event_result_words)};
 
 // clang-format off
 #define SESSION {"session_id", &whole_shape}, {"session", &name_shape}
@@ -47,7 +51,7 @@ const list_kind list_kinds[] = {
       {"result", &request_result_shape}, REASON, EXECUTION}},
     {"events", "list_events", "Events", LIST_OF_MOMENTS,
      {{"type", &event_shape}, SESSION, REQUEST, EXECUTION, {"assignment", &whole_shape}, BATCH,
-      {"result", &name_shape}, REASON, {"team", &name_shape}, {"name", &name_shape}}},
+      {"result", &event_result_shape}, REASON, {"team", &name_shape}, {"name", &name_shape}}},
     {"refusals", "list_refusals", "Each world's last 100 refused ticks", LIST_OF_REFUSALS,
      {{"code", &name_shape}}},
     {0},

@@ -88,7 +88,7 @@ def test_filters_combine(archive, full, name):
 
 @pytest.mark.parametrize("name, field, value", [
     ("worlds", "status", "finished"), ("commits", "outcome", "stale"), ("requests", "op", "issue"),
-    ("events", "type", "bookmark"),
+    ("events", "type", "bookmark"), ("events", "result", "canceled"),
     ("candidates", "source_tag", "Source.Defense.Position")])
 def test_enums_and_tags_ignore_case(archive, full, name, field, value):
     wanted = [row for row in full(name) if row[field] == value]
@@ -248,6 +248,7 @@ def test_odd_names_filter_exactly(shared):
     ("events?unit=%FF", "bad_parameter", "UTF-8"),
     ("events?unit=a%00", "bad_url", "%00"),
     ("events?type=bookmrk", "bad_parameter", '"bookmark"'),
+    ("events?result=cancelled", "bad_parameter", '"canceled"'),
     ("commits?outcome=kep", "bad_parameter", '"kept"'),
     ("events?limit=0", "bad_parameter", "limit"),
     ("events?limit=10001", "bad_parameter", "10000"),
