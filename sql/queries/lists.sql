@@ -9,8 +9,10 @@ SELECT id FROM world_rows WHERE id >= ? ORDER BY id LIMIT 1;
 -- name: previous_world
 SELECT id FROM world_rows WHERE id <= ? ORDER BY id DESC LIMIT 1;
 
+-- julianday() would carry a 30th of February, or an hour 24, into a later day.
 -- name: parse_time
-SELECT CAST(round((julianday(?) - 2440587.5) * 86400000) AS INTEGER);
+SELECT CAST(round((julianday(?1) - 2440587.5) * 86400000) AS INTEGER)
+WHERE date(substr(?1, 1, 19), '+0 days') = substr(?1, 1, 10);
 
 -- name: list_worlds
 SELECT 0, 0, 0, * FROM worlds

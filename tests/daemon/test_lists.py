@@ -262,6 +262,8 @@ def test_odd_names_filter_exactly(shared):
     ("events?group_by=", "bad_parameter", "group_by"),
     ("events?since=yesterday", "bad_parameter", "RFC 3339"),
     ("events?since=2026-01-31T02:13:00", "bad_parameter", "zone"),
+    ("events?until=2026-02-30T00:00:00Z", "bad_parameter", "RFC 3339"),
+    ("events?at=2026-01-31T24:59:00Z", "bad_parameter", "RFC 3339"),
     ("worlds?pinned=maybe", "bad_parameter", "true or false"),
     ("candidates", "missing_parameter", "session_id"),
     ("worlds/1/state?tik=1", "unknown_parameter", '"tick"'),
