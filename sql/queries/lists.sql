@@ -149,6 +149,8 @@ ORDER BY 1 DESC, 2 DESC; -- :descending
 SELECT tick, seq, 0, * FROM refusals
 WHERE world_id = :world
   AND (tick, seq) BETWEEN (:low_tick, :low_seq) AND (:high_tick, :high_seq)
+  AND round((julianday(refused_at) - 2440587.5) * 86400000) >= :since_ms
+  AND round((julianday(refused_at) - 2440587.5) * 86400000) <= :until_ms
   AND code = :code
 ORDER BY 1, 2; -- :ascending
 ORDER BY 1 DESC, 2 DESC; -- :descending

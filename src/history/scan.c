@@ -26,6 +26,8 @@ static cell value_of(const scan *scan, const char *key, size_t length, const lis
         {"low_seq", int_cell(bounds[0].seq)},
         {"high_tick", int_cell(bounds[1].tick)},
         {"high_seq", int_cell(bounds[1].seq)},
+        {"since_ms", int_cell_if(query->since_ms != NO_TIME, query->since_ms)},
+        {"until_ms", int_cell_if(query->until_ms != NO_TIME, query->until_ms)},
         {"labels", query->labels},
         {"ascending", int_cell_if(!query->descending, 1)},
         {"descending", int_cell_if(query->descending, 1)},
@@ -92,12 +94,14 @@ void scan_close(scan *scan) {
 static status narrow_by_wall_time(scan *scan, int64_t last_tick, error *error) {
     const list_query *query = scan->query;
     int64_t tick;
-    if (query->since_ms != NO_TIME) {
+    /* A refusal has a time of its own, which its query tests. */
+    bool timed_by_tick = query->kind->form != LIST_OF_REFUSALS;
+    if (timed_by_tick && query->since_ms != NO_TIME) {
         TRY(wall_time_tick(scan->db, scan->key.world, last_tick, query->since_ms - 1, &tick,
                            error));
         scan->from = MAX(scan->from, tick + 1);
     }
-    if (query->until_ms != NO_TIME) {
+    if (timed_by_tick && query->until_ms != NO_TIME) {
         TRY(wall_time_tick(scan->db, scan->key.world, last_tick, query->until_ms, &tick, error));
         scan->high_tick = MIN(scan->high_tick, tick);
     }

@@ -177,6 +177,16 @@ def test_wall_clock_bounds(shared, timed):
     shared.get(state, at=(played[0] - instant).isoformat(), status=404)
 
 
+def test_refusals_are_bounded_by_when_they_were_refused(shared):
+    world = shared.create(fixture("minimal"))
+    for _ in range(3):
+        time.sleep(0.01)
+        shared.post(f"/worlds/{world}/ticks", {"tick": 9}, 409)
+    rows = shared.rows("refusals", world_id=world)
+    assert shared.rows("refusals", world_id=world, since=rows[1]["refused_at"]) == rows[1:]
+    assert shared.rows("refusals", world_id=world, until=rows[1]["refused_at"]) == rows[:2]
+
+
 @pytest.mark.parametrize("query, worlds", [
     ({"label.map": "keep"}, [3, 4]), ({"label.map": "keep", "label.build": "7"}, [3]),
     ({"label.a.b": "c d"}, [4]), ({"label.map": "Keep"}, []), ({"label.other": ""}, []),
