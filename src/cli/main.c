@@ -116,7 +116,7 @@ static bool is_help(const char *word) {
 }
 
 static int run(const subcommand *command, char **words) {
-    for (char **word = words; *word; word++) {
+    for (char **word = words; *word && strcmp(*word, "--") != 0; word++) {
         if (is_help(*word)) {
             print_help(command);
             return EXIT_SUCCESS;

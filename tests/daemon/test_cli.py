@@ -23,6 +23,7 @@ MINIMAL = FIXTURES / "minimal.json"
     (["run", MINIMAL, "--seed", "1e99"], "whole number"),
     (["run", MINIMAL, "--seed=1", "--seed=2"], "twice"), (["run", MINIMAL, "--json=1"], "no value"),
     (["run", MINIMAL, "--sync", "ful"], "full"), (["check"], "SCENARIO"), (["sql"], "QUERY"),
+    (["check", "--", "--help"], "No such file"),
     (["replay"], "--world"), (["replay", "--world", "0"], "start at 1"),
     (["replay", "--world", "1", "--session", "1"], "one of")], ids=lambda v: str(v)[-30:])
 def test_bad_usage_exits_2_and_creates_nothing(tmp_path, words, hint):
