@@ -13,6 +13,7 @@ typedef struct {
     comparison *comparison;
     table_id table;
     int64_t last;
+    bool cut;              /* its rows are spans, which a checkpoint after `last` has ended */
     sqlite3_stmt *columns; /* the table's query, for their names */
     fact_batch *recorded, *replayed;
 } comparing;
@@ -168,8 +169,10 @@ static status compare_table(comparing *job, int64_t first, error *error) {
             TRY(load(job, (*earlier)->tick, (*earlier)->seq, (*earlier)->tick, (*earlier)->seq,
                      error));
     TRY(load(job, first, INT64_MIN, job->last, INT64_MAX, error));
-    reopen_late_endings(job, job->recorded);
-    reopen_late_endings(job, job->replayed);
+    if (!job->cut) {
+        reopen_late_endings(job, job->recorded);
+        reopen_late_endings(job, job->replayed);
+    }
 
     uint32_t recorded_count = job->recorded->rows[job->table].count,
              replayed_count = job->replayed->rows[job->table].count;
@@ -185,11 +188,13 @@ static status compare_table(comparing *job, int64_t first, error *error) {
 }
 
 status compare_rows(comparison *comparison, fact_batch *replayed, int64_t first, int64_t last,
-                    error *error) {
+                    bool cut, error *error) {
     status status = STATUS_OK;
     fact_batch_settle(replayed);
     for (table_id table = 0; !status && table < TABLES; table++) {
-        comparing job = {comparison, table, last, NULL, fact_batch_create(comparison->world),
+        comparing job = {comparison, table,
+                         last,       cut && fact_tables[table].key,
+                         NULL,       fact_batch_create(comparison->world),
                          replayed};
         status = compare_table(&job, first, error);
         fact_batch_destroy(job.recorded);

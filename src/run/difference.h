@@ -45,6 +45,7 @@ void comparison_note(comparison *comparison, difference found);
 status compare_tracks(comparison *comparison, track_reader *reader, const world *world,
                       error *error);
 status compare_pairs(comparison *comparison, pair_reader *reader, const world *world, error *error);
-/* The rows of ticks `first` to `last`, which must lie in one epoch and start it. */
+/* The rows of ticks `first` to `last`, which must lie in one epoch and start it. With `cut`, every
+ * span has ended, and its ending counts even though it is past `last`. */
 status compare_rows(comparison *comparison, fact_batch *replayed, int64_t first, int64_t last,
-                    error *error);
+                    bool cut, error *error);

@@ -103,18 +103,20 @@ static status play_next(replaying *job, world *world, scribe *scribe, fact_batch
     return compare_tick(job, world, &entry, error);
 }
 
-/* Plays from a checkpoint to `last`, or to the first tick that is seen to differ. */
-static status play_epoch(replaying *job, world *world, int64_t last, error *error) {
-    int64_t first = world->tick + 1;
+/* Plays from a checkpoint to the next, the end of the range, or a tick that is seen to differ. */
+static status play_epoch(replaying *job, world *world, int64_t next_checkpoint, error *error) {
+    int64_t first = world->tick + 1, last = MIN(next_checkpoint, job->to);
     scribe *scribe = scribe_create();
     fact_batch *rows = fact_batch_create(job->comparison.world);
     status status = STATUS_OK;
     while (!status && world->tick < last && !job->comparison.first)
         status = note_damage(job, play_next(job, world, scribe, rows, error), RANK_RECORD, error);
     if (!status && world->tick >= first) {
-        scribe_show_open(scribe, rows);
+        /* The cut ends spans on the tick after the checkpoint, if the range has that tick. */
+        bool cut = world->tick == next_checkpoint && world->tick < job->to;
         scribe_restate(scribe, world, rows);
-        status = compare_rows(&job->comparison, rows, first, world->tick, error);
+        (cut ? scribe_cut : scribe_show_open)(scribe, rows);
+        status = compare_rows(&job->comparison, rows, first, world->tick, cut, error);
     }
     fact_batch_destroy(rows);
     scribe_destroy(scribe);
@@ -149,7 +151,7 @@ static status replay_epoch(replaying *job, int64_t checkpoint, error *error) {
                          CELLS(int_cell(job->comparison.world), int_cell(checkpoint)), &next,
                          error));
     TRY(journal_restore(db, job->comparison.world, checkpoint, &restored, error));
-    status status = play_epoch(job, restored, MIN(next, job->to), error);
+    status status = play_epoch(job, restored, next, error);
     if (!status && !job->comparison.first && restored->tick == next)
         status = compare_checkpoint(job, restored, error);
     world_destroy(restored);
