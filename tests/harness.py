@@ -54,7 +54,8 @@ class Daemon:
     def __init__(self, db, *flags, command="serve", **options):
         self.db = db
         self.process = subprocess.Popen(
-            [MUSTER, command, *(["--db", str(db)] if db else []), "--listen", "127.0.0.1:0", *flags],
+            [MUSTER, command, *(["--db", str(db)] if db else []), "--listen", "127.0.0.1:0",
+             *flags],
             stdout=subprocess.PIPE, text=True, **options)
         ready = select.select([self.process.stdout], [], [], 60)[0]
         line = self.process.stdout.readline() if ready else ""
