@@ -1,7 +1,7 @@
 /* Comparing an epoch's replayed rows with the recorded ones, table by table, in key order.
  *
- * An ending that lies past the ticks being compared is taken away from both sides first. A row
- * that is missing on either side is a difference too. */
+ * An ending that lies past the ticks being compared is taken away from both sides first, unless no
+ * later tick can have made it. A row that is missing on either side is a difference too. */
 #include "history/columns.h"
 #include "run/difference.h"
 
@@ -13,7 +13,7 @@ typedef struct {
     comparison *comparison;
     table_id table;
     int64_t last;
-    bool cut;              /* its rows are spans, which a checkpoint after `last` has ended */
+    bool cut;              /* a checkpoint has followed `last` */
     sqlite3_stmt *columns; /* the table's query, for their names */
     fact_batch *recorded, *replayed;
 } comparing;
@@ -168,8 +168,9 @@ static status compare_table(comparing *job, int64_t first, error *error) {
         if ((*earlier)->tick < first)
             TRY(load(job, (*earlier)->tick, (*earlier)->seq, (*earlier)->tick, (*earlier)->seq,
                      error));
-    TRY(load(job, first, INT64_MIN, job->last, INT64_MAX, error));
-    if (!job->cut) {
+    bool final = job->cut && job->last == job->comparison->final_tick;
+    TRY(load(job, first, INT64_MIN, final ? INT64_MAX : job->last, INT64_MAX, error));
+    if (!final && !(job->cut && fact_tables[job->table].key)) {
         reopen_late_endings(job, job->recorded);
         reopen_late_endings(job, job->replayed);
     }
@@ -192,9 +193,7 @@ status compare_rows(comparison *comparison, fact_batch *replayed, int64_t first,
     status status = STATUS_OK;
     fact_batch_settle(replayed);
     for (table_id table = 0; !status && table < TABLES; table++) {
-        comparing job = {comparison, table,
-                         last,       cut && fact_tables[table].key,
-                         NULL,       fact_batch_create(comparison->world),
+        comparing job = {comparison, table, last, cut, NULL, fact_batch_create(comparison->world),
                          replayed};
         status = compare_table(&job, first, error);
         fact_batch_destroy(job.recorded);

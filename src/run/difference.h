@@ -26,12 +26,13 @@ typedef struct {
     json_t *unit, *target, *batch, *recorded, *replayed; /* each taken, and may be NULL */
 } difference;
 
-/* Set `db`, `world` and `from`, and leave the rest zero. */
+/* Set `db`, `world`, `from` and `final_tick`, and leave the rest zero. */
 typedef struct {
     database *db;
     int64_t world;
-    int64_t from;  /* facts that had ended before it aren't compared */
-    json_t *first; /* the `divergence` so far, or NULL */
+    int64_t from;       /* facts that had ended before it aren't compared */
+    int64_t final_tick; /* a finished world's last, which no fact can follow; or -1 */
+    json_t *first;      /* the `divergence` so far, or NULL */
     int64_t first_tick, first_session;
     int first_rank;
 } comparison;

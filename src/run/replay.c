@@ -112,8 +112,9 @@ static status play_epoch(replaying *job, world *world, int64_t next_checkpoint, 
     while (!status && world->tick < last && !job->comparison.first)
         status = note_damage(job, play_next(job, world, scribe, rows, error), RANK_RECORD, error);
     if (!status && world->tick >= first) {
-        /* The cut ends spans on the tick after the checkpoint, if the range has that tick. */
-        bool cut = world->tick == next_checkpoint && world->tick < job->to;
+        /* The cut ends spans on the tick after the checkpoint, which may be past the range. */
+        bool cut = world->tick == next_checkpoint &&
+                   (world->tick < job->to || world->tick == job->comparison.final_tick);
         scribe_restate(scribe, world, rows);
         (cut ? scribe_cut : scribe_show_open)(scribe, rows);
         status = compare_rows(&job->comparison, rows, first, world->tick, cut, error);
@@ -168,6 +169,7 @@ static status find_range(replaying *job, world_entry *known, error *error) {
             last = MIN(place.end_tick, known->recorded_tick);
     job->comparison.world = job->journal.world = job->pairs.world = job->tracks.world = place.world;
     job->comparison.from = job->from = MAX(request->from, first);
+    job->comparison.final_tick = known->finished ? known->tick : -1;
     job->to = request->to < 0 ? last : MIN(request->to, last);
     if (job->from <= job->to)
         return STATUS_OK;

@@ -5,7 +5,7 @@ import signal
 import pytest
 
 import playtest
-from harness import Daemon, muster, muster_json, sqlite
+from harness import FIXTURES, Daemon, muster, muster_json, sqlite
 
 # Each table of facts: replay's name for it, a column to change, and the tick of its ending.
 TABLES = {
@@ -126,6 +126,18 @@ def test_an_ending_taken_from_a_row_of_an_earlier_epoch(copy, table, outcome, bo
     assert_blames(found, table, row, row["end_tick"])
     assert (found["field"], found["recorded"], found["replayed"]) == (
         "end_tick", None, row["end_tick"])
+
+
+@pytest.mark.parametrize("change, stage, tick", [
+    ("INSERT INTO event_rows (world_id, tick, seq, type) VALUES (1, 50, 0, 'bookmark')",
+     "events", 50),
+    ("UPDATE assignment_rows SET end_tick = 50, end_reason = 'stale'", "assignments", 50),
+    ("UPDATE commit_spans SET until = 50 WHERE until = 11", "commits", 11)])
+def test_a_fact_after_a_finished_worlds_last_tick(db, change, stage, tick):
+    muster("run", FIXTURES / "minimal.json", "--db", db, "--ticks", 10)
+    sqlite(db, change)
+    found = diverge(db)
+    assert (found["stage"], found["tick"]) == (stage, tick)
 
 
 @pytest.mark.parametrize("tick", [0, 77, 600, 601, 660])
