@@ -26,12 +26,13 @@ typedef struct {
     json_t *unit, *target, *batch, *recorded, *replayed; /* each taken, and may be NULL */
 } difference;
 
-/* Set `db`, `world` and `from`, and leave the rest zero. */
+/* Set `db`, `world`, `from` and `final_tick`, and leave the rest zero. */
 typedef struct {
     database *db;
     int64_t world;
-    int64_t from;  /* facts that had ended before it aren't compared */
-    json_t *first; /* the `divergence` so far, or NULL */
+    int64_t from;       /* facts that had ended before it aren't compared */
+    int64_t final_tick; /* a finished world's last, which no fact can follow; or -1 */
+    json_t *first;      /* the `divergence` so far, or NULL */
     int64_t first_tick, first_session;
     int first_rank;
 } comparison;
@@ -45,6 +46,7 @@ void comparison_note(comparison *comparison, difference found);
 status compare_tracks(comparison *comparison, track_reader *reader, const world *world,
                       error *error);
 status compare_pairs(comparison *comparison, pair_reader *reader, const world *world, error *error);
-/* The rows of ticks `first` to `last`, which must lie in one epoch and start it. */
+/* The rows of ticks `first` to `last`, which must lie in one epoch and start it. With `cut`, every
+ * span has ended, and its ending counts even though it is past `last`. */
 status compare_rows(comparison *comparison, fact_batch *replayed, int64_t first, int64_t last,
-                    error *error);
+                    bool cut, error *error);
