@@ -235,3 +235,27 @@ CREATE TABLE holding_spans (
     until INTEGER,
     PRIMARY KEY (world_id, tick, seq)
 ) STRICT, WITHOUT ROWID;
+
+-- What the query planner is to assume, in place of ANALYZE: a table's rows, then how many share
+-- each longer prefix of the index. Left to guess, it takes a world for ten rows, and so reads a
+-- whole world by the primary key rather than use an index by session or by unit.
+ANALYZE sqlite_schema;
+INSERT INTO sqlite_stat1 VALUES
+    ('tick_rows', 'tick_rows', '10000000 1000000 1'),
+    ('session_rows', 'session_rows_by_tick', '10000000 1000000 2 1'),
+    ('session_rows', 'sqlite_autoindex_session_rows_1', '10000000 1000000 1'),
+    ('execution_rows', 'execution_rows', '10000000 1000000 4 1'),
+    ('execution_rows', 'execution_rows_by_unit', '10000000 1000000 1000 1 1'),
+    ('assignment_rows', 'assignment_rows', '10000000 1000000 4 1'),
+    ('assignment_rows', 'assignment_rows_by_unit', '10000000 1000000 1000 1 1'),
+    ('assignment_rows', 'assignment_rows_by_session', '10000000 1000000 10000 2 1'),
+    ('setup_rows', 'setup_rows', '10000 1000 2 1'),
+    ('setup_rows', 'setup_rows_by_session', '10000 1000 2 1 1'),
+    ('evaluation_rows', 'evaluation_rows', '10000000 1000000 4 1'),
+    ('evaluation_rows', 'evaluation_rows_by_session', '10000000 1000000 10000 1'),
+    ('pool_spans', 'pool_spans', '10000000 1000000 4 1'),
+    ('pool_spans', 'pool_spans_by_session', '10000000 1000000 10000 2 1'),
+    ('batch_spans', 'batch_spans', '10000000 1000000 4 1'),
+    ('batch_spans', 'batch_spans_by_session', '10000000 1000000 10000 2 1'),
+    ('commit_spans', 'commit_spans', '10000000 1000000 4 1'),
+    ('commit_spans', 'commit_spans_by_session', '10000000 1000000 10000 2 1');

@@ -8,6 +8,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 typedef struct {
     const char *query;
@@ -20,8 +21,19 @@ struct database {
     int64_t deadline_us;
 };
 
+/* A failed COMMIT doesn't pass the system's error on to the connection, but the log keeps it. */
+static int system_cause(database *db) {
+    int cause = 0;
+    sqlite3_file *log = NULL;
+    if (sqlite3_extended_errcode(db->handle) == SQLITE_IOERR_WRITE &&
+        !sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_JOURNAL_POINTER, &log) && log &&
+        log->pMethods)
+        log->pMethods->xFileControl(log, SQLITE_FCNTL_LAST_ERRNO, &cause);
+    return cause ? cause : sqlite3_system_errno(db->handle);
+}
+
 status database_fail(database *db, int code, error *error) {
-    int cause = sqlite3_system_errno(db->handle), family = code & 0xff;
+    int cause = system_cause(db), family = code & 0xff;
     const char *message =
         sqlite3_errcode(db->handle) == family ? sqlite3_errmsg(db->handle) : sqlite3_errstr(code);
     if (family == SQLITE_FULL ||
@@ -51,6 +63,9 @@ void database_set_deadline(database *db, int64_t deadline_us) {
 }
 
 static status connect_to(database *db, const char *path, bool writer, error *error) {
+    struct stat about; /* SQLite takes a file of one byte to be empty, and would write over it */
+    if (stat(path, &about) == 0 && about.st_size == 1)
+        return REFUSE(error, "foreign_store", "it isn't a Muster store, nor any SQLite database");
     /* A name such as ":memory:" or "file:x" means a file too. */
     char *file = memory_checked(sqlite3_mprintf("%s%s", path[0] == '/' ? "" : "./", path));
     int flags = writer ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
