@@ -20,16 +20,16 @@ def fixture(name):
     return json.loads((FIXTURES / f"{name}.json").read_text())
 
 
-def muster(*words, status=0, **options):
+def muster(*words, status=0, timeout=120, **options):
     """Runs a subcommand, checks its exit status, and gives the finished process."""
-    done = subprocess.run([MUSTER, *map(str, words)], capture_output=True, text=True, timeout=120,
-                          **options)
+    done = subprocess.run([MUSTER, *map(str, words)], capture_output=True, text=True,
+                          timeout=timeout, **options)
     assert done.returncode == status, done.stdout + done.stderr
     return done
 
 
-def muster_json(*words, status=0):
-    return json.loads(muster(*words, "--json", status=status).stdout)
+def muster_json(*words, **options):
+    return json.loads(muster(*words, "--json", **options).stdout)
 
 
 def sqlite(db, statements):

@@ -33,6 +33,8 @@ void exchange_json(exchange *exchange, unsigned code, json_t *value) {
     exchange->code = code;
     exchange->content_type = "application/json";
     exchange->content.count = 0;
+    if (exchange->behind)
+        json_put(value, "behind", json_true());
     json_print(&exchange->content, value, false);
     array_push(exchange->content, '\n');
     json_decref(value);
@@ -66,7 +68,7 @@ const char *exchange_parameter(const exchange *exchange, const char *key) {
 }
 
 status exchange_read(exchange *exchange, int64_t world, database **db, error *error) {
-    host_settle(exchange->host, world);
+    exchange->behind |= !host_settle(exchange->host, world);
     TRY(store_borrow_reader(host_store(exchange->host), db, error));
     database_set_deadline(*db, clock_steady_us() + READ_DEADLINE_US);
     status status = database_run(*db, "begin_read", NO_CELLS, error);

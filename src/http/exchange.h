@@ -29,6 +29,7 @@ typedef struct exchange {
     unsigned code;
     const char *content_type;
     const char *allow, *location; /* headers, if set */
+    bool behind; /* storage is failing, and the record lacks some acknowledged ticks */
     buffer content;
     body_stream stream; /* after the content, if it has `next` */
     json_t *problem;    /* more members for a problem document */

@@ -153,6 +153,7 @@ static enum MHD_Result respond(struct MHD_Connection *connection, arrival *reque
         {"Content-Type", exchange->content_type},
         {"Allow", exchange->allow},
         {"Location", exchange->location},
+        {"Muster-Behind", exchange->behind ? "true" : NULL},
         {"X-Content-Type-Options", "nosniff"},
         {"Cache-Control", "no-store"},
         {"Content-Security-Policy",

@@ -141,25 +141,27 @@ static void keep_up(host *host, int64_t unused) {
     }
 }
 
-static void settle_one(host *host, int64_t world) {
+static bool settle_one(host *host, int64_t world) {
     live *entered = host_enter(host, world);
     if (entered->world || entered->needs_rebuild)
         live_load(entered, &(error){0}); /* upkeep reports what fails */
     live_flush(entered);
+    bool rebuilt = entered->world || !entered->needs_rebuild;
     turns_pass(&entered->turns); /* ticks go on while the facts are written */
-    bulk_await(host->bulk, &entered->receipt, &(error){0});
+    bool written = !bulk_await(host->bulk, &entered->receipt, &(error){0});
     release(entered);
+    return rebuilt && written;
 }
 
-void host_settle(host *host, int64_t world) {
-    if (world != ALL_WORLDS) {
-        settle_one(host, world);
-        return;
-    }
+bool host_settle(host *host, int64_t world) {
+    if (world != ALL_WORLDS)
+        return settle_one(host, world);
+    bool settled = true;
     id_array ids = known_worlds(host);
     EACH (id, ids)
-        settle_one(host, *id);
+        settled &= settle_one(host, *id);
     array_free(ids);
+    return settled;
 }
 
 /* One world that can't be rebuilt doesn't keep the others from being served. */

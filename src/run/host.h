@@ -44,6 +44,7 @@ status host_finish(host *host, int64_t world, bool stop_sessions, error *error);
 status host_patch_world(host *host, int64_t world, const json_t *patch, error *error);
 status host_delete_world(host *host, int64_t world, error *error);
 
-/* Returns once the facts of every acknowledged tick of a world, or of ALL_WORLDS, can be read. If
- * storage is failing, readers see each world through its `recorded_tick`. */
-void host_settle(host *host, int64_t world);
+/* Returns once the facts of every acknowledged tick of a world, or of ALL_WORLDS, can be read; or
+ * with false if some couldn't be written, and then readers see that world through its
+ * `recorded_tick`. */
+bool host_settle(host *host, int64_t world);

@@ -87,7 +87,8 @@ def test_a_full_disk_refuses_ticks_until_there_is_room(daemon, reference, played
     assert daemon.post("/worlds/1/ticks", TICKS[played:], 507)["code"] == "out_of_space"
     assert daemon.get("/worlds/1")["tick"] == played
     assert daemon.get(f"/worlds/1/ticks/{played}")["hash"] == reference.hashes[played]
-    assert daemon.get("/worlds/1/state", tick=seen["tick"]) == seen
+    assert daemon.get("/worlds/1/state", tick=seen["tick"]) == {**seen, "behind": True}
+    assert daemon.raw("GET", "/api/v1/events?format=csv").getheader("Muster-Behind") == "true"
     assert daemon.get("/events", limit=5)["items"] == reference.history["events"][:5]
     limit_files(daemon, None)
     assert_ends_as_the_reference(daemon, reference, played)

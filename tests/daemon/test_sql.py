@@ -6,7 +6,7 @@ import pytest
 from harness import FIXTURES, muster, muster_json, sqlite
 from playtest import assert_same, everything
 
-JSON_COLUMNS = {"location", "labels", "terms", "skipped", "dropped", "attributes"}
+JSON_COLUMNS = {"location", "labels", "plugins", "terms", "skipped", "dropped", "attributes"}
 REQUEST = "unit command variant target location "
 COLUMNS = {
     "worlds": "id uuid name labels status tick first_tick recorded_tick time hash created_at "
