@@ -140,6 +140,8 @@ libmuster_a_SOURCES = \
 	src/format/custom_json.h \
 	src/format/json_text.c \
 	src/format/json_text.h \
+	src/format/junit.c \
+	src/format/junit.h \
 	src/format/reply_json.c \
 	src/format/reply_json.h \
 	src/format/shape_json.h \
@@ -169,6 +171,7 @@ libmuster_a_SOURCES = \
 	src/http/address.c \
 	src/http/address.h \
 	src/http/api.c \
+	src/http/api_clips.c \
 	src/http/api_lists.c \
 	src/http/exchange.c \
 	src/http/exchange.h \
@@ -177,6 +180,8 @@ libmuster_a_SOURCES = \
 	src/http/route.h \
 	src/http/server.c \
 	src/http/server.h \
+	src/run/clips.c \
+	src/run/clips.h \
 	src/run/compare_chunks.c \
 	src/run/compare_rows.c \
 	src/run/difference.c \
@@ -250,7 +255,10 @@ muster_SOURCES = \
 	src/cli/check.c \
 	src/cli/cli.c \
 	src/cli/cli.h \
+	src/cli/clip.c \
 	src/cli/demo.c \
+	src/cli/findings.c \
+	src/cli/import.c \
 	src/cli/main.c \
 	src/cli/replay.c \
 	src/cli/run.c \

@@ -12,6 +12,7 @@ typedef enum status {
     STATUS_WRONG_METHOD,
     STATUS_CONFLICT,
     STATUS_UNAVAILABLE, /* a plug-in is missing */
+    STATUS_GONE,        /* the tick is before the first that its world has */
     STATUS_TOO_LARGE,
     STATUS_BUSY,
     STATUS_NO_SPACE,

@@ -67,6 +67,23 @@ status cli_read_json(const char *path, json_t **out, error *error) {
     return status;
 }
 
+status cli_write_junit(const arguments *arguments, const char *suite, const junit_case *cases,
+                       size_t count, error *error) {
+    const char *path = arguments->texts[FLAG_JUNIT];
+    if (!path)
+        return STATUS_OK;
+    buffer xml = {0};
+    junit_write(&xml, suite, cases, count);
+    FILE *file = fopen(path, "wb");
+    bool written = file && fwrite(xml.items, 1, xml.count, file) == xml.count;
+    written = file && fclose(file) == 0 && written;
+    status status = written
+                        ? STATUS_OK
+                        : FAIL(error, STATUS_FAILED, "unwritable", "%s: %s", path, strerror(errno));
+    array_free(xml);
+    return status;
+}
+
 const char *cli_db_path(const arguments *arguments) {
     return arguments->texts[FLAG_DB] ? arguments->texts[FLAG_DB] : DEFAULT_DB;
 }

@@ -3,6 +3,7 @@
 
 #include "base/extension.h"
 #include "format/json_text.h"
+#include "format/junit.h"
 #include "http/address.h"
 #include "run/host.h"
 
@@ -24,6 +25,18 @@ typedef enum {
     FLAG_SESSION,
     FLAG_FROM,
     FLAG_TO,
+    FLAG_SINCE,
+    FLAG_UNTIL,
+    FLAG_TICK,
+    FLAG_AT,
+    FLAG_UNIT,
+    FLAG_TARGET,
+    FLAG_KIND,
+    FLAG_THRESHOLDS,
+    FLAG_PATCH,
+    FLAG_EXPECT,
+    FLAG_JUNIT,
+    FLAG_OUTPUT,
     FLAG_PLUGIN,
     FLAG_JSON,
     FLAGS,
@@ -48,7 +61,7 @@ typedef struct {
 #define TAKES(flag) (1U << FLAG_##flag)
 
 extern const subcommand serve_command, demo_command, run_command, check_command, replay_command,
-    sql_command;
+    sql_command, clip_command, import_command, findings_command;
 
 /* Reports a failure on standard error, and gives the exit status for it. `file` may be NULL. */
 int cli_fail(const char *file, const error *error);
@@ -58,6 +71,10 @@ void cli_print_json(const json_t *value);
 __attribute__((format(printf, 1, 2))) void cli_print_line(const char *format, ...);
 /* Shows how far long work has come, if standard error is a terminal; `done` of -1 clears it. */
 void cli_progress(int64_t done, int64_t total);
+
+/* Writes the cases to `--junit`, if that was given. */
+status cli_write_junit(const arguments *arguments, const char *suite, const junit_case *cases,
+                       size_t count, error *error);
 
 /* Reads a JSON file, or standard input for "-". */
 status cli_read_json(const char *path, json_t **out, error *error);

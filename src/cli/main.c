@@ -10,8 +10,9 @@
 #include <signal.h>
 #include <stdio.h>
 
-static const subcommand *const subcommands[] = {&serve_command, &demo_command,   &run_command,
-                                                &check_command, &replay_command, &sql_command};
+static const subcommand *const subcommands[] = {
+    &serve_command, &demo_command,     &run_command,  &check_command, &replay_command,
+    &sql_command,   &findings_command, &clip_command, &import_command};
 
 static const struct {
     const char *name, *value, *help;
@@ -26,6 +27,18 @@ static const struct {
     [FLAG_SESSION] = {"--session", "N", "A session's id"},
     [FLAG_FROM] = {"--from", "N", "The first tick"},
     [FLAG_TO] = {"--to", "N", "The last tick"},
+    [FLAG_SINCE] = {"--since", "TIME", "The first tick, by the wall clock (RFC 3339)"},
+    [FLAG_UNTIL] = {"--until", "TIME", "The last tick, by the wall clock"},
+    [FLAG_TICK] = {"--tick", "N", "The tick"},
+    [FLAG_AT] = {"--at", "TIME", "The tick, by the wall clock (RFC 3339)"},
+    [FLAG_UNIT] = {"--unit", "ID", "A unit"},
+    [FLAG_TARGET] = {"--target", "ID", "A target"},
+    [FLAG_KIND] = {"--kind", "KIND", "Only findings of this kind"},
+    [FLAG_THRESHOLDS] = {"--thresholds", "A=N,B=N", "In place of the default thresholds"},
+    [FLAG_PATCH] = {"--patch", "FILE", "The changes to make: {tick?, ops}"},
+    [FLAG_EXPECT] = {"--expect", "FILE", "Expectations, in place of the scenario's"},
+    [FLAG_JUNIT] = {"--junit", "FILE", "Also write the results as JUnit XML"},
+    [FLAG_OUTPUT] = {"-o", "FILE", "The file to write"},
     [FLAG_PLUGIN] = {"--plugin", "FILE", "Load a plug-in; it may be given again"},
     [FLAG_JSON] = {"--json", NULL, "Print JSON"},
 };
@@ -46,7 +59,7 @@ static void print_help(const subcommand *command) {
            command->summary);
     for (flag_id flag = 0; flag < FLAGS; flag++)
         if (command->flags & (1U << flag))
-            printf("  %-9s %-10s %s\n", flags[flag].name,
+            printf("  %-12s %-10s %s\n", flags[flag].name,
                    flags[flag].value ? flags[flag].value : "", flags[flag].help);
     printf("\nexample: %s\n", command->example);
 }

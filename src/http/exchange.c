@@ -18,6 +18,7 @@ static const struct {
     [STATUS_WRONG_METHOD] = {405, "Method Not Allowed"},
     [STATUS_CONFLICT] = {409, "Conflict"},
     [STATUS_UNAVAILABLE] = {409, "Conflict"},
+    [STATUS_GONE] = {410, "Gone"},
     [STATUS_TOO_LARGE] = {413, "Content Too Large"},
     [STATUS_BUSY] = {503, "Service Unavailable"},
     [STATUS_NO_SPACE] = {507, "Insufficient Storage"},

@@ -23,6 +23,7 @@ typedef struct exchange {
     const char *method;
     LIST(const char *) path; /* its segments, decoded */
     parameter_list query;
+    const char *prefer, *last_event_id; /* headers, or NULL */
     bytes body;
     int64_t numbers[2]; /* what the route's {id} and {tick} matched */
 

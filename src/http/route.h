@@ -20,6 +20,10 @@ void route_dispatch(exchange *exchange);
 /* Answers one that failed before it could be routed. */
 void route_refuse(exchange *exchange, const error *error);
 
+/* Handlers that are in files of their own. */
+status api_get_clip(exchange *exchange, error *error);
+status api_get_session_clip(exchange *exchange, error *error);
+status api_post_clip(exchange *exchange, error *error);
 /* `GET /{list}`. */
 status api_list(exchange *exchange, const list_kind *kind, error *error);
 /* Answers with a page that shows a failure. */

@@ -85,6 +85,8 @@ static arrival *begin(server *server, struct MHD_Connection *connection, const c
     arrival *request = NEW(arrival);
     exchange *exchange = &request->exchange;
     *exchange = (struct exchange){server->host, &server->stopping, .method = method};
+    exchange->prefer = header(connection, "Prefer");
+    exchange->last_event_id = header(connection, "Last-Event-ID");
     split_path(request, url);
     exchange->query.items = TAKE(&exchange->arena, parameter, PARAMETERS_MAX);
     MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add_parameter, request);

@@ -1,0 +1,3 @@
+#include "cli/cli.h"
+
+const subcommand clip_command = {.name = "clip", .summary = ""};

@@ -1,0 +1,3 @@
+#include "cli/cli.h"
+
+const subcommand findings_command = {.name = "findings", .summary = ""};

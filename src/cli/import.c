@@ -1,0 +1,3 @@
+#include "cli/cli.h"
+
+const subcommand import_command = {.name = "import", .summary = ""};
