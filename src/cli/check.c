@@ -1,6 +1,6 @@
 /* `muster check`: validates scenarios, and warns of likely mistakes. */
 #include "cli/cli.h"
-#include "format/shape_json.h"
+#include "run/scenario_file.h"
 #include "run/warnings.h"
 
 static status check_file(const char *path, const extensions *plugins, json_t *warnings,
@@ -9,7 +9,7 @@ static status check_file(const char *path, const extensions *plugins, json_t *wa
     TRY(cli_read_json(path, &json, error));
     document read = {.extensions = plugins};
     scenario given;
-    status status = shape_read(json, document_home(&read), &scenario_shape, &given, error);
+    status status = scenario_read(json, &read, &given, error);
     if (!status)
         status = warnings_find(&given, plugins, warnings, error);
     document_free(&read);

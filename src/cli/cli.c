@@ -53,6 +53,12 @@ void cli_progress(int64_t done, int64_t total) {
     next_us = now_us + PROGRESS_US;
 }
 
+bool cli_show_progress(void *unused, int64_t done, int64_t total) {
+    (void)unused;
+    cli_progress(MAX(done, 0), total);
+    return true;
+}
+
 status cli_read_json(const char *path, json_t **out, error *error) {
     FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
     if (!file)

@@ -8,7 +8,7 @@
 #include "run/host.h"
 
 enum {
-    EXIT_DIFFERS = 1, /* a replay diverged */
+    EXIT_DIFFERS = 1, /* a replay diverged, or an expectation failed */
     EXIT_BAD_INPUT = 2,
     EXIT_SYSTEM = 3,
 };
@@ -61,7 +61,7 @@ typedef struct {
 #define TAKES(flag) (1U << FLAG_##flag)
 
 extern const subcommand serve_command, demo_command, run_command, check_command, replay_command,
-    sql_command, clip_command, import_command, findings_command;
+    sql_command, clip_command, import_command, findings_command, why_command, fork_command, compare_command;
 
 /* Reports a failure on standard error, and gives the exit status for it. `file` may be NULL. */
 int cli_fail(const char *file, const error *error);
@@ -71,6 +71,18 @@ void cli_print_json(const json_t *value);
 __attribute__((format(printf, 1, 2))) void cli_print_line(const char *format, ...);
 /* Shows how far long work has come, if standard error is a terminal; `done` of -1 clears it. */
 void cli_progress(int64_t done, int64_t total);
+/* The same, as a progress_report. */
+bool cli_show_progress(void *unused, int64_t done, int64_t total);
+/* Prints a `first_difference`, with a label for each side. */
+void cli_print_difference(const json_t *difference, const char *a, const char *b);
+
+static inline const char *cli_text(const json_t *object, const char *key) {
+    return json_string_value(json_object_get(object, key));
+}
+
+static inline int64_t cli_integer(const json_t *object, const char *key) {
+    return json_integer_value(json_object_get(object, key));
+}
 
 /* Writes the cases to `--junit`, if that was given. */
 status cli_write_junit(const arguments *arguments, const char *suite, const junit_case *cases,

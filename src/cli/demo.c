@@ -1,12 +1,10 @@
 /* `muster demo`: the daemon, with a built-in playtest running in it. */
 #include "base/embedded.h"
 #include "cli/cli.h"
+#include "cli/scratch.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <stdio.h>
-#include <unistd.h>
 
 enum {
     HEAD_START_TICKS = 50
@@ -33,24 +31,13 @@ static int demo(const arguments *given) {
         given->texts[FLAG_LISTEN],
         !given->texts[FLAG_LISTEN],
         start_playtest};
-    if (playtest.host.path)
-        return cli_serve(&playtest);
-
-    char folder[PATH_MAX], file[PATH_MAX + 16];
-    const char *temporary = getenv("TMPDIR");
-    snprintf(folder, sizeof folder, "%s/muster-demo-XXXXXX",
-             temporary && *temporary ? temporary : "/tmp");
-    if (!mkdtemp(folder)) {
-        error error;
-        error_set(&error, STATUS_FAILED, "storage_failed", "can't make a folder: %s",
-                  strerror(errno));
-        return cli_fail(folder, &error);
-    }
-    snprintf(file, sizeof file, "%s/demo.db", folder);
-    playtest.host.path = file;
+    scratch temporary = {0};
+    error error;
+    if (!playtest.host.path && scratch_create(&temporary, &error))
+        return cli_fail(NULL, &error);
+    playtest.host.path = playtest.host.path ? playtest.host.path : temporary.path;
     int exit_status = cli_serve(&playtest);
-    unlink(file);
-    rmdir(folder);
+    scratch_remove(&temporary);
     return exit_status;
 }
 

@@ -12,7 +12,7 @@
 
 static const subcommand *const subcommands[] = {
     &serve_command, &demo_command,     &run_command,  &check_command, &replay_command,
-    &sql_command,   &findings_command, &clip_command, &import_command};
+    &sql_command,   &why_command, &findings_command, &clip_command, &import_command, &fork_command, &compare_command};
 
 static const struct {
     const char *name, *value, *help;

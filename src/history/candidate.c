@@ -113,11 +113,9 @@ cell candidate_cell(const candidate *walk, candidate_column column) {
     }
 }
 
-static json_t *describe_terms(const candidate *walk) {
-    if (!candidate_cell(walk, CANDIDATE_SCORE).kind)
-        return json_null();
+json_t *candidate_terms(const pair_table *table, const unit_row *row, uint32_t pair) {
     int32_t values[SCORE_TERMS];
-    pair_table_terms(table_of(walk), walk->row, (uint32_t)walk->pair, values);
+    pair_table_terms(table, row, pair, values);
     json_t *terms = json_object();
     for (int i = 0; i < SCORE_TERMS; i++)
         json_put(terms, score_term_words[i], json_scaled(values[i], AMOUNT_SCALE));
@@ -130,7 +128,7 @@ json_t *candidate_value(const candidate *walk, candidate_column column) {
     if (column == CANDIDATE_LOCATION)
         return aimed->located ? json_point(aimed->location) : json_null();
     if (column == CANDIDATE_TERMS)
-        return describe_terms(walk);
+        return candidate_cell(walk, CANDIDATE_SCORE).kind ? candidate_terms(table, walk->row, (uint32_t)walk->pair) : json_null();
     cell value = candidate_cell(walk, column);
     return column == CANDIDATE_SELECTED ? json_boolean(value.integer) : columns_plain(value);
 }

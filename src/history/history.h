@@ -11,6 +11,9 @@ enum {
     LATEST_TICK = -1
 };
 
+/* Makes LATEST_TICK a number, and refuses a tick whose facts the world doesn't have. */
+status history_resolve_tick(database *db, int64_t world, int64_t *tick, error *error);
+
 status history_world(database *db, int64_t world, json_t **out, error *error);
 /* A tick's reply, exactly as it was first given. */
 status history_reply(database *db, int64_t world, int64_t tick, json_t **out, error *error);

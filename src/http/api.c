@@ -2,13 +2,12 @@
 #include "engine/world/world.h"
 #include "format/shape_json.h"
 #include "history/history.h"
-#include "history/wall_time.h"
+
 #include "http/route.h"
-#include "run/replay.h"
+
 #include "store/schema.h"
 
-#include <inttypes.h>
-#include <stdio.h>
+
 
 /* Ends a read, and answers with what it found. */
 static status answer(exchange *exchange, database *db, status outcome, json_t *const *found) {
@@ -43,12 +42,9 @@ static status post_world(exchange *exchange, error *error) {
     json_decref(scenario);
     TRY(status);
     TRY(exchange_read(exchange, world, &db, error));
-    TRY(answer(exchange, db, describe_new_world(db, world, &row, error), &row));
-    char location[48];
-    snprintf(location, sizeof location, "/api/v1/worlds/%" PRId64, world);
-    exchange->location = arena_text(&exchange->arena, location, strlen(location));
-    exchange->code = 201;
-    return STATUS_OK;
+    if (!(status = describe_new_world(db, world, &row, error)))
+        exchange_created(exchange, 201, "worlds", row);
+    return exchange_read_end(exchange, db, status);
 }
 
 static status post_ticks(exchange *exchange, error *error) {
@@ -130,18 +126,9 @@ static status get_scenario(exchange *exchange, error *error) {
 }
 
 static status read_state(exchange *exchange, database *db, json_t **out, error *error) {
-    const char *given = exchange_parameter(exchange, "tick"),
-               *at = exchange_parameter(exchange, "at");
-    cell tick = int_cell(LATEST_TICK);
-    if (given && at)
-        return REFUSE(error, "bad_parameter",
-                      "expected at most one of the parameters \"tick\" and \"at\"");
-    if (given)
-        TRY(parameter_read((parameter){"tick", given}, &whole_shape, &exchange->arena, &tick,
-                           error));
-    if (at)
-        TRY(wall_time_find(db, exchange->numbers[0], at, &tick.integer, error));
-    return history_state(db, exchange->numbers[0], tick.integer, out, error);
+    int64_t tick;
+    TRY(exchange_tick(exchange, db, &tick, error));
+    return history_state(db, exchange->numbers[0], tick, out, error);
 }
 
 static status get_state(exchange *exchange, error *error) {
@@ -168,25 +155,6 @@ static status get_evaluation(exchange *exchange, error *error) {
                   &whole);
 }
 
-static status replay(exchange *exchange, replay_request request, error *error) {
-    json_t *body, *verdict;
-    TRY(exchange_body(exchange, true, &body, error));
-    status status = replay_read_range(body, &request, error);
-    json_decref(body);
-    TRY(status);
-    TRY(exchange_replay(exchange, request, &verdict, error));
-    exchange_json(exchange, 200, verdict);
-    return STATUS_OK;
-}
-
-static status replay_world(exchange *exchange, error *error) {
-    return replay(exchange, (replay_request){.world = exchange->numbers[0]}, error);
-}
-
-static status replay_session(exchange *exchange, error *error) {
-    return replay(exchange, (replay_request){.session_id = exchange->numbers[0]}, error);
-}
-
 static status get_health(exchange *exchange, error *error) {
     database *db;
     TRY(store_borrow_reader(host_store(exchange->host), &db, error));
@@ -210,14 +178,20 @@ const route api_routes[] = {
     {"GET", "/worlds/{id}/scenario", get_scenario, "The scenario that it began from"},
     {"GET", "/worlds/{id}/ticks/{tick}", get_tick, "A tick's ops and reply, as recorded"},
     {"GET", "/worlds/{id}/state", get_state, "The world at the end of a tick", "tick at"},
-    {"POST", "/worlds/{id}/replay", replay_world, "Replay it, and compare with the record"},
+    {"POST", "/worlds/{id}/replay", api_replay_world, "Replay it, and compare with the record"},
+    {"GET", "/worlds/{id}/stream", api_stream, "Its events, live, as server-sent events", "from"},
+    {"GET", "/worlds/{id}/why", api_why, "Why a unit did, or didn't do, something", "unit target tick at"},
+    {"POST", "/worlds/{id}/fork", api_fork, "Play it again with a patch, as a new world"},
+    {"GET", "/compare", api_compare, "Compare two worlds", "a b"},
     {"GET", "/worlds/{id}/clip", api_get_clip, "A clip of some of its ticks",
      "from to since until"},
     {"GET", "/sessions/{id}/clip", api_get_session_clip, "A clip of a session's ticks"},
     {"POST", "/clips", api_post_clip, "Import a clip as a new world"},
     {"GET", "/sessions/{id}", get_session, "A session's row, plan and sources"},
     {"GET", "/sessions/{id}/evaluations/{tick}", get_evaluation, "One evaluation, whole"},
-    {"POST", "/sessions/{id}/replay", replay_session, "Replay its world over the session's ticks"},
+    {"POST", "/sessions/{id}/replay", api_replay_session, "Replay its world over the session's ticks"},
+    {"GET", "/jobs/{id}", api_get_job, "How far a replay or a fork has come"},
+    {"DELETE", "/jobs/{id}", api_cancel_job, "Cancel it"},
     {"GET", "/health", get_health, "Whether the store can be read"},
     {0},
 };

@@ -1,6 +1,7 @@
 #include "http/exchange.h"
 
 #include "history/history.h"
+#include "history/wall_time.h"
 #include "store/clock.h"
 
 enum {
@@ -41,6 +42,13 @@ void exchange_json(exchange *exchange, unsigned code, json_t *value) {
     json_decref(value);
 }
 
+void exchange_created(exchange *exchange, unsigned code, const char *collection, json_t *value) {
+    json_t *path = json_sprintf("/api/v1/%s/%" JSON_INTEGER_FORMAT, collection, json_integer_value(json_object_get(value, "id")));
+    exchange->location = arena_text(&exchange->arena, json_string_value(path), json_string_length(path));
+    json_decref(path);
+    exchange_json(exchange, code, value);
+}
+
 void exchange_problem(exchange *exchange, const error *error) {
     unsigned code = problems[error->status].code;
     json_t *problem =
@@ -68,6 +76,17 @@ const char *exchange_parameter(const exchange *exchange, const char *key) {
     return NULL;
 }
 
+status exchange_tick(exchange *exchange, database *db, int64_t *tick, error *error) {
+    const char *given = exchange_parameter(exchange, "tick"), *at = exchange_parameter(exchange, "at");
+    cell read = int_cell(LATEST_TICK);
+    if (given && at)
+        return REFUSE(error, "bad_parameter", "expected at most one of the parameters \"tick\" and \"at\"");
+    if (given)
+        TRY(parameter_read((parameter){"tick", given}, &whole_shape, &exchange->arena, &read, error));
+    *tick = read.integer;
+    return at ? wall_time_find(db, exchange->numbers[0], at, tick, error) : STATUS_OK;
+}
+
 status exchange_read(exchange *exchange, int64_t world, database **db, error *error) {
     exchange->behind |= !host_settle(exchange->host, world);
     TRY(store_borrow_reader(host_store(exchange->host), db, error));
@@ -88,7 +107,7 @@ status exchange_read_end(exchange *exchange, database *db, status outcome) {
     return outcome;
 }
 
-static bool still_wanted(void *context, int64_t done, int64_t total) {
+bool exchange_is_wanted(void *context, int64_t done, int64_t total) {
     (void)done, (void)total;
     return !*((const exchange *)context)->stopping;
 }
@@ -97,7 +116,7 @@ status exchange_replay(exchange *exchange, replay_request request, json_t **out,
     database *db;
     TRY(request.session_id ? exchange_read_session(exchange, request.session_id, &db, error)
                            : exchange_read(exchange, request.world, &db, error));
-    request.progress = still_wanted;
+    request.progress = exchange_is_wanted;
     request.context = exchange;
     request.extensions = host_extensions(exchange->host);
     status status = exchange_read_at_length(db, error);

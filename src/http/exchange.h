@@ -38,6 +38,8 @@ typedef struct exchange {
 
 /* Takes the value. */
 void exchange_json(exchange *exchange, unsigned code, json_t *value);
+/* The same, with a Location for the value's `id` in that collection of the API. */
+void exchange_created(exchange *exchange, unsigned code, const char *collection, json_t *value);
 /* The RFC 9457 document for a failure. */
 void exchange_problem(exchange *exchange, const error *error);
 unsigned exchange_code_for(status status);
@@ -46,6 +48,11 @@ unsigned exchange_code_for(status status);
 status exchange_body(const exchange *exchange, bool optional, json_t **out, error *error);
 /* The value of a query parameter, or NULL. */
 const char *exchange_parameter(const exchange *exchange, const char *key);
+
+/* The tick that `tick` or `at` names in the route's world, or LATEST_TICK. */
+status exchange_tick(exchange *exchange, database *db, int64_t *tick, error *error);
+/* A progress_report, with the exchange as its context: long work is given up if the daemon stops. */
+bool exchange_is_wanted(void *context, int64_t done, int64_t total);
 
 /* A read-only connection with a deadline, in one transaction, that sees every acknowledged tick of
  * that world or of ALL_WORLDS. Give it back with exchange_read_end, which passes `outcome` on. */

@@ -21,6 +21,14 @@ void route_dispatch(exchange *exchange);
 void route_refuse(exchange *exchange, const error *error);
 
 /* Handlers that are in files of their own. */
+status api_stream(exchange *exchange, error *error);
+status api_why(exchange *exchange, error *error);
+status api_compare(exchange *exchange, error *error);
+status api_replay_world(exchange *exchange, error *error);
+status api_replay_session(exchange *exchange, error *error);
+status api_fork(exchange *exchange, error *error);
+status api_get_job(exchange *exchange, error *error);
+status api_cancel_job(exchange *exchange, error *error);
 status api_get_clip(exchange *exchange, error *error);
 status api_get_session_clip(exchange *exchange, error *error);
 status api_post_clip(exchange *exchange, error *error);

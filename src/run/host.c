@@ -190,6 +190,7 @@ static status recover(host *host, bool resume_clocks, error *error) {
 status host_open(host_options options, host **out, error *cause) {
     host *opened = NEW(host);
     opened->extensions = options.extensions;
+    opened->jobs = jobs_create();
     pthread_condattr_t steady;
     pthread_condattr_init(&steady);
     pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
@@ -225,6 +226,7 @@ status host_close(host *host, error *error) {
         entered->needs_rebuild = entered->paced = false;
         host_leave(entered);
     }
+    jobs_destroy(host->jobs);
     bulk_stop(host->bulk);
     store_close(host->store);
     array_free(host->lives);

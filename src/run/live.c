@@ -33,18 +33,16 @@ static status discard_unless_fine(live *live, status status) {
     return status;
 }
 
-static status play_again(live *live, journal_reader *journal, error *error) {
+status live_play_again(world *world, journal_reader *journal, size_t *input_size, error *error) {
     journal_entry entry;
     const tick_facts *facts;
-    TRY(journal_read(journal, live->world->tick + 1, &entry, error));
-    TRY(world_tick(live->world, entry.input, &facts, error));
-    if (facts->hash != entry.hash)
-        return FAIL(error, STATUS_DAMAGED, "damaged",
-                    "world %" PRId64 " can't carry on: its tick %" PRId64
-                    " doesn't give the recorded hash",
-                    live->id, entry.tick);
-    recorder_tick(live->recorder, live->world, entry.input.size);
-    return STATUS_OK;
+    TRY(journal_read(journal, world->tick + 1, &entry, error));
+    TRY(world_tick(world, entry.input, &facts, error));
+    *input_size = entry.input.size;
+    if (facts->hash == entry.hash)
+        return STATUS_OK;
+    return FAIL(error, STATUS_DAMAGED, "damaged", "world %" PRId64 " can't carry on: its tick %" PRId64 " doesn't give the recorded hash",
+                journal->world, entry.tick);
 }
 
 static status restore(live *live, database *db, error *error) {
@@ -60,8 +58,8 @@ static status restore(live *live, database *db, error *error) {
     live->recorder = recorder_create(live->id, live->world, &live->host->open_bytes);
     journal_reader journal = {db, live->id};
     status status = STATUS_OK;
-    while (!status && live->world->tick < live->entry.tick)
-        status = play_again(live, &journal, error);
+    for (size_t size; live->world->tick < live->entry.tick && !(status = live_play_again(live->world, &journal, &size, error));)
+        recorder_tick(live->recorder, live->world, size);
     journal_reader_free(&journal);
     return status;
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "run/host.h"
+#include "run/jobs.h"
 #include "store/bulk.h"
 #include "store/catalogue.h"
 #include "store/journal.h"
@@ -39,6 +40,7 @@ typedef struct {
 struct host {
     store *store;
     bulk *bulk;
+    jobs *jobs;
     const extensions *extensions;
     atomic_size_t open_bytes;
     pthread_mutex_t mutex;
@@ -55,6 +57,9 @@ void host_leave(live *live);
 status host_spawn(host *host, void work(struct host *, int64_t), int64_t argument, error *error);
 /* Sleeps, and says whether the host is still open. */
 bool host_sleep(host *host, int64_t duration_us);
+
+/* Plays a world's next tick from its journal, which must give the recorded hash. */
+status live_play_again(world *world, journal_reader *journal, size_t *input_size, error *error);
 
 /* Makes sure that it is in memory, at the journal's last tick. */
 status live_load(live *live, error *error);

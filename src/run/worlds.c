@@ -3,29 +3,13 @@
 #include "run/live.h"
 #include "run/plugins.h"
 #include "run/same_content.h"
+#include "run/scenario_file.h"
+#include "run/uuid.h"
 #include "store/clock.h"
 #include "store/removal.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
-
-enum {
-    UUID_LENGTH = 36
-};
-
-static void make_uuid(const name *given, char out[UUID_LENGTH + 1]) {
-    uint8_t random[UUID_LENGTH];
-    sqlite3_randomness(sizeof random, random);
-    for (int i = 0; i < UUID_LENGTH; i++) {
-        char form = "xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx"[i];
-        out[i] = (char)(given         ? tolower((unsigned char)given->text[i])
-                        : form == 'x' ? "0123456789abcdef"[random[i] % 16]
-                        : form == 'y' ? "89ab"[random[i] % 4]
-                                      : form);
-    }
-    out[UUID_LENGTH] = '\0';
-}
 
 static cell labels_cell(const label_list *labels, buffer *text) {
     json_t *json = shape_write(&labels_shape, labels);
@@ -92,10 +76,10 @@ status host_create_world(host *host, const json_t *json, int64_t *id, error *cau
     document read = {.extensions = host->extensions};
     scenario given;
     buffer encoded = {0}, labels = {0};
-    status status = shape_read(json, document_home(&read), &scenario_shape, &given, cause);
+    status status = scenario_read(json, &read, &given, cause);
     if (!status) {
         char uuid[UUID_LENGTH + 1];
-        make_uuid(given.uuid, uuid);
+        uuid_make(given.uuid, uuid);
         shape_encode(&encoded, &scenario_shape, &given);
         new_world sent = {uuid, name_text(given.name), labels_cell(&given.labels, &labels),
                           given.seed, buffer_bytes(&encoded)};

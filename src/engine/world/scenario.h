@@ -7,6 +7,7 @@
 #include "engine/sim/director.h"
 #include "engine/sim/script.h"
 #include "engine/world/actor_spec.h"
+#include "engine/world/expectation.h"
 #include "engine/world/op.h"
 
 typedef struct {
@@ -55,6 +56,7 @@ typedef struct {
     LIST(session_spec) sessions;
     director_list directors;
     script script;
+    expectation_list expect;
     presence has_ticks;
 } scenario;
 

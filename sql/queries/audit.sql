@@ -1,0 +1,92 @@
+-- Why, forks and comparisons.
+
+-- Each session that ran on tick ?2, with its last evaluation by then and its last completed one.
+-- name: why_sessions
+SELECT s.id, s.seq, s.name,
+       (SELECT max(tick) FROM evaluation_rows WHERE world_id = ?1 AND session = s.seq AND tick <= ?2),
+       (SELECT tick FROM evaluation_rows WHERE world_id = ?1 AND session = s.seq AND tick <= ?2
+            AND NOT deferred ORDER BY tick DESC LIMIT 1)
+FROM session_rows s
+WHERE s.world_id = ?1 AND s.tick <= ?2 AND ifnull(s.end_tick, 1 << 62) > ?2 ORDER BY s.tick, s.seq;
+
+-- The session that last assigned unit ?3, if it has ended by tick ?2.
+-- name: why_ended_session
+SELECT s.id, s.name, s.status, s.reason, s.end_tick FROM session_rows s
+WHERE s.world_id = ?1 AND s.end_tick <= ?2 AND s.seq =
+    (SELECT session FROM assignment_rows WHERE world_id = ?1 AND unit = ?3 AND tick <= ?2
+     ORDER BY tick DESC, seq DESC LIMIT 1);
+
+-- name: why_in_pool
+SELECT 1 FROM pool_members WHERE session_id = ?1 AND tick = ?2 AND kind = 'unit' AND actor = ?3
+UNION ALL
+SELECT 0 FROM pool_drops WHERE session_id = ?1 AND tick = ?2 AND kind = 'unit' AND actor = ?3;
+
+-- name: why_actor
+SELECT team FROM actor_spans
+WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2 AND unit = ?4;
+
+-- Other sessions' assignments as session ?4 saw them on tick ?2. Earlier sessions had evaluated by
+-- then, and later ones hadn't. ?3 is the last checkpoint before the tick before.
+-- name: why_holders
+SELECT DISTINCT h.unit, s.name AS session, s.id AS session_id, h.target, h.team,
+       h.cell_x, h.cell_y, h.cell_z
+FROM holding_spans h
+CROSS JOIN session_rows s ON s.world_id = ?1 AND s.seq = h.session
+CROSS JOIN assignment_rows a ON a.world_id = ?1 AND a.tick = h.start_tick AND a.seq = h.assignment
+WHERE h.world_id = ?1 AND h.tick > ?3 AND h.tick <= ?2 AND ifnull(h.until, 1 << 62) >= ?2
+    AND h.session != ?4 AND (h.session < ?4 OR a.tick < ?2)
+    AND (ifnull(a.end_tick, 1 << 62) > ?2
+         OR (a.end_tick = ?2 AND h.session > ?4 AND a.end_reason IN ('stale', 'reassigned')))
+ORDER BY h.assignment;
+
+-- Fork ?1 begins on tick ?3 of world ?2.
+-- name: mark_fork
+UPDATE world_rows
+SET (origin_uuid, plugins) = (SELECT uuid, plugins FROM world_rows WHERE id = ?2),
+    fork_tick = ?3, first_tick = ?3, tick = ?3, recorded_tick = ?3 - 1
+WHERE id = ?1;
+INSERT INTO tick_rows SELECT ?1, tick, time_us, hash, wall_ms FROM tick_rows
+WHERE world_id = ?2 AND tick = ?3 - 1;
+INSERT INTO session_rows (world_id, tick, seq, name, context, controller, squad, end_tick, status,
+                          reason)
+SELECT ?1, tick, seq, name, context, controller, squad, iif(end_tick < ?3, end_tick, NULL),
+       iif(end_tick < ?3, status, NULL), iif(end_tick < ?3, reason, NULL)
+FROM session_rows WHERE world_id = ?2 AND tick < ?3 ORDER BY tick, seq;
+INSERT INTO setup_rows SELECT ?1, tick, seq, session, codec, setup FROM setup_rows
+WHERE world_id = ?2 AND tick < ?3;
+
+-- name: fork_execution
+INSERT INTO execution_rows
+SELECT ?1, tick, seq, session, unit, command, variant, target, x, y, z, NULL, NULL, NULL
+FROM execution_rows WHERE world_id = ?2 AND tick = ?3 AND seq = ?4;
+
+-- name: fork_assignment
+INSERT INTO assignment_rows
+SELECT ?1, tick, seq, session, batch, unit, command, variant, target, x, y, z, execution, score,
+       NULL, NULL
+FROM assignment_rows WHERE world_id = ?2 AND tick = ?3 AND seq = ?4;
+
+-- name: fork_request
+SELECT command, variant, target, x, y, z FROM execution_rows
+WHERE world_id = ?1 AND unit = ?2 AND tick <= ?3 AND seq = ?4 ORDER BY tick DESC LIMIT 1;
+
+-- Numbers of executions and assignments are left out: they shift after any difference.
+-- name: compare_decisions
+SELECT tick, type, session, batch, unit, command, variant, target, location, result, reason
+FROM events
+WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3
+    AND type IN ('command_started', 'command_ended', 'assignment_started', 'assignment_ended')
+ORDER BY tick, seq;
+
+-- name: compare_evaluations
+SELECT count(*), total(deferred), total(units), total(selected) FROM evaluation_rows
+WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3;
+
+-- name: compare_outcomes
+SELECT type = 'command_ended', iif(type = 'command_ended', result, reason), count(*) FROM event_rows
+WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND type IN ('command_ended', 'assignment_ended')
+GROUP BY 1, 2;
+
+-- name: fork_completions
+SELECT count(*) FROM request_rows
+WHERE world_id = ? AND origin = 'posted' AND op = 'complete' AND result = 'ok';

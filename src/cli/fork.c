@@ -1,0 +1,133 @@
+/* `muster fork`: replays with changed definitions, and checks expectations. */
+#include "run/fork.h"
+#include "cli/expect.h"
+#include "cli/scratch.h"
+#include "run/clips.h"
+#include "run/log.h"
+#include "run/scenario_file.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    const arguments *given;
+    const char *blamed; /* the file that a failure is in, if any */
+    json_t *patch, *row;
+    document home;
+    expectation_list expectations;
+    scratch scratch;
+    host *host;
+} forking;
+
+/* A list, or anything that has one under "expect", such as a scenario. */
+static status take_expectations(forking *job, json_t *json, error *error) {
+    const json_t *inner = json_object_get(json, "expect");
+    status status = shape_read(inner ? inner : json, document_home(&job->home), &expectations_shape, &job->expectations, error);
+    if (!status)
+        status = expectations_validate(&job->expectations, error);
+    if (inner)
+        error_within(error, status, "expect");
+    json_decref(json);
+    return status;
+}
+
+static status read_files(forking *job, error *error) {
+    json_t *json;
+    if ((job->blamed = job->given->texts[FLAG_EXPECT])) {
+        TRY(cli_read_json(job->blamed, &json, error));
+        TRY(take_expectations(job, json, error));
+    }
+    if ((job->blamed = job->given->texts[FLAG_PATCH]))
+        return cli_read_json(job->blamed, &job->patch, error);
+    job->patch = json_object();
+    return STATUS_OK;
+}
+
+static status open_origin(forking *job, int64_t *origin, error *error) {
+    const arguments *given = job->given;
+    const char *clip = given->operands.count ? given->operands.items[0] : NULL;
+    host_options options = {cli_db_path(given), .extensions = &given->plugins};
+    job->blamed = NULL;
+    if (clip && !given->texts[FLAG_DB]) {
+        TRY(scratch_create(&job->scratch, error));
+        options.path = job->scratch.path;
+    } else if (!clip) { /* a store that isn't there isn't to be made */
+        database *db;
+        TRY(database_open(options.path, false, &db, &(int){0}, error));
+        database_close(db);
+    }
+    TRY(host_open(options, &job->host, error));
+    *origin = given->numbers[FLAG_WORLD];
+    return (job->blamed = clip) ? host_import_clip(job->host, clip, origin, error) : STATUS_OK;
+}
+
+static status use_scenarios_expectations(forking *job, int64_t origin, error *error) {
+    database *db;
+    json_t *scenario;
+    TRY(store_borrow_reader(host_store(job->host), &db, error));
+    status status = history_scenario(db, origin, &scenario, error);
+    store_return_reader(host_store(job->host), db);
+    TRY(status);
+    if (json_object_get(scenario, "expect"))
+        return take_expectations(job, scenario, error);
+    json_decref(scenario);
+    return STATUS_OK;
+}
+
+static status make_fork(forking *job, error *error) {
+    int64_t origin;
+    TRY(read_files(job, error));
+    TRY(open_origin(job, &origin, error));
+    job->blamed = NULL;
+    if (!job->given->texts[FLAG_EXPECT])
+        TRY(use_scenarios_expectations(job, origin, error));
+    status status = host_fork(job->host, &(fork_request){origin, job->patch, cli_show_progress, NULL}, &job->row, error);
+    cli_progress(-1, 0);
+    job->blamed = status && error->pointer[0] ? job->given->texts[FLAG_PATCH] : NULL;
+    return status ? status : expect_check(job->host, &job->expectations, job->row, error);
+}
+
+static void print_summary(const forking *job) {
+    const json_t *row = job->row, *completions = json_object_get(row, "completions");
+    if (job->scratch.path[0])
+        cli_print_line("forked on tick %" PRId64 ", and played to tick %" PRId64, cli_integer(row, "fork_tick"), cli_integer(row, "tick"));
+    else
+        cli_print_line("world %" PRId64 ": forked from world %" PRId64 " on tick %" PRId64 ", and played to tick %" PRId64,
+                       cli_integer(row, "id"), cli_integer(row, "origin_id"), cli_integer(row, "fork_tick"), cli_integer(row, "tick"));
+    cli_print_difference(json_object_get(row, "first_difference"), "origin", "fork");
+    if (cli_text(row, "note"))
+        cli_print_line("%s", cli_text(row, "note"));
+    if (cli_integer(completions, "recorded"))
+        cli_print_line("%" PRId64 " of the game's %" PRId64 " completions found their command", cli_integer(completions, "matched"),
+                       cli_integer(completions, "recorded"));
+}
+
+static int fork_world(const arguments *given) {
+    if (given->operands.count ? given->texts[FLAG_WORLD] != NULL : given->numbers[FLAG_WORLD] < 1) {
+        log_line("fork needs either a CLIP or --world N. See `muster fork --help`.");
+        return EXIT_BAD_INPUT;
+    }
+    forking job = {given};
+    error cause;
+    int exit_status = make_fork(&job, &cause) ? cli_fail(job.blamed, &cause) : EXIT_SUCCESS;
+    if (host_close(job.host, &cause) && !exit_status)
+        exit_status = cli_fail(NULL, &cause);
+    scratch_remove(&job.scratch);
+    if (!exit_status && !given->texts[FLAG_JSON])
+        print_summary(&job);
+    if (!exit_status)
+        exit_status = expect_report(given, job.row);
+    json_decref(job.patch);
+    json_decref(job.row);
+    document_free(&job.home);
+    return exit_status;
+}
+
+const subcommand fork_command = {
+    .name = "fork",
+    .operands = " [CLIP]",
+    .summary = "Play a world or a clip again with a patch, and check expectations",
+    .example = "muster fork healer.clip --patch fix.json --expect guard.json",
+    .flags = TAKES(DB) | TAKES(WORLD) | TAKES(PATCH) | TAKES(EXPECT) | TAKES(JUNIT) | TAKES(PLUGIN) | TAKES(JSON),
+    .most_operands = 1,
+    .run = fork_world,
+};

@@ -1,0 +1,26 @@
+/* Expectations: how many rows a list may have for a world. The engine only carries them. */
+#pragma once
+
+#include "base/shape.h"
+
+typedef struct {
+    const name *text;
+    int64_t number; /* in ten-thousandths */
+    bool flag;
+    presence has_number, has_flag;
+} filter_value;
+
+typedef struct {
+    const name *key;
+    filter_value value;
+} named_filter;
+
+typedef struct {
+    const name *name, *count;
+    LIST(named_filter) where;
+    int64_t min, max;
+    presence has_min, has_max;
+} expectation;
+typedef LIST(expectation) expectation_list;
+
+extern const shape expectations_shape;

@@ -1,0 +1,11 @@
+/* Checking expectations against the record. */
+#pragma once
+
+#include "engine/world/expectation.h"
+#include "history/history.h"
+
+/* Refuses a list that doesn't exist, and a filter that it doesn't take. */
+status expectations_validate(const expectation_list *expectations, error *error);
+
+/* Gives `{name, passed, count, min, max, summary}` for each. */
+status expectations_check(database *db, int64_t world, const expectation_list *expectations, json_t **out, error *error);

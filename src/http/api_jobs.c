@@ -1,0 +1,76 @@
+/* The routes whose work may be long: replays and forks, at once or as jobs. */
+#include "history/history.h"
+#include "http/route.h"
+#include "run/fork.h"
+#include "run/jobs.h"
+#include "store/catalogue.h"
+
+static status replay(host *host, const job_order *order, json_t **result, error *error) {
+    replay_request request = {order->session_id ? 0 : order->world, order->session_id, .progress = order->progress,
+                              .context = order->context, .extensions = host_extensions(host)};
+    database *db;
+    TRY(replay_read_range(order->body, &request, error));
+    TRY(store_borrow_reader(host_store(host), &db, error));
+    status status = replay_run(db, &request, result, error);
+    store_return_reader(host_store(host), db);
+    return status;
+}
+
+static status fork_world(host *host, const job_order *order, json_t **result, error *error) {
+    return host_fork(host, &(fork_request){order->world, order->body, order->progress, order->context}, result, error);
+}
+
+/* So that a job isn't started for something that doesn't exist, and it sees every acknowledged tick. */
+static status find_subject(exchange *exchange, job_order *order, error *error) {
+    database *db;
+    session_place place = {order->world};
+    TRY(order->session_id ? exchange_read_session(exchange, order->session_id, &db, error) : exchange_read(exchange, order->world, &db, error));
+    status status = order->session_id ? history_locate_session(db, order->session_id, &place, error)
+                                      : catalogue_get(db, order->world, &(world_entry){0}, error);
+    order->world = place.world;
+    return exchange_read_end(exchange, db, status);
+}
+
+static status perform(exchange *exchange, job_order order, job_work *work, error *error) {
+    json_t *result;
+    TRY(find_subject(exchange, &order, error));
+    TRY(exchange_body(exchange, true, &order.body, error));
+    bool later = exchange->prefer && strstr(exchange->prefer, "respond-async");
+    order.progress = exchange_is_wanted;
+    order.context = exchange;
+    status status = later ? jobs_start(exchange->host, order, work, &result, error) : work(exchange->host, &order, &result, error);
+    json_decref(order.body);
+    TRY(status);
+    if (later || work == fork_world)
+        exchange_created(exchange, later ? 202 : 201, later ? "jobs" : "worlds", result);
+    else
+        exchange_json(exchange, 200, result);
+    return STATUS_OK;
+}
+
+status api_replay_world(exchange *exchange, error *error) {
+    return perform(exchange, (job_order){"replay", .world = exchange->numbers[0]}, replay, error);
+}
+
+status api_replay_session(exchange *exchange, error *error) {
+    return perform(exchange, (job_order){"replay", .session_id = exchange->numbers[0]}, replay, error);
+}
+
+status api_fork(exchange *exchange, error *error) {
+    return perform(exchange, (job_order){"fork", .world = exchange->numbers[0]}, fork_world, error);
+}
+
+static status show_job(exchange *exchange, bool cancel, error *error) {
+    json_t *job;
+    TRY(jobs_get(exchange->host, exchange->numbers[0], cancel, &job, error));
+    exchange_json(exchange, 200, job);
+    return STATUS_OK;
+}
+
+status api_get_job(exchange *exchange, error *error) {
+    return show_job(exchange, false, error);
+}
+
+status api_cancel_job(exchange *exchange, error *error) {
+    return show_job(exchange, true, error);
+}

@@ -1,0 +1,104 @@
+#include "run/fork_start.h"
+
+#include "base/hash.h"
+#include "history/history.h"
+#include "run/plugins.h"
+#include "run/uuid.h"
+#include "store/clock.h"
+
+#include <inttypes.h>
+
+status fork_restore_before(host *host, database *db, int64_t origin, int64_t tick, world **out, error *error) {
+    int64_t checkpoint;
+    TRY(journal_checkpoint_before(db, origin, tick, &checkpoint, error));
+    TRY(journal_restore(db, origin, checkpoint, host->extensions, out, error));
+    journal_reader journal = {db, origin};
+    status status = STATUS_OK;
+    while (!status && (*out)->tick + 1 < tick)
+        status = live_play_again(*out, &journal, &(size_t){0}, error);
+    journal_reader_free(&journal);
+    return status;
+}
+
+/* The key of an execution's or an assignment's row. */
+typedef struct {
+    const char *query;
+    int64_t tick, number;
+} open_row;
+
+typedef struct {
+    int64_t origin, tick;
+    json_t *row, *plugins;
+    buffer scenario, labels, snapshot, packed, input, reply;
+    ARRAY(open_row) open;
+    journal_entry first;
+} beginning;
+
+static void note_state(beginning *fork, const world *before) {
+    packer packer = {0};
+    world_snapshot(before, &fork->snapshot);
+    blob_pack(&packer, buffer_bytes(&fork->snapshot), &fork->packed);
+    packer_free(&packer);
+    EACH (unit, before->actors) {
+        const execution *current = &(*unit)->current;
+        const assignment *held = &(*unit)->assignment;
+        if (current->number)
+            array_push(fork->open, (open_row){"fork_execution", current->start_tick, current->number});
+        if (held->number)
+            array_push(fork->open, (open_row){"fork_assignment", held->start_tick, held->number});
+    }
+}
+
+static status try_first_tick(beginning *fork, world *world, const tick_input *input, uint32_t patch_ops, error *error) {
+    const tick_facts *facts;
+    shape_encode(&fork->input, &tick_input_shape, input);
+    TRY(world_tick(world, buffer_bytes(&fork->input), &facts, error));
+    for (uint32_t i = 0; i < MIN(patch_ops, facts->reply.results.count); i++) {
+        const op_result *result = &facts->reply.results.items[i];
+        if (result->result != RESULT_REJECTED)
+            continue;
+        status status = REFUSE(error, "patch_rejected", "on tick %" PRId64 " this op is rejected, as %s", fork->tick, result->reason->text);
+        return error_within(error, error_within_item(error, status, i), "ops");
+    }
+    shape_encode(&fork->reply, &tick_reply_shape, &facts->reply);
+    plugins_find_used(&tick_input_shape, input, &fork->plugins);
+    fork->first = (journal_entry){fork->tick, facts->time_us, clock_wall_ms(), facts->hash, buffer_bytes(&fork->input), buffer_bytes(&fork->reply)};
+    return STATUS_OK;
+}
+
+static status write_beginning(database *db, const beginning *fork, int64_t *id, error *error) {
+    char uuid[UUID_LENGTH + 1];
+    uuid_make(NULL, uuid);
+    TRY(catalogue_add(db, &(new_world){uuid, json_string_value(json_object_get(fork->row, "name")), buffer_cell(&fork->labels),
+                                       json_integer_value(json_object_get(fork->row, "seed")), buffer_bytes(&fork->scenario)}, id, error));
+    cell own = int_cell(*id), origin = int_cell(fork->origin);
+    TRY(database_run(db, "mark_fork", CELLS(own, origin, int_cell(fork->tick)), error));
+    TRY(plugins_record(db, *id, fork->plugins, error));
+    EACH (open, fork->open)
+        TRY(database_run(db, open->query, CELLS(own, origin, int_cell(open->tick), int_cell(open->number)), error));
+    if (fork->tick)
+        TRY(database_run(db, "put_checkpoint",
+                         CELLS(own, int_cell(fork->tick - 1), int_cell((int64_t)hash_bytes(fork->snapshot.items, fork->snapshot.count, 0)),
+                               text_cell(CODEC_ZSTD), blob_cell(buffer_bytes(&fork->packed))), error));
+    return journal_add(db, *id, &fork->first, error);
+}
+
+status fork_start(host *host, database *db, int64_t origin, world *before, const tick_input *input, uint32_t patch_ops,
+                  int64_t *id, error *error) {
+    beginning fork = {origin, before->tick + 1};
+    database *writer;
+    note_state(&fork, before);
+    status status;
+    if (!(status = history_world(db, origin, &fork.row, error)) && !(status = journal_scenario(db, origin, &fork.scenario, error)) &&
+        !(status = try_first_tick(&fork, before, input, patch_ops, error)) && !(status = store_begin(host->store, &writer, error))) {
+        json_print(&fork.labels, json_object_get(fork.row, "labels"), false);
+        status = store_end(host->store, write_beginning(writer, &fork, id, error), error);
+    }
+    buffer *buffers[] = {&fork.scenario, &fork.labels, &fork.snapshot, &fork.packed, &fork.input, &fork.reply};
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
+        array_free(*buffers[i]);
+    array_free(fork.open);
+    json_decref(fork.row);
+    json_decref(fork.plugins);
+    return status;
+}

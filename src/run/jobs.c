@@ -1,0 +1,128 @@
+#include "run/jobs.h"
+
+#include "run/live.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    int64_t id;
+    host *host;
+    job_order order;
+    job_work *work;
+    atomic_int_fast64_t done, total;
+    atomic_bool canceled;
+    /* Under the mutex. */
+    bool ended;
+    json_t *result;
+    error failure;
+} job;
+
+struct jobs {
+    pthread_mutex_t mutex;
+    ARRAY(job *) all; /* oldest first */
+    int64_t last_id;
+};
+
+jobs *jobs_create(void) {
+    jobs *created = NEW(jobs);
+    pthread_mutex_init(&created->mutex, NULL);
+    return created;
+}
+
+static void job_destroy(job *job) {
+    json_decref(job->order.body);
+    json_decref(job->result);
+    free(job);
+}
+
+void jobs_destroy(jobs *jobs) {
+    if (!jobs)
+        return;
+    EACH (kept, jobs->all)
+        job_destroy(*kept);
+    array_free(jobs->all);
+    pthread_mutex_destroy(&jobs->mutex);
+    free(jobs);
+}
+
+static job *find(const jobs *jobs, int64_t id) {
+    EACH (kept, jobs->all)
+        if ((*kept)->id == id)
+            return *kept;
+    return NULL;
+}
+
+static json_t *describe(const job *job) {
+    bool failed = job->ended && !job->result, canceled = failed && text_equal(job->failure.code, "canceled");
+    json_t *fault = failed && !canceled ? json_pack("{ss so so}", "code", job->failure.code, "detail", json_text(job->failure.message),
+                                                    "pointer", json_text(job->failure.pointer[0] ? job->failure.pointer : NULL))
+                                        : NULL;
+    return json_pack("{sI ss ss sI sI so? so?}", "id", (json_int_t)job->id, "kind", job->order.kind, "status",
+                     !job->ended ? "running" : canceled ? "canceled" : failed ? "failed" : "done", "done",
+                     (json_int_t)(job->result ? job->total : job->done), "total", (json_int_t)job->total, "result",
+                     json_deep_copy(job->result), "error", fault);
+}
+
+static bool note_progress(void *context, int64_t done, int64_t total) {
+    job *running = context;
+    running->total = total;
+    running->done = MAX(done, 0);
+    return !running->canceled && host_sleep(running->host, 0);
+}
+
+static void run(host *host, int64_t id) {
+    pthread_mutex_lock(&host->jobs->mutex);
+    job *running = find(host->jobs, id);
+    pthread_mutex_unlock(&host->jobs->mutex);
+    json_t *result = NULL;
+    error failure = {0};
+    running->work(host, &running->order, &result, &failure);
+    pthread_mutex_lock(&host->jobs->mutex);
+    running->result = result;
+    running->failure = failure;
+    running->ended = true;
+    pthread_mutex_unlock(&host->jobs->mutex);
+}
+
+static status admit(jobs *jobs, error *error) {
+    uint32_t running = 0, oldest_ended = NO_INDEX;
+    for (uint32_t i = jobs->all.count; i--;) {
+        running += !jobs->all.items[i]->ended;
+        oldest_ended = jobs->all.items[i]->ended ? i : oldest_ended;
+    }
+    if (running >= JOBS_RUNNING_MAX)
+        return FAIL(error, STATUS_BUSY, "too_many_jobs", "the limit is %d running jobs", JOBS_RUNNING_MAX);
+    if (jobs->all.count >= JOBS_KEPT) {
+        job_destroy(jobs->all.items[oldest_ended]);
+        array_remove(jobs->all, oldest_ended);
+    }
+    return STATUS_OK;
+}
+
+status jobs_start(host *host, job_order order, job_work *work, json_t **out, error *error) {
+    jobs *all = host->jobs;
+    pthread_mutex_lock(&all->mutex);
+    status status = admit(all, error);
+    if (!status && !(status = host_spawn(host, run, all->last_id + 1, error))) {
+        job *added = NEW(job);
+        added->id = ++all->last_id;
+        added->host = host;
+        added->work = work;
+        added->order = (job_order){order.kind, order.world, order.session_id, json_deep_copy(order.body), note_progress, added};
+        array_push(all->all, added);
+        *out = describe(added);
+    }
+    pthread_mutex_unlock(&all->mutex);
+    return status;
+}
+
+status jobs_get(host *host, int64_t id, bool cancel, json_t **out, error *error) {
+    pthread_mutex_lock(&host->jobs->mutex);
+    job *found = find(host->jobs, id);
+    if (found && cancel)
+        found->canceled = true;
+    if (found)
+        *out = describe(found);
+    pthread_mutex_unlock(&host->jobs->mutex);
+    return found ? STATUS_OK : FAIL(error, STATUS_NOT_FOUND, "unknown_job", "there is no job %" PRId64, id);
+}
