@@ -1,0 +1,235 @@
+/* One evaluation as a funnel, from sources to commits.
+ *
+ * The record names pool members by position and keeps counts apart from the plan. Here positions
+ * become names, and each source and filter is joined to its settings. A list of names is a roll,
+ * `{items, total, more}`, which counts every member but holds only the first few. */
+#include "engine/assign/pair_table.h"
+#include "history/history.h"
+#include "report/models.h"
+
+enum {
+    ROLL_NAMES = 24,
+    CAPACITY_ROWS = 24,
+    COMMIT_ROWS = 50,
+    /* The batches share a page's rows of pairs, within these bounds for each. */
+    PAIR_ROWS = 200,
+    BATCH_PAIR_ROWS_MIN = 5,
+    BATCH_PAIR_ROWS_MAX = 50,
+};
+
+/* Where an evaluation and its batches keep what belongs to units, or to targets. */
+typedef struct {
+    const char *kind, *pool, *sources, *filters, *before, *after;
+} side_keys;
+
+static const side_keys sides[] = {
+    {"unit", "units", "unit_sources", "unit_filters", "units_before", "units_after"},
+    {"target", "targets", "target_sources", "target_filters", "targets_before", "targets_after"},
+};
+
+static const char *const pair_filters[] = {"unit", "target", "verdict", "selected"};
+
+static json_t *roll_create(void) {
+    return json_pack("{s[] si sn}", "items", "total", 0, "more");
+}
+
+/* Counts one more, and gives the array to append it to; or NULL if the roll has its fill. */
+static json_t *roll_count(json_t *roll, int64_t limit) {
+    int64_t total = member_integer(roll, "total") + 1;
+    json_integer_set(json_object_get(roll, "total"), total);
+    if (total <= limit)
+        return json_object_get(roll, "items");
+    json_put(roll, "more", json_integer(total - limit));
+    return NULL;
+}
+
+/* Adds a unit's id, a pool target or a dropped item, all in one form. */
+static void roll_add(json_t *roll, json_t *member) {
+    json_t *items = roll_count(roll, ROLL_NAMES);
+    if (!items)
+        return;
+    json_t *actor = json_is_string(member) ? member : json_object_get(member, "target");
+    json_array_append_new(items, json_pack("{sO? sO? sO? sO?}", "actor",
+                                           actor ? actor : json_object_get(member, "actor"),
+                                           "location", json_object_get(member, "location"),
+                                           "source_tag", json_object_get(member, "source_tag"),
+                                           "reason", json_object_get(member, "reason")));
+}
+
+static json_t *roll_of_positions(const json_t *pool, const json_t *positions) {
+    json_t *roll = roll_create();
+    for (size_t i = 0; i < json_array_size(positions); i++)
+        roll_add(roll,
+                 json_array_get(pool, (size_t)json_integer_value(json_array_get(positions, i))));
+    return roll;
+}
+
+/* The sources or filters of one side, each with its `settings`. */
+static json_t *steps_of(const json_t *counts, const side_keys *side, const json_t *settings) {
+    json_t *steps = json_array(), *step;
+    size_t i;
+    json_array_foreach(counts, i, step) {
+        if (!text_equal(member_text(step, "kind"), side->kind))
+            continue;
+        json_t *own = json_array_get(settings, (size_t)member_integer(step, "number"));
+        json_put(step, "settings", own ? json_incref(own) : json_null());
+        json_array_append(steps, step);
+    }
+    return steps;
+}
+
+static json_t *roll_of_source(const json_t *sources, int64_t number, const char *key) {
+    return json_object_get(json_array_get(sources, (size_t)number), key);
+}
+
+static json_t *describe_pool(const json_t *whole, const side_keys *side) {
+    json_t *pool = json_object_get(whole, side->pool), *item;
+    json_t *sources =
+        steps_of(json_object_get(whole, "sources"), side, json_object_get(whole, side->sources));
+    size_t i;
+    json_array_foreach(sources, i, item) {
+        json_put(item, "members", roll_create());
+        json_put(item, "drops", roll_create());
+    }
+    const json_t *unit_numbers = json_object_get(whole, "unit_source_numbers");
+    json_array_foreach(pool, i, item) {
+        int64_t number = json_is_string(item) ? json_integer_value(json_array_get(unit_numbers, i))
+                                              : member_integer(item, "source");
+        roll_add(roll_of_source(sources, number, "members"), item);
+    }
+    json_array_foreach(json_object_get(whole, "dropped"), i, item) {
+        if (text_equal(member_text(item, "kind"), side->kind))
+            roll_add(roll_of_source(sources, member_integer(item, "source"), "drops"), item);
+    }
+    return json_pack("{ss sI so}", "kind", side->kind, "size", (json_int_t)json_array_size(pool),
+                     "sources", sources);
+}
+
+static json_t *describe_narrowing(const json_t *whole, const json_t *batch, const json_t *planned,
+                                  const side_keys *side) {
+    json_t *pool = json_object_get(whole, side->pool), *filter;
+    json_t *filters =
+        steps_of(json_object_get(batch, "filters"), side, json_object_get(planned, side->filters));
+    size_t i;
+    json_array_foreach(filters, i, filter) {
+        json_put(filter, "drops", roll_of_positions(pool, json_object_get(filter, "dropped")));
+    }
+    return json_pack("{ss sI sO sO so}", "kind", side->kind, "size",
+                     (json_int_t)json_array_size(pool), "before",
+                     json_object_get(batch, side->before), "after",
+                     json_object_get(batch, side->after), "filters", filters);
+}
+
+static bool is_full(const json_t *bucket) {
+    const char *word = member_text(bucket, "limit");
+    if (word)
+        return !text_equal(word, "unlimited");
+    return member_integer(bucket, "held") + member_integer(bucket, "taken") >=
+           member_integer(bucket, "limit");
+}
+
+/* Full buckets come first, since they explain the most and the roll may be cut short. */
+static json_t *describe_capacity(const json_t *buckets) {
+    json_t *roll = roll_create(), *bucket;
+    size_t i;
+    for (int full = 1; full >= 0; full--) {
+        json_array_foreach(buckets, i, bucket) {
+            json_t *items = is_full(bucket) == full ? roll_count(roll, CAPACITY_ROWS) : NULL;
+            if (items) {
+                json_put(bucket, "full", json_boolean(full));
+                json_array_append(items, bucket);
+            }
+        }
+        if (full)
+            json_put(roll, "full_count", json_integer(member_integer(roll, "total")));
+    }
+    return roll;
+}
+
+static status put_pairs(const page *page, json_t *batch, int64_t limit) {
+    parameter owner = {"batch", member_text(batch, "name")};
+    parameter filters[3 + COUNT_OF(pair_filters)] = {{"session_id", page_digits(page, page->id)},
+                                                     {"tick", page_digits(page, page->tick)},
+                                                     owner};
+    for (size_t i = 0; i < COUNT_OF(pair_filters); i++)
+        filters[3 + i] = (parameter){pair_filters[i], page_parameter(page, pair_filters[i])};
+    json_t *tables = json_object(); /* the batch's own `pairs` is their count */
+    json_put(batch, "tables", tables);
+    return page_put_list(
+        page, (page_table){"pairs", "candidates", {filters, COUNT_OF(filters)}, limit, owner},
+        tables);
+}
+
+static status put_batches(const page *page, const json_t *whole) {
+    json_t *batches = json_object_get(whole, "batches"), *batch;
+    const json_t *plan = json_object_get(json_object_get(whole, "plan"), "batches");
+    size_t i;
+    json_array_foreach(batches, i, batch) {
+        json_t *narrowings = json_array();
+        for (size_t side = 0; side < COUNT_OF(sides); side++)
+            json_array_append_new(
+                narrowings,
+                describe_narrowing(whole, batch, json_array_get(plan, i), &sides[side]));
+        json_put(batch, "sides", narrowings);
+        json_put(batch, "ordinal", json_integer((json_int_t)i + 1));
+        json_put(
+            batch, "claims",
+            roll_of_positions(json_object_get(whole, "units"), json_object_get(batch, "claimed")));
+        json_put(batch, "buckets", describe_capacity(json_object_get(batch, "capacity")));
+        int64_t share = PAIR_ROWS / (int64_t)json_array_size(batches);
+        if (member_integer(batch, "pairs"))
+            TRY(put_pairs(page, batch, MAX(MIN(share, BATCH_PAIR_ROWS_MAX), BATCH_PAIR_ROWS_MIN)));
+    }
+    return STATUS_OK;
+}
+
+/* Puts the tick of the session's first evaluation in that order from a bound, if it has one. */
+static status put_neighbour(const page *page, const char *key, parameter bound, const char *order) {
+    json_t *found;
+    TRY(list_get(page->db, "evaluations",
+                 PARAMETERS({"session_id", page_digits(page, page->id)}, bound, {"order", order},
+                            {"limit", "1"}),
+                 &found, page->error));
+    json_t *row = json_array_get(json_object_get(found, "items"), 0);
+    if (row)
+        json_object_set(page->model, key, json_object_get(row, "tick"));
+    json_decref(found);
+    return STATUS_OK;
+}
+
+/* What the form that filters pairs was set to, and its choices. */
+static void put_wanted(const page *page) {
+    json_t *wanted = json_object();
+    for (size_t i = 0; i < COUNT_OF(pair_filters); i++)
+        if (page_parameter(page, pair_filters[i]))
+            json_put(wanted, pair_filters[i], json_text(page_parameter(page, pair_filters[i])));
+    json_put(page->model, "wanted", wanted);
+
+    const char *chosen = member_text(wanted, "verdict");
+    json_t *verdicts = json_array();
+    for (const char *const *word = verdict_words; *word; word++)
+        json_array_append_new(verdicts, json_pack("{ss sb}", "word", *word, "chosen",
+                                                  chosen && text_equal(chosen, *word)));
+    json_put(page->model, "verdicts", verdicts);
+}
+
+status model_evaluation(const page *page) {
+    json_t *whole;
+    TRY(page_put_session(page));
+    TRY(history_evaluation(page->db, page->id, page->tick, &whole, page->error));
+    json_put(page->model, "evaluation", whole);
+    json_put(page->model, "pools",
+             json_pack("[oo]", describe_pool(whole, &sides[0]), describe_pool(whole, &sides[1])));
+    put_wanted(page);
+    TRY(put_batches(page, whole));
+    if (page->tick)
+        TRY(put_neighbour(page, "previous_tick",
+                          (parameter){"to", page_digits(page, page->tick - 1)}, "desc"));
+    TRY(put_neighbour(page, "next_tick", (parameter){"from", page_digits(page, page->tick + 1)},
+                      "asc"));
+    parameter_list filters = PARAMETERS(
+        {"session_id", page_digits(page, page->id)}, {"tick", page_digits(page, page->tick)},
+        {"unit", page_parameter(page, "unit")}, {"target", page_parameter(page, "target")});
+    return page_put_list(page, (page_table){"commits", "commits", filters, COMMIT_ROWS},
+                         page->model);
+}

@@ -1,0 +1,75 @@
+/* The list of worlds, and one world as it stood on a tick. */
+#include "history/history.h"
+#include "report/models.h"
+
+enum {
+    WORLD_ROWS = 50,
+    SESSION_ROWS = 25,
+    STATE_ROWS = 100,
+    EVENT_ROWS = 25,
+};
+
+status model_worlds(const page *page) {
+    static const char label_prefix[] = "label.";
+    parameter *filters = TAKE(page->arena, parameter, page->parameters.count + 1);
+    uint32_t count = 0;
+    json_t *labels = json_array();
+    json_put(page->model, "wanted_labels", labels);
+    EACH (given, page->parameters) {
+        if (text_equal(given->key, "worlds"))
+            continue;
+        if (strncmp(given->key, label_prefix, sizeof label_prefix - 1) != 0)
+            return REFUSE(page->error, "unknown_parameter", "/ takes no parameter \"%.128s\"",
+                          given->key);
+        filters[count++] = *given;
+        json_array_append_new(labels, json_pack("{so so}", "key",
+                                                json_text(given->key + sizeof label_prefix - 1),
+                                                "value", json_text(given->value)));
+    }
+    filters[count++] = (parameter){"order", "desc"};
+    return page_put_list(page, (page_table){"worlds", "worlds", {filters, count}, WORLD_ROWS},
+                         page->model);
+}
+
+static status put_state(const page *page, int64_t *tick) {
+    static const char *const tables[] = {"actors", "assignments", "reservations"};
+    json_t *state;
+    TRY(history_state(page->db, page->id, *tick, &state, page->error));
+    json_put(page->model, "state", state);
+    *tick = member_integer(state, "tick");
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        TRY(page_put_slice(page, tables[i], json_object_get(state, tables[i]), STATE_ROWS));
+    return STATUS_OK;
+}
+
+static void put_steps(const page *page, int64_t tick) {
+    const json_t *world = json_object_get(page->model, "world");
+    if (tick > member_integer(world, "first_tick"))
+        json_put(page->model, "previous_tick", json_integer(tick - 1));
+    if (tick < member_integer(world, "recorded_tick"))
+        json_put(page->model, "next_tick", json_integer(tick + 1));
+    /* Following stops by itself once there can be nothing new to see. */
+    json_put(page->model, "following",
+             json_boolean(page_parameter(page, "follow") && !page_parameter(page, "tick") &&
+                          text_equal(member_text(world, "status"), "live")));
+}
+
+status model_world(const page *page) {
+    int64_t tick = LATEST_TICK;
+    TRY(page_number(page, "tick", &tick));
+    TRY(page_put_world(page, page->id));
+    TRY(put_state(page, &tick));
+    put_steps(page, tick);
+
+    parameter world = {"world_id", page_digits(page, page->id)},
+              until = {"to", page_digits(page, tick)},
+              unit = {"unit", page_parameter(page, "unit")};
+    json_put(page->model, "wanted_unit", json_text(unit.value));
+    TRY(page_put_list(page, (page_table){"sessions", "sessions", PARAMETERS(world), SESSION_ROWS},
+                      page->model));
+    return page_put_list(page,
+                         (page_table){"events", "events",
+                                      PARAMETERS(world, until, unit, {"order", "desc"}),
+                                      EVENT_ROWS},
+                         page->model);
+}

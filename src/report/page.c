@@ -1,0 +1,125 @@
+/* What all pages share: parameters, links, and tables that are read a page at a time. */
+#include "report/page.h"
+
+#include "history/history.h"
+#include "report/formatter.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+const char *page_parameter(const page *page, const char *key) {
+    EACH (given, page->parameters)
+        if (text_equal(given->key, key) && given->value[0])
+            return given->value;
+    return NULL;
+}
+
+status page_number(const page *page, const char *key, int64_t *out) {
+    parameter given = {key, page_parameter(page, key)};
+    cell read = int_cell(*out);
+    if (given.value)
+        TRY(parameter_read(given, &whole_shape, page->arena, &read, page->error));
+    *out = read.integer;
+    return STATUS_OK;
+}
+
+const char *page_digits(const page *page, int64_t number) {
+    char digits[24];
+    snprintf(digits, sizeof digits, "%" PRId64, number);
+    return arena_text(page->arena, digits, strlen(digits));
+}
+
+status page_put_world(const page *page, int64_t world) {
+    json_t *row;
+    TRY(history_world(page->db, world, &row, page->error));
+    json_put(page->model, "world", row);
+    return STATUS_OK;
+}
+
+status page_put_session(const page *page) {
+    json_t *row;
+    TRY(history_session(page->db, page->id, &row, page->error));
+    json_put(page->model, "session", row);
+    return page_put_world(page, member_integer(row, "world_id"));
+}
+
+/* Adds to a query string that has its `?`. */
+static void put_parameter(buffer *link, parameter added) {
+    if (!added.value || !added.value[0])
+        return;
+    if (*array_last(*link) != '?')
+        array_push(*link, '&');
+    formatter_put_url(link, (bytes){(const uint8_t *)added.key, strlen(added.key)});
+    array_push(*link, '=');
+    formatter_put_url(link, (bytes){(const uint8_t *)added.value, strlen(added.value)});
+}
+
+/* A link to this page with a table moved to another place, or to its start. */
+static json_t *link_to(const page *page, parameter place, parameter owner) {
+    buffer link = {0};
+    array_push(link, '?');
+    EACH (given, page->parameters)
+        if (!text_equal(given->key, place.key) && !(owner.key && text_equal(given->key, owner.key)))
+            put_parameter(&link, *given);
+    if (place.value)
+        put_parameter(&link, owner);
+    put_parameter(&link, place);
+    return formatter_finish(&link);
+}
+
+static json_t *link_to_api(const page_table *table) {
+    static const char prefix[] = "/api/v1/";
+    buffer link = {0};
+    put_raw(&link, prefix, sizeof prefix - 1);
+    put_raw(&link, table->list, strlen(table->list));
+    array_push(link, '?');
+    EACH (filter, table->filters)
+        put_parameter(&link, *filter);
+    return formatter_finish(&link);
+}
+
+static const char *cursor_of(const page *page, const page_table *table) {
+    if (!table->owner.key)
+        return page_parameter(page, table->key);
+    const char *owner = page_parameter(page, table->owner.key);
+    return owner && text_equal(owner, table->owner.value) ? page_parameter(page, table->key) : NULL;
+}
+
+status page_put_list(const page *page, page_table table, json_t *into) {
+    const char *cursor = cursor_of(page, &table);
+    parameter *asked = TAKE(page->arena, parameter, table.filters.count + 2);
+    uint32_t count = 0;
+    EACH (filter, table.filters)
+        if (filter->value)
+            asked[count++] = *filter;
+    asked[count++] = (parameter){"limit", page_digits(page, table.limit)};
+    if (cursor)
+        asked[count++] = (parameter){"cursor", cursor};
+
+    json_t *found;
+    TRY(list_get(page->db, table.list, (parameter_list){asked, count}, &found, page->error));
+    parameter next = {table.key, member_text(found, "next")}, first = {table.key};
+    json_put(found, "next", next.value ? link_to(page, next, table.owner) : json_null());
+    json_put(found, "first", cursor ? link_to(page, first, table.owner) : json_null());
+    json_put(found, "api", link_to_api(&table));
+    json_put(into, table.key, found);
+    return STATUS_OK;
+}
+
+status page_put_slice(const page *page, const char *key, const json_t *all, int64_t limit) {
+    int64_t total = (int64_t)json_array_size(all), start = 0;
+    TRY(page_number(page, key, &start));
+    if (start >= total) /* the array may have shrunk since the link was made */
+        start = MAX(total - limit, 0);
+    int64_t end = MIN(start + limit, total);
+    json_t *items = json_array();
+    for (int64_t i = start; i < end; i++)
+        json_array_append(items, json_array_get(all, (size_t)i));
+    parameter next = {key, page_digits(page, end)}, first = {key}, no_owner = {0};
+    json_put(page->model, key,
+             json_pack("{so sb sI sI sI so? so?}", "items", items, "cut", end - start < total,
+                       "total", (json_int_t)total, "from", (json_int_t)start + 1, "to",
+                       (json_int_t)end, "next", end < total ? link_to(page, next, no_owner) : NULL,
+                       "first", start ? link_to(page, first, no_owner) : NULL));
+    return STATUS_OK;
+}

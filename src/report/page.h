@@ -1,0 +1,52 @@
+/* A page in the making: what was asked for, and the model that its template will be filled from.
+ *
+ * Every table in a model is bounded, whatever the size of the world. A table is
+ * `{items, next, first}`, where the last two are links to other pages of it, or null. A table keeps
+ * its place in a query parameter, so paging one leaves the others where they were. */
+#pragma once
+
+#include "history/list.h"
+
+typedef struct {
+    database *db;
+    int64_t id, tick; /* from the path */
+    parameter_list parameters;
+    arena *arena;
+    json_t *model;
+    error *error;
+} page;
+
+/* A parameter's value. An empty one, as a blank form field sends, is NULL like a missing one. */
+const char *page_parameter(const page *page, const char *key);
+/* A parameter that is a whole number. `*out` is left alone if it isn't given. */
+status page_number(const page *page, const char *key, int64_t *out);
+/* A number as a parameter's value, in the page's arena. */
+const char *page_digits(const page *page, int64_t number);
+
+/* Puts in the model that world's row, as `world`. */
+status page_put_world(const page *page, int64_t world);
+/* Puts in the model the session of the page's id, as `session`, and its world. */
+status page_put_session(const page *page);
+
+typedef struct {
+    const char *key;        /* the table's name in the model, and its cursor's parameter */
+    const char *list;       /* as in list_kinds */
+    parameter_list filters; /* those whose value is NULL are left out */
+    int64_t limit;
+    /* For tables that share a key: the cursor is this one's only if the page has this parameter. */
+    parameter owner;
+} page_table;
+
+/* Puts one page of a list in `into`. The table also has `api`, the address of the same rows. */
+status page_put_list(const page *page, page_table table, json_t *into);
+/* Puts in the model one page of an array, whose offset is the parameter `key`. The table also has
+ * `total`, the numbers of its rows `from` and `to`, and `cut` if those aren't all. */
+status page_put_slice(const page *page, const char *key, const json_t *all, int64_t limit);
+
+static inline int64_t member_integer(const json_t *object, const char *key) {
+    return json_integer_value(json_object_get(object, key));
+}
+
+static inline const char *member_text(const json_t *object, const char *key) {
+    return json_string_value(json_object_get(object, key));
+}
