@@ -13,7 +13,8 @@ COMMANDS = {
     "strike": command("actor", typed("attack", damage=12, period=0.3), required_range=2),
     "mend": command("actor", typed("heal", amount=12, period=0.3), required_range=2),
 }
-AT_X = ["approach", "tail", "strike", "mend"]
+JOURNEYS = [order("walk", location=[9, 0]), order("guard", location=[9, 0]),
+            *(order(name, "x") for name in ["approach", "tail", "strike", "mend"])]
 
 
 def runner(id="a", x=0, speed=10, **fields):
@@ -127,10 +128,17 @@ def test_follow_without_a_target_takes_the_context_and_else_the_squads_first(fie
     assert world.state("actors", "position")[2:] == [[1, 0, 0], [-1, 0, 0]]
 
 
-def test_follow_fails_with_nobody_to_follow(field):
+def test_follow_cannot_start_with_nobody_to_follow(field):
     world = field([runner()])
+    assert world.tick(order("escort")) == ["started"]
+    assert world.endings() == [("a", "failed", "start_failed")]
+
+
+def test_follow_fails_when_it_loses_its_leader(field):
+    world = field([actor("first", 9, squad="band"), runner(squad="band")])
     world.tick(order("escort"))
-    assert world.endings() == [("a", "failed", "no_leader")]
+    world.do("update", id="a", squad=None)
+    assert ended(world) == [(2, "failed", "no_leader")]
 
 
 def test_attack_closes_then_strikes_each_period_until_the_target_falls(field):
@@ -201,18 +209,44 @@ def test_with_nothing_to_do_a_command_ends_on_the_spot(field, name, target, endi
         [0, 0, 0], [target["attributes"]["health"]])
 
 
-@pytest.mark.parametrize("request_", [
-    order("walk", location=[9, 0]), order("guard", location=[9, 0]),
-    *(order(name, "x") for name in AT_X),
-], ids=lambda each: each["command"])
-@pytest.mark.parametrize("unit, reason", [
-    (actor("a"), "immobile"), (runner(speed=-1), "immobile"),
-    (runner(tags=["State.Dead"]), "unit_dead"),
-], ids=["no speed", "negative speed", "dead"])
-def test_a_unit_that_cannot_get_there_fails(field, request_, unit, reason):
+@pytest.mark.parametrize("request_", JOURNEYS, ids=lambda each: each["command"])
+@pytest.mark.parametrize("unit", [actor("a"), runner(speed=-1), runner(tags=["State.Dead"])],
+                         ids=["no speed", "negative speed", "dead"])
+def test_a_unit_that_cannot_get_there_fails_as_it_starts(field, request_, unit):
+    """C3. The `cancel` finds it idle already."""
     world = field([unit, body(9)])
+    assert world.tick(request_, op("cancel", unit="a")) == ["started", "no_change"]
+    assert world.events("command_started", "execution") == [1]
+    assert world.endings() == [("a", "failed", "start_failed")]
+    assert world.actor("a")["position"] == [0, 0, 0]
+
+
+@pytest.mark.parametrize("request_", JOURNEYS, ids=lambda each: each["command"])
+@pytest.mark.parametrize("loss, reason", [
+    ({"attributes": {"speed": 0}}, "immobile"), ({"attributes": {"speed": -1}}, "immobile"),
+    ({"tags": ["State.Dead"]}, "unit_dead"),
+], ids=["no speed", "negative speed", "dead"])
+def test_a_unit_that_is_stopped_on_the_way_fails_with_the_cause(field, request_, loss, reason):
+    world = field([runner(), body(9)])
     world.tick(request_)
-    assert (world.endings(), world.actor("a")["position"]) == ([("a", "failed", reason)], [0, 0, 0])
+    world.do("update", id="a", **loss)
+    assert (ended(world), world.actor("a")["position"]) == ([(2, "failed", reason)], [1, 0, 0])
+
+
+def test_the_game_decides_what_the_dead_can_do_with_an_external_command(field):
+    world = field([runner(tags=["State.Dead"])])
+    world.tick(order("rest"))
+    assert world.orders() == ["rest"]
+
+
+def test_a_queued_command_that_cannot_start_drops_the_rest(field):
+    """C10"""
+    world = field(["a"])
+    world.tick(order("rest"), enqueue("walk", location=[9, 0]), enqueue("aura"))
+    world.complete("succeeded")
+    assert ended(world) == [(2, "succeeded", None), (2, "failed", "start_failed")]
+    assert (world.orders(), world.rows("requests", "command", result="dropped")) == (
+        [None], ["aura"])
 
 
 def test_an_immobile_unit_still_strikes_what_is_in_range(field):
@@ -236,9 +270,16 @@ def test_a_replaced_command_stops_moving_its_unit(field):
     assert world.actor("a")["position"] == [1, 0, 0]
 
 
-def test_a_session_retries_an_immobile_unit_only_after_it_has_cooled_down(field):
+def test_an_assignment_that_cannot_start_fails_at_once_and_cools_down(field):
     """E4"""
     world = field([actor("a", act="strike"), body(9)], session(["a"], ["x"], interval=0.1))
+    assert [each["type"] for each in world.reply["events"]] == [
+        "session_started", "command_started", "assignment_started", "command_ended",
+        "assignment_ended"]
+    assert world.state("reservations") == []
     world.wait(25)
-    assert world.rows("executions", "start_tick", "end_tick", "reason") == [
-        (0, 1, "immobile"), (21, 22, "immobile")]
+    assert world.pairs("verdict") == ["cooling_down"]
+    assert world.rows("commits", "tick", "outcome") == [(0, "started"), (20, "started")]
+    assert world.rows("assignments", "start_tick", "end_tick", "end_reason") == [
+        (0, 0, "failed"), (20, 20, "failed")]
+    assert ended(world) == [(0, "failed", "start_failed"), (20, "failed", "start_failed")]
