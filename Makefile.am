@@ -177,6 +177,16 @@ libmuster_a_SOURCES = \
 	src/http/route.h \
 	src/http/server.c \
 	src/http/server.h \
+	src/report/formatter.c \
+	src/report/formatter.h \
+	src/report/model_evaluation.c \
+	src/report/model_session.c \
+	src/report/model_world.c \
+	src/report/models.h \
+	src/report/page.c \
+	src/report/page.h \
+	src/report/template.c \
+	src/report/template.h \
 	src/run/compare_chunks.c \
 	src/run/compare_rows.c \
 	src/run/difference.c \
@@ -266,6 +276,39 @@ EMBEDDED = \
 	sql/queries/lists.sql \
 	sql/queries/worlds.sql \
 	sql/views.sql \
+	www/icon.svg \
+	www/muster.css \
+	www/pages/error.html \
+	www/pages/evaluation.html \
+	www/pages/replay.html \
+	www/pages/session.html \
+	www/pages/world.html \
+	www/pages/worlds.html \
+	www/parts/aim.html \
+	www/parts/bar.html \
+	www/parts/batch.html \
+	www/parts/batch_advice.html \
+	www/parts/batch_result.html \
+	www/parts/capacity.html \
+	www/parts/command.html \
+	www/parts/end_reason.html \
+	www/parts/exports.html \
+	www/parts/foot.html \
+	www/parts/head.html \
+	www/parts/labels.html \
+	www/parts/more.html \
+	www/parts/narrowing.html \
+	www/parts/pairs.html \
+	www/parts/pool.html \
+	www/parts/request.html \
+	www/parts/roll.html \
+	www/parts/slice_range.html \
+	www/parts/state.html \
+	www/parts/state_export.html \
+	www/parts/step.html \
+	www/parts/top.html \
+	www/parts/world_name.html \
+	www/parts/world_status.html \
 	fixtures/skirmish.json
 
 nodist_libmuster_a_SOURCES = embedded.c
