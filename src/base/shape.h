@@ -20,7 +20,7 @@ typedef enum {
     SHAPE_OBJECT, /* a struct of `fields` */
     SHAPE_BOX,    /* a pointer to an `item`, or NULL */
     SHAPE_LIST,   /* LIST(item) */
-    SHAPE_MAP,    /* LIST(struct { const name *key; item value; }), in the order given */
+    SHAPE_MAP,    /* LIST(struct { const name *key; item value; }), by key unless `as_given` */
     SHAPE_CHOICE, /* a `choice` among the object shapes `choices`, named under the key `name` */
 } shape_kind;
 
@@ -61,6 +61,7 @@ struct shape {
     int64_t scale;
     int64_t min, max; /* a number's value, a text's bytes, or a list's items (max 0: any) */
     bool loose;       /* a point that may be out of range; a list that may be one bare item */
+    bool as_given;    /* a map whose order matters */
     bool only_bare;   /* an object that is always one of its bare fields, or null */
     /* What a table can't say. It runs after the parts were read, whatever they were read from. */
     status (*check)(const void *value, error *error);

@@ -68,7 +68,8 @@ status json_parse(bytes text, json_t **out, error *error) {
     enum json_error_code code = json_error_code(&fault);
     bool repeated = code == json_error_duplicate_key;
     error_set(error, STATUS_BAD_INPUT, repeated ? "repeated_key" : "bad_json",
-              "line %d, column %d: %s%s", fault.line, fault.column, fault.text,
+              "line %d, column %d: %s%s", fault.line, fault.column,
+              code == json_error_null_character ? "text can't hold \\u0000" : fault.text,
               code == json_error_invalid_utf8 ? "; JSON must be saved as UTF-8" : "");
     if (repeated)
         point_at(error, text, MIN((size_t)fault.position, text.size));

@@ -228,6 +228,12 @@ static status read_list(reading *job, const json_t *json, const shape *shape, an
     return STATUS_OK;
 }
 
+static int compare_keys(const void *a, const void *b) {
+    return strcmp((*(const name *const *)a)->text, (*(const name *const *)b)->text);
+}
+
+/* Entries are sorted, so that a file gives the same bytes and hashes however its keys were ordered.
+ */
 static status read_map(reading *job, const json_t *json, const shape *shape, any_list *map) {
     if (!json_is_object(json))
         return wrong_type(job, json, "an object");
@@ -244,6 +250,8 @@ static status read_map(reading *job, const json_t *json, const shape *shape, any
                          read_value(job, member, shape->item, (char *)entry + MAP_VALUE_OFFSET),
                          key));
     }
+    if (!shape->as_given)
+        qsort(map->items, map->count, size, compare_keys);
     return STATUS_OK;
 }
 

@@ -133,9 +133,13 @@ static void keep_up(host *host, int64_t unused) {
     while (host_sleep(host, UPKEEP_US)) {
         id_array ids = known_worlds(host);
         EACH (id, ids) {
-            live *entered = host_enter(host, *id);
-            tend(entered);
-            host_leave(entered);
+            live *held = hold(host, *id);
+            held->flush_wanted = true;
+            if (turns_try(&held->turns)) { /* a busy world flushes itself, and holds up no other */
+                tend(held);
+                turns_pass(&held->turns);
+            }
+            release(held);
         }
         array_free(ids);
     }

@@ -142,6 +142,8 @@ status live_commit(live *live, error *error) {
     json_object_clear(live->uncommitted_plugins);
     live->uncommitted.count = 0;
     arena_reset(&live->uncommitted_bytes);
+    if (live->flush_wanted)
+        live_flush(live);
     return STATUS_OK;
 }
 
@@ -213,6 +215,7 @@ status live_advance(live *live, int64_t until, error *error) {
 }
 
 void live_flush(live *live) {
+    live->flush_wanted = false;
     if (live->world && recorder_is_behind(live->recorder))
         bulk_submit(live->host->bulk, recorder_flush(live->recorder), &live->receipt);
 }

@@ -1,8 +1,8 @@
 /* One world in the host's care.
  *
- * Everything but `users` belongs to whoever holds its turn. Its engine state is only a cache of the
- * record: whenever a write fails it is thrown away, and rebuilt from the last checkpoint and the
- * journal when it is next needed. */
+ * Everything but `users` and `flush_wanted` belongs to whoever holds its turn. Its engine state is
+ * only a cache of the record: whenever a write fails it is thrown away, and rebuilt from the last
+ * checkpoint and the journal when it is next needed. */
 #pragma once
 
 #include "run/host.h"
@@ -17,6 +17,7 @@ typedef struct {
     int64_t id;
     unsigned users; /* under the host's mutex */
     turns turns;
+    atomic_bool flush_wanted; /* by upkeep, at the next commit */
     receipt receipt;
     int64_t used_us;    /* when it last played or was loaded */
     bool needs_rebuild; /* it was thrown away with facts unwritten */

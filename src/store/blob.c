@@ -3,8 +3,8 @@
 #include <zstd.h>
 
 enum {
-    CONTENT_MAX = 1 << 30
-};
+    CONTENT_MAX = UINT32_MAX / 2
+}; /* all that a buffer holds, so whatever was packed unpacks */
 
 void blob_pack(packer *packer, bytes content, buffer *out) {
     if (!packer->context) {

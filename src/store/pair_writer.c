@@ -5,7 +5,7 @@
 #include "store/pair_layout.h"
 
 enum {
-    CELLS_MAX = 2200000
+    CELLS_MAX = 2300000
 }; /* lanes times frames: 32 evaluations of 256 x 256 fit */
 
 typedef struct {
@@ -65,29 +65,62 @@ size_t pair_writer_size(const pair_writer *writer) {
     return writer ? writer->arena.size : 0;
 }
 
+static uint64_t hash_of(const slot *key) {
+    return hash_mix(name_hash(key->actor) + 3 * name_hash(key->source_tag) +
+                    2 * (uint64_t)key->occurrence + key->located);
+}
+
+static uint32_t look_up(const slots *slots, const slot *wanted) {
+    index_probe probe = index_find(&slots->index, hash_of(wanted));
+    for (uint32_t at; (at = index_next(&probe)) != NO_INDEX;) {
+        const slot *known = &slots->all.items[at];
+        if (known->actor == wanted->actor && known->source_tag == wanted->source_tag &&
+            known->located == wanted->located && known->occurrence == wanted->occurrence)
+            return at;
+    }
+    return NO_INDEX;
+}
+
+static uint32_t find_slot(slots *slots, slot wanted) {
+    uint32_t at = look_up(slots, &wanted);
+    if (at != NO_INDEX)
+        return at;
+    index_add(&slots->index, hash_of(&wanted), slots->all.count);
+    array_push(slots->all, wanted);
+    return slots->all.count - 1;
+}
+
+/* About how many lanes a table would add. Unless `closely`, it takes everything in it to be new. */
+static uint64_t lanes_to_add(const stream *batch, const pair_table *table, bool closely) {
+    uint64_t targets = 0, lanes = 0, known = batch->targets.all.count;
+    EACH (column, table->targets)
+        targets += !closely || look_up(&batch->targets, &(slot){column->actor, column->source_tag,
+                                                                column->located}) == NO_INDEX;
+    targets = MAX(targets, table->targets.count - MIN(known, table->targets.count));
+    EACH (row, table->units) {
+        uint32_t at = closely ? look_up(&batch->units, &(slot){.actor = row->id}) : NO_INDEX;
+        uint64_t width = row->count && table->column[row->first] ? known + targets : 1;
+        lanes += at == NO_INDEX ? width + UNIT_FIELDS
+                                : width - MIN(width, batch->units.all.items[at].width);
+    }
+    return lanes + targets * TARGET_FIELDS;
+}
+
+static bool has_room(const pair_writer *writer, const evaluation *evaluation, bool closely) {
+    uint64_t lanes = writer->lanes;
+    for (uint32_t i = 0; i < writer->batches.count; i++)
+        lanes +=
+            lanes_to_add(&writer->batches.items[i], &evaluation->batches.items[i].pairs, closely);
+    return lanes * (writer->frames + 1) <= CELLS_MAX;
+}
+
 bool pair_writer_takes(const pair_writer *writer, const evaluation *evaluation) {
-    if (writer->frames == PAIR_FRAMES_MAX || writer->lanes * (writer->frames + 1) > CELLS_MAX ||
-        writer->batches.count != evaluation->batches.count)
+    if (writer->frames == PAIR_FRAMES_MAX || writer->batches.count != evaluation->batches.count)
         return false;
     for (uint32_t i = 0; i < writer->batches.count; i++)
         if (writer->batches.items[i].name != evaluation->batches.items[i].name)
             return false;
-    return true;
-}
-
-static uint32_t find_slot(slots *slots, slot wanted) {
-    uint64_t hash = hash_mix(name_hash(wanted.actor) + 3 * name_hash(wanted.source_tag) +
-                             2 * (uint64_t)wanted.occurrence + wanted.located);
-    index_probe probe = index_find(&slots->index, hash);
-    for (uint32_t at; (at = index_next(&probe)) != NO_INDEX;) {
-        const slot *known = &slots->all.items[at];
-        if (known->actor == wanted.actor && known->source_tag == wanted.source_tag &&
-            known->located == wanted.located && known->occurrence == wanted.occurrence)
-            return at;
-    }
-    index_add(&slots->index, hash, slots->all.count);
-    array_push(slots->all, wanted);
-    return slots->all.count - 1;
+    return has_room(writer, evaluation, false) || has_room(writer, evaluation, true);
 }
 
 static uint32_t find_target_slot(slots *slots, const target_column *column, uint32_t frame) {

@@ -127,7 +127,7 @@ static void note_added(recorder *recorder, open_chunk *chunk, size_t size_before
 
 static void add_tracks(recorder *recorder, const world *world) {
     open_chunk *chunk = chunk_of(recorder, 0);
-    if (chunk->tracks && track_writer_full(chunk->tracks))
+    if (chunk->tracks && !track_writer_takes(chunk->tracks, world))
         seal(recorder, chunk);
     size_t before = chunk_size(chunk);
     if (!chunk->tracks) {

@@ -52,11 +52,6 @@ void track_writer_destroy(track_writer *writer) {
     free(writer);
 }
 
-bool track_writer_full(const track_writer *writer) {
-    uint64_t lanes = 3 * (uint64_t)writer->actors.count + 2 * (uint64_t)writer->attributes.count;
-    return writer->frames == TRACK_FRAMES_MAX || lanes * (writer->frames + 1) > CELLS_MAX;
-}
-
 size_t track_writer_size(const track_writer *writer) {
     if (!writer)
         return 0;
@@ -68,6 +63,25 @@ size_t track_writer_size(const track_writer *writer) {
 static int compare_number(const void *number, const void *slot) {
     int64_t a = *(const int64_t *)number, b = ((const actor_slot *)slot)->number;
     return (a > b) - (a < b);
+}
+
+static actor_slot *find_slot(const track_writer *writer, const actor *actor) {
+    return writer->actors.count ? bsearch(&actor->number, writer->actors.items,
+                                          writer->actors.count, sizeof(actor_slot), compare_number)
+                                : NULL;
+}
+
+/* A new lane is laid out for every frame of the chunk, those before it too. */
+bool track_writer_takes(const track_writer *writer, const world *world) {
+    uint64_t lanes = 3 * (uint64_t)writer->actors.count + 2 * (uint64_t)writer->attributes.count;
+    EACH (changed, world->facts.changed) {
+        if (!((*changed)->changed & CHANGED_ATTRIBUTES))
+            continue;
+        const actor_slot *slot = find_slot(writer, *changed);
+        lanes += (slot ? 0 : 3) +
+                 2 * (uint64_t)((*changed)->attributes.count - (slot ? slot->attributes.count : 0));
+    }
+    return writer->frames < TRACK_FRAMES_MAX && lanes * (writer->frames + 1) <= CELLS_MAX;
 }
 
 static void add_attributes(track_writer *writer, actor_slot *slot, const actor *actor) {
@@ -86,10 +100,7 @@ static void add_attributes(track_writer *writer, actor_slot *slot, const actor *
 
 /* Actors first change by spawning, so new ones come in spawn order. */
 static void add_actor(track_writer *writer, const actor *actor, unsigned changed) {
-    actor_slot *slot = writer->actors.count
-                           ? bsearch(&actor->number, writer->actors.items, writer->actors.count,
-                                     sizeof(actor_slot), compare_number)
-                           : NULL;
+    actor_slot *slot = find_slot(writer, actor);
     if (actor->gone) {
         if (slot)
             slot->end = writer->frames;

@@ -23,7 +23,8 @@ typedef struct track_writer track_writer;
 track_writer *track_writer_create(void);
 void track_writer_destroy(track_writer *writer);
 
-bool track_writer_full(const track_writer *writer);
+/* Whether there is room for the tick that the world has just played. */
+bool track_writer_takes(const track_writer *writer, const world *world);
 /* Adds the tick that the world has just played, which must follow the last one added. */
 void track_writer_add(track_writer *writer, const world *world);
 

@@ -21,6 +21,14 @@ void turns_take(turns *turns) {
     pthread_mutex_unlock(&turns->mutex);
 }
 
+bool turns_try(turns *turns) {
+    pthread_mutex_lock(&turns->mutex);
+    bool vacant = turns->next_ticket == turns->serving;
+    turns->next_ticket += vacant;
+    pthread_mutex_unlock(&turns->mutex);
+    return vacant;
+}
+
 void turns_pass(turns *turns) {
     pthread_mutex_lock(&turns->mutex);
     turns->serving++;

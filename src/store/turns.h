@@ -15,6 +15,8 @@ typedef struct {
 void turns_init(turns *turns);
 void turns_free(turns *turns);
 void turns_take(turns *turns);
+/* Takes the turn only if nobody has it. */
+bool turns_try(turns *turns);
 void turns_pass(turns *turns);
 
 /* For the holder: whether another thread waits. */

@@ -53,8 +53,9 @@ def rewrite_blob(db, table, where, change):
 
 
 def flip_middle(data):
+    """Several bytes, since one bit of a zstd frame may leave its content as it was."""
     middle = len(data) // 2
-    return data[:middle] + bytes([data[middle] ^ 0x10]) + data[middle + 1:]
+    return data[:middle] + bytes(b ^ 0xff for b in data[middle:middle + 8]) + data[middle + 8:]
 
 
 @both_epochs

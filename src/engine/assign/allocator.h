@@ -46,8 +46,8 @@ typedef struct {
     int64_t *left;         /* by group */
 } allowance;
 
-/* Picks greedily among the buckets whose load is under `round`. `allowance` may be NULL. */
-void greedy_take(allocation *allocation, int32_t round, const allowance *allowance);
+/* Picks greedily.  `allowance` may be NULL. */
+void greedy_take(allocation *allocation, const allowance *allowance);
 
 extern const shape allocator_shape;
 extern const shape greedy_allocator, spread_allocator, optimal_allocator, quota_allocator;

@@ -41,20 +41,20 @@ static void pop(heap *heap) {
     sift_down(heap, 0);
 }
 
-/* Whether a pair is a candidate whose bucket has room, and a load under the round's. */
-static bool admitted(const allocation *job, uint32_t pair, int32_t round) {
+/* Whether a pair is a candidate whose bucket has room. */
+static bool admitted(const allocation *job, uint32_t pair) {
     uint32_t bucket = job->bucket[pair];
-    return bucket != NO_INDEX && job->room[bucket] > 0 && job->load[bucket] < round;
+    return bucket != NO_INDEX && job->room[bucket] > 0;
 }
 
-static heap first_choices(const allocation *job, int32_t round) {
+static heap first_choices(const allocation *job) {
     heap best = {TAKE(job->scratch, entry, job->units), 0};
     for (uint32_t unit = 0; unit < job->units; unit++) {
         const unit_row *row = &job->rows[unit];
         entry top = {0, unit};
         if (job->pick[unit] == NO_INDEX)
             for (uint32_t pair = row->first; pair < row->first + row->count; pair++)
-                if (admitted(job, pair, round))
+                if (admitted(job, pair))
                     top.key = MAX(top.key, entry_of(job, unit, pair).key);
         if (top.key)
             best.items[best.count++] = top;
@@ -64,28 +64,28 @@ static heap first_choices(const allocation *job, int32_t round) {
 }
 
 /* Brings a unit's best remaining candidate to the top of `rest`, which is built on first use. */
-static void next_choice(const allocation *job, uint32_t unit, heap *rest, int32_t round) {
+static void next_choice(const allocation *job, uint32_t unit, heap *rest) {
     const unit_row *row = &job->rows[unit];
     if (!rest->items) {
         rest->items = TAKE(job->scratch, entry, row->count);
         for (uint32_t pair = row->first; pair < row->first + row->count; pair++)
-            if (admitted(job, pair, round))
+            if (admitted(job, pair))
                 rest->items[rest->count++] = entry_of(job, unit, pair);
         heapify(rest);
     }
-    while (rest->count && !admitted(job, pair_of(rest->items[0]), round))
+    while (rest->count && !admitted(job, pair_of(rest->items[0])))
         pop(rest);
 }
 
-void greedy_take(allocation *job, int32_t round, const allowance *allowance) {
+void greedy_take(allocation *job, const allowance *allowance) {
     arena_mark mark = arena_here(job->scratch);
-    heap best = first_choices(job, round), *rests = TAKE(job->scratch, heap, job->units);
+    heap best = first_choices(job), *rests = TAKE(job->scratch, heap, job->units);
     while (best.count) {
         uint32_t unit = best.items[0].unit, pair = pair_of(best.items[0]);
         int64_t *left = allowance && allowance->group[unit] != NO_INDEX
                             ? &allowance->left[allowance->group[unit]]
                             : &(int64_t){1};
-        if (!*left || admitted(job, pair, round)) {
+        if (!*left || admitted(job, pair)) {
             if (*left) {
                 --*left;
                 allocation_pick(job, unit, pair);
@@ -93,7 +93,7 @@ void greedy_take(allocation *job, int32_t round, const allowance *allowance) {
             pop(&best);
             continue;
         }
-        next_choice(job, unit, &rests[unit], round);
+        next_choice(job, unit, &rests[unit]);
         if (rests[unit].count) {
             best.items[0] = rests[unit].items[0];
             sift_down(&best, 0);
@@ -106,26 +106,79 @@ void greedy_take(allocation *job, int32_t round, const allowance *allowance) {
 
 static void allocate_greedy(const muster_call *call, allocation *job) {
     (void)call;
-    greedy_take(job, INT32_MAX, NULL);
+    greedy_take(job, NULL);
 }
 
-/* The first round that would admit anything, or 0. Rounds before it would pick nothing. */
-static int32_t next_round(const allocation *job) {
-    int32_t lightest = INT32_MAX;
-    for (uint32_t unit = 0; unit < job->units; unit++) {
-        const unit_row *row = &job->rows[unit];
-        if (job->pick[unit] == NO_INDEX)
-            for (uint32_t pair = row->first; pair < row->first + row->count; pair++)
-                if (admitted(job, pair, lightest))
-                    lightest = job->load[job->bucket[pair]];
+static heap *candidates_by_bucket(const allocation *job) {
+    heap *heaps = TAKE(job->scratch, heap, job->buckets);
+    for (int pass = 0; pass < 2; pass++) {
+        for (uint32_t unit = 0; unit < job->units; unit++) {
+            for (uint32_t pair = job->rows[unit].first;
+                 pair < job->rows[unit].first + job->rows[unit].count; pair++) {
+                heap *own = admitted(job, pair) ? &heaps[job->bucket[pair]] : NULL;
+                if (own && pass)
+                    own->items[own->count] = entry_of(job, unit, pair);
+                if (own)
+                    own->count++;
+            }
+        }
+        for (uint32_t bucket = 0; bucket < job->buckets; bucket++) {
+            if (pass)
+                heapify(&heaps[bucket]);
+            else
+                heaps[bucket] = (heap){TAKE(job->scratch, entry, heaps[bucket].count), 0};
+        }
     }
-    return lightest == INT32_MAX ? 0 : lightest + 1;
+    return heaps;
 }
 
+/* Brings a bucket's best free unit to the top, and says whether the bucket can still take one. */
+static bool has_taker(const allocation *job, heap *candidates, uint32_t bucket) {
+    while (candidates->count && job->pick[candidates->items[0].unit] != NO_INDEX)
+        pop(candidates);
+    return candidates->count && job->room[bucket] > 0;
+}
+
+static void take_round(allocation *job, heap *heaps, heap *best, int32_t round) {
+    heapify(best);
+    while (best->count) {
+        entry top = best->items[0];
+        uint32_t bucket = job->bucket[pair_of(top)];
+        if (job->pick[top.unit] == NO_INDEX)
+            allocation_pick(job, top.unit, pair_of(top));
+        if (job->load[bucket] < round && has_taker(job, &heaps[bucket], bucket)) {
+            best->items[0] = heaps[bucket].items[0];
+            sift_down(best, 0);
+        } else {
+            pop(best);
+        }
+    }
+}
+
+/* There may be a round for every unit, so a round must cost only as much as the buckets that are in
+ * it. Here the heap holds each bucket's best candidate, and rounds that would admit none are
+ * skipped. */
 static void allocate_spread(const muster_call *call, allocation *job) {
     (void)call;
-    for (int32_t round; (round = next_round(job));)
-        greedy_take(job, round, NULL);
+    heap *heaps = candidates_by_bucket(job), best = {TAKE(job->scratch, entry, job->buckets), 0};
+    uint32_t *open = TAKE(job->scratch, uint32_t, job->buckets), count = job->buckets;
+    for (uint32_t bucket = 0; bucket < count; bucket++)
+        open[bucket] = bucket;
+    while (count) {
+        int32_t lightest = INT32_MAX - 1;
+        uint32_t kept = 0;
+        for (uint32_t i = 0; i < count; i++) {
+            if (has_taker(job, &heaps[open[i]], open[i])) {
+                lightest = MIN(lightest, job->load[open[i]]);
+                open[kept++] = open[i];
+            }
+        }
+        count = kept;
+        for (uint32_t i = 0; i < count; i++)
+            if (job->load[open[i]] == lightest)
+                best.items[best.count++] = heaps[open[i]].items[0];
+        take_round(job, heaps, &best, lightest + 1);
+    }
 }
 
 const shape greedy_allocator = {

@@ -3,7 +3,8 @@
 #include "engine/world/actor.h"
 
 enum {
-    ROLES_MAX = 64
+    ROLES_MAX = 64,
+    STEPWISE_TRIES = 8
 };
 
 typedef struct {
@@ -37,31 +38,40 @@ static uint32_t take_for_total(const quota *settings, const uint32_t *group, uin
             limit->has_ratio ? (limit->ratio * total + AMOUNT_SCALE - 1) / AMOUNT_SCALE : INT64_MAX;
         left[i] = limit->has_max ? MIN(limit->max, share) : share;
     }
-    greedy_take(job, INT32_MAX, &(allowance){group, left});
+    greedy_take(job, &(allowance){group, left});
     uint32_t picked = 0;
     for (uint32_t unit = 0; unit < job->units; unit++)
         picked += job->pick[unit] != NO_INDEX;
     return picked;
 }
 
-/* A ratio is a share of a total that isn't known until the picking is done. So it is tried on
- * copies, from every unit down, until a total is reached that the picks bear out. */
+static uint32_t try_total(const quota *settings, const uint32_t *group, uint32_t total,
+                          const allocation *job) {
+    arena_mark mark = arena_here(job->scratch);
+    allocation trial = *job;
+    trial.room = arena_copy(job->scratch, job->room, job->buckets, sizeof *job->room);
+    trial.load = arena_copy(job->scratch, job->load, job->buckets, sizeof *job->load);
+    trial.pick = arena_copy(job->scratch, job->pick, job->units, sizeof *job->pick);
+    uint32_t picked = take_for_total(settings, group, total, &trial);
+    arena_rewind(job->scratch, mark);
+    return picked;
+}
+
+/* A ratio is a share of a total that isn't known until the picking is done. So totals are tried on
+ * copies, from every unit down, for the largest that the picks bear out. That is usually the second
+ * or third tried; if it isn't soon found, the rest of the way is halved. */
 static void allocate_quota(const muster_call *call, allocation *job) {
     const uint32_t *group = group_units(call->settings, job);
-    uint32_t total = job->units;
-    for (;;) {
-        arena_mark mark = arena_here(job->scratch);
-        allocation trial = *job;
-        trial.room = arena_copy(job->scratch, job->room, job->buckets, sizeof *job->room);
-        trial.load = arena_copy(job->scratch, job->load, job->buckets, sizeof *job->load);
-        trial.pick = arena_copy(job->scratch, job->pick, job->units, sizeof *job->pick);
-        uint32_t picked = take_for_total(call->settings, group, total, &trial);
-        arena_rewind(job->scratch, mark);
+    uint32_t low = 0, high = job->units;
+    for (int tries = 0; low < high; tries++) {
+        uint32_t total = tries < STEPWISE_TRIES ? high : (low + high + 1) / 2;
+        uint32_t picked = try_total(call->settings, group, total, job);
         if (picked >= total)
-            break;
-        total = picked;
+            low = total;
+        else
+            high = MAX(picked, low);
     }
-    take_for_total(call->settings, group, total, job);
+    take_for_total(call->settings, group, low, job);
 }
 
 static status check_role_quota(const void *value, error *error) {

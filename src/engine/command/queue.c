@@ -17,6 +17,8 @@ static op_result start(world *world, const order *order, const session *issuer) 
         .session_number = issuer ? issuer->number : 0,
     };
     actor_touch(world, unit, CHANGED_ORDERS);
+    if (order->target)
+        order->target->pursuers++;
     array_push(world->facts.executions, facts_of_execution(&unit->current));
     facts_event(world, EVENT_COMMAND_STARTED,
                 (event){order->request, .execution = unit->current.number,
@@ -38,6 +40,8 @@ static void stop(world *world, actor *unit, command_result result, const name *r
     executor_cancel(world, unit);
     execution ended = unit->current;
     const name *word = world_word(world, command_result_words[result]);
+    if (ended.target)
+        ended.target->pursuers--;
     unit->current = (execution){0};
     unit->last = (last_result){ended.number, ended.request.command, reason, result};
     actor_touch(world, unit, CHANGED_ORDERS);

@@ -136,8 +136,8 @@ static void step(world *world, director *running) {
 
 void directors_step(world *world) {
     /* A signal that a transition sets off waits for the next step, so that every director sees it.
-     */
-    world->signals_due = world->signals.count;
+     * So does one of tick 0, on which they only enter their first states. */
+    world->signals_due = world->tick ? world->signals.count : 0;
     EACH (running, world->directors)
         step(world, running);
     world->signals.count -= world->signals_due;

@@ -61,12 +61,14 @@ static op_result apply_wave(world *world, const void *fields) {
     }
     if (count <= 0)
         return (op_result){.result = RESULT_NO_CHANGE};
-    if (world->actors.count + count > ACTORS_MAX)
-        return op_rejected(world, "too_many_actors");
+    int64_t bytes = actor_measure(&spec);
+    const char *fault = actor_limit_fault(world, count, bytes);
+    if (fault)
+        return op_rejected(world, fault);
     for (point centre = spec.position; count; count--) {
         spec.id = next_id(world, given->prefix);
         spec.position = scatter(world, centre, given->scatter);
-        actor_spawn(world, &spec);
+        actor_spawn(world, &spec, bytes);
     }
     return OP_OK;
 }
@@ -87,7 +89,7 @@ static const field wave_fields[] = {
 };
 const op_kind spawn_wave_op = {{OBJECT("spawn_wave", wave, wave_fields),
                                 .help = "Adds several actors, or is `no_change`. Rejected as "
-                                        "`unknown_archetype` or `too_many_actors`."},
+                                        "`unknown_archetype` or a limit."},
                                apply_wave,
                                ABOUT_NOTHING};
 

@@ -30,11 +30,26 @@ void actor_set_resolvers(actor *actor, const choice_list *resolvers) {
     definition_replace(&actor->resolvers, &resolvers_shape, resolvers->count ? resolvers : NULL);
 }
 
-actor *actor_spawn(world *world, const actor_spec *spec) {
+int64_t actor_measure(const actor_spec *spec) {
+    buffer encoded = {0};
+    shape_encode_for_hash(&encoded, &archetype_shape, spec);
+    int64_t bytes = encoded.count;
+    array_free(encoded);
+    return bytes;
+}
+
+const char *actor_limit_fault(const world *world, int64_t count, int64_t bytes) {
+    if (world->actors.count + count > ACTORS_MAX)
+        return "too_many_actors";
+    return world->actor_bytes + count * bytes > ACTORS_MAX_BYTES ? "actors_too_large" : NULL;
+}
+
+actor *actor_spawn(world *world, const actor_spec *spec, int64_t bytes) {
     actor *spawned = NEW(actor);
     *spawned = (actor){
         .id = spec->id,
         .number = ++world->spawned,
+        .spawned_bytes = bytes,
         .position = spec->position,
         .team = spec->team,
         .own_team = spec->team,
@@ -47,6 +62,7 @@ actor *actor_spawn(world *world, const actor_spec *spec) {
         .has_desired_location = spec->has_desired_location == GIVEN,
         .intents = definition_create(&intents_shape, &spec->intents),
     };
+    world->actor_bytes += bytes;
     actor_enter(world, spawned);
     actor_touch(world, spawned, CHANGED_ALL);
     EACH (tag, spec->tags)
@@ -63,15 +79,16 @@ void actor_despawn(world *world, actor *actor) {
     actor_touch(world, actor, CHANGED_ALL);
     set_bearer(world, actor->id, NULL);
     array_remove_value(world->actors, actor);
+    world->actor_bytes -= actor->spawned_bytes;
     team_release(world, actor);
-    EACH (other, world->actors)
-        actor_judge(*other, (judgement){.target = actor->number});
+    for (uint32_t i = 0; world->any_judgements && i < world->actors.count; i++)
+        actor_judge(world->actors.items[i], (judgement){.target = actor->number});
 
     sessions_check_contexts(world);
     queue_abandon(world, actor);
-    EACH (other, world->actors)
-        if ((*other)->current.target == actor)
-            queue_end_unfit(world, *other, "target_lost");
+    for (uint32_t i = 0; actor->pursuers && i < world->actors.count; i++)
+        if (world->actors.items[i]->current.target == actor)
+            queue_end_unfit(world, world->actors.items[i], "target_lost");
 }
 
 void actor_destroy(actor *actor) {

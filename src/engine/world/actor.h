@@ -35,6 +35,8 @@ struct muster_actor {
     point desired_location;
     ARRAY(const name *) tags;
     ARRAY(attribute) attributes; /* never removed or reordered */
+    int64_t spawned_bytes;
+    uint32_t pursuers; /* how many executions are aimed at it */
     definition *intents;
     definition *resolvers; /* NULL if it lists none */
     actor *controller, *pawn;
@@ -49,8 +51,12 @@ struct muster_actor {
 
 /* Fills in what a spec's archetype supplies. False if that isn't defined. */
 bool actor_apply_archetype(const world *world, actor_spec *spec);
+/* What an actor counts for against ACTORS_MAX_BYTES. */
+int64_t actor_measure(const actor_spec *spec);
+/* The limit that so many more actors of that size would pass, or NULL. */
+const char *actor_limit_fault(const world *world, int64_t count, int64_t bytes);
 /* Adds an actor last in spawn order. Its id must be free. */
-actor *actor_spawn(world *world, const actor_spec *spec);
+actor *actor_spawn(world *world, const actor_spec *spec, int64_t bytes);
 /* A4. The actor stays readable until the next tick. */
 void actor_despawn(world *world, actor *actor);
 void actor_destroy(actor *actor);

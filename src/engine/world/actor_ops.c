@@ -1,4 +1,5 @@
 /* The ops that add, change and remove actors. */
+#include "engine/sim/executor.h"
 #include "engine/world/state.h"
 
 static op_result apply_spawn(world *world, const void *fields) {
@@ -7,15 +8,17 @@ static op_result apply_spawn(world *world, const void *fields) {
         return op_rejected(world, "id_in_use");
     if (!actor_apply_archetype(world, &spec))
         return op_rejected(world, "unknown_archetype");
-    if (world->actors.count >= ACTORS_MAX)
-        return op_rejected(world, "too_many_actors");
-    actor_spawn(world, &spec);
+    int64_t bytes = actor_measure(&spec);
+    const char *fault = actor_limit_fault(world, 1, bytes);
+    if (fault)
+        return op_rejected(world, fault);
+    actor_spawn(world, &spec, bytes);
     return OP_OK;
 }
 
 const op_kind spawn_op = {
     {OBJECT("spawn", actor_spec, actor_fields),
-     .help = "Adds an actor. Rejected as `id_in_use`, `unknown_archetype` or `too_many_actors`."},
+     .help = "Adds an actor. Rejected as `id_in_use`, `unknown_archetype`, or a limit."},
     apply_spawn,
     ABOUT_ACTOR};
 
@@ -87,10 +90,10 @@ static op_result apply_update(world *world, const void *fields) {
     actor *changed = world_actor(world, change->id);
     if (!changed)
         return op_rejected(world, "unknown_actor");
-    const name *room[2 * TAGS_MAX + 1]; /* an executor may tag the fallen one past the limit */
+    const name *room[2 * TAGS_MAX + 1]; /* the tag of the fallen doesn't count */
     name_list tags = {room, 0};
     updated_tags(changed, change, &tags);
-    if (tags.count > MAX(TAGS_MAX, changed->tags.count))
+    if (tags.count - (find_tag(&tags, executor_dead_tag(world)) < tags.count) > TAGS_MAX)
         return op_rejected(world, "too_many_tags");
     if (count_attributes(changed, &change->attributes) >
         MAX(ATTRIBUTES_MAX, changed->attributes.count))
@@ -155,7 +158,7 @@ static op_result apply_move(world *world, const void *fields) {
     return result;
 }
 
-static const shape positions_shape = {MAP_OF(name_shape, loose_point_shape)};
+static const shape positions_shape = {MAP_OF(name_shape, loose_point_shape), .as_given = true};
 static const field move_fields[] = {
     {FIELD(move, positions, positions_shape), .required = true, .help = "New positions, by id."},
     {0},

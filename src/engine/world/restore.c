@@ -92,6 +92,7 @@ static void get_lists(restoring *job, actor *actor) {
         judged.illegal = get_name(in);
         judged.score = (int32_t)get_within(job, -SCORE_MAX, SCORE_MAX);
         actor_judge(actor, judged);
+        job->world->any_judgements = true;
     }
 }
 
@@ -104,6 +105,7 @@ static void get_profile(restoring *job) {
     read->id = id;
     actor_enter(job->world, read);
     read->number = get_counter(job);
+    job->world->actor_bytes += read->spawned_bytes = get_within(job, 0, ACTORS_MAX_BYTES);
     read->position = get_place(job);
     read->own_team = get_name(in);
     read->team = get_name(in);
@@ -132,6 +134,8 @@ static void get_execution(restoring *job, execution *current) {
         current->command =
             required(job, command_variant(current->definition->value, &current->request.variant));
     current->target = world_actor(job->world, current->request.target);
+    if (current->target)
+        current->target->pursuers++;
     current->start_tick = get_counter(job);
     current->session_number = get_counter(job);
     current->state = (executor_state){.step = get_below(&job->in, NO_INDEX), .active = true};

@@ -25,6 +25,7 @@ static void put_actor_id(buffer *out, const actor *actor) {
 static void put_profile(buffer *out, const actor *actor) {
     put_name(out, actor->id);
     put_signed(out, actor->number);
+    put_signed(out, actor->spawned_bytes);
     put_point(out, actor->position);
     put_name(out, actor->own_team);
     put_name(out, actor->team);

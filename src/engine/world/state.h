@@ -11,6 +11,8 @@
 
 enum {
     ACTORS_MAX = 100000,
+    ACTORS_MAX_BYTES =
+        128 << 20, /* of their fields as spawned, which archetypes and waves multiply */
     SESSIONS_MAX = 10000
 };
 
@@ -38,6 +40,8 @@ struct muster_world {
     /* Derived from the state. */
     ARRAY(actor *) bearers; /* by the number of an id */
     ledger ledger;
+    int64_t actor_bytes;
+    bool any_judgements; /* there may be some: else despawning needn't look */
     int32_t grid;
     script_cursor script;
 

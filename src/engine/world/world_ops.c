@@ -23,6 +23,7 @@ static op_result apply_set_pairs(world *world, const void *fields) {
     if (!unit)
         return op_rejected(world, "unknown_actor");
     op_result result = OP_OK;
+    world->any_judgements = true;
     EACH (entry, change->targets) {
         const actor *judged = world_actor(world, entry->target);
         if (judged)
@@ -41,7 +42,7 @@ static const field pair_value_fields[] = {
 };
 static const shape pair_value_shape = {
     OBJECT("a number, a text or null", pair_value, pair_value_fields), .only_bare = true};
-static const shape pair_values_shape = {MAP_OF(name_shape, pair_value_shape)};
+static const shape pair_values_shape = {MAP_OF(name_shape, pair_value_shape), .as_given = true};
 static const field set_pairs_fields[] = {
     {FIELD(set_pairs, unit, name_shape), .required = true, .help = "The unit."},
     {FIELD(set_pairs, targets, pair_values_shape), .required = true,
@@ -158,10 +159,11 @@ static const field signal_fields[] = {
     {FIELD(note, name, name_shape), .required = true, .help = "The signal."},
     {0},
 };
-const op_kind signal_op = {{OBJECT("signal", note, signal_fields),
-                            .help = "Raises a signal, which directors see on this tick."},
-                           apply_signal,
-                           ABOUT_NOTHING};
+const op_kind signal_op = {
+    {OBJECT("signal", note, signal_fields),
+     .help = "Raises a signal, which directors see when they next test their transitions."},
+    apply_signal,
+    ABOUT_NOTHING};
 
 static const field bookmark_fields[] = {
     {FIELD(note, text, text_shape), .required = true, .prose = true, .help = "What happened."},
