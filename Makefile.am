@@ -81,6 +81,7 @@ libengine_a_SOURCES = \
 	src/engine/command/command.c \
 	src/engine/command/command.h \
 	src/engine/command/command_ops.c \
+	src/engine/command/command_ops.h \
 	src/engine/command/dispatch.c \
 	src/engine/command/execution.h \
 	src/engine/command/queue.c \
@@ -109,6 +110,8 @@ libengine_a_SOURCES = \
 	src/engine/world/definition.h \
 	src/engine/world/event.c \
 	src/engine/world/event.h \
+	src/engine/world/expectation.c \
+	src/engine/world/expectation.h \
 	src/engine/world/facts.c \
 	src/engine/world/facts.h \
 	src/engine/world/invariants.c \
@@ -151,7 +154,11 @@ libmuster_a_SOURCES = \
 	src/history/candidate.h \
 	src/history/columns.c \
 	src/history/columns.h \
+	src/history/compare.c \
+	src/history/compare.h \
 	src/history/evaluation.c \
+	src/history/expectations.c \
+	src/history/expectations.h \
 	src/history/history.h \
 	src/history/list.c \
 	src/history/list.h \
@@ -168,11 +175,18 @@ libmuster_a_SOURCES = \
 	src/history/virtual_tables.h \
 	src/history/wall_time.c \
 	src/history/wall_time.h \
+	src/history/why.c \
+	src/history/why.h \
+	src/history/why_pairs.c \
+	src/history/why_parts.h \
 	src/http/address.c \
 	src/http/address.h \
 	src/http/api.c \
+	src/http/api_audit.c \
 	src/http/api_clips.c \
+	src/http/api_jobs.c \
 	src/http/api_lists.c \
+	src/http/api_stream.c \
 	src/http/exchange.c \
 	src/http/exchange.h \
 	src/http/pages.c \
@@ -180,14 +194,30 @@ libmuster_a_SOURCES = \
 	src/http/route.h \
 	src/http/server.c \
 	src/http/server.h \
+	src/report/formatter.c \
+	src/report/formatter.h \
+	src/report/model_evaluation.c \
+	src/report/model_session.c \
+	src/report/model_world.c \
+	src/report/models.h \
+	src/report/page.c \
+	src/report/page.h \
+	src/report/template.c \
+	src/report/template.h \
 	src/run/clips.c \
 	src/run/clips.h \
 	src/run/compare_chunks.c \
 	src/run/compare_rows.c \
 	src/run/difference.c \
 	src/run/difference.h \
+	src/run/fork.c \
+	src/run/fork.h \
+	src/run/fork_start.c \
+	src/run/fork_start.h \
 	src/run/host.c \
 	src/run/host.h \
+	src/run/jobs.c \
+	src/run/jobs.h \
 	src/run/live.c \
 	src/run/live.h \
 	src/run/log.c \
@@ -196,10 +226,14 @@ libmuster_a_SOURCES = \
 	src/run/plugins.c \
 	src/run/plugins.h \
 	src/run/post_ticks.c \
+	src/run/progress.h \
 	src/run/replay.c \
 	src/run/replay.h \
 	src/run/same_content.c \
 	src/run/same_content.h \
+	src/run/scenario_file.h \
+	src/run/uuid.c \
+	src/run/uuid.h \
 	src/run/warnings.c \
 	src/run/warnings.h \
 	src/run/worlds.c \
@@ -256,17 +290,25 @@ muster_SOURCES = \
 	src/cli/cli.c \
 	src/cli/cli.h \
 	src/cli/clip.c \
+	src/cli/compare.c \
 	src/cli/demo.c \
+	src/cli/expect.c \
+	src/cli/expect.h \
 	src/cli/findings.c \
+	src/cli/fork.c \
 	src/cli/import.c \
 	src/cli/main.c \
 	src/cli/replay.c \
 	src/cli/run.c \
+	src/cli/scratch.c \
+	src/cli/scratch.h \
 	src/cli/serve.c \
-	src/cli/sql.c
+	src/cli/sql.c \
+	src/cli/why.c
 
 EMBEDDED = \
 	sql/migrations/001-tables.sql \
+	sql/queries/audit.sql \
 	sql/queries/connection.sql \
 	sql/queries/facts.sql \
 	sql/queries/history.sql \
@@ -274,6 +316,39 @@ EMBEDDED = \
 	sql/queries/lists.sql \
 	sql/queries/worlds.sql \
 	sql/views.sql \
+	www/icon.svg \
+	www/muster.css \
+	www/pages/error.html \
+	www/pages/evaluation.html \
+	www/pages/replay.html \
+	www/pages/session.html \
+	www/pages/world.html \
+	www/pages/worlds.html \
+	www/parts/aim.html \
+	www/parts/bar.html \
+	www/parts/batch.html \
+	www/parts/batch_advice.html \
+	www/parts/batch_result.html \
+	www/parts/capacity.html \
+	www/parts/command.html \
+	www/parts/end_reason.html \
+	www/parts/exports.html \
+	www/parts/foot.html \
+	www/parts/head.html \
+	www/parts/labels.html \
+	www/parts/more.html \
+	www/parts/narrowing.html \
+	www/parts/pairs.html \
+	www/parts/pool.html \
+	www/parts/request.html \
+	www/parts/roll.html \
+	www/parts/slice_range.html \
+	www/parts/state.html \
+	www/parts/state_export.html \
+	www/parts/step.html \
+	www/parts/top.html \
+	www/parts/world_name.html \
+	www/parts/world_status.html \
 	fixtures/skirmish.json
 
 nodist_libmuster_a_SOURCES = embedded.c
