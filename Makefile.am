@@ -169,6 +169,7 @@ libmuster_a_SOURCES = \
 	src/history/scan.c \
 	src/history/scan.h \
 	src/history/state.c \
+	src/history/ticks.c \
 	src/history/user_sql.c \
 	src/history/user_sql.h \
 	src/history/virtual_tables.c \
@@ -361,7 +362,8 @@ UNIT_TESTS = \
 	tests/unit/allocator_test \
 	tests/unit/base_test \
 	tests/unit/simulation_test \
-	tests/unit/tamper_test
+	tests/unit/tamper_test \
+	tests/unit/why_test
 check_PROGRAMS = $(UNIT_TESTS) tests/reference examples/plugin/example.so tests/faulty.so
 PLUGIN_CFLAGS = $(AM_CFLAGS) -fPIC
 examples_plugin_example_so_SOURCES = \
@@ -388,6 +390,7 @@ tests_unit_allocator_test_LDADD = $(TEST_LIBS)
 tests_unit_base_test_LDADD = $(TEST_LIBS)
 tests_unit_simulation_test_LDADD = $(TEST_LIBS)
 tests_unit_tamper_test_LDADD = $(TEST_LIBS)
+tests_unit_why_test_LDADD = $(TEST_LIBS)
 SCRIPT_TESTS = tests/unit/engine_symbols.sh tests/unit/reference_is_current.sh
 TESTS = $(UNIT_TESTS) $(SCRIPT_TESTS)
 

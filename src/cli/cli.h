@@ -61,7 +61,8 @@ typedef struct {
 #define TAKES(flag) (1U << FLAG_##flag)
 
 extern const subcommand serve_command, demo_command, run_command, check_command, replay_command,
-    sql_command, clip_command, import_command, findings_command, why_command, fork_command, compare_command;
+    sql_command, clip_command, import_command, findings_command, why_command, fork_command,
+    compare_command;
 
 /* Reports a failure on standard error, and gives the exit status for it. `file` may be NULL. */
 int cli_fail(const char *file, const error *error);

@@ -6,7 +6,8 @@
 #include <inttypes.h>
 
 static void print_event(const char *label, const json_t *event) {
-    static const char *const parts[] = {"type", "unit", "command", "target", "location", "result", "reason"};
+    static const char *const parts[] = {"type",     "unit",   "command", "target",
+                                        "location", "result", "reason"};
     buffer text = {0};
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         const json_t *part = json_object_get(event, parts[i]);
@@ -29,24 +30,28 @@ void cli_print_difference(const json_t *difference, const char *a, const char *b
         cli_print_line("no decision differs");
         return;
     }
-    cli_print_line("the first decision that differs is on tick %" PRId64 ":", cli_integer(difference, "tick"));
+    cli_print_line("the first decision that differs is on tick %" PRId64 ":",
+                   cli_integer(difference, "tick"));
     print_event(a, json_object_get(difference, "a"));
     print_event(b, json_object_get(difference, "b"));
 }
 
 static void print_figure(const char *label, const char *key, const json_t *a, const json_t *b) {
-    cli_print_line("  %-20s %12.10g %12.10g", label, json_number_value(json_object_get(a, key)), json_number_value(json_object_get(b, key)));
+    cli_print_line("  %-20s %12.10g %12.10g", label, json_number_value(json_object_get(a, key)),
+                   json_number_value(json_object_get(b, key)));
 }
 
 static void print_findings(const json_t *findings, const char *key) {
     const json_t *list = json_object_get(findings, key);
     for (size_t i = 0; i < json_array_size(list); i++)
-        cli_print_line("%s: %s: %s", key, cli_text(json_array_get(list, i), "kind"), cli_text(json_array_get(list, i), "summary"));
+        cli_print_line("%s: %s: %s", key, cli_text(json_array_get(list, i), "kind"),
+                       cli_text(json_array_get(list, i), "summary"));
 }
 
 static void print_comparison(const json_t *comparison) {
     const json_t *a = json_object_get(comparison, "a"), *b = json_object_get(comparison, "b");
-    const json_t *a_outcomes = json_object_get(a, "outcomes"), *b_outcomes = json_object_get(b, "outcomes");
+    const json_t *a_outcomes = json_object_get(a, "outcomes"),
+                 *b_outcomes = json_object_get(b, "outcomes");
     cli_print_difference(json_object_get(comparison, "first_difference"), "a", "b");
     cli_print_line("from tick %-12" PRId64 " %12s %12s", cli_integer(comparison, "from"), "a", "b");
     print_figure("world", "world_id", a, b);
@@ -65,8 +70,10 @@ static int compare(const arguments *given) {
     database *db;
     json_t *comparison;
     error error;
-    if (parameter_read((parameter){"A", given->operands.items[0]}, &whole_shape, NULL, &a, &error) ||
-        parameter_read((parameter){"B", given->operands.items[1]}, &whole_shape, NULL, &b, &error) ||
+    if (parameter_read((parameter){"A", given->operands.items[0]}, &whole_shape, NULL, &a,
+                       &error) ||
+        parameter_read((parameter){"B", given->operands.items[1]}, &whole_shape, NULL, &b,
+                       &error) ||
         cli_open_reader(given, ALL_WORLDS, &db, &error))
         return cli_fail(NULL, &error);
     status status = history_compare(db, a.integer, b.integer, &comparison, &error);

@@ -22,15 +22,18 @@ int expect_report(const arguments *given, const json_t *row) {
     for (size_t i = 0; i < count; i++) {
         const json_t *result = json_array_get(results, i);
         bool passed = json_is_true(json_object_get(result, "passed"));
-        cases[i] = (junit_case){cli_text(result, "name"), passed ? NULL : cli_text(result, "summary"), false};
+        cases[i] = (junit_case){cli_text(result, "name"),
+                                passed ? NULL : cli_text(result, "summary"), false};
         failed += !passed;
         if (!given->texts[FLAG_JSON])
-            cli_print_line("%s %s: %s", passed ? "PASS" : "FAIL", cases[i].name, cli_text(result, "summary"));
+            cli_print_line("%s %s: %s", passed ? "PASS" : "FAIL", cases[i].name,
+                           cli_text(result, "summary"));
     }
     if (given->texts[FLAG_JSON])
         cli_print_json(row);
     error error;
-    status status = cli_write_junit(given, cli_text(row, "name") ? cli_text(row, "name") : "muster", cases, count, &error);
+    status status = cli_write_junit(given, cli_text(row, "name") ? cli_text(row, "name") : "muster",
+                                    cases, count, &error);
     free(cases);
     return status ? cli_fail(NULL, &error) : failed ? EXIT_DIFFERS : EXIT_SUCCESS;
 }

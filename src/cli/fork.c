@@ -21,7 +21,8 @@ typedef struct {
 /* A list, or anything that has one under "expect", such as a scenario. */
 static status take_expectations(forking *job, json_t *json, error *error) {
     const json_t *inner = json_object_get(json, "expect");
-    status status = shape_read(inner ? inner : json, document_home(&job->home), &expectations_shape, &job->expectations, error);
+    status status = shape_read(inner ? inner : json, document_home(&job->home), &expectations_shape,
+                               &job->expectations, error);
     if (!status)
         status = expectations_validate(&job->expectations, error);
     if (inner)
@@ -80,7 +81,8 @@ static status make_fork(forking *job, error *error) {
     job->blamed = NULL;
     if (!job->given->texts[FLAG_EXPECT])
         TRY(use_scenarios_expectations(job, origin, error));
-    status status = host_fork(job->host, &(fork_request){origin, job->patch, cli_show_progress, NULL}, &job->row, error);
+    status status = host_fork(
+        job->host, &(fork_request){origin, job->patch, cli_show_progress, NULL}, &job->row, error);
     cli_progress(-1, 0);
     job->blamed = status && error->pointer[0] ? job->given->texts[FLAG_PATCH] : NULL;
     return status ? status : expect_check(job->host, &job->expectations, job->row, error);
@@ -89,16 +91,19 @@ static status make_fork(forking *job, error *error) {
 static void print_summary(const forking *job) {
     const json_t *row = job->row, *completions = json_object_get(row, "completions");
     if (job->scratch.path[0])
-        cli_print_line("forked on tick %" PRId64 ", and played to tick %" PRId64, cli_integer(row, "fork_tick"), cli_integer(row, "tick"));
+        cli_print_line("forked on tick %" PRId64 ", and played to tick %" PRId64,
+                       cli_integer(row, "fork_tick"), cli_integer(row, "tick"));
     else
-        cli_print_line("world %" PRId64 ": forked from world %" PRId64 " on tick %" PRId64 ", and played to tick %" PRId64,
-                       cli_integer(row, "id"), cli_integer(row, "origin_id"), cli_integer(row, "fork_tick"), cli_integer(row, "tick"));
+        cli_print_line("world %" PRId64 ": forked from world %" PRId64 " on tick %" PRId64
+                       ", and played to tick %" PRId64,
+                       cli_integer(row, "id"), cli_integer(row, "origin_id"),
+                       cli_integer(row, "fork_tick"), cli_integer(row, "tick"));
     cli_print_difference(json_object_get(row, "first_difference"), "origin", "fork");
     if (cli_text(row, "note"))
         cli_print_line("%s", cli_text(row, "note"));
     if (cli_integer(completions, "recorded"))
-        cli_print_line("%" PRId64 " of the game's %" PRId64 " completions found their command", cli_integer(completions, "matched"),
-                       cli_integer(completions, "recorded"));
+        cli_print_line("%" PRId64 " of the game's %" PRId64 " completions found their command",
+                       cli_integer(completions, "matched"), cli_integer(completions, "recorded"));
 }
 
 static int fork_world(const arguments *given) {
@@ -127,7 +132,8 @@ const subcommand fork_command = {
     .operands = " [CLIP]",
     .summary = "Play a world or a clip again with a patch, and check expectations",
     .example = "muster fork healer.clip --patch fix.json --expect guard.json",
-    .flags = TAKES(DB) | TAKES(WORLD) | TAKES(PATCH) | TAKES(EXPECT) | TAKES(JUNIT) | TAKES(PLUGIN) | TAKES(JSON),
+    .flags = TAKES(DB) | TAKES(WORLD) | TAKES(PATCH) | TAKES(EXPECT) | TAKES(JUNIT) |
+             TAKES(PLUGIN) | TAKES(JSON),
     .most_operands = 1,
     .run = fork_world,
 };

@@ -19,7 +19,8 @@ static status read_scenario(const arguments *given, running *job, error *error) 
     TRY(scenario_read(job->json, &job->home, &job->scenario, error));
     job->ticks = given->texts[FLAG_TICKS] ? given->numbers[FLAG_TICKS] : job->scenario.ticks;
     if (!given->texts[FLAG_TICKS] && !job->scenario.has_ticks)
-        return REFUSE(error, "missing_key", "it doesn't say how long to play: give it \"ticks\", or use --ticks N");
+        return REFUSE(error, "missing_key",
+                      "it doesn't say how long to play: give it \"ticks\", or use --ticks N");
     return STATUS_OK;
 }
 
@@ -38,8 +39,9 @@ static status play(host *host, running *job, error *error) {
 
 static void print_summary(const json_t *row, const char *path) {
     const char *name = cli_text(row, "name");
-    cli_print_line("world %" PRId64 "%s%s%s: %" PRId64 " ticks, %.15g s, hash %s, recorded in %s", cli_integer(row, "id"), name ? " (" : "",
-                   name ? name : "", name ? ")" : "", cli_integer(row, "tick"), json_number_value(json_object_get(row, "time")),
+    cli_print_line("world %" PRId64 "%s%s%s: %" PRId64 " ticks, %.15g s, hash %s, recorded in %s",
+                   cli_integer(row, "id"), name ? " (" : "", name ? name : "", name ? ")" : "",
+                   cli_integer(row, "tick"), json_number_value(json_object_get(row, "time")),
                    cli_text(row, "hash"), path);
 }
 
@@ -48,7 +50,9 @@ static int run(const arguments *given) {
     host *hosting = NULL;
     error cause;
     int exit_status = EXIT_SUCCESS;
-    host_options options = {cli_db_path(given), .sync_full = text_equal(given->texts[FLAG_SYNC], "full"), .extensions = &given->plugins};
+    host_options options = {cli_db_path(given),
+                            .sync_full = text_equal(given->texts[FLAG_SYNC], "full"),
+                            .extensions = &given->plugins};
     if (read_scenario(given, &job, &cause)) {
         exit_status = cli_fail(given->operands.items[0], &cause);
     } else {
@@ -73,7 +77,8 @@ const subcommand run_command = {
     .operands = " SCENARIO",
     .summary = "Play a scenario at full speed, record it, and check its expectations",
     .example = "muster run fixtures/squad.json --db x.db",
-    .flags = TAKES(PLUGIN) | TAKES(DB) | TAKES(TICKS) | TAKES(SEED) | TAKES(JUNIT) | TAKES(SYNC) | TAKES(JSON),
+    .flags = TAKES(PLUGIN) | TAKES(DB) | TAKES(TICKS) | TAKES(SEED) | TAKES(JUNIT) | TAKES(SYNC) |
+             TAKES(JSON),
     .fewest_operands = 1,
     .most_operands = 1,
     .run = run,

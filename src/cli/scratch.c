@@ -8,9 +8,11 @@
 
 status scratch_create(scratch *out, error *error) {
     const char *temporary = getenv("TMPDIR");
-    snprintf(out->folder, sizeof out->folder, "%s/muster-XXXXXX", temporary && *temporary ? temporary : "/tmp");
+    snprintf(out->folder, sizeof out->folder, "%s/muster-XXXXXX",
+             temporary && *temporary ? temporary : "/tmp");
     if (!mkdtemp(out->folder))
-        return FAIL(error, STATUS_FAILED, "storage_failed", "can't make %s: %s", out->folder, strerror(errno));
+        return FAIL(error, STATUS_FAILED, "storage_failed", "can't make %s: %s", out->folder,
+                    strerror(errno));
     snprintf(out->path, sizeof out->path, "%s/muster.db", out->folder);
     return STATUS_OK;
 }

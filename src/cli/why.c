@@ -10,15 +10,18 @@ static void print_answer(const json_t *answer) {
     const char *session = cli_text(answer, "session");
     cli_print_line("%s: %s", cli_text(answer, "code"), cli_text(answer, "summary"));
     if (session)
-        cli_print_line("  from the evaluation of session %s on tick %" PRId64, session, cli_integer(answer, "evaluation_tick"));
+        cli_print_line("  from the evaluation of session %s on tick %" PRId64, session,
+                       cli_integer(answer, "evaluation_tick"));
     cli_print_line("  look at %s", cli_text(answer, "setting"));
 }
 
 static int why(const arguments *given) {
     const char *at = given->texts[FLAG_AT];
-    why_question question = {given->numbers[FLAG_WORLD], given->numbers[FLAG_TICK], given->texts[FLAG_UNIT], given->texts[FLAG_TARGET]};
+    why_question question = {given->numbers[FLAG_WORLD], given->numbers[FLAG_TICK],
+                             given->texts[FLAG_UNIT], given->texts[FLAG_TARGET]};
     if (question.world < 1 || !question.unit || (at && given->texts[FLAG_TICK])) {
-        log_line("why needs --world N and --unit ID, and at most one of --tick and --at. See `muster why --help`.");
+        log_line("why needs --world N and --unit ID, and at most one of --tick and --at. See "
+                 "`muster why --help`.");
         return EXIT_BAD_INPUT;
     }
     database *db;
@@ -26,7 +29,8 @@ static int why(const arguments *given) {
     error error;
     if (cli_open_reader(given, question.world, &db, &error))
         return cli_fail(NULL, &error);
-    bool failed = database_run(db, "begin_read", NO_CELLS, &error) || (at && wall_time_find(db, question.world, at, &question.tick, &error)) ||
+    bool failed = database_run(db, "begin_read", NO_CELLS, &error) ||
+                  (at && wall_time_find(db, question.world, at, &question.tick, &error)) ||
                   history_why(db, question, &answer, &error);
     database_close(db);
     if (failed)
@@ -41,6 +45,7 @@ const subcommand why_command = {
     .operands = "",
     .summary = "Say why a unit did what it did, or didn't take a target",
     .example = "muster why --db x.db --world 1 --unit medic --target ada --tick 120",
-    .flags = TAKES(DB) | TAKES(WORLD) | TAKES(UNIT) | TAKES(TARGET) | TAKES(TICK) | TAKES(AT) | TAKES(JSON),
+    .flags = TAKES(DB) | TAKES(WORLD) | TAKES(UNIT) | TAKES(TARGET) | TAKES(TICK) | TAKES(AT) |
+             TAKES(JSON),
     .run = why,
 };

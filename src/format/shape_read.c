@@ -124,7 +124,8 @@ static status read_field(reading *job, const json_t *json, const field *field, v
 static status read_bare(reading *job, const json_t *json, const shape *shape, void *object) {
     for (const field *field = shape->fields; field->name; field++) {
         shape_kind kind = field->shape->kind;
-        if (field->bare && ((json_is_string(json) && kind != SHAPE_NUMBER && kind != SHAPE_FLAG) || (json_is_boolean(json) && kind == SHAPE_FLAG) ||
+        if (field->bare && ((json_is_string(json) && kind != SHAPE_NUMBER && kind != SHAPE_FLAG) ||
+                            (json_is_boolean(json) && kind == SHAPE_FLAG) ||
                             (json_is_number(json) && (kind == SHAPE_NUMBER || kind == SHAPE_NAME))))
             return read_field(job, json, field, object);
     }

@@ -128,7 +128,9 @@ json_t *candidate_value(const candidate *walk, candidate_column column) {
     if (column == CANDIDATE_LOCATION)
         return aimed->located ? json_point(aimed->location) : json_null();
     if (column == CANDIDATE_TERMS)
-        return candidate_cell(walk, CANDIDATE_SCORE).kind ? candidate_terms(table, walk->row, (uint32_t)walk->pair) : json_null();
+        return candidate_cell(walk, CANDIDATE_SCORE).kind
+                   ? candidate_terms(table, walk->row, (uint32_t)walk->pair)
+                   : json_null();
     cell value = candidate_cell(walk, column);
     return column == CANDIDATE_SELECTED ? json_boolean(value.integer) : columns_plain(value);
 }

@@ -4,7 +4,9 @@
 #include "history/list.h"
 #include "store/catalogue.h"
 
-enum { SLICE_TICKS = 600 };
+enum {
+    SLICE_TICKS = 600
+};
 
 typedef struct {
     database *db;
@@ -26,7 +28,8 @@ static status skip_equal_ticks(const pairing *worlds, int64_t *tick, error *erro
     for (int64_t high = worlds->to + 1; *tick < high;) {
         int64_t middle = (*tick + high) / 2, hashes[2] = {0, 1};
         for (int side = 0; side < 2; side++) {
-            rows found = database_rows(worlds->db, "get_tick", CELLS(int_cell(worlds->ids[side]), int_cell(middle)));
+            rows found = database_rows(worlds->db, "get_tick",
+                                       CELLS(int_cell(worlds->ids[side]), int_cell(middle)));
             if (rows_next(&found))
                 hashes[side] = rows_integer(&found, 1);
             TRY(rows_end(&found, error));
@@ -38,14 +41,17 @@ static status skip_equal_ticks(const pairing *worlds, int64_t *tick, error *erro
 
 /* A side that has nothing more on the earlier tick is shown as null. */
 static json_t *describe_difference(const rows sides[2], const bool found[2], int column) {
-    int64_t ticks[2] = {found[0] ? rows_integer(&sides[0], 0) : INT64_MAX, found[1] ? rows_integer(&sides[1], 0) : INT64_MAX};
+    int64_t ticks[2] = {found[0] ? rows_integer(&sides[0], 0) : INT64_MAX,
+                        found[1] ? rows_integer(&sides[1], 0) : INT64_MAX};
     json_t *events[2];
     for (int side = 0; side < 2; side++)
         events[side] = ticks[side] <= ticks[!side] ? columns_object(&sides[side], 0) : NULL;
     const json_t *known = events[1] ? events[1] : events[0];
-    return json_pack("{sI sO sO ss so? so?}", "tick", (json_int_t)MIN(ticks[0], ticks[1]), "session", json_object_get(known, "session"),
-                     "unit", json_object_get(known, "unit"), "field", column ? sqlite3_column_name(sides[0].statement, column) : "event",
-                     "a", events[0], "b", events[1]);
+    return json_pack("{sI sO sO ss so? so?}", "tick", (json_int_t)MIN(ticks[0], ticks[1]),
+                     "session", json_object_get(known, "session"), "unit",
+                     json_object_get(known, "unit"), "field",
+                     column ? sqlite3_column_name(sides[0].statement, column) : "event", "a",
+                     events[0], "b", events[1]);
 }
 
 static status compare_slice(const pairing *worlds, int64_t first, json_t **out, error *error) {
@@ -61,7 +67,8 @@ static status compare_slice(const pairing *worlds, int64_t first, json_t **out, 
         if (!found[0] && !found[1])
             break;
         int count = sqlite3_column_count(sides[0].statement), column = 0;
-        while (found[0] && found[1] && column < count && cell_equal(rows_cell(&sides[0], column), rows_cell(&sides[1], column)))
+        while (found[0] && found[1] && column < count &&
+               cell_equal(rows_cell(&sides[0], column), rows_cell(&sides[1], column)))
             column++;
         if (column < count)
             *out = describe_difference(sides, found, column);
@@ -83,10 +90,12 @@ status history_first_difference(database *db, int64_t a, int64_t b, json_t **out
 }
 
 static void add_to(json_t *counts, const char *key, int64_t more) {
-    json_object_set_new(counts, key, json_integer(json_integer_value(json_object_get(counts, key)) + more));
+    json_object_set_new(counts, key,
+                        json_integer(json_integer_value(json_object_get(counts, key)) + more));
 }
 
-static status add_slice(database *db, cells slice, json_t *figures, int64_t offered[2], error *error) {
+static status add_slice(database *db, cells slice, json_t *figures, int64_t offered[2],
+                        error *error) {
     rows found = database_rows(db, "compare_evaluations", slice);
     if (rows_next(&found)) {
         add_to(figures, "evaluations", rows_integer(&found, 0));
@@ -97,21 +106,32 @@ static status add_slice(database *db, cells slice, json_t *figures, int64_t offe
     TRY(rows_end(&found, error));
     found = database_rows(db, "compare_outcomes", slice);
     while (rows_next(&found))
-        add_to(json_object_get(figures, rows_integer(&found, 0) ? "outcomes" : "end_reasons"), rows_text(&found, 1), rows_integer(&found, 2));
+        add_to(json_object_get(figures, rows_integer(&found, 0) ? "outcomes" : "end_reasons"),
+               rows_text(&found, 1), rows_integer(&found, 2));
     return rows_end(&found, error);
 }
 
 static status put_figures(const pairing *worlds, int side, json_t *into, error *error) {
-    int64_t last = worlds->entries[side].recorded_tick, offered[2] = {0}; /* units in pools, and those selected */
-    json_t *figures = json_pack("{sI sI si si s{si si si} s{si si si si si si}}", "world_id", (json_int_t)worlds->ids[side], "to",
-                                (json_int_t)last, "evaluations", 0, "deferred", 0, "outcomes", "succeeded", 0, "failed", 0, "canceled", 0,
-                                "end_reasons", "succeeded", 0, "failed", 0, "canceled", 0, "reassigned", 0, "stale", 0, "session_ended", 0);
+    int64_t last = worlds->entries[side].recorded_tick,
+            offered[2] = {0}; /* units in pools, and those selected */
+    json_t *figures = json_pack("{sI sI si si s{si si si} s{si si si si si si}}", "world_id",
+                                (json_int_t)worlds->ids[side], "to", (json_int_t)last,
+                                "evaluations", 0, "deferred", 0, "outcomes", "succeeded", 0,
+                                "failed", 0, "canceled", 0, "end_reasons", "succeeded", 0, "failed",
+                                0, "canceled", 0, "reassigned", 0, "stale", 0, "session_ended", 0);
     json_put(into, side ? "b" : "a", figures);
     for (int64_t tick = worlds->from; tick <= last; tick += SLICE_TICKS)
-        TRY(add_slice(worlds->db, CELLS(int_cell(worlds->ids[side]), int_cell(tick), int_cell(MIN(tick + SLICE_TICKS - 1, last))), figures, offered, error));
+        TRY(add_slice(worlds->db,
+                      CELLS(int_cell(worlds->ids[side]), int_cell(tick),
+                            int_cell(MIN(tick + SLICE_TICKS - 1, last))),
+                      figures, offered, error));
     json_put(figures, "idle_share",
-             offered[0] ? json_scaled(round_whole((double)(offered[0] - offered[1]) * AMOUNT_SCALE / (double)offered[0]), AMOUNT_SCALE) : json_null());
-    json_object_set(figures, "switches", json_object_get(json_object_get(figures, "end_reasons"), "reassigned"));
+             offered[0] ? json_scaled(round_whole((double)(offered[0] - offered[1]) * AMOUNT_SCALE /
+                                                  (double)offered[0]),
+                                      AMOUNT_SCALE)
+                        : json_null());
+    json_object_set(figures, "switches",
+                    json_object_get(json_object_get(figures, "end_reasons"), "reassigned"));
     return STATUS_OK;
 }
 
@@ -127,8 +147,9 @@ static status index_findings(const pairing *worlds, int side, json_t *index, err
         status = list_read(worlds->db, &query, PAGE_MAX, found, error);
     for (size_t i = 0; i < json_array_size(found); i++) {
         json_t *finding = json_array_get(found, i);
-        json_t *about = json_pack("[OOOO]", json_object_get(finding, "kind"), json_object_get(finding, "session"),
-                                  json_object_get(finding, "unit"), json_object_get(finding, "target"));
+        json_t *about = json_pack(
+            "[OOOO]", json_object_get(finding, "kind"), json_object_get(finding, "session"),
+            json_object_get(finding, "unit"), json_object_get(finding, "target"));
         char *key = json_dumps(about, JSON_COMPACT);
         json_object_set(index, key, finding);
         free(key);
@@ -157,14 +178,17 @@ static status fill(const pairing *worlds, json_t *whole, json_t *findings[2], er
         TRY(put_figures(worlds, side, whole, error));
         TRY(index_findings(worlds, side, findings[side], error));
     }
-    json_put(whole, "findings", json_pack("{so so}", "new", only_in(findings[1], findings[0]), "gone", only_in(findings[0], findings[1])));
+    json_put(whole, "findings",
+             json_pack("{so so}", "new", only_in(findings[1], findings[0]), "gone",
+                       only_in(findings[0], findings[1])));
     return STATUS_OK;
 }
 
 status history_compare(database *db, int64_t a, int64_t b, json_t **out, error *error) {
     pairing worlds = {db, {a, b}};
     TRY(pair_up(&worlds, error));
-    json_t *whole = json_pack("{sI}", "from", (json_int_t)worlds.from), *findings[2] = {json_object(), json_object()};
+    json_t *whole = json_pack("{sI}", "from", (json_int_t)worlds.from),
+           *findings[2] = {json_object(), json_object()};
     status status = fill(&worlds, whole, findings, error);
     json_decref(findings[0]);
     json_decref(findings[1]);

@@ -3,8 +3,8 @@
 
 #include "history/history.h"
 
-/* `{from, first_difference, a, b, findings: {new, gone}}`, where `a` and `b` are each world's figures
- * from the first tick that both have. */
+/* `{from, first_difference, a, b, findings: {new, gone}}`, where `a` and `b` are each world's
+ * figures from the first tick that both have. */
 status history_compare(database *db, int64_t a, int64_t b, json_t **out, error *error);
 
 /* The first command or assignment that started or ended differently, over the ticks that both have:

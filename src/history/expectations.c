@@ -14,23 +14,28 @@ static const char *text_of(const filter_value *value, arena *arena) {
     return arena_text(arena, digits, (size_t)length);
 }
 
-/* Parses the expectation's filters from `first` up to `end`. Free the query whatever the outcome. */
-static status parse(const expectation *expected, int64_t world, uint32_t first, uint32_t end, list_query *out, error *error) {
+/* Parses the expectation's filters from `first` up to `end`. Free the query whatever the outcome.
+ */
+static status parse(const expectation *expected, int64_t world, uint32_t first, uint32_t end,
+                    list_query *out, error *error) {
     arena scratch = {0};
     parameter *given = TAKE(&scratch, parameter, end - first + 1);
     char id[24];
     snprintf(id, sizeof id, "%" PRId64, world);
     given[0] = (parameter){"world_id", id};
     for (uint32_t i = first; i < end; i++)
-        given[i - first + 1] = (parameter){expected->where.items[i].key->text, text_of(&expected->where.items[i].value, &scratch)};
-    status status = list_parse(NULL, list_find(expected->count->text), (parameter_list){given, end - first + 1}, out, error);
+        given[i - first + 1] = (parameter){expected->where.items[i].key->text,
+                                           text_of(&expected->where.items[i].value, &scratch)};
+    status status = list_parse(NULL, list_find(expected->count->text),
+                               (parameter_list){given, end - first + 1}, out, error);
     arena_free(&scratch);
     return status;
 }
 
 /* The wall clock would make a test depend on when it ran, and the rest aren't filters. */
 static status validate_filter(const expectation *expected, uint32_t index, error *error) {
-    static const char *const unfit[] = {"world_id", "since", "until", "at", "limit", "order", "format", "cursor", "group_by"};
+    static const char *const unfit[] = {"world_id", "since",  "until",  "at",      "limit",
+                                        "order",    "format", "cursor", "group_by"};
     const char *key = expected->where.items[index].key->text;
     for (size_t i = 0; i < COUNT_OF(unfit); i++)
         if (text_equal(key, unfit[i]))
@@ -46,10 +51,16 @@ static status validate_one(const expectation *expected, error *error) {
         nearest near = {.given = expected->count->text};
         for (const list_kind *kind = list_kinds; kind->name; kind++)
             nearest_offer(&near, kind->name);
-        return error_within(error, REFUSE(error, "unknown_value", "unknown list \"%s\"%s", near.given, nearest_hint(&near)), "count");
+        return error_within(error,
+                            REFUSE(error, "unknown_value", "unknown list \"%s\"%s", near.given,
+                                   nearest_hint(&near)),
+                            "count");
     }
     for (uint32_t i = 0; i < expected->where.count; i++)
-        TRY(error_within(error, error_within(error, validate_filter(expected, i, error), expected->where.items[i].key->text), "where"));
+        TRY(error_within(error,
+                         error_within(error, validate_filter(expected, i, error),
+                                      expected->where.items[i].key->text),
+                         "where"));
     return STATUS_OK;
 }
 
@@ -59,11 +70,13 @@ status expectations_validate(const expectation_list *expectations, error *error)
     return STATUS_OK;
 }
 
-static status count_rows(database *db, int64_t world, const expectation *expected, int64_t *count, error *error) {
+static status count_rows(database *db, int64_t world, const expectation *expected, int64_t *count,
+                         error *error) {
     list_query query;
     json_t *groups = NULL;
     status status = parse(expected, world, 0, expected->where.count, &query, error);
-    const char *field = query.kind->form == LIST_OF_WORLDS ? "id" : "world_id"; /* one group has them all */
+    const char *field =
+        query.kind->form == LIST_OF_WORLDS ? "id" : "world_id"; /* one group has them all */
     query.group_by.items = &field;
     query.group_by.count = 1;
     if (!status)
@@ -76,16 +89,22 @@ static status count_rows(database *db, int64_t world, const expectation *expecte
 
 static json_t *describe(const expectation *expected, int64_t count) {
     bool few = count < expected->min, many = expected->has_max && count > expected->max;
-    json_t *summary = few || many ? json_sprintf("%s has %" PRId64 " such row%s, and at %s %" PRId64 " %s expected", expected->count->text, count,
-                                                 count == 1 ? "" : "s", few ? "least" : "most", few ? expected->min : expected->max,
-                                                 (few ? expected->min : expected->max) == 1 ? "was" : "were")
-                                  : json_sprintf("%s has %" PRId64 " such row%s", expected->count->text, count, count == 1 ? "" : "s");
-    return json_pack("{ss sb sI so? so? so}", "name", expected->name->text, "passed", !few && !many, "count", (json_int_t)count, "min",
-                     expected->has_min ? json_integer(expected->min) : NULL, "max", expected->has_max ? json_integer(expected->max) : NULL,
-                     "summary", summary);
+    json_t *summary =
+        few || many
+            ? json_sprintf("%s has %" PRId64 " such row%s, and at %s %" PRId64 " %s expected",
+                           expected->count->text, count, count == 1 ? "" : "s",
+                           few ? "least" : "most", few ? expected->min : expected->max,
+                           (few ? expected->min : expected->max) == 1 ? "was" : "were")
+            : json_sprintf("%s has %" PRId64 " such row%s", expected->count->text, count,
+                           count == 1 ? "" : "s");
+    return json_pack("{ss sb sI so? so? so}", "name", expected->name->text, "passed", !few && !many,
+                     "count", (json_int_t)count, "min",
+                     expected->has_min ? json_integer(expected->min) : NULL, "max",
+                     expected->has_max ? json_integer(expected->max) : NULL, "summary", summary);
 }
 
-status expectations_check(database *db, int64_t world, const expectation_list *expectations, json_t **out, error *error) {
+status expectations_check(database *db, int64_t world, const expectation_list *expectations,
+                          json_t **out, error *error) {
     json_t *results = json_array();
     status status = expectations_validate(expectations, error);
     for (uint32_t i = 0; !status && i < expectations->count; i++) {

@@ -5,11 +5,12 @@
 
 typedef struct {
     int64_t world;
-    int64_t tick;       /* or LATEST_TICK */
+    int64_t tick; /* or LATEST_TICK */
     const char *unit;
     const char *target; /* an actor's id, or NULL */
 } why_question;
 
 /* Gives `{code, summary, setting, ...evidence}`, from each running session's last evaluation at or
- * before the tick. Of several sessions and batches, it tells of the one where the unit got furthest. */
+ * before the tick. Of several sessions and batches, it tells of the one where the unit got
+ * furthest. */
 status history_why(database *db, why_question question, json_t **out, error *error);

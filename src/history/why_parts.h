@@ -43,13 +43,17 @@ typedef struct {
 /* Whether an answer that got so far would replace the best. */
 bool answer_wanted(const answer *best, progress progress, int64_t score);
 /* Replaces the best, which must be wanted, and gives its JSON, for more evidence to go in. */
-__attribute__((format(printf, 6, 7))) json_t *answer_give(answer *best, progress progress, int64_t score, const char *code,
-                                                         json_t *setting, const char *summary, ...);
+__attribute__((format(printf, 6, 7))) json_t *answer_give(answer *best, progress progress,
+                                                          int64_t score, const char *code,
+                                                          json_t *setting, const char *summary,
+                                                          ...);
 
 /* Offers what one batch says, for a unit that passed its filters and so has a row. */
-status why_in_pairs(const inquiry *inquiry, uint32_t batch, const unit_row *row, answer *best, error *error);
+status why_in_pairs(const inquiry *inquiry, uint32_t batch, const unit_row *row, answer *best,
+                    error *error);
 /* Adds the assignments of other sessions that a bucket had, or without one, those of the unit. */
-status why_find_holders(const inquiry *inquiry, const target_column *bucket, json_t *into, error *error);
+status why_find_holders(const inquiry *inquiry, const target_column *bucket, json_t *into,
+                        error *error);
 
 /* What a pair is aimed at, in words. The text is in `room`, if it isn't a name. */
 const char *why_name_target(const target_column *column, char room[64]);

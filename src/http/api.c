@@ -7,8 +7,6 @@
 
 #include "store/schema.h"
 
-
-
 /* Ends a read, and answers with what it found. */
 static status answer(exchange *exchange, database *db, status outcome, json_t *const *found) {
     if (!outcome)
@@ -180,7 +178,8 @@ const route api_routes[] = {
     {"GET", "/worlds/{id}/state", get_state, "The world at the end of a tick", "tick at"},
     {"POST", "/worlds/{id}/replay", api_replay_world, "Replay it, and compare with the record"},
     {"GET", "/worlds/{id}/stream", api_stream, "Its events, live, as server-sent events", "from"},
-    {"GET", "/worlds/{id}/why", api_why, "Why a unit did, or didn't do, something", "unit target tick at"},
+    {"GET", "/worlds/{id}/why", api_why, "Why a unit did, or didn't do, something",
+     "unit target tick at"},
     {"POST", "/worlds/{id}/fork", api_fork, "Play it again with a patch, as a new world"},
     {"GET", "/compare", api_compare, "Compare two worlds", "a b"},
     {"GET", "/worlds/{id}/clip", api_get_clip, "A clip of some of its ticks",
@@ -189,7 +188,8 @@ const route api_routes[] = {
     {"POST", "/clips", api_post_clip, "Import a clip as a new world"},
     {"GET", "/sessions/{id}", get_session, "A session's row, plan and sources"},
     {"GET", "/sessions/{id}/evaluations/{tick}", get_evaluation, "One evaluation, whole"},
-    {"POST", "/sessions/{id}/replay", api_replay_session, "Replay its world over the session's ticks"},
+    {"POST", "/sessions/{id}/replay", api_replay_session,
+     "Replay its world over the session's ticks"},
     {"GET", "/jobs/{id}", api_get_job, "How far a replay or a fork has come"},
     {"DELETE", "/jobs/{id}", api_cancel_job, "Cancel it"},
     {"GET", "/health", get_health, "Whether the store can be read"},

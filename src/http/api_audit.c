@@ -3,12 +3,14 @@
 #include "history/why.h"
 #include "http/route.h"
 
-static status read_parameter(exchange *exchange, const char *key, const shape *shape, bool required, cell *out, error *error) {
+static status read_parameter(exchange *exchange, const char *key, const shape *shape, bool required,
+                             cell *out, error *error) {
     const char *given = exchange_parameter(exchange, key);
     *out = NULL_CELL;
     if (given)
         return parameter_read((parameter){key, given}, shape, &exchange->arena, out, error);
-    return required ? REFUSE(error, "missing_parameter", "it needs the parameter \"%s\"", key) : STATUS_OK;
+    return required ? REFUSE(error, "missing_parameter", "it needs the parameter \"%s\"", key)
+                    : STATUS_OK;
 }
 
 status api_why(exchange *exchange, error *error) {

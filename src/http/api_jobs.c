@@ -6,8 +6,9 @@
 #include "store/catalogue.h"
 
 static status replay(host *host, const job_order *order, json_t **result, error *error) {
-    replay_request request = {order->session_id ? 0 : order->world, order->session_id, .progress = order->progress,
-                              .context = order->context, .extensions = host_extensions(host)};
+    replay_request request = {order->session_id ? 0 : order->world, order->session_id,
+                              .progress = order->progress, .context = order->context,
+                              .extensions = host_extensions(host)};
     database *db;
     TRY(replay_read_range(order->body, &request, error));
     TRY(store_borrow_reader(host_store(host), &db, error));
@@ -17,14 +18,18 @@ static status replay(host *host, const job_order *order, json_t **result, error 
 }
 
 static status fork_world(host *host, const job_order *order, json_t **result, error *error) {
-    return host_fork(host, &(fork_request){order->world, order->body, order->progress, order->context}, result, error);
+    return host_fork(host,
+                     &(fork_request){order->world, order->body, order->progress, order->context},
+                     result, error);
 }
 
-/* So that a job isn't started for something that doesn't exist, and it sees every acknowledged tick. */
+/* So that a job isn't started for something that doesn't exist, and it sees every acknowledged
+ * tick. */
 static status find_subject(exchange *exchange, job_order *order, error *error) {
     database *db;
     session_place place = {order->world};
-    TRY(order->session_id ? exchange_read_session(exchange, order->session_id, &db, error) : exchange_read(exchange, order->world, &db, error));
+    TRY(order->session_id ? exchange_read_session(exchange, order->session_id, &db, error)
+                          : exchange_read(exchange, order->world, &db, error));
     status status = order->session_id ? history_locate_session(db, order->session_id, &place, error)
                                       : catalogue_get(db, order->world, &(world_entry){0}, error);
     order->world = place.world;
@@ -38,7 +43,8 @@ static status perform(exchange *exchange, job_order order, job_work *work, error
     bool later = exchange->prefer && strstr(exchange->prefer, "respond-async");
     order.progress = exchange_is_wanted;
     order.context = exchange;
-    status status = later ? jobs_start(exchange->host, order, work, &result, error) : work(exchange->host, &order, &result, error);
+    status status = later ? jobs_start(exchange->host, order, work, &result, error)
+                          : work(exchange->host, &order, &result, error);
     json_decref(order.body);
     TRY(status);
     if (later || work == fork_world)
@@ -53,7 +59,8 @@ status api_replay_world(exchange *exchange, error *error) {
 }
 
 status api_replay_session(exchange *exchange, error *error) {
-    return perform(exchange, (job_order){"replay", .session_id = exchange->numbers[0]}, replay, error);
+    return perform(exchange, (job_order){"replay", .session_id = exchange->numbers[0]}, replay,
+                   error);
 }
 
 status api_fork(exchange *exchange, error *error) {

@@ -1,7 +1,7 @@
-/* A world's events, live, as server-sent events. They are read from the journal, so a client that is
- * slow or away misses nothing, and costs the world nothing. */
-#include "format/shape_json.h"
+/* A world's events, live, as server-sent events. They are read from the journal, so a client that
+ * is slow or away misses nothing, and costs the world nothing. */
 #include "engine/world/facts.h"
+#include "format/shape_json.h"
 #include "http/route.h"
 #include "store/catalogue.h"
 #include "store/clock.h"
@@ -33,12 +33,16 @@ static status put_events(event_stream *stream, journal_reader *journal, buffer *
     tick_reply reply;
     document read = {0};
     TRY(journal_read(journal, stream->tick, &entry, error));
-    status status = shape_decode_all(entry.reply, document_home(&read), &tick_reply_shape, &reply, error);
+    status status =
+        shape_decode_all(entry.reply, document_home(&read), &tick_reply_shape, &reply, error);
     for (; !status && stream->seq < reply.events.count; stream->seq++) {
         char head[64];
-        snprintf(head, sizeof head, "id: %" PRId64 "-%" PRId64 "\ndata: ", stream->tick, stream->seq);
+        snprintf(head, sizeof head, "id: %" PRId64 "-%" PRId64 "\ndata: ", stream->tick,
+                 stream->seq);
         json_t *told = shape_write_whole(&event_shape, &reply.events.items[stream->seq]);
-        json_object_update_new(told, json_pack("{sI sI sI}", "world_id", (json_int_t)stream->world, "tick", (json_int_t)stream->tick, "seq", (json_int_t)stream->seq));
+        json_object_update_new(told, json_pack("{sI sI sI}", "world_id", (json_int_t)stream->world,
+                                               "tick", (json_int_t)stream->tick, "seq",
+                                               (json_int_t)stream->seq));
         put_line(out, head);
         json_print(out, told, false);
         put_line(out, "\n\n");
@@ -50,12 +54,14 @@ static status put_events(event_stream *stream, journal_reader *journal, buffer *
     return status;
 }
 
-static status read_more(event_stream *stream, database *db, buffer *out, bool *caught_up, error *error) {
+static status read_more(event_stream *stream, database *db, buffer *out, bool *caught_up,
+                        error *error) {
     world_entry known = {.tick = -1, .finished = true}; /* as it is once deleted */
     status status = catalogue_get(db, stream->world, &known, error);
     status = status == STATUS_NOT_FOUND ? STATUS_OK : status;
     journal_reader journal = {db, stream->world};
-    for (int64_t last = MIN(known.tick, stream->tick + SLICE_TICKS); !status && stream->tick <= last;)
+    for (int64_t last = MIN(known.tick, stream->tick + SLICE_TICKS);
+         !status && stream->tick <= last;)
         status = put_events(stream, &journal, out, error);
     journal_reader_free(&journal);
     *caught_up = stream->tick > known.tick;
@@ -84,27 +90,33 @@ static status next_events(void *context, buffer *out, bool *ended, error *error)
     return status;
 }
 
-static status find_start(exchange *exchange, const world_entry *known, event_stream *stream, error *error) {
+static status find_start(exchange *exchange, const world_entry *known, event_stream *stream,
+                         error *error) {
     const char *from = exchange_parameter(exchange, "from"), *last = exchange->last_event_id;
     cell tick = int_cell(known->tick + 1), seq = int_cell(-1);
     if (last && *last) {
         const char *dash = strchr(last, '-');
         if (!dash ||
-            parameter_read((parameter){"", arena_text(&exchange->arena, last, (size_t)(dash - last))}, &whole_shape, NULL, &tick, error) ||
+            parameter_read(
+                (parameter){"", arena_text(&exchange->arena, last, (size_t)(dash - last))},
+                &whole_shape, NULL, &tick, error) ||
             parameter_read((parameter){"", dash + 1}, &whole_shape, NULL, &seq, error))
-            return REFUSE(error, "bad_header", "Last-Event-ID: expected the id of an earlier event, such as 12-0");
+            return REFUSE(error, "bad_header",
+                          "Last-Event-ID: expected the id of an earlier event, such as 12-0");
     } else if (from) {
         TRY(parameter_read((parameter){"from", from}, &whole_shape, NULL, &tick, error));
     }
     if (tick.integer < known->first_tick)
-        return FAIL(error, STATUS_GONE, "pruned", "the world's first tick is %" PRId64, known->first_tick);
+        return FAIL(error, STATUS_GONE, "pruned", "the world's first tick is %" PRId64,
+                    known->first_tick);
     stream->tick = tick.integer;
     stream->seq = seq.integer + 1;
     return STATUS_OK;
 }
 
 status api_stream(exchange *exchange, error *error) {
-    event_stream start = {host_store(exchange->host), exchange->numbers[0], .quiet_since_us = clock_steady_us()};
+    event_stream start = {host_store(exchange->host), exchange->numbers[0],
+                          .quiet_since_us = clock_steady_us()};
     world_entry known;
     database *db;
     TRY(store_borrow_reader(start.store, &db, error));
@@ -112,7 +124,9 @@ status api_stream(exchange *exchange, error *error) {
     TRY(find_start(exchange, &known, &start, error));
     exchange->code = 200;
     exchange->content_type = "text/event-stream";
-    put_line(&exchange->content, ":\n\n"); /* so that the client hears at once that it is connected */
-    exchange->stream = (body_stream){next_events, free, memcpy(NEW(event_stream), &start, sizeof start)};
+    put_line(&exchange->content,
+             ":\n\n"); /* so that the client hears at once that it is connected */
+    exchange->stream =
+        (body_stream){next_events, free, memcpy(NEW(event_stream), &start, sizeof start)};
     return STATUS_OK;
 }

@@ -43,8 +43,10 @@ void exchange_json(exchange *exchange, unsigned code, json_t *value) {
 }
 
 void exchange_created(exchange *exchange, unsigned code, const char *collection, json_t *value) {
-    json_t *path = json_sprintf("/api/v1/%s/%" JSON_INTEGER_FORMAT, collection, json_integer_value(json_object_get(value, "id")));
-    exchange->location = arena_text(&exchange->arena, json_string_value(path), json_string_length(path));
+    json_t *path = json_sprintf("/api/v1/%s/%" JSON_INTEGER_FORMAT, collection,
+                                json_integer_value(json_object_get(value, "id")));
+    exchange->location =
+        arena_text(&exchange->arena, json_string_value(path), json_string_length(path));
     json_decref(path);
     exchange_json(exchange, code, value);
 }
@@ -77,12 +79,15 @@ const char *exchange_parameter(const exchange *exchange, const char *key) {
 }
 
 status exchange_tick(exchange *exchange, database *db, int64_t *tick, error *error) {
-    const char *given = exchange_parameter(exchange, "tick"), *at = exchange_parameter(exchange, "at");
+    const char *given = exchange_parameter(exchange, "tick"),
+               *at = exchange_parameter(exchange, "at");
     cell read = int_cell(LATEST_TICK);
     if (given && at)
-        return REFUSE(error, "bad_parameter", "expected at most one of the parameters \"tick\" and \"at\"");
+        return REFUSE(error, "bad_parameter",
+                      "expected at most one of the parameters \"tick\" and \"at\"");
     if (given)
-        TRY(parameter_read((parameter){"tick", given}, &whole_shape, &exchange->arena, &read, error));
+        TRY(parameter_read((parameter){"tick", given}, &whole_shape, &exchange->arena, &read,
+                           error));
     *tick = read.integer;
     return at ? wall_time_find(db, exchange->numbers[0], at, tick, error) : STATUS_OK;
 }

@@ -51,7 +51,8 @@ const char *exchange_parameter(const exchange *exchange, const char *key);
 
 /* The tick that `tick` or `at` names in the route's world, or LATEST_TICK. */
 status exchange_tick(exchange *exchange, database *db, int64_t *tick, error *error);
-/* A progress_report, with the exchange as its context: long work is given up if the daemon stops. */
+/* A progress_report, with the exchange as its context: long work is given up if the daemon stops.
+ */
 bool exchange_is_wanted(void *context, int64_t done, int64_t total);
 
 /* A read-only connection with a deadline, in one transaction, that sees every acknowledged tick of

@@ -8,7 +8,8 @@
 
 #include <inttypes.h>
 
-status fork_restore_before(host *host, database *db, int64_t origin, int64_t tick, world **out, error *error) {
+status fork_restore_before(host *host, database *db, int64_t origin, int64_t tick, world **out,
+                           error *error) {
     int64_t checkpoint;
     TRY(journal_checkpoint_before(db, origin, tick, &checkpoint, error));
     TRY(journal_restore(db, origin, checkpoint, host->extensions, out, error));
@@ -43,13 +44,15 @@ static void note_state(beginning *fork, const world *before) {
         const execution *current = &(*unit)->current;
         const assignment *held = &(*unit)->assignment;
         if (current->number)
-            array_push(fork->open, (open_row){"fork_execution", current->start_tick, current->number});
+            array_push(fork->open,
+                       (open_row){"fork_execution", current->start_tick, current->number});
         if (held->number)
             array_push(fork->open, (open_row){"fork_assignment", held->start_tick, held->number});
     }
 }
 
-static status try_first_tick(beginning *fork, world *world, const tick_input *input, uint32_t patch_ops, error *error) {
+static status try_first_tick(beginning *fork, world *world, const tick_input *input,
+                             uint32_t patch_ops, error *error) {
     const tick_facts *facts;
     shape_encode(&fork->input, &tick_input_shape, input);
     TRY(world_tick(world, buffer_bytes(&fork->input), &facts, error));
@@ -57,44 +60,62 @@ static status try_first_tick(beginning *fork, world *world, const tick_input *in
         const op_result *result = &facts->reply.results.items[i];
         if (result->result != RESULT_REJECTED)
             continue;
-        status status = REFUSE(error, "patch_rejected", "on tick %" PRId64 " this op is rejected, as %s", fork->tick, result->reason->text);
+        status status =
+            REFUSE(error, "patch_rejected", "on tick %" PRId64 " this op is rejected, as %s",
+                   fork->tick, result->reason->text);
         return error_within(error, error_within_item(error, status, i), "ops");
     }
     shape_encode(&fork->reply, &tick_reply_shape, &facts->reply);
     plugins_find_used(&tick_input_shape, input, &fork->plugins);
-    fork->first = (journal_entry){fork->tick, facts->time_us, clock_wall_ms(), facts->hash, buffer_bytes(&fork->input), buffer_bytes(&fork->reply)};
+    fork->first = (journal_entry){fork->tick,
+                                  facts->time_us,
+                                  clock_wall_ms(),
+                                  facts->hash,
+                                  buffer_bytes(&fork->input),
+                                  buffer_bytes(&fork->reply)};
     return STATUS_OK;
 }
 
 static status write_beginning(database *db, const beginning *fork, int64_t *id, error *error) {
     char uuid[UUID_LENGTH + 1];
     uuid_make(NULL, uuid);
-    TRY(catalogue_add(db, &(new_world){uuid, json_string_value(json_object_get(fork->row, "name")), buffer_cell(&fork->labels),
-                                       json_integer_value(json_object_get(fork->row, "seed")), buffer_bytes(&fork->scenario)}, id, error));
+    TRY(catalogue_add(db,
+                      &(new_world){uuid, json_string_value(json_object_get(fork->row, "name")),
+                                   buffer_cell(&fork->labels),
+                                   json_integer_value(json_object_get(fork->row, "seed")),
+                                   buffer_bytes(&fork->scenario)},
+                      id, error));
     cell own = int_cell(*id), origin = int_cell(fork->origin);
     TRY(database_run(db, "mark_fork", CELLS(own, origin, int_cell(fork->tick)), error));
     TRY(plugins_record(db, *id, fork->plugins, error));
     EACH (open, fork->open)
-        TRY(database_run(db, open->query, CELLS(own, origin, int_cell(open->tick), int_cell(open->number)), error));
+        TRY(database_run(db, open->query,
+                         CELLS(own, origin, int_cell(open->tick), int_cell(open->number)), error));
     if (fork->tick)
-        TRY(database_run(db, "put_checkpoint",
-                         CELLS(own, int_cell(fork->tick - 1), int_cell((int64_t)hash_bytes(fork->snapshot.items, fork->snapshot.count, 0)),
-                               text_cell(CODEC_ZSTD), blob_cell(buffer_bytes(&fork->packed))), error));
+        TRY(database_run(
+            db, "put_checkpoint",
+            CELLS(own, int_cell(fork->tick - 1),
+                  int_cell((int64_t)hash_bytes(fork->snapshot.items, fork->snapshot.count, 0)),
+                  text_cell(CODEC_ZSTD), blob_cell(buffer_bytes(&fork->packed))),
+            error));
     return journal_add(db, *id, &fork->first, error);
 }
 
-status fork_start(host *host, database *db, int64_t origin, world *before, const tick_input *input, uint32_t patch_ops,
-                  int64_t *id, error *error) {
+status fork_start(host *host, database *db, int64_t origin, world *before, const tick_input *input,
+                  uint32_t patch_ops, int64_t *id, error *error) {
     beginning fork = {origin, before->tick + 1};
     database *writer;
     note_state(&fork, before);
     status status;
-    if (!(status = history_world(db, origin, &fork.row, error)) && !(status = journal_scenario(db, origin, &fork.scenario, error)) &&
-        !(status = try_first_tick(&fork, before, input, patch_ops, error)) && !(status = store_begin(host->store, &writer, error))) {
+    if (!(status = history_world(db, origin, &fork.row, error)) &&
+        !(status = journal_scenario(db, origin, &fork.scenario, error)) &&
+        !(status = try_first_tick(&fork, before, input, patch_ops, error)) &&
+        !(status = store_begin(host->store, &writer, error))) {
         json_print(&fork.labels, json_object_get(fork.row, "labels"), false);
         status = store_end(host->store, write_beginning(writer, &fork, id, error), error);
     }
-    buffer *buffers[] = {&fork.scenario, &fork.labels, &fork.snapshot, &fork.packed, &fork.input, &fork.reply};
+    buffer *buffers[] = {&fork.scenario, &fork.labels, &fork.snapshot,
+                         &fork.packed,   &fork.input,  &fork.reply};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         array_free(*buffers[i]);
     array_free(fork.open);

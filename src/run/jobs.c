@@ -53,14 +53,22 @@ static job *find(const jobs *jobs, int64_t id) {
 }
 
 static json_t *describe(const job *job) {
-    bool failed = job->ended && !job->result, canceled = failed && text_equal(job->failure.code, "canceled");
-    json_t *fault = failed && !canceled ? json_pack("{ss so so}", "code", job->failure.code, "detail", json_text(job->failure.message),
-                                                    "pointer", json_text(job->failure.pointer[0] ? job->failure.pointer : NULL))
-                                        : NULL;
-    return json_pack("{sI ss ss sI sI so? so?}", "id", (json_int_t)job->id, "kind", job->order.kind, "status",
-                     !job->ended ? "running" : canceled ? "canceled" : failed ? "failed" : "done", "done",
-                     (json_int_t)(job->result ? job->total : job->done), "total", (json_int_t)job->total, "result",
-                     json_deep_copy(job->result), "error", fault);
+    bool failed = job->ended && !job->result,
+         canceled = failed && text_equal(job->failure.code, "canceled");
+    json_t *fault =
+        failed && !canceled
+            ? json_pack("{ss so so}", "code", job->failure.code, "detail",
+                        json_text(job->failure.message), "pointer",
+                        json_text(job->failure.pointer[0] ? job->failure.pointer : NULL))
+            : NULL;
+    return json_pack("{sI ss ss sI sI so? so?}", "id", (json_int_t)job->id, "kind", job->order.kind,
+                     "status",
+                     !job->ended ? "running"
+                     : canceled  ? "canceled"
+                     : failed    ? "failed"
+                                 : "done",
+                     "done", (json_int_t)(job->result ? job->total : job->done), "total",
+                     (json_int_t)job->total, "result", json_deep_copy(job->result), "error", fault);
 }
 
 static bool note_progress(void *context, int64_t done, int64_t total) {
@@ -91,7 +99,8 @@ static status admit(jobs *jobs, error *error) {
         oldest_ended = jobs->all.items[i]->ended ? i : oldest_ended;
     }
     if (running >= JOBS_RUNNING_MAX)
-        return FAIL(error, STATUS_BUSY, "too_many_jobs", "the limit is %d running jobs", JOBS_RUNNING_MAX);
+        return FAIL(error, STATUS_BUSY, "too_many_jobs", "the limit is %d running jobs",
+                    JOBS_RUNNING_MAX);
     if (jobs->all.count >= JOBS_KEPT) {
         job_destroy(jobs->all.items[oldest_ended]);
         array_remove(jobs->all, oldest_ended);
@@ -108,7 +117,9 @@ status jobs_start(host *host, job_order order, job_work *work, json_t **out, err
         added->id = ++all->last_id;
         added->host = host;
         added->work = work;
-        added->order = (job_order){order.kind, order.world, order.session_id, json_deep_copy(order.body), note_progress, added};
+        added->order =
+            (job_order){order.kind,    order.world, order.session_id, json_deep_copy(order.body),
+                        note_progress, added};
         array_push(all->all, added);
         *out = describe(added);
     }
@@ -124,5 +135,6 @@ status jobs_get(host *host, int64_t id, bool cancel, json_t **out, error *error)
     if (found)
         *out = describe(found);
     pthread_mutex_unlock(&host->jobs->mutex);
-    return found ? STATUS_OK : FAIL(error, STATUS_NOT_FOUND, "unknown_job", "there is no job %" PRId64, id);
+    return found ? STATUS_OK
+                 : FAIL(error, STATUS_NOT_FOUND, "unknown_job", "there is no job %" PRId64, id);
 }

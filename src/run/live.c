@@ -41,7 +41,9 @@ status live_play_again(world *world, journal_reader *journal, size_t *input_size
     *input_size = entry.input.size;
     if (facts->hash == entry.hash)
         return STATUS_OK;
-    return FAIL(error, STATUS_DAMAGED, "damaged", "world %" PRId64 " can't carry on: its tick %" PRId64 " doesn't give the recorded hash",
+    return FAIL(error, STATUS_DAMAGED, "damaged",
+                "world %" PRId64 " can't carry on: its tick %" PRId64
+                " doesn't give the recorded hash",
                 journal->world, entry.tick);
 }
 
@@ -58,7 +60,8 @@ static status restore(live *live, database *db, error *error) {
     live->recorder = recorder_create(live->id, live->world, &live->host->open_bytes);
     journal_reader journal = {db, live->id};
     status status = STATUS_OK;
-    for (size_t size; live->world->tick < live->entry.tick && !(status = live_play_again(live->world, &journal, &size, error));)
+    for (size_t size; live->world->tick < live->entry.tick &&
+                      !(status = live_play_again(live->world, &journal, &size, error));)
         recorder_tick(live->recorder, live->world, size);
     journal_reader_free(&journal);
     return status;

@@ -5,7 +5,8 @@
 #include "format/shape_json.h"
 #include "history/expectations.h"
 
-static inline status scenario_read(const json_t *json, document *home, scenario *out, error *error) {
+static inline status scenario_read(const json_t *json, document *home, scenario *out,
+                                   error *error) {
     TRY(shape_read(json, document_home(home), &scenario_shape, out, error));
     return error_within(error, expectations_validate(&out->expect, error), "expect");
 }

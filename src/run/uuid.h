@@ -3,7 +3,9 @@
 
 #include "base/names.h"
 
-enum { UUID_LENGTH = 36 };
+enum {
+    UUID_LENGTH = 36
+};
 
 /* A valid UUID in lower case, or for NULL a random one. */
 void uuid_make(const name *given, char out[UUID_LENGTH + 1]);

@@ -41,7 +41,7 @@ static json_t *random_actor(uint64_t *random, int id) {
     const char *engage = ONE_OF(
         random, "'strike'", "'slay'", "'charge'",
         "[{'command': 'skill', 'when': {'target': {'all': ['Unit']}}}, {'command': 'idle'}]");
-    const char *support = ONE_OF(random, "'mend'", "'hold'", "'walk'", "'trail'");
+    const char *support = ONE_OF(random, "'mend'", "'hold'", "'walk'", "'trail'", "[]");
     json_t *actor =
         json_of("{'id': 'a%d', 'team': %s, 'squad': '%s', 'position': [%d, %d], 'role': 'Role.R%d',"
                 " 'attributes': {'speed': %d, 'health': 60, 'max_health': 80}}",
@@ -117,7 +117,7 @@ static json_t *random_commands(uint64_t *random) {
         cancelable);
 }
 
-json_t *random_scenario(uint64_t *random) {
+static json_t *random_scenario(uint64_t *random) {
     json_t *actors = json_array(), *sessions = json_array();
     json_t *scenario =
         json_of("{'muster': 1, 'seed': %d, 'settings': {'location_grid': 2}, 'script': ["
@@ -260,9 +260,50 @@ static json_t *random_op(uint64_t *random, const world *world) {
     return kind < 16 ? random_actor_op(random) : random_world_op(random);
 }
 
-json_t *random_tick(uint64_t *random, const world *world) {
+/* It looks at the world, so that `complete` often hits. */
+static json_t *random_tick(uint64_t *random, const world *world) {
     json_t *ops = json_array();
     for (int left = below(random, 6); left; left--)
         json_array_append_new(ops, random_op(random, world));
     return json_pack("{sf so}", "dt", 0.05 * below(random, 4), "ops", ops);
+}
+
+const tick_facts *play_input(world *world, const buffer *input) {
+    const tick_facts *facts;
+    ASSERT_FINE(world_tick(world, buffer_bytes(input), &facts, &cause));
+    return facts;
+}
+
+game game_start(uint64_t seed) {
+    game started = {.random = seed};
+    started.scenario = random_scenario(&started.random);
+    encode_json(started.scenario, &scenario_shape, &started.encoded);
+    ASSERT_FINE(world_create(buffer_bytes(&started.encoded), NULL, &started.world, &cause));
+    shape_encode(&started.input, &tick_input_shape, &(tick_input){0});
+    play_input(started.world, &started.input);
+    return started;
+}
+
+json_t *game_step(game *game) {
+    json_t *tick = random_tick(&game->random, game->world);
+    encode_json(tick, &tick_input_shape, &game->input);
+    play_input(game->world, &game->input);
+    return tick;
+}
+
+void game_end(game *game) {
+    world_destroy(game->world);
+    json_decref(game->scenario);
+    array_free(game->encoded);
+    array_free(game->input);
+}
+
+void post_tick(host *host, int64_t world, json_t *tick) {
+    buffer body = {0};
+    json_t *reply;
+    json_print(&body, tick, false);
+    ASSERT_FINE(host_post_ticks(host, world, buffer_bytes(&body), &reply, &(int64_t){0}, &cause));
+    json_decref(reply);
+    json_decref(tick);
+    array_free(body);
 }

@@ -1,8 +1,23 @@
 /* Seeded random scenarios and ticks, crowded enough that the rare rules come up. */
 #pragma once
 
+#include "run/host.h"
 #include "support.h"
 
-json_t *random_scenario(uint64_t *random);
-/* `{dt, ops}` for the world's next tick. It looks at the world so that `complete` often hits. */
-json_t *random_tick(uint64_t *random, const world *world);
+/* A random world, played in memory. */
+typedef struct {
+    uint64_t random;
+    json_t *scenario;
+    buffer encoded, input;
+    world *world;
+} game;
+
+/* After its tick 0. */
+game game_start(uint64_t seed);
+/* Plays a random tick, and gives its JSON. */
+json_t *game_step(game *game);
+void game_end(game *game);
+
+const tick_facts *play_input(world *world, const buffer *input);
+/* Takes the tick. */
+void post_tick(host *host, int64_t world, json_t *tick);

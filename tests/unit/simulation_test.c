@@ -5,44 +5,6 @@
 #include "run/host.h"
 #include "run/replay.h"
 
-typedef struct {
-    uint64_t random;
-    json_t *scenario;
-    buffer encoded, input;
-    world *world;
-} game;
-
-static const tick_facts *play(world *world, const buffer *input) {
-    const tick_facts *facts;
-    ASSERT_FINE(world_tick(world, buffer_bytes(input), &facts, &cause));
-    return facts;
-}
-
-static game game_start(uint64_t seed) {
-    game started = {.random = seed};
-    started.scenario = random_scenario(&started.random);
-    encode_json(started.scenario, &scenario_shape, &started.encoded);
-    ASSERT_FINE(world_create(buffer_bytes(&started.encoded), NULL, &started.world, &cause));
-    shape_encode(&started.input, &tick_input_shape, &(tick_input){0});
-    play(started.world, &started.input);
-    return started;
-}
-
-/* Plays a random tick, and gives its JSON. */
-static json_t *game_step(game *game) {
-    json_t *tick = random_tick(&game->random, game->world);
-    encode_json(tick, &tick_input_shape, &game->input);
-    play(game->world, &game->input);
-    return tick;
-}
-
-static void game_end(game *game) {
-    world_destroy(game->world);
-    json_decref(game->scenario);
-    array_free(game->encoded);
-    array_free(game->input);
-}
-
 /* What the random worlds reached, so that a generator gone tame fails the test. */
 typedef struct {
     unsigned verdicts, outcomes;
@@ -145,7 +107,7 @@ static void a_snapshot_carries_on_to_the_same_hashes(void **state) {
             }
             json_decref(game_step(&game));
             for (size_t i = 0; i < COUNT_OF(copies); i++)
-                if (copies[i] && play(copies[i], &game.input)->hash != game.world->hash)
+                if (copies[i] && play_input(copies[i], &game.input)->hash != game.world->hash)
                     fail_msg("seed %d: a restored world differs on tick %d", (int)seed, tick + 1);
         }
         for (size_t i = 0; i < COUNT_OF(copies); i++)
@@ -175,7 +137,7 @@ static void a_damaged_snapshot_is_refused_or_sound(void **state) {
             assert_int_equal(cause.status, STATUS_DAMAGED);
             refused++;
         } else {
-            play(restored, &game.input);
+            play_input(restored, &game.input);
         }
         world_destroy(restored);
         snapshot.items[at] ^= flip;
@@ -209,16 +171,6 @@ static void a_malformed_tick_changes_nothing(void **state) {
     game_end(&game);
 }
 
-static void post(host *host, int64_t world, json_t *tick) {
-    buffer body = {0};
-    json_t *reply;
-    json_print(&body, tick, false);
-    ASSERT_FINE(host_post_ticks(host, world, buffer_bytes(&body), &reply, &(int64_t){0}, &cause));
-    json_decref(reply);
-    json_decref(tick);
-    array_free(body);
-}
-
 static void assert_replays(host *host, int64_t world, uint64_t hash) {
     database *db;
     json_t *verdict, *expected = json_hash(hash);
@@ -244,7 +196,7 @@ static void the_record_of_a_random_world_replays(void **state) {
         int64_t id;
         ASSERT_FINE(host_create_world(hosting, game.scenario, &id, &cause));
         for (int tick = 0; tick < 700; tick++) {
-            post(hosting, id, game_step(&game));
+            post_tick(hosting, id, game_step(&game));
             int64_t chance = random_between(&game.random, 0, 299);
             if (chance < 10)
                 host_settle(hosting, id);

@@ -53,17 +53,21 @@ const op_kind insert_before_op = {
 
 static bool is_current(const world *world, const actor *unit, const named_execution *named) {
     const execution *current = &unit->current;
-    return current->number && (named->request ? request_alike(&current->request, named->request, world->grid) : current->number == named->execution);
+    return current->number &&
+           (named->request ? request_alike(&current->request, named->request, world->grid)
+                           : current->number == named->execution);
 }
 
 static status check_named(const void *value, error *error) {
     const named_execution *named = value;
     if (named->has_execution && named->request)
-        return REFUSE(error, "conflicting_keys", "expected at most one of \"execution\" and \"request\"");
+        return REFUSE(error, "conflicting_keys",
+                      "expected at most one of \"execution\" and \"request\"");
     return STATUS_OK;
 }
 
-static const shape unitless_request_shape = {OBJECT("request", request, request_fields + 1), .help = "A command, with what it is aimed at."};
+static const shape unitless_request_shape = {OBJECT("request", request, request_fields + 1),
+                                             .help = "A command, with what it is aimed at."};
 static const shape request_box_shape = {BOX_OF(unitless_request_shape)};
 
 // clang-format off
@@ -148,14 +152,16 @@ static op_result apply_complete(world *world, const void *fields) {
 static status check_completion(const void *value, error *error) {
     const named_execution *named = value;
     if (!named->has_execution && !named->request)
-        return error_within(error, REFUSE(error, "missing_key", "complete needs \"execution\""), "execution");
+        return error_within(error, REFUSE(error, "missing_key", "complete needs \"execution\""),
+                            "execution");
     return check_named(value, error);
 }
 
 static const shape command_result_shape = {WORD_OF(command_result_words)};
 static const field completion_fields[] = {
     {FIELD(named_execution, unit, name_shape), .required = true, .help = "The unit."},
-    {NOTED_FIELD(named_execution, execution, whole_shape), .help = "The number from `command_started`. Required, unless there is a `request`."},
+    {NOTED_FIELD(named_execution, execution, whole_shape),
+     .help = "The number from `command_started`. Required, unless there is a `request`."},
     {FIELD(completion, result, command_result_shape), .required = true, .help = "How it ended."},
     {FIELD(completion, reason, text_shape), .nullable = true, .help = "Why."},
     ALIKE_FIELD,

@@ -96,7 +96,8 @@ static const field scenario_fields[] = {
     {FIELD(scenario, directors, directors_shape),
      .help = "Start and stop sessions as things happen."},
     {FIELD(scenario, script, script_shape), .help = "Ops for chosen ticks."},
-    {FIELD(scenario, expect, expectations_shape), .prose = true, .help = "Checked by `muster run` and `muster fork`."},
+    {FIELD(scenario, expect, expectations_shape), .prose = true,
+     .help = "Checked by `muster run` and `muster fork`."},
     {0},
 };
 const shape scenario_shape = {OBJECT("scenario", scenario, scenario_fields),
