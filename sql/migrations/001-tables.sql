@@ -18,7 +18,9 @@ CREATE TABLE world_rows (
     tick INTEGER NOT NULL DEFAULT -1,           -- the last that the journal holds
     recorded_tick INTEGER NOT NULL DEFAULT -1,  -- the last whose facts are all written
     clock_speed INTEGER,                        -- in thousandths; NULL unless the clock runs
-    clock_until INTEGER                         -- the tick at which it stops
+    clock_until INTEGER,                        -- the tick at which it stops
+    origin_uuid TEXT,                           -- the world that it was imported or forked from
+    fork_tick INTEGER                           -- NULL unless it is a fork
 ) STRICT;
 
 -- Worlds that have been deleted, while their rows from `tick` on are still being removed.
