@@ -13,9 +13,11 @@ FROM world_rows w
 JOIN tick_rows t ON t.world_id = w.id AND t.tick = w.tick;
 
 CREATE VIEW ticks AS
-SELECT world_id, tick, time_us / 1e6 AS time, printf('%016x', hash) AS hash,
-       strftime('%Y-%m-%dT%H:%M:%fZ', wall_ms / 1e3, 'unixepoch') AS played_at
-FROM tick_rows WHERE world_id NOT IN (SELECT world_id FROM removal_rows);
+SELECT t.world_id, t.tick, t.time_us / 1e6 AS time, printf('%016x', t.hash) AS hash,
+       strftime('%Y-%m-%dT%H:%M:%fZ', t.wall_ms / 1e3, 'unixepoch') AS played_at
+FROM tick_rows t
+JOIN world_rows w ON w.id = t.world_id
+WHERE +t.tick >= w.first_tick;
 
 CREATE VIEW refusals AS
 SELECT world_id, tick, seq,
@@ -24,15 +26,18 @@ SELECT world_id, tick, seq,
 FROM refusal_rows WHERE world_id NOT IN (SELECT world_id FROM removal_rows);
 
 CREATE VIEW sessions AS
-SELECT s.id, s.world_id, s.seq AS number, s.name, ifnull(s.context, e.context) AS context,
+SELECT s.id, s.world_id, s.seq AS number, s.name,
+       ifnull(s.context, iif(e.tick IS NULL, p.context, e.context)) AS context,
        s.controller, s.squad, ifnull(s.status, 'running') AS status, s.reason,
        s.tick AS start_tick, s.end_tick,
-       CASE e.deferred WHEN 1 THEN 'deferred' WHEN 0 THEN 'completed' END AS last_update,
-       ifnull(e.replan_count, 0) AS replan_count,
+       CASE ifnull(e.deferred, p.deferred) WHEN 1 THEN 'deferred' WHEN 0 THEN 'completed' END
+           AS last_update,
+       coalesce(e.replan_count, p.replan_count, 0) AS replan_count,
        (SELECT count(*) FROM assignment_rows a INDEXED BY assignment_rows_open
         WHERE a.world_id = s.world_id AND a.session = s.seq AND a.end_tick IS NULL)
            AS assignment_count
 FROM session_rows s
+LEFT JOIN prior_evaluation_rows p ON p.world_id = s.world_id AND p.session = s.seq
 LEFT JOIN evaluation_rows e ON e.world_id = s.world_id AND e.session = s.seq AND e.tick =
     (SELECT max(tick) FROM evaluation_rows WHERE world_id = s.world_id AND session = s.seq);
 

@@ -24,6 +24,7 @@ CREATE TABLE world_rows (
 ) STRICT;
 
 -- Worlds that have been deleted, while their rows from `tick` on are still being removed.
+-- A world that is being imported is here too, with a `tick` of -1, which keeps its rows.
 CREATE TABLE removal_rows (
     world_id INTEGER PRIMARY KEY, tick INTEGER NOT NULL, last_tick INTEGER NOT NULL
 ) STRICT;
@@ -135,6 +136,13 @@ CREATE TABLE evaluation_rows (
     PRIMARY KEY (world_id, tick, seq)
 ) STRICT, WITHOUT ROWID;
 CREATE UNIQUE INDEX evaluation_rows_by_session ON evaluation_rows (world_id, session, tick);
+
+-- What each session's last evaluation said, in a world that lacks the ticks before first_tick.
+CREATE TABLE prior_evaluation_rows (
+    world_id INTEGER, session INTEGER,
+    deferred INTEGER NOT NULL, context TEXT, replan_count INTEGER NOT NULL,
+    PRIMARY KEY (world_id, session)
+) STRICT, WITHOUT ROWID;
 
 CREATE TABLE request_rows (
     world_id INTEGER, tick INTEGER, seq INTEGER,

@@ -75,13 +75,16 @@ FROM order_spans
 WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2 ORDER BY actor;
 
 -- name: state_sessions
-SELECT s.id, s.world_id, s.seq AS number, s.name, ifnull(s.context, e.context) AS context,
+SELECT s.id, s.world_id, s.seq AS number, s.name,
+       ifnull(s.context, iif(e.tick IS NULL, p.context, e.context)) AS context,
        s.controller, s.squad, iif(s.end_tick <= ?2, s.status, 'running') AS status,
        iif(s.end_tick <= ?2, s.reason, NULL) AS reason, s.tick AS start_tick,
        iif(s.end_tick <= ?2, s.end_tick, NULL) AS end_tick,
-       CASE e.deferred WHEN 1 THEN 'deferred' WHEN 0 THEN 'completed' END AS last_update,
-       ifnull(e.replan_count, 0) AS replan_count, 0 AS assignment_count
+       CASE ifnull(e.deferred, p.deferred) WHEN 1 THEN 'deferred' WHEN 0 THEN 'completed' END
+           AS last_update,
+       coalesce(e.replan_count, p.replan_count, 0) AS replan_count, 0 AS assignment_count
 FROM session_rows s
+LEFT JOIN prior_evaluation_rows p ON p.world_id = ?1 AND p.session = s.seq
 LEFT JOIN evaluation_rows e ON e.world_id = ?1 AND e.session = s.seq AND e.tick =
     (SELECT max(tick) FROM evaluation_rows WHERE world_id = ?1 AND session = s.seq AND tick <= ?2)
 WHERE s.world_id = ?1 AND s.tick <= ?2 ORDER BY s.tick, s.seq;

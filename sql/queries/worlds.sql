@@ -15,7 +15,8 @@ SELECT id FROM world_rows WHERE uuid = ?;
 
 -- name: get_world_entry
 SELECT w.tick, w.recorded_tick, w.first_tick, w.rules_version, w.finished, w.pinned, t.wall_ms,
-       ifnull(w.clock_speed, -1), ifnull(w.clock_until, -1)
+       ifnull(w.clock_speed, -1), ifnull(w.clock_until, -1),
+       w.finished AND w.origin_uuid IS NOT NULL AND w.fork_tick IS NULL
 FROM world_rows w LEFT JOIN tick_rows t ON t.world_id = w.id AND t.tick = w.tick
 WHERE w.id = ?;
 
@@ -56,14 +57,18 @@ DELETE FROM world_rows WHERE id = ?1;
 DELETE FROM session_rows WHERE world_id = ?1;
 DELETE FROM scenario_blobs WHERE world_id = ?1;
 
+-- Few rows come before a world's first tick, however late that is.
 -- name: next_removal
-SELECT world_id, tick FROM removal_rows LIMIT 1;
+SELECT world_id,
+       max(tick, ifnull((SELECT min(tick) FROM tick_rows WHERE world_id = r.world_id), last_tick))
+FROM removal_rows r WHERE tick >= 0 LIMIT 1;
 
 -- name: continue_removal
 DELETE FROM execution_rows WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM assignment_rows WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM setup_rows WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM evaluation_rows WHERE world_id = ?1 AND tick < ?2;
+DELETE FROM prior_evaluation_rows WHERE world_id = ?1;
 DELETE FROM request_rows WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM event_rows WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM pool_spans WHERE world_id = ?1 AND tick < ?2;

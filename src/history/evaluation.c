@@ -3,6 +3,7 @@
 #include "format/shape_json.h"
 #include "history/columns.h"
 #include "history/history.h"
+#include "store/catalogue.h"
 #include "store/pair_reader.h"
 
 #include <inttypes.h>
@@ -79,6 +80,9 @@ status history_evaluation(database *db, int64_t session_id, int64_t tick, json_t
                           error *error) {
     reading job = {db, .session_id = int_cell(session_id), .tick = int_cell(tick)};
     TRY(history_locate_session(db, session_id, &job.place, error));
+    world_entry known;
+    TRY(catalogue_get(db, job.place.world, &known, error));
+    TRY(catalogue_check_kept(&known, job.place.world, tick, error));
     TRY(columns_first(db, "evaluation_row", CELLS(job.session_id, job.tick), &job.whole, error));
     if (!job.whole)
         return FAIL(error, STATUS_NOT_FOUND, "unknown_evaluation",

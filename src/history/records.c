@@ -42,6 +42,7 @@ static status read_tick(database *db, int64_t world, int64_t tick, bool with_inp
         return FAIL(error, STATUS_NOT_FOUND, "unknown_tick",
                     "world %" PRId64 " has no tick %" PRId64 "; its last is %" PRId64, world, tick,
                     known.tick);
+    TRY(catalogue_check_kept(&known, world, tick, error));
     journal_reader journal = {db, world};
     journal_entry entry;
     status status = journal_read(&journal, tick, &entry, error);

@@ -73,7 +73,8 @@ status history_state(database *db, int64_t world, int64_t tick, json_t **out, er
     world_entry known;
     TRY(catalogue_get(db, world, &known, error));
     if (tick == LATEST_TICK)
-        tick = MAX(known.recorded_tick, 0);
+        tick = MAX(known.recorded_tick, known.first_tick);
+    TRY(catalogue_check_kept(&known, world, tick, error));
     if (tick > known.recorded_tick)
         return FAIL(error, STATUS_NOT_FOUND, "unknown_tick",
                     "world %" PRId64 " has no tick %" PRId64 "; it is recorded through %" PRId64,

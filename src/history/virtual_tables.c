@@ -127,7 +127,7 @@ static status next_world(cursor *at, error *error) {
     if (found != at->tracks.world)
         track_reader_free(&at->tracks);
     at->tracks.world = query->after.world = found;
-    at->tick = query->from - 1;
+    at->tick = MAX(query->from, known.first_tick) - 1;
     at->last_tick = MIN(query->to, known.recorded_tick);
     return STATUS_OK;
 }

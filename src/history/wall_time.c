@@ -52,6 +52,10 @@ status wall_time_find(database *db, int64_t world, const char *text, int64_t *ti
     TRY(wall_time_parse(db, text, &ms, error));
     TRY(catalogue_get(db, world, &known, error));
     TRY(wall_time_tick(db, world, known.recorded_tick, ms, tick, error));
+    if (known.first_tick && *tick < known.first_tick)
+        return FAIL(error, STATUS_GONE, "pruned",
+                    "world %" PRId64 " has no tick as early as %s; its first is %" PRId64, world,
+                    text, known.first_tick);
     return *tick >= 0 ? STATUS_OK
                       : FAIL(error, STATUS_NOT_FOUND, "unknown_tick",
                              "world %" PRId64 " began after %s", world, text);

@@ -6,6 +6,7 @@
 #include "run/replay.h"
 
 #include <stdatomic.h>
+#include <stdio.h>
 
 /* A body that is made as it is sent. */
 typedef struct {
@@ -25,11 +26,13 @@ typedef struct exchange {
     parameter_list query;
     const char *prefer, *last_event_id; /* headers, or NULL */
     bytes body;
+    FILE *upload;       /* in place of `body`, for a clip */
     int64_t numbers[2]; /* what the route's {id} and {tick} matched */
 
     unsigned code;
     const char *content_type;
     const char *allow, *location; /* headers, if set */
+    const char *disposition;      /* likewise */
     bool behind; /* storage is failing, and the record lacks some acknowledged ticks */
     buffer content;
     body_stream stream; /* after the content, if it has `next` */

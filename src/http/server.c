@@ -2,6 +2,8 @@
 
 #include "http/route.h"
 #include "run/log.h"
+#include "store/clip.h"
+#include "store/scratch.h"
 
 #include <errno.h>
 #include <microhttpd.h>
@@ -12,7 +14,7 @@ enum {
     IDLE_SECONDS = 300,
     PARAMETERS_MAX = 64,
     STREAM_BLOCK_BYTES = 64 << 10,
-    DRAINED_MAX_BYTES = 4 * JSON_MAX_BYTES,
+    DRAINED_MAX_BYTES = 3 * JSON_MAX_BYTES, /* past a body's limit */
 };
 
 struct server {
@@ -27,7 +29,7 @@ struct server {
 typedef struct {
     exchange exchange;
     buffer body;
-    size_t received;
+    uint64_t received, limit;
     error refusal; /* the first thing found wrong */
 } arrival;
 
@@ -77,7 +79,27 @@ static const char *header(struct MHD_Connection *connection, const char *key) {
 }
 
 static void refuse_size(arrival *request) {
-    error_set(&request->refusal, STATUS_TOO_LARGE, "too_large", "the limit is 16 MiB a request");
+    if (request->exchange.upload)
+        clip_refuse_size(&request->refusal);
+    else
+        error_set(&request->refusal, STATUS_TOO_LARGE, "too_large",
+                  "the limit is 16 MiB a request");
+}
+
+/* A clip is too large for memory, so it goes to a temporary file as it arrives. */
+static bool is_upload(const exchange *exchange) {
+    static const char *const path[] = {"api", "v1", "clips"};
+    bool same = text_equal(exchange->method, "POST") && exchange->path.count == COUNT_OF(path);
+    for (size_t i = 0; same && i < COUNT_OF(path); i++)
+        same = text_equal(exchange->path.items[i], path[i]);
+    return same;
+}
+
+static void keep_body(arrival *request, const char *data, size_t size) {
+    if (!request->exchange.upload)
+        put_raw(&request->body, data, size);
+    else if (fwrite(data, 1, size, request->exchange.upload) != size)
+        scratch_fail(&request->refusal);
 }
 
 static arrival *begin(server *server, struct MHD_Connection *connection, const char *url,
@@ -92,6 +114,9 @@ static arrival *begin(server *server, struct MHD_Connection *connection, const c
     MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add_parameter, request);
     address_check_headers(header(connection, "Host"), header(connection, "Origin"),
                           &request->refusal);
+    if (is_upload(exchange) && !request->refusal.status)
+        scratch_open(&exchange->upload, NULL, &request->refusal);
+    request->limit = exchange->upload ? CLIP_MAX_BYTES : JSON_MAX_BYTES;
     return request;
 }
 
@@ -146,6 +171,8 @@ static struct MHD_Response *make_response(exchange *exchange) {
 static enum MHD_Result respond(struct MHD_Connection *connection, arrival *request) {
     exchange *exchange = &request->exchange;
     exchange->body = buffer_bytes(&request->body);
+    if (exchange->upload && !request->refusal.status && fseek(exchange->upload, 0, SEEK_SET))
+        scratch_fail(&request->refusal);
     if (request->refusal.status)
         route_refuse(exchange, &request->refusal);
     else
@@ -155,6 +182,7 @@ static enum MHD_Result respond(struct MHD_Connection *connection, arrival *reque
         {"Content-Type", exchange->content_type},
         {"Allow", exchange->allow},
         {"Location", exchange->location},
+        {"Content-Disposition", exchange->disposition},
         {"Muster-Behind", exchange->behind ? "true" : NULL},
         {"X-Content-Type-Options", "nosniff"},
         {"Cache-Control", "no-store"},
@@ -178,10 +206,10 @@ static enum MHD_Result respond(struct MHD_Connection *connection, arrival *reque
 static bool refuse_at_once(struct MHD_Connection *connection, arrival *request) {
     const char *length = header(connection, "Content-Length");
     unsigned long long size = length ? strtoull(length, NULL, 10) : 0;
-    if (size <= JSON_MAX_BYTES)
+    if (size <= request->limit)
         return false;
     refuse_size(request);
-    return size > DRAINED_MAX_BYTES || header(connection, "Expect");
+    return size > request->limit + DRAINED_MAX_BYTES || header(connection, "Expect");
 }
 
 static enum MHD_Result handle(void *context, struct MHD_Connection *connection, const char *url,
@@ -196,12 +224,12 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
     if (!*size)
         return respond(connection, request);
     request->received += *size;
-    if (request->received > JSON_MAX_BYTES)
+    if (request->received > request->limit)
         refuse_size(request);
     if (!request->refusal.status)
-        put_raw(&request->body, data, *size);
+        keep_body(request, data, *size);
     *size = 0;
-    return request->received > DRAINED_MAX_BYTES ? MHD_NO : MHD_YES;
+    return request->received > request->limit + DRAINED_MAX_BYTES ? MHD_NO : MHD_YES;
 }
 
 static void complete(void *unused, struct MHD_Connection *connection, void **state,
@@ -210,6 +238,8 @@ static void complete(void *unused, struct MHD_Connection *connection, void **sta
     arrival *request = *state;
     if (!request)
         return;
+    if (request->exchange.upload)
+        fclose(request->exchange.upload);
     json_decref(request->exchange.problem);
     arena_free(&request->exchange.arena);
     array_free(request->body);

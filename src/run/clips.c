@@ -1,6 +1,111 @@
+/* An import is written in slices, so that ticks don't wait for it. Until the last, its world is
+ * listed as deleted: nothing shows it, and after a crash it is swept away as any other is. */
 #include "run/clips.h"
 
+#include "history/wall_time.h"
+#include "run/replay.h"
+#include "store/clip_check.h"
+#include "store/clip_copy.h"
+#include "store/removal.h"
+
+#include <errno.h>
+
+enum {
+    SLICE_PAUSES_MAX = 256 /* a few megabytes, which bounds the log when nobody waits */
+};
+
+static status narrow_by_time(database *db, const clip_request *request, clip_range *range,
+                             error *error) {
+    int64_t ms = 0, tick = 0;
+    if (request->since) {
+        TRY(wall_time_parse(db, request->since, &ms, error));
+        TRY(wall_time_tick(db, range->world, range->to, ms - 1, &tick, error));
+        range->from = MAX(range->from, tick + 1);
+    }
+    if (request->until) {
+        TRY(wall_time_parse(db, request->until, &ms, error));
+        TRY(wall_time_tick(db, range->world, range->to, ms, &range->to, error));
+    }
+    return range->from <= range->to
+               ? STATUS_OK
+               : REFUSE(error, "out_of_range", "none of those ticks was played in that time");
+}
+
+status clips_export(database *db, const clip_request *request, clip **out, error *error) {
+    replay_request ticks = {request->world, request->session_id, request->from, request->to};
+    status status = replay_find_range(db, &ticks, error);
+    if (status) {
+        error->pointer[0] = '\0'; /* it points into a body, and here there is none */
+        return status;
+    }
+    clip_range range = {ticks.world, ticks.from, ticks.to};
+    TRY(narrow_by_time(db, request, &range, error));
+    return clip_create(db, range, out, error);
+}
+
+status clips_open(const char *path, clip **out, error *error) {
+    if (strcmp(path, "-") == 0)
+        return clip_open(stdin, out, error);
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return REFUSE(error, "unreadable", "%s", strerror(errno));
+    status status = clip_open(file, out, error);
+    fclose(file);
+    return status;
+}
+
+status clips_check(const clip *clip, const extensions *extensions, error *error) {
+    return clip_check_record(clip_database(clip), clip_contents(clip), extensions, error);
+}
+
+typedef struct {
+    store *store;
+    bool has_turn;
+    unsigned pauses; /* in this slice */
+} importing;
+
+static status give_way(void *context, error *error) {
+    importing *job = context;
+    if (++job->pauses < SLICE_PAUSES_MAX && !store_is_wanted(job->store))
+        return STATUS_OK;
+    database *same;
+    *job = (importing){job->store};
+    TRY(store_end(job->store, STATUS_OK, error));
+    TRY(store_begin(job->store, &same, error));
+    job->has_turn = true;
+    return STATUS_OK;
+}
+
+static status reserve(database *db, int64_t last_tick, int64_t *world, error *error) {
+    TRY(database_integer(db, "reserve_world", NO_CELLS, world, error));
+    return database_run(db, "begin_import", CELLS(int_cell(*world), int_cell(last_tick)), error);
+}
+
+static status copy_in(store *store, const clip *clip, int64_t world, error *error) {
+    importing job = {store, .has_turn = true};
+    clip_sink sink = {.world = world, .imports = true, .pause = give_way, .context = &job};
+    TRY(store_begin(store, &sink.db, error));
+    status status = clip_copy(clip_database(clip), clip_contents(clip), &sink, error);
+    return job.has_turn ? store_end(store, status, error) : status;
+}
+
+status clips_add(store *store, const clip *checked, int64_t *world, error *cause) {
+    database *db;
+    TRY(store_begin(store, &db, cause));
+    TRY(store_end(store, reserve(db, clip_contents(checked).to, world, cause), cause));
+    status status = copy_in(store, checked, *world, cause);
+    /* If this fails too, the rows go when the store is next opened. */
+    if (status && !store_run(store, "abandon_import", CELLS(int_cell(*world)), &(error){0}))
+        removal_sweep(store, &(error){0});
+    return status;
+}
+
 status host_import_clip(host *host, const char *path, int64_t *world, error *error) {
-    (void)host, (void)path, (void)world;
-    return REFUSE(error, "todo", "todo");
+    clip *opened = NULL;
+    TRY(clips_open(path, &opened, error));
+    status status = clips_check(opened, host_extensions(host), error);
+    if (!status)
+        status = clips_add(host_store(host), opened, world, error);
+    clip_close(opened);
+    return status;
 }

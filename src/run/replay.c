@@ -32,7 +32,8 @@ typedef struct {
     const replay_request *request;
     comparison comparison;
     int64_t from, to;
-    int64_t tick; /* the one being played */
+    int64_t first_tick; /* before it, the record has a journal at most */
+    int64_t tick;       /* the one being played */
     uint64_t hash;
     journal_reader journal;
     pair_reader pairs;
@@ -76,7 +77,7 @@ static status compare_tick(replaying *job, const world *world, const journal_ent
                                                  .recorded = json_hash(entry->hash),
                                                  .replayed = json_hash(world->hash)});
     /* Before `from` only the hashes count; but once one differs, the facts say why. */
-    if (comparison->first)
+    if (comparison->first && job->tick >= job->first_tick)
         comparison->from = MIN(comparison->from, job->tick);
     if (job->tick < comparison->from)
         return STATUS_OK;
@@ -111,7 +112,7 @@ static status play_epoch(replaying *job, world *world, int64_t next_checkpoint, 
     status status = STATUS_OK;
     while (!status && world->tick < last && !job->comparison.first)
         status = note_damage(job, play_next(job, world, scribe, rows, error), RANK_RECORD, error);
-    if (!status && world->tick >= first) {
+    if (!status && world->tick >= MAX(first, job->first_tick)) {
         /* The cut ends spans on the tick after the checkpoint, which may be past the range. */
         bool cut = world->tick == next_checkpoint &&
                    (world->tick < job->to || world->tick == job->comparison.final_tick);
@@ -160,26 +161,45 @@ static status replay_epoch(replaying *job, int64_t checkpoint, error *error) {
     return status;
 }
 
-static status find_range(replaying *job, world_entry *known, error *error) {
-    const replay_request *request = job->request;
+status replay_find_range(database *db, replay_request *request, error *error) {
     session_place place = {request->world, .end_tick = INT64_MAX};
+    world_entry known;
     if (request->session_id)
-        TRY(history_locate_session(job->comparison.db, request->session_id, &place, error));
-    TRY(catalogue_get(job->comparison.db, place.world, known, error));
-    int64_t first = MAX(place.start_tick, known->first_tick),
-            last = MIN(place.end_tick, known->recorded_tick);
-    job->comparison.world = job->journal.world = job->pairs.world = job->tracks.world = place.world;
-    job->comparison.from = job->from = MAX(request->from, first);
-    job->comparison.final_tick = known->finished ? known->tick : -1;
-    job->to = request->to < 0 ? last : MIN(request->to, last);
-    if (job->from <= job->to)
+        TRY(history_locate_session(db, request->session_id, &place, error));
+    TRY(catalogue_get(db, place.world, &known, error));
+    TRY(catalogue_check_kept(&known, place.world, place.end_tick, error));
+    if (request->from >= 0)
+        TRY(error_within(error, catalogue_check_kept(&known, place.world, request->from, error),
+                         "from"));
+    if (request->to >= 0)
+        TRY(error_within(error, catalogue_check_kept(&known, place.world, request->to, error),
+                         "to"));
+    const char *blamed = request->from >= 0 ? "from" : "to";
+    int64_t first = MAX(place.start_tick, known.first_tick),
+            last = MIN(place.end_tick, known.recorded_tick);
+    request->world = place.world;
+    request->from = MAX(request->from, first);
+    request->to = request->to < 0 ? last : MIN(request->to, last);
+    if (request->from <= request->to)
         return STATUS_OK;
     return error_within(error,
                         REFUSE(error, "out_of_range",
                                "the range holds none of the recorded ticks, which are %" PRId64
                                " to %" PRId64,
                                first, last),
-                        request->from >= 0 ? "from" : "to");
+                        blamed);
+}
+
+static status find_range(replaying *job, world_entry *known, error *error) {
+    replay_request range = *job->request;
+    TRY(replay_find_range(job->comparison.db, &range, error));
+    TRY(catalogue_get(job->comparison.db, range.world, known, error));
+    job->comparison.world = job->journal.world = job->pairs.world = job->tracks.world = range.world;
+    job->comparison.from = job->from = range.from;
+    job->comparison.final_tick = known->finished ? known->tick : -1;
+    job->first_tick = known->first_tick;
+    job->to = range.to;
+    return STATUS_OK;
 }
 
 static status name_session(const comparison *comparison, error *error) {

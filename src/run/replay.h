@@ -17,6 +17,10 @@ typedef struct {
 /* Reads `{from?, to?}`. */
 status replay_read_range(const json_t *json, replay_request *into, error *error);
 
+/* Sets `world`, and narrows `from` and `to` to recorded ticks. Naming a tick before the world's
+ * first is STATUS_GONE. */
+status replay_find_range(database *db, replay_request *request, error *error);
+
 /* Gives `{verdict, world_id, from, to, hash, divergence}`. Divergence is a verdict, not a failure.
  */
 status replay_run(database *db, const replay_request *request, json_t **out, error *error);

@@ -20,11 +20,20 @@ status catalogue_get(database *db, int64_t world, world_entry *out, error *error
             .last_wall_ms = rows_integer(&found, 6),
             .clock_speed = rows_integer(&found, 7),
             .clock_until = rows_integer(&found, 8),
+            .imported = rows_integer(&found, 9),
         };
     TRY(rows_end(&found, error));
     return exists ? STATUS_OK
                   : FAIL(error, STATUS_NOT_FOUND, "unknown_world", "there is no world %" PRId64,
                          world);
+}
+
+status catalogue_check_kept(const world_entry *known, int64_t world, int64_t tick, error *error) {
+    if (tick >= known->first_tick)
+        return STATUS_OK;
+    return FAIL(error, STATUS_GONE, "pruned",
+                "world %" PRId64 " doesn't have tick %" PRId64 "; its first is %" PRId64, world,
+                tick, known->first_tick);
 }
 
 status catalogue_add(database *db, const new_world *world, int64_t *id, error *error) {

@@ -10,12 +10,16 @@ enum {
 typedef struct {
     int64_t tick, recorded_tick, first_tick, rules_version, last_wall_ms;
     bool finished, pinned;
+    bool imported;       /* from a clip: its facts are copies, and are never written again */
     int64_t clock_speed; /* in thousandths, with 0 for unpaced; -1 unless the clock runs */
     int64_t clock_until; /* the tick at which it stops, or -1 */
 } world_entry;
 
 /* STATUS_NOT_FOUND if there is no such world. */
 status catalogue_get(database *db, int64_t world, world_entry *out, error *error);
+
+/* STATUS_GONE if a tick is before the first that the world has. */
+status catalogue_check_kept(const world_entry *known, int64_t world, int64_t tick, error *error);
 
 typedef struct {
     const char *uuid, *name;

@@ -97,6 +97,22 @@ status database_open(const char *path, bool writer, database **out, int *format,
     return STATUS_OK;
 }
 
+status database_open_untrusted(const char *path, database **out, error *error) {
+    static const char *modules[] = {"json_each", NULL};
+    database *db = NEW(database);
+    status status = connect_to(db, path, true, error);
+    if (status) {
+        database_close(db);
+        return status;
+    }
+    sqlite3_db_config(db->handle, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+    sqlite3_db_config(db->handle, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+    sqlite3_db_config(db->handle, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+    sqlite3_drop_modules(db->handle, modules);
+    *out = db;
+    return STATUS_OK;
+}
+
 void database_close(database *db) {
     if (!db)
         return;

@@ -11,6 +11,9 @@ typedef struct database database;
 /* Opens the file, and refuses one that is foreign or of a newer format without touching it.
  * `*format` is 0 for an empty file, which only a writer may open. */
 status database_open(const char *path, bool writer, database **out, int *format, error *error);
+/* Opens a file that anyone may have written, without reading it. No view, trigger or virtual table
+ * of its own can run. */
+status database_open_untrusted(const char *path, database **out, error *error);
 void database_close(database *db);
 sqlite3 *database_handle(database *db);
 

@@ -29,7 +29,10 @@ static status prepare(store *store, bool sync_full, error *error) {
     if (sync_full)
         TRY(database_run(db, "sync_full", NO_CELLS, error));
     TRY(store_begin(store, &db, error));
-    return store_end(store, schema_migrate(db, format, error), error);
+    status status = schema_migrate(db, format, error);
+    if (!status) /* those that a crash cut short */
+        status = database_run(db, "abandon_imports", NO_CELLS, error);
+    return store_end(store, status, error);
 }
 
 status store_open(const char *path, bool sync_full, store **out, error *error) {

@@ -1,0 +1,171 @@
+-- Clips: making one, checking one, and copying a run of a world's ticks into or out of one.
+
+-- A scratch file is thrown away if anything fails, so it needs no journal. Freed pages are zeroed
+-- so that they compress.
+-- name: prepare_scratch
+PRAGMA journal_mode = OFF;
+PRAGMA synchronous = OFF;
+PRAGMA secure_delete = ON;
+PRAGMA cache_size = -16384;
+PRAGMA cell_size_check = ON;
+
+-- Copying. Each clip_ query reads the rows of world ?1 that began on ticks ?2 to ?3, for a clip of
+-- ticks ?4 to ?5. Its columns are the parameters of the query that writes them.
+
+-- name: clip_scenario
+SELECT * FROM scenario_blobs WHERE world_id = ?1;
+
+-- name: clip_ticks
+SELECT * FROM tick_rows WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3;
+
+-- name: clip_checkpoints
+SELECT * FROM checkpoint_blobs WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3;
+
+-- name: clip_pair_chunks
+SELECT * FROM pair_chunks WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND last_tick >= ?4;
+
+-- name: clip_track_chunks
+SELECT world_id, 0, tick, last_tick, codec, data FROM track_chunks
+WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND last_tick >= ?4;
+
+-- name: clip_refusals
+SELECT * FROM refusal_rows WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3;
+
+-- name: put_refusal
+INSERT INTO refusal_rows VALUES (?, ?, ?, ?, ?, ?, ?);
+
+-- name: clip_lasting_executions
+SELECT * FROM execution_rows
+WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND ifnull(end_tick, ?4) >= ?4;
+
+-- name: clip_lasting_assignments
+SELECT * FROM assignment_rows
+WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND ifnull(end_tick, ?4) >= ?4;
+
+-- name: clip_lasting_setups
+SELECT * FROM setup_rows s
+WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND NOT EXISTS (
+    SELECT 1 FROM setup_rows
+    WHERE world_id = ?1 AND session = s.session AND tick > s.tick AND tick <= ?3);
+
+-- name: clip_prior_evaluations
+SELECT s.world_id, s.seq, ifnull(e.deferred, p.deferred), iif(e.tick IS NULL, p.context, e.context),
+       ifnull(e.replan_count, p.replan_count)
+FROM session_rows s
+LEFT JOIN evaluation_rows e ON e.world_id = ?1 AND e.session = s.seq AND e.tick =
+    (SELECT max(tick) FROM evaluation_rows WHERE world_id = ?1 AND session = s.seq AND tick <= ?3)
+LEFT JOIN prior_evaluation_rows p ON p.world_id = ?1 AND p.session = s.seq
+WHERE s.world_id = ?1 AND s.tick BETWEEN ?2 AND ?3 AND ifnull(e.deferred, p.deferred) IS NOT NULL;
+
+-- name: put_prior_evaluation
+INSERT INTO prior_evaluation_rows VALUES (?, ?, ?, ?, ?);
+
+-- name: clip_sessions
+SELECT world_id, tick, seq, name, context, controller, squad, iif(end_tick > ?5, NULL, end_tick),
+       iif(end_tick > ?5, NULL, status), iif(end_tick > ?5, NULL, reason), id
+FROM session_rows WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 ORDER BY tick, seq;
+
+-- name: put_clipped_session
+INSERT INTO session_rows (world_id, tick, seq, name, context, controller, squad, end_tick, status,
+                          reason, id)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: clip_world
+SELECT id, uuid, name, labels, plugins, seed, rules_version, created_ms, ?4, ?5, origin_uuid,
+       fork_tick
+FROM world_rows WHERE id = ?1;
+
+-- name: put_clipped_world
+INSERT INTO world_rows (id, uuid, name, labels, plugins, seed, rules_version, created_ms,
+                        first_tick, tick, recorded_tick, origin_uuid, fork_tick, finished)
+VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?10, ?11, ?12, 1);
+
+-- Importing. The world counts as deleted until it is whole, so a crash leaves nothing behind.
+
+-- name: reserve_world
+INSERT INTO world_rows (uuid, labels, seed, rules_version, created_ms) VALUES ('', '{}', 0, 0, 0)
+RETURNING id;
+
+-- name: begin_import
+DELETE FROM world_rows WHERE id = ?1;
+INSERT INTO removal_rows VALUES (?1, -1, ?2 + 1);
+
+-- name: put_imported_world
+INSERT INTO world_rows (id, origin_uuid, name, labels, plugins, seed, rules_version, created_ms,
+                        first_tick, tick, recorded_tick, finished, uuid)
+SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?10, 1,
+       printf('%s-%s-4%s-%x%s-%s', substr(digits, 1, 8), substr(digits, 9, 4),
+              substr(digits, 13, 3), 8 + (random() & 3), substr(digits, 16, 3),
+              substr(digits, 19, 12))
+FROM (SELECT lower(hex(randomblob(15))) AS digits);
+DELETE FROM removal_rows WHERE world_id = ?1;
+
+-- name: abandon_import
+UPDATE removal_rows SET tick = 0 WHERE world_id = ?1;
+
+-- name: abandon_imports
+UPDATE removal_rows SET tick = 0 WHERE tick < 0;
+
+-- Checking. The first two must give what they give in a new store.
+
+-- name: describe_schema
+SELECT type, name, tbl_name, sql FROM sqlite_schema ORDER BY name;
+
+-- name: describe_statistics
+SELECT tbl, idx, stat FROM sqlite_stat1 ORDER BY tbl, idx;
+
+-- name: only_world
+SELECT iif(count(*) = 1, id, 0) FROM world_rows;
+
+-- name: completed_evaluations
+SELECT session, tick FROM evaluation_rows WHERE world_id = ? AND NOT deferred ORDER BY tick, seq;
+
+-- The most that a blob unpacks to is in its first bytes.
+-- name: packed_heads
+SELECT substr(data, 1, 18) FROM journal_blobs WHERE codec <> 'raw'
+UNION ALL SELECT substr(data, 1, 18) FROM checkpoint_blobs WHERE codec <> 'raw'
+UNION ALL SELECT substr(data, 1, 18) FROM scenario_blobs WHERE codec <> 'raw'
+UNION ALL SELECT substr(data, 1, 18) FROM track_chunks;
+
+-- Each of these gives a row for each thing that is wrong.
+
+-- name: find_page_faults
+SELECT integrity_check FROM pragma_integrity_check(1) WHERE integrity_check <> 'ok';
+
+-- name: find_world_faults
+SELECT 'its world has impossible ticks' FROM world_rows
+WHERE NOT (first_tick BETWEEN 0 AND tick AND tick = recorded_tick AND tick < 1 << 31)
+UNION ALL SELECT 'its world has a malformed uuid' FROM world_rows
+WHERE length(uuid) <> 36 OR uuid NOT LIKE '________-____-____-____-____________'
+    OR uuid GLOB '*[^0-9a-f-]*'
+UNION ALL SELECT 'its world has malformed labels or plug-ins'
+FROM (SELECT labels AS object FROM world_rows UNION ALL SELECT plugins FROM world_rows)
+WHERE iif(json_valid(object), json_type(object) <> 'object'
+          OR EXISTS (SELECT 1 FROM json_each(object) WHERE type <> 'text'), 1)
+UNION ALL SELECT 'it has an impossible time'
+FROM (SELECT created_ms AS ms FROM world_rows UNION ALL SELECT wall_ms FROM tick_rows
+      UNION ALL SELECT wall_ms FROM refusal_rows)
+WHERE ms NOT BETWEEN 0 AND 253402300799999
+UNION ALL SELECT 'a refusal has an impossible number' FROM refusal_rows
+WHERE seq NOT BETWEEN 0 AND 1 << 53;
+
+-- `nested` lists hold only lists. The views take these apart, and would fail on anything else.
+-- name: find_list_faults
+WITH lists (name, list, nested) AS (
+    SELECT 'a pool''s sources', sources, 1 FROM pool_spans
+    UNION ALL SELECT 'a pool''s members', members, 1 FROM pool_spans
+    UNION ALL SELECT 'a pool''s drops', dropped, 1 FROM pool_spans
+    UNION ALL SELECT 'a batch''s claimed units', claimed, 0 FROM batch_spans
+    UNION ALL SELECT 'a batch''s filters', filters, 1 FROM batch_spans
+    UNION ALL SELECT 'an actor''s tags', tags, 0 FROM actor_spans
+    UNION ALL SELECT 'a unit''s queued commands', queue, 1 FROM order_spans WHERE queue IS NOT NULL
+    UNION ALL SELECT 'a request''s skipped items', skipped, 0 FROM request_rows
+    WHERE skipped IS NOT NULL)
+SELECT name || ' are malformed' FROM lists
+WHERE iif(json_valid(list), json_type(list) <> 'array'
+          OR nested AND EXISTS (SELECT 1 FROM json_each(list) WHERE type <> 'array'), 1);
+
+-- name: find_member_faults
+SELECT 'a pool''s members are malformed'
+FROM pool_spans p, json_each(p.members) r, json_each(r.value, '$[3]') m
+WHERE m.type NOT IN ('text', 'array');

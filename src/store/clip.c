@@ -1,0 +1,187 @@
+#include "store/clip.h"
+
+#include "store/clip_check.h"
+#include "store/clip_copy.h"
+#include "store/schema.h"
+#include "store/scratch.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <zstd.h>
+
+enum {
+    BLOCK_BYTES = 128 << 10,
+    PACK_LEVEL = 7,
+    WAL_FLAGS_OFFSET = 18, /* in an SQLite file */
+};
+
+static const char sqlite_magic[] = "SQLite format 3";
+
+struct clip {
+    FILE *file;
+    database *db;
+    clip_range range;
+    ZSTD_CCtx *packing;
+    bool packed;
+    uint8_t in[BLOCK_BYTES], out[BLOCK_BYTES];
+};
+
+status clip_refuse_size(error *error) {
+    return FAIL(error, STATUS_TOO_LARGE, "too_large", "the limit is 2 GiB a clip, packed or not");
+}
+
+void clip_close(clip *clip) {
+    if (!clip)
+        return;
+    database_close(clip->db);
+    if (clip->file)
+        fclose(clip->file);
+    ZSTD_freeCCtx(clip->packing);
+    free(clip);
+}
+
+database *clip_database(const clip *clip) {
+    return clip->db;
+}
+
+clip_range clip_contents(const clip *clip) {
+    return clip->range;
+}
+
+static status give(status status, clip *made, clip **out) {
+    if (status)
+        clip_close(made);
+    else
+        *out = made;
+    return status;
+}
+
+static status measure(const clip *clip, int64_t *size, error *error) {
+    struct stat about;
+    if (fstat(fileno(clip->file), &about))
+        return scratch_fail(error);
+    *size = about.st_size;
+    return *size > CLIP_MAX_BYTES ? clip_refuse_size(error) : STATUS_OK;
+}
+
+static status stay_within_limit(void *clip, error *error) {
+    return measure(clip, &(int64_t){0}, error);
+}
+
+static status fill(clip *clip, database *source, error *error) {
+    int64_t size = 0;
+    TRY(scratch_open(&clip->file, &clip->db, error));
+    TRY(database_run(clip->db, "prepare_scratch", NO_CELLS, error));
+    TRY(database_run(clip->db, "begin_write", NO_CELLS, error));
+    TRY(schema_migrate(clip->db, 0, error));
+    clip_sink sink = {clip->db, clip->range.world, .pause = stay_within_limit, .context = clip};
+    TRY(clip_copy(source, clip->range, &sink, error));
+    TRY(database_run(clip->db, "commit", NO_CELLS, error));
+    TRY(measure(clip, &size, error));
+    clip->packing = memory_checked(ZSTD_createCCtx());
+    ZSTD_CCtx_setParameter(clip->packing, ZSTD_c_compressionLevel, PACK_LEVEL);
+    ZSTD_CCtx_setParameter(clip->packing, ZSTD_c_checksumFlag, 1);
+    ZSTD_CCtx_setPledgedSrcSize(clip->packing, (unsigned long long)size);
+    return STATUS_OK;
+}
+
+status clip_create(database *source, clip_range range, clip **out, error *error) {
+    clip *made = NEW(clip);
+    made->range = range;
+    return give(fill(made, source, error), made, out);
+}
+
+status clip_pack(clip *clip, buffer *out, bool *ended, error *error) {
+    if ((*ended = clip->packed))
+        return STATUS_OK;
+    ZSTD_inBuffer in = {clip->in, fread(clip->in, 1, BLOCK_BYTES, clip->file), 0};
+    if (ferror(clip->file))
+        return scratch_fail(error);
+    clip->packed = in.size < BLOCK_BYTES;
+    size_t left;
+    do {
+        ZSTD_outBuffer made = {clip->out, BLOCK_BYTES, 0};
+        left = ZSTD_compressStream2(clip->packing, &made, &in,
+                                    clip->packed ? ZSTD_e_end : ZSTD_e_continue);
+        if (ZSTD_isError(left))
+            return FAIL(error, STATUS_FAILED, "storage_failed", "can't compress the clip: %s",
+                        ZSTD_getErrorName(left));
+        put_raw(out, clip->out, made.pos);
+    } while (clip->packed ? left : in.pos < in.size);
+    return STATUS_OK;
+}
+
+static bool starts_with(const void *data, size_t size, const void *start, size_t length) {
+    return size >= length && memcmp(data, start, length) == 0;
+}
+
+static status check_start(ZSTD_inBuffer in, error *error) {
+    static const uint8_t zstd_magic[] = {0x28, 0xb5, 0x2f, 0xfd};
+    if (starts_with(in.src, in.size, sqlite_magic, sizeof sqlite_magic))
+        return REFUSE(error, "foreign_clip", "it is an SQLite database, not a Muster clip");
+    if (!starts_with(in.src, in.size, zstd_magic, sizeof zstd_magic))
+        return REFUSE(error, "foreign_clip", "it isn't a Muster clip");
+    unsigned long long size = ZSTD_getFrameContentSize(in.src, in.size);
+    return size > CLIP_MAX_BYTES && size < ZSTD_CONTENTSIZE_ERROR ? clip_refuse_size(error)
+                                                                  : STATUS_OK;
+}
+
+typedef struct {
+    ZSTD_DCtx *context;
+    int64_t written;
+    bool whole; /* the frame has ended */
+} unpacking;
+
+static status unpack_block(clip *clip, unpacking *job, ZSTD_inBuffer in, error *error) {
+    for (bool more = true; more && !job->whole;) {
+        ZSTD_outBuffer made = {clip->out, BLOCK_BYTES, 0};
+        size_t left = ZSTD_decompressStream(job->context, &made, &in);
+        if (ZSTD_isError(left))
+            return REFUSE(error, "damaged_clip", "the clip is damaged: %s",
+                          ZSTD_getErrorName(left));
+        if (!job->written &&
+            memcmp(clip->out, sqlite_magic, MIN(made.pos, sizeof sqlite_magic)) != 0)
+            return REFUSE(error, "foreign_clip", "it is compressed, but it isn't a Muster clip");
+        if ((job->written += (int64_t)made.pos) > CLIP_MAX_BYTES)
+            return clip_refuse_size(error);
+        if (fwrite(clip->out, 1, made.pos, clip->file) != made.pos)
+            return scratch_fail(error);
+        job->whole = !left;
+        more = in.pos < in.size || made.pos == made.size;
+    }
+    return in.pos < in.size
+               ? REFUSE(error, "damaged_clip", "the clip is damaged: it has bytes after its end")
+               : STATUS_OK;
+}
+
+static status unpack(clip *clip, unpacking *job, FILE *file, error *error) {
+    for (int64_t taken = 0; !feof(file);) {
+        ZSTD_inBuffer in = {clip->in, fread(clip->in, 1, BLOCK_BYTES, file), 0};
+        if (ferror(file))
+            return REFUSE(error, "unreadable", "%s", strerror(errno));
+        if (!taken)
+            TRY(check_start(in, error));
+        if ((taken += (int64_t)in.size) > CLIP_MAX_BYTES)
+            return clip_refuse_size(error);
+        TRY(unpack_block(clip, job, in, error));
+    }
+    if (!job->whole)
+        return REFUSE(error, "damaged_clip", "the clip is damaged: it is cut short");
+    /* Were it marked as having a write-ahead log, SQLite would make files beside it. */
+    if (fseek(clip->file, WAL_FLAGS_OFFSET, SEEK_SET) || fwrite("\1\1", 1, 2, clip->file) != 2 ||
+        fflush(clip->file))
+        return scratch_fail(error);
+    return STATUS_OK;
+}
+
+status clip_open(FILE *file, clip **out, error *error) {
+    clip *opened = NEW(clip);
+    unpacking job = {memory_checked(ZSTD_createDCtx())};
+    status status = scratch_open(&opened->file, &opened->db, error);
+    if (!status)
+        status = unpack(opened, &job, file, error);
+    if (!status)
+        status = clip_check_store(opened->db, &opened->range, error);
+    ZSTD_freeDCtx(job.context);
+    return give(status, opened, out);
+}

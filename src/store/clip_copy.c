@@ -1,0 +1,180 @@
+/* The copy has the journal from the last checkpoint before the range, and the facts that reach the
+ * range, as they stood on its last tick. Facts are never made again here: a recording that replay
+ * disagrees with gives a clip that replay disagrees with.
+ *
+ * The source is read a window of ticks at a time, outside any transaction. That is sound because a
+ * recorded fact changes only by ending later, and later endings are left out. */
+#include "store/clip_copy.h"
+
+#include "store/catalogue.h"
+#include "store/journal.h"
+#include "store/row.h"
+
+enum {
+    WINDOW_TICKS = 600,
+    PAUSE_BYTES = 16 << 10,
+    JOURNAL_RUN_BYTES = 1 << 20,
+    KEY_COLUMNS = 3, /* world_id, tick, seq */
+};
+
+typedef struct {
+    database *source;
+    clip_range range;
+    const clip_sink *sink;
+    int64_t checkpoint; /* the last before the range, or -1 */
+    bool cut;           /* the range ends on a checkpoint */
+    bool closing;       /* there are to be no more pauses */
+    size_t unpaused_bytes;
+} copying;
+
+static status count_work(copying *job, size_t size, error *error) {
+    if ((job->unpaused_bytes += size) < PAUSE_BYTES || job->closing)
+        return STATUS_OK;
+    job->unpaused_bytes = 0;
+    return job->sink->pause(job->sink->context, error);
+}
+
+/* Whether a fact reaches the range. An ending past the range is taken away. */
+static bool trim(const copying *job, const fact_table *table, cell *values, uint32_t count) {
+    if (!table->closing || values[count - table->closing].kind != CELL_INTEGER)
+        return true;
+    bool span = table->key; /* which ends on the tick after the last that it held */
+    int64_t end = values[count - table->closing].integer;
+    if (end > job->range.to + (span && job->cut))
+        for (uint32_t i = count - table->closing; i < count; i++)
+            values[i] = NULL_CELL;
+    return end >= job->range.from + span;
+}
+
+/* `table` is NULL unless they are facts. */
+static status copy_rows(copying *job, rows found, const char *put, const fact_table *table,
+                        error *cause) {
+    status status = STATUS_OK;
+    while (!status && rows_next(&found)) {
+        cell values[KEY_COLUMNS + ROW_CELLS_MAX] = {int_cell(job->sink->world)};
+        cells whole = {values, (uint32_t)sqlite3_column_count(found.statement)};
+        for (uint32_t i = 1; i < whole.count; i++)
+            values[i] = rows_cell(&found, (int)i);
+        if (table && !trim(job, table, values, whole.count))
+            continue;
+        status = database_run(job->sink->db, put, whole, cause);
+        if (!status)
+            status = count_work(job, row_size(whole), cause);
+    }
+    enum status ended = rows_end(&found, status ? &(error){0} : cause);
+    return status ? status : ended;
+}
+
+static rows select_rows(const copying *job, const char *query, int64_t low, int64_t high) {
+    return database_rows(job->source, query,
+                         CELLS(int_cell(job->range.world), int_cell(low), int_cell(high),
+                               int_cell(job->range.from), int_cell(job->range.to)));
+}
+
+static status copy_plain(copying *job, const char *query, const char *put, int64_t low,
+                         int64_t high, error *error) {
+    return copy_rows(job, select_rows(job, query, low, high), put, NULL, error);
+}
+
+static status copy_entries(copying *job, journal_reader *journal, packer *packer, error *error) {
+    const clip_sink *sink = job->sink;
+    int64_t unpacked = job->checkpoint + 1;
+    size_t unpacked_bytes = 0;
+    for (int64_t tick = unpacked; tick <= job->range.to; tick++) {
+        journal_entry entry;
+        TRY(journal_read(journal, tick, &entry, error));
+        TRY(journal_add(sink->db, sink->world, &entry, error));
+        size_t size = sizeof entry + entry.input.size + entry.reply.size;
+        TRY(count_work(job, size, error));
+        if ((unpacked_bytes += size) < JOURNAL_RUN_BYTES && tick < job->range.to)
+            continue;
+        for (unpacked_bytes = 0; unpacked <= tick;) {
+            TRY(journal_compact(sink->db, packer, sink->world, &unpacked, tick, error));
+            TRY(count_work(job, PAUSE_BYTES, error));
+        }
+    }
+    return STATUS_OK;
+}
+
+/* Entry by entry, since the source may be compressing its runs meanwhile. */
+static status copy_journal(copying *job, error *error) {
+    TRY(copy_plain(job, "clip_ticks", "add_tick", job->checkpoint, job->checkpoint, error));
+    journal_reader journal = {job->source, job->range.world};
+    packer packer = {0};
+    status status = copy_entries(job, &journal, &packer, error);
+    journal_reader_free(&journal);
+    packer_free(&packer);
+    return status;
+}
+
+/* What began before the range and still matters in it, but for spans and sessions. */
+static status copy_lasting(copying *job, error *error) {
+    static const struct {
+        const char *query;
+        table_id table;
+    } lasting[] = {{"clip_lasting_setups", TABLE_SETUPS},
+                   {"clip_lasting_assignments", TABLE_ASSIGNMENTS},
+                   {"clip_lasting_executions", TABLE_EXECUTIONS}};
+    int64_t last = job->range.from - 1;
+    for (size_t i = 0; i < COUNT_OF(lasting); i++) {
+        const fact_table *table = &fact_tables[lasting[i].table];
+        TRY(copy_rows(job, select_rows(job, lasting[i].query, 0, last), table->put, table, error));
+    }
+    return copy_plain(job, "clip_prior_evaluations", "put_prior_evaluation", 0, last, error);
+}
+
+static status copy_table(copying *job, const fact_table *table, error *error) {
+    int64_t first = table->key ? job->checkpoint + 1 : job->range.from;
+    for (int64_t low = first; low <= job->range.to; low += WINDOW_TICKS) {
+        cells keys =
+            CELLS(int_cell(job->range.world), int_cell(low), int_cell(INT64_MIN),
+                  int_cell(MIN(low + WINDOW_TICKS - 1, job->range.to)), int_cell(INT64_MAX));
+        TRY(copy_rows(job, database_rows(job->source, table->get, keys), table->put, table, error));
+    }
+    return STATUS_OK;
+}
+
+static status copy_blobs(copying *job, error *error) {
+    int64_t to = job->range.to;
+    for (int64_t low = job->checkpoint; low <= to; low += WINDOW_TICKS) {
+        int64_t high = MIN(low + WINDOW_TICKS - 1, to);
+        TRY(copy_plain(job, "clip_checkpoints", "put_checkpoint", low, MIN(high, to - !job->cut),
+                       error));
+        TRY(copy_plain(job, "clip_pair_chunks", "put_pair_chunk", low, high, error));
+        TRY(copy_plain(job, "clip_track_chunks", "put_track_chunk", low, high, error));
+    }
+    return STATUS_OK;
+}
+
+static status copy_identity(copying *job, error *error) {
+    bool imports = job->sink->imports;
+    job->closing = true;
+    TRY(copy_plain(job, "clip_scenario", "add_scenario", 0, 0, error));
+    TRY(copy_plain(job, "clip_sessions", imports ? "put_session_rows" : "put_clipped_session", 0,
+                   job->range.to, error));
+    return copy_plain(job, "clip_world", imports ? "put_imported_world" : "put_clipped_world", 0, 0,
+                      error);
+}
+
+static status copy_all(copying *job, error *error) {
+    clip_range range = job->range;
+    int64_t last;
+    TRY(journal_checkpoint_before(job->source, range.world, range.from, &job->checkpoint, error));
+    TRY(journal_checkpoint_before(job->source, range.world, range.to + 1, &last, error));
+    job->cut = last == range.to;
+    TRY(copy_journal(job, error)); /* first, since removal finds a world's ticks by it */
+    TRY(copy_lasting(job, error));
+    for (table_id table = 0; table < TABLES; table++)
+        if (table != TABLE_SESSIONS)
+            TRY(copy_table(job, &fact_tables[table], error));
+    TRY(copy_blobs(job, error));
+    TRY(copy_plain(job, "clip_refusals", "put_refusal", range.from, range.to + 1, error));
+    return copy_identity(job, error);
+}
+
+status clip_copy(database *source, clip_range range, const clip_sink *sink, error *error) {
+    status status = copy_all(&(copying){source, range, sink}, error);
+    if (!status || status == STATUS_DAMAGED) /* it may have been deleted meanwhile */
+        TRY(catalogue_get(source, range.world, &(world_entry){0}, error));
+    return status;
+}
