@@ -135,6 +135,7 @@ SELECT integrity_check FROM pragma_integrity_check(1) WHERE integrity_check <> '
 -- name: find_world_faults
 SELECT 'its world has impossible ticks' FROM world_rows
 WHERE NOT (first_tick BETWEEN 0 AND tick AND tick = recorded_tick AND tick < 1 << 31)
+UNION ALL SELECT 'a checkpoint has an impossible tick' FROM checkpoint_blobs WHERE tick < 0
 UNION ALL SELECT 'its world has a malformed uuid' FROM world_rows
 WHERE length(uuid) <> 36 OR uuid NOT LIKE '________-____-____-____-____________'
     OR uuid GLOB '*[^0-9a-f-]*'

@@ -156,8 +156,6 @@ static status check_checkpoint(database *db, int64_t id, int64_t tick, const ext
     status status = tick < 0 ? STATUS_OK : journal_checkpoint(db, id, tick, &snapshot, error);
     if (!status && known.rules_version == RULES_VERSION)
         status = journal_restore(db, id, tick, extensions, &restored, error);
-    if (restored && restored->tick != tick)
-        status = DAMAGED(error, "a checkpoint is of another tick than it says");
     world_destroy(restored);
     array_free(snapshot);
     return status == STATUS_UNAVAILABLE ? STATUS_OK : status;

@@ -3,6 +3,7 @@
 #include "store/journal.h"
 
 #include "base/hash.h"
+#include "engine/world/state.h"
 
 #include <inttypes.h>
 
@@ -139,6 +140,13 @@ status journal_restore(database *db, int64_t world_id, int64_t checkpoint,
     else if (!status && !(status = journal_checkpoint(db, world_id, checkpoint, &snapshot, error)))
         status =
             world_restore(buffer_bytes(&scenario), buffer_bytes(&snapshot), extensions, out, error);
+    if (!status && (*out)->tick != checkpoint) {
+        world_destroy(*out);
+        *out = NULL;
+        status = FAIL(error, STATUS_DAMAGED, "damaged",
+                      "world %" PRId64 ": the checkpoint of tick %" PRId64 " is another tick's",
+                      world_id, checkpoint);
+    }
     array_free(scenario);
     array_free(snapshot);
     return status;
