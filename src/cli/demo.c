@@ -1,7 +1,7 @@
 /* `muster demo`: the daemon, with a built-in playtest running in it. */
 #include "base/embedded.h"
 #include "cli/cli.h"
-#include "cli/scratch.h"
+#include "cli/temporary_store.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -31,13 +31,13 @@ static int demo(const arguments *given) {
         given->texts[FLAG_LISTEN],
         !given->texts[FLAG_LISTEN],
         start_playtest};
-    scratch temporary = {0};
+    temporary_store temporary = {0};
     error error;
-    if (!playtest.host.path && scratch_create(&temporary, &error))
+    if (!playtest.host.path && temporary_store_create(&temporary, &error))
         return cli_fail(NULL, &error);
     playtest.host.path = playtest.host.path ? playtest.host.path : temporary.path;
     int exit_status = cli_serve(&playtest);
-    scratch_remove(&temporary);
+    temporary_store_remove(&temporary);
     return exit_status;
 }
 

@@ -1,7 +1,7 @@
 /* `muster fork`: replays with changed definitions, and checks expectations. */
 #include "run/fork.h"
 #include "cli/expect.h"
-#include "cli/scratch.h"
+#include "cli/temporary_store.h"
 #include "run/clips.h"
 #include "run/log.h"
 #include "run/scenario_file.h"
@@ -14,7 +14,7 @@ typedef struct {
     json_t *patch, *row;
     document home;
     expectation_list expectations;
-    scratch scratch;
+    temporary_store temporary;
     host *host;
 } forking;
 
@@ -49,8 +49,8 @@ static status open_origin(forking *job, int64_t *origin, error *error) {
     host_options options = {cli_db_path(given), .extensions = &given->plugins};
     job->blamed = NULL;
     if (clip && !given->texts[FLAG_DB]) {
-        TRY(scratch_create(&job->scratch, error));
-        options.path = job->scratch.path;
+        TRY(temporary_store_create(&job->temporary, error));
+        options.path = job->temporary.path;
     } else if (!clip) { /* a store that isn't there isn't to be made */
         database *db;
         TRY(database_open(options.path, false, &db, &(int){0}, error));
@@ -90,7 +90,7 @@ static status make_fork(forking *job, error *error) {
 
 static void print_summary(const forking *job) {
     const json_t *row = job->row, *completions = json_object_get(row, "completions");
-    if (job->scratch.path[0])
+    if (job->temporary.path[0])
         cli_print_line("forked on tick %" PRId64 ", and played to tick %" PRId64,
                        cli_integer(row, "fork_tick"), cli_integer(row, "tick"));
     else
@@ -116,7 +116,7 @@ static int fork_world(const arguments *given) {
     int exit_status = make_fork(&job, &cause) ? cli_fail(job.blamed, &cause) : EXIT_SUCCESS;
     if (host_close(job.host, &cause) && !exit_status)
         exit_status = cli_fail(NULL, &cause);
-    scratch_remove(&job.scratch);
+    temporary_store_remove(&job.temporary);
     if (!exit_status && !given->texts[FLAG_JSON])
         print_summary(&job);
     if (!exit_status)

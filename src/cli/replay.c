@@ -7,13 +7,13 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-static bool show_progress(void *unused, int64_t done, int64_t total) {
+static bool cli_show_progress(void *unused, int64_t done, int64_t total) {
     (void)unused;
     cli_progress(MAX(done, 0), total);
     return true;
 }
 
-static int64_t integer_at(const json_t *object, const char *key) {
+static int64_t cli_integer(const json_t *object, const char *key) {
     return json_integer_value(json_object_get(object, key));
 }
 
@@ -54,16 +54,16 @@ static void put_divergence(buffer *out, json_t *divergence) {
 static char *describe(const json_t *reply, const char *clip) {
     const char *hash = text_at(reply, "hash"), *name = clip ? clip : "", *comma = clip ? ", " : "";
     json_t *divergence = json_object_get(reply, "divergence");
-    int64_t world = integer_at(reply, "world_id");
+    int64_t world = cli_integer(reply, "world_id");
     buffer text = {0};
     if (json_is_object(divergence)) {
         put_line(&text, "diverged: %s%sworld %" PRId64 ", at tick %" PRId64, name, comma, world,
-                 integer_at(divergence, "tick"));
+                 cli_integer(divergence, "tick"));
         put_divergence(&text, divergence);
     } else if (hash) {
         put_line(&text,
                  "identical: %s%sworld %" PRId64 ", ticks %" PRId64 " to %" PRId64 ", hash %s",
-                 name, comma, world, integer_at(reply, "from"), integer_at(reply, "to"), hash);
+                 name, comma, world, cli_integer(reply, "from"), cli_integer(reply, "to"), hash);
     } else {
         put_line(&text, "unavailable: %s%sworld %" PRId64 ": %s", name, comma, world,
                  text_at(reply, "unavailable"));
@@ -158,7 +158,7 @@ static int replay(const arguments *given) {
     const int64_t *numbers = given->numbers;
     replay_request request = {MAX(numbers[FLAG_WORLD], 0), MAX(numbers[FLAG_SESSION], 0),
                               numbers[FLAG_FROM],          numbers[FLAG_TO],
-                              .progress = show_progress,   .extensions = &given->plugins};
+                              .progress = cli_show_progress,   .extensions = &given->plugins};
     size_t count = MAX(given->operands.count, 1);
     clip_replay *outcomes = memory_take(count, sizeof *outcomes);
     for (uint32_t i = 0; i < given->operands.count; i++)

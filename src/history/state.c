@@ -2,11 +2,11 @@
 #include "format/shape_json.h"
 #include "history/columns.h"
 #include "history/history.h"
-#include "store/catalogue.h"
+
 #include "store/journal.h"
 #include "store/track_reader.h"
 
-#include <inttypes.h>
+
 
 /* Tracks, profiles and orders all come in spawn order, so they are merged. */
 static status put_actors(json_t *state, database *db, cells when, const track_list *living,
@@ -70,15 +70,7 @@ static status fill(json_t *state, track_reader *tracks, int64_t tick, error *err
 }
 
 status history_state(database *db, int64_t world, int64_t tick, json_t **out, error *error) {
-    world_entry known;
-    TRY(catalogue_get(db, world, &known, error));
-    if (tick == LATEST_TICK)
-        tick = MAX(known.recorded_tick, known.first_tick);
-    TRY(catalogue_check_kept(&known, world, tick, error));
-    if (tick > known.recorded_tick)
-        return FAIL(error, STATUS_NOT_FOUND, "unknown_tick",
-                    "world %" PRId64 " has no tick %" PRId64 "; it is recorded through %" PRId64,
-                    world, tick, known.recorded_tick);
+    TRY(history_resolve_tick(db, world, &tick, error));
     json_t *state = json_pack("{sI sI}", "world_id", (json_int_t)world, "tick", (json_int_t)tick);
     track_reader tracks = {db, world};
     status status = fill(state, &tracks, tick, error);

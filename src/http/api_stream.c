@@ -106,9 +106,7 @@ static status find_start(exchange *exchange, const world_entry *known, event_str
     } else if (from) {
         TRY(parameter_read((parameter){"from", from}, &whole_shape, NULL, &tick, error));
     }
-    if (tick.integer < known->first_tick)
-        return FAIL(error, STATUS_GONE, "pruned", "the world's first tick is %" PRId64,
-                    known->first_tick);
+    TRY(catalogue_check_kept(known, stream->world, tick.integer, error));
     stream->tick = tick.integer;
     stream->seq = seq.integer + 1;
     return STATUS_OK;

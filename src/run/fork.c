@@ -100,13 +100,10 @@ static status find_tick(forking *job, error *error) {
                     origin->rules_version);
     if (job->patch.tick < 0)
         job->patch.tick = origin->first_tick;
-    if (job->patch.tick >= origin->first_tick && job->patch.tick <= origin->recorded_tick)
-        return STATUS_OK;
-    error_set(error, job->patch.tick < origin->first_tick ? STATUS_GONE : STATUS_BAD_INPUT,
-              job->patch.tick < origin->first_tick ? "pruned" : "out_of_range",
-              "expected one of the world's ticks, which are %" PRId64 " to %" PRId64,
-              origin->first_tick, origin->recorded_tick);
-    return error_within(error, error->status, "tick");
+    status status = catalogue_check_kept(origin, job->request->origin, job->patch.tick, error);
+    if (!status && job->patch.tick > origin->recorded_tick)
+        status = REFUSE(error, "out_of_range", "expected one of the world's ticks, which are %" PRId64 " to %" PRId64, origin->first_tick, origin->recorded_tick);
+    return error_within(error, status, "tick");
 }
 
 static status begin(forking *job, error *error) {

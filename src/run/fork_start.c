@@ -76,6 +76,17 @@ static status try_first_tick(beginning *fork, world *world, const tick_input *in
     return STATUS_OK;
 }
 
+/* So that a session's row is right before it next evaluates. */
+static status copy_last_evaluations(database *db, const beginning *fork, int64_t id, error *error) {
+    status status = STATUS_OK;
+    rows found = database_rows(db, "clip_prior_evaluations", CELLS(int_cell(fork->origin), int_cell(0), int_cell(fork->tick - 1)));
+    while (!status && rows_next(&found))
+        status = database_run(db, "put_prior_evaluation",
+                              CELLS(int_cell(id), rows_cell(&found, 1), rows_cell(&found, 2), rows_cell(&found, 3), rows_cell(&found, 4)), error);
+    TRY(rows_end(&found, error));
+    return status;
+}
+
 static status write_beginning(database *db, const beginning *fork, int64_t *id, error *error) {
     char uuid[UUID_LENGTH + 1];
     uuid_make(NULL, uuid);
@@ -88,6 +99,7 @@ static status write_beginning(database *db, const beginning *fork, int64_t *id, 
     cell own = int_cell(*id), origin = int_cell(fork->origin);
     TRY(database_run(db, "mark_fork", CELLS(own, origin, int_cell(fork->tick)), error));
     TRY(plugins_record(db, *id, fork->plugins, error));
+    TRY(copy_last_evaluations(db, fork, *id, error));
     EACH (open, fork->open)
         TRY(database_run(db, open->query,
                          CELLS(own, origin, int_cell(open->tick), int_cell(open->number)), error));

@@ -61,6 +61,7 @@ static status check_one(live *live, tick_input *input, int64_t *next, json_t **r
             input->has_tick && !input->tick ? 0 : live->world->scenario.settings.tick_seconds;
     if (input->has_tick && input->tick <= live->world->tick) {
         database *db;
+        TRY(catalogue_check_kept(&live->entry, live->id, input->tick, error));
         TRY(store_borrow_reader(live->host->store, &db, error));
         status status = find_reply(db, live->id, input, reply, error);
         store_return_reader(live->host->store, db);

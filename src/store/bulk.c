@@ -1,6 +1,6 @@
 #include "store/bulk.h"
 
-#include "store/catalogue.h"
+
 #include "store/journal.h"
 #include "store/pair_layout.h"
 #include "store/track_writer.h"
@@ -69,25 +69,14 @@ static status put_ending(database *db, const fact_batch *batch, error *error) {
                : database_run(db, "set_recorded_tick", CELLS(world, tick), error);
 }
 
-/* Loading a world makes its latest facts again, which must not replace an import's copies. */
-static status begin_batch(database *db, progress *at, error *error) {
-    const fact_batch *batch = at->batch;
-    world_entry known;
-    TRY(catalogue_get(db, batch->world, &known, error));
-    at->begun = true;
-    at->done = known.imported;
-    if (at->done || !batch->rewinds)
-        return STATUS_OK;
-    return database_run(db, "rewind_world",
-                        CELLS(int_cell(batch->world), int_cell(batch->first_tick - 1)), error);
-}
-
 /* Writes the next thing, and adds its cost to `work`. */
 static status write_next(bulk *bulk, database *db, progress *at, size_t *work, error *error) {
     const fact_batch *batch = at->batch;
     ++*work;
     if (!at->begun) {
-        TRY(begin_batch(db, at, error));
+        at->begun = true;
+        if (batch->rewinds)
+            TRY(database_run(db, "rewind_world", CELLS(int_cell(batch->world), int_cell(batch->first_tick - 1)), error));
     } else if (at->table < TABLES && at->row == batch->rows[at->table].count) {
         at->table++;
         at->row = 0;

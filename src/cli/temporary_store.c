@@ -1,4 +1,4 @@
-#include "cli/scratch.h"
+#include "cli/temporary_store.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-status scratch_create(scratch *out, error *error) {
+status temporary_store_create(temporary_store *out, error *error) {
     const char *temporary = getenv("TMPDIR");
     snprintf(out->folder, sizeof out->folder, "%s/muster-XXXXXX",
              temporary && *temporary ? temporary : "/tmp");
@@ -17,9 +17,9 @@ status scratch_create(scratch *out, error *error) {
     return STATUS_OK;
 }
 
-void scratch_remove(const scratch *scratch) {
-    if (!scratch->path[0])
+void temporary_store_remove(const temporary_store *store) {
+    if (!store->path[0])
         return;
-    unlink(scratch->path);
-    rmdir(scratch->folder);
+    unlink(store->path);
+    rmdir(store->folder);
 }

@@ -7,9 +7,9 @@
 
 typedef struct {
     char folder[PATH_MAX], path[PATH_MAX + 16];
-} scratch;
+} temporary_store;
 
 /* Makes a folder under TMPDIR for `path`, which doesn't exist yet. */
-status scratch_create(scratch *out, error *error);
-/* The store must be closed. It does nothing to a scratch that is {0}. */
-void scratch_remove(const scratch *scratch);
+status temporary_store_create(temporary_store *out, error *error);
+/* The store must be closed. It does nothing to one that is {0}. */
+void temporary_store_remove(const temporary_store *store);
