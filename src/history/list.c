@@ -17,6 +17,9 @@ status list_columns(database *db, const list_kind *kind, json_t **out, error *er
     if (kind->form == LIST_OF_PAIRS)
         for (candidate_column i = 0; i < CANDIDATE_COLUMNS; i++)
             json_array_append_new(columns, json_string(candidate_columns[i]));
+    else if (kind->form == LIST_OF_FINDINGS)
+        for (int i = 0; i < FINDING_COLUMNS; i++)
+            json_array_append_new(columns, json_string(finding_columns[i]));
     else
         for (int i = KEY_COLUMNS; i < sqlite3_column_count(walk.rows.statement); i++)
             json_array_append_new(columns,

@@ -4,6 +4,7 @@
 
 #include "base/shape.h"
 #include "format/json_text.h"
+#include "history/finding.h"
 #include "store/database.h"
 
 enum {
@@ -39,6 +40,7 @@ typedef struct {
         LIST_OF_SPANS,    /* each row runs from start_tick to end_tick */
         LIST_OF_REFUSALS, /* as moments, but they may be on the tick after the last */
         LIST_OF_PAIRS,    /* its query gives evaluations, and the rows come from chunks */
+        LIST_OF_FINDINGS, /* it has no query; each world's rows are ranked by harm */
     } form;
     list_filter filters[LIST_FILTERS_MAX]; /* beside those that every list has */
 } list_kind;
@@ -77,6 +79,9 @@ typedef struct {
     LIST(const char *) group_by;
     list_key after; /* the cursor; its world is 0 at the start */
     bool ended;
+    finding_thresholds thresholds;
+    finding_rows findings; /* in the arena, so that later reads needn't search again */
+    int64_t findings_world;
 } list_query;
 
 /* A query for every row. */

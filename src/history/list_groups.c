@@ -25,8 +25,7 @@ static json_t *field_value(const grouping *job, const scan *walk, uint32_t field
     int column = job->columns[field];
     return job->query->kind->form == LIST_OF_PAIRS
                ? candidate_value(&walk->pair, (candidate_column)column)
-               : columns_value(job->query->group_by.items[field],
-                               rows_cell(&walk->rows, KEY_COLUMNS + column));
+               : columns_value(job->query->group_by.items[field], scan_cell(walk, column));
 }
 
 /* Most rows join a group that exists, so the key is made without any JSON where it can be. */
@@ -39,8 +38,7 @@ static void put_field(grouping *job, const scan *walk, uint32_t field) {
         json_decref(value);
         return;
     }
-    cell value = pairs ? candidate_cell(&walk->pair, (candidate_column)column)
-                       : rows_cell(&walk->rows, KEY_COLUMNS + column);
+    cell value = scan_cell(walk, column);
     put_unsigned(&job->key, value.kind);
     if (value.kind >= CELL_TEXT)
         put_bytes(&job->key, cell_bytes(value));

@@ -55,6 +55,9 @@ const list_kind list_kinds[] = {
       {"state", &name_shape}}},
     {"refusals", "list_refusals", "Each world's last 100 refused ticks", LIST_OF_REFUSALS,
      {{"code", &name_shape}}},
+    {"findings", NULL, "Trouble found in the record, most harmful first", LIST_OF_FINDINGS,
+     {{"kind", &finding_kind_shape}, {"severity", &finding_severity_shape}, SESSION,
+      {"unit", &name_shape}, {"target", &name_shape}, BATCH, {"command", &name_shape}, REASON}},
     {0},
 };
 // clang-format on

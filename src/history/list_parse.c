@@ -5,6 +5,7 @@
 #include "history/wall_time.h"
 
 #include <errno.h>
+#include <stdio.h>
 
 static status read_choice_name(const char *text, const shape *shape, cell *out, error *error) {
     const struct shape *chosen = shape_find_choice(shape, text);
@@ -190,6 +191,24 @@ static status set_filter(parsing *job, int index) {
     return STATUS_OK;
 }
 
+/* Sets the threshold that the parameter names, if it names one. */
+static status set_threshold(parsing *job, nearest *near, bool *named) {
+    list_query *query = job->query;
+    for (finding_id kind = 0; kind < FINDING_KINDS; kind++) {
+        const finding_threshold *all = finding_kinds[kind].thresholds;
+        for (int i = 0; all[i].name; i++) {
+            char key[64];
+            snprintf(key, sizeof key, "%s.%s", finding_kinds[kind].name, all[i].name);
+            *named = text_equal(key, job->given.key);
+            if (*named)
+                return parameter_read(job->given, all[i].shape, &query->arena,
+                                      &query->thresholds.given[kind][i], job->error);
+            nearest_offer(near, arena_text(&query->arena, key, strlen(key)));
+        }
+    }
+    return STATUS_OK;
+}
+
 static status parse_one(parsing *job, json_t *labels) {
     static const char label_prefix[] = "label.";
     list_query *query = job->query;
@@ -216,6 +235,11 @@ static status parse_one(parsing *job, json_t *labels) {
         }
         nearest_offer(&near, options[i].name);
     }
+    bool named = false;
+    if (query->kind->form == LIST_OF_FINDINGS)
+        TRY(set_threshold(job, &near, &named));
+    if (named)
+        return STATUS_OK;
     return REFUSE(job->error, "unknown_parameter", "%s take no parameter \"%.128s\"%s",
                   query->kind->name, key, nearest_hint(&near));
 }

@@ -80,9 +80,11 @@ static status narrow_to_session(scan *scan, error *error) {
 status scan_open(scan *scan, database *db, list_query *query, int64_t deadline_us, error *error) {
     *scan = (struct scan){
         db, query, deadline_us, query->after, .session.end_tick = KEY_MAX, .pairs.db = db};
-    prepare(scan);
-    if (!scan->rows.statement)
-        return rows_end(&scan->rows, error);
+    if (query->kind->query) {
+        prepare(scan);
+        if (!scan->rows.statement)
+            return rows_end(&scan->rows, error);
+    }
     return query->session_id ? narrow_to_session(scan, error) : STATUS_OK;
 }
 
@@ -128,6 +130,8 @@ static status find_ticks(scan *scan, error *error) {
         query->since_ms != NO_TIME || query->until_ms != NO_TIME || query->at_ms != NO_TIME;
     if (scan->from > (by_time ? scan->high_tick : query->to))
         scan->high_tick = -1;
+    if (query->kind->form == LIST_OF_FINDINGS) /* a session's findings may outlast it */
+        return STATUS_OK;
     bool overlaps = query->kind->form == LIST_OF_SPANS || query->kind->form == LIST_OF_WORLDS;
     scan->low_tick = MAX(overlaps ? 0 : scan->from, scan->session.start_tick);
     scan->high_tick =
@@ -163,6 +167,7 @@ static status enter_world(scan *scan, error *error) {
     scan->pairs.world = found;
     scan->in_world = true;
     scan->window_ticks = FIRST_WINDOW_TICKS;
+    scan->findings_passed = 0;
     return find_ticks(scan, error);
 }
 
@@ -246,6 +251,46 @@ static status step_window(scan *scan, error *error) {
     return STATUS_OK;
 }
 
+static status search_world(scan *scan, error *error) {
+    list_query *query = scan->query;
+    finding_request request = {scan->key.world,
+                               query->session_id,
+                               list_query_filter(query, "kind")->text,
+                               list_query_filter(query, "severity")->text,
+                               list_query_filter(query, "session")->text,
+                               list_query_filter(query, "unit")->text,
+                               list_query_filter(query, "target")->text,
+                               list_query_filter(query, "batch")->text,
+                               list_query_filter(query, "command")->text,
+                               list_query_filter(query, "reason")->text,
+                               scan->from,
+                               scan->high_tick,
+                               &query->thresholds};
+    TRY(findings_read(scan->db, &request, &query->arena, &query->findings, error));
+    query->findings_world = scan->key.world;
+    return STATUS_OK;
+}
+
+/* A finding's key is its rank, in place of a tick. */
+static status step_findings(scan *scan, error *error) {
+    list_query *query = scan->query;
+    if (query->findings_world != scan->key.world)
+        TRY(search_world(scan, error));
+    uint32_t count = query->findings.count;
+    while (!scan->found && scan->findings_passed < count) {
+        uint32_t at = scan->findings_passed++;
+        scan->finding = &query->findings.items[query->descending ? count - 1 - at : at];
+        const int64_t *rank = scan->finding->rank;
+        scan->found = advance_to(scan, (list_key){scan->key.world, rank[0], rank[1], rank[2]});
+    }
+    if (!scan->found) {
+        scan->key = past_tick(scan, scan->key.world, direction(scan) * KEY_MAX);
+        scan->in_world = false;
+        query->ended = query->world != 0;
+    }
+    return STATUS_OK;
+}
+
 static bool key_equal(list_key a, list_key b) {
     return a.world == b.world && a.tick == b.tick && a.seq == b.seq && a.part == b.part;
 }
@@ -255,6 +300,8 @@ status scan_next(scan *scan, error *error) {
         list_key before = scan->key;
         if (!scan->in_world)
             TRY(enter_world(scan, error));
+        else if (scan->query->kind->form == LIST_OF_FINDINGS)
+            TRY(step_findings(scan, error));
         else if (!scan->in_window)
             enter_window(scan);
         else
@@ -267,7 +314,20 @@ status scan_next(scan *scan, error *error) {
     return STATUS_OK;
 }
 
+cell scan_cell(const scan *scan, int column) {
+    if (scan->query->kind->form == LIST_OF_PAIRS)
+        return candidate_cell(&scan->pair, (candidate_column)column);
+    return scan->finding ? scan->finding->cells[column]
+                         : rows_cell(&scan->rows, KEY_COLUMNS + column);
+}
+
 json_t *scan_row(const scan *scan) {
+    if (scan->finding) {
+        json_t *row = json_object();
+        for (int i = 0; i < FINDING_COLUMNS; i++)
+            json_put(row, finding_columns[i], columns_plain(scan->finding->cells[i]));
+        return row;
+    }
     return scan->query->kind->form == LIST_OF_PAIRS ? candidate_json(&scan->pair)
                                                     : columns_object(&scan->rows, KEY_COLUMNS);
 }

@@ -15,12 +15,14 @@ typedef struct scan {
 
     list_key key; /* of the current row; when the scan has stopped, where to go on from */
     bool found;   /* there is a current row */
-    rows rows;    /* the current row, unless it is a pair; its key comes first */
+    rows rows;    /* the current row, unless it is a pair or a finding; its key comes first */
     candidate pair;
+    const finding_row *finding;
 
     /* The scan's own. */
     int64_t low_tick, high_tick, from; /* within the current world */
     int64_t window_end, window_ticks;
+    uint32_t findings_passed;
     bool in_world, in_window, in_evaluation;
     session_place session;
     pair_reader pairs;
@@ -37,5 +39,6 @@ status scan_open(scan *scan, database *db, list_query *query, int64_t deadline_u
 status scan_next(scan *scan, error *error);
 void scan_close(scan *scan);
 
-/* The current row. */
+/* The current row, or one of its fields. */
+cell scan_cell(const scan *scan, int column);
 json_t *scan_row(const scan *scan);

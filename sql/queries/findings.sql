@@ -1,0 +1,167 @@
+-- What the detectors of findings read. ?1 is always the world.
+
+-- name: finding_played_at
+SELECT played_at FROM ticks WHERE world_id = ?1 AND tick = ?2;
+
+-- name: finding_any_success
+SELECT 1 FROM execution_rows WHERE world_id = ?1 AND command = ?2 AND result = 'succeeded' LIMIT 1;
+
+-- Whether a unit's command got a fair run between two ticks.
+-- name: finding_fair_run
+SELECT 1 FROM execution_rows INDEXED BY execution_rows_by_unit
+WHERE world_id = ?1 AND unit = ?2 AND command = ?3 AND target IS ?4 AND tick >= ?5 AND tick < ?6
+  AND end_tick > ?5 AND result != 'failed' AND reason IS NOT 'replaced'
+LIMIT 1;
+
+-- Passes over a whole world, in the order of its tables. ?2 is its last recorded tick, and ?3 the
+-- one actor that is wanted, or NULL.
+
+-- name: finding_times
+SELECT time_us FROM tick_rows WHERE world_id = ?1 AND tick BETWEEN ?3 AND ?2 ORDER BY tick;
+
+-- name: finding_sessions
+SELECT seq, id, tick, end_tick, name FROM session_rows
+WHERE world_id = ?1 AND +tick <= ?2 ORDER BY seq;
+
+-- name: finding_switches
+SELECT unit, tick, iif(end_reason = 'reassigned', end_tick, -1), target, x, y, z, session, batch
+FROM assignment_rows
+WHERE world_id = ?1 AND tick <= ?2 AND (?3 IS NULL OR unit = ?3) ORDER BY tick, seq;
+
+-- name: finding_attention
+SELECT session, target, tick, end_tick FROM assignment_rows
+WHERE world_id = ?1 AND tick <= ?2 AND target = ifnull(?3, target) ORDER BY tick, seq;
+
+-- name: finding_restarts
+SELECT session, unit, target, command, reason, tick, end_tick, result = 'failed', x, y, z
+FROM execution_rows
+WHERE world_id = ?1 AND tick <= ?2 AND (?3 IS NULL OR unit = ?3) AND end_tick <= ?2
+  AND (result = 'failed' OR result = 'canceled' AND reason IN ('stale', 'requirements_lost'))
+ORDER BY tick, seq;
+
+-- name: finding_rejections
+SELECT session, unit, target, command, reason, tick, op FROM request_rows
+WHERE world_id = ?1 AND tick <= ?2 AND result = 'rejected' AND (?3 IS NULL OR unit = ?3)
+ORDER BY tick, seq;
+
+-- Commands that no session issued, with the session of the command that replaced each.
+-- name: finding_overrides
+SELECT (SELECT n.session FROM execution_rows n INDEXED BY execution_rows_by_unit
+        WHERE n.world_id = ?1 AND n.unit = e.unit AND n.tick = e.end_tick AND n.seq > e.seq
+        ORDER BY n.seq LIMIT 1),
+       unit, target, command, NULL, end_tick
+FROM execution_rows e
+WHERE world_id = ?1 AND tick <= ?2 AND session IS NULL AND reason = 'replaced' AND end_tick <= ?2
+  AND (?3 IS NULL OR unit = ?3)
+ORDER BY tick, seq;
+
+-- ?4 is the fewest ticks that could be long enough.
+-- name: finding_long_executions
+SELECT session, unit, target, command, tick, end_tick, variant, x, y, z FROM execution_rows
+WHERE world_id = ?1 AND tick <= ?2 AND ifnull(end_tick, ?2) - tick >= ?4
+  AND (?3 IS NULL OR unit = ?3)
+ORDER BY tick, seq;
+
+-- When each actor was alive (0), and when it ran a command (1).
+-- name: finding_unit_work
+SELECT tick, until, unit, 0 FROM actor_spans
+WHERE world_id = ?1 AND tick <= ?2 AND (?3 IS NULL OR unit = ?3)
+  AND tags NOT LIKE '%"State.Dead"%' AND tags NOT LIKE '%"State.Dead.%'
+UNION ALL
+SELECT tick, end_tick, unit, 1 FROM execution_rows
+WHERE world_id = ?1 AND tick <= ?2 AND (?3 IS NULL OR unit = ?3)
+ORDER BY 1;
+
+-- The same, with the commands that were aimed at it.
+-- name: finding_target_work
+SELECT tick, until, unit, 0 FROM actor_spans
+WHERE world_id = ?1 AND tick <= ?2 AND (?3 IS NULL OR unit = ?3)
+  AND tags NOT LIKE '%"State.Dead"%' AND tags NOT LIKE '%"State.Dead.%'
+UNION ALL
+SELECT tick, end_tick, target, 1 FROM execution_rows
+WHERE world_id = ?1 AND tick <= ?2 AND target = ifnull(?3, target)
+ORDER BY 1;
+
+-- name: finding_deferrals
+SELECT session, tick, replan_count FROM evaluation_rows
+WHERE world_id = ?1 AND tick <= ?2 AND deferred ORDER BY tick, seq;
+
+-- Each with the tick on which a session of its name next started.
+-- name: finding_failures
+SELECT seq, reason, end_tick, restart FROM (
+    SELECT seq, status, reason, end_tick,
+           lead(tick) OVER (PARTITION BY name ORDER BY seq) AS restart
+    FROM session_rows WHERE world_id = ?1 AND tick <= ?2)
+WHERE status = 'failed' AND end_tick <= ?2 ORDER BY seq;
+
+-- The ticks between which each session's plan and sources stayed the same.
+-- name: finding_setups
+SELECT session, tick, lead(tick) OVER (PARTITION BY session ORDER BY tick) FROM (
+    SELECT session, tick FROM setup_rows WHERE world_id = ?1 AND tick <= ?2
+    UNION SELECT seq, tick FROM session_rows WHERE world_id = ?1 AND tick <= ?2)
+ORDER BY 1, 2;
+
+-- One session, whose number is ?2, around the tick ?3.
+
+-- name: finding_moment
+SELECT deferred, tick, tick - age, selected FROM evaluation_rows
+WHERE world_id = ?1 AND session = ?2 AND tick <= ?3 ORDER BY tick DESC LIMIT 1;
+
+-- name: finding_last_units
+SELECT units FROM evaluation_rows
+WHERE world_id = ?1 AND session = ?2 AND tick <= ?3 AND NOT deferred ORDER BY tick DESC LIMIT 1;
+
+-- name: finding_next_completed
+SELECT tick FROM evaluation_rows
+WHERE world_id = ?1 AND session = ?2 AND tick >= ?3 AND NOT deferred ORDER BY tick LIMIT 1;
+
+-- name: finding_next_change
+SELECT tick FROM batch_spans WHERE world_id = ?1 AND session = ?2 AND tick > ?3
+ORDER BY tick LIMIT 1;
+
+-- ?4 is when spans were last cut, ?5 the kind of pool, and ?6 the one actor wanted, or NULL.
+-- name: finding_pool
+SELECT iif(m.type = 'text', m.value, m.value ->> 0) AS actor, (r.value ->> 0) + m.key
+FROM json_each((SELECT members FROM pool_spans
+                WHERE world_id = ?1 AND session = ?2 AND tick BETWEEN ?4 AND ?3
+                  AND ifnull(until, 1 << 62) > ?3 AND kind = ?5
+                ORDER BY tick DESC LIMIT 1)) r,
+     json_each(r.value, '$[3]') m
+WHERE ?6 IS NULL OR actor = ?6;
+
+-- The batches whose filters passed the member at position ?6.
+-- name: finding_admitting_batches
+SELECT pairs, candidates, allocator NOT IN ('greedy', 'spread', 'optimal'), number
+FROM batch_spans
+WHERE world_id = ?1 AND session = ?2 AND tick BETWEEN ?4 AND ?3 AND ifnull(until, 1 << 62) > ?3
+  AND NOT EXISTS (SELECT 1 FROM json_each(filters) f, json_each(f.value, '$[5]') d
+                  WHERE f.value ->> 0 = ?5 AND d.value = ?6);
+
+-- One session's spans that began from ?3 to ?4, and still held on ?5.
+
+-- A source works if it adds to the pool, or would have but for an earlier source.
+-- name: finding_sources
+SELECT printf('%s source %d (%s)', p.kind, s.key, s.value ->> 0),
+       s.value ->> 2 > 0 OR EXISTS (SELECT 1 FROM json_each(p.dropped) d
+                                    WHERE d.value ->> 0 = s.key AND d.value ->> 1 = 'duplicate'),
+       iif(s.value ->> 1 > 0, 'all_dropped', 'nothing_emitted'), p.tick, p.until
+FROM pool_spans p, json_each(p.sources) s
+WHERE p.world_id = ?1 AND p.session = ?2 AND p.tick BETWEEN ?3 AND ?4
+  AND ifnull(p.until, 1 << 62) > ?5
+ORDER BY p.tick;
+
+-- A batch isn't at fault when it is emptied by a filter that follows the state of the fight.
+-- name: finding_batches
+SELECT batch, selected > 0,
+       iif(result IN ('no_command', 'no_valid_candidate')
+           OR result IN ('units_filtered', 'targets_filtered') AND EXISTS (
+               SELECT 1 FROM json_each(filters) f
+               WHERE f.value ->> 3 > 0 AND f.value ->> 4 = 0
+                 AND f.value ->> 0 = iif(result = 'units_filtered', 'unit', 'target')
+                 AND (f.value ->> 2 IN ('role', 'source_tag', 'has_actor')
+                      OR f.value ->> 2 = 'match' AND result = 'units_filtered')),
+           result, NULL),
+       tick, until
+FROM batch_spans
+WHERE world_id = ?1 AND session = ?2 AND tick BETWEEN ?3 AND ?4 AND ifnull(until, 1 << 62) > ?5
+ORDER BY tick;

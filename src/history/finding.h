@@ -1,0 +1,81 @@
+/* Findings: trouble that is read from one world's record. docs/findings.md defines each kind. To
+ * add one, give it a row in finding_kinds.c and a detector that reports its episodes. */
+#pragma once
+
+#include "base/shape.h"
+#include "store/database.h"
+
+typedef enum {
+    FINDING_FLIP_FLOP,
+    FINDING_RESTART_LOOP,
+    FINDING_IDLE_UNIT,
+    FINDING_IGNORED_TARGET,
+    FINDING_CROWDING,
+    FINDING_CAPACITY_STARVED,
+    FINDING_STUCK_COMMAND,
+    FINDING_REPEATED_REJECTION,
+    FINDING_MANUAL_OVERRIDDEN,
+    FINDING_HELD_CLAIM,
+    FINDING_DEFERRED_STREAK,
+    FINDING_EMPTY_SOURCE,
+    FINDING_DEAD_BATCH,
+    FINDING_SESSION_FAILED,
+    FINDING_KINDS,
+} finding_id;
+
+enum {
+    THRESHOLDS_MAX = 3
+};
+
+typedef struct {
+    const char *name;
+    const shape *shape;
+    int64_t fallback; /* as the shape holds it, so seconds are in microseconds */
+} finding_threshold;
+
+struct finding_search;
+
+typedef struct {
+    const char *name;
+    status (*detect)(struct finding_search *search, error *error); /* kinds may share one */
+    enum {
+        NAMES_NO_ACTOR = 0,
+        NAMES_UNIT = 1,
+        NAMES_TARGET = 2,
+        NAMES_BOTH = 3
+    } actors; /* that its rows may name */
+    finding_threshold thresholds[THRESHOLDS_MAX + 1];
+    const char *hint;
+} finding_kind;
+
+extern const finding_kind finding_kinds[FINDING_KINDS];
+extern const shape finding_kind_shape, finding_severity_shape;
+
+/* Thresholds in place of the defaults, by kind and position. The rest are NULL. */
+typedef struct {
+    cell given[FINDING_KINDS][THRESHOLDS_MAX];
+} finding_thresholds;
+
+/* What to look for. Filters are NULL, or 0, for any. */
+typedef struct {
+    int64_t world, session_id;
+    const char *kind, *severity, *session, *unit, *target, *batch, *command, *reason;
+    int64_t from, to; /* a row must overlap these ticks */
+    const finding_thresholds *thresholds;
+} finding_request;
+
+enum {
+    FINDING_COLUMNS = 19
+};
+extern const char *const finding_columns[FINDING_COLUMNS];
+
+typedef struct {
+    int64_t rank[3]; /* rows are in the order of this */
+    cell cells[FINDING_COLUMNS];
+} finding_row;
+typedef LIST(finding_row) finding_rows;
+
+/* A world's findings through its recorded_tick, most harmful first. They live in `home`. The cost
+ * is linear in the world's length. */
+status findings_read(database *db, const finding_request *request, arena *home, finding_rows *out,
+                     error *error);

@@ -1,0 +1,128 @@
+/* crowding: one pass over the assignments finds the crowds, and only their pairs are read. */
+#include "history/finding_search.h"
+
+#include <inttypes.h>
+
+enum {
+    LOOKS = 2 /* at a crowd, in the time of its threshold */
+};
+
+/* One session's units on one target. */
+typedef struct {
+    episode crowd;       /* its count is 0 unless there is one */
+    ARRAY(int64_t) ends; /* of the live assignments, the latest first */
+} gathering;
+
+static bool is_picked(const pair_tables *tables, const name *actor) {
+    EACH (table, *tables)
+        EACH (row, table->units)
+            if (row->pick != NO_INDEX &&
+                text_equal(name_text(table->targets.items[row->pick].actor), actor->text))
+                return true;
+    return false;
+}
+
+/* Another actor that the unit could have had, and that nobody has. */
+static const name *free_choice(const pair_tables *tables, const pair_table *table,
+                               const unit_row *row) {
+    for (uint32_t pair = row->first; pair < row->first + row->count; pair++) {
+        const target_column *other = &table->targets.items[table->column[pair]];
+        if (table->rulings.items[table->ruling[pair]].verdict == VERDICT_OK && other->actor &&
+            !other->held && finding_has_room(other) && !is_picked(tables, other->actor))
+            return other->actor;
+    }
+    return NULL;
+}
+
+/* The episode's `harm` carries the size of the crowd to report(). */
+static status test_crowd(const finding_sweep *sweep, const finding_moment *moment, episode *out,
+                         error *error) {
+    finding_search *search = sweep->search;
+    pair_tables tables;
+    TRY(pair_reader_get(&search->pairs, out->session->number, moment->tick, NULL, &tables, error));
+    EACH (table, tables) {
+        EACH (row, table->units) {
+            if (row->pick == NO_INDEX ||
+                !text_equal(name_text(table->targets.items[row->pick].actor), out->target->text))
+                continue;
+            out->harm++;
+            if (!out->count && free_choice(&tables, table, row)) {
+                out->count = 1;
+                out->batch = names_add_text(&search->names, table->batch->text);
+            }
+        }
+    }
+    return STATUS_OK;
+}
+
+static bool lasted(const finding_search *search, const episode *crowd) {
+    return finding_time_us(search, crowd->start_tick, crowd->end_tick) >=
+           finding_threshold_of(search, FINDING_CROWDING, "seconds");
+}
+
+static void report(finding_search *search, episode found) {
+    double units = found.harm, seconds = finding_seconds(search, found.start_tick, found.end_tick);
+    found.harm = (units - 1) * seconds / 2; /* they weren't idle, only less use */
+    if (lasted(search, &found))
+        finding_report(search, found, "%.0f units were on %s for %.1f s while a target had none",
+                       units, found.target->text, seconds);
+}
+
+static status end_crowd(finding_search *search, episode *crowd, error *error) {
+    finding_sweep sweep = {search, *crowd,
+                           finding_threshold_of(search, FINDING_CROWDING, "seconds") / LOOKS,
+                           test_crowd, report};
+    bool suspect = crowd->count && lasted(search, crowd);
+    crowd->count = 0;
+    return suspect ? finding_sweep_run(&sweep, crowd->start_tick, crowd->end_tick, error)
+                   : STATUS_OK;
+}
+
+static status join(finding_search *search, gathering *on, int64_t tick, int64_t end_tick,
+                   int64_t fewest, error *error) {
+    while (on->ends.count && *array_last(on->ends) <= tick)
+        on->ends.count--;
+    uint32_t at = 0;
+    while (at < on->ends.count && on->ends.items[at] > end_tick)
+        at++;
+    array_insert(on->ends, at, end_tick);
+    if (on->ends.count < fewest)
+        return STATUS_OK;
+    if (tick > on->crowd.end_tick)
+        TRY(end_crowd(search, &on->crowd, error));
+    if (!on->crowd.count)
+        on->crowd.start_tick = MAX(tick, search->first_tick);
+    on->crowd.count = 1;
+    on->crowd.end_tick = on->ends.items[fewest - 1];
+    return STATUS_OK;
+}
+
+status detect_crowding(finding_search *search, error *error) {
+    int64_t fewest = finding_threshold_of(search, FINDING_CROWDING, "units");
+    finding_table targets = {0};
+    status status = STATUS_OK;
+    rows found = database_rows(search->db, "finding_attention",
+                               CELLS(int_cell(search->world), int_cell(search->last_tick),
+                                     text_cell(search->request->target)));
+    while (!status && rows_next(&found)) {
+        const finding_session *session = finding_session_of(search, rows_integer(&found, 0));
+        if (!session || !finding_session_wanted(search, session))
+            continue;
+        const name *target = finding_name(search, &found, 1);
+        gathering *on = RECORD_OF(&targets, gathering, session->number, name_key(target));
+        if (!on->crowd.session)
+            on->crowd =
+                (episode){FINDING_CROWDING, session, NULL, target, .variety = {name_key(target)}};
+        status = join(search, on, rows_integer(&found, 2), finding_end(search, &found, 3), fewest,
+                      error);
+    }
+    status = finding_rows_end(&found, status, error);
+    EACH (item, targets.all) {
+        gathering *on = *item;
+        if (!status)
+            status = end_crowd(search, &on->crowd, error);
+        array_free(on->ends);
+    }
+    finding_table_free(&targets);
+    return status;
+}

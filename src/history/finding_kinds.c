@@ -1,0 +1,51 @@
+/* Every kind of finding, with its thresholds. A threshold's parameter is KIND.NAME. */
+#include "history/finding_search.h"
+
+static const shape count_shape = {SHAPE_NUMBER, .scale = 1, .min = 1, .max = WHOLE_MAX};
+
+// clang-format off
+#define COUNT(name, fallback) {(name), &count_shape, (fallback)}
+#define SECONDS(name, fallback) {(name), &time_shape, (int64_t)(fallback) * TIME_SCALE}
+
+/* In the order of finding_id. */
+#define KINDS(KIND)                                                                                \
+    KIND("flip_flop", detect_flip_flops, NAMES_BOTH,                                               \
+         {COUNT("switches", 6), SECONDS("seconds", 3)},                                            \
+         "Raise the batch's score_adjustment.keep_current above the swing in the scores.")         \
+    KIND("restart_loop", detect_restart_loops, NAMES_BOTH,                                         \
+         {COUNT("starts", 5), SECONDS("seconds", 10), SECONDS("brief", 1)},                        \
+         "If the target can't be reached, say so with set_pairs, or raise the batch's "            \
+         "retry_after.")                                                                           \
+    KIND("idle_unit", detect_idle_units, NAMES_UNIT, {SECONDS("seconds", 10)},                     \
+         "Add a last batch that gives any unit something to do.")                                  \
+    KIND("ignored_target", detect_ignored_targets, NAMES_TARGET, {SECONDS("seconds", 60)},         \
+         "If it matters, raise its score, or lower the capacity of the targets that win.")         \
+    KIND("crowding", detect_crowding, NAMES_TARGET, {COUNT("units", 5), SECONDS("seconds", 5)},    \
+         "Lower the target's capacity, or use the spread allocator.")                              \
+    KIND("capacity_starved", detect_idle_units, NAMES_BOTH, {SECONDS("seconds", 10)},              \
+         "Raise the target's capacity, or add a last batch for the units that are left over.")     \
+    KIND("stuck_command", detect_stuck_commands, NAMES_BOTH, {SECONDS("seconds", 30)},             \
+         "Have the game send complete, with failed if the unit can't go on.")                      \
+    KIND("repeated_rejection", detect_rejections, NAMES_BOTH,                                      \
+         {COUNT("rejections", 5), SECONDS("seconds", 30)},                                         \
+         "Fix what the reason names, or have the sender act on the result and stop asking.")       \
+    KIND("manual_overridden", detect_overrides, NAMES_BOTH, {COUNT("orders", 1)},                  \
+         "Add a not_manual unit filter to each batch that takes this unit.")                       \
+    KIND("held_claim", NULL, NAMES_BOTH, {{0}}, NULL)                                              \
+    KIND("deferred_streak", detect_deferrals, NAMES_NO_ACTOR, {SECONDS("seconds", 5)},             \
+         "Send end_world_update after every begin_world_update, on failure paths too.")            \
+    KIND("empty_source", detect_empty_sources, NAMES_NO_ACTOR, {SECONDS("seconds", 30)},           \
+         "Check the source's names, tags and radius, and that the game fills its list.")           \
+    KIND("dead_batch", detect_dead_batches, NAMES_NO_ACTOR, {SECONDS("seconds", 30)},              \
+         "Check the batch's filters and intent against the pools, or remove it.")                  \
+    KIND("session_failed", detect_failed_sessions, NAMES_NO_ACTOR, {SECONDS("seconds", 0)},        \
+         "Fix what the reason names, or have a director start the session again.")
+
+#define AS_ROW(...) {__VA_ARGS__},
+#define AS_WORD(name, ...) name,
+// clang-format on
+
+const finding_kind finding_kinds[FINDING_KINDS] = {KINDS(AS_ROW)};
+
+static const char *const kind_words[] = {KINDS(AS_WORD) NULL};
+const shape finding_kind_shape = {WORD_OF(kind_words)};

@@ -1,0 +1,246 @@
+/* Trouble that is one thing happening again and again: flip_flop, restart_loop,
+ * repeated_rejection and manual_overridden. Each is one pass over a table, in tick order. */
+#include "base/hash.h"
+#include "history/finding_search.h"
+
+#include <inttypes.h>
+
+enum {
+    TARGETS_REMEMBERED = 3,
+    /* What one event is taken to cost, in unit-seconds, where the record can't say. */
+    REJECTION_HARM = 1,
+    OVERRIDE_HARM = 10,
+};
+
+static rows rows_for_unit(const finding_search *search, const char *query) {
+    return database_rows(search->db, query,
+                         CELLS(int_cell(search->world), int_cell(search->last_tick),
+                               text_cell(search->request->unit)));
+}
+
+static const char *text_or(const name *name, const char *otherwise) {
+    return name ? name->text : otherwise;
+}
+
+/* What a request aims at: its target, else the location in three columns from `x`. */
+static int64_t aim_of(const name *target, const rows *found, int x) {
+    uint64_t hash = name_hash(target);
+    for (int axis = 0; !target && axis < 3; axis++)
+        hash = hash_add(hash, (uint64_t)rows_integer(found, x + axis));
+    return (int64_t)hash;
+}
+
+static void streak_add(episode *streak, int64_t start_tick, int64_t end_tick) {
+    if (!streak->count++)
+        streak->start_tick = start_tick;
+    streak->end_tick = end_tick;
+}
+
+/* A unit's assignments that each gave way to the next. */
+typedef struct {
+    episode streak;
+    const name *other;                /* the target before the streak's */
+    int64_t aims[TARGETS_REMEMBERED]; /* the latest first */
+    int aim_count;
+    int64_t aimed_tick, end_tick; /* when the latest aim was taken up, and when it was left */
+} wavering;
+
+static void end_flips(finding_search *search, wavering *unit) {
+    episode *streak = &unit->streak;
+    if (streak->count > 1 &&
+        streak->count >= finding_threshold_of(search, FINDING_FLIP_FLOP, "switches")) {
+        streak->harm = finding_seconds(search, streak->start_tick, streak->end_tick);
+        finding_report(search, *streak, "%s switched %" PRId64 " times in %.1f s between %s and %s",
+                       name_text(streak->unit), streak->count, streak->harm,
+                       text_or(unit->other, "a place"), text_or(streak->target, "a place"));
+    }
+    streak->count = 0;
+}
+
+static void follow_assignment(finding_search *search, wavering *unit, const rows *found,
+                              int64_t brief_us) {
+    int64_t tick = rows_integer(found, 1);
+    const name *target = finding_name(search, found, 3);
+    int64_t aim = aim_of(target, found, 4);
+    if (tick != unit->end_tick) {
+        end_flips(search, unit);
+        unit->aim_count = 0;
+    }
+    unit->end_tick = rows_integer(found, 2);
+    int at = 0;
+    while (at < unit->aim_count && unit->aims[at] != aim)
+        at++;
+    if (unit->aim_count && !at) /* only the batch or the command changed */
+        return;
+    if (at == unit->aim_count || finding_time_us(search, unit->aimed_tick, tick) > brief_us)
+        end_flips(search, unit);
+    if (unit->aim_count) {
+        streak_add(&unit->streak, tick, tick);
+        unit->streak.session = finding_session_of(search, rows_integer(found, 7));
+        unit->streak.batch = finding_name(search, found, 8);
+    }
+    unit->other = unit->streak.target;
+    unit->streak.target = target;
+    unit->aimed_tick = tick;
+    if (at == unit->aim_count && at < TARGETS_REMEMBERED)
+        unit->aim_count++;
+    for (at = MIN(at, TARGETS_REMEMBERED - 1); at > 0; at--)
+        unit->aims[at] = unit->aims[at - 1];
+    unit->aims[0] = aim;
+}
+
+status detect_flip_flops(finding_search *search, error *error) {
+    int64_t brief_us = finding_threshold_of(search, FINDING_FLIP_FLOP, "seconds");
+    finding_table units = {0};
+    rows found = rows_for_unit(search, "finding_switches");
+    while (rows_next(&found)) {
+        const name *id = finding_name(search, &found, 0);
+        wavering *unit = RECORD_OF(&units, wavering, name_key(id));
+        unit->streak.kind = FINDING_FLIP_FLOP;
+        unit->streak.unit = id;
+        follow_assignment(search, unit, &found, brief_us);
+    }
+    EACH (unit, units.all)
+        end_flips(search, *unit);
+    finding_table_free(&units);
+    return rows_end(&found, error);
+}
+
+/* The first five columns of a query of requests. */
+static episode request_episode(finding_search *search, finding_id kind, const rows *found) {
+    return (episode){kind,
+                     finding_session_of(search, rows_integer(found, 0)),
+                     finding_name(search, found, 1),
+                     finding_name(search, found, 2),
+                     .command = finding_name(search, found, 3),
+                     .reason = finding_name(search, found, 4)};
+}
+
+/* Gives a streak the latest event's details, and keeps its count and start. */
+static void streak_describe(episode *streak, episode latest) {
+    latest.count = streak->count;
+    latest.start_tick = streak->start_tick;
+    *streak = latest;
+}
+
+static void end_restarts(finding_search *search, episode *streak) {
+    if (streak->count >= finding_threshold_of(search, FINDING_RESTART_LOOP, "starts")) {
+        streak->harm = finding_seconds(search, streak->start_tick, streak->end_tick);
+        finding_report(search, *streak,
+                       "%s started %s%s%s %" PRId64 " times in %.1f s and never finished (%s)",
+                       name_text(streak->unit), name_text(streak->command),
+                       streak->target ? " on " : "", text_or(streak->target, ""), streak->count,
+                       streak->harm, text_or(streak->reason, "failed"));
+    }
+    streak->count = 0;
+}
+
+static status follow_restart(finding_search *search, finding_table *streaks, const rows *found,
+                             error *error) {
+    int64_t tick = rows_integer(found, 5), end_tick = finding_end(search, found, 6);
+    bool failed = rows_integer(found, 7);
+    if (!failed && finding_time_us(search, tick, end_tick) >=
+                       finding_threshold_of(search, FINDING_RESTART_LOOP, "brief"))
+        return STATUS_OK;
+    episode latest = request_episode(search, FINDING_RESTART_LOOP, found);
+    latest.variety[0] = name_key(latest.target);
+    latest.variety[1] = name_key(latest.command);
+    if (!failed)
+        latest.hint = "The target keeps entering and leaving the pool, a filter or the command's "
+                      "requirements. Widen that boundary.";
+    episode *streak = RECORD_OF(streaks, episode, rows_integer(found, 0), name_key(latest.unit),
+                                name_key(latest.command), aim_of(latest.target, found, 8));
+    int64_t broken = finding_time_us(search, streak->end_tick, tick) >
+                     finding_threshold_of(search, FINDING_RESTART_LOOP, "seconds");
+    if (streak->count && !broken)
+        TRY(database_integer(search->db, "finding_fair_run",
+                             CELLS(int_cell(search->world), name_cell(latest.unit),
+                                   name_cell(latest.command), name_cell(latest.target),
+                                   int_cell(streak->end_tick), int_cell(tick)),
+                             &broken, error));
+    if (broken)
+        end_restarts(search, streak);
+    streak_describe(streak, latest);
+    streak_add(streak, tick, end_tick);
+    return STATUS_OK;
+}
+
+status detect_restart_loops(finding_search *search, error *error) {
+    finding_table streaks = {0};
+    status status = STATUS_OK;
+    rows found = rows_for_unit(search, "finding_restarts");
+    while (!status && rows_next(&found))
+        status = follow_restart(search, &streaks, &found, error);
+    EACH (streak, streaks.all)
+        end_restarts(search, *streak);
+    finding_table_free(&streaks);
+    return finding_rows_end(&found, status, error);
+}
+
+typedef struct {
+    episode streak;
+    const name *op;
+} refused;
+
+static void end_rejections(finding_search *search, refused *request) {
+    episode *streak = &request->streak;
+    if (streak->count >= finding_threshold_of(search, FINDING_REPEATED_REJECTION, "rejections")) {
+        streak->harm = (double)streak->count * REJECTION_HARM;
+        finding_report(search, *streak, "%s%s%s%s%s was rejected %" PRId64 " times as %s",
+                       text_or(request->op, "a queued request"), streak->command ? " of " : "",
+                       text_or(streak->command, ""), streak->unit ? " for " : "",
+                       text_or(streak->unit, ""), streak->count, text_or(streak->reason, "unfit"));
+    }
+    streak->count = 0;
+}
+
+status detect_rejections(finding_search *search, error *error) {
+    int64_t gap_us = finding_threshold_of(search, FINDING_REPEATED_REJECTION, "seconds");
+    finding_table requests = {0};
+    rows found = rows_for_unit(search, "finding_rejections");
+    while (rows_next(&found)) {
+        int64_t tick = rows_integer(&found, 5);
+        const name *op = finding_name(search, &found, 6);
+        episode latest = request_episode(search, FINDING_REPEATED_REJECTION, &found);
+        latest.variety[0] = (int64_t)hash_add(name_hash(op), name_hash(latest.command));
+        latest.variety[1] = name_key(latest.reason);
+        refused *request =
+            RECORD_OF(&requests, refused, name_key(latest.session ? latest.session->name : NULL),
+                      name_key(latest.unit), latest.variety[0], latest.variety[1]);
+        if (finding_time_us(search, request->streak.end_tick, tick) > gap_us)
+            end_rejections(search, request);
+        request->op = op;
+        streak_describe(&request->streak, latest);
+        streak_add(&request->streak, tick, tick);
+    }
+    EACH (request, requests.all)
+        end_rejections(search, *request);
+    finding_table_free(&requests);
+    return rows_end(&found, error);
+}
+
+status detect_overrides(finding_search *search, error *error) {
+    int64_t fewest = finding_threshold_of(search, FINDING_MANUAL_OVERRIDDEN, "orders");
+    finding_table units = {0};
+    rows found = rows_for_unit(search, "finding_overrides");
+    while (rows_next(&found)) {
+        episode latest = request_episode(search, FINDING_MANUAL_OVERRIDDEN, &found);
+        if (!latest.session || !finding_session_wanted(search, latest.session))
+            continue;
+        episode *all =
+            RECORD_OF(&units, episode, name_key(latest.session->name), name_key(latest.unit));
+        latest.worst_tick = rows_integer(&found, 5);
+        streak_describe(all, latest);
+        streak_add(all, latest.worst_tick, latest.worst_tick);
+    }
+    EACH (item, units.all) {
+        episode *all = *item;
+        all->harm = (double)all->count * OVERRIDE_HARM;
+        if (all->count >= fewest)
+            finding_report(search, *all, "%s replaced %" PRId64 " manual order%s of %s, last %s",
+                           name_text(all->session->name), all->count, all->count == 1 ? "" : "s",
+                           name_text(all->unit), name_text(all->command));
+    }
+    finding_table_free(&units);
+    return rows_end(&found, error);
+}

@@ -1,0 +1,139 @@
+/* What the detectors share: one world's clock and sessions, and the grouping of episodes.
+ *
+ * An episode is one unbroken stretch of trouble. Ticks are clamped to those that the world has, so
+ * a row that began before first_tick, or is still open, needs no special case. */
+#pragma once
+
+#include "engine/assign/capacity.h"
+#include "history/finding.h"
+#include "store/pair_reader.h"
+
+/* Zeroed records of one size, found by the bytes of a key that has no padding. It starts as {0}. */
+typedef struct {
+    names keys;
+    ARRAY(void *) all; /* in the order that they were first asked for */
+} finding_table;
+
+void *finding_table_get(finding_table *table, const void *key, size_t key_size, size_t size);
+void finding_table_free(finding_table *table);
+
+/* The record for a key of numbers. */
+#define RECORD_OF(table, type, ...)                                                                \
+    ((type *)finding_table_get((table), (const int64_t[]){__VA_ARGS__},                            \
+                               sizeof((const int64_t[]){__VA_ARGS__}), sizeof(type)))
+
+static inline int64_t name_key(const name *name) {
+    return name ? (int64_t)name->number : -1;
+}
+
+typedef struct {
+    int64_t number, id, start_tick, end_tick;
+    const name *name;
+} finding_session;
+
+typedef struct {
+    finding_id kind;
+    const finding_session *session; /* or NULL */
+    const name *unit, *target, *batch, *command, *reason;
+    int64_t variety[2]; /* with the kind, the session's name and the unit, decides its row */
+    int64_t count, start_tick, end_tick;
+    int64_t worst_tick; /* the start, if it is before that */
+    double harm;        /* unit-seconds */
+    const char *hint;   /* static; NULL for the kind's */
+} episode;
+
+typedef struct {
+    episode worst;
+    char *summary; /* of the worst */
+    int64_t count, episodes, start_tick, end_tick, time_us;
+    double harm;
+} finding_group;
+
+typedef struct finding_search {
+    database *db;
+    const finding_request *request;
+    int64_t world, first_tick, last_tick;
+    ARRAY(int64_t) times_us;         /* of each tick from the first */
+    int64_t longest_step_us;         /* at least 1 */
+    ARRAY(finding_session) sessions; /* by number */
+    names names;
+    finding_table groups;
+    pair_reader pairs;
+} finding_search;
+
+/* Close it whatever the outcome. */
+status finding_open(finding_search *search, database *db, const finding_request *request,
+                    error *error);
+void finding_close(finding_search *search);
+
+/* Whether the request could match a row of that kind, or of that session. */
+bool finding_wanted(const finding_search *search, finding_id kind);
+bool finding_session_wanted(const finding_search *search, const finding_session *session);
+int64_t finding_threshold_of(const finding_search *search, finding_id kind, const char *threshold);
+
+/* The session of that number, or NULL. */
+const finding_session *finding_session_of(const finding_search *search, int64_t number);
+/* A column of the current row as a name, which lives as long as the search; or NULL. */
+const name *finding_name(finding_search *search, const rows *found, int column);
+/* A column that holds the tick on which something ended: the last tick, if it hasn't. */
+int64_t finding_end(const finding_search *search, const rows *found, int column);
+
+/* Ends rows whose reading may have failed for another cause, which then comes first. */
+static inline status finding_rows_end(rows *found, status so_far, error *error) {
+    status status = rows_end(found, so_far ? &(__typeof__(*error)){0} : error);
+    return so_far ? so_far : status;
+}
+
+/* The simulated time from one tick to another. */
+int64_t finding_time_us(const finding_search *search, int64_t from, int64_t to);
+double finding_seconds(const finding_search *search, int64_t from, int64_t to);
+/* The last tick within that time of another, but at least the next. */
+int64_t finding_tick_after(const finding_search *search, int64_t tick, int64_t time_us);
+
+/* Adds an episode to its row, if it passes the request's filters. The format is its summary. */
+__attribute__((format(printf, 3, 4))) void finding_report(finding_search *search, episode found,
+                                                          const char *format, ...);
+
+/* A session's last evaluation at or before a tick. */
+typedef struct {
+    bool completed;         /* false too if there is none */
+    int64_t tick, cut_tick; /* its spans began between the second and the first */
+    int64_t selected;
+} finding_moment;
+
+status finding_moment_at(finding_search *search, const finding_session *session, int64_t tick,
+                         finding_moment *out, error *error);
+
+/* Finds the stretches in which a condition held, by testing it at intervals and halving the
+ * interval in which it changed. `test` fills in what it can of an episode whose session is set, and
+ * gives it a count of 1 if the condition holds. Episodes of different kinds are different
+ * conditions. `found` gets each stretch, as the test first saw it, with its ticks. */
+typedef struct finding_sweep {
+    finding_search *search;
+    episode subject;
+    int64_t step_us;
+    status (*test)(const struct finding_sweep *sweep, const finding_moment *moment, episode *out,
+                   error *error);
+    void (*found)(finding_search *search, episode stretch);
+} finding_sweep;
+
+status finding_sweep_run(const finding_sweep *sweep, int64_t from, int64_t to, error *error);
+
+/* Whether a target's bucket had room when its batch began. */
+static inline bool finding_has_room(const target_column *target) {
+    return target->limit == LIMIT_UNLIMITED || target->held + target->taken < target->limit;
+}
+
+/* The detectors. */
+status detect_flip_flops(finding_search *search, error *error);
+status detect_restart_loops(finding_search *search, error *error);
+status detect_rejections(finding_search *search, error *error);
+status detect_overrides(finding_search *search, error *error);
+status detect_idle_units(finding_search *search, error *error);
+status detect_ignored_targets(finding_search *search, error *error);
+status detect_crowding(finding_search *search, error *error);
+status detect_stuck_commands(finding_search *search, error *error);
+status detect_deferrals(finding_search *search, error *error);
+status detect_failed_sessions(finding_search *search, error *error);
+status detect_empty_sources(finding_search *search, error *error);
+status detect_dead_batches(finding_search *search, error *error);
