@@ -6,6 +6,10 @@ SELECT played_at FROM ticks WHERE world_id = ?1 AND tick = ?2;
 -- name: finding_any_success
 SELECT 1 FROM execution_rows WHERE world_id = ?1 AND command = ?2 AND result = 'succeeded' LIMIT 1;
 
+-- name: finding_assignment_at
+SELECT tick, end_tick FROM assignment_rows INDEXED BY assignment_rows_by_unit
+WHERE world_id = ?1 AND unit = ?2 AND tick <= ?3 ORDER BY tick DESC, seq DESC LIMIT 1;
+
 -- Whether a unit's command got a fair run between two ticks.
 -- name: finding_fair_run
 SELECT 1 FROM execution_rows INDEXED BY execution_rows_by_unit
@@ -61,6 +65,11 @@ SELECT session, unit, target, command, tick, end_tick, variant, x, y, z FROM exe
 WHERE world_id = ?1 AND tick <= ?2 AND ifnull(end_tick, ?2) - tick >= ?4
   AND (?3 IS NULL OR unit = ?3)
 ORDER BY tick, seq;
+
+-- ?3 is the fewest ticks that could be long enough.
+-- name: finding_long_assignments
+SELECT session, tick, end_tick FROM assignment_rows
+WHERE world_id = ?1 AND tick <= ?2 AND ifnull(end_tick, ?2) - tick >= ?3 ORDER BY tick, seq;
 
 -- When each actor was alive (0), and when it ran a command (1).
 -- name: finding_unit_work

@@ -24,8 +24,8 @@ typedef struct {
     bool of_units;
     int64_t shortest_us;
     ARRAY(neglected) actors; /* by the number of the id's name */
-    bool any_lull;
-    finding_table swept; /* by session and actor: the tick after the last that was looked at */
+    bool lulls_found, any_lull;
+    finding_table swept; /* by session, or by session and actor: the next tick to look at */
 } neglect;
 
 static void end_lull(neglect *job, neglected *actor, int64_t tick) {
@@ -212,22 +212,46 @@ static status test_unit(const finding_sweep *sweep, const finding_moment *moment
     return STATUS_OK;
 }
 
+static bool could_take(const pair_table *table, const unit_row *row, const name *target) {
+    for (uint32_t pair = row->first; pair < row->first + row->count; pair++) {
+        const target_column *aimed = &table->targets.items[table->column[pair]];
+        if (table->rulings.items[table->ruling[pair]].verdict == VERDICT_OK &&
+            text_equal(name_text(aimed->actor), target->text) && finding_has_room(aimed))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the unit's assignment on that tick is one that lasts as long as the threshold. A target
+ * that only waits its turn, while the units work through others, isn't being ignored. */
+static status is_settled(const finding_search *search, const name *unit, int64_t tick, bool *out,
+                         error *error) {
+    rows found = database_rows(search->db, "finding_assignment_at",
+                               CELLS(int_cell(search->world), name_cell(unit), int_cell(tick)));
+    *out = rows_next(&found) &&
+           finding_time_us(search, rows_integer(&found, 0), finding_end(search, &found, 1)) >=
+               finding_threshold_of(search, FINDING_IGNORED_TARGET, "seconds");
+    return rows_end(&found, error);
+}
+
 static status test_target(const finding_sweep *sweep, const finding_moment *moment, episode *out,
                           error *error) {
+    finding_search *search = sweep->search;
     standing target;
     TRY(read_standing(sweep, moment, &target, error));
     if (!target.contested)
         return STATUS_OK;
     pair_tables tables;
-    TRY(pair_reader_get(&sweep->search->pairs, out->session->number, moment->tick, NULL, &tables,
-                        error));
+    TRY(pair_reader_get(&search->pairs, out->session->number, moment->tick, NULL, &tables, error));
     EACH (table, tables) {
-        for (uint32_t pair = 0; !out->count && pair < table->count; pair++) {
-            const target_column *aimed = &table->targets.items[table->column[pair]];
-            if (table->rulings.items[table->ruling[pair]].verdict == VERDICT_OK &&
-                text_equal(name_text(aimed->actor), out->target->text) && finding_has_room(aimed)) {
+        EACH (row, table->units) {
+            bool settled = false;
+            if (row->pick != NO_INDEX && could_take(table, row, out->target))
+                TRY(is_settled(search, row->id, moment->tick, &settled, error));
+            if (settled) {
                 out->count = 1;
-                out->batch = own_name(sweep->search, table->batch);
+                out->batch = own_name(search, table->batch);
+                return STATUS_OK;
             }
         }
     }
@@ -293,31 +317,49 @@ static status sample_pool(neglect *job, const finding_session *session, int64_t 
     return status;
 }
 
-static status detect_neglect(neglect job, error *error) {
-    finding_search *search = job.search;
-    status status = find_lulls(&job, error);
-    EACH (session, search->sessions) {
-        if (!job.any_lull || !finding_session_wanted(search, session))
-            continue;
-        for (int64_t tick = session->start_tick; !status && tick < session->end_tick;
-             tick = finding_tick_after(search, tick, job.shortest_us))
-            status = sample_pool(&job, session, tick, error);
-    }
-    EACH (actor, job.actors)
+/* Any stretch as long as the threshold has one of these samples in it. */
+static status sample_pools(neglect *job, const finding_session *session, int64_t from, int64_t to,
+                           error *error) {
+    if (!session || !finding_session_wanted(job->search, session))
+        return STATUS_OK;
+    if (!job->lulls_found)
+        TRY(find_lulls(job, error));
+    job->lulls_found = true;
+    int64_t *tick = RECORD_OF(&job->swept, int64_t, session->number);
+    for (*tick = MAX(*tick, MAX(from, session->start_tick)); job->any_lull && *tick < to;
+         *tick = finding_tick_after(job->search, *tick, job->shortest_us))
+        TRY(sample_pool(job, session, *tick, error));
+    return STATUS_OK;
+}
+
+static void neglect_free(neglect *job) {
+    EACH (actor, job->actors)
         array_free(actor->lulls);
-    array_free(job.actors);
-    finding_table_free(&job.swept);
-    return status;
+    array_free(job->actors);
+    finding_table_free(&job->swept);
 }
 
 status detect_idle_units(finding_search *search, error *error) {
     int64_t idle_us = finding_threshold_of(search, FINDING_IDLE_UNIT, "seconds"),
             starved_us = finding_threshold_of(search, FINDING_CAPACITY_STARVED, "seconds");
-    return detect_neglect((neglect){search, true, MIN(idle_us, starved_us)}, error);
+    neglect job = {search, true, MIN(idle_us, starved_us)};
+    status status = STATUS_OK;
+    EACH (session, search->sessions)
+        if (!status)
+            status = sample_pools(&job, session, session->start_tick, session->end_tick, error);
+    neglect_free(&job);
+    return status;
 }
 
 status detect_ignored_targets(finding_search *search, error *error) {
-    return detect_neglect(
-        (neglect){search, false, finding_threshold_of(search, FINDING_IGNORED_TARGET, "seconds")},
-        error);
+    neglect job = {search, false, finding_threshold_of(search, FINDING_IGNORED_TARGET, "seconds")};
+    status status = STATUS_OK;
+    rows found = database_rows(search->db, "finding_long_assignments",
+                               CELLS(int_cell(search->world), int_cell(search->last_tick),
+                                     int_cell(job.shortest_us / search->longest_step_us)));
+    while (!status && rows_next(&found))
+        status = sample_pools(&job, finding_session_of(search, rows_integer(&found, 0)),
+                              rows_integer(&found, 1), finding_end(search, &found, 2), error);
+    neglect_free(&job);
+    return finding_rows_end(&found, status, error);
 }
