@@ -159,6 +159,17 @@ libmuster_a_SOURCES = \
 	src/history/evaluation.c \
 	src/history/expectations.c \
 	src/history/expectations.h \
+	src/history/finding.h \
+	src/history/finding_crowding.c \
+	src/history/finding_kinds.c \
+	src/history/finding_neglect.c \
+	src/history/finding_repeats.c \
+	src/history/finding_rows.c \
+	src/history/finding_search.c \
+	src/history/finding_search.h \
+	src/history/finding_sessions.c \
+	src/history/finding_stuck.c \
+	src/history/finding_sweep.c \
 	src/history/history.h \
 	src/history/list.c \
 	src/history/list.h \
@@ -230,6 +241,8 @@ libmuster_a_SOURCES = \
 	src/run/progress.h \
 	src/run/replay.c \
 	src/run/replay.h \
+	src/run/replay_clips.c \
+	src/run/replay_clips.h \
 	src/run/same_content.c \
 	src/run/same_content.h \
 	src/run/scenario_file.h \
@@ -245,6 +258,12 @@ libmuster_a_SOURCES = \
 	src/store/catalogue.c \
 	src/store/catalogue.h \
 	src/store/cell.h \
+	src/store/clip.c \
+	src/store/clip.h \
+	src/store/clip_check.c \
+	src/store/clip_check.h \
+	src/store/clip_copy.c \
+	src/store/clip_copy.h \
 	src/store/clock.h \
 	src/store/database.c \
 	src/store/database.h \
@@ -269,6 +288,8 @@ libmuster_a_SOURCES = \
 	src/store/row.h \
 	src/store/schema.c \
 	src/store/schema.h \
+	src/store/scratch.c \
+	src/store/scratch.h \
 	src/store/scribe.c \
 	src/store/scribe.h \
 	src/store/scribe_actor.c \
@@ -301,17 +322,19 @@ muster_SOURCES = \
 	src/cli/main.c \
 	src/cli/replay.c \
 	src/cli/run.c \
-	src/cli/scratch.c \
-	src/cli/scratch.h \
 	src/cli/serve.c \
 	src/cli/sql.c \
+	src/cli/temporary_store.c \
+	src/cli/temporary_store.h \
 	src/cli/why.c
 
 EMBEDDED = \
 	sql/migrations/001-tables.sql \
 	sql/queries/audit.sql \
+	sql/queries/clips.sql \
 	sql/queries/connection.sql \
 	sql/queries/facts.sql \
+	sql/queries/findings.sql \
 	sql/queries/history.sql \
 	sql/queries/journal.sql \
 	sql/queries/lists.sql \

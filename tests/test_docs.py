@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import FIXTURES, MUSTER, ROOT, muster, muster_json
+from harness import FIXTURES, MUSTER, ROOT, muster, muster_json, sqlite
 
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
@@ -37,11 +37,21 @@ def shows(shown, printed):
     return re.fullmatch(".*".join(map(re.escape, shown.strip().split("..."))), printed)
 
 
+def follow(transcript, folder, **variables):
+    """Runs each command of a `console` block, and says how many there were."""
+    variables["PATH"] = f"{Path(MUSTER).resolve().parent}{os.pathsep}{os.environ['PATH']}"
+    steps = list(exchanges(transcript))
+    for command, shown in steps:
+        done = subprocess.run(command, shell=True, cwd=folder, env=os.environ | variables,
+                              capture_output=True, text=True, timeout=60)
+        assert done.returncode == 0, command + done.stderr
+        assert shows(shown, done.stdout), command + done.stdout
+    return len(steps)
+
+
 @pytest.mark.skipif(not shutil.which("curl"), reason="curl isn't installed")
 def test_the_guide_prints_what_it_shows(tmp_path, daemon):
     """Its `sh` block starts a daemon on the default port. One on a free port stands in for it."""
-    variables = {"PATH": f"{Path(MUSTER).resolve().parent}{os.pathsep}{os.environ['PATH']}",
-                 "api": f"{daemon.url}/api/v1", "no_proxy": "127.0.0.1"}
     scenario, commands = {}, 0
     for language, text in blocks(DOCS / "guide.md"):
         assert language in ("json", "console", "sh")
@@ -49,13 +59,20 @@ def test_the_guide_prints_what_it_shows(tmp_path, daemon):
             scenario |= json.loads(text)
             (tmp_path / "camp.json").write_text(json.dumps(scenario))
             assert muster_json("check", tmp_path / "camp.json")[0]["warnings"] == []
-        for command, shown in exchanges(text) if language == "console" else ():
-            done = subprocess.run(command, shell=True, cwd=tmp_path, env=os.environ | variables,
-                                  capture_output=True, text=True, timeout=60)
-            assert done.returncode == 0, command + done.stderr
-            assert shows(shown, done.stdout), command + done.stdout
-            commands += 1
+        if language == "console":
+            commands += follow(text, tmp_path, api=f"{daemon.url}/api/v1", no_proxy="127.0.0.1")
     assert commands == (DOCS / "guide.md").read_text().count("\n$ ") > 0
+
+
+def test_the_audit_goes_from_a_clock_time_to_a_guarded_fix(tmp_path):
+    """The night is recorded at full speed, so its ticks are then given the walk's clock times."""
+    night = tmp_path / "night.db"
+    muster("run", FIXTURES / "bugs" / "capacity_starved.json", "--db", night)
+    sqlite(night, "UPDATE tick_rows "
+                  "SET wall_ms = unixepoch('2026-03-14T02:12:45Z') * 1000 + time_us / 1000")
+    commands = sum(follow(text, tmp_path) for _, text in blocks(DOCS / "audit.md"))
+    assert commands == (DOCS / "audit.md").read_text().count("\n$ ") > 0
+    assert 'tests="2" failures="0"' in (tmp_path / "results.xml").read_text()
 
 
 def test_each_sql_example_gives_rows(db):

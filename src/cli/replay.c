@@ -7,16 +7,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-static bool cli_show_progress(void *unused, int64_t done, int64_t total) {
-    (void)unused;
-    cli_progress(MAX(done, 0), total);
-    return true;
-}
-
-static int64_t cli_integer(const json_t *object, const char *key) {
-    return json_integer_value(json_object_get(object, key));
-}
-
 static const char *text_at(const json_t *object, const char *key) {
     return json_string_value(json_object_get(object, key));
 }
@@ -156,9 +146,12 @@ static int replay(const arguments *given) {
         return EXIT_BAD_INPUT;
     }
     const int64_t *numbers = given->numbers;
-    replay_request request = {MAX(numbers[FLAG_WORLD], 0), MAX(numbers[FLAG_SESSION], 0),
-                              numbers[FLAG_FROM],          numbers[FLAG_TO],
-                              .progress = cli_show_progress,   .extensions = &given->plugins};
+    replay_request request = {MAX(numbers[FLAG_WORLD], 0),
+                              MAX(numbers[FLAG_SESSION], 0),
+                              numbers[FLAG_FROM],
+                              numbers[FLAG_TO],
+                              .progress = cli_show_progress,
+                              .extensions = &given->plugins};
     size_t count = MAX(given->operands.count, 1);
     clip_replay *outcomes = memory_take(count, sizeof *outcomes);
     for (uint32_t i = 0; i < given->operands.count; i++)

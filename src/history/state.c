@@ -6,8 +6,6 @@
 #include "store/journal.h"
 #include "store/track_reader.h"
 
-
-
 /* Tracks, profiles and orders all come in spawn order, so they are merged. */
 static status put_actors(json_t *state, database *db, cells when, const track_list *living,
                          error *error) {

@@ -251,13 +251,18 @@ static int deciding_term(pairing winner, pairing loser, int32_t *value) {
     return deciding;
 }
 
+/* A pair with no target goes by its command. */
+static const char *name_pair(pairing it, char room[64]) {
+    return it.table->column[it.pair] ? why_name_target(column_of(it), room)
+                                     : ruling_of(it)->command->text;
+}
+
 static void blame_choice(pairing it, pairing chosen, answer *best) {
     char rooms[2][64];
-    const char *target = why_name_target(column_of(it), rooms[0]);
+    const char *target = name_pair(it, rooms[0]);
     const char *allocator = json_string_value(json_object_get(
         json_array_get(json_object_get(it.at->evaluation, "batches"), it.batch), "allocator"));
-    const char *other =
-        chosen.pair == NO_INDEX ? NULL : why_name_target(column_of(chosen), rooms[1]);
+    const char *other = chosen.pair == NO_INDEX ? NULL : name_pair(chosen, rooms[1]);
     json_t *given;
     if (other && score_of(chosen) > score_of(it)) {
         int32_t value;

@@ -102,7 +102,9 @@ static status find_tick(forking *job, error *error) {
         job->patch.tick = origin->first_tick;
     status status = catalogue_check_kept(origin, job->request->origin, job->patch.tick, error);
     if (!status && job->patch.tick > origin->recorded_tick)
-        status = REFUSE(error, "out_of_range", "expected one of the world's ticks, which are %" PRId64 " to %" PRId64, origin->first_tick, origin->recorded_tick);
+        status = REFUSE(error, "out_of_range",
+                        "expected one of the world's ticks, which are %" PRId64 " to %" PRId64,
+                        origin->first_tick, origin->recorded_tick);
     return error_within(error, status, "tick");
 }
 

@@ -79,10 +79,14 @@ static status try_first_tick(beginning *fork, world *world, const tick_input *in
 /* So that a session's row is right before it next evaluates. */
 static status copy_last_evaluations(database *db, const beginning *fork, int64_t id, error *error) {
     status status = STATUS_OK;
-    rows found = database_rows(db, "clip_prior_evaluations", CELLS(int_cell(fork->origin), int_cell(0), int_cell(fork->tick - 1)));
+    rows found =
+        database_rows(db, "clip_prior_evaluations",
+                      CELLS(int_cell(fork->origin), int_cell(0), int_cell(fork->tick - 1)));
     while (!status && rows_next(&found))
         status = database_run(db, "put_prior_evaluation",
-                              CELLS(int_cell(id), rows_cell(&found, 1), rows_cell(&found, 2), rows_cell(&found, 3), rows_cell(&found, 4)), error);
+                              CELLS(int_cell(id), rows_cell(&found, 1), rows_cell(&found, 2),
+                                    rows_cell(&found, 3), rows_cell(&found, 4)),
+                              error);
     TRY(rows_end(&found, error));
     return status;
 }

@@ -52,7 +52,8 @@ static status restore(live *live, database *db, error *error) {
     TRY(catalogue_get(db, live->id, &live->entry, error));
     /* Loading makes the latest facts again, and an import's must stay the copies that they are. */
     if (live->entry.imported)
-        return FAIL(error, STATUS_CONFLICT, "world_finished", "world %" PRId64 " is a finished import", live->id);
+        return FAIL(error, STATUS_CONFLICT, "world_finished",
+                    "world %" PRId64 " is a finished import", live->id);
     if (live->entry.rules_version != RULES_VERSION)
         return FAIL(error, STATUS_CONFLICT, "unknown_rules",
                     "world %" PRId64 " has rules version %" PRId64

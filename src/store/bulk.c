@@ -1,6 +1,5 @@
 #include "store/bulk.h"
 
-
 #include "store/journal.h"
 #include "store/pair_layout.h"
 #include "store/track_writer.h"
@@ -76,7 +75,9 @@ static status write_next(bulk *bulk, database *db, progress *at, size_t *work, e
     if (!at->begun) {
         at->begun = true;
         if (batch->rewinds)
-            TRY(database_run(db, "rewind_world", CELLS(int_cell(batch->world), int_cell(batch->first_tick - 1)), error));
+            TRY(database_run(db, "rewind_world",
+                             CELLS(int_cell(batch->world), int_cell(batch->first_tick - 1)),
+                             error));
     } else if (at->table < TABLES && at->row == batch->rows[at->table].count) {
         at->table++;
         at->row = 0;

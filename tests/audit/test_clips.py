@@ -175,8 +175,8 @@ def test_a_diverged_recording_stays_diverged(copy, tmp_path, change):
     assert muster_json("replay", path, status=1) == found
     with Daemon(tmp_path / "other.db") as daemon:
         upload(daemon, path.read_bytes())
-        for route in ("ticks", "finish"):  # each loads the world, which plays its journal again
-            daemon.raw("POST", f"/api/v1/worlds/1/{route}", b"{}")
+        for route in ("ticks", "finish", "run"):
+            assert daemon.post(f"/worlds/1/{route}", {}, 409)["code"] == "world_finished"
         assert daemon.post("/worlds/1/replay") == found
 
 

@@ -57,15 +57,17 @@ static json_t *random_plan(uint64_t *random) {
     const char *filter = ONE_OF(random, "", "{'type': 'not_manual'}",
                                 "{'type': 'role', 'any': ['Role.R0', 'Role.R1']}");
     const char *second = ONE_OF(random, "support", "rest");
+    const char *range = ONE_OF(random, "99", "6");
     int interval = 1 + below(random, 3);
-    return json_of(
-        "{'interval': 0.%d, 'batches': ["
-        "{'name': 'engage', 'intent': 'engage', 'unit_filters': [%s], 'allocator': %s, "
-        "'retry_after': 0.5,"
-        " 'target_filters': [{'type': 'has_actor'}], 'min_score': 0.85,"
-        " 'score_adjustment': {'target': [{'attribute': 'health', 'weight': 0.001}]}},"
-        "{'name': '%s', 'intent': 'Support', 'allocator': %s, 'score_adjustment': {'bias': 0.5}}]}",
-        interval, filter, allocator, second, allocator);
+    return json_of("{'interval': 0.%d, 'batches': ["
+                   "{'name': 'engage', 'intent': 'engage', 'unit_filters': [%s], 'allocator': %s,"
+                   " 'retry_after': 0.5, 'min_score': 0.85,"
+                   " 'target_filters': [{'type': 'has_actor'}, {'type': 'distance', 'max': %s}],"
+                   " 'score_adjustment': {'target': [{'attribute': 'health', 'weight': 0.001}]}},"
+                   "{'name': '%s', 'intent': 'Support', 'unit_filters': [%s], 'allocator': %s,"
+                   " 'target_filters': [{'type': 'distance', 'max': %s}], 'score_adjustment': "
+                   "{'bias': 0.5}}]}",
+                   interval, filter, allocator, range, second, filter, allocator, range);
 }
 
 static json_t *random_session(uint64_t *random) {

@@ -45,8 +45,9 @@ static void look_at_batch(truth *found, const why_question *asked) {
         if (!is_asked(asked, column->actor))
             continue;
         found->verdicts |= 1U << given;
-        found->has_room |= given == VERDICT_OK && (column->limit == LIMIT_UNLIMITED ||
-                                                   column->held + column->taken < column->limit);
+        found->has_room |=
+            given == VERDICT_OK && (!table->column[pair] || column->limit == LIMIT_UNLIMITED ||
+                                    column->held + column->taken < column->limit);
     }
 }
 

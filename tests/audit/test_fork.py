@@ -1,0 +1,172 @@
+"""Forks, comparisons and expectations."""
+import json
+from xml.etree import ElementTree
+
+import pytest
+
+from arena import World, actor, batch, op, plan, scenario, session
+from harness import FIXTURES, Daemon, fixture, muster, muster_json
+
+PER_TEAM = [op("define", capacity={"default": 2, "per_team": True})]
+
+
+def without_ids(value):
+    """A state or a row, less what a store gives each world anew."""
+    if isinstance(value, list):
+        return [without_ids(each) for each in value]
+    if not isinstance(value, dict):
+        return value
+    own = {"world_id", "session_id", *(["id"] if "replan_count" in value else [])}
+    return {key: without_ids(each) for key, each in value.items() if key not in own}
+
+
+def save(folder, name, value):
+    (folder / name).write_text(json.dumps(value))
+    return folder / name
+
+
+@pytest.fixture
+def recorded(db):
+    def record(name, *flags):
+        muster("run", FIXTURES / f"{name}.json", "--db", db, *flags)
+        return Daemon(db)
+    return record
+
+
+@pytest.mark.parametrize("tick", [0, 1, 90, 600, 601, 700, 900])
+def test_a_fork_with_no_patch_is_its_origin_from_that_tick(recorded, tick):
+    with recorded("idle-combat") as daemon:
+        origin = daemon.get("/worlds/1")
+        fork = daemon.post("/worlds/1/fork", {"tick": tick}, 201)
+        assert (fork["hash"], fork["first_tick"], fork["fork_tick"], fork["origin_uuid"]) == (
+            origin["hash"], tick, tick, origin["uuid"])
+        assert (fork["status"], fork["first_difference"], fork["note"]) == ("finished", None, None)
+        for at in (tick, 900):
+            assert without_ids(daemon.get("/worlds/2/state", tick=at)) == \
+                without_ids(daemon.get("/worlds/1/state", tick=at))
+        for name in ("assignments", "executions", "commits", "events"):
+            assert without_ids(daemon.rows(name, world_id=2)) == \
+                without_ids(daemon.rows(name, world_id=1, **{"from": tick}))
+        assert daemon.post("/worlds/2/replay")["verdict"] == "identical"
+        if tick:
+            assert daemon.get("/worlds/2/state", 410, tick=tick - 1)["code"] == "pruned"
+            assert daemon.post("/worlds/2/fork", {"tick": 0}, 410)["pointer"] == "/tick"
+        assert daemon.post("/worlds/2/fork", {}, 201)["hash"] == origin["hash"]
+
+
+def test_a_world_that_plays_itself_is_simulated_again(recorded):
+    with recorded("bugs/capacity_starved") as daemon:
+        fork = daemon.post("/worlds/1/fork", {"tick": 12, "ops": PER_TEAM}, 201)
+        first = fork["first_difference"]
+        assert (first["tick"], first["unit"], first["a"], first["b"]["reason"]) == (
+            15, "orc", None, "reassigned")  # to its team's own bucket
+        assert daemon.rows("assignments", world_id=2, unit="medic")[0]["start_tick"] == 15
+        assert (fork["game_driven"], fork["note"]) == (False, None)
+        health = [daemon.get(f"/worlds/{world}/state")["actors"][0]["attributes"]["health"]
+                  for world in (1, 2)]
+        assert health[0] == 70 - 2 * 30 and health[1] > 90
+        assert daemon.post("/worlds/2/replay")["verdict"] == "identical"
+
+        comparison = daemon.get("/compare", a=1, b=2)
+        assert (comparison["from"], comparison["first_difference"]) == (12, first)
+        assert comparison["a"]["idle_share"] == pytest.approx(1 / 3, abs=1e-4)
+        assert comparison["b"]["idle_share"] < 0.1
+        assert "capacity_starved" in [each["kind"] for each in comparison["findings"]["gone"]]
+        assert comparison["findings"]["new"] == []
+        assert daemon.get("/compare", a=2, b=1)["findings"]["gone"] == []
+        assert daemon.get("/compare", a=1, b=1)["first_difference"] is None
+        assert muster_json("compare", "--db", daemon.db, 1, 2) == comparison
+
+
+def test_figures_agree_with_the_lists(recorded, db):
+    muster("run", FIXTURES / "skirmish.json", "--db", db, "--ticks", 700, "--seed", 9)
+    with recorded("skirmish", "--ticks", 650) as daemon:
+        comparison = daemon.get("/compare", a=1, b=2)
+        for side, world in (("a", 1), ("b", 2)):
+            def count(name, **filters):
+                return len(daemon.rows(name, world_id=world, limit=10_000, **filters))
+            figures = comparison[side]
+            assert figures["switches"] == count("assignments", end_reason="reassigned") > 0
+            assert figures["evaluations"] == count("evaluations")
+            assert figures["outcomes"] == {result: count("executions", result=result)
+                                           for result in ("succeeded", "failed", "canceled")}
+        assert comparison["first_difference"]["tick"] == 20  # the first march, from other places
+        assert daemon.get("/compare", 404, a=1, b=3)["code"] == "unknown_world"
+        assert daemon.get("/compare", 400, a=1)["code"] == "missing_parameter"
+
+
+def test_a_games_completions_find_their_commands_though_numbers_shift(daemon):
+    world = World(daemon, scenario(
+        [actor("a"), actor("b"), actor("idler"), actor("orc", 5), actor("imp", 6), actor("elf", 7)],
+        session(["a", "b"], ["orc", "imp"], interval=0.1)))
+    for _ in range(10):
+        world.complete("succeeded", "a")
+        world.complete("succeeded", "b")
+    assert world.do("complete", unit="b", execution=23, result="failed") == "not_current"
+    extra = op("issue", unit="idler", command="hit", target="elf")
+    fork = daemon.post("/worlds/1/fork", {"tick": 1, "ops": [extra]}, 201)
+    assert (fork["game_driven"], fork["status"]) == (True, "live")
+    assert fork["completions"] == {"recorded": 20, "matched": 20}
+    assert fork["first_difference"]["tick"] == 1 and "From tick 1 on" in fork["note"]
+    assert daemon.rows("executions", world_id=2, result="failed") == []  # though b's is 23 there
+    assert daemon.get("/worlds/2/ticks/2")["ops"][0]["request"] == {
+        "command": "hit", "target": "imp"}
+
+    nobody = op("update_session", session="s", inline_plan=plan(batch(min_score=5), interval=0.1))
+    fork = daemon.post("/worlds/1/fork", {"tick": 11, "ops": [nobody]}, 201)
+    assert fork["completions"] == {"recorded": 10, "matched": 1}
+    assert daemon.post("/worlds/3/replay")["verdict"] == "identical"
+
+
+@pytest.mark.parametrize("patch, code, pointer", [
+    ({"tick": 301}, "out_of_range", "/tick"),
+    ({"ops": [op("define"), op("update_session", session="x")]}, "patch_rejected", "/ops/1"),
+    ({"ops": [{"op": "defin"}]}, "unknown_value", "/ops/0/op"),
+    ({"tik": 3}, "unknown_key", "/tik")])
+def test_a_bad_patch_leaves_no_world(recorded, patch, code, pointer):
+    with recorded("squad") as daemon:
+        problem = daemon.post("/worlds/1/fork", patch, 400)
+        assert (problem["code"], problem["pointer"]) == (code, pointer)
+        assert [each["id"] for each in daemon.rows("worlds")] == [1]
+
+
+def test_expectations_decide_the_exit_status_and_the_junit(db, tmp_path):
+    def expect(name, count, where, **bounds):
+        return {"name": name, "count": count, "where": where, **bounds}
+
+    path = save(tmp_path, "s.json", {**fixture("minimal"), "expect": [
+        expect("wins", "executions", {"unit": "knight", "result": "succeeded"}, min=1, max=1),
+        expect("picks", "candidates", {"selected": True, "from": 0, "to": 10}, min=3, max=3),
+        expect("healthy", "findings", {}, max=0),
+        expect('<never> & "twice"', "assignments", {"variant": 0}, min=2)]})
+    row = muster_json("run", path, "--db", db, "--junit", tmp_path / "out.xml", status=1)
+    assert [(each["passed"], each["count"]) for each in row["expectations"]] == [
+        (True, 1), (True, 3), (True, 0), (False, 1)]
+    suite = ElementTree.parse(tmp_path / "out.xml").getroot()
+    assert (suite.get("tests"), suite.get("failures")) == ("4", "1")
+    assert [(case.get("name"), case[0].get("message")) for case in suite if len(case)] == [
+        ('<never> & "twice"', "assignments has 1 such row, and at least 2 were expected")]
+    assert "FAIL <never>" in muster("fork", "--db", db, "--world", 1, status=1).stdout
+    lenient = save(tmp_path, "e.json", [expect("any", "assignments", {}, min=1)])
+    assert "PASS any" in muster("fork", "--db", db, "--world", 1, "--expect", lenient).stdout
+
+
+@pytest.mark.parametrize("fields, pointer, words", [
+    ({"count": "finding", "max": 0}, "/expect/0/count", '"findings"'),
+    ({"count": "findings", "max": 0, "where": {"kind": "idle"}}, "/expect/0/where/kind", "idle_"),
+    ({"count": "events", "max": 0, "where": {"units": "a"}}, "/expect/0/where/units", '"unit"'),
+    ({"count": "events", "max": 0, "where": {"at": "x"}}, "/expect/0/where/at", "can't use"),
+    ({"count": "events"}, "/expect/0", '"min" or "max"'),
+    ({"count": "events", "min": 2, "max": 1}, "/expect/0/max", '"min"')])
+def test_a_bad_expectation_is_refused_before_anything_is_played(db, tmp_path, fields, pointer,
+                                                                words):
+    path = save(tmp_path, "s.json", {**fixture("minimal"), "expect": [{"name": "e", **fields}]})
+    for command in (["check", path], ["run", path, "--db", db]):
+        complaint = muster(*command, status=2).stderr
+        assert f": {pointer}: " in complaint and words in complaint
+    assert not db.exists()
+
+
+def test_forking_a_store_that_is_missing_makes_none(db):
+    muster("fork", "--db", db, "--world", 1, status=2)
+    assert not db.exists()
