@@ -78,7 +78,7 @@ status finding_sweep_run(const finding_sweep *sweep, int64_t from, int64_t to, e
         held = seen;
     }
     held.end_tick = to;
-    if (held.count)
+    if (held.count && held.start_tick < to)
         sweep->found(sweep->search, held);
     return STATUS_OK;
 }

@@ -5,7 +5,7 @@
 
 enum {
     STREAM_ROWS = 2000,
-    GROUPING_DEADLINE_US = 25000000,
+    LONG_DEADLINE_US = 25000000, /* for what must read a whole world before it can answer */
 };
 
 static void put_rows(buffer *out, const json_t *columns, const json_t *rows) {
@@ -76,7 +76,7 @@ static status stream_rows(exchange *exchange, database *db, list_query *query, e
 static status count_groups(exchange *exchange, database *db, list_query *query, error *error) {
     json_t *groups, *columns = NULL;
     TRY(exchange_read_at_length(db, error));
-    TRY(list_count_groups(db, query, clock_steady_us() + GROUPING_DEADLINE_US, &groups, error));
+    TRY(list_count_groups(db, query, clock_steady_us() + LONG_DEADLINE_US, &groups, error));
     while (query->limited && json_array_size(groups) > (size_t)query->limit)
         json_array_remove(groups, json_array_size(groups) - 1);
     if (query->format == FORMAT_JSON) {
@@ -101,6 +101,8 @@ static status answer(exchange *exchange, database *db, list_query *query, error 
         return count_groups(exchange, db, query, error);
     if (query->format != FORMAT_JSON)
         return stream_rows(exchange, db, query, error);
+    if (query->kind->form == LIST_OF_FINDINGS)
+        database_set_deadline(db, clock_steady_us() + LONG_DEADLINE_US);
     json_t *page;
     TRY(list_page(db, query, &page, error));
     exchange_json(exchange, 200, page);

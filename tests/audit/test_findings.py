@@ -1,0 +1,247 @@
+"""Findings: each faulty scenario raises its own kind alone, and healthy runs raise none."""
+import csv
+import json
+import re
+
+import pytest
+
+from harness import FIXTURES, ROOT, Daemon, fixture, muster, muster_json, sqlite
+
+FIELDS = ("session", "unit", "target", "reason", "count", "start_tick", "end_tick")
+RAISED = {
+    "flip_flop": ("alpha", "ada", "orc", None, 40, 5, 200),
+    "restart_loop": ("alpha", "ada", "sniper", "no_path", 240, 0, 5976),
+    "idle_unit": ("alpha", "cy", None, "unit_filtered", 1, 0, 200),
+    "ignored_target": ("alpha", None, "shaman", None, 1, 0, 700),
+    "crowding": ("alpha", None, "orc", None, 1, 0, 150),
+    "capacity_starved": ("alpha", "medic", "ada", "other_sessions", 1, 0, 300),
+    "stuck_command": (None, "ada", "door", None, 1, 10, 400),
+    "repeated_rejection": (None, "ada", "orc", "invalid_target", 10, 10, 100),
+    "manual_overridden": ("alpha", "ada", None, None, 3, 25, 125),
+    "deferred_streak": ("alpha", None, None, None, 151, 50, 200),
+    "empty_source": ("alpha", None, None, "nothing_emitted", 1, 0, 400),
+    "dead_batch": ("alpha", None, None, "targets_filtered", 1, 0, 400),
+    "session_failed": ("alpha", None, None, "context_lost", 1, 50, 300),
+}
+# The last value that still raises the fixture's finding, and the first that doesn't.
+EDGES = {
+    "flip_flop.switches": (40, 41), "flip_flop.seconds": (0.5, 0.4),
+    "restart_loop.starts": (240, 241), "restart_loop.seconds": (2.4, 2.3),
+    "idle_unit.seconds": (20, 20.1), "ignored_target.seconds": (70, 70.1),
+    "crowding.units": (5, 6), "crowding.seconds": (15, 15.1),
+    "capacity_starved.seconds": (30, 30.1), "stuck_command.seconds": (39, 39.1),
+    "repeated_rejection.rejections": (10, 11), "repeated_rejection.seconds": (1, 0.9),
+    "manual_overridden.orders": (3, 4), "deferred_streak.seconds": (15, 15.1),
+    "empty_source.seconds": (40, 40.1), "dead_batch.seconds": (40, 40.1),
+    "session_failed.seconds": (25, 25.1),
+}
+
+
+def findings(db, *flags):
+    return muster_json("findings", "--db", db, *flags)["items"]
+
+
+def play(db, scenario, *flags):
+    return muster_json("run", "-", "--db", db, *flags, input=json.dumps(scenario))["id"]
+
+
+def brief(rows, *fields):
+    return [tuple(row[field] for field in fields) for row in rows]
+
+
+def first_batch(scenario):
+    return scenario["sessions"][0]["inline_plan"]["batches"][0]
+
+
+def at(tick, op, **fields):
+    return {"tick": tick, "ops": [{"op": op, **fields}]}
+
+
+@pytest.fixture(scope="module")
+def bugs(tmp_path_factory):
+    """A daemon with a world for each faulty scenario, and one with several faults."""
+    db = tmp_path_factory.mktemp("findings") / "bugs.db"
+    worlds = {kind: play(db, fixture(f"bugs/{kind}")) for kind in RAISED}
+    several = fixture("bugs/idle_unit") | {"ticks": 600}
+    several["actors"].append(several["actors"][1] | {"id": "dag"})
+    several["script"] = [
+        at(100, "begin_world_update"), at(160, "end_world_update"),
+        at(300, "begin_world_update"), at(400, "end_world_update"),
+        at(500, "cancel", unit="nobody") | {"every": 10, "times": 5}]
+    worlds["several"] = play(db, several)
+    with Daemon(db) as running:
+        running.worlds = worlds
+        yield running
+
+
+@pytest.mark.parametrize("kind", RAISED)
+def test_a_fault_raises_its_own_kind_alone(bugs, kind):
+    [row] = bugs.rows("findings", world_id=bugs.worlds[kind])
+    assert brief([row], "kind", *FIELDS) == [(kind, *RAISED[kind])]
+    assert row["harm"] > 0 and row["summary"] and row["hint"]
+    assert row["start_tick"] <= row["worst_tick"] <= row["end_tick"]
+    assert row["world_id"] == bugs.worlds[kind]
+    assert bugs.rows("findings", world_id=row["world_id"], since=row["worst_at"]) == [row]
+    for field in ("kind", "severity", "session_id", "session", "unit", "target", "batch", "reason"):
+        if row[field] is not None:
+            assert bugs.rows("findings", world_id=row["world_id"], **{field: row[field]}) == [row]
+    for field in ("session", "unit", "target", "batch", "command", "reason"):
+        assert bugs.rows("findings", world_id=row["world_id"], **{field: "other"}) == []
+
+
+@pytest.mark.parametrize("kind", RAISED)
+def test_a_fixed_twin_raises_nothing(db, kind):
+    play(db, fixture(f"bugs/{kind}-fixed"))
+    assert findings(db) == []
+
+
+@pytest.mark.parametrize("name, ticks", [
+    ("minimal", 1500), ("squad", 1500), ("idle-combat", 1500), ("skirmish", 6000), ("soak", 1000)])
+def test_a_healthy_run_raises_nothing_even_long_after_the_fight(db, name, ticks):
+    play(db, fixture(name), "--ticks", ticks)
+    assert muster("findings", "--db", db).stdout == "no findings\n"
+
+
+@pytest.mark.parametrize("threshold", EDGES)
+def test_a_threshold_is_exact(bugs, threshold):
+    world = bugs.worlds[threshold.split(".")[0]]
+    assert [len(bugs.rows("findings", world_id=world, **{threshold: value}))
+            for value in EDGES[threshold]] == [1, 0]
+
+
+def test_repeats_share_a_row_and_rows_are_ranked(bugs):
+    rows = bugs.rows("findings", world_id=bugs.worlds["several"])
+    assert [row["harm"] for row in rows] == sorted((row["harm"] for row in rows), reverse=True)
+    assert brief(rows, "kind", "harm", "severity") == [
+        ("idle_unit", 60, "medium"), ("idle_unit", 60, "medium"),
+        ("deferred_streak", 47.4, "medium"), ("repeated_rejection", 5, "low")]
+    assert brief(rows[2:3], "episodes", "count", "start_tick", "worst_tick", "end_tick") == [
+        (2, 160, 100, 300, 399)]
+
+
+def test_a_restarted_session_has_one_row(db):
+    scenario = fixture("bugs/idle_unit") | {"ticks": 400}
+    scenario["script"] = [at(150, "stop_session", session="alpha"),
+                          at(160, "start_session", **scenario["sessions"][0])]
+    play(db, scenario)
+    fields = ("session_id", "episodes", "start_tick", "worst_tick", "end_tick")
+    assert brief(findings(db), *fields) == [(2, 2, 0, 160, 400)]
+    assert brief(findings(db, "--session", 1), *fields) == [(1, 1, 0, 0, 150)]
+
+
+def test_it_is_a_list_like_the_others(bugs):
+    rows = bugs.rows("findings")
+    assert len(rows) == len(RAISED) + 4
+    assert bugs.rows("findings", limit=1) == rows
+    assert bugs.rows("findings", limit=3, order="desc") == rows[::-1]
+    lines = bugs.raw("GET", "/api/v1/findings?format=ndjson").content.splitlines()
+    assert [json.loads(line) for line in lines] == rows
+    lines = bugs.raw("GET", "/api/v1/findings?format=csv").content.decode().splitlines()
+    assert brief(csv.DictReader(lines), "kind", "summary") == brief(rows, "kind", "summary")
+    assert bugs.get("/findings", group_by="kind")["items"][0] == {"kind": "idle_unit", "count": 3}
+    assert bugs.rows("findings", kind="held_claim") == []
+    assert bugs.rows("findings", until="2000-01-01T00:00:00Z") == []
+    assert bugs.rows("findings", since="2000-01-01T00:00:00Z") == rows
+    world = bugs.worlds["manual_overridden"]
+    assert [len(bugs.rows("findings", world_id=world, **bound)) for bound in (
+        {"to": 24}, {"to": 25}, {"from": 125}, {"from": 126})] == [0, 1, 1, 0]
+
+
+def test_the_command_line_gives_what_the_route_does(bugs):
+    assert findings(bugs.db) == bugs.rows("findings")
+    world = bugs.worlds["several"]
+    thresholds = {"idle_unit.seconds": 15, "crowding.units": 2}
+    assert muster_json("findings", "--db", bugs.db, "--world", world, "--unit", "cy", "--from", 5,
+                       "--thresholds", "idle_unit.seconds=15,crowding.units=2") == bugs.get(
+        "/findings", world_id=world, unit="cy", **{"from": 5}, **thresholds)
+    assert "medic" in muster("findings", "--db", bugs.db, "--kind", "capacity_starved").stdout
+
+
+@pytest.mark.parametrize("flags, message", [
+    (["--kind", "flipflop"], '"flip_flop"'), (["--world", 99], "99"), (["--session", 99], "99"),
+    (["--thresholds", "flip_flop.switch=1"], '"flip_flop.switches"'),
+    (["--thresholds", "crowding.units=0"], "crowding.units"),
+    (["--thresholds", "idle_unit.seconds=soon"], "idle_unit.seconds"),
+    (["--thresholds", "limit=1"], "KIND.NAME"), (["--thresholds", "a.b=1,"], "KIND.NAME")])
+def test_mistakes_are_refused(bugs, flags, message):
+    assert message in muster("findings", "--db", bugs.db, *flags, status=2).stderr
+
+
+def test_the_smallest_thresholds_are_safe(bugs):
+    assert bugs.rows("findings", **{name: int(not name.endswith("seconds")) for name in EDGES})
+
+
+def test_they_keep_up_with_a_live_world(daemon):
+    world = daemon.create(fixture("bugs/deferred_streak"))
+    for ticks, expected in ((99, []), (1, [(50, 100)]), (7, [(50, 107)])):
+        daemon.post(f"/worlds/{world}/ticks", [{}] * ticks)
+        assert brief(daemon.rows("findings", world_id=world), "start_tick", "end_tick") == expected
+
+
+def test_durations_are_in_simulated_seconds(db):
+    play(db, fixture("bugs/idle_unit") | {"settings": {"tick_seconds": 0.01}})
+    play(db, fixture("bugs/idle_unit") | {"settings": {"tick_seconds": 2}, "ticks": 6})
+    assert brief(findings(db), "world_id", "harm") == [(2, 12)]
+
+
+def test_a_lasting_fault_is_found_to_the_tick(db):
+    scenario = fixture("bugs/idle_unit-fixed") | {"ticks": 1500}
+    scenario["commands"]["shoot"]["requires"]["unit"] = {"none": ["State.Stunned"]}
+    scenario["script"] = [at(535, "update", id="cy", add_tags=["State.Stunned"]),
+                          at(815, "update", id="cy", remove_tags=["State.Stunned"]),
+                          at(900, "update", id="cy", add_tags=["State.Stunned", "State.Dead"])]
+    play(db, scenario)
+    assert brief(findings(db), "kind", "reason", "start_tick", "end_tick") == [
+        ("idle_unit", "cannot_obey", 535, 815)]
+
+
+def test_a_target_that_flickers_is_a_restart_loop(db):
+    scenario = fixture("bugs/deferred_streak")
+    scenario["script"] = [at(5, "update", id="orc", tags=[]) | {"every": 10},
+                          at(10, "update", id="orc", tags=["Unit.Enemy"]) | {"every": 10}]
+    play(db, scenario)
+    assert brief(findings(db), "kind", "reason", "count") == [("restart_loop", "stale", 20)]
+    assert findings(db, "--thresholds", "restart_loop.brief=0.5") == []
+
+
+def test_a_quota_is_not_blamed_on_capacity(db):
+    scenario = fixture("bugs/idle_unit-fixed")
+    scenario["actors"][1]["role"] = "Role.Melee"
+    first_batch(scenario)["allocator"] = {
+        "type": "quota", "roles": [{"role": "Role.Melee", "max": 1}]}
+    play(db, scenario)
+    assert brief(findings(db), "kind", "reason") == [("idle_unit", "not_selected")]
+
+
+def test_a_games_own_hold_is_stuck_only_short_of_its_place(db):
+    play(db, {"muster": 1, "ticks": 400,
+              "commands": {"guard": {"target": "location", "execution": {"type": "external"}}},
+              "actors": [{"id": "ada"}, {"id": "bo", "position": [9, 0]}],
+              "script": [at(1, "dispatch", units=["ada", "bo"], command="guard", location=[0, 0])]})
+    assert brief(findings(db), "kind", "unit") == [("stuck_command", "bo")]
+
+
+@pytest.mark.parametrize("kind", ["idle_unit", "crowding", "stuck_command", "dead_batch"])
+def test_a_world_is_judged_from_its_first_tick(db, kind):
+    play(db, fixture(f"bugs/{kind}"), "--ticks", 950)
+    [cut] = sqlite(db, "SELECT min(tick) AS tick FROM checkpoint_blobs WHERE tick > 0")
+    first = cut["tick"] + 1
+    sqlite(db, f"UPDATE world_rows SET first_tick = {first};" + "".join(
+        f"DELETE FROM {table} WHERE tick < {first};" for table in (
+            "tick_rows", "evaluation_rows", "pool_spans", "batch_spans", "actor_spans",
+            "pair_chunks", "track_chunks")))
+    [row] = findings(db, "--kind", kind)
+    assert first <= row["start_tick"] <= first + 5 and row["end_tick"] == 950
+
+
+def test_the_page_has_every_kind_and_threshold():
+    table = (ROOT / "src/history/finding_kinds.c").read_text()
+    page = (ROOT / "docs/findings.md").read_text()
+    declared = dict(re.findall(r'KIND\("(\w+)"(.*?)(?=KIND\(|#define)', table, re.S))
+    assert set(declared) == {*RAISED, "held_claim"}
+    for kind, text in declared.items():
+        [row] = re.findall(rf"^\| `{kind}` \|.*", page, re.M)
+        assert re.findall(r"`(\w+)` (\d+)", row.split("|")[3]) == re.findall(
+            r'(?:COUNT|SECONDS)\("(\w+)", (\d+)\)', text)
+    assert {path.stem for path in (FIXTURES / "bugs").iterdir()} == {
+        kind + twin for kind in RAISED for twin in ("", "-fixed")}
