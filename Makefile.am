@@ -160,9 +160,11 @@ libmuster_a_SOURCES = \
 	src/history/expectations.c \
 	src/history/expectations.h \
 	src/history/finding.h \
+	src/history/finding_causes.c \
 	src/history/finding_crowding.c \
 	src/history/finding_kinds.c \
 	src/history/finding_neglect.c \
+	src/history/finding_neglect.h \
 	src/history/finding_repeats.c \
 	src/history/finding_rows.c \
 	src/history/finding_search.c \

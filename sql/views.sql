@@ -52,7 +52,8 @@ JOIN tick_rows t ON t.world_id = e.world_id AND t.tick = e.tick;
 -- Not documented: the evaluations that spans hold for. Past recorded_tick, a span that has ended
 -- may still look open.
 CREATE VIEW spanned_evaluations AS
-SELECT e.world_id, s.id AS session_id, s.name AS session_name, e.session, e.tick, e.seq, e.age
+SELECT e.world_id, s.id AS session_id, s.name AS session_name, e.session, e.tick, e.seq,
+       e.pool_age, e.batch_age, e.commit_age
 FROM evaluation_rows e
 JOIN session_rows s ON s.world_id = e.world_id AND s.seq = e.session
 JOIN world_rows w ON w.id = e.world_id
@@ -64,7 +65,7 @@ SELECT e.world_id, e.session_id, e.session_name AS session, e.tick,
        p.kind, p.sources, p.members, p.dropped
 FROM spanned_evaluations e
 JOIN pool_spans p ON p.world_id = e.world_id AND p.session = e.session
-    AND p.tick BETWEEN e.tick - e.age AND e.tick
+    AND p.tick BETWEEN e.tick - e.pool_age AND e.tick
     AND e.tick >= p.tick AND e.tick < ifnull(p.until, 1 << 62);
 
 CREATE VIEW source_counts AS
@@ -96,7 +97,7 @@ SELECT e.world_id, e.session_id, e.session_name AS session, e.tick, b.number, b.
        b.targets_after, b.claimed, b.pairs, b.candidates, b.selected, b.result
 FROM spanned_evaluations e
 JOIN batch_spans b ON b.world_id = e.world_id AND b.session = e.session
-    AND b.tick BETWEEN e.tick - e.age AND e.tick
+    AND b.tick BETWEEN e.tick - e.batch_age AND e.tick
     AND e.tick >= b.tick AND e.tick < ifnull(b.until, 1 << 62);
 
 CREATE VIEW filter_counts AS
@@ -105,7 +106,7 @@ SELECT e.world_id, e.session_id, e.session_name AS session, e.tick, b.batch,
        f.value ->> 3 AS before, f.value ->> 4 AS after, f.value ->> 5 AS dropped
 FROM spanned_evaluations e
 JOIN batch_spans b ON b.world_id = e.world_id AND b.session = e.session
-    AND b.tick BETWEEN e.tick - e.age AND e.tick
+    AND b.tick BETWEEN e.tick - e.batch_age AND e.tick
     AND e.tick >= b.tick AND e.tick < ifnull(b.until, 1 << 62)
 JOIN json_each(b.filters) f;
 
@@ -116,7 +117,7 @@ SELECT e.world_id, e.session_id, e.session_name AS session, e.tick, e.seq, c.ran
        c.outcome, c.reason
 FROM spanned_evaluations e
 JOIN commit_spans c ON c.world_id = e.world_id AND c.session = e.session
-    AND c.tick BETWEEN e.tick - e.age AND e.tick
+    AND c.tick BETWEEN e.tick - e.commit_age AND e.tick
     AND e.tick >= c.tick AND e.tick < ifnull(c.until, 1 << 62);
 
 CREATE VIEW assignments AS

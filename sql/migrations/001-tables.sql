@@ -133,6 +133,8 @@ CREATE TABLE evaluation_rows (
     deferred INTEGER NOT NULL, context TEXT, replan_count INTEGER NOT NULL,
     units INTEGER NOT NULL, targets INTEGER NOT NULL,
     pairs INTEGER NOT NULL, candidates INTEGER NOT NULL, selected INTEGER NOT NULL,
+    -- Ticks since its oldest span of each kind began, so that the views look no further back.
+    pool_age INTEGER NOT NULL, batch_age INTEGER NOT NULL, commit_age INTEGER NOT NULL,
     PRIMARY KEY (world_id, tick, seq)
 ) STRICT, WITHOUT ROWID;
 CREATE UNIQUE INDEX evaluation_rows_by_session ON evaluation_rows (world_id, session, tick);

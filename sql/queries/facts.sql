@@ -37,7 +37,7 @@ SELECT * FROM setup_rows
 WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
 
 -- name: put_evaluation_rows
-REPLACE INTO evaluation_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+REPLACE INTO evaluation_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
 
 -- name: get_evaluation_rows
 SELECT * FROM evaluation_rows

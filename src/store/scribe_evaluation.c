@@ -141,26 +141,35 @@ static void hold_commits(scribe *scribe, span_owner *session, const evaluation *
         array_push(session->commits, *held);
 }
 
+static cell age_of(const scribe *scribe, const span *spans, uint32_t count) {
+    int64_t oldest = scribe->tick;
+    for (uint32_t i = 0; i < count; i++)
+        oldest = spans[i].open ? MIN(oldest, spans[i].open->tick) : oldest;
+    return int_cell(scribe->tick - oldest);
+}
+
 void scribe_evaluation(scribe *scribe, const evaluation *evaluation) {
+    span_owner *session = span_owner_of(&scribe->sessions, evaluation->session_number);
+    if (evaluation->result == UPDATE_COMPLETED) {
+        for (side side = 0; side < SIDES; side++)
+            hold_pool(scribe, session, side, &evaluation->pools[side]);
+        hold_batches(scribe, session, evaluation);
+        hold_commits(scribe, session, evaluation);
+    }
     int64_t pairs = 0, candidates = 0, selected = 0;
     EACH (batch, evaluation->batches) {
         pairs += batch->pairs.count;
         candidates += batch->candidates;
         selected += batch->selected;
     }
-    scribe_add(scribe, TABLE_EVALUATIONS,
-               CELLS(int_cell(evaluation->session_number),
-                     int_cell(scribe->tick - scribe->first_tick),
-                     int_cell(evaluation->result == UPDATE_DEFERRED),
-                     name_cell(evaluation->context), int_cell(evaluation->replan_count),
-                     int_cell(evaluation->pools[SIDE_UNIT].members.count),
-                     int_cell(evaluation->pools[SIDE_TARGET].members.count), int_cell(pairs),
-                     int_cell(candidates), int_cell(selected)));
-    if (evaluation->result == UPDATE_DEFERRED)
-        return;
-    span_owner *session = span_owner_of(&scribe->sessions, evaluation->session_number);
-    for (side side = 0; side < SIDES; side++)
-        hold_pool(scribe, session, side, &evaluation->pools[side]);
-    hold_batches(scribe, session, evaluation);
-    hold_commits(scribe, session, evaluation);
+    scribe_add(
+        scribe, TABLE_EVALUATIONS,
+        CELLS(int_cell(evaluation->session_number), int_cell(scribe->tick - scribe->first_tick),
+              int_cell(evaluation->result == UPDATE_DEFERRED), name_cell(evaluation->context),
+              int_cell(evaluation->replan_count),
+              int_cell(evaluation->pools[SIDE_UNIT].members.count),
+              int_cell(evaluation->pools[SIDE_TARGET].members.count), int_cell(pairs),
+              int_cell(candidates), int_cell(selected), age_of(scribe, session->fixed, SIDES),
+              age_of(scribe, session->batches.items, session->batches.count),
+              age_of(scribe, session->commits.items, session->commits.count)));
 }

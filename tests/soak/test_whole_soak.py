@@ -22,6 +22,7 @@ def test_the_soak_fights_all_night_and_replays(db, capsys):
                     "avg(target_count) AS targets, sum(pairs) AS pairs", "evaluations")
     kills = by_hour("count(*) AS won", "executions", "end_tick",
                     "command != 'heal' AND result = 'succeeded'")
+    findings = muster_json("findings", "--db", db)["items"]
     pairs = sum(hour["pairs"] for hour in hours)
     with capsys.disabled():
         print(f"\n{pairs:,} pairs in {db.stat().st_size / pairs:.2f} bytes each; recorded at "
@@ -34,6 +35,7 @@ def test_the_soak_fights_all_night_and_replays(db, capsys):
 
     assert (world["tick"], world["time"]) == (8 * TICKS_AN_HOUR, 8 * 3600)
     assert (replay["verdict"], replay["hash"]) == ("identical", world["hash"])
+    assert findings == []
     assert len(hours) == len(kills) == 8
     for hour, fought in zip(hours, kills):
         assert hour["evaluations"] == 20 * TICKS_AN_HOUR
