@@ -4,7 +4,7 @@ from functools import cache
 import pytest
 
 from harness import FIXTURES, Daemon, fixture, muster_json
-from rules.arena import World
+from arena import World
 
 NAMES = sorted(path.stem for path in FIXTURES.glob("*.json"))
 MOST_TICKS = 1300  # past two checkpoints

@@ -21,9 +21,8 @@ static void print_findings(const char *path, const json_t *warnings) {
     size_t count = json_array_size(warnings);
     for (size_t i = 0; i < count; i++) {
         const json_t *warning = json_array_get(warnings, i);
-        cli_print_line("%s: %s: warning: %s", path,
-                       json_string_value(json_object_get(warning, "pointer")),
-                       json_string_value(json_object_get(warning, "detail")));
+        cli_print_line("%s: %s: warning: %s", path, json_text_at(warning, "pointer"),
+                       json_text_at(warning, "detail"));
     }
     if (count)
         cli_print_line("%s: ok, with %zu warning%s", path, count, count == 1 ? "" : "s");

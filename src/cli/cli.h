@@ -77,14 +77,6 @@ bool cli_show_progress(void *unused, int64_t done, int64_t total);
 /* Prints a `first_difference`, with a label for each side. */
 void cli_print_difference(const json_t *difference, const char *a, const char *b);
 
-static inline const char *cli_text(const json_t *object, const char *key) {
-    return json_string_value(json_object_get(object, key));
-}
-
-static inline int64_t cli_integer(const json_t *object, const char *key) {
-    return json_integer_value(json_object_get(object, key));
-}
-
 /* Writes the cases to `--junit`, if that was given. */
 status cli_write_junit(const arguments *arguments, const char *suite, const junit_case *cases,
                        size_t count, error *error);

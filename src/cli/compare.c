@@ -31,7 +31,7 @@ void cli_print_difference(const json_t *difference, const char *a, const char *b
         return;
     }
     cli_print_line("the first decision that differs is on tick %" PRId64 ":",
-                   cli_integer(difference, "tick"));
+                   json_integer_at(difference, "tick"));
     print_event(a, json_object_get(difference, "a"));
     print_event(b, json_object_get(difference, "b"));
 }
@@ -44,8 +44,8 @@ static void print_figure(const char *label, const char *key, const json_t *a, co
 static void print_findings(const json_t *findings, const char *key) {
     const json_t *list = json_object_get(findings, key);
     for (size_t i = 0; i < json_array_size(list); i++)
-        cli_print_line("%s: %s: %s", key, cli_text(json_array_get(list, i), "kind"),
-                       cli_text(json_array_get(list, i), "summary"));
+        cli_print_line("%s: %s: %s", key, json_text_at(json_array_get(list, i), "kind"),
+                       json_text_at(json_array_get(list, i), "summary"));
 }
 
 static void print_comparison(const json_t *comparison) {
@@ -53,7 +53,8 @@ static void print_comparison(const json_t *comparison) {
     const json_t *a_outcomes = json_object_get(a, "outcomes"),
                  *b_outcomes = json_object_get(b, "outcomes");
     cli_print_difference(json_object_get(comparison, "first_difference"), "a", "b");
-    cli_print_line("from tick %-12" PRId64 " %12s %12s", cli_integer(comparison, "from"), "a", "b");
+    cli_print_line("from tick %-12" PRId64 " %12s %12s", json_integer_at(comparison, "from"), "a",
+                   "b");
     print_figure("world", "world_id", a, b);
     print_figure("last tick", "to", a, b);
     print_figure("idle share", "idle_share", a, b);

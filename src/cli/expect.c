@@ -6,7 +6,8 @@ status expect_check(host *host, const expectation_list *expectations, json_t *ro
     database *db;
     json_t *results;
     TRY(store_borrow_reader(host_store(host), &db, error));
-    status status = expectations_check(db, cli_integer(row, "id"), expectations, &results, error);
+    status status =
+        expectations_check(db, json_integer_at(row, "id"), expectations, &results, error);
     store_return_reader(host_store(host), db);
     if (!status && expectations->count)
         json_object_set(row, "expectations", results);
@@ -22,18 +23,19 @@ int expect_report(const arguments *given, const json_t *row) {
     for (size_t i = 0; i < count; i++) {
         const json_t *result = json_array_get(results, i);
         bool passed = json_is_true(json_object_get(result, "passed"));
-        cases[i] = (junit_case){cli_text(result, "name"),
-                                passed ? NULL : cli_text(result, "summary"), false};
+        cases[i] = (junit_case){json_text_at(result, "name"),
+                                passed ? NULL : json_text_at(result, "summary"), false};
         failed += !passed;
         if (!given->texts[FLAG_JSON])
             cli_print_line("%s %s: %s", passed ? "PASS" : "FAIL", cases[i].name,
-                           cli_text(result, "summary"));
+                           json_text_at(result, "summary"));
     }
     if (given->texts[FLAG_JSON])
         cli_print_json(row);
     error error;
-    status status = cli_write_junit(given, cli_text(row, "name") ? cli_text(row, "name") : "muster",
-                                    cases, count, &error);
+    status status =
+        cli_write_junit(given, json_text_at(row, "name") ? json_text_at(row, "name") : "muster",
+                        cases, count, &error);
     free(cases);
     return status ? cli_fail(NULL, &error) : failed ? EXIT_DIFFERS : EXIT_SUCCESS;
 }

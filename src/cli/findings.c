@@ -73,19 +73,15 @@ static const char *text_at(const json_t *row, const char *key) {
     return text ? text : "";
 }
 
-static int64_t integer_at(const json_t *row, const char *key) {
-    return json_integer_value(json_object_get(row, key));
-}
-
 static void print_finding(const json_t *row) {
     cli_print_line("%s (%s, harm %.1f): %s", text_at(row, "kind"), text_at(row, "severity"),
                    json_number_value(json_object_get(row, "harm")), text_at(row, "summary"));
     const char *session = text_at(row, "session");
     cli_print_line("  world %" PRId64 "%s%s, ticks %" PRId64 " to %" PRId64
                    ", worst at tick %" PRId64 " (%s)",
-                   integer_at(row, "world_id"), *session ? ", session " : "", session,
-                   integer_at(row, "start_tick"), integer_at(row, "end_tick"),
-                   integer_at(row, "worst_tick"), text_at(row, "worst_at"));
+                   json_integer_at(row, "world_id"), *session ? ", session " : "", session,
+                   json_integer_at(row, "start_tick"), json_integer_at(row, "end_tick"),
+                   json_integer_at(row, "worst_tick"), text_at(row, "worst_at"));
     cli_print_line("  %s", text_at(row, "hint"));
 }
 

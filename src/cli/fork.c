@@ -92,18 +92,19 @@ static void print_summary(const forking *job) {
     const json_t *row = job->row, *completions = json_object_get(row, "completions");
     if (job->temporary.path[0])
         cli_print_line("forked on tick %" PRId64 ", and played to tick %" PRId64,
-                       cli_integer(row, "fork_tick"), cli_integer(row, "tick"));
+                       json_integer_at(row, "fork_tick"), json_integer_at(row, "tick"));
     else
         cli_print_line("world %" PRId64 ": forked from world %" PRId64 " on tick %" PRId64
                        ", and played to tick %" PRId64,
-                       cli_integer(row, "id"), cli_integer(row, "origin_id"),
-                       cli_integer(row, "fork_tick"), cli_integer(row, "tick"));
+                       json_integer_at(row, "id"), json_integer_at(row, "origin_id"),
+                       json_integer_at(row, "fork_tick"), json_integer_at(row, "tick"));
     cli_print_difference(json_object_get(row, "first_difference"), "origin", "fork");
-    if (cli_text(row, "note"))
-        cli_print_line("%s", cli_text(row, "note"));
-    if (cli_integer(completions, "recorded"))
+    if (json_text_at(row, "note"))
+        cli_print_line("%s", json_text_at(row, "note"));
+    if (json_integer_at(completions, "recorded"))
         cli_print_line("%" PRId64 " of the game's %" PRId64 " completions found their command",
-                       cli_integer(completions, "matched"), cli_integer(completions, "recorded"));
+                       json_integer_at(completions, "matched"),
+                       json_integer_at(completions, "recorded"));
 }
 
 static int fork_world(const arguments *given) {

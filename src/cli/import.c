@@ -28,8 +28,8 @@ static int import_checked(const arguments *given, const clip *checked) {
         cli_print_json(row);
     else if (!exit_status)
         cli_print_line("world %" PRId64 ": ticks %" PRId64 " to %" PRId64 ", imported into %s",
-                       (int64_t)json_integer_value(json_object_get(row, "id")),
-                       clip_contents(checked).from, clip_contents(checked).to, options.path);
+                       json_integer_at(row, "id"), clip_contents(checked).from,
+                       clip_contents(checked).to, options.path);
     json_decref(row);
     return exit_status;
 }

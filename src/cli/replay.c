@@ -7,10 +7,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-static const char *text_at(const json_t *object, const char *key) {
-    return json_string_value(json_object_get(object, key));
-}
-
 /* Appends one line, with a user's control characters replaced. */
 __attribute__((format(printf, 2, 3))) static void put_line(buffer *out, const char *format, ...) {
     char line[4096];
@@ -42,21 +38,22 @@ static void put_divergence(buffer *out, json_t *divergence) {
 
 /* A verdict in words, which the caller frees. `clip` is NULL for a store's. */
 static char *describe(const json_t *reply, const char *clip) {
-    const char *hash = text_at(reply, "hash"), *name = clip ? clip : "", *comma = clip ? ", " : "";
+    const char *hash = json_text_at(reply, "hash"), *name = clip ? clip : "",
+               *comma = clip ? ", " : "";
     json_t *divergence = json_object_get(reply, "divergence");
-    int64_t world = cli_integer(reply, "world_id");
+    int64_t world = json_integer_at(reply, "world_id");
     buffer text = {0};
     if (json_is_object(divergence)) {
         put_line(&text, "diverged: %s%sworld %" PRId64 ", at tick %" PRId64, name, comma, world,
-                 cli_integer(divergence, "tick"));
+                 json_integer_at(divergence, "tick"));
         put_divergence(&text, divergence);
     } else if (hash) {
-        put_line(&text,
-                 "identical: %s%sworld %" PRId64 ", ticks %" PRId64 " to %" PRId64 ", hash %s",
-                 name, comma, world, cli_integer(reply, "from"), cli_integer(reply, "to"), hash);
+        put_line(
+            &text, "identical: %s%sworld %" PRId64 ", ticks %" PRId64 " to %" PRId64 ", hash %s",
+            name, comma, world, json_integer_at(reply, "from"), json_integer_at(reply, "to"), hash);
     } else {
         put_line(&text, "unavailable: %s%sworld %" PRId64 ": %s", name, comma, world,
-                 text_at(reply, "unavailable"));
+                 json_text_at(reply, "unavailable"));
     }
     *array_last(text) = '\0';
     return (char *)text.items;
@@ -67,7 +64,7 @@ static int exit_status_of(clip_replay *outcome) {
         outcome->failure.pointer[0] = '\0'; /* it points into a body, and here there is none */
         return cli_fail(outcome->path, &outcome->failure);
     }
-    const char *verdict = text_at(outcome->reply, "verdict");
+    const char *verdict = json_text_at(outcome->reply, "verdict");
     return text_equal(verdict, "identical")  ? EXIT_SUCCESS
            : text_equal(verdict, "diverged") ? EXIT_DIFFERS
                                              : EXIT_BAD_INPUT;

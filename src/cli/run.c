@@ -38,11 +38,11 @@ static status play(host *host, running *job, error *error) {
 }
 
 static void print_summary(const json_t *row, const char *path) {
-    const char *name = cli_text(row, "name");
+    const char *name = json_text_at(row, "name");
     cli_print_line("world %" PRId64 "%s%s%s: %" PRId64 " ticks, %.15g s, hash %s, recorded in %s",
-                   cli_integer(row, "id"), name ? " (" : "", name ? name : "", name ? ")" : "",
-                   cli_integer(row, "tick"), json_number_value(json_object_get(row, "time")),
-                   cli_text(row, "hash"), path);
+                   json_integer_at(row, "id"), name ? " (" : "", name ? name : "", name ? ")" : "",
+                   json_integer_at(row, "tick"), json_number_value(json_object_get(row, "time")),
+                   json_text_at(row, "hash"), path);
 }
 
 static int run(const arguments *given) {

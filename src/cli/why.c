@@ -7,12 +7,12 @@
 #include <inttypes.h>
 
 static void print_answer(const json_t *answer) {
-    const char *session = cli_text(answer, "session");
-    cli_print_line("%s: %s", cli_text(answer, "code"), cli_text(answer, "summary"));
+    const char *session = json_text_at(answer, "session");
+    cli_print_line("%s: %s", json_text_at(answer, "code"), json_text_at(answer, "summary"));
     if (session)
         cli_print_line("  from the evaluation of session %s on tick %" PRId64, session,
-                       cli_integer(answer, "evaluation_tick"));
-    cli_print_line("  look at %s", cli_text(answer, "setting"));
+                       json_integer_at(answer, "evaluation_tick"));
+    cli_print_line("  look at %s", json_text_at(answer, "setting"));
 }
 
 static int why(const arguments *given) {

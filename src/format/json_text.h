@@ -25,6 +25,15 @@ json_t *json_hash(uint64_t hash);
 /* A whole number of 1/scale parts, as the number that it stands for. */
 json_t *json_scaled(int64_t value, int64_t scale);
 
+/* A member's text, or NULL; and its integer, or 0. */
+static inline const char *json_text_at(const json_t *object, const char *key) {
+    return json_string_value(json_object_get(object, key));
+}
+
+static inline int64_t json_integer_at(const json_t *object, const char *key) {
+    return json_integer_value(json_object_get(object, key));
+}
+
 /* Sets a member, taking the value's reference. */
 static inline void json_put(json_t *object, const char *key, json_t *value) {
     json_object_set_new_nocheck(object, key, value);

@@ -29,13 +29,9 @@ typedef struct {
     ARRAY(const track *) tracks; /* by the number of the id's name */
 } watch;
 
-static const char *text_at(const json_t *object, const char *key) {
-    return json_string_value(json_object_get(object, key));
-}
-
 /* Whether standing still is what an executor is for. */
 static bool stands_by_design(const json_t *execution) {
-    const char *type = text_at(execution, "type");
+    const char *type = json_text_at(execution, "type");
     const json_t *steps = json_object_get(execution, "steps");
     for (size_t i = 0; i < json_array_size(steps); i++)
         if (stands_by_design(json_array_get(steps, i)))
@@ -78,7 +74,7 @@ static status add_suspect(watch *job, const rows *found, error *error) {
     if (json_array_size(variants))
         definition = json_array_get(variants, (size_t)rows_integer(found, 6));
     if (stands_by_design(json_object_get(definition, "execution")) ||
-        text_equal(text_at(definition, "target"), "passive"))
+        text_equal(json_text_at(definition, "target"), "passive"))
         return STATUS_OK;
     /* The game's own way of holding a place looks like a walk, except that it never succeeds. */
     if (!still->target && rows_cell(found, 7).kind) {

@@ -26,10 +26,6 @@ json_t *answer_give(answer *best, progress progress, int64_t score, const char *
     return best->json;
 }
 
-static const char *text_at(const json_t *object, const char *key) {
-    return json_string_value(json_object_get(object, key));
-}
-
 static bool lists(const json_t *positions, size_t position) {
     for (size_t i = 0; i < json_array_size(positions); i++)
         if (json_integer_value(json_array_get(positions, i)) == (json_int_t)position)
@@ -62,13 +58,14 @@ static json_t *find_filter(const inquiry *at, const json_t *batch, const char *k
     for (size_t i = json_array_size(filters); i--;) {
         json_t *filter = json_array_get(filters, i), *dropped = json_object_get(filter, "dropped");
         for (size_t j = 0;
-             text_equal(text_at(filter, "kind"), kind) && j < json_array_size(dropped); j++) {
+             text_equal(json_text_at(filter, "kind"), kind) && j < json_array_size(dropped); j++) {
             json_int_t position = json_integer_value(json_array_get(dropped, j));
             if (text_equal(kind, "unit")
                     ? position == at->position
                     : !at->question->target ||
-                          text_equal(text_at(json_array_get(targets, (size_t)position), "target"),
-                                     at->question->target))
+                          text_equal(
+                              json_text_at(json_array_get(targets, (size_t)position), "target"),
+                              at->question->target))
                 return filter;
         }
     }
@@ -78,7 +75,7 @@ static json_t *find_filter(const inquiry *at, const json_t *batch, const char *k
 static void blame_filter(const inquiry *at, uint32_t number, const char *kind, answer *best) {
     const json_t *batch = json_array_get(json_object_get(at->evaluation, "batches"), number);
     const json_t *filter = find_filter(at, batch, kind);
-    const char *name = text_at(batch, "name"), *type = text_at(filter, "type"),
+    const char *name = json_text_at(batch, "name"), *type = json_text_at(filter, "type"),
                *target = at->question->target;
     bool of_unit = text_equal(kind, "unit");
     progress got = of_unit ? GOT_UNIT_FILTERED : GOT_TARGET_FILTERED;
@@ -91,7 +88,7 @@ static void blame_filter(const inquiry *at, uint32_t number, const char *kind, a
                     at->session, name, at->question->unit);
         return;
     }
-    size_t index = (size_t)json_integer_value(json_object_get(filter, "number"));
+    size_t index = (size_t)json_integer_at(filter, "number");
     const json_t *written =
         json_array_get(json_object_get(json_object_get(at->evaluation, "plan"), "batches"), number);
     json_t *given = answer_give(best, got, relevance,
@@ -131,7 +128,7 @@ static status blame_claim(const inquiry *at, uint32_t number, answer *best, erro
     }
     json_t *holders = json_array();
     status status = why_find_holders(at, NULL, holders, error);
-    const char *other = text_at(json_array_get(holders, 0), "session");
+    const char *other = json_text_at(json_array_get(holders, 0), "session");
     json_t *given = answer_give(best, got, 0, "claimed", json_string("unit_sources"),
                                 "%s%s already had %s, so %s of session %s never saw it.",
                                 other ? "Session " : "Another session", other ? other : "", unit,
@@ -156,8 +153,8 @@ static const json_t *find_in(const json_t *items, const char *key, const char *i
                              const char *kind) {
     for (size_t i = 0; i < json_array_size(items); i++) {
         const json_t *item = json_array_get(items, i);
-        if (text_equal(text_at(item, key), id) &&
-            (!kind || text_equal(text_at(item, "kind"), kind)))
+        if (text_equal(json_text_at(item, key), id) &&
+            (!kind || text_equal(json_text_at(item, "kind"), kind)))
             return item;
     }
     return NULL;
@@ -166,8 +163,8 @@ static const json_t *find_in(const json_t *items, const char *key, const char *i
 static void blame_pool(const inquiry *at, bool of_unit, answer *best) {
     const char *kind = of_unit ? "unit" : "target",
                *id = of_unit ? at->question->unit : at->question->target;
-    const char *reason =
-        text_at(find_in(json_object_get(at->evaluation, "dropped"), "actor", id, kind), "reason");
+    const char *reason = json_text_at(
+        find_in(json_object_get(at->evaluation, "dropped"), "actor", id, kind), "reason");
     json_t *given = answer_give(best, of_unit ? GOT_DROPPED : GOT_NO_TARGET_IN_POOL, 0,
                                 of_unit ? "not_in_pool" : "target_not_in_pool",
                                 json_sprintf("%s_sources", kind),
@@ -250,13 +247,13 @@ static status blame_sessions(database *db, const why_question *question, bool an
                     question->unit, question->tick);
     json_decref(actor);
     TRY(columns_first(db, "why_ended_session", CELLS(world, tick, unit), &ended, error));
-    const char *reason = text_at(ended, "reason");
-    json_t *sequel =
-        !ended ? json_string("")
-               : json_sprintf("; its last, %s, %s on tick %" PRId64 "%s%s", text_at(ended, "name"),
-                              text_at(ended, "status"),
-                              (int64_t)json_integer_value(json_object_get(ended, "end_tick")),
-                              reason ? " with " : "", reason ? reason : "");
+    const char *reason = json_text_at(ended, "reason");
+    json_t *sequel = !ended
+                         ? json_string("")
+                         : json_sprintf("; its last, %s, %s on tick %" PRId64 "%s%s",
+                                        json_text_at(ended, "name"), json_text_at(ended, "status"),
+                                        json_integer_at(ended, "end_tick"), reason ? " with " : "",
+                                        reason ? reason : "");
     json_t *given = answer_give(best, any_evaluated ? GOT_NOT_IN_POOL : GOT_NO_SESSION, 0,
                                 any_evaluated ? "not_in_pool" : "no_session",
                                 json_string(reason          ? "context"

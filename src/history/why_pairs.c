@@ -156,12 +156,11 @@ status why_find_holders(const inquiry *at, const target_column *bucket, json_t *
     if (bucket && !bucket->actor)
         TRY(find_grid(at, &grid, error));
     TRY(journal_checkpoint_before(at->db, world.integer, at->tick - 1, &checkpoint, error));
-    TRY(columns_first(
-        at->db, "why_actor",
-        CELLS(world, tick, int_cell(checkpoint),
-              text_cell(json_string_value(json_object_get(at->evaluation, "context")))),
-        &context, error));
-    const char *team = json_string_value(json_object_get(context, "team"));
+    TRY(columns_first(at->db, "why_actor",
+                      CELLS(world, tick, int_cell(checkpoint),
+                            text_cell(json_text_at(at->evaluation, "context"))),
+                      &context, error));
+    const char *team = json_text_at(context, "team");
     rows found =
         database_rows(at->db, "why_holders",
                       CELLS(world, tick, int_cell(checkpoint), int_cell(at->session_number)));
@@ -208,9 +207,9 @@ static void name_holders(buffer *out, const json_t *holders) {
         bool ends_group =
             i + 1 == named ||
             !json_equal(session, json_object_get(json_array_get(holders, i + 1), "session"));
-        json_t *part = json_sprintf(
-            "%s%s%s%s", i ? " and " : "", json_string_value(json_object_get(holder, "unit")),
-            ends_group ? " of session " : "", ends_group ? json_string_value(session) : "");
+        json_t *part = json_sprintf("%s%s%s%s", i ? " and " : "", json_text_at(holder, "unit"),
+                                    ends_group ? " of session " : "",
+                                    ends_group ? json_string_value(session) : "");
         put_raw(out, json_string_value(part), json_string_length(part));
         json_decref(part);
     }

@@ -4,6 +4,8 @@
 #include "history/wall_time.h"
 #include "store/clock.h"
 
+#include <inttypes.h>
+
 enum {
     READ_DEADLINE_US = 10000000
 };
@@ -43,8 +45,7 @@ void exchange_json(exchange *exchange, unsigned code, json_t *value) {
 }
 
 void exchange_created(exchange *exchange, unsigned code, const char *collection, json_t *value) {
-    json_t *path = json_sprintf("/api/v1/%s/%" JSON_INTEGER_FORMAT, collection,
-                                json_integer_value(json_object_get(value, "id")));
+    json_t *path = json_sprintf("/api/v1/%s/%" PRId64, collection, json_integer_at(value, "id"));
     exchange->location =
         arena_text(&exchange->arena, json_string_value(path), json_string_length(path));
     json_decref(path);

@@ -61,7 +61,7 @@ static status show_replay(exchange *exchange, replay_request request, error *err
     database *db;
     request.from = request.to = -1;
     TRY(exchange_replay(exchange, request, &verdict, error));
-    status status = exchange_read(exchange, member_integer(verdict, "world_id"), &db, error);
+    status status = exchange_read(exchange, json_integer_at(verdict, "world_id"), &db, error);
     if (!status)
         status = show(exchange, db, "replay", request.session_id ? page_put_session : put_own_world,
                       json_pack("{sO}", "replay", verdict), error);

@@ -180,6 +180,10 @@ static enum MHD_Result respond(struct MHD_Connection *connection, arrival *reque
     bool page = exchange->content_type && strncmp(exchange->content_type, "text/html", 9) == 0;
     const char *headers[][2] = {
         {"Content-Type", exchange->content_type},
+        /* The library ends even a HEAD's stream with a last chunk, which would spoil the next
+           reply. */
+        {"Connection",
+         exchange->stream.next && text_equal(exchange->method, "HEAD") ? "close" : NULL},
         {"Allow", exchange->allow},
         {"Location", exchange->location},
         {"Content-Disposition", exchange->disposition},

@@ -35,7 +35,7 @@ static json_t *roll_create(void) {
 
 /* Counts one more, and gives the array to append it to; or NULL if the roll has its fill. */
 static json_t *roll_count(json_t *roll, int64_t limit) {
-    int64_t total = member_integer(roll, "total") + 1;
+    int64_t total = json_integer_at(roll, "total") + 1;
     json_integer_set(json_object_get(roll, "total"), total);
     if (total <= limit)
         return json_object_get(roll, "items");
@@ -69,9 +69,9 @@ static json_t *steps_of(const json_t *counts, const side_keys *side, const json_
     json_t *steps = json_array(), *step;
     size_t i;
     json_array_foreach(counts, i, step) {
-        if (!text_equal(member_text(step, "kind"), side->kind))
+        if (!text_equal(json_text_at(step, "kind"), side->kind))
             continue;
-        json_t *own = json_array_get(settings, (size_t)member_integer(step, "number"));
+        json_t *own = json_array_get(settings, (size_t)json_integer_at(step, "number"));
         json_put(step, "settings", own ? json_incref(own) : json_null());
         json_array_append(steps, step);
     }
@@ -94,12 +94,12 @@ static json_t *describe_pool(const json_t *whole, const side_keys *side) {
     const json_t *unit_numbers = json_object_get(whole, "unit_source_numbers");
     json_array_foreach(pool, i, item) {
         int64_t number = json_is_string(item) ? json_integer_value(json_array_get(unit_numbers, i))
-                                              : member_integer(item, "source");
+                                              : json_integer_at(item, "source");
         roll_add(roll_of_source(sources, number, "members"), item);
     }
     json_array_foreach(json_object_get(whole, "dropped"), i, item) {
-        if (text_equal(member_text(item, "kind"), side->kind))
-            roll_add(roll_of_source(sources, member_integer(item, "source"), "drops"), item);
+        if (text_equal(json_text_at(item, "kind"), side->kind))
+            roll_add(roll_of_source(sources, json_integer_at(item, "source"), "drops"), item);
     }
     return json_pack("{ss sI so}", "kind", side->kind, "size", (json_int_t)json_array_size(pool),
                      "sources", sources);
@@ -121,11 +121,11 @@ static json_t *describe_narrowing(const json_t *whole, const json_t *batch, cons
 }
 
 static bool is_full(const json_t *bucket) {
-    const char *word = member_text(bucket, "limit");
+    const char *word = json_text_at(bucket, "limit");
     if (word)
         return !text_equal(word, "unlimited");
-    return member_integer(bucket, "held") + member_integer(bucket, "taken") >=
-           member_integer(bucket, "limit");
+    return json_integer_at(bucket, "held") + json_integer_at(bucket, "taken") >=
+           json_integer_at(bucket, "limit");
 }
 
 /* Full buckets come first, since they explain the most and the roll may be cut short. */
@@ -141,13 +141,13 @@ static json_t *describe_capacity(const json_t *buckets) {
             }
         }
         if (full)
-            json_put(roll, "full_count", json_integer(member_integer(roll, "total")));
+            json_put(roll, "full_count", json_integer(json_integer_at(roll, "total")));
     }
     return roll;
 }
 
 static status put_pairs(const page *page, json_t *batch, int64_t limit) {
-    parameter owner = {"batch", member_text(batch, "name")};
+    parameter owner = {"batch", json_text_at(batch, "name")};
     parameter filters[3 + COUNT_OF(pair_filters)] = {{"session_id", page_digits(page, page->id)},
                                                      {"tick", page_digits(page, page->tick)},
                                                      owner};
@@ -177,7 +177,7 @@ static status put_batches(const page *page, const json_t *whole) {
             roll_of_positions(json_object_get(whole, "units"), json_object_get(batch, "claimed")));
         json_put(batch, "buckets", describe_capacity(json_object_get(batch, "capacity")));
         int64_t share = PAIR_ROWS / (int64_t)json_array_size(batches);
-        if (member_integer(batch, "pairs"))
+        if (json_integer_at(batch, "pairs"))
             TRY(put_pairs(page, batch, MAX(MIN(share, BATCH_PAIR_ROWS_MAX), BATCH_PAIR_ROWS_MIN)));
     }
     return STATUS_OK;
@@ -205,7 +205,7 @@ static void put_wanted(const page *page) {
             json_put(wanted, pair_filters[i], json_text(page_parameter(page, pair_filters[i])));
     json_put(page->model, "wanted", wanted);
 
-    const char *chosen = member_text(wanted, "verdict");
+    const char *chosen = json_text_at(wanted, "verdict");
     json_t *verdicts = json_array();
     for (const char *const *word = verdict_words; *word; word++)
         json_array_append_new(verdicts, json_pack("{ss sb}", "word", *word, "chosen",

@@ -36,7 +36,7 @@ static status put_state(const page *page, int64_t *tick) {
     json_t *state;
     TRY(history_state(page->db, page->id, *tick, &state, page->error));
     json_put(page->model, "state", state);
-    *tick = member_integer(state, "tick");
+    *tick = json_integer_at(state, "tick");
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         TRY(page_put_slice(page, tables[i], json_object_get(state, tables[i]), STATE_ROWS));
     return STATUS_OK;
@@ -44,14 +44,14 @@ static status put_state(const page *page, int64_t *tick) {
 
 static void put_steps(const page *page, int64_t tick) {
     const json_t *world = json_object_get(page->model, "world");
-    if (tick > member_integer(world, "first_tick"))
+    if (tick > json_integer_at(world, "first_tick"))
         json_put(page->model, "previous_tick", json_integer(tick - 1));
-    if (tick < member_integer(world, "recorded_tick"))
+    if (tick < json_integer_at(world, "recorded_tick"))
         json_put(page->model, "next_tick", json_integer(tick + 1));
     /* Following stops by itself once there can be nothing new to see. */
     json_put(page->model, "following",
              json_boolean(page_parameter(page, "follow") && !page_parameter(page, "tick") &&
-                          text_equal(member_text(world, "status"), "live")));
+                          text_equal(json_text_at(world, "status"), "live")));
 }
 
 status model_world(const page *page) {

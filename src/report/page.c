@@ -40,7 +40,7 @@ status page_put_session(const page *page) {
     json_t *row;
     TRY(history_session(page->db, page->id, &row, page->error));
     json_put(page->model, "session", row);
-    return page_put_world(page, member_integer(row, "world_id"));
+    return page_put_world(page, json_integer_at(row, "world_id"));
 }
 
 /* Adds to a query string that has its `?`. */
@@ -98,7 +98,7 @@ status page_put_list(const page *page, page_table table, json_t *into) {
 
     json_t *found;
     TRY(list_get(page->db, table.list, (parameter_list){asked, count}, &found, page->error));
-    parameter next = {table.key, member_text(found, "next")}, first = {table.key};
+    parameter next = {table.key, json_text_at(found, "next")}, first = {table.key};
     json_put(found, "next", next.value ? link_to(page, next, table.owner) : json_null());
     json_put(found, "first", cursor ? link_to(page, first, table.owner) : json_null());
     json_put(found, "api", link_to_api(&table));

@@ -42,11 +42,3 @@ status page_put_list(const page *page, page_table table, json_t *into);
 /* Puts in the model one page of an array, whose offset is the parameter `key`. The table also has
  * `total`, the numbers of its rows `from` and `to`, and `cut` if those aren't all. */
 status page_put_slice(const page *page, const char *key, const json_t *all, int64_t limit);
-
-static inline int64_t member_integer(const json_t *object, const char *key) {
-    return json_integer_value(json_object_get(object, key));
-}
-
-static inline const char *member_text(const json_t *object, const char *key) {
-    return json_string_value(json_object_get(object, key));
-}

@@ -184,7 +184,7 @@ static status describe(forking *job, json_t **out, error *error) {
                   "other orders. "
                   "From tick %" PRId64
                   " on, the fork shows what would have been decided, not what would have happened.",
-                  (int64_t)json_integer_value(json_object_get(difference, "tick")))
+                  json_integer_at(difference, "tick"))
             : json_null();
     json_t *extra = json_pack("{sI sb so s{sI sI} so}", "origin_id",
                               (json_int_t)job->request->origin, "game_driven", job->game_driven,

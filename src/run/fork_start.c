@@ -95,9 +95,8 @@ static status write_beginning(database *db, const beginning *fork, int64_t *id, 
     char uuid[UUID_LENGTH + 1];
     uuid_make(NULL, uuid);
     TRY(catalogue_add(db,
-                      &(new_world){uuid, json_string_value(json_object_get(fork->row, "name")),
-                                   buffer_cell(&fork->labels),
-                                   json_integer_value(json_object_get(fork->row, "seed")),
+                      &(new_world){uuid, json_text_at(fork->row, "name"),
+                                   buffer_cell(&fork->labels), json_integer_at(fork->row, "seed"),
                                    buffer_bytes(&fork->scenario)},
                       id, error));
     cell own = int_cell(*id), origin = int_cell(fork->origin);

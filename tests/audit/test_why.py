@@ -1,13 +1,6 @@
 """Why's sentences and evidence. tests/unit/why_test.c holds its codes against random worlds."""
-import pytest
-
-from arena import World, actor, batch, op, scenario, session, spot, typed
+from arena import actor, batch, op, session, spot, typed
 from harness import muster, muster_json
-
-
-@pytest.fixture
-def play(daemon):
-    return lambda *parts, **fields: World(daemon, scenario(*parts, **fields))
 
 
 def why(world, unit, target=None, status=200, **when):

@@ -136,6 +136,7 @@ def test_a_wrong_method(archive, method, path, allowed):
 @pytest.mark.parametrize("path", ["/worlds/1", "/events?format=csv"])
 def test_head_has_no_body_and_leaves_the_connection_usable(archive, path):
     response = archive.raw("HEAD", "/api/v1" + path)
+    assert response.will_close == (response.getheader("Content-Length") is None)
     assert (response.status, response.content) == (200, b"")
     assert archive.get("/health")["status"] == "ok"
 

@@ -3,7 +3,7 @@ import pytest
 
 from harness import Daemon
 from plugged import library
-from rules.arena import World, actor, batch, command, op, order, scenario, session, typed
+from arena import World, actor, batch, command, op, order, scenario, session, typed
 
 PROBE = r"""
 #include <muster_plugin.h>

@@ -3,7 +3,7 @@ import pytest
 
 from harness import ROOT, muster_json
 from plugged import EXAMPLE
-from rules.arena import actor, batch, command, op, order, pick, scenario, session, spot, tag, typed
+from arena import actor, batch, command, op, order, pick, scenario, session, spot, tag, typed
 
 RIFLE = {"shoot": command("actor", typed("rifle", aim=0.3), required_range=5)}
 COSTLY = {"hit": command("actor", requires={"checks": [

@@ -1,7 +1,7 @@
 """What the core refuses or puts off, shown with tests/faulty_plugin.c."""
 import pytest
 
-from rules.arena import actor, batch, command, enqueue, op, order, pick, session, typed
+from arena import actor, batch, command, enqueue, op, order, pick, session, typed
 
 NO_SUCH_SESSION, DUE, DEFERRED = range(3)
 

@@ -6,7 +6,7 @@ import pytest
 
 from harness import FIXTURES, MUSTER, muster
 from plugged import EXAMPLE, HEADER, library, tiny, tool
-from rules.arena import batch, scenario, session, typed
+from arena import batch, scenario, session, typed
 
 MINIMAL = FIXTURES / "minimal.json"
 

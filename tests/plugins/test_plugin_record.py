@@ -6,7 +6,7 @@ import pytest
 
 from harness import ROOT, Daemon, muster, muster_json
 from plugged import BOTH, tiny
-from rules.arena import World, actor, batch, command, op, order, scenario, session, typed
+from arena import World, actor, batch, command, op, order, scenario, session, typed
 
 LISTS = ["sessions", "evaluations", "candidates", "commits", "assignments", "executions",
          "requests", "events"]

@@ -3,10 +3,6 @@
 #include "history/why.h"
 #include "random_world.h"
 
-static const char *text_at(const json_t *object, const char *key) {
-    return json_string_value(json_object_get(object, key));
-}
-
 /* What one evaluation has of a unit and a target. With no target asked for, any counts. */
 typedef struct {
     bool in_pool, target_in_pool, selected;
@@ -74,12 +70,12 @@ static truth truth_of(const evaluation *facts, const why_question *asked, const 
 /* The holders that it names are as many as the limit, so the target really was full. */
 static bool is_full(const json_t *answer) {
     return json_array_size(json_object_get(answer, "holders")) ==
-           (size_t)json_integer_value(json_object_get(answer, "limit"));
+           (size_t)json_integer_at(answer, "limit");
 }
 
 static bool agrees(const json_t *answer, const evaluation *facts, const why_question *asked) {
-    const char *code = text_at(answer, "code");
-    truth is = truth_of(facts, asked, text_at(answer, "batch"));
+    const char *code = json_text_at(answer, "code");
+    truth is = truth_of(facts, asked, json_text_at(answer, "batch"));
     bool candidate = is.verdicts & 1U << VERDICT_OK;
     if (facts->result == UPDATE_DEFERRED || text_equal(code, "deferred"))
         return facts->result == UPDATE_DEFERRED && text_equal(code, "deferred");
@@ -90,7 +86,7 @@ static bool agrees(const json_t *answer, const evaluation *facts, const why_ques
     if (text_equal(code, "target_not_in_pool"))
         return asked->target && !is.target_in_pool;
     if (text_equal(code, "claimed"))
-        return is.claimed && text_at(json_object_get(answer, "claimed_by"), "session");
+        return is.claimed && json_text_at(json_object_get(answer, "claimed_by"), "session");
     if (text_equal(code, "unit_filtered"))
         return is.unit_dropped && json_is_object(json_object_get(answer, "filter"));
     if (text_equal(code, "target_filtered") || text_equal(code, "no_targets"))
@@ -107,8 +103,8 @@ static bool agrees(const json_t *answer, const evaluation *facts, const why_ques
 static void check(database *db, const world *world, why_question asked, json_t *seen) {
     json_t *answer;
     ASSERT_FINE(history_why(db, asked, &answer, &cause));
-    const char *code = text_at(answer, "code"), *session = text_at(answer, "session");
-    bool fine = text_at(answer, "summary") && text_at(answer, "setting");
+    const char *code = json_text_at(answer, "code"), *session = json_text_at(answer, "session");
+    bool fine = json_text_at(answer, "summary") && json_text_at(answer, "setting");
     fine &= session || text_equal(code, world->sessions.count ? "not_in_pool" : "no_session");
     EACH (facts, world->facts.evaluations) {
         const struct session *named =

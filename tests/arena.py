@@ -1,4 +1,4 @@
-"""Small worlds for the rule tests.
+"""Small worlds for tests.
 
 Unless a test says otherwise, the game runs every command, so nothing ends by itself; every actor
 takes the intent `Act` to mean `hit`; a pair `d` apart scores `1 - d / 100`; and a session is
