@@ -1,11 +1,13 @@
 -- Why, forks and comparisons.
 
--- Each session that ran on tick ?2, with its last evaluation by then and its last completed one.
+-- Each session that ran on tick ?2, with its last evaluation by then, its last completed one, and
+-- whether it had any before the world's first tick.
 -- name: why_sessions
 SELECT s.id, s.seq, s.name,
        (SELECT max(tick) FROM evaluation_rows WHERE world_id = ?1 AND session = s.seq AND tick <= ?2),
        (SELECT tick FROM evaluation_rows WHERE world_id = ?1 AND session = s.seq AND tick <= ?2
-            AND NOT deferred ORDER BY tick DESC LIMIT 1)
+            AND NOT deferred ORDER BY tick DESC LIMIT 1),
+       EXISTS (SELECT 1 FROM prior_evaluation_rows WHERE world_id = ?1 AND session = s.seq)
 FROM session_rows s
 WHERE s.world_id = ?1 AND s.tick <= ?2 AND ifnull(s.end_tick, 1 << 62) > ?2 ORDER BY s.tick, s.seq;
 
@@ -15,6 +17,17 @@ SELECT s.id, s.name, s.status, s.reason, s.end_tick FROM session_rows s
 WHERE s.world_id = ?1 AND s.end_tick <= ?2 AND s.seq =
     (SELECT session FROM assignment_rows WHERE world_id = ?1 AND unit = ?3 AND tick <= ?2
      ORDER BY tick DESC, seq DESC LIMIT 1);
+
+-- How the assignment that unit ?2 had from the evaluation on tick ?3 ended, if it had by tick ?4.
+-- name: why_ending
+SELECT a.end_tick, a.end_reason, e.reason
+FROM (SELECT * FROM assignment_rows WHERE world_id = ?1 AND unit = ?2 AND tick <= ?3
+      ORDER BY tick DESC, seq DESC LIMIT 1) a
+LEFT JOIN execution_rows e ON e.world_id = ?1 AND (e.tick, e.seq) =
+    (SELECT tick, seq FROM execution_rows
+     WHERE world_id = ?1 AND unit = ?2 AND tick <= a.tick AND seq = a.execution
+     ORDER BY tick DESC LIMIT 1)
+WHERE a.end_tick <= ?4;
 
 -- name: why_in_pool
 SELECT 1 FROM pool_members WHERE session_id = ?1 AND tick = ?2 AND kind = 'unit' AND actor = ?3
@@ -43,7 +56,7 @@ ORDER BY h.assignment;
 -- name: mark_fork
 UPDATE world_rows
 SET (origin_uuid, plugins) = (SELECT uuid, plugins FROM world_rows WHERE id = ?2),
-    fork_tick = ?3, first_tick = ?3, tick = ?3, recorded_tick = ?3 - 1
+    forking = 1, fork_tick = ?3, first_tick = ?3, tick = ?3, recorded_tick = ?3 - 1
 WHERE id = ?1;
 INSERT INTO tick_rows SELECT ?1, tick, time_us, hash, wall_ms FROM tick_rows
 WHERE world_id = ?2 AND tick = ?3 - 1;
@@ -54,6 +67,12 @@ SELECT ?1, tick, seq, name, context, controller, squad, iif(end_tick < ?3, end_t
 FROM session_rows WHERE world_id = ?2 AND tick < ?3 ORDER BY tick, seq;
 INSERT INTO setup_rows SELECT ?1, tick, seq, session, codec, setup FROM setup_rows
 WHERE world_id = ?2 AND tick < ?3;
+
+-- name: end_fork
+UPDATE world_rows SET forking = 0 WHERE id = ?;
+
+-- name: find_unended_fork
+SELECT id FROM world_rows WHERE forking LIMIT 1;
 
 -- name: fork_execution
 INSERT INTO execution_rows

@@ -20,7 +20,7 @@ typedef enum status {
     STATUS_FAILED,  /* the disk or the system */
 } status;
 
-typedef struct {
+typedef struct error {
     status status;
     const char *code;  /* stable and static, for programs */
     char message[640]; /* for people */

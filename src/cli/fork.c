@@ -7,6 +7,7 @@
 #include "run/scenario_file.h"
 
 #include <inttypes.h>
+#include <signal.h>
 
 typedef struct {
     const arguments *given;
@@ -74,17 +75,32 @@ static status use_scenarios_expectations(forking *job, int64_t origin, error *er
     return STATUS_OK;
 }
 
+static volatile sig_atomic_t interrupted;
+
+static void interrupt(int signal) {
+    interrupted = signal;
+}
+
+static bool goes_on(void *unused, int64_t done, int64_t total) {
+    return cli_show_progress(unused, done, total) && !interrupted;
+}
+
 static status make_fork(forking *job, error *error) {
     int64_t origin;
     TRY(read_files(job, error));
+    signal(SIGINT, interrupt); /* so that a temporary store is still removed */
+    signal(SIGTERM, interrupt);
     TRY(open_origin(job, &origin, error));
     job->blamed = NULL;
     if (!job->given->texts[FLAG_EXPECT])
         TRY(use_scenarios_expectations(job, origin, error));
-    status status = host_fork(
-        job->host, &(fork_request){origin, job->patch, cli_show_progress, NULL}, &job->row, error);
+    status status =
+        host_fork(job->host, &(fork_request){origin, job->patch, goes_on, NULL}, &job->row, error);
     cli_progress(-1, 0);
-    job->blamed = status && error->pointer[0] ? job->given->texts[FLAG_PATCH] : NULL;
+    job->blamed =
+        status == STATUS_BAD_INPUT || status == STATUS_GONE ? job->given->texts[FLAG_PATCH] : NULL;
+    if (status && job->given->operands.count) /* the clip was imported only to be forked */
+        host_delete_world(job->host, origin, &(struct error){0});
     return status ? status : expect_check(job->host, &job->expectations, job->row, error);
 }
 

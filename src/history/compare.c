@@ -20,7 +20,9 @@ static status pair_up(pairing *worlds, error *error) {
         TRY(catalogue_get(worlds->db, worlds->ids[side], &worlds->entries[side], error));
     worlds->from = MAX(worlds->entries[0].first_tick, worlds->entries[1].first_tick);
     worlds->to = MIN(worlds->entries[0].recorded_tick, worlds->entries[1].recorded_tick);
-    return STATUS_OK;
+    return worlds->from <= worlds->to
+               ? STATUS_OK
+               : REFUSE(error, "no_common_ticks", "the two worlds have no tick in common");
 }
 
 /* Each hash covers the ticks before it, so nothing differs until the hashes do. */

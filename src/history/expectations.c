@@ -6,6 +6,13 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+static const list_kind *list_of(const expectation *expected) {
+    const list_kind *kind = list_kinds;
+    while (kind->name && !shape_word_equal(kind->name, expected->count->text))
+        kind++;
+    return kind->name ? kind : NULL;
+}
+
 static const char *text_of(const filter_value *value, arena *arena) {
     if (!value->has_number)
         return value->text ? value->text->text : value->flag ? "true" : "false";
@@ -26,8 +33,8 @@ static status parse(const expectation *expected, int64_t world, uint32_t first, 
     for (uint32_t i = first; i < end; i++)
         given[i - first + 1] = (parameter){expected->where.items[i].key->text,
                                            text_of(&expected->where.items[i].value, &scratch)};
-    status status = list_parse(NULL, list_find(expected->count->text),
-                               (parameter_list){given, end - first + 1}, out, error);
+    status status =
+        list_parse(NULL, list_of(expected), (parameter_list){given, end - first + 1}, out, error);
     arena_free(&scratch);
     return status;
 }
@@ -47,7 +54,7 @@ static status validate_filter(const expectation *expected, uint32_t index, error
 }
 
 static status validate_one(const expectation *expected, error *error) {
-    if (!list_find(expected->count->text)) {
+    if (!list_of(expected)) {
         nearest near = {.given = expected->count->text};
         for (const list_kind *kind = list_kinds; kind->name; kind++)
             nearest_offer(&near, kind->name);

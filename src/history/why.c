@@ -269,25 +269,54 @@ static status blame_sessions(database *db, const why_question *question, bool an
 
 static status ask_all(database *db, const why_question *question, answer *best, error *error) {
     status status = STATUS_OK;
-    bool any_evaluated = false;
+    bool any_evaluated = false, any_cut_off = false;
     rows sessions = database_rows(db, "why_sessions",
                                   CELLS(int_cell(question->world), int_cell(question->tick)));
     while (!status && rows_next(&sessions)) {
         answer own = {0};
         any_evaluated |= rows_cell(&sessions, 3).kind != CELL_NULL;
+        any_cut_off |= rows_cell(&sessions, 3).kind == CELL_NULL && rows_integer(&sessions, 5);
         status = ask_session(db, question, &sessions, &own, error);
         bool better = own.json && answer_wanted(best, own.progress, own.score);
         json_decref(better ? best->json : own.json);
         *best = better ? own : *best;
     }
     TRY(rows_end(&sessions, error));
+    if (!status && !best->json && any_cut_off)
+        return FAIL(error, STATUS_GONE, "pruned",
+                    "on tick %" PRId64
+                    " a session's last evaluation was before the first tick that world %" PRId64
+                    " has; ask about a later one",
+                    question->tick, question->world);
     return status || best->json ? status : blame_sessions(db, question, any_evaluated, best, error);
+}
+
+/* The evaluation may be some ticks old, and the assignment over by the tick that was asked about.
+ */
+static status tell_ending(database *db, const why_question *question, json_t *told, error *error) {
+    json_t *ended;
+    TRY(columns_first(db, "why_ending",
+                      CELLS(int_cell(question->world), text_cell(question->unit),
+                            int_cell(json_integer_at(told, "evaluation_tick")),
+                            int_cell(question->tick)),
+                      &ended, error));
+    json_put(told, "ended", ended ? ended : json_null());
+    const char *reason = json_text_at(ended, "reason"), *summary = json_text_at(told, "summary");
+    if (ended)
+        json_put(told, "summary",
+                 json_sprintf("%.*s, but that ended on tick %" PRId64 ": %s%s%s.",
+                              (int)strlen(summary) - 1, summary, json_integer_at(ended, "end_tick"),
+                              json_text_at(ended, "end_reason"), reason ? ", " : "",
+                              reason ? reason : ""));
+    return STATUS_OK;
 }
 
 status history_why(database *db, why_question question, json_t **out, error *error) {
     TRY(history_resolve_tick(db, question.world, &question.tick, error));
     answer best = {0};
     status status = ask_all(db, &question, &best, error);
+    if (!status && best.progress == GOT_ASSIGNED)
+        status = tell_ending(db, &question, best.json, error);
     json_object_update_new(
         best.json, json_pack("{sI sI so so}", "world_id", (json_int_t)question.world, "tick",
                              (json_int_t)question.tick, "unit", json_text(question.unit), "target",

@@ -22,8 +22,10 @@ static status show(exchange *exchange, database *db, const char *name, status fi
         db,   exchange->numbers[0], exchange->numbers[1], exchange->query, &exchange->arena, model,
         error};
     status status = exchange_read_end(exchange, db, fill(&page));
-    if (!status)
+    if (!status) {
+        page_mark_cut_ticks(&page);
         status = render(exchange, 200, name, model, error);
+    }
     json_decref(model);
     return status;
 }

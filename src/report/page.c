@@ -123,3 +123,24 @@ status page_put_slice(const page *page, const char *key, const json_t *all, int6
                        "first", start ? link_to(page, first, no_owner) : NULL));
     return STATUS_OK;
 }
+
+static void mark_cut_ticks(json_t *value, int64_t first_tick) {
+    static const char *const marks[][2] = {{"start_tick", "start_cut"}, {"end_tick", "end_cut"}};
+    const char *key;
+    size_t index;
+    json_t *inner;
+    json_array_foreach(value, index, inner) mark_cut_ticks(inner, first_tick);
+    json_object_foreach(value, key, inner) mark_cut_ticks(inner, first_tick);
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        const json_t *tick = json_object_get(value, marks[i][0]);
+        if (tick)
+            json_put(value, marks[i][1],
+                     json_boolean(json_is_integer(tick) && json_integer_value(tick) < first_tick));
+    }
+}
+
+void page_mark_cut_ticks(const page *page) {
+    const json_t *world = json_object_get(page->model, "world");
+    if (world)
+        mark_cut_ticks(page->model, json_integer_at(world, "first_tick"));
+}

@@ -93,7 +93,7 @@ static status find_tag(const rendering *job, excerpt text, template_tag *out) {
     const char *close = strstr(open, "}}");
     if (!close || close + 2 > text.end)
         return blame(job, open, "this tag doesn't end");
-    char sigil = strchr("#?^/>!", open[2]) ? open[2] : '\0';
+    char sigil = (char)(strchr("#?^/>!", open[2]) ? open[2] : '\0');
     *out = (template_tag){sigil, {open + (sigil ? 3 : 2), close}, {open, close + 2}};
     return STATUS_OK;
 }
@@ -218,7 +218,7 @@ static status render_tag(const rendering *job, const template_tag *tag, excerpt 
 
 static status render(const rendering *job, excerpt rest, const frame *scope) {
     while (rest.start < rest.end) {
-        template_tag tag;
+        template_tag tag = {0};
         TRY(find_tag(job, rest, &tag));
         put_markup(job->out, (excerpt){rest.start, tag.whole.start});
         TRY(render_tag(job, &tag, &rest, scope));

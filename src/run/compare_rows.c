@@ -5,6 +5,8 @@
 #include "history/columns.h"
 #include "run/difference.h"
 
+#include <assert.h>
+
 enum {
     KEY_COLUMNS = 3
 }; /* world_id, tick, seq */
@@ -148,6 +150,7 @@ static bool note_what_held(const comparing *job, const row *like, int64_t tick) 
 /* Two rows of one key, of which one may be NULL. `known` is one that isn't. */
 static void compare_one(const comparing *job, const row *known, const row *recorded,
                         const row *replayed) {
+    assert(known);
     const comparison *so_far = job->comparison;
     uint32_t at = recorded && replayed ? first_unequal(recorded, replayed, known->count) : 0;
     if (at == known->count)

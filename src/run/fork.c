@@ -165,6 +165,7 @@ static status feed(forking *job, error *error) {
         host_leave(fork);
         TRY(status);
     } while (tick < job->origin.recorded_tick);
+    TRY(store_run(job->host->store, "end_fork", CELLS(int_cell(job->id)), error));
     if (job->origin.finished)
         return host_finish(job->host, job->id, false, error);
     return host_settle(job->host, job->id) ? STATUS_OK
@@ -207,6 +208,10 @@ status host_fork(host *host, const fork_request *request, json_t **out, error *c
     status status = begin(&job, cause);
     if (!status && ((status = feed(&job, cause)) || (status = describe(&job, out, cause))))
         host_delete_world(host, job.id, &(error){0});
+    error gone;
+    if (status == STATUS_DAMAGED &&
+        catalogue_get(job.db, request->origin, &job.origin, &gone) == STATUS_NOT_FOUND)
+        status = (*cause = gone).status; /* it was deleted meanwhile */
     store_return_reader(host->store, job.db);
     journal_reader_free(&job.journal);
     document_free(&job.patch_home);

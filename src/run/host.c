@@ -172,6 +172,7 @@ bool host_settle(host *host, int64_t world) {
 static status recover(host *host, bool resume_clocks, error *error) {
     database *db;
     id_array ids = {0};
+    TRY(removal_begin_forks(host->store, error));
     TRY(store_borrow_reader(host->store, &db, error));
     rows found = database_rows(db, "find_unsettled_worlds", NO_CELLS);
     while (rows_next(&found))

@@ -1,5 +1,7 @@
 """Forks, comparisons and expectations."""
 import json
+import re
+from html import unescape
 from xml.etree import ElementTree
 
 import pytest
@@ -137,7 +139,7 @@ def test_expectations_decide_the_exit_status_and_the_junit(db, tmp_path):
     path = save(tmp_path, "s.json", {**fixture("minimal"), "expect": [
         expect("wins", "executions", {"unit": "knight", "result": "succeeded"}, min=1, max=1),
         expect("picks", "candidates", {"selected": True, "from": 0, "to": 10}, min=3, max=3),
-        expect("healthy", "findings", {}, max=0),
+        expect("healthy", "Findings", {}, max=0),
         expect('<never> & "twice"', "assignments", {"variant": 0}, min=2)]})
     row = muster_json("run", path, "--db", db, "--junit", tmp_path / "out.xml", status=1)
     assert [(each["passed"], each["count"]) for each in row["expectations"]] == [
@@ -170,3 +172,43 @@ def test_a_bad_expectation_is_refused_before_anything_is_played(db, tmp_path, fi
 def test_forking_a_store_that_is_missing_makes_none(db):
     muster("fork", "--db", db, "--world", 1, status=2)
     assert not db.exists()
+
+
+def test_a_lasting_update_reaches_every_session_that_a_director_starts(recorded):
+    blind = op("update_session", session="combat", target_sources=[])
+    careful = op("update_session", session="combat", inline_plan=plan(batch("only")))
+    with recorded("idle-combat") as daemon:
+        assert daemon.post("/worlds/1/fork", {"ops": [blind]}, 400)["code"] == "patch_rejected"
+        daemon.post("/worlds/1/fork", {"ops": [{**blind, "session": "x", "lasting": True}]}, 400)
+        daemon.post("/worlds/1/fork", {"ops": [{**each, "lasting": True}
+                                               for each in (blind, careful)]}, 201)
+        setups = [daemon.get(f"/sessions/{row['id']}")
+                  for row in daemon.rows("sessions", world_id=2, name="combat")]
+        assert setups
+        for setup in setups:
+            assert (setup["target_sources"], setup["plan"]["batches"][0]["name"]) == ([], "only")
+            assert setup["unit_sources"] == [{"type": "squad", "squad": "alpha"}]
+        assert daemon.post("/worlds/2/replay")["verdict"] == "identical"
+
+
+def test_a_fork_between_evaluations_owns_up_to_what_it_lacks(recorded):
+    with recorded("bugs/capacity_starved") as daemon:
+        daemon.post("/worlds/1/fork", {"tick": 52}, 201)
+        assert daemon.get("/worlds/2/why", 410, unit="medic", tick=54)["code"] == "pruned"
+        assert daemon.get("/worlds/2/why", unit="medic", tick=55)["code"] == "no_capacity"
+        for path in ["/worlds/2", *(f"/sessions/{row['id']}"
+                                    for row in daemon.rows("sessions", world_id=2))]:
+            page = daemon.raw("GET", path).content.decode()
+            links = set(re.findall(r'href="(/(?:worlds|sessions)/[^"#]*)', page))
+            assert {daemon.raw("GET", unescape(link)).status for link in links} == {200}
+        short = daemon.create(fixture("minimal"))
+        assert daemon.get("/compare", 400, a=2, b=short)["code"] == "no_common_ticks"
+
+
+def test_a_refused_patch_leaves_no_imported_clip(db, tmp_path):
+    muster("run", FIXTURES / "minimal.json", "--db", db)
+    muster("clip", "--db", db, "--world", 1, "-o", tmp_path / "a.clip")
+    patch = save(tmp_path, "p.json", [])
+    done = muster("fork", tmp_path / "a.clip", "--db", db, "--patch", patch, status=2)
+    assert f"{patch}: expected an object" in done.stderr
+    assert muster_json("sql", "--db", db, "SELECT id FROM worlds") == [{"id": 1}]

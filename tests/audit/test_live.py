@@ -1,5 +1,6 @@
 """The event stream, and jobs."""
 import json
+import signal
 from contextlib import closing
 
 from harness import FIXTURES, Daemon, fixture, muster, wait_until
@@ -98,5 +99,10 @@ def test_a_canceled_fork_leaves_no_world(db):
         assert [ended(daemon, job)["status"] for job in jobs] == ["canceled"] * 2
         assert [world["id"] for world in daemon.rows("worlds")] == [1]
         start(daemon, "/worlds/1/fork")  # which stopping gives up likewise
+    with Daemon(db) as daemon:
+        assert [world["id"] for world in daemon.rows("worlds")] == [1]
+        start(daemon, "/worlds/1/fork")  # and which the next start removes, after a crash
+        wait_until(lambda: len(daemon.rows("worlds")) == 2)
+        daemon.stop(signal.SIGKILL)
     with Daemon(db) as daemon:
         assert [world["id"] for world in daemon.rows("worlds")] == [1]

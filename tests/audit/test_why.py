@@ -107,3 +107,11 @@ def test_bad_questions(play):
     assert why(world, "nobody", status=404)["code"] == "unknown_actor"
     assert why(world, "a", status=404, tick=1)["code"] == "unknown_tick"
     assert why(world, "a", status=400, tick=0, at="2999-01-01T00:00:00Z")["code"] == "bad_parameter"
+
+
+def test_an_assignment_that_is_over_says_how_it_ended(play):
+    world = play([actor("a"), actor("orc", 5)], session(["a"], ["orc"]))
+    world.do("issue", unit="a", command="rest")
+    assert why(world, "a", tick=0)["ended"] is None
+    assert why(world, "a")["summary"] == ("Batch b of session s assigned a to hit orc, with a score"
+                                          " of 0.95, but that ended on tick 1: canceled, replaced.")

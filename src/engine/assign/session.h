@@ -17,10 +17,13 @@ typedef struct {
     const name *name, *context, *controller, *squad, *plan;
     const plan *inline_plan;
     choice_list unit_sources, target_sources;
+    bool lasting;
     presence has_unit_sources, has_target_sources;
 } session_spec;
 
 extern const shape session_shape;
+/* Gives a session whatever an update gives. It borrows from both. */
+void session_spec_overlay(session_spec *spec, const session_spec *update);
 /* A director's, which may leave its context to the director. */
 extern const shape owned_session_shape;
 /* Refuses anything but exactly one of the three. */

@@ -90,14 +90,35 @@ static status check_update(const void *value, error *error) {
     return STATUS_OK;
 }
 
+void session_spec_overlay(session_spec *spec, const session_spec *update) {
+    if (update->plan || update->inline_plan) {
+        spec->plan = update->plan;
+        spec->inline_plan = update->inline_plan;
+    }
+    if (update->has_unit_sources)
+        spec->unit_sources = update->unit_sources;
+    if (update->has_target_sources)
+        spec->target_sources = update->target_sources;
+    spec->has_unit_sources |= update->has_unit_sources;
+    spec->has_target_sources |= update->has_target_sources;
+}
+
 static op_result apply_update(world *world, const void *fields) {
     const session_spec *spec = fields;
     session *running = session_find(world, spec->name);
-    if (!running)
+    if (!running && !(spec->lasting && directors_own_session(world, spec->name)))
         return op_rejected(world, "unknown_session");
     if (spec->plan && !registry_find(&world->plans, spec->plan))
         return op_rejected(world, "unknown_plan");
-    session_update(world, running, spec);
+    if (running)
+        session_update(world, running, spec);
+    if (spec->lasting) {
+        const session_spec *earlier =
+            definition_value(registry_find(&world->lasting_updates, spec->name));
+        session_spec merged = earlier ? *earlier : *spec;
+        session_spec_overlay(&merged, spec);
+        registry_put(&world->lasting_updates, spec->name, &update_session_op.shape, &merged);
+    }
     return OP_OK;
 }
 
@@ -107,6 +128,9 @@ static const field update_fields[] = {
     {FIELD(session_spec, inline_plan, plan_box_shape), .help = "Or a plan of its own."},
     {NOTED_FIELD(session_spec, unit_sources, unit_sources_shape), .help = "Replaces them all."},
     {NOTED_FIELD(session_spec, target_sources, target_sources_shape), .help = "Replaces them all."},
+    {FIELD(session_spec, lasting, flag_shape),
+     .help = "It also holds each time that a director starts this session, which needn't be "
+             "running now."},
     {0},
 };
 const op_kind update_session_op = {

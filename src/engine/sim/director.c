@@ -12,6 +12,14 @@ static const director_state *state_of(const director *running) {
     return &running->spec->states.items[running->state];
 }
 
+bool directors_own_session(const world *world, const name *session) {
+    EACH (spec, world->scenario.directors)
+        EACH (state, spec->states)
+            if (director_find_session(state, session) != NO_INDEX)
+                return true;
+    return false;
+}
+
 void directors_note_failure(world *world, int64_t session_number) {
     EACH (running, world->directors)
         for (int i = 0; i < STATE_SESSIONS_MAX; i++)
@@ -85,6 +93,10 @@ static void start_sessions(world *world, director *running) {
     const director_spec *spec = running->spec;
     for (uint32_t i = 0; i < state_of(running)->sessions.count; i++) {
         session_spec owned = state_of(running)->sessions.items[i];
+        const session_spec *update =
+            definition_value(registry_find(&world->lasting_updates, owned.name));
+        if (update)
+            session_spec_overlay(&owned, update);
         if (!owned.context && !owned.controller && !owned.squad) {
             owned.context = spec->context;
             owned.controller = spec->controller;

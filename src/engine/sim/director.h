@@ -58,6 +58,8 @@ typedef struct {
 
 /* Raises a signal, which each director sees on its next step. */
 void directors_signal(world *world, const name *signal);
+/* Whether any state of any director has a session of that name. */
+bool directors_own_session(const world *world, const name *session);
 void directors_note_failure(world *world, int64_t session_number);
 /* Step 4 of a tick: each director takes at most one transition. */
 void directors_step(world *world);

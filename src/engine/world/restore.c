@@ -240,6 +240,7 @@ static void get_world(restoring *job) {
     get_registry(job, &world->plans, &plan_shape);
     get_registry(job, &world->archetypes, &archetype_shape);
     get_registry(job, &world->lists, &loose_targets_shape);
+    get_registry(job, &world->lasting_updates, &update_session_op.shape);
     world->capacity = get_definition(job, &capacity_shape);
     world->relations = get_definition(job, &relations_shape);
     world->team_policy = get_definition(job, &team_policy_shape);

@@ -150,6 +150,7 @@ void world_snapshot(const world *world, buffer *out) {
     put_registry(out, &world->plans);
     put_registry(out, &world->archetypes);
     put_registry(out, &world->lists);
+    put_registry(out, &world->lasting_updates);
     put_definition(out, world->capacity);
     put_definition(out, world->relations);
     put_definition(out, world->team_policy);

@@ -32,7 +32,7 @@ struct muster_world {
     bool updating;                                              /* S5 */
     ARRAY(actor *) actors;                                      /* in spawn order */
     ARRAY(session *) sessions;                                  /* running, in start order */
-    registry commands, plans, archetypes, lists;
+    registry commands, plans, archetypes, lists, lasting_updates;
     definition *capacity, *relations, *team_policy;
     LIST(director) directors;    /* as the scenario's */
     ARRAY(const name *) signals; /* that directors have yet to see */

@@ -41,6 +41,7 @@ void world_destroy(world *world) {
     registry_free(&world->plans);
     registry_free(&world->archetypes);
     registry_free(&world->lists);
+    registry_free(&world->lasting_updates);
     definition_release(world->capacity);
     definition_release(world->relations);
     definition_release(world->team_policy);
