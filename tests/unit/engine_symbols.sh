@@ -3,7 +3,7 @@
 # fputs, stderr and _Exit are for running out of memory. Names that begin with two underscores are
 # the compiler's and the sanitizers'.
 set -eu
-allowed='sqrt|floor|malloc|calloc|realloc|free|qsort|mem(cpy|move|set|cmp)|bcmp|str(len|cmp|chr|str)'
+allowed='sqrt|floor|malloc|calloc|realloc|free|qsort|mem(cpy|move|set|cmp|chr)|bcmp|str(len|cmp|chr|str)'
 allowed="$allowed|v?snprintf|fputs|fwrite|stderr|_Exit|_GLOBAL_OFFSET_TABLE_|__.*"
 
 symbols=$(nm libengine.a)
