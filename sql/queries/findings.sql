@@ -24,7 +24,7 @@ LIMIT 1;
 SELECT time_us FROM tick_rows WHERE world_id = ?1 AND tick BETWEEN ?3 AND ?2 ORDER BY tick;
 
 -- name: finding_sessions
-SELECT seq, id, tick, end_tick, name FROM session_rows
+SELECT seq, id, tick, end_tick, name, min(tick) OVER (PARTITION BY name) FROM session_rows
 WHERE world_id = ?1 AND +tick <= ?2 ORDER BY seq;
 
 -- name: finding_switches

@@ -45,7 +45,8 @@ static status read_sessions(finding_search *search, error *error) {
                    (finding_session){rows_integer(&found, 0), rows_integer(&found, 1),
                                      MAX(rows_integer(&found, 2), search->first_tick),
                                      finding_end(search, &found, 3),
-                                     finding_name(search, &found, 4)});
+                                     finding_name(search, &found, 4),
+                                     rows_integer(&found, 5) < search->first_tick});
     return rows_end(&found, error);
 }
 

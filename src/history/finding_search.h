@@ -29,6 +29,7 @@ static inline int64_t name_key(const name *name) {
 typedef struct {
     int64_t number, id, start_tick, end_tick;
     const name *name;
+    bool inherited; /* a session of its name began before first_tick */
 } finding_session;
 
 typedef struct {

@@ -75,7 +75,8 @@ static status report_failure(finding_search *search, const rows *found, error *e
                        .count = 1,
                        .start_tick = rows_integer(found, 2),
                        .end_tick = finding_end(search, found, 3)};
-    if (!failure.session || !failure.reason || !lasted(search, &failure))
+    bool mended_before = rows_cell(found, 3).kind && failure.end_tick <= search->first_tick;
+    if (mended_before || !failure.session || !failure.reason || !lasted(search, &failure))
         return STATUS_OK;
     failure.variety[0] = name_key(failure.reason);
     if (text_equal(failure.reason->text, "context_lost"))
@@ -195,7 +196,7 @@ static status audit_parts(audit job, error *error) {
     rows found = rows_so_far(search, "finding_setups");
     while (!status && rows_next(&found)) {
         const finding_session *session = finding_session_of(search, rows_integer(&found, 0));
-        if (session)
+        if (session && !session->inherited) /* else its parts may have worked unseen */
             status = audit_setup(&job, session, rows_integer(&found, 1),
                                  MIN(finding_end(search, &found, 2), session->end_tick), error);
     }

@@ -57,6 +57,15 @@ def at(tick, op, **fields):
     return {"tick": tick, "ops": [{"op": op, **fields}]}
 
 
+def fork(daemon, world, **patch):
+    return daemon.post(f"/worlds/{world}/fork", patch, 201)["id"]
+
+
+def clip(daemon, world, first):
+    packed = daemon.raw("GET", f"/api/v1/worlds/{world}/clip?from={first}").content
+    return json.loads(daemon.raw("POST", "/api/v1/clips", packed).content)["id"]
+
+
 @pytest.fixture(scope="module")
 def bugs(tmp_path_factory):
     """A daemon with a world for each faulty scenario, and one with several faults."""
@@ -221,7 +230,7 @@ def test_a_games_own_hold_is_stuck_only_short_of_its_place(db):
     assert brief(findings(db), "kind", "unit") == [("stuck_command", "bo")]
 
 
-@pytest.mark.parametrize("kind", ["idle_unit", "crowding", "stuck_command", "dead_batch"])
+@pytest.mark.parametrize("kind", ["idle_unit", "crowding", "stuck_command"])
 def test_a_world_is_judged_from_its_first_tick(db, kind):
     play(db, fixture(f"bugs/{kind}"), "--ticks", 950)
     [cut] = sqlite(db, "SELECT min(tick) AS tick FROM checkpoint_blobs WHERE tick > 0")
@@ -232,6 +241,34 @@ def test_a_world_is_judged_from_its_first_tick(db, kind):
             "pair_chunks", "track_chunks")))
     [row] = findings(db, "--kind", kind)
     assert first <= row["start_tick"] <= first + 5 and row["end_tick"] == 950
+
+
+def test_the_end_of_a_healthy_run_raises_nothing(db):
+    world = play(db, fixture("squad"), "--ticks", 1500)
+    with Daemon(db) as daemon:
+        for part in (clip(daemon, world, 900), fork(daemon, world, tick=900)):
+            assert daemon.rows("findings", world_id=part) == []
+
+
+@pytest.mark.parametrize("kind", ["empty_source", "dead_batch"])
+def test_a_session_that_begins_within_a_clip_is_audited(db, kind):
+    scenario = fixture(f"bugs/{kind}") | {"ticks": 500}
+    scenario["script"] = [at(100, "start_session", **scenario.pop("sessions")[0])]
+    world = play(db, scenario)
+    with Daemon(db) as daemon:
+        assert [brief(daemon.rows("findings", world_id=clip(daemon, world, first)), "kind")
+                for first in (100, 101)] == [[(kind,)], []]
+
+
+def test_a_failure_that_was_over_before_a_clip_is_left_out(db):
+    scenario = fixture("bugs/session_failed")
+    scenario["script"].append(
+        at(60, "start_session", **scenario["sessions"][0] | {"context": "bo"}))
+    world = play(db, scenario)
+    with Daemon(db) as daemon:
+        assert [brief(daemon.rows("findings", world_id=clip(daemon, world, first)),
+                      "kind", "start_tick", "end_tick")
+                for first in (59, 60, 200)] == [[("session_failed", 59, 60)], [], []]
 
 
 def test_the_page_has_every_kind_and_threshold():
