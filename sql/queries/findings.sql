@@ -4,7 +4,8 @@
 SELECT played_at FROM ticks WHERE world_id = ?1 AND tick = ?2;
 
 -- name: finding_any_success
-SELECT 1 FROM execution_rows WHERE world_id = ?1 AND command = ?2 AND result = 'succeeded' LIMIT 1;
+SELECT 1 FROM execution_rows
+WHERE world_id = ?1 AND command = ?2 AND result = 'succeeded' AND end_tick >= ?3 LIMIT 1;
 
 -- name: finding_assignment_at
 SELECT tick, end_tick FROM assignment_rows INDEXED BY assignment_rows_by_unit
@@ -17,8 +18,9 @@ WHERE world_id = ?1 AND unit = ?2 AND command = ?3 AND target IS ?4 AND tick >= 
   AND end_tick > ?5 AND result != 'failed' AND reason IS NOT 'replaced'
 LIMIT 1;
 
--- Passes over a whole world, in the order of its tables. ?2 is its last recorded tick, and ?3 the
--- one actor that is wanted, or NULL.
+-- Passes over a whole world, in the order of its tables. ?2 is its last recorded tick, ?3 the one
+-- actor that is wanted, or NULL, and ?5 the first tick that is judged. What ended before that is
+-- left out, as it is from a clip.
 
 -- name: finding_times
 SELECT time_us FROM tick_rows WHERE world_id = ?1 AND tick BETWEEN ?3 AND ?2 ORDER BY tick;
@@ -30,22 +32,24 @@ WHERE world_id = ?1 AND +tick <= ?2 ORDER BY seq;
 -- name: finding_switches
 SELECT unit, tick, iif(end_reason = 'reassigned', end_tick, -1), target, x, y, z, session, batch
 FROM assignment_rows
-WHERE world_id = ?1 AND tick <= ?2 AND (?3 IS NULL OR unit = ?3) ORDER BY tick, seq;
+WHERE world_id = ?1 AND tick <= ?2 AND (?3 IS NULL OR unit = ?3) AND ifnull(end_tick, ?5) >= ?5
+ORDER BY tick, seq;
 
 -- name: finding_attention
 SELECT session, target, tick, end_tick FROM assignment_rows
-WHERE world_id = ?1 AND tick <= ?2 AND target = ifnull(?3, target) ORDER BY tick, seq;
+WHERE world_id = ?1 AND tick <= ?2 AND target = ifnull(?3, target) AND ifnull(end_tick, ?5) >= ?5
+ORDER BY tick, seq;
 
 -- name: finding_restarts
 SELECT session, unit, target, command, reason, tick, end_tick, result = 'failed', x, y, z
 FROM execution_rows
-WHERE world_id = ?1 AND tick <= ?2 AND (?3 IS NULL OR unit = ?3) AND end_tick <= ?2
+WHERE world_id = ?1 AND tick <= ?2 AND (?3 IS NULL OR unit = ?3) AND end_tick BETWEEN ?5 AND ?2
   AND (result = 'failed' OR result = 'canceled' AND reason IN ('stale', 'requirements_lost'))
 ORDER BY tick, seq;
 
 -- name: finding_rejections
 SELECT session, unit, target, command, reason, tick, op FROM request_rows
-WHERE world_id = ?1 AND tick <= ?2 AND result = 'rejected' AND (?3 IS NULL OR unit = ?3)
+WHERE world_id = ?1 AND tick BETWEEN ?5 AND ?2 AND result = 'rejected' AND (?3 IS NULL OR unit = ?3)
 ORDER BY tick, seq;
 
 -- Commands that no session issued, with the session of the command that replaced each.
@@ -55,45 +59,47 @@ SELECT (SELECT n.session FROM execution_rows n INDEXED BY execution_rows_by_unit
         ORDER BY n.seq LIMIT 1),
        unit, target, command, NULL, end_tick
 FROM execution_rows e
-WHERE world_id = ?1 AND tick <= ?2 AND session IS NULL AND reason = 'replaced' AND end_tick <= ?2
-  AND (?3 IS NULL OR unit = ?3)
+WHERE world_id = ?1 AND tick <= ?2 AND session IS NULL AND reason = 'replaced'
+  AND end_tick BETWEEN ?5 AND ?2 AND (?3 IS NULL OR unit = ?3)
 ORDER BY tick, seq;
 
 -- ?4 is the fewest ticks that could be long enough.
 -- name: finding_long_executions
 SELECT session, unit, target, command, tick, end_tick, variant, x, y, z FROM execution_rows
 WHERE world_id = ?1 AND tick <= ?2 AND ifnull(end_tick, ?2) - tick >= ?4
-  AND (?3 IS NULL OR unit = ?3)
+  AND (?3 IS NULL OR unit = ?3) AND ifnull(end_tick, ?5) >= ?5
 ORDER BY tick, seq;
 
--- ?3 is the fewest ticks that could be long enough.
+-- ?4 is the fewest ticks that could be long enough.
 -- name: finding_long_assignments
 SELECT session, tick, end_tick FROM assignment_rows
-WHERE world_id = ?1 AND tick <= ?2 AND ifnull(end_tick, ?2) - tick >= ?3 ORDER BY tick, seq;
+WHERE world_id = ?1 AND tick <= ?2 AND ifnull(end_tick, ?2) - tick >= ?4
+  AND ifnull(end_tick, ?5) >= ?5
+ORDER BY tick, seq;
 
 -- When each actor was alive (0), and when it ran a command (1).
 -- name: finding_unit_work
 SELECT tick, until, unit, 0 FROM actor_spans
-WHERE world_id = ?1 AND tick <= ?2 AND (?3 IS NULL OR unit = ?3)
+WHERE world_id = ?1 AND tick <= ?2 AND (?3 IS NULL OR unit = ?3) AND ifnull(until, ?5) >= ?5
   AND tags NOT LIKE '%"State.Dead"%' AND tags NOT LIKE '%"State.Dead.%'
 UNION ALL
 SELECT tick, end_tick, unit, 1 FROM execution_rows
-WHERE world_id = ?1 AND tick <= ?2 AND (?3 IS NULL OR unit = ?3)
+WHERE world_id = ?1 AND tick <= ?2 AND (?3 IS NULL OR unit = ?3) AND ifnull(end_tick, ?5) >= ?5
 ORDER BY 1;
 
 -- The same, with the commands that were aimed at it.
 -- name: finding_target_work
 SELECT tick, until, unit, 0 FROM actor_spans
-WHERE world_id = ?1 AND tick <= ?2 AND (?3 IS NULL OR unit = ?3)
+WHERE world_id = ?1 AND tick <= ?2 AND (?3 IS NULL OR unit = ?3) AND ifnull(until, ?5) >= ?5
   AND tags NOT LIKE '%"State.Dead"%' AND tags NOT LIKE '%"State.Dead.%'
 UNION ALL
 SELECT tick, end_tick, target, 1 FROM execution_rows
-WHERE world_id = ?1 AND tick <= ?2 AND target = ifnull(?3, target)
+WHERE world_id = ?1 AND tick <= ?2 AND target = ifnull(?3, target) AND ifnull(end_tick, ?5) >= ?5
 ORDER BY 1;
 
 -- name: finding_deferrals
 SELECT session, tick, replan_count FROM evaluation_rows
-WHERE world_id = ?1 AND tick <= ?2 AND deferred ORDER BY tick, seq;
+WHERE world_id = ?1 AND tick BETWEEN ?5 AND ?2 AND deferred ORDER BY tick, seq;
 
 -- Each with the tick on which a session of its name next started.
 -- name: finding_failures
@@ -111,14 +117,16 @@ SELECT session, tick, lead(tick) OVER (PARTITION BY session ORDER BY tick) FROM 
 ORDER BY 1, 2;
 
 -- One session, whose number is ?2, around the tick ?3.
+-- The first two look no further back than ?4.
 
 -- name: finding_moment
 SELECT deferred, tick, tick - age, selected FROM evaluation_rows
-WHERE world_id = ?1 AND session = ?2 AND tick <= ?3 ORDER BY tick DESC LIMIT 1;
+WHERE world_id = ?1 AND session = ?2 AND tick BETWEEN ?4 AND ?3 ORDER BY tick DESC LIMIT 1;
 
 -- name: finding_last_units
 SELECT units FROM evaluation_rows
-WHERE world_id = ?1 AND session = ?2 AND tick <= ?3 AND NOT deferred ORDER BY tick DESC LIMIT 1;
+WHERE world_id = ?1 AND session = ?2 AND tick BETWEEN ?4 AND ?3 AND NOT deferred
+ORDER BY tick DESC LIMIT 1;
 
 -- name: finding_next_completed
 SELECT tick FROM evaluation_rows

@@ -141,7 +141,7 @@ static status index_findings(const pairing *worlds, int side, json_t *index, err
     json_t *found = json_array();
     list_query_start(&query, list_find("findings"));
     query.world = worlds->ids[side];
-    query.from = worlds->from;
+    query.judge_from = worlds->from;
     status status = STATUS_OK;
     while (!status && !query.ended)
         status = list_read(worlds->db, &query, PAGE_MAX, found, error);

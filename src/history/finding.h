@@ -62,6 +62,7 @@ typedef struct {
     const char *kind, *severity, *session, *unit, *target, *batch, *command, *reason;
     int64_t from, to; /* a row must overlap these ticks */
     const finding_thresholds *thresholds;
+    int64_t judge_from; /* the world is judged as if it had no ticks before this */
 } finding_request;
 
 enum {

@@ -101,9 +101,7 @@ status detect_crowding(finding_search *search, error *error) {
     int64_t fewest = finding_threshold_of(search, FINDING_CROWDING, "units");
     finding_table targets = {0};
     status status = STATUS_OK;
-    rows found = database_rows(search->db, "finding_attention",
-                               CELLS(int_cell(search->world), int_cell(search->last_tick),
-                                     text_cell(search->request->target)));
+    rows found = finding_pass(search, "finding_attention", search->request->target, 0);
     while (!status && rows_next(&found)) {
         const finding_session *session = finding_session_of(search, rows_integer(&found, 0));
         if (!session || !finding_session_wanted(search, session))

@@ -32,10 +32,8 @@ static void end_lull(neglect *job, neglected *actor, int64_t tick) {
 static status find_lulls(neglect *job, error *error) {
     finding_search *search = job->search;
     const finding_request *request = search->request;
-    rows found =
-        database_rows(search->db, job->of_units ? "finding_unit_work" : "finding_target_work",
-                      CELLS(int_cell(search->world), int_cell(search->last_tick),
-                            text_cell(job->of_units ? request->unit : request->target)));
+    rows found = finding_pass(search, job->of_units ? "finding_unit_work" : "finding_target_work",
+                              job->of_units ? request->unit : request->target, 0);
     while (rows_next(&found)) {
         int64_t tick = rows_integer(&found, 0), until = finding_end(search, &found, 1);
         uint32_t number = finding_name(search, &found, 2)->number;
@@ -144,9 +142,8 @@ status detect_idle_units(finding_search *search, error *error) {
 status detect_ignored_targets(finding_search *search, error *error) {
     neglect job = {search, false, finding_threshold_of(search, FINDING_IGNORED_TARGET, "seconds")};
     status status = STATUS_OK;
-    rows found = database_rows(search->db, "finding_long_assignments",
-                               CELLS(int_cell(search->world), int_cell(search->last_tick),
-                                     int_cell(job.shortest_us / search->longest_step_us)));
+    rows found = finding_pass(search, "finding_long_assignments", NULL,
+                              job.shortest_us / search->longest_step_us);
     while (!status && rows_next(&found))
         status = sample_pools(&job, finding_session_of(search, rows_integer(&found, 0)),
                               rows_integer(&found, 1), finding_end(search, &found, 2), error);

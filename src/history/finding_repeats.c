@@ -13,9 +13,7 @@ enum {
 };
 
 static rows rows_for_unit(const finding_search *search, const char *query) {
-    return database_rows(search->db, query,
-                         CELLS(int_cell(search->world), int_cell(search->last_tick),
-                               text_cell(search->request->unit)));
+    return finding_pass(search, query, search->request->unit, 0);
 }
 
 static const char *text_or(const name *name, const char *otherwise) {

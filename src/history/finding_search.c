@@ -56,7 +56,7 @@ status finding_open(finding_search *search, database *db, const finding_request 
                                .pairs = {db, request->world}};
     world_entry known;
     TRY(catalogue_get(db, request->world, &known, error));
-    search->first_tick = known.first_tick;
+    search->first_tick = MAX(known.first_tick, request->judge_from);
     search->last_tick = known.recorded_tick;
     TRY(read_clock(search, error));
     return read_sessions(search, error);
@@ -70,6 +70,14 @@ void finding_close(finding_search *search) {
     array_free(search->sessions);
     names_free(&search->names);
     pair_reader_free(&search->pairs);
+}
+
+rows finding_pass(const finding_search *search, const char *query, const char *actor,
+                  int64_t fewest_ticks) {
+    return database_rows(search->db, query,
+                         CELLS(int_cell(search->world), int_cell(search->last_tick),
+                               text_cell(actor), int_cell(fewest_ticks),
+                               int_cell(search->first_tick)));
 }
 
 static bool passes(const char *filter, const name *value) {

@@ -67,6 +67,11 @@ status finding_open(finding_search *search, database *db, const finding_request 
                     error *error);
 void finding_close(finding_search *search);
 
+/* The rows of a pass over the ticks that are judged. `actor` is the one wanted, or NULL, and
+ * `fewest_ticks` is for the queries that look for long rows. */
+rows finding_pass(const finding_search *search, const char *query, const char *actor,
+                  int64_t fewest_ticks);
+
 /* Whether the request could match a row of that kind, or of that session. */
 bool finding_wanted(const finding_search *search, finding_id kind);
 bool finding_session_wanted(const finding_search *search, const finding_session *session);

@@ -15,7 +15,7 @@ static status weigh_stoppage(const finding_search *search, episode *stopped, err
     int64_t units = 0;
     TRY(database_integer(search->db, "finding_last_units",
                          CELLS(int_cell(search->world), int_cell(stopped->session->number),
-                               int_cell(stopped->start_tick)),
+                               int_cell(stopped->start_tick), int_cell(search->first_tick)),
                          &units, error));
     stopped->harm =
         (double)MAX(units, 1) * finding_seconds(search, stopped->start_tick, stopped->end_tick);
@@ -46,7 +46,7 @@ static status end_deferrals(finding_search *search, episode *streak, error *erro
 status detect_deferrals(finding_search *search, error *error) {
     finding_table sessions = {0};
     status status = STATUS_OK;
-    rows found = rows_so_far(search, "finding_deferrals");
+    rows found = finding_pass(search, "finding_deferrals", NULL, 0);
     while (!status && rows_next(&found)) {
         const finding_session *session = finding_session_of(search, rows_integer(&found, 0));
         if (!session)

@@ -46,7 +46,8 @@ static status ever_succeeds(watch *job, const name *command, bool *out, error *e
     } *outcome = RECORD_OF(&job->commands, struct outcome, name_key(command));
     if (!outcome->known)
         TRY(database_integer(job->search->db, "finding_any_success",
-                             CELLS(int_cell(job->search->world), name_cell(command)),
+                             CELLS(int_cell(job->search->world), name_cell(command),
+                                   int_cell(job->search->first_tick)),
                              &outcome->succeeded, error));
     outcome->known = true;
     *out = outcome->succeeded;
@@ -180,10 +181,8 @@ static status watch_suspects(watch *job, error *error) {
 status detect_stuck_commands(finding_search *search, error *error) {
     watch job = {search, finding_threshold_of(search, FINDING_STUCK_COMMAND, "seconds")};
     status status = STATUS_OK;
-    rows found = database_rows(search->db, "finding_long_executions",
-                               CELLS(int_cell(search->world), int_cell(search->last_tick),
-                                     text_cell(search->request->unit),
-                                     int_cell(job.shortest_us / search->longest_step_us)));
+    rows found = finding_pass(search, "finding_long_executions", search->request->unit,
+                              job.shortest_us / search->longest_step_us);
     while (!status && rows_next(&found))
         status = add_suspect(&job, &found, error);
     status = finding_rows_end(&found, status, error);

@@ -3,9 +3,9 @@
 
 status finding_moment_at(finding_search *search, const finding_session *session, int64_t tick,
                          finding_moment *out, error *error) {
-    rows found =
-        database_rows(search->db, "finding_moment",
-                      CELLS(int_cell(search->world), int_cell(session->number), int_cell(tick)));
+    rows found = database_rows(search->db, "finding_moment",
+                               CELLS(int_cell(search->world), int_cell(session->number),
+                                     int_cell(tick), int_cell(search->first_tick)));
     *out = (finding_moment){0};
     if (rows_next(&found))
         *out = (finding_moment){!rows_integer(&found, 0), rows_integer(&found, 1),

@@ -265,7 +265,8 @@ static status search_world(scan *scan, error *error) {
                                list_query_filter(query, "reason")->text,
                                scan->from,
                                scan->high_tick,
-                               &query->thresholds};
+                               &query->thresholds,
+                               query->judge_from};
     TRY(findings_read(scan->db, &request, &query->arena, &query->findings, error));
     query->findings_world = scan->key.world;
     return STATUS_OK;

@@ -271,6 +271,25 @@ def test_a_failure_that_was_over_before_a_clip_is_left_out(db):
                 for first in (59, 60, 200)] == [[("session_failed", 59, 60)], [], []]
 
 
+@pytest.mark.parametrize("kind", RAISED)
+def test_an_unpatched_fork_has_no_new_findings_and_none_gone(db, kind):
+    ticks = min(fixture(f"bugs/{kind}")["ticks"], 900)
+    world = play(db, fixture(f"bugs/{kind}"), "--ticks", ticks)
+    with Daemon(db) as daemon:
+        for tick in (1, ticks // 3, ticks * 2 // 3 + 2):
+            same = fork(daemon, world, tick=tick)
+            for a, b in ((world, same), (same, world)):
+                assert daemon.get("/compare", a=a, b=b)["findings"] == {"new": [], "gone": []}
+
+
+def test_a_fork_that_mends_a_fault_has_it_gone(db):
+    world = play(db, fixture("bugs/deferred_streak"))
+    with Daemon(db) as daemon:
+        mended = fork(daemon, world, tick=100, ops=[{"op": "end_world_update"}])
+        gone = daemon.get("/compare", a=world, b=mended)["findings"]["gone"]
+        assert brief(gone, "kind", "start_tick", "end_tick") == [("deferred_streak", 100, 200)]
+
+
 def test_the_page_has_every_kind_and_threshold():
     table = (ROOT / "src/history/finding_kinds.c").read_text()
     page = (ROOT / "docs/findings.md").read_text()
