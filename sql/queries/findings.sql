@@ -3,6 +3,11 @@
 -- name: finding_played_at
 SELECT played_at FROM ticks WHERE world_id = ?1 AND tick = ?2;
 
+-- ?2 is the world that it is compared with, or 0.
+-- name: finding_fork_tick
+SELECT fork_tick FROM world_rows WHERE id IN (?1, ?2) AND fork_tick IS NOT NULL
+ORDER BY fork_tick LIMIT 1;
+
 -- name: finding_any_success
 SELECT 1 FROM execution_rows
 WHERE world_id = ?1 AND command = ?2 AND result = 'succeeded' AND end_tick >= ?3 LIMIT 1;

@@ -142,6 +142,7 @@ static status index_findings(const pairing *worlds, int side, json_t *index, err
     list_query_start(&query, list_find("findings"));
     query.world = worlds->ids[side];
     query.judge_from = worlds->from;
+    query.compared_with = worlds->ids[!side];
     status status = STATUS_OK;
     while (!status && !query.ended)
         status = list_read(worlds->db, &query, PAGE_MAX, found, error);

@@ -62,7 +62,8 @@ typedef struct {
     const char *kind, *severity, *session, *unit, *target, *batch, *command, *reason;
     int64_t from, to; /* a row must overlap these ticks */
     const finding_thresholds *thresholds;
-    int64_t judge_from; /* the world is judged as if it had no ticks before this */
+    int64_t judge_from;    /* the world is judged as if it had no ticks before this */
+    int64_t compared_with; /* a world, or 0; if it is a fork, this one is excused what it is */
 } finding_request;
 
 enum {

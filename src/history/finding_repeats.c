@@ -192,6 +192,12 @@ static void end_rejections(finding_search *search, refused *request) {
     streak->count = 0;
 }
 
+/* A fork is fed the game's words about its origin's commands, which needn't be its own. */
+static bool meant_for_origin(const finding_search *search, const name *op, const name *reason) {
+    return search->fork_tick != NOT_FORKED && text_equal(name_text(reason), "not_current") &&
+           (text_equal(name_text(op), "complete") || text_equal(name_text(op), "cancel"));
+}
+
 status detect_rejections(finding_search *search, error *error) {
     int64_t gap_us = finding_threshold_of(search, FINDING_REPEATED_REJECTION, "seconds");
     finding_table requests = {0};
@@ -200,6 +206,8 @@ status detect_rejections(finding_search *search, error *error) {
         int64_t tick = rows_integer(&found, 5);
         const name *op = finding_name(search, &found, 6);
         episode latest = request_episode(search, FINDING_REPEATED_REJECTION, &found);
+        if (meant_for_origin(search, op, latest.reason))
+            continue;
         latest.variety[0] = (int64_t)hash_add(name_hash(op), name_hash(latest.command));
         latest.variety[1] = name_key(latest.reason);
         refused *request =

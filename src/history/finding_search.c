@@ -58,6 +58,10 @@ status finding_open(finding_search *search, database *db, const finding_request 
     TRY(catalogue_get(db, request->world, &known, error));
     search->first_tick = MAX(known.first_tick, request->judge_from);
     search->last_tick = known.recorded_tick;
+    search->fork_tick = NOT_FORKED;
+    TRY(database_integer(db, "finding_fork_tick",
+                         CELLS(int_cell(request->world), int_cell(request->compared_with)),
+                         &search->fork_tick, error));
     TRY(read_clock(search, error));
     return read_sessions(search, error);
 }

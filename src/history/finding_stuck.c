@@ -39,6 +39,11 @@ static bool stands_by_design(const json_t *execution) {
     return text_equal(type, "hold") || text_equal(type, "follow") || text_equal(type, "wait");
 }
 
+static bool is_external(const json_t *execution) {
+    const char *type = json_text_at(execution, "type");
+    return !type || text_equal(type, "external");
+}
+
 static status ever_succeeds(watch *job, const name *command, bool *out, error *error) {
     struct outcome {
         bool known;
@@ -76,6 +81,10 @@ static status add_suspect(watch *job, const rows *found, error *error) {
         definition = json_array_get(variants, (size_t)rows_integer(found, 6));
     if (stands_by_design(json_object_get(definition, "execution")) ||
         text_equal(json_text_at(definition, "target"), "passive"))
+        return STATUS_OK;
+    /* The recorded game never heard of a command that a fork started. */
+    if (rows_integer(found, 4) >= search->fork_tick &&
+        is_external(json_object_get(definition, "execution")))
         return STATUS_OK;
     /* The game's own way of holding a place looks like a walk, except that it never succeeds. */
     if (!still->target && rows_cell(found, 7).kind) {

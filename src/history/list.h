@@ -80,8 +80,8 @@ typedef struct {
     list_key after; /* the cursor; its world is 0 at the start */
     bool ended;
     finding_thresholds thresholds;
-    int64_t judge_from;    /* as in a finding_request */
-    finding_rows findings; /* in the arena, so that later reads needn't search again */
+    int64_t judge_from, compared_with; /* as in a finding_request */
+    finding_rows findings;             /* in the arena, so that later reads needn't search again */
     int64_t findings_world;
 } list_query;
 

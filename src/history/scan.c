@@ -266,7 +266,8 @@ static status search_world(scan *scan, error *error) {
                                scan->from,
                                scan->high_tick,
                                &query->thresholds,
-                               query->judge_from};
+                               query->judge_from,
+                               query->compared_with};
     TRY(findings_read(scan->db, &request, &query->arena, &query->findings, error));
     query->findings_world = scan->key.world;
     return STATUS_OK;

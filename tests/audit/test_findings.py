@@ -66,6 +66,29 @@ def clip(daemon, world, first):
     return json.loads(daemon.raw("POST", "/api/v1/clips", packed).content)["id"]
 
 
+def drive(daemon, ticks, result, after, **batch):
+    """Plays a game that ends each of ada's commands `after` that many ticks."""
+    reply = daemon.post("/worlds", {
+        "muster": 1,
+        "commands": {"hit": {"target": "actor", "acquisition_radius": 30,
+                             "execution": {"type": "external"}}},
+        "actors": [{"id": "ada", "squad": "alpha", "intents": {"Intent.Engage": "hit"}},
+                   {"id": "orc", "position": [5, 0]}, {"id": "wolf", "position": [6, 0]}],
+        "sessions": [{
+            "name": "alpha", "squad": "alpha",
+            "inline_plan": {"batches": [{"name": "attack", "intent": "Intent.Engage", **batch}]},
+            "unit_sources": [{"type": "squad", "squad": "alpha"}],
+            "target_sources": [{"type": "actors", "ids": ["orc"]}]}]}, 201)
+    world, due = reply["id"], {}
+    for tick in range(ticks):
+        for event in reply["events"]:
+            if event["type"] == "command_started":
+                due[tick + after] = [{"op": "complete", "unit": "ada", "result": result,
+                                      "execution": event["execution"], "reason": "no_path"}]
+        reply = daemon.tick(world, *due.get(tick + 1, []))
+    return world
+
+
 @pytest.fixture(scope="module")
 def bugs(tmp_path_factory):
     """A daemon with a world for each faulty scenario, and one with several faults."""
@@ -288,6 +311,29 @@ def test_a_fork_that_mends_a_fault_has_it_gone(db):
         mended = fork(daemon, world, tick=100, ops=[{"op": "end_world_update"}])
         gone = daemon.get("/compare", a=world, b=mended)["findings"]["gone"]
         assert brief(gone, "kind", "start_tick", "end_tick") == [("deferred_streak", 100, 200)]
+
+
+def test_a_fork_is_not_blamed_for_a_game_that_cannot_answer(daemon):
+    world = drive(daemon, 400, "succeeded", 7)
+    other = fork(daemon, world, tick=20, ops=[{
+        "op": "update_session", "session": "alpha",
+        "target_sources": [{"type": "actors", "ids": ["wolf"]}]}])
+    assert len(daemon.rows("requests", world_id=other, reason="not_current")) > 5
+    for judged in (world, other, clip(daemon, other, 50)):
+        assert daemon.rows("findings", world_id=judged) == []
+
+
+def test_a_command_that_was_stuck_before_a_fork_is_stuck_in_it(db):
+    world = play(db, fixture("bugs/stuck_command"))
+    with Daemon(db) as daemon:
+        assert [brief(daemon.rows("findings", world_id=fork(daemon, world, tick=tick)), "kind")
+                for tick in (10, 11)] == [[], [("stuck_command",)]]
+
+
+def test_late_completions_are_a_finding_outside_a_fork(db):
+    late = at(1, "complete", unit="ada", execution=9, result="succeeded") | {"every": 1}
+    play(db, fixture("bugs/stuck_command") | {"ticks": 5, "script": [late]})
+    assert brief(findings(db), "reason", "count") == [("not_current", 5)]
 
 
 def test_the_page_has_every_kind_and_threshold():
