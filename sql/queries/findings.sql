@@ -13,7 +13,7 @@ SELECT 1 FROM execution_rows
 WHERE world_id = ?1 AND command = ?2 AND result = 'succeeded' AND end_tick >= ?3 LIMIT 1;
 
 -- name: finding_assignment_at
-SELECT tick, end_tick FROM assignment_rows INDEXED BY assignment_rows_by_unit
+SELECT tick, end_tick, batch FROM assignment_rows INDEXED BY assignment_rows_by_unit
 WHERE world_id = ?1 AND unit = ?2 AND tick <= ?3 ORDER BY tick DESC, seq DESC LIMIT 1;
 
 -- Whether a unit's command got a fair run between two ticks.
@@ -45,11 +45,17 @@ SELECT session, target, tick, end_tick FROM assignment_rows
 WHERE world_id = ?1 AND tick <= ?2 AND target = ifnull(?3, target) AND ifnull(end_tick, ?5) >= ?5
 ORDER BY tick, seq;
 
+-- Failures, and the cancellations that came of the target or that the game sent.
 -- name: finding_restarts
 SELECT session, unit, target, command, reason, tick, end_tick, result = 'failed', x, y, z
-FROM execution_rows
+FROM execution_rows e
 WHERE world_id = ?1 AND tick <= ?2 AND (?3 IS NULL OR unit = ?3) AND end_tick BETWEEN ?5 AND ?2
-  AND (result = 'failed' OR result = 'canceled' AND reason IN ('stale', 'requirements_lost'))
+  AND (result = 'failed' OR result = 'canceled' AND (
+       reason IN ('stale', 'requirements_lost') OR reason = 'requested' AND session IS NOT NULL
+       OR reason IS NOT 'replaced' AND EXISTS (
+           SELECT 1 FROM request_rows r
+           WHERE r.world_id = ?1 AND r.tick = e.end_tick AND r.op = 'complete' AND r.unit = e.unit
+             AND r.result = 'ok')))
 ORDER BY tick, seq;
 
 -- name: finding_rejections

@@ -14,8 +14,8 @@ static const shape count_shape = {SHAPE_NUMBER, .scale = 1, .min = 1, .max = WHO
          "Raise the batch's score_adjustment.keep_current above the swing in the scores.")         \
     KIND("restart_loop", detect_restart_loops, NAMES_BOTH,                                         \
          {COUNT("starts", 5), SECONDS("seconds", 10), SECONDS("brief", 1)},                        \
-         "If the target can't be reached, say so with set_pairs, or raise the batch's "            \
-         "retry_after.")                                                                           \
+         "If the target can't be reached, say so with set_pairs. A longer retry_after only "       \
+         "slows the loop.")                                                                        \
     KIND("idle_unit", detect_idle_units, NAMES_UNIT, {SECONDS("seconds", 10)},                     \
          "Add a last batch that gives any unit something to do.")                                  \
     KIND("ignored_target", detect_ignored_targets, NAMES_TARGET, {SECONDS("seconds", 60)},         \

@@ -2,8 +2,10 @@
  * repeated_rejection and manual_overridden. Each is one pass over a table, in tick order. */
 #include "base/hash.h"
 #include "history/finding_search.h"
+#include "history/history.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 enum {
     TARGETS_REMEMBERED = 3,
@@ -133,6 +135,67 @@ static void end_restarts(finding_search *search, episode *streak) {
     streak->count = 0;
 }
 
+/* Starts of one request that each came to nothing. */
+typedef struct {
+    episode streak;
+    int64_t started_tick; /* of the latest */
+    bool failed;          /* the latest did, so its batch's retry_after followed */
+} retrying;
+
+/* The retry_after of the batch that made the latest start, or 0 if no batch did. */
+static status read_cooldown(finding_search *search, const retrying *loop, int64_t *out_us,
+                            error *error) {
+    const episode *streak = &loop->streak;
+    *out_us = 0;
+    if (!loop->failed || !streak->session)
+        return STATUS_OK;
+    rows found = database_rows(
+        search->db, "finding_assignment_at",
+        CELLS(int_cell(search->world), name_cell(streak->unit), int_cell(loop->started_tick)));
+    const name *batch = rows_next(&found) ? finding_name(search, &found, 2) : NULL;
+    TRY(rows_end(&found, error));
+    json_t *setup = json_object();
+    status status =
+        history_put_setup(search->db, &(session_place){search->world, streak->session->number},
+                          streak->end_tick, setup, error);
+    const json_t *batches = json_object_get(json_object_get(setup, "plan"), "batches");
+    for (size_t i = 0; batch && i < json_array_size(batches); i++) {
+        const json_t *each = json_array_get(batches, i);
+        if (text_equal(json_text_at(each, "name"), batch->text))
+            *out_us = llround(json_number_value(json_object_get(each, "retry_after")) * TIME_SCALE);
+    }
+    json_decref(setup);
+    return status;
+}
+
+/* Whether a start on that tick is too late to go on with the loop, or follows a fair run. */
+static status breaks_loop(finding_search *search, const retrying *loop, int64_t tick, int64_t *out,
+                          error *error) {
+    const episode *streak = &loop->streak;
+    int64_t cooldown_us = 0;
+    int64_t late_us = finding_time_us(search, streak->end_tick, tick) -
+                      finding_threshold_of(search, FINDING_RESTART_LOOP, "seconds");
+    if (late_us > 0)
+        TRY(read_cooldown(search, loop, &cooldown_us, error));
+    *out = late_us > cooldown_us;
+    if (*out)
+        return STATUS_OK;
+    return database_integer(search->db, "finding_fair_run",
+                            CELLS(int_cell(search->world), name_cell(streak->unit),
+                                  name_cell(streak->command), name_cell(streak->target),
+                                  int_cell(streak->end_tick), int_cell(tick)),
+                            out, error);
+}
+
+static const char *cancellation_hint(const name *reason) {
+    if (text_equal(name_text(reason), "stale") ||
+        text_equal(name_text(reason), "requirements_lost"))
+        return "The target keeps entering and leaving the pool, a filter or the command's "
+               "requirements. Widen that boundary.";
+    return "The game cancels it each time, and a cancellation has no cooldown. If the target "
+           "can't be reached, say so with set_pairs.";
+}
+
 static status follow_restart(finding_search *search, finding_table *streaks, const rows *found,
                              error *error) {
     int64_t tick = rows_integer(found, 5), end_tick = finding_end(search, found, 6);
@@ -144,18 +207,15 @@ static status follow_restart(finding_search *search, finding_table *streaks, con
     latest.variety[0] = name_key(latest.target);
     latest.variety[1] = name_key(latest.command);
     if (!failed)
-        latest.hint = "The target keeps entering and leaving the pool, a filter or the command's "
-                      "requirements. Widen that boundary.";
-    episode *streak = RECORD_OF(streaks, episode, rows_integer(found, 0), name_key(latest.unit),
-                                name_key(latest.command), aim_of(latest.target, found, 8));
-    int64_t broken = finding_time_us(search, streak->end_tick, tick) >
-                     finding_threshold_of(search, FINDING_RESTART_LOOP, "seconds");
-    if (streak->count && !broken)
-        TRY(database_integer(search->db, "finding_fair_run",
-                             CELLS(int_cell(search->world), name_cell(latest.unit),
-                                   name_cell(latest.command), name_cell(latest.target),
-                                   int_cell(streak->end_tick), int_cell(tick)),
-                             &broken, error));
+        latest.hint = cancellation_hint(latest.reason);
+    retrying *loop = RECORD_OF(streaks, retrying, rows_integer(found, 0), name_key(latest.unit),
+                               name_key(latest.command), aim_of(latest.target, found, 8));
+    episode *streak = &loop->streak;
+    int64_t broken = 0;
+    if (streak->count)
+        TRY(breaks_loop(search, loop, tick, &broken, error));
+    loop->started_tick = tick;
+    loop->failed = failed;
     if (broken)
         end_restarts(search, streak);
     streak_describe(streak, latest);
@@ -169,8 +229,8 @@ status detect_restart_loops(finding_search *search, error *error) {
     rows found = rows_for_unit(search, "finding_restarts");
     while (!status && rows_next(&found))
         status = follow_restart(search, &streaks, &found, error);
-    EACH (streak, streaks.all)
-        end_restarts(search, *streak);
+    EACH (loop, streaks.all)
+        end_restarts(search, &((retrying *)*loop)->streak);
     finding_table_free(&streaks);
     return finding_rows_end(&found, status, error);
 }

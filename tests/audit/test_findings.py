@@ -26,7 +26,7 @@ RAISED = {
 # The last value that still raises the fixture's finding, and the first that doesn't.
 EDGES = {
     "flip_flop.switches": (40, 41), "flip_flop.seconds": (0.5, 0.4),
-    "restart_loop.starts": (240, 241), "restart_loop.seconds": (2.4, 2.3),
+    "restart_loop.starts": (240, 241), "restart_loop.seconds": (0.4, 0.3),
     "idle_unit.seconds": (20, 20.1), "ignored_target.seconds": (70, 70.1),
     "crowding.units": (5, 6), "crowding.seconds": (15, 15.1),
     "capacity_starved.seconds": (30, 30.1), "stuck_command.seconds": (39, 39.1),
@@ -334,6 +334,18 @@ def test_late_completions_are_a_finding_outside_a_fork(db):
     late = at(1, "complete", unit="ada", execution=9, result="succeeded") | {"every": 1}
     play(db, fixture("bugs/stuck_command") | {"ticks": 5, "script": [late]})
     assert brief(findings(db), "reason", "count") == [("not_current", 5)]
+
+
+@pytest.mark.parametrize("after, expected", [(1, [("restart_loop", "no_path", 20)]), (10, [])])
+def test_a_game_that_cancels_every_start_at_once_is_a_restart_loop(daemon, after, expected):
+    world = drive(daemon, 100, "canceled", after)
+    assert brief(daemon.rows("findings", world_id=world), "kind", "reason", "count") == expected
+
+
+def test_a_long_cooldown_does_not_hide_a_restart_loop(daemon):
+    [row] = daemon.rows("findings", world_id=drive(daemon, 600, "failed", 1, retry_after=10))
+    assert brief([row], "kind", "target", "count") == [("restart_loop", "orc", 6)]
+    assert "only slows" in row["hint"]
 
 
 def test_the_page_has_every_kind_and_threshold():
