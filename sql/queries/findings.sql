@@ -98,6 +98,17 @@ SELECT tick, end_tick, unit, 1 FROM execution_rows
 WHERE world_id = ?1 AND tick <= ?2 AND (?3 IS NULL OR unit = ?3) AND ifnull(end_tick, ?5) >= ?5
 ORDER BY 1;
 
+-- The same, but for the commands that a session gave it with no actor for a target.
+-- name: finding_aimed_work
+SELECT tick, until, unit, 0 FROM actor_spans
+WHERE world_id = ?1 AND tick <= ?2 AND (?3 IS NULL OR unit = ?3) AND ifnull(until, ?5) >= ?5
+  AND tags NOT LIKE '%"State.Dead"%' AND tags NOT LIKE '%"State.Dead.%'
+UNION ALL
+SELECT tick, end_tick, unit, 1 FROM execution_rows
+WHERE world_id = ?1 AND tick <= ?2 AND (?3 IS NULL OR unit = ?3) AND ifnull(end_tick, ?5) >= ?5
+  AND (target IS NOT NULL OR session IS NULL)
+ORDER BY 1;
+
 -- The same, with the commands that were aimed at it.
 -- name: finding_target_work
 SELECT tick, until, unit, 0 FROM actor_spans

@@ -37,7 +37,7 @@ struct finding_search;
 
 typedef struct {
     const char *name;
-    status (*detect)(struct finding_search *search, error *error); /* kinds may share one */
+    status (*detect)(struct finding_search *search, error *error);
     enum {
         NAMES_NO_ACTOR = 0,
         NAMES_UNIT = 1,

@@ -103,8 +103,39 @@ static void blame_capacity(finding_search *search, const target_column *aimed, e
                             : NULL;
 }
 
-static status test_unit(const finding_sweep *sweep, const finding_moment *moment, episode *out,
-                        error *error) {
+static const char fallback_hint[] =
+    "Other sessions hold the target's capacity, so the unit fell through to a later batch. "
+    "If they are another team's, set capacity.per_team; if not, raise the limit.";
+
+/* A unit that a batch selected with no actor is still starved, if other sessions held all the room
+ * on its best target in an earlier one. */
+static void blame_fallback(finding_search *search, const pair_tables *tables, episode *out) {
+    best_pair denied = {0};
+    EACH (table, *tables) {
+        EACH (row, table->units) {
+            if (row->pick == NO_INDEX || !text_equal(row->id->text, out->unit->text))
+                continue;
+            if (!denied.table || table->targets.items[row->pick].actor)
+                return;
+            blame_capacity(search, &denied.table->targets.items[denied.table->column[denied.pair]],
+                           out);
+            out->count = 1;
+            out->batch = own_name(search, denied.table->batch);
+            out->hint = fallback_hint;
+            return;
+        }
+        best_pair best = {0};
+        find_best_pair(table, out->unit, &best);
+        if (denied.table || !best.table || best.verdict != VERDICT_OK || !table->column[best.pair])
+            continue;
+        const target_column *aimed = &table->targets.items[table->column[best.pair]];
+        if (aimed->limit != LIMIT_UNLIMITED && aimed->held >= aimed->limit)
+            denied = best;
+    }
+}
+
+static status blame_unit(const finding_sweep *sweep, const finding_moment *moment, episode *out,
+                         error *error) {
     finding_search *search = sweep->search;
     standing unit;
     TRY(read_standing(sweep, moment, &unit, error));
@@ -121,6 +152,8 @@ static status test_unit(const finding_sweep *sweep, const finding_moment *moment
                         &tables, error));
     EACH (table, tables)
         find_best_pair(table, out->unit, &best);
+    if (best.selected)
+        blame_fallback(search, &tables, out);
     /* A healer has no command for the attack batch, and is only waiting for its own. */
     if (!best.table || best.selected || !causes[best.verdict].hint ||
         (best.verdict == VERDICT_NO_COMMAND && unit.waiting))
@@ -136,6 +169,16 @@ static status test_unit(const finding_sweep *sweep, const finding_moment *moment
     if (scored && best.table->column[best.pair] && aimed->limit != LIMIT_UNLIMITED &&
         (!capped || !finding_has_room(aimed)))
         blame_capacity(search, aimed, out);
+    return STATUS_OK;
+}
+
+/* A unit is idle or starved, never both, and a sweep looks for one of them. */
+static status test_unit(const finding_sweep *sweep, const finding_moment *moment, episode *out,
+                        error *error) {
+    out->kind = FINDING_IDLE_UNIT;
+    TRY(blame_unit(sweep, moment, out, error));
+    if (out->kind != sweep->subject.kind)
+        out->count = 0;
     return STATUS_OK;
 }
 
@@ -194,8 +237,10 @@ static void report(finding_search *search, episode found) {
         finding_report(search, found, "%s stood idle for %.1f s while there was work (%s)",
                        found.unit->text, seconds, found.reason->text);
     } else if (found.kind == FINDING_CAPACITY_STARVED) {
-        finding_report(search, found, "%s stood idle for %.1f s because %s held all the room on %s",
-                       found.unit->text, seconds, found.hint ? "other sessions" : "its own session",
+        finding_report(search, found, "%s %s for %.1f s because %s held all the room on %s",
+                       found.unit->text,
+                       found.hint == fallback_hint ? "had only a fallback" : "stood idle", seconds,
+                       found.hint ? "other sessions" : "its own session",
                        found.target ? found.target->text : "its places");
     } else {
         found.variety[0] = name_key(found.target);
@@ -205,9 +250,10 @@ static void report(finding_search *search, episode found) {
     }
 }
 
-status neglect_judge(finding_search *search, const finding_session *session, bool is_unit,
+status neglect_judge(finding_search *search, const finding_session *session, finding_id kind,
                      const name *id, lull during, int64_t shortest_us, error *error) {
-    episode unit = {FINDING_IDLE_UNIT, session, .unit = id},
+    bool is_unit = kind != FINDING_IGNORED_TARGET;
+    episode unit = {kind, session, .unit = id},
             target = {FINDING_IGNORED_TARGET, session, .target = id};
     finding_sweep sweep = {search, is_unit ? unit : target, shortest_us / LOOKS,
                            is_unit ? test_unit : test_target, report};

@@ -22,7 +22,7 @@ static const shape count_shape = {SHAPE_NUMBER, .scale = 1, .min = 1, .max = WHO
          "If it matters, raise its score, or lower the capacity of the targets that win.")         \
     KIND("crowding", detect_crowding, NAMES_TARGET, {COUNT("units", 5), SECONDS("seconds", 5)},    \
          "Lower the target's capacity, or use the spread allocator.")                              \
-    KIND("capacity_starved", detect_idle_units, NAMES_BOTH, {SECONDS("seconds", 10)},              \
+    KIND("capacity_starved", detect_starved_units, NAMES_BOTH, {SECONDS("seconds", 10)},           \
          "Raise the target's capacity, or add a last batch for the units that are left over.")     \
     KIND("stuck_command", detect_stuck_commands, NAMES_BOTH, {SECONDS("seconds", 30)},             \
          "Have the game send complete, with failed if the unit can't go on.")                      \

@@ -13,6 +13,8 @@ typedef struct {
 
 typedef struct {
     finding_search *search;
+    finding_id kind;
+    const char *work_query; /* when each actor was alive, and when it was in no lull */
     bool of_units;
     int64_t shortest_us;
     ARRAY(neglected) actors; /* by the number of the id's name */
@@ -32,8 +34,8 @@ static void end_lull(neglect *job, neglected *actor, int64_t tick) {
 static status find_lulls(neglect *job, error *error) {
     finding_search *search = job->search;
     const finding_request *request = search->request;
-    rows found = finding_pass(search, job->of_units ? "finding_unit_work" : "finding_target_work",
-                              job->of_units ? request->unit : request->target, 0);
+    rows found =
+        finding_pass(search, job->work_query, job->of_units ? request->unit : request->target, 0);
     while (rows_next(&found)) {
         int64_t tick = rows_integer(&found, 0), until = finding_end(search, &found, 1);
         uint32_t number = finding_name(search, &found, 2)->number;
@@ -77,7 +79,7 @@ static status examine(neglect *job, const finding_session *session, const name *
     if (*swept > to)
         return STATUS_OK;
     *swept = to + 1;
-    return neglect_judge(job->search, session, job->of_units, id,
+    return neglect_judge(job->search, session, job->kind, id,
                          (lull){MAX(during->from, session->start_tick), to}, job->shortest_us,
                          error);
 }
@@ -127,10 +129,9 @@ static void neglect_free(neglect *job) {
     finding_table_free(&job->swept);
 }
 
-status detect_idle_units(finding_search *search, error *error) {
-    int64_t idle_us = finding_threshold_of(search, FINDING_IDLE_UNIT, "seconds"),
-            starved_us = finding_threshold_of(search, FINDING_CAPACITY_STARVED, "seconds");
-    neglect job = {search, true, MIN(idle_us, starved_us)};
+static status detect_in_units(finding_search *search, finding_id kind, const char *work_query,
+                              error *error) {
+    neglect job = {search, kind, work_query, true, finding_threshold_of(search, kind, "seconds")};
     status status = STATUS_OK;
     EACH (session, search->sessions)
         if (!status)
@@ -139,8 +140,17 @@ status detect_idle_units(finding_search *search, error *error) {
     return status;
 }
 
+status detect_idle_units(finding_search *search, error *error) {
+    return detect_in_units(search, FINDING_IDLE_UNIT, "finding_unit_work", error);
+}
+
+status detect_starved_units(finding_search *search, error *error) {
+    return detect_in_units(search, FINDING_CAPACITY_STARVED, "finding_aimed_work", error);
+}
+
 status detect_ignored_targets(finding_search *search, error *error) {
-    neglect job = {search, false, finding_threshold_of(search, FINDING_IGNORED_TARGET, "seconds")};
+    neglect job = {search, FINDING_IGNORED_TARGET, "finding_target_work", false,
+                   finding_threshold_of(search, FINDING_IGNORED_TARGET, "seconds")};
     status status = STATUS_OK;
     rows found = finding_pass(search, "finding_long_assignments", NULL,
                               job.shortest_us / search->longest_step_us);

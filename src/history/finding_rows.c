@@ -100,14 +100,9 @@ static status rank_groups(const finding_search *search, arena *home, finding_row
 }
 
 static status detect(finding_search *search, error *error) {
-    for (finding_id kind = 0; kind < FINDING_KINDS; kind++) {
-        bool due = finding_kinds[kind].detect && finding_wanted(search, kind);
-        for (finding_id earlier = 0; due && earlier < kind; earlier++)
-            due = finding_kinds[earlier].detect != finding_kinds[kind].detect ||
-                  !finding_wanted(search, earlier);
-        if (due)
+    for (finding_id kind = 0; kind < FINDING_KINDS; kind++)
+        if (finding_kinds[kind].detect && finding_wanted(search, kind))
             TRY(finding_kinds[kind].detect(search, error));
-    }
     return STATUS_OK;
 }
 

@@ -139,6 +139,7 @@ status detect_restart_loops(finding_search *search, error *error);
 status detect_rejections(finding_search *search, error *error);
 status detect_overrides(finding_search *search, error *error);
 status detect_idle_units(finding_search *search, error *error);
+status detect_starved_units(finding_search *search, error *error);
 status detect_ignored_targets(finding_search *search, error *error);
 status detect_crowding(finding_search *search, error *error);
 status detect_stuck_commands(finding_search *search, error *error);

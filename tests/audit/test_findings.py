@@ -348,6 +348,21 @@ def test_a_long_cooldown_does_not_hide_a_restart_loop(daemon):
     assert "only slows" in row["hint"]
 
 
+@pytest.mark.parametrize("name, expected", [
+    ("capacity_starved", [("capacity_starved", "heal", *RAISED["capacity_starved"])]),
+    ("capacity_starved-fixed", [])])
+def test_a_fallback_does_not_hide_starvation(db, name, expected):
+    scenario = fixture(f"bugs/{name}")
+    scenario["commands"]["hold"] = {"target": "none", "execution": {"type": "hold"}}
+    scenario["actors"][1]["intents"]["Intent.Idle"] = "hold"
+    scenario["sessions"][1]["inline_plan"]["batches"].append(
+        {"name": "rest", "intent": "Intent.Idle"})
+    play(db, scenario)
+    rows = findings(db)
+    assert brief(rows, "kind", "batch", *FIELDS) == expected
+    assert all("had only a fallback" in row["summary"] for row in rows)
+
+
 def test_the_page_has_every_kind_and_threshold():
     table = (ROOT / "src/history/finding_kinds.c").read_text()
     page = (ROOT / "docs/findings.md").read_text()
