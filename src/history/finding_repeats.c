@@ -1,11 +1,11 @@
 /* Trouble that is one thing happening again and again: flip_flop, restart_loop,
  * repeated_rejection and manual_overridden. Each is one pass over a table, in tick order. */
 #include "base/hash.h"
+#include "engine/assign/session.h"
+#include "format/shape_json.h"
 #include "history/finding_search.h"
-#include "history/history.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 enum {
     TARGETS_REMEMBERED = 3,
@@ -152,20 +152,23 @@ static status read_cooldown(finding_search *search, const retrying *loop, int64_
     rows found = database_rows(
         search->db, "finding_assignment_at",
         CELLS(int_cell(search->world), name_cell(streak->unit), int_cell(loop->started_tick)));
-    const name *batch = rows_next(&found) ? finding_name(search, &found, 2) : NULL;
+    const name *batch_name = rows_next(&found) ? finding_name(search, &found, 2) : NULL;
     TRY(rows_end(&found, error));
-    json_t *setup = json_object();
-    status status =
-        history_put_setup(search->db, &(session_place){search->world, streak->session->number},
-                          streak->end_tick, setup, error);
-    const json_t *batches = json_object_get(json_object_get(setup, "plan"), "batches");
-    for (size_t i = 0; batch && i < json_array_size(batches); i++) {
-        const json_t *each = json_array_get(batches, i);
-        if (text_equal(json_text_at(each, "name"), batch->text))
-            *out_us = llround(json_number_value(json_object_get(each, "retry_after")) * TIME_SCALE);
-    }
-    json_decref(setup);
-    return status;
+    document decoded = {0};
+    session_spec setup = {0};
+    status status = STATUS_OK;
+    found = database_rows(search->db, "session_setup",
+                          CELLS(int_cell(search->world), int_cell(streak->session->number),
+                                int_cell(loop->started_tick)));
+    if (batch_name && rows_next(&found))
+        status = shape_decode_all(cell_bytes(rows_cell(&found, 0)), document_home(&decoded),
+                                  &session_setup_shape, &setup, error);
+    if (!status && setup.inline_plan)
+        EACH (each, setup.inline_plan->batches)
+            if (text_equal(name_text(each->name), name_text(batch_name)))
+                *out_us = each->retry_after;
+    document_free(&decoded);
+    return finding_rows_end(&found, status, error);
 }
 
 /* Whether a start on that tick is too late to go on with the loop, or follows a fair run. */

@@ -363,6 +363,13 @@ def test_a_fallback_does_not_hide_starvation(db, name, expected):
     assert all("had only a fallback" in row["summary"] for row in rows)
 
 
+def test_a_game_that_withdraws_every_start_is_a_restart_loop(db):
+    scenario = fixture("bugs/deferred_streak") | {"ticks": 99}
+    scenario["script"] = [at(1, "cancel", unit="ada") | {"every": 5}]
+    play(db, scenario)
+    assert brief(findings(db), "kind", "reason", "count") == [("restart_loop", "requested", 20)]
+
+
 def test_the_page_has_every_kind_and_threshold():
     table = (ROOT / "src/history/finding_kinds.c").read_text()
     page = (ROOT / "docs/findings.md").read_text()
