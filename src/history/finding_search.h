@@ -29,6 +29,7 @@ static inline int64_t name_key(const name *name) {
 typedef struct {
     int64_t number, id, start_tick, end_tick;
     const name *name;
+    bool inherited; /* a session of its name began before first_tick */
 } finding_session;
 
 typedef struct {
@@ -49,10 +50,13 @@ typedef struct {
     double harm;
 } finding_group;
 
+#define NOT_FORKED INT64_MAX
+
 typedef struct finding_search {
     database *db;
     const finding_request *request;
     int64_t world, first_tick, last_tick;
+    int64_t fork_tick;               /* from which a recorded game can't answer, or NOT_FORKED */
     ARRAY(int64_t) times_us;         /* of each tick from the first */
     int64_t longest_step_us;         /* at least 1 */
     ARRAY(finding_session) sessions; /* by number */
@@ -65,6 +69,11 @@ typedef struct finding_search {
 status finding_open(finding_search *search, database *db, const finding_request *request,
                     error *error);
 void finding_close(finding_search *search);
+
+/* The rows of a pass over the ticks that are judged. `actor` is the one wanted, or NULL, and
+ * `fewest_ticks` is for the queries that look for long rows. */
+rows finding_pass(const finding_search *search, const char *query, const char *actor,
+                  int64_t fewest_ticks);
 
 /* Whether the request could match a row of that kind, or of that session. */
 bool finding_wanted(const finding_search *search, finding_id kind);
@@ -130,6 +139,7 @@ status detect_restart_loops(finding_search *search, error *error);
 status detect_rejections(finding_search *search, error *error);
 status detect_overrides(finding_search *search, error *error);
 status detect_idle_units(finding_search *search, error *error);
+status detect_starved_units(finding_search *search, error *error);
 status detect_ignored_targets(finding_search *search, error *error);
 status detect_crowding(finding_search *search, error *error);
 status detect_stuck_commands(finding_search *search, error *error);

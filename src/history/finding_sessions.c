@@ -15,7 +15,7 @@ static status weigh_stoppage(const finding_search *search, episode *stopped, err
     int64_t units = 0;
     TRY(database_integer(search->db, "finding_last_units",
                          CELLS(int_cell(search->world), int_cell(stopped->session->number),
-                               int_cell(stopped->start_tick)),
+                               int_cell(stopped->start_tick), int_cell(search->first_tick)),
                          &units, error));
     stopped->harm =
         (double)MAX(units, 1) * finding_seconds(search, stopped->start_tick, stopped->end_tick);
@@ -46,7 +46,7 @@ static status end_deferrals(finding_search *search, episode *streak, error *erro
 status detect_deferrals(finding_search *search, error *error) {
     finding_table sessions = {0};
     status status = STATUS_OK;
-    rows found = rows_so_far(search, "finding_deferrals");
+    rows found = finding_pass(search, "finding_deferrals", NULL, 0);
     while (!status && rows_next(&found)) {
         const finding_session *session = finding_session_of(search, rows_integer(&found, 0));
         if (!session)
@@ -75,7 +75,8 @@ static status report_failure(finding_search *search, const rows *found, error *e
                        .count = 1,
                        .start_tick = rows_integer(found, 2),
                        .end_tick = finding_end(search, found, 3)};
-    if (!failure.session || !failure.reason || !lasted(search, &failure))
+    bool mended_before = rows_cell(found, 3).kind && failure.end_tick <= search->first_tick;
+    if (mended_before || !failure.session || !failure.reason || !lasted(search, &failure))
         return STATUS_OK;
     failure.variety[0] = name_key(failure.reason);
     if (text_equal(failure.reason->text, "context_lost"))
@@ -195,7 +196,7 @@ static status audit_parts(audit job, error *error) {
     rows found = rows_so_far(search, "finding_setups");
     while (!status && rows_next(&found)) {
         const finding_session *session = finding_session_of(search, rows_integer(&found, 0));
-        if (session)
+        if (session && !session->inherited) /* else its parts may have worked unseen */
             status = audit_setup(&job, session, rows_integer(&found, 1),
                                  MIN(finding_end(search, &found, 2), session->end_tick), error);
     }

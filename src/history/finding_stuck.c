@@ -39,6 +39,11 @@ static bool stands_by_design(const json_t *execution) {
     return text_equal(type, "hold") || text_equal(type, "follow") || text_equal(type, "wait");
 }
 
+static bool is_external(const json_t *execution) {
+    const char *type = json_text_at(execution, "type");
+    return !type || text_equal(type, "external");
+}
+
 static status ever_succeeds(watch *job, const name *command, bool *out, error *error) {
     struct outcome {
         bool known;
@@ -46,7 +51,8 @@ static status ever_succeeds(watch *job, const name *command, bool *out, error *e
     } *outcome = RECORD_OF(&job->commands, struct outcome, name_key(command));
     if (!outcome->known)
         TRY(database_integer(job->search->db, "finding_any_success",
-                             CELLS(int_cell(job->search->world), name_cell(command)),
+                             CELLS(int_cell(job->search->world), name_cell(command),
+                                   int_cell(job->search->first_tick)),
                              &outcome->succeeded, error));
     outcome->known = true;
     *out = outcome->succeeded;
@@ -75,6 +81,10 @@ static status add_suspect(watch *job, const rows *found, error *error) {
         definition = json_array_get(variants, (size_t)rows_integer(found, 6));
     if (stands_by_design(json_object_get(definition, "execution")) ||
         text_equal(json_text_at(definition, "target"), "passive"))
+        return STATUS_OK;
+    /* The recorded game never heard of a command that a fork started. */
+    if (rows_integer(found, 4) >= search->fork_tick &&
+        is_external(json_object_get(definition, "execution")))
         return STATUS_OK;
     /* The game's own way of holding a place looks like a walk, except that it never succeeds. */
     if (!still->target && rows_cell(found, 7).kind) {
@@ -180,10 +190,8 @@ static status watch_suspects(watch *job, error *error) {
 status detect_stuck_commands(finding_search *search, error *error) {
     watch job = {search, finding_threshold_of(search, FINDING_STUCK_COMMAND, "seconds")};
     status status = STATUS_OK;
-    rows found = database_rows(search->db, "finding_long_executions",
-                               CELLS(int_cell(search->world), int_cell(search->last_tick),
-                                     text_cell(search->request->unit),
-                                     int_cell(job.shortest_us / search->longest_step_us)));
+    rows found = finding_pass(search, "finding_long_executions", search->request->unit,
+                              job.shortest_us / search->longest_step_us);
     while (!status && rows_next(&found))
         status = add_suspect(&job, &found, error);
     status = finding_rows_end(&found, status, error);

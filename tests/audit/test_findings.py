@@ -26,7 +26,7 @@ RAISED = {
 # The last value that still raises the fixture's finding, and the first that doesn't.
 EDGES = {
     "flip_flop.switches": (40, 41), "flip_flop.seconds": (0.5, 0.4),
-    "restart_loop.starts": (240, 241), "restart_loop.seconds": (2.4, 2.3),
+    "restart_loop.starts": (240, 241), "restart_loop.seconds": (0.4, 0.3),
     "idle_unit.seconds": (20, 20.1), "ignored_target.seconds": (70, 70.1),
     "crowding.units": (5, 6), "crowding.seconds": (15, 15.1),
     "capacity_starved.seconds": (30, 30.1), "stuck_command.seconds": (39, 39.1),
@@ -55,6 +55,38 @@ def first_batch(scenario):
 
 def at(tick, op, **fields):
     return {"tick": tick, "ops": [{"op": op, **fields}]}
+
+
+def fork(daemon, world, **patch):
+    return daemon.post(f"/worlds/{world}/fork", patch, 201)["id"]
+
+
+def clip(daemon, world, first):
+    packed = daemon.raw("GET", f"/api/v1/worlds/{world}/clip?from={first}").content
+    return json.loads(daemon.raw("POST", "/api/v1/clips", packed).content)["id"]
+
+
+def drive(daemon, ticks, result, after, **batch):
+    """Plays a game that ends each of ada's commands `after` that many ticks."""
+    reply = daemon.post("/worlds", {
+        "muster": 1,
+        "commands": {"hit": {"target": "actor", "acquisition_radius": 30,
+                             "execution": {"type": "external"}}},
+        "actors": [{"id": "ada", "squad": "alpha", "intents": {"Intent.Engage": "hit"}},
+                   {"id": "orc", "position": [5, 0]}, {"id": "wolf", "position": [6, 0]}],
+        "sessions": [{
+            "name": "alpha", "squad": "alpha",
+            "inline_plan": {"batches": [{"name": "attack", "intent": "Intent.Engage", **batch}]},
+            "unit_sources": [{"type": "squad", "squad": "alpha"}],
+            "target_sources": [{"type": "actors", "ids": ["orc"]}]}]}, 201)
+    world, due = reply["id"], {}
+    for tick in range(ticks):
+        for event in reply["events"]:
+            if event["type"] == "command_started":
+                due[tick + after] = [{"op": "complete", "unit": "ada", "result": result,
+                                      "execution": event["execution"], "reason": "no_path"}]
+        reply = daemon.tick(world, *due.get(tick + 1, []))
+    return world
 
 
 @pytest.fixture(scope="module")
@@ -221,7 +253,7 @@ def test_a_games_own_hold_is_stuck_only_short_of_its_place(db):
     assert brief(findings(db), "kind", "unit") == [("stuck_command", "bo")]
 
 
-@pytest.mark.parametrize("kind", ["idle_unit", "crowding", "stuck_command", "dead_batch"])
+@pytest.mark.parametrize("kind", ["idle_unit", "crowding", "stuck_command"])
 def test_a_world_is_judged_from_its_first_tick(db, kind):
     play(db, fixture(f"bugs/{kind}"), "--ticks", 950)
     [cut] = sqlite(db, "SELECT min(tick) AS tick FROM checkpoint_blobs WHERE tick > 0")
@@ -232,6 +264,110 @@ def test_a_world_is_judged_from_its_first_tick(db, kind):
             "pair_chunks", "track_chunks")))
     [row] = findings(db, "--kind", kind)
     assert first <= row["start_tick"] <= first + 5 and row["end_tick"] == 950
+
+
+def test_the_end_of_a_healthy_run_raises_nothing(db):
+    world = play(db, fixture("squad"), "--ticks", 1500)
+    with Daemon(db) as daemon:
+        for part in (clip(daemon, world, 900), fork(daemon, world, tick=900)):
+            assert daemon.rows("findings", world_id=part) == []
+
+
+@pytest.mark.parametrize("kind", ["empty_source", "dead_batch"])
+def test_a_session_that_begins_within_a_clip_is_audited(db, kind):
+    scenario = fixture(f"bugs/{kind}") | {"ticks": 500}
+    scenario["script"] = [at(100, "start_session", **scenario.pop("sessions")[0])]
+    world = play(db, scenario)
+    with Daemon(db) as daemon:
+        assert [brief(daemon.rows("findings", world_id=clip(daemon, world, first)), "kind")
+                for first in (100, 101)] == [[(kind,)], []]
+
+
+def test_a_failure_that_was_over_before_a_clip_is_left_out(db):
+    scenario = fixture("bugs/session_failed")
+    scenario["script"].append(
+        at(60, "start_session", **scenario["sessions"][0] | {"context": "bo"}))
+    world = play(db, scenario)
+    with Daemon(db) as daemon:
+        assert [brief(daemon.rows("findings", world_id=clip(daemon, world, first)),
+                      "kind", "start_tick", "end_tick")
+                for first in (59, 60, 200)] == [[("session_failed", 59, 60)], [], []]
+
+
+@pytest.mark.parametrize("kind", RAISED)
+def test_an_unpatched_fork_has_no_new_findings_and_none_gone(db, kind):
+    ticks = min(fixture(f"bugs/{kind}")["ticks"], 900)
+    world = play(db, fixture(f"bugs/{kind}"), "--ticks", ticks)
+    with Daemon(db) as daemon:
+        for tick in (1, ticks // 3, ticks * 2 // 3 + 2):
+            same = fork(daemon, world, tick=tick)
+            for a, b in ((world, same), (same, world)):
+                assert daemon.get("/compare", a=a, b=b)["findings"] == {"new": [], "gone": []}
+
+
+def test_a_fork_that_mends_a_fault_has_it_gone(db):
+    world = play(db, fixture("bugs/deferred_streak"))
+    with Daemon(db) as daemon:
+        mended = fork(daemon, world, tick=100, ops=[{"op": "end_world_update"}])
+        gone = daemon.get("/compare", a=world, b=mended)["findings"]["gone"]
+        assert brief(gone, "kind", "start_tick", "end_tick") == [("deferred_streak", 100, 200)]
+
+
+def test_a_fork_is_not_blamed_for_a_game_that_cannot_answer(daemon):
+    world = drive(daemon, 400, "succeeded", 7)
+    other = fork(daemon, world, tick=20, ops=[{
+        "op": "update_session", "session": "alpha",
+        "target_sources": [{"type": "actors", "ids": ["wolf"]}]}])
+    assert len(daemon.rows("requests", world_id=other, reason="not_current")) > 5
+    for judged in (world, other):
+        assert daemon.rows("findings", world_id=judged) == []
+
+
+def test_a_command_that_was_stuck_before_a_fork_is_stuck_in_it(db):
+    world = play(db, fixture("bugs/stuck_command"))
+    with Daemon(db) as daemon:
+        assert [brief(daemon.rows("findings", world_id=fork(daemon, world, tick=tick)), "kind")
+                for tick in (10, 11)] == [[], [("stuck_command",)]]
+
+
+def test_late_completions_are_a_finding_outside_a_fork(db):
+    late = at(1, "complete", unit="ada", execution=9, result="succeeded") | {"every": 1}
+    play(db, fixture("bugs/stuck_command") | {"ticks": 5, "script": [late]})
+    assert brief(findings(db), "reason", "count") == [("not_current", 5)]
+
+
+@pytest.mark.parametrize("after, expected", [(1, [("restart_loop", "no_path", 20)]), (10, [])])
+def test_a_game_that_cancels_every_start_at_once_is_a_restart_loop(daemon, after, expected):
+    world = drive(daemon, 100, "canceled", after)
+    assert brief(daemon.rows("findings", world_id=world), "kind", "reason", "count") == expected
+
+
+def test_a_long_cooldown_does_not_hide_a_restart_loop(daemon):
+    [row] = daemon.rows("findings", world_id=drive(daemon, 600, "failed", 1, retry_after=10))
+    assert brief([row], "kind", "target", "count") == [("restart_loop", "orc", 6)]
+    assert "only slows" in row["hint"]
+
+
+@pytest.mark.parametrize("name, expected", [
+    ("capacity_starved", [("capacity_starved", "heal", *RAISED["capacity_starved"])]),
+    ("capacity_starved-fixed", [])])
+def test_a_fallback_does_not_hide_starvation(db, name, expected):
+    scenario = fixture(f"bugs/{name}")
+    scenario["commands"]["hold"] = {"target": "none", "execution": {"type": "hold"}}
+    scenario["actors"][1]["intents"]["Intent.Idle"] = "hold"
+    scenario["sessions"][1]["inline_plan"]["batches"].append(
+        {"name": "rest", "intent": "Intent.Idle"})
+    play(db, scenario)
+    rows = findings(db)
+    assert brief(rows, "kind", "batch", *FIELDS) == expected
+    assert all("had only a fallback" in row["summary"] for row in rows)
+
+
+def test_a_game_that_withdraws_every_start_is_a_restart_loop(db):
+    scenario = fixture("bugs/deferred_streak") | {"ticks": 99}
+    scenario["script"] = [at(1, "cancel", unit="ada") | {"every": 5}]
+    play(db, scenario)
+    assert brief(findings(db), "kind", "reason", "count") == [("restart_loop", "requested", 20)]
 
 
 def test_the_page_has_every_kind_and_threshold():
