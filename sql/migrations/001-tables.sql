@@ -14,6 +14,7 @@ CREATE TABLE world_rows (
     created_ms INTEGER NOT NULL,
     pinned INTEGER NOT NULL DEFAULT 0,
     finished INTEGER NOT NULL DEFAULT 0,
+    imported INTEGER NOT NULL DEFAULT 0,        -- it came from a clip
     forking INTEGER NOT NULL DEFAULT 0,         -- a fork that hasn't had all of its journal yet
     first_tick INTEGER NOT NULL DEFAULT 0,
     tick INTEGER NOT NULL DEFAULT -1,           -- the last that the journal holds

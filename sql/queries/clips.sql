@@ -92,8 +92,8 @@ INSERT INTO removal_rows VALUES (?1, -1, ?2 + 1);
 
 -- name: put_imported_world
 INSERT INTO world_rows (id, origin_uuid, name, labels, plugins, seed, rules_version, created_ms,
-                        first_tick, tick, recorded_tick, finished, uuid)
-SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?10, 1,
+                        first_tick, tick, recorded_tick, fork_tick, finished, imported, uuid)
+SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?10, ?12, 1, 1,
        printf('%s-%s-4%s-%x%s-%s', substr(digits, 1, 8), substr(digits, 9, 4),
               substr(digits, 13, 3), 8 + (random() & 3), substr(digits, 16, 3),
               substr(digits, 19, 12))

@@ -15,8 +15,7 @@ SELECT id FROM world_rows WHERE uuid = ?;
 
 -- name: get_world_entry
 SELECT w.tick, w.recorded_tick, w.first_tick, w.rules_version, w.finished, w.pinned, t.wall_ms,
-       ifnull(w.clock_speed, -1), ifnull(w.clock_until, -1),
-       w.finished AND w.origin_uuid IS NOT NULL AND w.fork_tick IS NULL
+       ifnull(w.clock_speed, -1), ifnull(w.clock_until, -1), w.imported
 FROM world_rows w LEFT JOIN tick_rows t ON t.world_id = w.id AND t.tick = w.tick
 WHERE w.id = ?;
 

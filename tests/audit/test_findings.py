@@ -319,7 +319,7 @@ def test_a_fork_is_not_blamed_for_a_game_that_cannot_answer(daemon):
         "op": "update_session", "session": "alpha",
         "target_sources": [{"type": "actors", "ids": ["wolf"]}]}])
     assert len(daemon.rows("requests", world_id=other, reason="not_current")) > 5
-    for judged in (world, other):
+    for judged in (world, other, clip(daemon, other, 20)):
         assert daemon.rows("findings", world_id=judged) == []
 
 
