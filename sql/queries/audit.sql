@@ -109,3 +109,9 @@ GROUP BY 1, 2;
 -- name: fork_completions
 SELECT count(*) FROM request_rows
 WHERE world_id = ? AND origin = 'posted' AND op = 'complete' AND result = 'ok';
+
+-- name: expect_actor
+SELECT EXISTS (SELECT 1 FROM actor_spans WHERE world_id = ?1 AND unit = ?2);
+
+-- name: expect_session
+SELECT EXISTS (SELECT 1 FROM session_rows WHERE world_id = ?1 AND name = ?2);

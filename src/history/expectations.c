@@ -94,6 +94,37 @@ static status count_rows(database *db, int64_t world, const expectation *expecte
     return status;
 }
 
+/* A filter on a name that the world never had matches nothing, so a misspelt one would pass any
+ * `max`. It fails the result instead. */
+static status fail_unknown_names(database *db, int64_t world, const expectation *expected,
+                                 json_t *result, error *error) {
+    static const struct {
+        const char *key, *query, *noun;
+    } named[] = {
+        {"unit", "expect_actor", "actor"},
+        {"target", "expect_actor", "actor"},
+        {"session", "expect_session", "session"},
+    };
+    EACH (filter, expected->where)
+        for (size_t i = 0; i < COUNT_OF(named); i++) {
+            if (!text_equal(filter->key->text, named[i].key))
+                continue;
+            arena scratch = {0};
+            const char *given = text_of(&filter->value, &scratch);
+            int64_t known = 0;
+            status status = database_integer(
+                db, named[i].query, CELLS(int_cell(world), text_cell(given)), &known, error);
+            if (!status && !known) {
+                json_put(result, "passed", json_false());
+                json_put(result, "summary",
+                         json_sprintf("this world never had the %s \"%s\"", named[i].noun, given));
+            }
+            arena_free(&scratch);
+            TRY(status);
+        }
+    return STATUS_OK;
+}
+
 static json_t *describe(const expectation *expected, int64_t count) {
     bool few = count < expected->min, many = expected->has_max && count > expected->max;
     json_t *summary =
@@ -117,7 +148,10 @@ status expectations_check(database *db, int64_t world, const expectation_list *e
     for (uint32_t i = 0; !status && i < expectations->count; i++) {
         int64_t count;
         status = count_rows(db, world, &expectations->items[i], &count, error);
-        json_array_append_new(results, describe(&expectations->items[i], count));
+        json_t *result = describe(&expectations->items[i], count);
+        json_array_append_new(results, result);
+        if (!status && !count)
+            status = fail_unknown_names(db, world, &expectations->items[i], result, error);
     }
     return history_give(status, results, out);
 }

@@ -153,6 +153,19 @@ def test_expectations_decide_the_exit_status_and_the_junit(db, tmp_path):
     assert "PASS any" in muster("fork", "--db", db, "--world", 1, "--expect", lenient).stdout
 
 
+@pytest.mark.parametrize("key, noun", [("unit", "actor"), ("target", "actor"),
+                                       ("session", "session")])
+def test_a_misspelt_name_fails_an_expectation(db, tmp_path, key, noun):
+    minimal = fixture("minimal")
+    real = minimal["sessions"][0]["name"] if key == "session" else "knight"
+    path = save(tmp_path, "s.json", {**minimal, "expect": [
+        {"name": given, "count": "executions", "where": {key: given, "result": "failed"}, "max": 0}
+        for given in (real, "knigth")]})
+    right, wrong = muster_json("run", path, "--db", db, status=1)["expectations"]
+    assert (right["passed"], wrong["passed"]) == (True, False)
+    assert wrong["summary"] == f'this world never had the {noun} "knigth"'
+
+
 @pytest.mark.parametrize("fields, pointer, words", [
     ({"count": "finding", "max": 0}, "/expect/0/count", '"findings"'),
     ({"count": "findings", "max": 0, "where": {"kind": "idle"}}, "/expect/0/where/kind", "idle_"),
