@@ -18,7 +18,7 @@ static const shape count_shape = {SHAPE_NUMBER, .scale = 1, .min = 1, .max = WHO
          "slows the loop.")                                                                        \
     KIND("idle_unit", detect_idle_units, NAMES_UNIT, {SECONDS("seconds", 10)},                     \
          "Add a last batch that gives any unit something to do.")                                  \
-    KIND("ignored_target", detect_ignored_targets, NAMES_TARGET, {SECONDS("seconds", 60)},         \
+    KIND("ignored_target", detect_ignored_targets, NAMES_TARGET, {SECONDS("seconds", 120)},        \
          "If it matters, raise its score, or lower the capacity of the targets that win.")         \
     KIND("crowding", detect_crowding, NAMES_TARGET, {COUNT("units", 5), SECONDS("seconds", 5)},    \
          "Lower the target's capacity, or use the spread allocator.")                              \

@@ -12,7 +12,7 @@ RAISED = {
     "flip_flop": ("alpha", "ada", "orc", None, 40, 5, 200),
     "restart_loop": ("alpha", "ada", "sniper", "no_path", 240, 0, 5976),
     "idle_unit": ("alpha", "cy", None, "unit_filtered", 1, 0, 200),
-    "ignored_target": ("alpha", None, "shaman", None, 1, 0, 700),
+    "ignored_target": ("alpha", None, "shaman", None, 1, 0, 1300),
     "crowding": ("alpha", None, "orc", None, 1, 0, 150),
     "capacity_starved": ("alpha", "medic", "ada", "other_sessions", 1, 0, 300),
     "stuck_command": (None, "ada", "door", None, 1, 10, 400),
@@ -27,7 +27,7 @@ RAISED = {
 EDGES = {
     "flip_flop.switches": (40, 41), "flip_flop.seconds": (0.5, 0.4),
     "restart_loop.starts": (240, 241), "restart_loop.seconds": (0.4, 0.3),
-    "idle_unit.seconds": (20, 20.1), "ignored_target.seconds": (70, 70.1),
+    "idle_unit.seconds": (20, 20.1), "ignored_target.seconds": (130, 130.1),
     "crowding.units": (5, 6), "crowding.seconds": (15, 15.1),
     "capacity_starved.seconds": (30, 30.1), "stuck_command.seconds": (39, 39.1),
     "repeated_rejection.rejections": (10, 11), "repeated_rejection.seconds": (1, 0.9),
