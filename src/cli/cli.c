@@ -32,9 +32,8 @@ void cli_print_line(const char *format, ...) {
     char line[4096];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
+    log_format(line, sizeof line, format, arguments);
     va_end(arguments);
-    log_make_printable(line);
     puts(line);
 }
 

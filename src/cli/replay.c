@@ -12,9 +12,8 @@ __attribute__((format(printf, 2, 3))) static void put_line(buffer *out, const ch
     char line[4096];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
+    log_format(line, sizeof line, format, arguments);
     va_end(arguments);
-    log_make_printable(line);
     put_raw(out, line, strlen(line));
     array_push(*out, '\n');
 }

@@ -12,12 +12,16 @@ void log_make_printable(char *text) {
     }
 }
 
+void log_format(char *line, size_t size, const char *format, va_list arguments) {
+    vsnprintf(line, size, format, arguments);
+    log_make_printable(line);
+}
+
 void log_line(const char *format, ...) {
     char line[2048];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
+    log_format(line, sizeof line, format, arguments);
     va_end(arguments);
-    log_make_printable(line);
     fprintf(stderr, "muster: %s\n", line);
 }
