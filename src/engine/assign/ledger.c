@@ -13,7 +13,7 @@ uint64_t bucket_hash(const bucket_key *key) {
     if (key->kind == BUCKET_ACTOR)
         return hash_add(key->actor->hash, name_hash(key->team));
     return hash_add(hash_add((uint32_t)key->cell.x, (uint64_t)key->cell.y << 32),
-                    (uint32_t)key->cell.z);
+                    (uint32_t)key->cell.z + name_hash(key->actor));
 }
 
 bucket *ledger_find(const ledger *ledger, const bucket_key *key) {

@@ -4,6 +4,7 @@
 
 #include "engine/assign/assignment.h"
 #include "engine/command/execution.h"
+#include "engine/tactics/agent.h"
 #include "engine/world/actor_spec.h"
 #include "engine/world/team.h"
 
@@ -12,7 +13,8 @@ typedef enum {
     CHANGED_ATTRIBUTES = 2,
     CHANGED_PROFILE = 4, /* team, possession, tags, squad, role, authority, desired location */
     CHANGED_ORDERS = 8,  /* current command, queue, last result, assignment */
-    CHANGED_ALL = 15,
+    CHANGED_AGENT = 16, /* claim, use of a smart object */
+ CHANGED_ALL = 31,
 } actor_change;
 
 /* The game's own judgement of a unit and one target (`set_pairs`). */
@@ -47,6 +49,7 @@ struct muster_actor {
     last_result last;
     assignment assignment;
     ARRAY(cooldown) cooldowns;
+    agent agent;
 };
 
 /* Fills in what a spec's archetype supplies. False if that isn't defined. */

@@ -9,9 +9,15 @@
 #define REQUEST                                                                                    \
     {"command", &name_shape, offsetof(event, request.command), .help = "The command."},            \
     {"variant", &whole_shape, offsetof(event, request.variant), .help = "Its variant."},           \
-    {"target", &name_shape, offsetof(event, request.target), .help = "Its target."},               \
+    TARGET("Its target."), LOCATION("Its location.")
+#define TARGET(its_help) {"target", &name_shape, offsetof(event, request.target), .help = (its_help)}
+#define LOCATION(its_help)                                                                         \
     {"location", &point_shape, offsetof(event, request.location),                                  \
-     offsetof(event, request.has_location) + 1, .help = "Its location."}
+     offsetof(event, request.has_location) + 1, .help = (its_help)}
+#define CLAIM {FIELD(event, claim, whole_shape), .help = "The claim's id."}
+#define SQUAD {FIELD(event, squad, name_shape), .help = "The squad."}
+#define CONFIDENCE {NOTED_FIELD(event, confidence, score_shape), .help = "The unit's, from 0 to 1."}
+#define RANK {NOTED_FIELD(event, rank, score_shape), .help = "Its rank for a token."}
 #define EVENT(type, its_help, ...)                                                                 \
     &(const shape){OBJECT(type, event, ((const field[]){__VA_ARGS__, {0}})), .help = (its_help)}
 
@@ -47,6 +53,32 @@ const shape *const event_shapes[EVENT_TYPES + 1] = {
         {FIELD(event, state, name_shape), .help = "The state that it entered."},
         {FIELD(event, previous, name_shape), .help = "The one that it left."},
         {NOTED_FIELD(event, transition, whole_shape), .help = "Its place in that one."}, REASON),
+    [EVENT_LEVEL_CHANGED] = EVENT("level_changed", "Sectors were baked or posted.",
+        {FIELD(event, sectors, whole_shape), .help = "How many."}),
+    [EVENT_CLAIM_STARTED] = EVENT("claim_started", "A unit claimed a cover point or a slot.",
+        UNIT, CLAIM, LOCATION("Where that is."), SPOT_FIELDS(event)),
+    [EVENT_CLAIM_ENDED] = EVENT("claim_ended", "A claim ended.", UNIT, CLAIM, REASON),
+    [EVENT_USE_STARTED] = EVENT("use_started", "A unit began to use a smart object.",
+        UNIT, SPOT_FIELDS(event),
+        {FIELD(event, handled, flag_shape), .help = "It waits for the game's `finish_use`."}),
+    [EVENT_USE_ENDED] = EVENT("use_ended", "A use ended, or failed to begin.",
+        UNIT, SPOT_FIELDS(event),
+        {FIELD(event, result, name_shape), .help = "`done` or `failed`."}, REASON),
+    [EVENT_TARGET_SHARED] = EVENT("target_shared", "A squad began to share another target.",
+        SQUAD, UNIT, TARGET("The hostile that the unit told its squad of."), CONFIDENCE),
+    [EVENT_TOKEN_GRANTED] = EVENT("token_granted", "A member was given an attack token.",
+        SQUAD, UNIT, CONFIDENCE, RANK),
+    [EVENT_TOKEN_LOST] = EVENT("token_lost",
+        "A member lost its attack token: `unconfident`, `outranked`, `over_limit`, `died`, "
+        "`despawned` or `left_squad`.",
+        SQUAD, UNIT, REASON, CONFIDENCE, RANK),
+    [EVENT_INTENT_CHANGED] = EVENT("intent_changed", "A squad changed its intent.",
+        SQUAD, {FIELD(event, intent, name_shape), .help = "Its intent now."},
+        {FIELD(event, previous, name_shape), .help = "The one before."},
+        TARGET("The hostile that it is most confident of."), LOCATION("Where it wants to be.")),
+    [EVENT_BOUND_STARTED] = EVENT("bound_started", "It is a unit's turn to advance.",
+        SQUAD, UNIT, LOCATION("Where its half is to go.")),
+    [EVENT_RECRUITED] = EVENT("recruited", "A squad took in an actor.", SQUAD, UNIT),
 };
 // clang-format on
 

@@ -5,6 +5,7 @@
 #include "engine/assign/evaluation.h"
 #include "engine/assign/session.h"
 #include "engine/command/execution.h"
+#include "engine/tactics/tactics.h"
 #include "engine/world/event.h"
 #include "engine/world/op.h"
 
@@ -77,6 +78,7 @@ struct tick_facts {
     ARRAY(setup_fact) setups;
     ARRAY(evaluation) evaluations;
     ARRAY(actor *) changed; /* in the order that they first changed, despawned ones included */
+    tactics_facts tactics;
 };
 
 /* The fact that each gave as it started. */

@@ -36,6 +36,7 @@ struct muster_world {
     definition *capacity, *relations, *team_policy;
     LIST(director) directors;    /* as the scenario's */
     ARRAY(const name *) signals; /* that directors have yet to see */
+    tactics tactics;
 
     /* Derived from the state. */
     ARRAY(actor *) bearers; /* by the number of an id */

@@ -1,0 +1,67 @@
+/* Smart objects: places to stand and do something, such as a turret. */
+#pragma once
+
+#include "engine/tactics/agent.h"
+#include "engine/world/actor_spec.h"
+#include "engine/world/definition.h"
+#include "engine/world/world.h"
+
+typedef struct {
+    point position, facing; /* in the object's own frame, whose X is its facing */
+} slot_spec;
+
+typedef struct {
+    const name *id, *type;
+    point position, facing;
+    LIST(slot_spec) slots;
+    int64_t use_range, use_duration;
+    attribute_list user_entries;
+    bool handled;
+    presence has_use_range;
+} smart_object_spec;
+
+extern const field smart_object_fields[];
+extern const shape smart_object_shape;
+
+/* A slot, in the world's frame. */
+typedef struct {
+    point position;
+    heading facing;
+} slot;
+
+typedef struct {
+    int64_t number;     /* from 1 across the world */
+    int64_t added_tick;
+    definition *definition;
+    const smart_object_spec *spec; /* within the definition */
+    int64_t use_range;             /* with its default filled in */
+    LIST(slot) slots;              /* at least one */
+} smart_object;
+
+enum {
+    SMART_OBJECTS_MAX = 10000
+};
+
+/* NULL if there is none of that id. It is valid until one is added or removed. */
+const smart_object *smart_object_find(const world *world, const name *id);
+/* Adds one last. Its id must be free. */
+void smart_object_enter(world *world, const smart_object_spec *spec, int64_t number, int64_t tick);
+void smart_objects_free(world *world);
+
+/* How a slot is picked. */
+typedef struct {
+    const name *unit; /* only for the op */
+    const name *type;
+    int64_t radius;
+    presence has_radius;
+} slot_pick;
+
+/* Claims the nearest free slot of a type. Gives the reason that it can't, or NULL. */
+const char *smart_object_pick(world *world, actor *unit, const slot_pick *pick, asker origin);
+
+/* Begins to use the slot that the unit has claimed. If it can't, the use has failed. */
+void use_start(world *world, actor *unit);
+/* Ends a use that has run its time, or whose user has left. */
+void use_advance(world *world, actor *unit);
+/* Ends a use, if the unit is in one: as failed for that reason, or with NULL as done. */
+void use_end(world *world, actor *unit, const name *failure);
