@@ -150,7 +150,34 @@ SELECT e.world_id, e.tick, e.seq, e.type, s.id AS session_id, s.name AS session,
        e.command, e.variant, e.target,
        iif(e.x IS NULL, NULL, json_array(e.x / 1e3, e.y / 1e3, e.z / 1e3)) AS location,
        e.execution, e.assignment, e.batch, e.result, e.reason, e.waiting, e.team, e.name, e.text,
-       e.state, e.previous, e.transition
+       e.state, e.previous, e.transition, e.claim, e.cover, e.generation, e.object, e.slot,
+       e.handled, e.squad, e.intent, e.confidence / 1e4 AS confidence, e.rank / 1e4 AS rank,
+       e.sectors
 FROM event_rows e
 JOIN world_rows w ON w.id = e.world_id
 LEFT JOIN session_rows s ON s.world_id = e.world_id AND s.seq = e.session;
+
+CREATE VIEW claims AS
+SELECT c.seq AS id, c.world_id, c.unit, iif(c.object IS NULL, 'cover', 'slot') AS kind,
+       c.cover, c.generation, c.object, c.slot,
+       json_array(c.x / 1e3, c.y / 1e3, c.z / 1e3) AS location, c.origin,
+       s.id AS session_id, s.name AS session, c.run, c.tick AS start_tick, c.end_tick, c.end_reason
+FROM claim_rows c
+JOIN world_rows w ON w.id = c.world_id
+LEFT JOIN session_rows s ON s.world_id = c.world_id AND s.seq = c.session;
+
+CREATE VIEW query_runs AS
+SELECT r.seq AS id, r.world_id, r.tick, r.origin, r.asked_by, r.query, r.unit,
+       s.id AS session_id, s.name AS session, r.execution,
+       iif(r.unit_x IS NULL, NULL, json_array(r.unit_x / 1e3, r.unit_y / 1e3, r.unit_z / 1e3))
+           AS position,
+       r.threat,
+       iif(r.threat_x IS NULL, NULL,
+           json_array(r.threat_x / 1e3, r.threat_y / 1e3, r.threat_z / 1e3)) AS threat_position,
+       r.generator, r.result, r.generated, r.candidates, r.passed,
+       r.results AS result_count, r.target,
+       iif(r.x IS NULL, NULL, json_array(r.x / 1e3, r.y / 1e3, r.z / 1e3)) AS location,
+       r.score / 1e4 AS score
+FROM run_rows r
+JOIN world_rows w ON w.id = r.world_id
+LEFT JOIN session_rows s ON s.world_id = r.world_id AND s.seq = r.session;

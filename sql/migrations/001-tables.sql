@@ -119,6 +119,17 @@ CREATE INDEX assignment_rows_by_unit ON assignment_rows (world_id, unit, tick, s
 CREATE INDEX assignment_rows_by_session ON assignment_rows (world_id, session, tick, seq);
 CREATE INDEX assignment_rows_open ON assignment_rows (world_id, session) WHERE end_tick IS NULL;
 
+-- A spot is a cover point's index and generation, or a smart object's id and a slot.
+CREATE TABLE claim_rows (
+    world_id INTEGER, tick INTEGER, seq INTEGER,
+    session INTEGER, unit TEXT NOT NULL,
+    cover INTEGER, generation INTEGER, object TEXT, slot INTEGER,
+    x INTEGER NOT NULL, y INTEGER NOT NULL, z INTEGER NOT NULL, origin TEXT NOT NULL, run INTEGER,
+    end_tick INTEGER, end_reason TEXT,
+    PRIMARY KEY (world_id, tick, seq)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX claim_rows_by_unit ON claim_rows (world_id, unit, tick, seq);
+
 -- Things that happen on one tick. `seq` is their order within it.
 
 CREATE TABLE setup_rows (
@@ -127,6 +138,45 @@ CREATE TABLE setup_rows (
     PRIMARY KEY (world_id, tick, seq)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX setup_rows_by_session ON setup_rows (world_id, session, tick, seq);
+
+-- A sector or a group of cover points, which stands until the next row of its number.
+
+CREATE TABLE sector_rows (
+    world_id INTEGER NOT NULL, tick INTEGER NOT NULL, seq INTEGER NOT NULL,
+    number INTEGER NOT NULL, codec TEXT NOT NULL, data BLOB NOT NULL,
+    UNIQUE (world_id, tick, seq)
+) STRICT;
+CREATE INDEX sector_rows_by_number ON sector_rows (world_id, number, tick);
+
+CREATE TABLE cover_rows (
+    world_id INTEGER NOT NULL, tick INTEGER NOT NULL, seq INTEGER NOT NULL,
+    number INTEGER NOT NULL, codec TEXT NOT NULL, data BLOB NOT NULL,
+    UNIQUE (world_id, tick, seq)
+) STRICT;
+CREATE INDEX cover_rows_by_number ON cover_rows (world_id, number, tick);
+
+-- `seq` is the run's number.
+CREATE TABLE run_rows (
+    world_id INTEGER, tick INTEGER, seq INTEGER,
+    origin TEXT NOT NULL, query TEXT, unit TEXT, asked_by TEXT, session INTEGER, execution INTEGER,
+    unit_x INTEGER, unit_y INTEGER, unit_z INTEGER,
+    threat TEXT, threat_x INTEGER, threat_y INTEGER, threat_z INTEGER,
+    generator TEXT, result TEXT NOT NULL,
+    generated INTEGER NOT NULL, candidates INTEGER NOT NULL, passed INTEGER NOT NULL,
+    results INTEGER NOT NULL,
+    target TEXT, x INTEGER, y INTEGER, z INTEGER, score INTEGER,    -- of the best result
+    detail_age INTEGER NOT NULL, detail INTEGER NOT NULL,           -- its key in run_detail_rows
+    PRIMARY KEY (world_id, tick, seq)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX run_rows_by_number ON run_rows (world_id, seq);
+CREATE INDEX run_rows_by_unit ON run_rows (world_id, unit, tick, seq);
+
+-- A run's tests and points, under the key of the first run since the last checkpoint that had them.
+CREATE TABLE run_detail_rows (
+    world_id INTEGER NOT NULL, tick INTEGER NOT NULL, seq INTEGER NOT NULL,
+    codec TEXT NOT NULL, data BLOB NOT NULL,
+    UNIQUE (world_id, tick, seq)
+) STRICT;
 
 CREATE TABLE evaluation_rows (
     world_id INTEGER, tick INTEGER, seq INTEGER,
@@ -164,6 +214,8 @@ CREATE TABLE event_rows (
     execution INTEGER, assignment INTEGER, batch TEXT, result TEXT, reason TEXT,
     waiting INTEGER, team TEXT, name TEXT, text TEXT,
     state TEXT, previous TEXT, transition INTEGER,
+    claim INTEGER, cover INTEGER, generation INTEGER, object TEXT, slot INTEGER, handled INTEGER,
+    squad TEXT, intent TEXT, confidence INTEGER, rank INTEGER, sectors INTEGER,
     PRIMARY KEY (world_id, tick, seq)
 ) STRICT, WITHOUT ROWID;
 
@@ -216,6 +268,36 @@ CREATE TABLE director_spans (
     PRIMARY KEY (world_id, tick, seq)
 ) STRICT, WITHOUT ROWID;
 
+CREATE TABLE obstacle_spans (
+    world_id INTEGER, tick INTEGER, seq INTEGER,
+    number INTEGER NOT NULL, id TEXT NOT NULL,
+    min_x INTEGER NOT NULL, min_y INTEGER NOT NULL, min_z INTEGER NOT NULL,
+    max_x INTEGER NOT NULL, max_y INTEGER NOT NULL, max_z INTEGER NOT NULL,
+    layer TEXT, walkable INTEGER NOT NULL, added_tick INTEGER NOT NULL,
+    until INTEGER,
+    PRIMARY KEY (world_id, tick, seq)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE object_spans (
+    world_id INTEGER, tick INTEGER, seq INTEGER,
+    number INTEGER NOT NULL, id TEXT NOT NULL, type TEXT,
+    x INTEGER NOT NULL, y INTEGER NOT NULL, z INTEGER NOT NULL,
+    use_range INTEGER NOT NULL, use_us INTEGER NOT NULL, handled INTEGER NOT NULL,
+    user_entries TEXT NOT NULL,                 -- JSON: [[attribute, value], ...]
+    slots TEXT NOT NULL,                        -- JSON: [[x, y, z, facing x, facing y], ...]
+    added_tick INTEGER NOT NULL,
+    until INTEGER,
+    PRIMARY KEY (world_id, tick, seq)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE squad_spans (
+    world_id INTEGER, tick INTEGER, seq INTEGER,
+    number INTEGER NOT NULL, name TEXT NOT NULL, intent TEXT NOT NULL, intent_tick INTEGER NOT NULL,
+    size INTEGER NOT NULL, peak INTEGER NOT NULL, target TEXT, x INTEGER, y INTEGER, z INTEGER,
+    until INTEGER,
+    PRIMARY KEY (world_id, tick, seq)
+) STRICT, WITHOUT ROWID;
+
 -- `actor` is an actor's number in spawn order, since an id may pass from one actor to another.
 
 CREATE TABLE actor_spans (
@@ -245,7 +327,27 @@ CREATE TABLE holding_spans (
     actor INTEGER NOT NULL, unit TEXT NOT NULL, session INTEGER NOT NULL,
     start_tick INTEGER NOT NULL, assignment INTEGER NOT NULL,
     target TEXT, team TEXT, cell_x INTEGER, cell_y INTEGER, cell_z INTEGER,
+    cover INTEGER, generation INTEGER, object TEXT, slot INTEGER,
     capacity INTEGER,                           -- -1 is unlimited; NULL with no bucket
+    until INTEGER,
+    PRIMARY KEY (world_id, tick, seq)
+) STRICT, WITHOUT ROWID;
+
+-- An actor's claim, by its key in claim_rows, and its present or last use of a smart object.
+CREATE TABLE agent_spans (
+    world_id INTEGER, tick INTEGER, seq INTEGER,
+    actor INTEGER NOT NULL, unit TEXT NOT NULL, claim_tick INTEGER, claim INTEGER,
+    use TEXT, object TEXT, slot INTEGER, reason TEXT, started_us INTEGER,
+    until INTEGER,
+    PRIMARY KEY (world_id, tick, seq)
+) STRICT, WITHOUT ROWID;
+
+-- `squad` is a number in squad_spans.
+CREATE TABLE member_spans (
+    world_id INTEGER, tick INTEGER, seq INTEGER,
+    squad INTEGER NOT NULL, actor INTEGER NOT NULL, unit TEXT NOT NULL,
+    token INTEGER NOT NULL, moving INTEGER NOT NULL,
+    target TEXT, confidence INTEGER NOT NULL, exposed INTEGER NOT NULL,
     until INTEGER,
     PRIMARY KEY (world_id, tick, seq)
 ) STRICT, WITHOUT ROWID;
@@ -263,6 +365,15 @@ INSERT INTO sqlite_stat1 VALUES
     ('assignment_rows', 'assignment_rows', '10000000 1000000 4 1'),
     ('assignment_rows', 'assignment_rows_by_unit', '10000000 1000000 1000 1 1'),
     ('assignment_rows', 'assignment_rows_by_session', '10000000 1000000 10000 2 1'),
+    ('claim_rows', 'claim_rows', '10000000 1000000 4 1'),
+    ('claim_rows', 'claim_rows_by_unit', '10000000 1000000 1000 1 1'),
+    ('run_rows', 'run_rows', '10000000 1000000 4 1'),
+    ('run_rows', 'run_rows_by_number', '10000000 1000000 1'),
+    ('run_rows', 'run_rows_by_unit', '10000000 1000000 1000 1 1'),
+    ('sector_rows', 'sqlite_autoindex_sector_rows_1', '100000 10000 4 1'),
+    ('sector_rows', 'sector_rows_by_number', '100000 10000 40 1'),
+    ('cover_rows', 'sqlite_autoindex_cover_rows_1', '100000 10000 4 1'),
+    ('cover_rows', 'cover_rows_by_number', '100000 10000 40 1'),
     ('setup_rows', 'setup_rows', '10000 1000 2 1'),
     ('setup_rows', 'setup_rows_by_session', '10000 1000 2 1 1'),
     ('evaluation_rows', 'evaluation_rows', '10000000 1000000 4 1'),

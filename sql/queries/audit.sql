@@ -42,7 +42,7 @@ WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2
 -- then, and later ones hadn't. ?3 is the last checkpoint before the tick before.
 -- name: why_holders
 SELECT DISTINCT h.unit, s.name AS session, s.id AS session_id, h.target, h.team,
-       h.cell_x, h.cell_y, h.cell_z
+       h.cell_x, h.cell_y, h.cell_z, h.cover, h.generation, h.object, h.slot
 FROM holding_spans h
 CROSS JOIN session_rows s ON s.world_id = ?1 AND s.seq = h.session
 CROSS JOIN assignment_rows a ON a.world_id = ?1 AND a.tick = h.start_tick AND a.seq = h.assignment
@@ -67,6 +67,14 @@ SELECT ?1, tick, seq, name, context, controller, squad, iif(end_tick < ?3, end_t
 FROM session_rows WHERE world_id = ?2 AND tick < ?3 ORDER BY tick, seq;
 INSERT INTO setup_rows SELECT ?1, tick, seq, session, codec, setup FROM setup_rows
 WHERE world_id = ?2 AND tick < ?3;
+INSERT INTO sector_rows SELECT ?1, tick, seq, number, codec, data FROM sector_rows s
+WHERE world_id = ?2 AND tick < ?3 AND NOT EXISTS (
+    SELECT 1 FROM sector_rows
+    WHERE world_id = ?2 AND number = s.number AND tick > s.tick AND tick < ?3);
+INSERT INTO cover_rows SELECT ?1, tick, seq, number, codec, data FROM cover_rows s
+WHERE world_id = ?2 AND tick < ?3 AND NOT EXISTS (
+    SELECT 1 FROM cover_rows
+    WHERE world_id = ?2 AND number = s.number AND tick > s.tick AND tick < ?3);
 
 -- name: end_fork
 UPDATE world_rows SET forking = 0 WHERE id = ?;
@@ -84,6 +92,12 @@ INSERT INTO assignment_rows
 SELECT ?1, tick, seq, session, batch, unit, command, variant, target, x, y, z, execution, score,
        NULL, NULL
 FROM assignment_rows WHERE world_id = ?2 AND tick = ?3 AND seq = ?4;
+
+-- name: fork_claim
+INSERT INTO claim_rows
+SELECT ?1, tick, seq, session, unit, cover, generation, object, slot, x, y, z, origin, run,
+       NULL, NULL
+FROM claim_rows WHERE world_id = ?2 AND tick = ?3 AND seq = ?4;
 
 -- name: fork_request
 SELECT command, variant, target, x, y, z FROM execution_rows

@@ -48,6 +48,22 @@ WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND NOT EXISTS (
     SELECT 1 FROM setup_rows
     WHERE world_id = ?1 AND session = s.session AND tick > s.tick AND tick <= ?3);
 
+-- name: clip_lasting_claims
+SELECT * FROM claim_rows
+WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND ifnull(end_tick, ?4) >= ?4;
+
+-- name: clip_lasting_sectors
+SELECT * FROM sector_rows s
+WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND NOT EXISTS (
+    SELECT 1 FROM sector_rows
+    WHERE world_id = ?1 AND number = s.number AND tick > s.tick AND tick <= ?3);
+
+-- name: clip_lasting_cover
+SELECT * FROM cover_rows s
+WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND NOT EXISTS (
+    SELECT 1 FROM cover_rows
+    WHERE world_id = ?1 AND number = s.number AND tick > s.tick AND tick <= ?3);
+
 -- name: clip_prior_evaluations
 SELECT s.world_id, s.seq, ifnull(e.deferred, p.deferred), iif(e.tick IS NULL, p.context, e.context),
        ifnull(e.replan_count, p.replan_count)
@@ -159,6 +175,8 @@ WITH lists (name, list, nested) AS (
     UNION ALL SELECT 'a batch''s claimed units', claimed, 0 FROM batch_spans
     UNION ALL SELECT 'a batch''s filters', filters, 1 FROM batch_spans
     UNION ALL SELECT 'an actor''s tags', tags, 0 FROM actor_spans
+    UNION ALL SELECT 'a smart object''s slots', slots, 1 FROM object_spans
+    UNION ALL SELECT 'a smart object''s user entries', user_entries, 1 FROM object_spans
     UNION ALL SELECT 'a unit''s queued commands', queue, 1 FROM order_spans WHERE queue IS NOT NULL
     UNION ALL SELECT 'a request''s skipped items', skipped, 0 FROM request_rows
     WHERE skipped IS NOT NULL)
@@ -170,3 +188,11 @@ WHERE iif(json_valid(list), json_type(list) <> 'array'
 SELECT 'a pool''s members are malformed'
 FROM pool_spans p, json_each(p.members) r, json_each(r.value, '$[3]') m
 WHERE m.type NOT IN ('text', 'array');
+
+-- name: find_run_faults
+SELECT 'a query run''s points are missing' FROM run_rows r
+WHERE detail_age < 0 OR NOT EXISTS (
+    SELECT 1 FROM run_detail_rows
+    WHERE world_id = r.world_id AND tick = r.tick - r.detail_age AND seq = r.detail
+        AND tick > (SELECT ifnull(max(tick), -1) FROM checkpoint_blobs
+                    WHERE world_id = r.world_id AND tick < r.tick));

@@ -52,7 +52,8 @@ WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick,
 
 -- name: put_event_rows
 REPLACE INTO event_rows
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,
+        ?, ?, ?, ?);
 
 -- name: get_event_rows
 SELECT * FROM event_rows
@@ -94,7 +95,7 @@ SELECT * FROM order_spans
 WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
 
 -- name: put_holding_spans
-REPLACE INTO holding_spans VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+REPLACE INTO holding_spans VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
 
 -- name: get_holding_spans
 SELECT * FROM holding_spans
@@ -105,4 +106,75 @@ REPLACE INTO director_spans VALUES (?, ?, ?, ?, ?, ?, ?, ?);
 
 -- name: get_director_spans
 SELECT * FROM director_spans
+WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
+
+-- name: put_claim_rows
+REPLACE INTO claim_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: get_claim_rows
+SELECT * FROM claim_rows
+WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
+
+-- name: put_run_rows
+REPLACE INTO run_rows
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: get_run_rows
+SELECT * FROM run_rows
+WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
+
+-- name: put_run_detail_rows
+REPLACE INTO run_detail_rows VALUES (?, ?, ?, ?, ?);
+
+-- name: get_run_detail_rows
+SELECT * FROM run_detail_rows
+WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
+
+-- name: put_sector_rows
+REPLACE INTO sector_rows VALUES (?, ?, ?, ?, ?, ?);
+
+-- name: get_sector_rows
+SELECT * FROM sector_rows
+WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
+
+-- name: put_cover_rows
+REPLACE INTO cover_rows VALUES (?, ?, ?, ?, ?, ?);
+
+-- name: get_cover_rows
+SELECT * FROM cover_rows
+WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
+
+-- name: put_obstacle_spans
+REPLACE INTO obstacle_spans VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: get_obstacle_spans
+SELECT * FROM obstacle_spans
+WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
+
+-- name: put_object_spans
+REPLACE INTO object_spans VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: get_object_spans
+SELECT * FROM object_spans
+WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
+
+-- name: put_squad_spans
+REPLACE INTO squad_spans VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: get_squad_spans
+SELECT * FROM squad_spans
+WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
+
+-- name: put_member_spans
+REPLACE INTO member_spans VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: get_member_spans
+SELECT * FROM member_spans
+WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
+
+-- name: put_agent_spans
+REPLACE INTO agent_spans VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: get_agent_spans
+SELECT * FROM agent_spans
 WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;

@@ -88,6 +88,33 @@ WHERE world_id = ?1 AND tick <= ?2 AND ifnull(end_tick, ?2) - tick >= ?4
   AND ifnull(end_tick, ?5) >= ?5
 ORDER BY tick, seq;
 
+-- ?4 is the fewest ticks that could be long enough. A slot comes with its object's use range.
+-- name: finding_long_claims
+SELECT session, unit, tick, end_tick, object, x, y, z, iif(object IS NULL, 0, (
+    SELECT use_range FROM object_spans o
+    WHERE o.world_id = ?1 AND o.id = c.object AND o.tick <= max(c.tick, ?5)
+        AND ifnull(o.until, 1 << 62) > max(c.tick, ?5)
+    ORDER BY o.tick DESC LIMIT 1))
+FROM claim_rows c
+WHERE world_id = ?1 AND tick <= ?2 AND ifnull(end_tick, ?2) - tick >= ?4
+  AND (?3 IS NULL OR unit = ?3) AND ifnull(end_tick, ?5) >= ?5
+ORDER BY tick, seq;
+
+-- name: finding_ended_claims
+SELECT session, unit, tick, end_tick, end_reason = 'lapsed' FROM claim_rows
+WHERE world_id = ?1 AND tick <= ?2 AND (?3 IS NULL OR unit = ?3) AND end_tick BETWEEN ?5 AND ?2
+ORDER BY tick, seq;
+
+-- When a unit held a slot whose use, under that claim, was done.
+-- name: finding_used_slots
+SELECT c.session, a.unit, a.tick, a.until, a.object, a.claim, a.started_us FROM agent_spans a
+CROSS JOIN claim_rows c ON c.world_id = ?1 AND c.tick = a.claim_tick AND c.seq = a.claim
+LEFT JOIN tick_rows t ON t.world_id = ?1 AND t.tick = c.tick
+WHERE a.world_id = ?1 AND a.tick <= ?2 AND (?3 IS NULL OR a.unit = ?3)
+  AND ifnull(a.until, 1 << 62) > ?5 AND a.use = 'done' AND a.object = c.object AND a.slot = c.slot
+  AND a.started_us >= ifnull(t.time_us, 0)
+ORDER BY a.tick, a.seq;
+
 -- When each actor was alive (0), and when it ran a command (1).
 -- name: finding_unit_work
 SELECT tick, until, unit, 0 FROM actor_spans

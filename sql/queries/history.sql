@@ -104,12 +104,87 @@ ORDER BY h.assignment;
 
 -- name: state_reservations
 SELECT target, team, iif(cell_x IS NULL, NULL, json_array(cell_x, cell_y, cell_z)) AS cell,
+       cover, generation, object, slot,
        iif(capacity < 0, 'unlimited', capacity) AS "limit", json_group_array(unit) AS units
 FROM (SELECT * FROM holding_spans
       WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2
           AND capacity IS NOT NULL
       ORDER BY assignment)
-GROUP BY target, team, cell_x, cell_y, cell_z ORDER BY min(assignment);
+GROUP BY target, team, cell_x, cell_y, cell_z, cover, generation, object, slot
+ORDER BY min(assignment);
+
+-- name: state_claims
+SELECT c.id, c.world_id, c.unit, c.kind, c.cover, c.generation, c.object, c.slot, c.location,
+       c.origin, c.session_id, c.session, c.run, c.start_tick, NULL AS end_tick, NULL AS end_reason
+FROM agent_spans a
+CROSS JOIN claims c ON c.world_id = ?1 AND c.start_tick = a.claim_tick AND c.id = a.claim
+WHERE a.world_id = ?1 AND a.tick > ?3 AND a.tick <= ?2 AND ifnull(a.until, 1 << 62) > ?2
+ORDER BY a.claim;
+
+-- name: state_uses
+SELECT unit, use AS status, object, slot, reason, started_us / 1e6 AS start_time FROM agent_spans
+WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2 AND use IS NOT NULL;
+
+-- name: state_objects
+SELECT id, type, json_array(x / 1e3, y / 1e3, z / 1e3) AS position, use_range / 1e3 AS use_range,
+       use_us / 1e6 AS use_duration, handled,
+       (SELECT json_group_object(ifnull(value ->> 0, ''), (value ->> 1) / 1e4)
+        FROM json_each(user_entries)) AS user_entries,
+       (SELECT json_group_array(json_object(
+           'slot', key,
+           'location', json_array((value ->> 0) / 1e3, (value ->> 1) / 1e3, (value ->> 2) / 1e3),
+           'facing', json_array((value ->> 3) / 1e4, (value ->> 4) / 1e4, 0), 'holder', NULL))
+        FROM json_each(slots)) AS slots,
+       added_tick
+FROM object_spans
+WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2 ORDER BY number;
+
+-- name: state_obstacles
+SELECT id, json_array(min_x / 1e3, min_y / 1e3, min_z / 1e3) AS min,
+       json_array(max_x / 1e3, max_y / 1e3, max_z / 1e3) AS max, layer, walkable, added_tick
+FROM obstacle_spans
+WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2 ORDER BY number;
+
+-- name: state_squads
+SELECT number, name, intent, intent_tick, size, peak, target,
+       iif(x IS NULL, NULL, json_array(x / 1e3, y / 1e3, z / 1e3)) AS location
+FROM squad_spans
+WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2 ORDER BY number;
+
+-- name: state_members
+SELECT squad, unit, token, moving, target, confidence / 1e4 AS confidence, exposed
+FROM member_spans
+WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2
+ORDER BY squad, actor;
+
+-- Of the sectors, or the groups of cover, that stood on tick ?2: the next after number ?3.
+
+-- name: state_next_sector
+SELECT number, codec, data FROM sector_rows
+WHERE world_id = ?1 AND tick <= ?2 AND number = (
+    SELECT number FROM sector_rows WHERE world_id = ?1 AND number > ?3 AND +tick <= ?2
+    ORDER BY number LIMIT 1)
+ORDER BY tick DESC LIMIT 1;
+
+-- name: state_next_cover
+SELECT number, codec, data FROM cover_rows
+WHERE world_id = ?1 AND tick <= ?2 AND number = (
+    SELECT number FROM cover_rows WHERE world_id = ?1 AND number > ?3 AND +tick <= ?2
+    ORDER BY number LIMIT 1)
+ORDER BY tick DESC LIMIT 1;
+
+-- One query run: ?1 is the world, and ?2 its number.
+
+-- name: run_row
+SELECT * FROM query_runs WHERE world_id = ?1 AND id = ?2;
+
+-- name: run_detail
+SELECT d.codec, d.data FROM run_rows r
+JOIN run_detail_rows d ON d.world_id = ?1 AND d.tick = r.tick - r.detail_age AND d.seq = r.detail
+WHERE r.world_id = ?1 AND r.seq = ?2;
+
+-- name: run_first_kept
+SELECT min(seq) FROM run_rows WHERE world_id = ?1;
 
 -- The virtual tables. Their columns are in the order of candidate_column and position_column.
 

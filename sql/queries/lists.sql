@@ -124,6 +124,45 @@ WHERE world_id = :world
 ORDER BY 1, 2; -- :ascending
 ORDER BY 1 DESC, 2 DESC; -- :descending
 
+-- name: list_claims
+SELECT start_tick, id, 0, * FROM claims
+WHERE world_id = :world
+  AND (start_tick, id) BETWEEN (:low_tick, :low_seq) AND (:high_tick, :high_seq)
+  AND ifnull(end_tick, 1 << 62) >= :from
+  AND id = :id
+  AND unit = :unit
+  AND kind = :kind
+  AND cover = :cover
+  AND generation = :generation
+  AND object = :object
+  AND slot = :slot
+  AND origin = :origin
+  AND session_id = :session_id
+  AND session = :session
+  AND run = :run
+  AND end_reason = :end_reason
+ORDER BY 1, 2; -- :ascending
+ORDER BY 1 DESC, 2 DESC; -- :descending
+
+-- name: list_query_runs
+SELECT tick, id, 0, * FROM query_runs
+WHERE world_id = :world
+  AND (tick, id) BETWEEN (:low_tick, :low_seq) AND (:high_tick, :high_seq)
+  AND id = :id
+  AND origin = :origin
+  AND asked_by = :asked_by
+  AND query = :query
+  AND unit = :unit
+  AND session_id = :session_id
+  AND session = :session
+  AND execution = :execution
+  AND threat = :threat
+  AND generator = :generator
+  AND result = :result
+  AND target = :target
+ORDER BY 1, 2; -- :ascending
+ORDER BY 1 DESC, 2 DESC; -- :descending
+
 -- name: list_events
 SELECT tick, seq, 0, * FROM events
 WHERE world_id = :world
@@ -143,6 +182,10 @@ WHERE world_id = :world
   AND team = :team
   AND name = :name
   AND state = :state
+  AND squad = :squad
+  AND claim = :claim
+  AND object = :object
+  AND intent = :intent
 ORDER BY 1, 2; -- :ascending
 ORDER BY 1 DESC, 2 DESC; -- :descending
 

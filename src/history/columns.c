@@ -2,10 +2,29 @@
 
 #include <stdio.h>
 
-static const char *const json_columns[] = {
-    "location", "desired_location", "labels", "plugins", "tags", "dropped", "claimed",
-    "skipped",  "current",          "queue",  "last",    "cell", "units",   NULL};
-static const char *const flag_columns[] = {"pinned", "running", "commandable", "authority", NULL};
+static const char *const json_columns[] = {"location",
+                                           "desired_location",
+                                           "labels",
+                                           "plugins",
+                                           "tags",
+                                           "dropped",
+                                           "claimed",
+                                           "skipped",
+                                           "current",
+                                           "queue",
+                                           "last",
+                                           "cell",
+                                           "units",
+                                           "position",
+                                           "threat_position",
+                                           "min",
+                                           "max",
+                                           "slots",
+                                           "user_entries",
+                                           NULL};
+static const char *const flag_columns[] = {"pinned",  "running",  "commandable", "authority",
+                                           "handled", "walkable", "token",       "moving",
+                                           "exposed", NULL};
 
 static bool listed(const char *const *columns, const char *column) {
     while (*columns && strcmp(*columns, column) != 0)

@@ -6,6 +6,7 @@ static const shape count_shape = {SHAPE_NUMBER, .scale = 1, .min = 1, .max = WHO
 // clang-format off
 #define COUNT(name, fallback) {(name), &count_shape, (fallback)}
 #define SECONDS(name, fallback) {(name), &time_shape, (int64_t)(fallback) * TIME_SCALE}
+#define METRES(name, fallback) {(name), &length_shape, (int64_t)(fallback) * LENGTH_SCALE}
 
 /* In the order of finding_id. */
 #define KINDS(KIND)                                                                                \
@@ -31,7 +32,9 @@ static const shape count_shape = {SHAPE_NUMBER, .scale = 1, .min = 1, .max = WHO
          "Fix what the reason names, or have the sender act on the result and stop asking.")       \
     KIND("manual_overridden", detect_overrides, NAMES_BOTH, {COUNT("orders", 1)},                  \
          "Add a not_manual unit filter to each batch that takes this unit.")                       \
-    KIND("held_claim", NULL, NAMES_BOTH, {{0}}, NULL)                                              \
+    KIND("held_claim", detect_held_claims, NAMES_UNIT,                                             \
+         {SECONDS("seconds", 30), METRES("metres", 3), COUNT("lapses", 3)},                        \
+         "Have the holder go to what it claims, or release the claim.")                            \
     KIND("deferred_streak", detect_deferrals, NAMES_NO_ACTOR, {SECONDS("seconds", 5)},             \
          "Send end_world_update after every begin_world_update, on failure paths too.")            \
     KIND("empty_source", detect_empty_sources, NAMES_NO_ACTOR, {SECONDS("seconds", 30)},           \

@@ -101,7 +101,7 @@ static status rank_groups(const finding_search *search, arena *home, finding_row
 
 static status detect(finding_search *search, error *error) {
     for (finding_id kind = 0; kind < FINDING_KINDS; kind++)
-        if (finding_kinds[kind].detect && finding_wanted(search, kind))
+        if (finding_wanted(search, kind))
             TRY(finding_kinds[kind].detect(search, error));
     return STATUS_OK;
 }

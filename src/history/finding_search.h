@@ -143,6 +143,7 @@ status detect_starved_units(finding_search *search, error *error);
 status detect_ignored_targets(finding_search *search, error *error);
 status detect_crowding(finding_search *search, error *error);
 status detect_stuck_commands(finding_search *search, error *error);
+status detect_held_claims(finding_search *search, error *error);
 status detect_deferrals(finding_search *search, error *error);
 status detect_failed_sessions(finding_search *search, error *error);
 status detect_empty_sources(finding_search *search, error *error);

@@ -20,7 +20,12 @@ status history_reply(database *db, int64_t world, int64_t tick, json_t **out, er
 /* The same, with its `dt` and `ops`. */
 status history_tick(database *db, int64_t world, int64_t tick, json_t **out, error *error);
 status history_scenario(database *db, int64_t world, json_t **out, error *error);
-status history_state(database *db, int64_t world, int64_t tick, json_t **out, error *error);
+/* `omit` is NULL, or names parts to leave out, between commas. */
+status history_state(database *db, int64_t world, int64_t tick, const char *omit, json_t **out,
+                     error *error);
+status history_level(database *db, int64_t world, int64_t tick, json_t **out, error *error);
+/* A query run's row, with its tests and what became of each point. */
+status history_query_run(database *db, int64_t world, int64_t number, json_t **out, error *error);
 
 /* A session's row, with its plan and sources as they last stood. */
 status history_session(database *db, int64_t session_id, json_t **out, error *error);

@@ -11,7 +11,7 @@ enum {
     PAGE_DEFAULT = 100,
     PAGE_MAX = 10000,
     GROUPS_MAX = 10000,
-    LIST_FILTERS_MAX = 16,
+    LIST_FILTERS_MAX = 20,
 };
 
 /* One of a query string's parameters, decoded. */

@@ -13,10 +13,16 @@ static const shape origin_shape = {WORD_OF(request_origin_words)};
 static const char *const end_reason_words[] = {
     "succeeded", "failed", "canceled", "reassigned", "stale", "session_ended", NULL};
 static const shape end_reason_shape = {WORD_OF(end_reason_words)};
-/* A command's result, or how a session ended. */
-static const char *const event_result_words[] = {"succeeded", "failed", "canceled", "stopped",
-                                                 NULL};
+/* A command's result, or how a session or a use ended. */
+static const char *const event_result_words[] = {"succeeded", "failed", "canceled",
+                                                 "stopped",   "done",   NULL};
 static const shape event_result_shape = {WORD_OF(event_result_words)};
+static const char *const claim_kind_words[] = {"cover", "slot", NULL};
+static const shape claim_kind_shape = {WORD_OF(claim_kind_words)};
+static const shape claim_end_shape = {WORD_OF(claim_end_words + CLAIM_RELEASED)};
+static const shape asker_shape = {WORD_OF(asker_words)};
+static const shape run_result_shape = {WORD_OF(run_result_words)};
+static const shape intent_shape = {WORD_OF(squad_intent_words)};
 
 // clang-format off
 #define SESSION {"session_id", &whole_shape}, {"session", &name_shape}
@@ -49,10 +55,20 @@ const list_kind list_kinds[] = {
     {"requests", "list_requests", "Requests of units, and rejected ops", LIST_OF_MOMENTS,
      {{"origin", &origin_shape}, {"op", &op_shape}, SESSION, REQUEST,
       {"result", &request_result_shape}, REASON, EXECUTION}},
+    {"claims", "list_claims", "Claims on cover and slots, and why each ended", LIST_OF_SPANS,
+     {{"id", &whole_shape}, {"unit", &name_shape}, {"kind", &claim_kind_shape},
+      {"cover", &whole_shape}, {"generation", &whole_shape}, {"object", &name_shape},
+      {"slot", &whole_shape}, {"origin", &asker_shape}, SESSION, {"run", &whole_shape},
+      {"end_reason", &claim_end_shape}}},
+    {"query_runs", "list_query_runs", "Runs of position queries", LIST_OF_MOMENTS,
+     {{"id", &whole_shape}, {"origin", &asker_shape}, {"asked_by", &name_shape},
+      {"query", &name_shape}, {"unit", &name_shape}, SESSION, EXECUTION, {"threat", &name_shape},
+      {"generator", &name_shape}, {"result", &run_result_shape}, {"target", &name_shape}}},
     {"events", "list_events", "Events", LIST_OF_MOMENTS,
      {{"type", &event_shape}, SESSION, REQUEST, EXECUTION, {"assignment", &whole_shape}, BATCH,
       {"result", &event_result_shape}, REASON, {"team", &name_shape}, {"name", &name_shape},
-      {"state", &name_shape}}},
+      {"state", &name_shape}, {"squad", &name_shape}, {"claim", &whole_shape},
+      {"object", &name_shape}, {"intent", &intent_shape}}},
     {"refusals", "list_refusals", "Each world's last 100 refused ticks", LIST_OF_REFUSALS,
      {{"code", &name_shape}}},
     {"findings", NULL, "Trouble found in the record, most harmful first", LIST_OF_FINDINGS,

@@ -1,10 +1,30 @@
 /* A world as it stood at the end of a tick. */
+#include "base/nearest.h"
 #include "format/shape_json.h"
 #include "history/columns.h"
 #include "history/history.h"
-
+#include "history/tactics.h"
 #include "store/journal.h"
 #include "store/track_reader.h"
+
+#include <stdio.h>
+
+enum {
+    PART_ACTORS,
+    PART_SESSIONS,
+    PART_DIRECTORS,
+    PART_ASSIGNMENTS,
+    PART_RESERVATIONS,
+    PART_CLAIMS,
+    PART_SQUADS,
+    PART_OBJECTS,
+    PART_OBSTACLES,
+    PART_COVER,
+    PARTS,
+};
+static const char *const part_names[PARTS] = {
+    "actors", "sessions", "directors",     "assignments", "reservations",
+    "claims", "squads",   "smart_objects", "obstacles",   "cover"};
 
 /* Tracks, profiles and orders all come in spawn order, so they are merged. */
 static status put_actors(json_t *state, database *db, cells when, const track_list *living,
@@ -50,28 +70,86 @@ static status put_assignments(json_t *state, database *db, cells when, error *er
     return rows_end(&found, error);
 }
 
-static status fill(json_t *state, track_reader *tracks, int64_t tick, error *error) {
-    database *db = tracks->db;
-    int64_t checkpoint, time_us = 0;
+static status put_living(json_t *state, database *db, cells when, const json_t *claims,
+                         error *error) {
+    track_reader tracks = {db, when.items[0].integer};
     track_list living;
-    TRY(database_integer(db, "get_tick", CELLS(int_cell(tracks->world), int_cell(tick)), &time_us,
-                         error));
-    json_put(state, "time", json_scaled(time_us, TIME_SCALE));
-    TRY(journal_checkpoint_before(db, tracks->world, tick, &checkpoint, error));
-    TRY(track_reader_get(tracks, tick, &living, error));
-    cells when = CELLS(int_cell(tracks->world), int_cell(tick), int_cell(checkpoint));
-    TRY(put_actors(state, db, when, &living, error));
+    status status = track_reader_get(&tracks, when.items[1].integer, &living, error);
+    if (!status)
+        status = put_actors(state, db, when, &living, error);
+    track_reader_free(&tracks);
+    return status ? status
+                  : tactics_fill_actors(json_object_get(state, "actors"), db, when, claims, error);
+}
+
+/* The small parts, which others are made from, are always read. */
+static status put_parts(json_t *state, database *db, cells when, json_t *claims,
+                        const bool omitted[PARTS], error *error) {
+    if (!omitted[PART_ACTORS])
+        TRY(put_living(state, db, when, claims, error));
     TRY(columns_put_all(state, "sessions", db, "state_sessions", when, error));
     TRY(columns_put_all(state, "directors", db, "state_directors", when, error));
     TRY(put_assignments(state, db, when, error));
-    return columns_put_all(state, "reservations", db, "state_reservations", when, error);
+    TRY(columns_put_all(state, "reservations", db, "state_reservations", when, error));
+    json_object_set(state, "claims", claims);
+    if (!omitted[PART_SQUADS])
+        TRY(tactics_put_squads(state, db, when, error));
+    if (!omitted[PART_OBJECTS])
+        TRY(tactics_put_objects(state, db, when, claims, error));
+    if (!omitted[PART_OBSTACLES])
+        TRY(columns_put_all(state, "obstacles", db, "state_obstacles", when, error));
+    if (!omitted[PART_COVER])
+        TRY(tactics_put_cover(state, db, when, claims, error));
+    for (int part = 0; part < PARTS; part++)
+        if (omitted[part])
+            json_object_del(state, part_names[part]);
+    return STATUS_OK;
 }
 
-status history_state(database *db, int64_t world, int64_t tick, json_t **out, error *error) {
+static status fill(json_t *state, database *db, int64_t world, int64_t tick,
+                   const bool omitted[PARTS], error *error) {
+    int64_t checkpoint, time_us = 0;
+    TRY(database_integer(db, "get_tick", CELLS(int_cell(world), int_cell(tick)), &time_us, error));
+    json_put(state, "time", json_scaled(time_us, TIME_SCALE));
+    TRY(journal_checkpoint_before(db, world, tick, &checkpoint, error));
+    cells when = CELLS(int_cell(world), int_cell(tick), int_cell(checkpoint));
+    json_t *read = json_object();
+    status status = columns_put_all(read, "claims", db, "state_claims", when, error);
+    if (!status)
+        status = put_parts(state, db, when, json_object_get(read, "claims"), omitted, error);
+    json_decref(read);
+    return status;
+}
+
+static status omit_part(const char *given, bool omitted[PARTS], error *error) {
+    nearest near = {.given = given};
+    for (int part = 0; part < PARTS; part++) {
+        if (shape_word_equal(part_names[part], given)) {
+            omitted[part] = true;
+            return STATUS_OK;
+        }
+        nearest_offer(&near, part_names[part]);
+    }
+    return REFUSE(error, "unknown_value", "omit: a state has no part \"%s\"%s", given,
+                  nearest_hint(&near));
+}
+
+static status read_omitted(const char *omit, bool omitted[PARTS], error *error) {
+    while (omit && *omit) {
+        size_t length = strcspn(omit, ",");
+        char given[NAME_MAX_BYTES + 1];
+        snprintf(given, sizeof given, "%.*s", (int)MIN(length, NAME_MAX_BYTES), omit);
+        TRY(omit_part(given, omitted, error));
+        omit += length + (omit[length] == ',');
+    }
+    return STATUS_OK;
+}
+
+status history_state(database *db, int64_t world, int64_t tick, const char *omit, json_t **out,
+                     error *error) {
+    bool omitted[PARTS] = {0};
+    TRY(read_omitted(omit, omitted, error));
     TRY(history_resolve_tick(db, world, &tick, error));
     json_t *state = json_pack("{sI sI}", "world_id", (json_int_t)world, "tick", (json_int_t)tick);
-    track_reader tracks = {db, world};
-    status status = fill(state, &tracks, tick, error);
-    track_reader_free(&tracks);
-    return history_give(status, state, out);
+    return history_give(fill(state, db, world, tick, omitted, error), state, out);
 }

@@ -126,7 +126,8 @@ static status get_scenario(exchange *exchange, error *error) {
 static status read_state(exchange *exchange, database *db, json_t **out, error *error) {
     int64_t tick;
     TRY(exchange_tick(exchange, db, &tick, error));
-    return history_state(db, exchange->numbers[0], tick, out, error);
+    return history_state(db, exchange->numbers[0], tick, exchange_parameter(exchange, "omit"), out,
+                         error);
 }
 
 static status get_state(exchange *exchange, error *error) {
@@ -134,6 +135,28 @@ static status get_state(exchange *exchange, error *error) {
     json_t *state;
     TRY(exchange_read(exchange, exchange->numbers[0], &db, error));
     return answer(exchange, db, read_state(exchange, db, &state, error), &state);
+}
+
+static status read_level(exchange *exchange, database *db, json_t **out, error *error) {
+    int64_t tick;
+    TRY(exchange_tick(exchange, db, &tick, error));
+    return history_level(db, exchange->numbers[0], tick, out, error);
+}
+
+static status get_level(exchange *exchange, error *error) {
+    database *db;
+    json_t *level;
+    TRY(exchange_read(exchange, exchange->numbers[0], &db, error));
+    return answer(exchange, db, read_level(exchange, db, &level, error), &level);
+}
+
+static status get_query_run(exchange *exchange, error *error) {
+    database *db;
+    json_t *run;
+    TRY(exchange_read(exchange, exchange->numbers[0], &db, error));
+    return answer(exchange, db,
+                  history_query_run(db, exchange->numbers[0], exchange->numbers[1], &run, error),
+                  &run);
 }
 
 static status get_session(exchange *exchange, error *error) {
@@ -175,7 +198,10 @@ const route api_routes[] = {
     {"POST", "/worlds/{id}/finish", post_finish, "Stop its sessions, and close it"},
     {"GET", "/worlds/{id}/scenario", get_scenario, "The scenario that it began from"},
     {"GET", "/worlds/{id}/ticks/{tick}", get_tick, "A tick's ops and reply, as recorded"},
-    {"GET", "/worlds/{id}/state", get_state, "The world at the end of a tick", "tick at"},
+    {"GET", "/worlds/{id}/state", get_state, "The world at the end of a tick", "tick at omit"},
+    {"GET", "/worlds/{id}/level", get_level, "Its sectors, cover and obstacles then", "tick at"},
+    {"GET", "/worlds/{id}/query_runs/{run}", get_query_run,
+     "One query run, with why each point lost"},
     {"POST", "/worlds/{id}/replay", api_replay_world, "Replay it, and compare with the record"},
     {"GET", "/worlds/{id}/stream", api_stream, "Its events, live, as server-sent events", "from"},
     {"GET", "/worlds/{id}/why", api_why, "Why a unit did, or didn't do, something",

@@ -27,7 +27,7 @@ typedef struct exchange {
     const char *prefer, *last_event_id; /* headers, or NULL */
     bytes body;
     FILE *upload;       /* in place of `body`, for a clip */
-    int64_t numbers[2]; /* what the route's {id} and {tick} matched */
+    int64_t numbers[2]; /* that the route's pattern matched, in order */
 
     unsigned code;
     const char *content_type;

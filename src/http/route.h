@@ -5,8 +5,8 @@
 
 typedef struct {
     const char *method;
-    const char *pattern; /* {id} matches a whole number from 1, {tick} one from 0, and {name} any
-                            one segment */
+    const char *pattern; /* {id} and {run} match a whole number from 1, {tick} one from 0, and
+                            {name} any one segment */
     status (*handle)(exchange *exchange, error *error);
     const char *help;
     const char *parameters; /* those that it takes, between spaces; "*" if it checks its own */

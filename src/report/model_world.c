@@ -32,9 +32,11 @@ status model_worlds(const page *page) {
 }
 
 static status put_state(const page *page, int64_t *tick) {
-    static const char *const tables[] = {"actors", "assignments", "reservations"};
+    static const char *const tables[] = {"actors", "assignments", "reservations", "squads",
+                                         "claims"};
     json_t *state;
-    TRY(history_state(page->db, page->id, *tick, &state, page->error));
+    TRY(history_state(page->db, page->id, *tick, "cover,smart_objects,obstacles", &state,
+                      page->error));
     json_put(page->model, "state", state);
     *tick = json_integer_at(state, "tick");
     for (size_t i = 0; i < COUNT_OF(tables); i++)

@@ -7,7 +7,8 @@
 /* Takes `label.KEY` and the cursor `worlds`, and refuses any other parameter. */
 status model_worlds(const page *page);
 
-#define WORLD_PARAMETERS "tick follow unit sessions actors assignments reservations events"
+#define WORLD_PARAMETERS                                                                           \
+    "tick follow unit sessions actors assignments reservations squads claims events"
 status model_world(const page *page);
 
 #define SESSION_PARAMETERS "unit evaluations assignments"

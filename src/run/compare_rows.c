@@ -3,9 +3,11 @@
  * An ending that lies past the ticks being compared is taken away from both sides first, unless no
  * later tick can have made it. A row that is missing on either side is a difference too. */
 #include "history/columns.h"
+#include "history/tactics.h"
 #include "run/difference.h"
 
 #include <assert.h>
+#include <stdio.h>
 
 enum {
     KEY_COLUMNS = 3
@@ -70,16 +72,40 @@ static cell named_cell(const comparing *job, const row *row, const char *name) {
     return NULL_CELL;
 }
 
+/* What a row's blob holds, or NULL if it has none that can be read. */
+static json_t *blob_json(const comparing *job, const row *row) {
+    cell codec = named_cell(job, row, "codec");
+    char codec_text[16];
+    snprintf(codec_text, sizeof codec_text, "%.*s", (int)codec.size,
+             codec.kind == CELL_TEXT ? codec.text : "");
+    level_row given = {named_cell(job, row, "number").integer, codec_text,
+                       cell_bytes(named_cell(job, row, "data"))};
+    json_t *described = NULL;
+    if (job->table == TABLE_RUN_DETAILS)
+        tactics_describe_detail(given.codec, given.data, &described, &(error){0});
+    else if (job->table == TABLE_SECTORS || job->table == TABLE_COVER)
+        tactics_describe_level_row(job->table, given, &described, &(error){0});
+    return described;
+}
+
+/* x, y or z, alone or after a word, but for a grid cell's. */
+static bool is_coordinate(const char *name) {
+    const char *last = strrchr(name, '_');
+    return strlen(last ? last + 1 : name) == 1 && strncmp(name, "cell_", 5) != 0;
+}
+
 /* In the units that the routes use. */
 static json_t *cell_json(const comparing *job, const row *row, uint32_t at) {
     const char *name = column_name(job, at);
     cell value = row->cells[at];
-    if (value.kind == CELL_INTEGER && text_equal(name, "score"))
+    if (value.kind == CELL_INTEGER && (text_equal(name, "score") || text_equal(name, "confidence")))
         return json_scaled(value.integer, AMOUNT_SCALE);
-    if (value.kind == CELL_INTEGER && !name[1]) /* x, y or z */
+    if (value.kind == CELL_INTEGER && is_coordinate(name))
         return json_scaled(value.integer, LENGTH_SCALE);
-    json_t *list = value.kind == CELL_TEXT ? json_loadb(value.text, value.size, 0, NULL) : NULL;
-    return list ? list : columns_value(name, value);
+    json_t *parsed = value.kind == CELL_TEXT   ? json_loadb(value.text, value.size, 0, NULL)
+                     : value.kind == CELL_BLOB ? blob_json(job, row)
+                                               : NULL;
+    return parsed ? parsed : columns_value(name, value);
 }
 
 static json_t *row_json(const comparing *job, const row *row) {
@@ -156,7 +182,8 @@ static void compare_one(const comparing *job, const row *known, const row *recor
     if (at == known->count)
         return;
     int64_t end = ending(job, known), other_end = recorded ? ending(job, recorded) : end;
-    if (MAX(end, other_end) - (fact_tables[job->table].key != 0) < so_far->from)
+    if (MAX(end, other_end) - (fact_tables[job->table].key != 0) < so_far->from &&
+        !fact_tables[job->table].shared)
         return;
     int64_t tick = at >= closing_cell(job, known) && MIN(end, other_end) != INT64_MAX
                        ? MIN(end, other_end)

@@ -21,7 +21,7 @@ status fork_restore_before(host *host, database *db, int64_t origin, int64_t tic
     return status;
 }
 
-/* The key of an execution's or an assignment's row. */
+/* The key of the row of an execution, an assignment or a claim. */
 typedef struct {
     const char *query;
     int64_t tick, number;
@@ -48,6 +48,9 @@ static void note_state(beginning *fork, const world *before) {
                        (open_row){"fork_execution", current->start_tick, current->number});
         if (held->number)
             array_push(fork->open, (open_row){"fork_assignment", held->start_tick, held->number});
+        const claim *claimed = &(*unit)->agent.claim;
+        if (claimed->number)
+            array_push(fork->open, (open_row){"fork_claim", claimed->start_tick, claimed->number});
     }
 }
 

@@ -81,6 +81,8 @@ static status compare_tick(replaying *job, const world *world, const journal_ent
         comparison->from = MIN(comparison->from, job->tick);
     if (job->tick < comparison->from)
         return STATUS_OK;
+    if (job->tick && job->tick == job->from)
+        TRY(compare_level(comparison, world, error));
     /* A chunk that lacks what a diverged tick looks for isn't the cause, so it is blamed last. */
     TRY(note_damage(job, compare_tracks(comparison, &job->tracks, world, error), RANK_REPLY,
                     error));

@@ -4,8 +4,10 @@
 #include "format/shape_json.h"
 #include "store/catalogue.h"
 #include "store/journal.h"
+#include "store/level_rows.h"
 #include "store/pair_reader.h"
 #include "store/row.h"
+#include "store/run_detail.h"
 #include "store/schema.h"
 #include "store/scratch.h"
 #include "store/track_reader.h"
@@ -115,11 +117,28 @@ static status check_encoded(bytes encoded, const shape *shape, void *value, erro
     return status;
 }
 
+/* A row of a table that ends in a codec and a blob. */
+static status check_packed(const rows *found, table_id table, error *error) {
+    int last = sqlite3_column_count(found->statement) - 1;
+    level_row given = {rows_integer(found, last - 2), rows_text(found, last - 1),
+                       cell_bytes(rows_cell(found, last))};
+    document decoded = {0};
+    shape_home home = document_home(&decoded);
+    status status = table == TABLE_SECTORS ? level_row_sector(given, home, &(void *){0}, error)
+                    : table == TABLE_COVER
+                        ? level_row_cover(given, home, &(cover_group){0}, error)
+                        : run_detail_decode(given.codec, given.data, home, &(query_run){0}, error);
+    document_free(&decoded);
+    return status;
+}
+
 /* Lists page by keys, and subtract one from another. */
 static status check_fact(const rows *found, table_id table, error *error) {
     int64_t seq = rows_integer(found, 2);
     if (seq < 0 || seq > WHOLE_MAX)
         return DAMAGED(error, "one of its %s has an impossible number", fact_tables[table].stage);
+    if (table == TABLE_SECTORS || table == TABLE_COVER || table == TABLE_RUN_DETAILS)
+        return check_packed(found, table, error);
     return table == TABLE_SETUPS ? check_encoded(cell_bytes(rows_cell(found, SETUP_COLUMN)),
                                                  &session_setup_shape, &(session_spec){0}, error)
                                  : STATUS_OK;
@@ -203,6 +222,7 @@ static status check_record(database *db, clip_range range, const extensions *ext
                            error *error) {
     TRY(find_faults(db, "find_list_faults", error));
     TRY(find_faults(db, "find_member_faults", error));
+    TRY(find_faults(db, "find_run_faults", error));
     for (table_id table = 0; table < TABLES; table++)
         TRY(check_facts(db, range, table, error));
     TRY(check_journal(db, range, extensions, error));

@@ -114,7 +114,10 @@ static status copy_lasting(copying *job, error *error) {
         table_id table;
     } lasting[] = {{"clip_lasting_setups", TABLE_SETUPS},
                    {"clip_lasting_assignments", TABLE_ASSIGNMENTS},
-                   {"clip_lasting_executions", TABLE_EXECUTIONS}};
+                   {"clip_lasting_executions", TABLE_EXECUTIONS},
+                   {"clip_lasting_claims", TABLE_CLAIMS},
+                   {"clip_lasting_sectors", TABLE_SECTORS},
+                   {"clip_lasting_cover", TABLE_COVER}};
     int64_t last = job->range.from - 1;
     for (size_t i = 0; i < COUNT_OF(lasting); i++) {
         const fact_table *table = &fact_tables[lasting[i].table];
@@ -124,7 +127,7 @@ static status copy_lasting(copying *job, error *error) {
 }
 
 static status copy_table(copying *job, const fact_table *table, error *error) {
-    int64_t first = table->key ? job->checkpoint + 1 : job->range.from;
+    int64_t first = table->key || table->shared ? job->checkpoint + 1 : job->range.from;
     for (int64_t low = first; low <= job->range.to; low += WINDOW_TICKS) {
         cells keys =
             CELLS(int_cell(job->range.world), int_cell(low), int_cell(INT64_MIN),

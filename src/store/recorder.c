@@ -10,6 +10,8 @@ enum {
     /* An epoch's weight stands for the time to play it again, and to scan its spans. */
     EPOCH_WEIGHT_MAX = 64000000,
     ROW_WEIGHT = 500,
+    MEASURE_WEIGHT = 50, /* of making a point, or of testing one */
+    PATH_WEIGHT = 5000,
 };
 
 /* A session's open pair chunk, or the world's open track chunk. */
@@ -154,12 +156,36 @@ static void add_pairs(recorder *recorder, const evaluation *evaluation) {
             batch->pairs.count + batch->before[SIDE_UNIT] + batch->before[SIDE_TARGET];
 }
 
+static uint64_t weigh_run(const query_run *run) {
+    uint64_t weight = ROW_WEIGHT + (uint64_t)MEASURE_WEIGHT * run->generated;
+    for (uint32_t i = 0; i < run->tests.count; i++) {
+        bool walks = text_equal(run->tests.items[i].type, "path_length");
+        EACH (tested, run->points)
+            weight += tested->raw[i] == NOT_MEASURED ? 0 : walks ? PATH_WEIGHT : MEASURE_WEIGHT;
+    }
+    return weight;
+}
+
+static uint64_t weigh_tactics(const recorder *recorder, const world *world) {
+    const tactics_facts *facts = &world->facts.tactics;
+    const level *level = world->tactics.level;
+    uint64_t weight =
+        ROW_WEIGHT * (facts->claims.count + (uint64_t)scribe_squad_changes(recorder->scribe));
+    EACH (run, facts->runs)
+        weight += weigh_run(*run);
+    if (level)
+        EACH (number, level_changed(level)->groups)
+            weight += ROW_WEIGHT + MEASURE_WEIGHT * level_group(level, *number)->points.count;
+    return weight;
+}
+
 void recorder_tick(recorder *recorder, const world *world, size_t journalled) {
     const tick_facts *facts = &world->facts;
     recorder->tick = facts->tick;
     recorder->weight +=
         journalled + (uint64_t)ROW_WEIGHT * (facts->events.count + facts->evaluations.count);
     scribe_tick(recorder->scribe, world, recorder->batch);
+    recorder->weight += weigh_tactics(recorder, world);
     add_tracks(recorder, world);
     EACH (evaluation, facts->evaluations)
         if (evaluation->result == UPDATE_COMPLETED)

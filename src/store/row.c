@@ -3,19 +3,29 @@
 #define QUERIES(table) "put_" table, "get_" table
 
 const fact_table fact_tables[TABLES] = {
+    [TABLE_OBSTACLES] = {"obstacles", QUERIES("obstacle_spans"), .closing = 1, .key = 1},
+    [TABLE_SECTORS] = {"sectors", QUERIES("sector_rows"), .closing = 0},
+    [TABLE_COVER] = {"cover", QUERIES("cover_rows"), .closing = 0},
+    [TABLE_OBJECTS] = {"smart_objects", QUERIES("object_spans"), .closing = 1, .key = 1},
     [TABLE_ACTORS] = {"actors", QUERIES("actor_spans"), .closing = 1, .key = 1},
+    [TABLE_MEMBERS] = {"members", QUERIES("member_spans"), .closing = 1, .key = 2},
+    [TABLE_SQUADS] = {"squads", QUERIES("squad_spans"), .closing = 1, .key = 1},
     [TABLE_DIRECTORS] = {"directors", QUERIES("director_spans"), .closing = 1, .key = 1},
     [TABLE_SESSIONS] = {"sessions", QUERIES("session_rows"), .closing = 3},
     [TABLE_SETUPS] = {"plans", QUERIES("setup_rows"), .closing = 0},
+    [TABLE_RUN_DETAILS] = {"query_points", QUERIES("run_detail_rows"), .shared = true},
+    [TABLE_RUNS] = {"query_runs", QUERIES("run_rows"), .closing = 0},
     [TABLE_POOLS] = {"pools", QUERIES("pool_spans"), .closing = 1, .key = 2},
     [TABLE_BATCHES] = {"batches", QUERIES("batch_spans"), .closing = 1, .key = 2},
     [TABLE_EVALUATIONS] = {"evaluations", QUERIES("evaluation_rows"), .closing = 0},
     [TABLE_COMMITS] = {"commits", QUERIES("commit_spans"), .closing = 1, .key = 2},
     [TABLE_ASSIGNMENTS] = {"assignments", QUERIES("assignment_rows"), .closing = 2},
+    [TABLE_CLAIMS] = {"claims", QUERIES("claim_rows"), .closing = 2},
     [TABLE_REQUESTS] = {"requests", QUERIES("request_rows"), .closing = 0},
     [TABLE_EXECUTIONS] = {"executions", QUERIES("execution_rows"), .closing = 3},
     [TABLE_HOLDINGS] = {"reservations", QUERIES("holding_spans"), .closing = 1, .key = 1},
     [TABLE_ORDERS] = {"commands", QUERIES("order_spans"), .closing = 1, .key = 1},
+    [TABLE_AGENTS] = {"agents", QUERIES("agent_spans"), .closing = 1, .key = 1},
     [TABLE_EVENTS] = {"events", QUERIES("event_rows"), .closing = 0},
 };
 

@@ -5,19 +5,29 @@
 
 /* In the order that a tick produces them, which is the order that replay blames them in. */
 typedef enum {
+    TABLE_OBSTACLES,
+    TABLE_SECTORS,
+    TABLE_COVER,
+    TABLE_OBJECTS,
     TABLE_ACTORS,
+    TABLE_MEMBERS,
+    TABLE_SQUADS,
     TABLE_DIRECTORS,
     TABLE_SESSIONS,
     TABLE_SETUPS,
+    TABLE_RUN_DETAILS,
+    TABLE_RUNS,
     TABLE_POOLS,
     TABLE_BATCHES,
     TABLE_EVALUATIONS,
     TABLE_COMMITS,
     TABLE_ASSIGNMENTS,
+    TABLE_CLAIMS,
     TABLE_REQUESTS,
     TABLE_EXECUTIONS,
     TABLE_HOLDINGS,
     TABLE_ORDERS,
+    TABLE_AGENTS,
     TABLE_EVENTS,
     TABLES,
 } table_id;
@@ -27,12 +37,13 @@ typedef struct {
     const char *put, *get; /* queries */
     uint32_t closing;      /* how many cells at the end are set when it ends; the first is a tick */
     uint32_t key;          /* of a span: how many cells at the start say what it is a span of */
+    bool shared;           /* rows of later ticks, up to the next checkpoint, may refer to it */
 } fact_table;
 
 extern const fact_table fact_tables[TABLES];
 
 enum {
-    ROW_CELLS_MAX = 28
+    ROW_CELLS_MAX = 36
 };
 
 /* The cells are its table's columns after world_id, tick and seq. Their text follows them. */

@@ -77,7 +77,13 @@ static void add_event(scribe *scribe, const choice *told) {
                      int_cell_if(told->shape == event_shapes[EVENT_QUEUE_CHANGED], fact->waiting),
                      name_cell(fact->team), name_cell(fact->name), name_cell(fact->text),
                      name_cell(fact->state), name_cell(fact->previous),
-                     int_cell_if(fact->has_transition, fact->transition)));
+                     int_cell_if(fact->has_transition, fact->transition), number_cell(fact->claim),
+                     SPOT_CELLS(fact->spot),
+                     int_cell_if(told->shape == event_shapes[EVENT_USE_STARTED], fact->handled),
+                     name_cell(fact->squad), name_cell(fact->intent),
+                     int_cell_if(fact->has_confidence, fact->confidence),
+                     int_cell_if(fact->has_rank, fact->rank),
+                     int_cell_if(told->shape == event_shapes[EVENT_LEVEL_CHANGED], fact->sectors)));
 }
 
 static void hold_director(scribe *scribe, const director *running, int64_t number) {
@@ -120,6 +126,7 @@ void scribe_tick(scribe *scribe, const world *world, fact_batch *out) {
         add_request(scribe, fact);
     EACH (fact, facts->events)
         add_event(scribe, fact);
+    scribe_tactics(scribe, world);
 }
 
 void scribe_restate(scribe *scribe, const world *world, fact_batch *out) {
@@ -136,5 +143,8 @@ void scribe_restate(scribe *scribe, const world *world, fact_batch *out) {
             add_execution(scribe, &fact);
         if (held->number && held->start_tick < scribe->first_tick)
             add_assignment(scribe, &(assignment_fact){*held, held->session->number, NULL});
+        const claim *claimed = &(*unit)->agent.claim;
+        if (claimed->number && claimed->start_tick < scribe->first_tick)
+            scribe_claim(scribe, &(claim_fact){*claimed, (*unit)->id, CLAIM_HELD});
     }
 }

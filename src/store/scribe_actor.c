@@ -1,11 +1,12 @@
-/* An actor's spans: what it is, what it was told, and what it is assigned. */
+/* An actor's spans: what it is, what it was told, what it is assigned, and what it has claimed. */
 #include "store/list_text.h"
 #include "store/scribe_parts.h"
 
 enum {
     PROFILE,
     ORDERS,
-    HOLDING
+    HOLDING,
+    AGENT
 };
 
 static cell id_cell(const actor *actor) {
@@ -62,20 +63,38 @@ static void hold_assignment(scribe *scribe, span *span, const actor *actor) {
         span_end(scribe, span);
         return;
     }
+    spot reserved = spot_of_bucket(&held->bucket);
     span_hold(scribe, span, TABLE_HOLDINGS,
               CELLS(int_cell(actor->number), id_cell(actor), int_cell(held->session->number),
                     int_cell(held->start_tick), int_cell(held->number),
-                    name_cell(held->bucket.actor), name_cell(held->bucket.team),
+                    name_cell(reserved.object ? NULL : held->bucket.actor),
+                    name_cell(held->bucket.team),
                     POINT_CELLS(held->bucket.kind == BUCKET_CELL, held->bucket.cell),
+                    SPOT_CELLS(reserved),
                     int_cell_if(held->bucket.kind != BUCKET_NONE, held->limit), NULL_CELL));
 }
 
+static void hold_agent(scribe *scribe, span *span, const actor *actor) {
+    const claim *held = &actor->agent.claim;
+    const object_use *use = &actor->agent.use;
+    if (!held->number && !use->status) {
+        span_end(scribe, span);
+        return;
+    }
+    span_hold(scribe, span, TABLE_AGENTS,
+              CELLS(int_cell(actor->number), id_cell(actor),
+                    int_cell_if(held->number, held->start_tick), number_cell(held->number),
+                    text_cell(use->status ? use_status_words[use->status] : NULL),
+                    name_cell(use->spot.object), int_cell_if(use->spot.object, use->spot.slot),
+                    name_cell(use->reason), int_cell_if(use->status, use->started_us), NULL_CELL));
+}
+
 void scribe_actor(scribe *scribe, const actor *actor, unsigned changed) {
-    if (!(changed & (CHANGED_PROFILE | CHANGED_ORDERS)))
+    if (!(changed & (CHANGED_PROFILE | CHANGED_ORDERS | CHANGED_AGENT)))
         return;
     span *spans = span_owner_of(&scribe->actors, actor->number)->fixed;
     if (actor->gone) {
-        for (int which = PROFILE; which <= HOLDING; which++)
+        for (int which = PROFILE; which <= AGENT; which++)
             span_end(scribe, &spans[which]);
         return;
     }
@@ -85,4 +104,6 @@ void scribe_actor(scribe *scribe, const actor *actor, unsigned changed) {
         hold_orders(scribe, &spans[ORDERS], actor);
         hold_assignment(scribe, &spans[HOLDING], actor);
     }
+    if (changed & CHANGED_AGENT)
+        hold_agent(scribe, &spans[AGENT], actor);
 }

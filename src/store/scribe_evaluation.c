@@ -114,31 +114,16 @@ static void hold_batches(scribe *scribe, span_owner *session, const evaluation *
     }
 }
 
-static int64_t rank_of(const span *commit) {
-    return commit->open->cells[1].integer;
-}
-
-/* Both the open spans and the commits are in rank order, so they are merged. */
 static void hold_commits(scribe *scribe, span_owner *session, const evaluation *evaluation) {
-    span *old = session->commits.items;
-    uint32_t next = 0, count = session->commits.count;
-    scribe->spare.count = 0;
-    EACH (made, evaluation->commits) {
-        while (next < count && rank_of(&old[next]) < made->rank)
-            span_end(scribe, &old[next++]);
-        span held = next < count && rank_of(&old[next]) == made->rank ? old[next++] : (span){0};
-        span_hold(scribe, &held, TABLE_COMMITS,
-                  CELLS(int_cell(session->number), int_cell(made->rank), name_cell(made->batch),
-                        name_cell(made->request.unit), REQUEST_CELLS(made->request),
-                        text_cell(commit_outcome_words[made->outcome]), name_cell(made->reason),
-                        NULL_CELL));
-        array_push(scribe->spare, held);
-    }
-    while (next < count)
-        span_end(scribe, &old[next++]);
-    session->commits.count = 0;
-    EACH (held, scribe->spare)
-        array_push(session->commits, *held);
+    span_merge merge = span_merge_begin(scribe, session);
+    EACH (made, evaluation->commits)
+        span_merge_hold(&merge, TABLE_COMMITS,
+                        CELLS(int_cell(session->number), int_cell(made->rank),
+                              name_cell(made->batch), name_cell(made->request.unit),
+                              REQUEST_CELLS(made->request),
+                              text_cell(commit_outcome_words[made->outcome]),
+                              name_cell(made->reason), NULL_CELL));
+    span_merge_end(&merge);
 }
 
 static cell age_of(const scribe *scribe, const span *spans, uint32_t count) {
@@ -171,5 +156,5 @@ void scribe_evaluation(scribe *scribe, const evaluation *evaluation) {
               int_cell(evaluation->pools[SIDE_TARGET].members.count), int_cell(pairs),
               int_cell(candidates), int_cell(selected), age_of(scribe, session->fixed, SIDES),
               age_of(scribe, session->batches.items, session->batches.count),
-              age_of(scribe, session->commits.items, session->commits.count)));
+              age_of(scribe, session->ranked.items, session->ranked.count)));
 }

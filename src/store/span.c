@@ -43,15 +43,46 @@ void span_hold(scribe *scribe, span *held, table_id table, cells values) {
     *held = (span){open, table, false};
 }
 
+span_merge span_merge_begin(scribe *scribe, span_owner *owner) {
+    scribe->spare.count = 0;
+    return (span_merge){scribe, owner};
+}
+
+static int64_t rank_of(const span *ranked) {
+    return ranked->open->cells[1].integer;
+}
+
+void span_merge_hold(span_merge *merge, table_id table, cells values) {
+    span *old = merge->owner->ranked.items, held = {0};
+    uint32_t count = merge->owner->ranked.count;
+    int64_t rank = values.items[1].integer;
+    while (merge->next < count && rank_of(&old[merge->next]) < rank)
+        span_end(merge->scribe, &old[merge->next++]);
+    if (merge->next < count && rank_of(&old[merge->next]) == rank)
+        held = old[merge->next++];
+    span_hold(merge->scribe, &held, table, values);
+    array_push(merge->scribe->spare, held);
+}
+
+void span_merge_end(span_merge *merge) {
+    span_owner *owner = merge->owner;
+    while (merge->next < owner->ranked.count)
+        span_end(merge->scribe, &owner->ranked.items[merge->next++]);
+    owner->ranked.count = 0;
+    EACH (held, merge->scribe->spare)
+        array_push(owner->ranked, *held);
+}
+
 static void visit_spans(scribe *scribe, void visit(struct scribe *, span *)) {
-    span_owners *kinds[] = {&scribe->actors, &scribe->sessions, &scribe->directors};
+    span_owners *kinds[] = {&scribe->actors, &scribe->sessions, &scribe->directors,
+                            &scribe->squads, &scribe->objects,  &scribe->obstacles};
     for (size_t kind = 0; kind < COUNT_OF(kinds); kind++) {
         EACH (owner, kinds[kind]->all) {
             for (size_t i = 0; i < COUNT_OF(owner->fixed); i++)
                 visit(scribe, &owner->fixed[i]);
             EACH (held, owner->batches)
                 visit(scribe, held);
-            EACH (held, owner->commits)
+            EACH (held, owner->ranked)
                 visit(scribe, held);
         }
     }
@@ -82,7 +113,7 @@ static void discard(scribe *scribe, span *span) {
 static void free_owners(span_owners *owners) {
     EACH (owner, owners->all) {
         array_free(owner->batches);
-        array_free(owner->commits);
+        array_free(owner->ranked);
     }
     array_free(owners->all);
     index_free(&owners->index);
@@ -96,6 +127,11 @@ void scribe_destroy(scribe *scribe) {
     free_owners(&scribe->actors);
     free_owners(&scribe->sessions);
     free_owners(&scribe->directors);
+    free_owners(&scribe->squads);
+    free_owners(&scribe->objects);
+    free_owners(&scribe->obstacles);
+    names_free(&scribe->details);
+    array_free(scribe->detail_keys);
     array_free(scribe->spare);
     for (size_t i = 0; i < COUNT_OF(scribe->text); i++)
         array_free(scribe->text[i]);

@@ -1,0 +1,26 @@
+/* The tactical layer's record as JSON: what its files share with the state and with replay. */
+#pragma once
+
+#include "engine/tactics/query_run.h"
+#include "format/json_text.h"
+#include "store/level_rows.h"
+
+/* A sector, or an array of a group's cover points. */
+status tactics_describe_level_row(table_id table, level_row row, json_t **out, error *error);
+/* `{tests, points}`. */
+status tactics_describe_detail(const char *codec, bytes data, json_t **out, error *error);
+/* One sentence on what became of a point. */
+json_t *tactics_explain_point(const query_run *run, const query_point *point);
+
+json_t *json_heading(heading facing);
+
+/* Each adds its part to a state. `when` is the world, the tick, and the checkpoint before it.
+ * Those that take `claims`, the state's, name each spot's holder from them. */
+status tactics_put_cover(json_t *state, database *db, cells when, const json_t *claims,
+                         error *error);
+status tactics_put_objects(json_t *state, database *db, cells when, const json_t *claims,
+                           error *error);
+status tactics_put_squads(json_t *state, database *db, cells when, error *error);
+/* Gives each of `actors` its `claim`, `use` and `token`. */
+status tactics_fill_actors(json_t *actors, database *db, cells when, const json_t *claims,
+                           error *error);
