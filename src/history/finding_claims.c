@@ -67,42 +67,49 @@ static void look_for_holder(const finding_watch *watch, void *suspect, int64_t t
     it->watched.stretch.end_tick = tick;
 }
 
-static status read_metre(const finding_search *search, double *out, error *error) {
+/* The world's own lengths, in thousandths. All zero until they are read. */
+typedef struct {
+    double metre, claim_range;
+} scale;
+
+static status read_scale(const finding_search *search, scale *out, error *error) {
     json_t *scenario;
     TRY(history_scenario(search->db, search->world, &scenario, error));
-    double given = json_number_value(
-        json_object_get(json_object_get(scenario, "settings"), "units_per_metre"));
+    const json_t *settings = json_object_get(scenario, "settings");
+    double metre = json_number_value(json_object_get(settings, "units_per_metre"));
+    *out = (scale){(metre > 0 ? metre : 1) * LENGTH_SCALE,
+                   json_number_value(json_object_get(settings, "claim_range")) * LENGTH_SCALE};
     json_decref(scenario);
-    *out = given > 0 ? given : 1;
     return STATUS_OK;
 }
 
-static status add_absence(finding_watch *watch, const rows *found, double *metre, error *error) {
+static status add_absence(finding_watch *watch, const rows *found, scale *scale, error *error) {
     finding_search *search = watch->search;
     episode whole = claim_episode(search, found, "away", NULL);
     if (!lasted(search, &whole) || !finding_session_wanted(search, whole.session))
         return STATUS_OK;
-    if (*metre == 0)
-        TRY(read_metre(search, metre, error));
-    absence added = {
-        {whole, whole.end_tick},
-        finding_name(search, found, 4),
-        {(int32_t)rows_integer(found, 5), (int32_t)rows_integer(found, 6),
-         (int32_t)rows_integer(found, 7)},
-        .near = MAX((double)threshold(search, "metres") * *metre, (double)rows_integer(found, 8)),
-        .stride = *metre * LENGTH_SCALE};
+    if (scale->metre == 0)
+        TRY(read_scale(search, scale, error));
+    double near =
+        MAX((double)threshold(search, "metres") * scale->metre / LENGTH_SCALE, scale->claim_range);
+    absence added = {{whole, whole.end_tick},
+                     finding_name(search, found, 4),
+                     {(int32_t)rows_integer(found, 5), (int32_t)rows_integer(found, 6),
+                      (int32_t)rows_integer(found, 7)},
+                     .near = MAX(near, (double)rows_integer(found, 8)),
+                     .stride = scale->metre};
     finding_watch_add(watch, &added, sizeof added);
     return STATUS_OK;
 }
 
 static status detect_absences(finding_search *search, error *error) {
     finding_watch watch = {search, threshold(search, "seconds"), look_for_holder, end_absence};
-    double metre = 0;
+    scale scale = {0};
     status status = STATUS_OK;
     rows found = finding_pass(search, "finding_long_claims", search->request->unit,
                               watch.shortest_us / search->longest_step_us);
     while (!status && rows_next(&found))
-        status = add_absence(&watch, &found, &metre, error);
+        status = add_absence(&watch, &found, &scale, error);
     status = finding_rows_end(&found, status, error);
     if (!status)
         status = finding_watch_run(&watch, error);

@@ -33,9 +33,8 @@ static json_t *explain_distance(const removal *it) {
 }
 
 static json_t *explain_farther(const removal *it) {
-    if (it->under && it->raw < 0)
-        return sentence("It is nearer to %s than the querier is: %.10g, under %.10g.", it->context,
-                        it->value, it->bound);
+    if (it->under && it->raw <= 0 && it->bound > 0)
+        return sentence("It is no farther from %s than the querier is.", it->context);
     return sentence("It is too %s farther from %s than the querier is: %.10g, %s %.10g.",
                     it->under ? "little" : "much", it->context, it->value, it->side, it->bound);
 }
@@ -56,8 +55,8 @@ static json_t *explain_facing(const removal *it) {
     if (!it->point->facing.x && !it->point->facing.y)
         return sentence("It has no wall to face %s.", it->context);
     const char *how = !it->under ? "faces" : it->raw < 0 ? "faces away from" : "is side-on to";
-    return sentence("Its wall %s %s: %.10g, %s %.10g.", how, it->context, it->value, it->side,
-                    it->bound);
+    return sentence("%s %s %s: %.10g, %s %.10g.", it->point->spot.object ? "It" : "Its wall", how,
+                    it->context, it->value, it->side, it->bound);
 }
 
 static json_t *explain_claim(const removal *it) {

@@ -15,7 +15,7 @@ typedef struct {
     span fixed[4];
     ARRAY(span) batches;
     ARRAY(span)
-        ranked; /* a session's commits or a squad's members, in order of their second cell */
+    ranked; /* a session's commits or a squad's members, in order of their second cell */
 } span_owner;
 
 typedef struct {

@@ -74,7 +74,9 @@ def test_a_pinned_world_is_not_deleted(shared):
 
 
 def test_deleting_frees_the_file_and_never_the_ids(copy):
-    size = copy.stat().st_size
+    empty = copy.with_name("empty.db")
+    with Daemon(empty):
+        pass
     with Daemon(copy) as daemon:
         last_session = daemon.rows("sessions")[-1]["id"]
         daemon.tick(1)
@@ -86,7 +88,7 @@ def test_deleting_frees_the_file_and_never_the_ids(copy):
     assert len(names) > 30
     assert sqlite(copy, " UNION ALL ".join(
         f"SELECT '{row['name']}' AS kept_in FROM {row['name']}" for row in names)) == []
-    assert copy.stat().st_size < size / 2
+    assert copy.stat().st_size < empty.stat().st_size * 1.1
     with Daemon(copy) as daemon:
         assert daemon.create(fixture("minimal")) == 2
         assert [row["id"] for row in daemon.rows("sessions")] == [last_session + 1]
