@@ -226,7 +226,8 @@ int64_t muster_step_time(const muster_step *step);
 int64_t *muster_step_state(muster_step *step);
 /* From the world's seed, with both ends included. */
 int64_t muster_step_random(muster_step *step, int32_t low, int32_t high);
-/* Walks toward a place at the unit's `speed`. It has succeeded within `required_range`. */
+/* Walks toward a place at the unit's `speed`. It has succeeded within
+ * `required_range`, or as near as the level lets it come. */
 muster_progress muster_step_approach(muster_step *step, muster_point place);
 /* For `return muster_step_fail(step, "jammed");`. */
 muster_progress muster_step_fail(muster_step *step, const char *reason);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/codec.h"
+#include "base/hash.h"
 #include "muster_plugin.h"
 
 #include <math.h>
@@ -40,6 +41,15 @@ static inline int64_t round_whole(double value) {
 
 static inline int64_t clamp_within(int64_t value, int64_t limit) {
     return MAX(-limit, MIN(value, limit));
+}
+
+static inline point point_raised(point at, int64_t height) {
+    return (point){at.x, at.y, (int32_t)clamp_within(at.z + height, LENGTH_MAX)};
+}
+
+static inline uint64_t point_hash(uint64_t hash, point at) {
+    return hash_add(hash_add(hash, (uint64_t)(uint32_t)at.x << 32 | (uint32_t)at.y),
+                    (uint32_t)at.z);
 }
 
 static inline void put_point(buffer *out, point at) {

@@ -119,6 +119,16 @@ void field_note(const field *field, void *object, presence given) {
         ((presence *)object)[field->presence - 1] = given;
 }
 
+void shape_overlay(const field *fields, void *object, const void *under) {
+    for (const field *field = fields; field->name; field++) {
+        if (field_presence(field, object))
+            continue;
+        memcpy((char *)object + field->offset, (const char *)under + field->offset,
+               shape_size(field->shape));
+        field_note(field, object, field_presence(field, under));
+    }
+}
+
 static status check_number(const shape *shape, int64_t value, error *error) {
     if (value >= shape->min && value <= shape->max)
         return STATUS_OK;

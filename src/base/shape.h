@@ -40,7 +40,8 @@ typedef struct field {
     size_t offset;
     size_t presence;  /* the offset of its `presence` plus 1, or 0 if it has none */
     int64_t fallback; /* the default of a flag, number or word */
-    bool required;
+    bool metres; /* its default is in thousandths of a metre, which the world scales (N1) */
+ bool required;
     bool nullable;
     bool prose; /* for people only, so outside the hash */
     bool bare;  /* the object may be written as this field's value alone */
@@ -81,6 +82,8 @@ typedef LIST(const name *) name_list;
 /* A field whose presence is kept in `has_<member>`. */
 #define NOTED_FIELD(type, member, its_shape)                                                       \
     FIELD(type, member, its_shape), .presence = offsetof(type, has_##member) + 1
+#define METRES_FIELD(type, member, its_default) \
+    NOTED_FIELD(type, member, length_shape), .fallback = (its_default), .metres = true
 #define OBJECT(its_name, type, its_fields)                                                         \
     .kind = SHAPE_OBJECT, .name = (its_name), .size = sizeof(type), .fields = (its_fields)
 #define TABLE(type, ...) .table = (&(const type){__VA_ARGS__})
@@ -115,6 +118,8 @@ int shape_find_word(const shape *shape, const char *word);
 /* ABSENT also covers a field without a presence that holds its default. */
 presence field_presence(const field *field, const void *object);
 void field_note(const field *field, void *object, presence presence);
+/* Gives an object each field that it lacks, from another. It borrows what they point to. */
+void shape_overlay(const field *fields, void *object, const void *under);
 
 /* Checks one value's range, size or keys, but not its parts, then runs the shape's own check. */
 status shape_check(const shape *shape, const void *value, error *error);

@@ -8,6 +8,7 @@
 #include "engine/command/command_ops.h"
 #include "format/shape_json.h"
 #include "history/compare.h"
+#include "run/expand.h"
 #include "run/fork_start.h"
 
 #include <inttypes.h>
@@ -39,7 +40,8 @@ typedef struct {
     patch patch;
     int64_t id;
     bool differs;     /* its hashes have left the origin's */
-    bool game_driven; /* the origin was posted ops */
+    bool rebakes; /* its obstacles have, so the origin's baked sectors won't do */
+ bool game_driven; /* the origin was posted ops */
     int64_t completions;
 } forking;
 
@@ -120,16 +122,20 @@ static status begin(forking *job, error *error) {
                                    "that tick only finished the world; choose an earlier one"),
                             "tick");
     op_list ops = {TAKE(&job->tick_home.arena, choice, changes->count + input.ops.count), 0};
-    EACH (op, *changes)
-        ops.items[ops.count++] = *op;
+    EACH (op, *changes) {
+ ops.items[ops.count++] = *op;
+ job->rebakes |= obstacles_concern(op);
+}
     EACH (op, input.ops)
         ops.items[ops.count++] = *op;
     input.ops = ops;
     world *before = NULL;
     status status = fork_restore_before(job->host, job->db, job->request->origin, job->patch.tick,
                                         &before, error);
-    if (!status)
-        status = fork_start(job->host, job->db, job->request->origin, before, &input,
+    if (!status && job->rebakes)
+ status = expand_tick(before, &input, &job->tick_home.arena, error);
+ if (!status)
+ status = fork_start(job->host, job->db, job->request->origin, before, &input,
                             changes->count, &job->id, error);
     world_destroy(before);
     return status;
@@ -144,7 +150,7 @@ static status feed_slice(forking *job, live *fork, int64_t *tick, error *error) 
         tick_input input;
         uint64_t hash;
         TRY(read_tick(job, ++*tick, &input, &hash, error));
-        TRY(live_play(fork, &input, NULL, error));
+        TRY((job->rebakes ? live_play : live_play_baked)(fork, &input, NULL, error));
         job->differs |= fork->world->hash != hash;
     }
     return live_commit(fork, error);

@@ -1,6 +1,7 @@
 #include "run/live.h"
 
 #include "format/reply_json.h"
+#include "run/expand.h"
 #include "run/plugins.h"
 #include "store/clock.h"
 
@@ -179,7 +180,7 @@ static bytes encode(live *live, const shape *shape, const void *value) {
     return kept;
 }
 
-status live_play(live *live, const tick_input *input, json_t **reply, error *error) {
+status live_play_baked(live *live, const tick_input *input, json_t **reply, error *error) {
     const tick_facts *facts;
     bytes encoded = encode(live, &tick_input_shape, input);
     TRY(discard_unless_fine(live, world_tick(live->world, encoded, &facts, error)));
@@ -208,6 +209,16 @@ status live_play(live *live, const tick_input *input, json_t **reply, error *err
         bulk_submit(live->host->bulk, recorder_spill(live->recorder), &live->receipt);
     }
     return STATUS_OK;
+}
+
+status live_play(live *live, const tick_input *input, json_t **reply, error *error) {
+    tick_input expanded = *input;
+    arena baked = {0};
+    status status = discard_unless_fine(live, expand_tick(live->world, &expanded, &baked, error));
+    if (!status)
+        status = live_play_baked(live, &expanded, reply, error);
+    arena_free(&baked);
+    return status;
 }
 
 status live_advance(live *live, int64_t until, error *error) {

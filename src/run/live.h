@@ -73,6 +73,8 @@ status live_unload(live *live, error *error);
 
 /* Plays a tick, which is acknowledged only by live_commit. `reply` may be NULL. */
 status live_play(live *live, const tick_input *input, json_t **reply, error *error);
+/* The same, for a tick that has its `baked` sectors already. */
+status live_play_baked(live *live, const tick_input *input, json_t **reply, error *error);
 status live_commit(live *live, error *error);
 /* Plays and commits ticks that have no ops: at least one, then while there's a hurry for neither
  * the world's turn nor the journal, up to tick `until`. */

@@ -2,6 +2,7 @@
 
 #include "base/extension.h"
 #include "engine/world/state.h"
+#include "run/expand.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -146,18 +147,47 @@ static void check_sessions(checking *job) {
     }
 }
 
+/* The rest of a scenario's parts were checked as it was read. */
+static void check_cover(checking *job) {
+    EACH (fact, job->world->facts.requests) {
+        if (fact->origin != ORIGIN_SCENARIO || !text_equal(fact->op, add_cover_op.shape.name))
+            continue;
+        snprintf(job->pointer, sizeof job->pointer, "/cover/%d", (int)fact->position);
+        warn(job, "cover_rejected", "this cover won't be added: %s", fact->result.reason->text);
+    }
+}
+
+static void check_footing(checking *job) {
+    world *world = job->world;
+    level *level = world->tactics.level;
+    for (uint32_t i = 0; level && level_sector_count(level) && i < world->scenario.actors.count; i++) {
+        const actor *walker = world_actor(world, world->scenario.actors.items[i].id);
+        if (!walker || actor_attribute(walker, world_word(world, "speed")) <= 0)
+            continue;
+        uint32_t navmesh = agent_navmesh(world, walker);
+        snprintf(job->pointer, sizeof job->pointer, "/actors/%u", i);
+        if (navmesh == NO_INDEX)
+            warn(job, "unknown_navmesh", "the level has no navmesh \"%s\", so \"%s\" can't walk",
+                 name_text(walker->agent.navmesh), walker->id->text);
+        else if (!level_connects(level, navmesh, walker->position, walker->position))
+            warn(job, "off_navmesh", "\"%s\" stands too far from the navmesh to walk", walker->id->text);
+    }
+}
+
 status warnings_find(const scenario *scenario, const extensions *extensions, json_t *out,
                      error *error) {
     checking job = {.out = out};
     buffer encoded = {0}, input = {0};
     const tick_facts *facts;
     shape_encode(&encoded, &scenario_shape, scenario);
-    shape_encode(&input, &tick_input_shape, &(tick_input){0});
+    
     status status = world_create(buffer_bytes(&encoded), extensions, &job.world, error);
-    if (!status && !(status = world_tick(job.world, buffer_bytes(&input), &facts, error))) {
+    if (!status && !(status = expand_and_begin(job.world, &input, &facts, error))) {
         array_resize(job.mapped, job.world->names.all.count);
         shape_visit(&scenario_shape, &job.world->scenario, note_intents, &job);
         check_sessions(&job);
+ check_cover(&job);
+ check_footing(&job);
     }
     world_destroy(job.world);
     array_free(job.mapped);

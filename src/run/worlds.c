@@ -1,5 +1,6 @@
 /* Creating, changing, finishing and deleting worlds. */
 #include "format/shape_json.h"
+#include "run/expand.h"
 #include "run/live.h"
 #include "run/plugins.h"
 #include "run/same_content.h"
@@ -53,9 +54,8 @@ static status journal_first_tick(host *host, const new_world *sent, int64_t *id,
     const tick_facts *facts;
     buffer input = {0}, reply = {0};
     database *db;
-    shape_encode(&input, &tick_input_shape, &(tick_input){0});
     status status = world_create(sent->scenario, host->extensions, &trial, error);
-    if (status || (status = world_tick(trial, buffer_bytes(&input), &facts, error)))
+    if (status || (status = expand_and_begin(trial, &input, &facts, error)))
         goto done;
     shape_encode(&reply, &tick_reply_shape, &facts->reply);
     plugins_find_used(&scenario_shape, &trial->scenario, &plugins);

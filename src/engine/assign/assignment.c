@@ -36,6 +36,11 @@ void assignment_end(world *world, actor *unit, const name *reason) {
     array_remove_value(held->session->assigned, unit);
     ledger_release(&world->ledger, &held->bucket);
     announce(world, unit, reason);
+    /* A unit that has got there keeps its spot. */
+    spot reserved = spot_of_bucket(&held->bucket);
+    if (spot_given(&reserved) && spot_equal(&reserved, &unit->agent.claim.spot) &&
+        !text_equal(reason->text, "succeeded"))
+        claim_drop(world, unit, CLAIM_UNASSIGNED);
     unit->assignment = (assignment){0};
 }
 

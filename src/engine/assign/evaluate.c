@@ -92,11 +92,17 @@ static bool evaluate(world *world, session *session, const plan *plan, cost *spe
     work->session = session;
     work->facts = (evaluation){.result = UPDATE_COMPLETED};
     arena_mark mark = arena_here(&world->scratch);
-    cost own = decide(work, plan, *spent);
+    uint64_t random = world->random;
+ uint32_t runs = world->facts.tactics.runs.count;
+ cost own = decide(work, plan, *spent);
 
     const char *alone = excess((cost){0}, own), *together = excess(*spent, own);
-    if (together)
+    if (together) { /* as if its sources' queries had never run */
         arena_rewind(&world->scratch, mark);
+        world->random = random;
+        world->tactics.runs -= world->facts.tactics.runs.count - runs;
+        world->facts.tactics.runs.count = runs;
+    }
     if (alone) {
         session_end(world, session, alone);
     } else if (together) {

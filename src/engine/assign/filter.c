@@ -1,6 +1,6 @@
 #include "engine/assign/filter.h"
 
-#include "engine/world/actor.h"
+#include "engine/world/state.h"
 
 typedef struct {
     match match;
@@ -41,29 +41,35 @@ typedef struct {
     int64_t min, max;
     enum {
         FROM_CONTEXT,
-        FROM_DESIRED_LOCATION
-    } from;
+        FROM_DESIRED_LOCATION,
+ FROM_SQUAD
+ } from;
     presence has_max;
 } distance_filter;
 
 static bool passes_distance(const muster_call *call, const pool_member *member) {
     const distance_filter *filter = call->settings;
     const actor *context = call->context;
-    if (filter->from == FROM_DESIRED_LOCATION && !context->has_desired_location)
+    point from = filter->from == FROM_CONTEXT ? context->position : context->desired_location;
+    if (filter->from == FROM_SQUAD) {
+        const squad *squad = squad_find(call->world, context->squad);
+        if (!squad || !squad->has_location)
+            return false;
+        from = squad->location;
+    } else if (filter->from == FROM_DESIRED_LOCATION && !context->has_desired_location) {
         return false;
-    double distance =
-        point_distance(filter->from == FROM_CONTEXT ? context->position : context->desired_location,
-                       member->place);
+    }
+    double distance = point_distance(from, member->place);
     return distance >= (double)filter->min && (!filter->has_max || distance <= (double)filter->max);
 }
 
-static const char *const from_words[] = {"context", "desired_location", NULL};
+static const char *const from_words[] = {"context", "desired_location", "squad", NULL};
 static const shape from_shape = {WORD_OF(from_words)};
 static const field distance_fields[] = {
     {FIELD(distance_filter, min, length_shape), .help = "Nearest that passes."},
     {NOTED_FIELD(distance_filter, max, length_shape), .help = "Farthest that passes."},
     {FIELD(distance_filter, from, from_shape),
-     .help = "The context, or its desired location. With none set, nothing passes."},
+     .help = "The context, its desired location, or its squad's. With none set, nothing passes."},
     {0},
 };
 static const shape distance_kind = {OBJECT("distance", distance_filter, distance_fields),
@@ -121,25 +127,63 @@ static const shape source_tag_kind = {
 
 typedef struct {
     bool value;
-} has_actor_filter;
+} flag_filter;
 
 static bool passes_has_actor(const muster_call *call, const pool_member *member) {
-    return (member->actor != NULL) == ((const has_actor_filter *)call->settings)->value;
+    return (member->actor != NULL) == ((const flag_filter *)call->settings)->value;
 }
 
 static const field has_actor_fields[] = {
-    {FIELD(has_actor_filter, value, flag_shape), .fallback = true,
+    {FIELD(flag_filter, value, flag_shape), .fallback = true,
      .help = "False passes bare locations."},
     {0},
 };
 static const shape has_actor_kind = {
-    OBJECT("has_actor", has_actor_filter, has_actor_fields),
+    OBJECT("has_actor", flag_filter, has_actor_fields),
     .help = "Targets, by whether they have an actor.",
     TABLE(muster_filter, .passes = passes_has_actor, .sides = MUSTER_FOR_TARGETS)};
 
+static bool passes_token(const muster_call *call, const pool_member *member) {
+    return member->actor->agent.member.token == ((const flag_filter *)call->settings)->value;
+}
+
+static bool passes_moving(const muster_call *call, const pool_member *member) {
+    return member->actor->agent.member.moving == ((const flag_filter *)call->settings)->value;
+}
+
+static const field flag_fields[] = {
+    {FIELD(flag_filter, value, flag_shape), .fallback = true, .help = "False passes the others."},
+    {0},
+};
+static const shape token_kind = {
+    OBJECT("has_attack_token", flag_filter, flag_fields), .help = "Units that hold an attack token.",
+    TABLE(muster_filter, .passes = passes_token, .sides = MUSTER_FOR_UNITS)};
+static const shape moving_kind = {
+    OBJECT("squad_moving", flag_filter, flag_fields),
+    .help = "Units that their squad wants at its location now: the half whose turn it is to "
+            "advance, or all in a retreat.",
+    TABLE(muster_filter, .passes = passes_moving, .sides = MUSTER_FOR_UNITS)};
+
+typedef struct {
+    squad_intent_list is;
+} intent_filter;
+
+static bool passes_intent(const muster_call *call, const pool_member *member) {
+    return member->actor && squad_intent_in(call->world, member->actor->agent.roster,
+                                            &((const intent_filter *)call->settings)->is);
+}
+
+static const field intent_fields[] = {
+    {FIELD(intent_filter, is, squad_intents_shape), .required = true, .help = "Those that pass."},
+    {0},
+};
+static const shape intent_kind = {OBJECT("squad_intent", intent_filter, intent_fields),
+    .help = "Units or targets, by their own squad's intent.",
+    TABLE(muster_filter, .passes = passes_intent, .sides = MUSTER_FOR_UNITS | MUSTER_FOR_TARGETS)};
+
 static const shape *const filter_kinds[] = {
     &match_kind,      &attitude_kind,   &distance_kind,  &role_kind,
-    &not_manual_kind, &source_tag_kind, &has_actor_kind, NULL,
+    &not_manual_kind, &source_tag_kind, &has_actor_kind, &token_kind, &moving_kind, &intent_kind, NULL,
 };
 
 static status check_side(const choice *filter, side side, error *error) {

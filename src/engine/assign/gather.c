@@ -11,6 +11,7 @@ struct muster_pool {
     uint32_t source;
     const name *source_tag;
     source_count *count;
+ const name *director; /* that is asking, if no session is */
 };
 
 static bool same_target(const target *a, const target *b) {
@@ -74,6 +75,23 @@ void gather_actor(muster_pool *out, const name *id) {
     gather_item(out, &(target){.actor = id});
 }
 
+query_request gather_query_request(const muster_pool *out) {
+    const workspace *work = out->work;
+    if (!work)
+        return (query_request){.origin = ASKED_BY_DIRECTOR, .asked_by = out->director};
+    query_request request = {.origin = ASKED_BY_SESSION,
+                             .asked_by = work->session->name,
+                             .session_number = work->session->number};
+    if (out->side == SIDE_UNIT)
+        return request;
+    const pool *units = &work->facts.pools[SIDE_UNIT];
+    const actor **owners = TAKE(&out->world->scratch, const actor *, units->members.count);
+    EACH (member, units->members)
+        owners[request.owners.count++] = member->actor;
+    request.owners.items = owners;
+    return request;
+}
+
 void muster_emit_actor(muster_pool *pool, const muster_actor *actor) {
     gather_actor(pool, actor->id);
 }
@@ -116,9 +134,9 @@ static void run_source(const choice *source, const actor *context, muster_pool o
             ->gather(&(muster_call){out.world, context, source->settings}, &out);
 }
 
-bool gather_finds_nothing(world *world, const actor *context, const choice *source) {
-    source_count count = {0};
-    run_source(source, context, (muster_pool){world, .side = SIDE_TARGET, .count = &count});
+bool gather_finds_nothing(world *world, const name *director, const actor *context, const choice *source) {
+ source_count count = {0};
+    run_source(source, context, (muster_pool){world, .side = SIDE_TARGET, .count = &count, .director = director});
     return !count.kept;
 }
 

@@ -42,6 +42,16 @@ typedef struct {
     request request;
 } pairing;
 
+/* A claim that goes with an assignment counts as that assignment's reservation instead. */
+static const char *claim_fault(const world *world, const pairing *pair) {
+    const spot *wanted = pair->member->target.spot;
+    const actor *holder = wanted ? spot_holder(world, wanted) : NULL;
+    if (!holder || holder == pair->unit)
+        return NULL;
+    spot assigned = spot_of_bucket(&holder->assignment.bucket);
+    return spot_equal(&assigned, wanted) ? NULL : "claimed";
+}
+
 static ruling rule(const workspace *work, const pairing *pair) {
     world *world = work->world;
     const execution *current = &pair->unit->current;
@@ -55,8 +65,8 @@ static ruling rule(const workspace *work, const pairing *pair) {
         ruling.reason = current->request.command->text;
     } else if ((ruling.reason = request_type_fault(command, &pair->request))) {
         ruling.verdict = VERDICT_WRONG_TARGET_TYPE;
-    } else if (pair->member && (ruling.reason = request_target_fault(world, command, pair->unit,
-                                                                     pair->member->actor))) {
+    } else if (pair->member && ((ruling.reason = request_target_fault(world, command, pair->unit,
+                                                                     pair->member->actor)) || (ruling.reason = claim_fault(world, pair)))) {
         ruling.verdict = VERDICT_INVALID_TARGET;
     } else if (pair->unit->cooldowns.count &&
                assignment_cooling(world, pair->unit, work->session, &pair->request)) {

@@ -5,6 +5,7 @@
 #include "base/extension.h"
 #include "engine/assign/plan.h"
 #include "engine/assign/target.h"
+#include "engine/tactics/query_run.h"
 #include "engine/world/world.h"
 
 /* A `choice`, and two choice_lists. */
@@ -14,5 +15,8 @@ extern const shape source_shape, unit_sources_shape, target_sources_shape;
 void gather_item(muster_pool *out, const target *item);
 void gather_actor(muster_pool *out, const name *id);
 
+/* Who is asking, and whose claims count as free, for a query that fills the pool. */
+query_request gather_query_request(const muster_pool *out);
+
 /* Whether a source would give a target pool nothing. `context` may be NULL. */
-bool gather_finds_nothing(world *world, const actor *context, const choice *source);
+bool gather_finds_nothing(world *world, const name *director, const actor *context, const choice *source);

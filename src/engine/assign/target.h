@@ -1,6 +1,7 @@
 /* Targets as sources emit them (E1). */
 #pragma once
 
+#include "engine/tactics/spot.h"
 #include "engine/world/match.h"
 
 struct target {
@@ -9,6 +10,8 @@ struct target {
     int64_t score;
     point location; /* zero unless it is GIVEN */
     presence has_location;
+ const spot *spot; /* if a query found it; never written or kept */
+ int64_t run;
 };
 typedef LIST(target) target_list;
 

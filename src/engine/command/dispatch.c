@@ -2,9 +2,7 @@
 #include "engine/command/queue.h"
 #include "engine/world/state.h"
 
-enum {
-    DEFAULT_SPACING = 3 * LENGTH_SCALE
-}; /* in metres */
+
 
 typedef struct {
     name_list units;
@@ -34,11 +32,7 @@ static request request_for(const dispatch *group, const name *unit) {
 
 /* Only the units that can take the request have a place, so the formation has no holes. */
 static formation form_up(world *world, const dispatch *group, bool *placed) {
-    const settings *given = &world->scenario.settings;
-    formation made = {group->request.location, 0, 0,
-                      (double)(given->has_formation_spacing
-                                   ? given->formation_spacing
-                                   : settings_metres(given, DEFAULT_SPACING))};
+    formation made = {group->request.location, 0, 0, (double)world->scenario.settings.formation_spacing};
     for (uint32_t i = 0; i < group->units.count; i++) {
         request each = request_for(group, group->units.items[i]);
         order order;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/command/request.h"
+#include "engine/tactics/spot.h"
 
 enum {
     QUEUE_MAX = 64
@@ -21,6 +22,13 @@ typedef struct {
     bool active;   /* it has started, and hasn't itself said that it has ended */
 } executor_state;
 
+/* What a step of a sequence picked, for those after it. */
+typedef struct {
+    bool made;
+    point position;
+    spot spot; /* that it claimed, if any */
+} pick_made;
+
 typedef struct {
     int64_t number; /* 0 while the unit is idle */
     request request;
@@ -30,6 +38,7 @@ typedef struct {
     int64_t start_tick;
     int64_t session_number; /* of the session that issued it, or 0 */
     executor_state state;
+ pick_made pick;
 } execution;
 
 typedef struct {

@@ -5,16 +5,23 @@
 
 typedef struct {
     int64_t amount, spread, period;
+ bool stay, needs_token;
 } effect;
 
 /* Closes on the target, and says how much its health changes on this step. Time in range builds
  * toward each stroke, so changing targets all the time achieves nothing. */
 static muster_progress close_and_stroke(const effect *settings, muster_step *step,
                                         int64_t *amount) {
-    muster_progress approach = muster_step_approach(step, step->unit->current.target->position);
+    point place = step->unit->current.target->position;
     *amount = 0;
+    if ((settings->needs_token && !step->unit->agent.member.token) ||
+        (settings->stay && !movement_in_range(step, place)))
+        return MUSTER_RUNNING;
+    muster_progress approach = muster_step_approach(step, place);
     if (approach != MUSTER_SUCCEEDED)
         return approach;
+    if (step->world->tactics.level && !movement_in_range(step, place))
+        return muster_step_fail(step, "no_path");
     int64_t *timer_us = muster_step_state(step),
             waited_us = *timer_us % settings->period + step->dt_us;
     int64_t strokes = waited_us / settings->period, each = settings->amount;
@@ -26,8 +33,7 @@ static muster_progress close_and_stroke(const effect *settings, muster_step *ste
 }
 
 static bool start_closing(const muster_call *call, muster_step *step) {
-    (void)call;
-    return movement_can_reach(step, step->unit->current.target->position);
+    return ((const effect *)call->settings)->stay || movement_can_reach(step, step->unit->current.target->position);
 }
 
 static muster_progress advance_attack(const muster_call *call, muster_step *step) {
@@ -44,7 +50,7 @@ static muster_progress advance_attack(const muster_call *call, muster_step *step
     actor_set_attribute(world, victim, health, left);
     if (left)
         return MUSTER_RUNNING;
-    actor_add_tag(world, victim, executor_dead_tag(world));
+    actor_add_tag(world, victim, world->dead_tag);
     return MUSTER_SUCCEEDED;
 }
 
@@ -78,7 +84,11 @@ static const shape points_shape = {SHAPE_NUMBER, "number", .scale = AMOUNT_SCALE
      .help = "Time in range for each stroke."}
 // clang-format on
 
-static const field attack_fields[] = {EFFECT_FIELDS("damage", "Health that a stroke takes."), {0}};
+static const field attack_fields[] = {EFFECT_FIELDS("damage", "Health that a stroke takes."),
+    {FIELD(effect, stay, flag_shape), .help = "It never moves, and waits while the target is out of range or sight."},
+    {FIELD(effect, needs_token, flag_shape), .help = "It waits while the unit has no attack token."},
+    {0},
+};
 const shape attack_executor = {
     OBJECT("attack", effect, attack_fields),
     .help = "Closes to `required_range` and strikes. At 0 `health` the target is tagged "

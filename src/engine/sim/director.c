@@ -66,10 +66,12 @@ static bool holds(world *world, const director *running, const condition *when) 
         world->time_us - running->entered_us < when->after || !outputs_hold(world, running, when))
         return false;
     const actor *context =
-        when->context || when->source.shape ? context_of(world, running->spec) : NULL;
+        when->context || when->source.shape || when->has_squad_intent ? context_of(world, running->spec) : NULL;
+    if (when->has_squad_intent && !(context && squad_intent_in(world, context->squad, &when->squad_intent)))
+        return false;
     return (!when->context || (context && match_holds_for(when->context, context))) &&
            (!when->source.shape ||
-            gather_finds_nothing(world, context, &when->source) == when->empty);
+            gather_finds_nothing(world, running->spec->name, context, &when->source) == when->empty);
 }
 
 /* The names of the condition's tests, such as "after, source". */

@@ -28,6 +28,8 @@ static const field condition_fields[] = {
      .help = "It is running, and this was its last evaluation's result."},
     {NOTED_FIELD(condition, failed, flag_shape),
      .help = "Whether it has failed, or failed to start."},
+    {NOTED_FIELD(condition, squad_intent, squad_intents_shape),
+     .help = "The intent of the context's squad is this, or one of these."},
     {0},
 };
 

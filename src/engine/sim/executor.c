@@ -10,7 +10,7 @@ static const shape external_executor = {
 
 static const shape *const executors[] = {
     &external_executor, &instant_executor, &wait_executor, &move_executor,     &hold_executor,
-    &follow_executor,   &attack_executor,  &heal_executor, &sequence_executor, NULL,
+    &follow_executor,   &attack_executor,  &heal_executor, &sequence_executor, &pick_position_executor, &pick_smart_object_executor, &navigate_executor, &use_smart_object_executor, &release_claim_executor, NULL,
 };
 const shape executor_shape = {SHAPE_CHOICE, "type", "executor", .choices = executors,
                               .extension = MUSTER_EXECUTOR};
@@ -30,15 +30,9 @@ status executor_check_target(const choice *execution, target_type target, error 
                   choice_name(execution), target_type_words[target]);
 }
 
-const name *executor_dead_tag(world *world) {
-    static const char dead[] = "State.Dead";
-    return names_add_tag(&world->names, dead, sizeof dead - 1);
-}
-
-bool executor_is_dead(world *world, const actor *actor) {
-    const name *dead = executor_dead_tag(world);
+bool executor_is_dead(const world *world, const actor *actor) {
     EACH (tag, actor->tags)
-        if (tag_satisfies(*tag, dead))
+        if (tag_satisfies(*tag, world->dead_tag))
             return true;
     return false;
 }

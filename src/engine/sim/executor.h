@@ -16,7 +16,7 @@ struct muster_step {
 
 extern const shape executor_shape;
 extern const shape move_executor, hold_executor, follow_executor, attack_executor, heal_executor,
-    instant_executor, wait_executor, sequence_executor;
+    instant_executor, wait_executor, sequence_executor, pick_position_executor, pick_smart_object_executor, navigate_executor, use_smart_object_executor, release_claim_executor;
 
 /* Refuses an executor that can't run a command of that target type. */
 status executor_check_target(const choice *execution, target_type target, error *error);
@@ -35,6 +35,5 @@ void executor_advance(world *world, actor *unit, int64_t dt_us);
 /* and word that it is ending, unless its executor ended it. */
 void executor_cancel(world *world, actor *unit);
 
-/* The tag of the fallen, and whether an actor has it. */
-const name *executor_dead_tag(world *world);
-bool executor_is_dead(world *world, const actor *actor);
+/* Whether an actor has the tag of the fallen. */
+bool executor_is_dead(const world *world, const actor *actor);

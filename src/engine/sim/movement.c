@@ -1,10 +1,18 @@
 /* The executors that only move a unit: move, hold and follow. */
 #include "engine/sim/movement.h"
 
+#include "engine/tactics/route.h"
 #include "engine/world/state.h"
 
-static bool in_range(const actor *unit, point place) {
-    return point_distance(unit->position, place) <= (double)unit->current.command->required_range;
+static bool within(const muster_step *step, point place, int64_t range) {
+    const world *world = step->world;
+    point at = step->unit->position;
+    return point_distance(at, place) <= (double)range &&
+           tactics_sees(world, agent_eyes(world, at), agent_eyes(world, place));
+}
+
+bool movement_in_range(const muster_step *step, point place) {
+    return within(step, place, step->unit->current.command->required_range);
 }
 
 static int64_t speed_of(const muster_step *step) {
@@ -12,16 +20,11 @@ static int64_t speed_of(const muster_step *step) {
 }
 
 bool movement_can_reach(const muster_step *step, point place) {
-    return in_range(step->unit, place) || speed_of(step) > 0;
+    return movement_in_range(step, place) || speed_of(step) > 0;
 }
 
-static int32_t part_way(int32_t from, int32_t to, double share) {
-    return (int32_t)clamp_within(from + round_whole(((double)to - from) * share), LENGTH_MAX);
-}
-
-muster_progress muster_step_approach(muster_step *step, point place) {
-    actor *unit = step->unit;
-    if (in_range(unit, place))
+muster_progress movement_approach(muster_step *step, point place, int64_t range) {
+    if (within(step, place, range))
         return MUSTER_SUCCEEDED;
     int64_t speed = speed_of(step);
     if (speed <= 0)
@@ -29,21 +32,19 @@ muster_progress muster_step_approach(muster_step *step, point place) {
     if (!step->dt_us)
         return MUSTER_RUNNING;
 
-    /* Positions are whole thousandths: a shorter stride would round to nothing, and stopping just
-     * at the range could round to outside it. */
-    point from = unit->position;
-    double distance = point_distance(from, place),
-           gap = distance - (double)unit->current.command->required_range;
+    /* Positions are whole thousandths, so a shorter stride would round to nothing. */
     double stride = (double)speed * (double)step->dt_us * LENGTH_SCALE / AMOUNT_SCALE / TIME_SCALE;
-    double share = MIN(MIN(MAX(stride, 1), gap + 1) / distance, 1);
-    actor_move(step->world, unit,
-               (point){part_way(from.x, place.x, share), part_way(from.y, place.y, share),
-                       part_way(from.z, place.z, share)});
-    return in_range(unit, place) ? MUSTER_SUCCEEDED : MUSTER_RUNNING;
+    route_progress progress = route_walk(step->world, step->unit, place, MAX(stride, 1), (double)range);
+    if (progress == ROUTE_BLOCKED)
+        return muster_step_fail(step, "no_path");
+    return progress == ROUTE_ENDED || within(step, place, range) ? MUSTER_SUCCEEDED : MUSTER_RUNNING;
 }
 
-/* Where a command points: its location if it has one, else its target, else where the unit is. */
-static point destination(const actor *unit) {
+muster_progress muster_step_approach(muster_step *step, point place) {
+    return movement_approach(step, place, step->unit->current.command->required_range);
+}
+
+point movement_destination(const actor *unit) {
     const execution *current = &unit->current;
     if (request_located(&current->request))
         return current->request.location;
@@ -57,17 +58,17 @@ static muster_progress stay_near(muster_step *step, point place) {
 
 static bool start_walk(const muster_call *call, muster_step *step) {
     (void)call;
-    return movement_can_reach(step, destination(step->unit));
+    return movement_can_reach(step, movement_destination(step->unit));
 }
 
 static muster_progress advance_move(const muster_call *call, muster_step *step) {
     (void)call;
-    return muster_step_approach(step, destination(step->unit));
+    return muster_step_approach(step, movement_destination(step->unit));
 }
 
 static muster_progress advance_hold(const muster_call *call, muster_step *step) {
     (void)call;
-    return stay_near(step, destination(step->unit));
+    return stay_near(step, movement_destination(step->unit));
 }
 
 static const actor *leader_of(const muster_step *step) {

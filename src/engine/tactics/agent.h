@@ -52,6 +52,7 @@ typedef struct {
     bool hearsay;    /* `sensed` came from a squadmate, and so isn't shared on */
     int8_t exposed;  /* by the game: 0 or 1; or -1 */
 } belief;
+typedef ARRAY(belief) belief_array;
 
 /* Its part in its squad, as of the squad's last step. */
 typedef struct {
@@ -64,8 +65,8 @@ typedef struct {
 } membership;
 
 /* The path that it is walking. */
-typedef struct {
-    path corners; /* empty if it has none */
+typedef struct route {
+ path corners; /* empty if it has none */
     uint32_t next;
     point goal, position;  /* that it was found for, and where walking it last left the actor */
     int64_t level_version; /* that it was found on */
@@ -76,7 +77,7 @@ typedef struct {
     const name *navmesh;
     claim claim;
     object_use use;
-    ARRAY(belief) beliefs; /* by the hostile's number */
+    belief_array beliefs; /* by the hostile's number */
     const name *roster;    /* the squad that counts it as a living member, or NULL */
     membership member;
     route route;

@@ -39,13 +39,16 @@ typedef struct {
 } smart_object;
 
 enum {
-    SMART_OBJECTS_MAX = 10000
+    SMART_OBJECTS_MAX = 10000,
+ SLOTS_MAX = 64
 };
 
 /* NULL if there is none of that id. It is valid until one is added or removed. */
 const smart_object *smart_object_find(const world *world, const name *id);
 /* Adds one last. Its id must be free. */
 void smart_object_enter(world *world, const smart_object_spec *spec, int64_t number, int64_t tick);
+/* Ends its claims and uses, and takes it away. */
+void smart_object_remove(world *world, const smart_object *object);
 void smart_objects_free(world *world);
 
 /* How a slot is picked. */
@@ -55,12 +58,16 @@ typedef struct {
     int64_t radius;
     presence has_radius;
 } slot_pick;
+/* The first is `unit`. */
+extern const field slot_pick_fields[];
 
 /* Claims the nearest free slot of a type. Gives the reason that it can't, or NULL. */
 const char *smart_object_pick(world *world, actor *unit, const slot_pick *pick, asker origin);
 
-/* Begins to use the slot that the unit has claimed. If it can't, the use has failed. */
-void use_start(world *world, actor *unit);
+/* Why a unit can't use a smart object now, or NULL. */
+const char *use_fault(const world *world, const actor *unit);
+/* Begins to use the slot that the unit has claimed; or, given a failure, records that it couldn't. */
+void use_start(world *world, actor *unit, const char *failure);
 /* Ends a use that has run its time, or whose user has left. */
 void use_advance(world *world, actor *unit);
 /* Ends a use, if the unit is in one: as failed for that reason, or with NULL as done. */

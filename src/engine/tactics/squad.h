@@ -39,7 +39,7 @@ typedef struct {
         has_retreat_losses, has_retreat_time, has_bound_time, has_bound_distance, has_recruit;
 } squad_settings;
 
-extern const shape squad_settings_shape, squad_intents_shape;
+extern const shape squad_settings_shape, squad_intents_shape, share_shape;
 
 typedef struct {
     const name *name;
@@ -51,12 +51,16 @@ typedef struct {
     const name *target; /* the one that was last shared, while any member is confident of it */
     point location, threat_position;
     bool has_location, has_threat_position;
-    int64_t stepped_us, shared_us, bound_us, bounds;
+    int64_t stepped_us, share_due_us, bound_us, bounds;
     int64_t changed_tick; /* the last on which anything that the record shows of it changed */
 } squad;
 
 /* NULL unless it has a living member. */
 squad *squad_find(const world *world, const name *name);
+/* Whether it is there, and its intent is one of those listed. */
+bool squad_intent_in(const world *world, const name *squad, const squad_intent_list *listed);
+/* Adds one last, with nothing but its name. */
+squad *squad_enter(world *world, const name *name);
 /* A squad's settings, over the world's, with every default filled in. */
 squad_settings squad_settings_of(const world *world, const name *squad);
 /* Takes an actor out of the squad that counts it, if any. */

@@ -3,19 +3,14 @@
 
 #include "engine/level/level.h"
 #include "engine/tactics/claim.h"
+#include "engine/tactics/obstacles.h"
 #include "engine/tactics/query_run.h"
 #include "engine/tactics/smart_object.h"
 #include "engine/tactics/squad.h"
 
 enum {
-    OBSTACLES_MAX = 10000,
-    PROBES_MAX = 10000,
+    PROBES_MAX = 10000
 };
-
-typedef struct {
-    obstacle obstacle;
-    int64_t number, added_tick; /* numbered from 1 across the world */
-} standing_obstacle;
 
 typedef struct {
     const name *name, *unit;
@@ -32,11 +27,20 @@ typedef struct {
     int64_t due_us;
 } probe;
 
+/* Runs each probe that is due. */
+void probes_step(world *world);
+
+/* Something that was found, and how far away. */
+typedef struct {
+    double distance;
+    int64_t key;
+} query_offer;
+
 typedef struct {
     /* The state, which a snapshot holds. */
     level *level;          /* NULL if the scenario has none */
     int64_t level_version; /* counts the times that its sectors changed */
-    ARRAY(standing_obstacle) obstacles;
+    obstacle_array obstacles;
     ARRAY(smart_object) objects;
     ARRAY(probe) probes;
     ARRAY(squad *) squads; /* in the order that they formed */
@@ -52,6 +56,9 @@ typedef struct {
     cover_finds finds;
     path path;
     ARRAY(actor *) seen;
+ ARRAY(query_offer) offers; /* empty between uses */
+ ARRAY(query_point) points;
+ belief_array beliefs;
 } tactics;
 
 /* What the tactical layer did on one tick. The level keeps its own changes (level_changed), a squad
@@ -67,7 +74,7 @@ void tactics_destroy(world *world);
 void agent_free(agent *agent);
 /* Ends all that a despawning actor holds. */
 void tactics_release(world *world, actor *actor);
-/* Step 3 of a tick: squads, probes, uses and claims. */
+/* Step 3 of a tick: squads, then claims and uses, then probes. */
 void tactics_step(world *world);
 /* Adds what the layer decided on this tick, beside its events. */
 uint64_t tactics_hash(const world *world, uint64_t hash);
@@ -81,3 +88,7 @@ point agent_exposed_eyes(const world *world, const actor *actor);
 bool tactics_sees(const world *world, point from, point to);
 /* The navmesh that an actor walks on, or NO_INDEX. There must be a level. */
 uint32_t agent_navmesh(const world *world, const actor *actor);
+/* Whether the other is hostile, alive, and not a controller whose pawn stands for it. */
+bool agent_is_foe(world *world, const actor *one, const actor *other);
+/* A squad member's target; or for anyone else, the nearest foe. It may be NULL. */
+const actor *agent_threat(world *world, const actor *querier);

@@ -93,7 +93,7 @@ static op_result apply_update(world *world, const void *fields) {
     const name *room[2 * TAGS_MAX + 1]; /* the tag of the fallen doesn't count */
     name_list tags = {room, 0};
     updated_tags(changed, change, &tags);
-    if (tags.count - (find_tag(&tags, executor_dead_tag(world)) < tags.count) > TAGS_MAX)
+    if (tags.count - (find_tag(&tags, world->dead_tag) < tags.count) > TAGS_MAX)
         return op_rejected(world, "too_many_tags");
     if (count_attributes(changed, &change->attributes) >
         MAX(ATTRIBUTES_MAX, changed->attributes.count))
@@ -169,23 +169,15 @@ const op_kind move_op = {{OBJECT("move", move, move_fields),
                          apply_move,
                          ABOUT_NOTHING};
 
-typedef struct {
-    const name *id;
-} despawn;
-
 static op_result apply_despawn(world *world, const void *fields) {
-    actor *leaving = world_actor(world, ((const despawn *)fields)->id);
+    actor *leaving = world_actor(world, ((const named *)fields)->id);
     if (!leaving)
         return op_rejected(world, "unknown_actor");
     actor_despawn(world, leaving);
     return OP_OK;
 }
 
-static const field despawn_fields[] = {
-    {FIELD(despawn, id, name_shape), .required = true, .help = "The actor."},
-    {0},
-};
-const op_kind despawn_op = {{OBJECT("despawn", despawn, despawn_fields),
+const op_kind despawn_op = {{OBJECT("despawn", named, named_fields),
                              .help = "Removes an actor, and ends the sessions and commands that "
                                      "depend on it. Rejected as `unknown_actor`."},
                             apply_despawn,

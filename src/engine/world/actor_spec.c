@@ -60,6 +60,7 @@ const field actor_fields[] = {
      .help = "Where it wants to be, for `distance` filters."},
     {NOTED_FIELD(actor_spec, resolvers, resolvers_shape),
      .help = "Asked in order what an intent means. The first that answers wins."},
+    {NOTED_FIELD(actor_spec, navmesh, name_shape), .help = "The one that it walks on. The level's first, by default."},
     {0},
 };
 const shape actor_shape = {OBJECT("actor", actor_spec, actor_fields),
@@ -71,12 +72,6 @@ const shape archetype_shape = {OBJECT("archetype", actor_spec, actor_fields + OW
 
 actor_spec actor_spec_over(const actor_spec *actor, const actor_spec *archetype) {
     actor_spec whole = *actor;
-    for (const field *field = archetype_shape.fields; field->name; field++) {
-        if (field_presence(field, actor))
-            continue;
-        memcpy((char *)&whole + field->offset, (const char *)archetype + field->offset,
-               shape_size(field->shape));
-        field_note(field, &whole, field_presence(field, archetype));
-    }
+    shape_overlay(archetype_shape.fields, &whole, archetype);
     return whole;
 }

@@ -100,5 +100,7 @@ const char *world_check(const world *world) {
         previous = (*running)->number;
         unlisted -= (*running)->assigned.count;
     }
-    return unlisted ? "an assignment has no running session" : check_ledger(world);
+    if (unlisted)
+        return "an assignment has no running session";
+    return (fault = check_ledger(world)) ? fault : tactics_check(world);
 }

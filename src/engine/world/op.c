@@ -29,10 +29,31 @@ static const shape *const op_kinds[] = {
     &dispatch_op.shape,
     &spawn_wave_op.shape,
     &clear_dead_op.shape,
+&add_obstacle_op.shape,
+&remove_obstacle_op.shape,
+&set_sectors_op.shape,
+&add_cover_op.shape,
+&remove_cover_op.shape,
+&query_op.shape,
+&start_probe_op.shape,
+&stop_probe_op.shape,
+&claim_op.shape,
+&release_claim_op.shape,
+&add_smart_object_op.shape,
+&remove_smart_object_op.shape,
+&pick_smart_object_op.shape,
+&use_smart_object_op.shape,
+&finish_use_op.shape,
+&set_confidence_op.shape,
     NULL,
 };
 const shape op_shape = {SHAPE_CHOICE, "op", "op", .choices = op_kinds};
 const shape ops_shape = {LIST_OF(op_shape)};
+
+const field named_fields[] = {
+    {FIELD(named, id, name_shape), .required = true, .help = "Its id."},
+    {0},
+};
 
 static const shape dt_shape = {SHAPE_NUMBER, "seconds", .scale = TIME_SCALE, .max = STEP_MAX_US};
 
@@ -50,6 +71,7 @@ static const field tick_input_fields[] = {
     {FIELD(tick_input, dt, dt_shape), .required = true},
     {FIELD(tick_input, ops, ops_shape), .required = true},
     {FIELD(tick_input, finish, flag_shape)},
+{FIELD(tick_input, baked, sectors_shape)},
     {0},
 };
 const shape tick_input_shape = {OBJECT("tick", tick_input, tick_input_fields)};
@@ -69,6 +91,18 @@ static const shape skipped_shape = {LIST_OF(skipped_item_shape)};
 
 const shape op_results_shape = {LIST_OF(op_result_shape)};
 
+static const field point_fields[] = {
+    {FIELD(result_point, id, whole_shape)},
+    {FIELD(result_point, location, point_shape), .required = true},
+    {NOTED_FIELD(result_point, score, score_shape)},
+    {FIELD(result_point, actor, name_shape)},
+    SPOT_FIELDS(result_point),
+    {0},
+};
+static const shape result_point_shape = {OBJECT("result point", result_point, point_fields)};
+static const shape result_points_shape = {LIST_OF(result_point_shape)};
+static const shape claim_box_shape = {BOX_OF(result_point_shape)};
+
 static const field result_fields[] = {
     {FIELD(op_result, unit, name_shape)},
     {FIELD(op_result, result, result_word_shape), .required = true},
@@ -76,6 +110,9 @@ static const field result_fields[] = {
     {FIELD(op_result, execution, whole_shape)},
     {FIELD(op_result, skipped, skipped_shape)},
     {FIELD(op_result, results, op_results_shape)},
+{FIELD(op_result, run, whole_shape)},
+{NOTED_FIELD(op_result, points, result_points_shape)},
+{FIELD(op_result, claim, claim_box_shape)},
     {0},
 };
 const shape op_result_shape = {OBJECT("result", op_result, result_fields)};
@@ -88,4 +125,10 @@ void op_skip(world *world, op_result *result, uint32_t most, skipped_item item) 
     if (!result->skipped.items)
         result->skipped.items = TAKE(&world->scratch, skipped_item, most);
     result->skipped.items[result->skipped.count++] = item;
+}
+
+void op_note_claim(world *world, op_result *result, const actor *unit) {
+    const claim *held = &unit->agent.claim;
+    result_point told = {held->position, .spot = held->spot, .id = held->number};
+    result->claim = arena_copy(&world->scratch, &told, 1, sizeof told);
 }

@@ -3,6 +3,9 @@
 #pragma once
 
 #include "base/shape.h"
+#include "engine/level/sector.h"
+#include "engine/tactics/spot.h"
+#include "engine/world/match.h"
 #include "engine/world/world.h"
 
 typedef enum {
@@ -21,6 +24,16 @@ typedef struct {
     presence has_position;
 } skipped_item;
 
+/* A query's result, or what was claimed. */
+typedef struct {
+    point location;
+    int64_t score;
+    const name *actor;
+    spot spot;
+    presence has_score;
+    int64_t id; /* of a claim */
+} result_point;
+
 typedef struct op_result {
     request_result result;
     const name *reason;
@@ -28,6 +41,10 @@ typedef struct op_result {
     LIST(skipped_item) skipped;
     LIST(struct op_result) results; /* of a dispatch, each with its unit */
     const name *unit;
+    int64_t run;
+    LIST(result_point) points;
+    const result_point *claim;
+    presence has_points;
 } op_result;
 
 /* What the first member of an op's struct is, for the record of requests. */
@@ -55,7 +72,8 @@ typedef struct {
     int64_t dt;
     op_list ops;
     bool finish; /* stop every session, and do nothing else */
-    presence has_tick, has_dt;
+    sector_list baked; /* applied before any op; never posted */
+ presence has_tick, has_dt;
 } tick_input;
 
 extern const char *const request_result_words[];
@@ -68,9 +86,17 @@ extern const op_kind spawn_op, update_op, move_op, despawn_op, set_team_op, poss
     set_pairs_op, set_list_op, define_op, begin_world_update_op, end_world_update_op, signal_op,
     bookmark_op, start_session_op, update_session_op, stop_session_op, replan_op, issue_op,
     enqueue_op, insert_after_op, insert_before_op, cancel_op, clear_queue_op, clear_commands_op,
-    complete_op, dispatch_op, spawn_wave_op, clear_dead_op;
+    complete_op, dispatch_op, spawn_wave_op, clear_dead_op, add_obstacle_op, remove_obstacle_op, set_sectors_op, add_cover_op, remove_cover_op, query_op, start_probe_op, stop_probe_op, claim_op, release_claim_op, add_smart_object_op, remove_smart_object_op, pick_smart_object_op, use_smart_object_op, finish_use_op, set_confidence_op;
+
+/* The fields of an op that only names something. */
+typedef struct {
+    const name *id;
+} named;
+extern const field named_fields[];
 
 #define OP_OK ((op_result){.result = RESULT_OK})
 op_result op_rejected(world *world, const char *reason);
 /* Lists one more of at most `most` items as skipped. */
 void op_skip(world *world, op_result *result, uint32_t most, skipped_item item);
+/* Tells the sender what a unit now holds. */
+void op_note_claim(world *world, op_result *result, const actor *unit);

@@ -1,70 +1,12 @@
 /* Reads what snapshot.c writes. A snapshot may come from anywhere, so every part is checked as it
  * is read, and the whole by world_check(). */
 #include "engine/assign/source.h"
+#include "engine/tactics/tactics_snapshot.h"
 #include "engine/world/state.h"
-
-typedef struct {
-    decoder in;
-    world *world;
-    error *error;
-} restoring;
-
-/* Gives `part` back, failing the snapshot if it is NULL. */
-static const void *required(restoring *job, const void *part) {
-    if (!part)
-        decoder_fail(&job->in);
-    return part;
-}
-
-static bool get_flag(restoring *job) {
-    return get_below(&job->in, 2);
-}
-
-static int64_t get_within(restoring *job, int64_t low, int64_t high) {
-    int64_t value = get_signed(&job->in);
-    if (value >= low && value <= high)
-        return value;
-    decoder_fail(&job->in);
-    return 0;
-}
-
-/* A tick, a time or a serial number, with room left to count on. */
-static int64_t get_counter(restoring *job) {
-    return get_within(job, 0, INT64_MAX / 2);
-}
-
-static point get_place(restoring *job) {
-    point at = get_point(&job->in);
-    if (!point_in_range(at))
-        decoder_fail(&job->in);
-    return at;
-}
-
-/* A value in scratch memory, or NULL once the snapshot has failed. */
-static void *get_value(restoring *job, const shape *shape) {
-    if (job->in.failed)
-        return NULL;
-    void *value = arena_take(&job->world->scratch, 1, shape_size(shape));
-    return shape_decode(&job->in, &job->world->scratch, shape, value, job->error) ? NULL : value;
-}
 
 static request get_request(restoring *job) {
     const request *read = get_value(job, &request_shape);
     return read ? *read : (request){0};
-}
-
-static definition *get_definition(restoring *job, const shape *shape) {
-    const void *value = get_flag(job) ? get_value(job, shape) : NULL;
-    return value ? definition_create(shape, value) : NULL;
-}
-
-static void get_registry(restoring *job, registry *registry, const shape *shape) {
-    for (uint32_t left = get_count(&job->in); left && !job->in.failed; left--) {
-        const name *key = required(job, get_name(&job->in));
-        const void *value = get_value(job, shape);
-        if (value)
-            registry_put(registry, key, shape, value);
-    }
 }
 
 static actor *get_actor(restoring *job) {
@@ -141,6 +83,9 @@ static void get_execution(restoring *job, execution *current) {
     current->state = (executor_state){.step = get_below(&job->in, NO_INDEX), .active = true};
     for (int i = 0; i < MUSTER_STATE_SLOTS; i++)
         current->state.slots[i] = get_signed(&job->in);
+    current->pick.made = get_flag(job);
+    current->pick.position = get_place(job);
+    current->pick.spot = get_spot(job);
 }
 
 static void get_orders(restoring *job, actor *actor) {
@@ -179,11 +124,13 @@ static void get_assignment(restoring *job, session *session) {
     held->retry_after_us = get_within(job, 0, time_shape.max);
     held->score = (int32_t)get_within(job, -SCORE_MAX, SCORE_MAX);
     held->limit = (int32_t)get_within(job, LIMIT_UNLIMITED, INT32_MAX);
-    held->bucket.kind = get_below(in, BUCKET_CELL + 1);
+    held->bucket.kind = get_below(in, BUCKET_SLOT + 1);
     held->bucket.cell = get_point(in);
     held->bucket.team = get_name(in);
     if (held->bucket.kind == BUCKET_ACTOR)
         held->bucket.actor = required(job, held->request.target);
+    else if (held->bucket.kind == BUCKET_SLOT)
+        held->bucket.actor = required(job, get_name(in));
     array_push(session->assigned, unit);
     if (!in->failed)
         ledger_reserve(&job->world->ledger, &held->bucket, held->limit);
@@ -255,6 +202,8 @@ static void get_world(restoring *job) {
         get_director(job, running);
     for (uint32_t left = get_count(in); left; left--)
         array_push(world->signals, get_name(in));
+ if (!in->failed)
+ tactics_restore(job);
 }
 
 status world_restore(bytes scenario, bytes snapshot, const extensions *extensions, world **out,

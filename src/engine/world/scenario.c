@@ -11,15 +11,19 @@ static const shape ratio_shape = {SHAPE_NUMBER, "number", .scale = RATIO_SCALE,
 static const shape grid_shape = {SHAPE_NUMBER, "length", .scale = LENGTH_SCALE, .min = 1,
                                  .max = LENGTH_MAX};
 
-static const field settings_fields[] = {
+const field settings_fields[] = {
     {FIELD(settings, tick_seconds, step_shape), .fallback = TIME_SCALE / 10,
      .help = "The time step of a tick that gives no `dt`."},
     {FIELD(settings, units_per_metre, ratio_shape), .fallback = RATIO_SCALE,
      .help = "Scales every default length: 100 for centimetres."},
     {FIELD(settings, location_grid, grid_shape),
      .help = "Locations in one cell of this size share capacity. 1 metre by default."},
-    {NOTED_FIELD(settings, formation_spacing, length_shape),
-     .help = "Between the places that `dispatch` gives a group. 3 metres by default."},
+    {METRES_FIELD(settings, formation_spacing, 3000),
+     .help = "Between the places that `dispatch` gives a group."},
+    {METRES_FIELD(settings, eye_height, 1550), .help = "Of a standing actor, for lines of sight."},
+    {METRES_FIELD(settings, claim_range, 1500), .help = "Within this, a unit is at its claim."},
+    {FIELD(settings, claim_timeout, step_shape), .fallback = INT64_C(20) * TIME_SCALE,
+     .help = "A claim lapses after this long with its holder neither at it nor on its way."},
     {0},
 };
 static const shape settings_shape = {OBJECT("settings", settings, settings_fields),
@@ -27,6 +31,12 @@ static const shape settings_shape = {OBJECT("settings", settings, settings_field
 
 int64_t settings_metres(const settings *settings, int64_t length) {
     return (length * settings->units_per_metre + RATIO_SCALE / 2) / RATIO_SCALE;
+}
+
+void settings_fill(const settings *settings, const field *fields, void *object) {
+    for (const field *field = fields; field->name; field++)
+        if (field->metres && !field_presence(field, object))
+            *(int64_t *)(void *)((char *)object + field->offset) = settings_metres(settings, field->fallback);
 }
 
 int32_t settings_grid(const settings *settings) {
@@ -39,6 +49,10 @@ static const shape plans_shape = {MAP_OF(name_shape, plan_shape)};
 static const shape archetypes_shape = {MAP_OF(name_shape, archetype_shape)};
 static const shape capacity_box_shape = {BOX_OF(capacity_shape)};
 
+static const shape queries_shape = {MAP_OF(name_shape, defined_query_shape)};
+static const shape squad_box_shape = {BOX_OF(squad_settings_shape)};
+static const shape squads_shape = {MAP_OF(name_shape, squad_settings_shape)};
+
 // clang-format off
 #define DEFINITION_FIELDS                                                                          \
     {FIELD(definitions, commands, commands_shape), .help = "Commands, by name."},                  \
@@ -47,7 +61,11 @@ static const shape capacity_box_shape = {BOX_OF(capacity_shape)};
     {FIELD(definitions, capacity, capacity_box_shape), .help = "How many units a target takes."},  \
     {NOTED_FIELD(definitions, relations, relations_shape), .help = "How teams see each other."},   \
     {NOTED_FIELD(definitions, team_policy, team_policy_shape), .nullable = true,                   \
-     .help = "Has the last word on teams and attitudes."}
+     .help = "Has the last word on teams and attitudes."},                                         \
+    {FIELD(definitions, queries, queries_shape),                                                   \
+     .help = "Position queries, by name. One with a preset's name stands in for it."},             \
+    {FIELD(definitions, squad_defaults, squad_box_shape), .help = "Settings for every squad."},    \
+    {FIELD(definitions, squads, squads_shape), .help = "By squad: settings over those."}
 // clang-format on
 
 const field define_fields[] = {DEFINITION_FIELDS, {0}};
@@ -79,6 +97,11 @@ static const shape version_shape = {SHAPE_NUMBER, .scale = 1, .max = WHOLE_MAX,
 static const shape actors_shape = {LIST_OF(actor_shape), .name = "actors", .max = 100000};
 static const shape sessions_shape = {LIST_OF(session_shape), .name = "sessions", .max = 10000};
 
+static const shape level_box_shape = {BOX_OF(level_shape)};
+static const shape cover_list_shape = {LIST_OF(cover_shape), .name = "cover", .max = 10000};
+static const shape objects_shape = {LIST_OF(smart_object_shape), .name = "smart objects", .max = SMART_OBJECTS_MAX};
+static const shape probes_shape = {LIST_OF(probe_shape), .name = "probes", .max = PROBES_MAX};
+
 static const field scenario_fields[] = {
     {FIELD(scenario, muster, version_shape), .required = true, .help = "Always 1."},
     {"$schema", &text_shape, offsetof(scenario, schema), .prose = true, .help = "For editors."},
@@ -98,6 +121,10 @@ static const field scenario_fields[] = {
     {FIELD(scenario, script, script_shape), .help = "Ops for chosen ticks."},
     {FIELD(scenario, expect, expectations_shape), .prose = true,
      .help = "Checked by `muster run` and `muster fork`."},
+    {FIELD(scenario, level, level_box_shape), .help = "Without one, the world is an open plain."},
+    {FIELD(scenario, cover, cover_list_shape), .help = "Authored cover. It needs a `level`."},
+    {FIELD(scenario, smart_objects, objects_shape), .help = "Added on tick 0, before the actors."},
+    {FIELD(scenario, probes, probes_shape), .help = "Queries that repeat from tick 0."},
     {0},
 };
 const shape scenario_shape = {OBJECT("scenario", scenario, scenario_fields),

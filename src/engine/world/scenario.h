@@ -6,6 +6,7 @@
 #include "engine/command/command.h"
 #include "engine/sim/director.h"
 #include "engine/sim/script.h"
+#include "engine/tactics/tactics.h"
 #include "engine/world/actor_spec.h"
 #include "engine/world/expectation.h"
 #include "engine/world/op.h"
@@ -15,7 +16,8 @@ typedef struct {
     int64_t units_per_metre; /* in millionths */
     int64_t location_grid;   /* 0 for the default */
     int64_t formation_spacing;
-    presence has_formation_spacing;
+    int64_t eye_height, claim_range, claim_timeout;
+ presence has_formation_spacing, has_eye_height, has_claim_range;
 } settings;
 
 typedef struct {
@@ -31,6 +33,14 @@ typedef struct {
     actor_spec value;
 } named_archetype;
 typedef struct {
+    const name *key;
+    query value;
+} named_query;
+typedef struct {
+    const name *key;
+    squad_settings value;
+} named_squad;
+typedef struct {
     const name *key, *value;
 } label;
 typedef LIST(label) label_list;
@@ -43,6 +53,9 @@ typedef struct {
     const capacity *capacity;
     relation_list relations;
     choice team_policy;
+ LIST(named_query) queries;
+ const squad_settings *squad_defaults;
+ LIST(named_squad) squads;
     presence has_relations, has_team_policy;
 } definitions;
 
@@ -57,14 +70,20 @@ typedef struct {
     director_list directors;
     script script;
     expectation_list expect;
+ const level_spec *level;
+ LIST(cover_spec) cover;
+ LIST(smart_object_spec) smart_objects;
+ LIST(probe_spec) probes;
     presence has_ticks;
 } scenario;
 
 extern const shape scenario_shape, labels_shape, uuid_shape;
-extern const field define_fields[];
+extern const field define_fields[], settings_fields[];
 
 /* A default length, given in thousandths of a metre, in the world's own unit (N1). */
 int64_t settings_metres(const settings *settings, int64_t length);
+/* Scales the default of each of an object's METRES_FIELDs that wasn't given. */
+void settings_fill(const settings *settings, const field *fields, void *object);
 int32_t settings_grid(const settings *settings);
 
 /* Refuses two actors of one id, and references to what the scenario doesn't define. */

@@ -2,21 +2,8 @@
  *
  * Actors refer to each other by id, which is safe because only living ones are referred to. The
  * ledger isn't written: it is the sum of the assignments. */
+#include "engine/tactics/tactics_snapshot.h"
 #include "engine/world/state.h"
-
-static void put_definition(buffer *out, const definition *definition) {
-    put_unsigned(out, definition != NULL);
-    if (definition)
-        shape_encode(out, definition->shape, definition->value);
-}
-
-static void put_registry(buffer *out, const registry *registry) {
-    put_unsigned(out, registry->entries.count);
-    EACH (entry, registry->entries) {
-        put_name(out, entry->key);
-        shape_encode(out, entry->definition->shape, entry->definition->value);
-    }
-}
 
 static void put_actor_id(buffer *out, const actor *actor) {
     put_name(out, actor ? actor->id : NULL);
@@ -67,6 +54,9 @@ static void put_execution(buffer *out, const world *world, const execution *curr
     put_unsigned(out, current->state.step);
     for (int i = 0; i < MUSTER_STATE_SLOTS; i++)
         put_signed(out, current->state.slots[i]);
+    put_unsigned(out, current->pick.made);
+    put_point(out, current->pick.position);
+    put_spot(out, &current->pick.spot);
 }
 
 static void put_orders(buffer *out, const world *world, const actor *actor) {
@@ -101,6 +91,8 @@ static void put_assignment(buffer *out, const actor *unit) {
     put_unsigned(out, held->bucket.kind);
     put_point(out, held->bucket.cell);
     put_name(out, held->bucket.team);
+ if (held->bucket.kind == BUCKET_SLOT)
+ put_name(out, held->bucket.actor);
 }
 
 static void put_session(buffer *out, const session *session) {
@@ -167,4 +159,5 @@ void world_snapshot(const world *world, buffer *out) {
     put_unsigned(out, world->signals.count);
     EACH (signal, world->signals)
         put_name(out, *signal);
+ tactics_snapshot(world, out);
 }

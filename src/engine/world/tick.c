@@ -33,18 +33,24 @@ static void apply_script(world *world) {
             apply(world, *op, ORIGIN_SCRIPT, position++);
 }
 
+#define APPLY_ALL(kind, list) \
+    for (uint32_t i = 0; i < (list).count; i++) \
+    apply(world, (choice){&(kind).shape, &(list).items[i]}, ORIGIN_SCENARIO, i)
+
 static void apply_scenario(world *world) {
     scenario *given = &world->scenario;
     apply(world, (choice){&define_op.shape, &given->defined}, ORIGIN_SCENARIO, 0);
-    for (uint32_t i = 0; i < given->actors.count; i++)
-        apply(world, (choice){&spawn_op.shape, &given->actors.items[i]}, ORIGIN_SCENARIO, i);
+    APPLY_ALL(add_cover_op, given->cover);
+    APPLY_ALL(add_smart_object_op, given->smart_objects);
+    APPLY_ALL(spawn_op, given->actors);
     apply_script(world);
-    for (uint32_t i = 0; i < given->sessions.count; i++)
-        apply(world, (choice){&start_session_op.shape, &given->sessions.items[i]}, ORIGIN_SCENARIO,
-              i);
+    APPLY_ALL(start_probe_op, given->probes);
+    APPLY_ALL(start_session_op, given->sessions);
 }
 
-static void play(world *world, const tick_input *input) {
+static void play(world *world, tick_input *input) {
+    if (input->baked.count)
+        apply(world, (choice){&set_sectors_op.shape, &input->baked}, ORIGIN_SCENARIO, 0);
     if (world->tick == 0)
         apply_scenario(world);
     else
@@ -65,7 +71,8 @@ static void play(world *world, const tick_input *input) {
     }
     if (world->team_policy)
         teams_refresh(world);
-    directors_step(world);
+    tactics_step(world);
+ directors_step(world);
     evaluate_due_sessions(world);
 }
 
@@ -73,6 +80,8 @@ status world_tick(world *world, bytes encoded, const tick_facts **out, error *er
     tick_facts *facts = &world->facts;
     facts_clear(facts);
     arena_reset(&world->scratch);
+ if (world->tactics.level)
+ level_forget_changes(world->tactics.level);
     tick_input input;
     TRY(shape_decode_all(encoded, (shape_home){&world->scratch, &world->names, world->extensions},
                          &tick_input_shape, &input, error));

@@ -7,22 +7,17 @@ void tick_hash_op(world *world, const choice *op) {
     shape_encode_for_hash(&world->hashed, &op_shape, op);
 }
 
-static uint64_t add_point(uint64_t hash, point at) {
-    return hash_add(hash_add(hash, (uint64_t)(uint32_t)at.x << 32 | (uint32_t)at.y),
-                    (uint32_t)at.z);
-}
-
 static uint64_t add_request(uint64_t hash, const request *request) {
     hash = hash_add(hash_add(hash, name_hash(request->unit)), name_hash(request->command));
     hash = hash_add(hash_add(hash, (uint64_t)request->variant), name_hash(request->target));
-    return request_located(request) ? add_point(hash, request->location) : hash;
+    return request_located(request) ? point_hash(hash, request->location) : hash;
 }
 
 /* Starts and endings are events, so only the queue is left to add of a unit's orders. */
 static uint64_t add_actor(uint64_t hash, const actor *actor) {
     hash = hash_add(hash_add(hash, (uint64_t)actor->number), actor->gone);
     if (actor->changed & CHANGED_POSITION)
-        hash = add_point(hash, actor->position);
+        hash = point_hash(hash, actor->position);
     if (actor->changed & CHANGED_ATTRIBUTES)
         EACH (held, actor->attributes)
             hash = hash_add(hash_add(hash, held->key->hash), (uint64_t)held->value);
@@ -67,7 +62,7 @@ static uint64_t add_evaluation(uint64_t hash, const evaluation *evaluation) {
         hash = hash_add(hash, member->actor->id->hash);
     EACH (member, evaluation->pools[SIDE_TARGET].members) {
         hash = hash_add(hash, name_hash(member->target.actor));
-        hash = add_point(hash_add(hash, name_hash(member->target.source_tag)), member->place);
+        hash = point_hash(hash_add(hash, name_hash(member->target.source_tag)), member->place);
     }
     EACH (batch, evaluation->batches) {
         hash = hash_add(hash_add(hash, batch->name->hash), batch->result);
@@ -90,5 +85,5 @@ uint64_t tick_hash(world *world) {
         hash = add_actor(hash, *changed);
     EACH (evaluation, facts->evaluations)
         hash = add_evaluation(hash, evaluation);
-    return hash;
+ return tactics_hash(world, hash);
 }

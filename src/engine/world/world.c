@@ -15,6 +15,9 @@ status world_create(bytes scenario, const extensions *plugins, world **out, erro
     created->tick = -1;
     created->random = (uint64_t)created->scenario.seed;
     created->grid = settings_grid(&created->scenario.settings);
+    created->dead_tag = names_add_tag(&created->names, "State.Dead", strlen("State.Dead"));
+    settings_fill(&created->scenario.settings, settings_fields, &created->scenario.settings);
+    tactics_create(created);
     created->workspace = NEW(workspace);
     created->script = script_begin(&created->scenario.script, &created->scenario_arena);
     created->directors.items =
@@ -47,6 +50,7 @@ void world_destroy(world *world) {
     definition_release(world->team_policy);
     array_free(world->signals);
     ledger_free(&world->ledger);
+ tactics_destroy(world);
     workspace_destroy(world->workspace);
     arena_free(&world->scratch);
     arena_free(&world->scenario_arena);

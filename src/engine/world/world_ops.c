@@ -100,6 +100,12 @@ static op_result apply_define(world *world, const void *fields) {
         registry_put(&world->plans, entry->key, &plan_shape, &entry->value);
         sessions_note_plan(world, entry->key);
     }
+    EACH (entry, given->queries)
+        registry_put(&world->tactics.queries, entry->key, &defined_query_shape, &entry->value);
+    EACH (entry, given->squads)
+        registry_put(&world->tactics.squad_settings, entry->key, &squad_settings_shape, &entry->value);
+    if (given->squad_defaults)
+        definition_replace(&world->tactics.squad_defaults, &squad_settings_shape, given->squad_defaults);
     if (given->capacity)
         definition_replace(&world->capacity, &capacity_shape, given->capacity);
     if (given->has_relations)
@@ -114,8 +120,9 @@ static op_result apply_define(world *world, const void *fields) {
 
 const op_kind define_op = {
     {OBJECT("define", definitions, define_fields),
-     .help = "Adds or replaces definitions by name; `capacity` and `relations` are replaced "
-             "whole. A running execution keeps the command that it started with."},
+     .help = "Adds or replaces definitions by name; `capacity`, `relations` and "
+             "`squad_defaults` are replaced whole. A running execution keeps the command that it "
+             "started with."},
     apply_define,
     ABOUT_NOTHING};
 

@@ -1,0 +1,243 @@
+/* What a squad's members know of hostiles, and what they tell each other.
+ *
+ * A step costs one pass over the world's actors, and then a ray for each member and each hostile
+ * within its sight range. Hearsay is never shared on, or two members could keep each other sure of
+ * an enemy that both have lost. */
+#include "engine/sim/executor.h"
+#include "engine/tactics/squad_parts.h"
+#include "engine/world/state.h"
+
+enum {
+    WATCHED_MAX = 256 /* hostiles that one squad looks at on a step */
+};
+
+static int32_t confidence_of(const belief *belief, bool first_hand) {
+    return MAX(belief->told, first_hand && belief->hearsay ? 0 : belief->sensed);
+}
+
+/* Whom a belief is about, while they are there and alive. */
+static const actor *subject_of(world *world, const belief *belief) {
+    const actor *found = world_actor(world, belief->id);
+    return found && found->number == belief->number && !executor_is_dead(world, found) ? found
+                                                                                       : NULL;
+}
+
+/* The member's belief about a hostile, which is added if it has none. */
+static belief *belief_about(actor *member, const actor *hostile) {
+    uint32_t at = member->agent.beliefs.count;
+    while (at && member->agent.beliefs.items[at - 1].number >= hostile->number)
+        at--;
+    if (at == member->agent.beliefs.count ||
+        member->agent.beliefs.items[at].number != hostile->number)
+        array_insert(member->agent.beliefs, at,
+                     (belief){hostile->id, hostile->number, .told = -1, .exposed = -1});
+    return &member->agent.beliefs.items[at];
+}
+
+static int compare_offers(const void *left, const void *right) {
+    const query_offer *a = left, *b = right;
+    if (a->distance != b->distance)
+        return a->distance < b->distance ? -1 : 1;
+    return (a->key > b->key) - (a->key < b->key);
+}
+
+static void keep_nearest(tactics *tactics, point centre) {
+    for (uint32_t i = 0; i < tactics->seen.count; i++)
+        array_push(tactics->offers,
+                   (query_offer){point_distance(centre, tactics->seen.items[i]->position), i});
+    qsort(tactics->offers.items, tactics->offers.count, sizeof(query_offer), compare_offers);
+    for (uint32_t i = WATCHED_MAX; i < tactics->offers.count; i++)
+        tactics->seen.items[tactics->offers.items[i].key] = NULL;
+    uint32_t before = tactics->seen.count;
+    tactics->seen.count = tactics->offers.count = 0;
+    for (uint32_t i = 0; i < before; i++)
+        if (tactics->seen.items[i])
+            tactics->seen.items[tactics->seen.count++] = tactics->seen.items[i];
+}
+
+/* Lists, in spawn order, the hostiles that may be in some member's sight. */
+static void watch(const squad_step *step) {
+    world *world = step->world;
+    const actor *leader = step->squad->members.items[0];
+    point centre = squad_centre(step->squad);
+    double reach = 0;
+    EACH (member, step->squad->members) {
+        double distance = point_distance(centre, (*member)->position);
+        reach = MAX(reach, distance);
+    }
+    reach += (double)step->settings.sight_range + 1;
+    world->tactics.seen.count = 0;
+    for (uint32_t i = 0; step->settings.sight_range && i < world->actors.count; i++) {
+        actor *other = world->actors.items[i];
+        if (point_distance(centre, other->position) <= reach && agent_is_foe(world, leader, other))
+            array_push(world->tactics.seen, other);
+    }
+    if (world->tactics.seen.count > WATCHED_MAX)
+        keep_nearest(&world->tactics, centre);
+}
+
+static bool in_sight(const squad_step *step, const actor *watcher, const actor *other, point eyes) {
+    return step->settings.sight_range &&
+           point_distance(watcher->position, other->position) <=
+               (double)step->settings.sight_range &&
+           tactics_sees(step->world, agent_eyes(step->world, watcher->position), eyes);
+}
+
+static int32_t over_step(const squad_step *step, int64_t rate) {
+    double change = (double)rate * (double)step->elapsed_us / TIME_SCALE;
+    return (int32_t)round_whole(MIN(change, AMOUNT_SCALE));
+}
+
+/* Beliefs and the watched are both in spawn order, so they are merged. */
+static void look(const squad_step *step, actor *member) {
+    world *world = step->world;
+    tactics *tactics = &world->tactics;
+    int32_t gain = over_step(step, step->settings.confidence_gain),
+            loss = over_step(step, step->settings.confidence_loss);
+    belief_array old = member->agent.beliefs, kept = tactics->beliefs;
+    kept.count = 0;
+    for (uint32_t i = 0, j = 0; i < old.count || j < tactics->seen.count;) {
+        const actor *other = j < tactics->seen.count ? tactics->seen.items[j] : NULL;
+        bool known = i < old.count && (!other || old.items[i].number <= other->number);
+        belief next = known ? old.items[i++]
+                            : (belief){other->id, other->number, .told = -1, .exposed = -1};
+        bool watched = other && other->number == next.number;
+        j += watched;
+        if (watched && next.told < 0 &&
+            in_sight(step, member, other, agent_eyes(world, other->position))) {
+            next.sensed = MIN(next.sensed + gain, AMOUNT_SCALE);
+            next.hearsay = false;
+        } else {
+            next.sensed = MAX(next.sensed - loss, 0);
+        }
+        if ((next.sensed || next.told >= 0) && (watched || subject_of(world, &next)))
+            array_push(kept, next);
+    }
+    member->agent.beliefs = kept;
+    tactics->beliefs = old;
+}
+
+/* The one that it is most confident of, and of those the nearest; or NULL. */
+static const belief *best_belief(const world *world, const actor *member, bool first_hand) {
+    const belief *best = NULL;
+    int32_t most = 1;
+    double nearest = 0;
+    EACH (belief, member->agent.beliefs) {
+        int32_t confidence = confidence_of(belief, first_hand);
+        if (confidence < most)
+            continue;
+        double distance = point_distance(member->position, world_actor(world, belief->id)->position);
+        if (!best || confidence > most || distance < nearest) {
+            best = belief;
+            most = confidence;
+            nearest = distance;
+        }
+    }
+    return best;
+}
+
+static void tell(const squad_step *step, const actor *teller, const belief *told) {
+    squad *squad = step->squad;
+    const actor *hostile = world_actor(step->world, told->id);
+    if (squad->target != hostile->id)
+        squad_announce(step->world, squad, teller, EVENT_TARGET_SHARED,
+                       (event){.request.target = hostile->id,
+                               .confidence = confidence_of(told, true),
+                               .has_confidence = GIVEN});
+    squad->target = hostile->id;
+    squad->share_due_us = step->world->time_us + step->settings.share_interval;
+    EACH (member, squad->members) {
+        belief *heard = *member == teller ? NULL : belief_about(*member, hostile);
+        if (heard && confidence_of(heard, false) < step->settings.share_strength) {
+            heard->sensed = (int32_t)step->settings.share_strength;
+            heard->hearsay = true;
+        }
+    }
+}
+
+static void share(const squad_step *step) {
+    squad *squad = step->squad;
+    const actor *teller = NULL;
+    const belief *told = NULL;
+    int64_t needed = step->settings.share_confidence;
+    for (uint32_t i = 0; !step->settings.mute_sharing && needed <= AMOUNT_SCALE && i < squad->members.count; i++) {
+        const belief *best = best_belief(step->world, squad->members.items[i], true);
+        if (best && confidence_of(best, true) >= needed) {
+            teller = squad->members.items[i];
+            told = best;
+            needed = confidence_of(best, true) + 1;
+        }
+    }
+    if (told && step->world->time_us >= squad->share_due_us) {
+        tell(step, teller, told);
+    } else if (!told && squad->target) {
+        squad->target = NULL;
+        squad->changed_tick = step->world->tick;
+    }
+}
+
+static void choose_target(const squad_step *step, actor *member) {
+    world *world = step->world;
+    membership *part = &member->agent.member;
+    const belief *best = best_belief(world, member, false);
+    const name *target = best ? best->id : NULL;
+    int32_t confidence = best ? confidence_of(best, false) : 0;
+    bool exposed = best && (best->exposed >= 0 ? best->exposed
+                                               : in_sight(step, world_actor(world, target), member,
+                                                          agent_exposed_eyes(world, member)));
+    if (target != part->target || confidence != part->confidence || exposed != part->exposed)
+        step->squad->changed_tick = world->tick;
+    part->target = target;
+    part->confidence = confidence;
+    part->exposed = exposed;
+}
+
+void knowledge_step(const squad_step *step) {
+    watch(step);
+    EACH (member, step->squad->members)
+        look(step, *member);
+    share(step);
+    EACH (member, step->squad->members)
+        choose_target(step, *member);
+}
+
+typedef struct {
+    const name *unit, *target;
+    int64_t confidence;
+    bool exposed;
+    presence has_confidence, has_exposed;
+} set_confidence;
+
+static op_result apply_set_confidence(world *world, const void *fields) {
+    const set_confidence *told = fields;
+    actor *unit = world_actor(world, told->unit), *hostile = world_actor(world, told->target);
+    if (!unit || !hostile)
+        return op_rejected(world, "unknown_actor");
+    if (!unit->squad)
+        return op_rejected(world, "no_squad");
+    if (unit == hostile)
+        return op_rejected(world, "invalid_target");
+    belief *changed = belief_about(unit, hostile);
+    bool given = told->has_confidence == GIVEN;
+    /* What the game last said fades from there, and what it now says replaces what was seen. */
+    changed->sensed = given ? 0 : confidence_of(changed, false);
+    changed->told = given ? (int32_t)told->confidence : -1;
+    changed->exposed = (int8_t)(given && told->has_exposed ? told->exposed : -1);
+    return OP_OK;
+}
+
+static const field set_confidence_fields[] = {
+    {FIELD(set_confidence, unit, name_shape), .required = true, .help = "A squad's member."},
+    {FIELD(set_confidence, target, name_shape), .required = true, .help = "A hostile."},
+    {NOTED_FIELD(set_confidence, confidence, share_shape), .required = true, .nullable = true,
+     .help = "From 0 to 1, kept until changed. Null leaves it to sight again."},
+    {NOTED_FIELD(set_confidence, exposed, flag_shape),
+     .help = "Whether the target can see the unit. By default, the level says."},
+    {0},
+};
+const op_kind set_confidence_op = {
+    {OBJECT("set_confidence", set_confidence, set_confidence_fields),
+     .help = "The game's own perception, in place of Muster's sight. Rejected as `unknown_actor`, "
+             "`no_squad` or `invalid_target`."},
+    apply_set_confidence,
+    ABOUT_ACTOR};

@@ -1,0 +1,26 @@
+/* Obstacles. The engine only lists them: what they do to a level comes as the tick's `baked`
+ * sectors, which are worked out beforehand with the very function that the ops use. */
+#pragma once
+
+#include "engine/level/level_spec.h"
+#include "engine/level/sector.h"
+#include "engine/world/world.h"
+
+enum {
+    OBSTACLES_MAX = 10000
+};
+
+typedef struct {
+    obstacle obstacle;
+    int64_t number, added_tick; /* numbered from 1 across the world */
+} standing_obstacle;
+typedef ARRAY(standing_obstacle) obstacle_array;
+
+bool obstacles_concern(const choice *op);
+/* Applies such an op to a list, and gives what it added or removed. Or gives the reason that it is
+ * rejected. `level` may be NULL. */
+const char *obstacles_apply(obstacle_array *standing, const level_spec *level, choice op,
+                            standing_obstacle *changed);
+
+/* Gives a level new sectors, and ends the claims that go stale. Or gives the reason it can't. */
+const char *sectors_apply(world *world, const sector_list *sectors);

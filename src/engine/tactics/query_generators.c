@@ -1,0 +1,257 @@
+/* Generators: where a query's candidates come from. To add one, write its shape and table here. */
+#include "base/random.h"
+#include "engine/sim/executor.h"
+#include "engine/tactics/angle.h"
+#include "engine/tactics/query_parts.h"
+#include "engine/world/state.h"
+
+enum {
+    SNAP_REACH = 1000, /* in thousandths of a metre */
+    RANDOM_TRIES = 8,
+    GRID_HALF_MAX = 64,
+    GRID_SIDE = 2 * GRID_HALF_MAX + 1,
+};
+
+typedef struct {
+    int64_t rings, spacing;
+    const name *object_type;
+    const match *match;
+    attitude_list attitude;
+    presence has_attitude;
+} generator;
+
+/* A free place, moved onto the navmesh if there is a level. */
+static query_point on_ground(const querying *job, point place) {
+    level *level = job->world->tactics.level;
+    query_point made = {place};
+    if (level && (job->navmesh == NO_INDEX ||
+                  !level_nearest(level, job->navmesh, place,
+                                 settings_metres(&job->world->scenario.settings, SNAP_REACH),
+                                 &made.position)))
+        made = (query_point){place, .outcome = POINT_OFF_NAVMESH};
+    return made;
+}
+
+static void make_room(querying *job, uint32_t generated, uint32_t kept) {
+    job->run->generated = generated;
+    job->run->points.items = TAKE(&job->world->scratch, query_point, kept);
+}
+
+static void add(querying *job, query_point point) {
+    job->run->points.items[job->run->points.count++] = point;
+}
+
+static void generate_ring(querying *job, const void *settings) {
+    const query *query = &job->query;
+    int64_t count = query->candidates, rings = MIN(((const generator *)settings)->rings, count);
+    make_room(job, (uint32_t)count, (uint32_t)count);
+    for (int64_t ring = 0; ring < rings; ring++) {
+        int64_t size = (count + ring) / rings, width = query->max_radius - query->min_radius;
+        int64_t radius = query->min_radius + (rings > 1 ? width * ring / (rings - 1) : width);
+        /* Each ring is turned a little further, so that no two points share a direction. */
+        for (int64_t i = 0; i < size; i++)
+            add(job, on_ground(job, angle_step(job->centre,
+                                               FULL_TURN * (i * rings + ring) / (size * rings),
+                                               (double)radius)));
+    }
+}
+
+/* Evenly between the two radii. */
+static point random_place(querying *job) {
+    uint64_t *random = &job->world->random;
+    double inner = (double)job->query.min_radius, outer = (double)job->query.max_radius;
+    double share = (double)random_between(random, 0, AMOUNT_SCALE) / AMOUNT_SCALE;
+    return angle_step(job->centre, random_between(random, 0, FULL_TURN - 1),
+                      sqrt(inner * inner + share * (outer * outer - inner * inner)));
+}
+
+static void generate_random(querying *job, const void *settings) {
+    (void)settings;
+    uint32_t count = (uint32_t)job->query.candidates;
+    make_room(job, count, count);
+    while (count--) {
+        query_point made = on_ground(job, random_place(job));
+        for (int tries = 1; made.outcome && tries < RANDOM_TRIES; tries++)
+            made = on_ground(job, random_place(job));
+        add(job, made);
+    }
+}
+
+/* The other generators may find any number, so each offers keys, and the nearest are made. */
+
+static void offer(querying *job, point place, int64_t key) {
+    double distance = point_distance(job->centre, place);
+    if (distance <= (double)job->query.max_radius)
+        array_push(job->world->tactics.offers, (query_offer){distance, key});
+}
+
+static bool nearer(query_offer a, query_offer b) {
+    return a.distance < b.distance || (a.distance == b.distance && a.key < b.key);
+}
+
+static void sift(query_offer *heap, uint32_t count, uint32_t at) {
+    query_offer moving = heap[at];
+    for (uint32_t child; (child = 2 * at + 1) < count; at = child) {
+        child += child + 1 < count && nearer(heap[child + 1], heap[child]);
+        if (!nearer(heap[child], moving))
+            break;
+        heap[at] = heap[child];
+    }
+    heap[at] = moving;
+}
+
+typedef query_point maker(const querying *job, const generator *settings, int64_t key);
+
+/* Claimed points are recorded, but mustn't crowd out free ones. */
+static void take_nearest(querying *job, const generator *settings, maker *make) {
+    tactics *tactics = &job->world->tactics;
+    query_offer *heap = tactics->offers.items;
+    uint32_t left = tactics->offers.count, wanted = (uint32_t)job->query.candidates;
+    for (uint32_t i = left / 2; i--;)
+        sift(heap, left, i);
+    tactics->offers.count = tactics->points.count = 0;
+    uint32_t generated = left;
+    while (left && wanted) {
+        query_point made = make(job, settings, heap[0].key);
+        wanted -= !job->drops_claimed || query_point_open(job, &made);
+        array_push(tactics->points, made);
+        heap[0] = heap[--left];
+        sift(heap, left, 0);
+    }
+    make_room(job, generated, tactics->points.count);
+    EACH (made, tactics->points)
+        add(job, *made);
+}
+
+static int64_t grid_spacing(const querying *job, const generator *settings) {
+    const query *query = &job->query;
+    double inner = (double)query->min_radius, outer = (double)query->max_radius;
+    int64_t even = round_whole(sqrt(3.1416 * (outer * outer - inner * inner) /
+                                    (double)query->candidates));
+    return MAX(settings->spacing ? settings->spacing : even, query->max_radius / GRID_HALF_MAX + 1);
+}
+
+static point grid_place(const querying *job, int64_t spacing, int64_t key) {
+    int64_t column = key % GRID_SIDE - GRID_HALF_MAX, row = key / GRID_SIDE - GRID_HALF_MAX;
+    return point_shifted(job->centre, (double)(column * spacing), (double)(row * spacing));
+}
+
+static query_point make_grid(const querying *job, const generator *settings, int64_t key) {
+    return on_ground(job, grid_place(job, grid_spacing(job, settings), key));
+}
+
+static void generate_grid(querying *job, const void *settings) {
+    int64_t spacing = grid_spacing(job, settings), half = job->query.max_radius / spacing;
+    for (int64_t row = GRID_HALF_MAX - half; row <= GRID_HALF_MAX + half; row++) {
+        for (int64_t column = GRID_HALF_MAX - half; column <= GRID_HALF_MAX + half; column++) {
+            point place = grid_place(job, spacing, row * GRID_SIDE + column);
+            if (point_distance(job->centre, place) >= (double)job->query.min_radius)
+                offer(job, place, row * GRID_SIDE + column);
+        }
+    }
+    take_nearest(job, settings, make_grid);
+}
+
+static query_point make_cover(const querying *job, const generator *settings, int64_t index) {
+    (void)settings;
+    const cover_group *group =
+        level_group(job->world->tactics.level, (uint32_t)(index / GROUP_POINTS_MAX));
+    const cover_point *cover = &group->points.items[index % GROUP_POINTS_MAX];
+    return (query_point){cover->position,
+                         .spot = spot_of_cover((cover_handle){index, group->generation}),
+                         .quality = cover->quality, .facing = cover->facing};
+}
+
+static void generate_cover(querying *job, const void *settings) {
+    tactics *tactics = &job->world->tactics;
+    if (!tactics->level)
+        return;
+    level_cover_near(tactics->level, job->centre, job->query.max_radius, &tactics->finds);
+    EACH (found, tactics->finds)
+        array_push(tactics->offers, (query_offer){found->distance, found->handle.index});
+    take_nearest(job, settings, make_cover);
+}
+
+static query_point make_slot(const querying *job, const generator *settings, int64_t key) {
+    (void)settings;
+    const smart_object *object = &job->world->tactics.objects.items[key / SLOTS_MAX];
+    const slot *slot = &object->slots.items[key % SLOTS_MAX];
+    return (query_point){slot->position, .spot = spot_of_slot(object->spec->id, key % SLOTS_MAX),
+                         .facing = slot->facing};
+}
+
+static void generate_slots(querying *job, const void *settings) {
+    const name *type = ((const generator *)settings)->object_type;
+    const tactics *tactics = &job->world->tactics;
+    EACH (object, tactics->objects)
+        for (uint32_t i = 0; (!type || object->spec->type == type) && i < object->slots.count; i++)
+            offer(job, object->slots.items[i].position,
+                  (object - tactics->objects.items) * SLOTS_MAX + i);
+    take_nearest(job, settings, make_slot);
+}
+
+static query_point make_actor(const querying *job, const generator *settings, int64_t key) {
+    (void)settings;
+    const actor *found = job->world->actors.items[key];
+    return (query_point){found->position, found->id};
+}
+
+static void generate_actors(querying *job, const void *given) {
+    const generator *settings = given;
+    world *world = job->world;
+    EACH (other, world->actors)
+        if (*other != job->querier && match_holds_for(settings->match, *other) &&
+            (!settings->has_attitude ||
+             team_attitude_in(world, job->querier, *other, &settings->attitude)))
+            offer(job, (*other)->position, other - world->actors.items);
+    take_nearest(job, settings, make_actor);
+}
+
+static const shape rings_shape = {SHAPE_NUMBER, .scale = 1, .min = 1, .max = QUERY_POINTS_MAX};
+static const field ring_fields[] = {
+    {FIELD(generator, rings, rings_shape), .fallback = 3,
+     .help = "How many share the candidates, from `min_radius` to `max_radius`."},
+    {0},
+};
+const shape ring_generator = {OBJECT("ring", generator, ring_fields),
+                              .help = "Points on circles, moved onto the navmesh.",
+                              TABLE(generator_table, generate_ring)};
+
+static const field grid_fields[] = {
+    {FIELD(generator, spacing, length_shape),
+     .help = "At least a 64th of `max_radius`. By default, what gives about `candidates` points."},
+    {0},
+};
+static const shape grid_generator = {OBJECT("grid", generator, grid_fields),
+                                     .help = "Points of a square grid, moved onto the navmesh.",
+                                     TABLE(generator_table, generate_grid)};
+
+const shape random_generator = {OBJECT("random", generator, no_fields),
+                                .help = "Points on the navmesh, by the world's seed.",
+                                TABLE(generator_table, generate_random)};
+
+const shape cover_generator = {OBJECT("cover", generator, no_fields),
+                               .help = "The nearest cover points, generated or authored.",
+                               TABLE(generator_table, generate_cover)};
+
+static const field slots_fields[] = {
+    {FIELD(generator, object_type, name_shape), .help = "Only objects of this `type`."},
+    {0},
+};
+static const shape slots_generator = {OBJECT("smart_objects", generator, slots_fields),
+                                      .help = "The nearest slots of smart objects.",
+                                      TABLE(generator_table, generate_slots)};
+
+static const field actors_fields[] = {
+    {FIELD(generator, match, match_box_shape), .help = "Holds for each."},
+    {NOTED_FIELD(generator, attitude, attitudes_shape), .help = "The querier's to each is one."},
+    {0},
+};
+static const shape actors_generator = {OBJECT("actors", generator, actors_fields),
+                                       .help = "The nearest actors, other than the querier.",
+                                       TABLE(generator_table, generate_actors)};
+
+static const shape *const generators[] = {&ring_generator,  &grid_generator,  &random_generator,
+                                          &cover_generator, &slots_generator, &actors_generator,
+                                          NULL};
+const shape generator_shape = {SHAPE_CHOICE, "type", "generator", .choices = generators};

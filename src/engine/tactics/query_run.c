@@ -1,0 +1,200 @@
+/* One run of a query: generate, filter, score, rank. A point stops at the first test that it fails,
+ * so the tests that filter go first, cheapest first, and then those that only score. */
+#include "engine/tactics/query_parts.h"
+#include "engine/world/state.h"
+
+const char *const run_result_words[] = {"found",         "no_candidates", "all_removed", "no_threat",
+                                        "unknown_query", "unknown_actor", NULL};
+const char *const point_outcome_words[] = {"result", "outscored", "removed", "off_navmesh", NULL};
+
+point query_context_place(const querying *job, query_context context) {
+    if (context == CONTEXT_SELF)
+        return job->querier->position;
+    return context == CONTEXT_THREAT ? job->run->threat_position : job->query.point;
+}
+
+bool query_point_open(const querying *job, const query_point *point) {
+    const query_request *request = job->request;
+    if (!spot_given(&point->spot))
+        return true;
+    return request->owners.items
+               ? spot_open_to(job->world, &point->spot, request->owners.items, request->owners.count)
+               : spot_open_to(job->world, &point->spot, &job->querier, 1);
+}
+
+static void find_threat(querying *job) {
+    const threat *given = &job->request->threat;
+    query_run *run = job->run;
+    const actor *found = given->actor || given->has_location ? world_actor(job->world, given->actor)
+                                                             : agent_threat(job->world, job->querier);
+    run->threat = found ? found->id : given->actor;
+    run->has_threat = found || given->has_location;
+    run->threat_position = found && !given->has_location ? found->position : given->location;
+}
+
+static const test_table *table_of(const choice *test) {
+    return test->shape->table;
+}
+
+/* Says whether any of them measures from the threat. */
+static bool describe_tests(querying *job) {
+    query_run *run = job->run;
+    bool need_threat = false;
+    run->tests.items = TAKE(&job->world->scratch, test_fact, job->query.tests.count);
+    EACH (chosen, job->query.tests) {
+        const query_test *test = chosen->settings;
+        test_fact *fact = &run->tests.items[run->tests.count++];
+        *fact = (test_fact){chosen->shape->name, test->use, test->from, table_of(chosen)->has_context,
+                            test->weight,        INT64_MIN, INT64_MAX};
+        table_of(chosen)->bound(test, fact);
+        need_threat |= test->from == CONTEXT_THREAT ||
+                       (chosen->shape == &direction_test && test->from == CONTEXT_SELF);
+        job->drops_claimed |= chosen->shape == &unclaimed_test && test->use != TEST_SCORE;
+    }
+    return need_threat;
+}
+
+static const uint32_t *order_tests(const querying *job) {
+    enum {
+        SCORING = 8 /* more than any test's cost */
+    };
+    const choice_list *tests = &job->query.tests;
+    uint32_t *order = TAKE(&job->world->scratch, uint32_t, tests->count), count = 0;
+    for (int cost = 0; cost < 2 * SCORING; cost++)
+        for (uint32_t i = 0; i < tests->count; i++)
+            if (table_of(&tests->items[i])->cost +
+                    (job->run->tests.items[i].use == TEST_SCORE ? SCORING : 0) ==
+                cost)
+                order[count++] = i;
+    return order;
+}
+
+static double through_curve(const query_test *test, double score) {
+    if (!test->curve.count)
+        return score;
+    double x = score * LENGTH_SCALE;
+    const point *before = test->curve.items, *last = before + test->curve.count - 1;
+    if (x <= before->x || x >= last->x)
+        return (double)(x <= before->x ? before : last)->y / LENGTH_SCALE;
+    while (before[1].x < x)
+        before++;
+    double share = (x - before->x) / (before[1].x - before->x);
+    return (before->y + share * (before[1].y - before->y)) / LENGTH_SCALE;
+}
+
+static int32_t score_test(const querying *job, uint32_t number, int64_t raw) {
+    const choice *chosen = &job->query.tests.items[number];
+    const test_fact *fact = &job->run->tests.items[number];
+    double score = table_of(chosen)->score ? table_of(chosen)->score(job, chosen->settings, fact, raw)
+                                           : test_passes(fact, raw);
+    return (int32_t)round_whole(through_curve(chosen->settings, MAX(0, MIN(score, 1))) *
+                                AMOUNT_SCALE);
+}
+
+static void test_point(const querying *job, const uint32_t *order, query_point *point) {
+    int64_t sum = 0, weights = 0;
+    for (uint32_t i = 0; i < job->query.tests.count; i++) {
+        uint32_t number = order[i];
+        const choice *chosen = &job->query.tests.items[number];
+        const test_fact *fact = &job->run->tests.items[number];
+        int64_t raw = point->raw[number] = table_of(chosen)->measure(job, chosen->settings, point);
+        if (fact->use != TEST_SCORE && !test_passes(fact, raw)) {
+            point->outcome = POINT_REMOVED;
+            point->removed_by = number;
+            return;
+        }
+        if (fact->use != TEST_FILTER) {
+            point->scores[number] = score_test(job, number, raw);
+            sum += point->scores[number] * fact->weight;
+            weights += fact->weight;
+        }
+    }
+    point->score = weights ? (int32_t)((sum + weights / 2) / weights) : AMOUNT_SCALE;
+}
+
+static void test_points(const querying *job) {
+    arena *scratch = &job->world->scratch;
+    size_t tests = job->query.tests.count, count = job->run->points.count * tests;
+    const uint32_t *order = order_tests(job);
+    int64_t *raw = TAKE(scratch, int64_t, count);
+    int32_t *scores = TAKE(scratch, int32_t, count);
+    for (size_t i = 0; i < count; i++)
+        raw[i] = NOT_MEASURED;
+    EACH (point, job->run->points) {
+        const actor *holder = spot_given(&point->spot) ? spot_holder(job->world, &point->spot) : NULL;
+        point->holder = holder ? holder->id : NULL;
+        point->raw = raw;
+        point->scores = scores;
+        raw += tests;
+        scores += tests;
+        if (point->outcome != POINT_OFF_NAVMESH)
+            test_point(job, order, point);
+    }
+}
+
+/* Few pass, so this inserts; ties keep the order that they were generated in. */
+static void rank_points(const querying *job) {
+    query_run *run = job->run;
+    query_point **ranked = TAKE(&job->world->scratch, query_point *, run->points.count);
+    uint32_t count = 0;
+    EACH (point, run->points) {
+        if (point->outcome != POINT_RESULT)
+            continue;
+        uint32_t at = count++;
+        for (; at && ranked[at - 1]->score < point->score; at--)
+            ranked[at] = ranked[at - 1];
+        ranked[at] = point;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        ranked[i]->rank = i;
+        ranked[i]->outcome = i < job->query.results ? POINT_RESULT : POINT_OUTSCORED;
+    }
+    run->results.items = (const query_point **)ranked;
+    run->results.count = MIN(count, (uint32_t)job->query.results);
+}
+
+static run_result perform(querying *job) {
+    world *world = job->world;
+    query_run *run = job->run;
+    if (!job->querier)
+        return RUN_UNKNOWN_ACTOR;
+    run->position = job->querier->position;
+    run->has_position = true;
+    if (!query_resolve(world, job->request->query, &job->query))
+        return RUN_UNKNOWN_QUERY;
+    if (describe_tests(job) || job->query.around == CONTEXT_THREAT) {
+        find_threat(job);
+        if (!run->has_threat)
+            return RUN_NO_THREAT;
+    }
+    const choice *generator = &job->query.generator;
+    job->navmesh = world->tactics.level ? agent_navmesh(world, job->querier) : NO_INDEX;
+    job->centre = query_context_place(job, job->query.around);
+    run->generator = generator->shape->name;
+    ((const generator_table *)generator->shape->table)->generate(job, generator->settings);
+    test_points(job);
+    rank_points(job);
+    if (run->results.count)
+        return RUN_FOUND;
+    return run->points.count ? RUN_ALL_REMOVED : RUN_NO_CANDIDATES;
+}
+
+const query_run *query_perform(world *world, const query_request *request) {
+    query_run *run = TAKE(&world->scratch, query_run, 1);
+    *run = (query_run){++world->tactics.runs, request->origin,         request->query->preset,
+                       request->unit,         request->asked_by,       request->session_number,
+                       request->execution};
+    run->result = perform(
+        &(querying){world, request, .querier = world_actor(world, request->unit), .run = run});
+    array_push(world->facts.tactics.runs, run);
+    return run;
+}
+
+const query_point *query_claim_best(world *world, actor *unit, const query_run *run) {
+    EACH (result, run->results)
+        if (spot_given(&(*result)->spot) &&
+            !claim_take(world, unit,
+                        (claim){.spot = (*result)->spot, .origin = run->origin, .run = run->number}))
+            return *result;
+    return NULL;
+}

@@ -1,0 +1,178 @@
+/* Who is in which squad, and the order of a squad's step. */
+#include "engine/sim/executor.h"
+#include "engine/tactics/squad_parts.h"
+#include "engine/world/state.h"
+
+squad *squad_find(const world *world, const name *name) {
+    const tactics *tactics = &world->tactics;
+    index_probe probe = index_find(&tactics->squad_index, name_hash(name));
+    for (uint32_t at; (at = index_next(&probe)) != NO_INDEX;)
+        if (tactics->squads.items[at]->name == name)
+            return tactics->squads.items[at];
+    return NULL;
+}
+
+bool squad_intent_in(const world *world, const name *name, const squad_intent_list *listed) {
+    const squad *found = squad_find(world, name);
+    EACH (intent, *listed)
+        if (found && found->intent == *intent)
+            return true;
+    return false;
+}
+
+squad *squad_enter(world *world, const name *name) {
+    squad *made = NEW(squad);
+    made->name = name;
+    index_add(&world->tactics.squad_index, name->hash, world->tactics.squads.count);
+    array_push(world->tactics.squads, made);
+    return made;
+}
+
+void squad_destroy(squad *squad) {
+    if (squad)
+        array_free(squad->members);
+    free(squad);
+}
+
+point squad_centre(const squad *squad) {
+    int64_t x = 0, y = 0, z = 0, count = MAX(squad->members.count, 1);
+    EACH (member, squad->members) {
+        x += (*member)->position.x;
+        y += (*member)->position.y;
+        z += (*member)->position.z;
+    }
+    return (point){(int32_t)(x / count), (int32_t)(y / count), (int32_t)(z / count)};
+}
+
+const actor *squad_most_confident(const squad *squad) {
+    const actor *best = squad->members.items[0];
+    EACH (member, squad->members)
+        if ((*member)->agent.member.confidence > best->agent.member.confidence)
+            best = *member;
+    return best;
+}
+
+void squad_announce(world *world, squad *squad, const actor *unit, event_type type, event told) {
+    told.squad = squad->name;
+    told.request.unit = unit ? unit->id : NULL;
+    squad->changed_tick = world->tick;
+    facts_event(world, type, told);
+}
+
+static void join(world *world, actor *joining) {
+    squad *squad = squad_find(world, joining->squad);
+    if (!squad) {
+        squad = squad_enter(world, joining->squad);
+        squad->number = ++world->tactics.squads_formed;
+        squad->intent_tick = world->tick;
+        squad->intent_us = squad->stepped_us = world->time_us;
+    }
+    uint32_t at = squad->members.count;
+    while (at && squad->members.items[at - 1]->number > joining->number)
+        at--;
+    array_insert(squad->members, at, joining);
+    joining->agent.roster = squad->name;
+    joining->agent.member.moving = squad->intent == INTENT_RETREAT && squad->has_location;
+    squad->changed_tick = world->tick;
+}
+
+void squad_leave(world *world, actor *leaving, const char *reason) {
+    squad *squad = squad_find(world, leaving->agent.roster);
+    if (!squad)
+        return;
+    token_take(world, squad, leaving, reason);
+    array_remove_value(squad->members, leaving);
+    leaving->agent.roster = NULL;
+    leaving->agent.member = (membership){0};
+    squad->changed_tick = world->tick;
+}
+
+static void update_rosters(world *world) {
+    EACH (living, world->actors) {
+        actor *next = *living;
+        bool dead = next->squad && executor_is_dead(world, next);
+        const name *belongs = dead ? NULL : next->squad;
+        if (next->agent.roster == belongs)
+            continue;
+        squad_leave(world, next, dead ? "died" : "left_squad");
+        if (belongs)
+            join(world, next);
+        else
+            next->agent.beliefs.count = 0;
+    }
+}
+
+static void disband_empty(world *world) {
+    tactics *tactics = &world->tactics;
+    uint32_t before = tactics->squads.count;
+    tactics->squads.count = 0;
+    for (uint32_t i = 0; i < before; i++) {
+        squad *next = tactics->squads.items[i];
+        if (next->members.count) {
+            tactics->squads.items[tactics->squads.count++] = next;
+        } else {
+            array_push(world->facts.tactics.squads_ended, next->number);
+            squad_destroy(next);
+        }
+    }
+    if (tactics->squads.count == before)
+        return;
+    index_clear(&tactics->squad_index);
+    for (uint32_t i = 0; i < tactics->squads.count; i++)
+        index_add(&tactics->squad_index, tactics->squads.items[i]->name->hash, i);
+}
+
+static actor *nearest_recruit(world *world, const recruitment *wanted, const actor *leader) {
+    attitude friendly = MUSTER_FRIENDLY;
+    attitude_list attitudes = wanted->attitude.count ? wanted->attitude : (attitude_list){&friendly, 1};
+    actor *best = NULL;
+    double nearest = 0;
+    EACH (other, world->actors) {
+        if ((*other)->squad || (*other)->pawn || !(*other)->commandable)
+            continue;
+        double distance = point_distance(leader->position, (*other)->position);
+        if ((best ? distance < nearest : !wanted->has_radius || distance <= (double)wanted->radius) &&
+            match_holds_for(wanted->match, *other) && !executor_is_dead(world, *other) &&
+            team_attitude_in(world, leader, *other, &attitudes)) {
+            best = *other;
+            nearest = distance;
+        }
+    }
+    return best;
+}
+
+static void recruit(const squad_step *step) {
+    const recruitment *wanted = step->settings.recruit;
+    squad *squad = step->squad;
+    const actor *leader = squad->members.items[0];
+    for (actor *found; wanted && squad->members.count < wanted->size &&
+                       (found = nearest_recruit(step->world, wanted, leader));) {
+        found->squad = squad->name;
+        actor_touch(step->world, found, CHANGED_PROFILE);
+        join(step->world, found);
+        squad_announce(step->world, squad, found, EVENT_RECRUITED, (event){0});
+    }
+}
+
+static void step_squad(world *world, squad *squad) {
+    squad_step step = {world, squad, squad_settings_of(world, squad->name),
+                       world->time_us - squad->stepped_us};
+    bool due = step.elapsed_us >= step.settings.interval;
+    if (due)
+        recruit(&step);
+    squad->peak = MAX(squad->peak, squad->members.count);
+    tokens_limit(&step);
+    if (!due)
+        return;
+    squad->stepped_us = world->time_us;
+    knowledge_step(&step);
+    tokens_step(&step);
+    intent_step(&step);
+}
+
+void squads_step(world *world) {
+    update_rosters(world);
+    disband_empty(world);
+    EACH (next, world->tactics.squads)
+        step_squad(world, *next);
+}

@@ -1,0 +1,120 @@
+/* The tactical layer's life in a world, and what its parts ask of an actor. */
+#include "base/hash.h"
+#include "engine/sim/executor.h"
+#include "engine/world/state.h"
+
+void tactics_create(world *world) {
+    const scenario *given = &world->scenario;
+    if (given->level)
+        world->tactics.level = level_create(given->level, given->settings.units_per_metre);
+}
+
+void tactics_destroy(world *world) {
+    tactics *tactics = &world->tactics;
+    level_destroy(tactics->level);
+    smart_objects_free(world);
+    EACH (running, tactics->probes)
+        definition_release(running->definition);
+    EACH (formed, tactics->squads)
+        squad_destroy(*formed);
+    array_free(tactics->obstacles);
+    array_free(tactics->probes);
+    array_free(tactics->squads);
+    registry_free(&tactics->queries);
+    registry_free(&tactics->squad_settings);
+    definition_release(tactics->squad_defaults);
+    index_free(&tactics->holders);
+    index_free(&tactics->squad_index);
+    array_free(tactics->finds);
+    array_free(tactics->path);
+    array_free(tactics->seen);
+    array_free(tactics->offers);
+    array_free(tactics->points);
+    array_free(tactics->beliefs);
+}
+
+void agent_free(agent *agent) {
+    array_free(agent->beliefs);
+    array_free(agent->route.corners);
+}
+
+void tactics_release(world *world, actor *actor) {
+    claim_drop(world, actor, CLAIM_DESPAWNED);
+    squad_leave(world, actor, "despawned");
+}
+
+void tactics_step(world *world) {
+    squads_step(world);
+    claims_step(world);
+    probes_step(world);
+}
+
+point agent_eyes(const world *world, point feet) {
+    return point_raised(feet, world->scenario.settings.eye_height);
+}
+
+point agent_exposed_eyes(const world *world, const actor *actor) {
+    return claim_cover(world, actor)
+               ? point_raised(actor->position, level_crouch_height(world->tactics.level))
+               : agent_eyes(world, actor->position);
+}
+
+bool tactics_sees(const world *world, point from, point to) {
+    return !world->tactics.level || point_equal(from, to) ||
+           level_sees(world->tactics.level, from, to);
+}
+
+uint32_t agent_navmesh(const world *world, const actor *actor) {
+    return level_find_navmesh(world->tactics.level, actor->agent.navmesh);
+}
+
+bool agent_is_foe(world *world, const actor *one, const actor *other) {
+    return !other->pawn && team_attitude(world, one, other) == MUSTER_HOSTILE &&
+           !executor_is_dead(world, other);
+}
+
+const actor *agent_threat(world *world, const actor *querier) {
+    if (querier->squad)
+        return world_actor(world, querier->agent.member.target);
+    const actor *best = NULL;
+    double nearest = 0;
+    EACH (other, world->actors) {
+        double distance = point_distance(querier->position, (*other)->position);
+        if ((!best || distance < nearest) && agent_is_foe(world, querier, *other)) {
+            best = *other;
+            nearest = distance;
+        }
+    }
+    return best;
+}
+
+static uint64_t add_run(uint64_t hash, const query_run *run) {
+    hash = hash_add(hash_add(hash, name_hash(run->unit)), name_hash(run->threat));
+    hash = hash_add(hash_add(hash, run->result), run->generated);
+    EACH (point, run->points) {
+        hash = hash_add(point_hash(hash, point->position), point->outcome);
+        hash = hash_add(hash_add(hash, point->removed_by), (uint32_t)point->score);
+        for (uint32_t i = 0; i < run->tests.count; i++)
+            hash = hash_add(hash, (uint64_t)point->raw[i]);
+    }
+    return hash;
+}
+
+static uint64_t add_squad(uint64_t hash, const squad *squad) {
+    hash = hash_add(hash_add(hash, squad->name->hash), name_hash(squad->target));
+    EACH (member, squad->members) {
+        const membership *part = &(*member)->agent.member;
+        hash = hash_add(hash_add(hash, (uint64_t)(*member)->number), name_hash(part->target));
+        hash = hash_add(hash, (uint64_t)part->confidence * 2 + part->exposed);
+    }
+    return hash;
+}
+
+uint64_t tactics_hash(const world *world, uint64_t hash) {
+    EACH (run, world->facts.tactics.runs)
+        hash = add_run(hash, *run);
+    EACH (formed, world->tactics.squads)
+        if ((*formed)->changed_tick == world->tick)
+            hash = add_squad(hash, *formed);
+    return hash;
+}
