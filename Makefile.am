@@ -4,7 +4,9 @@ AM_CPPFLAGS = -I$(srcdir)/src $(FEATURES) $(DEPS_CFLAGS) $(CMOCKA_CFLAGS)
 # of their members zero, so missing initializers aren't warned of.
 AM_CFLAGS = -std=c17 -ffp-contract=off -fno-math-errno -pthread -Wall -Wextra -Wpedantic \
 	-Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wno-missing-field-initializers
-LDADD = libmuster.a libengine.a $(DEPS_LIBS) -lm
+AM_CXXFLAGS = -std=c++17 -fno-exceptions -fno-rtti -isystem $(RECAST_INCLUDE) -Wall -Wextra \
+	-Wpedantic
+LDADD = libmuster.a libengine.a $(DEPS_LIBS) -lRecast -lstdc++ -lm
 ARFLAGS = cr
 
 bin_PROGRAMS = muster
@@ -88,6 +90,29 @@ libengine_a_SOURCES = \
 	src/engine/command/queue.h \
 	src/engine/command/request.c \
 	src/engine/command/request.h \
+	src/engine/level/cover.c \
+	src/engine/level/cover.h \
+	src/engine/level/cover_groups.c \
+	src/engine/level/cover_probe.c \
+	src/engine/level/footing.c \
+	src/engine/level/funnel.c \
+	src/engine/level/geometry.c \
+	src/engine/level/geometry.h \
+	src/engine/level/geometry_shapes.c \
+	src/engine/level/level.c \
+	src/engine/level/level.h \
+	src/engine/level/level_snapshot.c \
+	src/engine/level/level_spec.c \
+	src/engine/level/level_spec.h \
+	src/engine/level/level_state.h \
+	src/engine/level/links.c \
+	src/engine/level/search.c \
+	src/engine/level/sector.c \
+	src/engine/level/sector.h \
+	src/engine/level/sectors.c \
+	src/engine/level/sight.c \
+	src/engine/level/tree.c \
+	src/engine/level/tree.h \
 	src/engine/sim/combat.c \
 	src/engine/sim/director.c \
 	src/engine/sim/director.h \
@@ -137,6 +162,19 @@ libengine_a_SOURCES = \
 	src/muster_plugin.h
 
 libmuster_a_SOURCES = \
+	src/bake/bake.c \
+	src/bake/bake.h \
+	src/bake/baking.h \
+	src/bake/facets.c \
+	src/bake/facets.h \
+	src/bake/grid_boxes.c \
+	src/bake/outlines.c \
+	src/bake/pieces.c \
+	src/bake/plots.c \
+	src/bake/recast.cpp \
+	src/bake/recast.h \
+	src/bake/rectangles.c \
+	src/bake/survey.c \
 	src/format/csv.c \
 	src/format/csv.h \
 	src/format/custom_json.c \
@@ -422,6 +460,8 @@ TESTS = $(UNIT_TESTS) $(SCRIPT_TESTS)
 EXTRA_DIST = README.md dev docs examples/plugin/scenario.json fixtures src/embed.sh $(EMBEDDED) $(SCRIPT_TESTS)
 
 # For the linters.
-.PHONY: print-flags
+.PHONY: print-flags print-cxx-flags
 print-flags:
 	@echo -I$(abs_srcdir)/src -DPACKAGE_VERSION='"$(PACKAGE_VERSION)"' $(FEATURES) $(DEPS_CFLAGS) $(AM_CFLAGS)
+print-cxx-flags:
+	@echo -I$(abs_srcdir)/src $(FEATURES) $(AM_CXXFLAGS)

@@ -5,13 +5,20 @@ AM_INIT_AUTOMAKE([1.16 foreign subdir-objects -Wall -Werror])
 AM_SILENT_RULES([yes])
 
 : ${CFLAGS="-O2 -g"}
+: ${CXXFLAGS="$CFLAGS"}
 AC_PROG_CC
+AC_PROG_CXX
 AM_PROG_AR
 AC_PROG_RANLIB
 
 PKG_CHECK_MODULES([DEPS], [sqlite3 >= 3.38 libmicrohttpd >= 0.9.71 jansson >= 2.13 libzstd >= 1.4])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_CHECK_HEADER([xxhash.h], [], [AC_MSG_ERROR([xxhash.h is missing (Debian: libxxhash-dev)])])
+dnl Debian's Recast has no pkg-config file.
+AC_ARG_VAR([RECAST_INCLUDE], [the folder of Recast.h (/usr/include/recastnavigation)])
+: ${RECAST_INCLUDE=/usr/include/recastnavigation}
+AS_IF([test -f "$RECAST_INCLUDE/Recast.h"], [],
+      [AC_MSG_ERROR([Recast.h is missing (Debian: librecast-dev); or set RECAST_INCLUDE])])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
                   [AC_MSG_WARN([cmocka is missing, and make check needs it (Debian: libcmocka-dev)])])
 

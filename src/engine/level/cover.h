@@ -4,7 +4,9 @@
 #include "base/shape.h"
 
 enum {
-    GROUP_POINTS_MAX = 1024
+    GROUP_POINTS_MAX = 1024,
+    STRIP_POINTS_MAX = 64,
+    STRIPS_MAX = 16384,
 };
 
 /* A level direction of length AMOUNT_SCALE. */
@@ -26,8 +28,8 @@ typedef struct {
     int32_t height;
 } cover_point;
 
-/* `index` is a group's number times GROUP_POINTS_MAX, plus a place in it. A handle is stale once its
- * group has another generation. Generations count from 1. */
+/* `index` is a group's number times GROUP_POINTS_MAX, plus a place in it. A handle is stale once
+ * its group has another generation. Generations count from 1. */
 typedef struct {
     int64_t index, generation;
 } cover_handle;
@@ -39,6 +41,17 @@ typedef struct {
 } cover_group;
 
 /* Authored cover as it is written. It begins with `const name *id`. */
-typedef struct cover_spec cover_spec;
+typedef struct cover_spec {
+    const name *id;
+    point position, facing;
+    cover_quality quality;
+    int64_t height;
+    bool auto_probe;
+    int64_t width;
+    presence has_height;
+} cover_spec;
 extern const field cover_fields[];
 extern const shape cover_shape;
+
+/* The heading of a vector that isn't zero. */
+heading heading_of(double x, double y);

@@ -36,7 +36,8 @@ typedef ARRAY(point) path;
 bool level_path(level *level, uint32_t navmesh, point from, point to, path *out);
 double path_length(const path *path);
 
-/* Whether nothing in the cover navmesh's layer lies between two points. */
+/* Whether nothing in the cover navmesh's layer lies between two points. To graze a solid is
+ * to hit it, unless only an end touches it. */
 bool level_sees(level *level, point from, point to);
 /* How high a crouching agent's eyes are. */
 int64_t level_crouch_height(const level *level);

@@ -1,0 +1,173 @@
+/* The open floors of a level with a mesh, as Recast outlines them. Its heights are only those of
+ * voxels, so each corner is put back on the solid that it stands on. */
+#include "bake/baking.h"
+
+#include "engine/level/tree.h"
+
+typedef struct {
+    const survey *survey;
+    box_tree solids; /* the plot's facets, and then the survey's boxes */
+    polygon_array *out;
+} outlining;
+
+static const facet *facet_at(const survey *survey, uint32_t item, point corners[3]) {
+    const facet *found = &survey->job->facets.items[survey->plot->facets.items[item]];
+    facet_corners(survey->job->request->spec->mesh, found, corners);
+    return found;
+}
+
+static box_tree index_solids(const survey *survey, arena *scratch) {
+    uint32_t count = survey->plot->facets.count;
+    extent *boxes = TAKE(scratch, extent, count + survey->boxes.count);
+    for (uint32_t i = 0; i < count; i++) {
+        point corners[3];
+        facet_at(survey, i, corners);
+        boxes[i] = extent_of(corners, 3);
+    }
+    EACH (box, survey->boxes)
+        boxes[count++] = (extent){box->min, box->max};
+    return tree_build(scratch, boxes, count);
+}
+
+/* Whether a triangle of positive area is over or under a point. One on an edge counts as being a
+ * hair toward +X, so that of two triangles that share the edge, just one has it. */
+static bool spans(const point corners[3], point at) {
+    for (int i = 0; i < 3; i++) {
+        point from = corners[i], to = corners[(i + 1) % 3];
+        int64_t turn = plan_turn(from, to, at);
+        if (turn < 0 || (!turn && (to.y != from.y ? to.y > from.y : to.x < from.x)))
+            return false;
+    }
+    return true;
+}
+
+/* Moves a point to the highest ground near it: at most a step above, or failing that, below. */
+static point on_ground(const outlining *job, point at) {
+    const survey *survey = job->survey;
+    int64_t reach = survey->navmesh->step + 2 * survey->layer, best = INT64_MIN;
+    extent column = extent_grow((extent){at, at}, 0, reach);
+    for (uint32_t item, next = 0; (item = tree_next(&job->solids, &column, &next)) != NO_INDEX;) {
+        int64_t z;
+        if (item < survey->plot->facets.count) {
+            point corners[3];
+            facet_at(survey, item, corners);
+            if (plan_turn(corners[0], corners[1], corners[2]) <= 0 || !spans(corners, at))
+                continue;
+            z = polygon_nearest((polygon){corners, 3}, at).z;
+        } else {
+            z = survey->boxes.items[item - survey->plot->facets.count].max.z;
+        }
+        if (z >= column.min.z && z <= column.max.z)
+            best = MAX(best, z);
+    }
+    return (point){at.x, at.y, best == INT64_MIN ? at.z : (int32_t)best};
+}
+
+/* Recast sees only surfaces, so it finds floor inside a closed shell. Going up from there, a ray
+ * leaves more shells than it enters. */
+static bool is_buried(const outlining *job, point at) {
+    const survey *survey = job->survey;
+    extent above = {point_round(at.x, at.y, at.z + (double)survey->navmesh->height / 2),
+                    {at.x, at.y, LENGTH_MAX}};
+    int depth = 0;
+    for (uint32_t item, next = 0; (item = tree_next(&job->solids, &above, &next)) != NO_INDEX;) {
+        point corners[3];
+        if (item >= survey->plot->facets.count || !facet_at(survey, item, corners)->closed)
+            continue;
+        int64_t turn = plan_turn(corners[0], corners[1], corners[2]);
+        point wound[3] = {corners[0], corners[turn > 0 ? 1 : 2], corners[turn > 0 ? 2 : 1]};
+        if (turn && spans(wound, at) && polygon_nearest((polygon){wound, 3}, at).z > above.min.z)
+            depth += turn > 0 ? 1 : -1;
+    }
+    return depth > 0;
+}
+
+static point middle_of(const point *corners, uint32_t count) {
+    double x = 0, y = 0, z = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        x += corners[i].x;
+        y += corners[i].y;
+        z += corners[i].z;
+    }
+    return point_round(x / count, y / count, z / count);
+}
+
+/* Whether the ground is at one height just inside every vertex. The vertices themselves may be on
+ * the step or the ramp next to it. */
+static bool is_flat(const outlining *job, const point *vertices, uint32_t count, point middle) {
+    for (uint32_t i = 0; i < count; i++) {
+        double inward = 2.5 * job->survey->cell / MAX(plan_distance(vertices[i], middle), 1);
+        point inside = point_between(vertices[i], middle, MIN(inward, 0.5));
+        if (on_ground(job, inside).z != middle.z)
+            return false;
+    }
+    return true;
+}
+
+static bool is_plane(const outlining *job, polygon corners) {
+    normal up = {0};
+    for (uint32_t i = 2; i < corners.count; i++) {
+        normal part =
+            normal_of((point[]){corners.items[0], corners.items[i - 1], corners.items[i]});
+        up = (normal){up.x + part.x, up.y + part.y, up.z + part.z};
+    }
+    point first = corners.items[0];
+    EACH (at, corners)
+        if (fabs(up.x * ((double)at->x - first.x) + up.y * ((double)at->y - first.y) +
+                 up.z * ((double)at->z - first.z)) > fabs(up.z) * (double)job->survey->layer)
+            return false;
+    return true;
+}
+
+/* Keeps an outline's triangles, unless they fail to cover it, as Recast's now and then do. */
+static bool keep_triangles(const outlining *job, const voxel_outline *outline, point *vertices) {
+    uint32_t before = job->out->count;
+    double area = 0, whole = fabs(polygon_area((polygon){vertices, outline->corner_count}));
+    for (uint32_t i = 0; i < outline->triangle_count; i++) {
+        const uint8_t *of = &outline->triangles[4 * i];
+        polygon corners = {(point[]){vertices[of[0]], vertices[of[1]], vertices[of[2]]}, 3};
+        area += fabs(polygon_area(corners));
+        polygon_keep(job->survey->job->arena, corners, job->out);
+    }
+    extent box = extent_of(vertices, outline->corner_count);
+    if (fabs(area - whole) <= ROUNDING_SLACK * plan_distance(box.min, box.max))
+        return true;
+    job->out->count = before;
+    return false;
+}
+
+static void take_outline(void *context, const voxel_outline *outline) {
+    const outlining *job = context;
+    const survey *survey = job->survey;
+    extent square = plot_extent(survey->job, survey->plot, 0);
+    point vertices[UINT8_MAX + 1] = {0};
+    for (uint32_t i = 0; i < outline->vertex_count; i++) {
+        voxel_point at = outline->vertices[i];
+        double x = survey->cuts[0].items[0] + at.x * survey->cell;
+        double y = survey->cuts[1].items[0] + at.y * survey->cell;
+        vertices[i] =
+            on_ground(job, point_round(MAX(square.min.x, MIN(x, square.max.x)),
+                                       MAX(square.min.y, MIN(y, square.max.y)),
+                                       (double)survey->bottom + at.z * (double)survey->layer));
+    }
+    polygon corners = {vertices, outline->corner_count};
+    point middle = on_ground(job, middle_of(vertices, corners.count));
+    if (is_buried(job, middle))
+        return;
+    if (is_flat(job, vertices, outline->vertex_count, middle)) {
+        EACH (corner, corners)
+            corner->z = middle.z;
+    } else if ((outline->vertex_count > corners.count || !is_plane(job, corners)) &&
+               keep_triangles(job, outline, vertices)) {
+        return;
+    }
+    polygon_keep(survey->job->arena, corners, job->out);
+}
+
+bool survey_outlines(const survey *survey, polygon_array *out) {
+    arena scratch = {0};
+    outlining job = {survey, index_solids(survey, &scratch), out};
+    bool made = voxels_outline(survey->field, survey->border, take_outline, &job);
+    arena_free(&scratch);
+    return made;
+}
