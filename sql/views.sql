@@ -62,7 +62,7 @@ WHERE NOT e.deferred AND +e.tick <= w.recorded_tick;
 -- Not documented: each completed evaluation's two pools.
 CREATE VIEW evaluation_pools AS
 SELECT e.world_id, e.session_id, e.session_name AS session, e.tick,
-       p.kind, p.sources, p.members, p.dropped
+       p.kind, p.sources, p.members, p.dropped, p.spots
 FROM spanned_evaluations e
 JOIN pool_spans p ON p.world_id = e.world_id AND p.session = e.session
     AND p.tick BETWEEN e.tick - e.pool_age AND e.tick
@@ -80,8 +80,11 @@ SELECT p.world_id, p.session_id, p.session, p.tick, p.kind,
        CASE WHEN m.type = 'text' THEN NULL WHEN m.value ->> 1 IS NOT NULL THEN json_array(
            (m.value ->> 1) / 1e3, (m.value ->> 2) / 1e3, (m.value ->> 3) / 1e3) END AS location,
        r.value ->> 2 AS source_tag,
-       iif(m.type = 'text', '[]', json_remove(m.value, '$[0]', '$[0]', '$[0]', '$[0]')) AS tags
-FROM evaluation_pools p, json_each(p.members) r, json_each(r.value, '$[3]') m;
+       iif(m.type = 'text', '[]', json_remove(m.value, '$[0]', '$[0]', '$[0]', '$[0]')) AS tags,
+       s.value ->> 1 AS cover, s.value ->> 2 AS generation, s.value ->> 3 AS object,
+       s.value ->> 4 AS slot
+FROM evaluation_pools p, json_each(p.members) r, json_each(r.value, '$[3]') m
+LEFT JOIN json_each(p.spots) s ON s.value ->> 0 = (r.value ->> 0) + m.key;
 
 CREATE VIEW pool_drops AS
 SELECT p.world_id, p.session_id, p.session, p.tick, p.kind, d.value ->> 0 AS source,

@@ -230,6 +230,7 @@ CREATE TABLE pool_spans (
     members TEXT NOT NULL,  -- JSON runs: [[first position, source, source_tag, [member, ...]], ...]
                             -- where a member is an id, or [id, x, y, z, tag, ...]
     dropped TEXT NOT NULL,  -- JSON: [[source, reason, source_tag, member], ...]
+    spots TEXT,             -- JSON: [[position, cover, generation, object, slot], ...]
     until INTEGER,
     PRIMARY KEY (world_id, tick, seq)
 ) STRICT, WITHOUT ROWID;

@@ -39,7 +39,8 @@ SELECT team FROM actor_spans
 WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2 AND unit = ?4;
 
 -- Other sessions' assignments as session ?4 saw them on tick ?2. Earlier sessions had evaluated by
--- then, and later ones hadn't. ?3 is the last checkpoint before the tick before.
+-- then, and later ones hadn't. ?3 is the last checkpoint before the tick before. An assignment
+-- whose spot went stale ended before any had, and has no commit.
 -- name: why_holders
 SELECT DISTINCT h.unit, s.name AS session, s.id AS session_id, h.target, h.team,
        h.cell_x, h.cell_y, h.cell_z, h.cover, h.generation, h.object, h.slot
@@ -49,8 +50,19 @@ CROSS JOIN assignment_rows a ON a.world_id = ?1 AND a.tick = h.start_tick AND a.
 WHERE h.world_id = ?1 AND h.tick > ?3 AND h.tick <= ?2 AND ifnull(h.until, 1 << 62) >= ?2
     AND h.session != ?4 AND (h.session < ?4 OR a.tick < ?2)
     AND (ifnull(a.end_tick, 1 << 62) > ?2
-         OR (a.end_tick = ?2 AND h.session > ?4 AND a.end_reason IN ('stale', 'reassigned')))
+         OR (a.end_tick = ?2 AND h.session > ?4 AND (
+             a.end_reason = 'reassigned' OR a.end_reason = 'stale' AND EXISTS (
+                 SELECT 1 FROM commits WHERE session_id = s.id AND tick = ?2 AND unit = h.unit
+                     AND outcome = 'stale'))))
 ORDER BY h.assignment;
+
+-- Who had claimed a spot when sessions evaluated on tick ?2.
+-- name: why_claimant
+SELECT unit, seq AS claim, origin FROM claim_rows
+WHERE world_id = ?1 AND tick <= ?2 AND ifnull(end_tick, ?2) >= ?2
+    AND (tick < ?2 OR origin != 'session')
+    AND cover IS ?3 AND generation IS ?4 AND object IS ?5 AND slot IS ?6
+ORDER BY tick DESC, seq DESC LIMIT 1;
 
 -- Fork ?1 begins on tick ?3 of world ?2.
 -- name: mark_fork

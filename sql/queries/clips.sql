@@ -172,6 +172,7 @@ WITH lists (name, list, nested) AS (
     SELECT 'a pool''s sources', sources, 1 FROM pool_spans
     UNION ALL SELECT 'a pool''s members', members, 1 FROM pool_spans
     UNION ALL SELECT 'a pool''s drops', dropped, 1 FROM pool_spans
+    UNION ALL SELECT 'a pool''s spots', spots, 1 FROM pool_spans WHERE spots IS NOT NULL
     UNION ALL SELECT 'a batch''s claimed units', claimed, 0 FROM batch_spans
     UNION ALL SELECT 'a batch''s filters', filters, 1 FROM batch_spans
     UNION ALL SELECT 'an actor''s tags', tags, 0 FROM actor_spans

@@ -60,7 +60,7 @@ SELECT * FROM event_rows
 WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
 
 -- name: put_pool_spans
-REPLACE INTO pool_spans VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?);
+REPLACE INTO pool_spans VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
 
 -- name: get_pool_spans
 SELECT * FROM pool_spans

@@ -30,7 +30,8 @@ SELECT actor, source FROM pool_members
 WHERE session_id = ?1 AND tick = ?2 AND kind = 'unit' ORDER BY position;
 
 -- name: evaluation_targets
-SELECT actor AS target, location, source_tag, source, tags FROM pool_members
+SELECT actor AS target, location, source_tag, source, tags, cover, generation, object, slot
+FROM pool_members
 WHERE session_id = ?1 AND tick = ?2 AND kind = 'target' ORDER BY position;
 
 -- name: evaluation_drops

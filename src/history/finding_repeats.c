@@ -199,6 +199,19 @@ static const char *cancellation_hint(const name *reason) {
            "can't be reached, say so with set_pairs.";
 }
 
+/* For the failures of picks and uses, which set_pairs can't cure; else NULL. */
+static const char *failure_hint(const name *reason) {
+    const char *text = name_text(reason);
+    if (text_equal(text, "no_candidates") || text_equal(text, "all_removed") ||
+        text_equal(text, "no_threat"))
+        return "Its query finds nothing, and the unit's query runs say why. Widen the query, or "
+               "filter the unit out until there is something to find.";
+    if (text_equal(text, "unavailable"))
+        return "No slot is free. Give the batch a query source of smart objects, so that it sends "
+               "only as many units as there are slots.";
+    return NULL;
+}
+
 static status follow_restart(finding_search *search, finding_table *streaks, const rows *found,
                              error *error) {
     int64_t tick = rows_integer(found, 5), end_tick = finding_end(search, found, 6);
@@ -209,8 +222,7 @@ static status follow_restart(finding_search *search, finding_table *streaks, con
     episode latest = request_episode(search, FINDING_RESTART_LOOP, found);
     latest.variety[0] = name_key(latest.target);
     latest.variety[1] = name_key(latest.command);
-    if (!failed)
-        latest.hint = cancellation_hint(latest.reason);
+    latest.hint = (failed ? failure_hint : cancellation_hint)(latest.reason);
     retrying *loop = RECORD_OF(streaks, retrying, rows_integer(found, 0), name_key(latest.unit),
                                name_key(latest.command), aim_of(latest.target, found, 8));
     episode *streak = &loop->streak;

@@ -1,10 +1,9 @@
 /* Why, for a unit that reached a batch's pairs: their verdicts, their scores, and capacity. */
-#include "engine/world/scenario.h"
+#include "engine/assign/capacity.h"
 #include "format/shape_json.h"
 #include "history/candidate.h"
 #include "history/columns.h"
 #include "history/why_parts.h"
-#include "store/journal.h"
 
 #include <stdio.h>
 
@@ -45,13 +44,18 @@ static json_t *describe(pairing it) {
     const target_column *column = column_of(it);
     const ruling *ruling = ruling_of(it);
     bool scored = verdict_scored(ruling->verdict);
-    return json_pack("{so so so so ss so so so}", "target", json_text(name_text(column->actor)),
-                     "location", column->located ? json_point(column->location) : json_null(),
-                     "command", json_text(name_text(ruling->command)), "variant",
-                     ruling->command ? json_integer(ruling->variant) : json_null(), "verdict",
-                     verdict_words[ruling->verdict], "reason", json_text(ruling->reason), "score",
-                     scored ? json_scaled(score_of(it), AMOUNT_SCALE) : json_null(), "terms",
-                     scored ? candidate_terms(it.table, it.row, it.pair) : json_null());
+    json_t *pair =
+        json_pack("{so so so so ss so so so}", "target", json_text(name_text(column->actor)),
+                  "location", column->located ? json_point(column->location) : json_null(),
+                  "command", json_text(name_text(ruling->command)), "variant",
+                  ruling->command ? json_integer(ruling->variant) : json_null(), "verdict",
+                  verdict_words[ruling->verdict], "reason", json_text(ruling->reason), "score",
+                  scored ? json_scaled(score_of(it), AMOUNT_SCALE) : json_null(), "terms",
+                  scored ? candidate_terms(it.table, it.row, it.pair) : json_null());
+    spot_cells spot = why_spot_of(it.at, column);
+    for (size_t i = 0; spot.given && i < SPOT_KEYS; i++)
+        json_put(pair, why_spot_keys[i], columns_plain(spot.fields[i]));
+    return pair;
 }
 
 static json_t *setting_of_verdict(pairing it) {
@@ -104,7 +108,25 @@ static json_t *sentence_of_verdict(pairing it) {
     }
 }
 
-static void blame_verdict(pairing it, answer *best) {
+/* Tells again of a pair that was refused because another unit had claimed its spot. */
+static status name_claimant(pairing it, const spot_cells *spot, json_t *given, error *error) {
+    json_t *claimant;
+    char room[64];
+    TRY(columns_first(it.at->db, "why_claimant",
+                      CELLS(int_cell(it.at->question->world), int_cell(it.at->tick),
+                            spot->fields[0], spot->fields[1], spot->fields[2], spot->fields[3]),
+                      &claimant, error));
+    json_put(given, "summary",
+             json_sprintf("%s was claimed by %s, so %s couldn't have it.",
+                          why_name_target(column_of(it), room),
+                          claimant ? json_text_at(claimant, "unit") : "another unit",
+                          it.at->question->unit));
+    json_put(given, "setting", json_string("release_claim"));
+    json_put(given, "claimed_by", claimant ? claimant : json_null());
+    return STATUS_OK;
+}
+
+static status blame_verdict(pairing it, answer *best, error *error) {
     const ruling *ruling = ruling_of(it);
     verdict given = ruling->verdict;
     bool wrong_batch = given == VERDICT_NO_COMMAND || given == VERDICT_WRONG_TARGET_TYPE ||
@@ -115,87 +137,16 @@ static void blame_verdict(pairing it, answer *best) {
     int64_t order =
         got == GOT_SCORED ? score_of(it) : (int64_t)given; /* later verdicts passed more checks */
     if (!answer_wanted(best, got, order))
-        return;
+        return STATUS_OK;
     json_t *sentence = sentence_of_verdict(it);
     json_put(answer_give(best, got, order, verdict_words[given], setting_of_verdict(it), "%s",
                          json_string_value(sentence)),
              "pair", describe(it));
     json_decref(sentence);
-}
-
-static status find_grid(const inquiry *at, int32_t *grid, error *error) {
-    buffer encoded = {0};
-    document read = {0};
-    scenario given;
-    status status = journal_scenario(at->db, at->question->world, &encoded, error);
-    if (!status && !(status = shape_decode_all(buffer_bytes(&encoded), document_home(&read),
-                                               &scenario_shape, &given, error)))
-        *grid = settings_grid(&given.settings);
-    document_free(&read);
-    array_free(encoded);
-    return status;
-}
-
-/* `row` is one of why_holders. With `per_team`, a bucket is that of the context's team. */
-static bool holds_bucket(const rows *row, const target_column *bucket, int32_t grid,
-                         const char *team) {
-    if (bucket->actor)
-        return text_equal(rows_text(row, 3), bucket->actor->text) &&
-               (!rows_text(row, 4) || text_equal(rows_text(row, 4), team));
-    point cell = grid_cell(bucket->location, grid);
-    return rows_cell(row, 5).kind && rows_integer(row, 5) == cell.x &&
-           rows_integer(row, 6) == cell.y && rows_integer(row, 7) == cell.z;
-}
-
-status why_find_holders(const inquiry *at, const target_column *bucket, json_t *into,
-                        error *error) {
-    cell world = int_cell(at->question->world), tick = int_cell(at->tick);
-    int64_t checkpoint;
-    int32_t grid = 1;
-    json_t *context;
-    if (bucket && !bucket->actor)
-        TRY(find_grid(at, &grid, error));
-    TRY(journal_checkpoint_before(at->db, world.integer, at->tick - 1, &checkpoint, error));
-    TRY(columns_first(at->db, "why_actor",
-                      CELLS(world, tick, int_cell(checkpoint),
-                            text_cell(json_text_at(at->evaluation, "context"))),
-                      &context, error));
-    const char *team = json_text_at(context, "team");
-    rows found =
-        database_rows(at->db, "why_holders",
-                      CELLS(world, tick, int_cell(checkpoint), int_cell(at->session_number)));
-    while (rows_next(&found))
-        if (bucket ? holds_bucket(&found, bucket, grid, team)
-                   : text_equal(rows_text(&found, 0), at->question->unit))
-            json_array_append_new(into,
-                                  json_pack("{so so sI}", "unit", json_text(rows_text(&found, 0)),
-                                            "session", json_text(rows_text(&found, 1)),
-                                            "session_id", (json_int_t)rows_integer(&found, 2)));
-    json_decref(context);
-    return rows_end(&found, error);
-}
-
-/* Adds the units that this evaluation put in a pair's bucket, through the pair's own batch. */
-static status find_rivals(pairing it, json_t *into, error *error) {
-    const target_column *wanted = column_of(it);
-    int32_t grid = 1;
-    if (!wanted->actor)
-        TRY(find_grid(it.at, &grid, error));
-    for (const pair_table *table = it.at->tables.items; table <= it.table; table++) {
-        EACH (row, table->units) {
-            const target_column *taken =
-                row->pick && row->pick != NO_INDEX ? &table->targets.items[row->pick] : NULL;
-            if (taken && taken->actor == wanted->actor &&
-                (wanted->actor ||
-                 point_equal(grid_cell(taken->location, grid), grid_cell(wanted->location, grid))))
-                json_array_append_new(into,
-                                      json_pack("{ss ss sO ss}", "unit", row->id->text, "session",
-                                                it.at->session, "session_id",
-                                                json_object_get(it.at->evaluation, "session_id"),
-                                                "batch", table->batch->text));
-        }
-    }
-    return STATUS_OK;
+    spot_cells spot = why_spot_of(it.at, column_of(it));
+    return spot.given && text_equal(ruling->reason, "claimed")
+               ? name_claimant(it, &spot, best->json, error)
+               : STATUS_OK;
 }
 
 /* "a and b of session first, and c of session second" */
@@ -228,8 +179,9 @@ static status blame_capacity(pairing it, json_t *rivals, answer *best, error *er
     char room[64];
     name_holders(&names, holders);
     json_t *given = answer_give(
-        best, GOT_CANDIDATE, score_of(it), "no_capacity", json_string("capacity"), "%s is %s%s.",
-        why_name_target(column, room), column->limit ? "full: held by " : "blocked",
+        best, GOT_CANDIDATE, score_of(it), "no_capacity",
+        json_string(why_spot_of(it.at, column).given ? "target_sources" : "capacity"),
+        "%s is %s%s.", why_name_target(column, room), column->limit ? "full: held by " : "blocked",
         column->limit ? (const char *)names.items : "");
     json_object_update_new(given, json_pack("{so si so}", "pair", describe(it), "limit",
                                             column->limit, "holders", holders));
@@ -292,7 +244,7 @@ static status blame_candidate(pairing it, pairing chosen, answer *best, error *e
     const target_column *column = column_of(it);
     json_t *rivals = json_array();
     bool limited = it.table->column[it.pair] && column->limit != LIMIT_UNLIMITED;
-    status status = limited ? find_rivals(it, rivals, error) : STATUS_OK;
+    status status = limited ? why_find_rivals(it.at, it.table, column, rivals, error) : STATUS_OK;
     bool preferred_other = chosen.pair != NO_INDEX && score_of(chosen) >= score_of(it);
     int64_t load = (int64_t)column->held +
                    (preferred_other ? column->taken : (int64_t)json_array_size(rivals));
@@ -328,7 +280,7 @@ status why_in_pairs(const inquiry *at, uint32_t batch, const unit_row *row, answ
         if (selected)
             tell_assigned(it, best);
         else if (ruling_of(it)->verdict != VERDICT_OK)
-            blame_verdict(it, best);
+            TRY(blame_verdict(it, best, error));
         else if (candidate.pair == NO_INDEX || score_of(it) > score_of(candidate))
             candidate = it;
     }

@@ -54,6 +54,22 @@ status why_in_pairs(const inquiry *inquiry, uint32_t batch, const unit_row *row,
 /* Adds the assignments of other sessions that a bucket had, or without one, those of the unit. */
 status why_find_holders(const inquiry *inquiry, const target_column *bucket, json_t *into,
                         error *error);
+/* Adds the units that this evaluation put in a target's bucket, through the batch `last`. */
+status why_find_rivals(const inquiry *inquiry, const pair_table *last, const target_column *wanted,
+                       json_t *into, error *error);
+
+enum {
+    SPOT_KEYS = 4
+};
+extern const char *const why_spot_keys[SPOT_KEYS];
+
+/* A column's cover point or slot, as those fields. All are NULL for any other target. */
+typedef struct {
+    cell fields[SPOT_KEYS];
+    bool given;
+} spot_cells;
+
+spot_cells why_spot_of(const inquiry *inquiry, const target_column *column);
 
 /* What a pair is aimed at, in words. The text is in `room`, if it isn't a name. */
 const char *why_name_target(const target_column *column, char room[64]);

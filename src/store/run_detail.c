@@ -10,8 +10,9 @@ enum {
     HAS_FACING = 16,
     HAS_QUALITY = 32,
     PARTS = 64,
-    TESTS_MAX = 2 * QUERY_TESTS_MAX, /* a preset's, and the query's own */
+    TESTS_MAX = 64, /* one bit each. A run has a preset's, a defined query's and its own */
 };
+_Static_assert(3 * QUERY_TESTS_MAX <= TESTS_MAX, "a run's tests must fit");
 
 /* The two extremes, which stand for "none", take one byte. */
 static void put_value(buffer *out, int64_t value) {

@@ -64,6 +64,34 @@ static cell list_dropped(buffer *out, const pool *pool) {
     return buffer_cell(out);
 }
 
+static void list_integer_if(buffer *out, bool present, int64_t value) {
+    if (present)
+        list_integer(out, value);
+    else
+        list_string(out, NULL);
+}
+
+/* NULL if no member is a spot. */
+static cell list_spots(buffer *out, const pool *pool) {
+    for (uint32_t i = 0; i < pool->members.count; i++) {
+        const spot *found = pool->members.items[i].target.spot;
+        if (!found)
+            continue;
+        if (!out->count)
+            list_open(out);
+        list_open(out);
+        list_integer(out, i);
+        list_integer_if(out, found->has_cover, found->cover);
+        list_integer_if(out, found->has_cover, found->generation);
+        list_string(out, name_text(found->object));
+        list_integer_if(out, found->object, found->slot);
+        list_close(out);
+    }
+    if (out->count)
+        list_close(out);
+    return buffer_cell(out);
+}
+
 static cell list_positions(buffer *out, const position_list *positions) {
     list_open(out);
     EACH (position, *positions)
@@ -93,7 +121,8 @@ static void hold_pool(scribe *scribe, span_owner *session, side side, const pool
               CELLS(int_cell(session->number), text_cell(side_words[side]),
                     list_sources(scribe_text(scribe, 0), pool),
                     list_members(scribe_text(scribe, 1), pool),
-                    list_dropped(scribe_text(scribe, 2), pool), NULL_CELL));
+                    list_dropped(scribe_text(scribe, 2), pool),
+                    list_spots(scribe_text(scribe, 3), pool), NULL_CELL));
 }
 
 static void hold_batches(scribe *scribe, span_owner *session, const evaluation *evaluation) {

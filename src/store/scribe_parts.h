@@ -35,7 +35,7 @@ struct scribe {
     names details;              /* of this epoch's query runs, each once */
     ARRAY(row_key) detail_keys; /* by their numbers there */
     ARRAY(span) spare;
-    buffer text[3];
+    buffer text[4];
 };
 
 span_owner *span_owner_of(span_owners *owners, int64_t number);
