@@ -122,10 +122,45 @@ libengine_a_SOURCES = \
 	src/engine/sim/flow.c \
 	src/engine/sim/movement.c \
 	src/engine/sim/movement.h \
+	src/engine/sim/positioning.c \
 	src/engine/sim/script.c \
 	src/engine/sim/script.h \
 	src/engine/sim/step_api.c \
 	src/engine/sim/wave_ops.c \
+	src/engine/tactics/agent.h \
+	src/engine/tactics/angle.c \
+	src/engine/tactics/angle.h \
+	src/engine/tactics/claim.c \
+	src/engine/tactics/claim.h \
+	src/engine/tactics/claim_ops.c \
+	src/engine/tactics/intent.c \
+	src/engine/tactics/knowledge.c \
+	src/engine/tactics/level_ops.c \
+	src/engine/tactics/obstacles.h \
+	src/engine/tactics/query.h \
+	src/engine/tactics/query_generators.c \
+	src/engine/tactics/query_ops.c \
+	src/engine/tactics/query_parts.h \
+	src/engine/tactics/query_run.c \
+	src/engine/tactics/query_run.h \
+	src/engine/tactics/query_spec.c \
+	src/engine/tactics/query_tests.c \
+	src/engine/tactics/route.c \
+	src/engine/tactics/route.h \
+	src/engine/tactics/smart_object.c \
+	src/engine/tactics/smart_object.h \
+	src/engine/tactics/spot.h \
+	src/engine/tactics/squad.c \
+	src/engine/tactics/squad.h \
+	src/engine/tactics/squad_parts.h \
+	src/engine/tactics/squad_spec.c \
+	src/engine/tactics/tactics.c \
+	src/engine/tactics/tactics.h \
+	src/engine/tactics/tactics_check.c \
+	src/engine/tactics/tactics_snapshot.c \
+	src/engine/tactics/tactics_snapshot.h \
+	src/engine/tactics/tokens.c \
+	src/engine/tactics/use.c \
 	src/engine/world/actor.c \
 	src/engine/world/actor.h \
 	src/engine/world/actor_ops.c \
@@ -145,6 +180,8 @@ libengine_a_SOURCES = \
 	src/engine/world/op.c \
 	src/engine/world/op.h \
 	src/engine/world/restore.c \
+	src/engine/world/restoring.c \
+	src/engine/world/restoring.h \
 	src/engine/world/scenario.c \
 	src/engine/world/scenario.h \
 	src/engine/world/scenario_references.c \
@@ -262,6 +299,8 @@ libmuster_a_SOURCES = \
 	src/run/compare_rows.c \
 	src/run/difference.c \
 	src/run/difference.h \
+	src/run/expand.c \
+	src/run/expand.h \
 	src/run/fork.c \
 	src/run/fork.h \
 	src/run/fork_start.c \

@@ -71,7 +71,8 @@ static void print_default(const field *field) {
         fputs("required", stdout);
     else if (shape->kind == SHAPE_FLAG && (field->fallback || !field->presence))
         fputs(field->fallback ? "true" : "false", stdout);
-    else if (shape->kind == SHAPE_NUMBER && (field->fallback || !field->presence) && field->fallback >= shape->min)
+    else if (shape->kind == SHAPE_NUMBER && (field->fallback || !field->presence) &&
+             field->fallback >= shape->min)
         printf("%g%s", (double)field->fallback / (double)shape->scale, field->metres ? " m" : "");
     else if (shape->kind == SHAPE_WORD && !field->presence)
         printf("`%s`", shape->words[field->fallback]);

@@ -40,8 +40,8 @@ typedef struct field {
     size_t offset;
     size_t presence;  /* the offset of its `presence` plus 1, or 0 if it has none */
     int64_t fallback; /* the default of a flag, number or word */
-    bool metres; /* its default is in thousandths of a metre, which the world scales (N1) */
- bool required;
+    bool metres;      /* its default is in thousandths of a metre, which the world scales (N1) */
+    bool required;
     bool nullable;
     bool prose; /* for people only, so outside the hash */
     bool bare;  /* the object may be written as this field's value alone */
@@ -82,7 +82,7 @@ typedef LIST(const name *) name_list;
 /* A field whose presence is kept in `has_<member>`. */
 #define NOTED_FIELD(type, member, its_shape)                                                       \
     FIELD(type, member, its_shape), .presence = offsetof(type, has_##member) + 1
-#define METRES_FIELD(type, member, its_default) \
+#define METRES_FIELD(type, member, its_default)                                                    \
     NOTED_FIELD(type, member, length_shape), .fallback = (its_default), .metres = true
 #define OBJECT(its_name, type, its_fields)                                                         \
     .kind = SHAPE_OBJECT, .name = (its_name), .size = sizeof(type), .fields = (its_fields)

@@ -142,7 +142,7 @@ static bool holds_bucket(const rows *row, const target_column *bucket, int32_t g
     if (bucket->actor)
         return text_equal(rows_text(row, 3), bucket->actor->text) &&
                (!rows_text(row, 4) || text_equal(rows_text(row, 4), team));
-    point cell = grid_cell(bucket->location, grid);
+    point cell = capacity_cell(bucket->location, grid);
     return rows_cell(row, 5).kind && rows_integer(row, 5) == cell.x &&
            rows_integer(row, 6) == cell.y && rows_integer(row, 7) == cell.z;
 }
@@ -186,8 +186,8 @@ static status find_rivals(pairing it, json_t *into, error *error) {
             const target_column *taken =
                 row->pick && row->pick != NO_INDEX ? &table->targets.items[row->pick] : NULL;
             if (taken && taken->actor == wanted->actor &&
-                (wanted->actor ||
-                 point_equal(grid_cell(taken->location, grid), grid_cell(wanted->location, grid))))
+                (wanted->actor || point_equal(capacity_cell(taken->location, grid),
+                                              capacity_cell(wanted->location, grid))))
                 json_array_append_new(into,
                                       json_pack("{ss ss sO ss}", "unit", row->id->text, "session",
                                                 it.at->session, "session_id",

@@ -40,8 +40,8 @@ typedef struct {
     patch patch;
     int64_t id;
     bool differs;     /* its hashes have left the origin's */
-    bool rebakes; /* its obstacles have, so the origin's baked sectors won't do */
- bool game_driven; /* the origin was posted ops */
+    bool rebakes;     /* its obstacles have, so the origin's baked sectors won't do */
+    bool game_driven; /* the origin was posted ops */
     int64_t completions;
 } forking;
 
@@ -123,9 +123,9 @@ static status begin(forking *job, error *error) {
                             "tick");
     op_list ops = {TAKE(&job->tick_home.arena, choice, changes->count + input.ops.count), 0};
     EACH (op, *changes) {
- ops.items[ops.count++] = *op;
- job->rebakes |= obstacles_concern(op);
-}
+        ops.items[ops.count++] = *op;
+        job->rebakes |= obstacles_concern(op);
+    }
     EACH (op, input.ops)
         ops.items[ops.count++] = *op;
     input.ops = ops;
@@ -133,9 +133,9 @@ static status begin(forking *job, error *error) {
     status status = fork_restore_before(job->host, job->db, job->request->origin, job->patch.tick,
                                         &before, error);
     if (!status && job->rebakes)
- status = expand_tick(before, &input, &job->tick_home.arena, error);
- if (!status)
- status = fork_start(job->host, job->db, job->request->origin, before, &input,
+        status = expand_tick(before, &input, &job->tick_home.arena, error);
+    if (!status)
+        status = fork_start(job->host, job->db, job->request->origin, before, &input,
                             changes->count, &job->id, error);
     world_destroy(before);
     return status;

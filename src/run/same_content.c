@@ -11,7 +11,7 @@ status same_content(const shape *shape, bytes recorded, bytes sent, bool *same, 
         status = shape_write_encoded(sent, shape, &now, error);
     json_object_del(before, "uuid"); /* it is how the recorded one was found */
     json_object_del(now, "uuid");
- json_object_del(before, "baked"); /* it was never sent */
+    json_object_del(before, "baked"); /* it was never sent */
     *same = json_equal(before, now);
     json_decref(before);
     json_decref(now);

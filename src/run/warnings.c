@@ -160,7 +160,8 @@ static void check_cover(checking *job) {
 static void check_footing(checking *job) {
     world *world = job->world;
     level *level = world->tactics.level;
-    for (uint32_t i = 0; level && level_sector_count(level) && i < world->scenario.actors.count; i++) {
+    for (uint32_t i = 0; level && level_sector_count(level) && i < world->scenario.actors.count;
+         i++) {
         const actor *walker = world_actor(world, world->scenario.actors.items[i].id);
         if (!walker || actor_attribute(walker, world_word(world, "speed")) <= 0)
             continue;
@@ -170,7 +171,8 @@ static void check_footing(checking *job) {
             warn(job, "unknown_navmesh", "the level has no navmesh \"%s\", so \"%s\" can't walk",
                  name_text(walker->agent.navmesh), walker->id->text);
         else if (!level_connects(level, navmesh, walker->position, walker->position))
-            warn(job, "off_navmesh", "\"%s\" stands too far from the navmesh to walk", walker->id->text);
+            warn(job, "off_navmesh", "\"%s\" stands too far from the navmesh to walk",
+                 walker->id->text);
     }
 }
 
@@ -180,14 +182,14 @@ status warnings_find(const scenario *scenario, const extensions *extensions, jso
     buffer encoded = {0}, input = {0};
     const tick_facts *facts;
     shape_encode(&encoded, &scenario_shape, scenario);
-    
+
     status status = world_create(buffer_bytes(&encoded), extensions, &job.world, error);
     if (!status && !(status = expand_and_begin(job.world, &input, &facts, error))) {
         array_resize(job.mapped, job.world->names.all.count);
         shape_visit(&scenario_shape, &job.world->scenario, note_intents, &job);
         check_sessions(&job);
- check_cover(&job);
- check_footing(&job);
+        check_cover(&job);
+        check_footing(&job);
     }
     world_destroy(job.world);
     array_free(job.mapped);

@@ -86,7 +86,10 @@ static commit commit_one(workspace *work, const selection *chosen) {
     spot wanted = spot_of_bucket(&view->key);
     if (made.outcome != OUTCOME_REJECTED && spot_given(&wanted))
         claim_take(work->world, unit,
-                   (claim){.spot = wanted, .origin = ASKED_BY_SESSION, .session_number = work->session->number, .run = view->run});
+                   (claim){.spot = wanted,
+                           .origin = ASKED_BY_SESSION,
+                           .session_number = work->session->number,
+                           .run = view->run});
     /* Only now, so that a start that fails ends the assignment too, and its pair cools down. */
     if (made.outcome == OUTCOME_STARTED)
         queue_launch(work->world, unit);

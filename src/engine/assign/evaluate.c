@@ -93,8 +93,8 @@ static bool evaluate(world *world, session *session, const plan *plan, cost *spe
     work->facts = (evaluation){.result = UPDATE_COMPLETED};
     arena_mark mark = arena_here(&world->scratch);
     uint64_t random = world->random;
- uint32_t runs = world->facts.tactics.runs.count;
- cost own = decide(work, plan, *spent);
+    uint32_t runs = world->facts.tactics.runs.count;
+    cost own = decide(work, plan, *spent);
 
     const char *alone = excess((cost){0}, own), *together = excess(*spent, own);
     if (together) { /* as if its sources' queries had never run */

@@ -42,8 +42,8 @@ typedef struct {
     enum {
         FROM_CONTEXT,
         FROM_DESIRED_LOCATION,
- FROM_SQUAD
- } from;
+        FROM_SQUAD
+    } from;
     presence has_max;
 } distance_filter;
 
@@ -156,7 +156,8 @@ static const field flag_fields[] = {
     {0},
 };
 static const shape token_kind = {
-    OBJECT("has_attack_token", flag_filter, flag_fields), .help = "Units that hold an attack token.",
+    OBJECT("has_attack_token", flag_filter, flag_fields),
+    .help = "Units that hold an attack token.",
     TABLE(muster_filter, .passes = passes_token, .sides = MUSTER_FOR_UNITS)};
 static const shape moving_kind = {
     OBJECT("squad_moving", flag_filter, flag_fields),
@@ -177,13 +178,23 @@ static const field intent_fields[] = {
     {FIELD(intent_filter, is, squad_intents_shape), .required = true, .help = "Those that pass."},
     {0},
 };
-static const shape intent_kind = {OBJECT("squad_intent", intent_filter, intent_fields),
+static const shape intent_kind = {
+    OBJECT("squad_intent", intent_filter, intent_fields),
     .help = "Units or targets, by their own squad's intent.",
     TABLE(muster_filter, .passes = passes_intent, .sides = MUSTER_FOR_UNITS | MUSTER_FOR_TARGETS)};
 
 static const shape *const filter_kinds[] = {
-    &match_kind,      &attitude_kind,   &distance_kind,  &role_kind,
-    &not_manual_kind, &source_tag_kind, &has_actor_kind, &token_kind, &moving_kind, &intent_kind, NULL,
+    &match_kind,
+    &attitude_kind,
+    &distance_kind,
+    &role_kind,
+    &not_manual_kind,
+    &source_tag_kind,
+    &has_actor_kind,
+    &token_kind,
+    &moving_kind,
+    &intent_kind,
+    NULL,
 };
 
 static status check_side(const choice *filter, side side, error *error) {

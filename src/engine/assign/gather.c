@@ -11,7 +11,7 @@ struct muster_pool {
     uint32_t source;
     const name *source_tag;
     source_count *count;
- const name *director; /* that is asking, if no session is */
+    const name *director; /* that is asking, if no session is */
 };
 
 static bool same_target(const target *a, const target *b) {
@@ -134,9 +134,11 @@ static void run_source(const choice *source, const actor *context, muster_pool o
             ->gather(&(muster_call){out.world, context, source->settings}, &out);
 }
 
-bool gather_finds_nothing(world *world, const name *director, const actor *context, const choice *source) {
- source_count count = {0};
-    run_source(source, context, (muster_pool){world, .side = SIDE_TARGET, .count = &count, .director = director});
+bool gather_finds_nothing(world *world, const name *director, const actor *context,
+                          const choice *source) {
+    source_count count = {0};
+    run_source(source, context,
+               (muster_pool){world, .side = SIDE_TARGET, .count = &count, .director = director});
     return !count.kept;
 }
 

@@ -66,7 +66,8 @@ static ruling rule(const workspace *work, const pairing *pair) {
     } else if ((ruling.reason = request_type_fault(command, &pair->request))) {
         ruling.verdict = VERDICT_WRONG_TARGET_TYPE;
     } else if (pair->member && ((ruling.reason = request_target_fault(world, command, pair->unit,
-                                                                     pair->member->actor)) || (ruling.reason = claim_fault(world, pair)))) {
+                                                                      pair->member->actor)) ||
+                                (ruling.reason = claim_fault(world, pair)))) {
         ruling.verdict = VERDICT_INVALID_TARGET;
     } else if (pair->unit->cooldowns.count &&
                assignment_cooling(world, pair->unit, work->session, &pair->request)) {

@@ -13,8 +13,8 @@ typedef enum {
     BUCKET_NONE,
     BUCKET_ACTOR,
     BUCKET_CELL,
- BUCKET_COVER, /* tactics/spot.h says what these two hold */
- BUCKET_SLOT,
+    BUCKET_COVER, /* tactics/spot.h says what these two hold */
+    BUCKET_SLOT,
 } bucket_kind;
 
 /* Members that its kind doesn't use are zero. */

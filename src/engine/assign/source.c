@@ -153,14 +153,16 @@ static const shape query_source = {
 
 static void gather_squad_location(const muster_call *call, muster_pool *out) {
     const source *settings = call->settings;
-    const squad *found = squad_find(call->world, settings->squad ? settings->squad : call->context->squad);
+    const squad *found =
+        squad_find(call->world, settings->squad ? settings->squad : call->context->squad);
     if (found && found->has_location)
         gather_item(out, &(target){.location = found->location, .has_location = GIVEN});
 }
 
 static void gather_squad_targets(const muster_call *call, muster_pool *out) {
     const source *settings = call->settings;
-    const squad *found = squad_find(call->world, settings->squad ? settings->squad : call->context->squad);
+    const squad *found =
+        squad_find(call->world, settings->squad ? settings->squad : call->context->squad);
     for (uint32_t i = 0; found && i < found->members.count; i++) {
         const name *known = found->members.items[i]->agent.member.target;
         uint32_t first = 0;
@@ -186,8 +188,10 @@ static const shape squad_targets_source = {
     TABLE(muster_source, .gather = gather_squad_targets)};
 
 static const shape *const source_kinds[] = {
-    &actors_source,     &targets_source, &list_source, &squad_source,
-    &squad_role_source, &nearby_source, &query_source, &squad_location_source, &squad_targets_source, NULL,
+    &actors_source, &targets_source,        &list_source,
+    &squad_source,  &squad_role_source,     &nearby_source,
+    &query_source,  &squad_location_source, &squad_targets_source,
+    NULL,
 };
 
 static status check_unit_source(const void *value, error *error) {

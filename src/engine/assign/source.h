@@ -19,4 +19,5 @@ void gather_actor(muster_pool *out, const name *id);
 query_request gather_query_request(const muster_pool *out);
 
 /* Whether a source would give a target pool nothing. `context` may be NULL. */
-bool gather_finds_nothing(world *world, const name *director, const actor *context, const choice *source);
+bool gather_finds_nothing(world *world, const name *director, const actor *context,
+                          const choice *source);

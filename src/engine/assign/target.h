@@ -10,8 +10,8 @@ struct target {
     int64_t score;
     point location; /* zero unless it is GIVEN */
     presence has_location;
- const spot *spot; /* if a query found it; never written or kept */
- int64_t run;
+    const spot *spot; /* if a query found it; never written or kept */
+    int64_t run;
 };
 typedef LIST(target) target_list;
 

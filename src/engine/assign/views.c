@@ -15,10 +15,10 @@ static uint32_t view_of(workspace *work, const pool_member *member) {
     const capacity *policy = definition_value(world->capacity);
     bucket_key key = {BUCKET_ACTOR, .actor = member->target.actor};
     const spot *spot = member->target.spot;
- if (spot)
- key = spot_bucket(spot);
- else if (!member->actor)
-        key = (bucket_key){BUCKET_CELL, .cell = grid_cell(member->place, world->grid)};
+    if (spot)
+        key = spot_bucket(spot);
+    else if (!member->actor)
+        key = (bucket_key){BUCKET_CELL, .cell = capacity_cell(member->place, world->grid)};
     else if (policy && policy->per_team)
         key.team = work->session->context->team;
 
@@ -29,7 +29,8 @@ static uint32_t view_of(workspace *work, const pool_member *member) {
     index_add(&work->seen, bucket_hash(&key), work->views.count);
     bucket_view view = {key, 1, held ? held->load : 0, .run = member->target.run};
     if (!spot)
-        view.limit = held ? held->limit : capacity_limit(work->world, work->session->context, member);
+        view.limit =
+            held ? held->limit : capacity_limit(work->world, work->session->context, member);
     array_push(work->views, view);
     return work->views.count - 1;
 }

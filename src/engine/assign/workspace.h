@@ -10,7 +10,7 @@
 typedef struct {
     bucket_key key;
     int32_t limit, held, taken; /* as in a target_column */
- int64_t run; /* the query run that found its spot */
+    int64_t run;                /* the query run that found its spot */
 } bucket_view;
 
 typedef struct {

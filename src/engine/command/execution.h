@@ -38,7 +38,7 @@ typedef struct {
     int64_t start_tick;
     int64_t session_number; /* of the session that issued it, or 0 */
     executor_state state;
- pick_made pick;
+    pick_made pick;
 } execution;
 
 typedef struct {

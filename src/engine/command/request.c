@@ -24,15 +24,12 @@ bool request_identical(const request *a, const request *b) {
 bool request_alike(const request *a, const request *b, int32_t grid) {
     return same_but_for_place(a, b) &&
            (!request_located(a) ||
-            point_equal(grid_cell(a->location, grid), grid_cell(b->location, grid)));
+            point_equal(capacity_cell(a->location, grid), capacity_cell(b->location, grid)));
 }
 
-static int32_t divide_down(int32_t value, int32_t by) {
-    return value / by - (value % by < 0);
-}
-
-point grid_cell(point at, int32_t grid) {
-    return (point){divide_down(at.x, grid), divide_down(at.y, grid), divide_down(at.z, grid)};
+point capacity_cell(point at, int32_t grid) {
+    return (point){(int32_t)divide_down(at.x, grid), (int32_t)divide_down(at.y, grid),
+                   (int32_t)divide_down(at.z, grid)};
 }
 
 const char *request_unit_fault(const actor *unit) {

@@ -21,7 +21,7 @@ static inline bool request_located(const request *request) {
 bool request_identical(const request *a, const request *b);
 /* Whether two requests differ at most by locations in one cell of the grid. */
 bool request_alike(const request *a, const request *b, int32_t grid);
-point grid_cell(point location, int32_t grid);
+point capacity_cell(point location, int32_t grid);
 
 /* A request that passed, with what it names. */
 typedef struct {

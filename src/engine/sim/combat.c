@@ -5,7 +5,7 @@
 
 typedef struct {
     int64_t amount, spread, period;
- bool stay, needs_token;
+    bool stay, needs_token;
 } effect;
 
 /* Closes on the target, and says how much its health changes on this step. Time in range builds
@@ -33,7 +33,8 @@ static muster_progress close_and_stroke(const effect *settings, muster_step *ste
 }
 
 static bool start_closing(const muster_call *call, muster_step *step) {
-    return ((const effect *)call->settings)->stay || movement_can_reach(step, step->unit->current.target->position);
+    return ((const effect *)call->settings)->stay ||
+           movement_can_reach(step, step->unit->current.target->position);
 }
 
 static muster_progress advance_attack(const muster_call *call, muster_step *step) {
@@ -84,9 +85,12 @@ static const shape points_shape = {SHAPE_NUMBER, "number", .scale = AMOUNT_SCALE
      .help = "Time in range for each stroke."}
 // clang-format on
 
-static const field attack_fields[] = {EFFECT_FIELDS("damage", "Health that a stroke takes."),
-    {FIELD(effect, stay, flag_shape), .help = "It never moves, and waits while the target is out of range or sight."},
-    {FIELD(effect, needs_token, flag_shape), .help = "It waits while the unit has no attack token."},
+static const field attack_fields[] = {
+    EFFECT_FIELDS("damage", "Health that a stroke takes."),
+    {FIELD(effect, stay, flag_shape),
+     .help = "It never moves, and waits while the target is out of range or sight."},
+    {FIELD(effect, needs_token, flag_shape),
+     .help = "It waits while the unit has no attack token."},
     {0},
 };
 const shape attack_executor = {

@@ -65,13 +65,15 @@ static bool holds(world *world, const director *running, const condition *when) 
     if ((when->signal && !signalled(world, when->signal)) ||
         world->time_us - running->entered_us < when->after || !outputs_hold(world, running, when))
         return false;
-    const actor *context =
-        when->context || when->source.shape || when->has_squad_intent ? context_of(world, running->spec) : NULL;
-    if (when->has_squad_intent && !(context && squad_intent_in(world, context->squad, &when->squad_intent)))
+    const actor *context = when->context || when->source.shape || when->has_squad_intent
+                               ? context_of(world, running->spec)
+                               : NULL;
+    if (when->has_squad_intent &&
+        !(context && squad_intent_in(world, context->squad, &when->squad_intent)))
         return false;
     return (!when->context || (context && match_holds_for(when->context, context))) &&
-           (!when->source.shape ||
-            gather_finds_nothing(world, running->spec->name, context, &when->source) == when->empty);
+           (!when->source.shape || gather_finds_nothing(world, running->spec->name, context,
+                                                        &when->source) == when->empty);
 }
 
 /* The names of the condition's tests, such as "after, source". */

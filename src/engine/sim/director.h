@@ -14,7 +14,7 @@ typedef struct {
     const name *session; /* whose outputs the rest look at; the state's first, if NULL */
     int64_t min_assignments, max_assignments;
     update_result last_update;
- squad_intent_list squad_intent;
+    squad_intent_list squad_intent;
     bool empty, assignments_available, failed;
     presence has_after, has_empty, has_min_assignments, has_max_assignments, has_last_update,
         has_assignments_available, has_failed, has_squad_intent;

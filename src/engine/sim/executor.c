@@ -9,8 +9,21 @@ static const shape external_executor = {
         "The game runs it: it hears `command_started` and `command_ended`, and sends `complete`."};
 
 static const shape *const executors[] = {
-    &external_executor, &instant_executor, &wait_executor, &move_executor,     &hold_executor,
-    &follow_executor,   &attack_executor,  &heal_executor, &sequence_executor, &pick_position_executor, &pick_smart_object_executor, &navigate_executor, &use_smart_object_executor, &release_claim_executor, NULL,
+    &external_executor,
+    &instant_executor,
+    &wait_executor,
+    &move_executor,
+    &hold_executor,
+    &follow_executor,
+    &attack_executor,
+    &heal_executor,
+    &sequence_executor,
+    &pick_position_executor,
+    &pick_smart_object_executor,
+    &navigate_executor,
+    &use_smart_object_executor,
+    &release_claim_executor,
+    NULL,
 };
 const shape executor_shape = {SHAPE_CHOICE, "type", "executor", .choices = executors,
                               .extension = MUSTER_EXECUTOR};

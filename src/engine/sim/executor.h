@@ -16,7 +16,9 @@ struct muster_step {
 
 extern const shape executor_shape;
 extern const shape move_executor, hold_executor, follow_executor, attack_executor, heal_executor,
-    instant_executor, wait_executor, sequence_executor, pick_position_executor, pick_smart_object_executor, navigate_executor, use_smart_object_executor, release_claim_executor;
+    instant_executor, wait_executor, sequence_executor, pick_position_executor,
+    pick_smart_object_executor, navigate_executor, use_smart_object_executor,
+    release_claim_executor;
 
 /* Refuses an executor that can't run a command of that target type. */
 status executor_check_target(const choice *execution, target_type target, error *error);

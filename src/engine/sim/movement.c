@@ -34,10 +34,12 @@ muster_progress movement_approach(muster_step *step, point place, int64_t range)
 
     /* Positions are whole thousandths, so a shorter stride would round to nothing. */
     double stride = (double)speed * (double)step->dt_us * LENGTH_SCALE / AMOUNT_SCALE / TIME_SCALE;
-    route_progress progress = route_walk(step->world, step->unit, place, MAX(stride, 1), (double)range);
+    route_progress progress =
+        route_walk(step->world, step->unit, place, MAX(stride, 1), (double)range);
     if (progress == ROUTE_BLOCKED)
         return muster_step_fail(step, "no_path");
-    return progress == ROUTE_ENDED || within(step, place, range) ? MUSTER_SUCCEEDED : MUSTER_RUNNING;
+    return progress == ROUTE_ENDED || within(step, place, range) ? MUSTER_SUCCEEDED
+                                                                 : MUSTER_RUNNING;
 }
 
 muster_progress muster_step_approach(muster_step *step, point place) {

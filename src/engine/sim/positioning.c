@@ -20,7 +20,10 @@ typedef struct {
 static muster_progress advance_pick_position(const muster_call *call, muster_step *step) {
     const position_pick *settings = call->settings;
     actor *unit = step->unit;
-    query_request request = {&settings->query, unit->id, settings->threat, ASKED_BY_EXECUTOR,
+    query_request request = {&settings->query,
+                             unit->id,
+                             settings->threat,
+                             ASKED_BY_EXECUTOR,
                              .session_number = unit->current.session_number,
                              .execution = unit->current.number};
     if (!request.threat.actor && !request.threat.has_location)
@@ -50,7 +53,8 @@ const shape pick_position_executor = {
             "`no_threat`, `unknown_query` or `claimed`."};
 
 static muster_progress advance_pick_object(const muster_call *call, muster_step *step) {
-    const char *fault = smart_object_pick(step->world, step->unit, call->settings, ASKED_BY_EXECUTOR);
+    const char *fault =
+        smart_object_pick(step->world, step->unit, call->settings, ASKED_BY_EXECUTOR);
     return fault ? muster_step_fail(step, fault)
                  : note_pick(step, step->unit->agent.claim.position, true);
 }

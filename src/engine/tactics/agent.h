@@ -46,11 +46,11 @@ typedef struct {
 /* What a squad member knows of one hostile. */
 typedef struct {
     const name *id;
-    int64_t number;  /* the hostile's, since an id may pass to another actor */
-    int32_t sensed;  /* by sight and by sharing */
-    int32_t told;    /* by the game, which then replaces sight; or -1 */
-    bool hearsay;    /* `sensed` came from a squadmate, and so isn't shared on */
-    int8_t exposed;  /* by the game: 0 or 1; or -1 */
+    int64_t number; /* the hostile's, since an id may pass to another actor */
+    int32_t sensed; /* by sight and by sharing */
+    int32_t told;   /* by the game, which then replaces sight; or -1 */
+    bool hearsay;   /* `sensed` came from a squadmate, and so isn't shared on */
+    int8_t exposed; /* by the game: 0 or 1; or -1 */
 } belief;
 typedef ARRAY(belief) belief_array;
 
@@ -65,20 +65,20 @@ typedef struct {
 } membership;
 
 /* The path that it is walking. */
-typedef struct route {
- path corners; /* empty if it has none */
+typedef struct {
+    path corners; /* empty if it has none */
     uint32_t next;
     point goal, position;  /* that it was found for, and where walking it last left the actor */
     int64_t level_version; /* that it was found on */
     int64_t walked_tick;
-} route;
+} route_state;
 
 typedef struct {
     const name *navmesh;
     claim claim;
     object_use use;
     belief_array beliefs; /* by the hostile's number */
-    const name *roster;    /* the squad that counts it as a living member, or NULL */
+    const name *roster;   /* the squad that counts it as a living member, or NULL */
     membership member;
-    route route;
+    route_state route;
 } agent;

@@ -143,7 +143,7 @@ void claims_drop_gone(world *world, claim_end why) {
 static bool on_its_way(const world *world, const actor *unit, int64_t distance) {
     const claim *held = &unit->agent.claim;
     const request *order = &unit->current.request;
-    const route *route = &unit->agent.route;
+    const route_state *route = &unit->agent.route;
     return distance < held->distance ||
            (route->walked_tick == world->tick && near_claim(world, held, route->goal)) ||
            (distance != held->distance && request_located(order) &&

@@ -10,8 +10,8 @@
 typedef enum {
     CLAIM_HELD,
     CLAIM_RELEASED,
-    CLAIM_REPLACED,   /* by its holder's next */
-    CLAIM_LAPSED,     /* its holder was neither near nor on its way */
+    CLAIM_REPLACED, /* by its holder's next */
+    CLAIM_LAPSED,   /* its holder was neither near nor on its way */
     CLAIM_DIED,
     CLAIM_DESPAWNED,
     CLAIM_STALE,      /* its sector was baked again */

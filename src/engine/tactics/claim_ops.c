@@ -20,8 +20,8 @@ static op_result apply_claim(world *world, const void *fields) {
     actor *unit = world_actor(world, asked->unit);
     if (!unit)
         return op_rejected(world, "unknown_actor");
-    spot wanted = asked->spot.object ? spot_of_slot(asked->spot.object, asked->spot.slot)
-                                     : asked->spot;
+    spot wanted =
+        asked->spot.object ? spot_of_slot(asked->spot.object, asked->spot.slot) : asked->spot;
     return claim_result(world, unit,
                         claim_take(world, unit, (claim){.spot = wanted, .origin = ASKED_BY_OP}));
 }
@@ -35,7 +35,8 @@ static status check_claim(const void *value, error *error) {
                   "expected either \"cover\" and \"generation\", or \"object\" and maybe \"slot\"");
 }
 
-#define UNIT(type) {FIELD(type, unit, name_shape), .required = true, .help = "The actor."}
+#define UNIT(type)                                                                                 \
+    { FIELD(type, unit, name_shape), .required = true, .help = "The actor." }
 
 static const field claim_fields[] = {UNIT(claim_request), SPOT_FIELDS(claim_request), {0}};
 const op_kind claim_op = {

@@ -53,8 +53,9 @@ static void begin_bound(const squad_step *step) {
     uint32_t half = (uint32_t)(squad->bounds++ % MIN(squad->members.count, 2));
     squad->bound_us = world->time_us;
     squad->changed_tick = world->tick;
-    squad->has_location = route_look_ahead(world, squad->members.items[half], squad->threat_position,
-                                           (double)step->settings.bound_distance, &squad->location);
+    squad->has_location =
+        route_look_ahead(world, squad->members.items[half], squad->threat_position,
+                         (double)step->settings.bound_distance, &squad->location);
     for (uint32_t i = 0; i < squad->members.count; i++)
         squad->members.items[i]->agent.member.moving = squad->has_location && i % 2 == half;
 }
@@ -112,7 +113,8 @@ void intent_step(const squad_step *step) {
     squad_intent wanted = may_change ? wanted_intent(step, surest) : squad->intent;
     if (wanted != squad->intent) {
         adopt(step, wanted, surest->target);
-    } else if (wanted == INTENT_ADVANCE && world->time_us - squad->bound_us >= settings->bound_time) {
+    } else if (wanted == INTENT_ADVANCE &&
+               world->time_us - squad->bound_us >= settings->bound_time) {
         begin_bound(step);
         announce_bound(step);
     }

@@ -99,8 +99,8 @@ static void look(const squad_step *step, actor *member) {
     for (uint32_t i = 0, j = 0; i < old.count || j < tactics->seen.count;) {
         const actor *other = j < tactics->seen.count ? tactics->seen.items[j] : NULL;
         bool known = i < old.count && (!other || old.items[i].number <= other->number);
-        belief next = known ? old.items[i++]
-                            : (belief){other->id, other->number, .told = -1, .exposed = -1};
+        belief next =
+            known ? old.items[i++] : (belief){other->id, other->number, .told = -1, .exposed = -1};
         bool watched = other && other->number == next.number;
         j += watched;
         if (watched && next.told < 0 &&
@@ -126,7 +126,8 @@ static const belief *best_belief(const world *world, const actor *member, bool f
         int32_t confidence = confidence_of(belief, first_hand);
         if (confidence < most)
             continue;
-        double distance = point_distance(member->position, world_actor(world, belief->id)->position);
+        double distance =
+            point_distance(member->position, world_actor(world, belief->id)->position);
         if (!best || confidence > most || distance < nearest) {
             best = belief;
             most = confidence;
@@ -160,7 +161,8 @@ static void share(const squad_step *step) {
     const actor *teller = NULL;
     const belief *told = NULL;
     int64_t needed = step->settings.share_confidence;
-    for (uint32_t i = 0; !step->settings.mute_sharing && needed <= AMOUNT_SCALE && i < squad->members.count; i++) {
+    for (uint32_t i = 0;
+         !step->settings.mute_sharing && needed <= AMOUNT_SCALE && i < squad->members.count; i++) {
         const belief *best = best_belief(step->world, squad->members.items[i], true);
         if (best && confidence_of(best, true) >= needed) {
             teller = squad->members.items[i];

@@ -91,7 +91,8 @@ static op_result apply_set_sectors(world *world, const void *fields) {
 }
 
 static const field set_sectors_fields[] = {
-    {FIELD(set_sectors, sectors, sectors_shape), .required = true, .help = "Each is replaced whole."},
+    {FIELD(set_sectors, sectors, sectors_shape), .required = true,
+     .help = "Each is replaced whole."},
     {0},
 };
 const op_kind set_sectors_op = {
@@ -114,12 +115,8 @@ static op_result apply_remove_cover(world *world, const void *fields) {
     return result_of(world, fault);
 }
 
-static status check_cover(const void *value, error *error) {
-    return shape_check(&cover_shape, value, error);
-}
-
 const op_kind add_cover_op = {
-    {OBJECT("add_cover", cover_spec, cover_fields), .check = check_cover,
+    {OBJECT("add_cover", cover_spec, cover_fields),
      .help = "Adds authored cover. Rejected as `no_level`, `id_in_use`, or for what its probe "
              "doesn't find."},
     apply_add_cover,

@@ -126,8 +126,8 @@ static void take_nearest(querying *job, const generator *settings, maker *make) 
 static int64_t grid_spacing(const querying *job, const generator *settings) {
     const query *query = &job->query;
     double inner = (double)query->min_radius, outer = (double)query->max_radius;
-    int64_t even = round_whole(sqrt(3.1416 * (outer * outer - inner * inner) /
-                                    (double)query->candidates));
+    int64_t even =
+        round_whole(sqrt(3.1416 * (outer * outer - inner * inner) / (double)query->candidates));
     return MAX(settings->spacing ? settings->spacing : even, query->max_radius / GRID_HALF_MAX + 1);
 }
 
@@ -251,7 +251,11 @@ static const shape actors_generator = {OBJECT("actors", generator, actors_fields
                                        .help = "The nearest actors, other than the querier.",
                                        TABLE(generator_table, generate_actors)};
 
-static const shape *const generators[] = {&ring_generator,  &grid_generator,  &random_generator,
-                                          &cover_generator, &slots_generator, &actors_generator,
+static const shape *const generators[] = {&ring_generator,
+                                          &grid_generator,
+                                          &random_generator,
+                                          &cover_generator,
+                                          &slots_generator,
+                                          &actors_generator,
                                           NULL};
 const shape generator_shape = {SHAPE_CHOICE, "type", "generator", .choices = generators};

@@ -78,7 +78,8 @@ static op_result apply_start_probe(world *world, const void *fields) {
         return op_rejected(world, "unknown_query");
     if (world->tactics.probes.count >= PROBES_MAX)
         return op_rejected(world, "too_many_probes");
-    array_push(world->tactics.probes, (probe){definition_create(&probe_shape, spec), world->time_us});
+    array_push(world->tactics.probes,
+               (probe){definition_create(&probe_shape, spec), world->time_us});
     return OP_OK;
 }
 

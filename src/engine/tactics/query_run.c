@@ -3,8 +3,8 @@
 #include "engine/tactics/query_parts.h"
 #include "engine/world/state.h"
 
-const char *const run_result_words[] = {"found",         "no_candidates", "all_removed", "no_threat",
-                                        "unknown_query", "unknown_actor", NULL};
+const char *const run_result_words[] = {
+    "found", "no_candidates", "all_removed", "no_threat", "unknown_query", "unknown_actor", NULL};
 const char *const point_outcome_words[] = {"result", "outscored", "removed", "off_navmesh", NULL};
 
 point query_context_place(const querying *job, query_context context) {
@@ -17,16 +17,17 @@ bool query_point_open(const querying *job, const query_point *point) {
     const query_request *request = job->request;
     if (!spot_given(&point->spot))
         return true;
-    return request->owners.items
-               ? spot_open_to(job->world, &point->spot, request->owners.items, request->owners.count)
-               : spot_open_to(job->world, &point->spot, &job->querier, 1);
+    return request->owners.items ? spot_open_to(job->world, &point->spot, request->owners.items,
+                                                request->owners.count)
+                                 : spot_open_to(job->world, &point->spot, &job->querier, 1);
 }
 
 static void find_threat(querying *job) {
     const threat *given = &job->request->threat;
     query_run *run = job->run;
-    const actor *found = given->actor || given->has_location ? world_actor(job->world, given->actor)
-                                                             : agent_threat(job->world, job->querier);
+    const actor *found = given->actor || given->has_location
+                             ? world_actor(job->world, given->actor)
+                             : agent_threat(job->world, job->querier);
     run->threat = found ? found->id : given->actor;
     run->has_threat = found || given->has_location;
     run->threat_position = found && !given->has_location ? found->position : given->location;
@@ -44,8 +45,9 @@ static bool describe_tests(querying *job) {
     EACH (chosen, job->query.tests) {
         const query_test *test = chosen->settings;
         test_fact *fact = &run->tests.items[run->tests.count++];
-        *fact = (test_fact){chosen->shape->name, test->use, test->from, table_of(chosen)->has_context,
-                            test->weight,        INT64_MIN, INT64_MAX};
+        *fact =
+            (test_fact){chosen->shape->name, test->use, test->from, table_of(chosen)->has_context,
+                        test->weight,        INT64_MIN, INT64_MAX};
         table_of(chosen)->bound(test, fact);
         need_threat |= test->from == CONTEXT_THREAT ||
                        (chosen->shape == &direction_test && test->from == CONTEXT_SELF);
@@ -85,8 +87,9 @@ static double through_curve(const query_test *test, double score) {
 static int32_t score_test(const querying *job, uint32_t number, int64_t raw) {
     const choice *chosen = &job->query.tests.items[number];
     const test_fact *fact = &job->run->tests.items[number];
-    double score = table_of(chosen)->score ? table_of(chosen)->score(job, chosen->settings, fact, raw)
-                                           : test_passes(fact, raw);
+    double score = table_of(chosen)->score
+                       ? table_of(chosen)->score(job, chosen->settings, fact, raw)
+                       : test_passes(fact, raw);
     return (int32_t)round_whole(through_curve(chosen->settings, MAX(0, MIN(score, 1))) *
                                 AMOUNT_SCALE);
 }
@@ -121,7 +124,8 @@ static void test_points(const querying *job) {
     for (size_t i = 0; i < count; i++)
         raw[i] = NOT_MEASURED;
     EACH (point, job->run->points) {
-        const actor *holder = spot_given(&point->spot) ? spot_holder(job->world, &point->spot) : NULL;
+        const actor *holder =
+            spot_given(&point->spot) ? spot_holder(job->world, &point->spot) : NULL;
         point->holder = holder ? holder->id : NULL;
         point->raw = raw;
         point->scores = scores;
@@ -181,8 +185,8 @@ static run_result perform(querying *job) {
 
 const query_run *query_perform(world *world, const query_request *request) {
     query_run *run = TAKE(&world->scratch, query_run, 1);
-    *run = (query_run){++world->tactics.runs, request->origin,         request->query->preset,
-                       request->unit,         request->asked_by,       request->session_number,
+    *run = (query_run){++world->tactics.runs, request->origin,   request->query->preset,
+                       request->unit,         request->asked_by, request->session_number,
                        request->execution};
     run->result = perform(
         &(querying){world, request, .querier = world_actor(world, request->unit), .run = run});
@@ -193,8 +197,9 @@ const query_run *query_perform(world *world, const query_request *request) {
 const query_point *query_claim_best(world *world, actor *unit, const query_run *run) {
     EACH (result, run->results)
         if (spot_given(&(*result)->spot) &&
-            !claim_take(world, unit,
-                        (claim){.spot = (*result)->spot, .origin = run->origin, .run = run->number}))
+            !claim_take(
+                world, unit,
+                (claim){.spot = (*result)->spot, .origin = run->origin, .run = run->number}))
             return *result;
     return NULL;
 }

@@ -8,7 +8,7 @@ typedef enum {
     RUN_FOUND,
     RUN_NO_CANDIDATES,
     RUN_ALL_REMOVED,
-    RUN_NO_THREAT,     /* it measures from a threat, and there is none */
+    RUN_NO_THREAT, /* it measures from a threat, and there is none */
     RUN_UNKNOWN_QUERY,
     RUN_UNKNOWN_ACTOR, /* its querier */
 } run_result;
@@ -17,8 +17,8 @@ extern const char *const run_result_words[];
 
 typedef enum {
     POINT_RESULT,
-    POINT_OUTSCORED,   /* it passed, and isn't among the best `results` */
-    POINT_REMOVED,     /* by the test `removed_by` */
+    POINT_OUTSCORED, /* it passed, and isn't among the best `results` */
+    POINT_REMOVED,   /* by the test `removed_by` */
     POINT_OFF_NAVMESH,
 } point_outcome;
 /* result, outscored, removed, off_navmesh */
@@ -66,9 +66,9 @@ typedef struct {
     bool has_position, has_threat;
     const char *generator; /* NULL if it never came to generating */
     run_result result;
-    uint32_t generated; /* before the cut to `candidates`; those cut aren't among `points` */
-    LIST(test_fact) tests;     /* as written, a preset's first */
-    LIST(query_point) points;  /* as generated: nearest first, for cover, slots, actors and grids */
+    uint32_t generated;       /* before the cut to `candidates`; those cut aren't among `points` */
+    LIST(test_fact) tests;    /* as written, a preset's first */
+    LIST(query_point) points; /* as generated: nearest first, for cover, slots, actors and grids */
     LIST(const query_point *) results; /* best first */
 } query_run;
 

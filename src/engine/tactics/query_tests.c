@@ -203,9 +203,10 @@ static int64_t measure_facing(const querying *job, const query_test *test,
     muster_point toward = query_context_place(job, test->from);
     double dx = (double)toward.x - point->position.x, dy = (double)toward.y - point->position.y;
     double size = sqrt(dx * dx + dy * dy);
-    return size == 0 ? 0
-                     : clamp_within(round_whole((dx * point->facing.x + dy * point->facing.y) / size),
-                                    AMOUNT_SCALE);
+    return size == 0
+               ? 0
+               : clamp_within(round_whole((dx * point->facing.x + dy * point->facing.y) / size),
+                              AMOUNT_SCALE);
 }
 
 static void bound_facing(const query_test *test, test_fact *fact) {
@@ -296,9 +297,9 @@ static int64_t measure_sight(const querying *job, const query_test *test,
     const world *world = job->world;
     int64_t height =
         point->spot.has_cover ? level_crouch_height(world->tactics.level) : job->query.eye_height;
-    return raw_flag(
-        tactics_sees(world, point_raised(query_context_place(job, test->from), job->query.eye_height),
-                     point_raised(point->position, height)));
+    return raw_flag(tactics_sees(
+        world, point_raised(query_context_place(job, test->from), job->query.eye_height),
+        point_raised(point->position, height)));
 }
 
 static void bound_sight(const query_test *test, test_fact *fact) {
@@ -308,7 +309,8 @@ static void bound_sight(const query_test *test, test_fact *fact) {
 static const field sight_fields[] = {
     COMMON_FIELDS,
     FROM(CONTEXT_THREAT),
-    {FIELD(query_test, visible, flag_shape), .fallback = true, .help = "False passes hidden points."},
+    {FIELD(query_test, visible, flag_shape), .fallback = true,
+     .help = "False passes hidden points."},
     {0},
 };
 const shape line_of_sight_test = {OBJECT("line_of_sight", query_test, sight_fields),
@@ -318,9 +320,10 @@ const shape line_of_sight_test = {OBJECT("line_of_sight", query_test, sight_fiel
 static int64_t measure_reachable(const querying *job, const query_test *test,
                                  const query_point *point) {
     level *level = job->world->tactics.level;
-    return raw_flag(!level || (job->navmesh != NO_INDEX &&
-                               level_connects(level, job->navmesh,
-                                              query_context_place(job, test->from), point->position)));
+    return raw_flag(!level ||
+                    (job->navmesh != NO_INDEX &&
+                     level_connects(level, job->navmesh, query_context_place(job, test->from),
+                                    point->position)));
 }
 
 static const field reachable_fields[] = {COMMON_FIELDS, FROM(CONTEXT_SELF), {0}};

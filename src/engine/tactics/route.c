@@ -39,14 +39,14 @@ static point follow(const path *corners, uint32_t *next, point at, double stride
 
 static bool find_path(world *world, const actor *unit, point goal, path *out) {
     uint32_t navmesh = agent_navmesh(world, unit);
-    bool found = navmesh != NO_INDEX &&
-                 level_path(world->tactics.level, navmesh, unit->position, goal, out);
+    bool found =
+        navmesh != NO_INDEX && level_path(world->tactics.level, navmesh, unit->position, goal, out);
     out->count = found ? out->count : 0;
     return found;
 }
 
 static bool still_good(const world *world, const actor *unit, point goal) {
-    const route *route = &unit->agent.route;
+    const route_state *route = &unit->agent.route;
     if (!route->corners.count || route->level_version != world->tactics.level_version ||
         !point_equal(route->position, unit->position))
         return false;
@@ -62,10 +62,10 @@ route_progress route_walk(world *world, actor *unit, point goal, double stride, 
         actor_move(world, unit, close_in(unit->position, goal, stride, range));
         return point_equal(unit->position, goal) ? ROUTE_ENDED : ROUTE_WALKING;
     }
-    route *route = &unit->agent.route;
+    route_state *route = &unit->agent.route;
     if (!still_good(world, unit, goal)) {
-        *route = (struct route){route->corners, .goal = goal,
-                                .level_version = world->tactics.level_version};
+        *route = (route_state){route->corners, .goal = goal,
+                               .level_version = world->tactics.level_version};
         if (!find_path(world, unit, goal, &route->corners))
             return ROUTE_BLOCKED;
     }

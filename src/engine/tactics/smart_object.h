@@ -30,7 +30,7 @@ typedef struct {
 } slot;
 
 typedef struct {
-    int64_t number;     /* from 1 across the world */
+    int64_t number; /* from 1 across the world */
     int64_t added_tick;
     definition *definition;
     const smart_object_spec *spec; /* within the definition */
@@ -40,7 +40,7 @@ typedef struct {
 
 enum {
     SMART_OBJECTS_MAX = 10000,
- SLOTS_MAX = 64
+    SLOTS_MAX = 64
 };
 
 /* NULL if there is none of that id. It is valid until one is added or removed. */
@@ -66,7 +66,8 @@ const char *smart_object_pick(world *world, actor *unit, const slot_pick *pick, 
 
 /* Why a unit can't use a smart object now, or NULL. */
 const char *use_fault(const world *world, const actor *unit);
-/* Begins to use the slot that the unit has claimed; or, given a failure, records that it couldn't. */
+/* Begins to use the slot that the unit has claimed; or, given a failure, records that it couldn't.
+ */
 void use_start(world *world, actor *unit, const char *failure);
 /* Ends a use that has run its time, or whose user has left. */
 void use_advance(world *world, actor *unit);

@@ -124,14 +124,16 @@ static void disband_empty(world *world) {
 
 static actor *nearest_recruit(world *world, const recruitment *wanted, const actor *leader) {
     attitude friendly = MUSTER_FRIENDLY;
-    attitude_list attitudes = wanted->attitude.count ? wanted->attitude : (attitude_list){&friendly, 1};
+    attitude_list attitudes =
+        wanted->attitude.count ? wanted->attitude : (attitude_list){&friendly, 1};
     actor *best = NULL;
     double nearest = 0;
     EACH (other, world->actors) {
         if ((*other)->squad || (*other)->pawn || !(*other)->commandable)
             continue;
         double distance = point_distance(leader->position, (*other)->position);
-        if ((best ? distance < nearest : !wanted->has_radius || distance <= (double)wanted->radius) &&
+        if ((best ? distance < nearest
+                  : !wanted->has_radius || distance <= (double)wanted->radius) &&
             match_holds_for(wanted->match, *other) && !executor_is_dead(world, *other) &&
             team_attitude_in(world, leader, *other, &attitudes)) {
             best = *other;

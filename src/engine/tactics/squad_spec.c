@@ -31,7 +31,7 @@ static const shape recruitment_shape = {
 static const shape recruitment_box_shape = {BOX_OF(recruitment_shape)};
 
 #define SHARE(member, tenths)                                                                      \
-    NOTED_FIELD(squad_settings, member, share_shape), .fallback = (tenths) * AMOUNT_SCALE / 10
+    NOTED_FIELD(squad_settings, member, share_shape), .fallback = (tenths)*AMOUNT_SCALE / 10
 #define TIME(member, its_shape, milliseconds)                                                      \
     NOTED_FIELD(squad_settings, member, its_shape), .fallback = INT64_C(1000) * (milliseconds)
 
@@ -39,8 +39,8 @@ static const field squad_fields[] = {
     {TIME(interval, interval_shape, 250), .help = "Between its steps."},
     {METRES_FIELD(squad_settings, sight_range, 40000),
      .help = "How far members see, and are seen. 0 leaves sight to `set_confidence`."},
-    {NOTED_FIELD(squad_settings, confidence_gain, rate_shape), .fallback = INT64_C(4) * AMOUNT_SCALE,
-     .help = "Each second that a hostile is in sight."},
+    {NOTED_FIELD(squad_settings, confidence_gain, rate_shape),
+     .fallback = INT64_C(4) * AMOUNT_SCALE, .help = "Each second that a hostile is in sight."},
     {NOTED_FIELD(squad_settings, confidence_loss, rate_shape), .fallback = AMOUNT_SCALE / 2,
      .help = "Each second that it isn't."},
     {SHARE(share_confidence, 6), .help = "What a member needs to share its target."},
@@ -49,7 +49,8 @@ static const field squad_fields[] = {
     {NOTED_FIELD(squad_settings, mute_sharing, flag_shape), .help = "Nothing is shared."},
     {NOTED_FIELD(squad_settings, attack_tokens, members_shape), .fallback = 2,
      .help = "How many members may hold one."},
-    {SHARE(token_confidence, 6), .help = "What a member needs to get a token, or a squad to advance."},
+    {SHARE(token_confidence, 6),
+     .help = "What a member needs to get a token, or a squad to advance."},
     {SHARE(token_loss_confidence, 3), .help = "At this or less, a token is lost."},
     {TIME(token_hold, time_shape, 2000), .help = "How long a token is safe from a better rank."},
     {NOTED_FIELD(squad_settings, token_margin, rate_shape), .fallback = AMOUNT_SCALE / 4,
@@ -61,7 +62,8 @@ static const field squad_fields[] = {
     {SHARE(retreat_losses, 5), .help = "The share of its peak size whose loss makes it retreat."},
     {TIME(retreat_time, time_shape, 10000), .help = "How long it retreats."},
     {TIME(bound_time, interval_shape, 3000), .help = "Each half's turn, in an advance."},
-    {METRES_FIELD(squad_settings, bound_distance, 6000), .help = "How far a half goes in its turn."},
+    {METRES_FIELD(squad_settings, bound_distance, 6000),
+     .help = "How far a half goes in its turn."},
     {NOTED_FIELD(squad_settings, recruit, recruitment_box_shape), .nullable = true,
      .help = "Whom it takes in. Nobody, by default."},
     {0},
@@ -70,7 +72,8 @@ const shape squad_settings_shape = {OBJECT("squad settings", squad_settings, squ
                                     .help = "How a squad shares, attacks, advances and retreats."};
 
 squad_settings squad_settings_of(const world *world, const name *squad) {
-    const squad_settings *own = definition_value(registry_find(&world->tactics.squad_settings, squad)),
+    const squad_settings *own =
+                             definition_value(registry_find(&world->tactics.squad_settings, squad)),
                          *common = definition_value(world->tactics.squad_defaults);
     squad_settings whole;
     if (own)

@@ -56,9 +56,9 @@ typedef struct {
     cover_finds finds;
     path path;
     ARRAY(actor *) seen;
- ARRAY(query_offer) offers; /* empty between uses */
- ARRAY(query_point) points;
- belief_array beliefs;
+    ARRAY(query_offer) offers; /* empty between uses */
+    ARRAY(query_point) points;
+    belief_array beliefs;
 } tactics;
 
 /* What the tactical layer did on one tick. The level keeps its own changes (level_changed), a squad

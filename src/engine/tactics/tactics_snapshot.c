@@ -117,7 +117,7 @@ static void get_membership(restoring *job, actor *unit) {
     agent->member.token_us = get_counter(job);
 }
 
-static void put_route(buffer *out, const route *route) {
+static void put_route(buffer *out, const route_state *route) {
     put_unsigned(out, route->corners.count);
     if (!route->corners.count)
         return;
@@ -129,7 +129,7 @@ static void put_route(buffer *out, const route *route) {
     put_signed(out, route->level_version);
 }
 
-static void get_route(restoring *job, route *route) {
+static void get_route(restoring *job, route_state *route) {
     for (uint32_t left = get_count(&job->in); left && !job->in.failed; left--)
         array_push(route->corners, get_place(job));
     if (!route->corners.count)
@@ -148,9 +148,9 @@ static void put_squad(buffer *out, const squad *squad) {
     put_point(out, squad->location);
     put_unsigned(out, squad->has_threat_position);
     put_point(out, squad->threat_position);
-    const int64_t counters[] = {squad->number,     squad->peak,       squad->intent_tick,
-                                squad->intent_us,  squad->stepped_us, squad->share_due_us,
-                                squad->bound_us,   squad->bounds};
+    const int64_t counters[] = {squad->number,    squad->peak,       squad->intent_tick,
+                                squad->intent_us, squad->stepped_us, squad->share_due_us,
+                                squad->bound_us,  squad->bounds};
     for (size_t i = 0; i < COUNT_OF(counters); i++)
         put_signed(out, counters[i]);
 }
@@ -221,9 +221,9 @@ static void get_fittings(restoring *job, tactics *tactics) {
 
 void tactics_snapshot(const world *world, buffer *out) {
     const tactics *tactics = &world->tactics;
-    const int64_t counters[] = {tactics->level_version,   tactics->claims,
-                                tactics->runs,            tactics->obstacles_added,
-                                tactics->objects_added,   tactics->squads_formed};
+    const int64_t counters[] = {tactics->level_version, tactics->claims,
+                                tactics->runs,          tactics->obstacles_added,
+                                tactics->objects_added, tactics->squads_formed};
     for (size_t i = 0; i < COUNT_OF(counters); i++)
         put_signed(out, counters[i]);
     if (tactics->level)

@@ -56,7 +56,7 @@ actor *actor_spawn(world *world, const actor_spec *spec, int64_t bytes) {
         .team_source = spec->team ? TEAM_SELF : TEAM_NONE,
         .squad = spec->squad,
         .role = spec->role,
- .agent.navmesh = spec->navmesh,
+        .agent.navmesh = spec->navmesh,
         .commandable = spec->commandable,
         .authority = spec->authority,
         .desired_location = spec->desired_location,
@@ -78,8 +78,8 @@ actor *actor_spawn(world *world, const actor_spec *spec, int64_t bytes) {
 void actor_despawn(world *world, actor *actor) {
     actor->gone = true;
     actor_touch(world, actor, CHANGED_ALL);
- tactics_release(world, actor);
- set_bearer(world, actor->id, NULL);
+    tactics_release(world, actor);
+    set_bearer(world, actor->id, NULL);
     array_remove_value(world->actors, actor);
     world->actor_bytes -= actor->spawned_bytes;
     team_release(world, actor);
@@ -104,7 +104,7 @@ void actor_destroy(actor *actor) {
     array_free(actor->judgements);
     array_free(actor->queue);
     array_free(actor->cooldowns);
- agent_free(&actor->agent);
+    agent_free(&actor->agent);
     free(actor);
 }
 

@@ -13,8 +13,8 @@ typedef enum {
     CHANGED_ATTRIBUTES = 2,
     CHANGED_PROFILE = 4, /* team, possession, tags, squad, role, authority, desired location */
     CHANGED_ORDERS = 8,  /* current command, queue, last result, assignment */
-    CHANGED_AGENT = 16, /* claim, use of a smart object */
- CHANGED_ALL = 31,
+    CHANGED_AGENT = 16,  /* claim, use of a smart object */
+    CHANGED_ALL = 31,
 } actor_change;
 
 /* The game's own judgement of a unit and one target (`set_pairs`). */

@@ -60,7 +60,8 @@ const field actor_fields[] = {
      .help = "Where it wants to be, for `distance` filters."},
     {NOTED_FIELD(actor_spec, resolvers, resolvers_shape),
      .help = "Asked in order what an intent means. The first that answers wins."},
-    {NOTED_FIELD(actor_spec, navmesh, name_shape), .help = "The one that it walks on. The level's first, by default."},
+    {NOTED_FIELD(actor_spec, navmesh, name_shape),
+     .help = "The one that it walks on. The level's first, by default."},
     {0},
 };
 const shape actor_shape = {OBJECT("actor", actor_spec, actor_fields),

@@ -19,17 +19,17 @@ typedef enum {
     EVENT_SIGNAL,
     EVENT_DIRECTOR_CHANGED,
     EVENT_LEVEL_CHANGED,
-EVENT_CLAIM_STARTED,
-EVENT_CLAIM_ENDED,
-EVENT_USE_STARTED,
-EVENT_USE_ENDED,
-EVENT_TARGET_SHARED,
-EVENT_TOKEN_GRANTED,
-EVENT_TOKEN_LOST,
-EVENT_INTENT_CHANGED,
-EVENT_BOUND_STARTED,
-EVENT_RECRUITED,
-EVENT_TYPES,
+    EVENT_CLAIM_STARTED,
+    EVENT_CLAIM_ENDED,
+    EVENT_USE_STARTED,
+    EVENT_USE_ENDED,
+    EVENT_TARGET_SHARED,
+    EVENT_TOKEN_GRANTED,
+    EVENT_TOKEN_LOST,
+    EVENT_INTENT_CHANGED,
+    EVENT_BOUND_STARTED,
+    EVENT_RECRUITED,
+    EVENT_TYPES,
 } event_type;
 
 /* One struct serves every type. A type's shape says which members it shows. */
@@ -39,10 +39,10 @@ typedef struct {
     int64_t session_number; /* for the record; replies name the session */
     const name *session, *batch, *result, *reason, *team, *name, *text, *state, *previous;
     spot spot;
-int64_t claim, sectors, confidence, rank;
-const name *squad, *intent;
-bool handled;
-presence has_transition, has_confidence, has_rank;
+    int64_t claim, sectors, confidence, rank;
+    const name *squad, *intent;
+    bool handled;
+    presence has_transition, has_confidence, has_rank;
 } event;
 
 /* By type, and ended by NULL. */

@@ -42,9 +42,9 @@ void facts_clear(tick_facts *facts) {
     facts->events.count = facts->requests.count = facts->executions.count = 0;
     facts->assignments.count = facts->sessions.count = facts->setups.count = 0;
     facts->evaluations.count = facts->changed.count = 0;
-tactics_facts *tactical = &facts->tactics;
-tactical->claims.count = tactical->runs.count = tactical->squads_ended.count = 0;
-tactical->objects_removed.count = tactical->obstacles_removed.count = 0;
+    tactics_facts *tactical = &facts->tactics;
+    tactical->claims.count = tactical->runs.count = tactical->squads_ended.count = 0;
+    tactical->objects_removed.count = tactical->obstacles_removed.count = 0;
 }
 
 void facts_free(tick_facts *facts) {
@@ -57,10 +57,9 @@ void facts_free(tick_facts *facts) {
     array_free(facts->setups);
     array_free(facts->evaluations);
     array_free(facts->changed);
-array_free(facts->tactics.claims);
-array_free(facts->tactics.runs);
-array_free(facts->tactics.squads_ended);
-array_free(facts->tactics.objects_removed);
-array_free(facts->tactics.obstacles_removed);
-
+    array_free(facts->tactics.claims);
+    array_free(facts->tactics.runs);
+    array_free(facts->tactics.squads_ended);
+    array_free(facts->tactics.objects_removed);
+    array_free(facts->tactics.obstacles_removed);
 }

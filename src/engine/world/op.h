@@ -71,9 +71,9 @@ typedef struct {
     int64_t tick; /* the number that it must get, if posted with one */
     int64_t dt;
     op_list ops;
-    bool finish; /* stop every session, and do nothing else */
+    bool finish;       /* stop every session, and do nothing else */
     sector_list baked; /* applied before any op; never posted */
- presence has_tick, has_dt;
+    presence has_tick, has_dt;
 } tick_input;
 
 extern const char *const request_result_words[];
@@ -86,7 +86,10 @@ extern const op_kind spawn_op, update_op, move_op, despawn_op, set_team_op, poss
     set_pairs_op, set_list_op, define_op, begin_world_update_op, end_world_update_op, signal_op,
     bookmark_op, start_session_op, update_session_op, stop_session_op, replan_op, issue_op,
     enqueue_op, insert_after_op, insert_before_op, cancel_op, clear_queue_op, clear_commands_op,
-    complete_op, dispatch_op, spawn_wave_op, clear_dead_op, add_obstacle_op, remove_obstacle_op, set_sectors_op, add_cover_op, remove_cover_op, query_op, start_probe_op, stop_probe_op, claim_op, release_claim_op, add_smart_object_op, remove_smart_object_op, pick_smart_object_op, use_smart_object_op, finish_use_op, set_confidence_op;
+    complete_op, dispatch_op, spawn_wave_op, clear_dead_op, add_obstacle_op, remove_obstacle_op,
+    set_sectors_op, add_cover_op, remove_cover_op, query_op, start_probe_op, stop_probe_op,
+    claim_op, release_claim_op, add_smart_object_op, remove_smart_object_op, pick_smart_object_op,
+    use_smart_object_op, finish_use_op, set_confidence_op;
 
 /* The fields of an op that only names something. */
 typedef struct {

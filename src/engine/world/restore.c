@@ -202,8 +202,8 @@ static void get_world(restoring *job) {
         get_director(job, running);
     for (uint32_t left = get_count(in); left; left--)
         array_push(world->signals, get_name(in));
- if (!in->failed)
- tactics_restore(job);
+    if (!in->failed)
+        tactics_restore(job);
 }
 
 status world_restore(bytes scenario, bytes snapshot, const extensions *extensions, world **out,

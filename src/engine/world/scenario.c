@@ -36,7 +36,8 @@ int64_t settings_metres(const settings *settings, int64_t length) {
 void settings_fill(const settings *settings, const field *fields, void *object) {
     for (const field *field = fields; field->name; field++)
         if (field->metres && !field_presence(field, object))
-            *(int64_t *)(void *)((char *)object + field->offset) = settings_metres(settings, field->fallback);
+            *(int64_t *)(void *)((char *)object + field->offset) =
+                settings_metres(settings, field->fallback);
 }
 
 int32_t settings_grid(const settings *settings) {
@@ -99,7 +100,8 @@ static const shape sessions_shape = {LIST_OF(session_shape), .name = "sessions",
 
 static const shape level_box_shape = {BOX_OF(level_shape)};
 static const shape cover_list_shape = {LIST_OF(cover_shape), .name = "cover", .max = 10000};
-static const shape objects_shape = {LIST_OF(smart_object_shape), .name = "smart objects", .max = SMART_OBJECTS_MAX};
+static const shape objects_shape = {LIST_OF(smart_object_shape), .name = "smart objects",
+                                    .max = SMART_OBJECTS_MAX};
 static const shape probes_shape = {LIST_OF(probe_shape), .name = "probes", .max = PROBES_MAX};
 
 static const field scenario_fields[] = {

@@ -17,7 +17,7 @@ typedef struct {
     int64_t location_grid;   /* 0 for the default */
     int64_t formation_spacing;
     int64_t eye_height, claim_range, claim_timeout;
- presence has_formation_spacing, has_eye_height, has_claim_range;
+    presence has_formation_spacing, has_eye_height, has_claim_range;
 } settings;
 
 typedef struct {
@@ -53,9 +53,9 @@ typedef struct {
     const capacity *capacity;
     relation_list relations;
     choice team_policy;
- LIST(named_query) queries;
- const squad_settings *squad_defaults;
- LIST(named_squad) squads;
+    LIST(named_query) queries;
+    const squad_settings *squad_defaults;
+    LIST(named_squad) squads;
     presence has_relations, has_team_policy;
 } definitions;
 
@@ -70,10 +70,10 @@ typedef struct {
     director_list directors;
     script script;
     expectation_list expect;
- const level_spec *level;
- LIST(cover_spec) cover;
- LIST(smart_object_spec) smart_objects;
- LIST(probe_spec) probes;
+    const level_spec *level;
+    LIST(cover_spec) cover;
+    LIST(smart_object_spec) smart_objects;
+    LIST(probe_spec) probes;
     presence has_ticks;
 } scenario;
 

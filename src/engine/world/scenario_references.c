@@ -6,7 +6,7 @@
 /* The names that one part of a scenario defines. */
 typedef struct {
     const char *noun;
- const char *const *built_in; /* ended by NULL; or NULL */
+    const char *const *built_in; /* ended by NULL; or NULL */
     ARRAY(const name *) names;
     hash_index index;
 } name_set;
@@ -91,22 +91,26 @@ static status check_director(const known *known, const director_spec *spec, erro
     return STATUS_OK;
 }
 
-static status check_queries(const known *known, const shape *shape, const void *value, error *error);
+static status check_queries(const known *known, const shape *shape, const void *value,
+                            error *error);
 
-static status check_item_queries(const known *known, const shape *shape, const any_list *list, error *error) {
+static status check_item_queries(const known *known, const shape *shape, const any_list *list,
+                                 error *error) {
     for (uint32_t i = 0; i < list->count; i++) {
         const char *item = list->items + i * shape_item_size(shape);
         if (shape->kind == SHAPE_LIST)
             TRY(error_within_item(error, check_queries(known, shape->item, item, error), i));
         else
-            TRY(error_within(error, check_queries(known, shape->item, item + MAP_VALUE_OFFSET, error),
+            TRY(error_within(error,
+                             check_queries(known, shape->item, item + MAP_VALUE_OFFSET, error),
                              (*(const name *const *)(const void *)item)->text));
     }
     return STATUS_OK;
 }
 
 /* A query may stand in a source, an executor or a probe, at any depth. */
-static status check_queries(const known *known, const shape *shape, const void *value, error *error) {
+static status check_queries(const known *known, const shape *shape, const void *value,
+                            error *error) {
     const choice *chosen = value;
     if (shape == &script_shape || shape == &level_shape)
         return STATUS_OK;
@@ -119,24 +123,34 @@ static status check_queries(const known *known, const shape *shape, const void *
     if (shape->kind == SHAPE_LIST || shape->kind == SHAPE_MAP)
         return check_item_queries(known, shape, value, error);
     for (const field *field = shape->fields; field && field->name; field++)
-        TRY(error_within(error, check_queries(known, field->shape, (const char *)value + field->offset, error), field->name));
+        TRY(error_within(
+            error, check_queries(known, field->shape, (const char *)value + field->offset, error),
+            field->name));
     return STATUS_OK;
 }
 
-static status check_ids(const void *items, uint32_t count, size_t size, const char *list, error *error) {
+static status check_ids(const void *items, uint32_t count, size_t size, const char *list,
+                        error *error) {
     uint32_t repeat = names_first_repeat(items, count, size);
     if (repeat == NO_INDEX)
         return STATUS_OK;
-    status status = error_within(error, REFUSE(error, "repeated_id", "an earlier one has this id"), "id");
+    status status =
+        error_within(error, REFUSE(error, "repeated_id", "an earlier one has this id"), "id");
     return error_within(error, error_within_item(error, status, repeat), list);
 }
 
 static status check_tactics(const known *known, const scenario *scenario, error *error) {
     if (scenario->cover.count && !scenario->level)
-        return error_within(error, REFUSE(error, "missing_key", "authored cover needs a \"level\""), "cover");
-    TRY(check_ids(scenario->cover.items, scenario->cover.count, sizeof(cover_spec), "cover", error));
-    TRY(check_ids(scenario->smart_objects.items, scenario->smart_objects.count, sizeof(smart_object_spec), "smart_objects", error));
-    TRY(error_within(error, shape_check_names(scenario->probes.items, scenario->probes.count, sizeof(probe_spec), "probe", error), "probes"));
+        return error_within(error, REFUSE(error, "missing_key", "authored cover needs a \"level\""),
+                            "cover");
+    TRY(check_ids(scenario->cover.items, scenario->cover.count, sizeof(cover_spec), "cover",
+                  error));
+    TRY(check_ids(scenario->smart_objects.items, scenario->smart_objects.count,
+                  sizeof(smart_object_spec), "smart_objects", error));
+    TRY(error_within(error,
+                     shape_check_names(scenario->probes.items, scenario->probes.count,
+                                       sizeof(probe_spec), "probe", error),
+                     "probes"));
     return check_queries(known, &scenario_shape, scenario, error);
 }
 
@@ -154,13 +168,15 @@ static status check_all(known *known, const scenario *scenario, error *error) {
         TRY(error_within(error, error_within_item(error, status, i), "directors"));
     }
     TRY(check_sessions(known, scenario->sessions.items, scenario->sessions.count, error));
- return check_tactics(known, scenario, error);
+    return check_tactics(known, scenario, error);
 }
 
 status scenario_check_references(const void *value, error *error) {
     const scenario *checked = value;
-    known known = {
-        .commands.noun = "command", .plans.noun = "plan", .archetypes.noun = "archetype", .queries = {"query", query_preset_words}};
+    known known = {.commands.noun = "command",
+                   .plans.noun = "plan",
+                   .archetypes.noun = "archetype",
+                   .queries = {"query", query_preset_words}};
     EACH (entry, checked->defined.commands)
         set_add(&known.commands, entry->key);
     EACH (entry, checked->defined.plans)
@@ -168,9 +184,10 @@ status scenario_check_references(const void *value, error *error) {
     EACH (entry, checked->defined.archetypes)
         set_add(&known.archetypes, entry->key);
     EACH (entry, checked->defined.queries)
- set_add(&known.queries, entry->key);
- status status = check_all(&known, checked, error);
-    name_set *sets[] = {&known.commands, &known.plans, &known.archetypes, &known.ids, &known.queries};
+        set_add(&known.queries, entry->key);
+    status status = check_all(&known, checked, error);
+    name_set *sets[] = {&known.commands, &known.plans, &known.archetypes, &known.ids,
+                        &known.queries};
     for (size_t i = 0; i < COUNT_OF(sets); i++) {
         array_free(sets[i]->names);
         index_free(&sets[i]->index);

@@ -91,8 +91,8 @@ static void put_assignment(buffer *out, const actor *unit) {
     put_unsigned(out, held->bucket.kind);
     put_point(out, held->bucket.cell);
     put_name(out, held->bucket.team);
- if (held->bucket.kind == BUCKET_SLOT)
- put_name(out, held->bucket.actor);
+    if (held->bucket.kind == BUCKET_SLOT)
+        put_name(out, held->bucket.actor);
 }
 
 static void put_session(buffer *out, const session *session) {
@@ -159,5 +159,5 @@ void world_snapshot(const world *world, buffer *out) {
     put_unsigned(out, world->signals.count);
     EACH (signal, world->signals)
         put_name(out, *signal);
- tactics_snapshot(world, out);
+    tactics_snapshot(world, out);
 }

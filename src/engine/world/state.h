@@ -44,7 +44,7 @@ struct muster_world {
     int64_t actor_bytes;
     bool any_judgements; /* there may be some: else despawning needn't look */
     int32_t grid;
- const name *dead_tag;
+    const name *dead_tag;
     script_cursor script;
 
     /* For the length of a tick. */

@@ -33,8 +33,8 @@ static void apply_script(world *world) {
             apply(world, *op, ORIGIN_SCRIPT, position++);
 }
 
-#define APPLY_ALL(kind, list) \
-    for (uint32_t i = 0; i < (list).count; i++) \
+#define APPLY_ALL(kind, list)                                                                      \
+    for (uint32_t i = 0; i < (list).count; i++)                                                    \
     apply(world, (choice){&(kind).shape, &(list).items[i]}, ORIGIN_SCENARIO, i)
 
 static void apply_scenario(world *world) {
@@ -72,7 +72,7 @@ static void play(world *world, tick_input *input) {
     if (world->team_policy)
         teams_refresh(world);
     tactics_step(world);
- directors_step(world);
+    directors_step(world);
     evaluate_due_sessions(world);
 }
 
@@ -80,8 +80,8 @@ status world_tick(world *world, bytes encoded, const tick_facts **out, error *er
     tick_facts *facts = &world->facts;
     facts_clear(facts);
     arena_reset(&world->scratch);
- if (world->tactics.level)
- level_forget_changes(world->tactics.level);
+    if (world->tactics.level)
+        level_forget_changes(world->tactics.level);
     tick_input input;
     TRY(shape_decode_all(encoded, (shape_home){&world->scratch, &world->names, world->extensions},
                          &tick_input_shape, &input, error));

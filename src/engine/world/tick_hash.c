@@ -85,5 +85,5 @@ uint64_t tick_hash(world *world) {
         hash = add_actor(hash, *changed);
     EACH (evaluation, facts->evaluations)
         hash = add_evaluation(hash, evaluation);
- return tactics_hash(world, hash);
+    return tactics_hash(world, hash);
 }

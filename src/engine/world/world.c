@@ -50,7 +50,7 @@ void world_destroy(world *world) {
     definition_release(world->team_policy);
     array_free(world->signals);
     ledger_free(&world->ledger);
- tactics_destroy(world);
+    tactics_destroy(world);
     workspace_destroy(world->workspace);
     arena_free(&world->scratch);
     arena_free(&world->scenario_arena);

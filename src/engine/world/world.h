@@ -28,5 +28,6 @@ void world_snapshot(const world *world, buffer *out);
 status world_restore(bytes scenario, bytes snapshot, const extensions *extensions, world **out,
                      error *error);
 
-/* The first broken invariant of the ledger, the queues, the sessions, possession or tactics, or NULL. */
+/* The first broken invariant of the ledger, the queues, the sessions, possession or tactics, or
+ * NULL. */
 const char *world_check(const world *world);

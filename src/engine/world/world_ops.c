@@ -103,9 +103,11 @@ static op_result apply_define(world *world, const void *fields) {
     EACH (entry, given->queries)
         registry_put(&world->tactics.queries, entry->key, &defined_query_shape, &entry->value);
     EACH (entry, given->squads)
-        registry_put(&world->tactics.squad_settings, entry->key, &squad_settings_shape, &entry->value);
+        registry_put(&world->tactics.squad_settings, entry->key, &squad_settings_shape,
+                     &entry->value);
     if (given->squad_defaults)
-        definition_replace(&world->tactics.squad_defaults, &squad_settings_shape, given->squad_defaults);
+        definition_replace(&world->tactics.squad_defaults, &squad_settings_shape,
+                           given->squad_defaults);
     if (given->capacity)
         definition_replace(&world->capacity, &capacity_shape, given->capacity);
     if (given->has_relations)
