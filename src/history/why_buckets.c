@@ -50,7 +50,7 @@ static bool holds_bucket(const inquiry *at, const rows *row, const target_column
     if (bucket->actor)
         return text_equal(rows_text(row, 3), bucket->actor->text) &&
                (!rows_text(row, 4) || text_equal(rows_text(row, 4), team));
-    point cell = grid_cell(bucket->location, grid);
+    point cell = capacity_cell(bucket->location, grid);
     return rows_cell(row, 5).kind && rows_integer(row, 5) == cell.x &&
            rows_integer(row, 6) == cell.y && rows_integer(row, 7) == cell.z;
 }
@@ -90,7 +90,7 @@ static bool same_bucket(const inquiry *at, const target_column *a, const target_
     spot_cells one = why_spot_of(at, a), other = why_spot_of(at, b);
     if (one.given || other.given)
         return same_spot(&one, &other);
-    return point_equal(grid_cell(a->location, grid), grid_cell(b->location, grid));
+    return point_equal(capacity_cell(a->location, grid), capacity_cell(b->location, grid));
 }
 
 status why_find_rivals(const inquiry *at, const pair_table *last, const target_column *wanted,
