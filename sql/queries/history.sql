@@ -184,7 +184,7 @@ SELECT d.codec, d.data FROM run_rows r
 JOIN run_detail_rows d ON d.world_id = ?1 AND d.tick = r.tick - r.detail_age AND d.seq = r.detail
 WHERE r.world_id = ?1 AND r.seq = ?2;
 
--- name: run_first_kept
+-- name: first_run
 SELECT min(seq) FROM run_rows WHERE world_id = ?1;
 
 -- The virtual tables. Their columns are in the order of candidate_column and position_column.

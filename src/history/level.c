@@ -26,6 +26,13 @@ static json_t *describe_group(int64_t number, const cover_group *group) {
     return points;
 }
 
+/* As it could be posted, but with its column and row even if they are 0. */
+static json_t *describe_sector(const void *sector) {
+    json_t *described = json_pack("{si si}", "column", 0, "row", 0);
+    json_object_update_new(described, shape_write(&sector_shape, sector));
+    return described;
+}
+
 status tactics_describe_level_row(table_id table, level_row row, json_t **out, error *error) {
     document decoded = {0};
     void *sector;
@@ -34,8 +41,8 @@ status tactics_describe_level_row(table_id table, level_row row, json_t **out, e
                         ? level_row_sector(row, document_home(&decoded), &sector, error)
                         : level_row_cover(row, document_home(&decoded), &group, error);
     if (!status)
-        *out = table == TABLE_SECTORS ? shape_write_whole(&sector_shape, sector)
-                                      : describe_group(row.number, &group);
+        *out =
+            table == TABLE_SECTORS ? describe_sector(sector) : describe_group(row.number, &group);
     document_free(&decoded);
     return status;
 }

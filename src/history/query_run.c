@@ -99,7 +99,7 @@ static status put_detail(json_t *run, database *db, cells key, error *error) {
 static status refuse_missing(database *db, int64_t world, const world_entry *known, int64_t number,
                              error *error) {
     int64_t first = 0;
-    TRY(database_integer(db, "run_first_kept", CELLS(int_cell(world)), &first, error));
+    TRY(database_integer(db, "first_run", CELLS(int_cell(world)), &first, error));
     if (known->first_tick && number < first)
         return FAIL(error, STATUS_GONE, "pruned",
                     "query run %" PRId64 " was before tick %" PRId64

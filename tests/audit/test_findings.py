@@ -18,6 +18,7 @@ RAISED = {
     "stuck_command": (None, "ada", "door", None, 1, 10, 400),
     "repeated_rejection": (None, "ada", "orc", "invalid_target", 10, 10, 100),
     "manual_overridden": ("alpha", "ada", None, None, 3, 25, 125),
+    "held_claim": (None, "ada", None, "after_use", 1, 41, 400),
     "deferred_streak": ("alpha", None, None, None, 151, 50, 200),
     "empty_source": ("alpha", None, None, "nothing_emitted", 1, 0, 400),
     "dead_batch": ("alpha", None, None, "targets_filtered", 1, 0, 400),
@@ -33,7 +34,7 @@ EDGES = {
     "repeated_rejection.rejections": (10, 11), "repeated_rejection.seconds": (1, 0.9),
     "manual_overridden.orders": (3, 4), "deferred_streak.seconds": (15, 15.1),
     "empty_source.seconds": (40, 40.1), "dead_batch.seconds": (40, 40.1),
-    "session_failed.seconds": (25, 25.1),
+    "session_failed.seconds": (25, 25.1), "held_claim.seconds": (35.9, 36),
 }
 
 
@@ -171,7 +172,6 @@ def test_it_is_a_list_like_the_others(bugs):
     lines = bugs.raw("GET", "/api/v1/findings?format=csv").content.decode().splitlines()
     assert brief(csv.DictReader(lines), "kind", "summary") == brief(rows, "kind", "summary")
     assert bugs.get("/findings", group_by="kind")["items"][0] == {"kind": "idle_unit", "count": 3}
-    assert bugs.rows("findings", kind="held_claim") == []
     assert bugs.rows("findings", until="2000-01-01T00:00:00Z") == []
     assert bugs.rows("findings", since="2000-01-01T00:00:00Z") == rows
     world = bugs.worlds["manual_overridden"]
@@ -374,10 +374,10 @@ def test_the_page_has_every_kind_and_threshold():
     table = (ROOT / "src/history/finding_kinds.c").read_text()
     page = (ROOT / "docs/findings.md").read_text()
     declared = dict(re.findall(r'KIND\("(\w+)"(.*?)(?=KIND\(|#define)', table, re.S))
-    assert set(declared) == {*RAISED, "held_claim"}
+    assert set(declared) == set(RAISED)
     for kind, text in declared.items():
         [row] = re.findall(rf"^\| `{kind}` \|.*", page, re.M)
         assert re.findall(r"`(\w+)` (\d+)", row.split("|")[3]) == re.findall(
-            r'(?:COUNT|SECONDS)\("(\w+)", (\d+)\)', text)
+            r'(?:COUNT|SECONDS|METRES)\("(\w+)", (\d+)\)', text)
     assert {path.stem for path in (FIXTURES / "bugs").iterdir()} == {
         kind + twin for kind in RAISED for twin in ("", "-fixed")}

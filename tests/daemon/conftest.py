@@ -7,6 +7,7 @@ from harness import Daemon, fixture
 
 pytest.register_assert_rewrite("playtest")
 import playtest  # noqa: E402
+import siege  # noqa: E402
 
 
 @pytest.fixture(scope="session")
@@ -50,4 +51,28 @@ def archive(reference, tmp_path_factory):
 def shared(tmp_path_factory):
     """One daemon, for the many small tests that each look only at worlds of their own."""
     with Daemon(tmp_path_factory.mktemp("shared") / "shared.db") as daemon:
+        yield daemon
+
+
+@pytest.fixture(scope="session")
+def besieged(tmp_path_factory):
+    """The siege, as world 1 of a closed store. A restart half way leaves a checkpoint."""
+    db = tmp_path_factory.mktemp("siege") / "siege.db"
+    with Daemon(db) as daemon:
+        first = daemon.post("/worlds", siege.scenario(), 201)
+        replies = [first] + playtest.play(daemon, 1, siege.ticks()[:siege.HALF])
+    with Daemon(db) as daemon:
+        replies += playtest.play(daemon, 1, siege.ticks()[siege.HALF:])
+    return SimpleNamespace(db=db, replies=replies)
+
+
+@pytest.fixture
+def siege_copy(besieged, db):
+    return shutil.copy(besieged.db, db)
+
+
+@pytest.fixture(scope="session")
+def siege_daemon(besieged, tmp_path_factory):
+    """A daemon whose world 1 is the siege. Tests may add worlds."""
+    with Daemon(shutil.copy(besieged.db, tmp_path_factory.mktemp("siege") / "read.db")) as daemon:
         yield daemon

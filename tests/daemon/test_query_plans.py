@@ -50,7 +50,7 @@ def test_a_list_is_read_in_order_from_its_cursor(plan, query):
 
 
 @pytest.mark.parametrize("query", [
-    name for name in QUERIES if name.startswith(("evaluation_", "state_", "session_"))])
+    name for name in QUERIES if name.startswith(("evaluation_", "state_", "session_", "run_"))])
 def test_a_document_reads_only_its_own_part_of_history(plan, query):
     assert unbounded(plan(query)) == []
 
@@ -62,6 +62,12 @@ def test_a_document_reads_only_its_own_part_of_history(plan, query):
     ("list_evaluations", "session_id", "evaluation_rows_by_session"),
     ("list_candidates", "session_id", "evaluation_rows_by_session"),
     ("list_commits", "world", "commit_spans_by_session"),
+    ("list_claims", "unit", "claim_rows_by_unit"),
+    ("list_query_runs", "unit", "run_rows_by_unit"),
+    ("run_row", "world", "run_rows_by_number"),
+    ("run_detail", "world", "run_rows_by_number"),
+    ("state_next_sector", "world", "sector_rows_by_number"),
+    ("state_next_cover", "world", "cover_rows_by_number"),
     ("session_setup", "world", "setup_rows_by_session"),
     ("evaluation_units", "world", "pool_spans_by_session"),
     ("evaluation_batches", "world", "batch_spans_by_session"),
