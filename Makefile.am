@@ -183,6 +183,12 @@ libmuster_a_SOURCES = \
 	src/format/json_text.h \
 	src/format/junit.c \
 	src/format/junit.h \
+	src/format/lines.c \
+	src/format/lines.h \
+	src/format/moving_ai.c \
+	src/format/moving_ai.h \
+	src/format/obj.c \
+	src/format/obj.h \
 	src/format/reply_json.c \
 	src/format/reply_json.h \
 	src/format/shape_json.h \
@@ -248,6 +254,9 @@ libmuster_a_SOURCES = \
 	src/http/server.h \
 	src/report/formatter.c \
 	src/report/formatter.h \
+	src/report/level_picture.c \
+	src/report/level_picture.h \
+	src/report/level_summary.c \
 	src/report/model_evaluation.c \
 	src/report/model_session.c \
 	src/report/model_world.c \
@@ -359,6 +368,11 @@ muster_SOURCES = \
 	src/cli/findings.c \
 	src/cli/fork.c \
 	src/cli/import.c \
+	src/cli/level.c \
+	src/cli/level_file.c \
+	src/cli/level_file.h \
+	src/cli/level_problems.c \
+	src/cli/level_problems.h \
 	src/cli/main.c \
 	src/cli/replay.c \
 	src/cli/run.c \
@@ -384,6 +398,7 @@ EMBEDDED = \
 	www/muster.css \
 	www/pages/error.html \
 	www/pages/evaluation.html \
+	www/pages/level_picture.html \
 	www/pages/replay.html \
 	www/pages/session.html \
 	www/pages/world.html \

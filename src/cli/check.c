@@ -1,12 +1,13 @@
 /* `muster check`: validates scenarios, and warns of likely mistakes. */
 #include "cli/cli.h"
+#include "cli/level_file.h"
 #include "run/scenario_file.h"
 #include "run/warnings.h"
 
 static status check_file(const char *path, const extensions *plugins, json_t *warnings,
                          error *error) {
     json_t *json;
-    TRY(cli_read_json(path, &json, error));
+    TRY(cli_read_scenario(path, &json, error));
     document read = {.extensions = plugins};
     scenario given;
     status status = scenario_read(json, &read, &given, error);

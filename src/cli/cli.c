@@ -11,7 +11,8 @@
 #include <unistd.h>
 
 enum {
-    PROGRESS_US = 200000
+    PROGRESS_US = 200000,
+    FILE_MAX_BYTES = 128 << 20,
 };
 
 int cli_fail(const char *file, const error *error) {
@@ -58,6 +59,33 @@ bool cli_show_progress(void *unused, int64_t done, int64_t total) {
     return true;
 }
 
+bool cli_path_ends(const char *path, const char *ending) {
+    size_t length = strlen(path);
+    return length >= strlen(ending) && shape_word_equal(ending, path + length - strlen(ending));
+}
+
+status cli_read_file(const char *path, buffer *out, error *error) {
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return REFUSE(error, "unreadable", "%s", strerror(errno));
+    array_reserve(*out, (size_t)out->count + FILE_MAX_BYTES + 1);
+    size_t size = fread(out->items + out->count, 1, FILE_MAX_BYTES + 1, file);
+    out->count += (uint32_t)size;
+    status status = ferror(file)            ? REFUSE(error, "unreadable", "%s", strerror(errno))
+                    : size > FILE_MAX_BYTES ? REFUSE(error, "too_large", "the limit is 128 MiB")
+                                            : STATUS_OK;
+    fclose(file);
+    return status;
+}
+
+status cli_write_file(const char *path, bytes content, error *error) {
+    FILE *file = fopen(path, "wb");
+    bool written = file && fwrite(content.data, 1, content.size, file) == content.size;
+    written = file && fclose(file) == 0 && written;
+    return written ? STATUS_OK
+                   : FAIL(error, STATUS_FAILED, "unwritable", "%s: %s", path, strerror(errno));
+}
+
 status cli_read_json(const char *path, json_t **out, error *error) {
     FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
     if (!file)
@@ -79,12 +107,7 @@ status cli_write_junit(const arguments *arguments, const char *suite, const juni
         return STATUS_OK;
     buffer xml = {0};
     junit_write(&xml, suite, cases, count);
-    FILE *file = fopen(path, "wb");
-    bool written = file && fwrite(xml.items, 1, xml.count, file) == xml.count;
-    written = file && fclose(file) == 0 && written;
-    status status = written
-                        ? STATUS_OK
-                        : FAIL(error, STATUS_FAILED, "unwritable", "%s: %s", path, strerror(errno));
+    status status = cli_write_file(path, buffer_bytes(&xml), error);
     array_free(xml);
     return status;
 }

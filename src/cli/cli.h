@@ -36,6 +36,9 @@ typedef enum {
     FLAG_PATCH,
     FLAG_EXPECT,
     FLAG_JUNIT,
+    FLAG_UP,
+    FLAG_SCALE,
+    FLAG_SCEN,
     FLAG_OUTPUT,
     FLAG_PLUGIN,
     FLAG_JSON,
@@ -62,7 +65,7 @@ typedef struct {
 
 extern const subcommand serve_command, demo_command, run_command, check_command, replay_command,
     sql_command, clip_command, import_command, findings_command, why_command, fork_command,
-    compare_command;
+    compare_command, level_command;
 
 /* Reports a failure on standard error, and gives the exit status for it. `file` may be NULL. */
 int cli_fail(const char *file, const error *error);
@@ -81,6 +84,11 @@ void cli_print_difference(const json_t *difference, const char *a, const char *b
 status cli_write_junit(const arguments *arguments, const char *suite, const junit_case *cases,
                        size_t count, error *error);
 
+/* Whether a path has a lower-case ending, in any case. */
+bool cli_path_ends(const char *path, const char *ending);
+/* Appends a file of at most 128 MiB. */
+status cli_read_file(const char *path, buffer *out, error *error);
+status cli_write_file(const char *path, bytes content, error *error);
 /* Reads a JSON file, or standard input for "-". */
 status cli_read_json(const char *path, json_t **out, error *error);
 /* Opens `--db` for reading, and says so if a world's facts are behind its journal. */

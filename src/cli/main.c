@@ -11,9 +11,9 @@
 #include <stdio.h>
 
 static const subcommand *const subcommands[] = {
-    &serve_command,  &demo_command,   &run_command,  &check_command,
-    &replay_command, &sql_command,    &why_command,  &findings_command,
-    &clip_command,   &import_command, &fork_command, &compare_command};
+    &serve_command, &demo_command,    &run_command,      &check_command, &replay_command,
+    &sql_command,   &why_command,     &findings_command, &clip_command,  &import_command,
+    &fork_command,  &compare_command, &level_command};
 
 static const struct {
     const char *name, *value, *help;
@@ -40,6 +40,9 @@ static const struct {
     [FLAG_PATCH] = {"--patch", "FILE", "The changes to make: {tick?, ops}"},
     [FLAG_EXPECT] = {"--expect", "FILE", "Expectations, in place of the scenario's"},
     [FLAG_JUNIT] = {"--junit", "FILE", "Also write the results as JUnit XML"},
+    [FLAG_UP] = {"--up", "AXIS", "Which is up in an .obj file: y or z (y)"},
+    [FLAG_SCALE] = {"--scale", "NUMBER", "Multiplies an .obj file's numbers (1)"},
+    [FLAG_SCEN] = {"--scen", "FILE", "Compare paths with a Moving AI list of problems"},
     [FLAG_OUTPUT] = {"-o", "FILE", "The file to write"},
     [FLAG_PLUGIN] = {"--plugin", "FILE", "Load a plug-in; it may be given again"},
     [FLAG_JSON] = {"--json", NULL, "Print JSON"},

@@ -1,5 +1,6 @@
 /* `muster run`: plays a scenario at full speed, and records it. */
 #include "cli/expect.h"
+#include "cli/level_file.h"
 #include "run/scenario_file.h"
 
 #include <inttypes.h>
@@ -13,7 +14,7 @@ typedef struct {
 
 /* The scenario is checked before the store is opened, so that a bad one changes nothing. */
 static status read_scenario(const arguments *given, running *job, error *error) {
-    TRY(cli_read_json(given->operands.items[0], &job->json, error));
+    TRY(cli_read_scenario(given->operands.items[0], &job->json, error));
     if (given->texts[FLAG_SEED])
         json_object_set_new(job->json, "seed", json_integer(given->numbers[FLAG_SEED]));
     TRY(scenario_read(job->json, &job->home, &job->scenario, error));

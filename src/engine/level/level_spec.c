@@ -196,10 +196,11 @@ static void fill_navmesh(navmesh_spec *navmesh, const level_spec *spec, int64_t 
 
 level_settings level_settings_of(const level_spec *spec, int64_t units_per_metre) {
     level_settings all = {.sector_size = spec->sector_size,
-                          .grid = spec->grid ? *spec->grid : (level_grid){0},
                           .navmeshes = {{.slope = DEFAULT_SLOPE}},
                           .navmesh_count = MAX(spec->navmeshes.count, 1),
                           .cover = spec->cover};
+    if (spec->grid)
+        all.grid = *spec->grid;
     for (uint32_t i = 0; i < all.navmesh_count; i++) {
         if (spec->navmeshes.count)
             all.navmeshes[i] = spec->navmeshes.items[i];

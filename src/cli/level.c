@@ -1,0 +1,196 @@
+/* `muster level`: bakes a level, and reports, draws or converts it. */
+#include "bake/bake.h"
+#include "cli/cli.h"
+#include "cli/level_file.h"
+#include "cli/level_problems.h"
+#include "format/shape_json.h"
+#include "report/level_picture.h"
+#include "run/log.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum {
+    PICTURED_PATHS = 6
+};
+
+typedef struct {
+    const arguments *given;
+    const char *blamed; /* the file that a failure is in, if any */
+    json_t *json;       /* the level, inlined */
+    int64_t units_per_metre;
+    document home;
+    level_spec spec;
+    level_settings settings;
+    level *level;
+    path_problems problems;
+} inspecting;
+
+/* The flags stand for the level's own keys. */
+static status take_flags(const arguments *given, json_t *level, error *error) {
+    const char *up = given->texts[FLAG_UP], *scale = given->texts[FLAG_SCALE];
+    if (up)
+        json_put(level, "up", json_text(up));
+    json_t *number = NULL;
+    if (scale && json_parse((bytes){(const uint8_t *)scale, strlen(scale)}, &number, error))
+        return REFUSE(error, "usage", "--scale: expected a number such as 0.01, got \"%s\"", scale);
+    if (scale)
+        json_put(level, "scale", number);
+    return STATUS_OK;
+}
+
+static status read_spec(inspecting *job, const char *beside, error *error) {
+    if (json_is_object(job->json))
+        TRY(take_flags(job->given, job->json, error));
+    TRY(level_file_inline(job->json, beside, job->units_per_metre, error));
+    TRY(shape_read(job->json, document_home(&job->home), &level_shape, &job->spec, error));
+    job->settings = level_settings_of(&job->spec, job->units_per_metre);
+    return STATUS_OK;
+}
+
+static status read_level(inspecting *job, error *error) {
+    const char *path = job->blamed = job->given->operands.items[0];
+    if (level_file_is_geometry(path)) {
+        job->json = json_pack("{so}", "file", json_string_nocheck(path));
+        return read_spec(job, NULL, error);
+    }
+    if (!cli_path_ends(path, ".json") && strcmp(path, "-") != 0)
+        return REFUSE(error, "level_file", "expected a name that ends in .map, .obj or .json");
+    json_t *whole;
+    TRY(cli_read_json(path, &whole, error));
+    bool is_scenario = json_object_get(whole, "muster") || json_object_get(whole, "level");
+    job->json = json_incref(is_scenario ? json_object_get(whole, "level") : whole);
+    job->units_per_metre = scenario_units_per_metre(whole);
+    json_decref(whole);
+    if (!job->json)
+        return REFUSE(error, "missing_key", "this scenario has no \"level\"");
+    status status = read_spec(job, path, error);
+    return is_scenario ? error_within(error, status, "level") : status;
+}
+
+static status read_problems(inspecting *job, error *error) {
+    if (!job->given->texts[FLAG_SCEN])
+        return STATUS_OK;
+    if (!job->spec.grid)
+        return REFUSE(error, "usage", "--scen needs a level with a grid, such as a .map file");
+    buffer text = {0};
+    status status = cli_read_file(job->blamed = job->given->texts[FLAG_SCEN], &text, error);
+    if (!status)
+        status = moving_ai_read_problems(&text, &job->settings.grid, &job->problems, error);
+    array_free(text);
+    return status;
+}
+
+static status bake(inspecting *job, error *error) {
+    arena scratch = {0};
+    sector_list sectors;
+    job->blamed = job->given->operands.items[0];
+    job->level = level_create(&job->spec, job->units_per_metre);
+    status status =
+        bake_sectors(&(bake_request){&job->spec, job->units_per_metre}, &scratch, &sectors, error);
+    const char *refusal = status ? NULL : level_set_sectors(job->level, &sectors);
+    arena_free(&scratch);
+    return refusal ? REFUSE(error, "bad_level", "%s", refusal) : status;
+}
+
+/* The paths are spread through the list, which runs from short to long. */
+static status draw(inspecting *job, buffer *out, error *error) {
+    path paths[PICTURED_PATHS] = {0};
+    uint32_t count = MIN(job->problems.count, PICTURED_PATHS);
+    for (uint32_t i = 0; i < count; i++)
+        problem_solve(job->level,
+                      &job->problems.items[(uint64_t)(i + 1) * job->problems.count / count - 1],
+                      &paths[i]);
+    const char *file = job->given->operands.items[0], *slash = strrchr(file, '/');
+    level_picture picture = {slash ? slash + 1 : file, job->level, &job->settings, {paths, count}};
+    status status = level_picture_draw(&picture, out, error);
+    for (uint32_t i = 0; i < count; i++)
+        array_free(paths[i]);
+    return status;
+}
+
+static status write_output(inspecting *job, const char *path, error *error) {
+    buffer text = {0};
+    status status = STATUS_OK;
+    job->blamed = NULL;
+    if (cli_path_ends(path, ".svg"))
+        status = draw(job, &text, error);
+    else
+        json_print(&text, job->json, !job->spec.mesh);
+    array_push(text, '\n');
+    if (!status)
+        status = cli_write_file(path, buffer_bytes(&text), error);
+    if (!status && text.count > JSON_MAX_BYTES && cli_path_ends(path, ".json"))
+        log_line("note: %s is past the 16 MiB that a daemon takes", path);
+    array_free(text);
+    return status;
+}
+
+static void print_summary(const char *file, const json_t *summary) {
+    const json_t *cover = json_object_get(summary, "cover");
+    cli_print_line(
+        "%s: %" PRId64 " sector%s, %" PRId64 " polygon%s, walkable area %.1f", file,
+        json_integer_at(summary, "sectors"), json_integer_at(summary, "sectors") == 1 ? "" : "s",
+        json_integer_at(summary, "polygons"), json_integer_at(summary, "polygons") == 1 ? "" : "s",
+        json_number_value(json_object_get(summary, "walkable_area")));
+    double b[6];
+    if (json_unpack(json_object_get(summary, "bounds"), "{s[FFF] s[FFF]}", "min", b, b + 1, b + 2,
+                    "max", b + 3, b + 4, b + 5) == 0)
+        cli_print_line("bounds: (%.15g, %.15g, %.15g) to (%.15g, %.15g, %.15g)", b[0], b[1], b[2],
+                       b[3], b[4], b[5]);
+    cli_print_line("cover: %" PRId64 " points, %" PRId64 " low and %" PRId64 " high",
+                   json_integer_at(cover, "points"), json_integer_at(cover, "low"),
+                   json_integer_at(cover, "high"));
+    const json_t *navmeshes = json_object_get(summary, "navmeshes");
+    for (size_t i = 0; json_array_size(navmeshes) > 1 && i < json_array_size(navmeshes); i++) {
+        const json_t *each = json_array_get(navmeshes, i);
+        cli_print_line("navmesh %s: polygons %" PRId64 ", walkable area %.1f",
+                       json_text_at(each, "name"), json_integer_at(each, "polygons"),
+                       json_number_value(json_object_get(each, "walkable_area")));
+    }
+}
+
+static status inspect(inspecting *job, error *error) {
+    const arguments *given = job->given;
+    const char *output = given->texts[FLAG_OUTPUT];
+    if (output && !cli_path_ends(output, ".svg") && !cli_path_ends(output, ".json"))
+        return REFUSE(error, "usage", "-o: expected a name that ends in .svg or .json, got \"%s\"",
+                      output);
+    TRY(read_level(job, error));
+    TRY(read_problems(job, error));
+    TRY(bake(job, error));
+    if (output)
+        TRY(write_output(job, output, error));
+    json_t *summary = level_summary(job->level, &job->settings);
+    if (!given->texts[FLAG_JSON])
+        print_summary(given->operands.items[0], summary);
+    if (given->texts[FLAG_SCEN])
+        problems_report(job->level, &job->problems, given->texts[FLAG_JSON] ? summary : NULL);
+    else if (given->texts[FLAG_JSON])
+        cli_print_json(summary);
+    json_decref(summary);
+    return STATUS_OK;
+}
+
+static int run(const arguments *given) {
+    inspecting job = {given, .units_per_metre = RATIO_ONE};
+    error cause;
+    int exit_status = inspect(&job, &cause) ? cli_fail(job.blamed, &cause) : EXIT_SUCCESS;
+    level_destroy(job.level);
+    array_free(job.problems);
+    document_free(&job.home);
+    json_decref(job.json);
+    return exit_status;
+}
+
+const subcommand level_command = {
+    .name = "level",
+    .operands = " FILE",
+    .summary =
+        "Bake a .map, an .obj or a scenario's level; -o draws it (.svg) or inlines it (.json)",
+    .example = "muster level arena.map --scen arena.map.scen -o arena.svg",
+    .flags = TAKES(UP) | TAKES(SCALE) | TAKES(SCEN) | TAKES(OUTPUT) | TAKES(JSON),
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .run = run,
+};

@@ -1,0 +1,20 @@
+/* Level files. Only the command line opens them: it puts what they hold into the JSON, so the
+ * daemon and the record never see a path. */
+#pragma once
+
+#include "format/json_text.h"
+
+/* Whether a path ends in ".map" or ".obj", in any case. */
+bool level_file_is_geometry(const char *path);
+
+/* Replaces a level's `file`, `up` and `scale`, if it has a `file`, with its `grid` or `mesh`. The
+ * file is found from the folder of `beside`, and a refusal names it; but if `beside` is NULL, it is
+ * taken as it is, and the caller names it. */
+status level_file_inline(json_t *level, const char *beside, int64_t units_per_metre, error *error);
+
+/* A scenario's `units_per_metre`, in millionths. If that is malformed it gives the default, and
+ * leaves the complaint to the scenario's reader. */
+int64_t scenario_units_per_metre(const json_t *scenario);
+
+/* cli_read_json, with the level's file inlined. */
+status cli_read_scenario(const char *path, json_t **out, error *error);
