@@ -30,7 +30,8 @@ def test_an_evaluation_names_each_targets_spot(host):
     [row] = world.rows("query_runs")
     results = sorted((it for it in host.get(f"/worlds/{world.id}/query_runs/{row['id']}")["points"]
                       if it["outcome"] == "result"), key=lambda it: it["rank"])
-    assert pick(world.evaluation()["targets"], "location", *SPOT) == pick(results, "location", *SPOT)
+    targets = world.evaluation()["targets"]
+    assert pick(targets, "location", *SPOT) == pick(results, "location", *SPOT)
     assert set(pick(world.batches("capacity")[0], "limit")) == {1}
     assert pick([why(world, "a")["pair"]], *SPOT) == world.rows("claims", *SPOT)
 
@@ -46,7 +47,8 @@ def test_slots_in_one_grid_cell_are_buckets_of_their_own(host):
 
 
 def test_another_sessions_hold_on_a_slot(host):
-    world = World(host, yard(soldier("a", 6, 13), soldier("b", 7, 13), soldier("c", 1, 13), sessions=[
+    units = soldier("a", 6, 13), soldier("b", 7, 13), soldier("c", 1, 13)
+    world = World(host, yard(*units, sessions=[
         turret_session("first", ["a", "c"]), turret_session("second", ["b"])]))
     told = why(world, "b")
     assert (told["code"], told["pair"]["slot"]) == ("no_capacity", 1)
@@ -80,7 +82,7 @@ def test_a_session_that_lost_a_unit_to_a_rebake_is_not_its_holder(host):
     world = World(host, yard(soldier("a", 6, 10), sessions=sessions))
     world.tick(siege.crate("crate", 4, 2), op("update", id="a", role="ready"),
                op("replan", session="first"), op("replan", session="second"))
-    world.do("stop_session", session="first")
+    world.tick(op("stop_session", session="first"), op("stop_session", session="third"))
     assert world.rows("assignments", "session", "end_reason") == [
         ("third", "stale"), ("first", "session_ended")]
     told = why(world, "a")
@@ -96,7 +98,8 @@ def plain(host, *actors, **fields):
 
 def held(world, **thresholds):
     given = {f"held_claim.{name}": value for name, value in thresholds.items()}
-    return world.rows("findings", "kind", "unit", "reason", "count", "start_tick", "end_tick", **given)
+    return world.rows("findings", "kind", "unit", "reason", "count", "start_tick", "end_tick",
+                      **given)
 
 
 def claiming(tick, every, times):
@@ -168,8 +171,8 @@ def test_a_slot_that_is_kept_after_its_use(host):
     (typed("attack", damage=0), ["stuck_command"])], ids=["token", "stay", "use", "neither"])
 def test_waiting_on_purpose_is_not_being_stuck(host, execution, raised):
     world = plain(host, soldier("a", 5, 13), smart_objects=[siege.TURRET | {"handled": True}],
-                  commands={"act": command("actor", execution, required_range=2)})
-    world.do("issue", unit="a", command="act", target="orc")
+                  commands={"go": command("actor", execution, required_range=2)})
+    world.do("issue", unit="a", command="go", target="orc")
     world.wait(90)
     assert world.rows("executions", "end_tick") == [None]
     assert world.rows("findings", "kind") == raised

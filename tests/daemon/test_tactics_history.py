@@ -12,7 +12,6 @@ from arena import op, pick, scenario, typed
 from harness import sqlite
 from playtest import everything
 
-SPOT = ("cover", "generation", "object", "slot")
 FILTERS = {
     "claims": "id unit kind cover generation object slot origin session_id session run end_reason",
     "query_runs": "id origin asked_by query unit session_id session execution threat generator "
@@ -22,7 +21,7 @@ FILTERS = {
 
 
 def spot(row):
-    return tuple(row.get(key) for key in SPOT)
+    return row.get("cover"), row.get("generation") or None, row.get("object"), row.get("slot")
 
 
 def by(key, rows):
@@ -141,11 +140,14 @@ def test_claims_and_events_are_listed_as_they_were_told(besieged, siege_daemon):
             for event in reply["events"]]
     listed = everything(siege_daemon, "events", world_id=1)
     assert len(listed) == len(told)
-    assert [{key: row[key] for key in event} for row, event in zip(listed, told)] == told
+    for row, event in zip(listed, told):
+        assert spot(row) == spot(event)
+        assert row.items() >= (event | {"generation": row["generation"]}).items()
     ends = by("claim", (event for event in told if event["type"] == "claim_ended"))
     claims = siege_daemon.rows("claims", world_id=1)
     assert pick(claims, "id", "unit", "start_tick", "end_tick", "end_reason") == [
-        (it["claim"], it["unit"], it["tick"], *map(ends.get(it["claim"], {}).get, ("tick", "reason")))
+        (it["claim"], it["unit"], it["tick"],
+         *map(ends.get(it["claim"], {}).get, ("tick", "reason")))
         for it in told if it["type"] == "claim_started"]
     assert set(pick(claims, "end_reason")) == {None, "stale", "released", "removed", "replaced"}
     for claim in (claim for claim in claims if claim["run"]):

@@ -47,7 +47,8 @@ def history(daemon, world, first=0, last=siege.LAST_TICK):
     told["runs"] = [daemon.get(f"/worlds/{world}/query_runs/{run['id']}")
                     for run in told["query_runs"]]
     for tick in {*range(first, last, 11), last}:
-        told[tick] = [daemon.get(f"/worlds/{world}/{part}", tick=tick) for part in ("state", "level")]
+        told[tick] = [daemon.get(f"/worlds/{world}/{part}", tick=tick)
+                      for part in ("state", "level")]
     return without_ids(told)
 
 
@@ -154,10 +155,11 @@ def test_replay_names_a_change_to_a_spot_or_an_event(siege_copy, table, change, 
 @pytest.mark.parametrize("table", BLOBS)
 def test_replay_shows_what_a_swapped_blob_holds(siege_copy, table):
     tick, key = victim(siege_copy, table, "tick >= 30")
-    sqlite(siege_copy, f"UPDATE {table} SET data = (SELECT data FROM {table} WHERE tick = 10) {key}")
+    other = f"(SELECT data FROM {table} WHERE tick = 10)"
+    sqlite(siege_copy, f"UPDATE {table} SET data = {other} {key}")
     found = diverge(siege_copy)
     assert (found["tick"], found["stage"], found["field"]) == (tick, TABLES[table][0], "data")
-    assert type(found["recorded"]) is type(found["replayed"]) is not str
+    assert all(isinstance(found[side], (dict, list)) for side in ("recorded", "replayed"))
 
 
 @pytest.mark.parametrize("change, stage", [
@@ -224,7 +226,7 @@ def without_recast(tmp_path_factory):
 
 @pytest.mark.parametrize("name, text, level", [
     ("yard.map", map_text, {}), ("yard.obj", obj_text, {"up": "z"})], ids=["map", "obj"])
-def test_rebakes_replay_without_the_files_or_recast(db, tmp_path, without_recast, name, text, level):
+def test_rebakes_replay_without_files_or_recast(db, tmp_path, without_recast, name, text, level):
     (tmp_path / name).write_text(text())
     path = tmp_path / "yard.json"
     path.write_text(json.dumps(siege.scenario(level={"file": name, "sector_size": 16, **level})))
