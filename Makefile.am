@@ -467,7 +467,7 @@ EMBEDDED = \
 	www/parts/top.html \
 	www/parts/world_name.html \
 	www/parts/world_status.html \
-	fixtures/skirmish.json
+	fixtures/ambush.json
 
 nodist_libmuster_a_SOURCES = embedded.c
 CLEANFILES = embedded.c
@@ -479,6 +479,7 @@ UNIT_TESTS = \
 	tests/unit/allocator_test \
 	tests/unit/base_test \
 	tests/unit/simulation_test \
+	tests/unit/tactics_test \
 	tests/unit/tamper_test \
 	tests/unit/why_test
 check_PROGRAMS = $(UNIT_TESTS) tests/reference examples/plugin/example.so tests/faulty.so
@@ -498,6 +499,8 @@ tests_faulty_so_LDFLAGS = -shared
 tests_faulty_so_LDADD =
 check_LIBRARIES = libsupport.a
 libsupport_a_SOURCES = \
+	tests/unit/random_battle.c \
+	tests/unit/random_battle.h \
 	tests/unit/random_world.c \
 	tests/unit/random_world.h \
 	tests/unit/support.c \
@@ -506,6 +509,7 @@ TEST_LIBS = libsupport.a $(LDADD) $(CMOCKA_LIBS)
 tests_unit_allocator_test_LDADD = $(TEST_LIBS)
 tests_unit_base_test_LDADD = $(TEST_LIBS)
 tests_unit_simulation_test_LDADD = $(TEST_LIBS)
+tests_unit_tactics_test_LDADD = $(TEST_LIBS)
 tests_unit_tamper_test_LDADD = $(TEST_LIBS)
 tests_unit_why_test_LDADD = $(TEST_LIBS)
 SCRIPT_TESTS = tests/unit/engine_symbols.sh tests/unit/reference_is_current.sh

@@ -13,7 +13,7 @@ enum {
 static status start_playtest(host *host, char *path, size_t size, error *error) {
     json_t *scenario;
     int64_t world, tick = 0;
-    TRY(json_parse(embedded_find("fixtures/skirmish.json"), &scenario, error));
+    TRY(json_parse(embedded_find("fixtures/ambush.json"), &scenario, error));
     json_t *clock = json_pack("{sO}", "ticks", json_object_get(scenario, "ticks"));
     status status = host_create_world(host, scenario, &world, error);
     while (!status && tick < HEAD_START_TICKS)

@@ -103,6 +103,7 @@ static void look(const squad_step *step, actor *member) {
             known ? old.items[i++] : (belief){other->id, other->number, .told = -1, .exposed = -1};
         bool watched = other && other->number == next.number;
         j += watched;
+        watched = watched && other->id == next.id;
         if (watched && next.told < 0 &&
             in_sight(step, member, other, agent_eyes(world, other->position))) {
             next.sensed = MIN(next.sensed + gain, AMOUNT_SCALE);
