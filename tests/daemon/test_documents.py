@@ -121,7 +121,8 @@ def test_actors_in_a_state(shared, world):
     assert pick([gus], "team team_source last") == [(None, "none", None)]
     assert pick(gus["queue"], "command variant target location") == [("guard", 0, None, [1, 1, 0])]
     after = shared.get(f"/worlds/{world}/state", tick=3)["actors"]
-    assert after == [ann, ben | {"position": [0, 5, 0]}, *state["actors"][2:-1]]
+    armed = {"token": True}  # her squad has taken its first step
+    assert after == [ann | armed, ben | {"position": [0, 5, 0]}, *state["actors"][2:-1]]
 
 
 @pytest.mark.parametrize("tick, session_then, units", [
