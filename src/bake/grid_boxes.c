@@ -52,7 +52,7 @@ void grid_boxes(const level_grid *grid, extent within, box_array *out) {
     for (int64_t y = 0; y < all.depth; y++)
         for (int64_t x = 0; x < all.width; x++)
             all.cells[y * all.width + x] =
-                grid_cell_of(grid->rows.items[all.row + y]->text[all.column + x]);
+                level_cell_of(grid->rows.items[all.row + y]->text[all.column + x]);
     for (int64_t i = 0; i < all.depth * all.width; i++) {
         if (all.cells[i] == GRID_FLOOR)
             continue;

@@ -82,14 +82,19 @@ static bool is_buried(const outlining *job, point at) {
     return depth > 0;
 }
 
-static point middle_of(const point *corners, uint32_t count) {
-    double x = 0, y = 0, z = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        x += corners[i].x;
-        y += corners[i].y;
-        z += corners[i].z;
+/* The middle of an outline's largest triangle. That of its corners may be deep in a hill. */
+static point middle_of(const voxel_outline *outline, const point *vertices) {
+    point middle = vertices[0];
+    int64_t largest = 0;
+    for (uint32_t i = 0; i < outline->triangle_count; i++) {
+        const uint8_t *of = &outline->triangles[4 * i];
+        point a = vertices[of[0]], b = vertices[of[1]], c = vertices[of[2]];
+        if (llabs(plan_turn(a, b, c)) > largest) {
+            largest = llabs(plan_turn(a, b, c));
+            middle = point_between(a, point_between(b, c, 0.5), 2.0 / 3);
+        }
     }
-    return point_round(x / count, y / count, z / count);
+    return middle;
 }
 
 /* Whether the ground is at one height just inside every vertex. The vertices themselves may be on
@@ -151,7 +156,7 @@ static void take_outline(void *context, const voxel_outline *outline) {
                                        (double)survey->bottom + at.z * (double)survey->layer));
     }
     polygon corners = {vertices, outline->corner_count};
-    point middle = on_ground(job, middle_of(vertices, corners.count));
+    point middle = on_ground(job, middle_of(outline, vertices));
     if (is_buried(job, middle))
         return;
     if (is_flat(job, vertices, outline->vertex_count, middle)) {

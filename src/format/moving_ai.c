@@ -51,7 +51,7 @@ static status read_rows(line_reader *lines, int64_t width, int64_t height, json_
         if (full)
             return REFUSE_LINE(lines, "there are more rows than the height, %d", (int)height);
         for (size_t i = 0; i < length; i++)
-            if (!grid_cell_of(line[i]))
+            if (!level_cell_of(line[i]))
                 return REFUSE_LINE(lines, "expected %s at character %zu", grid_legend, i + 1);
         if ((int64_t)length != width)
             return REFUSE_LINE(lines, "this row has %zu cells, but the width is %d", length,

@@ -11,8 +11,8 @@ static const shape size_shape = {SHAPE_NUMBER, "length", .scale = LENGTH_SCALE, 
 
 const char grid_legend[] = "one of . G S (floor), # @ O T W (wall) and - (low wall)";
 
-grid_cell grid_cell_of(char character) {
-    static const grid_cell cells[256] = {
+level_cell level_cell_of(char character) {
+    static const level_cell cells[256] = {
         ['.'] = GRID_FLOOR, ['G'] = GRID_FLOOR, ['S'] = GRID_FLOOR,
         ['#'] = GRID_WALL,  ['@'] = GRID_WALL,  ['O'] = GRID_WALL,
         ['T'] = GRID_WALL,  ['W'] = GRID_WALL,  ['-'] = GRID_LOW_WALL};
@@ -21,7 +21,7 @@ grid_cell grid_cell_of(char character) {
 
 static status check_row(const name *row, uint32_t width, error *error) {
     for (uint32_t column = 0; column < row->length; column++)
-        if (!grid_cell_of(row->text[column]))
+        if (!level_cell_of(row->text[column]))
             return REFUSE(error, "bad_cell", "expected %s in column %u, counting from 0",
                           grid_legend, column);
     if (row->length != width)

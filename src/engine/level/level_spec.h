@@ -14,9 +14,9 @@ typedef enum {
     GRID_FLOOR,
     GRID_WALL,
     GRID_LOW_WALL
-} grid_cell;
+} level_cell;
 
-grid_cell grid_cell_of(char character);
+level_cell level_cell_of(char character);
 /* For messages: the characters that a grid may have. */
 extern const char grid_legend[];
 
