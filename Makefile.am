@@ -439,6 +439,9 @@ embedded.c: src/embed.sh $(EMBEDDED) Makefile
 UNIT_TESTS = \
 	tests/unit/allocator_test \
 	tests/unit/base_test \
+	tests/unit/level_bake_test \
+	tests/unit/level_cover_test \
+	tests/unit/level_test \
 	tests/unit/simulation_test \
 	tests/unit/tamper_test \
 	tests/unit/why_test
@@ -459,6 +462,8 @@ tests_faulty_so_LDFLAGS = -shared
 tests_faulty_so_LDADD =
 check_LIBRARIES = libsupport.a
 libsupport_a_SOURCES = \
+	tests/unit/random_level.c \
+	tests/unit/random_level.h \
 	tests/unit/random_world.c \
 	tests/unit/random_world.h \
 	tests/unit/support.c \
@@ -466,11 +471,22 @@ libsupport_a_SOURCES = \
 TEST_LIBS = libsupport.a $(LDADD) $(CMOCKA_LIBS)
 tests_unit_allocator_test_LDADD = $(TEST_LIBS)
 tests_unit_base_test_LDADD = $(TEST_LIBS)
+tests_unit_level_bake_test_LDADD = $(TEST_LIBS)
+tests_unit_level_cover_test_LDADD = $(TEST_LIBS)
+tests_unit_level_test_LDADD = $(TEST_LIBS)
 tests_unit_simulation_test_LDADD = $(TEST_LIBS)
 tests_unit_tamper_test_LDADD = $(TEST_LIBS)
 tests_unit_why_test_LDADD = $(TEST_LIBS)
 SCRIPT_TESTS = tests/unit/engine_symbols.sh tests/unit/reference_is_current.sh
 TESTS = $(UNIT_TESTS) $(SCRIPT_TESTS)
+
+# `./dev bench` builds and runs it. Detour is only a peer to compare with.
+EXTRA_PROGRAMS = tests/bench/level_bench
+tests_bench_level_bench_SOURCES = \
+	tests/bench/detour_peer.cpp \
+	tests/bench/detour_peer.h \
+	tests/bench/level_bench.c
+tests_bench_level_bench_LDADD = $(LDADD) -lDetour
 
 EXTRA_DIST = README.md dev docs examples/plugin/scenario.json fixtures src/embed.sh $(EMBEDDED) $(SCRIPT_TESTS)
 

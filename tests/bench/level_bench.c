@@ -1,0 +1,252 @@
+/* Times a level's queries on a Moving AI map, over the problems of its .scen file. To add a row,
+ * write a function of one problem and list it in `rows`.
+ *
+ * Detour takes six corners a polygon and one neighbour an edge, so it gets the polygons split to
+ * suit. Muster is timed on those too, and that is the ratio to go by. */
+#include "detour_peer.h"
+
+#include "bake/bake.h"
+#include "engine/level/level_state.h"
+#include "format/moving_ai.h"
+#include "format/shape_json.h"
+#include "store/clock.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+enum {
+    METRE = LENGTH_SCALE,
+    PEER_UNIT = 100, /* a grid's corners, and their middles, are multiples of it */
+    ROUND_US = 300000,
+    ROUNDS = 3,
+    FILE_MAX_BYTES = 64 << 20,
+};
+
+typedef struct {
+    document home;
+    level_spec spec, split_spec;
+    level *level, *split;
+    detour_peer *peer;
+    path_problems problems;
+    path route;
+    cover_finds finds;
+} bench;
+
+static double path_on(bench *job, level *level, const path_problem *problem) {
+    return level_path(level, 0, problem->from, problem->to, &job->route)
+               ? path_length(&job->route) / MAX(problem->shortest, 1)
+               : NAN;
+}
+
+static double own_path(bench *job, const path_problem *problem) {
+    return path_on(job, job->level, problem);
+}
+
+static double split_path(bench *job, const path_problem *problem) {
+    return path_on(job, job->split, problem);
+}
+
+static double peer_path(bench *job, const path_problem *problem) {
+    point from = problem->from, to = problem->to;
+    double length = detour_peer_path(job->peer, (int32_t[]){from.x, from.y, from.z},
+                                     (int32_t[]){to.x, to.y, to.z});
+    return length < 0 ? NAN : length / MAX(problem->shortest, 1);
+}
+
+/* What a query for cover asks of the level, with a threat 15 metres off. */
+static double cover_lookups(bench *job, const path_problem *problem) {
+    point threat = {problem->from.x + 12 * METRE, problem->from.y + 9 * METRE, 1550}, ground;
+    level_cover_near(job->level, problem->from, 12 * (int64_t)METRE, &job->finds);
+    int hidden = 0;
+    for (uint32_t i = 0; i < MIN(job->finds.count, 24); i++) {
+        point at = job->finds.items[i].cover->position;
+        hidden += level_nearest(job->level, 0, at, METRE, &ground) &&
+                  !level_sees(job->level, threat, (point){at.x, at.y, at.z + 600});
+    }
+    return hidden;
+}
+
+enum {
+    ROW_SPLIT = 1,
+    ROW_PEER
+};
+
+static const struct {
+    const char *name, *result;
+    double (*run)(bench *job, const path_problem *problem);
+} rows[] = {
+    {"path", "of the published length", own_path},
+    [ROW_SPLIT] = {"path, split polygons", "of the published length", split_path},
+    [ROW_PEER] = {"Detour's path, split polygons", "of the published length", peer_path},
+    {"near cover, 24 rays, 24 nearest", "points hidden", cover_lookups},
+};
+
+/* The mean time for a problem, in the quickest of some rounds. */
+static double time_row(bench *job, size_t row) {
+    double least_us = INFINITY, mean = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        int64_t start_us = clock_steady_us();
+        double runs = 0, sum = 0;
+        do {
+            EACH (problem, job->problems)
+                sum += rows[row].run(job, problem);
+            runs += job->problems.count;
+        } while (clock_steady_us() - start_us < ROUND_US);
+        double each_us = (double)(clock_steady_us() - start_us) / runs;
+        least_us = MIN(least_us, each_us);
+        mean = sum / runs;
+    }
+    printf("%-34s %9.1f us   %.4f %s\n", rows[row].name, least_us, mean, rows[row].result);
+    return least_us;
+}
+
+static status bake(const level_spec *spec, level **out, error *error) {
+    arena scratch = {0};
+    sector_list sectors;
+    *out = level_create(spec, RATIO_ONE);
+    status status = bake_sectors(&(bake_request){spec, RATIO_ONE}, &scratch, &sectors, error);
+    const char *refusal = status ? NULL : level_set_sectors(*out, &sectors);
+    arena_free(&scratch);
+    return refusal ? REFUSE(error, "bad_level", "%s", refusal) : status;
+}
+
+static int compare_distances(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* A polygon's corners, with one more at each end of each link. */
+static polygon with_link_ends(arena *arena, const nav_patch *patch, const nav_polygon *whole) {
+    polygon ring = {TAKE(arena, point, whole->corners.count + 2 * whole->link_count), 0};
+    double *shares = TAKE(arena, double, 2 * whole->link_count + 1);
+    for (uint32_t edge = 0; edge < whole->corners.count; edge++) {
+        point from = whole->corners.items[edge];
+        point to = whole->corners.items[(edge + 1) % whole->corners.count];
+        uint32_t count = 1;
+        shares[0] = 0;
+        for (uint32_t i = 0; i < whole->link_count; i++) {
+            const nav_link *link = &patch->links.items[whole->first_link + i];
+            for (int end = 0; end < 2 && link->edge == edge; end++)
+                shares[count++] = plan_share(from, to, end ? link->left : link->right);
+        }
+        qsort(shares, count, sizeof *shares, compare_distances);
+        for (uint32_t i = 0; i < count; i++)
+            if (shares[i] < 1 && (!i || shares[i] > shares[i - 1]))
+                ring.items[ring.count++] = point_between(from, to, shares[i]);
+    }
+    return ring;
+}
+
+typedef ARRAY(polygon) polygon_array;
+
+/* One with too many corners becomes slices round its middle. */
+static void add_split(arena *arena, polygon ring, polygon_array *out) {
+    if (ring.count <= PEER_CORNERS_MAX) {
+        array_push(*out, ring);
+        return;
+    }
+    extent box = extent_of(ring.items, ring.count);
+    point middle = point_between(box.min, box.max, 0.5);
+    for (uint32_t next = 0; next < ring.count;) {
+        polygon slice = {TAKE(arena, point, PEER_CORNERS_MAX), 2};
+        slice.items[0] = middle;
+        slice.items[1] = ring.items[next];
+        while (next < ring.count && slice.count < PEER_CORNERS_MAX &&
+               plan_turn(middle, slice.items[1], ring.items[(next + 1) % ring.count]) >= 0)
+            slice.items[slice.count++] = ring.items[++next % ring.count];
+        array_push(*out, slice);
+    }
+}
+
+static status make_split(bench *job, error *error) {
+    polygon_array pieces = {0};
+    for (uint32_t i = 0; i < level_sector_count(job->level); i++) {
+        const nav_patch *patch = level_patch(job->level, i, 0);
+        EACH (whole, patch->polygons)
+            add_split(&job->home.arena, with_link_ends(&job->home.arena, patch, whole), &pieces);
+    }
+    job->split_spec.polygons = (polygon_list){
+        arena_copy(&job->home.arena, pieces.items, pieces.count, sizeof(polygon)), pieces.count};
+    array_free(pieces);
+    return bake(&job->split_spec, &job->split, error);
+}
+
+static status make_peer(bench *job, error *error) {
+    uint32_t sectors = level_sector_count(job->split);
+    uint32_t *firsts = TAKE(&job->home.arena, uint32_t, sectors + 1);
+    for (uint32_t i = 0; i < sectors; i++)
+        firsts[i + 1] = firsts[i] + level_patch(job->split, i, 0)->polygons.count;
+    peer_polygon *all = TAKE(&job->home.arena, peer_polygon, firsts[sectors]), *next = all;
+    for (uint32_t i = 0; i < sectors; i++) {
+        const nav_patch *patch = level_patch(job->split, i, 0);
+        EACH (each, patch->polygons) {
+            EACH (corner, each->corners) {
+                memcpy(next->corners[next->count], corner, sizeof *corner);
+                next->neighbours[next->count++] = PEER_NO_NEIGHBOUR;
+            }
+            for (uint32_t j = 0; j < each->link_count; j++) {
+                const nav_link *link = &patch->links.items[each->first_link + j];
+                next->neighbours[link->edge] = (uint16_t)(firsts[link->to.sector] + link->to.index);
+            }
+            next++;
+        }
+    }
+    job->peer = detour_peer_create(all, (int)firsts[sectors], PEER_UNIT);
+    return job->peer ? STATUS_OK : REFUSE(error, "too_large", "it is too large for a Detour tile");
+}
+
+static status read_file(const char *map, const char *ending, buffer *out, error *error) {
+    char path[4096];
+    snprintf(path, sizeof path, "%s%s", map, ending);
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return REFUSE(error, "unreadable", "%s: %s", path, strerror(errno));
+    array_reserve(*out, FILE_MAX_BYTES);
+    out->count = (uint32_t)fread(out->items, 1, FILE_MAX_BYTES, file);
+    fclose(file);
+    return STATUS_OK;
+}
+
+static status load(bench *job, const char *map, buffer *text, error *error) {
+    json_t *cells;
+    TRY(read_file(map, "", text, error));
+    TRY(moving_ai_read_map(text, &cells, error));
+    json_t *json = json_pack("{s{so}}", "grid", "rows", cells);
+    status status = shape_read(json, document_home(&job->home), &level_shape, &job->spec, error);
+    json_decref(json);
+    TRY(status);
+    level_settings settings = level_settings_of(&job->spec, RATIO_ONE);
+    TRY(read_file(map, ".scen", text, error));
+    TRY(moving_ai_read_problems(text, &settings.grid, &job->problems, error));
+    int64_t start_us = clock_steady_us();
+    TRY(bake(&job->spec, &job->level, error));
+    printf("%s: %u problems; %u polygons, baked in %.0f ms\n", map, job->problems.count,
+           job->level->polygon_count, (double)(clock_steady_us() - start_us) / 1000);
+    TRY(make_split(job, error));
+    printf("%u polygons once split for Detour\n\n", job->split->polygon_count);
+    return make_peer(job, error);
+}
+
+int main(int count, char **words) {
+    json_setup();
+    bench job = {0};
+    buffer text = {0};
+    error error = {.message = "usage: level_bench MAP"};
+    bool loaded = count == 2 && !load(&job, words[1], &text, &error);
+    double times_us[COUNT_OF(rows)] = {0};
+    for (size_t row = 0; loaded && row < COUNT_OF(rows); row++)
+        times_us[row] = time_row(&job, row);
+    if (loaded)
+        printf("\npath time over Detour's: %.2f on the same polygons, %.2f on our own\n",
+               times_us[ROW_SPLIT] / times_us[ROW_PEER], times_us[0] / times_us[ROW_PEER]);
+    else
+        fprintf(stderr, "%s\n", error.message);
+    detour_peer_destroy(job.peer);
+    level_destroy(job.level);
+    level_destroy(job.split);
+    array_free(job.problems);
+    array_free(job.route);
+    array_free(job.finds);
+    array_free(text);
+    document_free(&job.home);
+    return loaded ? EXIT_SUCCESS : EXIT_FAILURE;
+}
