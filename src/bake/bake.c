@@ -44,7 +44,7 @@ static void copy_facets(const baking *job, const plot *plot, uint32_t *places, s
         const facet *each = &job->facets.items[*number];
         point corners[3];
         facet_corners(whole, each, corners);
-        if (!triangle_reaches(corners, plot_extent(job, plot, 0)))
+        if (!plot_has_triangle(job, plot, corners))
             continue;
         mesh_face face = {TAKE(job->arena, int64_t, 3), 3};
         for (int i = 0; i < 3; i++) {

@@ -36,8 +36,8 @@ extent plot_extent(const baking *job, const plot *plot, int64_t margin);
 /* Finds the plots to bake, by row and column, and sorts the geometry into them, but for the grid's.
  * It refuses a level that is past a limit. */
 status plots_gather(baking *job);
-/* Whether some of a triangle may be in an extent, in plan. */
-bool triangle_reaches(const point corners[3], extent box);
+/* Whether some of a triangle is in a plot's own square. */
+bool plot_has_triangle(const baking *job, const plot *plot, const point corners[3]);
 
 /* grid_boxes.c */
 

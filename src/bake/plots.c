@@ -34,7 +34,8 @@ extent plot_extent(const baking *job, const plot *plot, int64_t margin) {
         point_round((double)(x + size + margin), (double)(y + size + margin), LENGTH_MAX)};
 }
 
-bool triangle_reaches(const point corners[3], extent box) {
+/* Whether some of a triangle is in an extent, in plan. */
+static bool triangle_reaches(const point corners[3], extent box) {
     extent own = extent_of(corners, 3);
     point square[4] = {box.min, {box.max.x, box.min.y}, box.max, {box.min.x, box.max.y}};
     int inward = plan_turn(corners[0], corners[1], corners[2]) < 0 ? -1 : 1;
@@ -54,6 +55,11 @@ static sector_range range_of(const baking *job, extent box, int64_t margin) {
     box.max.x -= box.max.x > box.min.x;
     box.max.y -= box.max.y > box.min.y;
     return sectors_under(box, job->settings.sector_size);
+}
+
+bool plot_has_triangle(const baking *job, const plot *plot, const point corners[3]) {
+    return sector_range_has(range_of(job, extent_of(corners, 3), 0), plot->column, plot->row) &&
+           triangle_reaches(corners, plot_extent(job, plot, 0));
 }
 
 static status refuse_size(const baking *job) {
@@ -87,7 +93,7 @@ static void put(gathering *all, plot *plot, const item *item, bool within) {
         facet_corners(job->request->spec->mesh, item->facet, corners);
         if (!triangle_reaches(corners, around))
             return;
-        within = within && triangle_reaches(corners, square);
+        within = plot_has_triangle(job, plot, corners);
         array_push(plot->facets, (uint32_t)(item->facet - job->facets.items));
         all->filled += MIN(shared_area(item->box, around), fabs(normal_of(corners).z) / 2);
     } else if (item->solid) {

@@ -123,5 +123,5 @@ status moving_ai_read_problems(buffer *text, const level_grid *grid, path_proble
         TRY(read_problem(&lines, line, grid, &problem));
         array_push(*out, problem);
     }
-    return STATUS_OK;
+    return out->count ? STATUS_OK : REFUSE_LINE(&lines, "%s", "the file ends with no problems");
 }

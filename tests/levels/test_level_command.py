@@ -108,7 +108,8 @@ def test_a_bad_level_is_refused_with_its_place(write, level, said):
 
 def test_bad_problems_are_refused_by_name_and_line(write):
     file = write("a.map", MAP)
-    for line, said in [("0 a 6 3 0 0 6 0 6", "(6, 0) isn't a cell"), ("0 a 6 3", "expected 9")]:
+    for line, said in [("0 a 6 3 0 0 6 0 6", "(6, 0) isn't a cell"), ("0 a 6 3", "expected 9"),
+                       ("", "the file ends with no problems")]:
         problems = write("a.scen", f"version 1\n{line}\n")
         assert f"a.scen: line 2: {said}" in refusal("level", file, "--scen", problems)
 

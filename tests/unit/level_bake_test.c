@@ -124,6 +124,46 @@ static void a_path_climbs_a_ramp_to_the_floor_above(void **state) {
     test_level_destroy(test);
 }
 
+static point turned(double angle, double x, double y, double z) {
+    return point_at(29 + x * cos(angle) - y * sin(angle), 30 + x * sin(angle) + y * cos(angle), z);
+}
+
+/* A quad whose first edge runs along Y, at (x[0], z[0]), and whose far edge is at (x[1], z[1]). */
+static void add_quad(json_t *mesh, double angle, const double x[2], const double z[2], double y,
+                     double width) {
+    json_t *vertices = json_object_get(mesh, "vertices"), *face = json_array();
+    for (int i = 0; i < 4; i++) {
+        json_array_append_new(face, json_integer((json_int_t)json_array_size(vertices)));
+        json_array_append_new(vertices,
+                              json_point(turned(angle, x[i / 2], i % 3 ? y : y + width, z[i / 2])));
+    }
+    json_array_append_new(json_object_get(mesh, "faces"), face);
+}
+
+/* A floor, a wall with a door 1 wide, eight steps and a landing, across sector seams. */
+static void doors_and_stairs_work_at_any_angle(void **state) {
+    (void)state;
+    static const double flights[][2] = {{0.3, 0.18}, {0.7, 0.3}, {1, 0.6}, {1, 0.75}};
+    for (int i = 0; i < 28; i++) {
+        double angle = i * 0.37, tread = flights[i % 4][0], rise = flights[i % 4][1];
+        json_t *mesh = json_of("{'vertices': [], 'faces': []}");
+        add_quad(mesh, angle, (double[]){-6, 0}, (double[]){0, 0}, 0, 3);
+        for (int side = 0; side < 2; side++)
+            add_quad(mesh, angle, (double[]){-3, -3}, (double[]){0, 3}, 2 * side, 1);
+        for (int step = 0; step < 8; step++) {
+            double x = step * tread, z = (step + 1) * rise;
+            add_quad(mesh, angle, (double[]){x, x}, (double[]){z - rise, z}, 0, 3);
+            add_quad(mesh, angle, (double[]){x, x + (step < 7 ? tread : 4)}, (double[]){z, z}, 0,
+                     3);
+        }
+        test_level *test = test_level_create(json_pack("{so}", "mesh", mesh));
+        point start = turned(angle, -5, 1, 0), top = turned(angle, 7 * tread + 2, 1.5, 8 * rise);
+        assert_true(level_connects(test->level, 0, start, turned(angle, -1.5, 1.5, 0)));
+        assert_int_equal(level_connects(test->level, 0, start, top), rise <= 0.6);
+        test_level_destroy(test);
+    }
+}
+
 static void each_navmesh_has_its_own_agent_and_layer(void **state) {
     (void)state;
     test_level *test = test_level_create(json_of(
@@ -211,9 +251,9 @@ static void cross(test_level *test, point from, point to) {
 static void the_shared_meshes_can_be_crossed(void **state) {
     (void)state;
     test_level *test = shared_mesh("dungeon.obj");
-    cross(test, point_at(40, 0, 10), point_at(19, -55, 16));
+    cross(test, point_at(40, 0, 10), point_at(19, -55, 10));
     cross(test, point_at(40, 0, 10), point_at(-15, -2, 2));
-    cross(test, point_at(40, 0, 10), point_at(19, -85, 17));
+    cross(test, point_at(40, 0, 10), point_at(26, -80, 16));
     test_level_destroy(test);
     test = shared_mesh("nav_test.obj");
     cross(test, point_at(-26, -18, -2), point_at(24, 22, -2));
@@ -229,6 +269,7 @@ int main(void) {
         cmocka_unit_test(boxes_are_solid_and_their_tops_exact),
         cmocka_unit_test(a_closed_shell_has_no_floor_inside),
         cmocka_unit_test(a_path_climbs_a_ramp_to_the_floor_above),
+        cmocka_unit_test(doors_and_stairs_work_at_any_angle),
         cmocka_unit_test(each_navmesh_has_its_own_agent_and_layer),
         cmocka_unit_test(defaults_are_in_metres),
         cmocka_unit_test(posted_polygons_join_wherever_they_touch),

@@ -123,9 +123,13 @@ static bool same_polygon(polygon_ref a, polygon_ref b) {
     return a.sector == b.sector && a.index == b.index;
 }
 
+static bool has_node(const search_memory *memory, const nav_link *link) {
+    return link->node < memory->nodes.count && memory->nodes.items[link->node].link == link;
+}
+
 static void offer(searching *job, nav_link *link, const view *from, uint32_t parent) {
     search_memory *memory = job->memory;
-    bool known = link->node < memory->nodes.count && memory->nodes.items[link->node].link == link;
+    bool known = has_node(memory, link);
     uint32_t place = known ? memory->nodes.items[link->node].place : memory->heap.count;
     if (place == NO_INDEX)
         return;
@@ -151,8 +155,12 @@ static void expand(searching *job, polygon_ref within, polygon_ref before, view 
     const nav_polygon *here = &patch->polygons.items[within.index];
     for (uint32_t i = 0; i < here->link_count; i++) {
         nav_link *link = &patch->links.items[here->first_link + i];
-        if (!same_polygon(link->to, before))
+        if (!same_polygon(link->to, before)) {
             offer(job, link, &from, parent);
+        } else if (!has_node(job->memory, link)) { /* a later way has no cause to go back there */
+            link->node = job->memory->nodes.count;
+            array_push(job->memory->nodes, (search_node){link, .place = NO_INDEX});
+        }
     }
 }
 
