@@ -242,6 +242,7 @@ libmuster_a_SOURCES = \
 	src/history/expectations.h \
 	src/history/finding.h \
 	src/history/finding_causes.c \
+	src/history/finding_claims.c \
 	src/history/finding_crowding.c \
 	src/history/finding_kinds.c \
 	src/history/finding_neglect.c \
@@ -253,16 +254,23 @@ libmuster_a_SOURCES = \
 	src/history/finding_sessions.c \
 	src/history/finding_stuck.c \
 	src/history/finding_sweep.c \
+	src/history/finding_watch.c \
+	src/history/finding_watch.h \
 	src/history/history.h \
+	src/history/level.c \
 	src/history/list.c \
 	src/history/list.h \
 	src/history/list_groups.c \
 	src/history/list_kinds.c \
 	src/history/list_parse.c \
+	src/history/query_run.c \
+	src/history/query_why.c \
 	src/history/records.c \
 	src/history/scan.c \
 	src/history/scan.h \
 	src/history/state.c \
+	src/history/state_tactics.c \
+	src/history/tactics.h \
 	src/history/ticks.c \
 	src/history/user_sql.c \
 	src/history/user_sql.h \
@@ -272,6 +280,7 @@ libmuster_a_SOURCES = \
 	src/history/wall_time.h \
 	src/history/why.c \
 	src/history/why.h \
+	src/history/why_buckets.c \
 	src/history/why_pairs.c \
 	src/history/why_parts.h \
 	src/http/address.c \
@@ -305,6 +314,7 @@ libmuster_a_SOURCES = \
 	src/run/clips.c \
 	src/run/clips.h \
 	src/run/compare_chunks.c \
+	src/run/compare_level.c \
 	src/run/compare_rows.c \
 	src/run/difference.c \
 	src/run/difference.h \
@@ -359,6 +369,8 @@ libmuster_a_SOURCES = \
 	src/store/journal.h \
 	src/store/lanes.c \
 	src/store/lanes.h \
+	src/store/level_rows.c \
+	src/store/level_rows.h \
 	src/store/list_text.c \
 	src/store/list_text.h \
 	src/store/pair_chunk.c \
@@ -368,12 +380,15 @@ libmuster_a_SOURCES = \
 	src/store/pair_reader.h \
 	src/store/pair_writer.c \
 	src/store/pair_writer.h \
+	src/store/point_steps.h \
 	src/store/recorder.c \
 	src/store/recorder.h \
 	src/store/removal.c \
 	src/store/removal.h \
 	src/store/row.c \
 	src/store/row.h \
+	src/store/run_detail.c \
+	src/store/run_detail.h \
 	src/store/schema.c \
 	src/store/schema.h \
 	src/store/scratch.c \
@@ -383,6 +398,7 @@ libmuster_a_SOURCES = \
 	src/store/scribe_actor.c \
 	src/store/scribe_evaluation.c \
 	src/store/scribe_parts.h \
+	src/store/scribe_tactics.c \
 	src/store/span.c \
 	src/store/store.c \
 	src/store/store.h \
@@ -461,6 +477,7 @@ EMBEDDED = \
 	www/parts/request.html \
 	www/parts/roll.html \
 	www/parts/slice_range.html \
+	www/parts/spot.html \
 	www/parts/state.html \
 	www/parts/state_export.html \
 	www/parts/step.html \
@@ -478,6 +495,9 @@ embedded.c: src/embed.sh $(EMBEDDED) Makefile
 UNIT_TESTS = \
 	tests/unit/allocator_test \
 	tests/unit/base_test \
+	tests/unit/level_bake_test \
+	tests/unit/level_cover_test \
+	tests/unit/level_test \
 	tests/unit/simulation_test \
 	tests/unit/tactics_test \
 	tests/unit/tamper_test \
@@ -501,6 +521,8 @@ check_LIBRARIES = libsupport.a
 libsupport_a_SOURCES = \
 	tests/unit/random_battle.c \
 	tests/unit/random_battle.h \
+	tests/unit/random_level.c \
+	tests/unit/random_level.h \
 	tests/unit/random_world.c \
 	tests/unit/random_world.h \
 	tests/unit/support.c \
@@ -508,12 +530,23 @@ libsupport_a_SOURCES = \
 TEST_LIBS = libsupport.a $(LDADD) $(CMOCKA_LIBS)
 tests_unit_allocator_test_LDADD = $(TEST_LIBS)
 tests_unit_base_test_LDADD = $(TEST_LIBS)
+tests_unit_level_bake_test_LDADD = $(TEST_LIBS)
+tests_unit_level_cover_test_LDADD = $(TEST_LIBS)
+tests_unit_level_test_LDADD = $(TEST_LIBS)
 tests_unit_simulation_test_LDADD = $(TEST_LIBS)
 tests_unit_tactics_test_LDADD = $(TEST_LIBS)
 tests_unit_tamper_test_LDADD = $(TEST_LIBS)
 tests_unit_why_test_LDADD = $(TEST_LIBS)
 SCRIPT_TESTS = tests/unit/engine_symbols.sh tests/unit/reference_is_current.sh
 TESTS = $(UNIT_TESTS) $(SCRIPT_TESTS)
+
+# `./dev bench` builds and runs it. Detour is only a peer to compare with.
+EXTRA_PROGRAMS = tests/bench/level_bench
+tests_bench_level_bench_SOURCES = \
+	tests/bench/detour_peer.cpp \
+	tests/bench/detour_peer.h \
+	tests/bench/level_bench.c
+tests_bench_level_bench_LDADD = $(LDADD) -lDetour
 
 EXTRA_DIST = README.md dev docs examples/plugin/scenario.json fixtures src/embed.sh $(EMBEDDED) $(SCRIPT_TESTS)
 

@@ -51,7 +51,7 @@ static status read_rows(line_reader *lines, int64_t width, int64_t height, json_
         if (full)
             return REFUSE_LINE(lines, "there are more rows than the height, %d", (int)height);
         for (size_t i = 0; i < length; i++)
-            if (!grid_cell_of(line[i]))
+            if (!level_cell_of(line[i]))
                 return REFUSE_LINE(lines, "expected %s at character %zu", grid_legend, i + 1);
         if ((int64_t)length != width)
             return REFUSE_LINE(lines, "this row has %zu cells, but the width is %d", length,
@@ -123,5 +123,5 @@ status moving_ai_read_problems(buffer *text, const level_grid *grid, path_proble
         TRY(read_problem(&lines, line, grid, &problem));
         array_push(*out, problem);
     }
-    return STATUS_OK;
+    return out->count ? STATUS_OK : REFUSE_LINE(&lines, "%s", "the file ends with no problems");
 }
