@@ -129,7 +129,8 @@ def test_a_fixed_twin_raises_nothing(db, kind):
 
 
 @pytest.mark.parametrize("name, ticks", [
-    ("minimal", 1500), ("squad", 1500), ("idle-combat", 1500), ("skirmish", 6000), ("soak", 1000)])
+    ("minimal", 1500), ("squad", 1500), ("idle-combat", 1500), ("skirmish", 6000), ("ambush", 6000),
+    ("soak", 1000)])
 def test_a_healthy_run_raises_nothing_even_long_after_the_fight(db, name, ticks):
     play(db, fixture(name), "--ticks", ticks)
     assert muster("findings", "--db", db).stdout == "no findings\n"
