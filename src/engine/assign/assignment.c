@@ -1,3 +1,4 @@
+#include "engine/sim/executor.h"
 #include "engine/world/state.h"
 
 static void announce(world *world, actor *unit, const name *end_reason) {
@@ -40,7 +41,7 @@ void assignment_end(world *world, actor *unit, const name *reason) {
     spot reserved = spot_of_bucket(&held->bucket);
     if (spot_given(&reserved) && spot_equal(&reserved, &unit->agent.claim.spot) &&
         !text_equal(reason->text, "succeeded"))
-        claim_drop(world, unit, CLAIM_UNASSIGNED);
+        claim_drop(world, unit, executor_is_dead(world, unit) ? CLAIM_DIED : CLAIM_UNASSIGNED);
     unit->assignment = (assignment){0};
 }
 
@@ -56,10 +57,10 @@ void assignment_cool_down(world *world, actor *unit) {
 }
 
 bool assignment_cooling(const world *world, const actor *unit, const session *session,
-                        const request *request) {
+                        const request *request, int32_t grid) {
     EACH (cooling, unit->cooldowns)
         if (cooling->session_number == session->number && world->time_us < cooling->until_us &&
-            request_alike(&cooling->request, request, world->grid))
+            request_alike(&cooling->request, request, grid))
             return true;
     return false;
 }

@@ -29,4 +29,4 @@ void assignment_end(world *world, actor *unit, const name *reason);
 void assignment_cool_down(world *world, actor *unit);
 
 bool assignment_cooling(const world *world, const actor *unit, const session *session,
-                        const request *request);
+                        const request *request, int32_t grid);

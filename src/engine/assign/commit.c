@@ -66,15 +66,16 @@ static commit commit_one(workspace *work, const selection *chosen) {
     commit made = {chosen->batch->name, unit->current.request, OUTCOME_KEPT, .rank = chosen->rank};
     if (unit->assignment.number)
         return made;
+    const bucket_view *view = &work->views.items[chosen->view];
+    spot wanted = spot_of_bucket(&view->key);
     made.outcome = OUTCOME_ADOPTED;
-    if (!unit->current.number ||
-        !request_alike(&unit->current.request, &chosen->request, work->world->grid)) {
+    if (!unit->current.number || !request_alike(&unit->current.request, &chosen->request,
+                                                spot_grid(&wanted, work->world->grid))) {
         op_result result = issue(work, &chosen->request);
         made.request = chosen->request;
         made.outcome = result.result == RESULT_STARTED ? OUTCOME_STARTED : OUTCOME_REJECTED;
         made.reason = result.reason;
     }
-    const bucket_view *view = &work->views.items[chosen->view];
     if (made.outcome != OUTCOME_REJECTED)
         assignment_start(work->world, unit,
                          (assignment){.session = work->session,
@@ -83,7 +84,6 @@ static commit commit_one(workspace *work, const selection *chosen) {
                                       .score = chosen->score,
                                       .limit = view->limit,
                                       .bucket = view->key});
-    spot wanted = spot_of_bucket(&view->key);
     if (made.outcome != OUTCOME_REJECTED && spot_given(&wanted))
         claim_take(work->world, unit,
                    (claim){.spot = wanted,

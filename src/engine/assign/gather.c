@@ -14,7 +14,10 @@ struct muster_pool {
     const name *director; /* that is asking, if no session is */
 };
 
+/* Slots may share a position, and each still takes a unit. */
 static bool same_target(const target *a, const target *b) {
+    if (a->spot && b->spot && !spot_equal(a->spot, b->spot))
+        return false;
     return a->actor == b->actor && a->has_location == b->has_location &&
            point_equal(a->location, b->location) && tag_equal(a->source_tag, b->source_tag);
 }

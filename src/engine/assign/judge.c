@@ -1,6 +1,7 @@
 /* E4 and E5: each pair's verdict and score. */
 #include "base/extension.h"
 #include "engine/assign/resolve.h"
+#include "engine/sim/executor.h"
 #include "engine/world/state.h"
 
 static void prepare(resolver *out, const workspace *work, const batch *batch, const unit_row *row) {
@@ -42,9 +43,15 @@ typedef struct {
     request request;
 } pairing;
 
+static int32_t grid_of(const world *world, const pairing *pair) {
+    return spot_grid(pair->member ? pair->member->target.spot : NULL, world->grid);
+}
+
 /* A claim that goes with an assignment counts as that assignment's reservation instead. */
 static const char *claim_fault(const world *world, const pairing *pair) {
     const spot *wanted = pair->member->target.spot;
+    if (wanted && executor_is_dead(world, pair->unit))
+        return "unit_dead";
     const actor *holder = wanted ? spot_holder(world, wanted) : NULL;
     if (!holder || holder == pair->unit)
         return NULL;
@@ -60,7 +67,7 @@ static ruling rule(const workspace *work, const pairing *pair) {
     if (ruling.verdict != VERDICT_OK)
         return ruling;
     if (current->number && !current->command->cancelable &&
-        !request_alike(&current->request, &pair->request, world->grid)) {
+        !request_alike(&current->request, &pair->request, grid_of(world, pair))) {
         ruling.verdict = VERDICT_UNCANCELABLE;
         ruling.reason = current->request.command->text;
     } else if ((ruling.reason = request_type_fault(command, &pair->request))) {
@@ -70,7 +77,8 @@ static ruling rule(const workspace *work, const pairing *pair) {
                                 (ruling.reason = claim_fault(world, pair)))) {
         ruling.verdict = VERDICT_INVALID_TARGET;
     } else if (pair->unit->cooldowns.count &&
-               assignment_cooling(world, pair->unit, work->session, &pair->request)) {
+               assignment_cooling(world, pair->unit, work->session, &pair->request,
+                                  grid_of(world, pair))) {
         ruling.verdict = VERDICT_COOLING_DOWN;
         ruling.reason = "retry_after";
     }
@@ -103,8 +111,9 @@ static int32_t game_term(const workspace *work, const pairing *pair) {
 static int32_t score(const workspace *work, const batch *batch, const pairing *pair,
                      pair_table *table, const unit_row *row, uint32_t at) {
     const actor *unit = pair->unit;
-    bool current = unit->assignment.session == work->session &&
-                   request_alike(&unit->assignment.request, &pair->request, work->world->grid);
+    bool current =
+        unit->assignment.session == work->session &&
+        request_alike(&unit->assignment.request, &pair->request, grid_of(work->world, pair));
     table->terms[PAIR_DISTANCE][at] = distance_term(pair);
     table->terms[PAIR_GAME][at] = game_term(work, pair);
     table->terms[PAIR_KEEP][at] = current ? (int32_t)batch->score_adjustment.keep_current : 0;

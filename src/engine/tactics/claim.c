@@ -150,6 +150,31 @@ static bool on_its_way(const world *world, const actor *unit, int64_t distance) 
             near_claim(world, held, order->location));
 }
 
+/* Whether the spot that a unit is assigned has gone. An object that was added after the assignment
+ * began only has the id of the one that was removed. */
+static bool assigned_spot_gone(const world *world, const actor *unit) {
+    spot reserved = spot_of_bucket(&unit->assignment.bucket);
+    if (!spot_given(&reserved))
+        return false;
+    return !spot_locate(world, &reserved, &(point){0}) ||
+           (reserved.object &&
+            smart_object_find(world, reserved.object)->added_tick > unit->assignment.start_tick);
+}
+
+static void withdraw_assignment(world *world, actor *unit) {
+    assignment_end(world, unit, world_word(world, "stale"));
+    queue_withdraw(world, unit, "stale");
+}
+
+/* An assignment to the spot goes too, or it would keep others from what its unit can't use. */
+static void forfeit(world *world, actor *unit, claim_end why) {
+    spot reserved = spot_of_bucket(&unit->assignment.bucket);
+    bool assigned = spot_equal(&reserved, &unit->agent.claim.spot);
+    claim_drop(world, unit, why);
+    if (assigned)
+        withdraw_assignment(world, unit);
+}
+
 static void keep_up(world *world, actor *unit) {
     claim *held = &unit->agent.claim;
     int64_t distance = distance_to_claim(unit);
@@ -157,9 +182,9 @@ static void keep_up(world *world, actor *unit) {
         held->renewed_us = world->time_us;
     held->distance = distance;
     if (executor_is_dead(world, unit))
-        claim_drop(world, unit, CLAIM_DIED);
+        forfeit(world, unit, CLAIM_DIED);
     else if (world->time_us - held->renewed_us >= world->scenario.settings.claim_timeout)
-        claim_drop(world, unit, CLAIM_LAPSED);
+        forfeit(world, unit, CLAIM_LAPSED);
     else
         use_advance(world, unit);
 }
@@ -171,10 +196,7 @@ void claims_step(world *world) {
         actor *unit = *living;
         if (unit->agent.claim.number)
             keep_up(world, unit);
-        spot reserved = spot_of_bucket(&unit->assignment.bucket);
-        if (spot_given(&reserved) && !spot_locate(world, &reserved, &(point){0})) {
-            assignment_end(world, unit, world_word(world, "stale"));
-            queue_withdraw(world, unit, "stale");
-        }
+        if (assigned_spot_gone(world, unit))
+            withdraw_assignment(world, unit);
     }
 }

@@ -16,7 +16,7 @@ typedef enum {
     CLAIM_DESPAWNED,
     CLAIM_STALE,      /* its sector was baked again */
     CLAIM_REMOVED,    /* its smart object or authored cover was */
-    CLAIM_UNASSIGNED, /* the assignment that made it ended without succeeding */
+    CLAIM_UNASSIGNED, /* an assignment to its spot ended without succeeding */
 } claim_end;
 /* held, released, replaced, lapsed, died, despawned, stale, removed, unassigned */
 extern const char *const claim_end_words[];
@@ -49,5 +49,5 @@ const cover_point *claim_cover(const world *world, const actor *unit);
 
 /* Ends each claim whose spot has gone. */
 void claims_drop_gone(world *world, claim_end why);
-/* Once a tick: renews and ends claims, and ends assignments whose spot has gone. */
+/* Once a tick: renews and ends claims, and ends assignments whose spot is lost. */
 void claims_step(world *world);

@@ -49,6 +49,12 @@ static inline bucket_key spot_bucket(const spot *spot) {
     return (bucket_key){BUCKET_COVER, {(int32_t)spot->cover, (int32_t)spot->generation}};
 }
 
+/* The grid on which requests are alike. Two spots may lie in one cell, and a unit that is going to
+ * one isn't going to the other. */
+static inline int32_t spot_grid(const spot *spot, int32_t grid) {
+    return spot && spot_given(spot) ? 1 : grid;
+}
+
 /* No spot, for any other kind of bucket. */
 static inline spot spot_of_bucket(const bucket_key *key) {
     if (key->kind == BUCKET_SLOT)
