@@ -40,8 +40,10 @@ static void choose_refuge(const squad_step *step) {
                                 ASKED_BY_SQUAD,
                                 squad->name});
     squad->has_location = run->results.count;
-    if (squad->has_location)
+    if (squad->has_location) {
         squad->location = run->results.items[0]->position;
+        squad->changed_tick = world->tick;
+    }
     EACH (member, squad->members)
         (*member)->agent.member.moving = squad->has_location;
 }
@@ -117,5 +119,7 @@ void intent_step(const squad_step *step) {
                world->time_us - squad->bound_us >= settings->bound_time) {
         begin_bound(step);
         announce_bound(step);
+    } else if (wanted == INTENT_RETREAT && !squad->has_location) {
+        choose_refuge(step); /* it may have learnt since where the threat is, or found a way out */
     }
 }

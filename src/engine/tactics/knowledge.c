@@ -15,11 +15,15 @@ static int32_t confidence_of(const belief *belief, bool first_hand) {
     return MAX(belief->told, first_hand && belief->hearsay ? 0 : belief->sensed);
 }
 
-/* Whom a belief is about, while they are there and alive. */
-static const actor *subject_of(world *world, const belief *belief) {
+/* A neutral may be, since a game that has its own perception needn't give teams. */
+static bool may_be_target(world *world, const actor *member, const actor *other) {
+    return other != member && !executor_is_dead(world, other) &&
+           team_attitude(world, member, other) != MUSTER_FRIENDLY;
+}
+
+static bool still_matters(world *world, const actor *member, const belief *belief) {
     const actor *found = world_actor(world, belief->id);
-    return found && found->number == belief->number && !executor_is_dead(world, found) ? found
-                                                                                       : NULL;
+    return found && found->number == belief->number && may_be_target(world, member, found);
 }
 
 /* The member's belief about a hostile, which is added if it has none. */
@@ -110,7 +114,7 @@ static void look(const squad_step *step, actor *member) {
         } else {
             next.sensed = MAX(next.sensed - loss, 0);
         }
-        if ((next.sensed || next.told >= 0) && (watched || subject_of(world, &next)))
+        if ((next.sensed || next.told >= 0) && (watched || still_matters(world, member, &next)))
             array_push(kept, next);
     }
     member->agent.beliefs = kept;
@@ -217,12 +221,13 @@ static op_result apply_set_confidence(world *world, const void *fields) {
         return op_rejected(world, "unknown_actor");
     if (!unit->squad)
         return op_rejected(world, "no_squad");
-    if (unit == hostile)
+    if (unit == hostile || team_attitude(world, unit, hostile) == MUSTER_FRIENDLY)
         return op_rejected(world, "invalid_target");
     belief *changed = belief_about(unit, hostile);
     bool given = told->has_confidence == GIVEN;
     /* What the game last said fades from there, and what it now says replaces what was seen. */
     changed->sensed = given ? 0 : confidence_of(changed, false);
+    changed->hearsay &= !given;
     changed->told = given ? (int32_t)told->confidence : -1;
     changed->exposed = (int8_t)(given && told->has_exposed ? told->exposed : -1);
     return OP_OK;

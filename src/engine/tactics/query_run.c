@@ -85,6 +85,8 @@ static double through_curve(const query_test *test, double score) {
 }
 
 static int32_t score_test(const querying *job, uint32_t number, int64_t raw) {
+    if (raw == NO_PATH) /* whatever its curve makes of 0 */
+        return 0;
     const choice *chosen = &job->query.tests.items[number];
     const test_fact *fact = &job->run->tests.items[number];
     double score = table_of(chosen)->score

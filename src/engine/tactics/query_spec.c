@@ -152,6 +152,9 @@ bool query_resolve(world *world, const query *given, query *out) {
     if (defined)
         shape_overlay(query_fields, out, defined);
     settings_fill(&world->scenario.settings, query_fields, out);
+    /* A radius that was inherited gives way to one that was asked for. */
+    if (given->has_min_radius || !out->has_max_radius)
+        out->max_radius = MAX(out->min_radius, out->max_radius);
     out->min_radius = MIN(out->min_radius, out->max_radius);
     if (!out->has_eye_height)
         out->eye_height = world->scenario.settings.eye_height;

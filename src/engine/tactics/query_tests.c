@@ -86,8 +86,6 @@ static double score_band(const querying *job, const query_test *test, const test
 /* With no `max`, a slope ends as far away as any candidate can be, times `stretch`. */
 static double score_length(const querying *job, const query_test *test, const test_fact *fact,
                            int64_t raw, double stretch) {
-    if (raw == NO_PATH)
-        return 0;
     if (test->prefer == PREFER_BAND)
         return score_band(job, test, fact, (double)raw);
     double farthest = point_distance(query_context_place(job, test->from), job->centre) +
