@@ -220,6 +220,12 @@ libmuster_a_SOURCES = \
 	src/format/json_text.h \
 	src/format/junit.c \
 	src/format/junit.h \
+	src/format/lines.c \
+	src/format/lines.h \
+	src/format/moving_ai.c \
+	src/format/moving_ai.h \
+	src/format/obj.c \
+	src/format/obj.h \
 	src/format/reply_json.c \
 	src/format/reply_json.h \
 	src/format/shape_json.h \
@@ -285,6 +291,9 @@ libmuster_a_SOURCES = \
 	src/http/server.h \
 	src/report/formatter.c \
 	src/report/formatter.h \
+	src/report/level_picture.c \
+	src/report/level_picture.h \
+	src/report/level_summary.c \
 	src/report/model_evaluation.c \
 	src/report/model_session.c \
 	src/report/model_world.c \
@@ -398,6 +407,11 @@ muster_SOURCES = \
 	src/cli/findings.c \
 	src/cli/fork.c \
 	src/cli/import.c \
+	src/cli/level.c \
+	src/cli/level_file.c \
+	src/cli/level_file.h \
+	src/cli/level_problems.c \
+	src/cli/level_problems.h \
 	src/cli/main.c \
 	src/cli/replay.c \
 	src/cli/run.c \
@@ -423,6 +437,7 @@ EMBEDDED = \
 	www/muster.css \
 	www/pages/error.html \
 	www/pages/evaluation.html \
+	www/pages/level_picture.html \
 	www/pages/replay.html \
 	www/pages/session.html \
 	www/pages/world.html \
@@ -452,7 +467,7 @@ EMBEDDED = \
 	www/parts/top.html \
 	www/parts/world_name.html \
 	www/parts/world_status.html \
-	fixtures/skirmish.json
+	fixtures/ambush.json
 
 nodist_libmuster_a_SOURCES = embedded.c
 CLEANFILES = embedded.c
@@ -464,6 +479,7 @@ UNIT_TESTS = \
 	tests/unit/allocator_test \
 	tests/unit/base_test \
 	tests/unit/simulation_test \
+	tests/unit/tactics_test \
 	tests/unit/tamper_test \
 	tests/unit/why_test
 check_PROGRAMS = $(UNIT_TESTS) tests/reference examples/plugin/example.so tests/faulty.so
@@ -483,6 +499,8 @@ tests_faulty_so_LDFLAGS = -shared
 tests_faulty_so_LDADD =
 check_LIBRARIES = libsupport.a
 libsupport_a_SOURCES = \
+	tests/unit/random_battle.c \
+	tests/unit/random_battle.h \
 	tests/unit/random_world.c \
 	tests/unit/random_world.h \
 	tests/unit/support.c \
@@ -491,6 +509,7 @@ TEST_LIBS = libsupport.a $(LDADD) $(CMOCKA_LIBS)
 tests_unit_allocator_test_LDADD = $(TEST_LIBS)
 tests_unit_base_test_LDADD = $(TEST_LIBS)
 tests_unit_simulation_test_LDADD = $(TEST_LIBS)
+tests_unit_tactics_test_LDADD = $(TEST_LIBS)
 tests_unit_tamper_test_LDADD = $(TEST_LIBS)
 tests_unit_why_test_LDADD = $(TEST_LIBS)
 SCRIPT_TESTS = tests/unit/engine_symbols.sh tests/unit/reference_is_current.sh
