@@ -7,13 +7,21 @@
 #include <stdio.h>
 
 enum {
-    HEAD_START_TICKS = 50
-}; /* so that there is history on the first page */
+    HEAD_START_TICKS = 1200, /* so that there is history on the first page */
+    TIGHT_CAPACITY = 3,
+};
+
+/* The fixture is healthy, and an audit with nothing to find would show little. */
+static void plant_mistake(json_t *scenario) {
+    json_put(json_object_get(scenario, "capacity"), "default", json_integer(TIGHT_CAPACITY));
+    json_put(scenario, "labels", json_pack("{ss}", "planted mistake", "capacity is too low"));
+}
 
 static status start_playtest(host *host, char *path, size_t size, error *error) {
     json_t *scenario;
     int64_t world, tick = 0;
     TRY(json_parse(embedded_find("fixtures/ambush.json"), &scenario, error));
+    plant_mistake(scenario);
     json_t *clock = json_pack("{sO}", "ticks", json_object_get(scenario, "ticks"));
     status status = host_create_world(host, scenario, &world, error);
     while (!status && tick < HEAD_START_TICKS)

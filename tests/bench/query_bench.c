@@ -102,7 +102,8 @@ static status time_side(const json_t *rows, size_t side, double *first_us, error
         }
         *first_us = *first_us > 0 ? *first_us : mean_us;
         printf("%4zu x %-4zu %8.1f us %8.1f us %9.2f %11.1f %8.1f\n", side, side, mean_us, most_us,
-               mean_us / *first_us, took.candidates / PLACES / ROUNDS, took.results / PLACES / ROUNDS);
+               mean_us / *first_us, took.candidates / PLACES / ROUNDS,
+               took.results / PLACES / ROUNDS);
     }
     world_destroy(world);
     array_free(scenario);

@@ -375,3 +375,16 @@ def test_a_scenario_names_only_queries_that_it_has(refusal):
     assert refusal(["a"], probes=[{"name": "p", "unit": "a", "query": "hid"}]) == "/probes/0/query"
     assert refusal(["a"], queries={"q": {"preset": "q"}}) == "/queries/q/preset"
     assert refusal(["a"], cover=[cover("c", 0)]) == "/cover"
+
+
+def test_a_tick_has_a_budget_of_query_work(play):
+    world = play(["a"])
+    heavy = op("query", unit="a", query={
+        "generator": typed("ring"), "candidates": 256, "tests": [typed("path_length")] * 10})
+    world.tick(*[heavy] * 4, op("query", unit="a", query="random_near"))
+    # Each takes 256 * (1 + 10 * 256) of 2 million, and a light one still fits afterwards.
+    assert [each.get("reason") for each in world.reply["results"]] == [
+        None, None, None, "over_budget", None]
+    assert world.latest("query_runs", "result").count("over_budget") == 1
+    world.tick(heavy)
+    assert len(world.reply["results"][0]["points"]) == 8

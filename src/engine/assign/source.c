@@ -12,8 +12,7 @@ typedef struct {
     presence has_radius;
 } source;
 
-#define SOURCE_TAG                                                                                 \
-    { FIELD(source, source_tag, tag_shape), .help = "Goes to each target that has none." }
+
 
 static void gather_actors(const muster_call *call, muster_pool *out) {
     EACH (id, ((const source *)call->settings)->ids)
@@ -22,7 +21,7 @@ static void gather_actors(const muster_call *call, muster_pool *out) {
 
 static const shape ids_shape = {LIST_OF(name_shape), .name = "ids", .max = ACTORS_MAX};
 static const field actors_fields[] = {
-    SOURCE_TAG,
+    SOURCE_TAG(source),
     {FIELD(source, ids, ids_shape), .required = true, .help = "The actors."},
     {0},
 };
@@ -36,7 +35,7 @@ static void gather_targets(const muster_call *call, muster_pool *out) {
 }
 
 static const field targets_fields[] = {
-    SOURCE_TAG,
+    SOURCE_TAG(source),
     {FIELD(source, items, targets_shape), .required = true, .help = "The targets."},
     {0},
 };
@@ -54,7 +53,7 @@ static void gather_list(const muster_call *call, muster_pool *out) {
 }
 
 static const field list_fields[] = {
-    SOURCE_TAG,
+    SOURCE_TAG(source),
     {FIELD(source, name, name_shape), .required = true, .help = "The list."},
     {0},
 };
@@ -74,7 +73,7 @@ static void gather_squad(const muster_call *call, muster_pool *out) {
 }
 
 static const field squad_fields[] = {
-    SOURCE_TAG,
+    SOURCE_TAG(source),
     {FIELD(source, squad, name_shape), .required = true, .help = "The squad."},
     {0},
 };
@@ -83,7 +82,7 @@ static const shape squad_source = {OBJECT("squad", source, squad_fields),
                                    TABLE(muster_source, .gather = gather_squad)};
 
 static const field squad_role_fields[] = {
-    SOURCE_TAG,
+    SOURCE_TAG(source),
     {FIELD(source, role, tag_shape), .required = true, .help = "Compared whole."},
     {FIELD(source, squad, name_shape), .help = "The context's squad, by default."},
     {0},
@@ -105,7 +104,7 @@ static void gather_nearby(const muster_call *call, muster_pool *out) {
 }
 
 static const field nearby_fields[] = {
-    SOURCE_TAG,
+    SOURCE_TAG(source),
     {NOTED_FIELD(source, radius, length_shape), .help = "From the context. Anywhere, by default."},
     {FIELD(source, match, match_box_shape), .help = "Holds for each actor."},
     {0},
@@ -114,78 +113,6 @@ static const shape nearby_source = {
     OBJECT("nearby", source, nearby_fields),
     .help = "Actors near the context, other than itself, in spawn order.",
     TABLE(muster_source, .gather = gather_nearby)};
-
-typedef struct {
-    const name *source_tag;
-    query query;
-    threat threat;
-} query_source_settings;
-
-static void gather_query(const muster_call *call, muster_pool *out) {
-    const query_source_settings *settings = call->settings;
-    query_request request = gather_query_request(out);
-    request.query = &settings->query;
-    request.unit = call->context->id;
-    request.threat = settings->threat;
-    const query_run *run = query_perform(call->world, &request);
-    EACH (result, run->results) {
-        const query_point *found = *result;
-        gather_item(out, &(target){found->actor, .score = found->score,
-                                   .location = found->actor ? (point){0} : found->position,
-                                   .has_location = !found->actor,
-                                   .spot = spot_given(&found->spot) ? &found->spot : NULL,
-                                   .run = run->number});
-    }
-}
-
-static const field query_fields[] = {
-    SOURCE_TAG,
-    {FIELD(query_source_settings, query, query_shape), .required = true,
-     .help = "The context is its querier."},
-    {FIELD(query_source_settings, threat, threat_shape), .help = "The context's own, by default."},
-    {0},
-};
-static const shape query_source = {
-    OBJECT("query", query_source_settings, query_fields),
-    .help = "A query's results, best first, with their scores: actors from the `actors` "
-            "generator, and else locations. A cover point or a slot takes one unit, who claims it.",
-    TABLE(muster_source, .gather = gather_query)};
-
-static void gather_squad_location(const muster_call *call, muster_pool *out) {
-    const source *settings = call->settings;
-    const squad *found =
-        squad_find(call->world, settings->squad ? settings->squad : call->context->squad);
-    if (found && found->has_location)
-        gather_item(out, &(target){.location = found->location, .has_location = GIVEN});
-}
-
-static void gather_squad_targets(const muster_call *call, muster_pool *out) {
-    const source *settings = call->settings;
-    const squad *found =
-        squad_find(call->world, settings->squad ? settings->squad : call->context->squad);
-    for (uint32_t i = 0; found && i < found->members.count; i++) {
-        const name *known = found->members.items[i]->agent.member.target;
-        uint32_t first = 0;
-        while (found->members.items[first]->agent.member.target != known)
-            first++;
-        if (known && first == i)
-            gather_actor(out, known);
-    }
-}
-
-static const field of_squad_fields[] = {
-    SOURCE_TAG,
-    {FIELD(source, squad, name_shape), .help = "The context's squad, by default."},
-    {0},
-};
-static const shape squad_location_source = {
-    OBJECT("squad_location", source, of_squad_fields),
-    .help = "Where a squad wants to be, while it advances or retreats. It isn't a unit source.",
-    TABLE(muster_source, .gather = gather_squad_location, .targets_only = true)};
-static const shape squad_targets_source = {
-    OBJECT("squad_targets", source, of_squad_fields),
-    .help = "The hostile that each of a squad's members is most confident of.",
-    TABLE(muster_source, .gather = gather_squad_targets)};
 
 static const shape *const source_kinds[] = {
     &actors_source, &targets_source,        &list_source,

@@ -50,7 +50,7 @@ const shape pick_position_executor = {
     OBJECT("pick_position", position_pick, position_fields),
     TABLE(muster_executor, .advance = advance_pick_position),
     .help = "Runs a query, and picks its best result. Fails as `no_candidates`, `all_removed`, "
-            "`no_threat`, `unknown_query` or `claimed`."};
+            "`no_threat`, `unknown_query`, `over_budget` or `claimed`."};
 
 static muster_progress advance_pick_object(const muster_call *call, muster_step *step) {
     const char *fault =

@@ -121,5 +121,6 @@ void intent_step(const squad_step *step) {
         announce_bound(step);
     } else if (wanted == INTENT_RETREAT && !squad->has_location) {
         choose_refuge(step); /* it may have learnt since where the threat is, or found a way out */
+        announce_bound(step);
     }
 }

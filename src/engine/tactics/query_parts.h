@@ -56,7 +56,7 @@ typedef struct {
                     int64_t raw);
 } test_table;
 extern const shape query_test_shape, distance_test, farther_test, direction_test, cover_facing_test,
-    unclaimed_test, line_of_sight_test, reachable_test;
+    unclaimed_test, line_of_sight_test, reachable_test, path_length_test;
 
 static inline bool test_passes(const test_fact *test, int64_t raw) {
     return raw != NO_PATH && raw >= test->low && raw <= test->high;

@@ -4,8 +4,15 @@
 #include "engine/world/state.h"
 
 const char *const run_result_words[] = {
-    "found", "no_candidates", "all_removed", "no_threat", "unknown_query", "unknown_actor", NULL};
+    "found",         "no_candidates", "all_removed", "no_threat",
+    "unknown_query", "unknown_actor", "over_budget", NULL};
 const char *const point_outcome_words[] = {"result", "outscored", "removed", "off_navmesh", NULL};
+
+enum {
+    /* A unit of work is one candidate, or one test of one. */
+    TICK_WORK_MAX = 2000000,
+    PATH_WORK = 256,
+};
 
 point query_context_place(const querying *job, query_context context) {
     if (context == CONTEXT_SELF)
@@ -159,6 +166,16 @@ static void rank_points(const querying *job) {
     run->results.count = MIN(count, (uint32_t)job->query.results);
 }
 
+static bool take_work(const querying *job) {
+    int64_t each = 1, *spent = &job->world->facts.tactics.query_work;
+    EACH (test, job->query.tests)
+        each += test->shape == &path_length_test ? PATH_WORK : 1;
+    if (*spent + each * job->query.candidates > TICK_WORK_MAX)
+        return false;
+    *spent += each * job->query.candidates;
+    return true;
+}
+
 static run_result perform(querying *job) {
     world *world = job->world;
     query_run *run = job->run;
@@ -173,6 +190,8 @@ static run_result perform(querying *job) {
         if (!run->has_threat)
             return RUN_NO_THREAT;
     }
+    if (!take_work(job))
+        return RUN_OVER_BUDGET;
     const choice *generator = &job->query.generator;
     job->navmesh = world->tactics.level ? agent_navmesh(world, job->querier) : NO_INDEX;
     job->centre = query_context_place(job, job->query.around);

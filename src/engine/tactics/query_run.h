@@ -11,8 +11,9 @@ typedef enum {
     RUN_NO_THREAT, /* it measures from a threat, and there is none */
     RUN_UNKNOWN_QUERY,
     RUN_UNKNOWN_ACTOR, /* its querier */
+    RUN_OVER_BUDGET,   /* the tick's earlier runs left too little work for it */
 } run_result;
-/* found, no_candidates, all_removed, no_threat, unknown_query, unknown_actor */
+
 extern const char *const run_result_words[];
 
 typedef enum {

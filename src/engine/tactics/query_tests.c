@@ -152,7 +152,7 @@ static double score_path(const querying *job, const query_test *test, const test
     return score_length(job, test, fact, raw, 2);
 }
 
-static const shape path_length_test = {
+const shape path_length_test = {
     OBJECT("path_length", query_test, distance_fields), .check = check_bounds,
     .help = "The length of the walk. A point with no path doesn't pass, and scores 0.",
     TABLE(test_table, 4, true, measure_path, bound_length, score_path)};

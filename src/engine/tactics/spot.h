@@ -8,7 +8,7 @@
 typedef struct {
     const name *object;
     int64_t cover, generation, slot;
-    presence has_cover, has_slot;
+    presence has_cover, has_generation, has_slot;
 } spot;
 
 // clang-format off
@@ -17,6 +17,7 @@ typedef struct {
     {"cover", &spot_number_shape, offsetof(type, spot.cover), offsetof(type, spot.has_cover) + 1,  \
      .help = "A cover point's index."},                                                            \
     {"generation", &spot_number_shape, offsetof(type, spot.generation),                            \
+     offsetof(type, spot.has_generation) + 1,                                                      \
      .help = "Its generation. A rebake makes the old one stale."},                                 \
     {"object", &name_shape, offsetof(type, spot.object), .help = "A smart object's id."},          \
     {"slot", &spot_number_shape, offsetof(type, spot.slot), offsetof(type, spot.has_slot) + 1,     \
@@ -26,7 +27,10 @@ typedef struct {
 extern const shape spot_number_shape;
 
 static inline spot spot_of_cover(cover_handle handle) {
-    return (spot){.cover = handle.index, .generation = handle.generation, .has_cover = GIVEN};
+    return (spot){.cover = handle.index,
+                  .generation = handle.generation,
+                  .has_cover = GIVEN,
+                  .has_generation = GIVEN};
 }
 
 static inline spot spot_of_slot(const name *object, int64_t slot) {

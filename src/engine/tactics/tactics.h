@@ -67,6 +67,7 @@ typedef struct {
     ARRAY(claim_fact) claims;
     ARRAY(const query_run *) runs;
     ARRAY(int64_t) squads_ended, objects_removed, obstacles_removed; /* their numbers */
+    int64_t query_work;
 } tactics_facts;
 
 void tactics_create(world *world);

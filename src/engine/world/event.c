@@ -76,8 +76,8 @@ const shape *const event_shapes[EVENT_TYPES + 1] = {
         SQUAD, {FIELD(event, intent, name_shape), .help = "Its intent now."},
         {FIELD(event, previous, name_shape), .help = "The one before."},
         TARGET("The hostile that it is most confident of."), LOCATION("Where it wants to be.")),
-    [EVENT_BOUND_STARTED] = EVENT("bound_started", "It is a unit's turn to advance.",
-        SQUAD, UNIT, LOCATION("Where its half is to go.")),
+    [EVENT_BOUND_STARTED] = EVENT("bound_started", "A unit is to go now: it is its turn to advance, or its retreat has found a place late.",
+        SQUAD, UNIT, LOCATION("Where to.")),
     [EVENT_RECRUITED] = EVENT("recruited", "A squad took in an actor.", SQUAD, UNIT),
 };
 // clang-format on

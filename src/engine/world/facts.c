@@ -44,6 +44,7 @@ void facts_clear(tick_facts *facts) {
     facts->evaluations.count = facts->changed.count = 0;
     tactics_facts *tactical = &facts->tactics;
     tactical->claims.count = tactical->runs.count = tactical->squads_ended.count = 0;
+    tactical->query_work = 0;
     tactical->objects_removed.count = tactical->obstacles_removed.count = 0;
 }
 
