@@ -428,7 +428,7 @@ EMBEDDED = \
 	www/parts/top.html \
 	www/parts/world_name.html \
 	www/parts/world_status.html \
-	fixtures/skirmish.json
+	fixtures/ambush.json
 
 nodist_libmuster_a_SOURCES = embedded.c
 CLEANFILES = embedded.c

@@ -41,10 +41,11 @@ static bool spans(const point corners[3], point at) {
     return true;
 }
 
-/* Moves a point to the highest ground near it: at most a step above, or failing that, below. */
+/* Moves a point to the highest ground within a step of it, and never to the floor above. */
 static point on_ground(const outlining *job, point at) {
     const survey *survey = job->survey;
-    int64_t reach = survey->navmesh->step + 2 * survey->layer, best = INT64_MIN;
+    int64_t reach = MIN(survey->navmesh->step, survey->navmesh->height / 2) + 2 * survey->layer;
+    int64_t best = INT64_MIN;
     extent column = extent_grow((extent){at, at}, 0, reach);
     for (uint32_t item, next = 0; (item = tree_next(&job->solids, &column, &next)) != NO_INDEX;) {
         int64_t z;
@@ -141,11 +142,10 @@ static bool keep_triangles(const outlining *job, const voxel_outline *outline, p
     return false;
 }
 
-static void take_outline(void *context, const voxel_outline *outline) {
-    const outlining *job = context;
+static void take_outline(const outlining *job, const voxel_outline *outline) {
     const survey *survey = job->survey;
     extent square = plot_extent(survey->job, survey->plot, 0);
-    point vertices[UINT8_MAX + 1] = {0};
+    point vertices[OUTLINE_VERTICES_MAX] = {0};
     for (uint32_t i = 0; i < outline->vertex_count; i++) {
         voxel_point at = outline->vertices[i];
         double x = survey->cuts[0].items[0] + at.x * survey->cell;
@@ -170,9 +170,13 @@ static void take_outline(void *context, const voxel_outline *outline) {
 }
 
 bool survey_outlines(const survey *survey, polygon_array *out) {
+    if (!voxels_trace(survey->field, survey->border))
+        return false;
     arena scratch = {0};
     outlining job = {survey, index_solids(survey, &scratch), out};
-    bool made = voxels_outline(survey->field, survey->border, take_outline, &job);
+    voxel_outline outline;
+    for (int i = 0; voxels_outline(survey->field, i, &outline); i++)
+        take_outline(&job, &outline);
     arena_free(&scratch);
-    return made;
+    return true;
 }

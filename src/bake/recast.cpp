@@ -27,30 +27,14 @@ __attribute__((constructor)) void use_our_memory() {
     rcAllocSetCustom(take_memory, free);
 }
 
-void give_outlines(const rcPolyMesh &mesh, const rcPolyMeshDetail &detail,
-                   void (*take)(void *, const voxel_outline *), void *context) {
-    for (int i = 0; i < detail.nmeshes; i++) {
-        const unsigned *part = &detail.meshes[4 * i];
-        const unsigned short *corners = &mesh.polys[2 * mesh.nvp * i];
-        voxel_point vertices[UINT8_MAX + 1];
-        voxel_outline outline = {vertices, 0, part[1], &detail.tris[4 * part[2]], part[3]};
-        while (outline.corner_count < OUTLINE_CORNERS_MAX &&
-               corners[outline.corner_count] != RC_MESH_NULL_IDX)
-            outline.corner_count++;
-        for (unsigned j = 0; j < outline.vertex_count; j++) {
-            const float *vertex = &detail.verts[3 * (part[0] + j)];
-            vertices[j] = {vertex[0], vertex[2], vertex[1] - 1}; /* it adds a layer */
-        }
-        take(context, &outline);
-    }
-}
-
 } // namespace
 
 struct voxel_field {
     rcContext context{false};
     rcHeightfield solid;
     rcCompactHeightfield compact;
+    rcPolyMesh mesh;
+    rcPolyMeshDetail *detail = rcAllocPolyMeshDetail();
     int headroom = 0, step = 0;
     voxel_floor *floors = nullptr;
 };
@@ -68,6 +52,7 @@ void voxels_destroy(voxel_field *field) {
     if (!field)
         return;
     free(field->floors);
+    rcFreePolyMeshDetail(field->detail);
     field->~voxel_field();
     free(field);
 }
@@ -128,24 +113,34 @@ voxel_floor *voxels_find_floors(voxel_field *field, bool trim_ledges, uint32_t *
     return field->floors;
 }
 
-bool voxels_outline(voxel_field *field, int border, void (*take)(void *, const voxel_outline *),
-                    void *context) {
+bool voxels_trace(voxel_field *field, int border) {
     rcContext *recast = &field->context;
     rcCompactHeightfield &compact = field->compact;
     for (int i = 0; i < compact.spanCount; i++)
         if (!field->floors[i].open)
             compact.areas[i] = RC_NULL_AREA;
     rcContourSet contours;
-    rcPolyMesh mesh;
-    rcPolyMeshDetail *detail = rcAllocPolyMeshDetail();
-    bool built = rcBuildDistanceField(recast, compact) &&
-                 rcBuildRegions(recast, compact, border, 0, MERGED_REGION_COLUMNS) &&
-                 rcBuildContours(recast, compact, OUTLINE_ERROR, 0, contours) &&
-                 rcBuildPolyMesh(recast, contours, OUTLINE_CORNERS_MAX, mesh) &&
-                 rcBuildPolyMeshDetail(recast, mesh, compact, HEIGHT_SAMPLE_COLUMNS,
-                                       HEIGHT_ERROR_LAYERS, *detail);
-    if (built)
-        give_outlines(mesh, *detail, take, context);
-    rcFreePolyMeshDetail(detail);
-    return built;
+    return rcBuildDistanceField(recast, compact) &&
+           rcBuildRegions(recast, compact, border, 0, MERGED_REGION_COLUMNS) &&
+           rcBuildContours(recast, compact, OUTLINE_ERROR, 0, contours) &&
+           rcBuildPolyMesh(recast, contours, OUTLINE_CORNERS_MAX, field->mesh) &&
+           rcBuildPolyMeshDetail(recast, field->mesh, compact, HEIGHT_SAMPLE_COLUMNS,
+                                 HEIGHT_ERROR_LAYERS, *field->detail);
+}
+
+bool voxels_outline(const voxel_field *field, int number, voxel_outline *out) {
+    const rcPolyMeshDetail &detail = *field->detail;
+    if (number >= detail.nmeshes)
+        return false;
+    const unsigned *part = &detail.meshes[4 * number];
+    const unsigned short *corners = &field->mesh.polys[2 * OUTLINE_CORNERS_MAX * number];
+    *out = {{}, 0, part[1], &detail.tris[4 * part[2]], part[3]};
+    while (out->corner_count < OUTLINE_CORNERS_MAX &&
+           corners[out->corner_count] != RC_MESH_NULL_IDX)
+        out->corner_count++;
+    for (unsigned i = 0; i < out->vertex_count; i++) {
+        const float *vertex = &detail.verts[3 * (part[0] + i)];
+        out->vertices[i] = {vertex[0], vertex[2], vertex[1] - 1}; /* it adds a layer */
+    }
+    return true;
 }

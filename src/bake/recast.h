@@ -16,6 +16,7 @@ enum {
     SURFACE_NONE = 0,
     SURFACE_ANY = 63,
     OUTLINE_CORNERS_MAX = 8,
+    OUTLINE_VERTICES_MAX = 256, /* a byte numbers them */
 };
 
 typedef enum {
@@ -56,7 +57,7 @@ uint32_t voxels_column(const voxel_field *field, int x, int y, uint32_t *count);
 
 /* A convex polygon, and the triangles that follow the ground under it more closely. */
 typedef struct {
-    const voxel_point *vertices; /* its corners, and then those that only the triangles have */
+    voxel_point vertices[OUTLINE_VERTICES_MAX]; /* its corners, then the triangles' others */
     uint32_t corner_count, vertex_count;
     const uint8_t *triangles; /* four bytes each, of which three are vertices */
     uint32_t triangle_count;
@@ -64,8 +65,9 @@ typedef struct {
 
 /* Outlines the floors that are still open, but for a border of some columns all round. False if
  * they are too intricate for Recast. */
-bool voxels_outline(voxel_field *field, int border, void (*take)(void *, const voxel_outline *),
-                    void *context);
+bool voxels_trace(voxel_field *field, int border);
+/* One of those outlines, from 0; false past the last. */
+bool voxels_outline(const voxel_field *field, int number, voxel_outline *out);
 
 #ifdef __cplusplus
 }

@@ -119,8 +119,9 @@ static void add_facets(survey *survey) {
             /* A little low, so that a floor on a layer's boundary tops the layer under it. */
             double z = (double)(corners[i].z - survey->bottom) / (double)survey->layer - 0.01;
             placed[i] = (voxel_point){
-                (float)((corners[i].x - survey->cuts[0].items[0]) / survey->cell),
-                (float)((corners[i].y - survey->cuts[1].items[0]) / survey->cell), (float)z};
+                (float)((corners[i].x - plot_start(survey, 0)) / survey->cell + survey->border),
+                (float)((corners[i].y - plot_start(survey, 1)) / survey->cell + survey->border),
+                (float)z};
         }
         voxels_add_triangle(survey->field, placed, facet_surface(survey, corners));
     }

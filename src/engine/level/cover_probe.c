@@ -49,7 +49,7 @@ static void find_gaps(const level *level, point from, point to, const nav_link *
     point reached = from;
     for (double share = 0;;) {
         const nav_link *next = NULL;
-        for (uint32_t i = 0; i < count; i++)
+        for (uint32_t i = 0; links && i < count; i++)
             if (plan_share(from, to, links[i].left) > share &&
                 (!next || plan_share(from, to, links[i].right) < plan_share(from, to, next->right)))
                 next = &links[i];
