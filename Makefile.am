@@ -428,7 +428,7 @@ EMBEDDED = \
 	www/parts/top.html \
 	www/parts/world_name.html \
 	www/parts/world_status.html \
-	fixtures/ambush.json
+	fixtures/skirmish.json
 
 nodist_libmuster_a_SOURCES = embedded.c
 CLEANFILES = embedded.c
