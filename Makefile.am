@@ -149,6 +149,7 @@ libengine_a_SOURCES = \
 	src/engine/tactics/route.h \
 	src/engine/tactics/smart_object.c \
 	src/engine/tactics/smart_object.h \
+	src/engine/tactics/sources.c \
 	src/engine/tactics/spot.h \
 	src/engine/tactics/squad.c \
 	src/engine/tactics/squad.h \
@@ -541,11 +542,12 @@ SCRIPT_TESTS = tests/unit/engine_symbols.sh tests/unit/reference_is_current.sh
 TESTS = $(UNIT_TESTS) $(SCRIPT_TESTS)
 
 # `./dev bench` builds and runs it. Detour is only a peer to compare with.
-EXTRA_PROGRAMS = tests/bench/level_bench
+EXTRA_PROGRAMS = tests/bench/level_bench tests/bench/query_bench
 tests_bench_level_bench_SOURCES = \
 	tests/bench/detour_peer.cpp \
 	tests/bench/detour_peer.h \
-	tests/bench/level_bench.c
+	tests/bench/level_bench.c \
+	tests/bench/map_file.h
 tests_bench_level_bench_LDADD = $(LDADD) -lDetour
 
 EXTRA_DIST = README.md dev docs examples/plugin/scenario.json fixtures src/embed.sh $(EMBEDDED) $(SCRIPT_TESTS)

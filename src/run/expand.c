@@ -3,6 +3,8 @@
 #include "bake/bake.h"
 #include "engine/world/state.h"
 
+#include <inttypes.h>
+
 typedef struct {
     const world *world;
     bool copied; /* `standing` has the world's obstacles, which most ticks never need */
@@ -45,12 +47,19 @@ status expand_tick(const world *world, tick_input *input, arena *arena, error *e
     script_cursor script = world->script;
     for (const script_entry *entry; (entry = script_next(&script, world->tick + 1));)
         foresee(&job, &entry->ops);
+    uint32_t scripted = job.changed.count;
     foresee(&job, &input->ops);
+    bool posted = job.changed.count > scripted;
     status status =
         world->tick < 0 || job.changed.count ? bake(&job, arena, &input->baked, error) : STATUS_OK;
     array_free(job.standing);
     array_free(job.changed);
-    return world->tick < 0 ? error_within(error, status, "level") : status;
+    if (status && scripted && !posted && world->tick >= 0)
+        error_set(error, status, error->code,
+                  "the script's obstacles for tick %" PRId64 " can't be baked: %s", world->tick + 1,
+                  error->message);
+    return posted || world->tick < 0 ? error_within(error, status, posted ? "ops" : "level")
+                                     : status;
 }
 
 status expand_and_begin(world *world, buffer *encoded, const tick_facts **facts, error *error) {
@@ -60,5 +69,12 @@ status expand_and_begin(world *world, buffer *encoded, const tick_facts **facts,
     if (!status)
         shape_encode(encoded, &tick_input_shape, &input);
     arena_free(&baked);
-    return status ? status : world_tick(world, buffer_bytes(encoded), facts, error);
+    TRY(status ? status : world_tick(world, buffer_bytes(encoded), facts, error));
+    EACH (fact, (*facts)->requests)
+        if (fact->origin == ORIGIN_SCENARIO && text_equal(fact->op, set_sectors_op.shape.name))
+            return error_within(error,
+                                REFUSE(error, "bad_level", "its sectors are rejected, as %s",
+                                       fact->result.reason->text),
+                                "level");
+    return STATUS_OK;
 }

@@ -1,9 +1,10 @@
-/* Times a level's queries on a Moving AI map, over the problems of its .scen file. To add a row,
+/* Times a level's paths on a Moving AI map, over the problems of its .scen file. To add a row,
  * write a function of one problem and list it in `rows`.
  *
  * Detour takes six corners a polygon and one neighbour an edge, so it gets the polygons split to
  * suit. Muster is timed on those too, and that is the ratio to go by. */
 #include "detour_peer.h"
+#include "map_file.h"
 
 #include "bake/bake.h"
 #include "engine/level/level_state.h"
@@ -11,15 +12,13 @@
 #include "format/shape_json.h"
 #include "store/clock.h"
 
-#include <errno.h>
 #include <stdio.h>
 
 enum {
-    METRE = LENGTH_SCALE,
+
     PEER_UNIT = 100, /* a grid's corners, and their middles, are multiples of it */
     ROUND_US = 300000,
-    ROUNDS = 3,
-    FILE_MAX_BYTES = 64 << 20,
+    ROUNDS = 7,
 };
 
 typedef struct {
@@ -29,7 +28,7 @@ typedef struct {
     detour_peer *peer;
     path_problems problems;
     path route;
-    cover_finds finds;
+
 } bench;
 
 static double path_on(bench *job, level *level, const path_problem *problem) {
@@ -53,19 +52,6 @@ static double peer_path(bench *job, const path_problem *problem) {
     return length < 0 ? NAN : length / MAX(problem->shortest, 1);
 }
 
-/* What a query for cover asks of the level, with a threat 15 metres off. */
-static double cover_lookups(bench *job, const path_problem *problem) {
-    point threat = {problem->from.x + 12 * METRE, problem->from.y + 9 * METRE, 1550}, ground;
-    level_cover_near(job->level, problem->from, 12 * (int64_t)METRE, &job->finds);
-    int hidden = 0;
-    for (uint32_t i = 0; i < MIN(job->finds.count, 24); i++) {
-        point at = job->finds.items[i].cover->position;
-        hidden += level_nearest(job->level, 0, at, METRE, &ground) &&
-                  !level_sees(job->level, threat, (point){at.x, at.y, at.z + 600});
-    }
-    return hidden;
-}
-
 enum {
     ROW_SPLIT = 1,
     ROW_PEER
@@ -78,26 +64,33 @@ static const struct {
     {"path", "of the published length", own_path},
     [ROW_SPLIT] = {"path, split polygons", "of the published length", split_path},
     [ROW_PEER] = {"Detour's path, split polygons", "of the published length", peer_path},
-    {"near cover, 24 rays, 24 nearest", "points hidden", cover_lookups},
+
 };
 
-/* The mean time for a problem, in the quickest of some rounds. */
-static double time_row(bench *job, size_t row) {
-    double least_us = INFINITY, mean = 0;
+/* The mean time for a problem, over one round. */
+static double time_row(bench *job, size_t row, double *mean) {
+    int64_t start_us = clock_steady_us();
+    double runs = 0, sum = 0;
+    do {
+        EACH (problem, job->problems)
+            sum += rows[row].run(job, problem);
+        runs += job->problems.count;
+    } while (clock_steady_us() - start_us < ROUND_US);
+    *mean = sum / runs;
+    return (double)(clock_steady_us() - start_us) / runs;
+}
+
+/* Each row's quickest round. They take turns, so that a slow spell doesn't fall on one alone. */
+static void time_rows(bench *job, double *least_us) {
     for (int round = 0; round < ROUNDS; round++) {
-        int64_t start_us = clock_steady_us();
-        double runs = 0, sum = 0;
-        do {
-            EACH (problem, job->problems)
-                sum += rows[row].run(job, problem);
-            runs += job->problems.count;
-        } while (clock_steady_us() - start_us < ROUND_US);
-        double each_us = (double)(clock_steady_us() - start_us) / runs;
-        least_us = MIN(least_us, each_us);
-        mean = sum / runs;
+        for (size_t row = 0; row < COUNT_OF(rows); row++) {
+            double mean, each_us = time_row(job, row, &mean);
+            least_us[row] = round ? MIN(least_us[row], each_us) : each_us;
+            if (round + 1 == ROUNDS)
+                printf("%-34s %9.1f us   %.4f %s\n", rows[row].name, least_us[row], mean,
+                       rows[row].result);
+        }
     }
-    printf("%-34s %9.1f us   %.4f %s\n", rows[row].name, least_us, mean, rows[row].result);
-    return least_us;
 }
 
 static status bake(const level_spec *spec, level **out, error *error) {
@@ -194,28 +187,16 @@ static status make_peer(bench *job, error *error) {
     return job->peer ? STATUS_OK : REFUSE(error, "too_large", "it is too large for a Detour tile");
 }
 
-static status read_file(const char *map, const char *ending, buffer *out, error *error) {
-    char path[4096];
-    snprintf(path, sizeof path, "%s%s", map, ending);
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return REFUSE(error, "unreadable", "%s: %s", path, strerror(errno));
-    array_reserve(*out, FILE_MAX_BYTES);
-    out->count = (uint32_t)fread(out->items, 1, FILE_MAX_BYTES, file);
-    fclose(file);
-    return STATUS_OK;
-}
-
 static status load(bench *job, const char *map, buffer *text, error *error) {
     json_t *cells;
-    TRY(read_file(map, "", text, error));
+    TRY(map_file_read(map, "", text, error));
     TRY(moving_ai_read_map(text, &cells, error));
     json_t *json = json_pack("{s{so}}", "grid", "rows", cells);
     status status = shape_read(json, document_home(&job->home), &level_shape, &job->spec, error);
     json_decref(json);
     TRY(status);
     level_settings settings = level_settings_of(&job->spec, RATIO_ONE);
-    TRY(read_file(map, ".scen", text, error));
+    TRY(map_file_read(map, ".scen", text, error));
     TRY(moving_ai_read_problems(text, &settings.grid, &job->problems, error));
     int64_t start_us = clock_steady_us();
     TRY(bake(&job->spec, &job->level, error));
@@ -233,8 +214,8 @@ int main(int count, char **words) {
     error error = {.message = "usage: level_bench MAP"};
     bool loaded = count == 2 && !load(&job, words[1], &text, &error);
     double times_us[COUNT_OF(rows)] = {0};
-    for (size_t row = 0; loaded && row < COUNT_OF(rows); row++)
-        times_us[row] = time_row(&job, row);
+    if (loaded)
+        time_rows(&job, times_us);
     if (loaded)
         printf("\npath time over Detour's: %.2f on the same polygons, %.2f on our own\n",
                times_us[ROW_SPLIT] / times_us[ROW_PEER], times_us[0] / times_us[ROW_PEER]);
@@ -245,7 +226,7 @@ int main(int count, char **words) {
     level_destroy(job.split);
     array_free(job.problems);
     array_free(job.route);
-    array_free(job.finds);
+
     array_free(text);
     document_free(&job.home);
     return loaded ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -115,8 +115,8 @@ def test_a_rebake_makes_only_its_own_sectors_generated_cover_stale(camp):
 def test_cover_that_is_added_again_has_a_new_handle(camp):
     world = camp(level=plain(), cover=[cover("c", 3)])
     old = handle(ask(world, generated("cover"), claim_best=True))
-    world.tick(*[op("remove_cover", id="c")] * 2, *[op("add_cover", **cover("c", 3))] * 2)
-    assert pick(world.reply["results"], "result") == ["ok", "rejected", "ok", "rejected"]
+    results = world.tick(*[op("remove_cover", id="c")] * 2, *[op("add_cover", **cover("c", 3))] * 2)
+    assert results == ["ok", "unknown_cover", "ok", "id_in_use"]
     assert world.do("claim", unit="a", **old) == "stale_handle"
 
 

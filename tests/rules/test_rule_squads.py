@@ -191,3 +191,11 @@ def test_a_squad_regroups_after_losses_unless_it_is_wiped_out(squad):
     ({"attack_tokens": -1}, "attack_tokens"), ({"recruit": {"size": 1.5}}, "recruit/size")])
 def test_bad_settings_are_refused(refusal, settings, pointer):
     assert refusal([], squads={"s": settings}) == "/squads/s/" + pointer
+
+
+def test_squad_targets_can_give_every_known_hostile_once(squad):
+    world = squad([*members(2), enemy(5), enemy(10, id="y"), enemy(50, id="far")],
+                  session(["a"], target_sources=[typed("squad_targets", all=True)]))
+    world.replan()
+    assert world.pairs("target") == ["x", "y"]
+    assert world.evaluation()["dropped"] == []

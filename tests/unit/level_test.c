@@ -268,10 +268,11 @@ static void sectors_that_do_not_fit_change_nothing(void **state) {
         json_of("[{'navmeshes': [{'name': 'tank'}]}]"),
         json_pack("[{si} {so}]", "row", 1, "polygons", heap),
     };
-    const char *reasons[] = {"outside", "same column", "navmesh", "overlap"};
+    const char *reasons[] = {"polygon_outside_sector", "repeated_sector", "unknown_navmesh",
+                             "too_many_overlaps"};
     for (size_t i = 0; i < COUNT_OF(refused); i++) {
         const char *reason = set_sectors(test, refused[i]);
-        assert_true(reason && strstr(reason, reasons[i]));
+        assert_true(text_equal(reason, reasons[i]));
         assert_int_equal(level_sector_count(test->level), 2);
         assert_int_equal(level_changed(test->level)->groups.count, 0);
         assert_true(level_connects(test->level, 0, point_at(1, 1, 0), point_at(39, 5, 0)));

@@ -12,8 +12,6 @@ typedef struct {
     presence has_radius;
 } source;
 
-
-
 static void gather_actors(const muster_call *call, muster_pool *out) {
     EACH (id, ((const source *)call->settings)->ids)
         gather_actor(out, *id);

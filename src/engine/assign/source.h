@@ -13,7 +13,8 @@ extern const shape source_shape, unit_sources_shape, target_sources_shape;
 
 extern const shape query_source, squad_location_source, squad_targets_source;
 
-#define SOURCE_TAG(type) {FIELD(type, source_tag, tag_shape), .help = "Goes to each target that has none."}
+#define SOURCE_TAG(type)                                                                           \
+    { FIELD(type, source_tag, tag_shape), .help = "Goes to each target that has none." }
 
 /* Offers the pool an item. For a unit pool, an item with no actor is nothing. */
 void gather_item(muster_pool *out, const target *item);

@@ -156,14 +156,14 @@ static uint32_t lay_strip(level *level, const cover_spec *spec, cover_point *out
 
 const char *level_add_cover(level *level, const cover_spec *spec) {
     if (find_strip(level, spec->id) != NO_INDEX)
-        return "there is already cover with that id";
+        return "id_in_use";
     uint32_t number = find_strip(level, NULL);
     if (number == NO_INDEX && level->groups.count - level->sectors.count >= STRIPS_MAX)
-        return "the limit is 16384 pieces of authored cover";
+        return "too_much_cover";
     cover_point points[STRIP_POINTS_MAX];
     uint32_t count = lay_strip(level, spec, points);
     if (!count)
-        return "auto_probe found no walkable ground within 2 metres";
+        return "no_ground";
     if (number == NO_INDEX)
         number = level_add_group(level, false);
     cover_group *group = level_renew_group(level, number);
@@ -177,7 +177,7 @@ const char *level_add_cover(level *level, const cover_spec *spec) {
 const char *level_remove_cover(level *level, const name *id) {
     uint32_t number = id ? find_strip(level, id) : NO_INDEX;
     if (number == NO_INDEX)
-        return "there is no cover with that id";
+        return "unknown_cover";
     level_renew_group(level, number)->id = NULL;
     return NULL;
 }

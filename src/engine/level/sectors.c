@@ -82,11 +82,11 @@ static const char *check_sector(const level_settings *settings, const sector_spe
                                 int64_t *polygons) {
     EACH (navmesh, spec->navmeshes)
         if (level_settings_navmesh(settings, navmesh->name) == NO_INDEX)
-            return "a sector names a navmesh that the level doesn't have";
+            return "unknown_navmesh";
     for (uint32_t i = 0; i < settings->navmesh_count; i++) {
         polygon_list given = sector_polygons(spec, settings->navmeshes[i].name);
         if (!within_square(spec, given, settings->sector_size))
-            return "a polygon has a corner outside its sector's square";
+            return "polygon_outside_sector";
         *polygons += given.count;
     }
     return NULL;
@@ -110,7 +110,7 @@ static bool has_repeat(const sector_list *sectors) {
 static const char *check_sectors(const level *level, const sector_list *sectors) {
     int64_t count = level->sectors.count, polygons = level->polygon_count;
     if (has_repeat(sectors))
-        return "two sectors have the same column and row";
+        return "repeated_sector";
     EACH (spec, *sectors) {
         const char *refusal = check_sector(&level->settings, spec, &polygons);
         if (refusal)
@@ -119,8 +119,8 @@ static const char *check_sectors(const level *level, const sector_list *sectors)
         count += old == NO_INDEX;
         polygons -= old == NO_INDEX ? 0 : level->sectors.items[old].content.polygon_count;
     }
-    return count > SECTORS_MAX             ? "the limit is 16384 sectors"
-           : polygons > LEVEL_POLYGONS_MAX ? "the limit is 2000000 polygons"
+    return count > SECTORS_MAX             ? "too_many_sectors"
+           : polygons > LEVEL_POLYGONS_MAX ? "too_many_polygons"
                                            : NULL;
 }
 
@@ -182,7 +182,7 @@ const char *level_place_sectors(level *level, const sector_list *sectors) {
         contents[i] = build_content(&level->settings, &sectors->items[i]);
     exchange(level, sectors, contents);
     if (!link_around(level, sectors)) {
-        refusal = "too many of a sector's polygons overlap";
+        refusal = "too_many_overlaps";
         exchange(level, sectors, contents);
         drop_sectors_from(level, old_count);
         link_around(level, sectors);

@@ -98,7 +98,8 @@ static const field set_sectors_fields[] = {
 const op_kind set_sectors_op = {
     {OBJECT("set_sectors", set_sectors, set_sectors_fields),
      .help = "The game's own navmesh and collision, for some sectors. Their cover is generated "
-             "again. Rejected as `no_level`, or for what doesn't fit the level."},
+             "again. Rejected as `no_level`, `repeated_sector`, `polygon_outside_sector`, "
+             "`unknown_navmesh`, `too_many_overlaps`, `too_many_sectors` or `too_many_polygons`."},
     apply_set_sectors,
     ABOUT_NOTHING};
 
@@ -117,8 +118,8 @@ static op_result apply_remove_cover(world *world, const void *fields) {
 
 const op_kind add_cover_op = {
     {OBJECT("add_cover", cover_spec, cover_fields),
-     .help = "Adds authored cover. Rejected as `no_level`, `id_in_use`, or for what its probe "
-             "doesn't find."},
+     .help = "Adds authored cover. Rejected as `no_level`, `id_in_use`, `too_much_cover`, or "
+             "`no_ground` if `auto_probe` finds none."},
     apply_add_cover,
     ABOUT_NOTHING};
 const op_kind remove_cover_op = {

@@ -48,7 +48,10 @@ static const squad *squad_of(const muster_call *call) {
     return squad_find(call->world, given ? given : call->context->squad);
 }
 
-#define SQUAD_FIELDS SOURCE_TAG(squad_source), {FIELD(squad_source, squad, name_shape), .help = "The context's squad, by default."}
+#define SQUAD_FIELDS                                                                               \
+    SOURCE_TAG(squad_source), {                                                                    \
+        FIELD(squad_source, squad, name_shape), .help = "The context's squad, by default."         \
+    }
 
 static void gather_location(const muster_call *call, muster_pool *out) {
     const squad *found = squad_of(call);
@@ -97,7 +100,8 @@ static void gather_targets(const muster_call *call, muster_pool *out) {
 
 static const field targets_fields[] = {
     SQUAD_FIELDS,
-    {FIELD(squad_source, all, flag_shape), .help = "Every hostile that any member has some confidence in, which changes less often."},
+    {FIELD(squad_source, all, flag_shape),
+     .help = "Every hostile that any member has some confidence in, which changes less often."},
     {0},
 };
 const shape squad_targets_source = {
