@@ -31,6 +31,18 @@ CREATE TABLE removal_rows (
     world_id INTEGER PRIMARY KEY, tick INTEGER NOT NULL, last_tick INTEGER NOT NULL
 ) STRICT;
 
+-- How much the file grew as each world was written. Worlds share pages, so a small one's is rough.
+CREATE TABLE size_rows (world_id INTEGER PRIMARY KEY, bytes INTEGER NOT NULL) STRICT;
+
+-- What was last worked out about a world, through `tick`: its digest, or a replay's verdict. Notes
+-- are no part of the record, so clips leave them out and any may be deleted.
+CREATE TABLE note_rows (
+    world_id INTEGER NOT NULL, kind TEXT NOT NULL,
+    tick INTEGER NOT NULL, wall_ms INTEGER NOT NULL,
+    note TEXT NOT NULL,                         -- JSON
+    UNIQUE (world_id, kind)
+) STRICT;
+
 -- The journal -------------------------------------------------------------------------------------
 
 CREATE TABLE scenario_blobs (

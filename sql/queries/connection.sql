@@ -33,3 +33,13 @@ COMMIT;
 
 -- name: rollback
 ROLLBACK;
+
+-- name: count_pages
+PRAGMA page_count;
+
+-- name: count_free_pages
+PRAGMA freelist_count;
+
+-- name: grow_world
+INSERT INTO size_rows SELECT ?1, ?2 * page_size FROM pragma_page_size WHERE true
+ON CONFLICT DO UPDATE SET bytes = bytes + excluded.bytes;

@@ -92,6 +92,8 @@ DELETE FROM refusal_rows WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM checkpoint_blobs WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM journal_blobs WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM tick_rows WHERE world_id = ?1 AND tick < ?2;
+DELETE FROM size_rows WHERE world_id = ?1;
+DELETE FROM note_rows WHERE world_id = ?1;
 DELETE FROM pair_chunks
 WHERE rowid IN (SELECT rowid FROM pair_chunks WHERE world_id = ?1 LIMIT 256);
 UPDATE removal_rows SET tick = ?2 WHERE world_id = ?1;

@@ -60,6 +60,7 @@ status clips_check(const clip *clip, const extensions *extensions, error *error)
 
 typedef struct {
     store *store;
+    int64_t world;
     bool has_turn;
     unsigned pauses; /* in this slice */
 } importing;
@@ -69,9 +70,10 @@ static status give_way(void *context, error *error) {
     if (++job->pauses < SLICE_PAUSES_MAX && !store_is_wanted(job->store))
         return STATUS_OK;
     database *same;
-    *job = (importing){job->store};
+    *job = (importing){job->store, job->world};
     TRY(store_end(job->store, STATUS_OK, error));
     TRY(store_begin(job->store, &same, error));
+    store_charge(job->store, job->world);
     job->has_turn = true;
     return STATUS_OK;
 }
@@ -82,9 +84,10 @@ static status reserve(database *db, int64_t last_tick, int64_t *world, error *er
 }
 
 static status copy_in(store *store, const clip *clip, int64_t world, error *error) {
-    importing job = {store, .has_turn = true};
+    importing job = {store, world, .has_turn = true};
     clip_sink sink = {.world = world, .imports = true, .pause = give_way, .context = &job};
     TRY(store_begin(store, &sink.db, error));
+    store_charge(store, world);
     status status = clip_copy(clip_database(clip), clip_contents(clip), &sink, error);
     return job.has_turn ? store_end(store, status, error) : status;
 }

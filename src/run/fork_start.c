@@ -130,7 +130,9 @@ status fork_start(host *host, database *db, int64_t origin, world *before, const
         !(status = try_first_tick(&fork, before, input, patch_ops, error)) &&
         !(status = store_begin(host->store, &writer, error))) {
         json_print(&fork.labels, json_object_get(fork.row, "labels"), false);
-        status = store_end(host->store, write_beginning(writer, &fork, id, error), error);
+        status = write_beginning(writer, &fork, id, error);
+        store_charge(host->store, *id);
+        status = store_end(host->store, status, error);
     }
     buffer *buffers[] = {&fork.scenario, &fork.labels, &fork.snapshot,
                          &fork.packed,   &fork.input,  &fork.reply};

@@ -138,6 +138,7 @@ status live_commit(live *live, error *error) {
     database *db;
     store *store = live->host->store;
     TRY(discard_unless_fine(live, store_begin(store, &db, error)));
+    store_charge(store, live->id);
     TRY(discard_unless_fine(live, store_end(store, write_uncommitted(live, db, error), error)));
     live->entry.tick = live->world->tick;
     if (live->finishing) {

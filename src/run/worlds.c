@@ -63,7 +63,9 @@ static status journal_first_tick(host *host, const new_world *sent, int64_t *id,
         goto done;
     journal_entry first = {
         0, 0, clock_wall_ms(), facts->hash, buffer_bytes(&input), buffer_bytes(&reply)};
-    status = store_end(host->store, add_world(db, sent, &first, plugins, id, error), error);
+    status = add_world(db, sent, &first, plugins, id, error);
+    store_charge(host->store, *id);
+    status = store_end(host->store, status, error);
 done:
     json_decref(plugins);
     world_destroy(trial);

@@ -104,6 +104,7 @@ static status write_batch(bulk *bulk, fact_batch *batch, error *error) {
     while (!at.done) {
         database *db;
         TRY(store_begin(bulk->store, &db, error));
+        store_charge(bulk->store, batch->world);
         status status = STATUS_OK;
         for (size_t work = 0; !status && !at.done && work < SLICE_MAX &&
                               (work < SLICE_MIN || !store_is_wanted(bulk->store));)

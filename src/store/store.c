@@ -11,8 +11,9 @@ enum {
 struct store {
     database *writer;
     writer_lock lock;
-    turns turns;           /* at the writer */
-    pthread_mutex_t mutex; /* for the readers */
+    turns turns;            /* at the writer */
+    int64_t pages, charged; /* in use as the transaction began; whose it is, or 0 */
+    pthread_mutex_t mutex;  /* for the readers */
     ARRAY(database *) spare_readers;
 };
 
@@ -63,16 +64,41 @@ void store_close(store *store) {
     free(store);
 }
 
+static status count_pages(database *db, int64_t *used, error *error) {
+    int64_t spare = 0;
+    TRY(database_integer(db, "count_pages", NO_CELLS, used, error));
+    TRY(database_integer(db, "count_free_pages", NO_CELLS, &spare, error));
+    *used -= spare;
+    return STATUS_OK;
+}
+
 status store_begin(store *store, database **db, error *error) {
     turns_take(&store->turns);
     *db = store->writer;
     status status = database_run(*db, "begin_write", NO_CELLS, error);
-    if (status)
-        turns_pass(&store->turns);
-    return status;
+    store->charged = 0;
+    if (!status)
+        status = count_pages(*db, &store->pages, error);
+    return status ? store_end(store, status, error) : STATUS_OK;
+}
+
+void store_charge(store *store, int64_t world) {
+    store->charged = world;
+}
+
+static status add_growth(store *store, error *error) {
+    int64_t pages = 0;
+    TRY(count_pages(store->writer, &pages, error));
+    return pages == store->pages
+               ? STATUS_OK
+               : database_run(store->writer, "grow_world",
+                              CELLS(int_cell(store->charged), int_cell(pages - store->pages)),
+                              error);
 }
 
 status store_end(store *store, status outcome, error *cause) {
+    if (!outcome && store->charged)
+        outcome = add_growth(store, cause);
     if (!outcome)
         outcome = database_run(store->writer, "commit", NO_CELLS, cause);
     if (!sqlite3_get_autocommit(database_handle(store->writer)))

@@ -18,6 +18,8 @@ void store_close(store *store);
 status store_begin(store *store, database **db, error *error);
 /* Ends the turn: commits if `outcome` is fine, else rolls back. Gives the first failure. */
 status store_end(store *store, status outcome, error *error);
+/* Within a transaction: what it adds to the file, or frees, counts toward that world's size. */
+void store_charge(store *store, int64_t world);
 /* Whether another thread is waiting for a turn. */
 bool store_is_wanted(store *store);
 /* One named query, as a transaction. */
