@@ -295,6 +295,11 @@ libmuster_a_SOURCES = \
 	src/http/exchange.c \
 	src/http/exchange.h \
 	src/http/pages.c \
+	src/http/pages.h \
+	src/http/pages_history.c \
+	src/http/pages_map.c \
+	src/http/pages_replay.c \
+	src/http/pages_world.c \
 	src/http/route.c \
 	src/http/route.h \
 	src/http/server.c \
@@ -306,6 +311,7 @@ libmuster_a_SOURCES = \
 	src/report/level_summary.c \
 	src/report/model_evaluation.c \
 	src/report/model_session.c \
+	src/report/model_state.c \
 	src/report/model_world.c \
 	src/report/models.h \
 	src/report/page.c \
@@ -457,6 +463,7 @@ EMBEDDED = \
 	www/pages/level_picture.html \
 	www/pages/replay.html \
 	www/pages/session.html \
+	www/pages/state.html \
 	www/pages/world.html \
 	www/pages/worlds.html \
 	www/parts/aim.html \

@@ -1,10 +1,9 @@
-/* The routes of the pages. Each reads a model from the record, gives its connection back, and only
- * then fills a template. */
+#include "http/pages.h"
+
 #include "base/embedded.h"
-#include "http/route.h"
-#include "report/models.h"
 #include "report/template.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 
 static status render(exchange *exchange, unsigned code, const char *name, json_t *model,
@@ -15,74 +14,52 @@ static status render(exchange *exchange, unsigned code, const char *name, json_t
     return template_render(name, model, &exchange->content, error);
 }
 
-/* Answers with a template, filled from what `fill` adds to `model`, which this takes. */
-static status show(exchange *exchange, database *db, const char *name, status fill(const page *),
-                   json_t *model, error *error) {
+status pages_show(exchange *exchange, database *db, const char *name, status fill(const page *),
+                  json_t *model, error *error) {
     page page = {
         db,   exchange->numbers[0], exchange->numbers[1], exchange->query, &exchange->arena, model,
         error};
     status status = exchange_read_end(exchange, db, fill(&page));
     if (!status) {
         page_mark_cut_ticks(&page);
+        json_put(model, "page", json_string(name));
         status = render(exchange, 200, name, model, error);
     }
     json_decref(model);
     return status;
 }
 
-static status show_worlds(exchange *exchange, error *error) {
-    database *db;
-    TRY(exchange_read(exchange, ALL_WORLDS, &db, error));
-    return show(exchange, db, "worlds", model_worlds, json_object(), error);
-}
-
-static status show_world(exchange *exchange, error *error) {
+status pages_show_world(exchange *exchange, const char *name, status fill(const page *),
+                        error *error) {
     database *db;
     TRY(exchange_read(exchange, exchange->numbers[0], &db, error));
-    return show(exchange, db, "world", model_world, json_object(), error);
+    return pages_show(exchange, db, name, fill, json_object(), error);
 }
 
-static status show_session(exchange *exchange, error *error) {
+status pages_show_session(exchange *exchange, const char *name, status fill(const page *),
+                          error *error) {
     database *db;
     TRY(exchange_read_session(exchange, exchange->numbers[0], &db, error));
-    return show(exchange, db, "session", model_session, json_object(), error);
+    return pages_show(exchange, db, name, fill, json_object(), error);
 }
 
-static status show_evaluation(exchange *exchange, error *error) {
-    database *db;
-    TRY(exchange_read_session(exchange, exchange->numbers[0], &db, error));
-    return show(exchange, db, "evaluation", model_evaluation, json_object(), error);
-}
-
-static status put_own_world(const page *page) {
-    return page_put_world(page, page->id);
-}
-
-static status show_replay(exchange *exchange, replay_request request, error *error) {
-    json_t *verdict;
-    database *db;
-    request.from = request.to = -1;
-    TRY(exchange_replay(exchange, request, &verdict, error));
-    status status = exchange_read(exchange, json_integer_at(verdict, "world_id"), &db, error);
-    if (!status)
-        status = show(exchange, db, "replay", request.session_id ? page_put_session : put_own_world,
-                      json_pack("{sO}", "replay", verdict), error);
-    json_decref(verdict);
-    return status;
-}
-
-static status replay_world(exchange *exchange, error *error) {
-    return show_replay(exchange, (replay_request){.world = exchange->numbers[0]}, error);
-}
-
-static status replay_session(exchange *exchange, error *error) {
-    return show_replay(exchange, (replay_request){.session_id = exchange->numbers[0]}, error);
+status pages_redirect(exchange *exchange, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    json_t *path = json_vsprintf(format, arguments);
+    va_end(arguments);
+    exchange->code = 303;
+    exchange->location =
+        arena_text(&exchange->arena, json_string_value(path), json_string_length(path));
+    json_decref(path);
+    return STATUS_OK;
 }
 
 /* Templates are in www/ too, but aren't of a type that is served. */
 static const char *static_type(const char *name) {
     static const char *const types[][2] = {
         {".css", "text/css; charset=utf-8"},
+        {".js", "text/javascript; charset=utf-8"},
         {".svg", "image/svg+xml"},
     };
     const char *extension = strrchr(name, '.');
@@ -114,14 +91,10 @@ void pages_show_error(exchange *exchange, const error *failure) {
     json_decref(model);
 }
 
-const route page_routes[] = {
-    {"GET", "/", show_worlds, "The worlds, newest first", "*"},
-    {"GET", "/worlds/{id}", show_world, "A world, and its state on a tick", WORLD_PARAMETERS},
-    {"POST", "/worlds/{id}/replay", replay_world, "Replay a world, and show the verdict"},
-    {"GET", "/sessions/{id}", show_session, "A session's plan and history", SESSION_PARAMETERS},
-    {"GET", "/sessions/{id}/evaluations/{tick}", show_evaluation, "One evaluation's funnel",
-     EVALUATION_PARAMETERS},
-    {"POST", "/sessions/{id}/replay", replay_session, "Replay a session, and show the verdict"},
-    {"GET", "/static/{name}", get_static, "A style sheet or an image"},
+static const route static_files[] = {
+    {"GET", "/static/{name}", get_static, "A style sheet, a script or an image"},
     {0},
 };
+
+const route *const page_routes[] = {world_pages,  map_pages,    history_pages,
+                                    replay_pages, static_files, NULL};

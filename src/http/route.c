@@ -56,26 +56,36 @@ static void allow(exchange *exchange, const char *method) {
     exchange->allow = arena_text(&exchange->arena, all, strlen(all));
 }
 
-static status serve(exchange *exchange, const route *routes, uint32_t first, error *error) {
+/* On the way, it notes the other methods that the path takes. */
+static const route *find_route(exchange *exchange, const route *const *tables, const char *method,
+                               uint32_t first) {
+    for (; *tables; tables++) {
+        for (const route *next = *tables; next->method; next++) {
+            if (!matches(exchange, next->pattern, first))
+                continue;
+            if (strcmp(next->method, method) == 0)
+                return next;
+            allow(exchange, next->method);
+        }
+    }
+    return NULL;
+}
+
+static status serve(exchange *exchange, const route *const *tables, uint32_t first, error *error) {
     const char *method = strcmp(exchange->method, "HEAD") == 0 ? "GET" : exchange->method;
-    const list_kind *list = routes == api_routes && exchange->path.count == first + 1
+    const list_kind *list = *tables == api_routes && exchange->path.count == first + 1
                                 ? list_find(exchange->path.items[first])
                                 : NULL;
     if (list && strcmp(method, "GET") == 0)
         return api_list(exchange, list, error);
     if (list)
         allow(exchange, "GET");
-    for (const route *next = routes; next->method; next++) {
-        if (!matches(exchange, next->pattern, first))
-            continue;
-        if (strcmp(next->method, method) != 0) {
-            allow(exchange, next->method);
-            continue;
-        }
+    const route *found = find_route(exchange, tables, method, first);
+    if (found) {
         exchange->allow = NULL;
         EACH (given, exchange->query)
-            TRY(check_parameter(exchange, next, given->key, error));
-        return next->handle(exchange, error);
+            TRY(check_parameter(exchange, found, given->key, error));
+        return found->handle(exchange, error);
     }
     if (exchange->allow)
         return FAIL(error, STATUS_WRONG_METHOD, "wrong_method", "this path takes %s",
@@ -99,7 +109,8 @@ void route_dispatch(exchange *exchange) {
         status = serve(exchange, page_routes, 0, &error);
     else if (exchange->path.count >= API_PREFIX_SEGMENTS &&
              strcmp(exchange->path.items[1], "v1") == 0)
-        status = serve(exchange, api_routes, API_PREFIX_SEGMENTS, &error);
+        status =
+            serve(exchange, (const route *const[]){api_routes, NULL}, API_PREFIX_SEGMENTS, &error);
     else
         status = FAIL(&error, STATUS_NOT_FOUND, "unknown_route", "the API is under /api/v1");
     if (status)

@@ -1,4 +1,4 @@
-/* Routes. One table for the API and one for the pages serve dispatch and 405 replies. */
+/* Routes. The same tables serve dispatch and 405 replies. */
 #pragma once
 
 #include "http/exchange.h"
@@ -13,7 +13,9 @@ typedef struct {
 } route;
 
 /* Each ends with {0}. The API's are under /api/v1, where each list is a route too. */
-extern const route api_routes[], page_routes[];
+extern const route api_routes[];
+/* Tables of them, and then NULL. */
+extern const route *const page_routes[];
 
 /* Answers a request, with a problem document or an error page if need be. */
 void route_dispatch(exchange *exchange);

@@ -11,6 +11,9 @@ status model_worlds(const page *page);
     "tick follow unit sessions actors assignments reservations squads claims events"
 status model_world(const page *page);
 
+#define STATE_PARAMETERS WORLD_PARAMETERS
+status model_state(const page *page);
+
 #define SESSION_PARAMETERS "unit evaluations assignments"
 status model_session(const page *page);
 
