@@ -294,6 +294,8 @@ libmuster_a_SOURCES = \
 	src/http/api_stream.c \
 	src/http/exchange.c \
 	src/http/exchange.h \
+	src/http/form.c \
+	src/http/form.h \
 	src/http/pages.c \
 	src/http/pages.h \
 	src/http/pages_history.c \
@@ -310,6 +312,8 @@ libmuster_a_SOURCES = \
 	src/report/level_picture.h \
 	src/report/level_summary.c \
 	src/report/model_evaluation.c \
+	src/report/model_replay.c \
+	src/report/model_replay.h \
 	src/report/model_session.c \
 	src/report/model_state.c \
 	src/report/model_world.c \
@@ -333,6 +337,8 @@ libmuster_a_SOURCES = \
 	src/run/fork_start.h \
 	src/run/host.c \
 	src/run/host.h \
+	src/run/job_kinds.c \
+	src/run/job_kinds.h \
 	src/run/jobs.c \
 	src/run/jobs.h \
 	src/run/live.c \
@@ -454,12 +460,15 @@ EMBEDDED = \
 	sql/queries/history.sql \
 	sql/queries/journal.sql \
 	sql/queries/lists.sql \
+	sql/queries/replays.sql \
 	sql/queries/worlds.sql \
 	sql/views.sql \
 	www/icon.svg \
 	www/muster.css \
+	www/pages/compare.html \
 	www/pages/error.html \
 	www/pages/evaluation.html \
+	www/pages/fork.html \
 	www/pages/level_picture.html \
 	www/pages/replay.html \
 	www/pages/session.html \
@@ -473,10 +482,13 @@ EMBEDDED = \
 	www/parts/batch_result.html \
 	www/parts/capacity.html \
 	www/parts/command.html \
+	www/parts/compared_findings.html \
 	www/parts/end_reason.html \
 	www/parts/exports.html \
 	www/parts/foot.html \
 	www/parts/head.html \
+	www/parts/job.html \
+	www/parts/job_head.html \
 	www/parts/labels.html \
 	www/parts/more.html \
 	www/parts/narrowing.html \
@@ -492,6 +504,7 @@ EMBEDDED = \
 	www/parts/top.html \
 	www/parts/world_name.html \
 	www/parts/world_status.html \
+	www/replay.css \
 	fixtures/ambush.json
 
 nodist_libmuster_a_SOURCES = embedded.c

@@ -207,7 +207,7 @@ const route api_routes[] = {
     {"GET", "/worlds/{id}/why", api_why, "Why a unit did, or didn't do, something",
      "unit target tick at"},
     {"POST", "/worlds/{id}/fork", api_fork, "Play it again with a patch, as a new world"},
-    {"GET", "/compare", api_compare, "Compare two worlds", "a b"},
+    {"GET", "/compare", api_compare, "Compare two worlds", "a b format"},
     {"GET", "/worlds/{id}/clip", api_get_clip, "A clip of some of its ticks",
      "from to since until"},
     {"GET", "/sessions/{id}/clip", api_get_session_clip, "A clip of a session's ticks"},

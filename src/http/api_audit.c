@@ -1,4 +1,5 @@
 /* The routes that explain: why, and compare. */
+#include "format/csv.h"
 #include "history/compare.h"
 #include "history/why.h"
 #include "http/route.h"
@@ -27,16 +28,50 @@ status api_why(exchange *exchange, error *error) {
     return exchange_read_end(exchange, db, status);
 }
 
+/* A row for each figure of two objects that have the same keys. */
+static void put_figures(buffer *out, const json_t *columns, const char *group, json_t *a,
+                        const json_t *b) {
+    const char *key;
+    json_t *value;
+    json_object_foreach(a, key, value) {
+        json_t *other = json_object_get(b, key),
+               *row = json_pack("{ss? ss sO sO?}", "group", group, "figure", key, "a", value, "b",
+                                other);
+        if (json_is_object(value))
+            put_figures(out, columns, key, value, other);
+        else
+            csv_put_row(out, columns, row);
+        json_decref(row);
+    }
+}
+
+static void answer_comparison(exchange *exchange, json_t *comparison, bool as_csv) {
+    if (!as_csv) {
+        exchange_json(exchange, 200, comparison);
+        return;
+    }
+    json_t *columns = json_pack("[ssss]", "group", "figure", "a", "b");
+    exchange->code = 200;
+    exchange->content_type = "text/csv; charset=utf-8";
+    csv_put_row(&exchange->content, columns, NULL);
+    put_figures(&exchange->content, columns, NULL, json_object_get(comparison, "a"),
+                json_object_get(comparison, "b"));
+    json_decref(columns);
+    json_decref(comparison);
+}
+
 status api_compare(exchange *exchange, error *error) {
-    cell a, b;
+    static const char *const formats[] = {"json", "csv", NULL};
+    cell a, b, format;
     database *db;
     json_t *comparison;
     TRY(read_parameter(exchange, "a", &whole_shape, true, &a, error));
     TRY(read_parameter(exchange, "b", &whole_shape, true, &b, error));
+    TRY(read_parameter(exchange, "format", &(shape){WORD_OF(formats)}, false, &format, error));
     exchange->behind = !host_settle(exchange->host, a.integer);
     TRY(exchange_read(exchange, b.integer, &db, error));
     status status = exchange_read_at_length(db, error);
     if (!status && !(status = history_compare(db, a.integer, b.integer, &comparison, error)))
-        exchange_json(exchange, 200, comparison);
+        answer_comparison(exchange, comparison, text_equal(format.text, "csv"));
     return exchange_read_end(exchange, db, status);
 }

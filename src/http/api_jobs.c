@@ -1,31 +1,10 @@
 /* The routes whose work may be long: replays and forks, at once or as jobs. */
 #include "history/history.h"
 #include "http/route.h"
-#include "run/fork.h"
-#include "run/jobs.h"
+#include "run/job_kinds.h"
 #include "store/catalogue.h"
 
-static status replay(host *host, const job_order *order, json_t **result, error *error) {
-    replay_request request = {order->session_id ? 0 : order->world, order->session_id,
-                              .progress = order->progress, .context = order->context,
-                              .extensions = host_extensions(host)};
-    database *db;
-    TRY(replay_read_range(order->body, &request, error));
-    TRY(store_borrow_reader(host_store(host), &db, error));
-    status status = replay_run(db, &request, result, error);
-    store_return_reader(host_store(host), db);
-    return status;
-}
-
-static status fork_world(host *host, const job_order *order, json_t **result, error *error) {
-    return host_fork(host,
-                     &(fork_request){order->world, order->body, order->progress, order->context},
-                     result, error);
-}
-
-/* So that a job isn't started for something that doesn't exist, and it sees every acknowledged
- * tick. */
-static status find_subject(exchange *exchange, job_order *order, error *error) {
+status api_find_subject(exchange *exchange, job_order *order, error *error) {
     database *db;
     session_place place = {order->world};
     TRY(order->session_id ? exchange_read_session(exchange, order->session_id, &db, error)
@@ -38,7 +17,7 @@ static status find_subject(exchange *exchange, job_order *order, error *error) {
 
 static status perform(exchange *exchange, job_order order, job_work *work, error *error) {
     json_t *result;
-    TRY(find_subject(exchange, &order, error));
+    TRY(api_find_subject(exchange, &order, error));
     TRY(exchange_body(exchange, true, &order.body, error));
     bool later = exchange->prefer && strstr(exchange->prefer, "respond-async");
     order.progress = exchange_is_wanted;
@@ -47,7 +26,7 @@ static status perform(exchange *exchange, job_order order, job_work *work, error
                           : work(exchange->host, &order, &result, error);
     json_decref(order.body);
     TRY(status);
-    if (later || work == fork_world)
+    if (later || work == job_fork)
         exchange_created(exchange, later ? 202 : 201, later ? "jobs" : "worlds", result);
     else
         exchange_json(exchange, 200, result);
@@ -55,16 +34,17 @@ static status perform(exchange *exchange, job_order order, job_work *work, error
 }
 
 status api_replay_world(exchange *exchange, error *error) {
-    return perform(exchange, (job_order){"replay", .world = exchange->numbers[0]}, replay, error);
+    return perform(exchange, (job_order){"replay", .world = exchange->numbers[0]}, job_replay,
+                   error);
 }
 
 status api_replay_session(exchange *exchange, error *error) {
-    return perform(exchange, (job_order){"replay", .session_id = exchange->numbers[0]}, replay,
+    return perform(exchange, (job_order){"replay", .session_id = exchange->numbers[0]}, job_replay,
                    error);
 }
 
 status api_fork(exchange *exchange, error *error) {
-    return perform(exchange, (job_order){"fork", .world = exchange->numbers[0]}, fork_world, error);
+    return perform(exchange, (job_order){"fork", .world = exchange->numbers[0]}, job_fork, error);
 }
 
 static status show_job(exchange *exchange, bool cancel, error *error) {

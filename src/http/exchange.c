@@ -118,17 +118,6 @@ bool exchange_is_wanted(void *context, int64_t done, int64_t total) {
     return !*((const exchange *)context)->stopping;
 }
 
-status exchange_replay(exchange *exchange, replay_request request, json_t **out, error *error) {
-    database *db;
-    TRY(request.session_id ? exchange_read_session(exchange, request.session_id, &db, error)
-                           : exchange_read(exchange, request.world, &db, error));
-    request.progress = exchange_is_wanted;
-    request.context = exchange;
-    request.extensions = host_extensions(exchange->host);
-    status status = exchange_read_at_length(db, error);
-    return exchange_read_end(exchange, db, status ? status : replay_run(db, &request, out, error));
-}
-
 status exchange_read_at_length(database *db, error *error) {
     database_set_deadline(db, 0);
     return database_run(db, "rollback", NO_CELLS, error);

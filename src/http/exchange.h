@@ -66,6 +66,3 @@ status exchange_read_session(exchange *exchange, int64_t session_id, database **
 /* Lifts the deadline and ends the transaction, which over a long read would hold up the log. */
 status exchange_read_at_length(database *db, error *error);
 status exchange_read_end(exchange *exchange, database *db, status outcome);
-
-/* Replays through every acknowledged tick. It gives up if the daemon is stopped. */
-status exchange_replay(exchange *exchange, replay_request request, json_t **out, error *error);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "http/exchange.h"
+#include "run/jobs.h"
 
 typedef struct {
     const char *method;
@@ -36,5 +37,8 @@ status api_get_session_clip(exchange *exchange, error *error);
 status api_post_clip(exchange *exchange, error *error);
 /* `GET /{list}`. */
 status api_list(exchange *exchange, const list_kind *kind, error *error);
+/* Refuses an order for a world or a session that doesn't exist, fills in its world, and makes sure
+ * that its work will see every acknowledged tick. */
+status api_find_subject(exchange *exchange, job_order *order, error *error);
 /* Answers with a page that shows a failure. */
 void pages_show_error(exchange *exchange, const error *error);

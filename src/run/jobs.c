@@ -1,6 +1,7 @@
 #include "run/jobs.h"
 
 #include "run/live.h"
+#include "store/clock.h"
 
 #include <inttypes.h>
 
@@ -61,8 +62,10 @@ static json_t *describe(const job *job) {
                         json_text(job->failure.message), "pointer",
                         json_text(job->failure.pointer[0] ? job->failure.pointer : NULL))
             : NULL;
-    return json_pack("{sI ss ss sI sI so? so?}", "id", (json_int_t)job->id, "kind", job->order.kind,
-                     "status",
+    return json_pack("{sI ss sI so? so ss sI sI so? so?}", "id", (json_int_t)job->id, "kind",
+                     job->order.kind, "world_id", (json_int_t)job->order.world, "session_id",
+                     job->order.session_id ? json_integer(job->order.session_id) : NULL, "request",
+                     json_deep_copy(job->order.body), "status",
                      !job->ended ? "running"
                      : canceled  ? "canceled"
                      : failed    ? "failed"
@@ -137,4 +140,34 @@ status jobs_get(host *host, int64_t id, bool cancel, json_t **out, error *error)
     pthread_mutex_unlock(&host->jobs->mutex);
     return found ? STATUS_OK
                  : FAIL(error, STATUS_NOT_FOUND, "unknown_job", "there is no job %" PRId64, id);
+}
+
+int64_t jobs_find(host *host, const job_order *like) {
+    int64_t id = 0;
+    pthread_mutex_lock(&host->jobs->mutex);
+    EACH (kept, host->jobs->all) {
+        const job_order *order = &(*kept)->order;
+        if (text_equal(order->kind, like->kind) && order->world == like->world &&
+            json_equal(order->body, like->body))
+            id = (*kept)->id;
+    }
+    pthread_mutex_unlock(&host->jobs->mutex);
+    return id;
+}
+
+static bool is_running(jobs *jobs, int64_t id) {
+    pthread_mutex_lock(&jobs->mutex);
+    const job *found = find(jobs, id);
+    bool running = found && !found->ended;
+    pthread_mutex_unlock(&jobs->mutex);
+    return running;
+}
+
+void jobs_await(host *host, int64_t id, int64_t most_us) {
+    enum {
+        NAP_US = 2000
+    };
+    int64_t deadline_us = clock_steady_us() + most_us;
+    for (bool open = true; open && is_running(host->jobs, id) && clock_steady_us() < deadline_us;)
+        open = host_sleep(host, NAP_US);
 }

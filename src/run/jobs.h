@@ -1,4 +1,5 @@
-/* Jobs: replays and forks that run in the background. They last until the daemon stops. */
+/* Jobs: replays, forks and comparisons that run in the background. They last until the daemon
+ * stops. */
 #pragma once
 
 #include "run/host.h"
@@ -26,7 +27,11 @@ jobs *jobs_create(void);
 /* None may be running. */
 void jobs_destroy(jobs *jobs);
 
-/* Each gives `{id, kind, status, done, total, result, error}`. */
+/* Each gives `{id, kind, world_id, session_id, request, status, done, total, result, error}`. */
 status jobs_start(host *host, job_order order, job_work *work, json_t **out, error *error);
 /* With `cancel`, a running job is asked to give up. */
 status jobs_get(host *host, int64_t id, bool cancel, json_t **out, error *error);
+/* The latest job of that kind, world and body; or 0. */
+int64_t jobs_find(host *host, const job_order *like);
+/* Returns when the job has ended, or after that long. */
+void jobs_await(host *host, int64_t id, int64_t most_us);

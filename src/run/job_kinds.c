@@ -1,0 +1,53 @@
+#include "run/job_kinds.h"
+
+#include "history/compare.h"
+#include "run/fork.h"
+#include "run/log.h"
+#include "run/replay.h"
+#include "store/clock.h"
+
+#include <inttypes.h>
+
+/* The asker gets the verdict whether or not it can be kept. */
+static void keep_verdict(host *host, const json_t *verdict) {
+    buffer text = {0};
+    error error;
+    int64_t world = json_integer_at(verdict, "world_id");
+    json_print(&text, verdict, false);
+    if (store_run(host_store(host), "keep_verdict",
+                  CELLS(int_cell(world), int_cell(json_integer_at(verdict, "to")),
+                        int_cell(clock_wall_ms()), buffer_cell(&text)),
+                  &error))
+        log_line("world %" PRId64 ": its replay's verdict can't be kept: %s", world, error.message);
+    array_free(text);
+}
+
+status job_replay(host *host, const job_order *order, json_t **result, error *error) {
+    replay_request request = {order->session_id ? 0 : order->world, order->session_id,
+                              .progress = order->progress, .context = order->context,
+                              .extensions = host_extensions(host)};
+    database *db;
+    TRY(replay_read_range(order->body, &request, error));
+    TRY(store_borrow_reader(host_store(host), &db, error));
+    status status = replay_run(db, &request, result, error);
+    store_return_reader(host_store(host), db);
+    bool whole = !order->session_id && request.from < 0 && request.to < 0;
+    if (!status && (whole || json_is_object(json_object_get(*result, "divergence"))))
+        keep_verdict(host, *result);
+    return status;
+}
+
+status job_fork(host *host, const job_order *order, json_t **result, error *error) {
+    return host_fork(host,
+                     &(fork_request){order->world, order->body, order->progress, order->context},
+                     result, error);
+}
+
+status job_compare(host *host, const job_order *order, json_t **result, error *error) {
+    int64_t a = json_integer_at(order->body, "a"), b = json_integer_at(order->body, "b");
+    database *db;
+    TRY(store_borrow_reader(host_store(host), &db, error));
+    status status = history_compare(db, a, b, result, error);
+    store_return_reader(host_store(host), db);
+    return status;
+}
