@@ -8,7 +8,7 @@
 
 enum {
     HEAD_START_TICKS = 1200, /* so that there is history on the first page */
-    TIGHT_CAPACITY = 3,
+    TIGHT_CAPACITY = 1,
 };
 
 /* The fixture is healthy, and an audit with nothing to find would show little. */
