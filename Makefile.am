@@ -110,6 +110,7 @@ libengine_a_SOURCES = \
 	src/engine/level/sector.c \
 	src/engine/level/sector.h \
 	src/engine/level/sectors.c \
+	src/engine/level/sets.h \
 	src/engine/level/sight.c \
 	src/engine/level/tree.c \
 	src/engine/level/tree.h \

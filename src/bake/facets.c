@@ -2,6 +2,8 @@
 #include "bake/facets.h"
 
 #include "base/hash.h"
+#include "base/index.h"
+#include "engine/level/sets.h"
 
 /* A face that crosses itself may have no ears. After this many tries for each corner, what is left
  * of it becomes a fan. */
@@ -79,36 +81,60 @@ static void clip_ears(const level_mesh *mesh, ring *face, facets *out) {
     }
 }
 
-static uint32_t shell_of(uint32_t *parents, uint32_t vertex) {
-    while (parents[vertex] != vertex)
-        vertex = parents[vertex] = parents[parents[vertex]];
-    return vertex;
-}
-
-/* A shell is faces that share vertices. It is closed if each edge is walked as often one way as the
- * other, and then the edges' hashes cancel out. */
-static void mark_closed(const level_mesh *mesh, facets *all) {
-    uint32_t *parents = memory_take(mesh->vertices.count, sizeof *parents);
-    uint64_t *balances = memory_take(mesh->vertices.count, sizeof *balances);
-    for (uint32_t i = 0; i < mesh->vertices.count; i++)
-        parents[i] = i;
-    EACH (face, mesh->faces) {
-        uint32_t shell = shell_of(parents, (uint32_t)face->items[0]);
+/* A shell is faces that share vertices, where each vertex stands for its `same`. It is closed if
+ * each edge is walked as often one way as the other, and then the edges' hashes cancel out. */
+static void find_closed(const level_mesh *mesh, const uint32_t *same, bool *closed) {
+    uint32_t count = mesh->vertices.count;
+    uint32_t *shells = sets_start(memory_take(count, sizeof *shells), count);
+    uint64_t *balances = memory_take(count, sizeof *balances);
+    EACH (face, mesh->faces)
         EACH (vertex, *face)
-            parents[shell_of(parents, (uint32_t)*vertex)] = shell;
-    }
+            sets_unite(shells, same[face->items[0]], same[*vertex]);
     EACH (face, mesh->faces) {
         for (uint32_t i = 0; i < face->count; i++) {
-            uint64_t from = (uint64_t)face->items[i];
-            uint64_t to = (uint64_t)face->items[(i + 1) % face->count];
-            balances[shell_of(parents, (uint32_t)from)] +=
+            uint64_t from = same[face->items[i]], to = same[face->items[(i + 1) % face->count]];
+            balances[sets_root(shells, (uint32_t)from)] +=
                 hash_mix(from << 32 | to) - hash_mix(to << 32 | from);
         }
     }
-    EACH (each, *all)
-        each->closed = !balances[shell_of(parents, each->vertices[0])];
-    free(parents);
+    for (uint32_t i = 0; i < count; i++)
+        closed[i] = !balances[sets_root(shells, same[i])];
+    free(shells);
     free(balances);
+}
+
+/* Makes the vertices of open shells the same as the first of them in that place. */
+static void weld(const level_mesh *mesh, const bool *closed, uint32_t *same) {
+    hash_index places = {0};
+    for (uint32_t i = 0; i < mesh->vertices.count; i++) {
+        if (closed[i])
+            continue;
+        point at = mesh->vertices.items[i];
+        index_probe probe = index_find(&places, hash_integers((int32_t[]){at.x, at.y, at.z}, 3, 0));
+        uint32_t first = index_next(&probe);
+        while (first != NO_INDEX && !point_equal(mesh->vertices.items[first], at))
+            first = index_next(&probe);
+        if (first == NO_INDEX)
+            index_add(&places, probe.hash, i);
+        else
+            same[i] = first;
+    }
+    index_free(&places);
+}
+
+/* Game engines export each face with vertices of its own, so those are welded. A shell that is
+ * closed as it stands isn't, or touching an open one would open it. */
+static void mark_closed(const level_mesh *mesh, facets *all) {
+    uint32_t count = mesh->vertices.count;
+    uint32_t *same = sets_start(memory_take(count, sizeof *same), count);
+    bool *closed = memory_take(count, sizeof *closed);
+    find_closed(mesh, same, closed);
+    weld(mesh, closed, same);
+    find_closed(mesh, same, closed);
+    EACH (each, *all)
+        each->closed = closed[each->vertices[0]];
+    free(same);
+    free(closed);
 }
 
 void facets_of_mesh(const level_mesh *mesh, facets *out) {

@@ -78,6 +78,12 @@ static status read_problems(inspecting *job, error *error) {
     if (!status)
         status = moving_ai_read_problems(&text, &job->settings.grid, &job->problems, error);
     array_free(text);
+    EACH (problem, job->problems) {
+        if (!problem->other_size)
+            continue;
+        log_line("note: %s: line %d is for a map of another size", job->blamed, problem->line);
+        break;
+    }
     return status;
 }
 

@@ -4,6 +4,7 @@
 #include "format/moving_ai.h"
 #include "format/obj.h"
 #include "format/shape_json.h"
+#include "run/log.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -38,12 +39,18 @@ static status convert(json_t *level, const char *path, obj_options options, erro
             "\"up\" and \"scale\" are for .obj files; a map's size is its grid's \"cell\"");
     buffer text = {0};
     json_t *read = NULL;
+    extent spread = {0};
     status status = cli_read_file(path, &text, error);
     if (!status)
         status = is_map ? moving_ai_read_map(&text, &read, error)
-                        : obj_read(&text, options, &read, error);
+                        : obj_read(&text, options, &read, &spread, error);
     array_free(text);
     TRY(status);
+    int32_t span = MAX(spread.max.x - spread.min.x, spread.max.y - spread.min.y);
+    if (span > options.span_max / 4 && !json_object_get(level, "scale"))
+        log_line("note: %s is %.15g across, and will be slow to bake; if it is in other units, "
+                 "give a \"scale\" (--scale)",
+                 path, (double)span / LENGTH_SCALE);
     return is_map ? merge(level, "grid", json_pack("{so}", "rows", read), error)
                   : merge(level, "mesh", read, error);
 }

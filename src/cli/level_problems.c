@@ -52,7 +52,8 @@ static tally solve_all(level *level, const path_problems *problems, bool as_json
         if (as_json)
             print_result(problem, &found, !i);
         else if (!solved && i - all.solved < UNSOLVED_SHOWN)
-            cli_print_line("no path for the problem on line %d", problem->line);
+            cli_print_line("no path for the problem on line %d%s", problem->line,
+                           problem->shortest ? "" : ", whose published length is 0");
     }
     array_free(found);
     return all;

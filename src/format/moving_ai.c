@@ -93,13 +93,13 @@ static status read_problem(line_reader *lines, char *line, const level_grid *gri
                            path_problem *out) {
     char *last[PROBLEM_NUMBERS] = {0};
     int count = 0;
-    int64_t side;
+    int64_t width, height;
     for (char *word; (word = line_take_word(&line)) && *word != '#'; count++) {
         memmove(last, last + 1, sizeof last - sizeof *last);
         last[PROBLEM_NUMBERS - 1] = word;
     }
-    if (count < PROBLEM_NUMBERS + 2 || !word_is_whole(last[0], &side) ||
-        !word_is_whole(last[1], &side))
+    if (count < PROBLEM_NUMBERS + 2 || !word_is_whole(last[0], &width) ||
+        !word_is_whole(last[1], &height))
         return REFUSE_LINE(lines, "%s",
                            "expected 9 columns: a bucket, a map, its width and height, the start's "
                            "x and y, the goal's, and a length");
@@ -108,6 +108,7 @@ static status read_problem(line_reader *lines, char *line, const level_grid *gri
     if (!word_is_number(last[6], &out->shortest) || out->shortest < 0 || out->shortest > 1e9)
         return REFUSE_LINE(lines, "expected a length, got \"%.32s\"", last[6]);
     out->shortest *= (double)grid->cell;
+    out->other_size = width != grid->rows.items[0]->length || height != grid->rows.count;
     out->line = lines->number;
     return STATUS_OK;
 }

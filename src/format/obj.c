@@ -9,6 +9,7 @@ typedef struct {
     obj_options options;
     json_t *vertices, *faces;
     extent spread;
+    int64_t corner_pairs;
     int64_t highest; /* a face may name a vertex that comes later */
     int highest_line;
 } reading;
@@ -74,6 +75,9 @@ static status read_face(reading *job, char *rest) {
     if (json_array_size(face) < 3)
         return REFUSE_LINE(&job->lines, "a face needs 3 corners, and this has %zu",
                            json_array_size(face));
+    error cause;
+    if (mesh_count_face(&job->corner_pairs, (int64_t)json_array_size(face), &cause))
+        return REFUSE_LINE(&job->lines, "%s", cause.message);
     return STATUS_OK;
 }
 
@@ -127,13 +131,14 @@ static status read_statements(reading *job) {
     return STATUS_OK;
 }
 
-status obj_read(buffer *text, obj_options options, json_t **out, error *error) {
+status obj_read(buffer *text, obj_options options, json_t **out, extent *spread, error *error) {
     reading job = {.options = options};
     TRY(lines_open(text, &job.lines, error));
     job.vertices = json_array();
     job.faces = json_array();
     status status = read_statements(&job);
     *out = status ? NULL : json_pack("{sO sO}", "vertices", job.vertices, "faces", job.faces);
+    *spread = job.spread;
     json_decref(job.vertices);
     json_decref(job.faces);
     return status;

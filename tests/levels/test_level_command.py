@@ -49,6 +49,26 @@ def test_ordinary_variations_change_nothing(write, name, plain, other):
     assert muster_json("level", write(name, plain)) == muster_json("level", write(name, other))
 
 
+def test_a_crate_has_no_floor_inside_whether_or_not_its_faces_share_vertices(write):
+    corners = [f"v {x} {y} {z}\n" for x in (1, 5) for y in (1, 4) for z in (2, 6)]
+    faces = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
+    shared = "".join(corners) + "".join("f %d %d %d %d\n" % tuple(i - 8 for i in f) for f in faces)
+    apart = "".join("".join(corners[i] for i in face) + "f -4 -3 -2 -1\n" for face in faces)
+    holed = apart.removesuffix("f -4 -3 -2 -1\n")
+    areas = [muster_json("level", write("a.obj", OBJ + crate))["walkable_area"]
+             for crate in (shared, apart, holed)]
+    assert areas[0] == areas[1] < areas[2] - 9
+
+
+def test_likely_slips_get_a_note(write):
+    far = write("a.obj", OBJ + "v 900 0 0\n")
+    assert "a.obj is 900 across" in muster("level", far).stderr
+    assert not muster("level", far, "--scale", "1").stderr
+    done = muster("level", write("a.map", MAP), "--scen", write("a.scen", "0 b 9 9 0 0 1 1 0\n"))
+    assert "a.scen: line 1 is for a map of another size" in done.stderr
+    assert "on line 1, whose published length is 0" in done.stdout
+
+
 def test_up_and_scale_place_a_mesh(write):
     y_up = muster_json("level", write("y.obj", OBJ))
     assert y_up["bounds"]["min"][2] == y_up["bounds"]["max"][2] == 1
@@ -77,6 +97,8 @@ def test_up_and_scale_place_a_mesh(write):
     ("a.obj", FLOOR + "f 1 2 -5", "line 5: there is no vertex -5"),
     ("a.obj", FLOOR + "f 0 1 2", "line 5: expected a vertex's number"),
     ("a.obj", FLOOR + "f 1 2", "line 5: a face needs 3 corners"),
+    pytest.param("a.obj", FLOOR + ("f" + " 1 2 3 4" * 1024 + "\n") * 9,
+                 "line 13: the limit is 134217728", id="huge faces"),
     ("a.obj", FLOOR + "f 1 1 1", "nothing in the level is walkable"),
     ("a.obj", FLOOR + "\0", "line 5: it has a NUL"),
     ("a.obj", "<html>", "line 1: expected an OBJ statement"),
@@ -91,6 +113,7 @@ def test_a_broken_file_is_refused_by_name_and_line(write, name, text, said):
     ({"boxes": [{"min": [0, 0], "max": [0, 1, 1]}]}, "/boxes/0/max: expected more"),
     ({"mesh": {"vertices": SQUARE, "faces": [[0, 1, 4]]}}, "/mesh/faces/0: there is no vertex 4"),
     ({"polygons": [[[0, 0], [4, 0], [1, 1], [0, 4]]]}, "/polygons/0: expected a polygon"),
+    ({"mesh": {"vertices": SQUARE, "faces": [[0, 1, 2, 3] * 1024] * 9}}, "/mesh/faces/8: the"),
     ({"polygons": [SQUARE * 2]}, "/polygons/0: expected a polygon"),
     ({"cover": {"navmesh": "x"}}, "/cover/navmesh: "),
     ({"up": "z"}, "/up: it only goes with"),

@@ -1,7 +1,7 @@
 """Claims, and the buckets that sessions share with them."""
 import pytest
 
-from arena import actor, command, op, order, pick, session, spot, typed
+from arena import actor, command, op, order, session, spot, typed
 from battlefield import (YARD, ask, cover, enemy, floor, generated, kill, move, only, outcomes,
                          place, plain, rectangle, run, soldier, steps, turret, wall)
 

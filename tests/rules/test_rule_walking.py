@@ -109,6 +109,29 @@ def test_an_obstacle_blocks_a_walk_on_its_own_tick_until_it_is_removed(field):
     assert (place(world), outcomes(world)) == ([18, 2], [NO_PATH, DONE])
 
 
+THIN = wall(0, 5, 18, 5.2)
+
+
+@pytest.mark.parametrize("others, crate, after, outcome", [
+    ([THIN], wall(0, 3, 6, 5), [3, 3.6], []),
+    ([THIN], wall(0, 0, 9, 5), [3, 4.6], [NO_PATH]),
+    ([box([0, 0, 2], [20, 10, 2.2])], wall(0, 0, 9, 9, 2), [3, 4.6], [NO_PATH]),
+    ([], wall(0, 0, 4.1, 9), [4, 4.6], []),  # the seam at 4 is no wall
+], ids=["beside a wall", "walled in", "under a floor", "on a seam"])
+def test_a_unit_leaves_an_obstacle_through_no_other_solid(field, others, crate, after, outcome):
+    world = field(soldier("a", 3, 4.6), level=floor(*others, sector_size=4))
+    assert world.tick(op("add_obstacle", id="crate", **crate), walk(19, 8))[0] == "ok"
+    assert (place(world), [each[1:] for each in world.endings()]) == (after, outcome)
+
+
+def test_an_end_beside_a_thin_wall_stays_on_its_side(field):
+    level = {"polygons": [rectangle(0, 0, 9, 4), rectangle(0, 5.2, 9, 9)], "boxes": [THIN]}
+    world = field(soldier("a", 1, 4.9), level=level)
+    world.tick(walk(3, 4.9))
+    run(world, 4)
+    assert (place(world), outcomes(world)) == ([3, 4], [DONE])
+
+
 def test_scripted_obstacles_come_and_go_from_tick_zero(field):
     world = field(soldier("a", 2, 2), script=[
         {"tick": 0, "every": 4, "ops": [op("add_obstacle", **DOOR)]},

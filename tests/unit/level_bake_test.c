@@ -233,7 +233,7 @@ static test_level *shared_mesh(const char *file) {
     text.count = (uint32_t)fread(text.items, 1, text.capacity, in);
     fclose(in);
     json_t *mesh;
-    ASSERT_FINE(obj_read(&text, (obj_options){false, 1, LENGTH_MAX}, &mesh, &cause));
+    ASSERT_FINE(obj_read(&text, (obj_options){false, 1, LENGTH_MAX}, &mesh, &(extent){0}, &cause));
     array_free(text);
     return test_level_create(json_pack("{so}", "mesh", mesh));
 }

@@ -109,6 +109,15 @@ static void check_leg(test_level *test, point from, point to) {
     }
 }
 
+/* An end moves to its nearest point, unless something is in the way at waist height. */
+static void check_end(test_level *test, point asked, point end) {
+    point nearest;
+    assert_true(level_nearest(test->level, 0, asked, 2 * METRE, &nearest));
+    assert_true(plan_distance(asked, end) <= 2 * METRE);
+    if (brute_sees(&test->spec, (box_list){0}, raised(asked, 750), raised(nearest, 750)))
+        assert_true(point_equal(nearest, end));
+}
+
 static void paths_stay_on_the_navmesh_and_clear_of_solids(void **state) {
     (void)state;
     int found = 0, asked = 0;
@@ -117,17 +126,15 @@ static void paths_stay_on_the_navmesh_and_clear_of_solids(void **state) {
         uint64_t random = seed;
         test_level *test = level_of_seed(&random);
         for (int i = 0; i < 60; i++, asked++) {
-            point from = random_point(&random, i % 2), to = random_point(&random, i % 2), end;
+            point from = random_point(&random, i % 2), to = random_point(&random, i % 2);
             bool any = level_path(test->level, 0, from, to, &route);
             assert_int_equal(any, level_connects(test->level, 0, from, to));
-            assert_int_equal(any, level_connects(test->level, 0, to, from));
             if (!any)
                 continue;
             found++;
-            assert_true(level_nearest(test->level, 0, from, 2 * METRE, &end));
-            assert_true(point_equal(end, route.items[0]));
-            assert_true(level_nearest(test->level, 0, to, 2 * METRE, &end));
-            assert_true(point_equal(end, *array_last(route)));
+            assert_true(level_connects(test->level, 0, *array_last(route), route.items[0]));
+            check_end(test, from, route.items[0]);
+            check_end(test, to, *array_last(route));
             for (uint32_t j = 1; j < route.count; j++)
                 check_leg(test, route.items[j - 1], route.items[j]);
         }

@@ -84,7 +84,7 @@ static cover_point probe_sample(level *level, const open_edge *edge, int64_t sam
     double inset = (double)level->settings.cover_inset / AMOUNT_SCALE;
     point inside = point_round(on.x - cover.facing.x * inset, on.y - cover.facing.y * inset, on.z);
     /* The ground may slope, or be narrower than the step in. */
-    level_nearest(level, level->settings.cover_navmesh, inside, level->settings.cover_inset,
+    level_step_to(level, level->settings.cover_navmesh, inside, level->settings.cover_inset,
                   &cover.position);
     measure(level, &cover);
     return cover;
@@ -144,7 +144,7 @@ static uint32_t lay_strip(level *level, const cover_spec *spec, cover_point *out
                         spec->position.y + facing.x * aside / AMOUNT_SCALE, spec->position.z);
         cover_point cover = {at, facing, spec->quality, (int32_t)height};
         if (spec->auto_probe) {
-            if (!level_nearest(level, level->settings.cover_navmesh, at,
+            if (!level_step_to(level, level->settings.cover_navmesh, at,
                                SNAP_REACH_METRES * level->settings.metre, &cover.position))
                 continue;
             measure(level, &cover);

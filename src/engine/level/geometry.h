@@ -9,6 +9,8 @@ enum {
     FACE_CORNERS_MAX = 4096,
     MESH_VERTICES_MAX = 500000,
     MESH_FACES_MAX = 500000,
+    /* The sum of each face's corners, squared, which is what cutting it into triangles costs. */
+    MESH_CORNER_PAIRS_MAX = 1 << 27,
     ROUNDING_SLACK = 2, /* how far rounding may have moved a corner off a line, in thousandths */
 };
 
@@ -35,6 +37,8 @@ extern const shape level_boxes_shape, level_mesh_shape, level_polygons_shape;
 extern const shape sector_meshes_shape, sector_polygons_shape;
 
 status level_box_check(const level_box *box, error *error);
+/* Adds a face to a sum that starts as 0, and refuses one past MESH_CORNER_PAIRS_MAX. */
+status mesh_count_face(int64_t *pairs, int64_t corners, error *error);
 
 /* Whether a navmesh of one layer collides with a solid of another. Either may be NULL. */
 static inline bool layer_collides(const name *navmesh, const name *solid) {

@@ -28,17 +28,27 @@ static const shape box_shape = {OBJECT("box", level_box, box_fields), .check = c
                                 .help = "A solid box, square to the axes."};
 const shape level_boxes_shape = {LIST_OF(box_shape), .name = "boxes", .max = 100000};
 
-static status check_indices(const void *value, error *error) {
+status mesh_count_face(int64_t *pairs, int64_t corners, error *error) {
+    if ((*pairs += corners * corners) <= MESH_CORNER_PAIRS_MAX)
+        return STATUS_OK;
+    return REFUSE(error, "level_too_large",
+                  "the limit is %d for the sum of each face's corners, squared; export triangles",
+                  MESH_CORNER_PAIRS_MAX);
+}
+
+static status check_faces(const void *value, error *error) {
     const level_mesh *mesh = value;
+    int64_t pairs = 0;
     for (uint32_t i = 0; i < mesh->faces.count; i++) {
+        status status = mesh_count_face(&pairs, mesh->faces.items[i].count, error);
         EACH (index, mesh->faces.items[i]) {
-            if (*index < mesh->vertices.count)
-                continue;
-            status status = REFUSE(error, "out_of_range",
-                                   "there is no vertex %d: the mesh has %u, numbered from 0",
-                                   (int)*index, mesh->vertices.count);
-            return error_within(error, error_within_item(error, status, i), "faces");
+            if (!status && *index >= mesh->vertices.count)
+                status = REFUSE(error, "out_of_range",
+                                "there is no vertex %d: the mesh has %u, numbered from 0",
+                                (int)*index, mesh->vertices.count);
         }
+        if (status)
+            return error_within(error, error_within_item(error, status, i), "faces");
     }
     return STATUS_OK;
 }
@@ -58,7 +68,7 @@ static const field mesh_fields[] = {
     {FIELD(level_mesh, layer, name_shape), .help = "Its collision layer. Every one by default."},
     {0},
 };
-const shape level_mesh_shape = {OBJECT("mesh", level_mesh, mesh_fields), .check = check_indices,
+const shape level_mesh_shape = {OBJECT("mesh", level_mesh, mesh_fields), .check = check_faces,
                                 .help = "Flat faces, which may be concave."};
 
 static const shape triangle_shape = {LIST_OF(index_shape), .name = "corners", .min = 3, .max = 3};
@@ -72,7 +82,7 @@ static const field triangle_mesh_fields[] = {
     {0},
 };
 static const shape triangle_mesh_shape = {OBJECT("triangle mesh", level_mesh, triangle_mesh_fields),
-                                          .check = check_indices,
+                                          .check = check_faces,
                                           .help = "Triangles that block sight from both sides."};
 const shape sector_meshes_shape = {LIST_OF(triangle_mesh_shape), .name = "meshes", .max = 64};
 

@@ -28,7 +28,8 @@ uint32_t level_find_navmesh(const level *level, const name *navmesh);
 /* The nearest walkable point that is within `reach` across, and twice that up or down. */
 bool level_nearest(level *level, uint32_t navmesh, point near, int64_t reach, point *out);
 /* Whether there is a path. It takes constant time, but for the first call after a change. Here and
- * below, each end is first moved to its nearest walkable point within 2 metres. */
+ * below, each end is first moved to its nearest walkable point within 2 metres, if
+ * possible one that no wall or ceiling parts it from. */
 bool level_connects(level *level, uint32_t navmesh, point from, point to);
 
 /* A path's corners, with both ends. A straight line between two of them stays on the navmesh. */

@@ -132,7 +132,8 @@ bool level_joins(level *level, uint32_t navmesh, polygon_ref a, polygon_ref b);
 
 /* footing.c */
 
-bool level_footing(const level *level, uint32_t navmesh, point near, int64_t reach, footing *out);
+/* Like level_nearest, but it takes a point behind a wall or a ceiling only if there is no other. */
+bool level_step_to(const level *level, uint32_t navmesh, point near, int64_t reach, point *out);
 /* The footings of a path's ends, if there is a path. */
 bool level_path_ends(level *level, uint32_t navmesh, point from, point to, footing ends[2]);
 
@@ -146,6 +147,10 @@ void search_memory_destroy(search_memory *memory);
 
 /* Gives a content whose spec is set its solids. */
 void sector_index_solids(sector_content *content, const name *layer);
+/* A box that blocks sight and has a point in it, or NULL. */
+const extent *level_box_at(const level *level, point at);
+/* Like level_sees, but for the boxes that `from` is in. */
+bool level_leads_out(const level *level, point from, point to);
 
 /* cover_groups.c */
 

@@ -4,6 +4,7 @@
  * They needn't share corners or a sector, so T-junctions and seams are no special case. The test
  * gives the same answer from either side. */
 #include "engine/level/level_state.h"
+#include "engine/level/sets.h"
 
 /* Polygons that lie on top of one another could take quadratic time and memory. These budgets, for
  * each corner and for each patch, are far past what any that lie side by side need. */
@@ -109,36 +110,22 @@ static void link_edge(linking *job, polygon_ref from, uint32_t edge) {
     }
 }
 
-static uint32_t root_of(uint32_t *parents, uint32_t item) {
-    while (parents[item] != item)
-        item = parents[item] = parents[parents[item]];
-    return item;
-}
-
-/* A set's root is its lowest item. */
-static void unite(uint32_t *parents, uint32_t a, uint32_t b) {
-    a = root_of(parents, a);
-    b = root_of(parents, b);
-    parents[MAX(a, b)] = MIN(a, b);
-}
-
 static void find_islands(nav_patch *patch, uint32_t number) {
     nav_polygon *polygons = patch->polygons.items;
     uint32_t *parents = memory_take(patch->polygons.count, sizeof *parents);
-    for (uint32_t i = 0; i < patch->polygons.count; i++)
-        parents[i] = i;
+    sets_start(parents, patch->polygons.count);
     for (uint32_t i = 0; i < patch->polygons.count; i++) {
         for (uint32_t j = 0; j < polygons[i].link_count; j++) {
             polygon_ref to = patch->links.items[polygons[i].first_link + j].to;
             if (to.sector == number)
-                unite(parents, i, to.index);
+                sets_unite(parents, i, to.index);
             else
                 array_push(patch->crossings, (seam_crossing){i, to});
         }
     }
     patch->island_count = 0;
     for (uint32_t i = 0; i < patch->polygons.count; i++) {
-        uint32_t root = root_of(parents, i);
+        uint32_t root = sets_root(parents, i);
         polygons[i].island = root == i ? patch->island_count++ : polygons[root].island;
     }
     EACH (crossing, patch->crossings)
@@ -189,14 +176,12 @@ static void find_continents(level *level, uint32_t navmesh) {
         count += level_patch(level, i, navmesh)->island_count;
     }
     array_resize(level->continents[navmesh], count);
-    uint32_t *parents = level->continents[navmesh].items;
-    for (uint32_t i = 0; i < count; i++)
-        parents[i] = i;
+    uint32_t *parents = sets_start(level->continents[navmesh].items, count);
     for (uint32_t i = 0; i < level->sectors.count; i++) {
         const nav_patch *patch = level_patch(level, i, navmesh);
         EACH (crossing, patch->crossings)
-            unite(parents, patch->first_island + crossing->island,
-                  island_of(level, navmesh, crossing->to));
+            sets_unite(parents, patch->first_island + crossing->island,
+                       island_of(level, navmesh, crossing->to));
     }
     for (uint32_t i = 0; i < count; i++)
         parents[i] = parents[parents[i]];

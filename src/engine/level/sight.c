@@ -12,6 +12,8 @@ typedef struct {
     point from, to;
     extent box;
     double dx, dy, margin; /* in plan */
+    const extent *home;    /* if set, it passes through that box, and any other that it starts in */
+    int64_t sector_size;
 } ray;
 
 void sector_index_solids(sector_content *content, const name *layer) {
@@ -49,7 +51,23 @@ static void narrow(double shares[2], int32_t from, int32_t to, int32_t min, int3
     shares[1] = MIN(shares[1], MAX(a, b));
 }
 
+/* Whether two ranges on an axis are equal, or meet end to end at a seam. */
+static bool continues(const ray *ray, int32_t min, int32_t max, int32_t own_min, int32_t own_max) {
+    return (min == own_min && max == own_max) || (min == own_max && min % ray->sector_size == 0) ||
+           (max == own_min && max % ray->sector_size == 0);
+}
+
+static bool starts_in(const ray *ray, const extent *box) {
+    const extent *home = ray->home;
+    return extents_meet(box, &(extent){ray->from, ray->from}) ||
+           (box->min.z == home->min.z && box->max.z == home->max.z &&
+            continues(ray, box->min.x, box->max.x, home->min.x, home->max.x) &&
+            continues(ray, box->min.y, box->max.y, home->min.y, home->max.y));
+}
+
 static bool hits_box(const ray *ray, const extent *box) {
+    if (ray->home && starts_in(ray, box))
+        return false;
     double shares[2] = {0, 1};
     narrow(shares, ray->from.x, ray->to.x, box->min.x, box->max.x);
     narrow(shares, ray->from.y, ray->to.y, box->min.y, box->max.y);
@@ -110,14 +128,19 @@ static bool hits_range(const level *level, const ray *ray, sector_range range) {
     return false;
 }
 
-bool level_sees(level *level, point from, point to) {
+static bool is_clear(const level *level, point from, point to, const extent *home) {
     point ends[2] = {point_round(from.x, from.y, from.z), point_round(to.x, to.y, to.z)};
     if (point_equal(ends[0], ends[1]))
         return true;
-    ray ray = {ends[0], ends[1], extent_of(ends, 2), (double)ends[1].x - ends[0].x,
-               (double)ends[1].y - ends[0].y};
+    ray ray = {ends[0],
+               ends[1],
+               extent_of(ends, 2),
+               (double)ends[1].x - ends[0].x,
+               (double)ends[1].y - ends[0].y,
+               .home = home,
+               .sector_size = level->settings.sector_size};
     ray.margin = MAX(ray.dx, -ray.dx) + MAX(ray.dy, -ray.dy);
-    int64_t size = level->settings.sector_size;
+    int64_t size = ray.sector_size;
     /* A long ray goes in pieces, so that it costs its length and not its box's area. */
     int64_t pieces = (int64_t)(MIN(MAX(ray.dx, -ray.dx), MAX(ray.dy, -ray.dy))) / (2 * size) + 1;
     if (pieces == 1 || pieces * 8 > level->sectors.count)
@@ -129,4 +152,26 @@ bool level_sees(level *level, point from, point to) {
         ends[0] = ends[1];
     }
     return true;
+}
+
+bool level_sees(level *level, point from, point to) {
+    return is_clear(level, from, to, NULL);
+}
+
+const extent *level_box_at(const level *level, point at) {
+    int64_t size = level->settings.sector_size;
+    uint32_t number = level_sector_at(level, divide_down(at.x, size), divide_down(at.y, size));
+    if (number == NO_INDEX)
+        return NULL;
+    const sector_content *content = &level->sectors.items[number].content;
+    extent spot = {at, at};
+    /* A leaf is just before the node where the search goes on. */
+    for (uint32_t item, next = 0; (item = tree_next(&content->solids, &spot, &next)) != NO_INDEX;)
+        if (item < content->box_count)
+            return &content->solids.items[next - 1].box;
+    return NULL;
+}
+
+bool level_leads_out(const level *level, point from, point to) {
+    return is_clear(level, from, to, level_box_at(level, from));
 }
