@@ -238,6 +238,8 @@ libmuster_a_SOURCES = \
 	src/history/columns.h \
 	src/history/compare.c \
 	src/history/compare.h \
+	src/history/digest.c \
+	src/history/digest.h \
 	src/history/evaluation.c \
 	src/history/expectations.c \
 	src/history/expectations.h \
@@ -273,6 +275,8 @@ libmuster_a_SOURCES = \
 	src/history/state_tactics.c \
 	src/history/tactics.h \
 	src/history/ticks.c \
+	src/history/trends.c \
+	src/history/trends.h \
 	src/history/user_sql.c \
 	src/history/user_sql.h \
 	src/history/virtual_tables.c \
@@ -289,6 +293,7 @@ libmuster_a_SOURCES = \
 	src/http/api.c \
 	src/http/api_audit.c \
 	src/http/api_clips.c \
+	src/http/api_digest.c \
 	src/http/api_jobs.c \
 	src/http/api_lists.c \
 	src/http/api_stream.c \
@@ -325,6 +330,8 @@ libmuster_a_SOURCES = \
 	src/run/compare_rows.c \
 	src/run/difference.c \
 	src/run/difference.h \
+	src/run/digests.c \
+	src/run/digests.h \
 	src/run/expand.c \
 	src/run/expand.h \
 	src/run/fork.c \
@@ -449,6 +456,7 @@ EMBEDDED = \
 	sql/queries/audit.sql \
 	sql/queries/clips.sql \
 	sql/queries/connection.sql \
+	sql/queries/digest.sql \
 	sql/queries/facts.sql \
 	sql/queries/findings.sql \
 	sql/queries/history.sql \

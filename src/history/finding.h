@@ -64,6 +64,7 @@ typedef struct {
     const finding_thresholds *thresholds;
     int64_t judge_from;    /* the world is judged as if it had no ticks before this */
     int64_t compared_with; /* a world, or 0; if it is a fork, this one is excused what it is */
+    int64_t judge_before;  /* unless 0, it is judged as if it had no ticks from this on */
 } finding_request;
 
 enum {

@@ -58,6 +58,8 @@ status finding_open(finding_search *search, database *db, const finding_request 
     TRY(catalogue_get(db, request->world, &known, error));
     search->first_tick = MAX(known.first_tick, request->judge_from);
     search->last_tick = known.recorded_tick;
+    if (request->judge_before)
+        search->last_tick = MIN(search->last_tick, request->judge_before - 1);
     search->fork_tick = NOT_FORKED;
     TRY(database_integer(db, "finding_fork_tick",
                          CELLS(int_cell(request->world), int_cell(request->compared_with)),

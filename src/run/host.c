@@ -196,6 +196,7 @@ status host_open(host_options options, host **out, error *cause) {
     host *opened = NEW(host);
     opened->extensions = options.extensions;
     opened->jobs = jobs_create();
+    opened->digests = digests_create();
     pthread_condattr_t steady;
     pthread_condattr_init(&steady);
     pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
@@ -216,6 +217,7 @@ status host_open(host_options options, host **out, error *cause) {
 status host_close(host *host, error *error) {
     if (!host)
         return STATUS_OK;
+    digests_cancel(host->digests);
     pthread_mutex_lock(&host->mutex);
     host->stopping = true;
     pthread_cond_broadcast(&host->changed);
@@ -232,6 +234,7 @@ status host_close(host *host, error *error) {
         host_leave(entered);
     }
     jobs_destroy(host->jobs);
+    digests_destroy(host->digests);
     bulk_stop(host->bulk);
     store_close(host->store);
     array_free(host->lives);

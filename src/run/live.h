@@ -5,6 +5,7 @@
  * checkpoint and the journal when it is next needed. */
 #pragma once
 
+#include "run/digests.h"
 #include "run/host.h"
 #include "run/jobs.h"
 #include "store/bulk.h"
@@ -42,6 +43,7 @@ struct host {
     store *store;
     bulk *bulk;
     jobs *jobs;
+    digests *digests;
     const extensions *extensions;
     atomic_size_t open_bytes;
     pthread_mutex_t mutex;

@@ -19,6 +19,7 @@ struct database {
     sqlite3 *handle;
     ARRAY(prepared) cache;
     int64_t deadline_us;
+    const atomic_bool *canceled;
 };
 
 /* A failed COMMIT doesn't pass the system's error on to the connection, but the log keeps it. */
@@ -55,7 +56,12 @@ status database_fail(database *db, int code, error *error) {
 
 static int past_deadline(void *context) {
     const database *db = context;
-    return db->deadline_us && clock_steady_us() > db->deadline_us;
+    return (db->canceled && *db->canceled) ||
+           (db->deadline_us && clock_steady_us() > db->deadline_us);
+}
+
+void database_set_cancel(database *db, const atomic_bool *canceled) {
+    db->canceled = canceled;
 }
 
 void database_set_deadline(database *db, int64_t deadline_us) {

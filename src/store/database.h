@@ -5,6 +5,7 @@
 #include "store/cell.h"
 
 #include <sqlite3.h>
+#include <stdatomic.h>
 
 typedef struct database database;
 
@@ -19,6 +20,8 @@ sqlite3 *database_handle(database *db);
 
 /* Queries fail as STATUS_BUSY once the steady clock passes this. 0 is no deadline. */
 void database_set_deadline(database *db, int64_t deadline_us);
+/* Likewise once another thread sets this flag. NULL is no flag. */
+void database_set_cancel(database *db, const atomic_bool *canceled);
 
 /* The error for an SQLite result code. */
 status database_fail(database *db, int code, error *error);

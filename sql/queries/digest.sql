@@ -1,0 +1,88 @@
+-- A world's digest, and the notes that are kept about it. ?1 is always the world.
+
+-- Whatever held on the tick ?2 began on this tick or later.
+-- name: trend_epoch
+SELECT tick + 1 FROM checkpoint_blobs WHERE world_id = ?1 AND tick < ?2 ORDER BY tick DESC LIMIT 1;
+
+-- name: trend_moment
+SELECT time, played_at FROM ticks WHERE world_id = ?1 AND tick = ?2;
+
+-- The last pool of units of each session that was running as the tick ?2 began, as in trend_work.
+-- name: trend_first_pools
+SELECT ?2, seq, (SELECT members FROM pool_spans p
+                 WHERE p.world_id = ?1 AND p.session = s.seq AND p.tick < ?2 AND kind = 'unit'
+                 ORDER BY p.tick DESC LIMIT 1), 2
+FROM session_rows s WHERE world_id = ?1 AND tick < ?2 AND ifnull(end_tick, ?2) >= ?2;
+
+-- What began on the ticks from ?2 to ?3.
+
+-- name: trend_holdings
+SELECT tick, ifnull(until, 1 << 62) FROM holding_spans
+WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3;
+
+-- When each actor was alive (0) and had a command (1); each session's pools (2) and its end (3).
+-- name: trend_work
+SELECT tick, ifnull(until, 1 << 62), unit, 0 FROM actor_spans
+WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3
+  AND tags NOT LIKE '%"State.Dead"%' AND tags NOT LIKE '%"State.Dead.%'
+UNION ALL
+SELECT tick, ifnull(until, 1 << 62), unit, 1 FROM order_spans
+WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND command IS NOT NULL
+UNION ALL
+SELECT tick, session, members, 2 FROM pool_spans
+WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND kind = 'unit'
+UNION ALL
+SELECT end_tick, seq, NULL, 3 FROM session_rows
+WHERE world_id = ?1 AND tick <= ?3 AND end_tick BETWEEN ?2 AND ?3
+ORDER BY 1;
+
+-- Each with the name of the count that it adds to, or NULL for a bookmark.
+-- name: trend_events
+SELECT tick, CASE type WHEN 'command_ended' THEN result WHEN 'assignment_ended' THEN 'switches' END,
+       substr(text, 1, 200)
+FROM event_rows
+WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3
+  AND (type = 'command_ended' OR type = 'assignment_ended' AND reason = 'reassigned'
+       OR type = 'bookmark')
+ORDER BY tick, seq;
+
+-- A tick needs its row and its journal entry. Every ?4th has a checkpoint, and a world that lacks
+-- its first ticks begins from one.
+-- name: digest_recording
+SELECT ?3 - ?2 + 1 - min(
+           (SELECT count(*) FROM tick_rows WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3),
+           (SELECT ifnull(sum(min(last_tick, ?3) - max(tick, ?2) + 1), 0) FROM journal_blobs
+            WHERE world_id = ?1 AND tick <= ?3 AND last_tick >= ?2)) AS missing_ticks,
+       count(*) AS checkpoints,
+       ?3 / ?4 - max(?2 - 1, 0) / ?4
+           - count(*) FILTER (WHERE tick >= max(?2, 1) AND tick % ?4 = 0)
+           + (?2 > 0 AND ifnull(min(tick) > ?2, true)) AS missing_checkpoints,
+       ?2 AS cut_ticks
+FROM checkpoint_blobs WHERE world_id = ?1 AND tick <= ?3;
+
+-- name: digest_refusals
+SELECT seq AS count, tick, refused_at, code, message FROM refusals WHERE world_id = ?1
+ORDER BY seq DESC LIMIT 1;
+
+-- name: digest_note
+SELECT note FROM note_rows WHERE world_id = ?1 AND kind = ?2;
+
+-- The world may have been deleted meanwhile.
+-- name: keep_digest
+INSERT OR REPLACE INTO note_rows SELECT id, 'digest', ?2, ?3, ?4 FROM world_rows WHERE id = ?1;
+INSERT OR REPLACE INTO note_rows
+SELECT id, 'digest_totals', ?2, ?3, ?5 FROM world_rows WHERE id = ?1;
+
+-- name: overview_size
+SELECT max(bytes, 0) FROM size_rows WHERE world_id = ?1;
+
+-- name: overview_replay
+SELECT note ->> 'verdict' AS verdict, note ->> 'from' AS from_tick, tick,
+       strftime('%Y-%m-%dT%H:%M:%fZ', wall_ms / 1e3, 'unixepoch') AS replayed_at,
+       note ->> '$.divergence.tick' AS diverged_tick, note ->> '$.divergence.stage' AS stage
+FROM note_rows WHERE world_id = ?1 AND kind = 'replay' AND json_valid(note);
+
+-- name: overview_origin
+SELECT w.origin_uuid AS uuid, iif(w.imported, 'import', 'fork') AS kind, o.id, o.name
+FROM world_rows w LEFT JOIN world_rows o ON o.uuid = w.origin_uuid
+WHERE w.id = ?1 AND w.origin_uuid IS NOT NULL;
