@@ -321,6 +321,8 @@ libmuster_a_SOURCES = \
 	src/report/models.h \
 	src/report/page.c \
 	src/report/page.h \
+	src/report/plot.c \
+	src/report/plot.h \
 	src/report/template.c \
 	src/report/template.h \
 	src/run/clips.c \
@@ -465,9 +467,12 @@ EMBEDDED = \
 	sql/queries/worlds.sql \
 	sql/views.sql \
 	www/icon.svg \
+	www/import.js \
 	www/muster.css \
+	www/overview.css \
 	www/pages/error.html \
 	www/pages/evaluation.html \
+	www/pages/findings.html \
 	www/pages/level_picture.html \
 	www/pages/replay.html \
 	www/pages/session.html \
@@ -479,27 +484,46 @@ EMBEDDED = \
 	www/parts/batch.html \
 	www/parts/batch_advice.html \
 	www/parts/batch_result.html \
+	www/parts/bookmarks.html \
 	www/parts/capacity.html \
 	www/parts/command.html \
+	www/parts/digest_notice.html \
 	www/parts/end_reason.html \
 	www/parts/exports.html \
+	www/parts/finding.html \
+	www/parts/finding_actors.html \
+	www/parts/finding_columns.html \
+	www/parts/finding_map.html \
+	www/parts/findings_api.html \
 	www/parts/foot.html \
 	www/parts/head.html \
 	www/parts/labels.html \
+	www/parts/last_replay.html \
+	www/parts/map_at.html \
 	www/parts/more.html \
+	www/parts/morning.html \
 	www/parts/narrowing.html \
+	www/parts/no_findings.html \
 	www/parts/pairs.html \
 	www/parts/pool.html \
+	www/parts/recording.html \
 	www/parts/request.html \
 	www/parts/roll.html \
+	www/parts/severity_counts.html \
 	www/parts/slice_range.html \
 	www/parts/spot.html \
 	www/parts/state.html \
 	www/parts/state_export.html \
 	www/parts/step.html \
 	www/parts/top.html \
+	www/parts/trend.html \
+	www/parts/trends.html \
+	www/parts/world_facts.html \
 	www/parts/world_name.html \
+	www/parts/world_sessions.html \
 	www/parts/world_status.html \
+	www/parts/worlds_wanted.html \
+	www/parts/worst_findings.html \
 	fixtures/ambush.json
 
 nodist_libmuster_a_SOURCES = embedded.c

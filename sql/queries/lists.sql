@@ -14,12 +14,17 @@ SELECT id FROM world_rows WHERE id <= ? ORDER BY id DESC LIMIT 1;
 SELECT CAST(round((julianday(?1) - 2440587.5) * 86400000) AS INTEGER)
 WHERE date(substr(?1, 1, 19), '+0 days') = substr(?1, 1, 10);
 
+-- char(58, 32) is a colon and a space, as a colon here would be taken for a parameter.
 -- name: list_worlds
 SELECT 0, 0, 0, * FROM worlds
 WHERE id = :world
   AND tick >= :from
   AND uuid = lower(:uuid)
   AND name = :name
+  AND (CAST(id AS TEXT) = :search OR instr(lower(name), lower(:search))
+       OR length(:search) >= 4 AND instr(uuid, lower(:search)) = 1
+       OR EXISTS (SELECT 1 FROM json_each(labels) -- :search
+                  WHERE instr(lower(key || char(58, 32) || value), lower(:search))))
   AND status = :status
   AND pinned = :pinned
   AND running = :running

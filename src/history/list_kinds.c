@@ -36,7 +36,8 @@ static const shape intent_shape = {WORD_OF(squad_intent_words)};
 const list_kind list_kinds[] = {
     {"worlds", "list_worlds", "Worlds", LIST_OF_WORLDS,
      {{"id", &whole_shape}, {"uuid", &text_shape}, {"name", &name_shape}, {"status", &world_status},
-      {"pinned", &flag_shape}, {"running", &flag_shape}, {"rules_version", &whole_shape}}},
+      {"pinned", &flag_shape}, {"running", &flag_shape}, {"rules_version", &whole_shape},
+      {"search", &text_shape}}},
     {"sessions", "list_sessions", "Sessions, those that failed to start too", LIST_OF_SPANS,
      {{"id", &whole_shape}, {"name", &name_shape}, {"context", &name_shape},
       {"controller", &name_shape}, {"squad", &name_shape}, {"status", &session_status_shape},

@@ -85,6 +85,26 @@ static json_t *format_date(json_t *value) {
     return json_sprintf("%.10s %.8s UTC", text, text + sizeof "2000-01-01");
 }
 
+static json_t *format_elapsed(json_t *value) {
+    double seconds = json_number_value(value);
+    if (!(seconds >= 59.95 && seconds < 1e15))
+        return json_sprintf("%.3g s", seconds);
+    long long whole = (long long)(seconds + 0.5), large = whole < 3600 ? 60 : 3600,
+              rest = whole % large / (large / 60);
+    if (!rest)
+        return json_sprintf(large == 60 ? "%lld min" : "%lld h", whole / large);
+    return json_sprintf(large == 60 ? "%lld min %lld s" : "%lld h %lld min", whole / large, rest);
+}
+
+static json_t *format_storage(json_t *value) {
+    static const char *const units[] = {"kB", "MB", "GB", "TB"};
+    double size = json_number_value(value) / 1000;
+    size_t unit = 0;
+    for (; size >= 999.5 && unit + 1 < COUNT_OF(units); unit++)
+        size /= 1000;
+    return json_sprintf("%.*f %s", unit && size < 99.95, size, units[unit]);
+}
+
 static bool says_nothing(const json_t *value) {
     return json_is_null(value) || (json_is_array(value) && !json_array_size(value)) ||
            (json_is_object(value) && !json_object_size(value));
@@ -170,6 +190,8 @@ static const struct {
     {"score", format_score},       /* 0.2000 */
     {"count", format_count},       /* 65,536 */
     {"date", format_date},         /* an RFC 3339 time, to the second */
+    {"elapsed", format_elapsed},   /* seconds, as 2.5 s, 4 min 10 s or 8 h */
+    {"storage", format_storage},   /* bytes, as 12.5 MB */
     {"settings", format_settings}, /* an object's members but `type`, on one line, cut short */
     {"entries", format_entries},   /* an object as an array of {key, value} */
     {"length", format_length},     /* of an array */

@@ -1,22 +1,58 @@
-/* The list of worlds, and one world as it stood on a tick. */
+/* The list of worlds, a world's morning page, and its findings. */
+#include "history/columns.h"
 #include "history/history.h"
 #include "report/models.h"
+#include "report/plot.h"
 
 enum {
     WORLD_ROWS = 50,
+    WORST_ROWS = 10,
+    FINDING_ROWS = 50,
     SESSION_ROWS = 25,
-    STATE_ROWS = 100,
-    EVENT_ROWS = 25,
+    BOOKMARK_ROWS = 10,
+    OFFLINE_ROWS = 200, /* of a table that can't be paged */
 };
 
-status model_worlds(const page *page) {
+/* Adds `size` and `last_replay` to a world's row. */
+static status put_notes(const page *page, json_t *world) {
+    int64_t id = json_integer_at(world, "id"), size = 0;
+    json_t *replay;
+    TRY(database_integer(page->db, "overview_size", CELLS(int_cell(id)), &size, page->error));
+    json_put(world, "size", json_integer(size));
+    TRY(columns_first(page->db, "overview_replay", CELLS(int_cell(id)), &replay, page->error));
+    if (replay)
+        json_put(replay, "partial",
+                 json_boolean(json_integer_at(replay, "tick") < json_integer_at(world, "tick") ||
+                              json_integer_at(replay, "from_tick") >
+                                  json_integer_at(world, "first_tick")));
+    json_put(world, "last_replay", replay ? replay : json_null());
+    return STATUS_OK;
+}
+
+/* Adds `length` to a world's row: the ticks and the time that it has, after its first. */
+static status put_length(const page *page, json_t *world) {
+    int64_t first = json_integer_at(world, "first_tick");
+    json_t *start;
+    TRY(columns_first(page->db, "trend_moment",
+                      CELLS(int_cell(json_integer_at(world, "id")), int_cell(first)), &start,
+                      page->error));
+    json_put(world, "length",
+             json_pack("{sI sf}", "ticks", (json_int_t)(json_integer_at(world, "tick") - first),
+                       "seconds",
+                       json_number_value(json_object_get(world, "time")) -
+                           json_number_value(json_object_get(start, "time"))));
+    json_decref(start);
+    return STATUS_OK;
+}
+
+static status read_search(const page *page, parameter_list *out) {
     static const char label_prefix[] = "label.";
-    parameter *filters = TAKE(page->arena, parameter, page->parameters.count + 1);
+    parameter *filters = TAKE(page->arena, parameter, page->parameters.count + 2);
     uint32_t count = 0;
     json_t *labels = json_array();
     json_put(page->model, "wanted_labels", labels);
     EACH (given, page->parameters) {
-        if (text_equal(given->key, "worlds"))
+        if (text_equal(given->key, "worlds") || text_equal(given->key, "search"))
             continue;
         if (strncmp(given->key, label_prefix, sizeof label_prefix - 1) != 0)
             return REFUSE(page->error, "unknown_parameter", "/ takes no parameter \"%.128s\"",
@@ -26,52 +62,119 @@ status model_worlds(const page *page) {
                                                 json_text(given->key + sizeof label_prefix - 1),
                                                 "value", json_text(given->value)));
     }
+    const char *search = page_parameter(page, "search");
+    json_put(page->model, "search", json_text(search));
+    json_put(page->model, "narrowed", json_boolean(count || search));
+    filters[count++] = (parameter){"search", search};
     filters[count++] = (parameter){"order", "desc"};
-    return page_put_list(page, (page_table){"worlds", "worlds", {filters, count}, WORLD_ROWS},
-                         page->model);
-}
-
-static status put_state(const page *page, int64_t *tick) {
-    static const char *const tables[] = {"actors", "assignments", "reservations", "squads",
-                                         "claims"};
-    json_t *state;
-    TRY(history_state(page->db, page->id, *tick, "cover,smart_objects,obstacles", &state,
-                      page->error));
-    json_put(page->model, "state", state);
-    *tick = json_integer_at(state, "tick");
-    for (size_t i = 0; i < COUNT_OF(tables); i++)
-        TRY(page_put_slice(page, tables[i], json_object_get(state, tables[i]), STATE_ROWS));
+    *out = (parameter_list){filters, count};
     return STATUS_OK;
 }
 
-static void put_steps(const page *page, int64_t tick) {
-    const json_t *world = json_object_get(page->model, "world");
-    if (tick > json_integer_at(world, "first_tick"))
-        json_put(page->model, "previous_tick", json_integer(tick - 1));
-    if (tick < json_integer_at(world, "recorded_tick"))
-        json_put(page->model, "next_tick", json_integer(tick + 1));
-    /* Following stops by itself once there can be nothing new to see. */
-    json_put(page->model, "following",
-             json_boolean(page_parameter(page, "follow") && !page_parameter(page, "tick") &&
-                          text_equal(json_text_at(world, "status"), "live")));
+status model_worlds(const page *page) {
+    parameter_list filters;
+    TRY(read_search(page, &filters));
+    TRY(page_put_list(page, (page_table){"worlds", "worlds", filters, WORLD_ROWS}, page->model));
+    const json_t *worlds = json_object_get(json_object_get(page->model, "worlds"), "items");
+    for (size_t i = 0; i < json_array_size(worlds); i++) {
+        TRY(put_notes(page, json_array_get(worlds, i)));
+        TRY(put_length(page, json_array_get(worlds, i)));
+    }
+    return STATUS_OK;
+}
+
+static json_t *digest_member(const page *page, const char *part, const char *key) {
+    return json_object_get(json_object_get(json_object_get(page->model, "digest"), part), key);
+}
+
+/* Puts in the model the world, and `waiting` if a newer digest will end the wait for good. */
+static status put_digested_world(const page *page) {
+    TRY(page_put_world(page, page->id));
+    const json_t *digest = json_object_get(page->model, "digest");
+    const char *status = json_text_at(digest, "status");
+    bool last =
+        text_equal(json_text_at(json_object_get(page->model, "world"), "status"), "finished") &&
+        json_is_true(json_object_get(digest, "stale"));
+    json_put(page->model, "waiting",
+             json_boolean(text_equal(status, "pending") || (text_equal(status, "ready") && last)));
+    return STATUS_OK;
+}
+
+static json_t *first_of(const json_t *all, size_t most) {
+    json_t *first = json_array();
+    for (size_t i = 0; i < MIN(json_array_size(all), most); i++)
+        json_array_append(first, json_array_get(all, i));
+    return first;
 }
 
 status model_world(const page *page) {
-    int64_t tick = LATEST_TICK;
-    TRY(page_number(page, "tick", &tick));
-    TRY(page_put_world(page, page->id));
-    TRY(put_state(page, &tick));
-    put_steps(page, tick);
-
-    parameter world = {"world_id", page_digits(page, page->id)},
-              until = {"to", page_digits(page, tick)},
-              unit = {"unit", page_parameter(page, "unit")};
-    json_put(page->model, "wanted_unit", json_text(unit.value));
-    TRY(page_put_list(page, (page_table){"sessions", "sessions", PARAMETERS(world), SESSION_ROWS},
-                      page->model));
+    bool offline = json_is_true(json_object_get(page->model, "offline"));
+    json_t *origin;
+    TRY(put_digested_world(page));
+    TRY(put_notes(page, json_object_get(page->model, "world")));
+    TRY(put_length(page, json_object_get(page->model, "world")));
+    TRY(columns_first(page->db, "overview_origin", CELLS(int_cell(page->id)), &origin,
+                      page->error));
+    json_put(page->model, "source", origin ? origin : json_null());
+    json_t *plot = plot_digest(json_object_get(page->model, "digest"));
+    json_put(page->model, "plot", plot ? plot : json_null());
+    json_put(page->model, "worst", first_of(digest_member(page, "findings", "worst"), WORST_ROWS));
+    TRY(page_put_slice(page, "bookmarks", digest_member(page, "bookmarks", "items"),
+                       offline ? OFFLINE_ROWS : BOOKMARK_ROWS));
+    const json_t *bookmarks = digest_member(page, "bookmarks", "items");
+    json_put(page->model, "bookmarks_cut",
+             json_boolean(json_integer_value(digest_member(page, "bookmarks", "count")) >
+                          (json_int_t)json_array_size(bookmarks)));
     return page_put_list(page,
-                         (page_table){"events", "events",
-                                      PARAMETERS(world, until, unit, {"order", "desc"}),
-                                      EVENT_ROWS},
+                         (page_table){"sessions", "sessions",
+                                      PARAMETERS({"world_id", page_digits(page, page->id)}),
+                                      offline ? OFFLINE_ROWS : SESSION_ROWS},
                          page->model);
+}
+
+/* Takes from `rows` those that a filter rules out, and notes it in the model as `wanted.KEY`. */
+static status filter_findings(const page *page, const char *key, const shape *shape, json_t *rows) {
+    parameter given = {key, page_parameter(page, key)};
+    cell value = NULL_CELL;
+    if (given.value)
+        TRY(parameter_read(given, shape, page->arena, &value, page->error));
+    json_put(json_object_get(page->model, "wanted"), key, json_text(value.text));
+    for (size_t i = json_array_size(rows); value.text && i--;)
+        if (!text_equal(json_text_at(json_array_get(rows, i), key), value.text))
+            json_array_remove(rows, i);
+    return STATUS_OK;
+}
+
+/* The words that the world's findings have, or that the page was asked for. */
+static json_t *choices(const page *page, const char *key, const char *counted) {
+    json_t *all = json_array(), *count;
+    const char *word, *wanted = json_text_at(json_object_get(page->model, "wanted"), key);
+    json_object_foreach(digest_member(page, "findings", counted), word, count) {
+        bool chosen = text_equal(word, wanted);
+        if (chosen || json_integer_value(count))
+            json_array_append_new(
+                all, json_pack("{ss sO sb}", "word", word, "count", count, "chosen", chosen));
+    }
+    return all;
+}
+
+static status put_findings(const page *page, json_t *rows) {
+    json_put(page->model, "findings_cut",
+             json_boolean(json_integer_value(digest_member(page, "findings", "count")) >
+                          (json_int_t)json_array_size(rows)));
+    json_put(page->model, "wanted", json_object());
+    TRY(filter_findings(page, "kind", &finding_kind_shape, rows));
+    TRY(filter_findings(page, "severity", &finding_severity_shape, rows));
+    TRY(filter_findings(page, "unit", &name_shape, rows));
+    json_put(page->model, "kinds", choices(page, "kind", "by_kind"));
+    json_put(page->model, "severities", choices(page, "severity", "by_severity"));
+    return page_put_slice(page, "findings", rows, FINDING_ROWS);
+}
+
+status model_findings(const page *page) {
+    TRY(put_digested_world(page));
+    json_t *rows = first_of(digest_member(page, "findings", "worst"), SIZE_MAX);
+    status status = put_findings(page, rows);
+    json_decref(rows);
+    return status;
 }

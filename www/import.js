@@ -1,0 +1,49 @@
+// Posts a clip to the API. It uses XMLHttpRequest, as fetch can't say how far an upload has come.
+"use strict";
+
+{
+  const form = document.querySelector("#import form");
+  const [picker, button, progress, output] =
+    ["input", "button", "progress", "output"].map(tag => form.querySelector(tag));
+
+  const show = (text, state) => {
+    output.textContent = text;
+    output.className = state;
+    progress.hidden = state !== "busy";
+    picker.disabled = button.disabled = state === "busy";
+  };
+
+  const refuse = text => {
+    show(text, "refused");
+    picker.focus();
+  };
+
+  const send = file => {
+    const request = new XMLHttpRequest();
+    request.open("POST", "/api/v1/clips");
+    request.responseType = "json";
+    request.upload.onprogress = ({loaded, total}) => { progress.value = total ? loaded / total : 1; };
+    request.upload.onload = () => {
+      progress.removeAttribute("value");
+      show("Checking it and adding it…", "busy");
+    };
+    request.onload = () => {
+      if (request.status !== 201)
+        return refuse(`${file.name} was refused: ${request.response?.detail ?? request.statusText}`);
+      show("", ""); // Back may return to this page as it was left.
+      location.assign(`/worlds/${request.response.id}`);
+    };
+    request.onerror = () => refuse(
+      `${file.name} couldn’t be sent. The daemon may have stopped, or the file be over 2 GiB.`);
+    progress.value = 0;
+    show(`Sending ${file.name}…`, "busy");
+    request.send(file);
+  };
+
+  form.addEventListener("submit", event => {
+    event.preventDefault();
+    send(picker.files[0]);
+  });
+  form.hidden = false;
+  document.getElementById("origin").textContent = location.origin;
+}
