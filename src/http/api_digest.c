@@ -66,7 +66,7 @@ static status find_trends(exchange *exchange, json_t **out, error *error) {
 
 status api_trends(exchange *exchange, error *error) {
     cell format = text_cell("json");
-    json_t *trends;
+    json_t *trends = NULL;
     TRY(read_given(exchange, "format", &format_shape, &format, error));
     TRY(find_trends(exchange, &trends, error));
     if (!text_equal(format.text, "csv")) {
