@@ -239,6 +239,8 @@ libmuster_a_SOURCES = \
 	src/history/columns.h \
 	src/history/compare.c \
 	src/history/compare.h \
+	src/history/digest.c \
+	src/history/digest.h \
 	src/history/evaluation.c \
 	src/history/expectations.c \
 	src/history/expectations.h \
@@ -274,6 +276,8 @@ libmuster_a_SOURCES = \
 	src/history/state_tactics.c \
 	src/history/tactics.h \
 	src/history/ticks.c \
+	src/history/trends.c \
+	src/history/trends.h \
 	src/history/user_sql.c \
 	src/history/user_sql.h \
 	src/history/virtual_tables.c \
@@ -290,6 +294,7 @@ libmuster_a_SOURCES = \
 	src/http/api.c \
 	src/http/api_audit.c \
 	src/http/api_clips.c \
+	src/http/api_digest.c \
 	src/http/api_jobs.c \
 	src/http/api_lists.c \
 	src/http/api_stream.c \
@@ -321,6 +326,8 @@ libmuster_a_SOURCES = \
 	src/report/models.h \
 	src/report/page.c \
 	src/report/page.h \
+	src/report/plot.c \
+	src/report/plot.h \
 	src/report/template.c \
 	src/report/template.h \
 	src/run/clips.c \
@@ -330,6 +337,8 @@ libmuster_a_SOURCES = \
 	src/run/compare_rows.c \
 	src/run/difference.c \
 	src/run/difference.h \
+	src/run/digests.c \
+	src/run/digests.h \
 	src/run/expand.c \
 	src/run/expand.h \
 	src/run/fork.c \
@@ -456,6 +465,7 @@ EMBEDDED = \
 	sql/queries/audit.sql \
 	sql/queries/clips.sql \
 	sql/queries/connection.sql \
+	sql/queries/digest.sql \
 	sql/queries/facts.sql \
 	sql/queries/findings.sql \
 	sql/queries/history.sql \
@@ -465,10 +475,13 @@ EMBEDDED = \
 	sql/queries/worlds.sql \
 	sql/views.sql \
 	www/icon.svg \
+	www/import.js \
 	www/muster.css \
+	www/overview.css \
 	www/pages/compare.html \
 	www/pages/error.html \
 	www/pages/evaluation.html \
+	www/pages/findings.html \
 	www/pages/fork.html \
 	www/pages/level_picture.html \
 	www/pages/replay.html \
@@ -481,30 +494,49 @@ EMBEDDED = \
 	www/parts/batch.html \
 	www/parts/batch_advice.html \
 	www/parts/batch_result.html \
+	www/parts/bookmarks.html \
 	www/parts/capacity.html \
 	www/parts/command.html \
 	www/parts/compared_findings.html \
+	www/parts/digest_notice.html \
 	www/parts/end_reason.html \
 	www/parts/exports.html \
+	www/parts/finding.html \
+	www/parts/finding_actors.html \
+	www/parts/finding_columns.html \
+	www/parts/finding_map.html \
+	www/parts/findings_api.html \
 	www/parts/foot.html \
 	www/parts/head.html \
 	www/parts/job.html \
 	www/parts/job_head.html \
 	www/parts/labels.html \
+	www/parts/last_replay.html \
+	www/parts/map_at.html \
 	www/parts/more.html \
+	www/parts/morning.html \
 	www/parts/narrowing.html \
+	www/parts/no_findings.html \
 	www/parts/pairs.html \
 	www/parts/pool.html \
+	www/parts/recording.html \
 	www/parts/request.html \
 	www/parts/roll.html \
+	www/parts/severity_counts.html \
 	www/parts/slice_range.html \
 	www/parts/spot.html \
 	www/parts/state.html \
 	www/parts/state_export.html \
 	www/parts/step.html \
 	www/parts/top.html \
+	www/parts/trend.html \
+	www/parts/trends.html \
+	www/parts/world_facts.html \
 	www/parts/world_name.html \
+	www/parts/world_sessions.html \
 	www/parts/world_status.html \
+	www/parts/worlds_wanted.html \
+	www/parts/worst_findings.html \
 	www/replay.css \
 	fixtures/ambush.json
 
