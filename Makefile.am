@@ -257,6 +257,8 @@ libmuster_a_SOURCES = \
 	src/history/finding_sweep.c \
 	src/history/finding_watch.c \
 	src/history/finding_watch.h \
+	src/history/frames.c \
+	src/history/frames.h \
 	src/history/history.h \
 	src/history/level.c \
 	src/history/list.c \
@@ -269,6 +271,8 @@ libmuster_a_SOURCES = \
 	src/history/records.c \
 	src/history/scan.c \
 	src/history/scan.h \
+	src/history/scenery.c \
+	src/history/scenery.h \
 	src/history/state.c \
 	src/history/state_tactics.c \
 	src/history/tactics.h \
@@ -291,6 +295,7 @@ libmuster_a_SOURCES = \
 	src/http/api_clips.c \
 	src/http/api_jobs.c \
 	src/http/api_lists.c \
+	src/http/api_playback.c \
 	src/http/api_stream.c \
 	src/http/exchange.c \
 	src/http/exchange.h \
@@ -309,6 +314,8 @@ libmuster_a_SOURCES = \
 	src/report/level_picture.c \
 	src/report/level_picture.h \
 	src/report/level_summary.c \
+	src/report/map_data.c \
+	src/report/map_data.h \
 	src/report/model_evaluation.c \
 	src/report/model_session.c \
 	src/report/model_state.c \
@@ -454,6 +461,7 @@ EMBEDDED = \
 	sql/queries/history.sql \
 	sql/queries/journal.sql \
 	sql/queries/lists.sql \
+	sql/queries/map.sql \
 	sql/queries/worlds.sql \
 	sql/views.sql \
 	www/icon.svg \
