@@ -465,10 +465,27 @@ EMBEDDED = \
 	sql/queries/worlds.sql \
 	sql/views.sql \
 	www/icon.svg \
+	www/map.css \
+	www/map_address.js \
+	www/map_camera.js \
+	www/map_controls.js \
+	www/map_frames.js \
+	www/map_inspector.js \
+	www/map_level.js \
+	www/map_list.js \
+	www/map_main.js \
+	www/map_player.js \
+	www/map_scene.js \
+	www/map_scrubber.js \
+	www/map_source.js \
+	www/map_stage.js \
+	www/map_style.js \
+	www/map_text.js \
 	www/muster.css \
 	www/pages/error.html \
 	www/pages/evaluation.html \
 	www/pages/level_picture.html \
+	www/pages/map.html \
 	www/pages/replay.html \
 	www/pages/session.html \
 	www/pages/state.html \
@@ -486,6 +503,11 @@ EMBEDDED = \
 	www/parts/foot.html \
 	www/parts/head.html \
 	www/parts/labels.html \
+	www/parts/map.html \
+	www/parts/map_help.html \
+	www/parts/map_inspector.html \
+	www/parts/map_layers.html \
+	www/parts/map_transport.html \
 	www/parts/more.html \
 	www/parts/narrowing.html \
 	www/parts/pairs.html \

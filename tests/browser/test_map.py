@@ -1,0 +1,186 @@
+"""The map, in a real browser, against the real daemon."""
+from types import SimpleNamespace
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+import pytest
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.common.by import By
+
+import siege
+from arena import actor, op, scenario, session
+from harness import Daemon, sqlite, wait_until
+
+UNIT, NEAR, FAR = "<script>", "a/b", "守衛"
+LAST_TICK = 60
+VIEW = {"x": 0, "y": 0, "zoom": 20}
+
+
+class Map:
+    def __init__(self, browser, daemon, world, **query):
+        self.browser = browser
+        self.open(f"{daemon.url}/worlds/{world}/map?{urlencode(query)}")
+
+    def open(self, url):
+        self.browser.get(url)
+        self.settle()
+
+    def settle(self):
+        wait_until(lambda: self.read("", "ariaBusy") == "false", 20)
+
+    def read(self, part, property="innerText"):
+        """A part is the rest of an id, or of a selector, after `#map`."""
+        return self.browser.execute_script(
+            "return document.querySelector(arguments[0])?.[arguments[1]]", f"#map{part}", property)
+
+    def element(self, part):
+        return self.browser.find_element(By.CSS_SELECTOR, f"#map{part}")
+
+    def shows(self, part, text, property="innerText"):
+        wait_until(lambda: text in (self.read(part, property) or ""), 20)
+
+    def reaches(self, tick):
+        wait_until(lambda: self.read("-tick", "value") == str(tick), 20)
+
+    def address_has(self, **wanted):
+        def query():
+            return dict(parse_qsl(urlsplit(self.browser.current_url).query))
+        wait_until(lambda: {key: query().get(key) for key in wanted} == wanted, 20)
+
+    def press(self, *keys):
+        ActionChains(self.browser, duration=0).send_keys(*keys).perform()
+
+    def click(self, x, y):
+        """At a point of the world, as VIEW shows it."""
+        ActionChains(self.browser, duration=0).move_to_element_with_offset(
+            self.element("-canvas"), x * VIEW["zoom"], y * VIEW["zoom"]).click().perform()
+
+    def colour(self, x, y):
+        return self.browser.execute_script("""
+            const canvas = document.getElementById("map-canvas"), [x, y] = arguments;
+            return "#" + [...canvas.getContext("2d").getImageData(
+                canvas.width / 2 + x, canvas.height / 2 + y, 1, 1).data].slice(0, 3)
+                .map((part) => part.toString(16).padStart(2, "0")).join("");""",
+                                           x * VIEW["zoom"], y * VIEW["zoom"])
+
+
+def duel():
+    """The unit takes the nearer target. Its session evaluates on every tenth tick."""
+    return scenario([actor(UNIT, -5, team="blue"), actor(NEAR, 0, team="<b>"),
+                     actor(FAR, 8, team="<b>")], session([UNIT], [NEAR, FAR], interval=1))
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    with Daemon(tmp_path_factory.mktemp("map") / "map.db") as daemon:
+        world = daemon.create(duel())
+        planned = {25: [op("bookmark", text="<i>here</i>")],
+                   40: [op("move", positions={FAR: [8, 6]})]}
+        daemon.post(f"/worlds/{world}/ticks",
+                    [{"ops": planned.get(tick, [])} for tick in range(1, LAST_TICK + 1)])
+        yield SimpleNamespace(daemon=daemon, world=world)
+
+
+@pytest.fixture
+def show(browser, served):
+    return lambda **query: Map(browser, served.daemon, served.world, **query)
+
+
+def test_clicks_ask_why_and_why_not_and_the_address_keeps_it_all(show, served, browser):
+    def why(**question):
+        return served.daemon.get("/worlds/1/why", unit=UNIT, tick=12, **question)["summary"]
+
+    page = show(tick=12, **VIEW)
+    assert page.colour(-5, 0.2) == "#0072b2"
+    page.click(-5, 0)
+    page.shows("-summary", why())
+    assert page.read("-name") == UNIT and "<b>" in page.read("-teams")
+    assert "blue (source: self)" in page.read("-facts") and f"hit → {NEAR}" in page.read("-facts")
+    page.click(8, 0)
+    page.shows("-summary", why(target=FAR))
+    assert (page.read("-question"), page.read("-code")) == (f"Why not {FAR}", "outscored")
+    assert page.read("-evaluation", "pathname") == "/sessions/1/evaluations/10"
+    assert dict(parse_qsl(page.read("-why-page", "search")[1:])) == {
+        "unit": UNIT, "target": FAR, "tick": "12"}
+
+    page.element(" [data-layer=names]").click()
+    page.press("i", "d", "+", ">")
+    page.address_has(tick="12", unit=UNIT, target=FAR, x="4", y="0", zoom="30", speed="2",
+                     hide="names", to="60", **{"from": "12"})
+    address = browser.current_url
+    page.open(address)
+    page.shows("-summary", why(target=FAR))
+    assert page.read("-clip", "href").endswith("/api/v1/worlds/1/clip?from=12&to=60")
+    assert page.read(" [data-layer=names]", "checked") is False
+    assert browser.current_url == address
+
+
+def test_the_keyboard_selects_steps_and_plays(show):
+    page = show(tick=3, speed=16, **VIEW)
+    for keys, tick in [(Keys.RIGHT, 4), (Keys.LEFT * 2, 2), (".", 10), (".", 20), (",", 10)]:
+        page.press(keys)
+        page.reaches(tick)
+    page.shows(" .map-mark.bookmark", "<i>here</i>", "title")
+    page.press("]")
+    page.reaches(25)
+    assert page.read("-note") == "<i>here</i>"
+
+    page.press("/", "script", Keys.ENTER, Keys.ESCAPE, "/", "<b>", Keys.DOWN)
+    ActionChains(page.browser).key_down(Keys.SHIFT).send_keys(Keys.ENTER).key_up(
+        Keys.SHIFT).perform()
+    page.shows("-question", f"Why not {FAR}")
+    page.press(Keys.ESCAPE, "t")
+    page.shows("-name", FAR)
+    page.press(" ")
+    page.reaches(LAST_TICK)
+    page.shows("-facts", "(8, 6)")
+    page.shows("-play", "Play", "ariaLabel")
+    page.press(Keys.ESCAPE, "?")
+    assert page.read("-help", "open")
+    page.address_has(unit=None, tick=str(LAST_TICK))
+
+
+def test_it_follows_a_live_world_until_it_is_stepped(browser, served):
+    daemon = served.daemon
+    world = daemon.create(scenario([]))
+    page = Map(browser, daemon, world, follow=1)
+    assert not page.read("-empty", "hidden")
+    daemon.post(f"/worlds/{world}/ticks", [{}, {"ops": [op("spawn", **actor(FAR))]}])
+    page.reaches(2)
+    page.shows("-list", FAR)
+    page.address_has(follow="1", tick=None)
+    page.press(Keys.LEFT)
+    page.address_has(follow=None, tick="1")
+
+
+def test_a_clock_time_finds_its_tick(browser, db):
+    with Daemon(db) as daemon:
+        daemon.post(f"/worlds/{daemon.create(duel())}/ticks", [{}] * 20)
+        daemon.post("/worlds/1/finish")
+    sqlite(db, "UPDATE tick_rows SET wall_ms = 1000 * (unixepoch('2020-01-01') + tick)")
+    with Daemon(db) as daemon:
+        page = Map(browser, daemon, 1, at="2020-01-01T00:00:07Z")
+        page.reaches(7)
+        browser.execute_script("const clock = document.getElementById('map-clock');"
+                               "clock.stepUp(5); clock.form.requestSubmit()")
+        page.reaches(12)
+        browser.get("about:blank")
+
+
+def test_the_level_is_drawn_as_it_stood(browser, served):
+    daemon = served.daemon
+    world = daemon.create(siege.scenario())
+    daemon.post(f"/worlds/{world}/ticks", siege.ticks()[:35])
+    page = Map(browser, daemon, world, tick=29, unit="fay", x=10, y=6, zoom=20)
+    floor, wall, low_wall = "#ffffff", "#7b8594", "#c9cfd8"
+    assert [page.colour(x, -1.5) for x in (-3, 0.5, 10.5)] == [floor, wall, low_wall]
+    assert page.colour(-5.5, -3.7) == floor
+    page.press(Keys.RIGHT)
+    wait_until(lambda: page.colour(-5.5, -3.7) == low_wall, 20)
+    page.shows("-facts", "cover ")
+    assert page.read("-claim-run", "pathname").startswith(f"/worlds/{world}/query_runs/")
+
+
+def test_without_scripts_it_points_to_the_state_page(served):
+    page = served.daemon.raw("GET", "/worlds/1/map?tick=7").content.decode()
+    assert 'href="/worlds/1/state?tick=7"' in page.split("<noscript>")[1].split("</noscript>")[0]
+    assert served.daemon.raw("GET", "/worlds/1/map?tick=999").status == 404

@@ -1,0 +1,304 @@
+/* Draws one frame over the backdrop. Everything here is in CSS pixels, so that symbols keep their
+ * size. A scene is {pen, camera, frame, share, hidden, unit, target, hovered}. */
+/* global MapStyle, MapText */
+/* exported MapScene */
+"use strict";
+
+const MapScene = (() => {
+  const { colours } = MapStyle;
+  const PIPS_MAX = 8; // a higher limit is written as a number
+  const DETAIL_PIXELS_MIN = 2.5; // a metre; further out, only units and lines are drawn
+  const NAME_PIXELS_MIN = 12, NAMES_MAX = 120, NAME_LENGTH_MAX = 28;
+
+  const radiusOf = (camera) => MapText.clamp(3 + camera.pixelsPerMetre * 0.25, 4, 12);
+
+  function placeOf({ camera, share }, actor) {
+    return camera.toScreen(actor.x + (actor.toX - actor.x) * share,
+      actor.y + (actor.toY - actor.y) * share);
+  }
+
+  /* Where a request or a reservation points, or null. */
+  function aimOf(scene, { target, location }) {
+    const actor = scene.frame.byId.get(target);
+    return actor ? placeOf(scene, actor) : location && scene.camera.toScreen(...location);
+  }
+
+  function stroke(pen, colour, width, dash = []) {
+    Object.assign(pen, { strokeStyle: colour, lineWidth: width });
+    pen.setLineDash(dash);
+    pen.stroke();
+    pen.setLineDash([]);
+  }
+
+  function ring(pen, at, radius) {
+    pen.beginPath();
+    pen.arc(at.x, at.y, radius, 0, 2 * Math.PI);
+  }
+
+  function line(pen, ...points) {
+    pen.beginPath();
+    for (const { x, y } of points) pen.lineTo(x, y);
+  }
+
+  /* It stops short of its end by `gap`. */
+  function arrow(pen, from, to, gap, colour, width, dash) {
+    const length = Math.hypot(to.x - from.x, to.y - from.y);
+    if (length <= gap + 4) return;
+    const dx = (to.x - from.x) / length, dy = (to.y - from.y) / length, size = 3 + 1.6 * width;
+    const back = (along, across) =>
+      ({ x: to.x - dx * along - dy * across, y: to.y - dy * along + dx * across });
+    line(pen, from, back(gap + size, 0));
+    stroke(pen, colour, width, dash);
+    const base = gap + 1.6 * size;
+    line(pen, back(gap, 0), back(base, size * 0.6), back(base, -size * 0.6));
+    pen.fillStyle = colour;
+    pen.fill();
+  }
+
+  /* Text centred on a point, unless it would cover what is there. Says whether it had room. */
+  function label(scene, text, at, { colour = colours.text, weight = 400, always = false } = {}) {
+    const { pen, taken } = scene, letters = [...text];
+    const shown = letters.length > NAME_LENGTH_MAX
+      ? `${letters.slice(0, NAME_LENGTH_MAX - 1).join("")}…` : text;
+    if (!scene.camera.shows(at, 40)) return true;
+    pen.font = `${weight} 11px ${colours.font}`;
+    const half = pen.measureText(shown).width / 2 + 2;
+    const covers = (other) =>
+      Math.abs(other.x - at.x) < other.half + half && Math.abs(other.y - at.y) < 12;
+    if (!always && taken.some(covers)) return false;
+    taken.push({ ...at, half });
+    Object.assign(pen, { strokeStyle: colours.floor, lineWidth: 3.5, fillStyle: colour });
+    pen.strokeText(shown, at.x, at.y);
+    pen.fillText(shown, at.x, at.y);
+    return true;
+  }
+
+  function drawObstacles({ pen, camera, frame }) {
+    for (const { min, max } of frame.obstacles) {
+      const from = camera.toScreen(...min), to = camera.toScreen(...max);
+      pen.beginPath();
+      pen.rect(from.x, from.y, to.x - from.x, to.y - from.y);
+      pen.fillStyle = colours.low;
+      pen.fill();
+      pen.moveTo(from.x, from.y);
+      pen.lineTo(to.x, to.y);
+      pen.moveTo(from.x, to.y);
+      pen.lineTo(to.x, from.y);
+      stroke(pen, colours.muted, 1);
+    }
+  }
+
+  function drawObjects({ pen, camera, frame, radius }) {
+    for (const object of frame.objects) {
+      const at = camera.toScreen(...object.position), half = radius + 3;
+      pen.beginPath();
+      pen.roundRect(at.x - half, at.y - half, 2 * half, 2 * half, 3);
+      pen.fillStyle = colours.card;
+      pen.fill();
+      stroke(pen, colours.text, 1.25);
+      for (const slot of object.slots.map((each) => camera.toScreen(...each))) {
+        line(pen, at, slot);
+        stroke(pen, colours.muted, 1);
+        ring(pen, slot, 2.5);
+        pen.fillStyle = colours.text;
+        pen.fill();
+      }
+    }
+  }
+
+  function drawClaims(scene) {
+    for (const actor of scene.frame.actors.filter((each) => each.claim)) {
+      const { pen } = scene, at = aimOf(scene, actor.claim);
+      const colour = MapStyle.colour(actor.profile.team);
+      line(pen, placeOf(scene, actor), at);
+      stroke(pen, colour, 1, [1, 3]);
+      ring(pen, at, scene.radius + 3.5);
+      pen.globalAlpha = 0.18;
+      pen.fillStyle = colour;
+      pen.fill();
+      pen.globalAlpha = 1;
+      stroke(pen, colour, 1, [3, 2]);
+    }
+  }
+
+  function drawAssignments(scene) {
+    const { pen, unit, radius } = scene;
+    for (const actor of scene.frame.actors.filter((each) => each.assignment)) {
+      const to = aimOf(scene, actor.assignment), colour = MapStyle.colour(actor.profile.team);
+      if (!to) continue;
+      pen.globalAlpha = actor === unit ? 1 : unit ? 0.4 : 0.6;
+      if (actor.assignment.target === null) {
+        ring(pen, to, 2.5);
+        stroke(pen, colour, 1.5);
+      }
+      arrow(pen, placeOf(scene, actor), to, radius + 2, colour, actor === unit ? 2.25 : 1.1);
+    }
+    pen.globalAlpha = 1;
+  }
+
+  function drawSquadGoals(scene) {
+    for (const { squad, centre, colour } of scene.squads.filter((each) => each.squad.location)) {
+      const { pen } = scene, { x, y } = scene.camera.toScreen(...squad.location);
+      line(pen, centre, { x, y });
+      stroke(pen, colour, 1.25, [7, 5]);
+      line(pen, { x, y }, { x, y: y - 16 }, { x: x + 10, y: y - 12 }, { x, y: y - 8 });
+      pen.fillStyle = colour;
+      pen.fill();
+      stroke(pen, colour, 1.5);
+    }
+  }
+
+  function drawBody({ pen, radius }, actor, at) {
+    const colour = MapStyle.colour(actor.profile.team);
+    pen.save();
+    pen.transform(radius, 0, 0, radius, at.x, at.y);
+    if (actor.dead) {
+      line(pen, { x: -0.7, y: -0.7 }, { x: 0.7, y: 0.7 });
+      pen.moveTo(-0.7, 0.7);
+      pen.lineTo(0.7, -0.7);
+      pen.globalAlpha = 0.55;
+      stroke(pen, colour, 2 / radius);
+    } else {
+      const { path } = MapStyle.look(actor.profile.team);
+      Object.assign(pen, { fillStyle: colour, strokeStyle: colours.floor, lineWidth: 2 / radius });
+      pen.stroke(path);
+      pen.fill(path);
+    }
+    pen.restore();
+  }
+
+  function drawHealth({ pen, radius }, { health, maxHealth }, at) {
+    if (health === null || !(health < maxHealth)) return;
+    const width = 2 * radius + 4, x = at.x - width / 2, y = at.y - radius * 1.25 - 5;
+    pen.fillStyle = colours.low;
+    pen.fillRect(x, y, width, 2.5);
+    pen.fillStyle = colours.text;
+    pen.fillRect(x, y, width * Math.max(health / maxHealth, 0), 2.5);
+  }
+
+  function drawToken({ pen, radius }, at) {
+    line(pen, ...Array.from({ length: 10 }, (_, i) => {
+      const reach = i % 2 ? 2.6 : 6, angle = i * Math.PI / 5;
+      return {
+        x: at.x + radius + 4 + reach * Math.sin(angle), y: at.y - radius - reach * Math.cos(angle),
+      };
+    }));
+    pen.closePath();
+    pen.fillStyle = colours.token;
+    pen.fill();
+    stroke(pen, colours.text, 0.75);
+  }
+
+  function drawActors(scene) {
+    for (const { actor, at } of scene.seen) drawBody(scene, actor, at);
+    for (const { actor, at } of scene.seen.filter((each) => scene.close && !each.actor.dead)) {
+      if (!scene.hidden.has("health")) drawHealth(scene, actor, at);
+      if (actor.token && !scene.hidden.has("tokens")) drawToken(scene, at);
+    }
+  }
+
+  /* Under each target, a row for each of its buckets, with a filled pip for each reservation. */
+  function drawLoads(scene) {
+    const { pen } = scene, rows = new Map();
+    for (const bucket of scene.frame.buckets) {
+      const at = aimOf(scene, bucket), load = bucket.units.length;
+      const row = rows.get(bucket.bucket) ?? 0;
+      if (!at || !scene.camera.shows(at, 30)) continue;
+      const colour = MapStyle.colour(bucket.team ?? bucket.units[0].profile.team);
+      const y = at.y + scene.radius * 1.25 + 4 + row;
+      rows.set(bucket.bucket, row + (bucket.limit <= PIPS_MAX ? 6 : 12));
+      if (!(bucket.limit <= PIPS_MAX)) {
+        const limit = bucket.limit === "unlimited" ? "∞" : bucket.limit;
+        label(scene, `${load}/${limit}`, { x: at.x, y: y + 5 }, { weight: 600, always: true });
+        continue;
+      }
+      for (let i = 0; i < bucket.limit; i++) {
+        pen.beginPath();
+        pen.rect(at.x + (i - bucket.limit / 2) * 5.5 + 1, y, 3.5, 3.5);
+        pen.fillStyle = i < load ? colour : colours.floor;
+        pen.fill();
+        stroke(pen, colour, 0.9);
+      }
+      scene.taken.push({ x: at.x, y: y + 2, half: bucket.limit * 2.75 });
+    }
+  }
+
+  function drawSelection(scene) {
+    const { pen, unit, target, radius } = scene;
+    if (unit && target) {
+      const from = placeOf(scene, unit), to = placeOf(scene, target);
+      arrow(pen, from, to, radius + 8, colours.text, 1.5, [4, 4]);
+    }
+    for (const actor of new Set([unit, target, scene.hovered].filter(Boolean))) {
+      const at = placeOf(scene, actor);
+      ring(pen, at, radius + 6);
+      stroke(pen, colours.text, actor === unit ? 2 : 1.25, actor === target ? [4, 3] : []);
+      label(scene, actor.id, { x: at.x, y: at.y - radius - 15 }, { weight: 700, always: true });
+    }
+  }
+
+  function drawLabels(scene) {
+    const { camera, radius, seen, hidden } = scene;
+    for (const { squad, centre, top, colour } of scene.squads) {
+      [28, 41, 54].some((above) => label(scene, `${squad.name} · ${squad.intent}`,
+        { x: centre.x, y: top - radius - above }, { colour, weight: 700 }));
+    }
+    if (hidden.has("names") || camera.pixelsPerMetre < NAME_PIXELS_MIN || seen.length > NAMES_MAX) {
+      return;
+    }
+    scene.taken.push(...seen.map(({ at }) => ({ ...at, half: radius })));
+    const name = (text, { x, y }) =>
+      label(scene, text, { x, y: y - radius * 1.25 - 12 }, { colour: colours.muted });
+    for (const { actor, at } of seen) if (!actor.dead) name(actor.id, at);
+    for (const object of hidden.has("objects") ? [] : scene.frame.objects.slice(0, NAMES_MAX)) {
+      name(object.id, camera.toScreen(...object.position));
+    }
+  }
+
+  /* Each squad that has a living member, with where its members are. */
+  function squadsOf(scene) {
+    const members = new Map(scene.frame.squads.map((squad) => [squad.name, []]));
+    for (const actor of scene.frame.actors) {
+      if (!actor.dead) members.get(actor.profile.squad)?.push(actor);
+    }
+    return scene.frame.squads.filter((squad) => members.get(squad.name).length).map((squad) => {
+      const own = members.get(squad.name), places = own.map((actor) => placeOf(scene, actor));
+      const mean = (axis) => places.reduce((sum, at) => sum + at[axis], 0) / places.length;
+      return {
+        squad, centre: { x: mean("x"), y: mean("y") }, colour: MapStyle.colour(own[0].profile.team),
+        top: places.reduce((least, at) => Math.min(least, at.y), Infinity),
+      };
+    });
+  }
+
+  function draw(given) {
+    const { pen, camera, frame, hidden } = given;
+    const close = camera.pixelsPerMetre >= DETAIL_PIXELS_MIN;
+    const seen = frame.actors.map((actor) => ({ actor, at: placeOf(given, actor) }))
+      .filter(({ at }) => camera.shows(at, 20)).sort((a, b) => b.actor.dead - a.actor.dead);
+    const squads = close && !hidden.has("squads") ? squadsOf(given) : [];
+    const scene = { ...given, close, seen, squads, radius: radiusOf(camera), taken: [] };
+    Object.assign(pen, { textAlign: "center", textBaseline: "middle", lineJoin: "round" });
+    if (!hidden.has("level")) drawObstacles(scene);
+    if (!hidden.has("objects")) drawObjects(scene);
+    if (close && !hidden.has("claims")) drawClaims(scene);
+    drawSquadGoals(scene);
+    if (!hidden.has("assignments")) drawAssignments(scene);
+    drawActors(scene);
+    if (close && !hidden.has("load")) drawLoads(scene);
+    drawSelection(scene);
+    drawLabels(scene);
+  }
+
+  /* The actor nearest to a point of the screen, if one is within reach. */
+  function actorAt(scene, x, y) {
+    let best = null, least = radiusOf(scene.camera) + 8;
+    for (const actor of scene.frame.actors) {
+      const at = placeOf(scene, actor), distance = Math.hypot(at.x - x, at.y - y) + actor.dead;
+      if (distance < least) [best, least] = [actor, distance];
+    }
+    return best;
+  }
+
+  return { draw, actorAt };
+})();
