@@ -1,15 +1,17 @@
-/* The page's address holds the whole view, so that it can be pasted into a ticket. */
+/* The page's address holds the whole view, so that it can be pasted into a ticket. It is in the
+ * query; or in a file, which has other things to link to, after the `#`. */
 /* global MapPlayer */
 /* exported MapAddress */
 "use strict";
 
 const MapAddress = (() => {
   const REST_MS = 350; // browsers refuse an address that changes much more often
-  let timer = 0, written = -Infinity;
+  let timer = 0, written = -Infinity, kept = null;
 
   /* The server has turned `at` into a tick, which is `opening`. */
   function restore(app, opening) {
-    const { player, camera, scrubber } = app, query = new URLSearchParams(location.search);
+    const { player, camera, scrubber } = app;
+    const query = new URLSearchParams(app.source.online ? location.search : location.hash.slice(1));
     const number = (key) => (query.get(key) && Number.isFinite(Number(query.get(key)))
       ? Number(query.get(key)) : null);
     const [tick, from, to, x, y, zoom, speed] =
@@ -23,7 +25,7 @@ const MapAddress = (() => {
     }
     if (x !== null && y !== null && zoom > 0) camera.place(x, y, zoom);
     for (const layer of query.get("hide")?.split(",") ?? []) if (layer) app.hidden.add(layer);
-    app.select(query.get("unit") || null, query.get("target") || null);
+    app[query.has("x") ? "select" : "find"](query.get("unit") || null, query.get("target") || null);
   }
 
   function queryOf({ player, camera, scrubber, unit, target, hidden }) {
@@ -39,13 +41,15 @@ const MapAddress = (() => {
   }
 
   function write(app) {
-    const search = `?${queryOf(app)}`;
+    const { source, camera } = app, query = String(queryOf(app)), before = kept;
     timer = 0;
-    if (search === location.search) return;
+    if (!camera.placed || query === before) return;
+    kept = query;
+    if (!source.online && before === null) return; // a file's is left until the map is used
     written = performance.now();
     // A file in a sandboxed frame, such as a ticket's preview, has no address to keep.
     if (window.origin !== "null" || window === window.top) {
-      history.replaceState(null, "", search + location.hash);
+      history.replaceState(null, "", `${source.online ? "?" : "#"}${query}`);
     }
   }
 
@@ -53,5 +57,17 @@ const MapAddress = (() => {
     timer ||= setTimeout(write, Math.max(0, written + REST_MS - performance.now()), app);
   }
 
-  return { restore, keep };
+  /* Lets a file's other parts link to a view, as `#tick=120&unit=ada`. */
+  function followLinks(app) {
+    function show() {
+      if (!location.hash.includes("=")) return;
+      app.player.stopAt(app.player.tick);
+      restore(app, null);
+      app.root.scrollIntoView();
+    }
+    window.addEventListener("hashchange", show);
+    show();
+  }
+
+  return { restore, keep, followLinks };
 })();

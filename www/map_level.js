@@ -7,7 +7,7 @@
 
 const MapLevel = (() => {
   const COVER_PIXELS_MIN = 6; // a metre; further out, cover would be only noise
-  const SHAPES_AT_ONCE = 3000; // that can be painted on every frame of a drag
+  const SHAPES_AT_ONCE = 1200; // that can be painted on every frame of a drag
   const REST_MS = 120;
   const LOW = 1, HIGH = 2;
   const drawings = new WeakMap(); // of each sector and group, made when it is first needed

@@ -6,7 +6,8 @@
 
 (() => {
   const { part, put } = MapText;
-  const PANEL_MS = 120; // between redraws of text during playback
+  const PANEL_MS = 200; // between redraws of text during playback
+  const FRAME_MS_MAX = 200; // a longer gap between redraws was a rest, and isn't played
   const FOLLOW_POLL_MS = 300, POLL_MS = 1500, MARKS_POLL_MS = 10000, NOTE_MS = 6000;
 
   const pause = (ms) => new Promise((resolve) => {
@@ -83,17 +84,18 @@
 
     draw(now) {
       const { player, level, root } = this, before = player.frame;
-      player.update(Math.min(now - this.drawnAt, 100) / 1000);
+      player.update(Math.min(now - this.drawnAt, FRAME_MS_MAX) / 1000);
       this.drawnAt = now;
       this.queued = false;
       const { frame } = player;
       if (frame !== before) MapStyle.meetTeams(frame.actors);
       if (frame) level.want(frame.levelTick);
-      if (this.sought && !player.waiting) {
+      this.stage.draw();
+      if (this.sought && !player.waiting && this.camera.placed) {
         this.sought = false;
         this.stage.reveal(false);
+        this.changed();
       }
-      this.stage.draw();
       this.scrubber.draw();
       const running = player.moving && !player.stalled && player.position < player.world.last;
       if (frame && (!running || now - this.panelsAt >= PANEL_MS)) {
@@ -153,6 +155,7 @@
       app.changed();
     });
     MapAddress.restore(app, source.online ? Number(root.dataset.tick) : null);
+    if (!source.online) MapAddress.followLinks(app);
     MapControls.bind(app);
     app.watchWorld();
     app.watchMarks();

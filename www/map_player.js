@@ -15,6 +15,7 @@ const MapPlayer = (() => {
       Object.assign(this, { source, world, changed });
       Object.assign(this, { position: world.last, speed: 1, playing: false, following: false });
       Object.assign(this, { frame: null, share: 0, waiting: true, stalled: false });
+      this.openedAt = world.last;
       this.tickSeconds = world.time / world.tick || 0.1;
       this.store = new MapFrames.Store(source, changed, (error) => {
         this.stalled = true;
@@ -32,6 +33,11 @@ const MapPlayer = (() => {
 
     get live() {
       return this.world.status === "live";
+    }
+
+    /* A live world may have been left long ago. */
+    get growing() {
+      return this.live && (this.world.running || this.world.last > this.openedAt);
     }
 
     /* Goes to a tick. Playback carries on from there, but following doesn't. */
@@ -56,7 +62,7 @@ const MapPlayer = (() => {
       if (this.moving) {
         this.stopAt(this.waiting ? this.tick : this.frame.tick);
       } else {
-        this.seek(this.tick >= this.world.last && !this.live ? this.world.first : this.tick);
+        this.seek(this.tick >= this.world.last && !this.growing ? this.world.first : this.tick);
         this.playing = true;
       }
     }
@@ -81,7 +87,8 @@ const MapPlayer = (() => {
       }
       if (this.position < last) return;
       this.position = last;
-      this.following = this.live;
+      // Playback that catches up with a world goes on to follow it.
+      this.following = this.following ? this.live : this.growing;
       this.playing = false;
     }
 

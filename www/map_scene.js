@@ -1,6 +1,6 @@
 /* Draws one frame over the backdrop. Everything here is in CSS pixels, so that symbols keep their
  * size. A scene is {pen, camera, frame, share, hidden, unit, target, hovered}. */
-/* global MapStyle, MapText */
+/* global MapCamera, MapStyle, MapText */
 /* exported MapScene */
 "use strict";
 
@@ -122,16 +122,19 @@ const MapScene = (() => {
   }
 
   function drawAssignments(scene) {
-    const { pen, unit, radius } = scene;
+    const { pen, unit, radius, camera } = scene;
+    const screen = { left: 0, top: 0, right: camera.width, bottom: camera.height };
     for (const actor of scene.frame.actors.filter((each) => each.assignment)) {
       const to = aimOf(scene, actor.assignment), colour = MapStyle.colour(actor.profile.team);
       if (!to) continue;
+      const from = placeOf(scene, actor);
+      if (!MapCamera.meet(MapCamera.boxOf([from, to]), screen)) continue;
       pen.globalAlpha = actor === unit ? 1 : unit ? 0.4 : 0.6;
       if (actor.assignment.target === null) {
         ring(pen, to, 2.5);
         stroke(pen, colour, 1.5);
       }
-      arrow(pen, placeOf(scene, actor), to, radius + 2, colour, actor === unit ? 2.25 : 1.1);
+      arrow(pen, from, to, radius + 2, colour, actor === unit ? 2.25 : 1.1);
     }
     pen.globalAlpha = 1;
   }

@@ -13,7 +13,6 @@
 "use strict";
 
 const MapSource = (() => {
-  const HAS_DIGEST = false; // whether the daemon has GET /worlds/{id}/digest
   const BOOKMARK_TICKS = 3000; // searched by one request, which keeps each short
   const BOOKMARKS_MAX = 2000;
   const STATE_PARTS = "actors,sessions,directors,assignments,reservations,claims,squads," +
@@ -40,7 +39,7 @@ const MapSource = (() => {
     constructor(id) {
       this.id = id;
       this.path = `/worlds/${id}`;
-      this.known = { bookmarks: [], findings: [], through: -1 };
+      this.known = { bookmarks: [], through: -1 };
     }
 
     async world() {
@@ -69,17 +68,18 @@ const MapSource = (() => {
       return null;
     }
 
-    /* The digest has the marks up to its tick. Later bookmarks are sought among the events. */
+    /* The digest has the findings and the first bookmarks. Later ones are sought in the events. */
     async marks(world) {
       const known = this.known;
-      const digest = HAS_DIGEST ? await get(`${this.path}/digest`) : null;
-      if (digest?.findings) known.findings = digest.findings.worst;
-      if (digest?.bookmarks && digest.tick > known.through) {
-        Object.assign(known, { bookmarks: digest.bookmarks.items, through: digest.tick });
+      const digest = await get(`${this.path}/digest`);
+      if (digest.status === "pending") return { bookmarks: [], findings: [], pending: true };
+      if (digest.bookmarks && known.through < 0) {
+        const { count, items } = digest.bookmarks;
+        known.through = count > items.length ? items.at(-1).tick - 1 : digest.tick;
+        known.bookmarks = items.filter((mark) => mark.tick <= known.through);
       }
-      const pending = digest?.status === "pending";
-      if (!pending || known.through >= 0) await this.findBookmarks(world);
-      return { bookmarks: known.bookmarks, findings: known.findings, pending };
+      await this.findBookmarks(world);
+      return { bookmarks: known.bookmarks, findings: digest.findings.worst ?? [], pending: false };
     }
 
     async findBookmarks({ first, last }) {

@@ -60,11 +60,16 @@ const MapStyle = (() => {
   function glyph(team, dead, svg) {
     const space = "http://www.w3.org/2000/svg";
     const made = svg ?? document.createElementNS(space, "svg");
+    const classes = `map-glyph ${look(team).hue}${dead ? " dead" : ""}`;
+    const outline = dead ? "M-.8-.8L.8.8M-.8.8L.8-.8" : look(team).outline;
+    if (made.getAttribute("class") === classes && made.firstChild.getAttribute("d") === outline) {
+      return made;
+    }
     if (!made.firstChild) made.append(document.createElementNS(space, "path"));
     made.setAttribute("viewBox", "-1.4 -1.4 2.8 2.8");
     made.setAttribute("aria-hidden", "true");
-    made.setAttribute("class", `map-glyph ${look(team).hue}${dead ? " dead" : ""}`);
-    made.firstChild.setAttribute("d", dead ? "M-.8-.8L.8.8M-.8.8L.8-.8" : look(team).outline);
+    made.setAttribute("class", classes);
+    made.firstChild.setAttribute("d", outline);
     return made;
   }
 

@@ -7,6 +7,8 @@
 #include "history/scenery.h"
 #include "store/catalogue.h"
 
+#include <math.h>
+
 const char *const map_scripts[] = {
     "map_text.js",     "map_source.js",    "map_frames.js", "map_player.js",
     "map_camera.js",   "map_style.js",     "map_level.js",  "map_scene.js",

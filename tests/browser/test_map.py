@@ -8,7 +8,7 @@ from selenium.webdriver.common.by import By
 
 import siege
 from arena import actor, op, scenario, session
-from harness import Daemon, sqlite, wait_until
+from harness import FIXTURES, Daemon, muster, sqlite, wait_until
 
 UNIT, NEAR, FAR = "<script>", "a/b", "守衛"
 LAST_TICK = 60
@@ -57,8 +57,9 @@ class Map:
     def colour(self, x, y):
         return self.browser.execute_script("""
             const canvas = document.getElementById("map-canvas"), [x, y] = arguments;
-            return "#" + [...canvas.getContext("2d").getImageData(
-                canvas.width / 2 + x, canvas.height / 2 + y, 1, 1).data].slice(0, 3)
+            const copy = new OffscreenCanvas(1, 1).getContext("2d");
+            copy.drawImage(canvas, -(canvas.width >> 1) - x, -(canvas.height >> 1) - y);
+            return "#" + [...copy.getImageData(0, 0, 1, 1).data].slice(0, 3)
                 .map((part) => part.toString(16).padStart(2, "0")).join("");""",
                                            x * VIEW["zoom"], y * VIEW["zoom"])
 
@@ -178,6 +179,18 @@ def test_the_level_is_drawn_as_it_stood(browser, served):
     wait_until(lambda: page.colour(-5.5, -3.7) == low_wall, 20)
     page.shows("-facts", "cover ")
     assert page.read("-claim-run", "pathname").startswith(f"/worlds/{world}/query_runs/")
+
+
+def test_a_findings_mark_goes_to_its_unit(browser, db):
+    muster("run", FIXTURES / "bugs/flip_flop.json", "--db", db)
+    with Daemon(db) as daemon:
+        [finding] = daemon.rows("findings", kind="flip_flop")
+        page = Map(browser, daemon, 1)
+        page.shows(" .map-mark.finding", finding["summary"], "title")
+        page.element(" .map-mark.finding").click()
+        page.reaches(finding["worst_tick"])
+        page.shows("-name", finding["unit"])
+        browser.get("about:blank")
 
 
 def test_without_scripts_it_points_to_the_state_page(served):
