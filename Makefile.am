@@ -260,6 +260,8 @@ libmuster_a_SOURCES = \
 	src/history/finding_sweep.c \
 	src/history/finding_watch.c \
 	src/history/finding_watch.h \
+	src/history/frames.c \
+	src/history/frames.h \
 	src/history/history.h \
 	src/history/level.c \
 	src/history/list.c \
@@ -272,6 +274,8 @@ libmuster_a_SOURCES = \
 	src/history/records.c \
 	src/history/scan.c \
 	src/history/scan.h \
+	src/history/scenery.c \
+	src/history/scenery.h \
 	src/history/state.c \
 	src/history/state_tactics.c \
 	src/history/tactics.h \
@@ -297,6 +301,7 @@ libmuster_a_SOURCES = \
 	src/http/api_digest.c \
 	src/http/api_jobs.c \
 	src/http/api_lists.c \
+	src/http/api_playback.c \
 	src/http/api_stream.c \
 	src/http/exchange.c \
 	src/http/exchange.h \
@@ -317,6 +322,8 @@ libmuster_a_SOURCES = \
 	src/report/level_picture.c \
 	src/report/level_picture.h \
 	src/report/level_summary.c \
+	src/report/map_data.c \
+	src/report/map_data.h \
 	src/report/model_evaluation.c \
 	src/report/model_replay.c \
 	src/report/model_replay.h \
@@ -471,11 +478,28 @@ EMBEDDED = \
 	sql/queries/history.sql \
 	sql/queries/journal.sql \
 	sql/queries/lists.sql \
+	sql/queries/map.sql \
 	sql/queries/replays.sql \
 	sql/queries/worlds.sql \
 	sql/views.sql \
 	www/icon.svg \
 	www/import.js \
+	www/map.css \
+	www/map_address.js \
+	www/map_camera.js \
+	www/map_controls.js \
+	www/map_frames.js \
+	www/map_inspector.js \
+	www/map_level.js \
+	www/map_list.js \
+	www/map_main.js \
+	www/map_player.js \
+	www/map_scene.js \
+	www/map_scrubber.js \
+	www/map_source.js \
+	www/map_stage.js \
+	www/map_style.js \
+	www/map_text.js \
 	www/muster.css \
 	www/overview.css \
 	www/pages/compare.html \
@@ -484,6 +508,7 @@ EMBEDDED = \
 	www/pages/findings.html \
 	www/pages/fork.html \
 	www/pages/level_picture.html \
+	www/pages/map.html \
 	www/pages/replay.html \
 	www/pages/session.html \
 	www/pages/state.html \
@@ -512,7 +537,12 @@ EMBEDDED = \
 	www/parts/job_head.html \
 	www/parts/labels.html \
 	www/parts/last_replay.html \
+	www/parts/map.html \
 	www/parts/map_at.html \
+	www/parts/map_help.html \
+	www/parts/map_inspector.html \
+	www/parts/map_layers.html \
+	www/parts/map_transport.html \
 	www/parts/more.html \
 	www/parts/morning.html \
 	www/parts/narrowing.html \
