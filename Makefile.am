@@ -331,6 +331,8 @@ libmuster_a_SOURCES = \
 	src/report/model_state.c \
 	src/report/model_world.c \
 	src/report/models.h \
+	src/report/offline.c \
+	src/report/offline.h \
 	src/report/page.c \
 	src/report/page.h \
 	src/report/plot.c \
@@ -459,7 +461,10 @@ muster_SOURCES = \
 	src/cli/level_problems.c \
 	src/cli/level_problems.h \
 	src/cli/main.c \
+	src/cli/output_file.c \
+	src/cli/output_file.h \
 	src/cli/replay.c \
+	src/cli/report.c \
 	src/cli/run.c \
 	src/cli/serve.c \
 	src/cli/sql.c \
@@ -510,6 +515,7 @@ EMBEDDED = \
 	www/pages/level_picture.html \
 	www/pages/map.html \
 	www/pages/replay.html \
+	www/pages/report.html \
 	www/pages/session.html \
 	www/pages/state.html \
 	www/pages/world.html \

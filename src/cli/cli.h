@@ -65,7 +65,7 @@ typedef struct {
 
 extern const subcommand serve_command, demo_command, run_command, check_command, replay_command,
     sql_command, clip_command, import_command, findings_command, why_command, fork_command,
-    compare_command, level_command;
+    compare_command, report_command, level_command;
 
 /* Reports a failure on standard error, and gives the exit status for it. `file` may be NULL. */
 int cli_fail(const char *file, const error *error);

@@ -1,61 +1,27 @@
 /* `muster clip`. */
-#include "cli/cli.h"
+#include "cli/output_file.h"
 #include "run/clips.h"
 #include "run/log.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-static status cannot_write(const char *path, error *error) {
-    return FAIL(error, STATUS_FAILED, "unwritable", "%s: %s", path, strerror(errno));
-}
-
-static status write_all(clip *clip, FILE *file, const char *path, int64_t *size, error *error) {
-    buffer block = {0};
-    status status = STATUS_OK;
-    for (bool ended = false; !status && !ended; block.count = 0) {
-        status = clip_pack(clip, &block, &ended, error);
-        if (block.count && fwrite(block.items, 1, block.count, file) != block.count)
-            status = cannot_write(path, error);
-        *size += block.count;
-    }
-    array_free(block);
-    return status;
-}
-
-/* A file is replaced only by a whole clip. A device, a pipe or a link is written through. */
 static status save(clip *clip, const char *path, int64_t *size, error *error) {
-    struct stat about;
-    bool direct = lstat(path, &about) == 0 && !S_ISREG(about.st_mode);
-    char *partial = memory_checked(sqlite3_mprintf("%s.%d.partial", path, (int)getpid()));
-    FILE *file = direct ? fopen(path, "wb") : fopen(partial, "wbx");
-    status status = file ? write_all(clip, file, path, size, error) : cannot_write(path, error);
-    if (file && fclose(file) && !status)
-        status = cannot_write(path, error);
-    if (!status && !direct && rename(partial, path))
-        status = cannot_write(path, error);
-    if (status && file && !direct)
-        unlink(partial);
-    sqlite3_free(partial);
-    return status;
-}
-
-static bool same_file(const char *one, const char *other) {
-    struct stat a, b;
-    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
+    output_file output;
+    buffer block = {0};
+    status status = output_open(&output, path, error);
+    for (bool ended = false; !status && !ended; block.count = 0)
+        if (!(status = clip_pack(clip, &block, &ended, error)))
+            status = output_write(&output, buffer_bytes(&block), error);
+    array_free(block);
+    *size = output.size;
+    return output_close(&output, status, error);
 }
 
 static const char *find_misuse(const arguments *given) {
     if (!given->texts[FLAG_WORLD] == !given->texts[FLAG_SESSION] || !given->numbers[FLAG_WORLD] ||
         !given->numbers[FLAG_SESSION])
         return "clip needs one of --world N and --session N, where ids start at 1";
-    if (!given->texts[FLAG_OUTPUT])
-        return "clip needs -o FILE";
-    return same_file(given->texts[FLAG_OUTPUT], cli_db_path(given)) ? "-o names the store itself"
-                                                                    : NULL;
+    return output_misuse(given);
 }
 
 static void print_summary(const arguments *given, clip_range range, int64_t size) {

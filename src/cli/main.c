@@ -13,7 +13,7 @@
 static const subcommand *const subcommands[] = {
     &serve_command, &demo_command,    &run_command,      &check_command, &replay_command,
     &sql_command,   &why_command,     &findings_command, &clip_command,  &import_command,
-    &fork_command,  &compare_command, &level_command};
+    &fork_command,  &compare_command, &report_command,   &level_command};
 
 static const struct {
     const char *name, *value, *help;

@@ -8,10 +8,7 @@ static status model_map(const page *page) {
     TRY(page_put_world(page, page->id));
     TRY(history_resolve_tick(page->db, page->id, &tick, page->error));
     json_put(page->model, "view_tick", json_integer(tick));
-    json_t *scripts = json_array();
-    for (const char *const *script = map_scripts; *script; script++)
-        json_array_append_new(scripts, json_string(*script));
-    json_put(page->model, "scripts", scripts);
+    json_put(page->model, "scripts", map_scripts());
     return STATUS_OK;
 }
 

@@ -5,8 +5,8 @@
 
 #include "history/history.h"
 
-/* The names of the map's scripts in www/, in the order that they run in, and then NULL. */
-extern const char *const map_scripts[];
+/* The names of the map's scripts in www/, in the order that they run in. */
+json_t *map_scripts(void);
 
 typedef struct {
     int64_t world;

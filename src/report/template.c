@@ -1,5 +1,5 @@
 /* Templates are interpreted straight from their embedded text, so there is no state to share
- * between threads. Data reaches the page through put_escaped alone. */
+ * between threads. Data reaches the page through put_escaped, or with no `<` in it. */
 #include "report/template.h"
 
 #include "base/embedded.h"
@@ -93,7 +93,7 @@ static status find_tag(const rendering *job, excerpt text, template_tag *out) {
     const char *close = strstr(open, "}}");
     if (!close || close + 2 > text.end)
         return blame(job, open, "this tag doesn't end");
-    char sigil = (char)(strchr("#?^/>!", open[2]) ? open[2] : '\0');
+    char sigil = (char)(strchr("#?^/>!@&", open[2]) ? open[2] : '\0');
     *out = (template_tag){sigil, {open + (sigil ? 3 : 2), close}, {open, close + 2}};
     return STATUS_OK;
 }
@@ -190,6 +190,23 @@ static status render_file(const rendering *outer, const char *folder, excerpt na
     return render(&job, (excerpt){job.text, job.text + size}, scope);
 }
 
+static status put_asset(const rendering *job, const template_tag *tag, const json_t *name) {
+    char path[TEMPLATE_PATH_BYTES];
+    snprintf(path, sizeof path, "www/%s", json_is_string(name) ? json_string_value(name) : "");
+    bytes file = embedded_find(path);
+    if (!file.data)
+        return blame(job, tag->whole.start, "there is no such file");
+    put_raw(job->out, file.data, file.size);
+    return STATUS_OK;
+}
+
+static status put_script_data(const rendering *job, const template_tag *tag, const json_t *text) {
+    if (!json_is_string(text) || memchr(json_string_value(text), '<', json_string_length(text)))
+        return blame(job, tag->whole.start, "this isn't text that is safe in a script element");
+    put_raw(job->out, json_string_value(text), json_string_length(text));
+    return STATUS_OK;
+}
+
 /* Renders a tag, with its section if it opens one, and moves `rest` past them. */
 static status render_tag(const rendering *job, const template_tag *tag, excerpt *rest,
                          const frame *scope) {
@@ -207,7 +224,11 @@ static status render_tag(const rendering *job, const template_tag *tag, excerpt 
     json_t *value;
     TRY(evaluate(job, tag->body, scope, &value));
     status status = STATUS_OK;
-    if (tag->sigil)
+    if (tag->sigil == '@')
+        status = put_asset(job, tag, value);
+    else if (tag->sigil == '&')
+        status = put_script_data(job, tag, value);
+    else if (tag->sigil)
         status = render_section(job, tag->sigil, value, (excerpt){tag->whole.end, last.whole.start},
                                 scope);
     else

@@ -6,6 +6,8 @@
  *   {{?value}}..{{/value}}   once if the value holds, in the same scope
  *   {{^value}}..{{/value}}   once if it doesn't
  *   {{>name}}                www/parts/NAME.html, in the same scope
+ *   {{@value}}               the file of www/ that the value names, as it is
+ *   {{&value}}               JSON text for a script element, unescaped; it fails if that has a <
  *   {{! comment }}
  *
  * A value is `path`, then any number of `|formatter` (see formatter.c), then perhaps `=text`, which

@@ -1,0 +1,45 @@
+#include "cli/output_file.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+const char *output_misuse(const arguments *given) {
+    struct stat a, b;
+    if (!given->texts[FLAG_OUTPUT])
+        return "it needs -o FILE";
+    bool same = stat(given->texts[FLAG_OUTPUT], &a) == 0 && stat(cli_db_path(given), &b) == 0 &&
+                a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+    return same ? "-o names the store itself" : NULL;
+}
+
+static status cannot_write(const output_file *output, error *error) {
+    return FAIL(error, STATUS_FAILED, "unwritable", "%s: %s", output->path, strerror(errno));
+}
+
+status output_open(output_file *out, const char *path, error *error) {
+    struct stat about;
+    *out = (output_file){path};
+    if (lstat(path, &about) != 0 || S_ISREG(about.st_mode))
+        out->partial = memory_checked(sqlite3_mprintf("%s.%d.partial", path, (int)getpid()));
+    out->file = out->partial ? fopen(out->partial, "wbx") : fopen(path, "wb");
+    return out->file ? STATUS_OK : cannot_write(out, error);
+}
+
+status output_write(output_file *output, bytes content, error *error) {
+    output->size += (int64_t)content.size;
+    return !content.size || fwrite(content.data, 1, content.size, output->file) == content.size
+               ? STATUS_OK
+               : cannot_write(output, error);
+}
+
+status output_close(output_file *output, status outcome, error *error) {
+    if (output->file && fclose(output->file) && !outcome)
+        outcome = cannot_write(output, error);
+    if (!outcome && output->partial && rename(output->partial, output->path))
+        outcome = cannot_write(output, error);
+    if (outcome && output->file && output->partial)
+        unlink(output->partial);
+    sqlite3_free(output->partial);
+    return outcome;
+}

@@ -1,0 +1,23 @@
+/* A file that `-o` names. It is replaced only once it is whole; but a device, a pipe or a link is
+ * written through. */
+#pragma once
+
+#include "cli/cli.h"
+
+#include <stdio.h>
+
+typedef struct {
+    const char *path;
+    char *partial; /* NULL if it is written through */
+    FILE *file;
+    int64_t size;
+} output_file;
+
+/* What is wrong with `-o`, for a command that needs one; or NULL. */
+const char *output_misuse(const arguments *given);
+
+/* Close it whatever the outcome. */
+status output_open(output_file *out, const char *path, error *error);
+status output_write(output_file *output, bytes content, error *error);
+/* Keeps the file if `outcome` is STATUS_OK, and passes that on. */
+status output_close(output_file *output, status outcome, error *error);

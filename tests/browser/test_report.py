@@ -1,0 +1,57 @@
+"""`muster report`: one file that works with no daemon."""
+import json
+import re
+
+import pytest
+from selenium.webdriver.common.by import By
+
+from harness import FIXTURES, muster, muster_json
+from test_replay_pages import texts, wait
+
+NAME = "</script><b>守衛 {{&x}}"
+
+
+@pytest.fixture
+def troubled(db):
+    """A world with findings, whose units have awkward names."""
+    scenario = json.loads((FIXTURES / "ambush.json").read_text().replace("blue-rifle", NAME))
+    scenario["capacity"]["default"] = 1
+    muster("run", "-", "--db", db, "--ticks", 500,
+           input=json.dumps(scenario | {"name": NAME, "expect": []}))
+    return db
+
+
+def test_it_shows_findings_and_plays_the_map_from_a_file(troubled, browser, tmp_path):
+    path = tmp_path / "x.html"
+    written = muster_json("report", "--db", troubled, "--world", 1, "-o", path)
+    worst = muster_json("findings", "--db", troubled, "--world", 1)["items"][0]
+    assert written["bytes"] == path.stat().st_size
+    troubled.unlink()
+    browser.get(path.as_uri())
+    assert texts(browser, "h1") == [NAME] and texts(browser, "#included") == ["Ticks 0 to 500."]
+    assert worst["summary"] in texts(browser, "main")[0]
+    addresses = browser.execute_script(
+        "return [...document.querySelectorAll('[href], [src], form')]"
+        ".filter(e => e.getClientRects().length).map(e => e.getAttribute('href'))")
+    assert addresses and all(each.startswith("#") for each in addresses)
+    assert browser.execute_script("return performance.getEntriesByType('resource').length") == 0
+    browser.find_element(By.CSS_SELECTOR, "#findings a[href^='#tick']").click()
+    wait(browser, lambda: worst["unit"] in texts(browser, ".map-inspector")[0])
+    browser.find_element(By.CSS_SELECTOR, "[data-action=play]").click()
+    wait(browser, lambda: int(re.search(r"tick=(\d+)", browser.current_url)[1])
+         > worst["worst_tick"])
+
+
+def test_its_map_has_the_ticks_asked_for(troubled, tmp_path):
+    muster("report", "--db", troubled, "--world", 1, "--from", 100, "--to", 150, "-o",
+           tmp_path / "x.html")
+    assert "Ticks 100 to 150." in (tmp_path / "x.html").read_text()
+
+
+@pytest.mark.parametrize("words, said", [
+    (["--world", 2], "world 2"), (["--world", 1, "--from", 900], "no ticks in that range"),
+    ([], "--world N")])
+def test_a_refusal_leaves_no_file(troubled, tmp_path, words, said):
+    path = tmp_path / "x.html"
+    assert said in muster("report", "--db", troubled, *words, "-o", path, status=2).stderr
+    assert not list(tmp_path.glob("x.html*"))
