@@ -3,7 +3,7 @@
 "use strict";
 
 const MapFrames = (() => {
-  const PIECES_MAX = 24; // each is about 400 kB of JSON at most
+  const PIECES_MAX = 24; // each is about 250 kB of JSON at most
   const PIECES_AHEAD = 4;
   const SEEK_BEHIND = 12, SEEK_AHEAD = 24; // frames fetched with a tick that was jumped to
   const LENGTH_SCALE = 1000, AMOUNT_SCALE = 10000;

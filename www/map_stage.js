@@ -58,7 +58,7 @@ const MapStage = (() => {
     release(event) {
       if (!this.pointers.delete(event.pointerId) || this.dragged >= DRAG_PIXELS) return;
       const { app } = this, id = this.actorUnder(event)?.id ?? null;
-      const asks = app.source.online && app.unit !== null && id !== null;
+      const asks = app.source.online && id !== null && app.player.frame.byId.has(app.unit);
       if (asks && id !== app.unit && id !== app.target) app.select(app.unit, id);
       else app.select(id);
     }

@@ -4,7 +4,7 @@
 #include "history/history.h"
 
 enum {
-    FRAMES_BYTES = 400000
+    FRAMES_BYTES = 250000
 };
 
 typedef struct {
