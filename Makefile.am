@@ -273,6 +273,8 @@ libmuster_a_SOURCES = \
 	src/history/state_tactics.c \
 	src/history/tactics.h \
 	src/history/ticks.c \
+	src/history/timeline.c \
+	src/history/timeline.h \
 	src/history/user_sql.c \
 	src/history/user_sql.h \
 	src/history/virtual_tables.c \
@@ -292,6 +294,8 @@ libmuster_a_SOURCES = \
 	src/http/api_jobs.c \
 	src/http/api_lists.c \
 	src/http/api_stream.c \
+	src/http/api_tables.c \
+	src/http/api_tables.h \
 	src/http/exchange.c \
 	src/http/exchange.h \
 	src/http/pages.c \
@@ -306,18 +310,28 @@ libmuster_a_SOURCES = \
 	src/http/server.h \
 	src/report/formatter.c \
 	src/report/formatter.h \
+	src/report/grid.c \
+	src/report/grid.h \
+	src/report/grid_overview.c \
 	src/report/level_picture.c \
 	src/report/level_picture.h \
 	src/report/level_summary.c \
 	src/report/model_evaluation.c \
+	src/report/model_query_run.c \
 	src/report/model_session.c \
 	src/report/model_state.c \
+	src/report/model_timeline.c \
+	src/report/model_why.c \
 	src/report/model_world.c \
 	src/report/models.h \
 	src/report/page.c \
 	src/report/page.h \
+	src/report/spots.c \
+	src/report/spots.h \
 	src/report/template.c \
 	src/report/template.h \
+	src/report/terms.c \
+	src/report/terms.h \
 	src/run/clips.c \
 	src/run/clips.h \
 	src/run/compare_chunks.c \
@@ -454,16 +468,22 @@ EMBEDDED = \
 	sql/queries/history.sql \
 	sql/queries/journal.sql \
 	sql/queries/lists.sql \
+	sql/queries/timeline.sql \
 	sql/queries/worlds.sql \
 	sql/views.sql \
+	www/detail.css \
 	www/icon.svg \
 	www/muster.css \
 	www/pages/error.html \
 	www/pages/evaluation.html \
 	www/pages/level_picture.html \
+	www/pages/query_run.html \
+	www/pages/query_runs.html \
 	www/pages/replay.html \
 	www/pages/session.html \
 	www/pages/state.html \
+	www/pages/timeline.html \
+	www/pages/why.html \
 	www/pages/world.html \
 	www/pages/worlds.html \
 	www/parts/aim.html \
@@ -472,24 +492,48 @@ EMBEDDED = \
 	www/parts/batch_advice.html \
 	www/parts/batch_result.html \
 	www/parts/capacity.html \
+	www/parts/choice.html \
 	www/parts/command.html \
+	www/parts/detail_top.html \
 	www/parts/end_reason.html \
+	www/parts/evaluation_export.html \
 	www/parts/exports.html \
 	www/parts/foot.html \
+	www/parts/grid.html \
+	www/parts/grid_overview.html \
 	www/parts/head.html \
+	www/parts/holder.html \
 	www/parts/labels.html \
 	www/parts/more.html \
 	www/parts/narrowing.html \
 	www/parts/pairs.html \
+	www/parts/place.html \
 	www/parts/pool.html \
 	www/parts/request.html \
 	www/parts/roll.html \
+	www/parts/roll_more.html \
+	www/parts/run_link.html \
+	www/parts/run_plot.html \
+	www/parts/run_result.html \
 	www/parts/slice_range.html \
+	www/parts/span_evaluation.html \
+	www/parts/span_label.html \
+	www/parts/span_map.html \
+	www/parts/span_why.html \
 	www/parts/spot.html \
 	www/parts/state.html \
 	www/parts/state_export.html \
 	www/parts/step.html \
+	www/parts/term_bar.html \
+	www/parts/term_cells.html \
+	www/parts/term_heads.html \
+	www/parts/terms.html \
+	www/parts/timeline_href.html \
+	www/parts/timeline_picture.html \
 	www/parts/top.html \
+	www/parts/unit_link.html \
+	www/parts/verdict.html \
+	www/parts/verdict_mark.html \
 	www/parts/world_name.html \
 	www/parts/world_status.html \
 	fixtures/ambush.json

@@ -50,6 +50,9 @@ WHERE session_id = ?1 AND tick = ?2 AND batch = ?3 ORDER BY kind DESC, number;
 -- name: evaluation_commits
 SELECT * FROM commits WHERE session_id = ?1 AND tick = ?2 ORDER BY rank;
 
+-- name: state_played_at
+SELECT played_at FROM ticks WHERE world_id = ? AND tick = ?;
+
 -- A state: ?1 is the world, ?2 the tick, and ?3 the last checkpoint before it.
 
 -- name: state_profiles

@@ -4,10 +4,6 @@
 
 #include <inttypes.h>
 
-enum {
-    SCAN_BUDGET_US = 250000
-};
-
 status list_columns(database *db, const list_kind *kind, json_t **out, error *error) {
     list_query query;
     scan walk;
@@ -30,7 +26,7 @@ status list_columns(database *db, const list_kind *kind, json_t **out, error *er
 
 status list_read(database *db, list_query *query, int64_t limit, json_t *rows, error *error) {
     scan walk;
-    status status = scan_open(&walk, db, query, clock_steady_us() + SCAN_BUDGET_US, error);
+    status status = scan_open(&walk, db, query, clock_steady_us() + query->budget_us, error);
     /* It looks one row ahead, so that the last page says that it is the last. */
     for (int64_t count = 0; !status && !(status = scan_next(&walk, error)); count++) {
         if (walk.found && count == limit)

@@ -12,6 +12,7 @@ enum {
     PAGE_MAX = 10000,
     GROUPS_MAX = 10000,
     LIST_FILTERS_MAX = 20,
+    SCAN_BUDGET_US = 250000,
 };
 
 /* One of a query string's parameters, decoded. */
@@ -43,6 +44,7 @@ typedef struct {
         LIST_OF_FINDINGS, /* it has no query; each world's rows are ranked by harm */
     } form;
     list_filter filters[LIST_FILTERS_MAX]; /* beside those that every list has */
+    const char *earliest; /* for spans: a query for the first start of those open on a tick */
 } list_kind;
 
 /* Ended by {0}. */
@@ -75,6 +77,7 @@ typedef struct {
     int64_t limit;
     bool limited; /* a limit was given */
     bool descending;
+    int64_t budget_us; /* how long one read may scan before it gives a short page */
     list_format format;
     LIST(const char *) group_by;
     list_key after; /* the cursor; its world is 0 at the start */

@@ -250,7 +250,8 @@ void list_query_start(list_query *query, const list_kind *kind) {
                           .since_ms = NO_TIME,
                           .until_ms = NO_TIME,
                           .at_ms = NO_TIME,
-                          .limit = PAGE_DEFAULT};
+                          .limit = PAGE_DEFAULT,
+                          .budget_us = SCAN_BUDGET_US};
 }
 
 cell *list_query_filter(list_query *query, const char *name) {

@@ -5,6 +5,7 @@
 #include "history/wall_time.h"
 #include "store/catalogue.h"
 #include "store/clock.h"
+#include "store/journal.h"
 
 #include <ctype.h>
 
@@ -115,6 +116,20 @@ static status narrow_by_wall_time(scan *scan, int64_t last_tick, error *error) {
     return STATUS_OK;
 }
 
+/* A span that overlaps `from` began on it or later, or was open at the end of the tick before. */
+static status skip_ended_spans(scan *scan, const world_entry *known, error *error) {
+    int64_t before = MIN(scan->from - 1, known->recorded_tick), checkpoint, earliest = 0;
+    if (!scan->query->kind->earliest || before < known->first_tick)
+        return STATUS_OK;
+    TRY(journal_checkpoint_before(scan->db, scan->key.world, before, &checkpoint, error));
+    TRY(database_integer(scan->db, scan->query->kind->earliest,
+                         CELLS(int_cell(scan->key.world), int_cell(before), int_cell(checkpoint),
+                               *list_query_filter(scan->query, "unit")),
+                         &earliest, error));
+    scan->low_tick = MAX(scan->low_tick, earliest);
+    return STATUS_OK;
+}
+
 static status find_ticks(scan *scan, error *error) {
     const list_query *query = scan->query;
     world_entry known;
@@ -136,7 +151,7 @@ static status find_ticks(scan *scan, error *error) {
     scan->low_tick = MAX(overlaps ? 0 : scan->from, scan->session.start_tick);
     scan->high_tick =
         MIN(scan->high_tick, query->kind->form == LIST_OF_WORLDS ? 0 : scan->session.end_tick);
-    return STATUS_OK;
+    return skip_ended_spans(scan, &known, error);
 }
 
 static int64_t direction(const scan *scan) {

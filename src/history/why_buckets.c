@@ -55,13 +55,22 @@ static bool holds_bucket(const inquiry *at, const rows *row, const target_column
            rows_integer(row, 6) == cell.y && rows_integer(row, 7) == cell.z;
 }
 
-status why_find_holders(const inquiry *at, const target_column *bucket, json_t *into,
-                        error *error) {
+/* A search for the holders of a bucket, or without one, for the unit's own assignments. */
+typedef struct {
+    const target_column *bucket;
+    json_t *into;
+} holder_search;
+typedef LIST(holder_search) holder_searches;
+
+static status search_holders(const inquiry *at, holder_searches searches, error *error) {
     cell world = int_cell(at->question->world), tick = int_cell(at->tick);
     int64_t checkpoint;
     int32_t grid = 1;
+    bool by_cell = false;
     json_t *context;
-    if (bucket && !bucket->actor)
+    EACH (search, searches)
+        by_cell |= search->bucket && !search->bucket->actor;
+    if (by_cell)
         TRY(find_grid(at, &grid, error));
     TRY(journal_checkpoint_before(at->db, world.integer, at->tick - 1, &checkpoint, error));
     TRY(columns_first(at->db, "why_actor",
@@ -73,14 +82,65 @@ status why_find_holders(const inquiry *at, const target_column *bucket, json_t *
         database_rows(at->db, "why_holders",
                       CELLS(world, tick, int_cell(checkpoint), int_cell(at->session_number)));
     while (rows_next(&found))
-        if (bucket ? holds_bucket(at, &found, bucket, grid, team)
-                   : text_equal(rows_text(&found, 0), at->question->unit))
-            json_array_append_new(into,
-                                  json_pack("{so so sI}", "unit", json_text(rows_text(&found, 0)),
+        EACH (search, searches)
+            if (search->bucket ? holds_bucket(at, &found, search->bucket, grid, team)
+                               : text_equal(rows_text(&found, 0), at->question->unit))
+                json_array_append_new(
+                    search->into, json_pack("{so so sI}", "unit", json_text(rows_text(&found, 0)),
                                             "session", json_text(rows_text(&found, 1)),
                                             "session_id", (json_int_t)rows_integer(&found, 2)));
     json_decref(context);
     return rows_end(&found, error);
+}
+
+status why_find_holders(const inquiry *at, const target_column *bucket, json_t *into,
+                        error *error) {
+    return search_holders(at, (holder_searches){&(holder_search){bucket, into}, 1}, error);
+}
+
+/* Every batch sees the same holders of a target, so they share one array, and one search. */
+static status put_holders(const inquiry *at, arena *scratch, error *error) {
+    size_t pool = json_array_size(json_object_get(at->evaluation, "targets"));
+    json_t **by_position = TAKE(scratch, json_t *, pool), *batch, *entry;
+    holder_searches searches = {TAKE(scratch, holder_search, pool)};
+    size_t i, j;
+    json_array_foreach(json_object_get(at->evaluation, "batches"), i, batch) {
+        json_array_foreach(json_object_get(batch, "capacity"), j, entry) {
+            const target_column *column = &at->tables.items[i].targets.items[j + 1];
+            bool held = column->held && column->position < pool;
+            if (held && by_position[column->position]) {
+                json_object_set(entry, "holders", by_position[column->position]);
+                continue;
+            }
+            json_t *holders = json_array();
+            json_put(entry, "holders", holders);
+            if (held) {
+                by_position[column->position] = holders;
+                searches.items[searches.count++] = (holder_search){column, holders};
+            }
+        }
+    }
+    return searches.count ? search_holders(at, searches, error) : STATUS_OK;
+}
+
+status history_evaluation_with_holders(database *db, int64_t session_id, int64_t tick, json_t **out,
+                                       error *error) {
+    session_place place;
+    json_t *whole;
+    TRY(history_locate_session(db, session_id, &place, error));
+    TRY(history_evaluation(db, session_id, tick, &whole, error));
+    if (!json_array_size(json_object_get(whole, "batches")))
+        return history_give(STATUS_OK, whole, out);
+    why_question question = {place.world, tick};
+    inquiry at = {db, &question, place.number, tick, .evaluation = whole};
+    pair_reader reader = {db, place.world};
+    arena scratch = {0};
+    status status = pair_reader_get(&reader, place.number, tick, "", &at.tables, error);
+    if (!status)
+        status = put_holders(&at, &scratch, error);
+    arena_free(&scratch);
+    pair_reader_free(&reader);
+    return history_give(status, whole, out);
 }
 
 static bool same_bucket(const inquiry *at, const target_column *a, const target_column *b,

@@ -2,6 +2,8 @@
 #include "engine/world/world.h"
 #include "format/shape_json.h"
 #include "history/history.h"
+#include "history/why.h"
+#include "http/api_tables.h"
 
 #include "http/route.h"
 
@@ -132,9 +134,10 @@ static status read_state(exchange *exchange, database *db, json_t **out, error *
 
 static status get_state(exchange *exchange, error *error) {
     database *db;
-    json_t *state;
+    json_t *state = NULL;
     TRY(exchange_read(exchange, exchange->numbers[0], &db, error));
-    return answer(exchange, db, read_state(exchange, db, &state, error), &state);
+    TRY(exchange_read_end(exchange, db, read_state(exchange, db, &state, error)));
+    return api_answer_document(exchange, state, state_tables, error);
 }
 
 static status read_level(exchange *exchange, database *db, json_t **out, error *error) {
@@ -154,9 +157,10 @@ static status get_query_run(exchange *exchange, error *error) {
     database *db;
     json_t *run;
     TRY(exchange_read(exchange, exchange->numbers[0], &db, error));
-    return answer(exchange, db,
-                  history_query_run(db, exchange->numbers[0], exchange->numbers[1], &run, error),
-                  &run);
+    TRY(exchange_read_end(
+        exchange, db,
+        history_query_run(db, exchange->numbers[0], exchange->numbers[1], &run, error)));
+    return api_answer_document(exchange, run, query_run_tables, error);
 }
 
 static status get_session(exchange *exchange, error *error) {
@@ -171,9 +175,10 @@ static status get_evaluation(exchange *exchange, error *error) {
     database *db;
     json_t *whole;
     TRY(exchange_read_session(exchange, exchange->numbers[0], &db, error));
-    return answer(exchange, db,
-                  history_evaluation(db, exchange->numbers[0], exchange->numbers[1], &whole, error),
-                  &whole);
+    TRY(exchange_read_end(exchange, db,
+                          history_evaluation_with_holders(db, exchange->numbers[0],
+                                                          exchange->numbers[1], &whole, error)));
+    return api_answer_document(exchange, whole, evaluation_tables, error);
 }
 
 static status get_health(exchange *exchange, error *error) {
@@ -198,10 +203,13 @@ const route api_routes[] = {
     {"POST", "/worlds/{id}/finish", post_finish, "Stop its sessions, and close it"},
     {"GET", "/worlds/{id}/scenario", get_scenario, "The scenario that it began from"},
     {"GET", "/worlds/{id}/ticks/{tick}", get_tick, "A tick's ops and reply, as recorded"},
-    {"GET", "/worlds/{id}/state", get_state, "The world at the end of a tick", "tick at omit"},
+    {"GET", "/worlds/{id}/state", get_state, "The world at the end of a tick",
+     "tick at omit part format"},
     {"GET", "/worlds/{id}/level", get_level, "Its sectors, cover and obstacles then", "tick at"},
     {"GET", "/worlds/{id}/query_runs/{run}", get_query_run,
-     "One query run, with why each point lost"},
+     "One query run, with why each point lost", "part format"},
+    {"GET", "/worlds/{id}/timeline", api_timeline, "A unit's assignments, commands and idle spans",
+     "unit from to limit format"},
     {"POST", "/worlds/{id}/replay", api_replay_world, "Replay it, and compare with the record"},
     {"GET", "/worlds/{id}/stream", api_stream, "Its events, live, as server-sent events", "from"},
     {"GET", "/worlds/{id}/why", api_why, "Why a unit did, or didn't do, something",
@@ -213,7 +221,8 @@ const route api_routes[] = {
     {"GET", "/sessions/{id}/clip", api_get_session_clip, "A clip of a session's ticks"},
     {"POST", "/clips", api_post_clip, "Import a clip as a new world"},
     {"GET", "/sessions/{id}", get_session, "A session's row, plan and sources"},
-    {"GET", "/sessions/{id}/evaluations/{tick}", get_evaluation, "One evaluation, whole"},
+    {"GET", "/sessions/{id}/evaluations/{tick}", get_evaluation, "One evaluation, whole",
+     "part format"},
     {"POST", "/sessions/{id}/replay", api_replay_session,
      "Replay its world over the session's ticks"},
     {"GET", "/jobs/{id}", api_get_job, "How far a replay or a fork has come"},

@@ -2,19 +2,21 @@
  *
  * The record names pool members by position and keeps counts apart from the plan. Here positions
  * become names, and each source and filter is joined to its settings. A list of names is a roll,
- * `{items, total, more}`, which counts every member but holds only the first few. */
+ * `{items, total, more}`, which counts every member but holds only the first few.
+ * Rolls are numbered, and the one that the parameter `names` picks holds many more. */
 #include "engine/assign/pair_table.h"
 #include "history/history.h"
+#include "history/why.h"
+#include "report/grid.h"
 #include "report/models.h"
+#include "report/spots.h"
 
 enum {
     ROLL_NAMES = 24,
-    CAPACITY_ROWS = 24,
+    OPENED_ROLL_NAMES = 1000,
+    CAPACITY_ROWS = 12,
     COMMIT_ROWS = 50,
-    /* The batches share a page's rows of pairs, within these bounds for each. */
-    PAIR_ROWS = 200,
-    BATCH_PAIR_ROWS_MIN = 5,
-    BATCH_PAIR_ROWS_MAX = 50,
+    PAIR_ROWS = 25,
 };
 
 /* Where an evaluation and its batches keep what belongs to units, or to targets. */
@@ -27,40 +29,49 @@ static const side_keys sides[] = {
     {"target", "targets", "target_sources", "target_filters", "targets_before", "targets_after"},
 };
 
-static const char *const pair_filters[] = {"unit", "target", "verdict", "selected"};
+static const char *const pair_filters[] = {"batch", "unit", "target", "verdict", "selected"};
 
-static json_t *roll_create(void) {
-    return json_pack("{s[] si sn}", "items", "total", 0, "more");
+typedef struct {
+    json_t *whole;
+    int64_t rolls, opened_roll; /* how many there are so far, and the number of that one */
+} funnel;
+
+static json_t *roll_create(funnel *funnel, int64_t limit) {
+    bool opened = ++funnel->rolls == funnel->opened_roll;
+    return json_pack("{s[] si sn sI sb sI}", "items", "total", 0, "more", "roll",
+                     (json_int_t)funnel->rolls, "opened", opened, "room",
+                     (json_int_t)(opened ? OPENED_ROLL_NAMES : limit));
 }
 
 /* Counts one more, and gives the array to append it to; or NULL if the roll has its fill. */
-static json_t *roll_count(json_t *roll, int64_t limit) {
-    int64_t total = json_integer_at(roll, "total") + 1;
+static json_t *roll_count(json_t *roll) {
+    int64_t total = json_integer_at(roll, "total") + 1, room = json_integer_at(roll, "room");
     json_integer_set(json_object_get(roll, "total"), total);
-    if (total <= limit)
+    if (total <= room)
         return json_object_get(roll, "items");
-    json_put(roll, "more", json_integer(total - limit));
+    json_put(roll, "more", json_integer(total - room));
     return NULL;
 }
 
 /* Adds a unit's id, a pool target or a dropped item, all in one form. */
 static void roll_add(json_t *roll, json_t *member) {
-    json_t *items = roll_count(roll, ROLL_NAMES);
+    json_t *items = roll_count(roll);
     if (!items)
         return;
     json_t *actor = json_is_string(member) ? member : json_object_get(member, "target");
-    json_array_append_new(items, json_pack("{sO? sO? sO? sO?}", "actor",
-                                           actor ? actor : json_object_get(member, "actor"),
-                                           "location", json_object_get(member, "location"),
-                                           "source_tag", json_object_get(member, "source_tag"),
-                                           "reason", json_object_get(member, "reason")));
+    json_t *item = json_pack(
+        "{sO? sO? sO? sO?}", "target", actor ? actor : json_object_get(member, "actor"), "location",
+        json_object_get(member, "location"), "source_tag", json_object_get(member, "source_tag"),
+        "reason", json_object_get(member, "reason"));
+    spots_copy(item, member);
+    json_array_append_new(items, item);
 }
 
-static json_t *roll_of_positions(const json_t *pool, const json_t *positions) {
-    json_t *roll = roll_create();
+static json_t *roll_of_positions(funnel *funnel, const char *pool, const json_t *positions) {
+    json_t *roll = roll_create(funnel, ROLL_NAMES);
     for (size_t i = 0; i < json_array_size(positions); i++)
-        roll_add(roll,
-                 json_array_get(pool, (size_t)json_integer_value(json_array_get(positions, i))));
+        roll_add(roll, json_array_get(json_object_get(funnel->whole, pool),
+                                      (size_t)json_integer_value(json_array_get(positions, i))));
     return roll;
 }
 
@@ -82,14 +93,15 @@ static json_t *roll_of_source(const json_t *sources, int64_t number, const char 
     return json_object_get(json_array_get(sources, (size_t)number), key);
 }
 
-static json_t *describe_pool(const json_t *whole, const side_keys *side) {
+static json_t *describe_pool(funnel *funnel, const side_keys *side) {
+    const json_t *whole = funnel->whole;
     json_t *pool = json_object_get(whole, side->pool), *item;
     json_t *sources =
         steps_of(json_object_get(whole, "sources"), side, json_object_get(whole, side->sources));
     size_t i;
     json_array_foreach(sources, i, item) {
-        json_put(item, "members", roll_create());
-        json_put(item, "drops", roll_create());
+        json_put(item, "members", roll_create(funnel, ROLL_NAMES));
+        json_put(item, "drops", roll_create(funnel, ROLL_NAMES));
     }
     const json_t *unit_numbers = json_object_get(whole, "unit_source_numbers");
     json_array_foreach(pool, i, item) {
@@ -105,14 +117,15 @@ static json_t *describe_pool(const json_t *whole, const side_keys *side) {
                      "sources", sources);
 }
 
-static json_t *describe_narrowing(const json_t *whole, const json_t *batch, const json_t *planned,
+static json_t *describe_narrowing(funnel *funnel, const json_t *batch, const json_t *planned,
                                   const side_keys *side) {
-    json_t *pool = json_object_get(whole, side->pool), *filter;
+    json_t *pool = json_object_get(funnel->whole, side->pool), *filter;
     json_t *filters =
         steps_of(json_object_get(batch, "filters"), side, json_object_get(planned, side->filters));
     size_t i;
     json_array_foreach(filters, i, filter) {
-        json_put(filter, "drops", roll_of_positions(pool, json_object_get(filter, "dropped")));
+        json_put(filter, "drops",
+                 roll_of_positions(funnel, side->pool, json_object_get(filter, "dropped")));
     }
     return json_pack("{ss sI sO sO so}", "kind", side->kind, "size",
                      (json_int_t)json_array_size(pool), "before",
@@ -128,58 +141,68 @@ static bool is_full(const json_t *bucket) {
            json_integer_at(bucket, "limit");
 }
 
-/* Full buckets come first, since they explain the most and the roll may be cut short. */
-static json_t *describe_capacity(const json_t *buckets) {
-    json_t *roll = roll_create(), *bucket;
+/* Full buckets come first and then those that others hold, since they explain the most and the
+ * roll may be cut short. Those that nothing has touched are only counted. */
+static json_t *describe_capacity(funnel *funnel, const json_t *buckets) {
+    json_t *roll = roll_create(funnel, CAPACITY_ROWS), *bucket;
+    json_int_t full_count = 0, held_count = 0;
     size_t i;
-    for (int full = 1; full >= 0; full--) {
+    for (int rank = 0; rank < 3; rank++) {
         json_array_foreach(buckets, i, bucket) {
-            json_t *items = is_full(bucket) == full ? roll_count(roll, CAPACITY_ROWS) : NULL;
-            if (items) {
-                json_put(bucket, "full", json_boolean(full));
-                json_array_append(items, bucket);
-            }
+            bool full = is_full(bucket), held = json_integer_at(bucket, "held");
+            if (rank != (full ? 0 : held ? 1 : json_integer_at(bucket, "taken") ? 2 : -1))
+                continue;
+            full_count += full;
+            held_count += held;
+            json_put(bucket, "full", json_boolean(full));
+            json_array_append(roll_count(roll), bucket);
         }
-        if (full)
-            json_put(roll, "full_count", json_integer(json_integer_at(roll, "total")));
     }
+    json_object_update_new(roll,
+                           json_pack("{sI sI sI}", "full_count", full_count, "held_count",
+                                     held_count, "seen", (json_int_t)json_array_size(buckets)));
     return roll;
 }
 
-static status put_pairs(const page *page, json_t *batch, int64_t limit) {
-    parameter owner = {"batch", json_text_at(batch, "name")};
-    parameter filters[3 + COUNT_OF(pair_filters)] = {{"session_id", page_digits(page, page->id)},
-                                                     {"tick", page_digits(page, page->tick)},
-                                                     owner};
-    for (size_t i = 0; i < COUNT_OF(pair_filters); i++)
-        filters[3 + i] = (parameter){pair_filters[i], page_parameter(page, pair_filters[i])};
-    json_t *tables = json_object(); /* the batch's own `pairs` is their count */
-    json_put(batch, "tables", tables);
-    return page_put_list(
-        page, (page_table){"pairs", "candidates", {filters, COUNT_OF(filters)}, limit, owner},
-        tables);
-}
-
-static status put_batches(const page *page, const json_t *whole) {
-    json_t *batches = json_object_get(whole, "batches"), *batch;
-    const json_t *plan = json_object_get(json_object_get(whole, "plan"), "batches");
+static void describe_batches(funnel *funnel) {
+    const json_t *plan = json_object_get(json_object_get(funnel->whole, "plan"), "batches");
+    json_t *batch;
     size_t i;
-    json_array_foreach(batches, i, batch) {
-        json_t *narrowings = json_array();
+    json_array_foreach(json_object_get(funnel->whole, "batches"), i, batch) {
+        json_t *narrowings = json_array(), *capacity = json_object_get(batch, "capacity");
         for (size_t side = 0; side < COUNT_OF(sides); side++)
             json_array_append_new(
                 narrowings,
-                describe_narrowing(whole, batch, json_array_get(plan, i), &sides[side]));
+                describe_narrowing(funnel, batch, json_array_get(plan, i), &sides[side]));
         json_put(batch, "sides", narrowings);
         json_put(batch, "ordinal", json_integer((json_int_t)i + 1));
-        json_put(
-            batch, "claims",
-            roll_of_positions(json_object_get(whole, "units"), json_object_get(batch, "claimed")));
-        json_put(batch, "buckets", describe_capacity(json_object_get(batch, "capacity")));
-        int64_t share = PAIR_ROWS / (int64_t)json_array_size(batches);
-        if (json_integer_at(batch, "pairs"))
-            TRY(put_pairs(page, batch, MAX(MIN(share, BATCH_PAIR_ROWS_MAX), BATCH_PAIR_ROWS_MIN)));
+        json_put(batch, "claims",
+                 roll_of_positions(funnel, "units", json_object_get(batch, "claimed")));
+        spots_name_by_position(capacity, "position", funnel->whole);
+        json_put(batch, "buckets", describe_capacity(funnel, capacity));
     }
+}
+
+static status put_pairs(const page *page, const json_t *whole) {
+    parameter filters[2 + COUNT_OF(pair_filters)] = {{"session_id", page_digits(page, page->id)},
+                                                     {"tick", page_digits(page, page->tick)}};
+    for (size_t i = 0; i < COUNT_OF(pair_filters); i++)
+        filters[2 + i] = (parameter){pair_filters[i], page_parameter(page, pair_filters[i])};
+    TRY(page_put_list(page,
+                      (page_table){"pairs", "candidates", {filters, COUNT_OF(filters)}, PAIR_ROWS},
+                      page->model));
+    spots_name_by_position(json_object_get(json_object_get(page->model, "pairs"), "items"),
+                           "target_position", whole);
+    return STATUS_OK;
+}
+
+static status put_commits(const page *page, const json_t *whole) {
+    parameter_list filters = PARAMETERS(
+        {"session_id", page_digits(page, page->id)}, {"tick", page_digits(page, page->tick)},
+        {"unit", page_parameter(page, "unit")}, {"target", page_parameter(page, "target")});
+    TRY(page_put_list(page, (page_table){"commits", "commits", filters, COMMIT_ROWS}, page->model));
+    spots_name_by_location(json_object_get(json_object_get(page->model, "commits"), "items"),
+                           whole);
     return STATUS_OK;
 }
 
@@ -211,25 +234,38 @@ static void put_wanted(const page *page) {
         json_array_append_new(verdicts, json_pack("{ss sb}", "word", *word, "chosen",
                                                   chosen && text_equal(chosen, *word)));
     json_put(page->model, "verdicts", verdicts);
+
+    json_t *batch;
+    size_t i;
+    json_array_foreach(json_object_get(json_object_get(page->model, "evaluation"), "batches"), i,
+                       batch) {
+        json_put(batch, "batch_wanted",
+                 json_boolean(
+                     json_equal(json_object_get(batch, "name"), json_object_get(wanted, "batch"))));
+    }
 }
 
 status model_evaluation(const page *page) {
-    json_t *whole;
+    funnel funnel = {0};
+    TRY(page_number(page, "names", &funnel.opened_roll));
     TRY(page_put_session(page));
-    TRY(history_evaluation(page->db, page->id, page->tick, &whole, page->error));
-    json_put(page->model, "evaluation", whole);
-    json_put(page->model, "pools",
-             json_pack("[oo]", describe_pool(whole, &sides[0]), describe_pool(whole, &sides[1])));
+    TRY(history_evaluation_with_holders(page->db, page->id, page->tick, &funnel.whole,
+                                        page->error));
+    json_put(page->model, "evaluation", funnel.whole);
+    json_put(page->model, "view_tick", json_integer(page->tick));
+    TRY(spots_find_runs(page, funnel.whole));
+    json_t *pools = json_array();
+    json_put(page->model, "pools", pools);
+    for (size_t side = 0; side < COUNT_OF(sides); side++)
+        json_array_append_new(pools, describe_pool(&funnel, &sides[side]));
+    describe_batches(&funnel);
     put_wanted(page);
-    TRY(put_batches(page, whole));
+    TRY(grid_put_all(page, funnel.whole));
+    TRY(put_pairs(page, funnel.whole));
+    TRY(put_commits(page, funnel.whole));
     if (page->tick)
         TRY(put_neighbour(page, "previous_tick",
                           (parameter){"to", page_digits(page, page->tick - 1)}, "desc"));
-    TRY(put_neighbour(page, "next_tick", (parameter){"from", page_digits(page, page->tick + 1)},
-                      "asc"));
-    parameter_list filters = PARAMETERS(
-        {"session_id", page_digits(page, page->id)}, {"tick", page_digits(page, page->tick)},
-        {"unit", page_parameter(page, "unit")}, {"target", page_parameter(page, "target")});
-    return page_put_list(page, (page_table){"commits", "commits", filters, COMMIT_ROWS},
-                         page->model);
+    return put_neighbour(page, "next_tick", (parameter){"from", page_digits(page, page->tick + 1)},
+                         "asc");
 }

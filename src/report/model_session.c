@@ -7,13 +7,19 @@ enum {
 };
 
 status model_session(const page *page) {
+    int64_t tick = -1;
+    TRY(page_number(page, "tick", &tick));
     parameter session = {"session_id", page_digits(page, page->id)},
+              until = {"to", tick < 0 ? NULL : page_digits(page, tick)},
               unit = {"unit", page_parameter(page, "unit")}, newest_first = {"order", "desc"};
-    page_table evaluations = {"evaluations", "evaluations", PARAMETERS(session, newest_first),
-                              EVALUATION_ROWS},
-               assignments = {"assignments", "assignments", PARAMETERS(session, unit, newest_first),
-                              ASSIGNMENT_ROWS};
+    page_table evaluations = {"evaluations", "evaluations",
+                              PARAMETERS(session, until, newest_first), EVALUATION_ROWS},
+               assignments = {"assignments", "assignments",
+                              PARAMETERS(session, unit, until, newest_first), ASSIGNMENT_ROWS,
+                              .hurried = unit.value != NULL};
     json_put(page->model, "wanted_unit", json_text(unit.value));
+    if (until.value)
+        json_put(page->model, "view_tick", json_integer(tick));
     TRY(page_put_session(page));
     TRY(page_put_list(page, evaluations, page->model));
     return page_put_list(page, assignments, page->model);

@@ -1,21 +1,21 @@
 /* One world as it stood on a tick. */
+#include "history/columns.h"
 #include "history/history.h"
 #include "report/models.h"
 
 enum {
-    SESSION_ROWS = 25,
     STATE_ROWS = 100,
     EVENT_ROWS = 25,
+    EVENT_TICKS = 600, /* events have no index by unit, so the search for them is bounded */
 };
 
-static status put_state(const page *page, int64_t *tick) {
+static status put_state(const page *page, int64_t tick) {
     static const char *const tables[] = {"actors", "assignments", "reservations", "squads",
                                          "claims"};
     json_t *state;
-    TRY(history_state(page->db, page->id, *tick, "cover,smart_objects,obstacles", &state,
+    TRY(history_state(page->db, page->id, tick, "cover,smart_objects,obstacles", &state,
                       page->error));
     json_put(page->model, "state", state);
-    *tick = json_integer_at(state, "tick");
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         TRY(page_put_slice(page, tables[i], json_object_get(state, tables[i]), STATE_ROWS));
     return STATUS_OK;
@@ -30,25 +30,31 @@ static void put_steps(const page *page, int64_t tick) {
     /* Following stops by itself once there can be nothing new to see. */
     json_put(page->model, "following",
              json_boolean(page_parameter(page, "follow") && !page_parameter(page, "tick") &&
+                          !page_parameter(page, "at") &&
                           text_equal(json_text_at(world, "status"), "live")));
 }
 
-status model_state(const page *page) {
-    int64_t tick = LATEST_TICK;
-    TRY(page_number(page, "tick", &tick));
-    TRY(page_put_world(page, page->id));
-    TRY(put_state(page, &tick));
-    put_steps(page, tick);
+static status put_events(const page *page, int64_t tick) {
+    int64_t first = MAX(tick - EVENT_TICKS + 1,
+                        json_integer_at(json_object_get(page->model, "world"), "first_tick"));
+    parameter_list filters = PARAMETERS(
+        {"world_id", page_digits(page, page->id)}, {"from", page_digits(page, first)},
+        {"to", page_digits(page, tick)}, {"unit", page_parameter(page, "unit")}, {"order", "desc"});
+    json_put(page->model, "events_from", json_integer(first));
+    return page_put_list(page, (page_table){"events", "events", filters, EVENT_ROWS}, page->model);
+}
 
-    parameter world = {"world_id", page_digits(page, page->id)},
-              until = {"to", page_digits(page, tick)},
-              unit = {"unit", page_parameter(page, "unit")};
-    json_put(page->model, "wanted_unit", json_text(unit.value));
-    TRY(page_put_list(page, (page_table){"sessions", "sessions", PARAMETERS(world), SESSION_ROWS},
-                      page->model));
-    return page_put_list(page,
-                         (page_table){"events", "events",
-                                      PARAMETERS(world, until, unit, {"order", "desc"}),
-                                      EVENT_ROWS},
-                         page->model);
+status model_state(const page *page) {
+    int64_t tick;
+    json_t *played;
+    TRY(page_asked_tick(page, &tick));
+    TRY(page_put_world(page, page->id));
+    TRY(put_state(page, tick));
+    TRY(columns_first(page->db, "state_played_at", CELLS(int_cell(page->id), int_cell(tick)),
+                      &played, page->error));
+    json_object_update_new(page->model, played);
+    put_steps(page, tick);
+    json_put(page->model, "view_tick", json_integer(tick));
+    json_put(page->model, "wanted_unit", json_text(page_parameter(page, "unit")));
+    return put_events(page, tick);
 }

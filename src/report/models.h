@@ -11,11 +11,24 @@ status model_worlds(const page *page);
     "tick follow unit sessions actors assignments reservations squads claims events"
 status model_world(const page *page);
 
-#define STATE_PARAMETERS WORLD_PARAMETERS
+#define STATE_PARAMETERS "tick at follow unit actors assignments reservations squads claims events"
 status model_state(const page *page);
 
-#define SESSION_PARAMETERS "unit evaluations assignments"
+#define SESSION_PARAMETERS "unit tick evaluations assignments"
 status model_session(const page *page);
 
-#define EVALUATION_PARAMETERS "unit target verdict selected batch pairs commits"
+#define EVALUATION_PARAMETERS                                                                      \
+    "unit target verdict selected batch pairs commits names grid row column pair"
 status model_evaluation(const page *page);
+
+#define TIMELINE_PARAMETERS "unit tick at from to spans actors"
+status model_timeline(const page *page);
+
+/* A unit that the world didn't have is no failure: the model then has `unknown_unit`. */
+#define WHY_PARAMETERS "unit target tick at pairs"
+status model_why(const page *page);
+
+#define QUERY_RUNS_PARAMETERS "unit query origin result session_id tick to runs"
+status model_query_runs(const page *page);
+/* The page's `tick` is the run's number. */
+status model_query_run(const page *page);

@@ -2,10 +2,15 @@
 #include "report/page.h"
 
 #include "history/history.h"
+#include "history/wall_time.h"
 #include "report/formatter.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+
+enum {
+    HURRIED_SCAN_US = 80000
+};
 
 const char *page_parameter(const page *page, const char *key) {
     EACH (given, page->parameters)
@@ -21,6 +26,26 @@ status page_number(const page *page, const char *key, int64_t *out) {
         TRY(parameter_read(given, &whole_shape, page->arena, &read, page->error));
     *out = read.integer;
     return STATUS_OK;
+}
+
+status page_name(const page *page, const char *key, const char **out) {
+    parameter given = {key, page_parameter(page, key)};
+    cell read = NULL_CELL;
+    if (given.value)
+        TRY(parameter_read(given, &name_shape, page->arena, &read, page->error));
+    *out = read.text;
+    return STATUS_OK;
+}
+
+status page_asked_tick(const page *page, int64_t *out) {
+    const char *at = page_parameter(page, "at");
+    if (at && page_parameter(page, "tick"))
+        return REFUSE(page->error, "bad_parameter",
+                      "expected at most one of the parameters \"tick\" and \"at\"");
+    *out = LATEST_TICK;
+    TRY(at ? wall_time_find(page->db, page->id, at, out, page->error)
+           : page_number(page, "tick", out));
+    return history_resolve_tick(page->db, page->id, out, page->error);
 }
 
 const char *page_digits(const page *page, int64_t number) {
@@ -85,6 +110,18 @@ static const char *cursor_of(const page *page, const page_table *table) {
     return owner && text_equal(owner, table->owner.value) ? page_parameter(page, table->key) : NULL;
 }
 
+static status read_table(const page *page, const page_table *table, parameter_list asked,
+                         json_t **out) {
+    list_query query;
+    status status = list_parse(page->db, list_find(table->list), asked, &query, page->error);
+    if (table->hurried)
+        query.budget_us = HURRIED_SCAN_US;
+    if (!status)
+        status = list_page(page->db, &query, out, page->error);
+    list_query_free(&query);
+    return status;
+}
+
 status page_put_list(const page *page, page_table table, json_t *into) {
     const char *cursor = cursor_of(page, &table);
     parameter *asked = TAKE(page->arena, parameter, table.filters.count + 2);
@@ -97,7 +134,7 @@ status page_put_list(const page *page, page_table table, json_t *into) {
         asked[count++] = (parameter){"cursor", cursor};
 
     json_t *found;
-    TRY(list_get(page->db, table.list, (parameter_list){asked, count}, &found, page->error));
+    TRY(read_table(page, &table, (parameter_list){asked, count}, &found));
     parameter next = {table.key, json_text_at(found, "next")}, first = {table.key};
     json_put(found, "next", next.value ? link_to(page, next, table.owner) : json_null());
     json_put(found, "first", cursor ? link_to(page, first, table.owner) : json_null());

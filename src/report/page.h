@@ -20,6 +20,10 @@ typedef struct {
 const char *page_parameter(const page *page, const char *key);
 /* A parameter that is a whole number. `*out` is left alone if it isn't given. */
 status page_number(const page *page, const char *key, int64_t *out);
+/* A parameter that is a name, or NULL if it isn't given. */
+status page_name(const page *page, const char *key, const char **out);
+/* The tick of the page's world that `tick` or `at` names, or its latest. It must have that tick. */
+status page_asked_tick(const page *page, int64_t *out);
 /* A number as a parameter's value, in the page's arena. */
 const char *page_digits(const page *page, int64_t number);
 
@@ -35,6 +39,8 @@ typedef struct {
     int64_t limit;
     /* For tables that share a key: the cursor is this one's only if the page has this parameter. */
     parameter owner;
+    /* For filters that no index serves: it stops early, with a `next` to search on from. */
+    bool hurried;
 } page_table;
 
 /* Puts one page of a list in `into`. The table also has `api`, the address of the same rows. */

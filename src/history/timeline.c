@@ -1,0 +1,180 @@
+/* A unit's timeline. Assignments, commands and claims are rows of the record. Idle spans aren't:
+ * they are the ticks that it ended in the world, alive, and with no command. They are worked out
+ * for the range alone, so one that reaches an edge of it is `clipped` there. */
+#include "history/timeline.h"
+
+#include "history/columns.h"
+#include "store/catalogue.h"
+#include "store/journal.h"
+
+#include <inttypes.h>
+
+const char *const timeline_columns[] = {
+    "kind",      "start_tick", "end_tick", "clipped", "session_id", "session", "batch",
+    "execution", "command",    "variant",  "target",  "location",   "cover",   "generation",
+    "object",    "slot",       "run",      "score",   "result",     "reason",  NULL};
+
+enum {
+    LANE_ASSIGNMENTS,
+    LANE_COMMANDS,
+    LANE_CLAIMS,
+    LANE_RESTS,
+    LANES,
+};
+
+static const struct {
+    const char *kind, *query;
+} recorded_lanes[LANE_RESTS] = {
+    {"assignment", "timeline_assignments"},
+    {"command", "timeline_commands"},
+    {"claim", "timeline_claims"},
+};
+
+/* How a unit ended a tick. */
+enum {
+    NOT_RESTING,
+    RESTING_IDLE,
+    RESTING_DEAD,
+};
+
+typedef struct {
+    database *db;
+    timeline_question asked;
+    world_entry known;
+    json_t *lanes[LANES];
+    error *error;
+} reading;
+
+#define RANGE_CELLS(asked, last)                                                                   \
+    CELLS(int_cell((asked).world), text_cell((asked).unit), int_cell((asked).from),                \
+          int_cell((asked).to), int_cell(last))
+
+/* Takes `fields`. Every span has every column, so that they make one table. */
+static json_t *span_create(const char *kind, json_t *fields) {
+    json_t *span = json_object();
+    for (const char *const *column = timeline_columns; *column; column++)
+        json_put(span, *column, json_null());
+    json_put(span, "kind", json_string(kind));
+    json_put(span, "clipped", json_false());
+    json_object_update_new(span, fields);
+    return span;
+}
+
+static status read_lane(reading *job, int lane) {
+    timeline_question *asked = &job->asked;
+    rows found =
+        database_rows(job->db, recorded_lanes[lane].query, RANGE_CELLS(*asked, asked->limit + 1));
+    for (int64_t count = 0; rows_next(&found); count++) {
+        if (count == asked->limit)
+            asked->to = MAX(rows_integer(&found, 0) - 1, asked->from);
+        else
+            json_array_append_new(job->lanes[lane], span_create(recorded_lanes[lane].kind,
+                                                                columns_object(&found, 0)));
+    }
+    return rows_end(&found, job->error);
+}
+
+/* `ticks` has an item for each tick of the range. */
+static status mark_rests(const reading *job, uint8_t *ticks) {
+    const timeline_question *asked = &job->asked;
+    int64_t checkpoint;
+    TRY(journal_checkpoint_before(job->db, asked->world, asked->from, &checkpoint, job->error));
+    rows found = database_rows(job->db, "timeline_presence", RANGE_CELLS(*asked, checkpoint));
+    while (rows_next(&found))
+        for (int64_t tick = rows_integer(&found, 0); tick < rows_integer(&found, 1); tick++)
+            ticks[tick - asked->from] = rows_integer(&found, 2) ? RESTING_DEAD : RESTING_IDLE;
+    size_t i;
+    json_t *command;
+    json_array_foreach(job->lanes[LANE_COMMANDS], i, command) {
+        const json_t *ended = json_object_get(command, "end_tick");
+        int64_t last = json_is_null(ended) ? asked->to : json_integer_value(ended) - 1;
+        for (int64_t tick = MAX(json_integer_at(command, "start_tick"), asked->from);
+             tick <= MIN(last, asked->to); tick++)
+            if (ticks[tick - asked->from] == RESTING_IDLE)
+                ticks[tick - asked->from] = NOT_RESTING;
+    }
+    return rows_end(&found, job->error);
+}
+
+static void add_rest(const reading *job, const char *kind, int64_t start, int64_t end) {
+    bool open = end > job->known.recorded_tick;
+    bool clipped = (start == job->asked.from && start > 0) || (end > job->asked.to && !open);
+    json_array_append_new(
+        job->lanes[LANE_RESTS],
+        span_create(kind, json_pack("{sI so? sb}", "start_tick", (json_int_t)start, "end_tick",
+                                    open ? NULL : json_integer(end), "clipped", clipped)));
+}
+
+static status read_rests(const reading *job) {
+    int64_t from = job->asked.from, count = job->asked.to - from + 1;
+    uint8_t *ticks = memory_take((size_t)count, 1);
+    status status = mark_rests(job, ticks);
+    for (int64_t start = 0, end = 0; start < count; start = end) {
+        while (end < count && ticks[end] == ticks[start])
+            end++;
+        if (ticks[start] != NOT_RESTING)
+            add_rest(job, ticks[start] == RESTING_DEAD ? "dead" : "idle", from + start, from + end);
+    }
+    free(ticks);
+    return status;
+}
+
+/* The lanes' spans that begin within the range as it now stands, by start and then by lane. */
+static json_t *merge_lanes(const reading *job) {
+    json_t *items = json_array();
+    size_t next[LANES] = {0};
+    for (;;) {
+        int first = LANES;
+        int64_t earliest = job->asked.to + 1;
+        for (int lane = 0; lane < LANES; lane++) {
+            const json_t *span = json_array_get(job->lanes[lane], next[lane]);
+            if (span && json_integer_at(span, "start_tick") < earliest) {
+                first = lane;
+                earliest = json_integer_at(span, "start_tick");
+            }
+        }
+        if (first == LANES)
+            return items;
+        json_array_append(items, json_array_get(job->lanes[first], next[first]++));
+    }
+}
+
+static status read_timeline(reading *job, json_t **out) {
+    timeline_question *asked = &job->asked;
+    int64_t wanted_to = asked->to;
+    json_t *neighbours;
+    asked->to = MIN(asked->to, asked->from + TIMELINE_TICKS_MAX - 1);
+    for (int lane = 0; lane < LANE_RESTS; lane++)
+        TRY(read_lane(job, lane));
+    TRY(read_rests(job));
+    TRY(columns_first(job->db, "timeline_neighbours",
+                      CELLS(int_cell(asked->world), text_cell(asked->unit), int_cell(asked->from),
+                            int_cell(asked->to)),
+                      &neighbours, job->error));
+    *out = json_pack("{sI so sI sI so?}", "world_id", (json_int_t)asked->world, "unit",
+                     json_text(asked->unit), "from", (json_int_t)asked->from, "to",
+                     (json_int_t)asked->to, "next",
+                     asked->to < wanted_to ? json_integer(asked->to + 1) : NULL);
+    json_object_update_new(*out, neighbours);
+    json_put(*out, "items", merge_lanes(job));
+    return STATUS_OK;
+}
+
+status history_timeline(database *db, timeline_question question, json_t **out, error *error) {
+    reading job = {db, question, .error = error};
+    if (question.from > question.to)
+        return REFUSE(error, "bad_parameter",
+                      "\"from\" is %" PRId64 ", which is after \"to\", %" PRId64, question.from,
+                      question.to);
+    TRY(catalogue_get(db, question.world, &job.known, error));
+    job.asked.from = MAX(question.from, job.known.first_tick);
+    job.asked.to = MIN(question.to, job.known.recorded_tick);
+    TRY(history_resolve_tick(db, question.world, &job.asked.from, error));
+    TRY(history_resolve_tick(db, question.world, &job.asked.to, error));
+    for (int lane = 0; lane < LANES; lane++)
+        job.lanes[lane] = json_array();
+    status status = read_timeline(&job, out);
+    for (int lane = 0; lane < LANES; lane++)
+        json_decref(job.lanes[lane]);
+    return status;
+}

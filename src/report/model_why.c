@@ -1,0 +1,77 @@
+/* A why answer, with how far the unit got and the pairs that it had. */
+#include "history/why.h"
+#include "report/models.h"
+#include "report/terms.h"
+
+enum {
+    PAIR_ROWS = 50,
+    STAGE_CODES = 8,
+};
+
+/* An evaluation's stages in order, and the answers that stop at each. `assigned` passes all. */
+static const struct {
+    const char *stage, *codes[STAGE_CODES];
+} stages[] = {
+    {"session", {"no_session", "deferred"}},
+    {"pool", {"not_in_pool", "target_not_in_pool"}},
+    {"free", {"claimed"}},
+    {"filters", {"unit_filtered", "target_filtered", "no_targets"}},
+    {"verdict",
+     {"no_command", "cannot_obey", "uncancelable", "wrong_target_type", "invalid_target",
+      "cooling_down", "below_min_score"}},
+    {"capacity", {"no_capacity"}},
+    {"selection", {"outscored"}},
+};
+
+static json_t *describe_stages(const char *code) {
+    json_t *all = json_array();
+    bool reached = true;
+    for (size_t i = 0; i < COUNT_OF(stages); i++) {
+        bool stopped = false;
+        for (const char *const *known = stages[i].codes; *known; known++)
+            stopped |= text_equal(*known, code);
+        json_array_append_new(all, json_pack("{ss ss}", "stage", stages[i].stage, "fate",
+                                             stopped   ? "stopped"
+                                             : reached ? "passed"
+                                                       : "unreached"));
+        reached &= !stopped;
+    }
+    return all;
+}
+
+static status put_pairs(const page *page, const json_t *answer) {
+    if (!json_is_integer(json_object_get(answer, "evaluation_tick")))
+        return STATUS_OK;
+    parameter_list filters = PARAMETERS(
+        {"session_id", page_digits(page, json_integer_at(answer, "session_id"))},
+        {"tick", page_digits(page, json_integer_at(answer, "evaluation_tick"))},
+        {"unit", json_text_at(answer, "unit")}, {"batch", json_text_at(answer, "batch")});
+    return page_put_list(page, (page_table){"pairs", "candidates", filters, PAIR_ROWS},
+                         page->model);
+}
+
+status model_why(const page *page) {
+    why_question question = {page->id};
+    TRY(page_name(page, "unit", &question.unit));
+    TRY(page_name(page, "target", &question.target));
+    TRY(page_asked_tick(page, &question.tick));
+    TRY(page_put_world(page, page->id));
+    json_put(page->model, "view_tick", json_integer(question.tick));
+    json_put(page->model, "wanted_unit", json_text(question.unit));
+    json_put(page->model, "wanted_target", json_text(question.target));
+    if (!question.unit)
+        return STATUS_OK;
+
+    json_t *answer;
+    status status = history_why(page->db, question, &answer, page->error);
+    if (status == STATUS_NOT_FOUND && text_equal(page->error->code, "unknown_actor")) {
+        json_put(page->model, "unknown_unit", json_true());
+        return STATUS_OK;
+    }
+    TRY(status);
+    json_put(page->model, "answer", answer);
+    json_put(page->model, "stages", describe_stages(json_text_at(answer, "code")));
+    json_put(page->model, "comparison",
+             terms_compare(json_object_get(answer, "pair"), json_object_get(answer, "chosen")));
+    return put_pairs(page, answer);
+}

@@ -1,0 +1,44 @@
+#include "report/terms.h"
+
+#include "engine/assign/pair_table.h"
+
+/* Scores are exact in ten-thousandths, and so their differences are. */
+static int64_t amount_at(const json_t *object, const char *key) {
+    double value = json_number_value(json_object_get(object, key)) * AMOUNT_SCALE;
+    return (int64_t)(value + (value < 0 ? -0.5 : 0.5));
+}
+
+/* A bar from 0, on an axis that begins at `low`. */
+static json_t *describe_bar(int64_t value, int64_t low) {
+    return json_pack("{so sI sI}", "value", json_scaled(value, AMOUNT_SCALE), "x",
+                     (json_int_t)(MIN(value, 0) - low), "width", (json_int_t)MAX(value, -value));
+}
+
+json_t *terms_compare(json_t *pair, json_t *chosen) {
+    const json_t *own = json_object_get(pair, "terms"), *other = json_object_get(chosen, "terms");
+    if (!json_is_object(own))
+        return json_null();
+    bool compared = json_is_object(other);
+    int64_t owns[SCORE_TERMS], others[SCORE_TERMS], low = 0, high = 1;
+    int deciding = 0;
+    for (int i = 0; i < SCORE_TERMS; i++) {
+        owns[i] = amount_at(own, score_term_words[i]);
+        others[i] = amount_at(other, score_term_words[i]);
+        low = MIN(low, MIN(owns[i], others[i]));
+        high = MAX(high, MAX(owns[i], others[i]));
+        if (others[i] - owns[i] > others[deciding] - owns[deciding])
+            deciding = i;
+    }
+    int64_t lead = amount_at(chosen, "score") - amount_at(pair, "score");
+    json_t *items = json_array();
+    for (int i = 0; i < SCORE_TERMS; i++)
+        json_array_append_new(items,
+                              json_pack("{ss so so? so sb}", "term", score_term_words[i], "own",
+                                        describe_bar(owns[i], low), "other",
+                                        compared ? describe_bar(others[i], low) : NULL, "lead",
+                                        json_scaled(others[i] - owns[i], AMOUNT_SCALE), "deciding",
+                                        compared && lead > 0 && i == deciding));
+    return json_pack("{sO sO? so sI so}", "pair", pair, "chosen", compared ? chosen : NULL, "lead",
+                     json_scaled(lead, AMOUNT_SCALE), "axis", (json_int_t)(high - low), "rows",
+                     items);
+}
