@@ -8,7 +8,8 @@
 #include "report/terms.h"
 
 enum {
-    GRIDS_UNASKED = 4
+    GRIDS_UNASKED = 4,
+    COLUMNS_IN_SIGHT = 8, /* with more, each row has a link to its selection */
 };
 
 /* What the page's parameters ask of one batch's grid. `batch` and `pair` are -1 for none. */
@@ -70,10 +71,10 @@ static json_t *describe_line(const grid *grid, const unit_row *row, grid_view vi
         if (place >= 0 && place < width)
             json_array_set_new(line, (size_t)place,
                                describe_cell(grid, row, pair, pair == view.pair));
-        else if (grid->table->column[pair] == row->pick)
+        if (grid->table->column[pair] == row->pick && grid->columns.count > COLUMNS_IN_SIGHT)
             picked = pair;
     }
-    return json_pack("{ss so so?}", "unit", row->id->text, "cells", line, "pick_elsewhere",
+    return json_pack("{ss so so?}", "unit", row->id->text, "cells", line, "selection",
                      picked < 0 ? NULL : json_integer(picked));
 }
 

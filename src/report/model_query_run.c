@@ -82,6 +82,10 @@ static void put_funnel(json_t *run) {
     if (left < (int64_t)json_array_size(points))
         json_put(run, "on_navmesh", json_integer(left));
     json_array_foreach(steps, i, test) {
+        const json_t *least = json_object_get(test, "min");
+        json_put(
+            test, "exact",
+            json_boolean(json_is_number(least) && json_equal(least, json_object_get(test, "max"))));
         json_put(test, "before", json_integer(left));
         left -= json_integer_at(test, "removed");
         json_put(test, "after", json_integer(left));

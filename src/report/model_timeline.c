@@ -50,6 +50,17 @@ static void place_span(json_t *span, tick_range view) {
     json_put(span, "ticks", json_is_null(ended) ? json_null() : json_integer(end - start));
 }
 
+/* Links go to the first tick of a span that the world has. But at the start of an idle span, why
+ * would tell of the assignment that had just ended, so that is asked of its last. */
+static void put_link_ticks(json_t *span, tick_range view, tick_range whole) {
+    const json_t *ended = json_object_get(span, "end_tick");
+    int64_t first = MAX(json_integer_at(span, "start_tick"), whole.from),
+            last = json_is_null(ended) ? view.to : json_integer_value(ended) - 1;
+    json_put(span, "seen_tick", json_integer(first));
+    json_put(span, "why_tick",
+             json_integer(text_equal(json_text_at(span, "kind"), "idle") ? last : first));
+}
+
 /* The least of 1, 2, 5, 10, 20 and so on that gives few enough marks. */
 static int64_t axis_step(int64_t width) {
     static const int multiples[] = {1, 2, 5};
@@ -126,9 +137,7 @@ static status put_timeline(const page *page, const char *unit, int64_t tick, boo
     size_t i;
     json_array_foreach(json_object_get(timeline, "items"), i, span) {
         place_span(span, view);
-        /* The first tick of it that the world has, for links. */
-        json_put(span, "seen_tick",
-                 json_integer(MAX(json_integer_at(span, "start_tick"), whole.from)));
+        put_link_ticks(span, view, whole);
     }
     bool in_view = tick >= view.from && tick <= view.to;
     if (marked && in_view)

@@ -1,6 +1,7 @@
 /* A why answer, with how far the unit got and the pairs that it had. */
 #include "history/why.h"
 #include "report/models.h"
+#include "report/spots.h"
 #include "report/terms.h"
 
 enum {
@@ -46,8 +47,14 @@ static status put_pairs(const page *page, const json_t *answer) {
         {"session_id", page_digits(page, json_integer_at(answer, "session_id"))},
         {"tick", page_digits(page, json_integer_at(answer, "evaluation_tick"))},
         {"unit", json_text_at(answer, "unit")}, {"batch", json_text_at(answer, "batch")});
-    return page_put_list(page, (page_table){"pairs", "candidates", filters, PAIR_ROWS},
-                         page->model);
+    TRY(page_put_list(page, (page_table){"pairs", "candidates", filters, PAIR_ROWS}, page->model));
+    json_t *evaluation;
+    TRY(history_evaluation(page->db, json_integer_at(answer, "session_id"),
+                           json_integer_at(answer, "evaluation_tick"), &evaluation, page->error));
+    spots_name_by_position(json_object_get(json_object_get(page->model, "pairs"), "items"),
+                           "target_position", evaluation);
+    json_decref(evaluation);
+    return STATUS_OK;
 }
 
 status model_why(const page *page) {

@@ -80,14 +80,12 @@ static void put_parameter(buffer *link, parameter added) {
 }
 
 /* A link to this page with a table moved to another place, or to its start. */
-static json_t *link_to(const page *page, parameter place, parameter owner) {
+static json_t *link_to(const page *page, parameter place) {
     buffer link = {0};
     array_push(link, '?');
     EACH (given, page->parameters)
-        if (!text_equal(given->key, place.key) && !(owner.key && text_equal(given->key, owner.key)))
+        if (!text_equal(given->key, place.key))
             put_parameter(&link, *given);
-    if (place.value)
-        put_parameter(&link, owner);
     put_parameter(&link, place);
     return formatter_finish(&link);
 }
@@ -103,13 +101,6 @@ static json_t *link_to_api(const page_table *table) {
     return formatter_finish(&link);
 }
 
-static const char *cursor_of(const page *page, const page_table *table) {
-    if (!table->owner.key)
-        return page_parameter(page, table->key);
-    const char *owner = page_parameter(page, table->owner.key);
-    return owner && text_equal(owner, table->owner.value) ? page_parameter(page, table->key) : NULL;
-}
-
 static status read_table(const page *page, const page_table *table, parameter_list asked,
                          json_t **out) {
     list_query query;
@@ -123,7 +114,7 @@ static status read_table(const page *page, const page_table *table, parameter_li
 }
 
 status page_put_list(const page *page, page_table table, json_t *into) {
-    const char *cursor = cursor_of(page, &table);
+    const char *cursor = page_parameter(page, table.key);
     parameter *asked = TAKE(page->arena, parameter, table.filters.count + 2);
     uint32_t count = 0;
     EACH (filter, table.filters)
@@ -136,8 +127,8 @@ status page_put_list(const page *page, page_table table, json_t *into) {
     json_t *found;
     TRY(read_table(page, &table, (parameter_list){asked, count}, &found));
     parameter next = {table.key, json_text_at(found, "next")}, first = {table.key};
-    json_put(found, "next", next.value ? link_to(page, next, table.owner) : json_null());
-    json_put(found, "first", cursor ? link_to(page, first, table.owner) : json_null());
+    json_put(found, "next", next.value ? link_to(page, next) : json_null());
+    json_put(found, "first", cursor ? link_to(page, first) : json_null());
     json_put(found, "api", link_to_api(&table));
     json_put(into, table.key, found);
     return STATUS_OK;
@@ -152,12 +143,12 @@ status page_put_slice(const page *page, const char *key, const json_t *all, int6
     json_t *items = json_array();
     for (int64_t i = start; i < end; i++)
         json_array_append(items, json_array_get(all, (size_t)i));
-    parameter next = {key, page_digits(page, end)}, first = {key}, no_owner = {0};
+    parameter next = {key, page_digits(page, end)}, first = {key};
     json_put(page->model, key,
              json_pack("{so sb sI sI sI so? so?}", "items", items, "cut", end - start < total,
                        "total", (json_int_t)total, "from", (json_int_t)start + 1, "to",
-                       (json_int_t)end, "next", end < total ? link_to(page, next, no_owner) : NULL,
-                       "first", start ? link_to(page, first, no_owner) : NULL));
+                       (json_int_t)end, "next", end < total ? link_to(page, next) : NULL, "first",
+                       start ? link_to(page, first) : NULL));
     return STATUS_OK;
 }
 

@@ -37,8 +37,6 @@ typedef struct {
     const char *list;       /* as in list_kinds */
     parameter_list filters; /* those whose value is NULL are left out */
     int64_t limit;
-    /* For tables that share a key: the cursor is this one's only if the page has this parameter. */
-    parameter owner;
     /* For filters that no index serves: it stops early, with a `next` to search on from. */
     bool hurried;
 } page_table;

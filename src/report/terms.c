@@ -32,12 +32,13 @@ json_t *terms_compare(json_t *pair, json_t *chosen) {
     int64_t lead = amount_at(chosen, "score") - amount_at(pair, "score");
     json_t *items = json_array();
     for (int i = 0; i < SCORE_TERMS; i++)
-        json_array_append_new(items,
-                              json_pack("{ss so so? so sb}", "term", score_term_words[i], "own",
-                                        describe_bar(owns[i], low), "other",
-                                        compared ? describe_bar(others[i], low) : NULL, "lead",
-                                        json_scaled(others[i] - owns[i], AMOUNT_SCALE), "deciding",
-                                        compared && lead > 0 && i == deciding));
+        if (owns[i] || others[i])
+            json_array_append_new(items,
+                                  json_pack("{ss so so? so sb}", "term", score_term_words[i], "own",
+                                            describe_bar(owns[i], low), "other",
+                                            compared ? describe_bar(others[i], low) : NULL, "lead",
+                                            json_scaled(others[i] - owns[i], AMOUNT_SCALE),
+                                            "deciding", compared && lead > 0 && i == deciding));
     return json_pack("{sO sO? so sI so}", "pair", pair, "chosen", compared ? chosen : NULL, "lead",
                      json_scaled(lead, AMOUNT_SCALE), "axis", (json_int_t)(high - low), "rows",
                      items);

@@ -4,5 +4,6 @@
 #include "format/json_text.h"
 
 /* Both are borrowed, and have `score` and `terms`. `chosen` is the pair that the unit got instead,
- * or null or NULL. Gives `{pair, chosen, lead, rows}`, or null if `pair` has no score. */
+ * or null or NULL. Gives `{pair, chosen, lead, rows}`, or null if `pair` has no score. Terms that
+ * are 0 in both have no row. */
 json_t *terms_compare(json_t *pair, json_t *chosen);

@@ -1,8 +1,4 @@
-"""The pages, in a real browser, against the real daemon."""
-import re
-import sqlite3
-from contextlib import closing
-
+"""The pages of a state, a session and an evaluation, in a real browser, against the real daemon."""
 import pytest
 from selenium.common.exceptions import WebDriverException
 from selenium.webdriver.common.by import By
@@ -30,6 +26,38 @@ def click(browser, label):
         "return !window.left && document.readyState == 'complete'"))
 
 
+def follow(browser, selector):
+    """Clicks the first element that matches, and waits for the page that it leads to."""
+    browser.execute_script("window.left = true")
+    browser.find_element(By.CSS_SELECTOR, selector).click()
+    wait(browser, lambda: browser.execute_script(
+        "return !window.left && document.readyState == 'complete'"))
+
+
+def check_links(daemon, browser):
+    """Every link of the page's own leads somewhere. The map has tests of its own."""
+    links = browser.execute_script("""
+        return [...document.querySelectorAll('main a[href]')]
+            .map(a => new URL(a.getAttribute('href'), location)).map(a => a.pathname + a.search)""")
+    assert links
+    for link in set(links):
+        assert "/map?" in link or daemon.raw("GET", link).status == 200, link
+
+
+def grid(browser):
+    """The first grid's cells, by unit and target."""
+    heads, *lines = browser.execute_script("""
+        return [...document.querySelector('.pair-grid').rows].map(row => [...row.cells].map(
+            cell => (cell.querySelector('span') || cell).textContent))""")
+    return {(line[0], head): cell for line in lines for head, cell in zip(heads[1:], line[1:])}
+
+
+def cell_of(pair):
+    if pair["verdict"] == "invalid_target":
+        return "invalid"
+    return f"{'✓' * pair['selected']}{pair['score']:.3f}"
+
+
 def crowd(units, targets):
     scenario = fixture("minimal")
     knight, orc = scenario["actors"]
@@ -48,94 +76,114 @@ def squad(db):
         yield running
 
 
-def test_an_empty_store_says_how_to_begin(daemon, browser):
-    browser.get(daemon.url)
-    assert "/api/v1/worlds" in texts(browser, ".welcome pre")[0]
-
-
-def test_from_the_list_to_a_funnel(squad, browser):
-    browser.get(squad.url)
-    click(browser, "squad")
-    click(browser, "alpha")
+def test_from_a_session_to_a_funnel(squad, browser):
+    browser.get(squad.url + f"/sessions/{squad.rows('sessions', name='alpha')[0]['id']}")
     assert "every 0.5 s" in texts(browser, "#plan .heading")[0]
     assert texts(browser, "#evaluations td a")[:2] == ["Tick 300", "Tick 295"]
-    for _ in range(3):
-        click(browser, "Older evaluations →")
+    click(browser, "Older evaluations →")
+    assert texts(browser, "#evaluations td a")[0] == "Tick 200"
+    browser.find_element(By.NAME, "tick").send_keys("4")
+    click(browser, "Show")
     click(browser, "Tick 0")
     assert texts(browser, "#batch-1 .units .chip") == ["medic", "dag", "eli"]
     assert texts(browser, "#batch-1 .targets td.number") == ["12", "12 → 4", "4 → 4", "4 → 4"]
     assert texts(browser, "#batch-1 .flow") == ["12 pairs → 12 candidates → 3 selected"]
-    assert texts(browser, "#batch-1 tr.selected b") == ["0.1938", "0.2546", "0.3329"]
+    assert texts(browser, "#batch-1 td.picked") == ["✓0.194", "✓0.255", "✓0.333"]
     assert texts(browser, "#batch-2 .units .chip") == ["ada", "bo", "cy", "dag", "eli"]
     assert texts(browser, "#batch-2 tr.dry code") == ["match"]
     assert "target filters dropped every target" in texts(browser, "#batch-2 .advice")[0]
     assert texts(browser, "#commits .badge") == ["started"] * 5
-    links = browser.execute_script(
-        "return [...document.querySelectorAll('a[href]')].map(a => a.pathname + a.search)")
-    assert {squad.raw("GET", link).status for link in set(links)} == {200}
+    check_links(squad, browser)
     click(browser, "Next →")
     assert texts(browser, "h1") == ["Evaluation of alpha on tick 5"]
 
 
 def test_stepping_through_ticks(squad, browser):
-    browser.get(squad.url + "/worlds/1")
+    browser.get(squad.url + "/worlds/1/state")
     field = browser.find_element(By.NAME, "tick")
     field.clear()
     field.send_keys("81")
     click(browser, "Go to tick")
     click(browser, "← Previous")
-    assert texts(browser, "#state h2") == ["Tick 80 at 8 s"]
+    assert texts(browser, "#state h1") == ["Tick 80 at 8 s"]
     assert "73.4624 melee → orc" in texts(browser, "#actors tbody tr")[0]
     assert "imp for blue 2 of 2 bo cy" in texts(browser, "#reservations tr")
-
-
-@pytest.mark.parametrize("path", ["/worlds/1", "/sessions/2"])
-def test_replay_is_identical(squad, browser, path):
-    browser.get(squad.url + path)
-    click(browser, "Replay")
-    assert texts(browser, "#verdict, #range, #hash") == [
-        "Identical", "0 to 300", squad.get("/worlds/1")["hash"]]
-
-
-def test_replay_shows_an_altered_row(squad, browser):
-    with closing(sqlite3.connect(squad.db)) as record, record:
-        record.execute("UPDATE assignment_rows SET command = 'dance' WHERE seq = 2")
-    browser.get(squad.url + "/worlds/1")
-    click(browser, "Replay")
-    assert texts(browser, "#verdict, #recorded, #replayed") == ["Diverged", '"dance"', '"melee"']
+    check_links(squad, browser)
+    click(browser, "Go to time")
+    at = browser.find_element(By.NAME, "at").get_property("value")
+    tick = squad.get("/worlds/1/state", at=at)["tick"]
+    assert tick >= 80 and texts(browser, "#state h1")[0].startswith(f"Tick {tick} ")
 
 
 def test_names_stay_text(daemon, browser):
-    names = ["<script>", "a/b", "\"x'", "守衛", "a&b=c#d+%20", "{{world.id}}"]
-    daemon.create({**crowd(names, ["orc"]), "name": "</title><b>",
-                   "labels": {"a&b": "\"x'"}})
-    browser.get(daemon.url)
-    click(browser, "a&b: \"x'")
-    click(browser, "</title><b>")
-    assert texts(browser, "#actors td:first-child") == names + ["orc"]
-    for name in names:
-        browser.get(daemon.url + "/sessions/1/evaluations/0")
+    names = ["<script>", "a/b", "..", "\"x'", "守衛", "a&b=c#d+%20", "{{world.id}}"]
+    targets = [name + "!" for name in names]
+    scenario = crowd(names, targets)
+    scenario["sessions"][0]["inline_plan"]["batches"][0]["name"] = "<i>&batch"
+    daemon.create({**scenario, "name": "</title><b>"})
+    browser.get(daemon.url + "/worlds/1/state")
+    assert texts(browser, "#actors td:first-child") == names + targets
+    for name in "<script>", "a/b", "..", "守衛":
+        target = daemon.rows("assignments", unit=name)[0]["target"]
+        browser.get(daemon.url + "/worlds/1/state")
         click(browser, name)
-        assert texts(browser, ".pairs td:first-child") == [name]
+        assert texts(browser, "h1") == [f"Timeline of {name}"]
+        follow(browser, ".span.assignment rect")
+        assert texts(browser, "#pair h3") == [f"{name}: melee → {target}"]
+        click(browser, "Why?")
+        assert texts(browser, "h1") == [f"Why {name} took {target} as of tick 0"]
         assert browser.find_element(By.NAME, "unit").get_property("value") == name
-        assert texts(browser, "script") == []
+    click(browser, "Evaluation")
+    assert texts(browser, "script, main i:not([class])") == []
+    assert list(grid(browser)) == [(unit, target) for unit in names for target in targets]
+    check_links(daemon, browser)
 
 
-def test_a_large_evaluation_is_a_small_page(daemon, browser):
-    daemon.create(crowd([f"u{i}" for i in range(256)], [f"t{i}" for i in range(256)]))
-    for path in "/worlds/1", "/sessions/1", "/sessions/1/evaluations/0":
-        page = daemon.raw("GET", path)
-        assert page.status == 200 and len(page.content) < 100_000
+def test_a_large_grid_matches_the_api_window_by_window(daemon, browser):
+    scenario = crowd([f"u{i}" for i in range(256)], [f"t{i}" for i in range(256)])
+    for i, actor in enumerate(scenario["actors"]):
+        actor["position"] = [i % 16, i // 16 * 0.7]
+    scenario["actors"][256 + 40]["team"] = "blue"
+    daemon.create(scenario)
+
+    def expected(row, column):
+        return {(pair["unit"], pair["target"]): cell_of(pair) for unit in range(row, row + 32)
+                for pair in daemon.rows("candidates", session_id=1, unit=f"u{unit}",
+                                        limit=256)[column:column + 32]}
+
+    path = "/sessions/1/evaluations/0"
+    assert len(daemon.raw("GET", path).content) < 500_000
     browser.get(daemon.url + path)
-    assert texts(browser, ".flow") == ["65,536 pairs → 65,536 candidates → 256 selected"]
-    click(browser, "More pairs →")
-    assert texts(browser, ".pairs td:nth-child(2)")[0] == "t50"
-    browser.find_element(By.NAME, "selected").click()
-    click(browser, "Filter")
-    assert texts(browser, ".pairs td:nth-child(4)") == ["selected"] * 50
-    browser.get(daemon.url + "/worlds/1")
-    click(browser, "More actors →")
-    assert texts(browser, "#actors .pager span") == ["101 to 200 of 512"]
+    assert texts(browser, ".flow") == ["65,536 pairs → 65,280 candidates → 255 selected"]
+    click(browser, "→")
+    assert grid(browser) == expected(0, 32)
+    follow(browser, ".pair-overview a:last-of-type rect")
+    assert grid(browser) == expected(224, 224)
+
+    follow(browser, ".to-selection")
+    [pick] = daemon.rows("candidates", session_id=1, unit="u224", selected="true")
+    assert texts(browser, "#cell, #pair h3") == [cell_of(pick), f"u224: melee → {pick['target']}"]
+    assert texts(browser, "#pair tfoot .number") == [f"{pick['score']:.4f}"]
+    browser.get(daemon.url + path + "?unit=u100&target=t40")
+    assert texts(browser, "#cell, #pair code") == ["invalid", "invalid_target"]
+    click(browser, "and 232 more")
+    assert len(texts(browser, ".sources.units .chip")) == 256
+
+
+def test_capacity_names_who_holds_it(db, browser):
+    muster("run", FIXTURES / "bugs" / "capacity_starved.json", "--db", db)
+    with Daemon(db) as daemon:
+        browser.get(daemon.url + "/worlds/1/why?unit=medic&target=ada&tick=100")
+        answer = daemon.get("/worlds/1/why", unit="medic", target="ada", tick=100)
+        holders = [f"{holder['unit']} of {holder['session']}" for holder in answer["holders"]]
+        assert texts(browser, "#code, #summary") == ["no_capacity", answer["summary"]]
+        assert texts(browser, ".stages .stopped") == ["✕ Had room"]
+        assert texts(browser, "#holders .chip") == holders != []
+        check_links(daemon, browser)
+        click(browser, "Evaluation")
+        assert texts(browser, "#pair h3") == ["medic: heal → ada"]
+        assert texts(browser, ".batch:has(#pair) .capacity .chip") == holders
+        assert "target had room" in texts(browser, ".batch:has(#pair) .advice")[0]
 
 
 def test_deferrals_and_failed_sessions(daemon, browser):
@@ -145,16 +193,20 @@ def test_deferrals_and_failed_sessions(daemon, browser):
                 {"op": "replan", "session": "fight"})
     browser.get(daemon.url + "/sessions/1/evaluations/1")
     assert texts(browser, "main h2") == ["Nothing was decided"]
+    browser.get(daemon.url + "/worlds/1/why?unit=knight")
+    assert texts(browser, "#code") == ["deferred"]
     browser.get(daemon.url + "/sessions/2")
     assert texts(browser, ".title .badge, .title code") == ["failed", "unknown_actor"]
 
 
 @pytest.mark.parametrize("path, status, message", [
-    ("/worlds/9", 404, "world 9"),
+    ("/worlds/9/state", 404, "world 9"),
     ("/sessions/1/evaluations/1", 404, "no evaluation on tick 1"),
-    ("/worlds/1?tick=soon", 400, '"tick"'),
-    ("/?<b>=1", 400, "<b>"),
-    ("/worlds/1/replay", 405, "POST"),
+    ("/worlds/1/state?tick=soon", 400, '"tick"'),
+    ("/worlds/1/why?<b>=1", 400, "<b>"),
+    ("/worlds/1/timeline?unit=orc&from=5&to=2", 400, "after"),
+    ("/worlds/1/query_runs/1", 404, "no query run 1"),
+    ("/worlds/1/why?unit=<b>", 404, "no actor named <b>"),
     ("/static/pages%2Fworld.html", 404, "nothing at this path"),
 ])
 def test_error_pages(daemon, browser, path, status, message):
@@ -163,16 +215,3 @@ def test_error_pages(daemon, browser, path, status, message):
     assert message in texts(browser, "#message")[0]
     [logged] = browser.get_log("browser")
     assert f"status of {status}" in logged["message"]
-
-
-def test_the_demo_can_be_watched_and_replayed(browser):
-    with Daemon(None, command="demo") as demo:
-        browser.get(re.search(r"http://\S+", demo.process.stdout.readline())[0])
-        assert texts(browser, "#clock") == ["running"]
-        click(browser, "Replay")
-        assert texts(browser, "#verdict") == ["Identical"]
-        browser.get(demo.url + "/worlds/1")
-        click(browser, "Follow live")
-        first = texts(browser, "#state h2")
-        wait(browser, lambda: texts(browser, "#state h2") not in ([], first))
-        browser.get("about:blank")

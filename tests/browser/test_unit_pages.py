@@ -1,0 +1,78 @@
+"""The pages of a unit's timeline and of query runs, against the API."""
+import pytest
+from selenium.webdriver.common.by import By
+
+from harness import FIXTURES, Daemon, muster
+from test_pages import check_links, click, follow, texts
+
+
+@pytest.fixture(scope="module")
+def ambush(tmp_path_factory):
+    db = tmp_path_factory.mktemp("ambush") / "test.db"
+    muster("run", FIXTURES / "ambush.json", "--db", db, "--ticks", 1200)
+    with Daemon(db) as running:
+        yield running
+
+
+def test_a_timeline_draws_the_apis_spans(ambush, browser):
+    browser.get(ambush.url + "/worlds/1/timeline?tick=300")
+    click(browser, "red-rifle-3")
+    assert texts(browser, "#timeline h2") == ["Ticks 100 to 499"]
+    spans = ambush.get("/worlds/1/timeline", unit="red-rifle-3", to=499, **{"from": 100})["items"]
+    assert {span["kind"] for span in spans} >= {"assignment", "command", "claim", "idle"}
+    assert texts(browser, "#spans td:nth-child(2)") == [str(span["start_tick"]) for span in spans]
+    drawn = browser.execute_script("""
+        return [...document.querySelectorAll('.span svg')].map(e => [e.parentNode.classList[1],
+            parseFloat(e.getAttribute('x')), parseFloat(e.getAttribute('width'))])""")
+    assert len(drawn) == len(spans)
+    for span, (kind, x, width) in zip(spans, drawn):
+        start, end = max(span["start_tick"], 100), min(span["end_tick"] or 500, 500)
+        assert (kind, x, width) == (span["kind"], (start - 100) / 4, max((end - start) / 4, 0.15))
+    check_links(ambush, browser)
+    for label, heading in [("Zoom in", "200 to 399"), ("Later →", "400 to 599"),
+                           ("Zoom out", "300 to 699"), ("← Earlier", "0 to 399")]:
+        click(browser, label)
+        assert texts(browser, "#timeline h2") == [f"Ticks {heading}"]
+    follow(browser, ".span.idle rect")
+    assert texts(browser, "h1")[0].startswith("Why red-rifle-3 ")
+
+
+def test_a_timeline_leads_to_a_unit_that_comes_later(ambush, browser):
+    late = ambush.rows("executions", **{"from": 1100})[-1]["unit"]
+    first = ambush.rows("executions", unit=late)[0]["start_tick"]
+    browser.get(ambush.url + f"/worlds/1/timeline?unit={late}&from=0&to=5")
+    assert late in texts(browser, "#absent")[0]
+    click(browser, f"Its next command began on tick {first}.")
+    assert "command" in texts(browser, "#spans td:first-child")
+
+
+def test_from_a_claim_to_why_each_point_lost(ambush, browser):
+    claim = ambush.rows("claims", origin="executor")[0]
+    run = ambush.get(f"/worlds/1/query_runs/{claim['run']}")
+    browser.get(ambush.url + f"/worlds/1/state?tick={claim['start_tick']}")
+    click(browser, f"query run {run['id']}")
+    assert sorted(text.removeprefix("✓ ") for text in texts(browser, "#points .reason")) == sorted(
+        point["why"] for point in run["points"])
+    assert len(browser.find_elements(By.CSS_SELECTOR, ".run-plot a")) == len(run["points"])
+    steps = [tuple(map(int, text.split(" → "))) for text in texts(browser, "#tests .test .number")]
+    assert (steps[0][0], steps[-1][1]) == (len(run["points"]), run["passed"])
+    assert {name: before - after
+            for name, (before, after) in zip(texts(browser, "#tests .test code"), steps)} == {
+        test["type"]: test["removed"] for test in run["tests"]}
+    check_links(ambush, browser)
+    click(browser, "All runs")
+    browser.find_element(By.NAME, "query").send_keys("wide_flank")
+    click(browser, "Filter")
+    assert texts(browser, "#runs td:first-child") == [
+        f"Run {row['id']}" for row in ambush.rows("query_runs", query="wide_flank", order="desc")]
+
+
+def test_an_evaluation_names_cover_and_its_run(ambush, browser):
+    run = ambush.rows("query_runs", origin="session")[0]
+    path = f"/sessions/{run['session_id']}/evaluations/{run['tick']}"
+    browser.get(ambush.url + path)
+    assert texts(browser, ".pair-grid thead span") == [
+        f"cover {target['cover']}" for target in ambush.get(path)["targets"]]
+    assert all("→ cover " in text for text in texts(browser, "#commits td:nth-child(2)"))
+    follow(browser, ".pair-grid thead a")
+    assert texts(browser, "h1") == [f"Query run {run['id']} posts"]
