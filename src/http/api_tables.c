@@ -4,6 +4,8 @@
 #include "history/timeline.h"
 #include "http/route.h"
 
+#include <inttypes.h>
+
 const char *const state_tables[] = {"actors",       "sessions", "directors", "assignments",
                                     "reservations", "claims",   "squads",    "smart_objects",
                                     "obstacles",    "cover",    NULL};
@@ -104,8 +106,7 @@ static status answer_timeline(exchange *exchange, const char *format, json_t *ti
     }
     if (!json_is_null(json_object_get(timeline, "next")))
         return REFUSE(error, "range_too_long",
-                      "one reply reaches only to tick %" JSON_INTEGER_FORMAT
-                      "; give that as \"to\"",
+                      "one reply reaches only to tick %" PRId64 "; give that as \"to\"",
                       json_integer_at(timeline, "to"));
     json_t *columns = json_array();
     for (const char *const *column = timeline_columns; *column; column++)

@@ -112,7 +112,7 @@ static void frame_include(plot_frame *frame, const json_t *location) {
     frame->begun = true;
 }
 
-/* Seen from above, with y up the page. */
+/* Seen from above, with y down the page, as a level is drawn. */
 static json_t *frame_place(const plot_frame *frame, const json_t *location) {
     if (!json_is_array(location))
         return json_null();
@@ -120,7 +120,7 @@ static json_t *frame_place(const plot_frame *frame, const json_t *location) {
     for (size_t axis = 0; axis < 2; axis++)
         offset[axis] = frame->scale * (json_number_value(json_array_get(location, axis)) -
                                        (frame->low[axis] + frame->high[axis]) / 2);
-    return json_sprintf("%.1f %.1f", PLOT_SIZE / 2.0 + offset[0], PLOT_SIZE / 2.0 - offset[1]);
+    return json_sprintf("%.1f %.1f", PLOT_SIZE / 2.0 + offset[0], PLOT_SIZE / 2.0 + offset[1]);
 }
 
 /* The longest of 0.1, 0.2, 0.5, 1 and so on that fits. */

@@ -84,7 +84,7 @@ static json_t *link_to(const page *page, parameter place) {
     buffer link = {0};
     array_push(link, '?');
     EACH (given, page->parameters)
-        if (!text_equal(given->key, place.key))
+        if (strcmp(given->key, place.key) != 0)
             put_parameter(&link, *given);
     put_parameter(&link, place);
     return formatter_finish(&link);

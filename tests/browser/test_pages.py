@@ -115,6 +115,15 @@ def test_stepping_through_ticks(squad, browser):
     assert tick >= 80 and texts(browser, "#state h1")[0].startswith(f"Tick {tick} ")
 
 
+def test_following_a_live_world(daemon, browser):
+    world = daemon.create(fixture("minimal"))
+    browser.get(daemon.url + "/worlds/1/state")
+    click(browser, "Follow live")
+    daemon.tick(world)
+    wait(browser, lambda: texts(browser, "#state h1") == ["Tick 1 at 0.1 s"])
+    browser.get("about:blank")
+
+
 def test_names_stay_text(daemon, browser):
     names = ["<script>", "a/b", "..", "\"x'", "守衛", "a&b=c#d+%20", "{{world.id}}"]
     targets = [name + "!" for name in names]
