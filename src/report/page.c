@@ -14,7 +14,7 @@ enum {
 
 const char *page_parameter(const page *page, const char *key) {
     EACH (given, page->parameters)
-        if (text_equal(given->key, key) && given->value[0])
+        if (strcmp(given->key, key) == 0 && given->value[0])
             return given->value;
     return NULL;
 }

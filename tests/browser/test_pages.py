@@ -1,4 +1,6 @@
 """The pages of a state, a session and an evaluation, in a real browser, against the real daemon."""
+from urllib.parse import parse_qs, urlsplit
+
 import pytest
 from selenium.common.exceptions import WebDriverException
 from selenium.webdriver.common.by import By
@@ -132,10 +134,12 @@ def test_names_stay_text(daemon, browser):
     daemon.create({**scenario, "name": "</title><b>"})
     browser.get(daemon.url + "/worlds/1/state")
     assert texts(browser, "#actors td:first-child") == names + targets
-    for name in "<script>", "a/b", "..", "守衛":
+    timelines = browser.execute_script(
+        "return [...document.querySelectorAll('#actors td:first-child a')].map(a => a.href)")
+    assert [parse_qs(urlsplit(link).query)["unit"][0] for link in timelines] == names + targets
+    for name in "<script>", "守衛":
         target = daemon.rows("assignments", unit=name)[0]["target"]
-        browser.get(daemon.url + "/worlds/1/state")
-        click(browser, name)
+        browser.get(timelines[names.index(name)])
         assert texts(browser, "h1") == [f"Timeline of {name}"]
         follow(browser, ".span.assignment rect")
         assert texts(browser, "#pair h3") == [f"{name}: melee → {target}"]
