@@ -280,6 +280,8 @@ libmuster_a_SOURCES = \
 	src/history/state_tactics.c \
 	src/history/tactics.h \
 	src/history/ticks.c \
+	src/history/timeline.c \
+	src/history/timeline.h \
 	src/history/trends.c \
 	src/history/trends.h \
 	src/history/user_sql.c \
@@ -303,6 +305,8 @@ libmuster_a_SOURCES = \
 	src/http/api_lists.c \
 	src/http/api_playback.c \
 	src/http/api_stream.c \
+	src/http/api_tables.c \
+	src/http/api_tables.h \
 	src/http/exchange.c \
 	src/http/exchange.h \
 	src/http/form.c \
@@ -319,16 +323,22 @@ libmuster_a_SOURCES = \
 	src/http/server.h \
 	src/report/formatter.c \
 	src/report/formatter.h \
+	src/report/grid.c \
+	src/report/grid.h \
+	src/report/grid_overview.c \
 	src/report/level_picture.c \
 	src/report/level_picture.h \
 	src/report/level_summary.c \
 	src/report/map_data.c \
 	src/report/map_data.h \
 	src/report/model_evaluation.c \
+	src/report/model_query_run.c \
 	src/report/model_replay.c \
 	src/report/model_replay.h \
 	src/report/model_session.c \
 	src/report/model_state.c \
+	src/report/model_timeline.c \
+	src/report/model_why.c \
 	src/report/model_world.c \
 	src/report/models.h \
 	src/report/offline.c \
@@ -337,8 +347,12 @@ libmuster_a_SOURCES = \
 	src/report/page.h \
 	src/report/plot.c \
 	src/report/plot.h \
+	src/report/spots.c \
+	src/report/spots.h \
 	src/report/template.c \
 	src/report/template.h \
+	src/report/terms.c \
+	src/report/terms.h \
 	src/run/clips.c \
 	src/run/clips.h \
 	src/run/compare_chunks.c \
@@ -485,8 +499,10 @@ EMBEDDED = \
 	sql/queries/lists.sql \
 	sql/queries/map.sql \
 	sql/queries/replays.sql \
+	sql/queries/timeline.sql \
 	sql/queries/worlds.sql \
 	sql/views.sql \
+	www/detail.css \
 	www/icon.svg \
 	www/import.js \
 	www/map.css \
@@ -514,10 +530,14 @@ EMBEDDED = \
 	www/pages/fork.html \
 	www/pages/level_picture.html \
 	www/pages/map.html \
+	www/pages/query_run.html \
+	www/pages/query_runs.html \
 	www/pages/replay.html \
 	www/pages/report.html \
 	www/pages/session.html \
 	www/pages/state.html \
+	www/pages/timeline.html \
+	www/pages/why.html \
 	www/pages/world.html \
 	www/pages/worlds.html \
 	www/parts/aim.html \
@@ -527,10 +547,13 @@ EMBEDDED = \
 	www/parts/batch_result.html \
 	www/parts/bookmarks.html \
 	www/parts/capacity.html \
+	www/parts/choice.html \
 	www/parts/command.html \
 	www/parts/compared_findings.html \
+	www/parts/detail_top.html \
 	www/parts/digest_notice.html \
 	www/parts/end_reason.html \
+	www/parts/evaluation_export.html \
 	www/parts/exports.html \
 	www/parts/finding.html \
 	www/parts/finding_actors.html \
@@ -538,7 +561,10 @@ EMBEDDED = \
 	www/parts/finding_map.html \
 	www/parts/findings_api.html \
 	www/parts/foot.html \
+	www/parts/grid.html \
+	www/parts/grid_overview.html \
 	www/parts/head.html \
+	www/parts/holder.html \
 	www/parts/job.html \
 	www/parts/job_head.html \
 	www/parts/labels.html \
@@ -554,19 +580,37 @@ EMBEDDED = \
 	www/parts/narrowing.html \
 	www/parts/no_findings.html \
 	www/parts/pairs.html \
+	www/parts/place.html \
 	www/parts/pool.html \
 	www/parts/recording.html \
 	www/parts/request.html \
 	www/parts/roll.html \
+	www/parts/roll_more.html \
+	www/parts/run_link.html \
+	www/parts/run_plot.html \
+	www/parts/run_result.html \
 	www/parts/severity_counts.html \
 	www/parts/slice_range.html \
+	www/parts/span_evaluation.html \
+	www/parts/span_label.html \
+	www/parts/span_map.html \
+	www/parts/span_why.html \
 	www/parts/spot.html \
 	www/parts/state.html \
 	www/parts/state_export.html \
 	www/parts/step.html \
+	www/parts/term_bar.html \
+	www/parts/term_cells.html \
+	www/parts/term_heads.html \
+	www/parts/terms.html \
+	www/parts/timeline_href.html \
+	www/parts/timeline_picture.html \
 	www/parts/top.html \
 	www/parts/trend.html \
 	www/parts/trends.html \
+	www/parts/unit_link.html \
+	www/parts/verdict.html \
+	www/parts/verdict_mark.html \
 	www/parts/world_facts.html \
 	www/parts/world_name.html \
 	www/parts/world_sessions.html \

@@ -30,6 +30,7 @@ status api_frames(exchange *exchange, error *error);
 status api_scenery(exchange *exchange, error *error);
 status api_digest(exchange *exchange, error *error);
 status api_trends(exchange *exchange, error *error);
+status api_timeline(exchange *exchange, error *error);
 status api_compare(exchange *exchange, error *error);
 status api_replay_world(exchange *exchange, error *error);
 status api_replay_session(exchange *exchange, error *error);
