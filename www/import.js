@@ -22,14 +22,16 @@
     const request = new XMLHttpRequest();
     request.open("POST", "/api/v1/clips");
     request.responseType = "json";
-    request.upload.onprogress = ({loaded, total}) => { progress.value = total ? loaded / total : 1; };
+    request.upload.onprogress = ({loaded, total}) => {
+      progress.value = total ? loaded / total : 1;
+    };
     request.upload.onload = () => {
       progress.removeAttribute("value");
       show("Checking it and adding it…", "busy");
     };
     request.onload = () => {
-      if (request.status !== 201)
-        return refuse(`${file.name} was refused: ${request.response?.detail ?? request.statusText}`);
+      const detail = request.response?.detail ?? request.statusText;
+      if (request.status !== 201) return refuse(`${file.name} was refused: ${detail}`);
       show("", ""); // Back may return to this page as it was left.
       location.assign(`/worlds/${request.response.id}`);
     };

@@ -7,9 +7,6 @@
 /* Takes `search`, `label.KEY` and the cursor `worlds`, and refuses any other parameter. */
 status model_worlds(const page *page);
 
-#define WORLD_PARAMETERS                                                                           \
-    "tick follow unit sessions actors assignments reservations squads claims events"
-
 /* These two show the `digest` that the model must already have. If it has a true `offline` too, the
  * morning page's parts leave out whatever needs the daemon. */
 #define MORNING_PARAMETERS "sessions bookmarks"
@@ -17,7 +14,6 @@ status model_world(const page *page);
 
 #define FINDINGS_PARAMETERS "kind severity unit findings"
 status model_findings(const page *page);
-
 
 #define STATE_PARAMETERS "tick at follow unit actors assignments reservations squads claims events"
 status model_state(const page *page);

@@ -3,22 +3,15 @@ import json
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
-from selenium.common.exceptions import WebDriverException
 from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.common.by import By
-from selenium.webdriver.support.ui import WebDriverWait
 
 from arena import op
+from browsing import follow, texts, wait
 from harness import Daemon, fixture, sqlite, wait_until
 
 NAMES = ["<script>", "a/b", "守衛", "a&b=c#d+%20"]
 STRAYS = 2005
-
-
-def texts(browser, selector):
-    return browser.execute_script(
-        "return [...document.querySelectorAll(arguments[0])]"
-        ".map(e => e.innerText.replace(/\\s+/g, ' ').trim())", selector)
 
 
 def links(browser, selector):
@@ -27,17 +20,6 @@ def links(browser, selector):
         "return [...document.querySelectorAll(arguments[0])].map(e => e.getAttribute('href'))",
         selector)
     return [(url.path, dict(parse_qsl(url.query))) for url in map(urlsplit, found)]
-
-
-def wait(browser, condition):
-    WebDriverWait(browser, 60, 0.02, [WebDriverException]).until(lambda _: condition())
-
-
-def follow(browser, selector):
-    browser.execute_script("window.left = true")
-    browser.find_element(By.CSS_SELECTOR, selector).click()
-    wait(browser, lambda: browser.execute_script(
-        "return !window.left && document.readyState == 'complete'"))
 
 
 def reject(daemon, world, units):

@@ -9,8 +9,8 @@ import pytest
 from selenium.webdriver.common.by import By
 
 from arena import actor, op, scenario, session
+from browsing import click, press, texts, wait
 from harness import FIXTURES, Daemon, fixture, muster
-from test_pages import click, texts, wait
 
 
 @pytest.fixture
@@ -27,13 +27,6 @@ def fill(browser, selector, text):
 
 def value(browser, selector):
     return browser.find_element(By.CSS_SELECTOR, selector).get_property("value")
-
-
-def press(browser, label, then):
-    """Presses a button, and waits out any progress for the element that shows its result."""
-    browser.execute_script("window.left = true")
-    browser.find_element(By.XPATH, f"//button[.='{label}']").click()
-    wait(browser, lambda: texts(browser, then) and not browser.execute_script("return window.left"))
 
 
 def test_a_whole_replays_verdict_is_kept_across_a_restart(db, browser):

@@ -5,8 +5,8 @@ import re
 import pytest
 from selenium.webdriver.common.by import By
 
+from browsing import texts, wait
 from harness import FIXTURES, muster, muster_json
-from test_replay_pages import texts, wait
 
 NAME = "</script><b>守衛 {{&x}}"
 

@@ -2,8 +2,8 @@
 import pytest
 from selenium.webdriver.common.by import By
 
+from browsing import check_links, click, follow, texts
 from harness import FIXTURES, Daemon, muster
-from test_pages import check_links, click, follow, texts
 
 
 @pytest.fixture(scope="module")
