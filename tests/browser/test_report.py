@@ -31,7 +31,7 @@ def test_it_shows_findings_and_plays_the_map_from_a_file(troubled, browser, tmp_
     assert texts(browser, "h1") == [NAME] and texts(browser, "#included") == ["Ticks 0 to 500."]
     assert worst["summary"] in texts(browser, "main")[0]
     addresses = browser.execute_script(
-        "return [...document.querySelectorAll('[href], [src], form')]"
+        "return [...document.querySelectorAll('[href], [src], [action]')]"
         ".filter(e => e.getClientRects().length).map(e => e.getAttribute('href'))")
     assert addresses and all(each.startswith("#") for each in addresses)
     assert browser.execute_script("return performance.getEntriesByType('resource').length") == 0
