@@ -570,6 +570,18 @@ tests_bench_level_bench_SOURCES = \
 	tests/bench/map_file.h
 tests_bench_level_bench_LDADD = $(LDADD) -lDetour
 
+# `./dev fuzz` builds it, with Clang. tests/fuzz/main.c says why zstd is wrapped.
+EXTRA_PROGRAMS += tests/fuzz/fuzz
+tests_fuzz_fuzz_SOURCES = \
+	tests/fuzz/documents.c \
+	tests/fuzz/fuzz.h \
+	tests/fuzz/main.c \
+	tests/fuzz/queries.c \
+	tests/fuzz/stored.c
+tests_fuzz_fuzz_LDADD = $(TEST_LIBS)
+tests_fuzz_fuzz_LDFLAGS = -fsanitize=fuzzer \
+	-Wl,--wrap=ZSTD_compress2,--wrap=ZSTD_decompress,--wrap=ZSTD_getFrameContentSize
+
 EXTRA_DIST = README.md dev docs examples/plugin/scenario.json fixtures src/embed.sh $(EMBEDDED) $(SCRIPT_TESTS)
 
 # For the linters.
