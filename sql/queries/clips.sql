@@ -125,7 +125,7 @@ UPDATE removal_rows SET tick = 0 WHERE tick < 0;
 -- Checking. The first two must give what they give in a new store.
 
 -- name: describe_schema
-SELECT type, name, tbl_name, sql FROM sqlite_schema ORDER BY name;
+SELECT type, name, tbl_name, sql FROM sqlite_schema WHERE ?1 OR type <> 'view' ORDER BY name;
 
 -- name: describe_statistics
 SELECT tbl, idx, stat FROM sqlite_stat1 ORDER BY tbl, idx;

@@ -55,6 +55,28 @@ static void point_at(error *error, bytes text, size_t end) {
     array_free(open);
 }
 
+/* What people most often did, as told by where the parser stopped, which is just after the token
+ * that it didn't expect. */
+static const char *likely_cause(bytes text, const json_error_t *fault) {
+    size_t at = MIN((size_t)MAX(fault->position, 0), text.size);
+    int last = at ? text.data[--at] : 0;
+    while (at && memchr(" \t\r\n", text.data[at - 1], 4))
+        at--;
+    if (text.size >= 2 && (!text.data[0] || !text.data[1] || text.data[0] >= 0xfe))
+        return "; it seems to be UTF-16, and JSON must be saved as UTF-8";
+    if (json_error_code(fault) == json_error_invalid_utf8)
+        return "; JSON must be saved as UTF-8";
+    if (json_error_code(fault) != json_error_invalid_syntax &&
+        json_error_code(fault) != json_error_end_of_input_expected)
+        return "";
+    if (last == '/' || last == '#')
+        return "; JSON has no comments, but an object may have the key \"comment\"";
+    if ((last == '}' || last == ']') && at && text.data[at - 1] == ',')
+        return "; JSON allows no trailing comma";
+    return last == '\'' || strstr(fault->text, "near '“'") ? "; JSON needs straight double quotes"
+                                                           : "";
+}
+
 status json_parse(bytes text, json_t **out, error *error) {
     if (text.size > JSON_MAX_BYTES)
         return FAIL(error, STATUS_TOO_LARGE, "too_large", "the limit is 16 MiB of JSON");
@@ -70,7 +92,7 @@ status json_parse(bytes text, json_t **out, error *error) {
     error_set(error, STATUS_BAD_INPUT, repeated ? "repeated_key" : "bad_json",
               "line %d, column %d: %s%s", fault.line, fault.column,
               code == json_error_null_character ? "text can't hold \\u0000" : fault.text,
-              code == json_error_invalid_utf8 ? "; JSON must be saved as UTF-8" : "");
+              likely_cause(text, &fault));
     if (repeated)
         point_at(error, text, MIN((size_t)fault.position, text.size));
     return STATUS_BAD_INPUT;

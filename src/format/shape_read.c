@@ -22,6 +22,14 @@ static status wrong_type(reading *job, const json_t *json, const char *expected)
         [JSON_OBJECT] = "an object", [JSON_ARRAY] = "a list",  [JSON_STRING] = "text",
         [JSON_INTEGER] = "a number", [JSON_REAL] = "a number", [JSON_TRUE] = "true",
         [JSON_FALSE] = "false",      [JSON_NULL] = "null"};
+    const char *text = json_string_length(json) < 32 ? json_string_value(json) : NULL;
+    json_t *unquoted = text ? json_loads(text, JSON_DECODE_ANY, NULL) : NULL;
+    bool quoted = (json_is_number(unquoted) && strstr(expected, "number")) ||
+                  (json_is_boolean(unquoted) && strstr(expected, "true"));
+    json_decref(unquoted);
+    if (quoted)
+        return REFUSE(job->error, "wrong_type",
+                      "expected %s, got the text \"%s\"; write it without quotes", expected, text);
     return REFUSE(job->error, "wrong_type", "expected %s, got %s", expected,
                   types[json_typeof(json)]);
 }
@@ -56,7 +64,8 @@ static status read_word(reading *job, const json_t *json, const shape *shape, in
 }
 
 static status read_number(reading *job, const json_t *json, const shape *shape, int64_t *value) {
-    if (shape->words && !json_is_number(json)) {
+    const char *text = json_string_value(json);
+    if (shape->words && !json_is_number(json) && !(text && text[0] >= '0' && text[0] <= '9')) {
         int word = 0;
         TRY(read_word(job, json, shape, &word));
         *value = -word;

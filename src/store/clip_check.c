@@ -38,8 +38,10 @@ static status find_faults(database *db, const char *query, error *error) {
     return status;
 }
 
-static status check_same_rows(database *db, database *model, const char *query, error *error) {
-    rows given = database_rows(db, query, NO_CELLS), wanted = database_rows(model, query, NO_CELLS);
+static status check_same_rows(database *db, database *model, const char *query, cells parameters,
+                              error *error) {
+    rows given = database_rows(db, query, parameters),
+         wanted = database_rows(model, query, parameters);
     bool same = true;
     for (bool more = true; same && more;) {
         more = rows_next(&wanted);
@@ -52,15 +54,20 @@ static status check_same_rows(database *db, database *model, const char *query, 
     return status || same ? status : REFUSE(error, "foreign_clip", "its schema isn't Muster's");
 }
 
-static status compare_schemas(database *db, database *model, error *error) {
+/* An older format's views aren't known here, but a clip's are never run. */
+static status compare_schemas(database *db, database *model, int format, error *error) {
+    bool current = format == FORMAT_VERSION;
     TRY(database_run(model, "prepare_scratch", NO_CELLS, error));
-    TRY(schema_migrate(model, 0, error));
-    TRY(blame_clip(check_same_rows(db, model, "describe_schema", error), error));
-    return blame_clip(check_same_rows(db, model, "describe_statistics", error), error);
+    TRY(current ? schema_migrate(model, 0, error) : schema_migrate_tables(model, 0, format, error));
+    TRY(blame_clip(check_same_rows(db, model, "describe_schema", CELLS(int_cell(current)), error),
+                   error));
+    TRY(blame_clip(check_same_rows(db, model, "describe_statistics", NO_CELLS, error), error));
+    TRY(blame_clip(find_faults(db, "find_page_faults", error), error));
+    return blame_clip(schema_migrate(db, format, error), error);
 }
 
 static status check_schema(database *db, error *error) {
-    int format;
+    int format = 0;
     status status = database_run(db, "prepare_scratch", NO_CELLS, error);
     if (!status)
         status = schema_identify(db, false, &format, error);
@@ -70,7 +77,7 @@ static status check_schema(database *db, error *error) {
     FILE *file;
     database *model;
     TRY(scratch_open(&file, &model, error));
-    status = compare_schemas(db, model, error);
+    status = compare_schemas(db, model, format, error);
     database_close(model);
     fclose(file);
     return status;
@@ -95,7 +102,6 @@ static status check_blob_sizes(database *db, error *error) {
 static status check_world(database *db, clip_range *out, error *error) {
     world_entry known;
     int64_t world = 0;
-    TRY(find_faults(db, "find_page_faults", error));
     TRY(database_integer(db, "only_world", NO_CELLS, &world, error));
     if (world <= 0)
         return REFUSE(error, "foreign_clip", "it doesn't hold exactly one world, as a clip does");

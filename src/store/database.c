@@ -89,6 +89,11 @@ status database_open(const char *path, bool writer, database **out, int *format,
     status status = connect_to(db, path, writer, error);
     if (!status)
         status = schema_identify(db, writer, format, error);
+    if (!status && !writer && *format < FORMAT_VERSION)
+        status =
+            REFUSE(error, "older_store",
+                   "its format is %d; start `muster serve` on it once, which upgrades it to %d",
+                   *format, FORMAT_VERSION);
     if (status) {
         database_close(db);
         return FAIL(error, status, error->code, "%s: %s", path, error->message);

@@ -25,14 +25,37 @@ status schema_identify(database *db, bool may_be_empty, int *format, error *erro
     return STATUS_OK;
 }
 
-status schema_migrate(database *db, int format, error *error) {
+status schema_migrate_tables(database *db, int from, int to, error *error) {
     static const char folder[] = "sql/migrations/";
+    for (const embedded_file *file = embedded_files; file->path; file++) {
+        long number = strncmp(file->path, folder, sizeof folder - 1) == 0
+                          ? strtol(file->path + sizeof folder - 1, NULL, 10)
+                          : 0;
+        if (number > from && number <= to)
+            TRY(database_run_text(db, file->content, NO_CELLS, error));
+    }
+    return STATUS_OK;
+}
+
+/* One that a user has added is theirs, and stays. */
+static status drop_views(database *db, bytes views, error *error) {
+    buffer drops = {0};
+    rows found = database_rows(db, "list_view_drops", CELLS(blob_cell(views)));
+    while (rows_next(&found))
+        put_raw(&drops, rows_text(&found, 0), rows_cell(&found, 0).size);
+    status status = rows_end(&found, error);
+    if (!status)
+        status = database_run_text(db, buffer_bytes(&drops), NO_CELLS, error);
+    array_free(drops);
+    return status;
+}
+
+status schema_migrate(database *db, int format, error *error) {
+    bytes views = embedded_find("sql/views.sql");
     if (format == FORMAT_VERSION)
         return STATUS_OK;
-    for (const embedded_file *file = embedded_files; file->path; file++)
-        if (strncmp(file->path, folder, sizeof folder - 1) == 0 &&
-            strtol(file->path + sizeof folder - 1, NULL, 10) > format)
-            TRY(database_run_text(db, file->content, NO_CELLS, error));
-    TRY(database_run_text(db, embedded_find("sql/views.sql"), NO_CELLS, error));
+    TRY(drop_views(db, views, error));
+    TRY(schema_migrate_tables(db, format, FORMAT_VERSION, error));
+    TRY(database_run_text(db, views, NO_CELLS, error));
     return database_run(db, "mark_format", NO_CELLS, error);
 }

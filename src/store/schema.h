@@ -11,6 +11,7 @@ enum {
 /* Reads the file's format, and refuses one that this build can't use. */
 status schema_identify(database *db, bool may_be_empty, int *format, error *error);
 
-/* Runs each of sql/migrations/ that is past `format`, then sql/views.sql, in the caller's
- * transaction. */
+/* Runs each of sql/migrations/ that is past `from`, up to `to`, in the caller's transaction. */
+status schema_migrate_tables(database *db, int from, int to, error *error);
+/* The same up to this build's format, and then it makes the views afresh. */
 status schema_migrate(database *db, int format, error *error);
