@@ -217,6 +217,8 @@ libmuster_a_SOURCES = \
 	src/format/csv.h \
 	src/format/custom_json.c \
 	src/format/custom_json.h \
+	src/format/json_size.c \
+	src/format/json_size.h \
 	src/format/json_text.c \
 	src/format/json_text.h \
 	src/format/junit.c \
@@ -292,20 +294,36 @@ libmuster_a_SOURCES = \
 	src/http/api_jobs.c \
 	src/http/api_lists.c \
 	src/http/api_stream.c \
+	src/http/arrival.c \
+	src/http/arrival.h \
+	src/http/departure.c \
+	src/http/departure.h \
 	src/http/exchange.c \
 	src/http/exchange.h \
 	src/http/form.c \
 	src/http/form.h \
+	src/http/guard.c \
+	src/http/guard.h \
+	src/http/lane.c \
+	src/http/lane.h \
 	src/http/pages.c \
 	src/http/pages.h \
 	src/http/pages_history.c \
 	src/http/pages_map.c \
 	src/http/pages_replay.c \
 	src/http/pages_world.c \
+	src/http/roster.c \
+	src/http/roster.h \
 	src/http/route.c \
 	src/http/route.h \
 	src/http/server.c \
 	src/http/server.h \
+	src/http/sign_in.c \
+	src/http/sign_in.h \
+	src/http/token.c \
+	src/http/token.h \
+	src/http/traffic.c \
+	src/http/traffic.h \
 	src/report/formatter.c \
 	src/report/formatter.h \
 	src/report/level_picture.c \
@@ -412,6 +430,8 @@ libmuster_a_SOURCES = \
 	src/store/scribe_evaluation.c \
 	src/store/scribe_parts.h \
 	src/store/scribe_tactics.c \
+	src/store/snapshots.c \
+	src/store/snapshots.h \
 	src/store/span.c \
 	src/store/store.c \
 	src/store/store.h \
@@ -421,6 +441,8 @@ libmuster_a_SOURCES = \
 	src/store/track_writer.h \
 	src/store/turns.c \
 	src/store/turns.h \
+	src/store/wal.c \
+	src/store/wal.h \
 	src/store/writer_lock.c \
 	src/store/writer_lock.h
 
@@ -472,6 +494,7 @@ EMBEDDED = \
 	www/pages/level_picture.html \
 	www/pages/replay.html \
 	www/pages/session.html \
+	www/pages/sign_in.html \
 	www/pages/state.html \
 	www/pages/world.html \
 	www/pages/worlds.html \
@@ -514,6 +537,7 @@ embedded.c: src/embed.sh $(EMBEDDED) Makefile
 
 # `make check` runs the unit tests. `./dev test` adds those of the daemon and the pages.
 UNIT_TESTS = \
+	tests/unit/access_test \
 	tests/unit/allocator_test \
 	tests/unit/base_test \
 	tests/unit/level_bake_test \
@@ -522,6 +546,7 @@ UNIT_TESTS = \
 	tests/unit/simulation_test \
 	tests/unit/tactics_test \
 	tests/unit/tamper_test \
+	tests/unit/wal_test \
 	tests/unit/why_test
 check_PROGRAMS = $(UNIT_TESTS) tests/reference examples/plugin/example.so tests/faulty.so
 PLUGIN_CFLAGS = $(AM_CFLAGS) -fPIC
@@ -549,6 +574,7 @@ libsupport_a_SOURCES = \
 	tests/unit/support.c \
 	tests/unit/support.h
 TEST_LIBS = libsupport.a $(LDADD) $(CMOCKA_LIBS)
+tests_unit_access_test_LDADD = $(TEST_LIBS)
 tests_unit_allocator_test_LDADD = $(TEST_LIBS)
 tests_unit_base_test_LDADD = $(TEST_LIBS)
 tests_unit_level_bake_test_LDADD = $(TEST_LIBS)
@@ -557,6 +583,7 @@ tests_unit_level_test_LDADD = $(TEST_LIBS)
 tests_unit_simulation_test_LDADD = $(TEST_LIBS)
 tests_unit_tactics_test_LDADD = $(TEST_LIBS)
 tests_unit_tamper_test_LDADD = $(TEST_LIBS)
+tests_unit_wal_test_LDADD = $(TEST_LIBS)
 tests_unit_why_test_LDADD = $(TEST_LIBS)
 SCRIPT_TESTS = tests/unit/engine_symbols.sh tests/unit/reference_is_current.sh
 TESTS = $(UNIT_TESTS) $(SCRIPT_TESTS)

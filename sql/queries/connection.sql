@@ -9,7 +9,6 @@ FROM pragma_application_id, pragma_user_version;
 PRAGMA auto_vacuum = INCREMENTAL;
 PRAGMA journal_mode = WAL;
 PRAGMA journal_size_limit = 67108864;
-PRAGMA wal_autocheckpoint = 4000;
 PRAGMA cache_size = -16384;
 PRAGMA secure_delete = OFF;
 PRAGMA synchronous = NORMAL;
@@ -33,6 +32,9 @@ COMMIT;
 
 -- name: rollback
 ROLLBACK;
+
+-- name: page_size
+PRAGMA page_size;
 
 -- name: count_pages
 PRAGMA page_count;

@@ -18,6 +18,10 @@ enum {
 typedef enum {
     FLAG_DB,
     FLAG_LISTEN,
+    FLAG_TOKEN_FILE,
+    FLAG_ALLOW_HOST,
+    FLAG_TIMEOUT,
+    FLAG_MAX_LOG,
     FLAG_SYNC,
     FLAG_TICKS,
     FLAG_SEED,
@@ -56,12 +60,15 @@ typedef struct {
     const char *name;
     const char *operands; /* for the usage line */
     const char *summary, *example;
-    unsigned flags; /* a bit for each flag_id that it takes */
+    uint64_t flags; /* a bit for each flag_id that it takes */
     uint32_t fewest_operands, most_operands;
     int (*run)(const arguments *arguments);
 } subcommand;
 
-#define TAKES(flag) (1U << FLAG_##flag)
+#define TAKES(flag) (UINT64_C(1) << FLAG_##flag)
+/* What cli_serve reads. */
+#define TAKES_SERVING                                                                              \
+    (TAKES(LISTEN) | TAKES(TOKEN_FILE) | TAKES(ALLOW_HOST) | TAKES(TIMEOUT) | TAKES(MAX_LOG))
 
 extern const subcommand serve_command, demo_command, run_command, check_command, replay_command,
     sql_command, clip_command, import_command, findings_command, why_command, fork_command,
@@ -104,4 +111,4 @@ typedef struct {
     status (*prepare)(host *host, char *path, size_t size, error *error);
 } service;
 
-int cli_serve(const service *service);
+int cli_serve(const service *service, const arguments *given);

@@ -44,7 +44,7 @@ static int demo(const arguments *given) {
     if (!playtest.host.path && temporary_store_create(&temporary, &error))
         return cli_fail(NULL, &error);
     playtest.host.path = playtest.host.path ? playtest.host.path : temporary.path;
-    int exit_status = cli_serve(&playtest);
+    int exit_status = cli_serve(&playtest, given);
     temporary_store_remove(&temporary);
     return exit_status;
 }
@@ -54,6 +54,6 @@ const subcommand demo_command = {
     .operands = "",
     .summary = "Serve a built-in playtest, running live; it is kept only with --db",
     .example = "muster demo",
-    .flags = TAKES(PLUGIN) | TAKES(DB) | TAKES(LISTEN),
+    .flags = TAKES(PLUGIN) | TAKES(DB) | TAKES_SERVING,
     .run = demo,
 };

@@ -20,7 +20,12 @@ static const struct {
 } flags[FLAGS] = {
     [FLAG_DB] = {"--db", "FILE", "The store (" DEFAULT_DB ")"},
     [FLAG_LISTEN] = {"--listen", "HOST:PORT",
-                     "A loopback address; port 0 picks one (127.0.0.1:7878)"},
+                     "Loopback, unless there is a token; port 0 picks one (127.0.0.1:7878)"},
+    [FLAG_TOKEN_FILE] = {"--token-file", "FILE", "Holds the token that every request then needs"},
+    [FLAG_ALLOW_HOST] = {"--allow-host", "NAMES", "More names for this machine, with commas"},
+    [FLAG_TIMEOUT] = {"--timeout", "N", "Seconds that a client has to send a request (300)"},
+    [FLAG_MAX_LOG] = {"--max-log", "N",
+                      "MiB of write-ahead log that another program may hold (1024)"},
     [FLAG_SYNC] = {"--sync", "MODE", "`full` also survives a power cut, but is slower (normal)"},
     [FLAG_TICKS] = {"--ticks", "N", "How many ticks to play after tick 0 (the scenario's)"},
     [FLAG_SEED] = {"--seed", "N", "In place of the scenario's seed"},
@@ -63,7 +68,7 @@ static void print_help(const subcommand *command) {
     printf("usage: muster %s [options]%s\n\n%s\n\n", command->name, command->operands,
            command->summary);
     for (flag_id flag = 0; flag < FLAGS; flag++)
-        if (command->flags & (1U << flag))
+        if (command->flags & (UINT64_C(1) << flag))
             printf("  %-12s %-10s %s\n", flags[flag].name,
                    flags[flag].value ? flags[flag].value : "", flags[flag].help);
     printf("\nexample: %s\n", command->example);
@@ -73,7 +78,7 @@ static status find_flag(const subcommand *command, const char *word, flag_id *ou
     size_t length = strcspn(word, "=");
     nearest near = {.given = word};
     for (*out = 0; *out < FLAGS; ++*out) {
-        if (!(command->flags & (1U << *out)))
+        if (!(command->flags & (UINT64_C(1) << *out)))
             continue;
         if (strncmp(flags[*out].name, word, length) == 0 && !flags[*out].name[length])
             return STATUS_OK;

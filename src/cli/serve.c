@@ -2,13 +2,62 @@
 #include "cli/cli.h"
 #include "http/server.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/resource.h>
 
-static status listen_for(const service *service, listen_address *address, server **out,
-                         error *error) {
-    TRY(address_parse(service->listen ? service->listen : "127.0.0.1:7878", address, error));
+enum {
+    TEND_NS = 200000000,
+    HEAPS = 2,
+};
+
+/* Call before any thread starts. */
+static void fit_process_to_many_clients(void) {
+    /* glibc would spread the threads over eight heaps a core, each of which keeps what it frees. */
+    mallopt(M_ARENA_MAX, HEAPS);
+    struct rlimit files; /* a connection may have a temporary file beside its socket */
+    getrlimit(RLIMIT_NOFILE, &files);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+}
+
+static status check_limits(const arguments *given, error *error) {
+    if (!given->numbers[FLAG_TIMEOUT] || !given->numbers[FLAG_MAX_LOG])
+        return REFUSE(error, "usage", "%s: expected a whole number from 1",
+                      given->numbers[FLAG_TIMEOUT] ? "--max-log" : "--timeout");
+    return STATUS_OK;
+}
+
+static status make_guard(const arguments *given, guard **out, error *error) {
+    const char *path = given->texts[FLAG_TOKEN_FILE], *names = given->texts[FLAG_ALLOW_HOST];
+    if (names && !path)
+        return REFUSE(error, "usage", "--allow-host needs --token-file");
+    TRY(address_check_names(names, error));
+    token secret;
+    buffer file = {0};
+    bool refused = path && (cli_read_file(path, &file, error) ||
+                            token_parse(buffer_bytes(&file), &secret, error));
+    array_free(file);
+    if (refused)
+        return REFUSE(error, error->code, "--token-file %s: %s", path, error->message);
+    *out = guard_create(path ? &secret : NULL, names);
+    return STATUS_OK;
+}
+
+static status start(server *server, host *host, guard *guard, const arguments *given,
+                    error *error) {
+    int64_t timeout = given->numbers[FLAG_TIMEOUT], max_log = given->numbers[FLAG_MAX_LOG];
+    if (max_log > 0)
+        store_limit_log(host_store(host), MIN(max_log, INT32_MAX) << 20);
+    return server_start(server, host, guard, timeout > 0 ? timeout : REQUEST_TIMEOUT_SECONDS,
+                        error);
+}
+
+static status listen_for(const service *service, const guard *guard, listen_address *address,
+                         server **out, error *error) {
+    TRY(address_parse(service->listen ? service->listen : "127.0.0.1:7878", guard_reach(guard),
+                      address, error));
     status status = server_listen(address, out, error);
     if (!status || !service->any_port_will_do || !text_equal(error->code, "port_in_use"))
         return status;
@@ -16,8 +65,8 @@ static status listen_for(const service *service, listen_address *address, server
     return server_listen(address, out, error);
 }
 
-int cli_serve(const service *service) {
-    /* Blocked before any thread starts, so that only sigwait sees them. */
+int cli_serve(const service *service, const arguments *given) {
+    /* Blocked before any thread starts, so that only sigtimedwait sees them. */
     sigset_t stops;
     sigemptyset(&stops);
     sigaddset(&stops, SIGTERM);
@@ -25,16 +74,19 @@ int cli_serve(const service *service) {
     sigaddset(&stops, SIGHUP);
     pthread_sigmask(SIG_BLOCK, &stops, NULL);
     signal(SIGPIPE, SIG_IGN);
+    fit_process_to_many_clients();
 
     listen_address address;
+    guard *guarding = NULL;
     server *serving = NULL;
     host *hosting = NULL;
     char path[64] = "";
     error cause;
-    bool failed = listen_for(service, &address, &serving, &cause) ||
+    bool failed = check_limits(given, &cause) || make_guard(given, &guarding, &cause) ||
+                  listen_for(service, guarding, &address, &serving, &cause) ||
                   host_open(service->host, &hosting, &cause) ||
                   (service->prepare && service->prepare(hosting, path, sizeof path, &cause)) ||
-                  server_start(serving, hosting, &cause);
+                  start(serving, hosting, guarding, given, &cause);
     int exit_status = failed ? cli_fail(NULL, &cause) : EXIT_SUCCESS;
     if (!failed) {
         printf("listening on http://%s:%u\n", address.host, server_port(serving));
@@ -42,18 +94,22 @@ int cli_serve(const service *service) {
             printf("A playtest is running. Open http://%s:%u%s (Ctrl-C stops it)\n", address.host,
                    server_port(serving), path);
         fflush(stdout);
-        sigwait(&stops, &(int){0});
+        while (sigtimedwait(&stops, NULL, &(struct timespec){0, TEND_NS}) < 0)
+            server_tend(serving);
     }
     server_stop(serving);
+    guard_destroy(guarding);
     return host_close(hosting, &cause) ? cli_fail(NULL, &cause) : exit_status;
 }
 
 static int serve(const arguments *given) {
-    return cli_serve(&(service){
-        .host = {cli_db_path(given), text_equal(given->texts[FLAG_SYNC], "full"),
-                 .resume_clocks = true, .extensions = &given->plugins},
-        .listen = given->texts[FLAG_LISTEN],
-    });
+    return cli_serve(
+        &(service){
+            .host = {cli_db_path(given), text_equal(given->texts[FLAG_SYNC], "full"),
+                     .resume_clocks = true, .extensions = &given->plugins},
+            .listen = given->texts[FLAG_LISTEN],
+        },
+        given);
 }
 
 const subcommand serve_command = {
@@ -61,6 +117,6 @@ const subcommand serve_command = {
     .operands = "",
     .summary = "Run the daemon: the REST API and the pages",
     .example = "muster serve --db night.db --listen 127.0.0.1:7878",
-    .flags = TAKES(PLUGIN) | TAKES(DB) | TAKES(LISTEN) | TAKES(SYNC),
+    .flags = TAKES(PLUGIN) | TAKES(DB) | TAKES_SERVING | TAKES(SYNC),
     .run = serve,
 };

@@ -1,5 +1,7 @@
 #include "format/json_text.h"
 
+#include "format/json_size.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -58,6 +60,7 @@ static void point_at(error *error, bytes text, size_t end) {
 status json_parse(bytes text, json_t **out, error *error) {
     if (text.size > JSON_MAX_BYTES)
         return FAIL(error, STATUS_TOO_LARGE, "too_large", "the limit is 16 MiB of JSON");
+    TRY(json_check_size(text, error));
     if (text.size >= 3 && memcmp(text.data, "\xef\xbb\xbf", 3) == 0)
         text = (bytes){text.data + 3, text.size - 3};
     json_error_t fault;

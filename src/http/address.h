@@ -1,5 +1,4 @@
-/* Where the daemon listens, and whom it answers. It listens only on loopback, and a web page from
- * elsewhere can't use a visitor's browser to reach it. */
+/* Where the daemon listens, and by what names it may be called. Nothing is ever looked up. */
 #pragma once
 
 #include "base/error.h"
@@ -12,12 +11,22 @@ typedef struct {
         struct sockaddr_in v4;
         struct sockaddr_in6 v6;
     };
-    char host[64]; /* as it goes in a URL */
+    char host[256]; /* as it goes in a URL */
 } listen_address;
 
-/* Reads HOST:PORT, where HOST is `localhost` or a loopback address. Nothing is looked up. */
-status address_parse(const char *text, listen_address *out, error *error);
+/* How far the daemon may be reached. As {0}, that is only over loopback. */
+typedef struct {
+    bool guarded;      /* by a token, so any address will do, and so will the names below */
+    char machine[256]; /* its own name */
+    const char *names; /* others, between commas; or NULL */
+} reach;
 
-/* Refuses a Host header that doesn't name this machine, and an Origin other than the daemon's own.
- * Either may be NULL. */
-status address_check_headers(const char *host, const char *origin, error *error);
+/* Reads HOST:PORT, where HOST is `localhost` or an IP address. */
+status address_parse(const char *text, const reach *reach, listen_address *out, error *error);
+/* Refuses a list of names that no Host header could match. */
+status address_check_names(const char *names, error *error);
+
+/* Refuses a Host header that doesn't name this machine, and an Origin other than the daemon's own,
+ * so that a page from elsewhere can't use a visitor's browser to reach it. Either may be NULL. */
+status address_check_headers(const reach *reach, const char *host, const char *origin,
+                             error *error);

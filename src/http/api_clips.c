@@ -46,7 +46,7 @@ static status send_clip(exchange *exchange, clip_request request, error *error) 
     exchange->code = 200;
     exchange->content_type = "application/octet-stream";
     exchange->disposition = keep_text(exchange, disposition);
-    exchange->stream = (body_stream){send_more, end_sending, made};
+    exchange->stream = (body_stream){send_more, end_sending, made, .costly = true};
     return STATUS_OK;
 }
 

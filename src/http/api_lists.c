@@ -4,7 +4,7 @@
 #include "store/clock.h"
 
 enum {
-    STREAM_ROWS = 2000,
+    STREAM_ROWS = 500,           /* which a client that stops reading leaves in memory */
     LONG_DEADLINE_US = 25000000, /* for what must read a whole world before it can answer */
 };
 

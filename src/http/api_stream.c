@@ -11,17 +11,19 @@
 #include <stdio.h>
 
 enum {
-    POLL_US = 25000,
-    HEARTBEAT_US = 5000000, /* a client that has gone is noticed only by writing to it */
+    HEARTBEAT_US = 5000000,   /* a client that has gone is noticed only by writing to it */
+    READ_INTERVAL_US = 20000, /* however often the store changes */
     SLICE_TICKS = 256,
+    SLICE_BYTES = 64 << 10,
 };
 
 typedef struct {
     store *store;
     int64_t world;
     int64_t tick, seq; /* the next event to send */
-    int64_t quiet_since_us;
-    bool said_end;
+    int64_t quiet_since_us, read_us;
+    uint64_t version; /* of the store, when it was last read */
+    bool caught_up, said_end;
 } event_stream;
 
 static void put_line(buffer *out, const char *line) {
@@ -54,18 +56,17 @@ static status put_events(event_stream *stream, journal_reader *journal, buffer *
     return status;
 }
 
-static status read_more(event_stream *stream, database *db, buffer *out, bool *caught_up,
-                        error *error) {
+static status read_more(event_stream *stream, database *db, buffer *out, error *error) {
     world_entry known = {.tick = -1, .finished = true}; /* as it is once deleted */
     status status = catalogue_get(db, stream->world, &known, error);
     status = status == STATUS_NOT_FOUND ? STATUS_OK : status;
     journal_reader journal = {db, stream->world};
     for (int64_t last = MIN(known.tick, stream->tick + SLICE_TICKS);
-         !status && stream->tick <= last;)
+         !status && stream->tick <= last && out->count < SLICE_BYTES;)
         status = put_events(stream, &journal, out, error);
     journal_reader_free(&journal);
-    *caught_up = stream->tick > known.tick;
-    if ((stream->said_end = *caught_up && known.finished))
+    stream->caught_up = stream->tick > known.tick;
+    if ((stream->said_end = stream->caught_up && known.finished))
         put_line(out, "event: end\ndata: {\"type\":\"end\"}\n\n");
     return status;
 }
@@ -75,19 +76,27 @@ static status next_events(void *context, buffer *out, bool *ended, error *error)
     if ((*ended = stream->said_end))
         return STATUS_OK;
     database *db;
-    bool caught_up = false;
+    stream->version = store_version(stream->store);
+    stream->read_us = clock_steady_us();
     TRY(store_borrow_reader(stream->store, &db, error));
     status status = database_run(db, "begin_read", NO_CELLS, error);
     if (!status)
-        status = read_more(stream, db, out, &caught_up, error);
+        status = read_more(stream, db, out, error);
     store_return_reader(stream->store, db);
     if (!out->count && clock_steady_us() - stream->quiet_since_us > HEARTBEAT_US)
         put_line(out, ":\n\n");
     if (out->count)
         stream->quiet_since_us = clock_steady_us();
-    else if (caught_up)
-        nanosleep(&(struct timespec){0, POLL_US * 1000L}, NULL);
     return status;
+}
+
+static bool is_idle(void *context) {
+    const event_stream *stream = context;
+    int64_t now_us = clock_steady_us();
+    if (!stream->caught_up || stream->said_end || now_us - stream->quiet_since_us > HEARTBEAT_US)
+        return false;
+    return stream->version == store_version(stream->store) ||
+           now_us - stream->read_us < READ_INTERVAL_US;
 }
 
 static status find_start(exchange *exchange, const world_entry *known, event_stream *stream,
@@ -125,6 +134,6 @@ status api_stream(exchange *exchange, error *error) {
     put_line(&exchange->content,
              ":\n\n"); /* so that the client hears at once that it is connected */
     exchange->stream =
-        (body_stream){next_events, free, memcpy(NEW(event_stream), &start, sizeof start)};
+        (body_stream){next_events, free, memcpy(NEW(event_stream), &start, sizeof start), is_idle};
     return STATUS_OK;
 }

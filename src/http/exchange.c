@@ -16,6 +16,7 @@ static const struct {
 } problems[] = {
     [STATUS_OK] = {200, "OK"},
     [STATUS_BAD_INPUT] = {400, "Bad Request"},
+    [STATUS_UNAUTHORIZED] = {401, "Unauthorized"},
     [STATUS_FORBIDDEN] = {403, "Forbidden"},
     [STATUS_NOT_FOUND] = {404, "Not Found"},
     [STATUS_WRONG_METHOD] = {405, "Method Not Allowed"},
@@ -72,6 +73,22 @@ status exchange_body(const exchange *exchange, bool optional, json_t **out, erro
     return STATUS_OK;
 }
 
+bool exchange_only_reads(const exchange *exchange) {
+    return text_equal(exchange->method, "GET") || text_equal(exchange->method, "HEAD");
+}
+
+bool exchange_is_at(const exchange *exchange, const char *path) {
+    EACH (segment, exchange->path) {
+        if (!*path++)
+            return false;
+        size_t length = strcspn(path, "/");
+        if (*path != '*' && (strncmp(*segment, path, length) != 0 || (*segment)[length]))
+            return false;
+        path += length;
+    }
+    return !*path;
+}
+
 const char *exchange_parameter(const exchange *exchange, const char *key) {
     EACH (given, exchange->query)
         if (strcmp(given->key, key) == 0)
@@ -97,6 +114,7 @@ status exchange_read(exchange *exchange, int64_t world, database **db, error *er
     exchange->behind |= !host_settle(exchange->host, world);
     TRY(store_borrow_reader(host_store(exchange->host), db, error));
     database_set_deadline(*db, clock_steady_us() + READ_DEADLINE_US);
+    database_set_repeatable(*db, exchange_only_reads(exchange)); /* route_dispatch tries again */
     status status = database_run(*db, "begin_read", NO_CELLS, error);
     return status ? exchange_read_end(exchange, *db, status) : STATUS_OK;
 }
@@ -120,5 +138,6 @@ bool exchange_is_wanted(void *context, int64_t done, int64_t total) {
 
 status exchange_read_at_length(database *db, error *error) {
     database_set_deadline(db, 0);
+    database_set_repeatable(db, false);
     return database_run(db, "rollback", NO_CELLS, error);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "history/list.h"
+#include "http/guard.h"
 #include "run/host.h"
 #include "run/replay.h"
 
@@ -14,12 +15,20 @@ typedef struct {
     status (*next)(void *context, buffer *out, bool *ended, error *error);
     void (*close)(void *context);
     void *context;
+    bool (*is_idle)(void *context); /* if set: whether `next` would have nothing yet */
+    bool costly;                    /* it holds too much memory to wait for a slow client */
 } body_stream;
 
 typedef struct exchange {
     host *host;
     const atomic_bool *stopping;
     arena arena; /* for the length of the request */
+
+    guard *guard;
+    const char *cookie_name;
+    credentials credentials;
+    bool signed_in;     /* it has a browser's cookie */
+    const char *target; /* its path and query as they were sent, if it must sign in first */
 
     const char *method;
     LIST(const char *) path; /* its segments, decoded */
@@ -33,6 +42,7 @@ typedef struct exchange {
     const char *content_type;
     const char *allow, *location; /* headers, if set */
     const char *disposition;      /* likewise */
+    const char *set_cookie;       /* likewise */
     bool behind; /* storage is failing, and the record lacks some acknowledged ticks */
     buffer content;
     body_stream stream; /* after the content, if it has `next` */
@@ -49,6 +59,10 @@ unsigned exchange_code_for(status status);
 
 /* The body as JSON. With `optional`, no body is `{}`. */
 status exchange_body(const exchange *exchange, bool optional, json_t **out, error *error);
+/* Whether it is a GET or a HEAD. */
+bool exchange_only_reads(const exchange *exchange);
+/* Whether it has that path, in which a star stands for any one segment. */
+bool exchange_is_at(const exchange *exchange, const char *path);
 /* The value of a query parameter, or NULL. */
 const char *exchange_parameter(const exchange *exchange, const char *key);
 

@@ -1,6 +1,7 @@
 #include "http/pages.h"
 
 #include "base/embedded.h"
+#include "http/sign_in.h"
 #include "report/template.h"
 
 #include <stdarg.h>
@@ -11,6 +12,7 @@ static status render(exchange *exchange, unsigned code, const char *name, json_t
     exchange->code = code;
     exchange->content_type = "text/html; charset=utf-8";
     exchange->content.count = 0;
+    json_put(model, "signed_in", json_boolean(exchange->signed_in));
     return template_render(name, model, &exchange->content, error);
 }
 
@@ -96,5 +98,5 @@ static const route static_files[] = {
     {0},
 };
 
-const route *const page_routes[] = {world_pages,  map_pages,    history_pages,
-                                    replay_pages, static_files, NULL};
+const route *const page_routes[] = {world_pages,   map_pages,    history_pages, replay_pages,
+                                    sign_in_pages, static_files, NULL};

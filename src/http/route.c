@@ -1,12 +1,14 @@
 #include "http/route.h"
 
 #include "base/nearest.h"
+#include "http/sign_in.h"
 #include "run/log.h"
 
 #include <stdio.h>
 
 enum {
-    API_PREFIX_SEGMENTS = 2
+    API_PREFIX_SEGMENTS = 2,
+    READ_TRIES = 3,
 };
 
 static bool is_api(const exchange *exchange) {
@@ -98,21 +100,30 @@ void route_refuse(exchange *exchange, const error *error) {
         log_line("%s", error->message);
     if (is_api(exchange))
         exchange_problem(exchange, error);
+    else if (error->status == STATUS_UNAUTHORIZED)
+        sign_in_ask(exchange);
     else
         pages_show_error(exchange, error);
 }
 
+static status dispatch_once(exchange *exchange, error *error) {
+    if (!is_api(exchange))
+        return serve(exchange, page_routes, 0, error);
+    if (exchange->path.count >= API_PREFIX_SEGMENTS && strcmp(exchange->path.items[1], "v1") == 0)
+        return serve(exchange, (const route *const[]){api_routes, NULL}, API_PREFIX_SEGMENTS,
+                     error);
+    return FAIL(error, STATUS_NOT_FOUND, "unknown_route", "the API is under /api/v1");
+}
+
+/* A read that gave way, so that the log could be emptied, starts again with all of it to spare. */
 void route_dispatch(exchange *exchange) {
     error error;
-    status status;
-    if (!is_api(exchange))
-        status = serve(exchange, page_routes, 0, &error);
-    else if (exchange->path.count >= API_PREFIX_SEGMENTS &&
-             strcmp(exchange->path.items[1], "v1") == 0)
-        status =
-            serve(exchange, (const route *const[]){api_routes, NULL}, API_PREFIX_SEGMENTS, &error);
-    else
-        status = FAIL(&error, STATUS_NOT_FOUND, "unknown_route", "the API is under /api/v1");
-    if (status)
-        route_refuse(exchange, &error);
+    for (int tries = 1; dispatch_once(exchange, &error); tries++) {
+        exchange->content.count = 0;
+        if (tries == READ_TRIES || !exchange_only_reads(exchange) ||
+            !text_equal(error.code, "gave_way")) {
+            route_refuse(exchange, &error);
+            return;
+        }
+    }
 }

@@ -196,11 +196,7 @@ status host_open(host_options options, host **out, error *cause) {
     host *opened = NEW(host);
     opened->extensions = options.extensions;
     opened->jobs = jobs_create();
-    pthread_condattr_t steady;
-    pthread_condattr_init(&steady);
-    pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
-    pthread_cond_init(&opened->changed, &steady);
-    pthread_condattr_destroy(&steady);
+    clock_cond_init(&opened->changed);
     pthread_mutex_init(&opened->mutex, NULL);
     status status;
     if ((status = store_open(options.path, options.sync_full, &opened->store, cause)) ||

@@ -5,10 +5,15 @@
 
 #include <inttypes.h>
 
+enum {
+    KEPT_BODIES_MAX_BYTES = 1 << 20
+};
+
 typedef struct {
     int64_t id;
     host *host;
     job_order order;
+    size_t body_bytes; /* as text */
     job_work *work;
     atomic_int_fast64_t done, total;
     atomic_bool canceled;
@@ -96,17 +101,25 @@ static void run(host *host, int64_t id) {
 }
 
 static status admit(jobs *jobs, error *error) {
-    uint32_t running = 0, oldest_ended = NO_INDEX;
-    for (uint32_t i = jobs->all.count; i--;) {
-        running += !jobs->all.items[i]->ended;
-        oldest_ended = jobs->all.items[i]->ended ? i : oldest_ended;
+    uint32_t running = 0;
+    size_t body_bytes = 0;
+    EACH (kept, jobs->all) {
+        running += !(*kept)->ended;
+        body_bytes += (*kept)->body_bytes;
     }
     if (running >= JOBS_RUNNING_MAX)
         return FAIL(error, STATUS_BUSY, "too_many_jobs", "the limit is %d running jobs",
                     JOBS_RUNNING_MAX);
-    if (jobs->all.count >= JOBS_KEPT) {
-        job_destroy(jobs->all.items[oldest_ended]);
-        array_remove(jobs->all, oldest_ended);
+    for (uint32_t i = 0; i < jobs->all.count &&
+                         (jobs->all.count >= JOBS_KEPT || body_bytes > KEPT_BODIES_MAX_BYTES);) {
+        job *oldest = jobs->all.items[i];
+        if (oldest->ended) {
+            body_bytes -= oldest->body_bytes;
+            job_destroy(oldest);
+            array_remove(jobs->all, i);
+        } else {
+            i++;
+        }
     }
     return STATUS_OK;
 }
@@ -120,6 +133,7 @@ status jobs_start(host *host, job_order order, job_work *work, json_t **out, err
         added->id = ++all->last_id;
         added->host = host;
         added->work = work;
+        added->body_bytes = json_dumpb(order.body, NULL, 0, JSON_COMPACT | JSON_ENCODE_ANY);
         added->order =
             (job_order){order.kind,    order.world, order.session_id, json_deep_copy(order.body),
                         note_progress, added};

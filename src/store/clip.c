@@ -12,7 +12,11 @@
 enum {
     BLOCK_BYTES = 128 << 10,
     PACK_LEVEL = 7,
-    WAL_FLAGS_OFFSET = 18, /* in an SQLite file */
+    /* In an SQLite file. */
+    PAGE_SIZE_OFFSET = 16,
+    WAL_FLAGS_OFFSET = 18,
+    PAGE_COUNT_OFFSET = 28,
+    HEAD_BYTES = 32,
 };
 
 static const char sqlite_magic[] = "SQLite format 3";
@@ -130,7 +134,26 @@ typedef struct {
     ZSTD_DCtx *context;
     int64_t written;
     bool whole; /* the frame has ended */
+    uint8_t head[HEAD_BYTES];
 } unpacking;
+
+/* A frame needn't state its size, but the database in it does. So a few bytes that would unpack to
+ * gigabytes are refused at their start. */
+static status count_unpacked(unpacking *job, const uint8_t *data, size_t size, error *error) {
+    if (job->written < HEAD_BYTES)
+        memcpy(job->head + job->written, data, MIN(size, (size_t)(HEAD_BYTES - job->written)));
+    if ((job->written += (int64_t)size) < HEAD_BYTES)
+        return STATUS_OK;
+    const uint8_t *page = job->head + PAGE_SIZE_OFFSET;
+    int64_t pages = 0, page_bytes = page[0] << 8 | page[1] << 16; /* big-endian, but 1 is 65,536 */
+    for (int at = PAGE_COUNT_OFFSET; at < HEAD_BYTES; at++)
+        pages = pages << 8 | job->head[at];
+    if (pages * page_bytes > CLIP_MAX_BYTES)
+        return clip_refuse_size(error);
+    return job->written > pages * page_bytes
+               ? REFUSE(error, "damaged_clip", "the clip is damaged: it is larger than it says")
+               : STATUS_OK;
+}
 
 static status unpack_block(clip *clip, unpacking *job, ZSTD_inBuffer in, error *error) {
     for (bool more = true; more && !job->whole;) {
@@ -142,8 +165,7 @@ static status unpack_block(clip *clip, unpacking *job, ZSTD_inBuffer in, error *
         if (!job->written &&
             memcmp(clip->out, sqlite_magic, MIN(made.pos, sizeof sqlite_magic)) != 0)
             return REFUSE(error, "foreign_clip", "it is compressed, but it isn't a Muster clip");
-        if ((job->written += (int64_t)made.pos) > CLIP_MAX_BYTES)
-            return clip_refuse_size(error);
+        TRY(count_unpacked(job, clip->out, made.pos, error));
         if (fwrite(clip->out, 1, made.pos, clip->file) != made.pos)
             return scratch_fail(error);
         job->whole = !left;

@@ -1,6 +1,8 @@
 /* The two clocks. Nothing that the engine decides depends on either. */
 #pragma once
 
+#include <pthread.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <time.h>
 
@@ -18,4 +20,20 @@ static inline int64_t clock_steady_us(void) {
 /* Milliseconds since 1970, for notes on ticks. */
 static inline int64_t clock_wall_ms(void) {
     return clock_read_us(CLOCK_REALTIME) / 1000;
+}
+
+/* A condition whose waits end by the steady clock. */
+static inline void clock_cond_init(pthread_cond_t *condition) {
+    pthread_condattr_t steady;
+    pthread_condattr_init(&steady);
+    pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
+    pthread_cond_init(condition, &steady);
+    pthread_condattr_destroy(&steady);
+}
+
+/* False once the deadline has passed. */
+static inline bool clock_cond_wait(pthread_cond_t *condition, pthread_mutex_t *mutex,
+                                   int64_t deadline_us) {
+    struct timespec end = {deadline_us / 1000000, deadline_us % 1000000 * 1000};
+    return pthread_cond_timedwait(condition, mutex, &end) == 0;
 }

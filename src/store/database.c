@@ -19,6 +19,8 @@ struct database {
     sqlite3 *handle;
     ARRAY(prepared) cache;
     int64_t deadline_us;
+    snapshots *snapshots; /* or NULL */
+    bool in_snapshot, repeatable, gave_way;
 };
 
 /* A failed COMMIT doesn't pass the system's error on to the connection, but the log keeps it. */
@@ -39,6 +41,9 @@ status database_fail(database *db, int code, error *error) {
     if (family == SQLITE_FULL ||
         (family == SQLITE_IOERR && (cause == ENOSPC || cause == EDQUOT || cause == EFBIG)))
         return FAIL(error, STATUS_NO_SPACE, "out_of_space", "the store's disk is full");
+    if (family == SQLITE_INTERRUPT && db->gave_way)
+        return FAIL(error, STATUS_BUSY, "gave_way",
+                    "the query ran so long that it gave way to writing; narrow it, or try again");
     if (family == SQLITE_INTERRUPT)
         return FAIL(error, STATUS_BUSY, "too_slow", "the query ran past its deadline; narrow it");
     if (family == SQLITE_BUSY || family == SQLITE_LOCKED)
@@ -53,9 +58,22 @@ status database_fail(database *db, int code, error *error) {
                 cause && family != SQLITE_ERROR ? strerror(cause) : "");
 }
 
-static int past_deadline(void *context) {
-    const database *db = context;
-    return db->deadline_us && clock_steady_us() > db->deadline_us;
+static bool is_recalled(database *db) {
+    return db->gave_way = db->in_snapshot && db->snapshots->recall >=
+                                                 (db->repeatable ? RECALL_REPEATABLE : RECALL_ALL);
+}
+
+static int must_stop(void *context) {
+    database *db = context;
+    return is_recalled(db) || (db->deadline_us && clock_steady_us() > db->deadline_us);
+}
+
+void database_count_snapshots(database *db, snapshots *snapshots) {
+    db->snapshots = snapshots;
+}
+
+void database_set_repeatable(database *db, bool repeatable) {
+    db->repeatable = repeatable;
 }
 
 void database_set_deadline(database *db, int64_t deadline_us) {
@@ -76,11 +94,11 @@ static status connect_to(database *db, const char *path, bool writer, error *err
         return REFUSE(error, "no_store", "%s", strerror(cause));
     if (code)
         return database_fail(db, code, error);
-    sqlite3_busy_timeout(db->handle, 5000);
+    sqlite3_busy_timeout(db->handle, DATABASE_BUSY_MS);
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_DQS_DDL, 0, NULL);
     if (!writer)
-        sqlite3_progress_handler(db->handle, 10000, past_deadline, db);
+        sqlite3_progress_handler(db->handle, 10000, must_stop, db);
     return STATUS_OK;
 }
 
@@ -201,7 +219,28 @@ rows database_rows(database *db, const char *query, cells parameters) {
     return found;
 }
 
+/* Any statement with columns may begin a snapshot. Those without, such as ROLLBACK, always run. */
+static void join_snapshot(rows *rows) {
+    database *db = rows->db;
+    if (!db->snapshots || !sqlite3_column_count(rows->statement))
+        return;
+    if (!db->in_snapshot)
+        snapshots_enter(db->snapshots);
+    db->in_snapshot = true;
+    if (is_recalled(db))
+        rows->code = SQLITE_INTERRUPT;
+}
+
+static void note_snapshot_end(database *db) {
+    if (db && db->in_snapshot && sqlite3_txn_state(db->handle, "main") == SQLITE_TXN_NONE) {
+        db->in_snapshot = false;
+        snapshots_leave(db->snapshots);
+    }
+}
+
 bool rows_next(rows *rows) {
+    if (rows->code == SQLITE_OK)
+        join_snapshot(rows);
     if (rows->code == SQLITE_OK || rows->code == SQLITE_ROW)
         rows->code = sqlite3_step(rows->statement);
     return rows->code == SQLITE_ROW;
@@ -214,6 +253,7 @@ status rows_end(rows *rows, error *error) {
         sqlite3_finalize(rows->statement);
     else
         sqlite3_reset(rows->statement);
+    note_snapshot_end(rows->db);
     *rows = (struct rows){.code = SQLITE_DONE};
     return status;
 }

@@ -3,8 +3,13 @@
 
 #include "base/error.h"
 #include "store/cell.h"
+#include "store/snapshots.h"
 
 #include <sqlite3.h>
+
+enum {
+    DATABASE_BUSY_MS = 5000 /* that it waits for another program's lock */
+};
 
 typedef struct database database;
 
@@ -19,6 +24,11 @@ sqlite3 *database_handle(database *db);
 
 /* Queries fail as STATUS_BUSY once the steady clock passes this. 0 is no deadline. */
 void database_set_deadline(database *db, int64_t deadline_us);
+
+/* From now on, a reader's snapshots are counted there. A recalled query fails as "gave_way". */
+void database_count_snapshots(database *db, snapshots *snapshots);
+/* Whether the reader's work can be done again, and so is the first to be recalled. */
+void database_set_repeatable(database *db, bool repeatable);
 
 /* The error for an SQLite result code. */
 status database_fail(database *db, int code, error *error);

@@ -2,6 +2,7 @@
 
 #include "store/schema.h"
 #include "store/turns.h"
+#include "store/wal.h"
 #include "store/writer_lock.h"
 
 enum {
@@ -13,7 +14,10 @@ struct store {
     writer_lock lock;
     turns turns;            /* at the writer */
     int64_t pages, charged; /* in use as the transaction began; whose it is, or 0 */
-    pthread_mutex_t mutex;  /* for the readers */
+    wal wal;
+    snapshots snapshots;
+    _Atomic uint64_t version;
+    pthread_mutex_t mutex; /* for the readers */
     ARRAY(database *) spare_readers;
 };
 
@@ -29,6 +33,7 @@ static status prepare(store *store, bool sync_full, error *error) {
     TRY(database_run(db, "prepare_writer", NO_CELLS, error));
     if (sync_full)
         TRY(database_run(db, "sync_full", NO_CELLS, error));
+    TRY(wal_start(&store->wal, db, &store->snapshots, error));
     TRY(store_begin(store, &db, error));
     status status = schema_migrate(db, format, error);
     if (!status) /* those that a crash cut short */
@@ -40,6 +45,7 @@ status store_open(const char *path, bool sync_full, store **out, error *error) {
     store *opened = NEW(store);
     pthread_mutex_init(&opened->mutex, NULL);
     turns_init(&opened->turns);
+    snapshots_init(&opened->snapshots);
     int format;
     status status = database_open(path, true, &opened->writer, &format, error);
     if (!status && (status = prepare(opened, sync_full, error)))
@@ -61,7 +67,22 @@ void store_close(store *store) {
     writer_lock_release(&store->lock);
     pthread_mutex_destroy(&store->mutex);
     turns_free(&store->turns);
+    snapshots_free(&store->snapshots);
     free(store);
+}
+
+void store_limit_log(store *store, int64_t max_bytes) {
+    turns_take(&store->turns);
+    store->wal.max_bytes = max_bytes;
+    turns_pass(&store->turns);
+}
+
+bool store_log_is_held(store *store) {
+    return store->wal.held;
+}
+
+uint64_t store_version(store *store) {
+    return store->version;
 }
 
 static status count_pages(database *db, int64_t *used, error *error) {
@@ -75,7 +96,9 @@ static status count_pages(database *db, int64_t *used, error *error) {
 status store_begin(store *store, database **db, error *error) {
     turns_take(&store->turns);
     *db = store->writer;
-    status status = database_run(*db, "begin_write", NO_CELLS, error);
+    status status = wal_make_room(&store->wal, error);
+    if (!status)
+        status = database_run(*db, "begin_write", NO_CELLS, error);
     store->charged = 0;
     if (!status)
         status = count_pages(*db, &store->pages, error);
@@ -103,6 +126,7 @@ status store_end(store *store, status outcome, error *cause) {
         outcome = database_run(store->writer, "commit", NO_CELLS, cause);
     if (!sqlite3_get_autocommit(database_handle(store->writer)))
         database_run(store->writer, "rollback", NO_CELLS, &(error){0});
+    store->version++;
     turns_pass(&store->turns);
     return outcome;
 }
@@ -117,19 +141,28 @@ status store_run(store *store, const char *query, cells parameters, error *error
     return store_end(store, database_run(db, query, parameters, error), error);
 }
 
+static status open_reader(store *store, database **db, error *error) {
+    int format;
+    snapshots_enter(&store->snapshots); /* opening reads the file */
+    status status = database_open(file_of(store), false, db, &format, error);
+    snapshots_leave(&store->snapshots);
+    if (status)
+        return error->status = STATUS_FAILED; /* it opened once, so the asker isn't at fault */
+    database_count_snapshots(*db, &store->snapshots);
+    return STATUS_OK;
+}
+
 status store_borrow_reader(store *store, database **db, error *error) {
     pthread_mutex_lock(&store->mutex);
     *db = store->spare_readers.count ? store->spare_readers.items[--store->spare_readers.count]
                                      : NULL;
     pthread_mutex_unlock(&store->mutex);
-    int format;
-    if (!*db && database_open(file_of(store), false, db, &format, error))
-        return error->status = STATUS_FAILED; /* it opened once, so the asker isn't at fault */
-    return STATUS_OK;
+    return *db ? STATUS_OK : open_reader(store, db, error);
 }
 
 void store_return_reader(store *store, database *db) {
     database_set_deadline(db, 0);
+    database_set_repeatable(db, false);
     if (!sqlite3_get_autocommit(database_handle(db)))
         database_run(db, "rollback", NO_CELLS, &(error){0});
     pthread_mutex_lock(&store->mutex);

@@ -14,6 +14,13 @@ status store_open(const char *path, bool sync_full, store **out, error *error);
 /* Nothing may be using it. */
 void store_close(store *store);
 
+/* How large the write-ahead log may grow while another program holds it. See wal.c. */
+void store_limit_log(store *store, int64_t max_bytes);
+/* Whether one holds it now. */
+bool store_log_is_held(store *store);
+/* A number that grows with every transaction. */
+uint64_t store_version(store *store);
+
 /* Waits for a turn at the writing connection, and begins a transaction. */
 status store_begin(store *store, database **db, error *error);
 /* Ends the turn: commits if `outcome` is fine, else rolls back. Gives the first failure. */

@@ -1,0 +1,193 @@
+#include "http/arrival.h"
+
+#include "http/sign_in.h"
+#include "http/traffic.h"
+#include "store/clip.h"
+#include "store/scratch.h"
+
+enum {
+    PARAMETERS_MAX = 64,
+    DRAINED_MAX_BYTES = 3 * JSON_MAX_BYTES, /* past a body's limit */
+};
+
+static const char *decode(arrival *request, const char *text, size_t length) {
+    char *copy = arena_text(&request->exchange.arena, text, length);
+    size_t decoded = MHD_http_unescape(copy);
+    if (decoded != strlen(copy))
+        error_set(&request->refusal, STATUS_BAD_INPUT, "bad_url", "the URL holds %%00");
+    return copy;
+}
+
+static void split_path(arrival *request, const char *url) {
+    exchange *exchange = &request->exchange;
+    exchange->path.items = TAKE(&exchange->arena, const char *, strlen(url));
+    for (url += strspn(url, "/"); *url; url += strspn(url, "/")) {
+        exchange->path.items[exchange->path.count++] = decode(request, url, strcspn(url, "/"));
+        url += strcspn(url, "/");
+    }
+}
+
+static enum MHD_Result add_parameter(void *context, enum MHD_ValueKind kind, const char *key,
+                                     const char *value) {
+    (void)kind;
+    arrival *request = context;
+    parameter_list *query = &request->exchange.query;
+    parameter given = {decode(request, key, strlen(key)),
+                       value ? decode(request, value, strlen(value)) : ""};
+    if (query->count == PARAMETERS_MAX)
+        error_set(&request->refusal, STATUS_BAD_INPUT, "bad_parameter",
+                  "the limit is %d parameters", PARAMETERS_MAX);
+    else if (exchange_parameter(&request->exchange, given.key))
+        error_set(&request->refusal, STATUS_BAD_INPUT, "bad_parameter",
+                  "parameter \"%.128s\" is given twice", given.key);
+    else if (*key || value)
+        ((parameter *)query->items)[query->count++] = given;
+    return request->refusal.status ? MHD_NO : MHD_YES;
+}
+
+/* The library has left the escapes alone, but has made each plus a space. */
+static void put_as_sent(buffer *out, char before, const char *text) {
+    array_push(*out, (uint8_t)before);
+    for (; *text; text++)
+        array_push(*out, (uint8_t)(*text == ' ' ? '+' : *text));
+}
+
+static enum MHD_Result put_parameter(void *target, enum MHD_ValueKind kind, const char *key,
+                                     const char *value) {
+    (void)kind;
+    buffer *out = target;
+    put_as_sent(out, memchr(out->items, '?', out->count) ? '&' : '?', key);
+    if (value)
+        put_as_sent(out, '=', value);
+    return MHD_YES;
+}
+
+static const char *join_target(arena *arena, struct MHD_Connection *connection, const char *url) {
+    buffer target = {0};
+    put_as_sent(&target, '/', url + strspn(url, "/"));
+    MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, put_parameter, &target);
+    const char *kept = arena_text(arena, (const char *)target.items, target.count);
+    array_free(target);
+    return kept;
+}
+
+static const char *header(struct MHD_Connection *connection, const char *key) {
+    return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, key);
+}
+
+static status check_access(exchange *exchange, struct MHD_Connection *connection, error *error) {
+    credentials given = exchange->credentials = (credentials){
+        header(connection, "Host"), header(connection, "Origin"),
+        header(connection, "Authorization"),
+        MHD_lookup_connection_value(connection, MHD_COOKIE_KIND, exchange->cookie_name)};
+    TRY(address_check_headers(guard_reach(exchange->guard), given.host, given.origin, error));
+    exchange->signed_in = given.key && guard_knows_key(exchange->guard, given.key);
+    return sign_in_is_open_to_all(exchange)
+               ? STATUS_OK
+               : guard_check(exchange->guard, given, !exchange_only_reads(exchange), error);
+}
+
+static void check_size(arrival *request, uint64_t size) {
+    if (request->refusal.status || size <= request->limit)
+        return;
+    if (request->exchange.upload)
+        clip_refuse_size(&request->refusal);
+    else
+        error_set(&request->refusal, STATUS_TOO_LARGE, "too_large", "the limit is %s",
+                  request->limit == JSON_MAX_BYTES ? "16 MiB a request" : "64 KiB to sign in");
+}
+
+static uint64_t declared_size(struct MHD_Connection *connection) {
+    const char *length = header(connection, "Content-Length");
+    return length ? strtoull(length, NULL, 10) : 0;
+}
+
+arrival *arrival_create(exchange start, struct MHD_Connection *connection, const char *url) {
+    arrival *request = NEW(arrival);
+    exchange *exchange = &request->exchange;
+    *exchange = start;
+    exchange->prefer = header(connection, "Prefer");
+    exchange->last_event_id = header(connection, "Last-Event-ID");
+    split_path(request, url);
+    exchange->query.items = TAKE(&exchange->arena, parameter, PARAMETERS_MAX);
+    MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add_parameter, request);
+    if (check_access(exchange, connection, &request->refusal) == STATUS_UNAUTHORIZED)
+        exchange->target = join_target(&exchange->arena, connection, url);
+    if (text_equal(exchange->method, "POST") && exchange_is_at(exchange, "/api/v1/clips") &&
+        !request->refusal.status)
+        scratch_open(&exchange->upload, NULL, &request->refusal);
+    request->limit = exchange->upload                   ? CLIP_MAX_BYTES
+                     : sign_in_is_open_to_all(exchange) ? SMALL_BODY_BYTES
+                                                        : JSON_MAX_BYTES;
+    check_size(request, declared_size(connection));
+    return request;
+}
+
+void arrival_destroy(arrival *request) {
+    arrival_drop_body(request);
+    json_decref(request->exchange.problem);
+    arena_free(&request->exchange.arena);
+    free(request);
+}
+
+/* A client that is still sending can't hear a refusal, so a body that is somewhat too large is read
+ * and thrown away. One that asked first, or is far too large, is answered at once. */
+bool arrival_is_hopeless(const arrival *request, struct MHD_Connection *connection) {
+    return request->refusal.status &&
+           (declared_size(connection) > request->limit + DRAINED_MAX_BYTES ||
+            header(connection, "Expect"));
+}
+
+static status write_to(FILE *file, const void *data, size_t size, error *error) {
+    return !size || fwrite(data, 1, size, file) == size ? STATUS_OK : scratch_fail(error);
+}
+
+static status keep(arrival *request, const char *data, size_t size, error *error) {
+    if (request->exchange.upload)
+        return write_to(request->exchange.upload, data, size, error);
+    if (request->received <= SMALL_BODY_BYTES) {
+        put_raw(&request->body, data, size);
+        return STATUS_OK;
+    }
+    if (!request->spilled) {
+        TRY(scratch_open(&request->spilled, NULL, error));
+        TRY(write_to(request->spilled, request->body.items, request->body.count, error));
+        array_free(request->body);
+    }
+    return write_to(request->spilled, data, size, error);
+}
+
+bool arrival_add(arrival *request, const char *data, size_t size) {
+    check_size(request, request->received += size);
+    if (request->refusal.status || keep(request, data, size, &request->refusal))
+        arrival_drop_body(request);
+    return request->received <= request->limit + DRAINED_MAX_BYTES;
+}
+
+size_t arrival_body_size(const arrival *request) {
+    return request->exchange.upload ? 0 : (size_t)request->received;
+}
+
+status arrival_load_body(arrival *request, error *error) {
+    FILE *file = request->exchange.upload ? request->exchange.upload : request->spilled;
+    if (file && fseek(file, 0, SEEK_SET))
+        return scratch_fail(error);
+    if (request->spilled) {
+        array_reserve(request->body, request->received);
+        request->body.count = (uint32_t)fread(request->body.items, 1, request->received, file);
+        if (request->body.count != request->received)
+            return scratch_fail(error);
+    }
+    request->exchange.body = buffer_bytes(&request->body);
+    return STATUS_OK;
+}
+
+void arrival_drop_body(arrival *request) {
+    if (request->exchange.upload)
+        fclose(request->exchange.upload);
+    if (request->spilled)
+        fclose(request->spilled);
+    request->exchange.upload = request->spilled = NULL;
+    request->exchange.body = (bytes){0};
+    array_free(request->body);
+}

@@ -1,0 +1,160 @@
+#include "http/roster.h"
+
+#include "base/array.h"
+#include "run/log.h"
+#include "store/clock.h"
+
+#include <stdatomic.h>
+#include <sys/socket.h>
+
+enum {
+    SLOWEST_BYTES_A_SECOND = 64 << 10, /* a body that keeps this up is never late */
+    LOG_INTERVAL_US = 60000000,
+};
+
+typedef enum {
+    AWAITED, /* for a request, or the rest of one */
+    SERVED,
+    ANSWERED, /* the reply is on its way */
+} phase;
+
+struct client {
+    roster *roster;
+    int socket;
+    atomic_bool dropped;
+    /* Under the roster's mutex. */
+    phase phase;
+    int64_t since_us; /* when the phase began, and later by what its body has earned */
+    bool plays, surplus;
+};
+
+struct roster {
+    int64_t timeout_us;
+    pthread_mutex_t mutex;
+    ARRAY(client *) clients; /* but for those that were dropped */
+    unsigned displaced;      /* since that was last logged */
+    int64_t next_log_us;
+};
+
+roster *roster_create(int64_t timeout_us) {
+    roster *created = NEW(roster);
+    created->timeout_us = timeout_us;
+    pthread_mutex_init(&created->mutex, NULL);
+    return created;
+}
+
+void roster_destroy(roster *roster) {
+    if (!roster)
+        return;
+    pthread_mutex_destroy(&roster->mutex);
+    array_free(roster->clients);
+    free(roster);
+}
+
+/* Its thread wakes to a closed socket, and the library cleans up as for any other. */
+static void drop(client *client) {
+    client->dropped = true;
+    shutdown(client->socket, SHUT_RDWR);
+    array_remove_value(client->roster->clients, client);
+}
+
+void roster_sweep(roster *roster) {
+    int64_t now_us = clock_steady_us();
+    unsigned displaced = 0;
+    pthread_mutex_lock(&roster->mutex);
+    for (uint32_t i = roster->clients.count; i--;) {
+        client *next = roster->clients.items[i];
+        if (next->phase == AWAITED && now_us - next->since_us > roster->timeout_us)
+            drop(next);
+    }
+    if (roster->displaced && now_us >= roster->next_log_us) {
+        displaced = roster->displaced;
+        roster->displaced = 0;
+        roster->next_log_us = now_us + LOG_INTERVAL_US;
+    }
+    pthread_mutex_unlock(&roster->mutex);
+    if (displaced)
+        log_line("the limit is %d connections, so %u were closed to make room", CONNECTIONS_MAX,
+                 displaced);
+}
+
+static client *find_least_missed(const roster *roster) {
+    client *least = NULL;
+    EACH (each, roster->clients) {
+        client *next = *each;
+        if (next->phase != SERVED &&
+            (!least ||
+             (next->plays == least->plays ? next->since_us < least->since_us : least->plays)))
+            least = next;
+    }
+    return least;
+}
+
+client *client_join(roster *roster, int socket) {
+    client *joined = NEW(client);
+    *joined = (client){roster, socket, .since_us = clock_steady_us()};
+    pthread_mutex_lock(&roster->mutex);
+    if (roster->clients.count >= CONNECTIONS_MAX) {
+        client *least = find_least_missed(roster);
+        roster->displaced++;
+        joined->surplus = !least;
+        if (least)
+            drop(least);
+    }
+    array_push(roster->clients, joined);
+    pthread_mutex_unlock(&roster->mutex);
+    return joined;
+}
+
+void client_leave(client *client) {
+    roster *roster = client->roster;
+    pthread_mutex_lock(&roster->mutex);
+    array_remove_value(roster->clients, client);
+    pthread_mutex_unlock(&roster->mutex);
+    free(client);
+}
+
+static void enter_phase(client *client, phase phase, bool played) {
+    pthread_mutex_lock(&client->roster->mutex);
+    client->phase = phase;
+    client->since_us = clock_steady_us();
+    client->plays |= played;
+    pthread_mutex_unlock(&client->roster->mutex);
+}
+
+void client_note_headers(client *client) {
+    enter_phase(client, AWAITED, false);
+}
+
+void client_note_body(client *client, size_t size) {
+    int64_t now_us = clock_steady_us(),
+            earned_us = (int64_t)size * 1000000 / SLOWEST_BYTES_A_SECOND;
+    pthread_mutex_lock(&client->roster->mutex);
+    client->since_us = MIN(now_us, client->since_us + earned_us);
+    pthread_mutex_unlock(&client->roster->mutex);
+}
+
+status client_begin_work(client *client, error *error) {
+    roster *roster = client->roster;
+    pthread_mutex_lock(&roster->mutex);
+    client->surplus &= roster->clients.count > CONNECTIONS_MAX;
+    bool welcome = !client->surplus && !client->dropped;
+    if (welcome)
+        client->phase = SERVED;
+    pthread_mutex_unlock(&roster->mutex);
+    return welcome ? STATUS_OK
+                   : FAIL(error, STATUS_BUSY, "too_many_connections",
+                          "the limit is %d connections, and all are at work", CONNECTIONS_MAX);
+}
+
+void client_note_reply(client *client, bool played) {
+    enter_phase(client, ANSWERED, played);
+}
+
+void client_note_idle(client *client) {
+    enter_phase(client, AWAITED, false);
+}
+
+bool client_is_dropped(const client *client) {
+    return client->dropped;
+}

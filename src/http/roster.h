@@ -1,0 +1,36 @@
+/* The open connections, and which to drop. Any thread may call these.
+ *
+ * The library's timeout counts only silence, which a dripping client never keeps, and at its limit
+ * it turns newcomers away without a word. So here a request has a deadline to arrive by, and a
+ * newcomer to a full house takes the place of whoever has been waited for the longest. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdint.h>
+
+enum {
+    CONNECTIONS_MAX = 512
+};
+
+typedef struct roster roster;
+typedef struct client client;
+
+roster *roster_create(int64_t timeout_us);
+void roster_destroy(roster *roster);
+/* Drops the clients that are late, and logs any crowding. Call it a few times a second. */
+void roster_sweep(roster *roster);
+
+/* The socket must stay open until client_leave. */
+client *client_join(roster *roster, int socket);
+void client_leave(client *client);
+
+/* Its request's headers, or this many bytes of its body, have come. */
+void client_note_headers(client *client);
+void client_note_body(client *client, size_t size);
+/* Its request is whole. Unless this fails, it isn't dropped until client_note_reply. */
+status client_begin_work(client *client, error *error);
+/* One that has `played` a tick is a game, and is the last to be dropped for room. */
+void client_note_reply(client *client, bool played);
+void client_note_idle(client *client);
+bool client_is_dropped(const client *client);
