@@ -42,4 +42,5 @@ def test_signing_in_and_out(db, tmp_path, browser):
         assert follow_the_ticket() != ["Sign in"]
         click(browser, "Sign out")
         assert follow_the_ticket() == ["Sign in"]
-        assert all("401" in entry["message"] for entry in browser.get_log("browser"))
+        logged = [entry["message"] for entry in browser.get_log("browser")]
+        assert [line for line in logged if "status of 401" not in line] == []

@@ -59,7 +59,8 @@ def test_brackets_and_commas_in_text_do_not_count(db):
 def test_the_most_objects_that_are_parsed(db):
     with capped(db, 512 * MIB, 5) as daemon:
         daemon.create({"muster": 1})
-        assert refusal(daemon, "/worlds/1/ticks", filled(b"{}", 999_998, b'{"ops":[', b"]}"))[0] == 400
+        body = filled(b"{}", 999_998, b'{"ops":[', b"]}")
+        assert refusal(daemon, "/worlds/1/ticks", body)[0] == 400
 
 
 def session(name, batches=1, **fields):

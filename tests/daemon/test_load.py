@@ -1,4 +1,4 @@
-"""Slow, stalled and vanishing clients cost the game nothing, and memory and the log stay bounded."""
+"""Slow, stalled and vanishing clients don't stop ticks, and memory and the log stay bounded."""
 import http.client
 import json
 import resource
@@ -84,6 +84,20 @@ def test_200_queries_at_once_share_a_few_readers(copy):
         [(status, _)] = set(map(reply_to, asking))
         assert status == 200
         assert sanitized() or memory(daemon) < 64 * MIB
+
+
+def test_long_work_queues_apart_and_only_so_far(daemon):
+    """Nothing can be written while another program has the lock, so no whole replay can end."""
+    world = daemon.create({"muster": 1})
+    with Crowd(daemon) as crowd, closing(sqlite3.connect(daemon.db)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        replays = [crowd.send(head("POST", f"/worlds/{world}/replay")) for _ in range(4 + 64 + 1)]
+        [refused] = select.select(replays, [], [], 60)[0]
+        status, problem = reply_to(refused)
+        assert (status, json.loads(problem)["code"]) == (503, "too_many_requests")
+        assert daemon.get(f"/worlds/{world}")["tick"] == 0
+        other.rollback()
+        assert {reply_to(each)[0] for each in replays if each is not refused} == {200}
 
 
 def test_a_dripping_client_is_dropped_and_a_stream_is_not(db):
