@@ -7,6 +7,7 @@
 #include "run/log.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <unistd.h>
 
 enum {
@@ -59,6 +60,8 @@ static status dispatch(server *server, arrival *request, error *error) {
     if (!status)
         route_dispatch(&request->exchange);
     arrival_drop_body(request);
+    if (bodies == &server->traffic.lanes[LANE_LARGE_BODIES])
+        malloc_trim(0); /* else the heap keeps the hundreds of megabytes that its tree took */
     if (bodies)
         lane_leave(bodies, size);
     return status;

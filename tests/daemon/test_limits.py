@@ -7,18 +7,18 @@ import struct
 import pytest
 
 from harness import Daemon
-from strain import MIB, Crowd, head, sanitized
+from strain import MIB, Crowd, head, memory, sanitized
 
 GIB = 1 << 30
 FULL = 16 * MIB
 
 
-def capped(db, memory=128 * MIB, seconds=2):
+def capped(db, size=128 * MIB, seconds=2):
     def cap():
         seconds_here = seconds * (20 if sanitized() else 1)
         resource.setrlimit(resource.RLIMIT_CPU, (seconds_here, seconds_here))
         if not sanitized():
-            resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
+            resource.setrlimit(resource.RLIMIT_DATA, (size, size))
 
     return Daemon(db, preexec_fn=cap)
 
@@ -61,6 +61,7 @@ def test_the_most_objects_that_are_parsed(db):
         daemon.create({"muster": 1})
         body = filled(b"{}", 999_998, b'{"ops":[', b"]}")
         assert refusal(daemon, "/worlds/1/ticks", body)[0] == 400
+        assert memory(daemon, "VmRSS") < 64 * MIB
 
 
 def session(name, batches=1, **fields):

@@ -86,6 +86,28 @@ def test_200_queries_at_once_share_a_few_readers(copy):
         assert sanitized() or memory(daemon) < 64 * MIB
 
 
+def test_a_read_that_gives_way_to_a_fast_writer_is_never_wrong(copy):
+    """Each request fills the log, so the writer recalls whatever is being read."""
+    with Daemon(copy, "--max-log", "1") as daemon:
+        world = daemon.create({"muster": 1})
+
+        def reader(path):
+            wanted = daemon.get(path, world_id=1, limit=1000)["items"]
+
+            def read(client):
+                reply = json.loads(client.raw(
+                    "GET", f"/api/v1{path}?world_id=1&limit=1000").content)
+                if reply.get("code") != "gave_way":
+                    assert reply["items"] == (wanted[:len(reply["items"])] if reply["next"]
+                                              else wanted)
+            return read
+
+        with repeating(daemon, *map(reader, ["/findings", "/candidates", "/commits"])):
+            for _ in range(8):
+                daemon.tick(world, *[{"op": "bookmark", "text": "x" * 1000}] * 500)
+                assert log_size(daemon) < 5 * MIB
+
+
 def test_long_work_queues_apart_and_only_so_far(daemon):
     """Nothing can be written while another program has the lock, so no whole replay can end."""
     world = daemon.create({"muster": 1})
