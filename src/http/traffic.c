@@ -20,10 +20,16 @@ static const struct {
     const char *path;
     lane_id lane;
 } exceptions[] = {
-    {"/api/v1/*/*/replay", LANE_LONG_WORK}, {"/api/v1/worlds/*/fork", LANE_LONG_WORK},
-    {"/api/v1/*/*/clip", LANE_LONG_WORK},   {"/api/v1/clips", LANE_LONG_WORK},
-    {"/api/v1/compare", LANE_LONG_WORK},    {"/api/v1/health", LANE_CHANGES},
-    {"/api/v1/jobs/*", LANE_CHANGES},       {"/static/*", LANE_CHANGES},
+    {"/api/v1/*/*/replay", LANE_LONG_WORK},
+    {"/api/v1/worlds/*/fork", LANE_LONG_WORK},
+    {"/api/v1/*/*/clip", LANE_LONG_WORK},
+    {"/api/v1/clips", LANE_LONG_WORK},
+    {"/api/v1/compare", LANE_LONG_WORK},
+    {"/api/v1/worlds/*/prune", LANE_LONG_WORK},
+    {"/api/v1/worlds/*/trends", LANE_LONG_WORK},
+    {"/api/v1/health", LANE_CHANGES},
+    {"/api/v1/jobs/*", LANE_CHANGES},
+    {"/static/*", LANE_CHANGES},
 };
 
 void traffic_init(traffic *traffic) {

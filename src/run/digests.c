@@ -22,7 +22,8 @@ enum {
     REFRESH_SHARE = 20,    /* refreshes get one part in this many of a core */
     BURST_US = 500000,     /* the most of the allowance that can be saved up */
     FAILURE_US = 60000000, /* for which a failure is shown, rather than tried again */
-    ORDERS_MAX = 256,      /* past this, a digest is pending until it is asked for again */
+    TRIES_MAX = 3,
+    ORDERS_MAX = 256, /* past this, a digest is pending until it is asked for again */
 };
 
 typedef struct {
@@ -44,11 +45,7 @@ struct digests {
 
 digests *digests_create(void) {
     digests *created = NEW(digests);
-    pthread_condattr_t steady;
-    pthread_condattr_init(&steady);
-    pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
-    pthread_cond_init(&created->changed, &steady);
-    pthread_condattr_destroy(&steady);
+    clock_cond_init(&created->changed);
     pthread_mutex_init(&created->mutex, NULL);
     return created;
 }
@@ -126,7 +123,13 @@ static status make(host *host, int64_t world, error *error) {
     database *db;
     json_t *digest = NULL;
     TRY(store_borrow_reader(host->store, &db, error));
-    status status = digest_make(db, world, &host->digests->canceled, &digest, error);
+    database_set_repeatable(db,
+                            true); /* rather than hold up the emptying of the log, and so ticks */
+    status status;
+    int tries = 0;
+    do
+        status = digest_make(db, world, &host->digests->canceled, &digest, error);
+    while (status && text_equal(error->code, "gave_way") && ++tries < TRIES_MAX);
     store_return_reader(host->store, db);
     if (!status)
         status = keep(host->store, digest, error);

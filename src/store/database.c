@@ -66,7 +66,8 @@ static bool is_recalled(database *db) {
 
 static int must_stop(void *context) {
     database *db = context;
-    return is_recalled(db) || (db->canceled && *db->canceled) || (db->deadline_us && clock_steady_us() > db->deadline_us);
+    return is_recalled(db) || (db->canceled && *db->canceled) ||
+           (db->deadline_us && clock_steady_us() > db->deadline_us);
 }
 
 void database_count_snapshots(database *db, snapshots *snapshots) {
