@@ -291,6 +291,7 @@ libmuster_a_SOURCES = \
 	src/http/api_clips.c \
 	src/http/api_jobs.c \
 	src/http/api_lists.c \
+	src/http/api_prune.c \
 	src/http/api_stream.c \
 	src/http/exchange.c \
 	src/http/exchange.h \
@@ -350,6 +351,8 @@ libmuster_a_SOURCES = \
 	src/run/plugins.h \
 	src/run/post_ticks.c \
 	src/run/progress.h \
+	src/run/prune.c \
+	src/run/prune.h \
 	src/run/replay.c \
 	src/run/replay.h \
 	src/run/replay_clips.c \
@@ -394,6 +397,8 @@ libmuster_a_SOURCES = \
 	src/store/pair_writer.c \
 	src/store/pair_writer.h \
 	src/store/point_steps.h \
+	src/store/pruning.c \
+	src/store/pruning.h \
 	src/store/recorder.c \
 	src/store/recorder.h \
 	src/store/removal.c \
@@ -442,6 +447,7 @@ muster_SOURCES = \
 	src/cli/level_problems.c \
 	src/cli/level_problems.h \
 	src/cli/main.c \
+	src/cli/prune.c \
 	src/cli/replay.c \
 	src/cli/run.c \
 	src/cli/serve.c \
@@ -461,6 +467,7 @@ EMBEDDED = \
 	sql/queries/journal.sql \
 	sql/queries/lists.sql \
 	sql/queries/replays.sql \
+	sql/queries/retention.sql \
 	sql/queries/worlds.sql \
 	sql/views.sql \
 	www/icon.svg \

@@ -1,5 +1,6 @@
 -- The documented views. They hold no data, so they are made again whenever the format changes.
--- They use only what SQLite itself has, so any client can read them.
+-- They use only what SQLite itself has, so any client can read them. Each leaves out what is before
+-- its world's first_tick, since a pruned world has such rows until they are swept away.
 
 CREATE VIEW worlds AS
 SELECT w.id, w.uuid, w.name, w.labels, iif(w.finished, 'finished', 'live') AS status,
@@ -8,9 +9,12 @@ SELECT w.id, w.uuid, w.name, w.labels, iif(w.finished, 'finished', 'live') AS st
        strftime('%Y-%m-%dT%H:%M:%fZ', w.created_ms / 1e3, 'unixepoch') AS created_at,
        strftime('%Y-%m-%dT%H:%M:%fZ', t.wall_ms / 1e3, 'unixepoch') AS last_tick_at,
        w.rules_version, w.plugins, w.seed, w.pinned, w.clock_speed IS NOT NULL AS running,
-       w.origin_uuid, w.fork_tick
+       w.origin_uuid, w.fork_tick,
+       strftime('%Y-%m-%dT%H:%M:%fZ', c.wall_ms / 1e3, 'unixepoch') AS pruned_at,
+       c.cause AS pruned_by
 FROM world_rows w
-JOIN tick_rows t ON t.world_id = w.id AND t.tick = w.tick;
+JOIN tick_rows t ON t.world_id = w.id AND t.tick = w.tick
+LEFT JOIN cut_rows c ON c.world_id = w.id;
 
 CREATE VIEW ticks AS
 SELECT t.world_id, t.tick, t.time_us / 1e6 AS time, printf('%016x', t.hash) AS hash,
@@ -23,7 +27,7 @@ CREATE VIEW refusals AS
 SELECT world_id, tick, seq,
        strftime('%Y-%m-%dT%H:%M:%fZ', wall_ms / 1e3, 'unixepoch') AS refused_at,
        code, message, pointer
-FROM refusal_rows WHERE world_id NOT IN (SELECT world_id FROM removal_rows);
+FROM refusal_rows r WHERE +tick >= (SELECT first_tick FROM world_rows WHERE id = r.world_id);
 
 CREATE VIEW sessions AS
 SELECT s.id, s.world_id, s.seq AS number, s.name,
@@ -47,7 +51,8 @@ SELECT e.world_id, s.id AS session_id, s.name AS session, e.tick, e.seq, t.time_
        e.units AS unit_count, e.targets AS target_count, e.pairs, e.candidates, e.selected
 FROM evaluation_rows e
 JOIN session_rows s ON s.world_id = e.world_id AND s.seq = e.session
-JOIN tick_rows t ON t.world_id = e.world_id AND t.tick = e.tick;
+JOIN tick_rows t ON t.world_id = e.world_id AND t.tick = e.tick
+JOIN world_rows w ON w.id = e.world_id AND +e.tick >= w.first_tick;
 
 -- Not documented: the evaluations that spans hold for. Past recorded_tick, a span that has ended
 -- may still look open.
@@ -57,7 +62,7 @@ SELECT e.world_id, s.id AS session_id, s.name AS session_name, e.session, e.tick
 FROM evaluation_rows e
 JOIN session_rows s ON s.world_id = e.world_id AND s.seq = e.session
 JOIN world_rows w ON w.id = e.world_id
-WHERE NOT e.deferred AND +e.tick <= w.recorded_tick;
+WHERE NOT e.deferred AND +e.tick BETWEEN w.first_tick AND w.recorded_tick;
 
 -- Not documented: each completed evaluation's two pools.
 CREATE VIEW evaluation_pools AS
@@ -129,14 +134,15 @@ SELECT a.seq AS id, a.world_id, s.id AS session_id, s.name AS session, a.batch, 
        iif(a.x IS NULL, NULL, json_array(a.x / 1e3, a.y / 1e3, a.z / 1e3)) AS location,
        a.execution, a.score / 1e4 AS score, a.tick AS start_tick, a.end_tick, a.end_reason
 FROM assignment_rows a
-JOIN session_rows s ON s.world_id = a.world_id AND s.seq = a.session;
+JOIN session_rows s ON s.world_id = a.world_id AND s.seq = a.session
+JOIN world_rows w ON w.id = a.world_id AND ifnull(a.end_tick, 1 << 62) >= w.first_tick;
 
 CREATE VIEW executions AS
 SELECT e.world_id, e.seq AS execution, e.unit, e.command, e.variant, e.target,
        iif(e.x IS NULL, NULL, json_array(e.x / 1e3, e.y / 1e3, e.z / 1e3)) AS location,
        s.id AS session_id, s.name AS session, e.tick AS start_tick, e.end_tick, e.result, e.reason
 FROM execution_rows e
-JOIN world_rows w ON w.id = e.world_id
+JOIN world_rows w ON w.id = e.world_id AND ifnull(e.end_tick, 1 << 62) >= w.first_tick
 LEFT JOIN session_rows s ON s.world_id = e.world_id AND s.seq = e.session;
 
 CREATE VIEW requests AS
@@ -145,7 +151,7 @@ SELECT r.world_id, r.tick, r.seq, r.origin, r.op, r.position, s.id AS session_id
        iif(r.x IS NULL, NULL, json_array(r.x / 1e3, r.y / 1e3, r.z / 1e3)) AS location,
        r.result, r.reason, r.execution, r.skipped
 FROM request_rows r
-JOIN world_rows w ON w.id = r.world_id
+JOIN world_rows w ON w.id = r.world_id AND +r.tick >= w.first_tick
 LEFT JOIN session_rows s ON s.world_id = r.world_id AND s.seq = r.session;
 
 CREATE VIEW events AS
@@ -157,7 +163,7 @@ SELECT e.world_id, e.tick, e.seq, e.type, s.id AS session_id, s.name AS session,
        e.handled, e.squad, e.intent, e.confidence / 1e4 AS confidence, e.rank / 1e4 AS rank,
        e.sectors
 FROM event_rows e
-JOIN world_rows w ON w.id = e.world_id
+JOIN world_rows w ON w.id = e.world_id AND +e.tick >= w.first_tick
 LEFT JOIN session_rows s ON s.world_id = e.world_id AND s.seq = e.session;
 
 CREATE VIEW claims AS
@@ -166,7 +172,7 @@ SELECT c.seq AS id, c.world_id, c.unit, iif(c.object IS NULL, 'cover', 'slot') A
        json_array(c.x / 1e3, c.y / 1e3, c.z / 1e3) AS location, c.origin,
        s.id AS session_id, s.name AS session, c.run, c.tick AS start_tick, c.end_tick, c.end_reason
 FROM claim_rows c
-JOIN world_rows w ON w.id = c.world_id
+JOIN world_rows w ON w.id = c.world_id AND ifnull(c.end_tick, 1 << 62) >= w.first_tick
 LEFT JOIN session_rows s ON s.world_id = c.world_id AND s.seq = c.session;
 
 CREATE VIEW query_runs AS
@@ -182,5 +188,5 @@ SELECT r.seq AS id, r.world_id, r.tick, r.origin, r.asked_by, r.query, r.unit,
        iif(r.x IS NULL, NULL, json_array(r.x / 1e3, r.y / 1e3, r.z / 1e3)) AS location,
        r.score / 1e4 AS score
 FROM run_rows r
-JOIN world_rows w ON w.id = r.world_id
+JOIN world_rows w ON w.id = r.world_id AND +r.tick >= w.first_tick
 LEFT JOIN session_rows s ON s.world_id = r.world_id AND s.seq = r.session;

@@ -31,6 +31,20 @@ CREATE TABLE removal_rows (
     world_id INTEGER PRIMARY KEY, tick INTEGER NOT NULL, last_tick INTEGER NOT NULL
 ) STRICT;
 
+-- The last cut of each world that has been pruned, or that a limit has removed whole. A later cut
+-- has a higher `id`.
+CREATE TABLE cut_rows (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    world_id INTEGER NOT NULL UNIQUE,
+    cause TEXT NOT NULL,                        -- request, max_size or keep
+    wall_ms INTEGER NOT NULL,
+    sweep_tick INTEGER                          -- rows from here to first_tick await removal
+) STRICT;
+CREATE INDEX cut_rows_unswept ON cut_rows (id) WHERE sweep_tick IS NOT NULL;
+
+-- When each imported world arrived, since its ticks keep the times at which they were played.
+CREATE TABLE import_rows (world_id INTEGER PRIMARY KEY, wall_ms INTEGER NOT NULL) STRICT;
+
 -- How much the file grew as each world was written. Worlds share pages, so a small one's is rough.
 CREATE TABLE size_rows (world_id INTEGER PRIMARY KEY, bytes INTEGER NOT NULL) STRICT;
 

@@ -4,11 +4,13 @@
 -- whether it had any before the world's first tick.
 -- name: why_sessions
 SELECT s.id, s.seq, s.name,
-       (SELECT max(tick) FROM evaluation_rows WHERE world_id = ?1 AND session = s.seq AND tick <= ?2),
-       (SELECT tick FROM evaluation_rows WHERE world_id = ?1 AND session = s.seq AND tick <= ?2
+       (SELECT max(tick) FROM evaluation_rows
+        WHERE world_id = ?1 AND session = s.seq AND tick BETWEEN w.first_tick AND ?2),
+       (SELECT tick FROM evaluation_rows
+        WHERE world_id = ?1 AND session = s.seq AND tick BETWEEN w.first_tick AND ?2
             AND NOT deferred ORDER BY tick DESC LIMIT 1),
        EXISTS (SELECT 1 FROM prior_evaluation_rows WHERE world_id = ?1 AND session = s.seq)
-FROM session_rows s
+FROM session_rows s JOIN world_rows w ON w.id = ?1
 WHERE s.world_id = ?1 AND s.tick <= ?2 AND ifnull(s.end_tick, 1 << 62) > ?2 ORDER BY s.tick, s.seq;
 
 -- The session that last assigned unit ?3, if it has ended by tick ?2.
@@ -16,6 +18,7 @@ WHERE s.world_id = ?1 AND s.tick <= ?2 AND ifnull(s.end_tick, 1 << 62) > ?2 ORDE
 SELECT s.id, s.name, s.status, s.reason, s.end_tick FROM session_rows s
 WHERE s.world_id = ?1 AND s.end_tick <= ?2 AND s.seq =
     (SELECT session FROM assignment_rows WHERE world_id = ?1 AND unit = ?3 AND tick <= ?2
+         AND ifnull(end_tick, 1 << 62) >= (SELECT first_tick FROM world_rows WHERE id = ?1)
      ORDER BY tick DESC, seq DESC LIMIT 1);
 
 -- How the assignment that unit ?2 had from the evaluation on tick ?3 ended, if it had by tick ?4.

@@ -185,7 +185,9 @@ JOIN run_detail_rows d ON d.world_id = ?1 AND d.tick = r.tick - r.detail_age AND
 WHERE r.world_id = ?1 AND r.seq = ?2;
 
 -- name: first_run
-SELECT min(seq) FROM run_rows WHERE world_id = ?1;
+SELECT seq FROM run_rows
+WHERE world_id = ?1 AND tick >= (SELECT first_tick FROM world_rows WHERE id = ?1)
+ORDER BY tick, seq LIMIT 1;
 
 -- The virtual tables. Their columns are in the order of candidate_column and position_column.
 

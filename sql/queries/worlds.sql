@@ -55,6 +55,8 @@ INSERT INTO removal_rows SELECT id, 0, tick + 1 FROM world_rows WHERE id = ?1;
 DELETE FROM world_rows WHERE id = ?1;
 DELETE FROM session_rows WHERE world_id = ?1;
 DELETE FROM scenario_blobs WHERE world_id = ?1;
+DELETE FROM cut_rows WHERE world_id = ?1;
+DELETE FROM import_rows WHERE world_id = ?1;
 
 -- Few rows come before a world's first tick, however late that is.
 -- name: next_removal

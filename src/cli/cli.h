@@ -29,6 +29,7 @@ typedef enum {
     FLAG_UNTIL,
     FLAG_TICK,
     FLAG_AT,
+    FLAG_BEFORE,
     FLAG_UNIT,
     FLAG_TARGET,
     FLAG_KIND,
@@ -66,6 +67,7 @@ typedef struct {
 extern const subcommand serve_command, demo_command, run_command, check_command, replay_command,
     sql_command, clip_command, import_command, findings_command, why_command, fork_command,
     compare_command, level_command;
+extern const subcommand prune_command;
 
 /* Reports a failure on standard error, and gives the exit status for it. `file` may be NULL. */
 int cli_fail(const char *file, const error *error);

@@ -13,7 +13,7 @@
 static const subcommand *const subcommands[] = {
     &serve_command, &demo_command,    &run_command,      &check_command, &replay_command,
     &sql_command,   &why_command,     &findings_command, &clip_command,  &import_command,
-    &fork_command,  &compare_command, &level_command};
+    &fork_command,  &compare_command, &level_command,    &prune_command};
 
 static const struct {
     const char *name, *value, *help;
@@ -32,6 +32,7 @@ static const struct {
     [FLAG_UNTIL] = {"--until", "TIME", "The last tick, by the wall clock"},
     [FLAG_TICK] = {"--tick", "N", "The tick"},
     [FLAG_AT] = {"--at", "TIME", "The tick, by the wall clock (RFC 3339)"},
+    [FLAG_BEFORE] = {"--before", "N", "This tick and every later one are kept"},
     [FLAG_UNIT] = {"--unit", "ID", "A unit"},
     [FLAG_TARGET] = {"--target", "ID", "A target"},
     [FLAG_KIND] = {"--kind", "KIND", "Only findings of this kind"},

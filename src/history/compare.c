@@ -193,6 +193,10 @@ status history_compare(database *db, int64_t a, int64_t b, json_t **out, error *
     json_t *whole = json_pack("{sI}", "from", (json_int_t)worlds.from),
            *findings[2] = {json_object(), json_object()};
     status status = fill(&worlds, whole, findings, error);
+    /* It may have been read outside any transaction. */
+    for (int side = 0; side < 2 && (!status || status == STATUS_DAMAGED); side++)
+        if (catalogue_check_still_kept(db, worlds.ids[side], worlds.from, error))
+            status = error->status;
     json_decref(findings[0]);
     json_decref(findings[1]);
     return history_give(status, whole, out);

@@ -23,8 +23,12 @@ static status get_world(exchange *exchange, error *error) {
 
 static status describe_new_world(database *db, int64_t world, json_t **out, error *error) {
     json_t *first;
-    TRY(history_reply(db, world, 0, &first, error));
-    status status = history_world(db, world, out, error);
+    status status = history_reply(db, world, 0, &first, error);
+    if (status == STATUS_GONE) /* it was sent again, and its row says that tick 0 was pruned */
+        first = json_pack("{s[]}", "events");
+    else if (status)
+        return status;
+    status = history_world(db, world, out, error);
     if (!status)
         json_object_set(*out, "events", json_object_get(first, "events"));
     json_decref(first);
@@ -50,7 +54,7 @@ static status post_ticks(exchange *exchange, error *error) {
     int64_t next_tick;
     status status = host_post_ticks(exchange->host, exchange->numbers[0], exchange->body, &reply,
                                     &next_tick, error);
-    if (status == STATUS_CONFLICT && next_tick >= 0)
+    if ((status == STATUS_CONFLICT || status == STATUS_GONE) && next_tick >= 0)
         exchange->problem = json_pack("{sI}", "next_tick", (json_int_t)next_tick);
     if (!status)
         exchange_json(exchange, 200, reply);
@@ -110,9 +114,10 @@ static status get_tick(exchange *exchange, error *error) {
     json_t *tick;
     TRY(store_borrow_reader(host_store(exchange->host), &db,
                             error)); /* the journal is never behind */
-    return answer(exchange, db,
-                  history_tick(db, exchange->numbers[0], exchange->numbers[1], &tick, error),
-                  &tick);
+    status status = database_run(db, "begin_read", NO_CELLS, error);
+    if (!status)
+        status = history_tick(db, exchange->numbers[0], exchange->numbers[1], &tick, error);
+    return answer(exchange, db, status, &tick);
 }
 
 static status get_scenario(exchange *exchange, error *error) {
@@ -196,6 +201,7 @@ const route api_routes[] = {
     {"POST", "/worlds/{id}/run", post_run, "Start its clock"},
     {"POST", "/worlds/{id}/pause", post_pause, "Stop its clock"},
     {"POST", "/worlds/{id}/finish", post_finish, "Stop its sessions, and close it"},
+    {"POST", "/worlds/{id}/prune", api_prune, "Delete its history up to a checkpoint"},
     {"GET", "/worlds/{id}/scenario", get_scenario, "The scenario that it began from"},
     {"GET", "/worlds/{id}/ticks/{tick}", get_tick, "A tick's ops and reply, as recorded"},
     {"GET", "/worlds/{id}/state", get_state, "The world at the end of a tick", "tick at omit"},

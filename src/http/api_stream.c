@@ -54,10 +54,27 @@ static status put_events(event_stream *stream, journal_reader *journal, buffer *
     return status;
 }
 
+/* The reply is 200 already, so its last event carries the problem. */
+static status say_pruned(event_stream *stream, buffer *out, const error *gone) {
+    json_t *told =
+        json_pack("{ss si ss so}", "type", "pruned", "status", (int)exchange_code_for(gone->status),
+                  "code", gone->code, "detail", json_text(gone->message));
+    put_line(out, "event: pruned\ndata: ");
+    json_print(out, told, false);
+    put_line(out, "\n\n");
+    json_decref(told);
+    stream->said_end = true;
+    return STATUS_OK;
+}
+
 static status read_more(event_stream *stream, database *db, buffer *out, bool *caught_up,
                         error *error) {
     world_entry known = {.tick = -1, .finished = true}; /* as it is once deleted */
     status status = catalogue_get(db, stream->world, &known, error);
+    if (!status)
+        status = catalogue_check_kept(&known, stream->world, stream->tick, error);
+    if (status == STATUS_GONE)
+        return say_pruned(stream, out, error);
     status = status == STATUS_NOT_FOUND ? STATUS_OK : status;
     journal_reader journal = {db, stream->world};
     for (int64_t last = MIN(known.tick, stream->tick + SLICE_TICKS);

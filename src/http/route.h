@@ -25,6 +25,7 @@ void route_refuse(exchange *exchange, const error *error);
 
 /* Handlers that are in files of their own. */
 status api_stream(exchange *exchange, error *error);
+status api_prune(exchange *exchange, error *error);
 status api_why(exchange *exchange, error *error);
 status api_compare(exchange *exchange, error *error);
 status api_replay_world(exchange *exchange, error *error);

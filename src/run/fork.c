@@ -156,6 +156,11 @@ static status feed_slice(forking *job, live *fork, int64_t *tick, error *error) 
     return live_commit(fork, error);
 }
 
+/* The origin is read outside any transaction, and is compared with the fork from its first tick. */
+static status check_origin(const forking *job, error *error) {
+    return catalogue_check_still_kept(job->db, job->request->origin, job->patch.tick, error);
+}
+
 static status feed(forking *job, error *error) {
     const fork_request *request = job->request;
     int64_t tick = job->patch.tick;
@@ -170,6 +175,7 @@ static status feed(forking *job, error *error) {
             live_discard(fork);
         host_leave(fork);
         TRY(status);
+        TRY(check_origin(job, error));
     } while (tick < job->origin.recorded_tick);
     TRY(store_run(job->host->store, "end_fork", CELLS(int_cell(job->id)), error));
     if (job->origin.finished)
@@ -184,6 +190,10 @@ static status describe(forking *job, json_t **out, error *error) {
     int64_t matched = 0;
     TRY(database_integer(job->db, "fork_completions", CELLS(int_cell(job->id)), &matched, error));
     TRY(history_first_difference(job->db, job->request->origin, job->id, &difference, error));
+    if (check_origin(job, error)) {
+        json_decref(difference);
+        return error->status;
+    }
     json_t *note =
         job->game_driven && !json_is_null(difference)
             ? json_sprintf(
@@ -215,9 +225,9 @@ status host_fork(host *host, const fork_request *request, json_t **out, error *c
     if (!status && ((status = feed(&job, cause)) || (status = describe(&job, out, cause))))
         host_delete_world(host, job.id, &(error){0});
     error gone;
-    if (status == STATUS_DAMAGED &&
-        catalogue_get(job.db, request->origin, &job.origin, &gone) == STATUS_NOT_FOUND)
-        status = (*cause = gone).status; /* it was deleted meanwhile */
+    if (status == STATUS_DAMAGED && check_origin(&job, &gone) &&
+        (gone.status == STATUS_NOT_FOUND || gone.status == STATUS_GONE))
+        status = (*cause = gone).status; /* it was deleted or pruned meanwhile */
     store_return_reader(host->store, job.db);
     journal_reader_free(&job.journal);
     document_free(&job.patch_home);

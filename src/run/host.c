@@ -1,6 +1,7 @@
 /* The host's list of worlds, its threads, and the upkeep that nobody asks for. */
 #include "run/live.h"
 #include "run/log.h"
+#include "run/prune.h"
 #include "store/clock.h"
 #include "store/removal.h"
 
@@ -125,12 +126,17 @@ static void tend(live *live) {
     live_flush(live);
 }
 
+static void start_sweep(host *host) {
+    if (host_spawn(host, prune_sweep_behind, 0, &(error){0}))
+        host->unswept = true;
+}
+
 static void keep_up(host *host, int64_t unused) {
     (void)unused;
-    error error;
-    if (removal_sweep(host->store, &error)) /* a crash may have cut one short */
-        log_line("a deleted world still takes space: %s", error.message);
+    start_sweep(host); /* a crash may have cut one short */
     while (host_sleep(host, UPKEEP_US)) {
+        if (atomic_exchange(&host->unswept, false))
+            start_sweep(host);
         id_array ids = known_worlds(host);
         EACH (id, ids) {
             live *held = hold(host, *id);

@@ -44,6 +44,7 @@ struct host {
     jobs *jobs;
     const extensions *extensions;
     atomic_size_t open_bytes;
+    atomic_bool unswept; /* a sweep failed, and upkeep is to try again */
     pthread_mutex_t mutex;
     pthread_cond_t changed;
     ARRAY(live *) lives;

@@ -35,6 +35,14 @@ static status parse(posting *job, bytes body, error *error) {
 
 static status find_reply(database *db, int64_t world, const tick_input *input, json_t **reply,
                          error *error) {
+    world_entry known; /* as it is now, since pruning doesn't wait for a world's turn */
+    TRY(database_run(db, "begin_read", NO_CELLS, error));
+    TRY(catalogue_get(db, world, &known, error));
+    if (input->tick < known.first_tick)
+        return FAIL(error, STATUS_GONE, "pruned",
+                    "tick %" PRId64 " was already played, but world %" PRId64
+                    " doesn't have it or its reply; its first is %" PRId64,
+                    input->tick, world, known.first_tick);
     journal_reader journal = {db, world};
     journal_entry entry;
     buffer sent = {0};
@@ -61,7 +69,6 @@ static status check_one(live *live, tick_input *input, int64_t *next, json_t **r
             input->has_tick && !input->tick ? 0 : live->world->scenario.settings.tick_seconds;
     if (input->has_tick && input->tick <= live->world->tick) {
         database *db;
-        TRY(catalogue_check_kept(&live->entry, live->id, input->tick, error));
         TRY(store_borrow_reader(live->host->store, &db, error));
         status status = find_reply(db, live->id, input, reply, error);
         store_return_reader(live->host->store, db);
@@ -82,10 +89,10 @@ static status play(live *live, posting *job, int64_t *next_tick, error *error) {
     int64_t next = *next_tick = live->world->tick + 1;
     for (uint32_t i = 0; i < job->ticks.count; i++) {
         status status = check_one(live, &job->ticks.items[i], &next, &job->replies[i], error);
-        if (status == STATUS_CONFLICT && job->ticks.items[i].has_tick)
+        bool misnumbered = status == STATUS_CONFLICT || status == STATUS_GONE;
+        if (misnumbered && job->ticks.items[i].has_tick)
             error_within(error, status, "tick");
-        TRY(job->single || status != STATUS_CONFLICT ? status
-                                                     : error_within_item(error, status, i));
+        TRY(job->single || !misnumbered ? status : error_within_item(error, status, i));
     }
     for (uint32_t i = 0; i < job->ticks.count; i++)
         if (!job->replies[i])

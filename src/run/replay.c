@@ -196,6 +196,7 @@ static status find_range(replaying *job, world_entry *known, error *error) {
     replay_request range = *job->request;
     TRY(replay_find_range(job->comparison.db, &range, error));
     TRY(catalogue_get(job->comparison.db, range.world, known, error));
+    TRY(catalogue_check_kept(known, range.world, range.from, error));
     job->comparison.world = job->journal.world = job->pairs.world = job->tracks.world = range.world;
     job->comparison.from = job->from = range.from;
     job->comparison.final_tick = known->finished ? known->tick : -1;
@@ -227,14 +228,17 @@ static status replay(replaying *job, json_t **out, error *error) {
                         : FAIL(error, STATUS_UNAVAILABLE, "unknown_rules",
                                "it needs rules version %" PRId64 ", which this Muster doesn't know",
                                known.rules_version);
-    for (; !status && checkpoint < job->to && !comparison->first; checkpoint = job->tick)
+    int64_t needed = job->from; /* the first tick that the latest epoch compared */
+    for (; !status && checkpoint < job->to && !comparison->first; checkpoint = job->tick) {
+        needed = MAX(job->from, checkpoint + 1);
         status = note_damage(job, replay_epoch(job, checkpoint, error), RANK_RECORD, error);
+    }
     bool available = status != STATUS_UNAVAILABLE;
     if (available && status)
         return status;
     if (comparison->first) {
-        TRY(catalogue_get(comparison->db, comparison->world, &known,
-                          error)); /* or was it deleted? */
+        /* What was deleted or pruned meanwhile looks like a difference. */
+        TRY(catalogue_check_still_kept(comparison->db, comparison->world, needed, error));
         TRY(name_session(comparison, error));
     }
     *out = json_pack("{ss sI sI sI so sO?}", "verdict",

@@ -3,8 +3,26 @@
 #include "engine/world/world.h"
 #include "store/blob.h"
 #include "store/clock.h"
+#include "store/pruning.h"
 
 #include <inttypes.h>
+
+const char *catalogue_cause_words(const char *cause) {
+    return text_equal(cause, CUT_BY_SIZE)  ? "--max-size"
+           : text_equal(cause, CUT_BY_AGE) ? "--keep"
+                                           : "request";
+}
+
+static status refuse_missing(database *db, int64_t world, error *error) {
+    rows found = database_rows(db, "get_cut", CELLS(int_cell(world)));
+    status status =
+        rows_next(&found)
+            ? FAIL(error, STATUS_GONE, "pruned", "world %" PRId64 " was removed by %s, at %s",
+                   world, catalogue_cause_words(rows_text(&found, 1)), rows_text(&found, 2))
+            : FAIL(error, STATUS_NOT_FOUND, "unknown_world", "there is no world %" PRId64, world);
+    TRY(rows_end(&found, error));
+    return status;
+}
 
 status catalogue_get(database *db, int64_t world, world_entry *out, error *error) {
     rows found = database_rows(db, "get_world_entry", CELLS(int_cell(world)));
@@ -23,9 +41,7 @@ status catalogue_get(database *db, int64_t world, world_entry *out, error *error
             .imported = rows_integer(&found, 9),
         };
     TRY(rows_end(&found, error));
-    return exists ? STATUS_OK
-                  : FAIL(error, STATUS_NOT_FOUND, "unknown_world", "there is no world %" PRId64,
-                         world);
+    return exists ? STATUS_OK : refuse_missing(db, world, error);
 }
 
 status catalogue_check_kept(const world_entry *known, int64_t world, int64_t tick, error *error) {
@@ -34,6 +50,17 @@ status catalogue_check_kept(const world_entry *known, int64_t world, int64_t tic
     return FAIL(error, STATUS_GONE, "pruned",
                 "world %" PRId64 " doesn't have tick %" PRId64 "; its first is %" PRId64, world,
                 tick, known->first_tick);
+}
+
+status catalogue_check_still_kept(database *db, int64_t world, int64_t tick, error *error) {
+    world_entry known = {0};
+    TRY(catalogue_get(db, world, &known, error));
+    if (tick >= known.first_tick)
+        return STATUS_OK;
+    return FAIL(error, STATUS_GONE, "pruned",
+                "world %" PRId64 " was pruned while it was being read from tick %" PRId64
+                "; its first is now %" PRId64,
+                world, tick, known.first_tick);
 }
 
 status catalogue_add(database *db, const new_world *world, int64_t *id, error *error) {

@@ -15,11 +15,16 @@ typedef struct {
     int64_t clock_until; /* the tick at which it stops, or -1 */
 } world_entry;
 
-/* STATUS_NOT_FOUND if there is no such world. */
+/* STATUS_NOT_FOUND if there is no such world, or STATUS_GONE if a limit has removed it. */
 status catalogue_get(database *db, int64_t world, world_entry *out, error *error);
 
 /* STATUS_GONE if a tick is before the first that the world has. */
 status catalogue_check_kept(const world_entry *known, int64_t world, int64_t tick, error *error);
+/* The same, of the world as it is now: for work that read from that tick on, outside a transaction,
+ * and may have been overtaken by a prune. */
+status catalogue_check_still_kept(database *db, int64_t world, int64_t tick, error *error);
+/* A cut's cause, as people know it. */
+const char *catalogue_cause_words(const char *cause);
 
 typedef struct {
     const char *uuid, *name;

@@ -177,7 +177,7 @@ static status copy_all(copying *job, error *error) {
 
 status clip_copy(database *source, clip_range range, const clip_sink *sink, error *error) {
     status status = copy_all(&(copying){source, range, sink}, error);
-    if (!status || status == STATUS_DAMAGED) /* it may have been deleted meanwhile */
-        TRY(catalogue_get(source, range.world, &(world_entry){0}, error));
+    if (!status || status == STATUS_DAMAGED) /* it may have been deleted or pruned meanwhile */
+        TRY(catalogue_check_still_kept(source, range.world, range.from, error));
     return status;
 }

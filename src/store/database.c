@@ -62,6 +62,10 @@ void database_set_deadline(database *db, int64_t deadline_us) {
     db->deadline_us = deadline_us;
 }
 
+void database_set_patient(database *db, bool patient) {
+    sqlite3_busy_timeout(db->handle, patient ? 5000 : 0);
+}
+
 static status connect_to(database *db, const char *path, bool writer, error *error) {
     struct stat about; /* SQLite takes a file of one byte to be empty, and would write over it */
     if (stat(path, &about) == 0 && about.st_size == 1)
@@ -76,7 +80,7 @@ static status connect_to(database *db, const char *path, bool writer, error *err
         return REFUSE(error, "no_store", "%s", strerror(cause));
     if (code)
         return database_fail(db, code, error);
-    sqlite3_busy_timeout(db->handle, 5000);
+    database_set_patient(db, true);
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_DQS_DDL, 0, NULL);
     if (!writer)

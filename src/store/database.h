@@ -19,6 +19,8 @@ sqlite3 *database_handle(database *db);
 
 /* Queries fail as STATUS_BUSY once the steady clock passes this. 0 is no deadline. */
 void database_set_deadline(database *db, int64_t deadline_us);
+/* Whether it waits a few seconds for another connection's lock, as it does at first. */
+void database_set_patient(database *db, bool patient);
 
 /* The error for an SQLite result code. */
 status database_fail(database *db, int code, error *error);

@@ -117,6 +117,14 @@ status store_run(store *store, const char *query, cells parameters, error *error
     return store_end(store, database_run(db, query, parameters, error), error);
 }
 
+void store_fold_log(store *store) {
+    turns_take(&store->turns);
+    database_set_patient(store->writer, false); /* ticks would wait for the reader too */
+    database_run(store->writer, "fold_log", NO_CELLS, &(error){0});
+    database_set_patient(store->writer, true);
+    turns_pass(&store->turns);
+}
+
 status store_borrow_reader(store *store, database **db, error *error) {
     pthread_mutex_lock(&store->mutex);
     *db = store->spare_readers.count ? store->spare_readers.items[--store->spare_readers.count]

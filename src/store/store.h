@@ -24,6 +24,9 @@ void store_charge(store *store, int64_t world);
 bool store_is_wanted(store *store);
 /* One named query, as a transaction. */
 status store_run(store *store, const char *query, cells parameters, error *error);
+/* Moves the write-ahead log into the file, which is when the file shrinks. What a reader still
+ * needs is left for a later commit to move. */
+void store_fold_log(store *store);
 
 /* A read-only connection for this thread, until it is given back. */
 status store_borrow_reader(store *store, database **db, error *error);

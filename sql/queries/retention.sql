@@ -1,0 +1,122 @@
+-- Pruning, and choosing what to prune.
+
+-- name: is_forking
+SELECT forking FROM world_rows WHERE id = ?;
+
+-- World ?1 now begins on tick ?2, because of ?3, at time ?4.
+-- name: cut_world
+REPLACE INTO prior_evaluation_rows
+SELECT ?1, s.seq, e.deferred, e.context, e.replan_count FROM session_rows s
+CROSS JOIN evaluation_rows e ON e.world_id = ?1 AND e.session = s.seq AND e.tick =
+    (SELECT max(tick) FROM evaluation_rows WHERE world_id = ?1 AND session = s.seq AND tick < ?2)
+WHERE s.world_id = ?1
+    AND ifnull(s.end_tick, 1 << 62) >= (SELECT first_tick FROM world_rows WHERE id = ?1);
+UPDATE world_rows SET first_tick = ?2 WHERE id = ?1;
+REPLACE INTO cut_rows (world_id, cause, wall_ms, sweep_tick) VALUES (?1, ?3, ?4, 0);
+DELETE FROM note_rows WHERE world_id = ?1 AND kind = 'digest';
+
+-- World ?1 has been removed whole. The notes of those that are ?4 cuts old are forgotten.
+-- name: note_removed_world
+REPLACE INTO cut_rows (world_id, cause, wall_ms) VALUES (?1, ?2, ?3);
+DELETE FROM cut_rows
+WHERE id < last_insert_rowid() - ?4 AND world_id NOT IN (SELECT id FROM world_rows);
+
+-- name: get_cut
+SELECT id, cause, strftime('%Y-%m-%dT%H:%M:%fZ', wall_ms / 1e3, 'unixepoch') FROM cut_rows
+WHERE world_id = ?;
+
+-- name: latest_cut
+SELECT ifnull(max(id), 0) FROM cut_rows;
+
+-- Only lasting rows come before the first in tick_rows, and they are few.
+-- name: next_sweep
+SELECT c.world_id, c.sweep_tick,
+       max(c.sweep_tick, (SELECT min(tick) FROM tick_rows WHERE world_id = c.world_id)),
+       w.first_tick
+FROM cut_rows c INDEXED BY cut_rows_unswept CROSS JOIN world_rows w ON w.id = c.world_id
+WHERE c.sweep_tick IS NOT NULL ORDER BY c.id LIMIT 1;
+
+-- Of world ?1, whose first tick is ?4: what began from tick ?2 up to ?3, unless it lasts into ?4.
+-- The checkpoint and the clock of the tick before ?4 stay, and so do the reservations that were
+-- held as ?4 began, which explain its evaluations.
+-- name: continue_sweep
+DELETE FROM execution_rows WHERE world_id = ?1 AND tick >= ?2 AND tick < ?3 AND end_tick < ?4;
+DELETE FROM assignment_rows WHERE world_id = ?1 AND tick >= ?2 AND tick < ?3 AND end_tick < ?4;
+DELETE FROM claim_rows WHERE world_id = ?1 AND tick >= ?2 AND tick < ?3 AND end_tick < ?4;
+DELETE FROM holding_spans WHERE world_id = ?1 AND tick >= ?2 AND tick < ?3 AND until < ?4;
+DELETE FROM setup_rows AS s WHERE world_id = ?1 AND tick >= ?2 AND tick < ?3 AND EXISTS (
+    SELECT 1 FROM setup_rows
+    WHERE world_id = ?1 AND session = s.session AND tick > s.tick AND tick < ?4);
+DELETE FROM sector_rows AS s WHERE world_id = ?1 AND tick >= ?2 AND tick < ?3 AND EXISTS (
+    SELECT 1 FROM sector_rows
+    WHERE world_id = ?1 AND number = s.number AND tick > s.tick AND tick < ?4);
+DELETE FROM cover_rows AS s WHERE world_id = ?1 AND tick >= ?2 AND tick < ?3 AND EXISTS (
+    SELECT 1 FROM cover_rows
+    WHERE world_id = ?1 AND number = s.number AND tick > s.tick AND tick < ?4);
+DELETE FROM pair_chunks WHERE world_id = ?1 AND tick < ?3
+    AND session IN (SELECT session FROM evaluation_rows WHERE world_id = ?1 AND tick < ?3);
+DELETE FROM evaluation_rows WHERE world_id = ?1 AND tick < ?3;
+DELETE FROM request_rows WHERE world_id = ?1 AND tick < ?3;
+DELETE FROM event_rows WHERE world_id = ?1 AND tick < ?3;
+DELETE FROM run_rows WHERE world_id = ?1 AND tick < ?3;
+DELETE FROM run_detail_rows WHERE world_id = ?1 AND tick < ?3;
+DELETE FROM pool_spans WHERE world_id = ?1 AND tick < ?3;
+DELETE FROM batch_spans WHERE world_id = ?1 AND tick < ?3;
+DELETE FROM commit_spans WHERE world_id = ?1 AND tick < ?3;
+DELETE FROM director_spans WHERE world_id = ?1 AND tick < ?3;
+DELETE FROM actor_spans WHERE world_id = ?1 AND tick < ?3;
+DELETE FROM order_spans WHERE world_id = ?1 AND tick < ?3;
+DELETE FROM obstacle_spans WHERE world_id = ?1 AND tick < ?3;
+DELETE FROM object_spans WHERE world_id = ?1 AND tick < ?3;
+DELETE FROM squad_spans WHERE world_id = ?1 AND tick < ?3;
+DELETE FROM member_spans WHERE world_id = ?1 AND tick < ?3;
+DELETE FROM agent_spans WHERE world_id = ?1 AND tick < ?3;
+DELETE FROM track_chunks WHERE world_id = ?1 AND tick < ?3;
+DELETE FROM refusal_rows WHERE world_id = ?1 AND tick < ?3;
+DELETE FROM journal_blobs WHERE world_id = ?1 AND tick < ?3 AND last_tick < ?4;
+DELETE FROM checkpoint_blobs WHERE world_id = ?1 AND tick < min(?3, ?4 - 1);
+DELETE FROM tick_rows WHERE world_id = ?1 AND tick < min(?3, ?4 - 1);
+UPDATE cut_rows SET sweep_tick = nullif(?3, ?4) WHERE world_id = ?1;
+PRAGMA incremental_vacuum;
+
+-- name: store_bytes
+SELECT page_count * page_size FROM pragma_page_count, pragma_page_size;
+
+-- The piece of history that ended longest ago: a world's ticks through the first checkpoint at
+-- which it can be cut; or, where there is none, all that is left of a finished world. World ?1
+-- stays, and so do all of its ticks if ?2. An import is only as old as its arrival.
+-- name: oldest_history
+SELECT w.id, w.checkpoint, max(t.wall_ms, ifnull(i.wall_ms, 0)) AS ended_ms
+FROM (SELECT id, tick, finished,
+             (SELECT min(tick) FROM checkpoint_blobs
+              WHERE world_id = r.id AND tick >= r.first_tick AND tick < r.recorded_tick)
+                 AS checkpoint
+      FROM world_rows r WHERE NOT pinned AND NOT forking AND NOT (id = ?1 AND ?2)) w
+CROSS JOIN tick_rows t ON t.world_id = w.id AND t.tick = ifnull(w.checkpoint, w.tick)
+LEFT JOIN import_rows i ON i.world_id = w.id
+WHERE w.checkpoint IS NOT NULL OR w.finished AND w.id <> ?1
+ORDER BY ended_ms, w.id LIMIT 1;
+
+-- Of worlds ?1 to ?2, those that lack some of the ticks from ?3 on, within the life of session ?4,
+-- since time ?5 and at time ?6. Those three may be NULL.
+-- name: cuts_in_range
+SELECT id AS world_id, first_tick, pruned_at, pruned_by FROM worlds w
+WHERE id BETWEEN ?1 AND ?2 AND first_tick > ?3
+    AND (?4 IS NULL
+         OR first_tick > (SELECT tick FROM session_rows WHERE id = ?4 AND world_id = w.id))
+    AND (?5 IS NULL OR NOT EXISTS (
+         SELECT 1 FROM tick_rows WHERE world_id = w.id AND tick = w.first_tick - 1 AND wall_ms < ?5))
+    AND (?6 IS NULL OR NOT EXISTS (
+         SELECT 1 FROM tick_rows WHERE world_id = w.id AND tick = w.first_tick AND wall_ms <= ?6))
+ORDER BY id;
+
+-- name: fold_log
+PRAGMA wal_checkpoint(TRUNCATE);
+
+-- A backup's copy is thrown away if anything fails, and is synced once it is whole.
+-- name: prepare_backup
+PRAGMA journal_mode = OFF;
+PRAGMA synchronous = OFF;
+
+-- name: count_worlds
+SELECT count(*) FROM world_rows;

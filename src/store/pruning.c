@@ -1,0 +1,88 @@
+#include "store/pruning.h"
+
+#include "store/catalogue.h"
+#include "store/clock.h"
+#include "store/journal.h"
+
+#include <inttypes.h>
+
+enum {
+    /* A tick's rows may take a hundred bytes or a megabyte, so slices are sized by the clock. */
+    SLICE_US = 8000,
+    FIRST_SLICE_TICKS = 8,
+    LARGEST_SLICE_TICKS = 1024,
+};
+
+static status check_may_cut(database *db, int64_t world, const world_entry *known, error *error) {
+    int64_t forking = 0;
+    if (known->pinned)
+        return FAIL(error, STATUS_CONFLICT, "world_pinned",
+                    "world %" PRId64 " is pinned; unpin it first", world);
+    TRY(database_integer(db, "is_forking", CELLS(int_cell(world)), &forking, error));
+    return forking ? FAIL(error, STATUS_CONFLICT, "world_forking",
+                          "world %" PRId64 " is a fork that is still being made", world)
+                   : STATUS_OK;
+}
+
+static status cut(database *db, int64_t world, int64_t before, const char *cause, cut_ticks *out,
+                  error *error) {
+    world_entry known;
+    int64_t checkpoint;
+    TRY(catalogue_get(db, world, &known, error));
+    TRY(check_may_cut(db, world, &known, error));
+    TRY(journal_checkpoint_before(db, world, MIN(before, known.recorded_tick), &checkpoint, error));
+    *out = (cut_ticks){known.first_tick, MAX(known.first_tick, checkpoint + 1)};
+    if (out->first_tick == out->from)
+        return STATUS_OK;
+    /* The world is about to depend on this checkpoint alone. */
+    buffer snapshot = {0};
+    status status = journal_checkpoint(db, world, checkpoint, &snapshot, error);
+    array_free(snapshot);
+    TRY(status);
+    return database_run(db, "cut_world",
+                        CELLS(int_cell(world), int_cell(out->first_tick), text_cell(cause),
+                              int_cell(clock_wall_ms())),
+                        error);
+}
+
+status pruning_cut(store *store, int64_t world, int64_t before, const char *cause, cut_ticks *out,
+                   error *error) {
+    database *db;
+    TRY(store_begin(store, &db, error));
+    store_charge(store, world);
+    return store_end(store, cut(db, world, before, cause, out, error), error);
+}
+
+static status sweep_some(store *store, database *db, sweep *sweep, error *error) {
+    int64_t world = 0, low = 0, high = 0, first_tick = 0;
+    rows found = database_rows(db, "next_sweep", NO_CELLS);
+    if (rows_next(&found)) {
+        world = rows_integer(&found, 0);
+        low = rows_integer(&found, 1);
+        first_tick = rows_integer(&found, 3);
+        high = MIN(rows_integer(&found, 2) + sweep->ticks, first_tick);
+    }
+    TRY(rows_end(&found, error));
+    sweep->done = !world;
+    if (sweep->done)
+        return STATUS_OK;
+    store_charge(store, world);
+    return database_run(db, "continue_sweep",
+                        CELLS(int_cell(world), int_cell(low), int_cell(high), int_cell(first_tick)),
+                        error);
+}
+
+status pruning_sweep_slice(store *store, sweep *sweep, error *error) {
+    database *db;
+    if (!sweep->ticks)
+        sweep->ticks = FIRST_SLICE_TICKS;
+    TRY(store_begin(store, &db, error));
+    int64_t began_us = clock_steady_us();
+    status status = sweep_some(store, db, sweep, error);
+    int64_t took_us = clock_steady_us() - began_us;
+    if (took_us > SLICE_US)
+        sweep->ticks = MAX(sweep->ticks / 2, FIRST_SLICE_TICKS / 2);
+    else if (took_us < SLICE_US / 2)
+        sweep->ticks = MIN(sweep->ticks * 2, LARGEST_SLICE_TICKS);
+    return store_end(store, status, error);
+}
