@@ -238,6 +238,8 @@ libmuster_a_SOURCES = \
 	src/history/columns.h \
 	src/history/compare.c \
 	src/history/compare.h \
+	src/history/cuts.c \
+	src/history/cuts.h \
 	src/history/evaluation.c \
 	src/history/expectations.c \
 	src/history/expectations.h \
@@ -357,6 +359,8 @@ libmuster_a_SOURCES = \
 	src/run/replay.h \
 	src/run/replay_clips.c \
 	src/run/replay_clips.h \
+	src/run/retention.c \
+	src/run/retention.h \
 	src/run/same_content.c \
 	src/run/same_content.h \
 	src/run/scenario_file.h \
@@ -365,6 +369,8 @@ libmuster_a_SOURCES = \
 	src/run/warnings.c \
 	src/run/warnings.h \
 	src/run/worlds.c \
+	src/store/backup.c \
+	src/store/backup.h \
 	src/store/blob.c \
 	src/store/blob.h \
 	src/store/bulk.c \
@@ -430,11 +436,14 @@ libmuster_a_SOURCES = \
 	src/store/writer_lock.h
 
 muster_SOURCES = \
+	src/cli/backup.c \
 	src/cli/check.c \
 	src/cli/cli.c \
 	src/cli/cli.h \
 	src/cli/clip.c \
 	src/cli/compare.c \
+	src/cli/cuts.c \
+	src/cli/cuts.h \
 	src/cli/demo.c \
 	src/cli/expect.c \
 	src/cli/expect.h \
@@ -448,6 +457,8 @@ muster_SOURCES = \
 	src/cli/level_problems.h \
 	src/cli/main.c \
 	src/cli/prune.c \
+	src/cli/quantities.c \
+	src/cli/quantities.h \
 	src/cli/replay.c \
 	src/cli/run.c \
 	src/cli/serve.c \

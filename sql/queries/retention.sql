@@ -15,15 +15,20 @@ UPDATE world_rows SET first_tick = ?2 WHERE id = ?1;
 REPLACE INTO cut_rows (world_id, cause, wall_ms, sweep_tick) VALUES (?1, ?3, ?4, 0);
 DELETE FROM note_rows WHERE world_id = ?1 AND kind = 'digest';
 
--- World ?1 has been removed whole. The notes of those that are ?4 cuts old are forgotten.
+-- World ?1 has been removed whole. Only the last ?4 such worlds are remembered.
 -- name: note_removed_world
 REPLACE INTO cut_rows (world_id, cause, wall_ms) VALUES (?1, ?2, ?3);
-DELETE FROM cut_rows
-WHERE id < last_insert_rowid() - ?4 AND world_id NOT IN (SELECT id FROM world_rows);
+DELETE FROM cut_rows WHERE id IN (
+    SELECT id FROM cut_rows WHERE world_id NOT IN (SELECT id FROM world_rows)
+    ORDER BY id DESC LIMIT -1 OFFSET ?4);
 
 -- name: get_cut
 SELECT id, cause, strftime('%Y-%m-%dT%H:%M:%fZ', wall_ms / 1e3, 'unixepoch') FROM cut_rows
 WHERE world_id = ?;
+
+-- name: find_removed_world
+SELECT world_id FROM cut_rows
+WHERE world_id BETWEEN ?1 AND ?2 AND id > ?3 AND world_id NOT IN (SELECT id FROM world_rows) LIMIT 1;
 
 -- name: latest_cut
 SELECT ifnull(max(id), 0) FROM cut_rows;
@@ -77,6 +82,9 @@ DELETE FROM journal_blobs WHERE world_id = ?1 AND tick < ?3 AND last_tick < ?4;
 DELETE FROM checkpoint_blobs WHERE world_id = ?1 AND tick < min(?3, ?4 - 1);
 DELETE FROM tick_rows WHERE world_id = ?1 AND tick < min(?3, ?4 - 1);
 UPDATE cut_rows SET sweep_tick = nullif(?3, ?4) WHERE world_id = ?1;
+PRAGMA incremental_vacuum;
+
+-- name: give_back_pages
 PRAGMA incremental_vacuum;
 
 -- name: store_bytes

@@ -6,6 +6,7 @@
 #include "format/junit.h"
 #include "http/address.h"
 #include "run/host.h"
+#include "run/retention.h"
 
 enum {
     EXIT_DIFFERS = 1, /* a replay diverged, or an expectation failed */
@@ -19,6 +20,8 @@ typedef enum {
     FLAG_DB,
     FLAG_LISTEN,
     FLAG_SYNC,
+    FLAG_MAX_SIZE,
+    FLAG_KEEP,
     FLAG_TICKS,
     FLAG_SEED,
     FLAG_WORLD,
@@ -51,6 +54,7 @@ typedef struct {
     int64_t numbers[FLAGS];   /* of those that take one; -1 unless given */
     LIST(const char *) operands;
     extensions plugins;
+    retention_limits limits;
 } arguments;
 
 typedef struct {
@@ -67,7 +71,7 @@ typedef struct {
 extern const subcommand serve_command, demo_command, run_command, check_command, replay_command,
     sql_command, clip_command, import_command, findings_command, why_command, fork_command,
     compare_command, level_command;
-extern const subcommand prune_command;
+extern const subcommand prune_command, backup_command;
 
 /* Reports a failure on standard error, and gives the exit status for it. `file` may be NULL. */
 int cli_fail(const char *file, const error *error);
@@ -104,6 +108,7 @@ typedef struct {
     const char *listen;
     bool any_port_will_do; /* if that one is taken */
     status (*prepare)(host *host, char *path, size_t size, error *error);
+    retention_limits limits;
 } service;
 
 int cli_serve(const service *service);

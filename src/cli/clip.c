@@ -1,5 +1,6 @@
 /* `muster clip`. */
 #include "cli/cli.h"
+#include "cli/cuts.h"
 #include "run/clips.h"
 #include "run/log.h"
 
@@ -88,6 +89,7 @@ static int run(const arguments *given) {
     error error;
     if (cli_open_reader(given, request.world, &db, &error))
         return cli_fail(NULL, &error);
+    cli_note_cuts(given, db);
     status status = clips_export(db, &request, &made, &error);
     database_close(db);
     if (status)

@@ -1,5 +1,7 @@
 /* `muster findings`: every row of the list of that name. */
 #include "cli/cli.h"
+#include "cli/cuts.h"
+#include "history/cuts.h"
 #include "history/history.h"
 #include "history/list.h"
 #include "store/catalogue.h"
@@ -49,7 +51,8 @@ static status check_ids(const arguments *given, database *db, error *error) {
     return STATUS_OK;
 }
 
-static status read_all(const arguments *given, database *db, json_t *items, error *error) {
+static status read_all(const arguments *given, database *db, json_t *page, error *error) {
+    json_t *items = json_object_get(page, "items"), *cuts = NULL;
     parameters asked = {0};
     list_query query = {0};
     status status = gather(given, &asked, error);
@@ -60,6 +63,9 @@ static status read_all(const arguments *given, database *db, json_t *items, erro
         status = database_run(db, "begin_read", NO_CELLS, error);
     if (!status)
         status = check_ids(given, db, error);
+    if (!status && !(status = cuts_ahead(db, &query, &cuts, error)))
+        cli_note_cuts(given, db);
+    cuts_put(page, cuts);
     while (!status && !query.ended)
         status = list_read(db, &query, PAGE_MAX, items, error);
     list_query_free(&query);
@@ -92,7 +98,7 @@ static int findings(const arguments *given) {
                         &db, &error))
         return cli_fail(NULL, &error);
     json_t *items = json_array(), *page = json_pack("{so sn}", "items", items, "next");
-    status status = read_all(given, db, items, &error);
+    status status = read_all(given, db, page, &error);
     database_close(db);
     if (!status && given->texts[FLAG_JSON])
         cli_print_json(page);

@@ -1,6 +1,7 @@
 /* Reads the command line, and runs the subcommand. */
 #include "base/nearest.h"
 #include "cli/cli.h"
+#include "cli/quantities.h"
 #include "engine/world/world.h"
 #include "history/list.h"
 #include "run/log.h"
@@ -13,7 +14,7 @@
 static const subcommand *const subcommands[] = {
     &serve_command, &demo_command,    &run_command,      &check_command, &replay_command,
     &sql_command,   &why_command,     &findings_command, &clip_command,  &import_command,
-    &fork_command,  &compare_command, &level_command,    &prune_command};
+    &fork_command,  &compare_command, &level_command,    &prune_command, &backup_command};
 
 static const struct {
     const char *name, *value, *help;
@@ -22,6 +23,8 @@ static const struct {
     [FLAG_LISTEN] = {"--listen", "HOST:PORT",
                      "A loopback address; port 0 picks one (127.0.0.1:7878)"},
     [FLAG_SYNC] = {"--sync", "MODE", "`full` also survives a power cut, but is slower (normal)"},
+    [FLAG_MAX_SIZE] = {"--max-size", "SIZE", "Delete the oldest history to stay within, say, 20G"},
+    [FLAG_KEEP] = {"--keep", "DURATION", "Delete history that is older than, say, 36h or 14d"},
     [FLAG_TICKS] = {"--ticks", "N", "How many ticks to play after tick 0 (the scenario's)"},
     [FLAG_SEED] = {"--seed", "N", "In place of the scenario's seed"},
     [FLAG_WORLD] = {"--world", "N", "A world's id"},
@@ -128,6 +131,7 @@ static status parse(const subcommand *command, char **words, arguments *out, err
     if (out->operands.count > command->most_operands)
         return REFUSE(error, "usage", "%s didn't expect \"%s\"", command->name,
                       out->operands.items[command->most_operands]);
+    TRY(cli_read_limits(out, &out->limits, error));
     const char *sync = out->texts[FLAG_SYNC];
     if (sync && !text_equal(sync, "full") && !text_equal(sync, "normal"))
         return REFUSE(error, "usage", "--sync: expected full or normal, got \"%s\"", sync);

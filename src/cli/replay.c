@@ -1,5 +1,6 @@
 /* `muster replay`. */
 #include "cli/cli.h"
+#include "cli/cuts.h"
 #include "run/log.h"
 #include "run/replay_clips.h"
 
@@ -130,6 +131,7 @@ static void replay_stored(const arguments *given, const replay_request *request,
     database *db;
     if (cli_open_reader(given, request->world, &db, &out->failure))
         return;
+    cli_note_cuts(given, db);
     out->path = cli_db_path(given);
     replay_run(db, request, &out->reply, &out->failure);
     database_close(db);

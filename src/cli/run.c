@@ -25,12 +25,16 @@ static status read_scenario(const arguments *given, running *job, error *error) 
     return STATUS_OK;
 }
 
-static status play(host *host, running *job, error *error) {
+static status play(host *host, retention_limits limits, running *job, error *error) {
     int64_t world;
     TRY(host_create_world(host, job->json, &world, error));
+    limits.spared_world = world;
+    limits.spared_whole = job->scenario.expect.count > 0; /* they count rows of every tick */
+    TRY(retention_start(host, limits, error));
     for (int64_t tick = 0; tick < job->ticks; cli_progress(tick, job->ticks))
         TRY(host_advance(host, world, job->ticks, &tick, error));
     TRY(host_finish(host, world, false, error));
+    TRY(retention_finish(host, error));
     database *db;
     TRY(store_borrow_reader(host_store(host), &db, error));
     status status = history_world(db, world, &job->row, error);
@@ -57,7 +61,8 @@ static int run(const arguments *given) {
     if (read_scenario(given, &job, &cause)) {
         exit_status = cli_fail(given->operands.items[0], &cause);
     } else {
-        bool failed = host_open(options, &hosting, &cause) || play(hosting, &job, &cause);
+        bool failed =
+            host_open(options, &hosting, &cause) || play(hosting, given->limits, &job, &cause);
         cli_progress(-1, 0);
         exit_status = failed ? cli_fail(NULL, &cause) : EXIT_SUCCESS;
     }
@@ -79,7 +84,7 @@ const subcommand run_command = {
     .summary = "Play a scenario at full speed, record it, and check its expectations",
     .example = "muster run fixtures/squad.json --db x.db",
     .flags = TAKES(PLUGIN) | TAKES(DB) | TAKES(TICKS) | TAKES(SEED) | TAKES(JUNIT) | TAKES(SYNC) |
-             TAKES(JSON),
+             TAKES(MAX_SIZE) | TAKES(KEEP) | TAKES(JSON),
     .fewest_operands = 1,
     .most_operands = 1,
     .run = run,

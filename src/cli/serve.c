@@ -33,6 +33,7 @@ int cli_serve(const service *service) {
     error cause;
     bool failed = listen_for(service, &address, &serving, &cause) ||
                   host_open(service->host, &hosting, &cause) ||
+                  retention_start(hosting, service->limits, &cause) ||
                   (service->prepare && service->prepare(hosting, path, sizeof path, &cause)) ||
                   server_start(serving, hosting, &cause);
     int exit_status = failed ? cli_fail(NULL, &cause) : EXIT_SUCCESS;
@@ -52,6 +53,7 @@ static int serve(const arguments *given) {
     return cli_serve(&(service){
         .host = {cli_db_path(given), text_equal(given->texts[FLAG_SYNC], "full"),
                  .resume_clocks = true, .extensions = &given->plugins},
+        .limits = given->limits,
         .listen = given->texts[FLAG_LISTEN],
     });
 }
@@ -61,6 +63,7 @@ const subcommand serve_command = {
     .operands = "",
     .summary = "Run the daemon: the REST API and the pages",
     .example = "muster serve --db night.db --listen 127.0.0.1:7878",
-    .flags = TAKES(PLUGIN) | TAKES(DB) | TAKES(LISTEN) | TAKES(SYNC),
+    .flags =
+        TAKES(MAX_SIZE) | TAKES(KEEP) | TAKES(PLUGIN) | TAKES(DB) | TAKES(LISTEN) | TAKES(SYNC),
     .run = serve,
 };

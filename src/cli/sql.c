@@ -1,5 +1,6 @@
 /* `muster sql`: one read-only query, as a table or as JSON. Rows are printed as they come. */
 #include "cli/cli.h"
+#include "cli/cuts.h"
 #include "history/columns.h"
 #include "history/user_sql.h"
 #include "run/log.h"
@@ -111,7 +112,12 @@ static int sql(const arguments *given) {
     error error;
     if (cli_open_reader(given, ALL_WORLDS, &db, &error))
         return cli_fail(NULL, &error);
-    status status = user_sql_start(db, given->operands.items[0], &found, &error);
+    /* One transaction, so that the notes are true of the rows, whatever is pruned meanwhile. */
+    status status = database_run(db, "begin_read", NO_CELLS, &error);
+    if (!status) {
+        cli_note_cuts(given, db);
+        status = user_sql_start(db, given->operands.items[0], &found, &error);
+    }
     if (!status) {
         (given->texts[FLAG_JSON] ? print_json_rows : print_table)(&found);
         status = user_sql_end(&found, &error);

@@ -1,8 +1,10 @@
 /* Pages and counts, over a scan. */
+#include "history/cuts.h"
 #include "history/scan.h"
 #include "store/clock.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 enum {
     SCAN_BUDGET_US = 250000
@@ -44,14 +46,33 @@ status list_read(database *db, list_query *query, int64_t limit, json_t *rows, e
     return status;
 }
 
-status list_page(database *db, list_query *query, json_t **out, error *error) {
-    json_t *items = json_array(), *page = json_pack("{so}", "items", items);
-    status status = list_read(db, query, query->limit, items, error);
+static json_t *cursor_of(const list_query *query) {
     const list_key *after = &query->after;
-    json_put(page, "next",
-             query->ended ? json_null()
-                          : json_sprintf("%" PRId64 "_%" PRId64 "_%" PRId64 "_%" PRId64,
-                                         after->world, after->tick, after->seq, after->part));
+    char cut[24] = "";
+    if (query->known_cut > 0)
+        snprintf(cut, sizeof cut, "_%" PRId64, query->known_cut);
+    return json_sprintf("%" PRId64 "_%" PRId64 "_%" PRId64 "_%" PRId64 "%s", after->world,
+                        after->tick, after->seq, after->part, cut);
+}
+
+/* Of the worlds from `began`, which is 0 at the start, to the one where the page stopped. */
+static status put_cuts(database *db, list_query *query, int64_t began, json_t *page, error *error) {
+    int64_t end = query->descending ? 0 : KEY_MAX;
+    int64_t near = began ? began : KEY_MAX - end, far = query->ended ? end : query->after.world;
+    json_t *cuts;
+    TRY(cuts_in_range(db, query, MIN(near, far), MAX(near, far), &cuts, error));
+    cuts_put(page, cuts);
+    return cuts_catch_up(db, query, error);
+}
+
+status list_page(database *db, list_query *query, json_t **out, error *error) {
+    json_t *items = json_array(), *page = json_pack("{so sn}", "items", items, "next");
+    int64_t began = query->after.world;
+    status status = list_read(db, query, query->limit, items, error);
+    if (!status)
+        status = put_cuts(db, query, began, page, error);
+    if (!query->ended)
+        json_put(page, "next", cursor_of(query));
     return history_give(status, page, out);
 }
 

@@ -77,7 +77,9 @@ typedef struct {
     bool descending;
     list_format format;
     LIST(const char *) group_by;
-    list_key after; /* the cursor; its world is 0 at the start */
+    list_key after;    /* the cursor; its world is 0 at the start */
+    int64_t known_cut; /* the last that its reader knows of, or -1 until it is first read */
+    bool one_answer;   /* its rows all follow one notice of what was cut, rather than one a page */
     bool ended;
     finding_thresholds thresholds;
     int64_t judge_from, compared_with; /* as in a finding_request */
@@ -100,7 +102,7 @@ status list_columns(database *db, const list_kind *kind, json_t **out, error *er
 /* Appends the next rows, at most `limit`, and moves the query past them. A scan that runs long
  * stops early, with `ended` still false. */
 status list_read(database *db, list_query *query, int64_t limit, json_t *rows, error *error);
-/* `{items, next}` for the query's next page. */
+/* `{items, next, pruned?}` for the query's next page. */
 status list_page(database *db, list_query *query, json_t **out, error *error);
 /* list_parse and list_page in one. */
 status list_get(database *db, const char *list, parameter_list parameters, json_t **out,

@@ -64,7 +64,7 @@ static status count_row(grouping *job, const scan *walk, error *error) {
     return STATUS_OK;
 }
 
-static status count_slice(grouping *job, database *db, list_query *query, error *error) {
+static status scan_slice(grouping *job, database *db, list_query *query, error *error) {
     scan walk;
     int64_t slice_end = clock_steady_us() + SLICE_US;
     status status = scan_open(&walk, db, query, slice_end, error);
@@ -72,6 +72,16 @@ static status count_slice(grouping *job, database *db, list_query *query, error 
         status = count_row(job, &walk, error);
     query->after = walk.key;
     scan_close(&walk);
+    return status;
+}
+
+/* In one transaction, so that a prune can come only between slices, where it is noticed. */
+static status count_slice(grouping *job, database *db, list_query *query, error *cause) {
+    if (!sqlite3_get_autocommit(database_handle(db)))
+        return scan_slice(job, db, query, cause);
+    TRY(database_run(db, "begin_read", NO_CELLS, cause));
+    status status = scan_slice(job, db, query, cause);
+    database_run(db, "rollback", NO_CELLS, &(error){0});
     return status;
 }
 

@@ -114,16 +114,19 @@ static status set_format(parsing *job) {
 
 static status set_cursor(parsing *job) {
     list_key *after = &job->query->after;
-    int64_t *parts[] = {&after->world, &after->tick, &after->seq, &after->part};
+    int64_t *parts[] = {&after->world, &after->tick, &after->seq, &after->part,
+                        &job->query->known_cut};
     const char *next = job->given.value;
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+    job->query->known_cut = 0; /* which a cursor leaves out */
+    for (size_t i = 0; next; i++) {
         char *end;
         errno = 0;
         *parts[i] = strtoll(next, &end, 10);
-        if (errno || end == next || *end != (i + 1 < COUNT_OF(parts) ? '_' : '\0') ||
-            *parts[i] > KEY_MAX || *parts[i] < -KEY_MAX || after->world < 1)
+        bool ends_well = *end ? *end == '_' && i + 1 < COUNT_OF(parts) : i + 2 >= COUNT_OF(parts);
+        if (errno || end == next || !ends_well || *parts[i] > KEY_MAX || *parts[i] < -KEY_MAX ||
+            after->world < 1)
             return REFUSE(job->error, "bad_parameter", "expected the `next` of an earlier page");
-        next = end + 1;
+        next = *end ? end + 1 : NULL;
     }
     return STATUS_OK;
 }
@@ -250,7 +253,8 @@ void list_query_start(list_query *query, const list_kind *kind) {
                           .since_ms = NO_TIME,
                           .until_ms = NO_TIME,
                           .at_ms = NO_TIME,
-                          .limit = PAGE_DEFAULT};
+                          .limit = PAGE_DEFAULT,
+                          .known_cut = -1};
 }
 
 cell *list_query_filter(list_query *query, const char *name) {

@@ -2,6 +2,7 @@
 #include "engine/world/scenario.h"
 #include "format/reply_json.h"
 #include "history/columns.h"
+#include "history/cuts.h"
 #include "history/history.h"
 #include "store/catalogue.h"
 #include "store/journal.h"
@@ -107,5 +108,8 @@ status history_session(database *db, int64_t session_id, json_t **out, error *er
     json_t *row;
     TRY(history_locate_session(db, session_id, &place, error));
     TRY(columns_first(db, "session_row", CELLS(int_cell(session_id)), &row, error));
-    return history_give(history_put_setup(db, &place, INT64_MAX, row, error), row, out);
+    status status = history_put_setup(db, &place, INT64_MAX, row, error);
+    if (!status)
+        status = cuts_put_session(db, session_id, place.world, row, error);
+    return history_give(status, row, out);
 }

@@ -1,6 +1,7 @@
 #include "history/scan.h"
 
 #include "history/columns.h"
+#include "history/cuts.h"
 #include "history/history.h"
 #include "history/wall_time.h"
 #include "store/catalogue.h"
@@ -85,6 +86,10 @@ status scan_open(scan *scan, database *db, list_query *query, int64_t deadline_u
         if (!scan->rows.statement)
             return rows_end(&scan->rows, error);
     }
+    if (query->known_cut < 0)
+        TRY(cuts_catch_up(db, query, error));
+    else if (query->after.world)
+        TRY(cuts_check_overtaken(db, query, query->after, error));
     return query->session_id ? narrow_to_session(scan, error) : STATUS_OK;
 }
 
@@ -133,7 +138,8 @@ static status find_ticks(scan *scan, error *error) {
     if (query->kind->form == LIST_OF_FINDINGS) /* a session's findings may outlast it */
         return STATUS_OK;
     bool overlaps = query->kind->form == LIST_OF_SPANS || query->kind->form == LIST_OF_WORLDS;
-    scan->low_tick = MAX(overlaps ? 0 : scan->from, scan->session.start_tick);
+    scan->low_tick =
+        MAX(overlaps ? 0 : MAX(scan->from, known.first_tick), scan->session.start_tick);
     scan->high_tick =
         MIN(scan->high_tick, query->kind->form == LIST_OF_WORLDS ? 0 : scan->session.end_tick);
     return STATUS_OK;
@@ -157,11 +163,15 @@ static status enter_world(scan *scan, error *error) {
     bool passed = query->world && (start - query->world) * step > 0;
     TRY(database_integer(scan->db, query->descending ? "previous_world" : "next_world",
                          CELLS(int_cell(query->world ? query->world : start)), &found, error));
+    if (query->one_answer && !passed)
+        TRY(cuts_check_removed(scan->db, query, start, found ? found : step * KEY_MAX, error));
     query->ended = !found || passed || (query->world && found != query->world);
     if (query->ended)
         return STATUS_OK;
-    if (found != scan->key.world)
+    if (found != scan->key.world) {
         scan->key = past_tick(scan, found, -step * KEY_MAX);
+        TRY(cuts_check_overtaken(scan->db, query, scan->key, error));
+    }
     if (found != scan->pairs.world)
         pair_reader_free(&scan->pairs);
     scan->pairs.world = found;

@@ -1,10 +1,15 @@
 /* The API's lists: a page of JSON, counts by group, or every row as CSV or NDJSON. */
 #include "format/csv.h"
+#include "history/cuts.h"
 #include "http/route.h"
+#include "store/catalogue.h"
 #include "store/clock.h"
+
+#include <inttypes.h>
 
 enum {
     STREAM_ROWS = 2000,
+    HEADER_CUTS_MAX = 100,
     LONG_DEADLINE_US = 25000000, /* for what must read a whole world before it can answer */
 };
 
@@ -59,6 +64,35 @@ static void begin_text(exchange *exchange, const json_t *columns) {
         csv_put_row(&exchange->content, columns, NULL);
 }
 
+/* For the header Muster-Pruned: WORLD=FIRST_TICK, between commas. */
+static const char *describe_cuts(arena *home, const json_t *cuts) {
+    buffer text = {0};
+    for (size_t i = 0; i < MIN(json_array_size(cuts), (size_t)HEADER_CUTS_MAX); i++) {
+        const json_t *cut = json_array_get(cuts, i);
+        char item[48];
+        int length = snprintf(item, sizeof item, "%s%" PRId64 "=%" PRId64, i ? ", " : "",
+                              json_integer_at(cut, "world_id"), json_integer_at(cut, "first_tick"));
+        put_raw(&text, item, (size_t)length);
+    }
+    if (json_array_size(cuts) > HEADER_CUTS_MAX)
+        put_raw(&text, ", more", strlen(", more"));
+    const char *kept = text.count ? arena_text(home, (const char *)text.items, text.count) : NULL;
+    array_free(text);
+    return kept;
+}
+
+/* An answer that isn't paged says once what it lacks, so no later cut may take from it. */
+static status announce_cuts(exchange *exchange, database *db, list_query *query, json_t **out,
+                            error *error) {
+    if (query->after.world)
+        TRY(cuts_check_overtaken(db, query, query->after, error));
+    TRY(cuts_catch_up(db, query, error));
+    TRY(cuts_ahead(db, query, out, error));
+    query->one_answer = true;
+    exchange->pruned = describe_cuts(&exchange->arena, *out);
+    return STATUS_OK;
+}
+
 /* Takes the query over. */
 static status stream_rows(exchange *exchange, database *db, list_query *query, error *error) {
     json_t *columns = NULL;
@@ -73,14 +107,17 @@ static status stream_rows(exchange *exchange, database *db, list_query *query, e
     return STATUS_OK;
 }
 
-static status count_groups(exchange *exchange, database *db, list_query *query, error *error) {
+static status count_groups(exchange *exchange, database *db, list_query *query, json_t *cuts,
+                           error *error) {
     json_t *groups, *columns = NULL;
     TRY(exchange_read_at_length(db, error));
     TRY(list_count_groups(db, query, clock_steady_us() + LONG_DEADLINE_US, &groups, error));
     while (query->limited && json_array_size(groups) > (size_t)query->limit)
         json_array_remove(groups, json_array_size(groups) - 1);
     if (query->format == FORMAT_JSON) {
-        exchange_json(exchange, 200, json_pack("{so sn}", "items", groups, "next"));
+        json_t *page = json_pack("{so sn}", "items", groups, "next");
+        cuts_put(page, json_incref(cuts));
+        exchange_json(exchange, 200, page);
         return STATUS_OK;
     }
     if (query->format == FORMAT_CSV) {
@@ -96,11 +133,27 @@ static status count_groups(exchange *exchange, database *db, list_query *query, 
     return STATUS_OK;
 }
 
+static status answer_whole(exchange *exchange, database *db, list_query *query, error *error) {
+    json_t *cuts = NULL;
+    TRY(announce_cuts(exchange, db, query, &cuts, error));
+    status status = query->group_by.count ? count_groups(exchange, db, query, cuts, error)
+                                          : stream_rows(exchange, db, query, error);
+    json_decref(cuts);
+    return status;
+}
+
+/* A world that never was has an empty list, but one that a limit removed mustn't pass for that. */
+static status check_not_removed(database *db, const list_query *query, error *error) {
+    if (!query->world || query->kind->form == LIST_OF_WORLDS)
+        return STATUS_OK;
+    status status = catalogue_get(db, query->world, &(world_entry){0}, error);
+    return status == STATUS_NOT_FOUND ? STATUS_OK : status;
+}
+
 static status answer(exchange *exchange, database *db, list_query *query, error *error) {
-    if (query->group_by.count)
-        return count_groups(exchange, db, query, error);
-    if (query->format != FORMAT_JSON)
-        return stream_rows(exchange, db, query, error);
+    TRY(check_not_removed(db, query, error));
+    if (query->group_by.count || query->format != FORMAT_JSON)
+        return answer_whole(exchange, db, query, error);
     if (query->kind->form == LIST_OF_FINDINGS)
         database_set_deadline(db, clock_steady_us() + LONG_DEADLINE_US);
     json_t *page;

@@ -33,6 +33,7 @@ typedef struct exchange {
     const char *content_type;
     const char *allow, *location; /* headers, if set */
     const char *disposition;      /* likewise */
+    const char *pruned;           /* likewise */
     bool behind; /* storage is failing, and the record lacks some acknowledged ticks */
     buffer content;
     body_stream stream; /* after the content, if it has `next` */

@@ -208,6 +208,7 @@ status host_open(host_options options, host **out, error *cause) {
     pthread_cond_init(&opened->changed, &steady);
     pthread_condattr_destroy(&steady);
     pthread_mutex_init(&opened->mutex, NULL);
+    turns_init(&opened->retention.turns);
     status status;
     if ((status = store_open(options.path, options.sync_full, &opened->store, cause)) ||
         (status = bulk_start(opened->store, &opened->bulk, cause)) ||
@@ -241,6 +242,7 @@ status host_close(host *host, error *error) {
     bulk_stop(host->bulk);
     store_close(host->store);
     array_free(host->lives);
+    turns_free(&host->retention.turns);
     pthread_cond_destroy(&host->changed);
     pthread_mutex_destroy(&host->mutex);
     free(host);

@@ -7,6 +7,7 @@
 
 #include "run/host.h"
 #include "run/jobs.h"
+#include "run/retention.h"
 #include "store/bulk.h"
 #include "store/catalogue.h"
 #include "store/journal.h"
@@ -45,6 +46,12 @@ struct host {
     const extensions *extensions;
     atomic_size_t open_bytes;
     atomic_bool unswept; /* a sweep failed, and upkeep is to try again */
+    struct {
+        retention_limits limits;
+        turns turns;      /* at applying them, and for the rest */
+        int64_t stuck_us; /* when the store was last too large with nothing to take, or 0 */
+        bool finished;
+    } retention;
     pthread_mutex_t mutex;
     pthread_cond_t changed;
     ARRAY(live *) lives;
@@ -59,6 +66,9 @@ void host_leave(live *live);
 status host_spawn(host *host, void work(struct host *, int64_t), int64_t argument, error *error);
 /* Sleeps, and says whether the host is still open. */
 bool host_sleep(host *host, int64_t duration_us);
+
+/* As removal_begin, for a world that may be in memory. Its rows await a sweep. */
+status host_remove_world(host *host, int64_t world, const char *cause, error *error);
 
 /* Plays a world's next tick from its journal, which must give the recorded hash. */
 status live_play_again(world *world, journal_reader *journal, size_t *input_size, error *error);

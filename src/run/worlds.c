@@ -146,14 +146,19 @@ status host_patch_world(host *host, int64_t world, const json_t *json, error *er
     return status;
 }
 
-status host_delete_world(host *host, int64_t world, error *error) {
+status host_remove_world(host *host, int64_t world, const char *cause, error *error) {
     live *entered = host_enter(host, world);
     bulk_await(host->bulk, &entered->receipt, error); /* none of its facts may come after */
-    status status = removal_begin(host->store, world, error);
+    status status = removal_begin(host->store, world, cause, error);
     if (!status) {
         live_discard(entered);
         entered->needs_rebuild = false;
     }
     host_leave(entered);
-    return status ? status : removal_sweep(host->store, error);
+    return status;
+}
+
+status host_delete_world(host *host, int64_t world, error *error) {
+    TRY(host_remove_world(host, world, NULL, error));
+    return removal_sweep(host->store, error);
 }

@@ -24,6 +24,13 @@ static status check_may_cut(database *db, int64_t world, const world_entry *know
                    : STATUS_OK;
 }
 
+static status check_sound(database *db, int64_t world, int64_t checkpoint, error *error) {
+    buffer snapshot = {0};
+    status status = journal_checkpoint(db, world, checkpoint, &snapshot, error);
+    array_free(snapshot);
+    return status;
+}
+
 static status cut(database *db, int64_t world, int64_t before, const char *cause, cut_ticks *out,
                   error *error) {
     world_entry known;
@@ -34,11 +41,10 @@ static status cut(database *db, int64_t world, int64_t before, const char *cause
     *out = (cut_ticks){known.first_tick, MAX(known.first_tick, checkpoint + 1)};
     if (out->first_tick == out->from)
         return STATUS_OK;
-    /* The world is about to depend on this checkpoint alone. */
-    buffer snapshot = {0};
-    status status = journal_checkpoint(db, world, checkpoint, &snapshot, error);
-    array_free(snapshot);
-    TRY(status);
+    /* The world is about to depend on this checkpoint. A limit can't stop for that, since it would
+     * then never get past this world. */
+    if (text_equal(cause, CUT_BY_REQUEST))
+        TRY(check_sound(db, world, checkpoint, error));
     return database_run(db, "cut_world",
                         CELLS(int_cell(world), int_cell(out->first_tick), text_cell(cause),
                               int_cell(clock_wall_ms())),
@@ -64,8 +70,8 @@ static status sweep_some(store *store, database *db, sweep *sweep, error *error)
     }
     TRY(rows_end(&found, error));
     sweep->done = !world;
-    if (sweep->done)
-        return STATUS_OK;
+    if (sweep->done) /* compressing the journal leaves free pages too */
+        return database_run(db, "give_back_pages", NO_CELLS, error);
     store_charge(store, world);
     return database_run(db, "continue_sweep",
                         CELLS(int_cell(world), int_cell(low), int_cell(high), int_cell(first_tick)),

@@ -1,26 +1,33 @@
 #include "store/removal.h"
 
 #include "store/catalogue.h"
+#include "store/clock.h"
 
 #include <inttypes.h>
 
 enum {
-    SLICE_TICKS = 100
+    SLICE_TICKS = 100,
+    REMOVALS_REMEMBERED = 1000,
 };
 
-static status mark(database *db, int64_t world, error *error) {
+static status mark(database *db, int64_t world, const char *cause, error *error) {
     world_entry known;
     TRY(catalogue_get(db, world, &known, error));
     if (known.pinned)
         return FAIL(error, STATUS_CONFLICT, "world_pinned",
                     "world %" PRId64 " is pinned; unpin it first", world);
-    return database_run(db, "begin_removal", CELLS(int_cell(world)), error);
+    TRY(database_run(db, "begin_removal", CELLS(int_cell(world)), error));
+    return cause ? database_run(db, "note_removed_world",
+                                CELLS(int_cell(world), text_cell(cause), int_cell(clock_wall_ms()),
+                                      int_cell(REMOVALS_REMEMBERED)),
+                                error)
+                 : STATUS_OK;
 }
 
-status removal_begin(store *store, int64_t world, error *error) {
+status removal_begin(store *store, int64_t world, const char *cause, error *error) {
     database *db;
     TRY(store_begin(store, &db, error));
-    return store_end(store, mark(db, world, error), error);
+    return store_end(store, mark(db, world, cause, error), error);
 }
 
 static status mark_forks(database *db, error *error) {

@@ -4,8 +4,9 @@
 
 #include "store/store.h"
 
-/* STATUS_NOT_FOUND if there is no such world, and STATUS_CONFLICT if it is pinned. */
-status removal_begin(store *store, int64_t world, error *error);
+/* STATUS_NOT_FOUND if there is no such world, and STATUS_CONFLICT if it is pinned. With a `cause`,
+ * the store remembers that a limit removed it. */
+status removal_begin(store *store, int64_t world, const char *cause, error *error);
 /* Deletes the forks that a crash left half made. None may be under way. */
 status removal_begin_forks(store *store, error *error);
 /* Removes the rows of every deleted world, and gives their space back. */

@@ -1,0 +1,138 @@
+/* Pages are copied as they are, in one read transaction. The writer doesn't wait for that, but its
+ * log can't be folded past it and so grows. The transaction therefore covers nothing but the
+ * copying: the copy has no journal, and is synced only afterwards. */
+#include "store/backup.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    STEP_PAGES = 1024
+};
+
+/* The files that stand beside a store while it is open. */
+static const char *const side_endings[] = {"-wal", "-shm", "-journal", "-lock"};
+
+static status cannot_write(const char *path, error *error) {
+    return FAIL(error, STATUS_FAILED, "unwritable", "%s: %s", path, strerror(errno));
+}
+
+static status refuse_existing(const char *path, const char *ending, error *error) {
+    return REFUSE(error, "exists", "%s%s exists; remove it, or choose another name", path, ending);
+}
+
+static bool exists(const char *path, const char *ending) {
+    struct stat about;
+    char *whole = memory_checked(sqlite3_mprintf("%s%s", path, ending));
+    bool found = lstat(whole, &about) == 0;
+    sqlite3_free(whole);
+    return found;
+}
+
+/* SQLite would play a log that an earlier store left under this name into the copy. */
+static status check_name(const char *path, error *error) {
+    if (exists(path, ""))
+        return refuse_existing(path, "", error);
+    for (size_t i = 0; i < COUNT_OF(side_endings); i++) {
+        const char *ending = side_endings[i], *dash = strrchr(path, '-');
+        if (dash && text_equal(dash, ending))
+            return REFUSE(error, "usage", "a name that ends in %s is for a store's own use",
+                          ending);
+        if (exists(path, ending))
+            return refuse_existing(path, ending, error);
+    }
+    return STATUS_OK;
+}
+
+static status copy_pages(database *source, database *copy, backup_progress *progress, int64_t bytes,
+                         error *error) {
+    sqlite3_backup *job =
+        sqlite3_backup_init(database_handle(copy), "main", database_handle(source), "main");
+    if (!job)
+        return database_fail(copy, sqlite3_errcode(database_handle(copy)), error);
+    int code;
+    while ((code = sqlite3_backup_step(job, STEP_PAGES)) == SQLITE_OK) {
+        int64_t page_bytes = bytes / sqlite3_backup_pagecount(job);
+        if (!progress(bytes - sqlite3_backup_remaining(job) * page_bytes, bytes))
+            break;
+    }
+    sqlite3_backup_finish(job);
+    if (code == SQLITE_OK)
+        return FAIL(error, STATUS_BUSY, "canceled", "the backup was given up");
+    status status = code == SQLITE_DONE ? STATUS_OK : database_fail(copy, code, error);
+    if (status == STATUS_NO_SPACE)
+        return FAIL(error, status, "out_of_space", "the copy's disk is full");
+    return status;
+}
+
+static status copy_moment(database *source, database *copy, backup_progress *progress,
+                          backup_summary *out, error *error) {
+    TRY(database_run(copy, "prepare_backup", NO_CELLS, error));
+    TRY(database_run(source, "begin_read", NO_CELLS, error));
+    TRY(database_integer(source, "count_worlds", NO_CELLS, &out->worlds, error));
+    TRY(database_integer(source, "store_bytes", NO_CELLS, &out->bytes, error));
+    return copy_pages(source, copy, progress, out->bytes, error);
+}
+
+static status fill(database *source, const char *partial, backup_progress *progress,
+                   backup_summary *out, error *cause) {
+    database *copy;
+    TRY(database_open(partial, true, &copy, &(int){0}, cause));
+    status status = copy_moment(source, copy, progress, out, cause);
+    database_run(source, "rollback", NO_CELLS, &(error){0});
+    database_close(copy);
+    return status;
+}
+
+/* Some file systems can't sync a folder, and the copy is whole there too. */
+static void sync_folder(const char *path) {
+    char *copy = memory_checked(sqlite3_mprintf("%s", path));
+    int folder = open(dirname(copy), O_RDONLY | O_CLOEXEC);
+    if (folder >= 0) {
+        fsync(folder);
+        close(folder);
+    }
+    sqlite3_free(copy);
+}
+
+/* Unlike rename, link never replaces a file; but not every file system has it. */
+static status publish(const char *partial, const char *path, error *error) {
+    TRY(check_name(path, error));
+    if (link(partial, path) == 0)
+        return STATUS_OK;
+    if (errno == EEXIST)
+        return refuse_existing(path, "", error);
+    return rename(partial, path) ? cannot_write(path, error) : STATUS_OK;
+}
+
+/* No one may read the copy who may not read the store. */
+static mode_t mode_for(database *source) {
+    struct stat about;
+    bool known = stat(sqlite3_db_filename(database_handle(source), "main"), &about) == 0;
+    return S_IRUSR | S_IWUSR | (known ? about.st_mode & 0666 : 0);
+}
+
+status backup_write(database *source, const char *path, backup_progress *progress,
+                    backup_summary *out, error *error) {
+    TRY(check_name(path, error));
+    char *partial = memory_checked(sqlite3_mprintf("%s.%d.partial", path, (int)getpid()));
+    int file = open(partial, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode_for(source));
+    status status =
+        file < 0 ? cannot_write(path, error) : fill(source, partial, progress, out, error);
+    if (!status && fsync(file))
+        status = cannot_write(path, error);
+    if (!status)
+        status = publish(partial, path, error);
+    if (file >= 0) {
+        close(file);
+        unlink(partial);
+    }
+    if (!status)
+        sync_folder(path);
+    sqlite3_free(partial);
+    return status;
+}

@@ -1,0 +1,16 @@
+/* A consistent copy of a store, which another process may be writing to meanwhile. */
+#pragma once
+
+#include "store/database.h"
+
+typedef struct {
+    int64_t worlds, bytes;
+} backup_summary;
+
+/* Hears how many bytes are copied. Returning false gives the backup up, as STATUS_BUSY. */
+typedef bool backup_progress(int64_t done, int64_t total);
+
+/* Copies the store as it stands when the call begins. `path` appears only once the copy is whole
+ * and on disk, and nothing that has that name is ever replaced. */
+status backup_write(database *source, const char *path, backup_progress *progress,
+                    backup_summary *out, error *error);
