@@ -241,6 +241,8 @@ libmuster_a_SOURCES = \
 	src/history/columns.h \
 	src/history/compare.c \
 	src/history/compare.h \
+	src/history/cuts.c \
+	src/history/cuts.h \
 	src/history/digest.c \
 	src/history/digest.h \
 	src/history/evaluation.c \
@@ -306,6 +308,7 @@ libmuster_a_SOURCES = \
 	src/http/api_jobs.c \
 	src/http/api_lists.c \
 	src/http/api_playback.c \
+	src/http/api_prune.c \
 	src/http/api_stream.c \
 	src/http/api_tables.c \
 	src/http/api_tables.h \
@@ -401,10 +404,14 @@ libmuster_a_SOURCES = \
 	src/run/plugins.h \
 	src/run/post_ticks.c \
 	src/run/progress.h \
+	src/run/prune.c \
+	src/run/prune.h \
 	src/run/replay.c \
 	src/run/replay.h \
 	src/run/replay_clips.c \
 	src/run/replay_clips.h \
+	src/run/retention.c \
+	src/run/retention.h \
 	src/run/same_content.c \
 	src/run/same_content.h \
 	src/run/scenario_file.h \
@@ -413,6 +420,8 @@ libmuster_a_SOURCES = \
 	src/run/warnings.c \
 	src/run/warnings.h \
 	src/run/worlds.c \
+	src/store/backup.c \
+	src/store/backup.h \
 	src/store/blob.c \
 	src/store/blob.h \
 	src/store/bulk.c \
@@ -445,6 +454,8 @@ libmuster_a_SOURCES = \
 	src/store/pair_writer.c \
 	src/store/pair_writer.h \
 	src/store/point_steps.h \
+	src/store/pruning.c \
+	src/store/pruning.h \
 	src/store/recorder.c \
 	src/store/recorder.h \
 	src/store/removal.c \
@@ -480,11 +491,14 @@ libmuster_a_SOURCES = \
 	src/store/writer_lock.h
 
 muster_SOURCES = \
+	src/cli/backup.c \
 	src/cli/check.c \
 	src/cli/cli.c \
 	src/cli/cli.h \
 	src/cli/clip.c \
 	src/cli/compare.c \
+	src/cli/cuts.c \
+	src/cli/cuts.h \
 	src/cli/demo.c \
 	src/cli/expect.c \
 	src/cli/expect.h \
@@ -499,6 +513,9 @@ muster_SOURCES = \
 	src/cli/main.c \
 	src/cli/output_file.c \
 	src/cli/output_file.h \
+	src/cli/prune.c \
+	src/cli/quantities.c \
+	src/cli/quantities.h \
 	src/cli/replay.c \
 	src/cli/report.c \
 	src/cli/run.c \
@@ -521,6 +538,7 @@ EMBEDDED = \
 	sql/queries/lists.sql \
 	sql/queries/map.sql \
 	sql/queries/replays.sql \
+	sql/queries/retention.sql \
 	sql/queries/timeline.sql \
 	sql/queries/worlds.sql \
 	sql/views.sql \

@@ -1,4 +1,5 @@
 /* `muster clip`. */
+#include "cli/cuts.h"
 #include "cli/output_file.h"
 #include "run/clips.h"
 #include "run/log.h"
@@ -54,6 +55,7 @@ static int run(const arguments *given) {
     error error;
     if (cli_open_reader(given, request.world, &db, &error))
         return cli_fail(NULL, &error);
+    cli_note_cuts(given, db);
     status status = clips_export(db, &request, &made, &error);
     database_close(db);
     if (status)

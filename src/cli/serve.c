@@ -85,6 +85,7 @@ int cli_serve(const service *service, const arguments *given) {
     bool failed = check_limits(given, &cause) || make_guard(given, &guarding, &cause) ||
                   listen_for(service, guarding, &address, &serving, &cause) ||
                   host_open(service->host, &hosting, &cause) ||
+                  retention_start(hosting, service->limits, &cause) ||
                   (service->prepare && service->prepare(hosting, path, sizeof path, &cause)) ||
                   start(serving, hosting, guarding, given, &cause);
     int exit_status = failed ? cli_fail(NULL, &cause) : EXIT_SUCCESS;
@@ -107,6 +108,7 @@ static int serve(const arguments *given) {
         &(service){
             .host = {cli_db_path(given), text_equal(given->texts[FLAG_SYNC], "full"),
                      .resume_clocks = true, .extensions = &given->plugins},
+            .limits = given->limits,
             .listen = given->texts[FLAG_LISTEN],
         },
         given);
@@ -117,6 +119,7 @@ const subcommand serve_command = {
     .operands = "",
     .summary = "Run the daemon: the REST API and the pages",
     .example = "muster serve --db night.db --listen 127.0.0.1:7878",
-    .flags = TAKES(PLUGIN) | TAKES(DB) | TAKES_SERVING | TAKES(SYNC),
+    .flags =
+        TAKES(PLUGIN) | TAKES(DB) | TAKES_SERVING | TAKES(SYNC) | TAKES(MAX_SIZE) | TAKES(KEEP),
     .run = serve,
 };

@@ -1,6 +1,7 @@
 /* The host's list of worlds, its threads, and the upkeep that nobody asks for. */
 #include "run/live.h"
 #include "run/log.h"
+#include "run/prune.h"
 #include "store/clock.h"
 #include "store/removal.h"
 
@@ -125,12 +126,17 @@ static void tend(live *live) {
     live_flush(live);
 }
 
+static void start_sweep(host *host) {
+    if (host_spawn(host, prune_sweep_behind, 0, &(error){0}))
+        host->unswept = true;
+}
+
 static void keep_up(host *host, int64_t unused) {
     (void)unused;
-    error error;
-    if (removal_sweep(host->store, &error)) /* a crash may have cut one short */
-        log_line("a deleted world still takes space: %s", error.message);
+    start_sweep(host); /* a crash may have cut one short */
     while (host_sleep(host, UPKEEP_US)) {
+        if (atomic_exchange(&host->unswept, false))
+            start_sweep(host);
         id_array ids = known_worlds(host);
         EACH (id, ids) {
             live *held = hold(host, *id);
@@ -199,6 +205,7 @@ status host_open(host_options options, host **out, error *cause) {
     opened->digests = digests_create();
     clock_cond_init(&opened->changed);
     pthread_mutex_init(&opened->mutex, NULL);
+    turns_init(&opened->retention.turns);
     status status;
     if ((status = store_open(options.path, options.sync_full, &opened->store, cause)) ||
         (status = bulk_start(opened->store, &opened->bulk, cause)) ||
@@ -234,6 +241,7 @@ status host_close(host *host, error *error) {
     bulk_stop(host->bulk);
     store_close(host->store);
     array_free(host->lives);
+    turns_free(&host->retention.turns);
     pthread_cond_destroy(&host->changed);
     pthread_mutex_destroy(&host->mutex);
     free(host);

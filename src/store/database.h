@@ -25,6 +25,8 @@ sqlite3 *database_handle(database *db);
 
 /* Queries fail as STATUS_BUSY once the steady clock passes this. 0 is no deadline. */
 void database_set_deadline(database *db, int64_t deadline_us);
+/* Whether it waits a few seconds for another connection's lock, as it does at first. */
+void database_set_patient(database *db, bool patient);
 /* Likewise once another thread sets this flag. NULL is no flag. */
 void database_set_cancel(database *db, const atomic_bool *canceled);
 
