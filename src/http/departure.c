@@ -134,6 +134,7 @@ struct MHD_Response *departure_create(exchange *exchange, lane *slices, const cl
         {"Set-Cookie", exchange->set_cookie},
         {"WWW-Authenticate", exchange->code == 401 ? "Bearer realm=\"Muster\"" : NULL},
         {"Retry-After", exchange->code == 503 ? "1" : NULL},
+        {"Muster-Pruned", exchange->pruned},
         {"Muster-Behind", exchange->behind ? "true" : NULL},
         {"X-Content-Type-Options", "nosniff"},
         {"Cache-Control", "no-store"},

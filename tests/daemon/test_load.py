@@ -105,6 +105,7 @@ def test_a_read_that_gives_way_to_a_fast_writer_is_never_wrong(copy):
         with repeating(daemon, *map(reader, ["/findings", "/candidates", "/commits"])):
             for _ in range(8):
                 daemon.tick(world, *[{"op": "bookmark", "text": "x" * 1000}] * 500)
+                daemon.get(f"/worlds/{world}")  # so that one transaction has one tick's rows
                 assert log_size(daemon) < 5 * MIB
 
 

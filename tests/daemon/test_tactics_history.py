@@ -278,8 +278,8 @@ def test_why_a_point_was_outscored(ask):
         "Scored 0.95, as did the best, which came earlier.")
 
 
-def test_the_world_page_shows_squads_and_claims(siege_daemon):
-    page = siege_daemon.raw("GET", "/worlds/1?tick=18").content.decode()
+def test_the_state_page_shows_squads_and_claims(siege_daemon):
+    page = siege_daemon.raw("GET", "/worlds/1/state?tick=18").content.decode()
     squads, claims = (page.split(f'id="{id}"')[1].split("</section>")[0]
                       for id in ("squads", "claims"))
     assert "bravo" in squads and '<span class="chip">gus</span>' in squads
