@@ -4,6 +4,7 @@
 #include "engine/assign/session.h"
 #include "format/shape_json.h"
 #include "history/finding_search.h"
+#include "store/blob.h"
 
 #include <inttypes.h>
 
@@ -161,7 +162,7 @@ static status read_cooldown(finding_search *search, const retrying *loop, int64_
                           CELLS(int_cell(search->world), int_cell(streak->session->number),
                                 int_cell(loop->started_tick)));
     if (batch_name && rows_next(&found))
-        status = shape_decode_all(cell_bytes(rows_cell(&found, 0)), document_home(&decoded),
+        status = blob_decode(rows_cell(&found, 0), "a session's plan", document_home(&decoded),
                                   &session_setup_shape, &setup, error);
     if (!status && setup.inline_plan)
         EACH (each, setup.inline_plan->batches)

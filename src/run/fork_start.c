@@ -12,13 +12,8 @@ status fork_restore_before(host *host, database *db, int64_t origin, int64_t tic
                            error *error) {
     int64_t checkpoint;
     TRY(journal_checkpoint_before(db, origin, tick, &checkpoint, error));
-    TRY(journal_restore(db, origin, checkpoint, host->extensions, out, error));
-    journal_reader journal = {db, origin};
-    status status = STATUS_OK;
-    while (!status && (*out)->tick + 1 < tick)
-        status = live_play_again(*out, &journal, &(size_t){0}, error);
-    journal_reader_free(&journal);
-    return status;
+    TRY(live_restore(host, db, origin, checkpoint, out, error));
+    return live_play_through(*out, db, origin, tick - 1, error);
 }
 
 /* The key of the row of an execution, an assignment or a claim. */

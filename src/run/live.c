@@ -2,6 +2,7 @@
 
 #include "format/reply_json.h"
 #include "run/expand.h"
+#include "run/log.h"
 #include "run/plugins.h"
 #include "store/clock.h"
 
@@ -48,6 +49,34 @@ status live_play_again(world *world, journal_reader *journal, size_t *input_size
                 journal->world, entry.tick);
 }
 
+status live_play_through(world *world, database *db, int64_t id, int64_t last, error *error) {
+    journal_reader journal = {db, id};
+    status status = STATUS_OK;
+    while (!status && world->tick < last)
+        status = live_play_again(world, &journal, &(size_t){0}, error);
+    journal_reader_free(&journal);
+    return status;
+}
+
+status live_restore(host *host, database *db, int64_t id, int64_t checkpoint, world **out,
+                    error *cause) {
+    world_entry known;
+    TRY(catalogue_get(db, id, &known, cause));
+    int64_t from = checkpoint;
+    status status = journal_restore(db, id, from, host->extensions, out, cause);
+    if (status != STATUS_DAMAGED)
+        return status;
+    error damage = *cause;
+    while (status == STATUS_DAMAGED && from >= known.first_tick) {
+        TRY(journal_checkpoint_before(db, id, from, &from, cause));
+        status = journal_restore(db, id, from, host->extensions, out, cause);
+    }
+    TRY(status);
+    TRY(live_play_through(*out, db, id, checkpoint, cause));
+    log_line("%s; played again from tick %" PRId64 " instead", damage.message, from + 1);
+    return STATUS_OK;
+}
+
 static status restore(live *live, database *db, error *error) {
     int64_t checkpoint;
     TRY(catalogue_get(db, live->id, &live->entry, error));
@@ -61,7 +90,7 @@ static status restore(live *live, database *db, error *error) {
                     ", which this Muster doesn't know",
                     live->id, live->entry.rules_version);
     TRY(journal_checkpoint_before(db, live->id, live->entry.tick + 1, &checkpoint, error));
-    TRY(journal_restore(db, live->id, checkpoint, live->host->extensions, &live->world, error));
+    TRY(live_restore(live->host, db, live->id, checkpoint, &live->world, error));
     live->recorder = recorder_create(live->id, live->world, &live->host->open_bytes);
     journal_reader journal = {db, live->id};
     status status = STATUS_OK;

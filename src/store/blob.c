@@ -1,10 +1,56 @@
 #include "store/blob.h"
 
+#include "base/hash.h"
+
 #include <zstd.h>
+#include <zstd_errors.h>
 
 enum {
-    CONTENT_MAX = UINT32_MAX / 2
-}; /* all that a buffer holds, so whatever was packed unpacks */
+    CONTENT_MAX = UINT32_MAX / 2, /* all that a buffer holds, so whatever was packed unpacks */
+    SEAL_BYTES = 4,
+};
+
+static void make_seal(bytes content, uint8_t seal[SEAL_BYTES]) {
+    uint64_t hash = hash_bytes(content.data, content.size, 0);
+    for (int i = 0; i < SEAL_BYTES; i++)
+        seal[i] = (uint8_t)(hash >> 8 * i);
+}
+
+void blob_seal(buffer *content) {
+    uint8_t seal[SEAL_BYTES];
+    make_seal(buffer_bytes(content), seal);
+    put_raw(content, seal, sizeof seal);
+}
+
+bool blob_unseal(bytes *blob) {
+    bytes whole = *blob;
+    uint8_t seal[SEAL_BYTES];
+    blob->size = 0;
+    if (whole.size < SEAL_BYTES)
+        return false;
+    size_t size = whole.size - SEAL_BYTES;
+    make_seal((bytes){whole.data, size}, seal);
+    bool sound = memcmp(seal, whole.data + size, SEAL_BYTES) == 0;
+    blob->size = sound ? size : 0;
+    return sound;
+}
+
+static status refuse_seal(const char *what, error *error) {
+    return FAIL(error, STATUS_DAMAGED, "damaged", "%s is damaged: its checksum is wrong", what);
+}
+
+status blob_decode(cell data, const char *what, shape_home home, const shape *shape, void *out,
+                   error *error) {
+    bytes stored = cell_bytes(data);
+    return blob_unseal(&stored) ? shape_decode_all(stored, home, shape, out, error)
+                                : refuse_seal(what, error);
+}
+
+size_t blob_checked(size_t zstd_result) {
+    if (ZSTD_getErrorCode(zstd_result) == ZSTD_error_memory_allocation)
+        memory_checked(NULL);
+    return zstd_result;
+}
 
 void blob_pack(packer *packer, bytes content, buffer *out) {
     if (!packer->context) {
@@ -32,7 +78,7 @@ bool blob_unpack(bytes frame, buffer *out) {
     if (size > CONTENT_MAX) /* as its codes for "unknown" and "error" are */
         return false;
     array_reserve(*out, size);
-    if (ZSTD_decompress(out->items, size, frame.data, frame.size) != size)
+    if (blob_checked(ZSTD_decompress(out->items, size, frame.data, frame.size)) != size)
         return false;
     out->count = (uint32_t)size;
     return true;
@@ -40,9 +86,13 @@ bool blob_unpack(bytes frame, buffer *out) {
 
 status blob_read(const char *codec, cell data, const char *what, buffer *out, error *error) {
     out->count = 0;
-    if (text_equal(codec, CODEC_RAW))
-        put_raw(out, cell_bytes(data).data, cell_bytes(data).size);
-    else if (!text_equal(codec, CODEC_ZSTD) || !blob_unpack(cell_bytes(data), out))
+    bytes stored = cell_bytes(data);
+    if (text_equal(codec, CODEC_RAW)) {
+        if (!blob_unseal(&stored))
+            return refuse_seal(what, error);
+        put_raw(out, stored.data, stored.size);
+    } else if (!text_equal(codec, CODEC_ZSTD) || !blob_unpack(stored, out)) {
         return FAIL(error, STATUS_DAMAGED, "damaged", "%s is damaged: it doesn't decompress", what);
+    }
     return STATUS_OK;
 }

@@ -1,5 +1,6 @@
 #include "store/clip.h"
 
+#include "store/blob.h"
 #include "store/clip_check.h"
 #include "store/clip_copy.h"
 #include "store/schema.h"
@@ -101,8 +102,8 @@ status clip_pack(clip *clip, buffer *out, bool *ended, error *error) {
     size_t left;
     do {
         ZSTD_outBuffer made = {clip->out, BLOCK_BYTES, 0};
-        left = ZSTD_compressStream2(clip->packing, &made, &in,
-                                    clip->packed ? ZSTD_e_end : ZSTD_e_continue);
+        left = blob_checked(ZSTD_compressStream2(clip->packing, &made, &in,
+                                    clip->packed ? ZSTD_e_end : ZSTD_e_continue));
         if (ZSTD_isError(left))
             return FAIL(error, STATUS_FAILED, "storage_failed", "can't compress the clip: %s",
                         ZSTD_getErrorName(left));
@@ -135,7 +136,7 @@ typedef struct {
 static status unpack_block(clip *clip, unpacking *job, ZSTD_inBuffer in, error *error) {
     for (bool more = true; more && !job->whole;) {
         ZSTD_outBuffer made = {clip->out, BLOCK_BYTES, 0};
-        size_t left = ZSTD_decompressStream(job->context, &made, &in);
+        size_t left = blob_checked(ZSTD_decompressStream(job->context, &made, &in));
         if (ZSTD_isError(left))
             return REFUSE(error, "damaged_clip", "the clip is damaged: %s",
                           ZSTD_getErrorName(left));

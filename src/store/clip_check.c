@@ -139,9 +139,11 @@ static status check_fact(const rows *found, table_id table, error *error) {
         return DAMAGED(error, "one of its %s has an impossible number", fact_tables[table].stage);
     if (table == TABLE_SECTORS || table == TABLE_COVER || table == TABLE_RUN_DETAILS)
         return check_packed(found, table, error);
-    return table == TABLE_SETUPS ? check_encoded(cell_bytes(rows_cell(found, SETUP_COLUMN)),
-                                                 &session_setup_shape, &(session_spec){0}, error)
-                                 : STATUS_OK;
+    if (table != TABLE_SETUPS)
+        return STATUS_OK;
+    bytes setup = cell_bytes(rows_cell(found, SETUP_COLUMN));
+    blob_unseal(&setup); /* which leaves it empty, and so refused, if unsound */
+    return check_encoded(setup, &session_setup_shape, &(session_spec){0}, error);
 }
 
 static status check_facts(database *db, clip_range range, table_id table, error *error) {

@@ -20,6 +20,7 @@ status journal_add(database *db, int64_t world, const journal_entry *entry, erro
     buffer data = {0};
     put_bytes(&data, entry->input);
     put_bytes(&data, entry->reply);
+    blob_seal(&data);
     status status = database_run(
         db, "add_journal",
         CELLS(id, tick, tick, text_cell(CODEC_RAW), blob_cell(buffer_bytes(&data))), error);
@@ -36,6 +37,11 @@ status journal_compact(database *db, packer *packer, int64_t world, int64_t *nex
     while (run.count < RUN_BYTES && rows_next(&found) &&
            (first < 0 || rows_integer(&found, 0) == *next)) {
         bytes data = cell_bytes(rows_cell(&found, 1));
+        if (!blob_unseal(&data)) { /* it stays out of the runs, whose checksums would be right */
+            if (first < 0)
+                continue;
+            break;
+        }
         put_raw(&run, data.data, data.size);
         *next = rows_integer(&found, 0) + 1;
         first = first < 0 ? *next - 1 : first;
@@ -57,19 +63,18 @@ done:
     return status;
 }
 
+/* A damaged run is loaded as one of no ticks. */
 static status load_run(journal_reader *reader, int64_t tick, error *error) {
-    status status = STATUS_OK;
     reader->next = reader->end = 0;
     rows found =
         database_rows(reader->db, "get_journal", CELLS(int_cell(reader->world), int_cell(tick)));
-    if (rows_next(&found) && !(status = blob_read(rows_text(&found, 2), rows_cell(&found, 3),
-                                                  "the journal", &reader->run, error))) {
+    if (rows_next(&found) && !blob_read(rows_text(&found, 2), rows_cell(&found, 3), "the journal",
+                                        &reader->run, error)) {
         reader->next = rows_integer(&found, 0);
         reader->end = rows_integer(&found, 1) + 1;
         reader->rest = (decoder){.rest = buffer_bytes(&reader->run)};
     }
-    TRY(rows_end(&found, error));
-    return status;
+    return rows_end(&found, error);
 }
 
 status journal_read(journal_reader *reader, int64_t tick, journal_entry *out, error *error) {

@@ -30,6 +30,7 @@ level_row level_row_make(const level *level, table_id table, uint32_t number, bu
         shape_encode(room, &sector_shape, level_sector(level, number));
     else
         put_group(room, level_group(level, number));
+    blob_seal(room);
     return (level_row){number, table == TABLE_SECTORS ? CODEC_RAW : COVER_CODEC,
                        buffer_bytes(room)};
 }
@@ -45,13 +46,14 @@ static status refuse(const char *what, level_row row, error *error) {
 
 status level_row_sector(level_row row, shape_home home, void **sector, error *error) {
     *sector = arena_take(home.arena, 1, shape_size(&sector_shape));
-    if (!is_readable(row, CODEC_RAW) ||
+    if (!is_readable(row, CODEC_RAW) || !blob_unseal(&row.data) ||
         shape_decode_all(row.data, home, &sector_shape, *sector, error))
         return refuse("sector", row, error);
     return STATUS_OK;
 }
 
 status level_row_cover(level_row row, shape_home home, cover_group *out, error *error) {
+    blob_unseal(&row.data); /* which leaves it empty, and so refused, if unsound */
     decoder in = {row.data, home.names};
     point last = {0};
     *out = (cover_group){.generation = get_signed(&in)};

@@ -3,7 +3,9 @@
  *
  *     sector = a `sector_shape`
  *     group = generation, authored id, point count, point...
- *     point = its step from the one before, facing, quality, height */
+ *     point = its step from the one before, facing, quality, height
+ *
+ * Both are sealed (blob.h). */
 #pragma once
 
 #include "base/shape_codec.h"

@@ -1,5 +1,6 @@
 #include "store/run_detail.h"
 
+#include "store/blob.h"
 #include "store/point_steps.h"
 
 enum {
@@ -139,10 +140,12 @@ void run_detail_encode(buffer *out, const query_run *run) {
         }
         put_measures(out, run, it);
     }
+    blob_seal(out);
 }
 
 status run_detail_decode(const char *codec, bytes data, shape_home home, query_run *out,
                          error *error) {
+    blob_unseal(&data); /* which leaves it empty, and so refused, if unsound */
     decoder in = {data, home.names};
     point last = {0};
     out->tests.count = get_below(&in, TESTS_MAX + 1);

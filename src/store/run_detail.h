@@ -12,6 +12,7 @@
 
 #define RUN_DETAIL_CODEC "run1"
 
+/* `out` must be empty, since all that it holds is then sealed (blob.h). */
 void run_detail_encode(buffer *out, const query_run *run);
 /* Fills in only `tests` and `points`, from untrusted bytes. Any failure is STATUS_DAMAGED. */
 status run_detail_decode(const char *codec, bytes data, shape_home home, query_run *out,

@@ -112,10 +112,14 @@ void scribe_tick(scribe *scribe, const world *world, fact_batch *out) {
             hold_director(scribe, running, running - world->directors.items);
     EACH (fact, facts->sessions)
         add_session(scribe, fact);
-    EACH (fact, facts->setups)
-        scribe_add(
-            scribe, TABLE_SETUPS,
-            CELLS(int_cell(fact->session_number), text_cell(CODEC_RAW), blob_cell(fact->setup)));
+    EACH (fact, facts->setups) {
+        buffer *sealed = scribe_text(scribe, 0);
+        put_raw(sealed, fact->setup.data, fact->setup.size);
+        blob_seal(sealed);
+        scribe_add(scribe, TABLE_SETUPS,
+                   CELLS(int_cell(fact->session_number), text_cell(CODEC_RAW),
+                         blob_cell(buffer_bytes(sealed))));
+    }
     EACH (fact, facts->evaluations)
         scribe_evaluation(scribe, fact);
     EACH (fact, facts->executions)
