@@ -517,6 +517,7 @@ embedded.c: src/embed.sh $(EMBEDDED) Makefile
 UNIT_TESTS = \
 	tests/unit/allocator_test \
 	tests/unit/base_test \
+	tests/unit/faults_test \
 	tests/unit/level_bake_test \
 	tests/unit/level_cover_test \
 	tests/unit/level_test \
@@ -552,6 +553,15 @@ libsupport_a_SOURCES = \
 TEST_LIBS = libsupport.a $(LDADD) $(CMOCKA_LIBS)
 tests_unit_allocator_test_LDADD = $(TEST_LIBS)
 tests_unit_base_test_LDADD = $(TEST_LIBS)
+tests_unit_faults_test_LDADD = $(TEST_LIBS)
+tests_unit_faults_test_SOURCES = \
+	tests/faults/client.c \
+	tests/faults/client.h \
+	tests/faults/fault.c \
+	tests/faults/fault.h \
+	tests/faults/faults_test.c \
+	tests/faults/script.c \
+	tests/faults/script.h
 tests_unit_level_bake_test_LDADD = $(TEST_LIBS)
 tests_unit_level_cover_test_LDADD = $(TEST_LIBS)
 tests_unit_level_test_LDADD = $(TEST_LIBS)

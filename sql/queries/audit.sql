@@ -91,8 +91,8 @@ WHERE world_id = ?2 AND tick < ?3 AND NOT EXISTS (
 -- name: end_fork
 UPDATE world_rows SET forking = 0 WHERE id = ?;
 
--- name: find_unended_fork
-SELECT id FROM world_rows WHERE forking LIMIT 1;
+-- name: find_half_made_worlds
+SELECT id FROM world_rows WHERE forking UNION SELECT world_id FROM removal_rows WHERE tick < 0;
 
 -- name: fork_execution
 INSERT INTO execution_rows

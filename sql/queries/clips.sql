@@ -119,9 +119,6 @@ DELETE FROM removal_rows WHERE world_id = ?1;
 -- name: abandon_import
 UPDATE removal_rows SET tick = 0 WHERE world_id = ?1;
 
--- name: abandon_imports
-UPDATE removal_rows SET tick = 0 WHERE tick < 0;
-
 -- Checking. The first two must give what they give in a new store.
 
 -- name: describe_schema

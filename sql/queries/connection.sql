@@ -4,9 +4,13 @@
 SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
 FROM pragma_application_id, pragma_user_version;
 
--- auto_vacuum counts only in an empty file, and only before the journal mode is set.
--- name: prepare_writer
+-- auto_vacuum counts only in an empty file, and only before the journal mode is set. It always
+-- writes, and a store must open on a full disk. An empty file needs no rollback journal on disk.
+-- name: prepare_empty
+PRAGMA journal_mode = MEMORY;
 PRAGMA auto_vacuum = INCREMENTAL;
+
+-- name: prepare_writer
 PRAGMA journal_mode = WAL;
 PRAGMA journal_size_limit = 67108864;
 PRAGMA wal_autocheckpoint = 4000;

@@ -8,7 +8,7 @@
 static status add(host *host, const clip *checked, json_t **row, error *error) {
     database *db;
     int64_t world;
-    TRY(clips_add(host_store(host), checked, &world, error));
+    TRY(clips_add(host, checked, &world, error));
     TRY(store_borrow_reader(host_store(host), &db, error));
     status status = history_world(db, world, row, error);
     store_return_reader(host_store(host), db);

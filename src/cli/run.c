@@ -31,6 +31,7 @@ static status play(host *host, running *job, error *error) {
     for (int64_t tick = 0; tick < job->ticks; cli_progress(tick, job->ticks))
         TRY(host_advance(host, world, job->ticks, &tick, error));
     TRY(host_finish(host, world, false, error));
+    TRY(host_await_facts(host, world, error));
     database *db;
     TRY(store_borrow_reader(host_store(host), &db, error));
     status status = history_world(db, world, &job->row, error);

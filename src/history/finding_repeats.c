@@ -163,7 +163,7 @@ static status read_cooldown(finding_search *search, const retrying *loop, int64_
                                 int_cell(loop->started_tick)));
     if (batch_name && rows_next(&found))
         status = blob_decode(rows_cell(&found, 0), "a session's plan", document_home(&decoded),
-                                  &session_setup_shape, &setup, error);
+                             &session_setup_shape, &setup, error);
     if (!status && setup.inline_plan)
         EACH (each, setup.inline_plan->batches)
             if (text_equal(name_text(each->name), name_text(batch_name)))

@@ -93,7 +93,7 @@ status history_put_setup(database *db, const session_place *place, int64_t tick,
                       CELLS(int_cell(place->world), int_cell(place->number), int_cell(tick)));
     if (rows_next(&found) &&
         !(status = blob_decode(rows_cell(&found, 0), "a session's plan", document_home(&decoded),
-                                    &session_setup_shape, &setup, error))) {
+                               &session_setup_shape, &setup, error))) {
         json_object_update_new(into, shape_write_whole(&session_setup_shape, &setup));
         json_put(into, "setup_tick", json_integer(rows_integer(&found, 1)));
     }

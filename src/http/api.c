@@ -50,7 +50,7 @@ static status post_ticks(exchange *exchange, error *error) {
     int64_t next_tick;
     status status = host_post_ticks(exchange->host, exchange->numbers[0], exchange->body, &reply,
                                     &next_tick, error);
-    if (status == STATUS_CONFLICT && next_tick >= 0)
+    if (status && next_tick >= 0)
         exchange->problem = json_pack("{sI}", "next_tick", (json_int_t)next_tick);
     if (!status)
         exchange_json(exchange, 200, reply);

@@ -63,7 +63,7 @@ static status import_upload(exchange *exchange, int64_t *world, error *error) {
     TRY(clip_open(exchange->upload, &opened, error));
     status status = clips_check(opened, host_extensions(exchange->host), error);
     if (!status)
-        status = clips_add(host_store(exchange->host), opened, world, error);
+        status = clips_add(exchange->host, opened, world, error);
     clip_close(opened);
     return status;
 }

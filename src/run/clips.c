@@ -92,14 +92,16 @@ static status copy_in(store *store, const clip *clip, int64_t world, error *erro
     return job.has_turn ? store_end(store, status, error) : status;
 }
 
-status clips_add(store *store, const clip *checked, int64_t *world, error *cause) {
+status clips_add(host *host, const clip *checked, int64_t *world, error *cause) {
+    store *store = host_store(host);
     database *db;
     TRY(store_begin(store, &db, cause));
     TRY(store_end(store, reserve(db, clip_contents(checked).to, world, cause), cause));
     status status = copy_in(store, checked, *world, cause);
-    /* If this fails too, the rows go when the store is next opened. */
-    if (status && !store_run(store, "abandon_import", CELLS(int_cell(*world)), &(error){0}))
-        removal_sweep(store, &(error){0});
+    if (status) {
+        host_abandon_world(host, *world);
+        removal_sweep(store, &(error){0}); /* not left to upkeep, as the command line exits next */
+    }
     return status;
 }
 
@@ -108,7 +110,7 @@ status host_import_clip(host *host, const char *path, int64_t *world, error *err
     TRY(clips_open(path, &opened, error));
     status status = clips_check(opened, host_extensions(host), error);
     if (!status)
-        status = clips_add(host_store(host), opened, world, error);
+        status = clips_add(host, opened, world, error);
     clip_close(opened);
     return status;
 }

@@ -21,4 +21,4 @@ status host_import_clip(host *host, const char *path, int64_t *world, error *err
 
 /* Its two steps, for a clip that is open. Only a checked clip may be added. */
 status clips_check(const clip *clip, const extensions *extensions, error *error);
-status clips_add(store *store, const clip *checked, int64_t *world, error *error);
+status clips_add(host *host, const clip *checked, int64_t *world, error *error);

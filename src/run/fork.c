@@ -171,12 +171,11 @@ static status feed(forking *job, error *error) {
         host_leave(fork);
         TRY(status);
     } while (tick < job->origin.recorded_tick);
-    TRY(store_run(job->host->store, "end_fork", CELLS(int_cell(job->id)), error));
     if (job->origin.finished)
-        return host_finish(job->host, job->id, false, error);
-    return host_settle(job->host, job->id) ? STATUS_OK
-                                           : FAIL(error, STATUS_FAILED, "storage_failed",
-                                                  "the fork's facts couldn't be written");
+        TRY(host_finish(job->host, job->id, false, error));
+    TRY(host_await_facts(job->host, job->id, error));
+    /* Last, so that a crash at any point before leaves nothing. */
+    return store_run(job->host->store, "end_fork", CELLS(int_cell(job->id)), error);
 }
 
 static status describe(forking *job, json_t **out, error *error) {
@@ -204,16 +203,21 @@ static status describe(forking *job, json_t **out, error *error) {
     return status;
 }
 
+static void discard(const forking *job) {
+    if (host_delete_world(job->host, job->id, &(error){0}))
+        host_abandon_world(job->host, job->id);
+}
+
 status host_fork(host *host, const fork_request *request, json_t **out, error *cause) {
     static const extensions none = {0};
     forking job = {host, request, .patch_home.extensions = host->extensions,
                    .tick_home.extensions = host->extensions ? host->extensions : &none};
-    host_settle(host, request->origin);
+    TRY(host_await_facts(host, request->origin, cause)); /* or the fork would end early */
     TRY(store_borrow_reader(host->store, &job.db, cause));
     job.journal = (journal_reader){job.db, request->origin};
     status status = begin(&job, cause);
     if (!status && ((status = feed(&job, cause)) || (status = describe(&job, out, cause))))
-        host_delete_world(host, job.id, &(error){0});
+        discard(&job);
     error gone;
     if (status == STATUS_DAMAGED &&
         catalogue_get(job.db, request->origin, &job.origin, &gone) == STATUS_NOT_FOUND)

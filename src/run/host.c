@@ -35,7 +35,8 @@ static live *hold(host *host, int64_t world) {
 static void release(live *held) {
     host *host = held->host;
     pthread_mutex_lock(&host->mutex);
-    if (!--held->users && !held->world && !held->paced && !held->needs_rebuild) {
+    if (!--held->users && !held->world && !held->paced && !held->needs_rebuild &&
+        !held->abandoned) {
         array_remove_value(host->lives, held);
         turns_free(&held->turns);
         free(held);
@@ -117,6 +118,7 @@ static void complain(const live *live, const error *error) {
 
 static void tend(live *live) {
     error error;
+    live_remove_abandoned(live);
     status status = live->world || live->needs_rebuild ? live_load(live, &error) : STATUS_OK;
     if (!status && !live->paced && clock_steady_us() - live->used_us > IDLE_US)
         status = live_unload(live, &error);
@@ -131,6 +133,8 @@ static void keep_up(host *host, int64_t unused) {
     if (removal_sweep(host->store, &error)) /* a crash may have cut one short */
         log_line("a deleted world still takes space: %s", error.message);
     while (host_sleep(host, UPKEEP_US)) {
+        if (atomic_exchange(&host->unswept, false) && removal_sweep(host->store, &error))
+            host->unswept = true;
         id_array ids = known_worlds(host);
         EACH (id, ids) {
             live *held = hold(host, *id);
@@ -145,16 +149,21 @@ static void keep_up(host *host, int64_t unused) {
     }
 }
 
-static bool settle_one(host *host, int64_t world) {
+status host_await_facts(host *host, int64_t world, error *error) {
     live *entered = host_enter(host, world);
-    if (entered->world || entered->needs_rebuild)
-        live_load(entered, &(error){0}); /* upkeep reports what fails */
+    live_remove_abandoned(entered);
+    status loaded =
+        entered->world || entered->needs_rebuild ? live_load(entered, error) : STATUS_OK;
     live_flush(entered);
     bool rebuilt = entered->world || !entered->needs_rebuild;
     turns_pass(&entered->turns); /* ticks go on while the facts are written */
-    bool written = !bulk_await(host->bulk, &entered->receipt, &(error){0});
+    status status = rebuilt ? bulk_await(host->bulk, &entered->receipt, error) : loaded;
     release(entered);
-    return rebuilt && written;
+    return status;
+}
+
+static bool settle_one(host *host, int64_t world) {
+    return !host_await_facts(host, world, &(error){0}); /* upkeep reports what fails */
 }
 
 bool host_settle(host *host, int64_t world) {
@@ -168,17 +177,26 @@ bool host_settle(host *host, int64_t world) {
     return settled;
 }
 
-/* One world that can't be rebuilt doesn't keep the others from being served. */
-static status recover(host *host, bool resume_clocks, error *error) {
+static status find_worlds(host *host, const char *query, id_array *ids, error *error) {
     database *db;
-    id_array ids = {0};
-    TRY(removal_begin_forks(host->store, error));
     TRY(store_borrow_reader(host->store, &db, error));
-    rows found = database_rows(db, "find_unsettled_worlds", NO_CELLS);
+    rows found = database_rows(db, query, NO_CELLS);
     while (rows_next(&found))
-        array_push(ids, rows_integer(&found, 0));
+        array_push(*ids, rows_integer(&found, 0));
     status status = rows_end(&found, error);
     store_return_reader(host->store, db);
+    return status;
+}
+
+/* Neither a full disk nor one world that can't be rebuilt keeps the others from being served. */
+static status recover(host *host, bool resume_clocks, error *error) {
+    id_array ids = {0};
+    status status = find_worlds(host, "find_half_made_worlds", &ids, error);
+    EACH (id, ids)
+        host_abandon_world(host, *id);
+    ids.count = 0;
+    if (!status)
+        status = find_worlds(host, "find_unsettled_worlds", &ids, error);
     EACH (id, ids) {
         live *entered = host_enter(host, *id);
         entered->needs_rebuild = true;
@@ -228,7 +246,7 @@ status host_close(host *host, error *error) {
         live *entered = host_enter(host, host->lives.items[0]->id);
         if (live_unload(entered, error))
             first = error->status;
-        entered->needs_rebuild = entered->paced = false;
+        entered->needs_rebuild = entered->paced = entered->abandoned = false;
         host_leave(entered);
     }
     jobs_destroy(host->jobs);

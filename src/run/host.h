@@ -31,7 +31,8 @@ const extensions *host_extensions(const host *host);
 status host_create_world(host *host, const json_t *scenario, int64_t *world, error *error);
 
 /* Plays a tick or an array of them, as `POST /worlds/{id}/ticks`. They are in the journal when it
- * returns. On STATUS_CONFLICT, `*next_tick` is the number that the world expects. */
+ * returns. On a failure, `*next_tick` is the number that the world expects, or -1 if that isn't
+ * known. A failing disk may have kept the first ticks of an array. */
 status host_post_ticks(host *host, int64_t world, bytes body, json_t **reply, int64_t *next_tick,
                        error *error);
 /* Plays a few ticks that have no ops, but none past `until`, and gives the world's tick. */
@@ -39,12 +40,18 @@ status host_advance(host *host, int64_t world, int64_t until, int64_t *tick, err
 
 /* Starts or changes the world's clock, as `POST /worlds/{id}/run`; or with NULL, pauses it. */
 status host_set_clock(host *host, int64_t world, const json_t *settings, error *error);
-/* Closes a world for good. With `stop_sessions`, any that run are stopped by one last tick. */
+/* Closes a world for good. With `stop_sessions`, any that run are stopped by one last tick. Its
+ * facts may follow later, as any tick's do. */
 status host_finish(host *host, int64_t world, bool stop_sessions, error *error);
 status host_patch_world(host *host, int64_t world, const json_t *patch, error *error);
+/* If its rows can't all be removed yet, it is gone all the same, and upkeep removes them. */
 status host_delete_world(host *host, int64_t world, error *error);
+/* Deletes a half-made fork or import: now, or as soon as the disk allows. */
+void host_abandon_world(host *host, int64_t world);
 
 /* Returns once the facts of every acknowledged tick of a world, or of ALL_WORLDS, can be read; or
  * with false if some couldn't be written, and then readers see that world through its
  * `recorded_tick`. */
 bool host_settle(host *host, int64_t world);
+/* The same for one world, with the cause of any failure. */
+status host_await_facts(host *host, int64_t world, error *error);

@@ -22,6 +22,7 @@ typedef struct {
     receipt receipt;
     int64_t used_us;    /* when it last played or was loaded */
     bool needs_rebuild; /* it was thrown away with facts unwritten */
+    bool abandoned;     /* a half-made fork or import that is still to be deleted */
 
     /* While it is loaded. */
     world *world;
@@ -44,6 +45,7 @@ struct host {
     jobs *jobs;
     const extensions *extensions;
     atomic_size_t open_bytes;
+    atomic_bool unswept; /* a sweep failed, and upkeep is to try again */
     pthread_mutex_t mutex;
     pthread_cond_t changed;
     ARRAY(live *) lives;
@@ -77,6 +79,9 @@ status live_load_open(live *live, error *error);
 void live_discard(live *live);
 /* Checkpoints it, waits for that to be written, and forgets its engine state. */
 status live_unload(live *live, error *error);
+
+/* Deletes it if it is abandoned, and if the disk allows. Upkeep then sweeps its rows. */
+void live_remove_abandoned(live *live);
 
 /* Plays a tick, which is acknowledged only by live_commit. `reply` may be NULL. */
 status live_play(live *live, const tick_input *input, json_t **reply, error *error);

@@ -87,10 +87,14 @@ static status play(live *live, posting *job, int64_t *next_tick, error *error) {
         TRY(job->single || status != STATUS_CONFLICT ? status
                                                      : error_within_item(error, status, i));
     }
-    for (uint32_t i = 0; i < job->ticks.count; i++)
+    status status = STATUS_OK;
+    for (uint32_t i = 0; !status && i < job->ticks.count; i++)
         if (!job->replies[i])
-            TRY(live_play(live, &job->ticks.items[i], &job->replies[i], error));
-    return live_commit(live, error);
+            status = live_play(live, &job->ticks.items[i], &job->replies[i], error);
+    if (!status)
+        status = live_commit(live, error);
+    *next_tick = live->entry.tick + 1; /* a long array is committed in parts */
+    return status;
 }
 
 /* The client is told of the refusal whether or not it can be noted. */

@@ -106,7 +106,9 @@ static status finish(live *live, bool stop_sessions, error *error) {
     if (live->finishing && stop_sessions && live->world->sessions.count)
         TRY(live_play(live, &(tick_input){.finish = true}, NULL, error));
     TRY(live_commit(live, error));
-    return live_unload(live, error);
+    live_unload(live,
+                error); /* it is finished; if its facts can't be written, upkeep tries again */
+    return STATUS_OK;
 }
 
 status host_finish(host *host, int64_t world, bool stop_sessions, error *error) {
@@ -155,5 +157,24 @@ status host_delete_world(host *host, int64_t world, error *error) {
         entered->needs_rebuild = false;
     }
     host_leave(entered);
-    return status ? status : removal_sweep(host->store, error);
+    if (!status && removal_sweep(host->store, error))
+        host->unswept = true;
+    return status;
+}
+
+void live_remove_abandoned(live *live) {
+    if (!live->abandoned)
+        return;
+    live_discard(live);
+    live->needs_rebuild = false;
+    live->abandoned = removal_abandon(live->host->store, live->id, &(error){0}) != STATUS_OK;
+    if (!live->abandoned)
+        live->host->unswept = true;
+}
+
+void host_abandon_world(host *host, int64_t world) {
+    live *entered = host_enter(host, world);
+    entered->abandoned = true;
+    live_remove_abandoned(entered);
+    host_leave(entered);
 }

@@ -103,7 +103,7 @@ status clip_pack(clip *clip, buffer *out, bool *ended, error *error) {
     do {
         ZSTD_outBuffer made = {clip->out, BLOCK_BYTES, 0};
         left = blob_checked(ZSTD_compressStream2(clip->packing, &made, &in,
-                                    clip->packed ? ZSTD_e_end : ZSTD_e_continue));
+                                                 clip->packed ? ZSTD_e_end : ZSTD_e_continue));
         if (ZSTD_isError(left))
             return FAIL(error, STATUS_FAILED, "storage_failed", "can't compress the clip: %s",
                         ZSTD_getErrorName(left));

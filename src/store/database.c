@@ -21,14 +21,40 @@ struct database {
     int64_t deadline_us;
 };
 
+static void *(*sqlite_take)(int), *(*sqlite_resize)(void *, int);
+
+static void *take(int size) {
+    return memory_checked(sqlite_take(size));
+}
+
+static void *resize(void *memory, int size) {
+    return memory_checked(sqlite_resize(memory, size));
+}
+
+/* SQLite runs out of memory as the rest does. Left to itself, it gives NULL for a column's text or
+ * name, which can't be told from an SQL NULL. This comes before main, and so before its first use.
+ */
+__attribute__((constructor)) static void check_sqlite_memory(void) {
+    sqlite3_mem_methods methods;
+    if (sqlite3_config(SQLITE_CONFIG_GETMALLOC, &methods))
+        return;
+    sqlite_take = methods.xMalloc;
+    sqlite_resize = methods.xRealloc;
+    methods.xMalloc = take;
+    methods.xRealloc = resize;
+    sqlite3_config(SQLITE_CONFIG_MALLOC, &methods);
+}
+
 /* A failed COMMIT doesn't pass the system's error on to the connection, but the log keeps it. */
 static int system_cause(database *db) {
-    int cause = 0;
+    int cause = 0, code = sqlite3_extended_errcode(db->handle);
     sqlite3_file *log = NULL;
-    if (sqlite3_extended_errcode(db->handle) == SQLITE_IOERR_WRITE &&
+    if ((code == SQLITE_IOERR_WRITE || code == SQLITE_IOERR_FSYNC) &&
         !sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_JOURNAL_POINTER, &log) && log &&
         log->pMethods)
         log->pMethods->xFileControl(log, SQLITE_FCNTL_LAST_ERRNO, &cause);
+    if (code == SQLITE_IOERR_FSYNC && !cause)
+        sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_LAST_ERRNO, &cause);
     return cause ? cause : sqlite3_system_errno(db->handle);
 }
 

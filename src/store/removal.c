@@ -23,20 +23,9 @@ status removal_begin(store *store, int64_t world, error *error) {
     return store_end(store, mark(db, world, error), error);
 }
 
-static status mark_forks(database *db, error *error) {
-    for (;;) {
-        int64_t world = 0;
-        TRY(database_integer(db, "find_unended_fork", NO_CELLS, &world, error));
-        if (!world)
-            return STATUS_OK;
-        TRY(database_run(db, "begin_removal", CELLS(int_cell(world)), error));
-    }
-}
-
-status removal_begin_forks(store *store, error *error) {
-    database *db;
-    TRY(store_begin(store, &db, error));
-    return store_end(store, mark_forks(db, error), error);
+status removal_abandon(store *store, int64_t world, error *error) {
+    TRY(store_run(store, "abandon_import", CELLS(int_cell(world)), error));
+    return store_run(store, "begin_removal", CELLS(int_cell(world)), error);
 }
 
 static status remove_slice(database *db, bool *more, error *error) {

@@ -6,7 +6,7 @@
 
 /* STATUS_NOT_FOUND if there is no such world, and STATUS_CONFLICT if it is pinned. */
 status removal_begin(store *store, int64_t world, error *error);
-/* Deletes the forks that a crash left half made. None may be under way. */
-status removal_begin_forks(store *store, error *error);
+/* The same for a half-made fork or import, which nothing may still be writing. */
+status removal_abandon(store *store, int64_t world, error *error);
 /* Removes the rows of every deleted world, and gives their space back. */
 status removal_sweep(store *store, error *error);

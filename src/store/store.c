@@ -26,14 +26,13 @@ static status prepare(store *store, bool sync_full, error *error) {
     int format;
     TRY(writer_lock_take(&store->lock, file_of(store), error));
     TRY(schema_identify(db, true, &format, error)); /* again, now that no one else can change it */
+    if (!format)
+        TRY(database_run(db, "prepare_empty", NO_CELLS, error));
     TRY(database_run(db, "prepare_writer", NO_CELLS, error));
     if (sync_full)
         TRY(database_run(db, "sync_full", NO_CELLS, error));
     TRY(store_begin(store, &db, error));
-    status status = schema_migrate(db, format, error);
-    if (!status) /* those that a crash cut short */
-        status = database_run(db, "abandon_imports", NO_CELLS, error);
-    return store_end(store, status, error);
+    return store_end(store, schema_migrate(db, format, error), error);
 }
 
 status store_open(const char *path, bool sync_full, store **out, error *error) {

@@ -5,7 +5,7 @@ import pytest
 
 from harness import Daemon, fixture
 
-pytest.register_assert_rewrite("playtest")
+pytest.register_assert_rewrite("playtest", "crowd")
 import playtest  # noqa: E402
 import siege  # noqa: E402
 

@@ -1,0 +1,141 @@
+"""SIGKILL at any moment loses nothing acknowledged, and leaves nothing half done.
+
+KILLS and SEED in the environment set how many and which. The seed fixes what is sent and what is
+aimed at, but not the scheduler; so where each kill landed is read from the file that it left."""
+import copy
+import http.client
+import itertools
+import os
+import random
+import select
+import signal
+import sqlite3
+import subprocess
+import threading
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import crowd
+from harness import MUSTER, Daemon, wait_until
+
+KILLS, SEED = int(os.environ.get("KILLS", 8)), int(os.environ.get("SEED", 1))
+
+# What a file holds only while that work is under way.
+TRACES = {
+    "play": "SELECT 1 FROM world_rows WHERE recorded_tick < tick AND NOT forking",
+    "import": "SELECT 1 FROM removal_rows WHERE tick < 0",
+    "fork": "SELECT 1 FROM world_rows WHERE forking",
+    "prune": "SELECT 1 FROM cut_rows WHERE sweep_tick IS NOT NULL",
+    "deletion": "SELECT 1 FROM removal_rows WHERE tick >= 0",
+}
+KINDS = [*TRACES, "recovery"]
+
+
+def look_at(db):
+    """Read-only, so that it leaves the log for the daemon to recover."""
+    return closing(sqlite3.connect(f"file:{db}?mode=ro", uri=True, timeout=60))
+
+
+def traces(db):
+    with look_at(db) as store:
+        return {kind for kind in TRACES if store.execute(TRACES[kind]).fetchall()}
+
+
+def keep_acting(client, daemon, killed):
+    own = copy.copy(daemon)
+    with closing(daemon.connect()) as own.connection:
+        try:
+            while True:
+                client.act(own)
+        except (OSError, http.client.HTTPException):
+            assert killed.is_set()
+
+
+def kill_at_work(daemon, clients, aim, dice):
+    """Kills it at a random moment, or just after the work that is aimed at is seen to begin."""
+    killed = threading.Event()
+    with ThreadPoolExecutor(len(clients)) as pool:
+        acting = [pool.submit(keep_acting, client, daemon, killed) for client in clients]
+        try:
+            time.sleep(dice.uniform(0, 0.2))
+            with look_at(daemon.db) as store:
+                deadline = time.monotonic() + 60
+                while (not store.execute(TRACES[aim]).fetchall() and time.monotonic() < deadline
+                       and not any(each.done() for each in acting)):
+                    time.sleep(0.0005)
+            time.sleep(dice.uniform(0, 0.003))
+        finally:
+            killed.set()
+            assert daemon.stop(signal.SIGKILL) == -signal.SIGKILL
+    for each in acting:
+        each.result()
+    return traces(daemon.db)
+
+
+def kill_in_recovery(db, dice):
+    """It counts if recovery had committed something, and had not finished."""
+    with look_at(db) as store:
+        def version():
+            return store.execute("PRAGMA data_version").fetchall()
+        before = version()
+        with subprocess.Popen([MUSTER, "serve", "--db", db, "--listen", "127.0.0.1:0"],
+                              stdout=subprocess.PIPE) as process:
+            try:
+                while version() == before and not select.select([process.stdout], [], [], 0.0005)[0]:
+                    continue
+                time.sleep(dice.uniform(0, 0.004))
+            finally:
+                process.kill()
+            listened = process.stdout.read()
+        assert process.returncode == -signal.SIGKILL
+        began = version() != before
+    return {"recovery"} if began and not listened and "play" in traces(db) else set()
+
+
+def assert_sound(db):
+    wait_until(lambda: not traces(db) - {"play"})
+    with look_at(db) as store:
+        assert store.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+        for table, in store.execute("SELECT name FROM sqlite_schema WHERE type = 'table' "
+                                    "AND sql LIKE '%world_id%' AND name <> 'cut_rows'").fetchall():
+            assert not store.execute(f"SELECT '{table}', world_id FROM {table} WHERE world_id "
+                                     "NOT IN (SELECT id FROM world_rows) LIMIT 1").fetchall()
+
+
+def audit(daemon, clients):
+    rows = {row["id"]: row for row in daemon.rows("worlds")}
+    claimed = set().union(*(client.audit(daemon, rows) for client in clients))
+    assert rows.keys() == claimed | {1}
+    assert_sound(daemon.db)
+
+
+def test_kills_lose_nothing_and_leave_nothing_half_done(db):
+    dice, landed, kills = random.Random(SEED), Counter(), 0
+    with Daemon(db) as daemon:
+        clients = crowd.gather(daemon, SEED)
+    for aim in itertools.cycle(TRACES):
+        missing = [kind for kind in KINDS if not landed[kind]]
+        if kills >= KILLS and not missing:
+            break
+        assert kills < KILLS + 100, f"no kill landed in {missing}"
+        with Daemon(db) as daemon:
+            audit(daemon, clients)
+            aim = missing[0] if kills >= KILLS and missing[0] in TRACES else aim
+            landed.update(kill_at_work(daemon, clients, aim, dice))
+        kills += 1
+        while dice.random() < 0.3:
+            landed.update(kill_in_recovery(db, dice))
+            kills += 1
+
+    players = [client for client in clients if isinstance(client, crowd.Player)]
+    with Daemon(db) as daemon:
+        audit(daemon, clients)
+        for player in players:
+            while not player.ended:
+                player.act(daemon)
+        audit(daemon, clients)
+    print(f"\n{kills} kills, in {dict(landed)}; {sum(each.ticks for each in players)} ticks, "
+          f"{sum(each.games for each in players)} whole games, and "
+          f"{sum(getattr(each, 'done', 0) for each in clients)} other changes were acknowledged")
