@@ -1,4 +1,5 @@
 """Drives the real program: its command line, and its daemon on loopback."""
+import ctypes
 import http.client
 import json
 import os
@@ -38,6 +39,13 @@ def sqlite(db, statements):
                           input=statements, capture_output=True, text=True, timeout=120)
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout or "[]")
+
+
+def sealed(content):
+    """An uncompressed blob as it is stored, so that no checksum gives a forgery away."""
+    xxh3 = ctypes.CDLL("libxxhash.so.0").XXH3_64bits
+    xxh3.restype = ctypes.c_uint64
+    return content + xxh3(content, ctypes.c_size_t(len(content))).to_bytes(8, "little")[:4]
 
 
 def wait_until(condition, seconds=60):

@@ -77,7 +77,26 @@ status live_restore(host *host, database *db, int64_t id, int64_t checkpoint, wo
     return STATUS_OK;
 }
 
-static status restore(live *live, database *db, error *error) {
+typedef ARRAY(fact_batch *) batch_array;
+
+/* Makes the facts since the checkpoint again, and any later checkpoint that was never written. */
+static status catch_up(live *live, database *db, batch_array *rebuilt, error *error) {
+    live->recorder = recorder_create(live->id, live->world, &live->host->open_bytes);
+    journal_reader journal = {db, live->id};
+    status status = STATUS_OK;
+    for (size_t size; live->world->tick < live->entry.tick &&
+                      !(status = live_play_again(live->world, &journal, &size, error));) {
+        recorder_tick(live->recorder, live->world, size);
+        if (recorder_wants_checkpoint(live->recorder))
+            array_push(*rebuilt, recorder_checkpoint(live->recorder, live->world));
+    }
+    journal_reader_free(&journal);
+    if (!status && recorder_is_behind(live->recorder))
+        array_push(*rebuilt, recorder_flush(live->recorder));
+    return status;
+}
+
+static status restore(live *live, database *db, batch_array *rebuilt, error *error) {
     int64_t checkpoint;
     TRY(catalogue_get(db, live->id, &live->entry, error));
     /* Loading makes the latest facts again, and an import's must stay the copies that they are. */
@@ -91,33 +110,27 @@ static status restore(live *live, database *db, error *error) {
                     live->id, live->entry.rules_version);
     TRY(journal_checkpoint_before(db, live->id, live->entry.tick + 1, &checkpoint, error));
     TRY(live_restore(live->host, db, live->id, checkpoint, &live->world, error));
-    live->recorder = recorder_create(live->id, live->world, &live->host->open_bytes);
-    journal_reader journal = {db, live->id};
-    status status = STATUS_OK;
-    for (size_t size; live->world->tick < live->entry.tick &&
-                      !(status = live_play_again(live->world, &journal, &size, error));)
-        recorder_tick(live->recorder, live->world, size);
-    journal_reader_free(&journal);
-    return status;
+    return catch_up(live, db, rebuilt, error);
 }
 
 static status load(live *live, error *error) {
     database *db;
     TRY(store_borrow_reader(live->host->store, &db, error));
-    status status = restore(live, db, error);
+    batch_array rebuilt = {0};
+    status status = restore(live, db, &rebuilt, error);
     store_return_reader(live->host->store, db);
-    if (status)
-        return status;
+    /* Only now that every hash has matched is anything written over. */
+    EACH (batch, rebuilt) {
+        (*batch)->rewinds = batch == rebuilt.items;
+        if (status)
+            fact_batch_destroy(*batch);
+        else
+            bulk_submit(live->host->bulk, *batch, &live->receipt);
+    }
+    array_free(rebuilt);
+    TRY(status);
     live->names_at_load = live->world->names.all.count;
     live->used_us = clock_steady_us();
-    if (!recorder_is_behind(live->recorder))
-        return STATUS_OK;
-    /* Only now that every hash has matched is anything written over. */
-    fact_batch *rebuilt = recorder_wants_checkpoint(live->recorder)
-                              ? recorder_checkpoint(live->recorder, live->world)
-                              : recorder_flush(live->recorder);
-    rebuilt->rewinds = true;
-    bulk_submit(live->host->bulk, rebuilt, &live->receipt);
     return bulk_await(live->host->bulk, &live->receipt, error);
 }
 

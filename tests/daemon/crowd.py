@@ -31,7 +31,9 @@ def history(daemon, world):
     """Every list, and the level. Replay compares the rest."""
     told = {name: everything(daemon, name, world_id=world)
             for name in [*playtest.LISTS, "claims", "query_runs"]}
-    return anonymous(told | {"level": daemon.get(f"/worlds/{world}/level")})
+    if daemon.get(f"/worlds/{world}/scenario").get("level"):
+        told["level"] = daemon.get(f"/worlds/{world}/level")
+    return anonymous(told)
 
 
 def assert_replays(daemon, row):

@@ -99,7 +99,7 @@ def assert_sound(db):
     with look_at(db) as store:
         assert store.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         for table, in store.execute("SELECT name FROM sqlite_schema WHERE type = 'table' "
-                                    "AND sql LIKE '%world_id%' AND name <> 'cut_rows'").fetchall():
+                                    "AND sql LIKE '%world_id%'").fetchall():
             assert not store.execute(f"SELECT '{table}', world_id FROM {table} WHERE world_id "
                                      "NOT IN (SELECT id FROM world_rows) LIMIT 1").fetchall()
 

@@ -9,7 +9,7 @@ import pytest
 
 import siege
 from arena import op
-from harness import Daemon, muster, muster_json, sqlite
+from harness import Daemon, muster, muster_json, sealed, sqlite
 from playtest import assert_replays, assert_same, everything, play
 
 # Each table: replay's name for it, a column to change, and the tick of its ending.
@@ -172,12 +172,18 @@ def test_a_replay_from_later_checks_the_level_that_it_inherits(siege_copy, chang
     assert diverge(siege_copy, "--from", 65).items() >= {"tick": 65, "stage": stage}.items()
 
 
+def forge(table, content):
+    return f"UPDATE {table} SET data = x'{sealed(bytes.fromhex(content)).hex()}'"
+
+
 @pytest.mark.parametrize("change, message", [
     ("UPDATE sector_rows SET data = substr(data, 1, 40)", "sector 1"),
+    (forge("sector_rows", "01"), "sector 1"),
+    (forge("cover_rows", "000001"), "cover group"),
     ("UPDATE cover_rows SET data = substr(data, 1, length(data) - 1)", "cover group"),
     ("UPDATE cover_rows SET number = number + (1 << 62)", "cover group"),
-    ("UPDATE run_detail_rows SET data = x'00ffffffff0f'", "points don't decode"),
-    ("UPDATE run_detail_rows SET data = x'000100020000000000'", "points don't decode"),
+    (forge("run_detail_rows", "00ffffffff0f"), "points don't decode"),
+    (forge("run_detail_rows", "000100020000000000"), "points don't decode"),
     ("UPDATE run_detail_rows SET codec = 'run9'", "points don't decode"),
     ("UPDATE run_rows SET detail = 9999", "points are missing"),
     ("UPDATE object_spans SET slots = '[7]'", "slots are malformed"),

@@ -5,7 +5,7 @@ import signal
 import pytest
 
 import playtest
-from harness import FIXTURES, Daemon, muster, muster_json, sqlite
+from harness import FIXTURES, Daemon, muster, muster_json, sealed, sqlite
 
 # Each table of facts: replay's name for it, a column to change, and the tick of its ending.
 TABLES = {
@@ -185,7 +185,7 @@ def test_a_journalled_op(db, tick):
         daemon.get("/worlds/1")
         daemon.stop(signal.SIGKILL)
     rewrite_blob(db, "journal_blobs", f"tick = {tick} AND codec = 'raw'",
-                 lambda data: data.replace(b"dag", b"eli"))
+                 lambda data: sealed(data[:-4].replace(b"dag", b"eli")))
     found = diverge(db)
     assert (found["tick"], found["stage"], found["unit"], found["field"]) == (
         tick, "actors", "dag", "position")

@@ -23,10 +23,13 @@ static _Atomic bool mended;
 static bool is_copy;
 static _Thread_local bool asks, watched;
 
-static bool fails(fault_kind kind) {
+static int64_t count_call(fault_kind kind) {
     if (is_copy) /* it shares the original's files, so it goes no further */
         _exit(EXIT_WENT_ON);
-    int64_t number = ++tally->seen[kind];
+    return ++tally->seen[kind];
+}
+
+static bool fails(fault_kind kind, int64_t number) {
     if (mended || kind != plan.kind || !plan.number || plan.probes ||
         (plan.lasts ? number < plan.number : number != plan.number))
         return false;
@@ -37,7 +40,7 @@ static bool fails(fault_kind kind) {
 
 /* Gives true in the copy. */
 static bool probe(int64_t index) {
-    static int64_t writes_before = -1;
+    static _Atomic int64_t writes_before = -1;
     if (index == plan.probes)
         _exit(EXIT_SUCCESS);
     int64_t writes = tally->seen[FAULT_WRITE];
@@ -61,9 +64,9 @@ UNSANITIZED static bool allocation_fails(void) {
     if (!tally || (asks && !watched))
         return false;
     fault_kind kind = asks ? FAULT_OWN_ALLOCATION : FAULT_BACKGROUND_ALLOCATION;
-    if (fails(kind))
+    int64_t number = count_call(kind), index = number - plan.number;
+    if (fails(kind, number))
         return true;
-    int64_t index = tally->seen[kind] - plan.number;
     return plan.probes && kind == plan.kind && index >= 0 && index <= plan.probes && probe(index);
 }
 
@@ -93,7 +96,7 @@ UNSANITIZED void *realloc(void *memory, size_t size) {
 /* No power is cut here, so a sync that succeeds needn't do anything. */
 int fsync(int file) {
     (void)file;
-    return tally && fails(FAULT_SYNC) ? -1 : 0;
+    return tally && fails(FAULT_SYNC, count_call(FAULT_SYNC)) ? -1 : 0;
 }
 
 int fdatasync(int file) {
@@ -101,7 +104,7 @@ int fdatasync(int file) {
 }
 
 static ssize_t write_at(int file, const void *data, size_t size, int64_t offset) {
-    return fails(FAULT_WRITE) ? -1 : pwrite(file, data, size, offset);
+    return fails(FAULT_WRITE, count_call(FAULT_WRITE)) ? -1 : pwrite(file, data, size, offset);
 }
 
 void fault_arm(fault planned, fault_tally *counts) {

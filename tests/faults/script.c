@@ -1,5 +1,7 @@
 #include "script.h"
 
+#include "run/prune.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -47,7 +49,7 @@ static const question steps[] = {
     {"POST", "/worlds/1/finish"},
     {"POST", "/worlds/1/fork", "{'tick': 602, 'ops': [{'op': 'despawn', 'id': 'orc'}]}"},
     {"GET", "/events?world_id=1"},
-    /* PRUNE */
+    {"POST", "/worlds/1/prune", "{'before': 602}"},
     {"GET", "/worlds/1/state?tick=603"},
     {"GET", "/assignments"},
     {"POST", "/worlds/1/replay"},
@@ -181,6 +183,8 @@ static void check_file(client *client) {
     json_t *worlds = list_worlds(client, STEPS - 1);
     expect(stands_before(worlds, STEPS), STEPS - 1, "nothing acknowledged is lost", worlds);
     json_decref(worlds);
+    /* Upkeep is at this too, but closing would cut it short. */
+    expect(!prune_sweep(client->host, NULL, NULL, &(error){0}), STEPS - 1, "it is swept", NULL);
     client_ask(client, (question){"CLOSE"});
     database *db;
     expect(!database_open(client->path, false, &db, &(int){0}, &(error){0}), STEPS - 1,
