@@ -83,7 +83,7 @@ def kill_in_recovery(db, dice):
         with subprocess.Popen([MUSTER, "serve", "--db", db, "--listen", "127.0.0.1:0"],
                               stdout=subprocess.PIPE) as process:
             try:
-                while version() == before and not select.select([process.stdout], [], [], 0.0005)[0]:
+                while version() == before and not select.select([process.stdout], [], [], 5e-4)[0]:
                     continue
                 time.sleep(dice.uniform(0, 0.004))
             finally:

@@ -12,8 +12,9 @@ enum {
 
 /* A refused import or fork uses up ids, and a world's size depends on when it was written. */
 static bool is_incidental(const char *key, const json_t *value) {
-    static const char *const keys[] = {"world_id",   "session_id",   "origin_id", "origin_uuid",
-                                       "created_at", "last_tick_at", "uuid",      "bytes", "pruned_at"};
+    static const char *const keys[] = {"world_id",    "session_id", "origin_id",
+                                       "origin_uuid", "created_at", "last_tick_at",
+                                       "uuid",        "bytes",      "pruned_at"};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (text_equal(key, keys[i]))
             return true;

@@ -140,9 +140,19 @@ static bool only_reads(uint32_t step) {
            (steps[step].path && strstr(steps[step].path, "/replay"));
 }
 
+/* A list that is slow, as on a busy machine, gives a short page. */
+static answer ask_whole(client *client, uint32_t step) {
+    answer got = client_ask(client, steps[step]);
+    while (json_is_string(json_object_get(got.json, "next"))) {
+        json_decref(got.json);
+        got = client_ask(client, steps[step]);
+    }
+    return got;
+}
+
 static void play_step(client *client, const fault *planned, script_progress *progress) {
     uint32_t step = progress->step;
-    answer got = client_ask(client, steps[step]);
+    answer got = ask_whole(client, step);
     bool refused = got.code >= 500;
     if (refused) {
         progress->refusals++;
@@ -156,7 +166,7 @@ static void play_step(client *client, const fault *planned, script_progress *pro
         if (refused)
             check_unchanged(client, step, got);
         json_decref(got.json);
-        got = client_ask(client, steps[step]);
+        got = ask_whole(client, step);
         expect(!got.behind, step, "once it is mended, the record catches up", got.json);
     }
     expect(got.code == wanted[step].code && (got.behind || json_equal(got.json, wanted[step].json)),
