@@ -218,6 +218,8 @@ libmuster_a_SOURCES = \
 	src/format/csv.h \
 	src/format/custom_json.c \
 	src/format/custom_json.h \
+	src/format/json_size.c \
+	src/format/json_size.h \
 	src/format/json_text.c \
 	src/format/json_text.h \
 	src/format/junit.c \
@@ -239,6 +241,10 @@ libmuster_a_SOURCES = \
 	src/history/columns.h \
 	src/history/compare.c \
 	src/history/compare.h \
+	src/history/cuts.c \
+	src/history/cuts.h \
+	src/history/digest.c \
+	src/history/digest.h \
 	src/history/evaluation.c \
 	src/history/expectations.c \
 	src/history/expectations.h \
@@ -258,6 +264,8 @@ libmuster_a_SOURCES = \
 	src/history/finding_sweep.c \
 	src/history/finding_watch.c \
 	src/history/finding_watch.h \
+	src/history/frames.c \
+	src/history/frames.h \
 	src/history/history.h \
 	src/history/level.c \
 	src/history/list.c \
@@ -270,10 +278,16 @@ libmuster_a_SOURCES = \
 	src/history/records.c \
 	src/history/scan.c \
 	src/history/scan.h \
+	src/history/scenery.c \
+	src/history/scenery.h \
 	src/history/state.c \
 	src/history/state_tactics.c \
 	src/history/tactics.h \
 	src/history/ticks.c \
+	src/history/timeline.c \
+	src/history/timeline.h \
+	src/history/trends.c \
+	src/history/trends.h \
 	src/history/user_sql.c \
 	src/history/user_sql.h \
 	src/history/virtual_tables.c \
@@ -290,40 +304,76 @@ libmuster_a_SOURCES = \
 	src/http/api.c \
 	src/http/api_audit.c \
 	src/http/api_clips.c \
+	src/http/api_digest.c \
 	src/http/api_jobs.c \
 	src/http/api_lists.c \
+	src/http/api_playback.c \
 	src/http/api_prune.c \
 	src/http/api_stream.c \
+	src/http/api_tables.c \
+	src/http/api_tables.h \
+	src/http/arrival.c \
+	src/http/arrival.h \
+	src/http/departure.c \
+	src/http/departure.h \
 	src/http/exchange.c \
 	src/http/exchange.h \
 	src/http/form.c \
 	src/http/form.h \
+	src/http/guard.c \
+	src/http/guard.h \
+	src/http/lane.c \
+	src/http/lane.h \
 	src/http/pages.c \
 	src/http/pages.h \
 	src/http/pages_history.c \
 	src/http/pages_map.c \
 	src/http/pages_replay.c \
 	src/http/pages_world.c \
+	src/http/roster.c \
+	src/http/roster.h \
 	src/http/route.c \
 	src/http/route.h \
 	src/http/server.c \
 	src/http/server.h \
+	src/http/sign_in.c \
+	src/http/sign_in.h \
+	src/http/token.c \
+	src/http/token.h \
+	src/http/traffic.c \
+	src/http/traffic.h \
 	src/report/formatter.c \
 	src/report/formatter.h \
+	src/report/grid.c \
+	src/report/grid.h \
+	src/report/grid_overview.c \
 	src/report/level_picture.c \
 	src/report/level_picture.h \
 	src/report/level_summary.c \
+	src/report/map_data.c \
+	src/report/map_data.h \
 	src/report/model_evaluation.c \
+	src/report/model_query_run.c \
 	src/report/model_replay.c \
 	src/report/model_replay.h \
 	src/report/model_session.c \
 	src/report/model_state.c \
+	src/report/model_timeline.c \
+	src/report/model_why.c \
 	src/report/model_world.c \
 	src/report/models.h \
+	src/report/offline.c \
+	src/report/offline.h \
 	src/report/page.c \
 	src/report/page.h \
+	src/report/plot.c \
+	src/report/plot.h \
+	src/report/spots.c \
+	src/report/spots.h \
 	src/report/template.c \
 	src/report/template.h \
+	src/report/terms.c \
+	src/report/terms.h \
 	src/run/clips.c \
 	src/run/clips.h \
 	src/run/compare_chunks.c \
@@ -331,6 +381,8 @@ libmuster_a_SOURCES = \
 	src/run/compare_rows.c \
 	src/run/difference.c \
 	src/run/difference.h \
+	src/run/digests.c \
+	src/run/digests.h \
 	src/run/expand.c \
 	src/run/expand.h \
 	src/run/fork.c \
@@ -358,6 +410,8 @@ libmuster_a_SOURCES = \
 	src/run/replay.h \
 	src/run/replay_clips.c \
 	src/run/replay_clips.h \
+	src/run/retention.c \
+	src/run/retention.h \
 	src/run/same_content.c \
 	src/run/same_content.h \
 	src/run/scenario_file.h \
@@ -366,6 +420,8 @@ libmuster_a_SOURCES = \
 	src/run/warnings.c \
 	src/run/warnings.h \
 	src/run/worlds.c \
+	src/store/backup.c \
+	src/store/backup.h \
 	src/store/blob.c \
 	src/store/blob.h \
 	src/store/bulk.c \
@@ -418,6 +474,8 @@ libmuster_a_SOURCES = \
 	src/store/scribe_evaluation.c \
 	src/store/scribe_parts.h \
 	src/store/scribe_tactics.c \
+	src/store/snapshots.c \
+	src/store/snapshots.h \
 	src/store/span.c \
 	src/store/store.c \
 	src/store/store.h \
@@ -427,15 +485,20 @@ libmuster_a_SOURCES = \
 	src/store/track_writer.h \
 	src/store/turns.c \
 	src/store/turns.h \
+	src/store/wal.c \
+	src/store/wal.h \
 	src/store/writer_lock.c \
 	src/store/writer_lock.h
 
 muster_SOURCES = \
+	src/cli/backup.c \
 	src/cli/check.c \
 	src/cli/cli.c \
 	src/cli/cli.h \
 	src/cli/clip.c \
 	src/cli/compare.c \
+	src/cli/cuts.c \
+	src/cli/cuts.h \
 	src/cli/demo.c \
 	src/cli/expect.c \
 	src/cli/expect.h \
@@ -448,8 +511,13 @@ muster_SOURCES = \
 	src/cli/level_problems.c \
 	src/cli/level_problems.h \
 	src/cli/main.c \
+	src/cli/output_file.c \
+	src/cli/output_file.h \
 	src/cli/prune.c \
+	src/cli/quantities.c \
+	src/cli/quantities.h \
 	src/cli/replay.c \
+	src/cli/report.c \
 	src/cli/run.c \
 	src/cli/serve.c \
 	src/cli/sql.c \
@@ -462,25 +530,55 @@ EMBEDDED = \
 	sql/queries/audit.sql \
 	sql/queries/clips.sql \
 	sql/queries/connection.sql \
+	sql/queries/digest.sql \
 	sql/queries/facts.sql \
 	sql/queries/findings.sql \
 	sql/queries/history.sql \
 	sql/queries/journal.sql \
 	sql/queries/lists.sql \
+	sql/queries/map.sql \
 	sql/queries/replays.sql \
 	sql/queries/retention.sql \
+	sql/queries/timeline.sql \
 	sql/queries/worlds.sql \
 	sql/views.sql \
+	www/detail.css \
 	www/icon.svg \
+	www/import.js \
+	www/map.css \
+	www/map_address.js \
+	www/map_camera.js \
+	www/map_controls.js \
+	www/map_frames.js \
+	www/map_inspector.js \
+	www/map_level.js \
+	www/map_list.js \
+	www/map_main.js \
+	www/map_player.js \
+	www/map_scene.js \
+	www/map_scrubber.js \
+	www/map_source.js \
+	www/map_stage.js \
+	www/map_style.js \
+	www/map_text.js \
 	www/muster.css \
+	www/overview.css \
 	www/pages/compare.html \
 	www/pages/error.html \
 	www/pages/evaluation.html \
+	www/pages/findings.html \
 	www/pages/fork.html \
 	www/pages/level_picture.html \
+	www/pages/map.html \
+	www/pages/query_run.html \
+	www/pages/query_runs.html \
 	www/pages/replay.html \
+	www/pages/report.html \
 	www/pages/session.html \
+	www/pages/sign_in.html \
 	www/pages/state.html \
+	www/pages/timeline.html \
+	www/pages/why.html \
 	www/pages/world.html \
 	www/pages/worlds.html \
 	www/parts/aim.html \
@@ -488,30 +586,78 @@ EMBEDDED = \
 	www/parts/batch.html \
 	www/parts/batch_advice.html \
 	www/parts/batch_result.html \
+	www/parts/bookmarks.html \
 	www/parts/capacity.html \
+	www/parts/choice.html \
 	www/parts/command.html \
 	www/parts/compared_findings.html \
+	www/parts/detail_top.html \
+	www/parts/digest_notice.html \
 	www/parts/end_reason.html \
+	www/parts/evaluation_export.html \
 	www/parts/exports.html \
+	www/parts/finding.html \
+	www/parts/finding_actors.html \
+	www/parts/finding_columns.html \
+	www/parts/finding_map.html \
+	www/parts/findings_api.html \
 	www/parts/foot.html \
+	www/parts/grid.html \
+	www/parts/grid_overview.html \
 	www/parts/head.html \
+	www/parts/holder.html \
 	www/parts/job.html \
 	www/parts/job_head.html \
 	www/parts/labels.html \
+	www/parts/last_replay.html \
+	www/parts/map.html \
+	www/parts/map_at.html \
+	www/parts/map_help.html \
+	www/parts/map_inspector.html \
+	www/parts/map_layers.html \
+	www/parts/map_transport.html \
 	www/parts/more.html \
+	www/parts/morning.html \
 	www/parts/narrowing.html \
+	www/parts/no_findings.html \
 	www/parts/pairs.html \
+	www/parts/place.html \
 	www/parts/pool.html \
+	www/parts/recording.html \
 	www/parts/request.html \
 	www/parts/roll.html \
+	www/parts/roll_more.html \
+	www/parts/run_link.html \
+	www/parts/run_plot.html \
+	www/parts/run_result.html \
+	www/parts/severity_counts.html \
 	www/parts/slice_range.html \
+	www/parts/span_evaluation.html \
+	www/parts/span_label.html \
+	www/parts/span_map.html \
+	www/parts/span_why.html \
 	www/parts/spot.html \
 	www/parts/state.html \
 	www/parts/state_export.html \
 	www/parts/step.html \
+	www/parts/term_bar.html \
+	www/parts/term_cells.html \
+	www/parts/term_heads.html \
+	www/parts/terms.html \
+	www/parts/timeline_href.html \
+	www/parts/timeline_picture.html \
 	www/parts/top.html \
+	www/parts/trend.html \
+	www/parts/trends.html \
+	www/parts/unit_link.html \
+	www/parts/verdict.html \
+	www/parts/verdict_mark.html \
+	www/parts/world_facts.html \
 	www/parts/world_name.html \
+	www/parts/world_sessions.html \
 	www/parts/world_status.html \
+	www/parts/worlds_wanted.html \
+	www/parts/worst_findings.html \
 	www/replay.css \
 	fixtures/ambush.json
 
@@ -522,6 +668,7 @@ embedded.c: src/embed.sh $(EMBEDDED) Makefile
 
 # `make check` runs the unit tests. `./dev test` adds those of the daemon and the pages.
 UNIT_TESTS = \
+	tests/unit/access_test \
 	tests/unit/allocator_test \
 	tests/unit/base_test \
 	tests/unit/faults_test \
@@ -531,6 +678,7 @@ UNIT_TESTS = \
 	tests/unit/simulation_test \
 	tests/unit/tactics_test \
 	tests/unit/tamper_test \
+	tests/unit/wal_test \
 	tests/unit/why_test
 check_PROGRAMS = $(UNIT_TESTS) tests/reference examples/plugin/example.so tests/faulty.so
 PLUGIN_CFLAGS = $(AM_CFLAGS) -fPIC
@@ -558,6 +706,7 @@ libsupport_a_SOURCES = \
 	tests/unit/support.c \
 	tests/unit/support.h
 TEST_LIBS = libsupport.a $(LDADD) $(CMOCKA_LIBS)
+tests_unit_access_test_LDADD = $(TEST_LIBS)
 tests_unit_allocator_test_LDADD = $(TEST_LIBS)
 tests_unit_base_test_LDADD = $(TEST_LIBS)
 tests_unit_faults_test_LDADD = $(TEST_LIBS)
@@ -575,6 +724,7 @@ tests_unit_level_test_LDADD = $(TEST_LIBS)
 tests_unit_simulation_test_LDADD = $(TEST_LIBS)
 tests_unit_tactics_test_LDADD = $(TEST_LIBS)
 tests_unit_tamper_test_LDADD = $(TEST_LIBS)
+tests_unit_wal_test_LDADD = $(TEST_LIBS)
 tests_unit_why_test_LDADD = $(TEST_LIBS)
 SCRIPT_TESTS = tests/unit/engine_symbols.sh tests/unit/reference_is_current.sh
 TESTS = $(UNIT_TESTS) $(SCRIPT_TESTS)
@@ -587,6 +737,18 @@ tests_bench_level_bench_SOURCES = \
 	tests/bench/level_bench.c \
 	tests/bench/map_file.h
 tests_bench_level_bench_LDADD = $(LDADD) -lDetour
+
+# `./dev fuzz` builds it, with Clang. tests/fuzz/main.c says why zstd is wrapped.
+EXTRA_PROGRAMS += tests/fuzz/fuzz
+tests_fuzz_fuzz_SOURCES = \
+	tests/fuzz/documents.c \
+	tests/fuzz/fuzz.h \
+	tests/fuzz/main.c \
+	tests/fuzz/queries.c \
+	tests/fuzz/stored.c
+tests_fuzz_fuzz_LDADD = $(TEST_LIBS)
+tests_fuzz_fuzz_LDFLAGS = -fsanitize=fuzzer \
+	-Wl,--wrap=ZSTD_compress2,--wrap=ZSTD_decompress,--wrap=ZSTD_getFrameContentSize
 
 EXTRA_DIST = README.md dev docs examples/plugin/scenario.json fixtures src/embed.sh $(EMBEDDED) $(SCRIPT_TESTS)
 

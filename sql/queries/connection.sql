@@ -13,7 +13,6 @@ PRAGMA auto_vacuum = INCREMENTAL;
 -- name: prepare_writer
 PRAGMA journal_mode = WAL;
 PRAGMA journal_size_limit = 67108864;
-PRAGMA wal_autocheckpoint = 4000;
 PRAGMA cache_size = -16384;
 PRAGMA secure_delete = OFF;
 PRAGMA synchronous = NORMAL;
@@ -26,6 +25,11 @@ PRAGMA synchronous = FULL;
 PRAGMA application_id = 1297437524;
 PRAGMA user_version = 1;
 
+-- ?1 is views.sql.
+-- name: list_view_drops
+SELECT printf('DROP VIEW "%w";', name) FROM sqlite_schema
+WHERE type = 'view' AND instr(CAST(?1 AS TEXT), 'CREATE VIEW ' || name || ' AS');
+
 -- name: begin_read
 BEGIN;
 
@@ -37,6 +41,9 @@ COMMIT;
 
 -- name: rollback
 ROLLBACK;
+
+-- name: page_size
+PRAGMA page_size;
 
 -- name: count_pages
 PRAGMA page_count;

@@ -6,6 +6,7 @@
 #include "format/junit.h"
 #include "http/address.h"
 #include "run/host.h"
+#include "run/retention.h"
 
 enum {
     EXIT_DIFFERS = 1, /* a replay diverged, or an expectation failed */
@@ -18,7 +19,13 @@ enum {
 typedef enum {
     FLAG_DB,
     FLAG_LISTEN,
+    FLAG_TOKEN_FILE,
+    FLAG_ALLOW_HOST,
+    FLAG_TIMEOUT,
+    FLAG_MAX_LOG,
     FLAG_SYNC,
+    FLAG_MAX_SIZE,
+    FLAG_KEEP,
     FLAG_TICKS,
     FLAG_SEED,
     FLAG_WORLD,
@@ -51,23 +58,26 @@ typedef struct {
     int64_t numbers[FLAGS];   /* of those that take one; -1 unless given */
     LIST(const char *) operands;
     extensions plugins;
+    retention_limits limits;
 } arguments;
 
 typedef struct {
     const char *name;
     const char *operands; /* for the usage line */
     const char *summary, *example;
-    unsigned flags; /* a bit for each flag_id that it takes */
+    uint64_t flags; /* a bit for each flag_id that it takes */
     uint32_t fewest_operands, most_operands;
     int (*run)(const arguments *arguments);
 } subcommand;
 
-#define TAKES(flag) (1U << FLAG_##flag)
+#define TAKES(flag) (UINT64_C(1) << FLAG_##flag)
+/* What cli_serve reads. */
+#define TAKES_SERVING                                                                              \
+    (TAKES(LISTEN) | TAKES(TOKEN_FILE) | TAKES(ALLOW_HOST) | TAKES(TIMEOUT) | TAKES(MAX_LOG))
 
 extern const subcommand serve_command, demo_command, run_command, check_command, replay_command,
     sql_command, clip_command, import_command, findings_command, why_command, fork_command,
-    compare_command, level_command;
-extern const subcommand prune_command;
+    compare_command, report_command, level_command, prune_command, backup_command;
 
 /* Reports a failure on standard error, and gives the exit status for it. `file` may be NULL. */
 int cli_fail(const char *file, const error *error);
@@ -104,6 +114,7 @@ typedef struct {
     const char *listen;
     bool any_port_will_do; /* if that one is taken */
     status (*prepare)(host *host, char *path, size_t size, error *error);
+    retention_limits limits;
 } service;
 
-int cli_serve(const service *service);
+int cli_serve(const service *service, const arguments *given);

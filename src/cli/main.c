@@ -1,6 +1,7 @@
 /* Reads the command line, and runs the subcommand. */
 #include "base/nearest.h"
 #include "cli/cli.h"
+#include "cli/quantities.h"
 #include "engine/world/world.h"
 #include "history/list.h"
 #include "run/log.h"
@@ -11,17 +12,25 @@
 #include <stdio.h>
 
 static const subcommand *const subcommands[] = {
-    &serve_command, &demo_command,    &run_command,      &check_command, &replay_command,
-    &sql_command,   &why_command,     &findings_command, &clip_command,  &import_command,
-    &fork_command,  &compare_command, &level_command,    &prune_command};
+    &serve_command,  &demo_command,   &run_command,   &check_command,
+    &replay_command, &sql_command,    &why_command,   &findings_command,
+    &clip_command,   &import_command, &fork_command,  &compare_command,
+    &report_command, &level_command,  &prune_command, &backup_command};
 
 static const struct {
     const char *name, *value, *help;
 } flags[FLAGS] = {
     [FLAG_DB] = {"--db", "FILE", "The store (" DEFAULT_DB ")"},
     [FLAG_LISTEN] = {"--listen", "HOST:PORT",
-                     "A loopback address; port 0 picks one (127.0.0.1:7878)"},
+                     "Loopback, unless there is a token; port 0 picks one (127.0.0.1:7878)"},
+    [FLAG_TOKEN_FILE] = {"--token-file", "FILE", "Holds the token that every request then needs"},
+    [FLAG_ALLOW_HOST] = {"--allow-host", "NAMES", "More names for this machine, with commas"},
+    [FLAG_TIMEOUT] = {"--timeout", "N", "Seconds that a client has to send a request (300)"},
+    [FLAG_MAX_LOG] = {"--max-log", "N",
+                      "MiB of write-ahead log that another program may hold (1024)"},
     [FLAG_SYNC] = {"--sync", "MODE", "`full` also survives a power cut, but is slower (normal)"},
+    [FLAG_MAX_SIZE] = {"--max-size", "SIZE", "Delete the oldest history to stay within, say, 20G"},
+    [FLAG_KEEP] = {"--keep", "DURATION", "Delete history that is older than, say, 36h or 14d"},
     [FLAG_TICKS] = {"--ticks", "N", "How many ticks to play after tick 0 (the scenario's)"},
     [FLAG_SEED] = {"--seed", "N", "In place of the scenario's seed"},
     [FLAG_WORLD] = {"--world", "N", "A world's id"},
@@ -64,7 +73,7 @@ static void print_help(const subcommand *command) {
     printf("usage: muster %s [options]%s\n\n%s\n\n", command->name, command->operands,
            command->summary);
     for (flag_id flag = 0; flag < FLAGS; flag++)
-        if (command->flags & (1U << flag))
+        if (command->flags & (UINT64_C(1) << flag))
             printf("  %-12s %-10s %s\n", flags[flag].name,
                    flags[flag].value ? flags[flag].value : "", flags[flag].help);
     printf("\nexample: %s\n", command->example);
@@ -74,7 +83,7 @@ static status find_flag(const subcommand *command, const char *word, flag_id *ou
     size_t length = strcspn(word, "=");
     nearest near = {.given = word};
     for (*out = 0; *out < FLAGS; ++*out) {
-        if (!(command->flags & (1U << *out)))
+        if (!(command->flags & (UINT64_C(1) << *out)))
             continue;
         if (strncmp(flags[*out].name, word, length) == 0 && !flags[*out].name[length])
             return STATUS_OK;
@@ -128,6 +137,7 @@ static status parse(const subcommand *command, char **words, arguments *out, err
     if (out->operands.count > command->most_operands)
         return REFUSE(error, "usage", "%s didn't expect \"%s\"", command->name,
                       out->operands.items[command->most_operands]);
+    TRY(cli_read_limits(out, &out->limits, error));
     const char *sync = out->texts[FLAG_SYNC];
     if (sync && !text_equal(sync, "full") && !text_equal(sync, "normal"))
         return REFUSE(error, "usage", "--sync: expected full or normal, got \"%s\"", sync);

@@ -2,14 +2,19 @@
 #include "report/page.h"
 
 #include "history/history.h"
+#include "history/wall_time.h"
 #include "report/formatter.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
+enum {
+    HURRIED_SCAN_US = 80000
+};
+
 const char *page_parameter(const page *page, const char *key) {
     EACH (given, page->parameters)
-        if (text_equal(given->key, key) && given->value[0])
+        if (strcmp(given->key, key) == 0 && given->value[0])
             return given->value;
     return NULL;
 }
@@ -21,6 +26,26 @@ status page_number(const page *page, const char *key, int64_t *out) {
         TRY(parameter_read(given, &whole_shape, page->arena, &read, page->error));
     *out = read.integer;
     return STATUS_OK;
+}
+
+status page_name(const page *page, const char *key, const char **out) {
+    parameter given = {key, page_parameter(page, key)};
+    cell read = NULL_CELL;
+    if (given.value)
+        TRY(parameter_read(given, &name_shape, page->arena, &read, page->error));
+    *out = read.text;
+    return STATUS_OK;
+}
+
+status page_asked_tick(const page *page, int64_t *out) {
+    const char *at = page_parameter(page, "at");
+    if (at && page_parameter(page, "tick"))
+        return REFUSE(page->error, "bad_parameter",
+                      "expected at most one of the parameters \"tick\" and \"at\"");
+    *out = LATEST_TICK;
+    TRY(at ? wall_time_find(page->db, page->id, at, out, page->error)
+           : page_number(page, "tick", out));
+    return history_resolve_tick(page->db, page->id, out, page->error);
 }
 
 const char *page_digits(const page *page, int64_t number) {
@@ -55,14 +80,12 @@ static void put_parameter(buffer *link, parameter added) {
 }
 
 /* A link to this page with a table moved to another place, or to its start. */
-static json_t *link_to(const page *page, parameter place, parameter owner) {
+static json_t *link_to(const page *page, parameter place) {
     buffer link = {0};
     array_push(link, '?');
     EACH (given, page->parameters)
-        if (!text_equal(given->key, place.key) && !(owner.key && text_equal(given->key, owner.key)))
+        if (strcmp(given->key, place.key) != 0)
             put_parameter(&link, *given);
-    if (place.value)
-        put_parameter(&link, owner);
     put_parameter(&link, place);
     return formatter_finish(&link);
 }
@@ -78,15 +101,20 @@ static json_t *link_to_api(const page_table *table) {
     return formatter_finish(&link);
 }
 
-static const char *cursor_of(const page *page, const page_table *table) {
-    if (!table->owner.key)
-        return page_parameter(page, table->key);
-    const char *owner = page_parameter(page, table->owner.key);
-    return owner && text_equal(owner, table->owner.value) ? page_parameter(page, table->key) : NULL;
+static status read_table(const page *page, const page_table *table, parameter_list asked,
+                         json_t **out) {
+    list_query query;
+    status status = list_parse(page->db, list_find(table->list), asked, &query, page->error);
+    if (table->hurried)
+        query.budget_us = HURRIED_SCAN_US;
+    if (!status)
+        status = list_page(page->db, &query, out, page->error);
+    list_query_free(&query);
+    return status;
 }
 
 status page_put_list(const page *page, page_table table, json_t *into) {
-    const char *cursor = cursor_of(page, &table);
+    const char *cursor = page_parameter(page, table.key);
     parameter *asked = TAKE(page->arena, parameter, table.filters.count + 2);
     uint32_t count = 0;
     EACH (filter, table.filters)
@@ -97,10 +125,10 @@ status page_put_list(const page *page, page_table table, json_t *into) {
         asked[count++] = (parameter){"cursor", cursor};
 
     json_t *found;
-    TRY(list_get(page->db, table.list, (parameter_list){asked, count}, &found, page->error));
+    TRY(read_table(page, &table, (parameter_list){asked, count}, &found));
     parameter next = {table.key, json_text_at(found, "next")}, first = {table.key};
-    json_put(found, "next", next.value ? link_to(page, next, table.owner) : json_null());
-    json_put(found, "first", cursor ? link_to(page, first, table.owner) : json_null());
+    json_put(found, "next", next.value ? link_to(page, next) : json_null());
+    json_put(found, "first", cursor ? link_to(page, first) : json_null());
     json_put(found, "api", link_to_api(&table));
     json_put(into, table.key, found);
     return STATUS_OK;
@@ -115,12 +143,12 @@ status page_put_slice(const page *page, const char *key, const json_t *all, int6
     json_t *items = json_array();
     for (int64_t i = start; i < end; i++)
         json_array_append(items, json_array_get(all, (size_t)i));
-    parameter next = {key, page_digits(page, end)}, first = {key}, no_owner = {0};
+    parameter next = {key, page_digits(page, end)}, first = {key};
     json_put(page->model, key,
              json_pack("{so sb sI sI sI so? so?}", "items", items, "cut", end - start < total,
                        "total", (json_int_t)total, "from", (json_int_t)start + 1, "to",
-                       (json_int_t)end, "next", end < total ? link_to(page, next, no_owner) : NULL,
-                       "first", start ? link_to(page, first, no_owner) : NULL));
+                       (json_int_t)end, "next", end < total ? link_to(page, next) : NULL, "first",
+                       start ? link_to(page, first) : NULL));
     return STATUS_OK;
 }
 

@@ -218,12 +218,10 @@ status host_open(host_options options, host **out, error *cause) {
     host *opened = NEW(host);
     opened->extensions = options.extensions;
     opened->jobs = jobs_create();
-    pthread_condattr_t steady;
-    pthread_condattr_init(&steady);
-    pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
-    pthread_cond_init(&opened->changed, &steady);
-    pthread_condattr_destroy(&steady);
+    opened->digests = digests_create();
+    clock_cond_init(&opened->changed);
     pthread_mutex_init(&opened->mutex, NULL);
+    turns_init(&opened->retention.turns);
     status status;
     if ((status = store_open(options.path, options.sync_full, &opened->store, cause)) ||
         (status = bulk_start(opened->store, &opened->bulk, cause)) ||
@@ -238,6 +236,7 @@ status host_open(host_options options, host **out, error *cause) {
 status host_close(host *host, error *error) {
     if (!host)
         return STATUS_OK;
+    digests_cancel(host->digests);
     pthread_mutex_lock(&host->mutex);
     host->stopping = true;
     pthread_cond_broadcast(&host->changed);
@@ -254,9 +253,11 @@ status host_close(host *host, error *error) {
         host_leave(entered);
     }
     jobs_destroy(host->jobs);
+    digests_destroy(host->digests);
     bulk_stop(host->bulk);
     store_close(host->store);
     array_free(host->lives);
+    turns_free(&host->retention.turns);
     pthread_cond_destroy(&host->changed);
     pthread_mutex_destroy(&host->mutex);
     free(host);

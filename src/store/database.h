@@ -3,8 +3,14 @@
 
 #include "base/error.h"
 #include "store/cell.h"
+#include "store/snapshots.h"
 
 #include <sqlite3.h>
+#include <stdatomic.h>
+
+enum {
+    DATABASE_BUSY_MS = 5000 /* that it waits for another program's lock */
+};
 
 typedef struct database database;
 
@@ -21,6 +27,13 @@ sqlite3 *database_handle(database *db);
 void database_set_deadline(database *db, int64_t deadline_us);
 /* Whether it waits a few seconds for another connection's lock, as it does at first. */
 void database_set_patient(database *db, bool patient);
+/* Likewise once another thread sets this flag. NULL is no flag. */
+void database_set_cancel(database *db, const atomic_bool *canceled);
+
+/* From now on, a reader's snapshots are counted there. A recalled query fails as "gave_way". */
+void database_count_snapshots(database *db, snapshots *snapshots);
+/* Whether the reader's work can be done again, and so is the first to be recalled. */
+void database_set_repeatable(database *db, bool repeatable);
 
 /* The error for an SQLite result code. */
 status database_fail(database *db, int code, error *error);
