@@ -671,6 +671,7 @@ UNIT_TESTS = \
 	tests/unit/access_test \
 	tests/unit/allocator_test \
 	tests/unit/base_test \
+	tests/unit/faults_test \
 	tests/unit/level_bake_test \
 	tests/unit/level_cover_test \
 	tests/unit/level_test \
@@ -708,6 +709,15 @@ TEST_LIBS = libsupport.a $(LDADD) $(CMOCKA_LIBS)
 tests_unit_access_test_LDADD = $(TEST_LIBS)
 tests_unit_allocator_test_LDADD = $(TEST_LIBS)
 tests_unit_base_test_LDADD = $(TEST_LIBS)
+tests_unit_faults_test_LDADD = $(TEST_LIBS)
+tests_unit_faults_test_SOURCES = \
+	tests/faults/client.c \
+	tests/faults/client.h \
+	tests/faults/fault.c \
+	tests/faults/fault.h \
+	tests/faults/faults_test.c \
+	tests/faults/script.c \
+	tests/faults/script.h
 tests_unit_level_bake_test_LDADD = $(TEST_LIBS)
 tests_unit_level_cover_test_LDADD = $(TEST_LIBS)
 tests_unit_level_test_LDADD = $(TEST_LIBS)

@@ -34,6 +34,7 @@ static status play(host *host, retention_limits limits, running *job, error *err
     for (int64_t tick = 0; tick < job->ticks; cli_progress(tick, job->ticks))
         TRY(host_advance(host, world, job->ticks, &tick, error));
     TRY(host_finish(host, world, false, error));
+    TRY(host_await_facts(host, world, error));
     TRY(retention_finish(host, error));
     database *db;
     TRY(store_borrow_reader(host_store(host), &db, error));

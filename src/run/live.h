@@ -24,6 +24,7 @@ typedef struct {
     receipt receipt;
     int64_t used_us;    /* when it last played or was loaded */
     bool needs_rebuild; /* it was thrown away with facts unwritten */
+    bool abandoned;     /* a half-made fork or import that is still to be deleted */
 
     /* While it is loaded. */
     world *world;
@@ -75,6 +76,13 @@ status host_remove_world(host *host, int64_t world, const char *cause, error *er
 /* Plays a world's next tick from its journal, which must give the recorded hash. */
 status live_play_again(world *world, journal_reader *journal, size_t *input_size, error *error);
 
+/* A world as it stood at a checkpoint, or at -1. If that one is damaged, it is played to there from
+ * the last that is sound. Destroy `*out` whatever the outcome. */
+status live_restore(host *host, database *db, int64_t id, int64_t checkpoint, world **out,
+                    error *error);
+/* Plays it on from its journal, through tick `last`. */
+status live_play_through(world *world, database *db, int64_t id, int64_t last, error *error);
+
 /* Makes sure that it is in memory, at the journal's last tick. */
 status live_load(live *live, error *error);
 /* The same, and STATUS_CONFLICT if it is finished. */
@@ -83,6 +91,9 @@ status live_load_open(live *live, error *error);
 void live_discard(live *live);
 /* Checkpoints it, waits for that to be written, and forgets its engine state. */
 status live_unload(live *live, error *error);
+
+/* Deletes it if it is abandoned, and if the disk allows. Upkeep then sweeps its rows. */
+void live_remove_abandoned(live *live);
 
 /* Plays a tick, which is acknowledged only by live_commit. `reply` may be NULL. */
 status live_play(live *live, const tick_input *input, json_t **reply, error *error);

@@ -35,6 +35,15 @@ static void read_with(const char *update, bytes input, void read(database *db)) 
     store_end(store, STATUS_FAILED, &(error){0});
 }
 
+/* The same, with the checksum that lets it reach its decoder. */
+static void read_sealed(const char *update, bytes input, void read(database *db)) {
+    buffer sealed = {0};
+    put_raw(&sealed, input.data, input.size);
+    blob_seal(&sealed);
+    read_with(update, buffer_bytes(&sealed), read);
+    array_free(sealed);
+}
+
 static void read_journal(database *db) {
     journal_reader journal = {db, 1};
     journal_entry entry;
@@ -51,7 +60,7 @@ static void read_journal(database *db) {
 }
 
 static void run_journal(bytes input) {
-    read_with("UPDATE journal_blobs SET data = ?", input, read_journal);
+    read_sealed("UPDATE journal_blobs SET data = ?", input, read_journal);
 }
 
 static void seed_journals(void) {
@@ -143,22 +152,24 @@ static void run_chunk(bytes input) {
     static const struct {
         const char *update;
         void (*read)(database *db);
+        bool sealed;
     } kinds[] = {
         {"UPDATE pair_chunks SET data = ? WHERE session = 1", read_pairs},
         {"UPDATE track_chunks SET data = ?", read_state},
-        {"UPDATE run_detail_rows SET data = ? WHERE tick = 0", read_run},
-        {"UPDATE cover_rows SET data = ? WHERE tick = 0 AND seq = 0", read_level},
+        {"UPDATE run_detail_rows SET data = ? WHERE tick = 0", read_run, true},
+        {"UPDATE cover_rows SET data = ? WHERE tick = 0 AND seq = 0", read_level, true},
     };
-    if (input.size)
-        read_with(kinds[input.data[0] % COUNT_OF(kinds)].update,
-                  (bytes){input.data + 1, input.size - 1},
-                  kinds[input.data[0] % COUNT_OF(kinds)].read);
+    if (!input.size)
+        return;
+    size_t kind = input.data[0] % COUNT_OF(kinds);
+    (kinds[kind].sealed ? read_sealed : read_with)(
+        kinds[kind].update, (bytes){input.data + 1, input.size - 1}, kinds[kind].read);
 }
 
 static void seed_chunks(void) {
     seed_blobs("SELECT '0' || data FROM pair_chunks UNION ALL SELECT '1' || data FROM track_chunks "
-               "UNION ALL SELECT '2' || data FROM run_detail_rows "
-               "UNION ALL SELECT '3' || data FROM cover_rows");
+               "UNION ALL SELECT '2' || substr(data, 1, length(data) - 4) FROM run_detail_rows "
+               "UNION ALL SELECT '3' || substr(data, 1, length(data) - 4) FROM cover_rows");
 }
 
 const fuzz_target chunk_target = {"chunk", run_chunk, seed_chunks};
