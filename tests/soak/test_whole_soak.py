@@ -1,8 +1,10 @@
 """The whole reference soak, eight hours of it, played in the daemon while people read from it.
 
-`./dev soak` runs this; `./dev test` doesn't. SOAK_TICKS=6000 shortens it."""
+`./dev soak` runs this; `./dev test` doesn't. SOAK_TICKS=6000 shortens it, and
+SOAK_KEEP=night.db keeps its store, as `./dev bench-pages` needs."""
 import os
 import random
+import shutil
 import statistics
 import time
 from types import SimpleNamespace
@@ -91,7 +93,9 @@ def test_the_soak_fights_all_night_in_flat_memory_and_replays(db, capsys):
         for hour, fought in zip(hours, kills):
             print(f"{hour['units']:.2f} units, {hour['targets']:.1f} targets, "
                   f"{hour['pairs'] / hour['evaluations']:.0f} pairs, {fought['won']} attacks won")
-    db.unlink()
+    if "SOAK_KEEP" in os.environ:
+        shutil.move(db, os.environ["SOAK_KEEP"])
+    db.unlink(missing_ok=True)
 
     assert (world["tick"], world["time"]) == (TICKS, TICKS / 4)
     assert (replay["verdict"], replay["hash"]) == ("identical", world["hash"])
