@@ -214,7 +214,7 @@ static void import_and_read(const clip *checked) {
     int64_t id;
     database *db;
     json_t *found;
-    if (clips_add(host_store(host), checked, &id, &(error){0}))
+    if (clips_add(host, checked, &id, &(error){0}))
         return;
     ASSERT_FINE(store_borrow_reader(host_store(host), &db, &cause));
     if (!history_state(db, id, LATEST_TICK, "cover", &found, &(error){0}))
