@@ -119,8 +119,9 @@ status digest_update(database *db, json_t *digest, bool settled, error *error) {
     json_put(recording, "refused_ticks", json_integer(json_integer_at(refusal, "count")));
     json_object_del(refusal, "count");
     json_put(recording, "last_refusal", refusal ? refusal : json_null());
-    json_put(recording, "whole",
-             json_boolean(!behind && !json_integer_at(recording, "missing_ticks") &&
-                          !json_integer_at(recording, "missing_checkpoints")));
+    bool damaged = json_integer_at(recording, "missing_ticks") ||
+                   json_integer_at(recording, "missing_checkpoints");
+    json_put(recording, "damaged", json_boolean(damaged));
+    json_put(recording, "whole", json_boolean(!behind && !damaged));
     return STATUS_OK;
 }

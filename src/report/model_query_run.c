@@ -4,6 +4,8 @@
 #include "history/history.h"
 #include "report/models.h"
 
+#include <math.h>
+
 enum {
     RUN_ROWS = 50,
     PLOT_SIZE = 400, /* as in the template's viewBox */
@@ -112,15 +114,19 @@ static void frame_include(plot_frame *frame, const json_t *location) {
     frame->begun = true;
 }
 
-/* Seen from above, with y down the page, as a level is drawn. */
-static json_t *frame_place(const plot_frame *frame, const json_t *location) {
+/* Seen from above, with y down the page, as a level is drawn. A place outside the frame is drawn at
+ * its edge, in the right direction, and sets `*beyond`. */
+static json_t *frame_place(const plot_frame *frame, const json_t *location, bool *beyond) {
     if (!json_is_array(location))
         return json_null();
     double offset[2];
     for (size_t axis = 0; axis < 2; axis++)
         offset[axis] = frame->scale * (json_number_value(json_array_get(location, axis)) -
                                        (frame->low[axis] + frame->high[axis]) / 2);
-    return json_sprintf("%.1f %.1f", PLOT_SIZE / 2.0 + offset[0], PLOT_SIZE / 2.0 + offset[1]);
+    double reach = MAX(fabs(offset[0]), fabs(offset[1])) / (PLOT_SIZE / 2.0 - PLOT_MARGIN / 2.0);
+    *beyond = reach > 1;
+    return json_sprintf("%.1f %.1f", PLOT_SIZE / 2.0 + offset[0] / MAX(reach, 1.0),
+                        PLOT_SIZE / 2.0 + offset[1] / MAX(reach, 1.0));
 }
 
 /* The longest of 0.1, 0.2, 0.5, 1 and so on that fits. */
@@ -135,22 +141,24 @@ static json_t *describe_scale_bar(double scale) {
                      json_sprintf("%.1f", (double)tenths * scale / 10));
 }
 
+/* The frame leaves the threat out, since a far one would crowd the points into a corner. */
 static void put_plot(json_t *run) {
     const json_t *points = json_object_get(run, "points"), *unit = json_object_get(run, "position"),
                  *threat = json_object_get(run, "threat_position");
     plot_frame frame = {0};
     json_t *it;
     size_t i;
+    bool beyond = false;
     frame_include(&frame, unit);
-    frame_include(&frame, threat);
     json_array_foreach(points, i, it) frame_include(&frame, json_object_get(it, "location"));
     double extent = MAX(frame.high[0] - frame.low[0], frame.high[1] - frame.low[1]);
     frame.scale = (PLOT_SIZE - 2 * PLOT_MARGIN) / MAX(extent, 1.0);
     json_array_foreach(points, i, it) {
-        json_put(it, "plotted", frame_place(&frame, json_object_get(it, "location")));
+        json_put(it, "plotted", frame_place(&frame, json_object_get(it, "location"), &beyond));
     }
-    json_put(run, "unit_plotted", frame_place(&frame, unit));
-    json_put(run, "threat_plotted", frame_place(&frame, threat));
+    json_put(run, "unit_plotted", frame_place(&frame, unit, &beyond));
+    json_put(run, "threat_plotted", frame_place(&frame, threat, &beyond));
+    json_put(run, "threat_beyond", json_boolean(beyond));
     json_put(run, "scale_bar", describe_scale_bar(frame.scale));
 }
 

@@ -6,7 +6,7 @@ import pytest
 from selenium.webdriver.common.by import By
 
 from browsing import texts, wait
-from harness import FIXTURES, muster, muster_json
+from harness import FIXTURES, muster, muster_json, sqlite
 
 NAME = "</script><b>守衛 {{&x}}"
 
@@ -55,3 +55,12 @@ def test_a_refusal_leaves_no_file(troubled, tmp_path, words, said):
     path = tmp_path / "x.html"
     assert said in muster("report", "--db", troubled, *words, "-o", path, status=2).stderr
     assert not list(tmp_path.glob("x.html*"))
+
+
+@pytest.mark.parametrize("change, said", [
+    ("UPDATE world_rows SET recorded_tick = 495", "Not all written yet"),
+    ("DELETE FROM tick_rows WHERE tick = 7", "Not whole")])
+def test_facts_that_lag_are_told_from_damage(troubled, tmp_path, change, said):
+    sqlite(troubled, change)
+    muster("report", "--db", troubled, "--world", 1, "--from", 100, "-o", tmp_path / "x.html")
+    assert f"<span>Recording</span> <b>{said}</b>" in (tmp_path / "x.html").read_text()

@@ -76,3 +76,14 @@ def test_an_evaluation_names_cover_and_its_run(ambush, browser):
     assert all("→ cover " in text for text in texts(browser, "#commits td:nth-child(2)"))
     follow(browser, ".pair-grid thead a")
     assert texts(browser, "h1") == [f"Query run {run['id']} posts"]
+
+
+def test_a_far_threat_leaves_the_points_their_room(ambush, browser):
+    run = ambush.rows("query_runs", query="posts")[0]
+    browser.get(ambush.url + f"/worlds/1/query_runs/{run['id']}")
+    places = browser.execute_script(
+        "return [...document.querySelectorAll('.run-plot a g, .run-plot .threat')]"
+        ".map(g => g.transform.baseVal[0].matrix).map(m => [m.e, m.f])")
+    assert all(0 < x < 400 and 0 < y < 400 for x, y in places)
+    assert max(y for _, y in places) - min(y for _, y in places) > 200
+    assert "farther that way" in texts(browser, ".lane-key")[0]

@@ -120,7 +120,7 @@ static void run_obj(bytes input) {
     put_raw(&text, input.data, input.size);
     /* A small span, since baking is slow and has a target of its own. */
     if (!obj_read(&text, (obj_options){input.size % 2, 1, INT64_C(24) * LENGTH_SCALE}, &mesh,
-                  &(error){0}))
+                  &(extent){0}, &(error){0}))
         play_level(json_pack("{so}", "mesh", mesh));
     array_free(text);
 }
