@@ -47,6 +47,7 @@ static bool probe(int64_t index) {
     pid_t copy = fork();
     if (!copy) {
         alarm(PROBE_SECONDS);
+        closefrom(STDERR_FILENO + 1); /* or a read would move the original's place in a file */
         errno = ENOMEM;
         return is_copy = true;
     }
