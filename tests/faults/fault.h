@@ -8,7 +8,7 @@ typedef enum {
     FAULT_WRITE, /* by SQLite, to any file */
     FAULT_SYNC,
     /* By anyone: Muster, SQLite, jansson, zstd, Recast or libc. The asking thread's are counted
-     * apart from the host's threads', so that a number means the same one in every run. */
+     * apart from the host's threads', so that a number means nearly the same one in each run. */
     FAULT_OWN_ALLOCATION,
     FAULT_BACKGROUND_ALLOCATION,
     FAULT_KINDS,
