@@ -62,7 +62,7 @@ static void point_at(error *error, bytes text, size_t end) {
 static const char *likely_cause(bytes text, const json_error_t *fault) {
     size_t at = MIN((size_t)MAX(fault->position, 0), text.size);
     int last = at ? text.data[--at] : 0;
-    while (at && memchr(" \t\r\n", text.data[at - 1], 4))
+    while (at && text.data[at - 1] && strchr(" \t\r\n", text.data[at - 1]))
         at--;
     if (text.size >= 2 && (!text.data[0] || !text.data[1] || text.data[0] >= 0xfe))
         return "; it seems to be UTF-16, and JSON must be saved as UTF-8";

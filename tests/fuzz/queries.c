@@ -23,7 +23,11 @@ static void split_target(exchange *exchange, char *query) {
 
 static void run_query(bytes input) {
     static atomic_bool stopping;
-    exchange exchange = {fuzz_sample()->host, &stopping, .method = "GET"};
+    static guard *open_to_all;
+    if (!open_to_all)
+        open_to_all = guard_create(NULL, NULL);
+    exchange exchange = {fuzz_sample()->host, &stopping, .guard = open_to_all,
+                         .cookie_name = "muster", .method = "GET"};
     split_target(&exchange, arena_text(&exchange.arena, input.size ? (const char *)input.data : "",
                                        input.size));
     route_dispatch(&exchange);

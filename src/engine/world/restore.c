@@ -72,9 +72,9 @@ static void get_execution(restoring *job, execution *current) {
     definition *defined = registry_find(&job->world->commands, current->request.command);
     if (!current->definition && defined)
         current->definition = definition_hold(defined);
-    if (required(job, current->definition))
-        current->command =
-            required(job, command_variant(current->definition->value, &current->request.variant));
+    const definition *held = current->definition;
+    current->command =
+        required(job, held ? command_variant(held->value, &current->request.variant) : NULL);
     current->target = world_actor(job->world, current->request.target);
     if (current->target)
         current->target->pursuers++;
