@@ -7,11 +7,13 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum {
-    STEP_PAGES = 1024
+    STEP_PAGES = 1024,
+    SYNC_BYTES = 4 << 20,
 };
 
 /* The files that stand beside a store while it is open. */
@@ -88,6 +90,20 @@ static status fill(database *source, const char *partial, backup_progress *progr
     return status;
 }
 
+/* A piece at a time, since the daemon's own syncs would queue behind one of the whole file. */
+static status sync_copy(int file, int64_t bytes, const char *path, error *error) {
+    for (int64_t at = 0; at < bytes; at += SYNC_BYTES) {
+        size_t size = (size_t)MIN(bytes - at, (int64_t)SYNC_BYTES);
+        void *piece = mmap(NULL, size, PROT_READ, MAP_SHARED, file, (off_t)at);
+        if (piece == MAP_FAILED)
+            break;
+        status status = msync(piece, size, MS_SYNC) ? cannot_write(path, error) : STATUS_OK;
+        munmap(piece, size);
+        TRY(status);
+    }
+    return fsync(file) ? cannot_write(path, error) : STATUS_OK;
+}
+
 /* Some file systems can't sync a folder, and the copy is whole there too. */
 static void sync_folder(const char *path) {
     char *copy = memory_checked(sqlite3_mprintf("%s", path));
@@ -123,8 +139,8 @@ status backup_write(database *source, const char *path, backup_progress *progres
     int file = open(partial, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode_for(source));
     status status =
         file < 0 ? cannot_write(path, error) : fill(source, partial, progress, out, error);
-    if (!status && fsync(file))
-        status = cannot_write(path, error);
+    if (!status)
+        status = sync_copy(file, out->bytes, path, error);
     if (!status)
         status = publish(partial, path, error);
     if (file >= 0) {
