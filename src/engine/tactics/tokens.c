@@ -79,8 +79,11 @@ static ranked best_challenger(const squad_step *step) {
 }
 
 void tokens_limit(const squad_step *step) {
-    for (int64_t held = count_holders(step->squad); held > step->settings.attack_tokens; held--)
-        hand_over(step->world, step->squad, worst_holder(step, 0).member, "over_limit");
+    for (int64_t held = count_holders(step->squad); held > step->settings.attack_tokens; held--) {
+        actor *worst = worst_holder(step, 0).member;
+        if (worst)
+            hand_over(step->world, step->squad, worst, "over_limit");
+    }
 }
 
 void tokens_step(const squad_step *step) {
