@@ -262,6 +262,8 @@ libmuster_a_SOURCES = \
 	src/history/finding_sessions.c \
 	src/history/finding_stuck.c \
 	src/history/finding_sweep.c \
+	src/history/finding_table.c \
+	src/history/finding_table.h \
 	src/history/finding_watch.c \
 	src/history/finding_watch.h \
 	src/history/frames.c \

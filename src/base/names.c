@@ -2,14 +2,25 @@
 
 #include "base/hash.h"
 
-static name *intern(names *names, const char *text, size_t length) {
-    uint64_t hash = hash_bytes(text, length, 0);
+static name *find(const names *names, const char *text, size_t length, uint64_t hash) {
     index_probe probe = index_find(&names->index, hash);
     for (uint32_t at; (at = index_next(&probe)) != NO_INDEX;) {
         name *known = names->all.items[at];
         if (known->length == length && memcmp(known->text, text, length) == 0)
             return known;
     }
+    return NULL;
+}
+
+const name *names_find(const names *names, const name *other) {
+    return find(names, other->text, other->length, other->hash);
+}
+
+static name *intern(names *names, const char *text, size_t length) {
+    uint64_t hash = hash_bytes(text, length, 0);
+    name *known = find(names, text, length, hash);
+    if (known)
+        return known;
     name *added = arena_take(&names->arena, 1, sizeof(name) + length + 1);
     added->hash = hash;
     added->number = names->all.count;

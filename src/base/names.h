@@ -26,6 +26,8 @@ const name *names_add(names *names, const char *text, size_t length);
 const name *names_add_text(names *names, const char *text);
 /* As names_add, and the name can be used as a tag. */
 const name *names_add_tag(names *names, const char *text, size_t length);
+/* This table's name with the text of another table's, or NULL. */
+const name *names_find(const names *names, const name *other);
 void names_free(names *names);
 
 /* Of items that each begin with a name, the first whose name an earlier one has; or NO_INDEX. */

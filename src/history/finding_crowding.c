@@ -94,23 +94,38 @@ static status join(finding_search *search, gathering *on, int64_t tick, int64_t 
         on->crowd.start_tick = MAX(tick, search->first_tick);
     on->crowd.count = 1;
     on->crowd.end_tick = on->ends.items[fewest - 1];
+    if (!on->crowd.target && lasted(search, &on->crowd)) {
+        on->crowd.target = names_add_text(&search->names, finding_table_key(on) + sizeof(int64_t));
+        on->crowd.variety[0] = name_key(on->crowd.target);
+    }
     return STATUS_OK;
+}
+
+static bool forget_if_dispersed(void *record, int64_t tick, void *search) {
+    gathering *on = record;
+    if (on->ends.items[0] >= tick || (on->crowd.count && lasted(search, &on->crowd)))
+        return false;
+    array_free(on->ends);
+    return true;
 }
 
 status detect_crowding(finding_search *search, error *error) {
     int64_t fewest = finding_threshold_of(search, FINDING_CROWDING, "units");
     finding_table targets = {0};
+    buffer key = {0}; /* the session's number, then the target's id */
     status status = STATUS_OK;
     rows found = finding_pass(search, "finding_attention", search->request->target, 0);
     while (!status && rows_next(&found)) {
         const finding_session *session = finding_session_of(search, rows_integer(&found, 0));
         if (!session || !finding_session_wanted(search, session))
             continue;
-        const name *target = finding_name(search, &found, 1);
-        gathering *on = RECORD_OF(&targets, gathering, session->number, name_key(target));
+        finding_table_thin(&targets, forget_if_dispersed, rows_integer(&found, 2), search);
+        key.count = 0;
+        put_raw(&key, &session->number, sizeof(int64_t));
+        put_raw(&key, rows_text(&found, 1), strlen(rows_text(&found, 1)));
+        gathering *on = finding_table_get(&targets, key.items, key.count, sizeof(gathering));
         if (!on->crowd.session)
-            on->crowd =
-                (episode){FINDING_CROWDING, session, NULL, target, .variety = {name_key(target)}};
+            on->crowd = (episode){FINDING_CROWDING, session};
         status = join(search, on, rows_integer(&found, 2), finding_end(search, &found, 3), fewest,
                       error);
     }
@@ -122,5 +137,6 @@ status detect_crowding(finding_search *search, error *error) {
         array_free(on->ends);
     }
     finding_table_free(&targets);
+    array_free(key);
     return status;
 }

@@ -17,7 +17,7 @@ typedef struct {
     const char *work_query; /* when each actor was alive, and when it was in no lull */
     bool of_units;
     int64_t shortest_us;
-    ARRAY(neglected) actors; /* by the number of the id's name */
+    ARRAY(neglected) actors; /* those with lulls, by the number of the id's name */
     bool lulls_found, any_lull;
     finding_table swept; /* by session, or by session and actor: the next tick to look at */
 } neglect;
@@ -31,17 +31,37 @@ static void end_lull(neglect *job, neglected *actor, int64_t tick) {
     job->any_lull = true;
 }
 
+/* Ends its last lull, and hands its lulls to the job. */
+static void keep_lulls(neglect *job, neglected *actor) {
+    end_lull(job, actor, job->search->last_tick);
+    if (!actor->lulls.count)
+        return;
+    uint32_t number = names_add_text(&job->search->names, finding_table_key(actor))->number;
+    if (number >= job->actors.count)
+        array_resize(job->actors, number + 1);
+    EACH (each, actor->lulls)
+        array_push(job->actors.items[number].lulls, *each);
+    array_free(actor->lulls);
+}
+
+static bool forget_if_gone(void *record, int64_t tick, void *job) {
+    neglected *actor = record;
+    bool gone = MAX(actor->alive_until, actor->free_tick) < tick;
+    if (gone)
+        keep_lulls(job, actor);
+    return gone;
+}
+
 static status find_lulls(neglect *job, error *error) {
     finding_search *search = job->search;
     const finding_request *request = search->request;
+    finding_table living = {0};
     rows found =
         finding_pass(search, job->work_query, job->of_units ? request->unit : request->target, 0);
     while (rows_next(&found)) {
         int64_t tick = rows_integer(&found, 0), until = finding_end(search, &found, 1);
-        uint32_t number = finding_name(search, &found, 2)->number;
-        if (number >= job->actors.count)
-            array_resize(job->actors, number + 1);
-        neglected *actor = &job->actors.items[number];
+        finding_table_thin(&living, forget_if_gone, tick, job);
+        neglected *actor = RECORD_NAMED(&living, neglected, rows_text(&found, 2));
         bool is_command = rows_integer(&found, 3);
         if (is_command || tick > actor->alive_until) {
             end_lull(job, actor, tick);
@@ -50,8 +70,9 @@ static status find_lulls(neglect *job, error *error) {
         if (!is_command)
             actor->alive_until = until;
     }
-    EACH (actor, job->actors)
-        end_lull(job, actor, search->last_tick);
+    EACH (actor, living.all)
+        keep_lulls(job, *actor);
+    finding_table_free(&living);
     return rows_end(&found, error);
 }
 

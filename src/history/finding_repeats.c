@@ -24,8 +24,8 @@ static const char *text_or(const name *name, const char *otherwise) {
 }
 
 /* What a request aims at: its target, else the location in three columns from `x`. */
-static int64_t aim_of(const name *target, const rows *found, int x) {
-    uint64_t hash = name_hash(target);
+static int64_t aim_of(const char *target, const rows *found, int x) {
+    uint64_t hash = target ? hash_bytes(target, strlen(target), 0) : 0;
     for (int axis = 0; !target && axis < 3; axis++)
         hash = hash_add(hash, (uint64_t)rows_integer(found, x + axis));
     return (int64_t)hash;
@@ -40,7 +40,7 @@ static void streak_add(episode *streak, int64_t start_tick, int64_t end_tick) {
 /* A unit's assignments that each gave way to the next. */
 typedef struct {
     episode streak;
-    const name *other;                /* the target before the streak's */
+    char *target, *other;             /* its latest, and the one before; or NULL */
     int64_t aims[TARGETS_REMEMBERED]; /* the latest first */
     int aim_count;
     int64_t aimed_tick, end_tick; /* when the latest aim was taken up, and when it was left */
@@ -50,10 +50,13 @@ static void end_flips(finding_search *search, wavering *unit) {
     episode *streak = &unit->streak;
     if (streak->count > 1 &&
         streak->count >= finding_threshold_of(search, FINDING_FLIP_FLOP, "switches")) {
+        streak->kind = FINDING_FLIP_FLOP;
+        streak->unit = names_add_text(&search->names, finding_table_key(unit));
+        streak->target = unit->target ? names_add_text(&search->names, unit->target) : NULL;
         streak->harm = finding_seconds(search, streak->start_tick, streak->end_tick);
         finding_report(search, *streak, "%s switched %" PRId64 " times in %.1f s between %s and %s",
                        name_text(streak->unit), streak->count, streak->harm,
-                       text_or(unit->other, "a place"), text_or(streak->target, "a place"));
+                       unit->other ? unit->other : "a place", text_or(streak->target, "a place"));
     }
     streak->count = 0;
 }
@@ -61,7 +64,7 @@ static void end_flips(finding_search *search, wavering *unit) {
 static void follow_assignment(finding_search *search, wavering *unit, const rows *found,
                               int64_t brief_us) {
     int64_t tick = rows_integer(found, 1);
-    const name *target = finding_name(search, found, 3);
+    const char *target = rows_text(found, 3);
     int64_t aim = aim_of(target, found, 4);
     if (tick != unit->end_tick) {
         end_flips(search, unit);
@@ -80,8 +83,9 @@ static void follow_assignment(finding_search *search, wavering *unit, const rows
         unit->streak.session = finding_session_of(search, rows_integer(found, 7));
         unit->streak.batch = finding_name(search, found, 8);
     }
-    unit->other = unit->streak.target;
-    unit->streak.target = target;
+    free(unit->other);
+    unit->other = unit->target;
+    unit->target = target ? memory_checked(strdup(target)) : NULL;
     unit->aimed_tick = tick;
     if (at == unit->aim_count && at < TARGETS_REMEMBERED)
         unit->aim_count++;
@@ -90,19 +94,27 @@ static void follow_assignment(finding_search *search, wavering *unit, const rows
     unit->aims[0] = aim;
 }
 
+static bool forget_if_unassigned(void *record, int64_t tick, void *search) {
+    wavering *unit = record;
+    if (unit->end_tick >= tick)
+        return false;
+    end_flips(search, unit);
+    free(unit->target);
+    free(unit->other);
+    return true;
+}
+
 status detect_flip_flops(finding_search *search, error *error) {
     int64_t brief_us = finding_threshold_of(search, FINDING_FLIP_FLOP, "seconds");
     finding_table units = {0};
     rows found = rows_for_unit(search, "finding_switches");
     while (rows_next(&found)) {
-        const name *id = finding_name(search, &found, 0);
-        wavering *unit = RECORD_OF(&units, wavering, name_key(id));
-        unit->streak.kind = FINDING_FLIP_FLOP;
-        unit->streak.unit = id;
-        follow_assignment(search, unit, &found, brief_us);
+        finding_table_thin(&units, forget_if_unassigned, rows_integer(&found, 1), search);
+        follow_assignment(search, RECORD_NAMED(&units, wavering, rows_text(&found, 0)), &found,
+                          brief_us);
     }
     EACH (unit, units.all)
-        end_flips(search, *unit);
+        forget_if_unassigned(*unit, INT64_MAX, search);
     finding_table_free(&units);
     return rows_end(&found, error);
 }
@@ -224,8 +236,9 @@ static status follow_restart(finding_search *search, finding_table *streaks, con
     latest.variety[0] = name_key(latest.target);
     latest.variety[1] = name_key(latest.command);
     latest.hint = (failed ? failure_hint : cancellation_hint)(latest.reason);
-    retrying *loop = RECORD_OF(streaks, retrying, rows_integer(found, 0), name_key(latest.unit),
-                               name_key(latest.command), aim_of(latest.target, found, 8));
+    retrying *loop =
+        RECORD_OF(streaks, retrying, rows_integer(found, 0), name_key(latest.unit),
+                  name_key(latest.command), aim_of(name_text(latest.target), found, 8));
     episode *streak = &loop->streak;
     int64_t broken = 0;
     if (streak->count)

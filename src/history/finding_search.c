@@ -10,19 +10,6 @@ enum {
     SUMMARY_SIZE = 1024
 };
 
-void *finding_table_get(finding_table *table, const void *key, size_t key_size, size_t size) {
-    uint32_t at = names_add(&table->keys, key, key_size)->number;
-    if (at == table->all.count)
-        array_push(table->all, arena_take(&table->keys.arena, 1, size));
-    return table->all.items[at];
-}
-
-void finding_table_free(finding_table *table) {
-    names_free(&table->keys);
-    array_free(table->all);
-    *table = (finding_table){0};
-}
-
 static status read_clock(finding_search *search, error *error) {
     rows found = database_rows(
         search->db, "finding_times",

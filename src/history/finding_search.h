@@ -6,21 +6,8 @@
 
 #include "engine/assign/capacity.h"
 #include "history/finding.h"
+#include "history/finding_table.h"
 #include "store/pair_reader.h"
-
-/* Zeroed records of one size, found by the bytes of a key that has no padding. It starts as {0}. */
-typedef struct {
-    names keys;
-    ARRAY(void *) all; /* in the order that they were first asked for */
-} finding_table;
-
-void *finding_table_get(finding_table *table, const void *key, size_t key_size, size_t size);
-void finding_table_free(finding_table *table);
-
-/* The record for a key of numbers. */
-#define RECORD_OF(table, type, ...)                                                                \
-    ((type *)finding_table_get((table), (const int64_t[]){__VA_ARGS__},                            \
-                               sizeof((const int64_t[]){__VA_ARGS__}), sizeof(type)))
 
 static inline int64_t name_key(const name *name) {
     return name ? (int64_t)name->number : -1;

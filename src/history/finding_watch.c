@@ -20,19 +20,22 @@ const track *finding_watch_track(const finding_watch *watch, const name *id) {
 }
 
 static status look(finding_watch *watch, track_reader *reader, int64_t tick, error *error) {
-    names *known = &watch->search->names;
+    const names *known = &watch->search->names;
     track_list all;
     TRY(track_reader_get(reader, tick, &all, error));
+    array_resize(watch->tracks, known->all.count);
     EACH (actor, all) {
-        uint32_t number = names_add_text(known, actor->id->text)->number;
-        if (number >= watch->tracks.count)
-            array_resize(watch->tracks, number + 1);
-        watch->tracks.items[number] = actor;
+        const name *id = names_find(known, actor->id);
+        if (id)
+            watch->tracks.items[id->number] = actor;
     }
     EACH (suspect, watch->running)
         watch->look(watch, *suspect, tick);
-    EACH (actor, all)
-        watch->tracks.items[names_add_text(known, actor->id->text)->number] = NULL;
+    EACH (actor, all) {
+        const name *id = names_find(known, actor->id);
+        if (id && id->number < watch->tracks.count)
+            watch->tracks.items[id->number] = NULL;
+    }
     return STATUS_OK;
 }
 

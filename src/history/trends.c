@@ -103,7 +103,13 @@ static void count_idleness(tally *job, worker *unit, int64_t until) {
 }
 
 static worker *worker_of(tally *job, const char *id) {
-    return finding_table_get(&job->workers, id, strlen(id), sizeof(worker));
+    return RECORD_NAMED(&job->workers, worker, id);
+}
+
+static bool is_gone(void *record, int64_t tick, void *unused) {
+    (void)unused;
+    const worker *unit = record;
+    return !unit->pools && MAX(unit->alive_until, unit->busy_until) < tick;
 }
 
 static void count_members(tally *job, const unit_pool *pool, int64_t tick, int change) {
@@ -139,6 +145,7 @@ static void change_pool(tally *job, unit_pool *pool, int64_t tick, bytes members
 static void take_work(tally *job, const rows *found) {
     int64_t tick = rows_integer(found, 0), number = rows_integer(found, 1),
             kind = rows_integer(found, 3);
+    finding_table_thin(&job->workers, is_gone, tick, NULL);
     if (kind == WORK_ALIVE || kind == WORK_BUSY) {
         worker *unit = worker_of(job, rows_text(found, 2));
         count_idleness(job, unit, tick);
