@@ -53,7 +53,7 @@ def measure(daemon):
         assert response.status == 200, (path, response.status)
 
     fetch("morning, first request", "/worlds/1")
-    wait_until(lambda: daemon.get("/worlds/1/digest")["status"] == "ready", 600)
+    wait_until(lambda: daemon.get("/worlds/1/digest").get("stale") is False, 600)
     last_tick, dice = daemon.get("/worlds/1")["tick"], random.Random(1)
     runs = sum(run["id"] for run in daemon.get(
         "/query_runs", world_id=1, order="desc", limit=1)["items"])
