@@ -107,7 +107,8 @@ class Reader:
     def act(self, daemon):
         player = self.dice.choice(self.players)
         world, last = player.place
-        if world is None:
+        if world is None:  # only a request tells it that the daemon is gone
+            assert daemon.rows("worlds")
             return
         tick = self.dice.choice([tick for tick in player.game.states if tick <= last][-3:])
         assert state(daemon, world, tick) == player.game.states[tick]
