@@ -75,6 +75,16 @@ static void expect(bool holds, uint32_t step, const char *promise, const json_t 
 static json_t *list_worlds(client *client, uint32_t step) {
     answer got = client_ask(client, (question){"GET", "/worlds"});
     expect(got.code == 200, step, "the worlds can be listed", got.json);
+    /* A page that is slow to read, as it is while probing, ends early with a cursor. */
+    for (const char *next; (next = json_text_at(got.json, "next"));) {
+        char path[256];
+        snprintf(path, sizeof path, "/worlds?cursor=%s", next);
+        answer more = client_ask(client, (question){"GET", path});
+        expect(more.code == 200, step, "the rest of the worlds can be listed", more.json);
+        json_array_extend(json_object_get(got.json, "items"), json_object_get(more.json, "items"));
+        json_object_set(got.json, "next", json_object_get(more.json, "next"));
+        json_decref(more.json);
+    }
     return got.json;
 }
 
