@@ -412,6 +412,8 @@ libmuster_a_SOURCES = \
 	src/run/replay.h \
 	src/run/replay_clips.c \
 	src/run/replay_clips.h \
+	src/run/replay_epoch.c \
+	src/run/replay_epoch.h \
 	src/run/retention.c \
 	src/run/retention.h \
 	src/run/same_content.c \
@@ -448,6 +450,8 @@ libmuster_a_SOURCES = \
 	src/store/level_rows.h \
 	src/store/list_text.c \
 	src/store/list_text.h \
+	src/store/member_ids.c \
+	src/store/member_ids.h \
 	src/store/pair_chunk.c \
 	src/store/pair_chunk.h \
 	src/store/pair_layout.h \
@@ -479,6 +483,8 @@ libmuster_a_SOURCES = \
 	src/store/snapshots.c \
 	src/store/snapshots.h \
 	src/store/span.c \
+	src/store/spelling.c \
+	src/store/spelling.h \
 	src/store/store.c \
 	src/store/store.h \
 	src/store/track_reader.c \
@@ -489,6 +495,8 @@ libmuster_a_SOURCES = \
 	src/store/turns.h \
 	src/store/wal.c \
 	src/store/wal.h \
+	src/store/wording.c \
+	src/store/wording.h \
 	src/store/writer_lock.c \
 	src/store/writer_lock.h
 
@@ -542,7 +550,9 @@ EMBEDDED = \
 	sql/queries/replays.sql \
 	sql/queries/retention.sql \
 	sql/queries/timeline.sql \
+	sql/queries/words.sql \
 	sql/queries/worlds.sql \
+	sql/spelling.sql \
 	sql/views.sql \
 	www/detail.css \
 	www/icon.svg \

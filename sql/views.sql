@@ -42,14 +42,14 @@ SELECT s.id, s.world_id, s.seq AS number, s.name,
            AS assignment_count
 FROM session_rows s
 LEFT JOIN prior_evaluation_rows p ON p.world_id = s.world_id AND p.session = s.seq
-LEFT JOIN evaluation_rows e ON e.world_id = s.world_id AND e.session = s.seq AND e.tick =
+LEFT JOIN spelled_evaluations e ON e.world_id = s.world_id AND e.session = s.seq AND e.tick =
     (SELECT max(tick) FROM evaluation_rows WHERE world_id = s.world_id AND session = s.seq);
 
 CREATE VIEW evaluations AS
 SELECT e.world_id, s.id AS session_id, s.name AS session, e.tick, e.seq, t.time_us / 1e6 AS time,
        iif(e.deferred, 'deferred', 'completed') AS result, e.context, e.replan_count,
        e.units AS unit_count, e.targets AS target_count, e.pairs, e.candidates, e.selected
-FROM evaluation_rows e
+FROM spelled_evaluations e
 JOIN session_rows s ON s.world_id = e.world_id AND s.seq = e.session
 JOIN tick_rows t ON t.world_id = e.world_id AND t.tick = e.tick
 JOIN world_rows w ON w.id = e.world_id AND +e.tick >= w.first_tick;
@@ -67,9 +67,9 @@ WHERE NOT e.deferred AND +e.tick BETWEEN w.first_tick AND w.recorded_tick;
 -- Not documented: each completed evaluation's two pools.
 CREATE VIEW evaluation_pools AS
 SELECT e.world_id, e.session_id, e.session_name AS session, e.tick,
-       p.kind, p.sources, p.members, p.dropped, p.spots
+       p.kind, p.sources, p.dropped
 FROM spanned_evaluations e
-JOIN pool_spans p ON p.world_id = e.world_id AND p.session = e.session
+JOIN spelled_pools p ON p.world_id = e.world_id AND p.session = e.session
     AND p.tick BETWEEN e.tick - e.pool_age AND e.tick
     AND e.tick >= p.tick AND e.tick < ifnull(p.until, 1 << 62);
 
@@ -79,17 +79,19 @@ SELECT p.world_id, p.session_id, p.session, p.tick, p.kind, s.key AS number,
 FROM evaluation_pools p, json_each(p.sources) s;
 
 CREATE VIEW pool_members AS
-SELECT p.world_id, p.session_id, p.session, p.tick, p.kind,
-       (r.value ->> 0) + m.key AS position, r.value ->> 1 AS source,
-       iif(m.type = 'text', m.value, m.value ->> 0) AS actor,
-       CASE WHEN m.type = 'text' THEN NULL WHEN m.value ->> 1 IS NOT NULL THEN json_array(
-           (m.value ->> 1) / 1e3, (m.value ->> 2) / 1e3, (m.value ->> 3) / 1e3) END AS location,
-       r.value ->> 2 AS source_tag,
-       iif(m.type = 'text', '[]', json_remove(m.value, '$[0]', '$[0]', '$[0]', '$[0]')) AS tags,
+SELECT e.world_id, e.session_id, e.session_name AS session, e.tick, p.kind, p.position, p.source,
+       p.actor,
+       iif(p.place ->> 1 IS NULL, NULL,
+           json_array((p.place ->> 1) / 1e3, (p.place ->> 2) / 1e3, (p.place ->> 3) / 1e3))
+           AS location,
+       p.source_tag, ifnull(json_remove(p.place, '$[0]', '$[0]', '$[0]', '$[0]'), '[]') AS tags,
        s.value ->> 1 AS cover, s.value ->> 2 AS generation, s.value ->> 3 AS object,
        s.value ->> 4 AS slot
-FROM evaluation_pools p, json_each(p.members) r, json_each(r.value, '$[3]') m
-LEFT JOIN json_each(p.spots) s ON s.value ->> 0 = (r.value ->> 0) + m.key;
+FROM spanned_evaluations e
+JOIN spelled_pool_members p ON p.world_id = e.world_id AND p.session = e.session
+    AND p.tick BETWEEN e.tick - e.pool_age AND e.tick
+    AND e.tick >= p.tick AND e.tick < ifnull(p.until, 1 << 62)
+LEFT JOIN json_each(p.spots) s ON s.value ->> 0 = p.position;
 
 CREATE VIEW pool_drops AS
 SELECT p.world_id, p.session_id, p.session, p.tick, p.kind, d.value ->> 0 AS source,
@@ -101,22 +103,26 @@ FROM evaluation_pools p, json_each(p.dropped) d;
 
 CREATE VIEW batch_counts AS
 SELECT e.world_id, e.session_id, e.session_name AS session, e.tick, b.number, b.batch AS name,
-       b.batch, b.intent, b.allocator, b.units_before, b.units_after, b.targets_before,
-       b.targets_after, b.claimed, b.pairs, b.candidates, b.selected, b.result
+       b.batch, b.funnel ->> 'intent' AS intent, b.funnel ->> 'allocator' AS allocator,
+       b.funnel ->> '$.units[0]' AS units_before, b.funnel ->> '$.units[1]' AS units_after,
+       b.funnel ->> '$.targets[0]' AS targets_before, b.funnel ->> '$.targets[1]' AS targets_after,
+       (SELECT dropped FROM spelled_steps
+        WHERE world_id = b.world_id AND session = b.session AND tick = b.tick AND seq = b.seq
+            AND kind = 'claimed') AS claimed,
+       b.pairs, b.candidates, b.selected, b.result
 FROM spanned_evaluations e
-JOIN batch_spans b ON b.world_id = e.world_id AND b.session = e.session
+JOIN spelled_batches b ON b.world_id = e.world_id AND b.session = e.session
     AND b.tick BETWEEN e.tick - e.batch_age AND e.tick
     AND e.tick >= b.tick AND e.tick < ifnull(b.until, 1 << 62);
 
 CREATE VIEW filter_counts AS
-SELECT e.world_id, e.session_id, e.session_name AS session, e.tick, b.batch,
-       f.value ->> 0 AS kind, f.value ->> 1 AS number, f.value ->> 2 AS type,
-       f.value ->> 3 AS before, f.value ->> 4 AS after, f.value ->> 5 AS dropped
+SELECT e.world_id, e.session_id, e.session_name AS session, e.tick, f.batch, f.kind, f.number,
+       f.type, f.before, f.after, f.dropped
 FROM spanned_evaluations e
-JOIN batch_spans b ON b.world_id = e.world_id AND b.session = e.session
-    AND b.tick BETWEEN e.tick - e.batch_age AND e.tick
-    AND e.tick >= b.tick AND e.tick < ifnull(b.until, 1 << 62)
-JOIN json_each(b.filters) f;
+JOIN spelled_steps f ON f.world_id = e.world_id AND f.session = e.session
+    AND f.tick BETWEEN e.tick - e.batch_age AND e.tick
+    AND e.tick >= f.tick AND e.tick < ifnull(f.until, 1 << 62)
+WHERE f.kind <> 'claimed';
 
 CREATE VIEW commits AS
 SELECT e.world_id, e.session_id, e.session_name AS session, e.tick, e.seq, c.rank, c.batch, c.unit,
@@ -124,7 +130,7 @@ SELECT e.world_id, e.session_id, e.session_name AS session, e.tick, e.seq, c.ran
        iif(c.x IS NULL, NULL, json_array(c.x / 1e3, c.y / 1e3, c.z / 1e3)) AS location,
        c.outcome, c.reason
 FROM spanned_evaluations e
-JOIN commit_spans c ON c.world_id = e.world_id AND c.session = e.session
+JOIN spelled_commits c ON c.world_id = e.world_id AND c.session = e.session
     AND c.tick BETWEEN e.tick - e.commit_age AND e.tick
     AND e.tick >= c.tick AND e.tick < ifnull(c.until, 1 << 62);
 
@@ -150,19 +156,24 @@ SELECT r.world_id, r.tick, r.seq, r.origin, r.op, r.position, s.id AS session_id
        r.session_name AS session, r.unit, r.command, r.variant, r.target,
        iif(r.x IS NULL, NULL, json_array(r.x / 1e3, r.y / 1e3, r.z / 1e3)) AS location,
        r.result, r.reason, r.execution, r.skipped
-FROM request_rows r
+FROM spelled_requests r
 JOIN world_rows w ON w.id = r.world_id AND +r.tick >= w.first_tick
 LEFT JOIN session_rows s ON s.world_id = r.world_id AND s.seq = r.session;
 
 CREATE VIEW events AS
 SELECT e.world_id, e.tick, e.seq, e.type, s.id AS session_id, s.name AS session, e.unit,
        e.command, e.variant, e.target,
-       iif(e.x IS NULL, NULL, json_array(e.x / 1e3, e.y / 1e3, e.z / 1e3)) AS location,
-       e.execution, e.assignment, e.batch, e.result, e.reason, e.waiting, e.team, e.name, e.text,
-       e.state, e.previous, e.transition, e.claim, e.cover, e.generation, e.object, e.slot,
-       e.handled, e.squad, e.intent, e.confidence / 1e4 AS confidence, e.rank / 1e4 AS rank,
-       e.sectors
-FROM event_rows e
+       iif(rest ->> 'x' IS NULL, NULL,
+           json_array((rest ->> 'x') / 1e3, (rest ->> 'y') / 1e3, (rest ->> 'z') / 1e3)) AS location,
+       e.execution, e.assignment, e.batch, e.result, e.reason, rest ->> 'waiting' AS waiting,
+       rest ->> 'team' AS team, rest ->> 'name' AS name, rest ->> 'text' AS text,
+       rest ->> 'state' AS state, rest ->> 'previous' AS previous,
+       rest ->> 'transition' AS transition, rest ->> 'claim' AS claim, rest ->> 'cover' AS cover,
+       rest ->> 'generation' AS generation, rest ->> 'object' AS object, rest ->> 'slot' AS slot,
+       rest ->> 'handled' AS handled, rest ->> 'squad' AS squad, rest ->> 'intent' AS intent,
+       (rest ->> 'confidence') / 1e4 AS confidence, (rest ->> 'rank') / 1e4 AS rank,
+       rest ->> 'sectors' AS sectors
+FROM spelled_events e
 JOIN world_rows w ON w.id = e.world_id AND +e.tick >= w.first_tick
 LEFT JOIN session_rows s ON s.world_id = e.world_id AND s.seq = e.session;
 

@@ -41,6 +41,17 @@ def sqlite(db, statements):
     return json.loads(done.stdout or "[]")
 
 
+def forge_text(db, table, column, key):
+    """Makes a column say "forged" in the rows of a WHERE clause, and gives what the first said."""
+    worded = sqlite(db, f"SELECT 1 FROM pragma_table_info('{table}') WHERE name = '{column}_word'")
+    said = f"(SELECT word FROM word_rows WHERE number = {column}_word)" if worded else column
+    [row] = sqlite(db, f"SELECT world_id, {said} AS said FROM {table} {key} LIMIT 1")
+    sqlite(db, f"""INSERT INTO word_rows VALUES ({row['world_id']}, 1 << 40, 'forged', 0, 1 << 40);
+                   UPDATE {table} SET {column}_word = 1 << 40 {key}""" if worded
+           else f"UPDATE {table} SET {column} = 'forged' {key}")
+    return row["said"]
+
+
 def sealed(content):
     """An uncompressed blob as it is stored, so that no checksum gives a forgery away."""
     xxh3 = ctypes.CDLL("libxxhash.so.0").XXH3_64bits

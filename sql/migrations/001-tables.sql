@@ -112,6 +112,16 @@ CREATE TABLE track_chunks (
 -- Each is keyed by its world, the tick on which it began, and `seq`. Playing the journal again
 -- gives the same keys, so recovery overwrites rows and replay finds the one to compare with.
 
+-- The tables that grow fastest hold each text once: a column whose name ends in _word has its
+-- number here. Actors' ids count up from 1 and other words down from -1, which keeps the commonest
+-- numbers short. No row that has a word begins before its first_tick, or ends after its last_tick.
+CREATE TABLE word_rows (
+    world_id INTEGER, number INTEGER,
+    word TEXT NOT NULL, first_tick INTEGER NOT NULL, last_tick INTEGER NOT NULL,
+    PRIMARY KEY (world_id, number)
+) STRICT, WITHOUT ROWID;
+CREATE UNIQUE INDEX word_rows_by_word ON word_rows (world_id, word);
+
 -- Things with a life of their own. `seq` is their number, and the columns from end_tick on are NULL
 -- until they end.
 
@@ -208,7 +218,7 @@ CREATE TABLE evaluation_rows (
     world_id INTEGER, tick INTEGER, seq INTEGER,
     session INTEGER NOT NULL,
     age INTEGER NOT NULL,                       -- ticks since spans were last cut
-    deferred INTEGER NOT NULL, context TEXT, replan_count INTEGER NOT NULL,
+    deferred INTEGER NOT NULL, context_word INTEGER, replan_count INTEGER NOT NULL,
     units INTEGER NOT NULL, targets INTEGER NOT NULL,
     pairs INTEGER NOT NULL, candidates INTEGER NOT NULL, selected INTEGER NOT NULL,
     -- Ticks since its oldest span of each kind began, so that the views look no further back.
@@ -226,67 +236,66 @@ CREATE TABLE prior_evaluation_rows (
 
 CREATE TABLE request_rows (
     world_id INTEGER, tick INTEGER, seq INTEGER,
-    origin TEXT NOT NULL, op TEXT, position INTEGER, session INTEGER, session_name TEXT, unit TEXT,
-    command TEXT, variant INTEGER, target TEXT, x INTEGER, y INTEGER, z INTEGER,
-    result TEXT NOT NULL, reason TEXT, execution INTEGER,
+    origin_word INTEGER NOT NULL, op_word INTEGER, position INTEGER,
+    session INTEGER, session_name_word INTEGER, unit_word INTEGER,
+    command_word INTEGER, variant INTEGER, target_word INTEGER, x INTEGER, y INTEGER, z INTEGER,
+    result_word INTEGER NOT NULL, reason_word INTEGER, execution INTEGER,
     skipped TEXT,                               -- a JSON array
     PRIMARY KEY (world_id, tick, seq)
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE event_rows (
     world_id INTEGER, tick INTEGER, seq INTEGER,
-    type TEXT NOT NULL, session INTEGER, unit TEXT,
-    command TEXT, variant INTEGER, target TEXT, x INTEGER, y INTEGER, z INTEGER,
-    execution INTEGER, assignment INTEGER, batch TEXT, result TEXT, reason TEXT,
-    waiting INTEGER, team TEXT, name TEXT, text TEXT,
-    state TEXT, previous TEXT, transition INTEGER,
-    claim INTEGER, cover INTEGER, generation INTEGER, object TEXT, slot INTEGER, handled INTEGER,
-    squad TEXT, intent TEXT, confidence INTEGER, rank INTEGER, sectors INTEGER,
+    type_word INTEGER NOT NULL, session INTEGER, unit_word INTEGER,
+    command_word INTEGER, variant INTEGER, target_word INTEGER,
+    execution INTEGER, assignment INTEGER, batch_word INTEGER,
+    result_word INTEGER, reason_word INTEGER,
+    rest TEXT,                                  -- a JSON object of its other fields, if it has any
     PRIMARY KEY (world_id, tick, seq)
 ) STRICT, WITHOUT ROWID;
 
 -- Spans: what held from `tick` up to but not including `until`, which is NULL while it still
 -- holds. All are cut at each checkpoint, so what held on a tick began after the checkpoint before.
--- A session's spans hold for each of its completed evaluations in that time.
+-- A session's spans hold for each of its completed evaluations in that time. They are read a session
+-- at a time, so they are kept in that order, and need no index.
 
 CREATE TABLE pool_spans (
     world_id INTEGER, tick INTEGER, seq INTEGER,
-    session INTEGER NOT NULL, kind TEXT NOT NULL,
-    sources TEXT NOT NULL,  -- JSON: [[type, emitted, kept], ...]
-    members TEXT NOT NULL,  -- JSON runs: [[first position, source, source_tag, [member, ...]], ...]
-                            -- where a member is an id, or [id, x, y, z, tag, ...]
-    dropped TEXT NOT NULL,  -- JSON: [[source, reason, source_tag, member], ...]
+    session INTEGER NOT NULL, kind_word INTEGER NOT NULL,
+    sources_word INTEGER NOT NULL,  -- JSON: [[type, emitted, kept], ...]
+    -- JSON: {base: [[first position, source, source_tag, [member, ...]], ...]}, where a member is
+    -- an id, or [id, x, y, z, tag, ...]. An id is given as how far its word is below `base`.
+    members_worded TEXT NOT NULL,
+    dropped TEXT NOT NULL,  -- JSON: [[source, reason, source_tag, member], ...], with plain ids
     spots TEXT,             -- JSON: [[position, cover, generation, object, slot], ...]
     until INTEGER,
-    PRIMARY KEY (world_id, tick, seq)
+    PRIMARY KEY (world_id, session, tick, seq)
 ) STRICT, WITHOUT ROWID;
-CREATE INDEX pool_spans_by_session ON pool_spans (world_id, session, tick, until);
 
 CREATE TABLE batch_spans (
     world_id INTEGER, tick INTEGER, seq INTEGER,
-    session INTEGER NOT NULL, number INTEGER NOT NULL,
-    batch TEXT NOT NULL, intent TEXT NOT NULL, allocator TEXT NOT NULL,
-    units_before INTEGER NOT NULL, units_after INTEGER NOT NULL,
-    targets_before INTEGER NOT NULL, targets_after INTEGER NOT NULL,
-    claimed TEXT NOT NULL,  -- JSON: positions in the unit pool
-    filters TEXT NOT NULL,  -- JSON: [[kind, number, type, before, after, [position, ...]], ...]
+    session INTEGER NOT NULL, number INTEGER NOT NULL, batch_word INTEGER NOT NULL,
+    -- JSON: {intent, allocator, units: [before, after], targets: [before, after], steps}. The first
+    -- step drops the claimed units, and the rest are the filters. Each is [kind, number, type,
+    -- before, after, start, length], which ends with where in `marks` it has what it dropped.
+    funnel_word INTEGER NOT NULL,
+    -- Sets of positions in a pool. Position p is bit p % 6 of character p / 6, less 48.
+    marks TEXT,
     pairs INTEGER NOT NULL, candidates INTEGER NOT NULL, selected INTEGER NOT NULL,
-    result TEXT NOT NULL,
+    result_word INTEGER NOT NULL,
     until INTEGER,
-    PRIMARY KEY (world_id, tick, seq)
+    PRIMARY KEY (world_id, session, tick, seq)
 ) STRICT, WITHOUT ROWID;
-CREATE INDEX batch_spans_by_session ON batch_spans (world_id, session, tick, until);
 
 CREATE TABLE commit_spans (
     world_id INTEGER, tick INTEGER, seq INTEGER,
-    session INTEGER NOT NULL, rank INTEGER NOT NULL, batch TEXT NOT NULL,
-    unit TEXT,                                  -- NULL for a pick that named no candidate
-    command TEXT, variant INTEGER, target TEXT, x INTEGER, y INTEGER, z INTEGER,
-    outcome TEXT NOT NULL, reason TEXT,
+    session INTEGER NOT NULL, rank INTEGER NOT NULL, batch_word INTEGER NOT NULL,
+    unit_word INTEGER,                          -- NULL for a pick that named no candidate
+    command_word INTEGER, variant INTEGER, target_word INTEGER, x INTEGER, y INTEGER, z INTEGER,
+    outcome_word INTEGER NOT NULL, reason_word INTEGER,
     until INTEGER,
-    PRIMARY KEY (world_id, tick, seq)
+    PRIMARY KEY (world_id, session, tick, seq)
 ) STRICT, WITHOUT ROWID;
-CREATE INDEX commit_spans_by_session ON commit_spans (world_id, session, tick, until);
 
 CREATE TABLE director_spans (
     world_id INTEGER, tick INTEGER, seq INTEGER,
@@ -340,10 +349,12 @@ CREATE TABLE actor_spans (
 
 CREATE TABLE order_spans (
     world_id INTEGER, tick INTEGER, seq INTEGER,
-    actor INTEGER NOT NULL, unit TEXT NOT NULL,
-    command TEXT, variant INTEGER, target TEXT, x INTEGER, y INTEGER, z INTEGER, execution INTEGER,
+    actor INTEGER NOT NULL, unit_word INTEGER NOT NULL,
+    command_word INTEGER, variant INTEGER, target_word INTEGER, x INTEGER, y INTEGER, z INTEGER,
+    execution INTEGER,
     queue TEXT,             -- JSON: [[command, variant, replacement, target, x, y, z], ...]
-    last_execution INTEGER, last_command TEXT, last_result TEXT, last_reason TEXT,
+    last_execution INTEGER, last_command_word INTEGER, last_result_word INTEGER,
+    last_reason_word INTEGER,
     until INTEGER,
     PRIMARY KEY (world_id, tick, seq)
 ) STRICT, WITHOUT ROWID;
@@ -351,9 +362,9 @@ CREATE TABLE order_spans (
 -- A live assignment, by its key in assignment_rows, and the reservation that it holds.
 CREATE TABLE holding_spans (
     world_id INTEGER, tick INTEGER, seq INTEGER,
-    actor INTEGER NOT NULL, unit TEXT NOT NULL, session INTEGER NOT NULL,
+    actor INTEGER NOT NULL, unit_word INTEGER NOT NULL, session INTEGER NOT NULL,
     start_tick INTEGER NOT NULL, assignment INTEGER NOT NULL,
-    target TEXT, team TEXT, cell_x INTEGER, cell_y INTEGER, cell_z INTEGER,
+    target_word INTEGER, team_word INTEGER, cell_x INTEGER, cell_y INTEGER, cell_z INTEGER,
     cover INTEGER, generation INTEGER, object TEXT, slot INTEGER,
     capacity INTEGER,                           -- -1 is unlimited; NULL with no bucket
     until INTEGER,
@@ -372,9 +383,9 @@ CREATE TABLE agent_spans (
 -- `squad` is a number in squad_spans.
 CREATE TABLE member_spans (
     world_id INTEGER, tick INTEGER, seq INTEGER,
-    squad INTEGER NOT NULL, actor INTEGER NOT NULL, unit TEXT NOT NULL,
+    squad INTEGER NOT NULL, actor INTEGER NOT NULL, unit_word INTEGER NOT NULL,
     token INTEGER NOT NULL, moving INTEGER NOT NULL,
-    target TEXT, confidence INTEGER NOT NULL, exposed INTEGER NOT NULL,
+    target_word INTEGER, confidence INTEGER NOT NULL, exposed INTEGER NOT NULL,
     until INTEGER,
     PRIMARY KEY (world_id, tick, seq)
 ) STRICT, WITHOUT ROWID;
@@ -405,9 +416,6 @@ INSERT INTO sqlite_stat1 VALUES
     ('setup_rows', 'setup_rows_by_session', '10000 1000 2 1 1'),
     ('evaluation_rows', 'evaluation_rows', '10000000 1000000 4 1'),
     ('evaluation_rows', 'evaluation_rows_by_session', '10000000 1000000 10000 1'),
-    ('pool_spans', 'pool_spans', '10000000 1000000 4 1'),
-    ('pool_spans', 'pool_spans_by_session', '10000000 1000000 10000 2 1'),
-    ('batch_spans', 'batch_spans', '10000000 1000000 4 1'),
-    ('batch_spans', 'batch_spans_by_session', '10000000 1000000 10000 2 1'),
-    ('commit_spans', 'commit_spans', '10000000 1000000 4 1'),
-    ('commit_spans', 'commit_spans_by_session', '10000000 1000000 10000 2 1');
+    ('pool_spans', 'pool_spans', '10000000 1000000 10000 2 1'),
+    ('batch_spans', 'batch_spans', '10000000 1000000 10000 2 1'),
+    ('commit_spans', 'commit_spans', '10000000 1000000 10000 2 1');

@@ -47,7 +47,7 @@ WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2
 -- name: why_holders
 SELECT DISTINCT h.unit, s.name AS session, s.id AS session_id, h.target, h.team,
        h.cell_x, h.cell_y, h.cell_z, h.cover, h.generation, h.object, h.slot
-FROM holding_spans h
+FROM spelled_holdings h
 CROSS JOIN session_rows s ON s.world_id = ?1 AND s.seq = h.session
 CROSS JOIN assignment_rows a ON a.world_id = ?1 AND a.tick = h.start_tick AND a.seq = h.assignment
 WHERE h.world_id = ?1 AND h.tick > ?3 AND h.tick <= ?2 AND ifnull(h.until, 1 << 62) >= ?2
@@ -131,12 +131,16 @@ SELECT count(*), total(deferred), total(units), total(selected) FROM evaluation_
 WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3;
 
 -- name: compare_outcomes
-SELECT type = 'command_ended', iif(type = 'command_ended', result, reason), count(*) FROM event_rows
-WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND type IN ('command_ended', 'assignment_ended')
+SELECT type = 'command_ended', iif(type = 'command_ended', result, reason), sum(events)
+FROM (SELECT type, result, reason, count(*) AS events FROM spelled_events
+      WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND +type_word IN (
+          SELECT number FROM word_rows
+          WHERE world_id = ?1 AND word IN ('command_ended', 'assignment_ended'))
+      GROUP BY type_word, result_word, reason_word)
 GROUP BY 1, 2;
 
 -- name: fork_completions
-SELECT count(*) FROM request_rows
+SELECT count(*) FROM spelled_requests
 WHERE world_id = ? AND origin = 'posted' AND op = 'complete' AND result = 'ok';
 
 -- name: expect_actor

@@ -28,6 +28,10 @@ SELECT * FROM pair_chunks WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND las
 SELECT world_id, 0, tick, last_tick, codec, data FROM track_chunks
 WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND last_tick >= ?4;
 
+-- name: clip_words
+SELECT world_id, number, word, first_tick, min(last_tick, ?5 + 1) FROM word_rows
+WHERE world_id = ?1 AND first_tick <= ?3 AND last_tick >= ?2;
+
 -- name: clip_refusals
 SELECT * FROM refusal_rows WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3;
 
@@ -64,8 +68,11 @@ WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND NOT EXISTS (
     SELECT 1 FROM cover_rows
     WHERE world_id = ?1 AND number = s.number AND tick > s.tick AND tick <= ?3);
 
+-- No view can be used in a clip.
 -- name: clip_prior_evaluations
-SELECT s.world_id, s.seq, ifnull(e.deferred, p.deferred), iif(e.tick IS NULL, p.context, e.context),
+SELECT s.world_id, s.seq, ifnull(e.deferred, p.deferred),
+       iif(e.tick IS NULL, p.context,
+           (SELECT word FROM word_rows WHERE world_id = ?1 AND number = e.context_word)),
        ifnull(e.replan_count, p.replan_count)
 FROM session_rows s
 LEFT JOIN evaluation_rows e ON e.world_id = ?1 AND e.session = s.seq AND e.tick =
@@ -164,15 +171,25 @@ WHERE ms NOT BETWEEN 0 AND 253402300799999
 UNION ALL SELECT 'a refusal has an impossible number' FROM refusal_rows
 WHERE seq NOT BETWEEN 0 AND 1 << 53;
 
+-- name: find_object_faults
+WITH objects (name, object) AS (
+    SELECT 'a pool''s members', members_worded FROM pool_spans
+    UNION ALL SELECT 'a batch''s steps', word FROM word_rows
+    WHERE number IN (SELECT funnel_word FROM batch_spans)
+    UNION ALL SELECT 'an event''s fields', rest FROM event_rows WHERE rest IS NOT NULL)
+SELECT name || ' are malformed' FROM objects
+WHERE iif(json_valid(object), json_type(object) <> 'object', 1);
+
 -- `nested` lists hold only lists. The views take these apart, and would fail on anything else.
 -- name: find_list_faults
 WITH lists (name, list, nested) AS (
-    SELECT 'a pool''s sources', sources, 1 FROM pool_spans
-    UNION ALL SELECT 'a pool''s members', members, 1 FROM pool_spans
+    SELECT 'a pool''s sources', word, 1 FROM word_rows
+    WHERE number IN (SELECT sources_word FROM pool_spans)
+    UNION ALL SELECT 'a pool''s members', b.value, 1 FROM pool_spans, json_each(members_worded) b
     UNION ALL SELECT 'a pool''s drops', dropped, 1 FROM pool_spans
     UNION ALL SELECT 'a pool''s spots', spots, 1 FROM pool_spans WHERE spots IS NOT NULL
-    UNION ALL SELECT 'a batch''s claimed units', claimed, 0 FROM batch_spans
-    UNION ALL SELECT 'a batch''s filters', filters, 1 FROM batch_spans
+    UNION ALL SELECT 'a batch''s steps', word -> 'steps', 1 FROM word_rows
+    WHERE number IN (SELECT funnel_word FROM batch_spans)
     UNION ALL SELECT 'an actor''s tags', tags, 0 FROM actor_spans
     UNION ALL SELECT 'a smart object''s slots', slots, 1 FROM object_spans
     UNION ALL SELECT 'a smart object''s user entries', user_entries, 1 FROM object_spans
@@ -185,8 +202,9 @@ WHERE iif(json_valid(list), json_type(list) <> 'array'
 
 -- name: find_member_faults
 SELECT 'a pool''s members are malformed'
-FROM pool_spans p, json_each(p.members) r, json_each(r.value, '$[3]') m
-WHERE m.type NOT IN ('text', 'array');
+FROM pool_spans p, json_each(p.members_worded) b, json_each(b.value) r,
+     json_each(r.value, '$[3]') m
+WHERE m.type NOT IN ('integer', 'array');
 
 -- name: find_run_faults
 SELECT 'a query run''s points are missing' FROM run_rows r

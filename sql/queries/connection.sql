@@ -25,7 +25,7 @@ PRAGMA synchronous = FULL;
 PRAGMA application_id = 1297437524;
 PRAGMA user_version = 1;
 
--- ?1 is views.sql.
+-- ?1 is a file of views.
 -- name: list_view_drops
 SELECT printf('DROP VIEW "%w";', name) FROM sqlite_schema
 WHERE type = 'view' AND instr(CAST(?1 AS TEXT), 'CREATE VIEW ' || name || ' AS');

@@ -9,8 +9,9 @@ SELECT time, played_at FROM ticks WHERE world_id = ?1 AND tick = ?2;
 
 -- The last pool of units of each session that was running as the tick ?2 began, as in trend_work.
 -- name: trend_first_pools
-SELECT ?2, seq, (SELECT members FROM pool_spans p
-                 WHERE p.world_id = ?1 AND p.session = s.seq AND p.tick < ?2 AND kind = 'unit'
+SELECT ?2, seq, (SELECT members_worded FROM pool_spans p
+                 WHERE p.world_id = ?1 AND p.session = s.seq AND p.tick < ?2 AND kind_word =
+                     (SELECT number FROM word_rows WHERE world_id = ?1 AND word = 'unit')
                  ORDER BY p.tick DESC LIMIT 1), 2
 FROM session_rows s WHERE world_id = ?1 AND tick < ?2 AND ifnull(end_tick, ?2) >= ?2;
 
@@ -26,11 +27,14 @@ SELECT tick, ifnull(until, 1 << 62), unit, 0 FROM actor_spans
 WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3
   AND tags NOT LIKE '%"State.Dead"%' AND tags NOT LIKE '%"State.Dead.%'
 UNION ALL
-SELECT tick, ifnull(until, 1 << 62), unit, 1 FROM order_spans
-WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND command IS NOT NULL
+SELECT tick, ifnull(until, 1 << 62), unit, 1 FROM spelled_orders
+WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND command_word IS NOT NULL
 UNION ALL
-SELECT tick, session, members, 2 FROM pool_spans
-WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND kind = 'unit'
+SELECT tick, session, members_worded, 2 FROM pool_spans
+WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3
+  AND kind_word = (SELECT number FROM word_rows WHERE world_id = ?1 AND word = 'unit')
+  AND session IN (SELECT seq FROM session_rows
+                  WHERE world_id = ?1 AND tick <= ?3 AND ifnull(end_tick, ?2) >= ?2)
 UNION ALL
 SELECT end_tick, seq, NULL, 3 FROM session_rows
 WHERE world_id = ?1 AND tick <= ?3 AND end_tick BETWEEN ?2 AND ?3
@@ -38,12 +42,16 @@ ORDER BY 1;
 
 -- Each with the name of the count that it adds to, or NULL for a bookmark.
 -- name: trend_events
-SELECT tick, CASE type WHEN 'command_ended' THEN result WHEN 'assignment_ended' THEN 'switches' END,
-       substr(text, 1, 200)
-FROM event_rows
+SELECT tick, iif(assignment IS NULL, result, 'switches'),
+       substr(rest ->> 'text', 1, 200)
+FROM spelled_events
 WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3
-  AND (type = 'command_ended' OR type = 'assignment_ended' AND reason = 'reassigned'
-       OR type = 'bookmark')
+  AND (type_word = (SELECT number FROM word_rows WHERE world_id = ?1 AND word = 'command_ended')
+       OR type_word = (SELECT number FROM word_rows WHERE world_id = ?1 AND word = 'bookmark')
+       OR type_word =
+           (SELECT number FROM word_rows WHERE world_id = ?1 AND word = 'assignment_ended')
+           AND reason_word =
+               (SELECT number FROM word_rows WHERE world_id = ?1 AND word = 'reassigned'))
 ORDER BY tick, seq;
 
 -- A tick needs its row and its journal entry. Every ?4th has a checkpoint, and a world that lacks

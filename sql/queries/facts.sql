@@ -1,5 +1,5 @@
 -- Writing facts, and reading them back for replay to compare. A row's cells are its table's
--- columns, in order. Each get_ reads the keys from (?2, ?3) to (?4, ?5).
+-- columns, in order. Each get_ reads the keys from (?2, ?3) to (?4, ?5), in its table's order.
 
 -- A session that has an id gives it, or AUTOINCREMENT would use one up even though it only updates.
 -- name: put_session_rows
@@ -51,9 +51,7 @@ SELECT * FROM request_rows
 WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
 
 -- name: put_event_rows
-REPLACE INTO event_rows
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,
-        ?, ?, ?, ?);
+REPLACE INTO event_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
 
 -- name: get_event_rows
 SELECT * FROM event_rows
@@ -64,21 +62,24 @@ REPLACE INTO pool_spans VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
 
 -- name: get_pool_spans
 SELECT * FROM pool_spans
-WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
+WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) AND session IN (
+    SELECT seq FROM session_rows WHERE world_id = ?1 AND tick <= ?4 AND ifnull(end_tick, ?2) >= ?2);
 
 -- name: put_batch_spans
-REPLACE INTO batch_spans VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+REPLACE INTO batch_spans VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
 
 -- name: get_batch_spans
 SELECT * FROM batch_spans
-WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
+WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) AND session IN (
+    SELECT seq FROM session_rows WHERE world_id = ?1 AND tick <= ?4 AND ifnull(end_tick, ?2) >= ?2);
 
 -- name: put_commit_spans
 REPLACE INTO commit_spans VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
 
 -- name: get_commit_spans
 SELECT * FROM commit_spans
-WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
+WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) AND session IN (
+    SELECT seq FROM session_rows WHERE world_id = ?1 AND tick <= ?4 AND ifnull(end_tick, ?2) >= ?2);
 
 -- name: put_actor_spans
 REPLACE INTO actor_spans VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);

@@ -53,14 +53,16 @@ WHERE world_id = ?1 AND tick <= ?2 AND (?3 IS NULL OR unit = ?3) AND end_tick BE
   AND (result = 'failed' OR result = 'canceled' AND (
        reason IN ('stale', 'requirements_lost') OR reason = 'requested' AND session IS NOT NULL
        OR reason IS NOT 'replaced' AND EXISTS (
-           SELECT 1 FROM request_rows r
+           SELECT 1 FROM spelled_requests r
            WHERE r.world_id = ?1 AND r.tick = e.end_tick AND r.op = 'complete' AND r.unit = e.unit
              AND r.result = 'ok')))
 ORDER BY tick, seq;
 
 -- name: finding_rejections
-SELECT session, unit, target, command, reason, tick, op FROM request_rows
-WHERE world_id = ?1 AND tick BETWEEN ?5 AND ?2 AND result = 'rejected' AND (?3 IS NULL OR unit = ?3)
+SELECT session, unit, target, command, reason, tick, op FROM spelled_requests
+WHERE world_id = ?1 AND tick BETWEEN ?5 AND ?2
+  AND result_word = (SELECT number FROM word_rows WHERE world_id = ?1 AND word = 'rejected')
+  AND (?3 IS NULL OR unit = ?3)
 ORDER BY tick, seq;
 
 -- Commands that no session issued, with the session of the command that replaced each.
@@ -187,21 +189,22 @@ ORDER BY tick LIMIT 1;
 
 -- ?4 is when spans were last cut, ?5 the kind of pool, and ?6 the one actor wanted, or NULL.
 -- name: finding_pool
-SELECT iif(m.type = 'text', m.value, m.value ->> 0) AS actor, (r.value ->> 0) + m.key
-FROM json_each((SELECT members FROM pool_spans
-                WHERE world_id = ?1 AND session = ?2 AND tick BETWEEN ?4 AND ?3
-                  AND ifnull(until, 1 << 62) > ?3 AND kind = ?5
-                ORDER BY tick DESC LIMIT 1)) r,
-     json_each(r.value, '$[3]') m
-WHERE ?6 IS NULL OR actor = ?6;
+SELECT actor, position FROM spelled_pool_members
+WHERE world_id = ?1 AND session = ?2 AND (?6 IS NULL OR actor = ?6) AND (tick, seq) = (
+    SELECT tick, seq FROM pool_spans
+    WHERE world_id = ?1 AND session = ?2 AND tick BETWEEN ?4 AND ?3 AND ifnull(until, 1 << 62) > ?3
+      AND kind_word = (SELECT number FROM word_rows WHERE world_id = ?1 AND word = ?5)
+    ORDER BY tick DESC LIMIT 1);
 
 -- The batches whose filters passed the member at position ?6.
 -- name: finding_admitting_batches
-SELECT pairs, candidates, allocator NOT IN ('greedy', 'spread', 'optimal'), number
-FROM batch_spans
+SELECT pairs, candidates, funnel ->> 'allocator' NOT IN ('greedy', 'spread', 'optimal'), number
+FROM spelled_batches
 WHERE world_id = ?1 AND session = ?2 AND tick BETWEEN ?4 AND ?3 AND ifnull(until, 1 << 62) > ?3
-  AND NOT EXISTS (SELECT 1 FROM json_each(filters) f, json_each(f.value, '$[5]') d
-                  WHERE f.value ->> 0 = ?5 AND d.value = ?6);
+  AND NOT EXISTS (
+      SELECT 1 FROM json_each(funnel, '$.steps') s
+      WHERE s.value ->> 0 = ?5 AND ?6 / 6 < s.value ->> 6
+        AND (unicode(substr(marks, (s.value ->> 5) + ?6 / 6, 1)) - 48) >> (?6 % 6) & 1);
 
 -- One session's spans that began from ?3 to ?4, and still held on ?5.
 
@@ -211,7 +214,7 @@ SELECT printf('%s source %d (%s)', p.kind, s.key, s.value ->> 0),
        s.value ->> 2 > 0 OR EXISTS (SELECT 1 FROM json_each(p.dropped) d
                                     WHERE d.value ->> 0 = s.key AND d.value ->> 1 = 'duplicate'),
        iif(s.value ->> 1 > 0, 'all_dropped', 'nothing_emitted'), p.tick, p.until
-FROM pool_spans p, json_each(p.sources) s
+FROM spelled_pools p, json_each(p.sources) s
 WHERE p.world_id = ?1 AND p.session = ?2 AND p.tick BETWEEN ?3 AND ?4
   AND ifnull(p.until, 1 << 62) > ?5
 ORDER BY p.tick;
@@ -221,13 +224,13 @@ ORDER BY p.tick;
 SELECT batch, selected > 0,
        iif(result IN ('no_command', 'no_valid_candidate')
            OR result IN ('units_filtered', 'targets_filtered') AND EXISTS (
-               SELECT 1 FROM json_each(filters) f
+               SELECT 1 FROM json_each(funnel, '$.steps') f
                WHERE f.value ->> 3 > 0 AND f.value ->> 4 = 0
                  AND f.value ->> 0 = iif(result = 'units_filtered', 'unit', 'target')
                  AND (f.value ->> 2 IN ('role', 'source_tag', 'has_actor')
                       OR f.value ->> 2 = 'match' AND result = 'units_filtered')),
            result, NULL),
        tick, until
-FROM batch_spans
+FROM spelled_batches
 WHERE world_id = ?1 AND session = ?2 AND tick BETWEEN ?3 AND ?4 AND ifnull(until, 1 << 62) > ?5
 ORDER BY tick;

@@ -75,7 +75,7 @@ SELECT actor,
        iif(last_execution IS NULL, NULL, json_object(
            'execution', last_execution, 'command', last_command, 'result', last_result,
            'reason', last_reason)) AS last
-FROM order_spans
+FROM spelled_orders
 WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2 ORDER BY actor;
 
 -- name: state_sessions
@@ -89,7 +89,7 @@ SELECT s.id, s.world_id, s.seq AS number, s.name,
        coalesce(e.replan_count, p.replan_count, 0) AS replan_count, 0 AS assignment_count
 FROM session_rows s
 LEFT JOIN prior_evaluation_rows p ON p.world_id = ?1 AND p.session = s.seq
-LEFT JOIN evaluation_rows e ON e.world_id = ?1 AND e.session = s.seq AND e.tick =
+LEFT JOIN spelled_evaluations e ON e.world_id = ?1 AND e.session = s.seq AND e.tick =
     (SELECT max(tick) FROM evaluation_rows WHERE world_id = ?1 AND session = s.seq AND tick <= ?2)
 WHERE s.world_id = ?1 AND s.tick <= ?2 ORDER BY s.tick, s.seq;
 
@@ -101,7 +101,7 @@ WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2
 SELECT h.session, a.id, a.world_id, a.session_id, a.session, a.batch, a.unit, a.command, a.variant,
        a.target, a.location, a.execution, a.score, a.start_tick,
        NULL AS end_tick, NULL AS end_reason
-FROM holding_spans h
+FROM spelled_holdings h
 CROSS JOIN assignments a ON a.world_id = ?1 AND a.start_tick = h.start_tick AND a.id = h.assignment
 WHERE h.world_id = ?1 AND h.tick > ?3 AND h.tick <= ?2 AND ifnull(h.until, 1 << 62) > ?2
 ORDER BY h.assignment;
@@ -110,7 +110,7 @@ ORDER BY h.assignment;
 SELECT target, team, iif(cell_x IS NULL, NULL, json_array(cell_x, cell_y, cell_z)) AS cell,
        cover, generation, object, slot,
        iif(capacity < 0, 'unlimited', capacity) AS "limit", json_group_array(unit) AS units
-FROM (SELECT * FROM holding_spans
+FROM (SELECT * FROM spelled_holdings
       WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2
           AND capacity IS NOT NULL
       ORDER BY assignment)
@@ -157,7 +157,7 @@ WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2
 
 -- name: state_members
 SELECT squad, unit, token, moving, target, confidence / 1e4 AS confidence, exposed
-FROM member_spans
+FROM spelled_members
 WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2
 ORDER BY squad, actor;
 

@@ -219,14 +219,14 @@ ORDER BY 1 DESC, 2 DESC; -- :descending
 -- ?3 is the last checkpoint before that tick, and ?4 a unit or NULL.
 
 -- name: earliest_assignment
-SELECT ifnull(min(start_tick), ?2 + 1) FROM holding_spans
+SELECT ifnull(min(start_tick), ?2 + 1) FROM spelled_holdings
 WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2
     AND unit = ifnull(?4, unit);
 
 -- name: earliest_execution
 SELECT ifnull(min((SELECT max(tick) FROM execution_rows
                    WHERE world_id = ?1 AND unit = o.unit AND tick <= ?2)), ?2 + 1)
-FROM order_spans o
+FROM spelled_orders o
 WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2
     AND execution IS NOT NULL AND unit = ifnull(?4, unit);
 

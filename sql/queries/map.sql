@@ -29,7 +29,7 @@ SELECT tick AS "from", until, actor, command, target,
                json_array((value ->> 4) / 1e3, (value ->> 5) / 1e3, (value ->> 6) / 1e3))))
         FROM json_each(queue))) AS queue,
        last_command, last_result, last_reason
-FROM order_spans
+FROM spelled_orders
 WHERE world_id = ?1 AND tick > ?3 AND tick <= ?4
     AND ifnull(until, 1 << 62) > ?2 + max(tick - ?2 + ?5 - 1, 0) / ?5 * ?5
 ORDER BY tick, seq;
@@ -44,7 +44,7 @@ SELECT h.tick AS "from", h.until, h.actor, s.id AS session_id, s.name AS session
             WHEN h.cell_x IS NOT NULL THEN format('cell %d %d %d', h.cell_x, h.cell_y, h.cell_z)
             ELSE 'target ' || h.target END AS bucket,
        h.team, iif(h.capacity < 0, 'unlimited', h.capacity) AS "limit"
-FROM holding_spans h
+FROM spelled_holdings h
 CROSS JOIN assignment_rows a ON a.world_id = ?1 AND a.tick = h.start_tick AND a.seq = h.assignment
 CROSS JOIN session_rows s ON s.world_id = ?1 AND s.seq = h.session
 WHERE h.world_id = ?1 AND h.tick > ?3 AND h.tick <= ?4
@@ -127,5 +127,7 @@ LEFT JOIN cover_rows r ON r.world_id = ?1 AND r.number = n.number AND r.tick = (
 WHERE n.number IS NOT NULL;
 
 -- name: map_bookmarks
-SELECT tick, text FROM event_rows
-WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND type = 'bookmark' ORDER BY tick, seq LIMIT ?4;
+SELECT tick, rest ->> 'text' AS text FROM event_rows
+WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3
+    AND type_word = (SELECT number FROM word_rows WHERE world_id = ?1 AND word = 'bookmark')
+ORDER BY tick, seq LIMIT ?4;

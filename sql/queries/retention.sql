@@ -7,7 +7,7 @@ SELECT forking FROM world_rows WHERE id = ?;
 -- name: cut_world
 REPLACE INTO prior_evaluation_rows
 SELECT ?1, s.seq, e.deferred, e.context, e.replan_count FROM session_rows s
-CROSS JOIN evaluation_rows e ON e.world_id = ?1 AND e.session = s.seq AND e.tick =
+CROSS JOIN spelled_evaluations e ON e.world_id = ?1 AND e.session = s.seq AND e.tick =
     (SELECT max(tick) FROM evaluation_rows WHERE world_id = ?1 AND session = s.seq AND tick < ?2)
 WHERE s.world_id = ?1
     AND ifnull(s.end_tick, 1 << 62) >= (SELECT first_tick FROM world_rows WHERE id = ?1);
@@ -43,7 +43,8 @@ WHERE c.sweep_tick IS NOT NULL ORDER BY c.id LIMIT 1;
 
 -- Of world ?1, whose first tick is ?4: what began from tick ?2 up to ?3, unless it lasts into ?4.
 -- The checkpoint and the clock of the tick before ?4 stay, and so do the reservations that were
--- held as ?4 began, which explain its evaluations.
+-- held as ?4 began, which explain its evaluations. Ids are numbered epoch by epoch, so the search
+-- for unused words stops at the first id that is new.
 -- name: continue_sweep
 DELETE FROM execution_rows WHERE world_id = ?1 AND tick >= ?2 AND tick < ?3 AND end_tick < ?4;
 DELETE FROM assignment_rows WHERE world_id = ?1 AND tick >= ?2 AND tick < ?3 AND end_tick < ?4;
@@ -65,9 +66,12 @@ DELETE FROM request_rows WHERE world_id = ?1 AND tick < ?3;
 DELETE FROM event_rows WHERE world_id = ?1 AND tick < ?3;
 DELETE FROM run_rows WHERE world_id = ?1 AND tick < ?3;
 DELETE FROM run_detail_rows WHERE world_id = ?1 AND tick < ?3;
-DELETE FROM pool_spans WHERE world_id = ?1 AND tick < ?3;
-DELETE FROM batch_spans WHERE world_id = ?1 AND tick < ?3;
-DELETE FROM commit_spans WHERE world_id = ?1 AND tick < ?3;
+DELETE FROM pool_spans WHERE world_id = ?1 AND tick < ?3 AND session IN (
+    SELECT seq FROM session_rows WHERE world_id = ?1 AND tick < ?3 AND ifnull(end_tick, ?2) >= ?2);
+DELETE FROM batch_spans WHERE world_id = ?1 AND tick < ?3 AND session IN (
+    SELECT seq FROM session_rows WHERE world_id = ?1 AND tick < ?3 AND ifnull(end_tick, ?2) >= ?2);
+DELETE FROM commit_spans WHERE world_id = ?1 AND tick < ?3 AND session IN (
+    SELECT seq FROM session_rows WHERE world_id = ?1 AND tick < ?3 AND ifnull(end_tick, ?2) >= ?2);
 DELETE FROM director_spans WHERE world_id = ?1 AND tick < ?3;
 DELETE FROM actor_spans WHERE world_id = ?1 AND tick < ?3;
 DELETE FROM order_spans WHERE world_id = ?1 AND tick < ?3;
@@ -76,6 +80,9 @@ DELETE FROM object_spans WHERE world_id = ?1 AND tick < ?3;
 DELETE FROM squad_spans WHERE world_id = ?1 AND tick < ?3;
 DELETE FROM member_spans WHERE world_id = ?1 AND tick < ?3;
 DELETE FROM agent_spans WHERE world_id = ?1 AND tick < ?3;
+DELETE FROM word_rows WHERE world_id = ?1 AND last_tick < ?3 AND number < ifnull((
+    SELECT number FROM word_rows WHERE world_id = ?1 AND number > 0 AND first_tick >= ?3
+    ORDER BY number LIMIT 1), 1 << 62);
 DELETE FROM track_chunks WHERE world_id = ?1 AND tick < ?3;
 DELETE FROM refusal_rows WHERE world_id = ?1 AND tick < ?3;
 DELETE FROM journal_blobs WHERE world_id = ?1 AND tick < ?3 AND last_tick < ?4;

@@ -72,9 +72,12 @@ DELETE FROM evaluation_rows WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM prior_evaluation_rows WHERE world_id = ?1;
 DELETE FROM request_rows WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM event_rows WHERE world_id = ?1 AND tick < ?2;
-DELETE FROM pool_spans WHERE world_id = ?1 AND tick < ?2;
-DELETE FROM batch_spans WHERE world_id = ?1 AND tick < ?2;
-DELETE FROM commit_spans WHERE world_id = ?1 AND tick < ?2;
+DELETE FROM pool_spans WHERE world_id = ?1 AND (session, tick, seq) IN (
+    SELECT session, tick, seq FROM pool_spans WHERE world_id = ?1 LIMIT 4096);
+DELETE FROM batch_spans WHERE world_id = ?1 AND (session, tick, seq) IN (
+    SELECT session, tick, seq FROM batch_spans WHERE world_id = ?1 LIMIT 4096);
+DELETE FROM commit_spans WHERE world_id = ?1 AND (session, tick, seq) IN (
+    SELECT session, tick, seq FROM commit_spans WHERE world_id = ?1 LIMIT 4096);
 DELETE FROM director_spans WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM actor_spans WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM order_spans WHERE world_id = ?1 AND tick < ?2;
@@ -94,11 +97,17 @@ DELETE FROM refusal_rows WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM checkpoint_blobs WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM journal_blobs WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM tick_rows WHERE world_id = ?1 AND tick < ?2;
+DELETE FROM word_rows WHERE world_id = ?1 AND number IN (
+    SELECT number FROM word_rows WHERE world_id = ?1 LIMIT 1024);
 DELETE FROM size_rows WHERE world_id = ?1;
 DELETE FROM note_rows WHERE world_id = ?1;
 DELETE FROM pair_chunks
 WHERE rowid IN (SELECT rowid FROM pair_chunks WHERE world_id = ?1 LIMIT 256);
 UPDATE removal_rows SET tick = ?2 WHERE world_id = ?1;
 DELETE FROM removal_rows WHERE world_id = ?1 AND tick > last_tick
-    AND NOT EXISTS (SELECT 1 FROM pair_chunks WHERE world_id = ?1);
+    AND NOT EXISTS (SELECT 1 FROM pair_chunks WHERE world_id = ?1
+                    UNION ALL SELECT 1 FROM pool_spans WHERE world_id = ?1
+                    UNION ALL SELECT 1 FROM batch_spans WHERE world_id = ?1
+                    UNION ALL SELECT 1 FROM commit_spans WHERE world_id = ?1
+                    UNION ALL SELECT 1 FROM word_rows WHERE world_id = ?1);
 PRAGMA incremental_vacuum;

@@ -18,6 +18,11 @@ __attribute__((format(printf, 2, 3))) static void put_line(buffer *out, const ch
     put_raw(out, line, strlen(line));
     array_push(*out, '\n');
 }
+#include <unistd.h>
+
+enum {
+    THREADS_MAX = 8 /* each holds an epoch's rows twice over */
+};
 
 static void put_divergence(buffer *out, json_t *divergence) {
     const char *key;
@@ -133,7 +138,9 @@ static void replay_stored(const arguments *given, const replay_request *request,
         return;
     cli_note_cuts(given, db);
     out->path = cli_db_path(given);
-    replay_run(db, request, &out->reply, &out->failure);
+    replay_request shared = *request;
+    shared.helpers = (int)MIN(MAX(sysconf(_SC_NPROCESSORS_ONLN), 1), THREADS_MAX) - 1;
+    replay_run(db, &shared, &out->reply, &out->failure);
     database_close(db);
 }
 

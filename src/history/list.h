@@ -45,6 +45,7 @@ typedef struct {
     } form;
     list_filter filters[LIST_FILTERS_MAX]; /* beside those that every list has */
     const char *earliest; /* for spans: a query for the first start of those open on a tick */
+    bool worded; /* on the tick that a row begins, some row has its unit and target as words */
 } list_kind;
 
 /* Ended by {0}. */

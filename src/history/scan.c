@@ -135,6 +135,21 @@ static status skip_ended_spans(scan *scan, const world_entry *known, error *erro
     return STATUS_OK;
 }
 
+/* Rows name an actor only on the ticks of its word. Those that began before the world's first tick
+ * may have outlived their words. */
+static status narrow_to_actor(scan *scan, const world_entry *known, const char *filter,
+                              error *error) {
+    cell id = scan->query->kind->worded ? *list_query_filter(scan->query, filter) : NULL_CELL;
+    if (id.kind == CELL_NULL)
+        return STATUS_OK;
+    rows found = database_rows(scan->db, "word_ticks", CELLS(int_cell(scan->key.world), id));
+    bool named = rows_next(&found);
+    if (named && scan->low_tick >= known->first_tick)
+        scan->low_tick = MAX(scan->low_tick, rows_integer(&found, 0));
+    scan->high_tick = MIN(scan->high_tick, named ? rows_integer(&found, 1) : known->first_tick - 1);
+    return rows_end(&found, error);
+}
+
 static status find_ticks(scan *scan, error *error) {
     const list_query *query = scan->query;
     world_entry known;
@@ -157,7 +172,9 @@ static status find_ticks(scan *scan, error *error) {
         MAX(overlaps ? 0 : MAX(scan->from, known.first_tick), scan->session.start_tick);
     scan->high_tick =
         MIN(scan->high_tick, query->kind->form == LIST_OF_WORLDS ? 0 : scan->session.end_tick);
-    return skip_ended_spans(scan, &known, error);
+    TRY(skip_ended_spans(scan, &known, error));
+    TRY(narrow_to_actor(scan, &known, "unit", error));
+    return narrow_to_actor(scan, &known, "target", error);
 }
 
 static int64_t direction(const scan *scan) {

@@ -6,6 +6,7 @@
 #include "history/columns.h"
 #include "history/finding_search.h"
 #include "history/history.h"
+#include "store/spelling.h"
 
 enum {
     SLICE_TICKS = 600, /* read by one statement */
@@ -53,6 +54,7 @@ typedef struct {
     finding_table workers, pools; /* by id; by session */
     json_t *bookmarks;
     int64_t bookmark_count;
+    spelling words;
 } tally;
 
 json_t *trends_columns(void) {
@@ -120,14 +122,15 @@ static void count_members(tally *job, const unit_pool *pool, int64_t tick, int c
 }
 
 /* `members` is as in pool_spans, or empty. Most spans have the members of the one before. */
-static void change_pool(tally *job, unit_pool *pool, int64_t tick, bytes members) {
-    uint64_t hash = members.size ? hash_bytes(members.data, members.size, 0) : 0;
+static status change_pool(tally *job, unit_pool *pool, int64_t tick, cell members, error *error) {
+    uint64_t hash = members.size ? hash_bytes(members.text, members.size, 0) : 0;
     if (hash == pool->hash)
-        return;
+        return STATUS_OK;
+    TRY(spelling_of_members(&job->words, ANY_TICK, &members, error));
     pool->hash = hash;
     count_members(job, pool, tick, -1);
     array_free(pool->members);
-    json_t *runs = json_loadb((const char *)members.data, members.size, 0, NULL);
+    json_t *runs = json_loadb(members.text, members.size, 0, NULL);
     for (size_t run = 0; run < json_array_size(runs); run++) {
         const json_t *listed = json_array_get(json_array_get(runs, run), 3);
         for (size_t i = 0; i < json_array_size(listed); i++) {
@@ -140,9 +143,10 @@ static void change_pool(tally *job, unit_pool *pool, int64_t tick, bytes members
     }
     json_decref(runs);
     count_members(job, pool, tick, 1);
+    return STATUS_OK;
 }
 
-static void take_work(tally *job, const rows *found) {
+static status take_work(tally *job, const rows *found, error *error) {
     int64_t tick = rows_integer(found, 0), number = rows_integer(found, 1),
             kind = rows_integer(found, 3);
     finding_table_thin(&job->workers, is_gone, tick, NULL);
@@ -150,13 +154,14 @@ static void take_work(tally *job, const rows *found) {
         worker *unit = worker_of(job, rows_text(found, 2));
         count_idleness(job, unit, tick);
         *(kind == WORK_BUSY ? &unit->busy_until : &unit->alive_until) = number;
-        return;
+        return STATUS_OK;
     }
     /* A session may be evaluated on the tick that it ends, and those rows come in any order. */
     unit_pool *pool = RECORD_OF(&job->pools, unit_pool, number);
     if (!pool->ended)
-        change_pool(job, pool, tick, cell_bytes(rows_cell(found, 2)));
+        TRY(change_pool(job, pool, tick, rows_cell(found, 2), error));
     pool->ended |= kind == WORK_SESSION_END;
+    return STATUS_OK;
 }
 
 static void take_event(tally *job, const rows *found) {
@@ -172,14 +177,27 @@ static void take_event(tally *job, const rows *found) {
                                                         json_text(rows_text(found, 2))));
 }
 
+static rows slice_rows(const tally *job, const char *query, int64_t from) {
+    return database_rows(job->db, query,
+                         CELLS(int_cell(job->request.world), int_cell(from),
+                               int_cell(MIN(from + SLICE_TICKS - 1, job->request.to))));
+}
+
 static status read_pass(tally *job, const char *query, void take(tally *, const rows *),
                         int64_t from, error *error) {
-    rows found = database_rows(job->db, query,
-                               CELLS(int_cell(job->request.world), int_cell(from),
-                                     int_cell(MIN(from + SLICE_TICKS - 1, job->request.to))));
+    rows found = slice_rows(job, query, from);
     while (rows_next(&found))
         take(job, &found);
     return rows_end(&found, error);
+}
+
+static status read_work(tally *job, const char *query, int64_t from, error *error) {
+    status status = STATUS_OK;
+    rows found = slice_rows(job, query, from);
+    while (!status && rows_next(&found))
+        status = take_work(job, &found, error);
+    spelling_free(&job->words);
+    return finding_rows_end(&found, status, error);
 }
 
 static status read_range(tally *job, error *error) {
@@ -187,10 +205,10 @@ static status read_range(tally *job, error *error) {
     int64_t tick = 0;
     TRY(database_integer(job->db, "trend_epoch",
                          CELLS(int_cell(request->world), int_cell(request->from)), &tick, error));
-    TRY(read_pass(job, "trend_first_pools", take_work, tick, error));
+    TRY(read_work(job, "trend_first_pools", tick, error));
     for (; tick <= request->to; tick += SLICE_TICKS) {
         TRY(read_pass(job, "trend_holdings", take_holding, tick, error));
-        TRY(read_pass(job, "trend_work", take_work, tick, error));
+        TRY(read_work(job, "trend_work", tick, error));
         TRY(read_pass(job, "trend_events", take_event, tick, error));
     }
     EACH (unit, job->workers.all)
@@ -231,7 +249,7 @@ static status describe(const tally *job, json_t *items, error *error) {
 
 status trends_read(database *db, const trend_request *request, json_t **out, json_t **bookmarks,
                    error *error) {
-    tally job = {db, *request, .bookmarks = json_array()};
+    tally job = {db, *request, .bookmarks = json_array(), .words = {db, request->world}};
     lay_buckets(&job);
     json_t *items = json_array(),
            *trends = json_pack("{sI sI sI so}", "from", (json_int_t)request->from, "to",

@@ -5,6 +5,7 @@
 #include "history/columns.h"
 #include "history/tactics.h"
 #include "run/difference.h"
+#include "store/spelling.h"
 
 #include <assert.h>
 #include <stdio.h>
@@ -17,9 +18,10 @@ typedef struct {
     comparison *comparison;
     table_id table;
     int64_t last;
-    bool cut;              /* a checkpoint has followed `last` */
-    sqlite3_stmt *columns; /* the table's query, for their names */
+    bool cut; /* a checkpoint has followed `last` */
     fact_batch *recorded, *replayed;
+    spelling *words;
+    char columns[ROW_CELLS_MAX][24]; /* their names, less any _word */
 } comparing;
 
 static uint32_t closing_cell(const comparing *job, const row *row) {
@@ -43,26 +45,39 @@ static void reopen_late_endings(const comparing *job, fact_batch *batch) {
     }
 }
 
+static uint32_t name_columns(comparing *job, const rows *found) {
+    int count = MIN(sqlite3_column_count(found->statement) - KEY_COLUMNS, ROW_CELLS_MAX);
+    for (int i = 0; i < count; i++) {
+        const char *name = sqlite3_column_name(found->statement, i + KEY_COLUMNS),
+                   *suffix = strstr(name, "_word");
+        snprintf(job->columns[i], sizeof job->columns[i], "%.*s",
+                 (int)(suffix ? (size_t)(suffix - name) : strlen(name)), name);
+    }
+    return (uint32_t)MAX(count, 0);
+}
+
 static status load(comparing *job, int64_t low_tick, int64_t low_seq, int64_t high_tick,
-                   int64_t high_seq, error *error) {
+                   int64_t high_seq, error *cause) {
     rows found = database_rows(job->comparison->db, fact_tables[job->table].get,
                                CELLS(int_cell(job->comparison->world), int_cell(low_tick),
                                      int_cell(low_seq), int_cell(high_tick), int_cell(high_seq)));
-    job->columns = found.statement;
-    while (rows_next(&found)) {
-        cell values[ROW_CELLS_MAX];
-        uint32_t count =
-            (uint32_t)MIN(sqlite3_column_count(found.statement) - KEY_COLUMNS, ROW_CELLS_MAX);
+    uint32_t count = name_columns(job, &found);
+    status status = STATUS_OK;
+    while (!status && rows_next(&found)) {
+        cell values[ROW_CELLS_MAX] = {0};
         for (uint32_t i = 0; i < count; i++)
             values[i] = rows_cell(&found, (int)i + KEY_COLUMNS);
-        fact_batch_add(job->recorded, job->table, rows_integer(&found, 1), rows_integer(&found, 2),
+        int64_t tick = rows_integer(&found, 1);
+        status = spelling_of_row(job->words, job->table, tick, values, cause);
+        fact_batch_add(job->recorded, job->table, tick, rows_integer(&found, 2),
                        (cells){values, count});
     }
-    return rows_end(&found, error);
+    enum status ended = rows_end(&found, status ? &(error){0} : cause);
+    return status ? status : ended;
 }
 
 static const char *column_name(const comparing *job, uint32_t cell) {
-    return sqlite3_column_name(job->columns, (int)cell + KEY_COLUMNS);
+    return job->columns[cell];
 }
 
 static cell named_cell(const comparing *job, const row *row, const char *name) {
@@ -95,13 +110,20 @@ static bool is_coordinate(const char *name) {
 }
 
 /* In the units that the routes use. */
+static json_t *integer_json(const char *name, int64_t value) {
+    if (text_equal(name, "score") || text_equal(name, "confidence"))
+        return json_scaled(value, AMOUNT_SCALE);
+    return is_coordinate(name) ? json_scaled(value, LENGTH_SCALE)
+                               : columns_value(name, int_cell(value));
+}
+
 static json_t *cell_json(const comparing *job, const row *row, uint32_t at) {
     const char *name = column_name(job, at);
     cell value = row->cells[at];
-    if (value.kind == CELL_INTEGER && (text_equal(name, "score") || text_equal(name, "confidence")))
-        return json_scaled(value.integer, AMOUNT_SCALE);
-    if (value.kind == CELL_INTEGER && is_coordinate(name))
-        return json_scaled(value.integer, LENGTH_SCALE);
+    if (value.kind == CELL_INTEGER)
+        return integer_json(name, value.integer);
+    if (text_equal(name, "marks")) /* which may look like a number */
+        return columns_plain(value);
     json_t *parsed = value.kind == CELL_TEXT   ? json_loadb(value.text, value.size, 0, NULL)
                      : value.kind == CELL_BLOB ? blob_json(job, row)
                                                : NULL;
@@ -125,27 +147,60 @@ static uint32_t first_unequal(const row *a, const row *b, uint32_t count) {
     return at;
 }
 
+/* The first key of `a` whose value `b` doesn't share, or NULL. */
+static const char *first_unequal_key(json_t *a, const json_t *b) {
+    const char *key;
+    json_t *value;
+    json_object_foreach(a, key, value) if (!json_equal(value, json_object_get(b, key))) return key;
+    return NULL;
+}
+
+static json_t *field_json(const json_t *object, const char *key) {
+    json_t *value = json_object_get(object, key);
+    return json_is_integer(value) ? integer_json(key, json_integer_value(value))
+                                  : json_incref(value);
+}
+
+/* Where a cell has several fields, this names the one that differs. */
+static void note_field(comparison *comparison, difference found) {
+    json_t *recorded = found.recorded, *replayed = found.replayed;
+    const char *key = first_unequal_key(replayed, recorded);
+    if (!key && !(key = first_unequal_key(recorded, replayed))) {
+        comparison_note(comparison, found);
+        return;
+    }
+    found.field = key;
+    found.recorded = field_json(recorded, key);
+    found.replayed = field_json(replayed, key);
+    comparison_note(comparison, found);
+    json_decref(recorded);
+    json_decref(replayed);
+}
+
 /* Either row may be NULL. `at` is the cell that differs, if neither is. */
 static void note(const comparing *job, int64_t tick, const row *recorded, const row *replayed,
                  uint32_t at) {
     const row *known = recorded ? recorded : replayed;
     bool both = recorded && replayed && at < MIN(recorded->count, replayed->count);
     cell session = named_cell(job, known, "session");
-    comparison_note(job->comparison,
-                    (difference){
-                        .tick = tick,
-                        .rank = RANK_TABLES + 2 * (int)job->table,
-                        .stage = fact_tables[job->table].stage,
-                        .field = both ? column_name(job, at) : "row",
-                        .session = job->table == TABLE_SESSIONS   ? known->seq
-                                   : session.kind == CELL_INTEGER ? session.integer
-                                                                  : 0,
-                        .unit = columns_plain(named_cell(job, known, "unit")),
-                        .target = columns_plain(named_cell(job, known, "target")),
-                        .batch = columns_plain(named_cell(job, known, "batch")),
-                        .recorded = both ? cell_json(job, recorded, at) : row_json(job, recorded),
-                        .replayed = both ? cell_json(job, replayed, at) : row_json(job, replayed),
-                    });
+    bool has_fields = both && (text_equal(column_name(job, at), "funnel") ||
+                               text_equal(column_name(job, at), "rest"));
+    (has_fields ? note_field : comparison_note)(
+        job->comparison,
+        (difference){
+            .tick = tick,
+            .rank = RANK_TABLES + 2 * (int)job->table,
+            .stage = fact_tables[job->table].stage,
+            .field = both ? column_name(job, at) : "row",
+            .session = job->table == TABLE_SESSIONS   ? known->seq
+                       : session.kind == CELL_INTEGER ? session.integer
+                                                      : 0,
+            .unit = columns_plain(named_cell(job, known, "unit")),
+            .target = columns_plain(named_cell(job, known, "target")),
+            .batch = columns_plain(named_cell(job, known, "batch")),
+            .recorded = both ? cell_json(job, recorded, at) : row_json(job, recorded),
+            .replayed = both ? cell_json(job, replayed, at) : row_json(job, replayed),
+        });
 }
 
 /* The span of the same thing as `like` that held on a tick, or NULL. */
@@ -200,6 +255,7 @@ static status compare_table(comparing *job, int64_t first, error *error) {
                      error));
     bool final = job->cut && job->last == job->comparison->final_tick;
     TRY(load(job, first, INT64_MIN, final ? INT64_MAX : job->last, INT64_MAX, error));
+    fact_batch_sort(job->recorded, job->table);
     if (!final && !(job->cut && fact_tables[job->table].key)) {
         reopen_late_endings(job, job->recorded);
         reopen_late_endings(job, job->replayed);
@@ -224,12 +280,14 @@ static status compare_table(comparing *job, int64_t first, error *error) {
 status compare_rows(comparison *comparison, fact_batch *replayed, int64_t first, int64_t last,
                     bool cut, error *error) {
     status status = STATUS_OK;
+    spelling words = {comparison->db, comparison->world};
     fact_batch_settle(replayed);
     for (table_id table = 0; !status && table < TABLES; table++) {
-        comparing job = {comparison, table, last, cut, NULL, fact_batch_create(comparison->world),
-                         replayed};
+        comparing job = {comparison, table, last, cut, fact_batch_create(comparison->world),
+                         replayed,   &words};
         status = compare_table(&job, first, error);
         fact_batch_destroy(job.recorded);
     }
+    spelling_free(&words);
     return status;
 }

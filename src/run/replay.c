@@ -1,14 +1,16 @@
+/* Each epoch starts from its own checkpoint, so a whole replay also shows that the world replays
+ * from every checkpoint, and threads can share the epochs out. They are dealt in order and each is
+ * finished, so the verdict is that of the earliest to go wrong, however many threads there are. */
 #include "run/replay.h"
 
-#include "base/hash.h"
 #include "format/shape_json.h"
 #include "history/history.h"
-#include "run/difference.h"
+#include "run/replay_epoch.h"
 #include "store/catalogue.h"
-#include "store/journal.h"
-#include "store/scribe.h"
+#include "store/recorder.h"
 
 #include <inttypes.h>
+#include <pthread.h>
 
 static const field range_fields[] = {
     {FIELD(replay_request, from, whole_shape), .fallback = -1,
@@ -25,141 +27,6 @@ status replay_read_range(const json_t *json, replay_request *into, error *error)
     document_free(&read);
     into->from = range.from;
     into->to = range.to;
-    return status;
-}
-
-typedef struct {
-    const replay_request *request;
-    comparison comparison;
-    int64_t from, to;
-    int64_t first_tick; /* before it, the record has a journal at most */
-    int64_t tick;       /* the one being played */
-    uint64_t hash;
-    journal_reader journal;
-    pair_reader pairs;
-    track_reader tracks;
-    buffer encoded;
-} replaying;
-
-/* Damage is a difference, at the tick that met it. Other failures are the replay's own. */
-static status note_damage(replaying *job, status status, int rank, const error *error) {
-    if (status != STATUS_DAMAGED)
-        return status;
-    comparison_note(&job->comparison, (difference){job->tick, rank, "record", "damage",
-                                                   .recorded = json_text(error->message)});
-    return STATUS_OK;
-}
-
-static status compare_reply(replaying *job, const journal_entry *entry, const tick_facts *facts,
-                            error *error) {
-    job->encoded.count = 0;
-    shape_encode(&job->encoded, &tick_reply_shape, &facts->reply);
-    if (bytes_equal(entry->reply, buffer_bytes(&job->encoded)))
-        return STATUS_OK;
-    difference found = {job->tick, RANK_REPLY, "reply", .field = "reply"};
-    TRY(shape_write_encoded(entry->reply, &tick_reply_shape, &found.recorded, error));
-    found.replayed = shape_write(&tick_reply_shape, &facts->reply);
-    comparison_note(&job->comparison, found);
-    return STATUS_OK;
-}
-
-static status compare_tick(replaying *job, const world *world, const journal_entry *entry,
-                           error *error) {
-    comparison *comparison = &job->comparison;
-    job->hash = world->hash;
-    if (world->time_us != entry->time_us)
-        comparison_note(comparison,
-                        (difference){job->tick, RANK_RECORD, "clock", "time",
-                                     .recorded = json_scaled(entry->time_us, TIME_SCALE),
-                                     .replayed = json_scaled(world->time_us, TIME_SCALE)});
-    if (world->hash != entry->hash)
-        comparison_note(comparison, (difference){job->tick, RANK_HASH, "hash", "hash",
-                                                 .recorded = json_hash(entry->hash),
-                                                 .replayed = json_hash(world->hash)});
-    /* Before `from` only the hashes count; but once one differs, the facts say why. */
-    if (comparison->first && job->tick >= job->first_tick)
-        comparison->from = MIN(comparison->from, job->tick);
-    if (job->tick < comparison->from)
-        return STATUS_OK;
-    if (job->tick && job->tick == job->from)
-        TRY(compare_level(comparison, world, error));
-    /* A chunk that lacks what a diverged tick looks for isn't the cause, so it is blamed last. */
-    TRY(note_damage(job, compare_tracks(comparison, &job->tracks, world, error), RANK_REPLY,
-                    error));
-    TRY(note_damage(job, compare_pairs(comparison, &job->pairs, world, error), RANK_REPLY, error));
-    return note_damage(job, compare_reply(job, entry, &world->facts, error), RANK_REPLY, error);
-}
-
-static status play_next(replaying *job, world *world, scribe *scribe, fact_batch *rows,
-                        error *error) {
-    const replay_request *request = job->request;
-    journal_entry entry;
-    const tick_facts *facts;
-    job->tick = world->tick + 1;
-    if (request->progress &&
-        !request->progress(request->context, job->tick - job->from, job->to - job->from + 1))
-        return FAIL(error, STATUS_BUSY, "canceled", "the replay was given up at tick %" PRId64,
-                    job->tick);
-    TRY(journal_read(&job->journal, job->tick, &entry, error));
-    TRY(world_tick(world, entry.input, &facts, error));
-    scribe_tick(scribe, world, rows);
-    return compare_tick(job, world, &entry, error);
-}
-
-/* Plays from a checkpoint to the next, the end of the range, or a tick that is seen to differ. */
-static status play_epoch(replaying *job, world *world, int64_t next_checkpoint, error *error) {
-    int64_t first = world->tick + 1, last = MIN(next_checkpoint, job->to);
-    scribe *scribe = scribe_create();
-    fact_batch *rows = fact_batch_create(job->comparison.world);
-    status status = STATUS_OK;
-    while (!status && world->tick < last && !job->comparison.first)
-        status = note_damage(job, play_next(job, world, scribe, rows, error), RANK_RECORD, error);
-    if (!status && world->tick >= MAX(first, job->first_tick)) {
-        /* The cut ends spans on the tick after the checkpoint, which may be past the range. */
-        bool cut = world->tick == next_checkpoint &&
-                   (world->tick < job->to || world->tick == job->comparison.final_tick);
-        scribe_restate(scribe, world, rows);
-        (cut ? scribe_cut : scribe_show_open)(scribe, rows);
-        status = compare_rows(&job->comparison, rows, first, world->tick, cut, error);
-    }
-    fact_batch_destroy(rows);
-    scribe_destroy(scribe);
-    return status;
-}
-
-static status compare_checkpoint(replaying *job, const world *world, error *error) {
-    buffer recorded = {0};
-    job->encoded.count = 0;
-    world_snapshot(world, &job->encoded);
-    status status = journal_checkpoint(job->comparison.db, job->comparison.world, world->tick,
-                                       &recorded, error);
-    if (!status && !bytes_equal(buffer_bytes(&recorded), buffer_bytes(&job->encoded)))
-        comparison_note(
-            &job->comparison,
-            (difference){job->tick, RANK_HASH, "checkpoint", "hash",
-                         .recorded = json_hash(hash_bytes(recorded.items, recorded.count, 0)),
-                         .replayed =
-                             json_hash(hash_bytes(job->encoded.items, job->encoded.count, 0))});
-    array_free(recorded);
-    return status;
-}
-
-/* Each epoch starts from its own checkpoint, which the one before was found to end in. So a whole
- * replay also shows that the world replays from every checkpoint. */
-static status replay_epoch(replaying *job, int64_t checkpoint, error *error) {
-    database *db = job->comparison.db;
-    int64_t next = INT64_MAX;
-    world *restored;
-    job->tick = MAX(checkpoint, 0);
-    TRY(database_integer(db, "find_checkpoint_after",
-                         CELLS(int_cell(job->comparison.world), int_cell(checkpoint)), &next,
-                         error));
-    TRY(journal_restore(db, job->comparison.world, checkpoint, job->request->extensions, &restored,
-                        error));
-    status status = play_epoch(job, restored, next, error);
-    if (!status && !job->comparison.first && restored->tick == next)
-        status = compare_checkpoint(job, restored, error);
-    world_destroy(restored);
     return status;
 }
 
@@ -192,17 +59,94 @@ status replay_find_range(database *db, replay_request *request, error *error) {
                         blamed);
 }
 
-static status find_range(replaying *job, world_entry *known, error *error) {
-    replay_request range = *job->request;
-    TRY(replay_find_range(job->comparison.db, &range, error));
-    TRY(catalogue_get(job->comparison.db, range.world, known, error));
-    TRY(catalogue_check_kept(known, range.world, range.from, error));
-    job->comparison.world = job->journal.world = job->pairs.world = job->tracks.world = range.world;
-    job->comparison.from = job->from = range.from;
-    job->comparison.final_tick = known->finished ? known->tick : -1;
-    job->first_tick = known->first_tick;
-    job->to = range.to;
-    return STATUS_OK;
+typedef struct {
+    pthread_mutex_t mutex;
+    int64_t checkpoint; /* that the next epoch starts from */
+    bool stopped;
+} dealer;
+
+typedef struct {
+    dealer *dealer;
+    pthread_t thread;
+    replaying job;
+    int64_t checkpoint; /* of its latest epoch */
+    error failure;
+} player;
+
+static bool went_wrong(const player *player) {
+    return player->failure.status || player->job.comparison.first;
+}
+
+static bool deal(player *player, int64_t *next) {
+    dealer *from = player->dealer;
+    const comparison *comparison = &player->job.comparison;
+    pthread_mutex_lock(&from->mutex);
+    from->stopped |= went_wrong(player) || from->checkpoint >= player->job.to;
+    if (!from->stopped) {
+        player->checkpoint = from->checkpoint;
+        *next = INT64_MAX;
+        from->stopped = database_integer(
+            comparison->db, "find_checkpoint_after",
+            CELLS(int_cell(comparison->world), int_cell(from->checkpoint)), next, &player->failure);
+        from->checkpoint = *next;
+    }
+    bool dealt = !from->stopped;
+    pthread_mutex_unlock(&from->mutex);
+    return dealt;
+}
+
+static void *play(void *context) {
+    player *self = context;
+    for (int64_t next; deal(self, &next);)
+        self->failure.status = replay_epoch(&self->job, self->checkpoint, next, &self->failure);
+    return NULL;
+}
+
+/* With a connection of its own. If it can't start, the others do its share. */
+static bool start_helper(player *helper, const player *first, const replay_request *quiet) {
+    const char *path = sqlite3_db_filename(database_handle(first->job.comparison.db), "main");
+    *helper = *first;
+    helper->job.request = quiet;
+    if (database_open(path, false, &helper->job.comparison.db, &(int){0}, &(error){0}))
+        return false;
+    if (pthread_create(&helper->thread, NULL, play, helper) == 0)
+        return true;
+    database_close(helper->job.comparison.db);
+    return false;
+}
+
+/* Whether `a` has the verdict rather than `b`: it went wrong sooner, or neither did and it got
+ * further. */
+static bool outranks(const player *a, const player *b) {
+    if (went_wrong(a) != went_wrong(b))
+        return went_wrong(a);
+    return went_wrong(a) ? a->checkpoint < b->checkpoint : a->checkpoint > b->checkpoint;
+}
+
+/* Leaves the outcome in `first`. */
+static void play_all(player *first) {
+    database *db = first->job.comparison.db;
+    replay_request quiet = *first->job.request;
+    quiet.progress = NULL;
+    int64_t epochs = (first->job.to - first->job.from) / CHECKPOINT_TICKS + 1;
+    size_t wanted = (size_t)MIN(quiet.helpers, epochs - 1), count = 0;
+    player *helpers = memory_take(wanted, sizeof *helpers);
+    while (count < wanted && start_helper(&helpers[count], first, &quiet))
+        count++;
+    play(first);
+    for (player *helper = helpers; helper < helpers + count; helper++) {
+        pthread_join(helper->thread, NULL);
+        database *own = helper->job.comparison.db;
+        player beaten = *helper;
+        if (outranks(helper, first)) {
+            beaten = *first;
+            *first = *helper;
+        }
+        replaying_free(&beaten.job);
+        database_close(own);
+    }
+    first->job.comparison.db = db;
+    free(helpers);
 }
 
 static status name_session(const comparison *comparison, error *error) {
@@ -216,29 +160,18 @@ static status name_session(const comparison *comparison, error *error) {
     return rows_end(&found, error);
 }
 
-static status replay(replaying *job, json_t **out, error *error) {
-    comparison *comparison = &job->comparison;
-    world_entry known;
-    int64_t checkpoint;
-    TRY(find_range(job, &known, error));
-    TRY(journal_checkpoint_before(comparison->db, comparison->world, job->from, &checkpoint,
-                                  error));
-    status status = known.rules_version == RULES_VERSION
-                        ? STATUS_OK
-                        : FAIL(error, STATUS_UNAVAILABLE, "unknown_rules",
-                               "it needs rules version %" PRId64 ", which this Muster doesn't know",
-                               known.rules_version);
-    int64_t needed = job->from; /* the first tick that the latest epoch compared */
-    for (; !status && checkpoint < job->to && !comparison->first; checkpoint = job->tick) {
-        needed = MAX(job->from, checkpoint + 1);
-        status = note_damage(job, replay_epoch(job, checkpoint, error), RANK_RECORD, error);
+static status give_verdict(const player *outcome, json_t **out, error *error) {
+    const replaying *job = &outcome->job;
+    const comparison *comparison = &job->comparison;
+    bool available = outcome->failure.status != STATUS_UNAVAILABLE;
+    if (available && outcome->failure.status) {
+        *error = outcome->failure;
+        return error->status;
     }
-    bool available = status != STATUS_UNAVAILABLE;
-    if (available && status)
-        return status;
     if (comparison->first) {
         /* What was deleted or pruned meanwhile looks like a difference. */
-        TRY(catalogue_check_still_kept(comparison->db, comparison->world, needed, error));
+        TRY(catalogue_check_still_kept(comparison->db, comparison->world,
+                                       MAX(job->from, outcome->checkpoint + 1), error));
         TRY(name_session(comparison, error));
     }
     *out = json_pack("{ss sI sI sI so sO?}", "verdict",
@@ -249,18 +182,31 @@ static status replay(replaying *job, json_t **out, error *error) {
                      (json_int_t)job->to, "hash", available ? json_hash(job->hash) : json_null(),
                      "divergence", comparison->first);
     if (!available)
-        json_put(*out, "unavailable", json_text(error->message));
+        json_put(*out, "unavailable", json_text(outcome->failure.message));
     return STATUS_OK;
 }
 
 status replay_run(database *db, const replay_request *request, json_t **out, error *error) {
-    replaying job = {request, .comparison.db = db, .journal.db = db, .pairs.db = db,
-                     .tracks.db = db};
-    status status = replay(&job, out, error);
-    json_decref(job.comparison.first);
-    journal_reader_free(&job.journal);
-    pair_reader_free(&job.pairs);
-    track_reader_free(&job.tracks);
-    array_free(job.encoded);
+    replay_request range = *request;
+    world_entry known;
+    dealer dealer = {PTHREAD_MUTEX_INITIALIZER};
+    TRY(replay_find_range(db, &range, error));
+    TRY(catalogue_get(db, range.world, &known, error));
+    TRY(catalogue_check_kept(&known, range.world, range.from, error));
+    TRY(journal_checkpoint_before(db, range.world, range.from, &dealer.checkpoint, error));
+    player first = {&dealer, .checkpoint = INT64_MIN,
+                    .job = {request,
+                            {db, range.world, range.from, known.finished ? known.tick : -1},
+                            range.from,
+                            range.to,
+                            known.first_tick}};
+    if (known.rules_version == RULES_VERSION)
+        play_all(&first);
+    else
+        (void)FAIL(&first.failure, STATUS_UNAVAILABLE, "unknown_rules",
+                   "it needs rules version %" PRId64 ", which this Muster doesn't know",
+                   known.rules_version);
+    status status = give_verdict(&first, out, error);
+    replaying_free(&first.job);
     return status;
 }

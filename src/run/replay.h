@@ -12,6 +12,7 @@ typedef struct {
     bool (*progress)(void *context, int64_t done, int64_t total);
     void *context;
     const extensions *extensions; /* the loaded plug-ins, or NULL */
+    int helpers;                  /* further threads that it may start, each with a connection */
 } replay_request;
 
 /* Reads `{from?, to?}`. */

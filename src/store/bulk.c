@@ -3,6 +3,7 @@
 #include "store/journal.h"
 #include "store/pair_layout.h"
 #include "store/track_writer.h"
+#include "store/wording.h"
 
 #include <pthread.h>
 
@@ -37,6 +38,7 @@ typedef struct {
     table_id table;
     uint32_t row, chunk;
     int64_t journal_tick;
+    wording *words;
 } progress;
 
 static status put_row(database *db, const progress *at, error *error) {
@@ -44,6 +46,7 @@ static status put_row(database *db, const progress *at, error *error) {
     cell values[ROW_CELLS_MAX] = {int_cell(at->batch->world), int_cell(next->tick),
                                   int_cell(next->seq)};
     memcpy(values + 3, next->cells, next->count * sizeof(cell));
+    wording_apply(at->words, at->table, values + 3);
     return database_run(db, fact_tables[at->table].put, (cells){values, next->count + 3}, error);
 }
 
@@ -78,6 +81,8 @@ static status write_next(bulk *bulk, database *db, progress *at, size_t *work, e
             TRY(database_run(db, "rewind_world",
                              CELLS(int_cell(batch->world), int_cell(batch->first_tick - 1)),
                              error));
+    } else if (!wording_is_written(at->words)) {
+        TRY(wording_write_next(at->words, db, error));
     } else if (at->table < TABLES && at->row == batch->rows[at->table].count) {
         at->table++;
         at->row = 0;
@@ -98,9 +103,8 @@ static status write_next(bulk *bulk, database *db, progress *at, size_t *work, e
     return STATUS_OK;
 }
 
-static status write_batch(bulk *bulk, fact_batch *batch, error *error) {
-    fact_batch_settle(batch);
-    progress at = {batch, .journal_tick = batch->first_tick};
+static status write_slices(bulk *bulk, const fact_batch *batch, wording *words, error *error) {
+    progress at = {batch, .journal_tick = batch->first_tick, .words = words};
     while (!at.done) {
         database *db;
         TRY(store_begin(bulk->store, &db, error));
@@ -112,6 +116,14 @@ static status write_batch(bulk *bulk, fact_batch *batch, error *error) {
         TRY(store_end(bulk->store, status, error));
     }
     return STATUS_OK;
+}
+
+static status write_batch(bulk *bulk, fact_batch *batch, error *error) {
+    fact_batch_settle(batch);
+    wording *words = wording_create(batch);
+    status status = write_slices(bulk, batch, words, error);
+    wording_destroy(words);
+    return status;
 }
 
 static size_t size_of(const fact_batch *batch) {

@@ -228,6 +228,7 @@ static status check_chunks(database *db, clip_range range, error *error) {
 
 static status check_record(database *db, clip_range range, const extensions *extensions,
                            error *error) {
+    TRY(find_faults(db, "find_object_faults", error));
     TRY(find_faults(db, "find_list_faults", error));
     TRY(find_faults(db, "find_member_faults", error));
     TRY(find_faults(db, "find_run_faults", error));

@@ -170,6 +170,7 @@ static status copy_all(copying *job, error *error) {
     for (table_id table = 0; table < TABLES; table++)
         if (table != TABLE_SESSIONS)
             TRY(copy_table(job, &fact_tables[table], error));
+    TRY(copy_plain(job, "clip_words", "add_word", job->checkpoint + 1, range.to, error));
     TRY(copy_blobs(job, error));
     TRY(copy_plain(job, "clip_refusals", "put_refusal", range.from, range.to + 1, error));
     return copy_identity(job, error);

@@ -8,25 +8,32 @@ const fact_table fact_tables[TABLES] = {
     [TABLE_COVER] = {"cover", QUERIES("cover_rows"), .closing = 0},
     [TABLE_OBJECTS] = {"smart_objects", QUERIES("object_spans"), .closing = 1, .key = 1},
     [TABLE_ACTORS] = {"actors", QUERIES("actor_spans"), .closing = 1, .key = 1},
-    [TABLE_MEMBERS] = {"members", QUERIES("member_spans"), .closing = 1, .key = 2},
+    [TABLE_MEMBERS] = {"members", QUERIES("member_spans"), .closing = 1, .key = 2,
+                       .words = "..i..i"},
     [TABLE_SQUADS] = {"squads", QUERIES("squad_spans"), .closing = 1, .key = 1},
     [TABLE_DIRECTORS] = {"directors", QUERIES("director_spans"), .closing = 1, .key = 1},
     [TABLE_SESSIONS] = {"sessions", QUERIES("session_rows"), .closing = 3},
     [TABLE_SETUPS] = {"plans", QUERIES("setup_rows"), .closing = 0},
     [TABLE_RUN_DETAILS] = {"query_points", QUERIES("run_detail_rows"), .shared = true},
     [TABLE_RUNS] = {"query_runs", QUERIES("run_rows"), .closing = 0},
-    [TABLE_POOLS] = {"pools", QUERIES("pool_spans"), .closing = 1, .key = 2},
-    [TABLE_BATCHES] = {"batches", QUERIES("batch_spans"), .closing = 1, .key = 2},
-    [TABLE_EVALUATIONS] = {"evaluations", QUERIES("evaluation_rows"), .closing = 0},
-    [TABLE_COMMITS] = {"commits", QUERIES("commit_spans"), .closing = 1, .key = 2},
+    [TABLE_POOLS] = {"pools", QUERIES("pool_spans"), .closing = 1, .key = 2, .words = ".wwm"},
+    [TABLE_BATCHES] = {"batches", QUERIES("batch_spans"), .closing = 1, .key = 2,
+                       .words = "..ww....w"},
+    [TABLE_EVALUATIONS] = {"evaluations", QUERIES("evaluation_rows"), .closing = 0,
+                           .words = "...i"},
+    [TABLE_COMMITS] = {"commits", QUERIES("commit_spans"), .closing = 1, .key = 2,
+                       .words = "..wiw.i...ww"},
     [TABLE_ASSIGNMENTS] = {"assignments", QUERIES("assignment_rows"), .closing = 2},
     [TABLE_CLAIMS] = {"claims", QUERIES("claim_rows"), .closing = 2},
-    [TABLE_REQUESTS] = {"requests", QUERIES("request_rows"), .closing = 0},
+    [TABLE_REQUESTS] = {"requests", QUERIES("request_rows"), .closing = 0,
+                        .words = "ww..wiw.i...ww"},
     [TABLE_EXECUTIONS] = {"executions", QUERIES("execution_rows"), .closing = 3},
-    [TABLE_HOLDINGS] = {"reservations", QUERIES("holding_spans"), .closing = 1, .key = 1},
-    [TABLE_ORDERS] = {"commands", QUERIES("order_spans"), .closing = 1, .key = 1},
+    [TABLE_HOLDINGS] = {"reservations", QUERIES("holding_spans"), .closing = 1, .key = 1,
+                        .words = ".i...iw"},
+    [TABLE_ORDERS] = {"commands", QUERIES("order_spans"), .closing = 1, .key = 1,
+                      .words = ".iw.i......www"},
     [TABLE_AGENTS] = {"agents", QUERIES("agent_spans"), .closing = 1, .key = 1},
-    [TABLE_EVENTS] = {"events", QUERIES("event_rows"), .closing = 0},
+    [TABLE_EVENTS] = {"events", QUERIES("event_rows"), .closing = 0, .words = "w.iw.i..www"},
 };
 
 size_t row_size(cells values) {
@@ -79,12 +86,20 @@ static int compare_rows(const void *left, const void *right) {
     return order ? order : (a->arrival > b->arrival) - (a->arrival < b->arrival);
 }
 
+void fact_batch_sort(fact_batch *batch, table_id table) {
+    row **rows = batch->rows[table].items;
+    uint32_t count = batch->rows[table].count, sorted = 1;
+    while (sorted < count && row_order(rows[sorted - 1], rows[sorted]) <= 0)
+        sorted++;
+    if (sorted < count)
+        qsort(rows, count, sizeof(row *), compare_rows);
+}
+
 void fact_batch_settle(fact_batch *batch) {
     for (table_id table = 0; table < TABLES; table++) {
         row **rows = batch->rows[table].items;
         uint32_t count = batch->rows[table].count, kept = 0;
-        if (count && fact_tables[table].closing) /* the others come in order */
-            qsort(rows, count, sizeof(row *), compare_rows);
+        fact_batch_sort(batch, table);
         for (uint32_t i = 0; i < count; i++)
             if (i + 1 == count || row_order(rows[i], rows[i + 1]))
                 rows[kept++] = rows[i];

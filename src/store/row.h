@@ -32,18 +32,27 @@ typedef enum {
     TABLES,
 } table_id;
 
+/* How a cell is stored. */
+enum {
+    STORED_PLAIN = '.',
+    STORED_AS_WORD = 'w',    /* as its number in word_rows */
+    STORED_AS_ID = 'i',      /* the same, for an actor's id */
+    STORED_AS_MEMBERS = 'm', /* a pool's members, with a number for each id */
+};
+
 typedef struct {
     const char *stage;     /* what replay calls it */
     const char *put, *get; /* queries */
     uint32_t closing;      /* how many cells at the end are set when it ends; the first is a tick */
     uint32_t key;          /* of a span: how many cells at the start say what it is a span of */
+    const char *words;     /* how each cell is stored, up to the last that isn't plain; or NULL */
     bool shared;           /* rows of later ticks, up to the next checkpoint, may refer to it */
 } fact_table;
 
 extern const fact_table fact_tables[TABLES];
 
 enum {
-    ROW_CELLS_MAX = 36
+    ROW_CELLS_MAX = 32
 };
 
 /* The cells are its table's columns after world_id, tick and seq. Their text follows them. */
@@ -87,5 +96,7 @@ typedef struct {
 fact_batch *fact_batch_create(int64_t world);
 void fact_batch_destroy(fact_batch *batch);
 void fact_batch_add(fact_batch *batch, table_id table, int64_t tick, int64_t seq, cells values);
+/* Sorts one table's rows by key. */
+void fact_batch_sort(fact_batch *batch, table_id table);
 /* Sorts each table's rows by key, and keeps only the last of each key. */
 void fact_batch_settle(fact_batch *batch);

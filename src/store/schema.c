@@ -51,11 +51,13 @@ static status drop_views(database *db, bytes views, error *error) {
 }
 
 status schema_migrate(database *db, int format, error *error) {
-    bytes views = embedded_find("sql/views.sql");
+    const bytes views[] = {embedded_find("sql/spelling.sql"), embedded_find("sql/views.sql")};
     if (format == FORMAT_VERSION)
         return STATUS_OK;
-    TRY(drop_views(db, views, error));
+    for (size_t i = 0; i < COUNT_OF(views); i++)
+        TRY(drop_views(db, views[i], error));
     TRY(schema_migrate_tables(db, format, FORMAT_VERSION, error));
-    TRY(database_run_text(db, views, NO_CELLS, error));
+    for (size_t i = 0; i < COUNT_OF(views); i++)
+        TRY(database_run_text(db, views[i], NO_CELLS, error));
     return database_run(db, "mark_format", NO_CELLS, error);
 }

@@ -67,23 +67,38 @@ static void add_request(scribe *scribe, const request_fact *fact) {
               number_cell(fact->result.execution), buffer_cell(skipped)));
 }
 
+static cell list_rest(buffer *out, const choice *told) {
+    static const char *const keys[] = {
+        "x",     "y",        "z",          "waiting", "team",       "name",       "text",
+        "state", "previous", "transition", "claim",   "cover",      "generation", "object",
+        "slot",  "handled",  "squad",      "intent",  "confidence", "rank",       "sectors"};
+    const event *fact = told->settings;
+    list_object(
+        out, keys,
+        CELLS(POINT_CELLS(request_located(&fact->request), fact->request.location),
+              int_cell_if(told->shape == event_shapes[EVENT_QUEUE_CHANGED], fact->waiting),
+              name_cell(fact->team), name_cell(fact->name), name_cell(fact->text),
+              name_cell(fact->state), name_cell(fact->previous),
+              int_cell_if(fact->has_transition, fact->transition), number_cell(fact->claim),
+              SPOT_CELLS(fact->spot),
+              int_cell_if(told->shape == event_shapes[EVENT_USE_STARTED], fact->handled),
+              name_cell(fact->squad), name_cell(fact->intent),
+              int_cell_if(fact->has_confidence, fact->confidence),
+              int_cell_if(fact->has_rank, fact->rank),
+              int_cell_if(told->shape == event_shapes[EVENT_LEVEL_CHANGED], fact->sectors)));
+    return buffer_cell(out);
+}
+
 static void add_event(scribe *scribe, const choice *told) {
     const event *fact = told->settings;
+    const request *about = &fact->request;
     scribe_add(scribe, TABLE_EVENTS,
                CELLS(text_cell(told->shape->name), number_cell(fact->session_number),
-                     name_cell(fact->request.unit), REQUEST_CELLS(fact->request),
+                     name_cell(about->unit), name_cell(about->command),
+                     int_cell_if(about->command, about->variant), name_cell(about->target),
                      number_cell(fact->execution), number_cell(fact->assignment),
                      name_cell(fact->batch), name_cell(fact->result), name_cell(fact->reason),
-                     int_cell_if(told->shape == event_shapes[EVENT_QUEUE_CHANGED], fact->waiting),
-                     name_cell(fact->team), name_cell(fact->name), name_cell(fact->text),
-                     name_cell(fact->state), name_cell(fact->previous),
-                     int_cell_if(fact->has_transition, fact->transition), number_cell(fact->claim),
-                     SPOT_CELLS(fact->spot),
-                     int_cell_if(told->shape == event_shapes[EVENT_USE_STARTED], fact->handled),
-                     name_cell(fact->squad), name_cell(fact->intent),
-                     int_cell_if(fact->has_confidence, fact->confidence),
-                     int_cell_if(fact->has_rank, fact->rank),
-                     int_cell_if(told->shape == event_shapes[EVENT_LEVEL_CHANGED], fact->sectors)));
+                     list_rest(scribe_text(scribe, 0), told)));
 }
 
 static void hold_director(scribe *scribe, const director *running, int64_t number) {

@@ -2,6 +2,11 @@
 #include "store/list_text.h"
 #include "store/scribe_parts.h"
 
+enum {
+    MARK_BITS = 6, /* positions in a character of a set */
+    RUN_MAX = 256, /* members; SQL reads a run's text again for each of them */
+};
+
 static void list_member(buffer *out, const target *member) {
     if (member->actor && !member->has_location && !member->tags.count) {
         list_string(out, member->actor->text);
@@ -26,8 +31,9 @@ static cell list_members(buffer *out, const pool *pool) {
         list_integer(out, first->source);
         list_string(out, name_text(first->target.source_tag));
         list_open(out);
-        for (; next < pool->members.count && members[next].source == first->source &&
-               members[next].target.source_tag == first->target.source_tag;
+        for (uint32_t end = MIN(next + RUN_MAX, pool->members.count);
+             next < end && members[next].source == first->source &&
+             members[next].target.source_tag == first->target.source_tag;
              next++)
             list_member(out, &members[next].target);
         list_close(out);
@@ -92,28 +98,51 @@ static cell list_spots(buffer *out, const pool *pool) {
     return buffer_cell(out);
 }
 
-static cell list_positions(buffer *out, const position_list *positions) {
+/* Adds a step's drops to `marks` as a set, and to `out` the step, with where that set is. */
+static void list_step(buffer *out, buffer *marks, const char *kind, const filter_count *step,
+                      const pool *pool) {
+    uint32_t start = marks->count,
+             length = step->dropped.count ? (pool->members.count + MARK_BITS - 1) / MARK_BITS : 0;
+    array_reserve(*marks, start + length);
+    for (; marks->count < start + length; marks->count++)
+        marks->items[marks->count] = '0';
+    EACH (position, step->dropped)
+        marks->items[start + *position / MARK_BITS] += (uint8_t)(1 << *position % MARK_BITS);
     list_open(out);
-    EACH (position, *positions)
-        list_integer(out, *position);
+    list_string(out, kind);
+    list_integer(out, step->number);
+    list_string(out, step->type);
+    list_integer(out, step->before);
+    list_integer(out, step->after);
+    list_integer(out, start + 1);
+    list_integer(out, length);
     list_close(out);
-    return buffer_cell(out);
 }
 
-static cell list_filters(buffer *out, const batch_facts *batch) {
-    list_open(out);
-    EACH (filter, batch->filters) {
+static void list_funnel(buffer *out, buffer *marks, const pool pools[SIDES],
+                        const batch_facts *batch) {
+    list_field(out, "intent");
+    list_string(out, batch->intent->text);
+    list_field(out, "allocator");
+    list_string(out, batch->allocator);
+    for (side side = 0; side < SIDES; side++) {
+        list_field(out, side == SIDE_UNIT ? "units" : "targets");
         list_open(out);
-        list_string(out, side_words[filter->side]);
-        list_integer(out, filter->number);
-        list_string(out, filter->type);
-        list_integer(out, filter->before);
-        list_integer(out, filter->after);
-        list_positions(out, &filter->dropped);
+        list_integer(out, batch->before[side]);
+        list_integer(out, batch->after[side]);
         list_close(out);
     }
+    list_field(out, "steps");
+    list_open(out);
+    list_step(out, marks, "claimed",
+              &(filter_count){.before = pools[SIDE_UNIT].members.count,
+                              .after = batch->before[SIDE_UNIT],
+                              .dropped = batch->claimed},
+              &pools[SIDE_UNIT]);
+    EACH (filter, batch->filters)
+        list_step(out, marks, side_words[filter->side], filter, &pools[filter->side]);
     list_close(out);
-    return buffer_cell(out);
+    list_close_fields(out);
 }
 
 static void hold_pool(scribe *scribe, span_owner *session, side side, const pool *pool) {
@@ -131,13 +160,11 @@ static void hold_batches(scribe *scribe, span_owner *session, const evaluation *
     array_resize(session->batches, evaluation->batches.count);
     for (uint32_t i = 0; i < evaluation->batches.count; i++) {
         const batch_facts *batch = &evaluation->batches.items[i];
+        buffer *funnel = scribe_text(scribe, 0), *marks = scribe_text(scribe, 1);
+        list_funnel(funnel, marks, evaluation->pools, batch);
         span_hold(scribe, &session->batches.items[i], TABLE_BATCHES,
                   CELLS(int_cell(session->number), int_cell(i), name_cell(batch->name),
-                        name_cell(batch->intent), text_cell(batch->allocator),
-                        int_cell(batch->before[SIDE_UNIT]), int_cell(batch->after[SIDE_UNIT]),
-                        int_cell(batch->before[SIDE_TARGET]), int_cell(batch->after[SIDE_TARGET]),
-                        list_positions(scribe_text(scribe, 0), &batch->claimed),
-                        list_filters(scribe_text(scribe, 1), batch), int_cell(batch->pairs.count),
+                        buffer_cell(funnel), buffer_cell(marks), int_cell(batch->pairs.count),
                         int_cell(batch->candidates), int_cell(batch->selected),
                         text_cell(batch_result_words[batch->result]), NULL_CELL));
     }

@@ -236,7 +236,10 @@ BAD_STORES = {
     "UPDATE world_rows SET first_tick = -1": "damaged_clip",
     "UPDATE world_rows SET tick = 900, recorded_tick = 900": "damaged_clip",
     "UPDATE world_rows SET labels = '[]'": "damaged_clip",
-    "UPDATE pool_spans SET members = '[1]'": "damaged_clip",
+    "UPDATE pool_spans SET members_worded = '{'": "damaged_clip",
+    """UPDATE pool_spans SET members_worded = '{"1": [1]}'""": "damaged_clip",
+    "UPDATE word_rows SET word = '{' || number": "damaged_clip",
+    "UPDATE event_rows SET rest = '['": "damaged_clip",
     "UPDATE actor_spans SET tags = '['": "damaged_clip",
     "UPDATE setup_rows SET setup = x'ff'": "damaged_clip",
     "UPDATE journal_blobs SET data = x'00'": "damaged_clip",
@@ -290,7 +293,8 @@ def test_an_import_is_unseen_until_whole_and_a_crash_leaves_nothing(db, soak_cli
         sender.close()
         if not reader.execute("SELECT * FROM removal_rows").fetchall():
             pytest.skip("the import finished before the daemon was killed")
-        for (view,) in reader.execute("SELECT name FROM sqlite_schema WHERE type = 'view'"):
+        for (view,) in reader.execute(
+                "SELECT name FROM sqlite_schema WHERE type = 'view' AND name NOT LIKE 'spelled%'"):
             assert not reader.execute(f"SELECT * FROM {view}").fetchall(), view
     with Daemon(db):
         wait_until(lambda: not any(row_counts(db).values()))

@@ -61,17 +61,20 @@ def test_a_document_reads_only_its_own_part_of_history(plan, query):
     ("list_executions", "unit", "execution_rows_by_unit"),
     ("list_evaluations", "session_id", "evaluation_rows_by_session"),
     ("list_candidates", "session_id", "evaluation_rows_by_session"),
-    ("list_commits", "world", "commit_spans_by_session"),
     ("list_claims", "unit", "claim_rows_by_unit"),
     ("list_query_runs", "unit", "run_rows_by_unit"),
     ("run_row", "world", "run_rows_by_number"),
     ("run_detail", "world", "run_rows_by_number"),
     ("state_next_sector", "world", "sector_rows_by_number"),
     ("state_next_cover", "world", "cover_rows_by_number"),
-    ("session_setup", "world", "setup_rows_by_session"),
-    ("evaluation_units", "world", "pool_spans_by_session"),
-    ("evaluation_batches", "world", "batch_spans_by_session"),
-    ("evaluation_commits", "world", "commit_spans_by_session")])
+    ("session_setup", "world", "setup_rows_by_session")])
 def test_one_sessions_or_units_rows_are_found_by_their_index(plan, query, given, index):
     for order in ORDERS:
         assert f"INDEX {index} " in "\n".join(plan(query, given, order))
+
+
+@pytest.mark.parametrize("query", [
+    "list_commits", "evaluation_units", "evaluation_batches", "evaluation_commits"])
+def test_an_evaluations_spans_are_found_by_session_and_tick(plan, query):
+    assert "PRIMARY KEY (world_id=? AND session=? AND tick>? AND tick<?)" in "\n".join(
+        plan(query, "ascending"))

@@ -9,7 +9,7 @@ import pytest
 
 import siege
 from arena import op
-from harness import Daemon, muster, muster_json, sealed, sqlite
+from harness import Daemon, forge_text, muster, muster_json, sealed, sqlite
 from playtest import assert_replays, assert_same, everything, play
 
 # Each table: replay's name for it, a column to change, and the tick of its ending.
@@ -122,7 +122,7 @@ def victim(db, table, where):
 def test_replay_names_a_changed_cell(siege_copy, table):
     stage, column, _ = TABLES[table]
     tick, key = victim(siege_copy, table, "tick > 61")
-    sqlite(siege_copy, f"UPDATE {table} SET {column} = 'forged' {key}")
+    forge_text(siege_copy, table, column, key)
     assert diverge(siege_copy).items() >= {
         "tick": tick, "stage": stage, "field": column, "recorded": "forged"}.items()
 
@@ -144,7 +144,7 @@ def test_replay_names_a_changed_ending(siege_copy, table):
 
 
 @pytest.mark.parametrize("table, change, stage", [
-    ("event_rows", "confidence = 1 WHERE confidence", "events"),
+    ("event_rows", "rest = json_set(rest, '$.confidence', 1) WHERE rest ->> 'confidence'", "events"),
     ("holding_spans", "generation = 9 WHERE cover", "reservations"),
     ("pool_spans", "spots = NULL WHERE spots NOT NULL", "pools")])
 def test_replay_names_a_change_to_a_spot_or_an_event(siege_copy, table, change, stage):

@@ -5,7 +5,7 @@ import signal
 import pytest
 
 import playtest
-from harness import FIXTURES, Daemon, muster, muster_json, sealed, sqlite
+from harness import FIXTURES, Daemon, forge_text, muster, muster_json, sealed, sqlite
 
 # Each table of facts: replay's name for it, a column to change, and the tick of its ending.
 TABLES = {
@@ -35,6 +35,9 @@ def diverge(db, *flags):
 
 def victim(db, table, where):
     [row] = sqlite(db, f"SELECT * FROM {table} WHERE {where} ORDER BY tick, seq LIMIT 1")
+    if row.get("unit_word"):
+        [row["unit"]] = sqlite(
+            db, f"SELECT word FROM word_rows WHERE number = {row['unit_word']}")[0].values()
     return row, f"WHERE tick = {row['tick']} AND seq = {row['seq']}"
 
 
@@ -63,11 +66,11 @@ def flip_middle(data):
 def test_a_changed_cell(copy, table, after):
     column = TABLES[table][1]
     row, key = victim(copy, table, f"tick > {after}")
-    sqlite(copy, f"UPDATE {table} SET {column} = 'forged' {key}")
+    said = forge_text(copy, table, column, key)
     found = diverge(copy)
     assert_blames(found, table, row, row["tick"])
     assert (found["field"], found["recorded"], found["replayed"]) == (
-        column, "forged", json.loads(row[column]) if column == "dropped" else row[column])
+        column, "forged", json.loads(said) if column == "dropped" else said)
 
 
 @both_epochs
@@ -108,7 +111,8 @@ def test_an_extra_row(copy, table, after):
     changed = {"id": "NULL", "seq": "9999"}
     if table == "evaluation_rows":  # a session has only one a tick
         changed["session"] = "4"
-    sqlite(copy, f"INSERT INTO {table} SELECT {', '.join(changed.get(c, c) for c in row)} "
+    [stored] = sqlite(copy, f"SELECT * FROM {table} {key}")
+    sqlite(copy, f"INSERT INTO {table} SELECT {', '.join(changed.get(c, c) for c in stored)} "
                  f"FROM {table} {key}")
     found = diverge(copy)
     assert (found["tick"], found["stage"], found["unit"]) == (
@@ -130,7 +134,7 @@ def test_an_ending_taken_from_a_row_of_an_earlier_epoch(copy, table, outcome, bo
 
 
 @pytest.mark.parametrize("change, stage, tick", [
-    ("INSERT INTO event_rows (world_id, tick, seq, type) VALUES (1, 50, 0, 'bookmark')",
+    ("INSERT INTO event_rows (world_id, tick, seq, type_word) VALUES (1, 50, 0, -1)",
      "events", 50),
     ("UPDATE assignment_rows SET end_tick = 50, end_reason = 'stale'", "assignments", 50),
     ("UPDATE commit_spans SET until = 50 WHERE until = 11", "commits", 11)])
@@ -139,6 +143,29 @@ def test_a_fact_after_a_finished_worlds_last_tick(db, change, stage, tick):
     sqlite(db, change)
     found = diverge(db)
     assert (found["stage"], found["tick"]) == (stage, tick)
+
+
+@pytest.mark.parametrize("change", [
+    "DELETE FROM word_rows", "UPDATE word_rows SET word = 'forged'",
+    "UPDATE word_rows SET first_tick = 5", "UPDATE word_rows SET last_tick = 5"])
+def test_a_changed_word(copy, change):
+    sqlite(copy, change + " WHERE word = 'dag'")
+    assert "dag" in json.dumps(diverge(copy)["replayed"])
+
+
+def test_a_changed_count_of_a_batch(copy):
+    sqlite(copy, """UPDATE word_rows SET word = json_set(word, '$.targets[1]', 99)
+                    WHERE number = (SELECT funnel_word FROM batch_spans LIMIT 1)""")
+    found = diverge(copy)
+    assert (found["stage"], found["field"], found["recorded"][1]) == ("batches", "targets", 99)
+
+
+def test_threads_name_the_earliest_of_two_changes(db):
+    """The second epoch's is found first, since a hash is compared before an epoch's rows."""
+    muster("run", FIXTURES / "squad.json", "--db", db, "--ticks", 1900)
+    sqlite(db, """UPDATE tick_rows SET hash = 255 WHERE tick IN (601, 1201);
+                  UPDATE actor_spans SET team = 'forged' WHERE tick = 0""")
+    assert diverge(db).items() >= {"tick": 0, "stage": "actors"}.items()
 
 
 @pytest.mark.parametrize("tick", [0, 77, 600, 601, 660])

@@ -1,0 +1,108 @@
+-- Muster's own views, which spell out the words of a table. A word is looked up only if it is used,
+-- and never changes how the table is searched.
+
+CREATE VIEW spelled_evaluations AS
+SELECT t.*,
+       (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = context_word)
+           AS context
+FROM evaluation_rows t;
+
+CREATE VIEW spelled_requests AS
+SELECT t.*,
+       (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = origin_word) AS origin,
+       (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = op_word) AS op,
+       (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = session_name_word)
+           AS session_name,
+       (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = unit_word) AS unit,
+       (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = command_word)
+           AS command,
+       (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = target_word) AS target,
+       (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = result_word) AS result,
+       (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = reason_word) AS reason
+FROM request_rows t;
+
+CREATE VIEW spelled_events AS
+SELECT t.*,
+       (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = type_word) AS type,
+       (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = unit_word) AS unit,
+       (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = command_word)
+           AS command,
+       (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = target_word) AS target,
+       (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = batch_word) AS batch,
+       (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = result_word) AS result,
+       (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = reason_word) AS reason
+FROM event_rows t;
+
+CREATE VIEW spelled_pools AS
+SELECT t.*,
+       (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = kind_word) AS kind,
+       (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = sources_word)
+           AS sources
+FROM pool_spans t;
+
+CREATE VIEW spelled_batches AS
+SELECT t.*,
+       (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = batch_word) AS batch,
+       (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = funnel_word) AS funnel,
+       (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = result_word) AS result
+FROM batch_spans t;
+
+CREATE VIEW spelled_commits AS
+SELECT t.*,
+       (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = batch_word) AS batch,
+       (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = unit_word) AS unit,
+       (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = command_word)
+           AS command,
+       (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = target_word) AS target,
+       (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = outcome_word)
+           AS outcome,
+       (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = reason_word) AS reason
+FROM commit_spans t;
+
+CREATE VIEW spelled_orders AS
+SELECT t.*,
+       (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = unit_word) AS unit,
+       (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = command_word)
+           AS command,
+       (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = target_word) AS target,
+       (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = last_command_word)
+           AS last_command,
+       (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = last_result_word)
+           AS last_result,
+       (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = last_reason_word)
+           AS last_reason
+FROM order_spans t;
+
+CREATE VIEW spelled_holdings AS
+SELECT t.*,
+       (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = unit_word) AS unit,
+       (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = target_word) AS target,
+       (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = team_word) AS team
+FROM holding_spans t;
+
+CREATE VIEW spelled_members AS
+SELECT t.*,
+       (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = unit_word) AS unit,
+       (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = target_word) AS target
+FROM member_spans t;
+
+-- Each member of each span of a pool. `place` is [id, x, y, z, tag, ...], unless it has only an id.
+CREATE VIEW spelled_pool_members AS
+SELECT p.*, (r.value ->> 0) + m.key AS position, r.value ->> 1 AS source,
+       r.value ->> 2 AS source_tag, iif(m.type = 'array', m.value, NULL) AS place,
+       (SELECT word FROM word_rows WHERE world_id = p.world_id
+            AND number = base.key - iif(m.type = 'array', m.value ->> 0, m.value)) AS actor
+FROM spelled_pools p, json_each(p.members_worded) base, json_each(base.value) r,
+     json_each(r.value, '$[3]') m;
+
+-- Each step of each span of a batch, with the positions that it dropped. The inner json_each only
+-- counts, up to the number of bits in the set.
+CREATE VIEW spelled_steps AS
+SELECT b.world_id, b.session, b.tick, b.seq, b.until, b.batch, s.value ->> 0 AS kind,
+       s.value ->> 1 AS number, s.value ->> 2 AS type, s.value ->> 3 AS before,
+       s.value ->> 4 AS after,
+       (SELECT json_group_array(bit.key)
+        FROM (SELECT substr(CAST(b.marks AS BLOB), s.value ->> 5, s.value ->> 6) AS digits LIMIT 1),
+             json_each('[' || replace(hex(zeroblob(6 * length(digits))), '00', '0,') || '0]') bit
+        WHERE (unicode(substr(digits, bit.key / 6 + 1, 1)) - 48) >> (bit.key % 6) & 1) AS dropped
+FROM spelled_batches b, json_each(b.funnel, '$.steps') s;

@@ -1,0 +1,24 @@
+/* Replaying one epoch: from its checkpoint to the next, which it must be found to end in. */
+#pragma once
+
+#include "run/difference.h"
+#include "run/replay.h"
+#include "store/journal.h"
+
+/* One thread's work. Set the members through `first_tick`, and leave the rest zero. */
+typedef struct {
+    const replay_request *request;
+    comparison comparison;
+    int64_t from, to;
+    int64_t first_tick; /* before it, the record has a journal at most */
+    int64_t tick;       /* the one being played */
+    uint64_t hash;
+    journal_reader journal;
+    pair_reader pairs;
+    track_reader tracks;
+    buffer encoded;
+} replaying;
+
+/* `next` is INT64_MAX if no checkpoint follows. A difference or damage goes in `comparison`. */
+status replay_epoch(replaying *job, int64_t checkpoint, int64_t next, error *error);
+void replaying_free(replaying *job);
