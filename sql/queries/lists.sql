@@ -60,6 +60,8 @@ WHERE world_id = :world
 ORDER BY 1, 2; -- :ascending
 ORDER BY 1 DESC, 2 DESC; -- :descending
 
+-- An actor may live long and seldom be a target, so the sessions that aimed at it are found first.
+-- No span is longer than an epoch, of 601 ticks at most.
 -- name: list_commits
 SELECT tick, seq, rank, * FROM commits
 WHERE world_id = :world
@@ -71,6 +73,13 @@ WHERE world_id = :world
   AND command = :command
   AND variant = :variant
   AND target = :target
+  AND +session_id IN (SELECT s.id FROM word_rows w CROSS JOIN session_rows s -- :target
+      WHERE w.world_id = :world AND w.word = :target AND s.world_id = :world
+        AND s.tick <= :high_tick AND ifnull(s.end_tick, :low_tick) >= :low_tick -- :target
+        AND EXISTS (SELECT 1 FROM commit_spans -- :target
+            WHERE world_id = :world AND session = s.seq AND target_word = w.number -- :target
+              AND tick BETWEEN max(w.first_tick, :low_tick - 601) AND :high_tick -- :target
+              AND ifnull(until, 1 << 62) > :low_tick)) -- :target
   AND outcome = :outcome
   AND reason = :reason
 ORDER BY 1, 2, 3; -- :ascending

@@ -1,20 +1,17 @@
 """Times every page, and all that the map fetches, at random ticks of a recording of the soak.
 
-    ./dev bench-pages [STORE]
+    ./dev bench pages [STORE]
 
-The store's world 1 must be the soak; with no store, one is recorded first. A second world is forked
-near its end, to compare with, and deleted again."""
-import json
+The store's world 1 must be the soak. A second world is forked near its end, to compare with, and
+deleted again."""
 import random
 import statistics
-import sys
-import tempfile
 import time
 from collections import defaultdict
-from pathlib import Path
 from urllib.parse import urlencode
 
-from harness import FIXTURES, Daemon, muster, wait_until
+from figures import soak_store
+from harness import Daemon, wait_until
 
 SAMPLES = 40
 MOST_MS, MOST_BYTES = 200, 2_000_000
@@ -68,13 +65,8 @@ def measure(daemon):
 
 
 def main():
-    with tempfile.TemporaryDirectory() as scratch:
-        db = Path(sys.argv[1]) if sys.argv[1:] else Path(scratch, "soak.db")
-        if not sys.argv[1:]:
-            muster("run", FIXTURES / "soak.json", "--db", db, timeout=3600)
-        with Daemon(db) as daemon:
-            print(json.dumps({key: daemon.get("/worlds/1")[key] for key in ("name", "tick")}))
-            took = measure(daemon)
+    with Daemon(soak_store()) as daemon:
+        took = measure(daemon)
     print(f"{'':24}{'median ms':>10}{'worst ms':>10}{'most kB':>9}")
     for name, samples in took.items():
         times, sizes = zip(*samples)

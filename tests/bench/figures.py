@@ -1,0 +1,44 @@
+"""What the benchmarks share: the soak's store, and a table of figures beside their targets."""
+import resource
+import sys
+import time
+from pathlib import Path
+
+from harness import FIXTURES, ROOT, muster
+
+SOAK_STORE = ROOT / "build/bench/soak.db"
+
+
+def timed(*arguments):
+    """Runs muster, and gives its wall and CPU seconds, and what it printed."""
+    def cpu():
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+    wall, used = time.perf_counter(), cpu()
+    printed = muster(*arguments, timeout=3600).stdout
+    return time.perf_counter() - wall, cpu() - used, printed
+
+
+def record_soak():
+    SOAK_STORE.parent.mkdir(exist_ok=True)
+    for old in SOAK_STORE.parent.glob("soak.db*"):
+        old.unlink()
+    return timed("run", FIXTURES / "soak.json", "--db", SOAK_STORE)
+
+
+def soak_store():
+    """The store named on the command line, or else the last that `./dev bench soak` recorded."""
+    if sys.argv[1:]:
+        return Path(sys.argv[1])
+    if not SOAK_STORE.exists():
+        record_soak()
+    return SOAK_STORE
+
+
+def percentile(samples, share):
+    return sorted(samples)[min(int(len(samples) * share), len(samples) - 1)]
+
+
+def show(what, figure, target="", holds=None):
+    verdict = "" if holds is None else "holds" if holds else "MISSED"
+    print(f"{what:46}{figure:>26}  {target:16}{verdict}".rstrip(), flush=True)

@@ -1,0 +1,67 @@
+"""Times the API's reads at random ticks of the soak: ./dev bench history [STORE]
+
+A page is the first 100 rows from that tick on. Half of the actors asked about are alive on it, and
+the others are from any time at all."""
+import random
+import time
+from collections import defaultdict
+from urllib.parse import urlencode
+
+from figures import percentile, show, soak_store
+from harness import Daemon
+
+SAMPLES, MOST_MS = 200, 50
+ALL_THREE = ("unit", "target", "session_id")
+LISTS = {"evaluations": ("session_id",), "candidates": ALL_THREE, "commits": ALL_THREE,
+         "assignments": ALL_THREE, "executions": ALL_THREE, "requests": ALL_THREE,
+         "events": ALL_THREE, "claims": ("unit", "session_id"), "query_runs": ALL_THREE}
+
+
+def assignment_near(daemon, tick):
+    page = daemon.get("/assignments", world_id=1, to=tick, order="desc", limit=1)
+    return page["items"][0]
+
+
+def addresses(daemon, dice, last_tick):
+    """Each has its own tick, so that none finds what another has just read."""
+    def draw(alive=True):
+        held = assignment_near(daemon, dice.randint(1, last_tick))
+        return held, held["start_tick"] if alive else dice.randint(0, last_tick)
+
+    for name, filters in LISTS.items():
+        for field in filters:
+            held, tick = draw(alive=dice.random() < 0.5)
+            yield f"{name} by {field}", f"/{name}?" + urlencode(
+                {"world_id": 1, "from": tick, field: held[field]})
+    yield "state", f"/worlds/1/state?tick={draw()[1]}"
+    held, tick = draw()
+    yield "evaluation", f"/sessions/{held['session_id']}/evaluations/{tick}"
+    held, tick = draw()
+    yield "why", "/worlds/1/why?" + urlencode(
+        {"unit": held["unit"], "target": held["target"], "tick": tick})
+
+
+def measure(daemon, samples=SAMPLES):
+    """The milliseconds that each kind of read took."""
+    took, dice = defaultdict(list), random.Random(1)
+    last_tick = daemon.get("/worlds/1")["tick"]
+    for _ in range(samples):
+        for name, path in addresses(daemon, dice, last_tick):
+            started = time.perf_counter()
+            response = daemon.raw("GET", "/api/v1" + path)
+            took[name].append((time.perf_counter() - started) * 1000)
+            assert response.status == 200, (path, response.content)
+    return took
+
+
+def main():
+    with Daemon(soak_store()) as daemon:
+        took = measure(daemon)
+    show("", "median and 99th, ms")
+    for name, times in took.items():
+        slow = percentile(times, 0.99)
+        show(name, f"{percentile(times, 0.5):.1f} {slow:7.1f}", f"under {MOST_MS}", slow < MOST_MS)
+
+
+if __name__ == "__main__":
+    main()
