@@ -2,8 +2,9 @@ FEATURES = -D_DEFAULT_SOURCE
 AM_CPPFLAGS = -I$(srcdir)/src $(FEATURES) $(DEPS_CFLAGS) $(CMOCKA_CFLAGS)
 # Determinism needs -ffp-contract=off: a fused multiply-add rounds differently. Tables leave most
 # of their members zero, so missing initializers aren't warned of.
-AM_CFLAGS = -std=c17 -ffp-contract=off -fno-math-errno -pthread -Wall -Wextra -Wpedantic \
-	-Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wno-missing-field-initializers
+AM_CFLAGS = -std=c17 -ffp-contract=off -fno-math-errno -ftree-vectorize -pthread -Wall -Wextra \
+	-Wpedantic -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla \
+	-Wno-missing-field-initializers
 AM_CXXFLAGS = -std=c++17 -fno-exceptions -fno-rtti -isystem $(RECAST_INCLUDE) -Wall -Wextra \
 	-Wpedantic
 LDADD = libmuster.a libengine.a $(DEPS_LIBS) -lRecast -lstdc++ -lm
@@ -44,6 +45,7 @@ libengine_a_SOURCES = \
 	src/base/shape.h \
 	src/base/shape_codec.c \
 	src/base/shape_codec.h \
+	src/base/vector.h \
 	src/engine/assign/allocation.c \
 	src/engine/assign/allocator.h \
 	src/engine/assign/assignment.c \
@@ -58,6 +60,7 @@ libengine_a_SOURCES = \
 	src/engine/assign/filter.h \
 	src/engine/assign/gather.c \
 	src/engine/assign/greedy.c \
+	src/engine/assign/heap.h \
 	src/engine/assign/judge.c \
 	src/engine/assign/ledger.c \
 	src/engine/assign/ledger.h \
@@ -74,8 +77,11 @@ libengine_a_SOURCES = \
 	src/engine/assign/session.c \
 	src/engine/assign/session.h \
 	src/engine/assign/session_ops.c \
+	src/engine/assign/sheet.c \
+	src/engine/assign/sheet.h \
 	src/engine/assign/source.c \
 	src/engine/assign/source.h \
+	src/engine/assign/spread.c \
 	src/engine/assign/target.c \
 	src/engine/assign/target.h \
 	src/engine/assign/views.c \
@@ -184,6 +190,8 @@ libengine_a_SOURCES = \
 	src/engine/world/restore.c \
 	src/engine/world/restoring.c \
 	src/engine/world/restoring.h \
+	src/engine/world/rolls.c \
+	src/engine/world/rolls.h \
 	src/engine/world/scenario.c \
 	src/engine/world/scenario.h \
 	src/engine/world/scenario_references.c \
@@ -194,6 +202,8 @@ libengine_a_SOURCES = \
 	src/engine/world/tick.c \
 	src/engine/world/tick_hash.c \
 	src/engine/world/tick_hash.h \
+	src/engine/world/vicinity.c \
+	src/engine/world/vicinity.h \
 	src/engine/world/world.c \
 	src/engine/world/world.h \
 	src/engine/world/world_api.c \
@@ -433,6 +443,7 @@ libmuster_a_SOURCES = \
 	src/store/catalogue.c \
 	src/store/catalogue.h \
 	src/store/cell.h \
+	src/store/changes.h \
 	src/store/clip.c \
 	src/store/clip.h \
 	src/store/clip_check.c \
@@ -457,6 +468,8 @@ libmuster_a_SOURCES = \
 	src/store/pair_layout.h \
 	src/store/pair_reader.c \
 	src/store/pair_reader.h \
+	src/store/pair_slots.c \
+	src/store/pair_slots.h \
 	src/store/pair_writer.c \
 	src/store/pair_writer.h \
 	src/store/point_steps.h \
@@ -687,6 +700,8 @@ UNIT_TESTS = \
 	tests/unit/level_bake_test \
 	tests/unit/level_cover_test \
 	tests/unit/level_test \
+	tests/unit/pair_chunk_test \
+	tests/unit/shortcuts_test \
 	tests/unit/simulation_test \
 	tests/unit/tactics_test \
 	tests/unit/tamper_test \
@@ -733,6 +748,8 @@ tests_unit_faults_test_SOURCES = \
 tests_unit_level_bake_test_LDADD = $(TEST_LIBS)
 tests_unit_level_cover_test_LDADD = $(TEST_LIBS)
 tests_unit_level_test_LDADD = $(TEST_LIBS)
+tests_unit_pair_chunk_test_LDADD = $(TEST_LIBS)
+tests_unit_shortcuts_test_LDADD = $(TEST_LIBS)
 tests_unit_simulation_test_LDADD = $(TEST_LIBS)
 tests_unit_tactics_test_LDADD = $(TEST_LIBS)
 tests_unit_tamper_test_LDADD = $(TEST_LIBS)
@@ -741,8 +758,16 @@ tests_unit_why_test_LDADD = $(TEST_LIBS)
 SCRIPT_TESTS = tests/unit/engine_symbols.sh tests/unit/reference_is_current.sh
 TESTS = $(UNIT_TESTS) $(SCRIPT_TESTS)
 
-# `./dev bench` builds and runs it. Detour is only a peer to compare with.
-EXTRA_PROGRAMS = tests/bench/level_bench tests/bench/query_bench
+# `./dev bench` builds and runs these. Detour and LEMON are only peers to compare with.
+EXTRA_PROGRAMS = tests/bench/greedy_bench tests/bench/level_bench tests/bench/optimal_bench \
+	tests/bench/query_bench tests/bench/record_bench
+tests_bench_optimal_bench_SOURCES = \
+	tests/bench/bench.h \
+	tests/bench/field.h \
+	tests/bench/lemon_peer.cpp \
+	tests/bench/lemon_peer.h \
+	tests/bench/optimal_bench.c
+tests_bench_optimal_bench_CXXFLAGS = $(AM_CXXFLAGS) -fexceptions
 tests_bench_level_bench_SOURCES = \
 	tests/bench/detour_peer.cpp \
 	tests/bench/detour_peer.h \
@@ -769,4 +794,4 @@ EXTRA_DIST = README.md dev docs examples/plugin/scenario.json fixtures src/embed
 print-flags:
 	@echo -I$(abs_srcdir)/src -DPACKAGE_VERSION='"$(PACKAGE_VERSION)"' $(FEATURES) $(DEPS_CFLAGS) $(AM_CFLAGS)
 print-cxx-flags:
-	@echo -I$(abs_srcdir)/src $(FEATURES) $(AM_CXXFLAGS)
+	@echo -I$(abs_srcdir)/src $(FEATURES) $(AM_CXXFLAGS) -fexceptions

@@ -26,7 +26,7 @@ static void add_block(arena *arena, size_t size) {
     arena->peak = MAX(arena->peak, arena->size);
 }
 
-static void *take_raw(arena *arena, size_t count, size_t size) {
+void *arena_take_raw(arena *arena, size_t count, size_t size) {
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
         return memory_checked(NULL);
@@ -38,16 +38,16 @@ static void *take_raw(arena *arena, size_t count, size_t size) {
 }
 
 void *arena_take(arena *arena, size_t count, size_t size) {
-    return memset(take_raw(arena, count, size), 0, count * size);
+    return memset(arena_take_raw(arena, count, size), 0, count * size);
 }
 
 void *arena_copy(arena *arena, const void *items, size_t count, size_t size) {
-    void *copy = take_raw(arena, count, size);
+    void *copy = arena_take_raw(arena, count, size);
     return count ? memcpy(copy, items, count * size) : copy;
 }
 
 char *arena_text(arena *arena, const char *text, size_t length) {
-    char *copy = take_raw(arena, length + 1, 1);
+    char *copy = arena_take_raw(arena, length + 1, 1);
     if (length)
         memcpy(copy, text, length);
     copy[length] = '\0';

@@ -19,6 +19,8 @@ typedef struct {
 
 /* Zeroed memory for `count` items, aligned for any of Muster's types. */
 __attribute__((returns_nonnull)) void *arena_take(arena *arena, size_t count, size_t size);
+/* The same, but not zeroed: for what is about to be written whole. */
+__attribute__((returns_nonnull)) void *arena_take_raw(arena *arena, size_t count, size_t size);
 __attribute__((returns_nonnull)) void *arena_copy(arena *arena, const void *items, size_t count,
                                                   size_t size);
 /* A copy of `length` bytes with a NUL after them. */
@@ -31,3 +33,4 @@ void arena_reset(arena *arena);
 void arena_free(arena *arena);
 
 #define TAKE(arena, type, count) ((type *)arena_take((arena), (count), sizeof(type)))
+#define TAKE_RAW(arena, type, count) ((type *)arena_take_raw((arena), (count), sizeof(type)))

@@ -49,7 +49,7 @@ static status compare_tick(replaying *job, const world *world, const journal_ent
     if (job->tick && job->tick == job->from)
         TRY(compare_level(comparison, world, error));
     /* A chunk that lacks what a diverged tick looks for isn't the cause, so it is blamed last. */
-    TRY(note_damage(job, compare_tracks(comparison, &job->tracks, world, error), RANK_REPLY,
+    TRY(note_damage(job, compare_tracks(comparison, &job->pairs.tracks, world, error), RANK_REPLY,
                     error));
     TRY(note_damage(job, compare_pairs(comparison, &job->pairs, world, error), RANK_REPLY, error));
     return note_damage(job, compare_reply(job, entry, &world->facts, error), RANK_REPLY, error);
@@ -121,8 +121,8 @@ static status check_epoch(replaying *job, int64_t checkpoint, int64_t next, erro
 }
 
 status replay_epoch(replaying *job, int64_t checkpoint, int64_t next, error *error) {
-    job->journal.db = job->pairs.db = job->tracks.db = job->comparison.db;
-    job->journal.world = job->pairs.world = job->tracks.world = job->comparison.world;
+    job->journal.db = job->pairs.db = job->pairs.tracks.db = job->comparison.db;
+    job->journal.world = job->pairs.world = job->pairs.tracks.world = job->comparison.world;
     job->tick = MAX(checkpoint, 0);
     return note_damage(job, check_epoch(job, checkpoint, next, error), RANK_RECORD, error);
 }
@@ -131,6 +131,5 @@ void replaying_free(replaying *job) {
     json_decref(job->comparison.first);
     journal_reader_free(&job->journal);
     pair_reader_free(&job->pairs);
-    track_reader_free(&job->tracks);
     array_free(job->encoded);
 }

@@ -14,8 +14,7 @@ typedef struct {
     int64_t tick;       /* the one being played */
     uint64_t hash;
     journal_reader journal;
-    pair_reader pairs;
-    track_reader tracks;
+    pair_reader pairs; /* and its tracks */
     buffer encoded;
 } replaying;
 

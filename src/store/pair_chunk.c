@@ -1,131 +1,118 @@
+/* A frame is read by going through the changes of every frame before it. The chunk stays where it
+ * has got to, so reading forwards goes through each once. */
 #include "store/pair_chunk.h"
 
+#include "engine/assign/evaluate.h"
 #include "engine/assign/plan.h"
 #include "store/blob.h"
-#include "store/pair_layout.h"
+#include "store/changes.h"
+#include "store/pair_slots.h"
 
-typedef struct {
-    bytes packed;
-    uint32_t lanes;
-    bool unpacked;
-    const int32_t *planes[PAIR_PLANES];
-} tile;
-
-typedef struct {
-    const name *id;
-    uint32_t width, lane; /* its lanes within its tile */
-    tile *tile;
-} unit_slot;
+enum {
+    CELLS_MAX = 2 * PAIR_PLANES * TICK_PAIRS_MAX /* in strips: more than a writer makes */
+};
 
 typedef struct {
     const name *name;
-    LIST(unit_slot) units;
-    LIST(target_column) targets;
-    const int32_t *bias, *unit_fields[UNIT_FIELDS], *target_fields[TARGET_FIELDS];
+    int32_t bias, min_score;
+    pair_slots units, targets;
 } stream;
 
 struct pair_chunk {
-    arena arena;
+    buffer content;
     names names;
     uint32_t frames;
     int64_t ticks[PAIR_FRAMES_MAX];
-    LIST(ruling) rulings;
-    LIST(stream) batches;
+    ARRAY(ruling) rulings; /* by code */
+    ARRAY(double) scales;  /* likewise */
+    ARRAY(stream) batches;
+    bytes all_changes;
+
+    uint32_t frames_read;
+    change_reader changes;
+    size_t cells;
+    ARRAY(uint32_t) order[SIDES]; /* the slots of the batch being read; 0 comes first */
 };
 
-static void get_slots(pair_chunk *chunk, decoder *in, stream *batch) {
-    batch->units.count = get_count(in);
-    batch->units.items = TAKE(&chunk->arena, unit_slot, batch->units.count);
-    EACH (unit, batch->units) {
-        if (!(unit->id = get_name(in)))
-            decoder_fail(in);
-        unit->width = get_below(in, INT32_MAX);
-    }
-    batch->targets.count = get_count(in);
-    batch->targets.items = TAKE(&chunk->arena, target_column, batch->targets.count);
-    EACH (column, batch->targets) {
-        column->actor = get_name(in);
-        column->source_tag = get_name(in);
-        column->located = get_below(in, 2);
-    }
-    if (!batch->targets.count)
-        decoder_fail(in);
-}
-
-/* `parts` is what follows the head. */
-static void get_batch(pair_chunk *chunk, decoder *in, decoder *parts, stream *batch) {
-    arena *arena = &chunk->arena;
-    if (!(batch->name = get_name(in)))
-        decoder_fail(in);
-    get_slots(chunk, in, batch);
-    batch->bias = lanes_get(in, (lanes_layout){chunk->frames, 1, LANES_STEADY}, arena);
-    for (int i = 0; i < UNIT_FIELDS; i++)
-        batch->unit_fields[i] =
-            lanes_get(in, (lanes_layout){chunk->frames, batch->units.count, LANES_STEADY}, arena);
-    for (int i = 0; i < TARGET_FIELDS; i++)
-        batch->target_fields[i] =
-            lanes_get(in, (lanes_layout){chunk->frames, batch->targets.count, LANES_STEADY}, arena);
-
-    tile *current = NULL;
-    EACH (unit, batch->units) {
-        if (unit->width > batch->targets.count)
-            decoder_fail(in);
-        if (!current || tile_is_full(current->lanes, unit->width)) {
-            current = TAKE(arena, tile, 1);
-            current->packed = get_bytes(parts);
+static void get_rulings(pair_chunk *chunk, decoder *in) {
+    for (uint32_t left = get_count(in); left && !in->failed; left--) {
+        ruling read = {get_name(in)};
+        read.variant = get_signed(in);
+        read.verdict = get_below(in, VERDICTS);
+        read.reason = name_text(get_name(in));
+        read.radius = get_signed(in);
+        for (int below = 0; below < 2; below++) {
+            array_push(chunk->rulings, read);
+            array_push(chunk->scales, ruling_scale(&read));
+            if (read.verdict == VERDICT_OK)
+                read = (ruling){read.command, read.variant, VERDICT_BELOW_MIN_SCORE,
+                                MIN_SCORE_REASON, read.radius};
         }
-        unit->tile = current;
-        unit->lane = current->lanes;
-        current->lanes += unit->width;
     }
 }
 
-static void get_head(pair_chunk *chunk, decoder *in, decoder *parts) {
+static void get_head(pair_chunk *chunk, decoder *in) {
     chunk->frames = get_below(in, PAIR_FRAMES_MAX + 1);
-    if (!chunk->frames) {
-        decoder_fail(in);
-        return;
-    }
     for (uint32_t i = 0; i < chunk->frames; i++)
         chunk->ticks[i] =
             (int64_t)((uint64_t)get_signed(in) + (i ? (uint64_t)chunk->ticks[i - 1] : 0));
-    chunk->rulings.count = get_count(in);
-    chunk->rulings.items = TAKE(&chunk->arena, ruling, chunk->rulings.count);
-    EACH (read, chunk->rulings) {
-        read->command = get_name(in);
-        read->variant = get_signed(in);
-        read->verdict = get_below(in, VERDICTS);
-        read->reason = name_text(get_name(in));
+    get_rulings(chunk, in);
+    uint32_t batches = get_below(in, BATCHES_MAX + 1);
+    array_resize(chunk->batches, batches);
+    EACH (batch, chunk->batches) {
+        if (!(batch->name = get_name(in)))
+            decoder_fail(in);
+        slots_get(in, &batch->units);
+        slots_get(in, &batch->targets);
     }
-    chunk->batches.count = get_below(in, BATCHES_MAX + 1);
-    chunk->batches.items = TAKE(&chunk->arena, stream, chunk->batches.count);
-    EACH (batch, chunk->batches)
-        get_batch(chunk, in, parts, batch);
+    chunk->all_changes = in->rest;
+}
+
+static void rewind_chunk(pair_chunk *chunk) {
+    EACH (batch, chunk->batches) {
+        batch->bias = batch->min_score = 0;
+        slots_rewind(&batch->units);
+        slots_rewind(&batch->targets);
+    }
+    chunk->frames_read = 0;
+    chunk->cells = 0;
+    chunk->changes = (change_reader){{chunk->all_changes}};
+    change_look_ahead(&chunk->changes);
 }
 
 pair_chunk *pair_chunk_open(bytes stored) {
     pair_chunk *chunk = NEW(pair_chunk);
-    decoder parts = {.rest = {arena_copy(&chunk->arena, stored.data, stored.size, 1), stored.size}};
-    buffer head = {0};
-    blob_unpack(get_bytes(&parts), &head); /* which leaves it empty, and so refused, if unsound */
-    decoder in = {.rest = buffer_bytes(&head), .names = &chunk->names};
-    get_head(chunk, &in, &parts);
-    array_free(head);
-    if (!in.failed && !parts.failed && !in.rest.size && !parts.rest.size)
-        return chunk;
-    pair_chunk_close(chunk);
-    return NULL;
+    blob_unpack(stored, &chunk->content); /* which leaves it empty, and so refused, if unsound */
+    decoder in = {.rest = buffer_bytes(&chunk->content), .names = &chunk->names};
+    get_head(chunk, &in);
+    if (in.failed || !chunk->frames) {
+        pair_chunk_close(chunk);
+        return NULL;
+    }
+    rewind_chunk(chunk);
+    return chunk;
 }
 
 void pair_chunk_close(pair_chunk *chunk) {
     if (!chunk)
         return;
-    arena_free(&chunk->arena);
+    EACH (batch, chunk->batches) {
+        slots_free(&batch->units);
+        slots_free(&batch->targets);
+    }
+    for (side side = 0; side < SIDES; side++)
+        array_free(chunk->order[side]);
+    array_free(chunk->batches);
+    array_free(chunk->rulings);
+    array_free(chunk->scales);
+    array_free(chunk->content);
     names_free(&chunk->names);
     free(chunk);
 }
 
 static uint32_t find_frame(const pair_chunk *chunk, int64_t tick) {
+    if (chunk->frames_read < chunk->frames && chunk->ticks[chunk->frames_read] == tick)
+        return chunk->frames_read;
     for (uint32_t i = 0; i < chunk->frames; i++)
         if (chunk->ticks[i] == tick)
             return i;
@@ -140,155 +127,239 @@ int64_t pair_chunk_last_tick(const pair_chunk *chunk) {
     return chunk->ticks[chunk->frames - 1];
 }
 
-static bool unpack(pair_chunk *chunk, tile *tile) {
-    if (tile->unpacked)
-        return true;
-    buffer content = {0};
-    blob_unpack(tile->packed, &content);
-    decoder in = {.rest = buffer_bytes(&content)};
-    for (pair_plane plane = 0; plane < PAIR_PLANES; plane++)
-        tile->planes[plane] =
-            lanes_get(&in, plane_layout(plane, chunk->frames, tile->lanes), &chunk->arena);
-    array_free(content);
-    return tile->unpacked = !in.failed && !in.rest.size;
-}
-
-/* One batch of one frame being read. */
+/* One batch of one frame being read. A frame that is only passed through has no `table`. */
 typedef struct {
     pair_chunk *chunk;
-    const stream *batch;
-    uint32_t frame;
-    arena *arena;
+    stream *batch;
+    const pair_request *request;
     pair_table *table;
-    uint64_t *units, *targets; /* each is a position above a slot, in order */
+    point *places[SIDES]; /* by row, and by column */
+    uint64_t *pairs;      /* of the frame so far */
 } reading;
 
-static int compare_keys(const void *left, const void *right) {
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
-}
-
-/* The slots from `first` on that are present, in pool order, after `first` places left at 0. */
-static uint64_t *present_slots(const reading *job, const int32_t *positions, uint32_t first,
-                               uint32_t slots, uint32_t *count) {
-    uint64_t *keys = TAKE(job->arena, uint64_t, slots);
-    bool sorted = true;
-    *count = first;
-    for (uint32_t slot = first; slot < slots; slot++) {
-        uint32_t position = (uint32_t)lanes_at(positions, (size_t)job->frame * slots + slot);
-        if (!position)
-            continue;
-        keys[*count] = (uint64_t)(position - 1) << 32 | slot;
-        sorted &= *count == first || keys[*count - 1] < keys[*count];
-        ++*count;
-    }
-    if (!sorted)
-        qsort(keys + first, *count - first, sizeof *keys, compare_keys);
-    return keys;
-}
-
-static void read_targets(reading *job) {
-    const stream *batch = job->batch;
-    pair_table *table = job->table;
-    job->targets = present_slots(job, batch->target_fields[TARGET_POSITION], 1,
-                                 batch->targets.count, &table->targets.count);
-    table->targets.items = TAKE(job->arena, target_column, table->targets.count);
-    for (uint32_t i = 1; i < table->targets.count; i++) {
-        uint32_t slot = (uint32_t)job->targets[i];
-        int32_t values[TARGET_FIELDS];
-        for (int field = 0; field < TARGET_FIELDS; field++)
-            values[field] = lanes_at(batch->target_fields[field],
-                                     (size_t)job->frame * batch->targets.count + slot);
-        target_column *column = &table->targets.items[i];
-        *column = batch->targets.items[slot];
-        column->position = (uint32_t)(job->targets[i] >> 32);
-        column->location = (point){values[TARGET_X], values[TARGET_Y], values[TARGET_Z]};
-        column->source = values[TARGET_SOURCE];
-        column->term = values[TARGET_TERM];
-        column->limit = values[TARGET_LIMIT];
-        column->held = values[TARGET_HELD];
-        column->taken = values[TARGET_TAKEN];
-    }
-}
-
-static bool read_pairs(const reading *job, uint32_t slot, unit_row *row) {
-    const unit_slot *unit = &job->batch->units.items[slot];
-    pair_table *table = job->table;
-    if (!unpack(job->chunk, unit->tile))
-        return false;
-    const int32_t *const *planes = unit->tile->planes;
-    uint32_t pick = (uint32_t)lanes_at(job->batch->unit_fields[UNIT_PICK],
-                                       (size_t)job->frame * job->batch->units.count + slot);
-    for (uint32_t column = 0; column < (unit->width > 1 ? table->targets.count : unit->width);
-         column++) {
-        uint32_t target = (uint32_t)job->targets[column];
-        size_t lane = (size_t)job->frame * unit->tile->lanes + unit->lane + target;
-        uint32_t code = target < unit->width ? (uint32_t)lanes_at(planes[PLANE_RULING], lane) : 0;
-        if (code > table->rulings.count)
+static bool walk_chain(pair_chunk *chunk, pair_slots *slots, side side) {
+    pair_slot *before = slots->all.items;
+    chunk->order[side].count = 0;
+    array_reserve(chunk->order[side], slots->all.count);
+    for (uint32_t at = 0;;) {
+        before->frame = chunk->frames_read;
+        before->column = chunk->order[side].count++;
+        chunk->order[side].items[before->column] = at;
+        int32_t old_next = before->next;
+        if (!(at = (uint32_t)change_get(&chunk->changes, &before->next)))
+            return true;
+        if (at >= slots->all.count || at > slots->begun ||
+            slots->all.items[at].frame == chunk->frames_read)
             return false;
-        if (!code)
-            continue;
-        uint32_t pair = row->first + row->count++;
-        table->column[pair] = column;
-        table->ruling[pair] = code - 1;
-        if (pick == target + 1)
-            row->pick = column;
-        if (!verdict_scored(table->rulings.items[code - 1].verdict))
-            continue;
-        table->terms[PAIR_DISTANCE][pair] = lanes_at(planes[PLANE_DISTANCE], lane);
-        table->terms[PAIR_GAME][pair] = lanes_at(planes[PLANE_GAME], lane);
-        table->terms[PAIR_KEEP][pair] = lanes_at(planes[PLANE_KEEP], lane);
-        table->terms[PAIR_SCORE][pair] = (int32_t)((uint32_t)pair_table_sum(table, row, pair) +
-                                                   (uint32_t)lanes_at(planes[PLANE_EXCESS], lane));
+        pair_slot *slot = &slots->all.items[at];
+        if (at == slots->begun) {
+            slot_begin(slot, before, old_next);
+            slots->begun++;
+        }
+        for (int field = 0; field < (side == SIDE_UNIT ? UNIT_FIELDS : TARGET_FIELDS); field++)
+            change_get(&chunk->changes, &slot->fields[field]);
+        before = slot;
+    }
+}
+
+static pair_slot *slot_at(const reading *job, side side, uint32_t place) {
+    pair_slots *slots = side == SIDE_UNIT ? &job->batch->units : &job->batch->targets;
+    return &slots->all.items[job->chunk->order[side].items[place]];
+}
+
+static uint32_t pairs_of(const reading *job, const pair_slot *unit) {
+    int32_t stored = unit->fields[UNIT_PAIRS];
+    return stored == EVERY_TARGET ? job->chunk->order[SIDE_TARGET].count - 1 : (uint32_t)stored;
+}
+
+/* Gives a slot's id and its place. False if its actor isn't in the tracks. */
+static bool identify(const reading *job, const pair_slot *slot, const name **id, point *place) {
+    track found = {.id = slot->id};
+    if (slot->number &&
+        !track_reader_find(job->request->tracks, job->request->tick, slot->number, &found))
+        return false;
+    *id = found.id;
+    *place = slot->located ? slot->location : found.position;
+    return true;
+}
+
+static bool lay_targets(reading *job) {
+    pair_table *table = job->table;
+    uint32_t count = table->targets.count = job->chunk->order[SIDE_TARGET].count,
+             position = NO_INDEX;
+    table->targets.items = TAKE(job->request->arena, target_column, count);
+    job->places[SIDE_TARGET] = TAKE_RAW(job->request->arena, point, count);
+    for (uint32_t i = 1; i < count; i++) {
+        const pair_slot *slot = slot_at(job, SIDE_TARGET, i);
+        const int32_t *fields = slot->fields;
+        position += (uint32_t)fields[FIELD_GAP] + 1;
+        table->targets.items[i] = (target_column){NULL,
+                                                  slot->source_tag,
+                                                  slot->location,
+                                                  slot->located,
+                                                  position,
+                                                  fields[TARGET_SOURCE],
+                                                  fields[FIELD_TERM],
+                                                  fields[TARGET_LIMIT],
+                                                  fields[TARGET_HELD],
+                                                  fields[TARGET_TAKEN]};
+        if (!identify(job, slot, &table->targets.items[i].actor, &job->places[SIDE_TARGET][i]))
+            return false;
     }
     return true;
 }
 
-static bool read_units(reading *job, const char *only) {
-    const stream *batch = job->batch;
+/* A unit that isn't asked for has no pairs, and so no pick. */
+static bool lay_units(reading *job) {
     pair_table *table = job->table;
-    job->units = present_slots(job, batch->unit_fields[UNIT_POSITION], 0, batch->units.count,
-                               &table->units.count);
-    table->units.items = TAKE(job->arena, unit_row, table->units.count);
-    uint64_t most = 0;
-    for (uint32_t i = 0; i < table->units.count; i++) {
-        const unit_slot *unit = &batch->units.items[(uint32_t)job->units[i]];
-        if (!only || text_equal(only, unit->id->text))
-            most += MIN(unit->width, table->targets.count);
-    }
-    if (most > INT32_MAX / 8)
-        return false;
-    pair_table_reserve(table, job->arena, (uint32_t)most);
-    table->count = 0;
-    for (uint32_t i = 0; i < table->units.count; i++) {
-        uint32_t slot = (uint32_t)job->units[i];
+    const pair_slots *targets = &job->batch->targets;
+    uint32_t count = table->units.count = job->chunk->order[SIDE_UNIT].count - 1,
+             position = NO_INDEX, pairs = 0;
+    table->units.items = TAKE_RAW(job->request->arena, unit_row, count);
+    job->places[SIDE_UNIT] = TAKE_RAW(job->request->arena, point, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const pair_slot *slot = slot_at(job, SIDE_UNIT, i + 1);
         unit_row *row = &table->units.items[i];
-        *row = (unit_row){batch->units.items[slot].id,
-                          (uint32_t)(job->units[i] >> 32),
-                          table->count,
-                          0,
-                          NO_INDEX,
-                          lanes_at(batch->unit_fields[UNIT_TERM],
-                                   (size_t)job->frame * batch->units.count + slot)};
-        if ((!only || text_equal(only, row->id->text)) && !read_pairs(job, slot, row))
+        uint32_t pick = (uint32_t)slot->fields[UNIT_PICK] - 1;
+        position += (uint32_t)slot->fields[FIELD_GAP] + 1;
+        *row = (unit_row){NULL, position, pairs, 0, NO_INDEX, slot->fields[FIELD_TERM]};
+        if (!identify(job, slot, &row->id, &job->places[SIDE_UNIT][i]) || !row->id)
             return false;
-        table->count += row->count;
+        if (job->request->unit && !text_equal(job->request->unit, row->id->text))
+            continue;
+        pairs += row->count = pairs_of(job, slot);
+        if (pick < targets->all.count && targets->all.items[pick].frame == job->chunk->frames_read)
+            row->pick = targets->all.items[pick].column;
+    }
+    pair_table_reserve(table, job->request->arena, pairs);
+    return true;
+}
+
+/* Makes a pair of its stored values, whose ruling has had the unit's added. */
+static inline bool make_pair(const reading *job, uint32_t unit, uint32_t pair, uint32_t column,
+                             const int32_t values[PAIR_PLANES]) {
+    pair_table *table = job->table;
+    uint32_t code = (uint32_t)values[PLANE_RULING];
+    if (code >= table->rulings.count)
+        return false;
+    table->column[pair] = column;
+    table->ruling[pair] = code;
+    if (!verdict_scored(table->rulings.items[code].verdict)) {
+        for (pair_term term = 0; term < PAIR_TERMS; term++)
+            table->terms[term][pair] = 0;
+        return true;
+    }
+    table->terms[PAIR_DISTANCE][pair] = wrapped_sum(
+        values[PLANE_DISTANCE],
+        column ? guess_distance_term(job->places[SIDE_UNIT][unit], job->places[SIDE_TARGET][column],
+                                     job->chunk->scales.items[code])
+               : 0);
+    table->terms[PAIR_GAME][pair] = values[PLANE_GAME];
+    table->terms[PAIR_KEEP][pair] = values[PLANE_KEEP];
+    int32_t score =
+        wrapped_sum(values[PLANE_SCORE], pair_table_sum(table, &table->units.items[unit], pair));
+    table->terms[PAIR_SCORE][pair] = score;
+    table->ruling[pair] ^= score < table->min_score;
+    return true;
+}
+
+static bool change_strip(const reading *job, strip *kept) {
+    pair_chunk *chunk = job->chunk;
+    uint32_t count = chunk->order[SIDE_TARGET].count, slots = job->batch->targets.begun;
+    for (uint32_t column = 1; (column += change_skip(&chunk->changes, count - column)) < count;
+         column++) {
+        if ((chunk->cells += slots - kept->count) > CELLS_MAX)
+            return false;
+        array_resize(*kept, slots);
+        change_get(&chunk->changes, &kept->items[chunk->order[SIDE_TARGET].items[column]]);
     }
     return true;
 }
 
-bool pair_chunk_read(pair_chunk *chunk, int64_t tick, const char *unit, arena *arena,
-                     pair_tables *out) {
-    uint32_t frame = find_frame(chunk, tick);
-    *out = (pair_tables){TAKE(arena, pair_table, chunk->batches.count), 0};
-    EACH (batch, chunk->batches) {
-        pair_table *table = &out->items[out->count++];
-        *table = (pair_table){batch->name, lanes_at(batch->bias, frame),
-                              .rulings = {chunk->rulings.items, chunk->rulings.count}};
-        reading job = {chunk, batch, frame, arena, .table = table};
-        read_targets(&job);
-        if (!read_units(&job, unit))
+/* `row` is NULL unless its pairs are wanted. */
+static bool read_strips(const reading *job, uint32_t unit, const pair_slot *slot,
+                        const unit_row *row) {
+    strip *planes = slot->pairs->planes;
+    for (pair_plane plane = 0; plane < PAIR_PLANES; plane++)
+        if (!change_strip(job, &planes[plane]))
+            return false;
+    for (uint32_t i = 0; row && i < row->count; i++) {
+        uint32_t target = job->chunk->order[SIDE_TARGET].items[i + 1];
+        int32_t values[PAIR_PLANES];
+#pragma GCC unroll 5
+        for (pair_plane plane = 0; plane < PAIR_PLANES; plane++)
+            values[plane] = target < planes[plane].count ? planes[plane].items[target] : 0;
+        values[PLANE_RULING] = wrapped_sum(values[PLANE_RULING], slot->fields[UNIT_RULING]);
+        if (!make_pair(job, unit, row->first + i, i + 1, values))
             return false;
     }
     return true;
+}
+
+static bool read_listed(const reading *job, uint32_t unit, const pair_slot *slot,
+                        const unit_row *row) {
+    change_reader *changes = &job->chunk->changes;
+    for (uint32_t i = 0, least = 0; i < pairs_of(job, slot); i++) {
+        uint32_t column = (uint32_t)change_get(changes, &slot->pairs->listed_column);
+        int32_t values[PAIR_PLANES];
+        for (pair_plane plane = 0; plane < PAIR_PLANES; plane++)
+            values[plane] = change_get(changes, &slot->pairs->listed[plane]);
+        values[PLANE_RULING] = wrapped_sum(values[PLANE_RULING], slot->fields[UNIT_RULING]);
+        if (column < least || column >= job->chunk->order[SIDE_TARGET].count ||
+            (row && !make_pair(job, unit, row->first + i, column, values)))
+            return false;
+        least = column + 1;
+    }
+    return true;
+}
+
+static bool read_batch(reading job) {
+    pair_chunk *chunk = job.chunk;
+    stream *batch = job.batch;
+    change_get(&chunk->changes, &batch->bias);
+    change_get(&chunk->changes, &batch->min_score);
+    if (!walk_chain(chunk, &batch->targets, SIDE_TARGET) ||
+        !walk_chain(chunk, &batch->units, SIDE_UNIT))
+        return false;
+    uint32_t units = chunk->order[SIDE_UNIT].count - 1;
+    for (uint32_t unit = 0; unit < units; unit++)
+        *job.pairs += pairs_of(&job, slot_at(&job, SIDE_UNIT, unit + 1));
+    if (*job.pairs > TICK_PAIRS_MAX)
+        return false;
+    if (job.table) {
+        *job.table = (pair_table){batch->name, batch->bias, batch->min_score,
+                                  .rulings = {chunk->rulings.items, chunk->rulings.count}};
+        if (!lay_targets(&job) || !lay_units(&job))
+            return false;
+    }
+    for (uint32_t unit = 0; unit < units; unit++) {
+        pair_slot *slot = slot_at(&job, SIDE_UNIT, unit + 1);
+        const unit_row *row = job.table ? &job.table->units.items[unit] : NULL;
+        if (!slot->pairs)
+            slot->pairs = NEW(unit_pairs);
+        if (!(slot->fields[UNIT_PAIRS] == EVERY_TARGET ? read_strips : read_listed)(
+                &job, unit, slot, row && row->count ? row : NULL))
+            return false;
+    }
+    return true;
+}
+
+bool pair_chunk_read(pair_chunk *chunk, const pair_request *request, pair_tables *out) {
+    uint32_t frame = find_frame(chunk, request->tick);
+    *out =
+        (pair_tables){TAKE(request->arena, pair_table, chunk->batches.count), chunk->batches.count};
+    if (frame < chunk->frames_read)
+        rewind_chunk(chunk);
+    bool sound = true;
+    while (sound && chunk->frames_read <= frame) {
+        bool wanted = chunk->frames_read++ == frame;
+        uint64_t pairs = 0;
+        for (uint32_t i = 0; sound && i < chunk->batches.count; i++)
+            sound = read_batch((reading){chunk, &chunk->batches.items[i], request,
+                                         wanted ? &out->items[i] : NULL, .pairs = &pairs});
+        sound &= !chunk->changes.in.failed;
+    }
+    if (!sound)
+        rewind_chunk(chunk);
+    return sound;
 }

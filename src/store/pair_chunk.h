@@ -1,12 +1,13 @@
-/* A stored pair chunk, being read. Tiles are unpacked when they are first needed. */
+/* A stored pair chunk, being read. */
 #pragma once
 
 #include "engine/assign/pair_table.h"
+#include "store/track_reader.h"
 
 typedef struct pair_chunk pair_chunk;
 typedef LIST(pair_table) pair_tables;
 
-/* NULL if its head is damaged. The bytes are copied. */
+/* NULL if its head is damaged. */
 pair_chunk *pair_chunk_open(bytes stored);
 void pair_chunk_close(pair_chunk *chunk);
 
@@ -14,7 +15,13 @@ void pair_chunk_close(pair_chunk *chunk);
 bool pair_chunk_has(const pair_chunk *chunk, int64_t tick);
 int64_t pair_chunk_last_tick(const pair_chunk *chunk);
 
-/* Gives a table for each batch of an evaluation that it has, in `arena`, with names that belong to
- * the chunk. With `unit`, only that unit has pairs; "" gives none any. False if it is damaged. */
-bool pair_chunk_read(pair_chunk *chunk, int64_t tick, const char *unit, arena *arena,
-                     pair_tables *out);
+typedef struct {
+    int64_t tick;               /* of an evaluation that the chunk has */
+    const char *unit;           /* the only one to have pairs, or NULL for all; "" gives none any */
+    const track_reader *tracks; /* which has that tick loaded */
+    arena *arena;
+} pair_request;
+
+/* Gives a table for each batch, with names that belong to the chunk or the tracks. False if the
+ * chunk is damaged. */
+bool pair_chunk_read(pair_chunk *chunk, const pair_request *request, pair_tables *out);

@@ -1,66 +1,109 @@
-/* The layout of a pair chunk, which pair_writer.c and pair_chunk.c share.
+/* The layout of a pair chunk, which its writer and its reader share.
  *
- * A chunk holds up to 32 evaluations ("frames") of one session, all with the same batches. Each
- * unit and target has one slot for the whole chunk, whatever its place in the pool, so a pair is
- * one lane over time. Target slot 0 is "no target". A unit's lanes run from slot 0 to the last that
- * it was ever paired with, its "width".
+ * A chunk holds up to 128 evaluations ("frames") of one session, all with the same batches. It is
+ * one zstd frame:
  *
- *     chunk = head, tile...           each a zstd frame, after its length
- *     head  = frame count, ticks, rulings, batch count, batch...
- *     batch = name, unit slots (id, width), target slots (actor, source tag, located),
- *             lanes for the bias, each unit_field and each target_field
- *     tile  = lanes for each pair_plane, over a run of one batch's unit slots
+ *     chunk = frame count, ticks, rulings, batch count, batch..., changes
+ *     batch = name, unit slots, target slots
+ *     slot  = actor's number, slot_flags, and whichever of id, source tag and location it has
  *
- * A tile takes units while they fit in TILE_LANES, and at least one, so that reading one unit of a
- * large evaluation unpacks little else. */
+ * A unit or a target keeps its slot whatever its place in the pool. Each frame is a fixed walk over
+ * numbers that begin at 0, and `changes` (changes.h) says which of them differ from last time:
+ *
+ *     for each batch:  bias, min_score
+ *                      the targets, and then the units: each slot's fields, along the chain of NEXT
+ *                      for each unit, its pairs: plane by plane if it has one with every target,
+ *                      and else pair by pair, each with its column
+ *
+ * Slot 0 begins each chain and ends it. Among the targets it is also "no target".
+ *
+ * What can be guessed is stored as its difference from the guess, which is nearly always 0, and
+ * loses nothing when it isn't: a distance term from the positions in the track chunks, a score from
+ * the sum of its terms, and `below_min_score` from the score. The guesses are part of the format,
+ * and stay as they are whatever happens to the rules. An actor's id comes from the track chunks
+ * too, unless it was gone by the end of the tick. */
 #pragma once
 
-#include "store/lanes.h"
+#include "engine/assign/pair_table.h"
 
 #define PAIR_CODEC "pairs1"
 
 enum {
-    PAIR_FRAMES_MAX = 32,
-    TILE_LANES = 4096
+    PAIR_FRAMES_MAX = 128,
+    EVERY_TARGET = -1,
 };
 
-/* A position, a pick and a ruling are stored plus 1, and 0 means absent. */
 typedef enum {
-    UNIT_POSITION,
-    UNIT_PICK,
-    UNIT_TERM,
-    UNIT_FIELDS
-} unit_field;
+    HAS_ID = 1,
+    HAS_SOURCE_TAG = 2,
+    HAS_LOCATION = 4,
+    SLOT_FLAGS = 8
+} slot_flags;
 
 typedef enum {
-    TARGET_POSITION,
-    TARGET_X,
-    TARGET_Y,
-    TARGET_Z,
-    TARGET_SOURCE,
-    TARGET_TERM,
+    FIELD_GAP, /* in the pool, from the one before */
+    FIELD_TERM,
+    UNIT_PICK,   /* a target's slot plus 1, or 0 */
+    UNIT_PAIRS,  /* how many, or EVERY_TARGET */
+    UNIT_RULING, /* what its PLANE_RULING is counted from */
+    UNIT_FIELDS,
+    TARGET_SOURCE = UNIT_PICK,
     TARGET_LIMIT,
     TARGET_HELD,
     TARGET_TAKEN,
     TARGET_FIELDS,
-} target_field;
+} slot_field;
 
-/* The score is stored as its difference from the sum of the terms, which costs nothing while the
- * rules say that they are equal, and loses nothing if they ever don't. */
+/* A ruling's code is twice its place in the chunk, plus 1 for `below_min_score` in place of `ok`.
+ * That last bit is stored flipped if the score is under min_score. */
 typedef enum {
     PLANE_RULING,
     PLANE_DISTANCE,
     PLANE_GAME,
     PLANE_KEEP,
-    PLANE_EXCESS,
+    PLANE_SCORE,
     PAIR_PLANES
 } pair_plane;
 
-static inline lanes_layout plane_layout(pair_plane plane, uint32_t frames, uint32_t lanes) {
-    return (lanes_layout){frames, lanes, plane == PLANE_DISTANCE ? LANES_MOVING : LANES_STEADY};
+/* By target slot. Past its end, all are 0. */
+typedef ARRAY(int32_t) strip;
+
+/* What a unit's pairs last were. */
+typedef struct {
+    strip planes[PAIR_PLANES];
+    int32_t listed[PAIR_PLANES], listed_column; /* the last that went pair by pair */
+} unit_pairs;
+
+typedef struct {
+    int64_t number; /* of its actor, if that is in the track chunks; else 0 */
+    const name *id, *source_tag;
+    point location;
+    bool located;
+    int32_t next, fields[TARGET_FIELDS];
+    uint32_t frame, column; /* the last that it was in, plus 1, and its place there */
+    unit_pairs *pairs;      /* of a unit */
+} pair_slot;
+
+/* A slot begins as the one that it first follows, and leads where that one led. */
+static inline void slot_begin(pair_slot *slot, const pair_slot *before, int32_t old_next) {
+    memcpy(slot->fields, before->fields, sizeof slot->fields);
+    slot->next = old_next;
 }
 
-/* Whether a unit of that width starts a new tile, after one that has that many lanes. */
-static inline bool tile_is_full(uint32_t lanes, uint32_t width) {
-    return lanes && lanes + width > TILE_LANES;
+static inline double ruling_scale(const ruling *ruling) {
+    return ruling->radius > 0 ? AMOUNT_SCALE / (double)ruling->radius : 0;
+}
+
+static inline int32_t guess_distance_term(point unit, point target, double scale) {
+    double lost = point_distance(unit, target) * scale + 0.5;
+    return scale > 0 ? AMOUNT_SCALE - (int32_t)MIN(lost, AMOUNT_SCALE + SCORE_MAX) : 0;
+}
+
+/* Differences wrap, so that they come back exactly. */
+static inline int32_t wrapped_sum(int32_t a, int32_t b) {
+    return (int32_t)((uint32_t)a + (uint32_t)b);
+}
+
+static inline int32_t wrapped_difference(int32_t a, int32_t b) {
+    return (int32_t)((uint32_t)a - (uint32_t)b);
 }

@@ -53,9 +53,13 @@ status pair_reader_get(pair_reader *reader, int64_t session, int64_t tick, const
             held->chunk = pair_chunk_open(cell_bytes(rows_cell(&found, 1)));
         TRY(rows_end(&found, error));
     }
+    reader->tracks.db = reader->db;
+    reader->tracks.world = reader->world;
+    TRY(track_reader_load(&reader->tracks, tick, error));
     arena_reset(&reader->arena);
     if (pair_chunk_has(held->chunk, tick) &&
-        pair_chunk_read(held->chunk, tick, unit, &reader->arena, out))
+        pair_chunk_read(held->chunk, &(pair_request){tick, unit, &reader->tracks, &reader->arena},
+                        out))
         return STATUS_OK;
     return FAIL(error, STATUS_DAMAGED, "damaged",
                 "world %" PRId64 ": the chunk with the pairs of tick %" PRId64
@@ -69,4 +73,5 @@ void pair_reader_free(pair_reader *reader) {
     array_free(reader->held);
     index_free(&reader->index);
     arena_free(&reader->arena);
+    track_reader_free(&reader->tracks);
 }

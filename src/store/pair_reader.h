@@ -16,10 +16,11 @@ typedef struct {
     ARRAY(held_chunk) held;
     hash_index index;
     arena arena;
+    track_reader tracks;
 } pair_reader;
 
-/* The tables of a completed evaluation, valid until the next call. `unit` is as for
- * pair_chunk_read. An evaluation with no chunk is STATUS_DAMAGED. */
+/* The tables of a completed evaluation, valid until the next call. `unit` is as in a
+ * pair_request. An evaluation with no chunk is STATUS_DAMAGED. */
 status pair_reader_get(pair_reader *reader, int64_t session, int64_t tick, const char *unit,
                        pair_tables *out, error *error);
 /* Releases its memory. It can be used again. */

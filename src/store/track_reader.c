@@ -84,6 +84,12 @@ static bool has(const track_chunk *chunk, int64_t tick) {
     return chunk && tick >= chunk->first_tick && tick - chunk->first_tick < chunk->frames;
 }
 
+static point position_of(const track_chunk *chunk, uint32_t frame, uint32_t slot) {
+    size_t lane = 3 * ((size_t)frame * chunk->actors.count + slot);
+    return (point){lanes_at(chunk->positions, lane), lanes_at(chunk->positions, lane + 1),
+                   lanes_at(chunk->positions, lane + 2)};
+}
+
 static track_list read_frame(const track_chunk *chunk, uint32_t frame, arena *arena) {
     track_list living = {TAKE(arena, track, chunk->actors.count), 0};
     track **of_slot = TAKE(arena, track *, chunk->actors.count);
@@ -91,12 +97,11 @@ static track_list read_frame(const track_chunk *chunk, uint32_t frame, arena *ar
         const actor_slot *slot = &chunk->actors.items[i];
         if (frame < slot->first || frame >= slot->end)
             continue;
-        size_t lane = 3 * ((size_t)frame * chunk->actors.count + i);
-        point position = {lanes_at(chunk->positions, lane), lanes_at(chunk->positions, lane + 1),
-                          lanes_at(chunk->positions, lane + 2)};
         of_slot[i] = &living.items[living.count++];
-        *of_slot[i] = (track){
-            slot->number, slot->id, position, {TAKE(arena, attribute, slot->attributes), 0}};
+        *of_slot[i] = (track){slot->number,
+                              slot->id,
+                              position_of(chunk, frame, i),
+                              {TAKE(arena, attribute, slot->attributes), 0}};
     }
     for (uint32_t i = 0; i < chunk->attributes.count; i++) {
         const attribute_slot *slot = &chunk->attributes.items[i];
@@ -111,7 +116,7 @@ static track_list read_frame(const track_chunk *chunk, uint32_t frame, arena *ar
     return living;
 }
 
-status track_reader_get(track_reader *reader, int64_t tick, track_list *out, error *error) {
+status track_reader_load(track_reader *reader, int64_t tick, error *error) {
     if (!has(reader->chunk, tick)) {
         close_chunk(reader->chunk);
         reader->chunk = NULL;
@@ -126,6 +131,23 @@ status track_reader_get(track_reader *reader, int64_t tick, track_list *out, err
                     "world %" PRId64 ": the chunk with the positions of tick %" PRId64
                     " is damaged or missing",
                     reader->world, tick);
+    return STATUS_OK;
+}
+
+bool track_reader_find(const track_reader *reader, int64_t tick, int64_t number, track *out) {
+    const track_chunk *chunk = reader->chunk;
+    uint32_t frame = (uint32_t)(tick - chunk->first_tick), low = 0;
+    for (uint32_t left = chunk->actors.count; left > 1; left -= left / 2)
+        low += chunk->actors.items[low + left / 2].number <= number ? left / 2 : 0;
+    const actor_slot *slot = &chunk->actors.items[low];
+    if (!chunk->actors.count || slot->number != number || frame < slot->first || frame >= slot->end)
+        return false;
+    *out = (track){number, slot->id, position_of(chunk, frame, low)};
+    return true;
+}
+
+status track_reader_get(track_reader *reader, int64_t tick, track_list *out, error *error) {
+    TRY(track_reader_load(reader, tick, error));
     arena_reset(&reader->arena);
     *out = read_frame(reader->chunk, (uint32_t)(tick - reader->chunk->first_tick), &reader->arena);
     return STATUS_OK;

@@ -3,6 +3,7 @@
  *
  * Detour takes six corners a polygon and one neighbour an edge, so it gets the polygons split to
  * suit. Muster is timed on those too, and that is the ratio to go by. */
+#include "bench.h"
 #include "detour_peer.h"
 #include "map_file.h"
 
@@ -211,8 +212,8 @@ int main(int count, char **words) {
     json_setup();
     bench job = {0};
     buffer text = {0};
-    error error = {.message = "usage: level_bench MAP"};
-    bool loaded = count == 2 && !load(&job, words[1], &text, &error);
+    error error = {.message = "usage: level_bench [MAP]"};
+    bool loaded = count <= 2 && !load(&job, count > 1 ? words[1] : DEFAULT_MAP, &text, &error);
     double times_us[COUNT_OF(rows)] = {0};
     if (loaded)
         time_rows(&job, times_us);

@@ -1,39 +1,16 @@
 /* Times a whole tick that moves one unit and runs `take_cover` for it, on squares of several sizes
  * cut from a Moving AI map. One that is larger than the map repeats it. */
 #include "base/random.h"
-#include "engine/world/state.h"
+#include "bench.h"
 #include "format/moving_ai.h"
-#include "format/shape_json.h"
 #include "map_file.h"
 #include "run/expand.h"
-
-#include <stdio.h>
-#include <time.h>
 
 enum {
     PLACES = 2000,
     ROUNDS = 5,
     MARGIN = 12 /* the query's radius, so that no size has more edge than another */
 };
-
-static double now_us(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
-}
-
-/* Takes the JSON. */
-static status encode(json_t *json, const shape *shape, buffer *out, error *error) {
-    document read = {0};
-    void *value = arena_take(&read.arena, 1, shape->size);
-    status status = shape_read(json, document_home(&read), shape, value, error);
-    out->count = 0;
-    if (!status)
-        shape_encode(out, shape, value);
-    document_free(&read);
-    json_decref(json);
-    return status;
-}
 
 static char cell_at(const json_t *rows, size_t x, size_t y) {
     const json_t *row = json_array_get(rows, y % json_array_size(rows));
@@ -115,8 +92,9 @@ int main(int count, char **words) {
     json_setup();
     buffer text = {0};
     json_t *rows = NULL;
-    error error = {.message = "usage: query_bench MAP"};
-    bool failed = count != 2 || map_file_read(words[1], "", &text, &error) ||
+    error error = {.message = "usage: query_bench [MAP]"};
+    bool failed = count > 2 ||
+                  map_file_read(count > 1 ? words[1] : DEFAULT_MAP, "", &text, &error) ||
                   moving_ai_read_map(&text, &rows, &error);
     double first_us = 0;
     if (!failed)

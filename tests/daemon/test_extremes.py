@@ -53,10 +53,10 @@ def test_pools_that_swap_shape_start_a_new_pair_chunk(db):
 
 def test_a_steady_large_evaluation_fills_its_chunk(db):
     run_and_replay(db, {
-        "ticks": 32, "actors": [{"id": "boss"}],
+        "ticks": 128, "actors": [{"id": "boss"}],
         "sessions": [session(unit=squad("a"), target=squad("b"))],
         "script": [{"tick": 0, "ops": [wave(256, squad="a"), wave(256, squad="b")]}]})
-    assert column(db, "SELECT tick FROM pair_chunks ORDER BY 1") == [0, 32]
+    assert column(db, "SELECT tick FROM pair_chunks ORDER BY 1") == [0, 128]
 
 
 def test_only_the_tag_of_the_fallen_may_pass_the_limit(daemon):

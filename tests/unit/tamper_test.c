@@ -87,13 +87,19 @@ static int32_t rewrite_chunk(recording *made, int64_t altered_tick, pair_term te
                              int32_t change) {
     pair_reader reader = {made->db, 1};
     pair_writer *writer = pair_writer_create();
+    names ids = {0}; /* since the reader's last only until its next call */
     int32_t was = 0;
-    for (int64_t tick = 0; tick < 32 * 5; tick += 5) { /* it evaluates on every fifth */
+    for (int64_t tick = 0; tick <= 600; tick += 5) { /* it evaluates on every fifth */
         pair_tables tables;
         batch_facts batches[3] = {0};
         ASSERT_FINE(pair_reader_get(&reader, 1, tick, NULL, &tables, &cause));
-        for (uint32_t i = 0; i < COUNT_OF(batches); i++)
+        for (uint32_t i = 0; i < COUNT_OF(batches); i++) {
             batches[i].pairs = tables.items[i];
+            EACH (row, tables.items[i].units)
+                row->id = names_add_text(&ids, row->id->text);
+            EACH (column, tables.items[i].targets)
+                column->actor = names_add_text(&ids, name_text(column->actor));
+        }
         if (tick == altered_tick) {
             was = tables.items[0].terms[term][0];
             tables.items[0].terms[term][0] += change;
@@ -107,6 +113,7 @@ static int32_t rewrite_chunk(recording *made, int64_t altered_tick, pair_term te
     array_free(chunk);
     pair_writer_destroy(writer);
     pair_reader_free(&reader);
+    names_free(&ids);
     return was;
 }
 

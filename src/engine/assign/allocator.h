@@ -6,7 +6,8 @@
 #include "engine/assign/evaluation.h"
 
 enum {
-    ROOM_UNLIMITED = INT32_MAX
+    ROOM_UNLIMITED = INT32_MAX,
+    NO_SCORE = INT32_MIN, /* where there is no candidate */
 };
 
 typedef struct {

@@ -56,7 +56,7 @@ static cost decide(workspace *work, const plan *plan, cost spent) {
         /* Later batches' pairs depend on this one's selections, so only the last can be skipped. */
         if (excess(facts->batches.count == plan->batches.count ? spent : (cost){0}, own))
             break;
-        judge_pairs(work, batch, &out->pairs, (uint32_t)pairs);
+        judge_pairs(work, batch, out, (uint32_t)pairs);
         select_pairs(work, batch, out);
     }
     return own;

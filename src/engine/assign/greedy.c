@@ -1,106 +1,195 @@
-/* The greedy and spread allocators.
+/* The greedy allocator.
  *
- * Going through every candidate by score would need them all sorted. Instead a heap holds each
- * free unit's best candidate. Only a unit that finds its best one taken pays to order the rest. */
-#include "engine/assign/allocator.h"
+ * Going through every candidate by score would need them all sorted. Instead a heap holds each free
+ * unit's best candidate, and a unit that finds its best one taken looks for the next. Its pairs are
+ * in blocks, each with a ceiling on its scores, so it seldom looks at many.
+ *
+ * When the units all want the same targets, each would look again after every pick. So that work
+ * has a budget, and past it the candidates that are left are dealt into bins by score, and only
+ * those that are still open when their bin comes up are put in order. */
+#include "base/vector.h"
+#include "engine/assign/heap.h"
 
-/* Higher is better: by score, then by the earlier pair, which is unit and then target order. */
+enum {
+    BLOCK_PAIRS = 32,
+    BINS = 1024,
+};
+
 typedef struct {
-    uint64_t key;
-    uint32_t unit;
-} entry;
+    allocation *job;
+    const allowance *allowance;
+    int32_t **ceilings; /* by unit, then block: no admitted pair in it scores more */
+    int64_t budget;     /* in blocks and units looked at */
+} choosing;
 
-typedef LIST(entry) heap;
-
-static entry entry_of(const allocation *job, uint32_t unit, uint32_t pair) {
-    return (entry){(uint64_t)((uint32_t)job->score[pair] ^ 0x80000000U) << 32 | ~pair, unit};
+static uint32_t blocks_in(const unit_row *row) {
+    return (row->count + BLOCK_PAIRS - 1) / BLOCK_PAIRS;
 }
 
-static uint32_t pair_of(entry entry) {
-    return ~(uint32_t)entry.key;
-}
-
-static void sift_down(heap *heap, uint32_t at) {
-    entry moved = heap->items[at];
-    for (uint32_t child; (child = 2 * at + 1) < heap->count; at = child) {
-        child += child + 1 < heap->count && heap->items[child + 1].key > heap->items[child].key;
-        if (heap->items[child].key <= moved.key)
-            break;
-        heap->items[at] = heap->items[child];
+static inline int32_t highest(const int32_t *scores, const uint32_t *buckets, uint32_t count) {
+    int32_t most = NO_SCORE;
+    for (uint32_t i = 0; i < count; i++) {
+        int32_t score = scores[i];
+        score = buckets[i] == NO_INDEX ? NO_SCORE : score;
+        most = MAX(most, score);
     }
-    heap->items[at] = moved;
+    return most;
 }
 
-static void heapify(heap *heap) {
-    for (uint32_t at = heap->count / 2; at--;)
-        sift_down(heap, at);
+VECTORISED static void find_ceilings(const int32_t *scores, const uint32_t *buckets, uint32_t count,
+                                     int32_t *restrict ceilings) {
+    for (uint32_t first = 0; first < count; first += BLOCK_PAIRS)
+        *ceilings++ = highest(scores + first, buckets + first, MIN(BLOCK_PAIRS, count - first));
 }
 
-static void pop(heap *heap) {
-    heap->items[0] = heap->items[--heap->count];
-    sift_down(heap, 0);
+/* Its key is 0 if the unit has no admitted pair. */
+static entry best_choice(choosing *at, uint32_t unit) {
+    const allocation *job = at->job;
+    const unit_row *row = &job->rows[unit];
+    int32_t *ceilings = at->ceilings[unit];
+    for (uint32_t blocks = blocks_in(row); blocks;) {
+        uint32_t block = 0;
+        for (uint32_t i = 1; i < blocks; i++)
+            block = ceilings[i] > ceilings[block] ? i : block;
+        if (ceilings[block] == NO_SCORE)
+            break;
+        at->budget -= 1 + blocks / BLOCK_PAIRS;
+        uint32_t first = row->first + block * BLOCK_PAIRS;
+        int32_t most = NO_SCORE;
+        for (uint32_t pair = first; pair < MIN(first + BLOCK_PAIRS, row->first + row->count);
+             pair++) {
+            if (job->score[pair] <= most || !admitted(job, pair))
+                continue;
+            if ((most = job->score[pair]) == ceilings[block])
+                return entry_of(job, unit, pair);
+        }
+        ceilings[block] = most;
+    }
+    return (entry){0, unit};
 }
 
-/* Whether a pair is a candidate whose bucket has room. */
-static bool admitted(const allocation *job, uint32_t pair) {
-    uint32_t bucket = job->bucket[pair];
-    return bucket != NO_INDEX && job->room[bucket] > 0;
-}
-
-static heap first_choices(const allocation *job) {
-    heap best = {TAKE(job->scratch, entry, job->units), 0};
+static heap first_choices(choosing *at) {
+    const allocation *job = at->job;
+    heap best = {TAKE_RAW(job->scratch, entry, job->units), 0};
+    at->ceilings = TAKE_RAW(job->scratch, int32_t *, job->units);
     for (uint32_t unit = 0; unit < job->units; unit++) {
         const unit_row *row = &job->rows[unit];
-        entry top = {0, unit};
-        if (job->pick[unit] == NO_INDEX)
-            for (uint32_t pair = row->first; pair < row->first + row->count; pair++)
-                if (admitted(job, pair))
-                    top.key = MAX(top.key, entry_of(job, unit, pair).key);
-        if (top.key)
-            best.items[best.count++] = top;
+        if (job->pick[unit] != NO_INDEX)
+            continue;
+        at->ceilings[unit] = TAKE_RAW(job->scratch, int32_t, blocks_in(row));
+        at->budget += blocks_in(row) + 2;
+        find_ceilings(job->score + row->first, job->bucket + row->first, row->count,
+                      at->ceilings[unit]);
+        best.items[best.count] = best_choice(at, unit);
+        best.count += best.items[best.count].key != 0;
     }
     heapify(&best);
     return best;
 }
 
-/* Brings a unit's best remaining candidate to the top of `rest`, which is built on first use. */
-static void next_choice(const allocation *job, uint32_t unit, heap *rest) {
-    const unit_row *row = &job->rows[unit];
-    if (!rest->items) {
-        rest->items = TAKE(job->scratch, entry, row->count);
-        for (uint32_t pair = row->first; pair < row->first + row->count; pair++)
-            if (admitted(job, pair))
-                rest->items[rest->count++] = entry_of(job, unit, pair);
-        heapify(rest);
+/* Picks the pair if it can be. Says whether that is the end of the unit, picked or not allowed. */
+static bool settle(const choosing *at, uint32_t unit, uint32_t pair) {
+    uint32_t group = at->allowance ? at->allowance->group[unit] : NO_INDEX;
+    if (group != NO_INDEX && !at->allowance->left[group])
+        return true;
+    if (!admitted(at->job, pair))
+        return false;
+    if (group != NO_INDEX)
+        at->allowance->left[group]--;
+    allocation_pick(at->job, unit, pair);
+    return true;
+}
+
+static void take_from_heap(choosing *at, heap *best) {
+    while (best->count && at->budget > 0) {
+        entry *top = best->items;
+        if (settle(at, top->unit, pair_of(*top)) || !(*top = best_choice(at, top->unit)).key)
+            pop(best);
+        else
+            sift_down(best, 0);
     }
-    while (rest->count && !admitted(job, pair_of(rest->items[0])))
-        pop(rest);
+}
+
+typedef struct {
+    uint32_t unit, pair;
+} dealt;
+
+/* Bin 0 has the highest scores. */
+typedef struct {
+    int32_t most;
+    int shift;
+    uint32_t ends[BINS], largest;
+    dealt *items;
+} bins;
+
+VECTORISED static int32_t lowest(const int32_t *scores, uint32_t count) {
+    int32_t least = INT32_MAX;
+    for (uint32_t i = 0; i < count; i++)
+        least = MIN(least, scores[i]);
+    return least;
+}
+
+/* Without `items`, it only counts. */
+static inline void deal_row(const allocation *job, uint32_t unit, bins *into, dealt *items) {
+    const int32_t *scores = job->score, *room = job->room, most = into->most;
+    const uint32_t *buckets = job->bucket, first = job->rows[unit].first;
+    int shift = into->shift;
+    for (uint32_t pair = first, end = first + job->rows[unit].count; pair < end; pair++) {
+        if (buckets[pair] == NO_INDEX || room[buckets[pair]] <= 0)
+            continue;
+        uint32_t place = into->ends[(uint32_t)(most - scores[pair]) >> shift]++;
+        if (items)
+            items[place] = (dealt){unit, pair};
+    }
+}
+
+/* No admitted pair scores more than the top of `left`, which has the units that are still free. */
+static void deal(const allocation *job, const heap *left, bins *into) {
+    int32_t least = into->most = job->score[pair_of(left->items[0])];
+    EACH (unit, *left) {
+        int32_t own = lowest(job->score + job->rows[unit->unit].first, job->rows[unit->unit].count);
+        least = MIN(least, own);
+    }
+    while ((uint32_t)(into->most - least) >> into->shift >= BINS)
+        into->shift++;
+    EACH (unit, *left)
+        deal_row(job, unit->unit, into, NULL);
+    uint32_t total = 0;
+    for (uint32_t bin = 0; bin < BINS; bin++) {
+        uint32_t count = into->ends[bin];
+        into->largest = MAX(into->largest, count);
+        into->ends[bin] = total;
+        total += count;
+    }
+    into->items = TAKE_RAW(job->scratch, dealt, total);
+    EACH (unit, *left)
+        deal_row(job, unit->unit, into, into->items);
+}
+
+static void take_from_bins(const choosing *at, const heap *left) {
+    const allocation *job = at->job;
+    bins *all = TAKE(job->scratch, bins, 1);
+    deal(job, left, all);
+    heap open = {TAKE_RAW(job->scratch, entry, all->largest), 0};
+    for (uint32_t bin = 0, next = 0; bin < BINS; bin++) {
+        for (; next < all->ends[bin]; next++) {
+            dealt each = all->items[next];
+            if (job->pick[each.unit] == NO_INDEX && admitted(job, each.pair))
+                open.items[open.count++] = entry_of(job, each.unit, each.pair);
+        }
+        for (heapify(&open); open.count; pop(&open))
+            if (job->pick[open.items[0].unit] == NO_INDEX)
+                settle(at, open.items[0].unit, pair_of(open.items[0]));
+    }
 }
 
 void greedy_take(allocation *job, const allowance *allowance) {
     arena_mark mark = arena_here(job->scratch);
-    heap best = first_choices(job), *rests = TAKE(job->scratch, heap, job->units);
-    while (best.count) {
-        uint32_t unit = best.items[0].unit, pair = pair_of(best.items[0]);
-        int64_t *left = allowance && allowance->group[unit] != NO_INDEX
-                            ? &allowance->left[allowance->group[unit]]
-                            : &(int64_t){1};
-        if (!*left || admitted(job, pair)) {
-            if (*left) {
-                --*left;
-                allocation_pick(job, unit, pair);
-            }
-            pop(&best);
-            continue;
-        }
-        next_choice(job, unit, &rests[unit]);
-        if (rests[unit].count) {
-            best.items[0] = rests[unit].items[0];
-            sift_down(&best, 0);
-        } else {
-            pop(&best);
-        }
-    }
+    choosing at = {job, allowance, .budget = BINS}; /* which is about what empty bins cost */
+    heap best = first_choices(&at);
+    take_from_heap(&at, &best);
+    if (best.count)
+        take_from_bins(&at, &best);
     arena_rewind(job->scratch, mark);
 }
 
@@ -109,85 +198,8 @@ static void allocate_greedy(const muster_call *call, allocation *job) {
     greedy_take(job, NULL);
 }
 
-static heap *candidates_by_bucket(const allocation *job) {
-    heap *heaps = TAKE(job->scratch, heap, job->buckets);
-    for (int pass = 0; pass < 2; pass++) {
-        for (uint32_t unit = 0; unit < job->units; unit++) {
-            for (uint32_t pair = job->rows[unit].first;
-                 pair < job->rows[unit].first + job->rows[unit].count; pair++) {
-                heap *own = admitted(job, pair) ? &heaps[job->bucket[pair]] : NULL;
-                if (own && pass)
-                    own->items[own->count] = entry_of(job, unit, pair);
-                if (own)
-                    own->count++;
-            }
-        }
-        for (uint32_t bucket = 0; bucket < job->buckets; bucket++) {
-            if (pass)
-                heapify(&heaps[bucket]);
-            else
-                heaps[bucket] = (heap){TAKE(job->scratch, entry, heaps[bucket].count), 0};
-        }
-    }
-    return heaps;
-}
-
-/* Brings a bucket's best free unit to the top, and says whether the bucket can still take one. */
-static bool has_taker(const allocation *job, heap *candidates, uint32_t bucket) {
-    while (candidates->count && job->pick[candidates->items[0].unit] != NO_INDEX)
-        pop(candidates);
-    return candidates->count && job->room[bucket] > 0;
-}
-
-static void take_round(allocation *job, heap *heaps, heap *best, int32_t round) {
-    heapify(best);
-    while (best->count) {
-        entry top = best->items[0];
-        uint32_t bucket = job->bucket[pair_of(top)];
-        if (job->pick[top.unit] == NO_INDEX)
-            allocation_pick(job, top.unit, pair_of(top));
-        if (job->load[bucket] < round && has_taker(job, &heaps[bucket], bucket)) {
-            best->items[0] = heaps[bucket].items[0];
-            sift_down(best, 0);
-        } else {
-            pop(best);
-        }
-    }
-}
-
-/* There may be a round for every unit, so a round must cost only as much as the buckets that are in
- * it. Here the heap holds each bucket's best candidate, and rounds that would admit none are
- * skipped. */
-static void allocate_spread(const muster_call *call, allocation *job) {
-    (void)call;
-    heap *heaps = candidates_by_bucket(job), best = {TAKE(job->scratch, entry, job->buckets), 0};
-    uint32_t *open = TAKE(job->scratch, uint32_t, job->buckets), count = job->buckets;
-    for (uint32_t bucket = 0; bucket < count; bucket++)
-        open[bucket] = bucket;
-    while (count) {
-        int32_t lightest = INT32_MAX - 1;
-        uint32_t kept = 0;
-        for (uint32_t i = 0; i < count; i++) {
-            if (has_taker(job, &heaps[open[i]], open[i])) {
-                lightest = MIN(lightest, job->load[open[i]]);
-                open[kept++] = open[i];
-            }
-        }
-        count = kept;
-        for (uint32_t i = 0; i < count; i++)
-            if (job->load[open[i]] == lightest)
-                best.items[best.count++] = heaps[open[i]].items[0];
-        take_round(job, heaps, &best, lightest + 1);
-    }
-}
-
 const shape greedy_allocator = {
     OBJECT("greedy", char, no_fields),
     .help = "Takes candidates by score, highest first, while the unit is free and the target has "
             "room. Ties go to the earlier unit, then the earlier target.",
     TABLE(muster_allocator, .allocate = allocate_greedy)};
-
-const shape spread_allocator = {
-    OBJECT("spread", char, no_fields),
-    .help = "Greedy in rounds: every target gets one unit before any gets a second.",
-    TABLE(muster_allocator, .allocate = allocate_spread)};

@@ -1,16 +1,14 @@
-/* E4 and E5: each pair's verdict and score. */
+/* E4 and E5: each pair's verdict and score. These are the rules whole, a pair at a time. Where most
+ * of a unit's pairs can be judged at once, sheet.c does that first. */
 #include "base/extension.h"
-#include "engine/assign/resolve.h"
+#include "base/vector.h"
+#include "engine/assign/sheet.h"
 #include "engine/sim/executor.h"
 #include "engine/world/state.h"
 
 static void prepare(resolver *out, const workspace *work, const batch *batch, const unit_row *row) {
     resolver_prepare(out, work, batch,
                      work->facts.pools[SIDE_UNIT].members.items[row->position].actor);
-}
-
-static const pool_member *member_of(const workspace *work, const target_column *column) {
-    return &work->facts.pools[SIDE_TARGET].members.items[column->position];
 }
 
 static uint32_t columns_of(const resolver *resolver, const pair_table *table) {
@@ -120,44 +118,81 @@ static int32_t score(const workspace *work, const batch *batch, const pairing *p
     return table->terms[PAIR_SCORE][at] = pair_table_sum(table, row, at);
 }
 
-static void add_pair(workspace *work, const batch *batch, pair_table *table, unit_row *row,
-                     pairing pair, uint32_t column) {
-    const target_column *aimed = &table->targets.items[column];
-    if (row->first + row->count == table->count)
-        return; /* a resolver that answered differently when the pairs were counted */
-    uint32_t at = row->first + row->count++;
+static void judge_pair(workspace *work, const batch *batch, pair_table *table, const unit_row *row,
+                       pairing pair, uint32_t at) {
+    const target_column *aimed = &table->targets.items[table->column[at]];
     pair.request = (request){row->id,         pair.option->ruling.command,
                              aimed->actor,    pair.option->ruling.variant,
                              aimed->location, aimed->located};
-    table->column[at] = column;
+    for (pair_term term = 0; term < PAIR_TERMS; term++)
+        table->terms[term][at] = 0;
     ruling ruling = rule(work, &pair);
     if (ruling.verdict == VERDICT_OK &&
-        score(work, batch, &pair, table, row, at) < batch->min_score && batch->has_min_score) {
+        score(work, batch, &pair, table, row, at) < table->min_score) {
         ruling.verdict = VERDICT_BELOW_MIN_SCORE;
-        ruling.reason = "min_score";
+        ruling.reason = MIN_SCORE_REASON;
     }
     table->ruling[at] = ruling_set_add(&work->rulings, &ruling);
+    work->buckets[at] =
+        ruling.verdict == VERDICT_OK ? view_of_column(work, table, table->column[at]) : NO_INDEX;
 }
 
-void judge_pairs(workspace *work, const batch *batch, pair_table *table, uint32_t count) {
+static void add_pair(workspace *work, const batch *batch, pair_table *table, unit_row *row,
+                     pairing pair, uint32_t column) {
+    if (row->first + row->count == table->count)
+        return; /* a resolver that answered differently when the pairs were counted */
+    table->column[row->first + row->count] = column;
+    judge_pair(work, batch, table, row, pair, row->first + row->count++);
+}
+
+static void judge_one_by_one(workspace *work, const batch *batch, pair_table *table, unit_row *row,
+                             resolver *resolver) {
+    for (uint32_t column = 1; column < columns_of(resolver, table); column++) {
+        const pool_member *member = member_of(work, &table->targets.items[column]);
+        const option *option = resolver_option(resolver, member);
+        if (option)
+            add_pair(work, batch, table, row, (pairing){resolver->unit, option, .member = member},
+                     column);
+    }
+    if (resolver->targetless && !row->count)
+        add_pair(work, batch, table, row,
+                 (pairing){resolver->unit, .option = &resolver->untargeted}, 0);
+}
+
+static void judge_at_once(sheets *sheets, unit_row *row, const resolver *resolver) {
+    position_list left = sheets_judge(sheets, row, resolver);
+    EACH (target, left) {
+        const target_column *column = &sheets->table->targets.items[*target + 1];
+        judge_pair(sheets->work, sheets->batch, sheets->table, row,
+                   (pairing){resolver->unit, resolver->entries, member_of(sheets->work, column)},
+                   row->first + *target);
+    }
+}
+
+VECTORISED static uint32_t count_candidates(const uint32_t *buckets, uint32_t count) {
+    uint32_t candidates = 0;
+    for (uint32_t i = 0; i < count; i++)
+        candidates += buckets[i] != NO_INDEX;
+    return candidates;
+}
+
+void judge_pairs(workspace *work, const batch *batch, batch_facts *out, uint32_t count) {
     arena *scratch = &work->world->scratch;
+    pair_table *table = &out->pairs;
     pair_table_reserve(table, scratch, count);
+    work->buckets = TAKE_RAW(scratch, uint32_t, count);
     ruling_set_clear(&work->rulings);
+    sheets sheets = {work, batch, table};
     uint32_t next = 0;
     resolver resolver;
     EACH (row, table->units) {
         prepare(&resolver, work, batch, row);
         row->first = next;
-        for (uint32_t column = 1; column < columns_of(&resolver, table); column++) {
-            const pool_member *member = member_of(work, &table->targets.items[column]);
-            const option *option = resolver_option(&resolver, member);
-            if (option)
-                add_pair(work, batch, table, row,
-                         (pairing){resolver.unit, option, .member = member}, column);
-        }
-        if (resolver.targetless && !row->count)
-            add_pair(work, batch, table, row,
-                     (pairing){resolver.unit, .option = &resolver.untargeted}, 0);
+        if (sheets_can_judge(&sheets, row, &resolver))
+            judge_at_once(&sheets, row, &resolver);
+        else
+            judge_one_by_one(work, batch, table, row, &resolver);
+        out->candidates += count_candidates(work->buckets + next, row->count);
         next += row->count;
     }
     table->count = next;

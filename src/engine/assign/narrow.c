@@ -88,7 +88,9 @@ static void fill_targets(workspace *work, const batch *batch, position_list targ
 
 void narrow_batch(workspace *work, const batch *batch, batch_facts *out) {
     *out = (batch_facts){batch->name, batch->intent, .pairs.batch = batch->name,
-                         .pairs.bias = (int32_t)batch->score_adjustment.bias};
+                         .pairs.bias = (int32_t)batch->score_adjustment.bias,
+                         .pairs.min_score =
+                             batch->has_min_score ? (int32_t)batch->min_score : INT32_MIN};
     out->filters.items = TAKE(&work->world->scratch, filter_count,
                               batch->unit_filters.count + batch->target_filters.count);
     position_list units = unclaimed_units(work, out), targets = all_targets(work);

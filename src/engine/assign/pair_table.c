@@ -22,7 +22,8 @@ uint32_t ruling_set_add(ruling_set *set, const ruling *added) {
     for (uint32_t at; (at = index_next(&probe)) != NO_INDEX;) {
         const ruling *known = &set->all.items[at];
         if (known->command == added->command && known->variant == added->variant &&
-            known->verdict == added->verdict && known->reason == added->reason)
+            known->verdict == added->verdict && known->reason == added->reason &&
+            known->radius == added->radius)
             return at;
     }
     index_add(&set->index, hash, set->all.count);
@@ -55,8 +56,8 @@ void pair_table_terms(const pair_table *table, const unit_row *row, uint32_t pai
 
 void pair_table_reserve(pair_table *table, arena *arena, uint32_t count) {
     table->count = count;
-    table->column = TAKE(arena, uint32_t, count);
-    table->ruling = TAKE(arena, uint32_t, count);
+    table->column = TAKE_RAW(arena, uint32_t, count);
+    table->ruling = TAKE_RAW(arena, uint32_t, count);
     for (int term = 0; term < PAIR_TERMS; term++)
-        table->terms[term] = TAKE(arena, int32_t, count);
+        table->terms[term] = TAKE_RAW(arena, int32_t, count);
 }

@@ -30,7 +30,10 @@ typedef struct {
     int64_t variant;
     verdict verdict;
     const char *reason;
+    int64_t radius; /* at which its distance term is 0; the record's guesses use it */
 } ruling;
+
+#define MIN_SCORE_REASON "min_score"
 
 /* Distinct rulings, in the order that they came. It starts as {0}. */
 typedef struct {
@@ -73,7 +76,7 @@ typedef enum {
 
 typedef struct {
     const name *batch;
-    int32_t bias;
+    int32_t bias, min_score; /* INT32_MIN if it has none */
     LIST(unit_row) units;
     LIST(target_column) targets;
     LIST(ruling) rulings;
@@ -90,7 +93,7 @@ extern const char *const score_term_words[];
 void pair_table_terms(const pair_table *table, const unit_row *row, uint32_t pair,
                       int32_t terms[SCORE_TERMS]);
 
-/* Makes room for `count` pairs, all zero. */
+/* Makes room for `count` pairs, which must then be written. */
 void pair_table_reserve(pair_table *table, arena *arena, uint32_t count);
 
 /* The sum of a pair's terms, held within the range of scores. */

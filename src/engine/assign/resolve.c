@@ -23,6 +23,7 @@ static option make_option(const resolver *resolver, const name *command_name, in
     int64_t radius = made.command->has_acquisition_radius
                          ? made.command->acquisition_radius
                          : settings_metres(&world->scenario.settings, DEFAULT_RADIUS);
+    made.ruling.radius = radius;
     made.distance_scale = radius ? (double)AMOUNT_SCALE / (double)radius : 0;
     return made;
 }

@@ -13,30 +13,19 @@ const char *const batch_result_words[] = {
     "no_targets",  "targets_filtered", "no_command",  "no_valid_candidate",
     "no_capacity", "not_selected",     NULL};
 
-static uint32_t view_of_column(const workspace *work, const pair_table *table, uint32_t column) {
-    return column ? work->view_of[table->targets.items[column].position] : 0;
-}
-
 static int32_t room_in(const bucket_view *view) {
     return view->limit == LIMIT_UNLIMITED ? ROOM_UNLIMITED : view->limit - view->held - view->taken;
 }
 
-static allocation pose(workspace *work, batch_facts *out) {
+static allocation pose(workspace *work, const batch_facts *out) {
     arena *scratch = &work->world->scratch;
     const pair_table *table = &out->pairs;
-    uint32_t *bucket = TAKE(scratch, uint32_t, table->count);
-    for (uint32_t pair = 0; pair < table->count; pair++) {
-        bool candidate = table->rulings.items[table->ruling[pair]].verdict == VERDICT_OK;
-        bucket[pair] = candidate ? view_of_column(work, table, table->column[pair]) : NO_INDEX;
-        out->candidates += candidate;
-    }
     allocation job = {
-
         .scratch = scratch,
         .units = table->units.count,
         .buckets = work->views.count,
         .rows = table->units.items,
-        .bucket = bucket,
+        .bucket = work->buckets,
         .score = table->terms[PAIR_SCORE],
         .table = table,
         .pools = work->facts.pools,

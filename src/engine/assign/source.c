@@ -62,11 +62,9 @@ static const shape list_source = {OBJECT("list", source, list_fields),
 static void gather_squad(const muster_call *call, muster_pool *out) {
     const source *settings = call->settings;
     const name *squad = settings->squad ? settings->squad : call->context->squad;
-    if (!squad)
-        return;
-    EACH (member, call->world->actors)
-        if ((*member)->squad == squad &&
-            (!settings->role || tag_equal((*member)->role, settings->role)))
+    actor_list members = roll_of(call->world, squad);
+    EACH (member, members)
+        if (!settings->role || tag_equal((*member)->role, settings->role))
             gather_actor(out, (*member)->id);
 }
 
@@ -91,14 +89,12 @@ static const shape squad_role_source = {OBJECT("squad_role", source, squad_role_
 
 static void gather_nearby(const muster_call *call, muster_pool *out) {
     const source *settings = call->settings;
-    EACH (other, call->world->actors) {
-        if (*other == call->context ||
-            (settings->has_radius && point_distance(call->context->position, (*other)->position) >
-                                         (double)settings->radius))
-            continue;
-        if (match_holds_for(settings->match, *other))
+    actor_list near = settings->has_radius ? vicinity_of(call->world, call->context->position,
+                                                         (double)settings->radius)
+                                           : world_actors(call->world);
+    EACH (other, near)
+        if (*other != call->context && match_holds_for(settings->match, *other))
             gather_actor(out, (*other)->id);
-    }
 }
 
 static const field nearby_fields[] = {

@@ -31,12 +31,24 @@ typedef struct workspace {
     ARRAY(bucket_view) views;
     uint32_t *view_of; /* by target position */
     ruling_set rulings;
+    uint32_t
+        *buckets; /* by pair of the latest batch: its view, or NO_INDEX unless it is a candidate */
+    bool pair_by_pair;           /* no row is judged at once; tests compare the two ways */
     ARRAY(selection) selections; /* in batch order, then unit pool order */
     ARRAY(commit) refusals;      /* an allocator's wrong picks */
     bool *selected;              /* by unit position */
 } workspace;
 
 void workspace_destroy(workspace *work);
+
+static inline const pool_member *member_of(const workspace *work, const target_column *column) {
+    return &work->facts.pools[SIDE_TARGET].members.items[column->position];
+}
+
+static inline uint32_t view_of_column(const workspace *work, const pair_table *table,
+                                      uint32_t column) {
+    return column ? work->view_of[table->targets.items[column].position] : 0;
+}
 
 /* E1: fills one of the evaluation's pools. */
 void gather_pool(workspace *work, side side, const choice_list *sources);
@@ -49,8 +61,8 @@ void narrow_batch(workspace *work, const batch *batch, batch_facts *out);
 
 /* E3: how many pairs the table's units have. */
 uint64_t judge_count_pairs(const workspace *work, const batch *batch, const pair_table *table);
-/* E3 to E5: fills in the table's `count` pairs. */
-void judge_pairs(workspace *work, const batch *batch, pair_table *table, uint32_t count);
+/* E3 to E5: fills in a batch's `count` pairs and their buckets, and counts its candidates. */
+void judge_pairs(workspace *work, const batch *batch, batch_facts *out, uint32_t count);
 
 /* E7 and E8: picks among the candidates, adds the selections, and gives the batch its result. */
 void select_pairs(workspace *work, const batch *batch, batch_facts *out);

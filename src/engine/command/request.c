@@ -71,6 +71,16 @@ const char *request_type_fault(const command *command, const request *request) {
     return request_located(request) ? NULL : "needs_location";
 }
 
+const char *request_fitness_fault(world *world, const command *command, const actor *unit,
+                                  const actor *target) {
+    const requirements *requires = &command->requires;
+    if (!match_holds_for(requires->target, target))
+        return "requires.target";
+    return requires->attitude.count && !team_attitude_in(world, unit, target, &requires->attitude)
+               ? "requires.attitude"
+               : NULL;
+}
+
 const char *request_target_fault(world *world, const command *command, const actor *unit,
                                  const actor *target) {
     const requirements *requires = &command->requires;
@@ -80,10 +90,9 @@ const char *request_target_fault(world *world, const command *command, const act
         return "unknown_actor";
     if (target == unit && !requires->allow_self)
         return "requires.allow_self";
-    if (!match_holds_for(requires->target, target))
-        return "requires.target";
-    if (requires->attitude.count && !team_attitude_in(world, unit, target, &requires->attitude))
-        return "requires.attitude";
+    const char *unfit = request_fitness_fault(world, command, unit, target);
+    if (unfit)
+        return unfit;
     if (requires->has_max_distance &&
         point_distance(unit->position, target->position) > (double) requires->max_distance)
         return "requires.max_distance";

@@ -41,3 +41,6 @@ const char *request_obey_fault(world *world, const command *command, const actor
 const char *request_type_fault(const command *command, const request *request);
 const char *request_target_fault(world *world, const command *command, const actor *unit,
                                  const actor *target);
+/* The part of that which, with no team policy, is the same for every unit of a team. */
+const char *request_fitness_fault(world *world, const command *command, const actor *unit,
+                                  const actor *target);

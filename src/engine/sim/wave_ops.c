@@ -19,7 +19,8 @@ typedef struct {
 
 static int64_t count_like(world *world, const actor_spec *spec) {
     int64_t count = 0;
-    EACH (other, world->actors)
+    actor_list alike = spec->squad ? roll_of(world, spec->squad) : world_actors(world);
+    EACH (other, alike)
         count += (*other)->own_team == spec->team && (*other)->squad == spec->squad &&
                  tag_equal((*other)->role, spec->role) && !executor_is_dead(world, *other);
     return count;

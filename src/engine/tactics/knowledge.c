@@ -1,6 +1,6 @@
 /* What a squad's members know of hostiles, and what they tell each other.
  *
- * A step costs one pass over the world's actors, and then a ray for each member and each hostile
+ * A step costs one pass over the actors near it, and then a ray for each member and each hostile
  * within its sight range. Hearsay is never shared on, or two members could keep each other sure of
  * an enemy that both have lost. */
 #include "engine/sim/executor.h"
@@ -71,11 +71,11 @@ static void watch(const squad_step *step) {
     }
     reach += (double)step->settings.sight_range + 1;
     world->tactics.seen.count = 0;
-    for (uint32_t i = 0; step->settings.sight_range && i < world->actors.count; i++) {
-        actor *other = world->actors.items[i];
-        if (point_distance(centre, other->position) <= reach && agent_is_foe(world, leader, other))
-            array_push(world->tactics.seen, other);
-    }
+    actor_list near =
+        step->settings.sight_range ? vicinity_of(world, centre, reach) : (actor_list){0};
+    EACH (other, near)
+        if (agent_is_foe(world, leader, *other))
+            array_push(world->tactics.seen, *other);
     if (world->tactics.seen.count > WATCHED_MAX)
         keep_nearest(&world->tactics, centre);
 }

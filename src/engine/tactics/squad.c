@@ -149,7 +149,7 @@ static void recruit(const squad_step *step) {
     const actor *leader = squad->members.items[0];
     for (actor *found; wanted && squad->members.count < wanted->size &&
                        (found = nearest_recruit(step->world, wanted, leader));) {
-        found->squad = squad->name;
+        roll_move(step->world, found, squad->name);
         actor_touch(step->world, found, CHANGED_PROFILE);
         join(step->world, found);
         squad_announce(step->world, squad, found, EVENT_RECRUITED, (event){0});

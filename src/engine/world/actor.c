@@ -10,6 +10,7 @@ static void set_bearer(world *world, const name *id, actor *bearer) {
 void actor_enter(world *world, actor *actor) {
     set_bearer(world, actor->id, actor);
     array_push(world->actors, actor);
+    world->vicinity.current = false;
 }
 
 void actor_touch(world *world, actor *actor, unsigned changes) {
@@ -54,7 +55,6 @@ actor *actor_spawn(world *world, const actor_spec *spec, int64_t bytes) {
         .team = spec->team,
         .own_team = spec->team,
         .team_source = spec->team ? TEAM_SELF : TEAM_NONE,
-        .squad = spec->squad,
         .role = spec->role,
         .agent.navmesh = spec->navmesh,
         .commandable = spec->commandable,
@@ -65,6 +65,7 @@ actor *actor_spawn(world *world, const actor_spec *spec, int64_t bytes) {
     };
     world->actor_bytes += bytes;
     actor_enter(world, spawned);
+    roll_move(world, spawned, spec->squad);
     actor_touch(world, spawned, CHANGED_ALL);
     EACH (tag, spec->tags)
         actor_add_tag(world, spawned, *tag);
@@ -81,6 +82,8 @@ void actor_despawn(world *world, actor *actor) {
     tactics_release(world, actor);
     set_bearer(world, actor->id, NULL);
     array_remove_value(world->actors, actor);
+    roll_strike(world, actor);
+    world->vicinity.current = false;
     world->actor_bytes -= actor->spawned_bytes;
     team_release(world, actor);
     for (uint32_t i = 0; world->any_judgements && i < world->actors.count; i++)
@@ -112,6 +115,7 @@ void actor_move(world *world, actor *actor, point position) {
     if (point_equal(actor->position, position))
         return;
     actor->position = position;
+    world->vicinity.current = false;
     actor_touch(world, actor, CHANGED_POSITION);
 }
 
@@ -182,11 +186,4 @@ void actor_judge(actor *unit, judgement judgement) {
         array_remove(unit->judgements, at);
     else if (kept)
         array_insert(unit->judgements, at, judgement);
-}
-
-actor *squad_leader(const world *world, const name *squad) {
-    EACH (member, world->actors)
-        if ((*member)->squad == squad)
-            return *member;
-    return NULL;
 }

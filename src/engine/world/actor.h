@@ -52,6 +52,8 @@ struct muster_actor {
     agent agent;
 };
 
+typedef LIST(actor *) actor_list;
+
 /* Fills in what a spec's archetype supplies. False if that isn't defined. */
 bool actor_apply_archetype(const world *world, actor_spec *spec);
 /* What an actor counts for against ACTORS_MAX_BYTES. */
@@ -86,6 +88,3 @@ void actor_add_tag(world *world, actor *actor, const name *tag);
 const judgement *actor_judgement(const actor *unit, const actor *target);
 /* A judgement with no score and no reason clears the pair. */
 void actor_judge(actor *unit, judgement judgement);
-
-/* The first member of a squad in spawn order, or NULL. */
-actor *squad_leader(const world *world, const name *squad);

@@ -52,7 +52,7 @@ static void get_profile(restoring *job) {
     read->own_team = get_name(in);
     read->team = get_name(in);
     read->team_source = get_below(in, TEAM_POLICY + 1);
-    read->squad = get_name(in);
+    roll_move(job->world, read, get_name(in));
     read->role = get_tag(in);
     read->commandable = get_flag(job);
     read->authority = get_flag(job);

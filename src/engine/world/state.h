@@ -6,7 +6,9 @@
 #include "engine/world/actor.h"
 #include "engine/world/definition.h"
 #include "engine/world/facts.h"
+#include "engine/world/rolls.h"
 #include "engine/world/scenario.h"
+#include "engine/world/vicinity.h"
 #include "engine/world/world.h"
 
 enum {
@@ -40,6 +42,8 @@ struct muster_world {
 
     /* Derived from the state. */
     ARRAY(actor *) bearers; /* by the number of an id */
+    rolls rolls;
+    vicinity vicinity;
     ledger ledger;
     int64_t actor_bytes;
     bool any_judgements; /* there may be some: else despawning needn't look */
@@ -60,6 +64,10 @@ struct muster_world {
 /* Whoever bears an id now, or NULL. */
 static inline actor *world_actor(const world *world, const name *id) {
     return id && id->number < world->bearers.count ? world->bearers.items[id->number] : NULL;
+}
+
+static inline actor_list world_actors(const world *world) {
+    return (actor_list){world->actors.items, world->actors.count};
 }
 
 /* One of the engine's own words, such as a reason, as a name. NULL stays NULL. */

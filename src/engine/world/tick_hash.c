@@ -3,6 +3,10 @@
 #include "base/hash.h"
 #include "engine/world/state.h"
 
+enum {
+    RUN = 1024 /* rulings that are hashed together */
+};
+
 void tick_hash_op(world *world, const choice *op) {
     shape_encode_for_hash(&world->hashed, &op_shape, op);
 }
@@ -33,30 +37,30 @@ static uint64_t add_actor(uint64_t hash, const actor *actor) {
     return hash;
 }
 
-static uint64_t add_pairs(uint64_t hash, const pair_table *table) {
+static uint64_t add_pairs(uint64_t hash, arena *scratch, const pair_table *table) {
     EACH (row, table->units)
         hash = hash_add(hash_add(hash, row->position), row->pick);
     EACH (column, table->targets)
         hash = hash_add(hash_add(hash, column->position), (uint32_t)column->limit);
 
     /* A ruling's reason is prose, so rulings that differ only by it must hash alike. */
-    enum {
-        RUN = 1024
-    };
-    int32_t run[RUN];
+    int32_t *codes = TAKE_RAW(scratch, int32_t, table->rulings.count), run[RUN];
+    for (uint32_t i = 0; i < table->rulings.count; i++) {
+        const ruling *ruling = &table->rulings.items[i];
+        codes[i] = (int32_t)((uint32_t)name_hash(ruling->command) + (uint32_t)ruling->variant * 16 +
+                             ruling->verdict);
+    }
     for (uint32_t first = 0; first < table->count; first += RUN) {
         uint32_t count = MIN(RUN, table->count - first);
-        for (uint32_t i = 0; i < count; i++) {
-            const ruling *ruling = &table->rulings.items[table->ruling[first + i]];
-            run[i] = (int32_t)((uint32_t)name_hash(ruling->command) +
-                               (uint32_t)ruling->variant * 16 + ruling->verdict);
-        }
+        const uint32_t *rulings = table->ruling + first;
+        for (uint32_t i = 0; i < count; i++)
+            run[i] = codes[rulings[i]];
         hash = hash_integers(run, count, hash);
     }
     return hash_integers(table->terms[PAIR_SCORE], table->count, hash);
 }
 
-static uint64_t add_evaluation(uint64_t hash, const evaluation *evaluation) {
+static uint64_t add_evaluation(uint64_t hash, arena *scratch, const evaluation *evaluation) {
     hash = hash_add(hash_add(hash, (uint64_t)evaluation->session_number), evaluation->result);
     EACH (member, evaluation->pools[SIDE_UNIT].members)
         hash = hash_add(hash, member->actor->id->hash);
@@ -68,7 +72,7 @@ static uint64_t add_evaluation(uint64_t hash, const evaluation *evaluation) {
         hash = hash_add(hash_add(hash, batch->name->hash), batch->result);
         EACH (filter, batch->filters)
             hash = hash_add(hash_add(hash, filter->before), filter->after);
-        hash = add_pairs(hash, &batch->pairs);
+        hash = add_pairs(hash, scratch, &batch->pairs);
     }
     EACH (commit, evaluation->commits)
         hash = hash_add(add_request(hash, &commit->request), commit->outcome);
@@ -84,6 +88,6 @@ uint64_t tick_hash(world *world) {
     EACH (changed, facts->changed)
         hash = add_actor(hash, *changed);
     EACH (evaluation, facts->evaluations)
-        hash = add_evaluation(hash, evaluation);
+        hash = add_evaluation(hash, &world->scratch, evaluation);
     return tactics_hash(world, hash);
 }

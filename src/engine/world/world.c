@@ -39,6 +39,8 @@ void world_destroy(world *world) {
     array_free(world->sessions);
     array_free(world->actors);
     array_free(world->bearers);
+    rolls_free(&world->rolls);
+    vicinity_free(&world->vicinity);
     array_free(world->hashed);
     registry_free(&world->commands);
     registry_free(&world->plans);

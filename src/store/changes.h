@@ -1,0 +1,50 @@
+/* The codec for a long walk over numbers that seldom change. Writer and reader keep the same
+ * numbers, and visit them in the same order. For each that changes, the stream has how many were
+ * passed over since the last, and its difference. After its end, nothing changes. */
+#pragma once
+
+#include "base/codec.h"
+
+/* It starts as {0}. */
+typedef struct {
+    buffer out;
+    uint64_t passed;
+} change_writer;
+
+static inline void change_put(change_writer *writer, int32_t *kept, int32_t value) {
+    if (*kept == value) {
+        writer->passed++;
+        return;
+    }
+    put_unsigned(&writer->out, writer->passed);
+    put_signed(&writer->out, (int32_t)((uint32_t)value - (uint32_t)*kept));
+    writer->passed = 0;
+    *kept = value;
+}
+
+typedef struct {
+    decoder in;
+    uint64_t ahead; /* numbers to pass over before the next change */
+} change_reader;
+
+static inline void change_look_ahead(change_reader *reader) {
+    reader->ahead = reader->in.rest.size ? get_unsigned(&reader->in) : UINT64_MAX;
+}
+
+/* Visits a number, and gives it. */
+static inline int32_t change_get(change_reader *reader, int32_t *kept) {
+    if (reader->ahead) {
+        reader->ahead--;
+    } else {
+        *kept = (int32_t)((uint32_t)*kept + (uint32_t)get_signed(&reader->in));
+        change_look_ahead(reader);
+    }
+    return *kept;
+}
+
+/* Passes over at most `count` numbers that don't change, and says how many it did. */
+static inline uint32_t change_skip(change_reader *reader, uint32_t count) {
+    uint32_t passed = (uint32_t)MIN(reader->ahead, count);
+    reader->ahead -= passed;
+    return passed;
+}

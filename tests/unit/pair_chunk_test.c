@@ -1,0 +1,166 @@
+/* Pair chunks give back any tables at all, even those that defeat every guess. */
+#include "base/random.h"
+#include "engine/assign/evaluation.h"
+#include "store/pair_chunk.h"
+#include "store/pair_writer.h"
+#include "support.h"
+
+enum {
+    FRAMES = 12,
+    BATCHES = 2,
+    POOL = 9
+};
+
+typedef struct {
+    uint64_t random;
+    document home;
+} dice;
+
+static int32_t draw(dice *dice, int64_t least, int64_t most) {
+    return (int32_t)random_between(&dice->random, least, most);
+}
+
+/* Mostly the same, so that there are long runs without a change. */
+static int32_t some_value(dice *dice) {
+    int32_t kind = draw(dice, 0, 9);
+    return kind < 6 ? 0 : kind < 9 ? draw(dice, -2, 2) : draw(dice, INT32_MIN, INT32_MAX);
+}
+
+static const name *some_name(dice *dice) {
+    return names_add(&dice->home.names, &(char){(char)draw(dice, 'a', 'm')}, 1);
+}
+
+static void add_targets(dice *dice, pair_table *table) {
+    table->targets.items = TAKE(&dice->home.arena, target_column, POOL + 1);
+    table->targets.count = 1;
+    for (uint32_t position = 0; position < POOL; position += (uint32_t)draw(dice, 1, 3)) {
+        bool located = draw(dice, 0, 2) == 0;
+        table->targets.items[table->targets.count++] =
+            (target_column){located && draw(dice, 0, 1) ? NULL : some_name(dice),
+                            draw(dice, 0, 3) ? NULL : some_name(dice),
+                            {located * draw(dice, 0, 1), located * some_value(dice)},
+                            located,
+                            position,
+                            some_value(dice),
+                            some_value(dice),
+                            some_value(dice),
+                            some_value(dice),
+                            some_value(dice)};
+    }
+}
+
+static void add_pairs(dice *dice, pair_table *table, unit_row *row) {
+    int32_t form = draw(dice, 0, 3); /* no target, some targets, or every one */
+    for (uint32_t column = form != 0; column < (form ? table->targets.count : 1); column++) {
+        if (form == 1 && draw(dice, 0, 1))
+            continue;
+        uint32_t pair = row->first + row->count++;
+        table->column[pair] = column;
+        table->ruling[pair] = (uint32_t)draw(dice, 0, table->rulings.count - 1);
+        bool scored = verdict_scored(table->rulings.items[table->ruling[pair]].verdict);
+        for (pair_term term = 0; term < PAIR_TERMS; term++)
+            table->terms[term][pair] = scored ? some_value(dice) : 0;
+        row->pick = draw(dice, 0, 4) ? row->pick : column;
+    }
+}
+
+static pair_table some_table(dice *dice, const name *batch) {
+    const name *command = some_name(dice);
+    const ruling rulings[] = {{command, 0, VERDICT_OK, NULL, 5000},
+                              {command, 0, VERDICT_BELOW_MIN_SCORE, MIN_SCORE_REASON, 5000},
+                              {command, 1, VERDICT_BELOW_MIN_SCORE, "other"},
+                              {NULL, 0, VERDICT_NO_COMMAND, "none"}};
+    pair_table table = {
+        batch, some_value(dice), some_value(dice),
+        .rulings = {arena_copy(&dice->home.arena, rulings, 1, sizeof rulings), COUNT_OF(rulings)}};
+    add_targets(dice, &table);
+    pair_table_reserve(&table, &dice->home.arena, POOL * POOL);
+    table.count = 0;
+    table.units.items = TAKE(&dice->home.arena, unit_row, POOL);
+    for (uint32_t position = (uint32_t)draw(dice, 0, POOL); position < POOL; position++) {
+        unit_row *row = &table.units.items[table.units.count++];
+        *row = (unit_row){some_name(dice), position, table.count, 0, NO_INDEX, some_value(dice)};
+        add_pairs(dice, &table, row);
+        table.count += row->count;
+    }
+    return table;
+}
+
+static json_t *describe_pairs(const pair_table *table, const unit_row *row) {
+    json_t *pairs = json_array();
+    for (uint32_t pair = row->first; pair < row->first + row->count; pair++) {
+        const ruling *ruling = &table->rulings.items[table->ruling[pair]];
+        json_array_append_new(pairs,
+                              json_pack("[i s? i i s? iiii b]", table->column[pair],
+                                        name_text(ruling->command), (int)ruling->variant,
+                                        ruling->verdict, ruling->reason, table->terms[0][pair],
+                                        table->terms[1][pair], table->terms[2][pair],
+                                        table->terms[3][pair], row->pick == table->column[pair]));
+    }
+    return pairs;
+}
+
+static json_t *describe(const pair_table *table, const char *unit) {
+    json_t *all = json_pack("[si]", table->batch->text, table->bias);
+    EACH (each, table->targets)
+        json_array_append_new(all, json_pack("[s?s? iii b iiiiii]", name_text(each->actor),
+                                             name_text(each->source_tag), each->location.x,
+                                             each->location.y, each->location.z, each->located,
+                                             each->position, each->source, each->term, each->limit,
+                                             each->held, each->taken));
+    EACH (row, table->units)
+        json_array_append_new(all, json_pack("[sii o]", row->id->text, row->position, row->term,
+                                             !unit || text_equal(unit, row->id->text)
+                                                 ? describe_pairs(table, row)
+                                                 : json_array()));
+    return all;
+}
+
+static void read_at_random(dice *dice, pair_chunk *chunk, batch_facts given[FRAMES][BATCHES]) {
+    for (int round = 0; round < 20; round++) {
+        int32_t frame = draw(dice, 0, FRAMES - 1);
+        const char *unit = draw(dice, 0, 1) ? NULL : some_name(dice)->text;
+        pair_tables read;
+        assert_true(pair_chunk_read(
+            chunk, &(pair_request){3 * (int64_t)frame, unit, NULL, &dice->home.arena}, &read));
+        for (int batch = 0; batch < BATCHES; batch++) {
+            json_t *wanted = describe(&given[frame][batch].pairs, unit),
+                   *found = describe(&read.items[batch], NULL);
+            if (!json_equal(wanted, found))
+                fail_msg("%s\n%s", json_dumps(wanted, 0), json_dumps(found, 0));
+            json_decref(wanted);
+            json_decref(found);
+        }
+    }
+}
+
+static void any_tables_come_back(void **state) {
+    (void)state;
+    packer packer = {0};
+    for (uint64_t seed = 1; seed <= 150; seed++) {
+        dice dice = {seed};
+        batch_facts given[FRAMES][BATCHES];
+        pair_writer *writer = pair_writer_create();
+        for (int64_t frame = 0; frame < FRAMES; frame++) {
+            for (int batch = 0; batch < BATCHES; batch++)
+                given[frame][batch].pairs =
+                    some_table(&dice, names_add_text(&dice.home.names, batch ? "b" : "a"));
+            pair_writer_add(writer, 3 * frame, &(evaluation){.batches = {given[frame], BATCHES}});
+        }
+        buffer stored = {0};
+        pair_writer_encode(writer, &packer, &stored);
+        pair_chunk *chunk = pair_chunk_open(buffer_bytes(&stored));
+        read_at_random(&dice, chunk, given);
+        pair_chunk_close(chunk);
+        pair_writer_destroy(writer);
+        array_free(stored);
+        document_free(&dice.home);
+    }
+    packer_free(&packer);
+}
+
+int main(void) {
+    json_setup();
+    const struct CMUnitTest tests[] = {cmocka_unit_test(any_tables_come_back)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
