@@ -46,6 +46,7 @@ __attribute__((constructor)) static void check_sqlite_memory(void) {
     methods.xMalloc = take;
     methods.xRealloc = resize;
     sqlite3_config(SQLITE_CONFIG_MALLOC, &methods);
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); /* its count has one lock for all threads */
 }
 
 /* A failed COMMIT doesn't pass the system's error on to the connection, but the log keeps it. */

@@ -1,6 +1,6 @@
 #include "store/list_text.h"
 
-static void begin_item(buffer *out) {
+static inline void begin_item(buffer *out) {
     if (out->count && *array_last(*out) != '[' && *array_last(*out) != ':')
         array_push(*out, ',');
 }

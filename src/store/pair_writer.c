@@ -180,26 +180,27 @@ static void put_units(adding *job) {
 
 /* Fills `planes`, and gives a bit for each that isn't all zero. */
 static unsigned take_guesses(adding *job, const unit_row *row, point from, int32_t usual) {
-    const pair_table *table = job->table;
+    const pair_table table = *job->table; /* a copy, which no store to a plane can alias */
+    const adding own = *job;
     int32_t any[PAIR_PLANES] = {0};
-    for (uint32_t i = 0, pair = row->first; i < row->count; i++, pair++) {
-        coded_ruling ruling = job->rulings[table->ruling[pair]];
-        int32_t values[PAIR_PLANES] = {0}, score = table->terms[PAIR_SCORE][pair];
+    for (uint32_t i = 0, pair = row->first, count = row->count; i < count; i++, pair++) {
+        coded_ruling ruling = own.rulings[table.ruling[pair]];
+        int32_t values[PAIR_PLANES] = {0}, score = table.terms[PAIR_SCORE][pair];
         if (ruling.scored) {
-            uint32_t column = table->column[pair];
-            ruling.code ^= score < table->min_score;
+            uint32_t column = table.column[pair];
+            ruling.code ^= score < table.min_score;
             values[PLANE_DISTANCE] = wrapped_difference(
-                table->terms[PAIR_DISTANCE][pair],
-                column ? guess_distance_term(from, job->places[SIDE_TARGET][column], ruling.scale)
+                table.terms[PAIR_DISTANCE][pair],
+                column ? guess_distance_term(from, own.places[SIDE_TARGET][column], ruling.scale)
                        : 0);
-            values[PLANE_GAME] = table->terms[PAIR_GAME][pair];
-            values[PLANE_KEEP] = table->terms[PAIR_KEEP][pair];
-            values[PLANE_SCORE] = wrapped_difference(score, pair_table_sum(table, row, pair));
+            values[PLANE_GAME] = table.terms[PAIR_GAME][pair];
+            values[PLANE_KEEP] = table.terms[PAIR_KEEP][pair];
+            values[PLANE_SCORE] = wrapped_difference(score, pair_table_sum(&table, row, pair));
         }
         values[PLANE_RULING] = ruling.code - usual;
 #pragma GCC unroll 5
         for (pair_plane plane = 0; plane < PAIR_PLANES; plane++)
-            any[plane] |= job->planes[plane][i] = values[plane];
+            any[plane] |= own.planes[plane][i] = values[plane];
     }
     unsigned used = 0;
     for (pair_plane plane = 0; plane < PAIR_PLANES; plane++)

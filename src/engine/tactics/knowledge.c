@@ -80,11 +80,13 @@ static void watch(const squad_step *step) {
         keep_nearest(&world->tactics, centre);
 }
 
-static bool in_sight(const squad_step *step, const actor *watcher, const actor *other, point eyes) {
+static inline bool in_range(const squad_step *step, const actor *watcher, const actor *other) {
     return step->settings.sight_range &&
-           point_distance(watcher->position, other->position) <=
-               (double)step->settings.sight_range &&
-           tactics_sees(step->world, agent_eyes(step->world, watcher->position), eyes);
+           point_distance(watcher->position, other->position) <= (double)step->settings.sight_range;
+}
+
+static bool in_view(const world *world, const actor *watcher, point eyes) {
+    return tactics_sees(world, agent_eyes(world, watcher->position), eyes);
 }
 
 static int32_t over_step(const squad_step *step, int64_t rate) {
@@ -108,8 +110,8 @@ static void look(const squad_step *step, actor *member) {
         bool watched = other && other->number == next.number;
         j += watched;
         watched = watched && other->id == next.id;
-        if (watched && next.told < 0 &&
-            in_sight(step, member, other, agent_eyes(world, other->position))) {
+        if (watched && next.told < 0 && in_range(step, member, other) &&
+            (!tactics->level || in_view(world, member, agent_eyes(world, other->position)))) {
             next.sensed = MIN(next.sensed + gain, AMOUNT_SCALE);
             next.hearsay = false;
         } else {
@@ -166,8 +168,10 @@ static void share(const squad_step *step) {
     const actor *teller = NULL;
     const belief *told = NULL;
     int64_t needed = step->settings.share_confidence;
-    for (uint32_t i = 0;
-         !step->settings.mute_sharing && needed <= AMOUNT_SCALE && i < squad->members.count; i++) {
+    bool waiting = step->world->time_us < squad->share_due_us; /* so any teller will do */
+    for (uint32_t i = 0; !(told && waiting) && !step->settings.mute_sharing &&
+                         needed <= AMOUNT_SCALE && i < squad->members.count;
+         i++) {
         const belief *best = best_belief(step->world, squad->members.items[i], true);
         if (best && confidence_of(best, true) >= needed) {
             teller = squad->members.items[i];
@@ -175,7 +179,7 @@ static void share(const squad_step *step) {
             needed = confidence_of(best, true) + 1;
         }
     }
-    if (told && step->world->time_us >= squad->share_due_us) {
+    if (told && !waiting) {
         tell(step, teller, told);
     } else if (!told && squad->target) {
         squad->target = NULL;
@@ -189,9 +193,11 @@ static void choose_target(const squad_step *step, actor *member) {
     const belief *best = best_belief(world, member, false);
     const name *target = best ? best->id : NULL;
     int32_t confidence = best ? confidence_of(best, false) : 0;
-    bool exposed = best && (best->exposed >= 0 ? best->exposed
-                                               : in_sight(step, world_actor(world, target), member,
-                                                          agent_exposed_eyes(world, member)));
+    const actor *watcher = world_actor(world, target);
+    bool exposed = best && (best->exposed >= 0
+                                ? best->exposed
+                                : in_range(step, watcher, member) &&
+                                      in_view(world, watcher, agent_exposed_eyes(world, member)));
     if (target != part->target || confidence != part->confidence || exposed != part->exposed)
         step->squad->changed_tick = world->tick;
     part->target = target;
