@@ -244,6 +244,8 @@ libmuster_a_SOURCES = \
 	src/format/reply_json.h \
 	src/format/shape_json.h \
 	src/format/shape_read.c \
+	src/format/shape_schema.c \
+	src/format/shape_schema.h \
 	src/format/shape_write.c \
 	src/history/candidate.c \
 	src/history/candidate.h \
@@ -336,12 +338,20 @@ libmuster_a_SOURCES = \
 	src/http/guard.h \
 	src/http/lane.c \
 	src/http/lane.h \
+	src/http/monitoring.c \
+	src/http/openapi.c \
+	src/http/openapi.h \
 	src/http/pages.c \
 	src/http/pages.h \
 	src/http/pages_history.c \
 	src/http/pages_map.c \
+	src/http/pages_reference.c \
 	src/http/pages_replay.c \
 	src/http/pages_world.c \
+	src/http/reply_forms.c \
+	src/http/reply_forms.h \
+	src/http/reply_schema.c \
+	src/http/reply_schema.h \
 	src/http/roster.c \
 	src/http/roster.h \
 	src/http/route.c \
@@ -401,6 +411,8 @@ libmuster_a_SOURCES = \
 	src/run/fork.h \
 	src/run/fork_start.c \
 	src/run/fork_start.h \
+	src/run/health.c \
+	src/run/health.h \
 	src/run/host.c \
 	src/run/host.h \
 	src/run/job_kinds.c \
@@ -411,6 +423,8 @@ libmuster_a_SOURCES = \
 	src/run/live.h \
 	src/run/log.c \
 	src/run/log.h \
+	src/run/meters.c \
+	src/run/meters.h \
 	src/run/pacer.c \
 	src/run/plugins.c \
 	src/run/plugins.h \
@@ -429,6 +443,8 @@ libmuster_a_SOURCES = \
 	src/run/same_content.c \
 	src/run/same_content.h \
 	src/run/scenario_file.h \
+	src/run/tick_log.c \
+	src/run/tick_log.h \
 	src/run/uuid.c \
 	src/run/uuid.h \
 	src/run/warnings.c \
@@ -519,14 +535,21 @@ muster_SOURCES = \
 	src/cli/cli.c \
 	src/cli/cli.h \
 	src/cli/clip.c \
+	src/cli/commands.c \
+	src/cli/commands.h \
 	src/cli/compare.c \
+	src/cli/completion.c \
 	src/cli/cuts.c \
 	src/cli/cuts.h \
 	src/cli/demo.c \
 	src/cli/expect.c \
 	src/cli/expect.h \
+	src/cli/export.c \
+	src/cli/export_list.c \
+	src/cli/export_list.h \
 	src/cli/findings.c \
 	src/cli/fork.c \
+	src/cli/help.c \
 	src/cli/import.c \
 	src/cli/level.c \
 	src/cli/level_file.c \
@@ -542,6 +565,7 @@ muster_SOURCES = \
 	src/cli/replay.c \
 	src/cli/report.c \
 	src/cli/run.c \
+	src/cli/schema.c \
 	src/cli/serve.c \
 	src/cli/sql.c \
 	src/cli/temporary_store.c \
@@ -597,6 +621,7 @@ EMBEDDED = \
 	www/pages/map.html \
 	www/pages/query_run.html \
 	www/pages/query_runs.html \
+	www/pages/reference.html \
 	www/pages/replay.html \
 	www/pages/report.html \
 	www/pages/session.html \
@@ -621,6 +646,7 @@ EMBEDDED = \
 	www/parts/end_reason.html \
 	www/parts/evaluation_export.html \
 	www/parts/exports.html \
+	www/parts/field_table.html \
 	www/parts/finding.html \
 	www/parts/finding_actors.html \
 	www/parts/finding_columns.html \
@@ -674,6 +700,7 @@ EMBEDDED = \
 	www/parts/top.html \
 	www/parts/trend.html \
 	www/parts/trends.html \
+	www/parts/type_piece.html \
 	www/parts/unit_link.html \
 	www/parts/verdict.html \
 	www/parts/verdict_mark.html \
@@ -683,13 +710,50 @@ EMBEDDED = \
 	www/parts/world_status.html \
 	www/parts/worlds_wanted.html \
 	www/parts/worst_findings.html \
+	www/reference.css \
 	www/replay.css \
 	fixtures/ambush.json
 
 nodist_libmuster_a_SOURCES = embedded.c
-CLEANFILES = embedded.c
 embedded.c: src/embed.sh $(EMBEDDED) Makefile
 	$(AM_V_GEN)$(SHELL) $(srcdir)/src/embed.sh $(srcdir) $(EMBEDDED) >$@.part && mv $@.part $@
+
+# What is installed beside the program. It prints its own manual page and completions.
+pkgconfigdir = $(datadir)/pkgconfig
+systemdunitdir = $(prefix)/lib/systemd/system
+bashcompletiondir = $(datadir)/bash-completion/completions
+zshcompletiondir = $(datadir)/zsh/site-functions
+nodist_man1_MANS = muster.1
+nodist_pkgconfig_DATA = muster.pc
+nodist_systemdunit_DATA = muster.service
+nodist_bashcompletion_DATA = completions/muster
+nodist_zshcompletion_DATA = completions/_muster
+CLEANFILES = embedded.c muster.1 muster.pc muster.service completions/muster completions/_muster
+FILL_IN = sed -e 's|@prefix[@]|$(prefix)|; s|@bindir[@]|$(bindir)|; s|@includedir[@]|$(includedir)|' \
+	-e 's|@VERSION[@]|$(VERSION)|'
+muster.pc: src/muster.pc.in Makefile
+	$(AM_V_GEN)$(FILL_IN) $(srcdir)/src/muster.pc.in >$@
+muster.service: src/muster.service.in Makefile
+	$(AM_V_GEN)$(FILL_IN) $(srcdir)/src/muster.service.in >$@
+muster.1: muster$(EXEEXT)
+	$(AM_V_GEN)./muster$(EXEEXT) manual >$@.part && mv $@.part $@
+completions/muster: muster$(EXEEXT)
+	$(AM_V_GEN)$(MKDIR_P) completions && ./muster$(EXEEXT) completion bash >$@
+completions/_muster: muster$(EXEEXT)
+	$(AM_V_GEN)$(MKDIR_P) completions && ./muster$(EXEEXT) completion zsh >$@
+
+# The manual, with the examples and scenarios that it refers to.
+MANUAL = README.md docs/*.md docs/*.png examples/*/*.* fixtures/*.json fixtures/bugs/*.json
+install-data-local:
+	cd $(srcdir) && for file in $(MANUAL); do \
+		case $$file in *.o | *.so) continue ;; esac; \
+		echo $$file; \
+	done | while read -r file; do \
+		$(MKDIR_P) "$(DESTDIR)$(docdir)/$$(dirname $$file)" && \
+		$(INSTALL_DATA) $$file "$(DESTDIR)$(docdir)/$$file" || exit; \
+	done
+uninstall-local:
+	cd $(srcdir) && for file in $(MANUAL); do rm -f "$(DESTDIR)$(docdir)/$$file"; done
 
 # `make check` runs the unit tests. `./dev test` adds those of the daemon and the pages.
 UNIT_TESTS = \
@@ -787,7 +851,13 @@ tests_fuzz_fuzz_LDADD = $(TEST_LIBS)
 tests_fuzz_fuzz_LDFLAGS = -fsanitize=fuzzer \
 	-Wl,--wrap=ZSTD_compress2,--wrap=ZSTD_decompress,--wrap=ZSTD_getFrameContentSize
 
-EXTRA_DIST = README.md dev docs examples/plugin/scenario.json fixtures src/embed.sh $(EMBEDDED) $(SCRIPT_TESTS)
+EXTRA_DIST = .ci .clang-format .clang-tidy .flake8 README.md dev docs eslint.config.js examples \
+	fixtures src/embed.sh src/muster.pc.in src/muster.service.in tests $(EMBEDDED)
+# Whole folders bring along what was built or run in them.
+dist-hook:
+	cd $(distdir) && find examples tests -depth \( -name '*.o' -o -name '*.so' -o -name '*.log' \
+		-o -name '*.trs' -o -name '.d*' -o -name '*_cache' -o -name __pycache__ -o -name .import \
+		-o -name '*_test' -o -name '*_bench' -o -name reference \) -exec rm -rf {} +
 
 # For the linters.
 .PHONY: print-flags print-cxx-flags

@@ -54,3 +54,8 @@ PRAGMA freelist_count;
 -- name: grow_world
 INSERT INTO size_rows SELECT ?1, ?2 * page_size FROM pragma_page_size WHERE true
 ON CONFLICT DO UPDATE SET bytes = bytes + excluded.bytes;
+
+-- About as much as a tick writes, and it leaves nothing.
+-- name: try_writing
+INSERT INTO note_rows VALUES (0, 'trial', 0, 0, hex(zeroblob(8192)));
+DELETE FROM note_rows WHERE world_id = 0;

@@ -67,7 +67,7 @@ const subcommand backup_command = {
     .name = "backup",
     .operands = "",
     .summary = "Copy a store, consistently, even while a daemon writes to it",
-    .example = "muster backup --db night.db -o monday.db",
+    .examples = "muster backup --db night.db -o monday.db",
     .flags = TAKES(DB) | TAKES(OUTPUT) | TAKES(JSON),
     .run = run,
 };

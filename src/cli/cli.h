@@ -1,4 +1,5 @@
-/* The command line. Each subcommand is a `subcommand` in a file of its own, listed in main.c. */
+/* The command line. Each subcommand is a `subcommand` in a file of its own, listed in commands.c.
+ */
 #pragma once
 
 #include "base/extension.h"
@@ -26,6 +27,7 @@ typedef enum {
     FLAG_SYNC,
     FLAG_MAX_SIZE,
     FLAG_KEEP,
+    FLAG_LOG_LEVEL,
     FLAG_TICKS,
     FLAG_SEED,
     FLAG_WORLD,
@@ -48,6 +50,8 @@ typedef enum {
     FLAG_SCALE,
     FLAG_SCEN,
     FLAG_OUTPUT,
+    FLAG_FORMAT,
+    FLAG_CANDIDATES,
     FLAG_PLUGIN,
     FLAG_JSON,
     FLAGS,
@@ -63,9 +67,9 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    const char *operands; /* for the usage line */
-    const char *summary, *example;
-    uint64_t flags; /* a bit for each flag_id that it takes */
+    const char *operands;           /* for the usage line */
+    const char *summary, *examples; /* one to a line */
+    uint64_t flags;                 /* a bit for each flag_id that it takes */
     uint32_t fewest_operands, most_operands;
     int (*run)(const arguments *arguments);
 } subcommand;
@@ -73,11 +77,8 @@ typedef struct {
 #define TAKES(flag) (UINT64_C(1) << FLAG_##flag)
 /* What cli_serve reads. */
 #define TAKES_SERVING                                                                              \
-    (TAKES(LISTEN) | TAKES(TOKEN_FILE) | TAKES(ALLOW_HOST) | TAKES(TIMEOUT) | TAKES(MAX_LOG))
-
-extern const subcommand serve_command, demo_command, run_command, check_command, replay_command,
-    sql_command, clip_command, import_command, findings_command, why_command, fork_command,
-    compare_command, report_command, level_command, prune_command, backup_command;
+    (TAKES(LISTEN) | TAKES(TOKEN_FILE) | TAKES(ALLOW_HOST) | TAKES(TIMEOUT) | TAKES(MAX_LOG) |     \
+     TAKES(LOG_LEVEL))
 
 /* Reports a failure on standard error, and gives the exit status for it. `file` may be NULL. */
 int cli_fail(const char *file, const error *error);

@@ -53,7 +53,8 @@ const subcommand demo_command = {
     .name = "demo",
     .operands = "",
     .summary = "Serve a built-in playtest, running live; it is kept only with --db",
-    .example = "muster demo",
+    .examples = "muster demo\n"
+                "muster demo --db demo.db --listen 127.0.0.1:8080",
     .flags = TAKES(PLUGIN) | TAKES(DB) | TAKES_SERVING,
     .run = demo,
 };

@@ -115,7 +115,8 @@ const subcommand findings_command = {
     .name = "findings",
     .operands = "",
     .summary = "Find the trouble in a recording, most harmful first",
-    .example = "muster findings --db x.db --world 1 --thresholds idle_unit.seconds=5",
+    .examples = "muster findings --db x.db --world 1 --thresholds idle_unit.seconds=5\n"
+                "muster findings --db x.db --kind flip_flop --json",
     .flags = TAKES(DB) | TAKES(WORLD) | TAKES(SESSION) | TAKES(KIND) | TAKES(UNIT) | TAKES(TARGET) |
              TAKES(FROM) | TAKES(TO) | TAKES(SINCE) | TAKES(UNTIL) | TAKES(AT) | TAKES(THRESHOLDS) |
              TAKES(JSON),

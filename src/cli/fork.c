@@ -148,7 +148,8 @@ const subcommand fork_command = {
     .name = "fork",
     .operands = " [CLIP]",
     .summary = "Play a world or a clip again with a patch, and check expectations",
-    .example = "muster fork healer.clip --patch fix.json --expect guard.json",
+    .examples = "muster fork healer.clip --patch fix.json --expect guard.json\n"
+                "muster fork --db x.db --world 1 --patch fix.json",
     .flags = TAKES(DB) | TAKES(WORLD) | TAKES(PATCH) | TAKES(EXPECT) | TAKES(JUNIT) |
              TAKES(PLUGIN) | TAKES(JSON),
     .most_operands = 1,

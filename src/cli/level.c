@@ -194,7 +194,8 @@ const subcommand level_command = {
     .operands = " FILE",
     .summary =
         "Bake a .map, an .obj or a scenario's level; -o draws it (.svg) or inlines it (.json)",
-    .example = "muster level arena.map --scen arena.map.scen -o arena.svg",
+    .examples = "muster level arena.map --scen arena.map.scen -o arena.svg\n"
+                "muster level dungeon.obj --up y -o dungeon.svg",
     .flags = TAKES(UP) | TAKES(SCALE) | TAKES(SCEN) | TAKES(OUTPUT) | TAKES(JSON),
     .fewest_operands = 1,
     .most_operands = 1,

@@ -1,6 +1,7 @@
 /* Reads the command line, and runs the subcommand. */
 #include "base/nearest.h"
 #include "cli/cli.h"
+#include "cli/commands.h"
 #include "cli/quantities.h"
 #include "engine/world/world.h"
 #include "history/list.h"
@@ -11,79 +12,11 @@
 #include <signal.h>
 #include <stdio.h>
 
-static const subcommand *const subcommands[] = {
-    &serve_command,  &demo_command,   &run_command,   &check_command,
-    &replay_command, &sql_command,    &why_command,   &findings_command,
-    &clip_command,   &import_command, &fork_command,  &compare_command,
-    &report_command, &level_command,  &prune_command, &backup_command};
-
-static const struct {
-    const char *name, *value, *help;
-} flags[FLAGS] = {
-    [FLAG_DB] = {"--db", "FILE", "The store (" DEFAULT_DB ")"},
-    [FLAG_LISTEN] = {"--listen", "HOST:PORT",
-                     "Loopback, unless there is a token; port 0 picks one (127.0.0.1:7878)"},
-    [FLAG_TOKEN_FILE] = {"--token-file", "FILE", "Holds the token that every request then needs"},
-    [FLAG_ALLOW_HOST] = {"--allow-host", "NAMES", "More names for this machine, with commas"},
-    [FLAG_TIMEOUT] = {"--timeout", "N", "Seconds that a client has to send a request (300)"},
-    [FLAG_MAX_LOG] = {"--max-log", "N",
-                      "MiB of write-ahead log that another program may hold (1024)"},
-    [FLAG_SYNC] = {"--sync", "MODE", "`full` also survives a power cut, but is slower (normal)"},
-    [FLAG_MAX_SIZE] = {"--max-size", "SIZE", "Delete the oldest history to stay within, say, 20G"},
-    [FLAG_KEEP] = {"--keep", "DURATION", "Delete history that is older than, say, 36h or 14d"},
-    [FLAG_TICKS] = {"--ticks", "N", "How many ticks to play after tick 0 (the scenario's)"},
-    [FLAG_SEED] = {"--seed", "N", "In place of the scenario's seed"},
-    [FLAG_WORLD] = {"--world", "N", "A world's id"},
-    [FLAG_SESSION] = {"--session", "N", "A session's id"},
-    [FLAG_FROM] = {"--from", "N", "The first tick"},
-    [FLAG_TO] = {"--to", "N", "The last tick"},
-    [FLAG_SINCE] = {"--since", "TIME", "The first tick, by the wall clock (RFC 3339)"},
-    [FLAG_UNTIL] = {"--until", "TIME", "The last tick, by the wall clock"},
-    [FLAG_TICK] = {"--tick", "N", "The tick"},
-    [FLAG_AT] = {"--at", "TIME", "The tick, by the wall clock (RFC 3339)"},
-    [FLAG_BEFORE] = {"--before", "N", "This tick and every later one are kept"},
-    [FLAG_UNIT] = {"--unit", "ID", "A unit"},
-    [FLAG_TARGET] = {"--target", "ID", "A target"},
-    [FLAG_KIND] = {"--kind", "KIND", "Only findings of this kind"},
-    [FLAG_THRESHOLDS] = {"--thresholds", "LIST",
-                         "In place of the defaults: KIND.NAME=N, with commas"},
-    [FLAG_PATCH] = {"--patch", "FILE", "The changes to make: {tick?, ops}"},
-    [FLAG_EXPECT] = {"--expect", "FILE", "Expectations, in place of the scenario's"},
-    [FLAG_JUNIT] = {"--junit", "FILE", "Also write the results as JUnit XML"},
-    [FLAG_UP] = {"--up", "AXIS", "Which is up in an .obj file: y or z (y)"},
-    [FLAG_SCALE] = {"--scale", "NUMBER", "Multiplies an .obj file's numbers (1)"},
-    [FLAG_SCEN] = {"--scen", "FILE", "Compare paths with a Moving AI list of problems"},
-    [FLAG_OUTPUT] = {"-o", "FILE", "The file to write"},
-    [FLAG_PLUGIN] = {"--plugin", "FILE", "Load a plug-in; it may be given again"},
-    [FLAG_JSON] = {"--json", NULL, "Print JSON"},
-};
-
-static void print_overview(FILE *out) {
-    fputs("usage: muster COMMAND [options]\n\n"
-          "Runs tactical-assignment sessions, records every tick, and replays them.\n\n",
-          out);
-    for (size_t i = 0; i < COUNT_OF(subcommands); i++)
-        fprintf(out, "  %-8s %s\n", subcommands[i]->name, subcommands[i]->summary);
-    fputs(
-        "\n`muster COMMAND --help` has each one's options, and `muster --version` the versions.\n",
-        out);
-}
-
-static void print_help(const subcommand *command) {
-    printf("usage: muster %s [options]%s\n\n%s\n\n", command->name, command->operands,
-           command->summary);
-    for (flag_id flag = 0; flag < FLAGS; flag++)
-        if (command->flags & (UINT64_C(1) << flag))
-            printf("  %-12s %-10s %s\n", flags[flag].name,
-                   flags[flag].value ? flags[flag].value : "", flags[flag].help);
-    printf("\nexample: %s\n", command->example);
-}
-
 static status find_flag(const subcommand *command, const char *word, flag_id *out, error *error) {
     size_t length = strcspn(word, "=");
     nearest near = {.given = word};
     for (*out = 0; *out < FLAGS; ++*out) {
-        if (!(command->flags & (UINT64_C(1) << *out)))
+        if (!command_takes(command, *out))
             continue;
         if (strncmp(flags[*out].name, word, length) == 0 && !flags[*out].name[length])
             return STATUS_OK;
@@ -138,6 +71,12 @@ static status parse(const subcommand *command, char **words, arguments *out, err
         return REFUSE(error, "usage", "%s didn't expect \"%s\"", command->name,
                       out->operands.items[command->most_operands]);
     TRY(cli_read_limits(out, &out->limits, error));
+    const char *level = out->texts[FLAG_LOG_LEVEL];
+    if (!level) /* only a daemon tells of routine things unasked */
+        level = command == &serve_command || command == &prune_command ? "info" : "warning";
+    if (!log_set_level(level))
+        return REFUSE(error, "usage",
+                      "--log-level: expected error, warning, info or verbose, got \"%s\"", level);
     const char *sync = out->texts[FLAG_SYNC];
     if (sync && !text_equal(sync, "full") && !text_equal(sync, "normal"))
         return REFUSE(error, "usage", "--sync: expected full or normal, got \"%s\"", sync);
@@ -151,7 +90,7 @@ static bool is_help(const char *word) {
 static int run(const subcommand *command, char **words) {
     for (char **word = words; *word && strcmp(*word, "--") != 0; word++) {
         if (is_help(*word)) {
-            print_help(command);
+            help_print(command);
             return EXIT_SUCCESS;
         }
     }
@@ -167,8 +106,10 @@ static int run(const subcommand *command, char **words) {
 }
 
 static int dispatch(char **words) {
+    if (*words && strcmp(*words, "help") == 0 && words[1] && !is_help(words[1]))
+        return dispatch((char *[]){words[1], "--help", NULL});
     if (!*words || is_help(*words) || strcmp(*words, "help") == 0) {
-        print_overview(*words ? stdout : stderr);
+        help_print_overview(*words ? stdout : stderr);
         return *words ? EXIT_SUCCESS : EXIT_BAD_INPUT;
     }
     if (strcmp(*words, "--version") == 0) {
@@ -176,7 +117,7 @@ static int dispatch(char **words) {
         return EXIT_SUCCESS;
     }
     nearest near = {.given = *words};
-    for (size_t i = 0; i < COUNT_OF(subcommands); i++) {
+    for (size_t i = 0; subcommands[i]; i++) {
         if (strcmp(subcommands[i]->name, *words) == 0)
             return run(subcommands[i], words + 1);
         nearest_offer(&near, subcommands[i]->name);

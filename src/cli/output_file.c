@@ -34,6 +34,8 @@ status output_write(output_file *output, bytes content, error *error) {
 }
 
 status output_close(output_file *output, status outcome, error *error) {
+    if (!outcome && output->partial && (fflush(output->file) || fsync(fileno(output->file))))
+        outcome = cannot_write(output, error); /* or a power cut could leave its name on nothing */
     if (output->file && fclose(output->file) && !outcome)
         outcome = cannot_write(output, error);
     if (!outcome && output->partial && rename(output->partial, output->path))

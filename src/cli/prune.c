@@ -53,7 +53,7 @@ const subcommand prune_command = {
     .name = "prune",
     .operands = "",
     .summary = "Delete a world's history up to a checkpoint, and give its space back",
-    .example = "muster prune --db x.db --world 1 --before 36000",
+    .examples = "muster prune --db x.db --world 1 --before 36000",
     .flags = TAKES(PLUGIN) | TAKES(DB) | TAKES(WORLD) | TAKES(BEFORE) | TAKES(JSON),
     .run = run,
 };

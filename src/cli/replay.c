@@ -178,7 +178,8 @@ const subcommand replay_command = {
     .name = "replay",
     .operands = " [CLIP...]",
     .summary = "Play clips, a world or a session again, and compare with the record",
-    .example = "muster replay --db x.db --world 1",
+    .examples = "muster replay --db x.db --world 1\n"
+                "muster replay bugs/*.clip --junit results.xml",
     .flags = TAKES(PLUGIN) | TAKES(DB) | TAKES(WORLD) | TAKES(SESSION) | TAKES(FROM) | TAKES(TO) |
              TAKES(JUNIT) | TAKES(JSON),
     .most_operands = UINT32_MAX,

@@ -48,7 +48,7 @@ const subcommand report_command = {
     .name = "report",
     .operands = "",
     .summary = "Write a world's morning page, and a map of some ticks, as one HTML file",
-    .example = "muster report --db night.db --world 1 --from 1200 --to 1800 -o bug.html",
+    .examples = "muster report --db night.db --world 1 --from 1200 --to 1800 -o bug.html",
     .flags = TAKES(DB) | TAKES(WORLD) | TAKES(FROM) | TAKES(TO) | TAKES(OUTPUT) | TAKES(JSON),
     .run = run,
 };

@@ -83,9 +83,10 @@ const subcommand run_command = {
     .name = "run",
     .operands = " SCENARIO",
     .summary = "Play a scenario at full speed, record it, and check its expectations",
-    .example = "muster run fixtures/squad.json --db x.db",
-    .flags = TAKES(PLUGIN) | TAKES(DB) | TAKES(TICKS) | TAKES(SEED) | TAKES(JUNIT) | TAKES(SYNC) |
-             TAKES(MAX_SIZE) | TAKES(KEEP) | TAKES(JSON),
+    .examples = "muster run fixtures/squad.json --db x.db\n"
+                "muster run fight.json --seed 7 --ticks 3000 --junit results.xml",
+    .flags = TAKES(LOG_LEVEL) | TAKES(PLUGIN) | TAKES(DB) | TAKES(TICKS) | TAKES(SEED) |
+             TAKES(JUNIT) | TAKES(SYNC) | TAKES(MAX_SIZE) | TAKES(KEEP) | TAKES(JSON),
     .fewest_operands = 1,
     .most_operands = 1,
     .run = run,

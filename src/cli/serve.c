@@ -1,6 +1,7 @@
 /* `muster serve`. */
 #include "cli/cli.h"
 #include "http/server.h"
+#include "run/log.h"
 
 #include <malloc.h>
 #include <pthread.h>
@@ -95,8 +96,10 @@ int cli_serve(const service *service, const arguments *given) {
             printf("A playtest is running. Open http://%s:%u%s (Ctrl-C stops it)\n", address.host,
                    server_port(serving), path);
         fflush(stdout);
+        log_at(LOG_INFO, "muster " PACKAGE_VERSION " is serving %s", service->host.path);
         while (sigtimedwait(&stops, NULL, &(struct timespec){0, TEND_NS}) < 0)
             server_tend(serving);
+        log_at(LOG_INFO, "stopping");
     }
     server_stop(serving);
     guard_destroy(guarding);
@@ -118,7 +121,8 @@ const subcommand serve_command = {
     .name = "serve",
     .operands = "",
     .summary = "Run the daemon: the REST API and the pages",
-    .example = "muster serve --db night.db --listen 127.0.0.1:7878",
+    .examples = "muster serve --db night.db --listen 127.0.0.1:7878\n"
+                "muster serve --listen 0.0.0.0:7878 --token-file token --max-size 20G",
     .flags =
         TAKES(PLUGIN) | TAKES(DB) | TAKES_SERVING | TAKES(SYNC) | TAKES(MAX_SIZE) | TAKES(KEEP),
     .run = serve,

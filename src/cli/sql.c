@@ -130,7 +130,9 @@ const subcommand sql_command = {
     .name = "sql",
     .operands = " QUERY",
     .summary = "Read the record with SQL, including `candidates` and `positions`",
-    .example = "muster sql --db x.db \"SELECT unit, target, end_reason FROM assignments\"",
+    .examples =
+        "muster sql --db x.db \"SELECT unit, target, end_reason FROM assignments\"\n"
+        "muster sql --db x.db --json \"SELECT * FROM candidates WHERE world_id = 1 AND tick = 50\"",
     .flags = TAKES(DB) | TAKES(JSON),
     .fewest_operands = 1,
     .most_operands = 1,

@@ -44,7 +44,8 @@ const subcommand why_command = {
     .name = "why",
     .operands = "",
     .summary = "Say why a unit did what it did, or didn't take a target",
-    .example = "muster why --db x.db --world 1 --unit medic --target ada --tick 120",
+    .examples = "muster why --db x.db --world 1 --unit medic --target ada --tick 120\n"
+                "muster why --db x.db --world 1 --unit medic --at 2026-03-02T03:12:00Z",
     .flags = TAKES(DB) | TAKES(WORLD) | TAKES(UNIT) | TAKES(TARGET) | TAKES(TICK) | TAKES(AT) |
              TAKES(JSON),
     .run = why,

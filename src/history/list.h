@@ -48,6 +48,18 @@ typedef struct {
     bool worded; /* on the tick that a row begins, some row has its unit and target as words */
 } list_kind;
 
+struct list_parsing;
+
+typedef struct {
+    const char *name;
+    const shape *shape;
+    status (*set)(struct list_parsing *job);
+    const char *help;
+} list_option;
+
+/* What every list takes. Ended by {0}. */
+extern const list_option list_options[];
+
 /* Ended by {0}. */
 extern const list_kind list_kinds[];
 const list_kind *list_find(const char *name);

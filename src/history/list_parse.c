@@ -50,7 +50,7 @@ status parameter_read(parameter given, const shape *shape, arena *home, cell *ou
                  error);
 }
 
-typedef struct {
+typedef struct list_parsing {
     database *db;
     list_query *query;
     parameter given;
@@ -166,18 +166,20 @@ static const shape page_shape = {SHAPE_NUMBER, .scale = 1, .min = 1, .max = PAGE
 static const char *const order_words[] = {"asc", "desc", NULL};
 static const shape order_shape = {WORD_OF(order_words)};
 
-/* What every list takes. */
-static const struct {
-    const char *name;
-    const shape *shape;
-    status (*set)(parsing *job);
-} options[] = {
-    {"world_id", &whole_shape, set_world}, {"from", &whole_shape, set_from},
-    {"to", &whole_shape, set_to},          {"tick", &whole_shape, set_tick},
-    {"since", &text_shape, set_since},     {"until", &text_shape, set_until},
-    {"at", &text_shape, set_at},           {"limit", &page_shape, set_limit},
-    {"order", &order_shape, set_order},    {"format", &format_shape, set_format},
-    {"cursor", &text_shape, set_cursor},   {"group_by", &text_shape, set_group_by},
+const list_option list_options[] = {
+    {"world_id", &whole_shape, set_world, "Keeps the rows of this world."},
+    {"from", &whole_shape, set_from, "The first tick."},
+    {"to", &whole_shape, set_to, "The last tick."},
+    {"tick", &whole_shape, set_tick, "Both of those."},
+    {"since", &text_shape, set_since, "The first tick, by the wall clock (RFC 3339)."},
+    {"until", &text_shape, set_until, "The last tick, by the wall clock."},
+    {"at", &text_shape, set_at, "The tick, by the wall clock."},
+    {"limit", &page_shape, set_limit, "Rows a page; 100 by default."},
+    {"order", &order_shape, set_order, "Oldest first, by default."},
+    {"format", &format_shape, set_format, "With csv or ndjson, every row comes at once."},
+    {"cursor", &text_shape, set_cursor, "The `next` of the reply before."},
+    {"group_by", &text_shape, set_group_by, "Counts rows by these fields, with commas."},
+    {0},
 };
 
 static status set_filter(parsing *job, int index) {
@@ -230,13 +232,12 @@ static status parse_one(parsing *job, json_t *labels) {
             return set_filter(job, i);
         nearest_offer(&near, query->kind->filters[i].name);
     }
-    for (size_t i = 0; i < COUNT_OF(options); i++) {
-        if (strcmp(options[i].name, key) == 0) {
-            TRY(parameter_read(job->given, options[i].shape, &query->arena, &job->value,
-                               job->error));
-            return blame(job->given, options[i].set(job), job->error);
+    for (const list_option *option = list_options; option->name; option++) {
+        if (strcmp(option->name, key) == 0) {
+            TRY(parameter_read(job->given, option->shape, &query->arena, &job->value, job->error));
+            return blame(job->given, option->set(job), job->error);
         }
-        nearest_offer(&near, options[i].name);
+        nearest_offer(&near, option->name);
     }
     bool named = false;
     if (query->kind->form == LIST_OF_FINDINGS)

@@ -1,13 +1,15 @@
 /* The API's routes for worlds, ticks, sessions and replay. */
-#include "engine/world/world.h"
+#include "engine/world/scenario.h"
 #include "format/shape_json.h"
 #include "history/history.h"
 #include "history/why.h"
 #include "http/api_tables.h"
-
+#include "http/openapi.h"
 #include "http/route.h"
-
-#include "store/schema.h"
+#include "run/fork.h"
+#include "run/health.h"
+#include "run/prune.h"
+#include "store/clock.h"
 
 /* Ends a read, and answers with what it found. */
 static status answer(exchange *exchange, database *db, status outcome, json_t *const *found) {
@@ -53,9 +55,10 @@ static status post_world(exchange *exchange, error *error) {
 
 static status post_ticks(exchange *exchange, error *error) {
     json_t *reply;
-    int64_t next_tick;
+    int64_t next_tick, start_us = clock_steady_us();
     status status = host_post_ticks(exchange->host, exchange->numbers[0], exchange->body, &reply,
                                     &next_tick, error);
+    meters_count_posting(host_meters(exchange->host), clock_steady_us() - start_us);
     if (status && next_tick >= 0)
         exchange->problem = json_pack("{sI}", "next_tick", (json_int_t)next_tick);
     if (!status)
@@ -186,59 +189,82 @@ static status get_evaluation(exchange *exchange, error *error) {
     return api_answer_document(exchange, whole, evaluation_tables, error);
 }
 
-static status get_health(exchange *exchange, error *error) {
+status api_read_openapi(exchange *exchange, json_t **out, error *error) {
     database *db;
     TRY(store_borrow_reader(host_store(exchange->host), &db, error));
-    int format;
-    TRY(exchange_read_end(exchange, db, schema_identify(db, false, &format, error)));
-    exchange_json(exchange, 200,
-                  json_pack("{ss ss si si}", "status", "ok", "version", PACKAGE_VERSION,
-                            "format_version", format, "rules_version", RULES_VERSION));
+    return exchange_read_end(exchange, db,
+                             openapi_document(db, host_extensions(exchange->host), out, error));
+}
+
+status api_openapi(exchange *exchange, error *error) {
+    json_t *document;
+    TRY(api_read_openapi(exchange, &document, error));
+    exchange_json(exchange, 200, document);
     return STATUS_OK;
 }
 
+#define CLIP "application/octet-stream"
+
+// clang-format off
 const route api_routes[] = {
-    {"POST", "/worlds", post_world, "Create a world from a scenario, and play tick 0"},
-    {"GET", "/worlds/{id}", get_world, "A world's row"},
-    {"PATCH", "/worlds/{id}", patch_world, "Set its labels, or pin it"},
+    {"POST", "/worlds", post_world, "Create a world from a scenario, and play tick 0",
+     NULL, "NewWorld", &scenario_shape, ROUTE_CREATES},
+    {"GET", "/worlds/{id}", get_world, "A world's row", NULL, "World"},
+    {"PATCH", "/worlds/{id}", patch_world, "Set its labels, or pin it",
+     NULL, "World", &world_patch_shape},
     {"DELETE", "/worlds/{id}", delete_world, "Delete it and its history"},
-    {"POST", "/worlds/{id}/ticks", post_ticks, "Play one tick, or an array of them"},
-    {"POST", "/worlds/{id}/run", post_run, "Start its clock"},
-    {"POST", "/worlds/{id}/pause", post_pause, "Stop its clock"},
-    {"POST", "/worlds/{id}/finish", post_finish, "Stop its sessions, and close it"},
-    {"POST", "/worlds/{id}/prune", api_prune, "Delete its history up to a checkpoint"},
-    {"GET", "/worlds/{id}/scenario", get_scenario, "The scenario that it began from"},
-    {"GET", "/worlds/{id}/ticks/{tick}", get_tick, "A tick's ops and reply, as recorded"},
+    {"POST", "/worlds/{id}/ticks", post_ticks, "Play one tick, or an array of them",
+     NULL, "TickReply|[TickReply]", &posted_tick_shape, ROUTE_MANY},
+    {"POST", "/worlds/{id}/run", post_run, "Start its clock", NULL, "World", &clock_shape},
+    {"POST", "/worlds/{id}/pause", post_pause, "Stop its clock", NULL, "World"},
+    {"POST", "/worlds/{id}/finish", post_finish, "Stop its sessions, and close it", NULL, "World"},
+    {"POST", "/worlds/{id}/prune", api_prune, "Delete its history up to a checkpoint",
+     NULL, "World", &prune_shape},
+    {"GET", "/worlds/{id}/scenario", get_scenario, "The scenario that it began from",
+     NULL, "scenario"},
+    {"GET", "/worlds/{id}/ticks/{tick}", get_tick, "A tick's ops and reply, as recorded",
+     NULL, "RecordedTick"},
     {"GET", "/worlds/{id}/state", get_state, "The world at the end of a tick",
-     "tick at omit part format"},
-    {"GET", "/worlds/{id}/level", get_level, "Its sectors, cover and obstacles then", "tick at"},
-    {"GET", "/worlds/{id}/frames", api_frames, "A range of ticks, for playback", "from to step"},
+     "tick at omit part format", "State|Table"},
+    {"GET", "/worlds/{id}/level", get_level, "Its sectors, cover and obstacles then",
+     "tick at", "Level"},
+    {"GET", "/worlds/{id}/frames", api_frames, "A range of ticks, for playback",
+     "from to step", "Frames"},
     {"GET", "/worlds/{id}/scenery", api_scenery, "Its level from above, in pieces",
-     "tick at base cursor"},
+     "tick at base cursor", "Scenery"},
     {"GET", "/worlds/{id}/query_runs/{run}", get_query_run,
-     "One query run, with why each point lost", "part format"},
+     "One query run, with why each point lost", "part format", "QueryRunDetail|Table"},
     {"GET", "/worlds/{id}/timeline", api_timeline, "A unit's assignments, commands and idle spans",
-     "unit from to limit format"},
-    {"POST", "/worlds/{id}/replay", api_replay_world, "Replay it, and compare with the record"},
-    {"GET", "/worlds/{id}/stream", api_stream, "Its events, live, as server-sent events", "from"},
+     "unit from to limit format", "Timeline"},
+    {"POST", "/worlds/{id}/replay", api_replay_world, "Replay it, and compare with the record",
+     NULL, "Replay", &replay_range_shape, ROUTE_JOB},
+    {"GET", "/worlds/{id}/stream", api_stream, "Its events, live, as server-sent events",
+     "from", "text/event-stream"},
     {"GET", "/worlds/{id}/why", api_why, "Why a unit did, or didn't do, something",
-     "unit target tick at"},
-    {"GET", "/worlds/{id}/digest", api_digest, "Its findings, trends and bookmarks, summed up"},
+     "unit target tick at", "Why"},
+    {"GET", "/worlds/{id}/digest", api_digest, "Its findings, trends and bookmarks, summed up",
+     NULL, "Digest"},
     {"GET", "/worlds/{id}/trends", api_trends, "Assignments, idleness and results over time",
-     "from to buckets format"},
-    {"POST", "/worlds/{id}/fork", api_fork, "Play it again with a patch, as a new world"},
-    {"GET", "/compare", api_compare, "Compare two worlds", "a b format"},
+     "from to buckets format", "Trends"},
+    {"POST", "/worlds/{id}/fork", api_fork, "Play it again with a patch, as a new world",
+     NULL, "Fork", &fork_patch_shape, ROUTE_CREATES | ROUTE_JOB},
+    {"GET", "/compare", api_compare, "Compare two worlds", "a b format", "Comparison"},
     {"GET", "/worlds/{id}/clip", api_get_clip, "A clip of some of its ticks",
-     "from to since until"},
-    {"GET", "/sessions/{id}/clip", api_get_session_clip, "A clip of a session's ticks"},
-    {"POST", "/clips", api_post_clip, "Import a clip as a new world"},
-    {"GET", "/sessions/{id}", get_session, "A session's row, plan and sources"},
+     "from to since until", CLIP},
+    {"GET", "/sessions/{id}/clip", api_get_session_clip, "A clip of a session's ticks", NULL, CLIP},
+    {"POST", "/clips", api_post_clip, "Import a clip as a new world",
+     NULL, "World", NULL, ROUTE_CREATES | ROUTE_UPLOAD},
+    {"GET", "/sessions/{id}", get_session, "A session's row, plan and sources",
+     NULL, "SessionDetail"},
     {"GET", "/sessions/{id}/evaluations/{tick}", get_evaluation, "One evaluation, whole",
-     "part format"},
+     "part format", "EvaluationDetail|Table"},
     {"POST", "/sessions/{id}/replay", api_replay_session,
-     "Replay its world over the session's ticks"},
-    {"GET", "/jobs/{id}", api_get_job, "How far a replay or a fork has come"},
-    {"DELETE", "/jobs/{id}", api_cancel_job, "Cancel it"},
-    {"GET", "/health", get_health, "Whether the store can be read"},
+     "Replay its world over the session's ticks", NULL, "Replay", &replay_range_shape, ROUTE_JOB},
+    {"GET", "/jobs/{id}", api_get_job, "How far a replay or a fork has come", NULL, "Job"},
+    {"DELETE", "/jobs/{id}", api_cancel_job, "Cancel it", NULL, "Job"},
+    {"GET", "/health", api_health, "Whether the store can be written",
+     NULL, "Health", NULL, ROUTE_HEALTH},
+    {"GET", "/openapi.json", api_openapi, "This API, as an OpenAPI 3.1 document", NULL, "object"},
     {0},
 };
+// clang-format on

@@ -20,7 +20,7 @@ status api_prune(exchange *exchange, error *error) {
     TRY(prune_cut(exchange->host, world, before, CUT_BY_REQUEST, error));
     /* The cut stands, so from here on the request isn't refused. */
     if (prune_sweep(exchange->host, exchange_is_wanted, exchange, error))
-        log_line("deleted history still takes space: %s", error->message);
+        log_at(LOG_WARNING, "deleted history still takes space: %s", error->message);
     store_fold_log(host_store(exchange->host));
 
     database *db;

@@ -43,7 +43,7 @@ static ssize_t read_outflow(void *context, uint64_t position, char *into, size_t
         if (*flow->stopping || client_is_dropped(flow->client))
             return MHD_CONTENT_READER_END_WITH_ERROR;
         if (make_slice(flow, &ended, &error)) {
-            log_line("a streamed reply was cut short: %s", error.message);
+            log_at(LOG_WARNING, "a streamed reply was cut short: %s", error.message);
             return MHD_CONTENT_READER_END_WITH_ERROR; /* the client sees that it isn't whole */
         }
         if (ended)

@@ -7,8 +7,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-static status render(exchange *exchange, unsigned code, const char *name, json_t *model,
-                     error *error) {
+status pages_render(exchange *exchange, unsigned code, const char *name, json_t *model,
+                    error *error) {
     exchange->code = code;
     exchange->content_type = "text/html; charset=utf-8";
     exchange->content.count = 0;
@@ -25,7 +25,7 @@ status pages_show(exchange *exchange, database *db, const char *name, status fil
     if (!status) {
         page_mark_cut_ticks(&page);
         json_put(model, "page", json_string(name));
-        status = render(exchange, 200, name, model, error);
+        status = pages_render(exchange, 200, name, model, error);
     }
     json_decref(model);
     return status;
@@ -88,7 +88,7 @@ void pages_show_error(exchange *exchange, const error *failure) {
     unsigned code = exchange_code_for(failure->status);
     json_t *model = json_pack("{si ss so}", "status", (int)code, "code", failure->code, "message",
                               json_text(failure->message));
-    if (render(exchange, code, "error", model, &(error){0}))
+    if (pages_render(exchange, code, "error", model, &(error){0}))
         exchange_problem(exchange, failure);
     json_decref(model);
 }
@@ -98,5 +98,6 @@ static const route static_files[] = {
     {0},
 };
 
-const route *const page_routes[] = {world_pages,   map_pages,    history_pages, replay_pages,
-                                    sign_in_pages, static_files, NULL};
+const route *const page_routes[] = {world_pages,  map_pages,       history_pages,
+                                    replay_pages, reference_pages, sign_in_pages,
+                                    static_files, metrics_routes,  NULL};

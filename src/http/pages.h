@@ -5,7 +5,11 @@
 #include "http/route.h"
 #include "report/page.h"
 
-extern const route world_pages[], map_pages[], history_pages[], replay_pages[];
+extern const route world_pages[], map_pages[], history_pages[], replay_pages[], reference_pages[];
+
+/* Answers with www/pages/NAME.html, filled from `model`, which it borrows. */
+status pages_render(exchange *exchange, unsigned code, const char *name, json_t *model,
+                    error *error);
 
 /* Answers with www/pages/NAME.html, filled from what `fill` adds to `model`. It takes `model`, and
  * ends the read. */

@@ -74,8 +74,8 @@ void roster_sweep(roster *roster) {
     }
     pthread_mutex_unlock(&roster->mutex);
     if (displaced)
-        log_line("the limit is %d connections, so %u were closed to make room", CONNECTIONS_MAX,
-                 displaced);
+        log_at(LOG_WARNING, "the limit is %d connections, so %u were closed to make room",
+               CONNECTIONS_MAX, displaced);
 }
 
 static client *find_least_missed(const roster *roster) {

@@ -97,7 +97,7 @@ static status serve(exchange *exchange, const route *const *tables, uint32_t fir
 
 void route_refuse(exchange *exchange, const error *error) {
     if (exchange_code_for(error->status) >= 500)
-        log_line("%s", error->message);
+        log_at(LOG_ERROR, "%s", error->message);
     if (is_api(exchange))
         exchange_problem(exchange, error);
     else if (error->status == STATUS_UNAUTHORIZED)

@@ -1,8 +1,16 @@
-/* Routes. The same tables serve dispatch and 405 replies. */
+/* Routes. The same tables serve dispatch, 405 replies and the OpenAPI document. */
 #pragma once
 
 #include "http/exchange.h"
 #include "run/jobs.h"
+
+typedef enum {
+    ROUTE_CREATES = 1, /* it answers 201 */
+    ROUTE_JOB = 2,     /* it can run in the background */
+    ROUTE_MANY = 4,    /* its body may be an array of them */
+    ROUTE_UPLOAD = 8,  /* its body is a file */
+    ROUTE_HEALTH = 16, /* it answers 503 with its usual reply */
+} route_trait;
 
 typedef struct {
     const char *method;
@@ -11,10 +19,15 @@ typedef struct {
     status (*handle)(exchange *exchange, error *error);
     const char *help;
     const char *parameters; /* those that it takes, between spaces; "*" if it checks its own */
+
+    /* Of the API's. */
+    const char *reply; /* a TYPE of reply_forms.h, or a media type; NULL for none */
+    const shape *body; /* or NULL */
+    unsigned traits;
 } route;
 
 /* Each ends with {0}. The API's are under /api/v1, where each list is a route too. */
-extern const route api_routes[];
+extern const route api_routes[], metrics_routes[];
 /* Tables of them, and then NULL. */
 extern const route *const page_routes[];
 
@@ -41,6 +54,9 @@ status api_cancel_job(exchange *exchange, error *error);
 status api_get_clip(exchange *exchange, error *error);
 status api_get_session_clip(exchange *exchange, error *error);
 status api_post_clip(exchange *exchange, error *error);
+status api_health(exchange *exchange, error *error);
+status api_openapi(exchange *exchange, error *error);
+status api_read_openapi(exchange *exchange, json_t **out, error *error);
 /* `GET /{list}`. */
 status api_list(exchange *exchange, const list_kind *kind, error *error);
 /* Refuses an order for a world or a session that doesn't exist, fills in its world, and makes sure

@@ -4,6 +4,7 @@
 #include "http/departure.h"
 #include "http/route.h"
 #include "http/traffic.h"
+#include "run/health.h"
 #include "run/log.h"
 
 #include <errno.h>
@@ -81,6 +82,7 @@ static enum MHD_Result respond(server *server, struct MHD_Connection *connection
         departure_create(exchange, &server->traffic.lanes[LANE_STREAMS], asker);
     if (admitted && work)
         lane_leave(work, 1);
+    host_meters(server->host)->replies[exchange->code % HTTP_CODES]++;
     client_note_reply(asker, exchange->code == 200 && traffic_is_tick(exchange));
     enum MHD_Result queued = MHD_queue_response(connection, exchange->code, response);
     MHD_destroy_response(response);
@@ -170,10 +172,11 @@ void server_tend(server *server) {
     roster_sweep(server->roster);
     bool held = store_log_is_held(host_store(server->host));
     if (held && !server->log_was_held)
-        log_line("another program keeps a read of the store open, so the write-ahead log can't be "
-                 "emptied; at --max-log, writes are refused until that read ends");
+        log_at(LOG_WARNING,
+               "another program keeps a read of the store open, so the write-ahead log can't be "
+               "emptied; at --max-log, writes are refused until that read ends");
     if (!held && server->log_was_held)
-        log_line("the write-ahead log is no longer held");
+        log_at(LOG_INFO, "the write-ahead log is no longer held");
     server->log_was_held = held;
 }
 

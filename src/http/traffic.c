@@ -29,6 +29,7 @@ static const struct {
     {"/api/v1/worlds/*/trends", LANE_LONG_WORK},
     {"/api/v1/health", LANE_CHANGES},
     {"/api/v1/jobs/*", LANE_CHANGES},
+    {"/metrics", LANE_CHANGES},
     {"/static/*", LANE_CHANGES},
 };
 

@@ -141,7 +141,7 @@ static void conclude(digests *all, const digest_order *begun, status outcome,
                      const error *failure) {
     digest_order *now = find_order(all, begun->world);
     if (outcome && outcome != STATUS_NOT_FOUND && !all->canceled) {
-        log_line("world %" PRId64 " has no digest: %s", begun->world, failure->message);
+        log_at(LOG_WARNING, "world %" PRId64 " has no digest: %s", begun->world, failure->message);
         now->failure = *failure;
         now->since_us = clock_steady_us();
     } else if (!outcome && now->tick > begun->tick) {

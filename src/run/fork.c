@@ -28,7 +28,8 @@ static const field patch_fields[] = {
     {FIELD(patch, ops, ops_shape), .help = "Applied on that tick, before its own."},
     {0},
 };
-static const shape patch_shape = {OBJECT("patch", patch, patch_fields)};
+const shape fork_patch_shape = {OBJECT("patch", patch, patch_fields),
+                                .help = "What a fork changes."};
 
 typedef struct {
     host *host;
@@ -94,8 +95,8 @@ static status read_tick(forking *job, int64_t tick, tick_input *input, uint64_t 
 
 static status find_tick(forking *job, error *error) {
     const world_entry *origin = &job->origin;
-    TRY(shape_read(job->request->patch, document_home(&job->patch_home), &patch_shape, &job->patch,
-                   error));
+    TRY(shape_read(job->request->patch, document_home(&job->patch_home), &fork_patch_shape,
+                   &job->patch, error));
     TRY(catalogue_get(job->db, job->request->origin, &job->origin, error));
     if (origin->rules_version != RULES_VERSION)
         return FAIL(error, STATUS_UNAVAILABLE, "unknown_rules", "it needs rules version %" PRId64,

@@ -4,6 +4,8 @@
 #include "run/host.h"
 #include "run/progress.h"
 
+extern const shape fork_patch_shape;
+
 typedef struct {
     int64_t origin;
     const json_t *patch;       /* `{tick?, ops?}` */

@@ -114,7 +114,8 @@ bool host_sleep(host *host, int64_t duration_us) {
 }
 
 static void complain(const live *live, const error *error) {
-    log_line("world %" PRId64 ": its facts are behind its journal: %s", live->id, error->message);
+    log_at(LOG_ERROR, "world %" PRId64 ": its facts are behind its journal: %s", live->id,
+           error->message);
 }
 
 static void tend(live *live) {
@@ -125,6 +126,7 @@ static void tend(live *live) {
         status = live_unload(live, &error);
     if (status)
         complain(live, &error);
+    live->behind = status;
     live_flush(live);
 }
 

@@ -2,6 +2,7 @@
  * One thread at a time changes a world, and different worlds run in parallel. */
 #pragma once
 
+#include "base/shape.h"
 #include "format/json_text.h"
 #include "store/store.h"
 
@@ -55,3 +56,6 @@ void host_abandon_world(host *host, int64_t world);
 bool host_settle(host *host, int64_t world);
 /* The same for one world, with the cause of any failure. */
 status host_await_facts(host *host, int64_t world, error *error);
+
+/* What host_patch_world and host_set_clock read. */
+extern const shape world_patch_shape, clock_shape;

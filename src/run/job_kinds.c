@@ -18,7 +18,8 @@ static void keep_verdict(host *host, const json_t *verdict) {
                   CELLS(int_cell(world), int_cell(json_integer_at(verdict, "to")),
                         int_cell(clock_wall_ms()), buffer_cell(&text)),
                   &error))
-        log_line("world %" PRId64 ": its replay's verdict can't be kept: %s", world, error.message);
+        log_at(LOG_WARNING, "world %" PRId64 ": its replay's verdict can't be kept: %s", world,
+               error.message);
     array_free(text);
 }
 

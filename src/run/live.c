@@ -4,6 +4,7 @@
 #include "run/expand.h"
 #include "run/log.h"
 #include "run/plugins.h"
+#include "run/tick_log.h"
 #include "store/clock.h"
 
 #include <inttypes.h>
@@ -73,7 +74,7 @@ status live_restore(host *host, database *db, int64_t id, int64_t checkpoint, wo
     }
     TRY(status);
     TRY(live_play_through(*out, db, id, checkpoint, cause));
-    log_line("%s; played again from tick %" PRId64 " instead", damage.message, from + 1);
+    log_at(LOG_WARNING, "%s; played again from tick %" PRId64 " instead", damage.message, from + 1);
     return STATUS_OK;
 }
 
@@ -184,6 +185,8 @@ status live_commit(live *live, error *error) {
     TRY(discard_unless_fine(live, store_end(store, write_uncommitted(live, db, error), error)));
     live->entry.tick = live->world->tick;
     if (live->finishing) {
+        log_at(LOG_INFO, "world %" PRId64 " is finished, at tick %" PRId64, live->id,
+               live->entry.tick);
         live->entry.finished = true;
         live->entry.clock_speed = -1;
     }
@@ -227,6 +230,8 @@ status live_play_baked(live *live, const tick_input *input, json_t **reply, erro
     const tick_facts *facts;
     bytes encoded = encode(live, &tick_input_shape, input);
     TRY(discard_unless_fine(live, world_tick(live->world, encoded, &facts, error)));
+    meters_count_tick(&live->host->meters, facts);
+    tick_log(live->id, live->world);
     live->used_us = clock_steady_us();
     int64_t now_ms = clock_wall_ms();
     live->entry.last_wall_ms = MAX(live->entry.last_wall_ms, now_ms);

@@ -1,13 +1,14 @@
 /* One world in the host's care.
  *
- * Everything but `users` and `flush_wanted` belongs to whoever holds its turn. Its engine state is
- * only a cache of the record: whenever a write fails it is thrown away, and rebuilt from the last
- * checkpoint and the journal when it is next needed. */
+ * Everything but `users` and the atomic flags belongs to whoever holds its turn. Its engine state
+ * is only a cache of the record: whenever a write fails it is thrown away, and rebuilt from the
+ * last checkpoint and the journal when it is next needed. */
 #pragma once
 
 #include "run/digests.h"
 #include "run/host.h"
 #include "run/jobs.h"
+#include "run/meters.h"
 #include "run/retention.h"
 #include "store/bulk.h"
 #include "store/catalogue.h"
@@ -21,6 +22,7 @@ typedef struct {
     unsigned users; /* under the host's mutex */
     turns turns;
     atomic_bool flush_wanted; /* by upkeep, at the next commit */
+    atomic_bool behind;       /* its facts couldn't be written when upkeep last tried */
     receipt receipt;
     int64_t used_us;    /* when it last played or was loaded */
     bool needs_rebuild; /* it was thrown away with facts unwritten */
@@ -48,6 +50,7 @@ struct host {
     digests *digests;
     const extensions *extensions;
     atomic_size_t open_bytes;
+    meters meters;
     atomic_bool unswept; /* a sweep failed, and upkeep is to try again */
     struct {
         retention_limits limits;

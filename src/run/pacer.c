@@ -50,8 +50,8 @@ static void pace(host *host, int64_t world) {
         bool passing =
             status == STATUS_NO_SPACE || status == STATUS_BUSY || status == STATUS_FAILED;
         if (status && status != STATUS_NOT_FOUND)
-            log_line("world %" PRId64 ": its clock %s: %s", world, passing ? "waits" : "stops",
-                     error.message);
+            log_at(LOG_ERROR, "world %" PRId64 ": its clock %s: %s", world,
+                   passing ? "waits" : "stops", error.message);
         going = entered->paced = status ? passing : entered->entry.clock_speed >= 0;
         int64_t nap_us = status ? RETRY_US : entered->due_us - clock_steady_us();
         host_leave(entered);
@@ -81,7 +81,8 @@ static const field clock_fields[] = {
      .help = "A multiple of real time; 0 is as fast as it can."},
     {0},
 };
-static const shape clock_shape = {OBJECT("clock", clock_settings, clock_fields)};
+const shape clock_shape = {OBJECT("clock", clock_settings, clock_fields),
+                           .help = "How the daemon plays a world by itself."};
 
 static status start_clock(live *live, const json_t *json, error *error) {
     clock_settings settings;

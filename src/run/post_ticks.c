@@ -108,6 +108,7 @@ static status play(live *live, posting *job, int64_t *next_tick, error *error) {
 static void note_refusal(host *host, int64_t world, const error *refusal) {
     database *db;
     error ignored;
+    host->meters.refusals++;
     if (!store_begin(host->store, &db, &ignored))
         store_end(host->store, catalogue_add_refusal(db, world, refusal, &ignored), &ignored);
 }

@@ -17,7 +17,7 @@ static const field prune_fields[] = {
      .help = "This tick and every later one are kept."},
     {0},
 };
-static const shape prune_shape = {OBJECT("prune", prune_request, prune_fields)};
+const shape prune_shape = {OBJECT("prune", prune_request, prune_fields), .help = "Where to cut."};
 
 status prune_read_request(const json_t *body, int64_t *before, error *error) {
     document read = {0};
@@ -32,8 +32,8 @@ status prune_cut(host *host, int64_t world, int64_t before, const char *cause, e
     cut_ticks cut = {0};
     TRY(pruning_cut(host->store, world, before, cause, &cut, error));
     if (cut.first_tick > cut.from)
-        log_line("world %" PRId64 ": ticks %" PRId64 " to %" PRId64 " were pruned, by %s", world,
-                 cut.from, cut.first_tick - 1, catalogue_cause_words(cause));
+        log_at(LOG_INFO, "world %" PRId64 ": ticks %" PRId64 " to %" PRId64 " were pruned, by %s",
+               world, cut.from, cut.first_tick - 1, catalogue_cause_words(cause));
     return STATUS_OK;
 }
 
@@ -58,5 +58,5 @@ void prune_sweep_behind(host *host, int64_t unused) {
     (void)unused;
     error error;
     if (prune_sweep(host, NULL, NULL, &error) && host_sleep(host, 0))
-        log_line("deleted history still takes space: %s", error.message);
+        log_at(LOG_WARNING, "deleted history still takes space: %s", error.message);
 }

@@ -4,6 +4,8 @@
 #include "run/host.h"
 #include "run/progress.h"
 
+extern const shape prune_shape;
+
 /* Reads the body of `POST /worlds/{id}/prune`. */
 status prune_read_request(const json_t *body, int64_t *before, error *error);
 

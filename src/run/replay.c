@@ -18,12 +18,13 @@ static const field range_fields[] = {
     {FIELD(replay_request, to, whole_shape), .fallback = -1, .help = "The last."},
     {0},
 };
-static const shape range_shape = {OBJECT("replay", replay_request, range_fields)};
+const shape replay_range_shape = {OBJECT("replay", replay_request, range_fields),
+                                  .help = "The ticks to compare; all, by default."};
 
 status replay_read_range(const json_t *json, replay_request *into, error *error) {
     document read = {0};
     replay_request range;
-    status status = shape_read(json, document_home(&read), &range_shape, &range, error);
+    status status = shape_read(json, document_home(&read), &replay_range_shape, &range, error);
     document_free(&read);
     into->from = range.from;
     into->to = range.to;

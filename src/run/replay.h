@@ -2,6 +2,7 @@
  * hash and every fact with the record. It only reads, and holds no transaction for long. */
 #pragma once
 
+#include "base/shape.h"
 #include "format/json_text.h"
 #include "store/database.h"
 
@@ -14,6 +15,8 @@ typedef struct {
     const extensions *extensions; /* the loaded plug-ins, or NULL */
     int helpers;                  /* further threads that it may start, each with a connection */
 } replay_request;
+
+extern const shape replay_range_shape;
 
 /* Reads `{from?, to?}`. */
 status replay_read_range(const json_t *json, replay_request *into, error *error);

@@ -73,8 +73,8 @@ static status take_piece(host *host, piece oldest, const char *cause, error *err
                         ? host_remove_world(host, oldest.world, cause, error)
                         : prune_cut(host, oldest.world, oldest.checkpoint + 1, cause, error);
     if (!status && oldest.checkpoint < 0)
-        log_line("world %" PRId64 " was removed, by %s", oldest.world,
-                 catalogue_cause_words(cause));
+        log_at(LOG_INFO, "world %" PRId64 " was removed, by %s", oldest.world,
+               catalogue_cause_words(cause));
     /* It may have been pinned or deleted since the survey, and then the next finds another. */
     bool changed = status == STATUS_CONFLICT || status == STATUS_NOT_FOUND || status == STATUS_GONE;
     return changed ? STATUS_OK : status;
@@ -86,9 +86,10 @@ static void note_if_stuck(host *host, int64_t bytes) {
     int64_t now_us = clock_steady_us(), before_us = host->retention.stuck_us;
     host->retention.stuck_us = now_us;
     if (!before_us || now_us - before_us > QUIET_US)
-        log_line("the store has %" PRId64 " bytes, past --max-size, but all that is left is pinned "
-                 "or is needed by a running world; recording goes on",
-                 bytes);
+        log_at(LOG_WARNING,
+               "the store has %" PRId64 " bytes, past --max-size, but all that is left is pinned "
+               "or is needed by a running world; recording goes on",
+               bytes);
 }
 
 /* `*search_us` is how long it took to find that there is no more to take. */
@@ -130,7 +131,7 @@ static void retain(host *host, int64_t unused) {
         bool failed = !host->retention.finished && apply(host, &search_us, &error);
         turns_pass(&host->retention.turns);
         if (failed && !failing && host_sleep(host, 0))
-            log_line("history can't be pruned: %s", error.message);
+            log_at(LOG_ERROR, "history can't be pruned: %s", error.message);
         failing = failed;
         rest_us = failed ? RETRY_US : MAX(poll_us, MIN(REST_PER_SEARCH * search_us, AGE_POLL_US));
     }

@@ -2,9 +2,11 @@
 #include "format/shape_json.h"
 #include "run/expand.h"
 #include "run/live.h"
+#include "run/log.h"
 #include "run/plugins.h"
 #include "run/same_content.h"
 #include "run/scenario_file.h"
+#include "run/tick_log.h"
 #include "run/uuid.h"
 #include "store/clock.h"
 #include "store/removal.h"
@@ -36,10 +38,11 @@ static status check_same_world(database *db, int64_t id, const new_world *sent, 
 }
 
 static status add_world(database *db, const new_world *sent, const journal_entry *first,
-                        const json_t *plugins, int64_t *id, error *error) {
+                        const json_t *plugins, int64_t *id, bool *added, error *error) {
     *id = 0;
     TRY(database_integer(db, "find_world", CELLS(text_cell(sent->uuid)), id, error));
-    if (*id)
+    *added = !*id;
+    if (!*added)
         return check_same_world(db, *id, sent, error);
     TRY(catalogue_add(db, sent, id, error));
     TRY(journal_add(db, *id, first, error));
@@ -63,9 +66,14 @@ static status journal_first_tick(host *host, const new_world *sent, int64_t *id,
         goto done;
     journal_entry first = {
         0, 0, clock_wall_ms(), facts->hash, buffer_bytes(&input), buffer_bytes(&reply)};
-    status = add_world(db, sent, &first, plugins, id, error);
+    bool added = false;
+    status = add_world(db, sent, &first, plugins, id, &added, error);
     store_charge(host->store, *id);
-    status = store_end(host->store, status, error);
+    if (!(status = store_end(host->store, status, error)) && added) {
+        log_at(LOG_INFO, "world %" PRId64 " was created, as %s", *id, sent->uuid);
+        meters_count_tick(&host->meters, facts);
+        tick_log(*id, trial);
+    }
 done:
     json_decref(plugins);
     world_destroy(trial);
@@ -130,13 +138,14 @@ static const field patch_fields[] = {
      .help = "Nothing is deleted from a pinned world."},
     {0},
 };
-static const shape patch_shape = {OBJECT("world patch", world_patch, patch_fields)};
+const shape world_patch_shape = {OBJECT("world patch", world_patch, patch_fields),
+                                 .help = "What can be changed of a world."};
 
 status host_patch_world(host *host, int64_t world, const json_t *json, error *error) {
     document read = {0};
     world_patch patch;
     buffer labels = {0};
-    status status = shape_read(json, document_home(&read), &patch_shape, &patch, error);
+    status status = shape_read(json, document_home(&read), &world_patch_shape, &patch, error);
     if (!status)
         status = store_run(host->store, "patch_world",
                            CELLS(int_cell(world),
@@ -162,6 +171,7 @@ status host_remove_world(host *host, int64_t world, const char *cause, error *er
 
 status host_delete_world(host *host, int64_t world, error *error) {
     TRY(host_remove_world(host, world, NULL, error));
+    log_at(LOG_INFO, "world %" PRId64 " was deleted", world);
     if (removal_sweep(host->store, error))
         host->unswept = true;
     return STATUS_OK;

@@ -196,6 +196,13 @@ void bulk_submit(bulk *bulk, fact_batch *batch, receipt *receipt) {
     pthread_mutex_unlock(&bulk->mutex);
 }
 
+size_t bulk_queued_bytes(bulk *bulk) {
+    pthread_mutex_lock(&bulk->mutex);
+    size_t size = bulk->queued_bytes;
+    pthread_mutex_unlock(&bulk->mutex);
+    return size;
+}
+
 static status report(bulk *bulk, const receipt *receipt, bool wait, error *error) {
     pthread_mutex_lock(&bulk->mutex);
     for (uint64_t awaited = receipt->submitted; wait && receipt->settled < awaited;)

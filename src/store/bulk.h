@@ -21,6 +21,7 @@ void bulk_stop(bulk *bulk);
 
 /* Takes the batch, waiting while too much is queued already. */
 void bulk_submit(bulk *bulk, fact_batch *batch, receipt *receipt);
+size_t bulk_queued_bytes(bulk *bulk);
 /* Whether a batch has failed so far. */
 status bulk_check(bulk *bulk, const receipt *receipt, error *error);
 /* The same, after waiting for every batch submitted before the call. */

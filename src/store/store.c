@@ -5,6 +5,9 @@
 #include "store/wal.h"
 #include "store/writer_lock.h"
 
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+
 enum {
     SPARE_READERS_MAX = 8
 };
@@ -13,11 +16,14 @@ struct store {
     database *writer;
     writer_lock lock;
     turns turns;            /* at the writer */
+    int64_t changes;        /* rows ever written, as the transaction began */
     int64_t pages, charged; /* in use as the transaction began; whose it is, or 0 */
     wal wal;
     snapshots snapshots;
     _Atomic uint64_t version;
-    pthread_mutex_t mutex; /* for the readers */
+    pthread_mutex_t mutex; /* for the rest */
+    error failure;
+    uint64_t failures;
     ARRAY(database *) spare_readers;
 };
 
@@ -95,6 +101,7 @@ static status count_pages(database *db, int64_t *used, error *error) {
 status store_begin(store *store, database **db, error *error) {
     turns_take(&store->turns);
     *db = store->writer;
+    store->changes = sqlite3_total_changes64(database_handle(*db));
     status status = wal_make_room(&store->wal, error);
     if (!status)
         status = database_run(*db, "begin_write", NO_CELLS, error);
@@ -118,6 +125,20 @@ static status add_growth(store *store, error *error) {
                               error);
 }
 
+static void note_outcome(store *store, status outcome, const error *cause) {
+    bool failed =
+        outcome == STATUS_NO_SPACE ||
+        (outcome && (text_equal(cause->code, "storage_failed") ||
+                     text_equal(cause->code, "log_full") || text_equal(cause->code, "busy")));
+    pthread_mutex_lock(&store->mutex);
+    store->failures += failed;
+    if (failed)
+        store->failure = *cause;
+    else if (!outcome && sqlite3_total_changes64(database_handle(store->writer)) != store->changes)
+        store->failure.status = STATUS_OK;
+    pthread_mutex_unlock(&store->mutex);
+}
+
 status store_end(store *store, status outcome, error *cause) {
     if (!outcome && store->charged)
         outcome = add_growth(store, cause);
@@ -125,6 +146,7 @@ status store_end(store *store, status outcome, error *cause) {
         outcome = database_run(store->writer, "commit", NO_CELLS, cause);
     if (!sqlite3_get_autocommit(database_handle(store->writer)))
         database_run(store->writer, "rollback", NO_CELLS, &(error){0});
+    note_outcome(store, outcome, cause);
     store->version++;
     turns_pass(&store->turns);
     return outcome;
@@ -138,6 +160,29 @@ status store_run(store *store, const char *query, cells parameters, error *error
     database *db;
     TRY(store_begin(store, &db, error));
     return store_end(store, database_run(db, query, parameters, error), error);
+}
+
+static int64_t size_of_file(const char *path) {
+    struct stat about;
+    return stat(path, &about) ? 0 : about.st_size;
+}
+
+static bool copy_failure(store *store, store_condition *out) {
+    pthread_mutex_lock(&store->mutex);
+    *out = (store_condition){store->failure, store->failures, store->wal.held};
+    pthread_mutex_unlock(&store->mutex);
+    return out->failure.status;
+}
+
+void store_examine(store *store, store_condition *out) {
+    if (copy_failure(store, out)) {
+        store_run(store, "try_writing", NO_CELLS, &(error){0});
+        copy_failure(store, out);
+    }
+    struct statvfs disk;
+    out->file_bytes = size_of_file(file_of(store));
+    out->log_bytes = size_of_file(sqlite3_filename_wal(file_of(store)));
+    out->free_bytes = statvfs(file_of(store), &disk) ? 0 : (int64_t)(disk.f_bavail * disk.f_frsize);
 }
 
 void store_fold_log(store *store) {

@@ -38,3 +38,13 @@ void store_fold_log(store *store);
 /* A read-only connection for this thread, until it is given back. */
 status store_borrow_reader(store *store, database **db, error *error);
 void store_return_reader(store *store, database *db);
+
+typedef struct {
+    error failure;     /* of the last write, if storage was to blame and none has worked since */
+    uint64_t failures; /* of such writes, ever */
+    bool log_held;
+    int64_t file_bytes, log_bytes, free_bytes;
+} store_condition;
+
+/* After a failure it tries a small write, so that an idle store is seen to recover. */
+void store_examine(store *store, store_condition *out);

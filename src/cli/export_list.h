@@ -1,0 +1,20 @@
+/* One list of one world, written to a folder of files that hold each row once.
+ *
+ * A row that can no longer change is in a part, FIRST-LAST.EXT, by the tick on which it ended.
+ * Parts are written whole and never again, so an export carries on after the last. Every other row
+ * is in current.EXT, which each export replaces. */
+#pragma once
+
+#include "history/list.h"
+
+typedef struct {
+    database *db;
+    int64_t world, first_tick, last_tick;
+    const char *uuid, *folder; /* which is the world's */
+    list_format format;
+    int64_t rows, files; /* written so far */
+} world_export;
+
+status export_list(world_export *job, const list_kind *kind, error *error);
+/* Makes a folder, unless it is there. */
+status export_make_folder(const char *path, error *error);

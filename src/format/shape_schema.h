@@ -1,0 +1,34 @@
+/* Shapes as JSON Schema (2020-12). A schema has the usual spelling of what the reader takes: words
+ * are in lower case. It leaves out what only a shape's own check knows. */
+#pragma once
+
+#include "base/extension.h"
+#include "format/json_text.h"
+
+typedef struct {
+    const shape *shape;
+    const name *key;
+} defined_shape;
+
+/* Set the first three, and leave the rest zero. */
+typedef struct {
+    json_t *definitions;          /* each object and choice is added here, once */
+    const char *home;             /* the pointer to them, with its last slash */
+    const extensions *extensions; /* whose names choices take too, or NULL */
+    ARRAY(defined_shape) defined;
+    names keys;
+} schema_book;
+
+/* The schema of what shape_read takes and shape_write gives. */
+json_t *shape_schema(schema_book *book, const shape *shape);
+/* The same for what shape_write_whole gives of a choice. */
+json_t *shape_schema_whole(schema_book *book, const shape *shape);
+/* A `$ref` to a definition. */
+json_t *schema_link(const schema_book *book, const char *key);
+/* Takes a schema, and gives one that also allows null. */
+json_t *schema_or_null(json_t *schema);
+/* Everything but `definitions`. */
+void schema_book_free(schema_book *book);
+
+/* A document that stands alone. */
+json_t *shape_schema_document(const shape *shape, const extensions *extensions);

@@ -1,0 +1,49 @@
+#include "run/health.h"
+
+#include "run/live.h"
+#include "store/wal.h"
+
+#include <inttypes.h>
+
+void health_read(host *host, health *out) {
+    *out = (health){.queued_bytes = bulk_queued_bytes(host->bulk)};
+    store_examine(host->store, &out->store);
+    pthread_mutex_lock(&host->mutex);
+    out->worlds = host->lives.count;
+    EACH (each, host->lives)
+        out->behind += (*each)->behind;
+    pthread_mutex_unlock(&host->mutex);
+}
+
+bool health_is_failing(const health *health) {
+    return health->store.failure.status || health->behind;
+}
+
+static void add_problem(json_t *problems, const char *code, json_t *detail) {
+    json_array_append_new(problems, json_pack("{ss so}", "code", code, "detail", detail));
+}
+
+json_t *health_problems(const health *health) {
+    const store_condition *store = &health->store;
+    json_t *problems = json_array();
+    if (store->failure.status)
+        add_problem(problems, store->failure.code, json_text(store->failure.message));
+    if (health->behind)
+        add_problem(problems, "facts_behind",
+                    json_sprintf("the facts of %u world%s can't be written", health->behind,
+                                 health->behind == 1 ? "" : "s"));
+    if (store->log_held)
+        add_problem(
+            problems, "log_held",
+            json_string(
+                "another program keeps a read of the store open, so the write-ahead log grows"));
+    if (store->free_bytes < 2 * (int64_t)WAL_BOUND_BYTES)
+        add_problem(
+            problems, "disk_low",
+            json_sprintf("the store's disk has %" PRId64 " MiB free", store->free_bytes >> 20));
+    return problems;
+}
+
+meters *host_meters(host *host) {
+    return &host->meters;
+}

@@ -1,0 +1,20 @@
+/* How a host and its storage stand. Reading it waits for no world. */
+#pragma once
+
+#include "run/host.h"
+#include "run/meters.h"
+
+typedef struct {
+    store_condition store;
+    size_t queued_bytes; /* of facts that wait to be written */
+    unsigned worlds;     /* in the host's care */
+    unsigned behind;     /* of those, how many have facts that can't be written */
+} health;
+
+void health_read(host *host, health *out);
+/* Whether ticks are being refused, or facts not written. */
+bool health_is_failing(const health *health);
+/* An array of `{code, detail}`, for those things and for what may soon lead to them. */
+json_t *health_problems(const health *health);
+
+meters *host_meters(host *host);
