@@ -1,6 +1,7 @@
 /* JSON text to values and back. */
 #pragma once
 
+#include "base/arena.h"
 #include "base/codec.h"
 #include "base/error.h"
 
@@ -15,6 +16,9 @@ void json_setup(void);
 
 /* Parses a document. A syntax error gives its line and column, and a repeated key its pointer. */
 status json_parse(bytes text, json_t **out, error *error);
+/* The same, but faster, for a small document that is only read. It lasts as long as the arena, and
+ * isn't released; the parser's own garbage stays there too. */
+status json_parse_into(arena *arena, bytes text, const json_t **out, error *error);
 
 /* Appends a value, on one line or indented. Whole thousandths and the like print exactly. */
 void json_print(buffer *out, const json_t *value, bool indented);

@@ -53,6 +53,10 @@ static status post_world(exchange *exchange, error *error) {
     return exchange_read_end(exchange, db, status);
 }
 
+static void record_posted(exchange *exchange) {
+    host_record_posted(exchange->host, exchange->numbers[0]);
+}
+
 static status post_ticks(exchange *exchange, error *error) {
     json_t *reply;
     int64_t next_tick, start_us = clock_steady_us();
@@ -61,6 +65,7 @@ static status post_ticks(exchange *exchange, error *error) {
     meters_count_posting(host_meters(exchange->host), clock_steady_us() - start_us);
     if (status && next_tick >= 0)
         exchange->problem = json_pack("{sI}", "next_tick", (json_int_t)next_tick);
+    exchange->afterwards = record_posted;
     if (!status)
         exchange_json(exchange, 200, reply);
     return status;

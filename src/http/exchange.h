@@ -48,6 +48,8 @@ typedef struct exchange {
     buffer content;
     body_stream stream; /* after the content, if it has `next` */
     json_t *problem;    /* more members for a problem document */
+
+    void (*afterwards)(struct exchange *); /* if set: work that the reply needn't wait for */
 } exchange;
 
 /* Takes the value. */

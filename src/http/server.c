@@ -116,8 +116,11 @@ static void complete(void *unused, struct MHD_Connection *connection, void **sta
     (void)unused;
     if (why == MHD_REQUEST_TERMINATED_COMPLETED_OK)
         client_note_idle(client_of(connection));
-    if (*state)
-        arrival_destroy(*state);
+    arrival *request = *state;
+    if (request && request->exchange.afterwards)
+        request->exchange.afterwards(&request->exchange);
+    if (request)
+        arrival_destroy(request);
     *state = NULL;
 }
 

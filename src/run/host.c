@@ -48,7 +48,22 @@ static void release(live *held) {
 live *host_enter(host *host, int64_t world) {
     live *entered = hold(host, world);
     turns_take(&entered->turns);
+    live_record_last(entered);
     return entered;
+}
+
+static bool try_turn(live *held) {
+    if (!turns_try(&held->turns))
+        return false;
+    live_record_last(held);
+    return true;
+}
+
+void host_record_posted(host *host, int64_t world) {
+    live *held = hold(host, world);
+    if (try_turn(held)) /* else whoever has the turn does it */
+        turns_pass(&held->turns);
+    release(held);
 }
 
 void host_leave(live *live) {
@@ -145,7 +160,7 @@ static void keep_up(host *host, int64_t unused) {
         EACH (id, ids) {
             live *held = hold(host, *id);
             held->flush_wanted = true;
-            if (turns_try(&held->turns)) { /* a busy world flushes itself, and holds up no other */
+            if (try_turn(held)) { /* a busy world flushes itself, and holds up no other */
                 tend(held);
                 turns_pass(&held->turns);
             }

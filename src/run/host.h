@@ -36,6 +36,9 @@ status host_create_world(host *host, const json_t *scenario, int64_t *world, err
  * known. A failing disk may have kept the first ticks of an array. */
 status host_post_ticks(host *host, int64_t world, bytes body, json_t **reply, int64_t *next_tick,
                        error *error);
+/* Call once the reply is sent. It encodes the last tick's facts, which else falls to whatever next
+ * uses the world. */
+void host_record_posted(host *host, int64_t world);
 /* Plays a few ticks that have no ops, but none past `until`, and gives the world's tick. */
 status host_advance(host *host, int64_t world, int64_t until, int64_t *tick, error *error);
 

@@ -175,9 +175,7 @@ static status write_uncommitted(live *live, database *db, error *error) {
                         CELLS(int_cell(live->id), int_cell(live->world->tick)), error);
 }
 
-status live_commit(live *live, error *error) {
-    if (!live->uncommitted.count && !live->finishing)
-        return STATUS_OK;
+static status commit_journal(live *live, error *error) {
     database *db;
     store *store = live->host->store;
     TRY(discard_unless_fine(live, store_begin(store, &db, error)));
@@ -193,9 +191,21 @@ status live_commit(live *live, error *error) {
     live->finishing = false;
     json_object_clear(live->uncommitted_plugins);
     live->uncommitted.count = 0;
+    return STATUS_OK;
+}
+
+/* Only once the committed ticks are recorded, as their facts may point into their bytes. */
+static void follow_commit(live *live) {
     arena_reset(&live->uncommitted_bytes);
     if (live->flush_wanted)
         live_flush(live);
+}
+
+status live_commit(live *live, error *error) {
+    if (!live->uncommitted.count && !live->finishing)
+        return STATUS_OK;
+    TRY(commit_journal(live, error));
+    follow_commit(live);
     return STATUS_OK;
 }
 
@@ -226,7 +236,7 @@ static bytes encode(live *live, const shape *shape, const void *value) {
     return kept;
 }
 
-status live_play_baked(live *live, const tick_input *input, json_t **reply, error *error) {
+static status play(live *live, const tick_input *input, json_t **reply, error *error) {
     const tick_facts *facts;
     bytes encoded = encode(live, &tick_input_shape, input);
     TRY(discard_unless_fine(live, world_tick(live->world, encoded, &facts, error)));
@@ -240,33 +250,69 @@ status live_play_baked(live *live, const tick_input *input, json_t **reply, erro
                                encoded, encode(live, &tick_reply_shape, &facts->reply)});
     if (live->host->extensions)
         plugins_find_used(&tick_input_shape, input, &live->uncommitted_plugins);
-    recorder_tick(live->recorder, live->world, encoded.size);
     if (reply)
         *reply = reply_json(facts->tick, facts->time_us, facts->hash, &facts->reply);
-
-    /* Facts never go ahead of the journal. */
-    bool checkpoint = recorder_wants_checkpoint(live->recorder),
-         heavy = recorder_is_heavy(live->recorder);
-    if (checkpoint || heavy || live->uncommitted_bytes.size > UNCOMMITTED_MAX_BYTES)
-        TRY(live_commit(live, error));
-    if (checkpoint) {
-        bulk_submit(live->host->bulk, recorder_checkpoint(live->recorder, live->world),
-                    &live->receipt);
-        shed_names(live);
-    } else if (heavy) {
-        bulk_submit(live->host->bulk, recorder_spill(live->recorder), &live->receipt);
-    }
     return STATUS_OK;
 }
 
-status live_play(live *live, const tick_input *input, json_t **reply, error *error) {
+static status bake_and_play(live *live, const tick_input *input, json_t **reply, error *error) {
     tick_input expanded = *input;
     arena baked = {0};
     status status = discard_unless_fine(live, expand_tick(live->world, &expanded, &baked, error));
     if (!status)
-        status = live_play_baked(live, &expanded, reply, error);
+        status = play(live, &expanded, reply, error);
     arena_free(&baked);
     return status;
+}
+
+static void hand_over_facts(live *live) {
+    if (recorder_wants_checkpoint(live->recorder)) {
+        bulk_submit(live->host->bulk, recorder_checkpoint(live->recorder, live->world),
+                    &live->receipt);
+        shed_names(live);
+    } else if (recorder_is_heavy(live->recorder)) {
+        bulk_submit(live->host->bulk, recorder_spill(live->recorder), &live->receipt);
+    }
+}
+
+static status record_uncommitted(live *live, error *error) {
+    recorder_tick(live->recorder, live->world, array_last(live->uncommitted)->input.size);
+    /* Facts never go ahead of the journal. */
+    if (recorder_wants_checkpoint(live->recorder) || recorder_is_heavy(live->recorder) ||
+        live->uncommitted_bytes.size > UNCOMMITTED_MAX_BYTES) {
+        TRY(commit_journal(live, error));
+        hand_over_facts(live);
+        follow_commit(live);
+    }
+    return STATUS_OK;
+}
+
+status live_play_baked(live *live, const tick_input *input, json_t **reply, error *error) {
+    TRY(play(live, input, reply, error));
+    return record_uncommitted(live, error);
+}
+
+status live_play(live *live, const tick_input *input, json_t **reply, error *error) {
+    TRY(bake_and_play(live, input, reply, error));
+    return record_uncommitted(live, error);
+}
+
+status live_play_last(live *live, const tick_input *input, json_t **reply, error *error) {
+    TRY(bake_and_play(live, input, reply, error));
+    size_t size = array_last(live->uncommitted)->input.size;
+    TRY(commit_journal(live, error));
+    live->unrecorded = true;
+    live->unrecorded_size = size;
+    return STATUS_OK;
+}
+
+void live_record_last(live *live) {
+    if (!live->unrecorded)
+        return;
+    live->unrecorded = false;
+    recorder_tick(live->recorder, live->world, live->unrecorded_size);
+    hand_over_facts(live);
+    follow_commit(live);
 }
 
 status live_advance(live *live, int64_t until, error *error) {

@@ -37,6 +37,8 @@ typedef struct {
     ARRAY(journal_entry) uncommitted;
     json_t *uncommitted_plugins; /* that those ticks use, or NULL */
     bool finishing;              /* the next commit closes it */
+    bool unrecorded;             /* the recorder has yet to see the last tick */
+    size_t unrecorded_size;      /* of that tick's input */
 
     /* Its clock. */
     bool paced; /* a thread is running it */
@@ -103,6 +105,11 @@ status live_play(live *live, const tick_input *input, json_t **reply, error *err
 /* The same, for a tick that has its `baked` sectors already. */
 status live_play_baked(live *live, const tick_input *input, json_t **reply, error *error);
 status live_commit(live *live, error *error);
+/* Plays a tick and commits, but leaves its facts in the world, so that a reply needn't wait for
+ * their encoding. The caller must then pass the turn. */
+status live_play_last(live *live, const tick_input *input, json_t **reply, error *error);
+/* Records what that left, if anything. Every turn begins with this. */
+void live_record_last(live *live);
 /* Plays and commits ticks that have no ops: at least one, then while there's a hurry for neither
  * the world's turn nor the journal, up to tick `until`. */
 status live_advance(live *live, int64_t until, error *error);

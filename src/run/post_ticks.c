@@ -6,6 +6,10 @@
 
 #include <inttypes.h>
 
+enum {
+    ARENA_BODY_MAX_BYTES = 16 << 10 /* a larger body's tree is freed before its ticks are played */
+};
+
 static const shape ticks_shape = {LIST_OF(posted_tick_shape), .name = "ticks",
                                   .max = TICKS_A_REQUEST_MAX};
 
@@ -16,9 +20,7 @@ typedef struct {
     document read;
 } posting;
 
-static status parse(posting *job, bytes body, error *error) {
-    json_t *json;
-    TRY(json_parse(body, &json, error));
+static status read_ticks(posting *job, const json_t *json, error *error) {
     status status;
     if ((job->single = !json_is_array(json))) {
         job->ticks.items = TAKE(&job->read.arena, tick_input, 1);
@@ -28,8 +30,20 @@ static status parse(posting *job, bytes body, error *error) {
     } else {
         status = shape_read(json, document_home(&job->read), &ticks_shape, &job->ticks, error);
     }
-    json_decref(json);
     job->replies = TAKE(&job->read.arena, json_t *, job->ticks.count);
+    return status;
+}
+
+static status parse(posting *job, bytes body, error *error) {
+    if (body.size <= ARENA_BODY_MAX_BYTES) {
+        const json_t *small;
+        TRY(json_parse_into(&job->read.arena, body, &small, error));
+        return read_ticks(job, small, error);
+    }
+    json_t *large;
+    TRY(json_parse(body, &large, error));
+    status status = read_ticks(job, large, error);
+    json_decref(large);
     return status;
 }
 
@@ -95,11 +109,14 @@ static status play(live *live, posting *job, int64_t *next_tick, error *error) {
         TRY(job->single || !misnumbered ? status : error_within_item(error, status, i));
     }
     status status = STATUS_OK;
-    for (uint32_t i = 0; !status && i < job->ticks.count; i++)
+    uint32_t end = job->ticks.count;
+    while (end && job->replies[end - 1])
+        end--;
+    for (uint32_t i = 0; !status && i + 1 < end; i++)
         if (!job->replies[i])
             status = live_play(live, &job->ticks.items[i], &job->replies[i], error);
-    if (!status)
-        status = live_commit(live, error);
+    if (!status && end)
+        status = live_play_last(live, &job->ticks.items[end - 1], &job->replies[end - 1], error);
     *next_tick = live->entry.tick + 1; /* a long array is committed in parts */
     return status;
 }
