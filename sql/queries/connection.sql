@@ -10,10 +10,11 @@ FROM pragma_application_id, pragma_user_version;
 PRAGMA journal_mode = MEMORY;
 PRAGMA auto_vacuum = INCREMENTAL;
 
+-- Writes go to the ends of tables and indexes, so a larger cache only fills with cold pages.
 -- name: prepare_writer
 PRAGMA journal_mode = WAL;
 PRAGMA journal_size_limit = 67108864;
-PRAGMA cache_size = -16384;
+PRAGMA cache_size = -2048;
 PRAGMA secure_delete = OFF;
 PRAGMA synchronous = NORMAL;
 
