@@ -114,6 +114,7 @@ static status write_slices(bulk *bulk, const fact_batch *batch, wording *words, 
                               (work < SLICE_MIN || !store_is_wanted(bulk->store));)
             status = write_next(bulk, db, &at, &work, error);
         TRY(store_end(bulk->store, status, error));
+        store_write_behind(bulk->store);
     }
     return STATUS_OK;
 }
@@ -121,6 +122,7 @@ static status write_slices(bulk *bulk, const fact_batch *batch, wording *words, 
 static status write_batch(bulk *bulk, fact_batch *batch, error *error) {
     fact_batch_settle(batch);
     wording *words = wording_create(batch);
+    fact_batch_cluster(batch);
     status status = write_slices(bulk, batch, words, error);
     wording_destroy(words);
     return status;

@@ -6,7 +6,7 @@
 #include "store/track_writer.h"
 
 enum {
-    SPILL_BYTES = 2 << 20,
+    SPILL_BYTES = 6 << 20, /* each batch rewrites a few pages for every session and index */
     /* An epoch's weight stands for the time to play it again, and to scan its spans. */
     EPOCH_WEIGHT_MAX = 64000000,
     ROW_WEIGHT = 500,

@@ -16,13 +16,14 @@ const fact_table fact_tables[TABLES] = {
     [TABLE_SETUPS] = {"plans", QUERIES("setup_rows"), .closing = 0},
     [TABLE_RUN_DETAILS] = {"query_points", QUERIES("run_detail_rows"), .shared = true},
     [TABLE_RUNS] = {"query_runs", QUERIES("run_rows"), .closing = 0},
-    [TABLE_POOLS] = {"pools", QUERIES("pool_spans"), .closing = 1, .key = 2, .words = ".wwm"},
+    [TABLE_POOLS] = {"pools", QUERIES("pool_spans"), .closing = 1, .key = 2, .words = ".wwm",
+                     .by_session = true},
     [TABLE_BATCHES] = {"batches", QUERIES("batch_spans"), .closing = 1, .key = 2,
-                       .words = "..ww....w"},
+                       .words = "..ww....w", .by_session = true},
     [TABLE_EVALUATIONS] = {"evaluations", QUERIES("evaluation_rows"), .closing = 0,
                            .words = "...i"},
     [TABLE_COMMITS] = {"commits", QUERIES("commit_spans"), .closing = 1, .key = 2,
-                       .words = "..wiw.i...ww"},
+                       .words = "..wiw.i...ww", .by_session = true},
     [TABLE_ASSIGNMENTS] = {"assignments", QUERIES("assignment_rows"), .closing = 2},
     [TABLE_CLAIMS] = {"claims", QUERIES("claim_rows"), .closing = 2},
     [TABLE_REQUESTS] = {"requests", QUERIES("request_rows"), .closing = 0,
@@ -105,4 +106,17 @@ void fact_batch_settle(fact_batch *batch) {
                 rows[kept++] = rows[i];
         batch->rows[table].count = kept;
     }
+}
+
+static int compare_sessions(const void *left, const void *right) {
+    const row *a = *(row *const *)left, *b = *(row *const *)right;
+    int64_t one = a->cells[0].integer, other = b->cells[0].integer;
+    return one != other ? (one > other) - (one < other) : row_order(a, b);
+}
+
+void fact_batch_cluster(fact_batch *batch) {
+    for (table_id table = 0; table < TABLES; table++)
+        if (fact_tables[table].by_session && batch->rows[table].count)
+            qsort(batch->rows[table].items, batch->rows[table].count, sizeof(row *),
+                  compare_sessions);
 }

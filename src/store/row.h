@@ -46,6 +46,7 @@ typedef struct {
     uint32_t closing;      /* how many cells at the end are set when it ends; the first is a tick */
     uint32_t key;          /* of a span: how many cells at the start say what it is a span of */
     const char *words;     /* how each cell is stored, up to the last that isn't plain; or NULL */
+    bool by_session;       /* its table is in order of its first cell, and then of its keys */
     bool shared;           /* rows of later ticks, up to the next checkpoint, may refer to it */
 } fact_table;
 
@@ -98,5 +99,7 @@ void fact_batch_destroy(fact_batch *batch);
 void fact_batch_add(fact_batch *batch, table_id table, int64_t tick, int64_t seq, cells values);
 /* Sorts one table's rows by key. */
 void fact_batch_sort(fact_batch *batch, table_id table);
+/* Puts settled rows in their tables' own order, so that a slice of them touches few pages. */
+void fact_batch_cluster(fact_batch *batch);
 /* Sorts each table's rows by key, and keeps only the last of each key. */
 void fact_batch_settle(fact_batch *batch);

@@ -162,6 +162,10 @@ status store_run(store *store, const char *query, cells parameters, error *error
     return store_end(store, database_run(db, query, parameters, error), error);
 }
 
+void store_write_behind(store *store) {
+    wal_write_behind(&store->wal, sqlite3_filename_wal(file_of(store)));
+}
+
 static int64_t size_of_file(const char *path) {
     struct stat about;
     return stat(path, &about) ? 0 : about.st_size;

@@ -5,15 +5,19 @@
  *
  * Another program's reader can't be drained. Ticks matter more than tidiness, so the log then
  * grows, but only to `max_bytes`, and there writes are refused until that reader ends. */
+#define _GNU_SOURCE /* NOLINT: for sync_file_range */
 #include "store/wal.h"
 
 #include "store/clock.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
+#include <unistd.h>
 
 enum {
     FRAME_HEADER_BYTES = 24,
-    CHECKPOINTS_A_BOUND = 4,
+    CHECKPOINTS_A_BOUND = 2,
+    WRITE_BEHIND_BYTES = 2 << 20,
     OUTSIDER_WAIT_MS = 100,
     RETRY_US = 1000000,
 };
@@ -31,6 +35,7 @@ static int note_commit(void *context, sqlite3 *handle, const char *name, int fra
     wal *log = context;
     if (frames * log->frame_bytes <= log->bytes)
         note_restart(log);
+    log->unstarted_bytes += frames * log->frame_bytes - log->bytes;
     log->bytes = frames * log->frame_bytes;
     if (log->bytes - log->copied_bytes >= bound_of(log) / CHECKPOINTS_A_BOUND) {
         log->copied_bytes = log->bytes;
@@ -46,6 +51,18 @@ status wal_start(wal *wal, database *writer, snapshots *readers, error *error) {
     wal->frame_bytes += FRAME_HEADER_BYTES;
     sqlite3_wal_hook(database_handle(writer), note_commit, wal);
     return STATUS_OK;
+}
+
+/* SQLite keeps no lock on the log's own file, so closing another descriptor of it drops none. */
+void wal_write_behind(wal *wal, const char *path) {
+    if (wal->unstarted_bytes < WRITE_BEHIND_BYTES)
+        return;
+    wal->unstarted_bytes = 0;
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file >= 0) {
+        sync_file_range(file, 0, 0, SYNC_FILE_RANGE_WRITE);
+        close(file);
+    }
 }
 
 static status empty(wal *wal, error *error) {

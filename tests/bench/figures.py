@@ -7,6 +7,7 @@ from pathlib import Path
 from harness import FIXTURES, ROOT, muster
 
 SOAK_STORE = ROOT / "build/bench/soak.db"
+QUIET = ("--log-level", "warning")
 
 
 def timed(*arguments):

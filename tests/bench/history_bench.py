@@ -7,7 +7,7 @@ import time
 from collections import defaultdict
 from urllib.parse import urlencode
 
-from figures import percentile, show, soak_store
+from figures import QUIET, percentile, show, soak_store
 from harness import Daemon
 
 SAMPLES, MOST_MS = 200, 50
@@ -55,7 +55,7 @@ def measure(daemon, samples=SAMPLES):
 
 
 def main():
-    with Daemon(soak_store()) as daemon:
+    with Daemon(soak_store(), *QUIET) as daemon:
         took = measure(daemon)
     show("", "median and 99th, ms")
     for name, times in took.items():

@@ -10,7 +10,7 @@ import time
 from collections import defaultdict
 from urllib.parse import urlencode
 
-from figures import soak_store
+from figures import QUIET, soak_store
 from harness import Daemon, wait_until
 
 SAMPLES = 40
@@ -65,7 +65,7 @@ def measure(daemon):
 
 
 def main():
-    with Daemon(soak_store()) as daemon:
+    with Daemon(soak_store(), *QUIET) as daemon:
         took = measure(daemon)
     print(f"{'':24}{'median ms':>10}{'worst ms':>10}{'most kB':>9}")
     for name, samples in took.items():

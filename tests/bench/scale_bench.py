@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 import history_bench
-from figures import show, timed
+from figures import QUIET, show, timed
 from harness import FIXTURES, Daemon
 
 SOAK = (FIXTURES / "soak.json").read_text()
@@ -46,7 +46,7 @@ def process_figure(daemon, name):
 def drive_worlds(folder, count):
     """They are all live together, and take their ticks in turn."""
     scenario = json.loads((FIXTURES / "squad.json").read_text())
-    with Daemon(Path(folder, f"worlds{count}.db")) as daemon:
+    with Daemon(Path(folder, f"worlds{count}.db"), *QUIET) as daemon:
         worlds = [daemon.create(scenario) for _ in range(count)]
         for _ in range(10):
             for world in worlds:
@@ -57,7 +57,7 @@ def drive_worlds(folder, count):
 
 def read_history(db):
     """The sum of the medians of every kind of read, in ms, and the most memory, in MB."""
-    with Daemon(db) as daemon:
+    with Daemon(db, *QUIET) as daemon:
         took = history_bench.measure(daemon, 40)
         peak = re.search(r"VmHWM:\s+(\d+)", process_figure(daemon, "status"))
     return sum(map(statistics.median, took.values())), int(peak[1]) / 1000

@@ -12,7 +12,7 @@ import time
 from itertools import count
 from pathlib import Path
 
-from figures import percentile, show
+from figures import QUIET, percentile, show
 from harness import FIXTURES, Daemon, muster
 
 TICKS, PERIOD = 2000, 0.01
@@ -105,7 +105,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         db = Path(folder, "ticks.db")
         muster("run", FIXTURES / "soak.json", "--db", db, "--ticks", 1800)
-        with Daemon(db) as daemon:
+        with Daemon(db, *QUIET) as daemon:
             world = daemon.create(given)
             quiet, loaded = ([request("POST", f"/worlds/{world}/ticks", next(moves))
                               for _ in range(TICKS)] for _ in range(2))
