@@ -33,6 +33,8 @@ libengine_a_SOURCES = \
 	src/base/hash.h \
 	src/base/index.c \
 	src/base/index.h \
+	src/base/json_tokens.c \
+	src/base/json_tokens.h \
 	src/base/memory.c \
 	src/base/memory.h \
 	src/base/names.c \
@@ -240,8 +242,8 @@ libmuster_a_SOURCES = \
 	src/format/moving_ai.h \
 	src/format/obj.c \
 	src/format/obj.h \
-	src/format/reply_json.c \
-	src/format/reply_json.h \
+	src/format/reply_text.c \
+	src/format/reply_text.h \
 	src/format/shape_json.h \
 	src/format/shape_read.c \
 	src/format/shape_schema.c \

@@ -1,12 +1,5 @@
 #include "base/codec.h"
 
-void put_raw(buffer *out, const void *data, size_t size) {
-    array_reserve(*out, out->count + size);
-    if (size)
-        memcpy(out->items + out->count, data, size);
-    out->count += (uint32_t)size;
-}
-
 void put_bytes(buffer *out, bytes value) {
     put_unsigned(out, value.size);
     put_raw(out, value.data, value.size);

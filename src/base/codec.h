@@ -32,7 +32,13 @@ static inline void put_signed(buffer *out, int64_t value) {
 }
 
 /* The bytes alone. */
-void put_raw(buffer *out, const void *data, size_t size);
+static inline void put_raw(buffer *out, const void *data, size_t size) {
+    array_reserve(*out, out->count + size);
+    if (size)
+        memcpy(out->items + out->count, data, size);
+    out->count += (uint32_t)size;
+}
+
 /* The bytes after their length. */
 void put_bytes(buffer *out, bytes value);
 /* Either may be NULL. Both are read by get_name or get_tag. */

@@ -1,6 +1,6 @@
 /* Worlds, ticks and sessions. */
 #include "engine/world/scenario.h"
-#include "format/reply_json.h"
+#include "format/reply_text.h"
 #include "history/columns.h"
 #include "history/cuts.h"
 #include "history/history.h"
@@ -27,10 +27,16 @@ static status describe_tick(const journal_entry *entry, bool with_input, json_t 
         shape_decode_all(entry->reply, document_home(&decoded), &tick_reply_shape, &reply, error);
     if (!status && with_input)
         status = shape_write_encoded(entry->input, &tick_input_shape, &input, error);
+    buffer text = {0};
     if (!status)
-        *out = reply_json(entry->tick, entry->time_us, entry->hash, &reply);
-    if (input)
-        json_object_update_new(*out, input);
+        reply_print(&text, entry->tick, entry->time_us, entry->hash, &reply);
+    if (!status && !(*out = json_loadb((const char *)text.items, text.count, 0, NULL)))
+        status =
+            FAIL(error, STATUS_DAMAGED, "damaged", "a recorded reply has text that isn't UTF-8");
+    if (!status && input)
+        json_object_update(*out, input);
+    json_decref(input);
+    array_free(text);
     document_free(&decoded);
     return status;
 }

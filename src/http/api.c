@@ -58,17 +58,18 @@ static void record_posted(exchange *exchange) {
 }
 
 static status post_ticks(exchange *exchange, error *error) {
-    json_t *reply;
     int64_t next_tick, start_us = clock_steady_us();
-    status status = host_post_ticks(exchange->host, exchange->numbers[0], exchange->body, &reply,
-                                    &next_tick, error);
+    status status = host_post_ticks(exchange->host, exchange->numbers[0], exchange->body,
+                                    &exchange->content, &next_tick, error);
     meters_count_posting(host_meters(exchange->host), clock_steady_us() - start_us);
     if (status && next_tick >= 0)
         exchange->problem = json_pack("{sI}", "next_tick", (json_int_t)next_tick);
     exchange->afterwards = record_posted;
-    if (!status)
-        exchange_json(exchange, 200, reply);
-    return status;
+    TRY(status);
+    array_push(exchange->content, '\n');
+    exchange->code = 200;
+    exchange->content_type = "application/json";
+    return STATUS_OK;
 }
 
 /* Changes a world as the body says, and answers with its row. */

@@ -34,7 +34,7 @@ status host_create_world(host *host, const json_t *scenario, int64_t *world, err
 /* Plays a tick or an array of them, as `POST /worlds/{id}/ticks`. They are in the journal when it
  * returns. On a failure, `*next_tick` is the number that the world expects, or -1 if that isn't
  * known. A failing disk may have kept the first ticks of an array. */
-status host_post_ticks(host *host, int64_t world, bytes body, json_t **reply, int64_t *next_tick,
+status host_post_ticks(host *host, int64_t world, bytes body, buffer *reply, int64_t *next_tick,
                        error *error);
 /* Call once the reply is sent. It encodes the last tick's facts, which else falls to whatever next
  * uses the world. */

@@ -1,6 +1,6 @@
 #include "run/live.h"
 
-#include "format/reply_json.h"
+#include "format/reply_text.h"
 #include "run/expand.h"
 #include "run/log.h"
 #include "run/plugins.h"
@@ -236,7 +236,7 @@ static bytes encode(live *live, const shape *shape, const void *value) {
     return kept;
 }
 
-static status play(live *live, const tick_input *input, json_t **reply, error *error) {
+static status play(live *live, const tick_input *input, buffer *reply, error *error) {
     const tick_facts *facts;
     bytes encoded = encode(live, &tick_input_shape, input);
     TRY(discard_unless_fine(live, world_tick(live->world, encoded, &facts, error)));
@@ -251,11 +251,11 @@ static status play(live *live, const tick_input *input, json_t **reply, error *e
     if (live->host->extensions)
         plugins_find_used(&tick_input_shape, input, &live->uncommitted_plugins);
     if (reply)
-        *reply = reply_json(facts->tick, facts->time_us, facts->hash, &facts->reply);
+        reply_print(reply, facts->tick, facts->time_us, facts->hash, &facts->reply);
     return STATUS_OK;
 }
 
-static status bake_and_play(live *live, const tick_input *input, json_t **reply, error *error) {
+static status bake_and_play(live *live, const tick_input *input, buffer *reply, error *error) {
     tick_input expanded = *input;
     arena baked = {0};
     status status = discard_unless_fine(live, expand_tick(live->world, &expanded, &baked, error));
@@ -287,17 +287,17 @@ static status record_uncommitted(live *live, error *error) {
     return STATUS_OK;
 }
 
-status live_play_baked(live *live, const tick_input *input, json_t **reply, error *error) {
+status live_play_baked(live *live, const tick_input *input, buffer *reply, error *error) {
     TRY(play(live, input, reply, error));
     return record_uncommitted(live, error);
 }
 
-status live_play(live *live, const tick_input *input, json_t **reply, error *error) {
+status live_play(live *live, const tick_input *input, buffer *reply, error *error) {
     TRY(bake_and_play(live, input, reply, error));
     return record_uncommitted(live, error);
 }
 
-status live_play_last(live *live, const tick_input *input, json_t **reply, error *error) {
+status live_play_last(live *live, const tick_input *input, buffer *reply, error *error) {
     TRY(bake_and_play(live, input, reply, error));
     size_t size = array_last(live->uncommitted)->input.size;
     TRY(commit_journal(live, error));

@@ -101,13 +101,13 @@ status live_unload(live *live, error *error);
 void live_remove_abandoned(live *live);
 
 /* Plays a tick, which is acknowledged only by live_commit. `reply` may be NULL. */
-status live_play(live *live, const tick_input *input, json_t **reply, error *error);
+status live_play(live *live, const tick_input *input, buffer *reply, error *error);
 /* The same, for a tick that has its `baked` sectors already. */
-status live_play_baked(live *live, const tick_input *input, json_t **reply, error *error);
+status live_play_baked(live *live, const tick_input *input, buffer *reply, error *error);
 status live_commit(live *live, error *error);
 /* Plays a tick and commits, but leaves its facts in the world, so that a reply needn't wait for
  * their encoding. The caller must then pass the turn. */
-status live_play_last(live *live, const tick_input *input, json_t **reply, error *error);
+status live_play_last(live *live, const tick_input *input, buffer *reply, error *error);
 /* Records what that left, if anything. Every turn begins with this. */
 void live_record_last(live *live);
 /* Plays and commits ticks that have no ops: at least one, then while there's a hurry for neither

@@ -16,7 +16,7 @@ static const shape ticks_shape = {LIST_OF(posted_tick_shape), .name = "ticks",
 typedef struct {
     LIST(tick_input) ticks;
     bool single;
-    json_t **replies; /* by tick; set from the start for those that are sent again */
+    buffer *replies; /* by tick; filled from the start for those that are sent again */
     document read;
 } posting;
 
@@ -30,7 +30,7 @@ static status read_ticks(posting *job, const json_t *json, error *error) {
     } else {
         status = shape_read(json, document_home(&job->read), &ticks_shape, &job->ticks, error);
     }
-    job->replies = TAKE(&job->read.arena, json_t *, job->ticks.count);
+    job->replies = TAKE(&job->read.arena, buffer, job->ticks.count);
     return status;
 }
 
@@ -47,7 +47,7 @@ static status parse(posting *job, bytes body, error *error) {
     return status;
 }
 
-static status find_reply(database *db, int64_t world, const tick_input *input, json_t **reply,
+static status find_reply(database *db, int64_t world, const tick_input *input, buffer *reply,
                          error *error) {
     world_entry known; /* as it is now, since pruning doesn't wait for a world's turn */
     TRY(database_run(db, "begin_read", NO_CELLS, error));
@@ -72,12 +72,15 @@ static status find_reply(database *db, int64_t world, const tick_input *input, j
     if (!same)
         return FAIL(error, STATUS_CONFLICT, "tick_conflict",
                     "tick %" PRId64 " was already played, with other content", input->tick);
-    return history_reply(db, world, input->tick, reply, error);
+    json_t *recorded;
+    TRY(history_reply(db, world, input->tick, &recorded, error));
+    json_print(reply, recorded, false);
+    json_decref(recorded);
+    return STATUS_OK;
 }
 
 /* `*next` is the number that a new tick would get. */
-static status check_one(live *live, tick_input *input, int64_t *next, json_t **reply,
-                        error *error) {
+static status check_one(live *live, tick_input *input, int64_t *next, buffer *reply, error *error) {
     if (!input->has_dt)
         input->dt =
             input->has_tick && !input->tick ? 0 : live->world->scenario.settings.tick_seconds;
@@ -110,10 +113,10 @@ static status play(live *live, posting *job, int64_t *next_tick, error *error) {
     }
     status status = STATUS_OK;
     uint32_t end = job->ticks.count;
-    while (end && job->replies[end - 1])
+    while (end && job->replies[end - 1].count)
         end--;
     for (uint32_t i = 0; !status && i + 1 < end; i++)
-        if (!job->replies[i])
+        if (!job->replies[i].count)
             status = live_play(live, &job->ticks.items[i], &job->replies[i], error);
     if (!status && end)
         status = live_play_last(live, &job->ticks.items[end - 1], &job->replies[end - 1], error);
@@ -130,7 +133,16 @@ static void note_refusal(host *host, int64_t world, const error *refusal) {
         store_end(host->store, catalogue_add_refusal(db, world, refusal, &ignored), &ignored);
 }
 
-status host_post_ticks(host *host, int64_t world, bytes body, json_t **reply, int64_t *next_tick,
+static void join_replies(const posting *job, buffer *out) {
+    put_raw(out, "[", !job->single);
+    for (uint32_t i = 0; i < job->ticks.count; i++) {
+        put_raw(out, ",", i > 0);
+        put_raw(out, job->replies[i].items, job->replies[i].count);
+    }
+    put_raw(out, "]", !job->single);
+}
+
+status host_post_ticks(host *host, int64_t world, bytes body, buffer *reply, int64_t *next_tick,
                        error *error) {
     posting job = {.read.extensions = host->extensions};
     *next_tick = -1;
@@ -143,13 +155,10 @@ status host_post_ticks(host *host, int64_t world, bytes body, json_t **reply, in
     if (status == STATUS_BAD_INPUT || status == STATUS_CONFLICT || status == STATUS_TOO_LARGE)
         note_refusal(host, world, error);
 
-    json_t *replies = json_array();
+    if (!status && reply)
+        join_replies(&job, reply);
     for (uint32_t i = 0; i < job.ticks.count; i++)
-        if (job.replies[i])
-            json_array_append_new(replies, job.replies[i]);
-    if (!status)
-        *reply = json_incref(job.single ? json_array_get(replies, 0) : replies);
-    json_decref(replies);
+        array_free(job.replies[i]);
     document_free(&job.read);
     return status;
 }

@@ -1,7 +1,7 @@
-/* The JSON that rows hold. Replay compares them byte for byte with what any earlier build
- * wrote, so their spelling is fixed here, not left to a library's version. */
+/* The JSON arrays and objects that rows hold. */
 #pragma once
 
+#include "base/json_tokens.h"
 #include "base/point.h"
 #include "store/cell.h"
 
@@ -20,9 +20,3 @@ void list_field(buffer *out, const char *key);
 void list_close_fields(buffer *out);
 /* A whole object, of those integers and texts that aren't NULL. */
 void list_object(buffer *out, const char *const *keys, cells values);
-
-/* A number or a string alone, with no comma. */
-void list_digits(buffer *out, int64_t value);
-void list_quote(buffer *out, bytes text);
-/* Appends the text that list_quote was given. */
-void list_unquote(buffer *out, bytes quoted);

@@ -1,7 +1,7 @@
 #include "store/spelling.h"
 
 #include "base/hash.h"
-#include "store/list_text.h"
+#include "base/json_tokens.h"
 #include "store/member_ids.h"
 
 static status read_word(spelling *job, spelled_word *word, error *error) {
@@ -65,7 +65,7 @@ status spelling_of_members(spelling *job, int64_t tick, cell *members, error *er
         TRY(spell(job, tick, &id, error));
         if (id.kind != CELL_TEXT || walk.id.size)
             return STATUS_OK;
-        list_quote(&job->text, cell_bytes(id));
+        token_string(&job->text, cell_bytes(id));
     }
     put_raw(&job->text, walk.before.data, walk.before.size);
     *members = buffer_cell(&job->text);

@@ -39,8 +39,8 @@ void store_fold_log(store *store);
 status store_borrow_reader(store *store, database **db, error *error);
 void store_return_reader(store *store, database *db);
 
-/* Has the system begin writing the log to disk, if much of it waits. Call it out of turn: the sync
- * of the next checkpoint, which holds up ticks, then has little left to do. */
+/* Syncs the log, if much of it waits. Call it out of turn: the sync of the next checkpoint, which
+ * holds up ticks, then has little left to do. */
 void store_write_behind(store *store);
 
 typedef struct {

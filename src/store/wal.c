@@ -5,7 +5,6 @@
  *
  * Another program's reader can't be drained. Ticks matter more than tidiness, so the log then
  * grows, but only to `max_bytes`, and there writes are refused until that reader ends. */
-#define _GNU_SOURCE /* NOLINT: for sync_file_range */
 #include "store/wal.h"
 
 #include "store/clock.h"
@@ -17,7 +16,7 @@
 enum {
     FRAME_HEADER_BYTES = 24,
     CHECKPOINTS_A_BOUND = 2,
-    WRITE_BEHIND_BYTES = 2 << 20,
+    WRITE_BEHIND_BYTES = 4 << 20,
     OUTSIDER_WAIT_MS = 100,
     RETRY_US = 1000000,
 };
@@ -35,7 +34,7 @@ static int note_commit(void *context, sqlite3 *handle, const char *name, int fra
     wal *log = context;
     if (frames * log->frame_bytes <= log->bytes)
         note_restart(log);
-    log->unstarted_bytes += frames * log->frame_bytes - log->bytes;
+    log->unsynced_bytes += frames * log->frame_bytes - log->bytes;
     log->bytes = frames * log->frame_bytes;
     if (log->bytes - log->copied_bytes >= bound_of(log) / CHECKPOINTS_A_BOUND) {
         log->copied_bytes = log->bytes;
@@ -55,12 +54,12 @@ status wal_start(wal *wal, database *writer, snapshots *readers, error *error) {
 
 /* SQLite keeps no lock on the log's own file, so closing another descriptor of it drops none. */
 void wal_write_behind(wal *wal, const char *path) {
-    if (wal->unstarted_bytes < WRITE_BEHIND_BYTES)
+    if (wal->unsynced_bytes < WRITE_BEHIND_BYTES)
         return;
-    wal->unstarted_bytes = 0;
+    wal->unsynced_bytes = 0;
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file >= 0) {
-        sync_file_range(file, 0, 0, SYNC_FILE_RANGE_WRITE);
+        fdatasync(file); /* a failure shows in SQLite's own sync too */
         close(file);
     }
 }
@@ -70,7 +69,7 @@ static status empty(wal *wal, error *error) {
     if (!snapshots_drain(wal->readers))
         return FAIL(error, STATUS_BUSY, "busy", "a query is holding the write-ahead log");
     sqlite3_busy_timeout(handle, OUTSIDER_WAIT_MS);
-    int code = sqlite3_wal_checkpoint_v2(handle, "main", SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+    int code = sqlite3_wal_checkpoint_v2(handle, "main", SQLITE_CHECKPOINT_RESTART, NULL, NULL);
     sqlite3_busy_timeout(handle, DATABASE_BUSY_MS);
     if (code == SQLITE_OK) {
         note_restart(wal);

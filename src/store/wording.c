@@ -2,7 +2,7 @@
  * that is about to be used. */
 #include "store/wording.h"
 
-#include "store/list_text.h"
+#include "base/json_tokens.h"
 #include "store/member_ids.h"
 
 enum {
@@ -38,7 +38,7 @@ static bytes unquote(wording *job, bytes quoted) {
     if (!memchr(quoted.data, '\\', quoted.size))
         return (bytes){quoted.data + 1, quoted.size - 2};
     job->text.count = 0;
-    list_unquote(&job->text, quoted);
+    token_unquote(&job->text, quoted);
     return buffer_bytes(&job->text);
 }
 
@@ -136,13 +136,13 @@ static cell number_members(wording *job, cell noted) {
     int64_t base = highest_number(job, noted);
     out->count = 0;
     put_raw(out, "{\"", 2);
-    list_digits(out, base);
+    token_integer(out, base);
     put_raw(out, "\":", 2);
     for (decoder in = {cell_bytes(noted)}; in.rest.size;) {
         bytes before = get_bytes(&in);
         put_raw(out, before.data, before.size);
         if (in.rest.size)
-            list_digits(out, base - job->uses.items[get_unsigned(&in)].number);
+            token_integer(out, base - job->uses.items[get_unsigned(&in)].number);
     }
     array_push(*out, '}');
     return buffer_cell(out);

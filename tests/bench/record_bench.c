@@ -53,9 +53,9 @@ static status post_all(host *host, const json_t *scenario, const buffer bodies[T
     int64_t world, next;
     TRY(host_create_world(host, scenario, &world, error));
     for (int tick = 0; tick < TICKS; tick++) {
-        json_t *reply;
+        buffer reply = {0};
         TRY(host_post_ticks(host, world, buffer_bytes(&bodies[tick]), &reply, &next, error));
-        json_decref(reply);
+        array_free(reply);
     }
     return STATUS_OK;
 }

@@ -1,7 +1,8 @@
 """Times posted ticks that move 200 actors while 20 squads evaluate, over one kept-alive connection.
 
-They come 100 a second, first to a quiet daemon, and then while one client reads the live world's
-pages and another replays a recording, each as fast as it can. The peer is the bare round trip."""
+They come 100 a second: to a quiet daemon, and then while one client replays a recording again and
+again, and another reads the live world's pages, at a person's pace or as fast as it can. The peer is
+the bare round trip."""
 import json
 import math
 import multiprocessing
@@ -70,19 +71,21 @@ def time_requests(port, requests):
     return took
 
 
-def keep_asking(daemon, method, paths, answered):
+def keep_asking(daemon, method, paths, pause, answered):
     daemon.connection = daemon.connect()
     while True:
         for path in paths:
             assert daemon.raw(method, path).status == 200, path
             answered.value += 1
+            time.sleep(pause)
 
 
-def under_load(daemon, world, requests):
+def under_load(daemon, world, requests, pause):
     pages = [f"/worlds/{world}{page}" for page in ("", "/state", "/why?unit=north1-0", "/findings")]
     answered = [multiprocessing.Value("i") for _ in range(2)]
     clients = [multiprocessing.Process(target=keep_asking, args=(daemon, *work, counter))
-               for work, counter in zip((("GET", pages), ("POST", ["/api/v1/worlds/1/replay"])),
+               for work, counter in zip((("GET", pages, pause),
+                                         ("POST", ["/api/v1/worlds/1/replay"], 0)),
                                         answered)]
     for client in clients:
         client.start()
@@ -107,14 +110,15 @@ def main():
         muster("run", FIXTURES / "soak.json", "--db", db, "--ticks", 1800)
         with Daemon(db, *QUIET) as daemon:
             world = daemon.create(given)
-            quiet, loaded = ([request("POST", f"/worlds/{world}/ticks", next(moves))
-                              for _ in range(TICKS)] for _ in range(2))
+            quiet, *loaded = ([request("POST", f"/worlds/{world}/ticks", next(moves))
+                               for _ in range(TICKS)] for _ in range(3))
             show("", "median, 99th, worst, ms")
             report("The bare round trip",
                    time_requests(daemon.port, [request("GET", "/health")] * 300), judged=False)
             report("A posted tick", time_requests(daemon.port, quiet))
-            took, (pages, replays) = under_load(daemon, world, loaded)
-            report(f"  beside {pages} pages and {replays} replays", took)
+            for requests, pause in zip(loaded, (0.25, 0)):
+                took, (pages, replays) = under_load(daemon, world, requests, pause)
+                report(f"  beside {pages} pages and {replays} replays", took)
             last = daemon.get("/evaluations", world_id=world, tick=2 * TICKS)["items"]
             show("Evaluations and pairs a tick", f"{len(last)}, {sum(e['pairs'] for e in last)}")
 

@@ -1,7 +1,7 @@
 /* What Muster stores, and may get back damaged: journals, snapshots, chunks and clips. */
 #include "fuzz.h"
 
-#include "format/reply_json.h"
+#include "format/reply_text.h"
 #include "history/history.h"
 #include "run/clips.h"
 #include "run/replay.h"

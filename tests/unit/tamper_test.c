@@ -16,7 +16,7 @@ typedef struct {
 static int record(void **state) {
     recording *made = *state = NEW(recording);
     made->store = scratch_store_create();
-    json_t *scenario = fixture_json("squad"), *reply;
+    json_t *scenario = fixture_json("squad");
     host *hosting;
     int64_t world, tick = 0;
     ASSERT_FINE(host_open((host_options){made->store.path}, &hosting, &cause));
@@ -25,13 +25,12 @@ static int record(void **state) {
         ASSERT_FINE(host_advance(hosting, world, 32, &tick, &cause));
     const char *moved = "{\"ops\": [{\"op\": \"move\", \"positions\": {\"imp\": [20, 3]}}]}";
     ASSERT_FINE(host_post_ticks(hosting, world, (bytes){(const uint8_t *)moved, strlen(moved)},
-                                &reply, &tick, &cause));
+                                NULL, &tick, &cause));
     while (tick < 650)
         ASSERT_FINE(host_advance(hosting, world, 650, &tick, &cause));
     ASSERT_FINE(host_close(hosting, &cause));
     ASSERT_FINE(database_open(made->store.path, true, &made->db, &(int){0}, &cause));
     json_decref(scenario);
-    json_decref(reply);
     return 0;
 }
 

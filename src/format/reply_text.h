@@ -1,0 +1,9 @@
+/* A tick's reply as JSON text. */
+#pragma once
+
+#include "engine/world/facts.h"
+#include "format/shape_json.h"
+
+/* Appends `{tick, time, hash, results, events}`. */
+void reply_print(buffer *out, int64_t tick, int64_t time_us, uint64_t hash,
+                 const tick_reply *reply);
