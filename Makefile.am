@@ -733,9 +733,11 @@ nodist_zshcompletion_DATA = completions/_muster
 CLEANFILES = embedded.c muster.1 muster.pc muster.service completions/muster completions/_muster
 FILL_IN = sed -e 's|@prefix[@]|$(prefix)|; s|@bindir[@]|$(bindir)|; s|@includedir[@]|$(includedir)|' \
 	-e 's|@VERSION[@]|$(VERSION)|'
-muster.pc: src/muster.pc.in Makefile
+# Both are made each time, since `make install` may be given another prefix.
+.PHONY: muster.pc muster.service
+muster.pc: src/muster.pc.in
 	$(AM_V_GEN)$(FILL_IN) $(srcdir)/src/muster.pc.in >$@
-muster.service: src/muster.service.in Makefile
+muster.service: src/muster.service.in
 	$(AM_V_GEN)$(FILL_IN) $(srcdir)/src/muster.service.in >$@
 muster.1: muster$(EXEEXT)
 	$(AM_V_GEN)./muster$(EXEEXT) manual >$@.part && mv $@.part $@
@@ -853,7 +855,7 @@ tests_fuzz_fuzz_LDADD = $(TEST_LIBS)
 tests_fuzz_fuzz_LDFLAGS = -fsanitize=fuzzer \
 	-Wl,--wrap=ZSTD_compress2,--wrap=ZSTD_decompress,--wrap=ZSTD_getFrameContentSize
 
-EXTRA_DIST = .ci .clang-format .clang-tidy .flake8 README.md dev docs eslint.config.js examples \
+EXTRA_DIST = .ci .clang-format .clang-tidy .eslint.config.js .flake8 README.md dev docs examples \
 	fixtures src/embed.sh src/muster.pc.in src/muster.service.in tests $(EMBEDDED)
 # Whole folders bring along what was built or run in them.
 dist-hook:

@@ -71,11 +71,11 @@ def wait_until(condition, seconds=60):
 class Daemon:
     """`muster serve` on a free port. Leaving its `with` block checks that it stops cleanly."""
 
-    def __init__(self, db, *flags, command="serve", **options):
+    def __init__(self, db, *flags, command="serve", port=0, program=MUSTER, **options):
         self.db = db
         store = ["--db", str(db)] if db else []
         self.process = subprocess.Popen(
-            [MUSTER, command, *store, "--listen", "127.0.0.1:0", *flags],
+            [program, command, *store, "--listen", f"127.0.0.1:{port}", *flags],
             stdout=subprocess.PIPE, text=True, **options)
         ready = select.select([self.process.stdout], [], [], 60)[0]
         line = self.process.stdout.readline() if ready else ""
