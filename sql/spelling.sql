@@ -106,3 +106,9 @@ SELECT b.world_id, b.session, b.tick, b.seq, b.until, b.batch, s.value ->> 0 AS 
              json_each('[' || replace(hex(zeroblob(6 * length(digits))), '00', '0,') || '0]') bit
         WHERE (unicode(substr(digits, bit.key / 6 + 1, 1)) - 48) >> (bit.key % 6) & 1) AS dropped
 FROM spelled_batches b, json_each(b.funnel, '$.steps') s;
+
+-- Tags ignore ASCII case, as LIKE does, and State.Dead.Burnt satisfies State.Dead.
+CREATE VIEW spelled_lives AS
+SELECT world_id, tick, until, unit,
+       tags LIKE '%"State.Dead"%' OR tags LIKE '%"State.Dead.%' AS dead
+FROM actor_spans;

@@ -14,7 +14,8 @@ SOURCES = [path for path in (ROOT / "src").rglob("*") if path.suffix in (".c", "
 def offences(layer, text):
     """What a file of that layer includes from below it."""
     used = [name.split("/")[0] for name in re.findall(r'^#\s*include "(.*)"', text, re.M)]
-    used += [LIBRARIES[name] for name in re.findall(r"^#\s*include <(.*)>", text, re.M) if name in LIBRARIES]
+    used += [LIBRARIES[name] for name in re.findall(r"^#\s*include <(.*)>", text, re.M)
+             if name in LIBRARIES]
     return [name for name in used if name not in LAYERS[:LAYERS.index(layer) + 1]]
 
 
@@ -25,8 +26,9 @@ def test_a_folder_includes_only_those_above_it():
 
 
 def test_an_include_from_below_is_seen():
-    assert offences("engine", '#include "base/arena.h"\n#include "store/row.h"\n#include <jansson.h>\n'
-                              '#include "../run/log.h"') == ["store", "..", "format"]
+    assert offences("engine",
+                    '#include "base/arena.h"\n#include "store/row.h"\n#include <jansson.h>\n'
+                    '#include "../run/log.h"') == ["store", "..", "format"]
 
 
 def test_the_top_level_has_only_what_the_layout_names():

@@ -2,7 +2,7 @@
 
     python3 load.py --exports history rig1.db rig2.db
 
-With no store, it loads the exports that are there already, such as those copied from other machines.
+With no store, it loads the exports that are there, such as those copied from other machines.
 CLICKHOUSE_USER and CLICKHOUSE_PASSWORD are taken from the environment."""
 import argparse
 import hashlib
@@ -51,7 +51,8 @@ class ClickHouse:
 
     def insert(self, table: str, rows: Iterator[dict[str, Any]]) -> int:
         count = 0
-        while batch := [json.dumps(row, ensure_ascii=False) for row in islice(rows, ROWS_AN_INSERT)]:
+        while batch := [json.dumps(row, ensure_ascii=False)
+                        for row in islice(rows, ROWS_AN_INSERT)]:
             self.run(f"INSERT INTO {table} FORMAT JSONEachRow", "\n".join(batch).encode())
             count += len(batch)
         return count
@@ -86,8 +87,9 @@ def load(clickhouse: ClickHouse, exports: Path) -> tuple[int, int]:
         if f"{name}_rows" not in tables:
             print(f"{path}: left out, as tables.sql has no such list", file=sys.stderr)
         elif loaded.get(key) != digest:
-            rows += load_file(clickhouse, path, {"world_uuid": world, "list": name, "name": path.name,
-                                                 "digest": digest, "load_id": time.time_ns()})
+            rows += load_file(clickhouse, path, {
+                "world_uuid": world, "list": name, "name": path.name, "digest": digest,
+                "load_id": time.time_ns()})
             files += 1
     return files, rows
 
@@ -105,7 +107,8 @@ def main() -> int:
     clickhouse = ClickHouse(given.url, given.database)
     pairs = ["--candidates"] if given.candidates else []
     try:  # one store's failure doesn't keep the others out
-        statuses = [subprocess.call([given.muster, "export", "--db", store, "-o", given.exports, *pairs])
+        statuses = [subprocess.call([given.muster, "export", "--db", store,
+                                     "-o", given.exports, *pairs])
                     for store in given.stores]
     except OSError as failure:
         sys.exit(f"--muster: {failure}")

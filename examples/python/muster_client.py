@@ -38,7 +38,8 @@ class Muster:
         address = urlsplit(url)
         if address.scheme not in ("http", "https") or not address.hostname:
             raise ValueError(f"expected an address such as http://127.0.0.1:7878, got {url!r}")
-        kind = http.client.HTTPSConnection if address.scheme == "https" else http.client.HTTPConnection
+        secure = address.scheme == "https"
+        kind = http.client.HTTPSConnection if secure else http.client.HTTPConnection
         self._connection = kind(address.netloc, timeout=600)
         self._base = address.path.rstrip("/") + "/api/v1"
         self._headers = {"Authorization": f"Bearer {token}"} if token else {}

@@ -21,8 +21,9 @@ SCENARIO = {
         "name": "fight", "squad": "knights",
         "unit_sources": [{"type": "squad", "squad": "knights"}],
         "target_sources": [{"type": "nearby"}],
-        "inline_plan": {"batches": [{"name": "engage", "intent": "Intent.Engage", "target_filters": [
-            {"type": "attitude", "is": ["hostile"]}]}]}}],
+        "inline_plan": {"batches": [{
+            "name": "engage", "intent": "Intent.Engage",
+            "target_filters": [{"type": "attitude", "is": ["hostile"]}]}]}}],
 }
 
 
@@ -43,7 +44,8 @@ def play(world: World) -> None:
             (x, y), (to_x, to_y) = places[unit], places[order["target"]]
             distance = math.hypot(to_x - x, to_y - y)
             if distance > REACH:
-                places[unit] = x + (to_x - x) * STRIDE / distance, y + (to_y - y) * STRIDE / distance
+                part = STRIDE / distance
+                places[unit] = x + (to_x - x) * part, y + (to_y - y) * part
                 ops.append({"op": "move", "positions": {unit: places[unit]}})
             else:
                 del places[order["target"]]
@@ -60,7 +62,7 @@ def main(url: str = "http://127.0.0.1:7878") -> None:
         sys.exit(f"{url}: {failure}. Is `muster serve` running there?")
     play(world)
     for row in world.rows("assignments"):
-        print("{unit} had {target} from tick {start_tick} to {end_tick}: {end_reason}".format(**row))
+        print("{unit} had {target}, ticks {start_tick} to {end_tick}: {end_reason}".format(**row))
     print(world.why("bo", target="grub", tick=0)["summary"])
     print(f"The replay is {world.replay()['verdict']}. See {url}/worlds/{world.id}")
 

@@ -23,9 +23,8 @@ WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3;
 
 -- When each actor was alive (0) and had a command (1); each session's pools (2) and its end (3).
 -- name: trend_work
-SELECT tick, ifnull(until, 1 << 62), unit, 0 FROM actor_spans
-WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3
-  AND tags NOT LIKE '%"State.Dead"%' AND tags NOT LIKE '%"State.Dead.%'
+SELECT tick, ifnull(until, 1 << 62), unit, 0 FROM spelled_lives
+WHERE world_id = ?1 AND NOT dead AND tick BETWEEN ?2 AND ?3
 UNION ALL
 SELECT tick, ifnull(until, 1 << 62), unit, 1 FROM spelled_orders
 WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND command_word IS NOT NULL

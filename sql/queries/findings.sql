@@ -119,9 +119,9 @@ ORDER BY a.tick, a.seq;
 
 -- When each actor was alive (0), and when it ran a command (1).
 -- name: finding_unit_work
-SELECT tick, until, unit, 0 FROM actor_spans
-WHERE world_id = ?1 AND tick <= ?2 AND (?3 IS NULL OR unit = ?3) AND ifnull(until, ?5) >= ?5
-  AND tags NOT LIKE '%"State.Dead"%' AND tags NOT LIKE '%"State.Dead.%'
+SELECT tick, until, unit, 0 FROM spelled_lives
+WHERE world_id = ?1 AND NOT dead AND tick <= ?2 AND (?3 IS NULL OR unit = ?3)
+  AND ifnull(until, ?5) >= ?5
 UNION ALL
 SELECT tick, end_tick, unit, 1 FROM execution_rows
 WHERE world_id = ?1 AND tick <= ?2 AND (?3 IS NULL OR unit = ?3) AND ifnull(end_tick, ?5) >= ?5
@@ -129,9 +129,9 @@ ORDER BY 1;
 
 -- The same, but for the commands that a session gave it with no actor for a target.
 -- name: finding_aimed_work
-SELECT tick, until, unit, 0 FROM actor_spans
-WHERE world_id = ?1 AND tick <= ?2 AND (?3 IS NULL OR unit = ?3) AND ifnull(until, ?5) >= ?5
-  AND tags NOT LIKE '%"State.Dead"%' AND tags NOT LIKE '%"State.Dead.%'
+SELECT tick, until, unit, 0 FROM spelled_lives
+WHERE world_id = ?1 AND NOT dead AND tick <= ?2 AND (?3 IS NULL OR unit = ?3)
+  AND ifnull(until, ?5) >= ?5
 UNION ALL
 SELECT tick, end_tick, unit, 1 FROM execution_rows
 WHERE world_id = ?1 AND tick <= ?2 AND (?3 IS NULL OR unit = ?3) AND ifnull(end_tick, ?5) >= ?5
@@ -140,9 +140,9 @@ ORDER BY 1;
 
 -- The same, with the commands that were aimed at it.
 -- name: finding_target_work
-SELECT tick, until, unit, 0 FROM actor_spans
-WHERE world_id = ?1 AND tick <= ?2 AND (?3 IS NULL OR unit = ?3) AND ifnull(until, ?5) >= ?5
-  AND tags NOT LIKE '%"State.Dead"%' AND tags NOT LIKE '%"State.Dead.%'
+SELECT tick, until, unit, 0 FROM spelled_lives
+WHERE world_id = ?1 AND NOT dead AND tick <= ?2 AND (?3 IS NULL OR unit = ?3)
+  AND ifnull(until, ?5) >= ?5
 UNION ALL
 SELECT tick, end_tick, target, 1 FROM execution_rows
 WHERE world_id = ?1 AND tick <= ?2 AND target = ifnull(?3, target) AND ifnull(end_tick, ?5) >= ?5

@@ -146,3 +146,16 @@ void facets_of_mesh(const level_mesh *mesh, facets *out) {
     array_free(corners);
     mark_closed(mesh, out);
 }
+
+plan_face plan_face_of(const level_mesh *mesh, const uint32_t vertices[3]) {
+    plan_face face;
+    for (int i = 0; i < 3; i++)
+        face.corners[i] = mesh->vertices.items[vertices[i]];
+    normal up = normal_of(face.corners);
+    extent box = extent_of(face.corners, 3);
+    face.bottom = box.min.z;
+    face.height = (int64_t)box.max.z - box.min.z;
+    face.is_floor = up.z > normal_length(up) / 2;
+    face.is_wall = fabs(up.z) < normal_length(up) / 4;
+    return face;
+}

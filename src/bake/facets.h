@@ -27,3 +27,13 @@ normal normal_of(const point corners[3]);
 static inline double normal_length(normal of) {
     return sqrt(of.x * of.x + of.y * of.y + of.z * of.z);
 }
+
+/* A mesh's triangle, as a view from above draws it. Ceilings and steep slopes are neither kind. */
+typedef struct {
+    point corners[3];
+    int32_t bottom;
+    int64_t height;
+    bool is_floor, is_wall;
+} plan_face;
+
+plan_face plan_face_of(const level_mesh *mesh, const uint32_t vertices[3]);

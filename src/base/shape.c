@@ -108,6 +108,11 @@ static bool differs_from_default(const field *field, const void *value) {
     }
 }
 
+bool field_has_default(const field *field) {
+    shape_kind kind = field->shape->kind;
+    return !field->presence && (kind == SHAPE_FLAG || kind == SHAPE_NUMBER || kind == SHAPE_WORD);
+}
+
 presence field_presence(const field *field, const void *object) {
     if (field->presence)
         return ((const presence *)object)[field->presence - 1];

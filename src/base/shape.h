@@ -115,6 +115,9 @@ const shape *shape_find_choice(const shape *shape, const char *name);
 /* The position of that word, in any ASCII case, or -1. */
 int shape_find_word(const shape *shape, const char *word);
 
+/* Whether the field holds a value even when it isn't given. */
+bool field_has_default(const field *field);
+
 /* ABSENT also covers a field without a presence that holds its default. */
 presence field_presence(const field *field, const void *object);
 void field_note(const field *field, void *object, presence presence);

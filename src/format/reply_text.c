@@ -30,13 +30,10 @@ static void put_event(buffer *out, const choice *told) {
     put_word(out, told->shape->name);
     array_push(*out, '"');
     for (const field *field = told->shape->fields; field->name; field++) {
-        shape_kind kind = field->shape->kind;
-        bool has_default =
-            !field->presence && (kind == SHAPE_FLAG || kind == SHAPE_NUMBER || kind == SHAPE_WORD);
         put_word(out, ",\"");
         put_word(out, field->name);
         put_word(out, "\":");
-        if (has_default || field_presence(field, told->settings) == GIVEN)
+        if (field_has_default(field) || field_presence(field, told->settings) == GIVEN)
             put_value(out, field->shape, (const char *)told->settings + field->offset);
         else
             put_word(out, "null");

@@ -6,15 +6,10 @@ json_t *json_point(point at) {
                      json_scaled(at.z, LENGTH_SCALE));
 }
 
-static bool has_default(const field *field) {
-    shape_kind kind = field->shape->kind;
-    return !field->presence && (kind == SHAPE_FLAG || kind == SHAPE_NUMBER || kind == SHAPE_WORD);
-}
-
 static json_t *write_fields(json_t *out, const shape *shape, const void *object, bool whole) {
     for (const field *field = shape->fields; field->name; field++) {
         presence given = field_presence(field, object);
-        if (given == GIVEN || (whole && has_default(field)))
+        if (given == GIVEN || (whole && field_has_default(field)))
             json_put(out, field->name,
                      shape_write(field->shape, (const char *)object + field->offset));
         else if (given == CLEARED || whole)

@@ -78,8 +78,9 @@ static status end_crowd(finding_search *search, episode *crowd, error *error) {
                    : STATUS_OK;
 }
 
-static status join(finding_search *search, gathering *on, int64_t tick, int64_t end_tick,
-                   int64_t fewest, error *error) {
+static status join(finding_search *search, gathering *on, const rows *assignment, int64_t fewest,
+                   error *error) {
+    int64_t tick = rows_integer(assignment, 2), end_tick = finding_end(search, assignment, 3);
     while (on->ends.count && *array_last(on->ends) <= tick)
         on->ends.count--;
     uint32_t at = 0;
@@ -95,7 +96,7 @@ static status join(finding_search *search, gathering *on, int64_t tick, int64_t 
     on->crowd.count = 1;
     on->crowd.end_tick = on->ends.items[fewest - 1];
     if (!on->crowd.target && lasted(search, &on->crowd)) {
-        on->crowd.target = names_add_text(&search->names, finding_table_key(on) + sizeof(int64_t));
+        on->crowd.target = names_add_text(&search->names, rows_text(assignment, 1));
         on->crowd.variety[0] = name_key(on->crowd.target);
     }
     return STATUS_OK;
@@ -126,8 +127,7 @@ status detect_crowding(finding_search *search, error *error) {
         gathering *on = finding_table_get(&targets, key.items, key.count, sizeof(gathering));
         if (!on->crowd.session)
             on->crowd = (episode){FINDING_CROWDING, session};
-        status = join(search, on, rows_integer(&found, 2), finding_end(search, &found, 3), fewest,
-                      error);
+        status = join(search, on, &found, fewest, error);
     }
     status = finding_rows_end(&found, status, error);
     EACH (item, targets.all) {

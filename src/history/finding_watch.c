@@ -13,6 +13,7 @@ void finding_watch_free(finding_watch *watch) {
     array_free(watch->suspects);
     array_free(watch->running);
     array_free(watch->tracks);
+    array_free(watch->present);
 }
 
 const track *finding_watch_track(const finding_watch *watch, const name *id) {
@@ -23,19 +24,18 @@ static status look(finding_watch *watch, track_reader *reader, int64_t tick, err
     const names *known = &watch->search->names;
     track_list all;
     TRY(track_reader_get(reader, tick, &all, error));
+    while (watch->present.count)
+        watch->tracks.items[watch->present.items[--watch->present.count]] = NULL;
     array_resize(watch->tracks, known->all.count);
     EACH (actor, all) {
         const name *id = names_find(known, actor->id);
-        if (id)
+        if (id) {
             watch->tracks.items[id->number] = actor;
+            array_push(watch->present, id->number);
+        }
     }
     EACH (suspect, watch->running)
         watch->look(watch, *suspect, tick);
-    EACH (actor, all) {
-        const name *id = names_find(known, actor->id);
-        if (id && id->number < watch->tracks.count)
-            watch->tracks.items[id->number] = NULL;
-    }
     return STATUS_OK;
 }
 

@@ -21,6 +21,7 @@ typedef struct finding_watch {
     arena arena;
     ARRAY(finding_suspect *) suspects, running;
     ARRAY(const track *) tracks; /* by the number of the id's name */
+    ARRAY(uint32_t) present;     /* the numbers that have one */
 } finding_watch;
 
 /* Copies a suspect. They must come in start order. */

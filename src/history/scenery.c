@@ -69,18 +69,13 @@ static void add_box(sketch *sketch, json_t *sector, const level_box *box) {
 }
 
 static void add_mesh(sketch *sketch, json_t *sector, const level_mesh *mesh) {
-    EACH (face, mesh->faces) {
-        point corners[3];
-        for (int i = 0; i < 3; i++)
-            corners[i] = mesh->vertices.items[face->items[i]];
-        normal up = normal_of(corners);
-        extent box = extent_of(corners, 3);
-        int64_t height = (int64_t)box.max.z - box.min.z;
-        if (up.z > normal_length(up) / 2)
-            add_outline(sketch, sector, "floors", corners, 3);
-        else if (fabs(up.z) < normal_length(up) / 4 && height >= sketch->crouch_height)
-            add_outline(sketch, sector, height >= sketch->stand_height ? "walls" : "low_walls",
-                        corners, 3);
+    EACH (each, mesh->faces) {
+        plan_face face = plan_face_of(mesh, each->items);
+        if (face.is_floor)
+            add_outline(sketch, sector, "floors", face.corners, 3);
+        else if (face.is_wall && face.height >= sketch->crouch_height)
+            add_outline(sketch, sector, face.height >= sketch->stand_height ? "walls" : "low_walls",
+                        face.corners, 3);
     }
 }
 

@@ -86,17 +86,12 @@ static void add_box(drawing *job, const level_box *box) {
 }
 
 static void add_mesh(drawing *job, const level_mesh *mesh) {
-    EACH (face, mesh->faces) {
-        point corners[3];
-        for (int i = 0; i < 3; i++)
-            corners[i] = mesh->vertices.items[face->items[i]];
-        normal up = normal_of(corners);
-        extent box = extent_of(corners, 3);
-        if (up.z > normal_length(up) / 2)
-            add_shape(job, PART_GROUND, box.min.z, corners, 3);
-        else if (fabs(up.z) < normal_length(up) / 4 &&
-                 (int64_t)box.max.z - box.min.z >= job->picture->settings->cover.crouch_height)
-            add_shape(job, PART_FACES, box.min.z, corners, 3);
+    EACH (each, mesh->faces) {
+        plan_face face = plan_face_of(mesh, each->items);
+        if (face.is_floor)
+            add_shape(job, PART_GROUND, face.bottom, face.corners, 3);
+        else if (face.is_wall && face.height >= job->picture->settings->cover.crouch_height)
+            add_shape(job, PART_FACES, face.bottom, face.corners, 3);
     }
 }
 

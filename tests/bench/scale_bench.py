@@ -1,5 +1,5 @@
-"""Ten times the ticks, actors, sessions or worlds, by the CPU time of `muster run` or the daemon; then
-reads and memory on a history, and on one ten times as long."""
+"""Ten times the ticks, actors, sessions or worlds, by the CPU time of `muster run` or the daemon;
+then reads and memory on a history, and on one ten times as long."""
 import json
 import os
 import re
@@ -52,7 +52,8 @@ def drive_worlds(folder, count):
             for world in worlds:
                 daemon.post(f"/worlds/{world}/ticks", [{}] * 10)
         daemon.get("/worlds", limit=1)
-        return sum(map(int, process_figure(daemon, "stat").split()[13:15])) / os.sysconf("SC_CLK_TCK")
+        clock_ticks = process_figure(daemon, "stat").split()[13:15]
+        return sum(map(int, clock_ticks)) / os.sysconf("SC_CLK_TCK")
 
 
 def read_history(db):

@@ -17,7 +17,8 @@ def main():
     replay_wall, replay_cpu, verdict = timed("replay", "--db", SOAK_STORE, "--world", 1)
     assert verdict.startswith("identical"), verdict
     show("Replay, identical", f"{replay_wall:.1f} s, {replay_cpu:.1f} s of CPU")
-    show("  over recording", f"{replay_wall / wall:.2f}, {replay_cpu / cpu:.2f} by CPU", "at most 1",
+    show("  over recording", f"{replay_wall / wall:.2f}, {replay_cpu / cpu:.2f} by CPU",
+         "at most 1",
          replay_wall <= wall)
 
 

@@ -1,8 +1,8 @@
 """Times posted ticks that move 200 actors while 20 squads evaluate, over one kept-alive connection.
 
 They come 100 a second: to a quiet daemon, and then while one client replays a recording again and
-again, and another reads the live world's pages, at a person's pace or as fast as it can. The peer is
-the bare round trip."""
+again, and another reads the live world's pages, at a person's pace or as fast as it can. The peer
+is the bare round trip."""
 import json
 import math
 import multiprocessing

@@ -47,7 +47,8 @@ def test_the_game_goes_on_through_a_stall_and_a_restart_and_replays(db, tmp_path
             result = outcome(playing)
             [world] = second.rows("worlds")
             assert (world["tick"], world["hash"]) == (result["tick"], result["hash"])
-            assert [actor["id"] for actor in second.get("/worlds/1/state")["actors"]] == result["survivors"]
+            living = second.get("/worlds/1/state")["actors"]
+            assert [actor["id"] for actor in living] == result["survivors"]
             assert len(second.rows("executions", result="succeeded")) >= 5
             assert second.rows("refusals") == []
             metrics = second.raw("GET", "/metrics").content.decode()

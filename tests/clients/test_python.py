@@ -1,4 +1,5 @@
 """The Python client, against a real daemon."""
+import re
 import signal
 import subprocess
 import sys
@@ -21,7 +22,8 @@ def client(daemon):
 
 
 def test_the_example_plays_and_needs_only_the_standard_library(daemon):
-    printed = subprocess.check_output([sys.executable, "-S", EXAMPLES / "playtest.py", daemon.url], text=True)
+    printed = subprocess.check_output(
+        [sys.executable, "-S", EXAMPLES / "playtest.py", daemon.url], text=True)
     assert printed.count(": succeeded") == 3 and "The replay is identical" in printed
     assert daemon.get("/worlds/1")["status"] == "finished"
 
@@ -30,7 +32,8 @@ def test_rows_are_paged_and_filtered(client, daemon):
     world = client.create_world(fixture("squad"))
     world.ticks([{}] * 60)
     rows = list(world.rows("candidates", limit=7, selected=True, from_=10))
-    assert len(rows) > 20 and rows == daemon.rows("candidates", world_id=1, selected="true", **{"from": 10})
+    assert len(rows) > 20
+    assert rows == daemon.rows("candidates", world_id=1, selected="true", **{"from": 10})
     assert client.world(1).tick(dt=0.5)["tick"] == 61 and world.state(3)["tick"] == 3
 
 
@@ -61,7 +64,8 @@ def test_a_refusal_says_where_and_uses_up_no_number(client):
     world = client.create_world(fixture("minimal"))
     with pytest.raises(Refusal, match="/0/ops/0/op: unknown op") as raised:
         world.tick({"op": "mvoe"})
-    assert (raised.value.status, raised.value.code, world.tick()["tick"]) == (400, "unknown_value", 1)
+    assert (raised.value.status, raised.value.code) == (400, "unknown_value")
+    assert world.tick()["tick"] == 1
 
 
 def test_a_token_is_sent(db, tmp_path):
@@ -71,3 +75,12 @@ def test_a_token_is_sent(db, tmp_path):
             assert client.get("/health")["status"] == "ok"
         with closing(Muster(daemon.url)) as client, pytest.raises(Refusal, match="needs its token"):
             client.get("/health")
+
+
+def test_the_guide_s_example_runs(daemon):
+    [code] = re.findall(r"^```python\n(.*?)^```", (ROOT / "docs/integration.md").read_text(),
+                        re.M | re.S)
+    printed = subprocess.check_output(
+        [sys.executable, "-c", code.replace("http://127.0.0.1:7878", daemon.url)], text=True,
+        cwd=ROOT, env={"PYTHONPATH": EXAMPLES})
+    assert printed.splitlines() == ["knight has orc", "identical"]

@@ -44,7 +44,7 @@ def test_each_command_has_help():
     commands = re.findall(r"^  (\w+)", muster("--help").stdout, re.MULTILINE)
     assert set(commands) >= {"serve", "demo", "run", "check", "replay", "sql"}
     for command in commands:
-        assert muster(command, "--help").stdout.startswith(f"usage: muster {command} ")
+        assert muster(command, "--help").stdout.split()[:3] == ["usage:", "muster", command]
     assert re.fullmatch(r"muster \S+ \(format \d+, rules \d+\)\n", muster("--version").stdout)
 
 

@@ -74,7 +74,8 @@ def test_csv_has_the_same_rows_and_pairs_are_left_out_unless_asked_for(copy, tmp
     rows = [row for path in (tmp_path / "out").glob("*/assignments/*.csv")
             for row in csv.DictReader(path.read_text().splitlines())]
     assert sorted((row["world_uuid"], int(row["id"]), row["unit"]) for row in rows) == sorted(
-        (row["world_uuid"], row["id"], row["unit"]) for row in exported(tmp_path / "out", "assignments"))
+        (row["world_uuid"], row["id"], row["unit"])
+        for row in exported(tmp_path / "out", "assignments"))
     assert rows and not list((tmp_path / "out").glob("*/candidates"))
 
 

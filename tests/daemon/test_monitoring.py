@@ -1,5 +1,4 @@
 """The log, metrics and health."""
-import json
 import re
 import resource
 import subprocess
@@ -30,13 +29,15 @@ def serve_and_log(db, *flags):
 
 
 @pytest.mark.parametrize("flags, levels", [
-    ([], {"info"}), (["--log-level", "warning"], set()), (["--log-level=verbose"], {"info", "verbose"})])
+    ([], {"info"}), (["--log-level", "warning"], set()),
+    (["--log-level=verbose"], {"info", "verbose"})])
 def test_the_level_chooses_the_lines(db, flags, levels):
     assert {level for level, _ in serve_and_log(db, *flags)} == levels
 
 
 def test_verbose_lines_follow_a_session_and_keep_its_name_on_one_line(db):
-    lines = [text for level, text in serve_and_log(db, "--log-level", "verbose") if level == "verbose"]
+    lines = [text for level, text in serve_and_log(db, "--log-level", "verbose")
+             if level == "verbose"]
     assert [line.replace("session fight?error: forged: ", "") for line in lines] == [
         "world 1, tick 0: started", "world 1, tick 0: replan 1: 1 units, 1 targets, 0 kept",
         "world 1, tick 0: commit started: unit knight, command melee, target orc",
@@ -53,7 +54,8 @@ def test_the_verbose_log_has_every_replan_and_change_of_the_record(db):
 
 
 def test_an_unknown_level_is_refused(db):
-    assert "--log-level: expected" in muster("serve", "--db", db, "--log-level", "loud", status=2).stderr
+    assert "--log-level: expected" in muster(
+        "serve", "--db", db, "--log-level", "loud", status=2).stderr
     assert not db.exists()
 
 
@@ -87,8 +89,23 @@ def test_health_fails_with_the_disk_and_recovers_with_no_tick(daemon, db):
     health = daemon.get("/health", status=503)
     assert (health["status"], health["problems"][0]["code"]) == ("failing", "out_of_space")
     assert metrics(daemon)["muster_storage_failing"] == 1
-    wait_until(lambda: "facts_behind" in json.dumps(daemon.get("/health", status=503)))
     resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (hard, hard))
     wait_until(lambda: daemon.raw("GET", "/api/v1/health").status == 200)
     assert metrics(daemon)["muster_storage_failures_total"] >= 1
     assert sqlite(db, "SELECT * FROM note_rows WHERE world_id = 0") == []
+
+
+def test_health_names_facts_that_cannot_be_written(daemon, db):
+    world, hard = daemon.create(fixture("minimal")), resource.getrlimit(resource.RLIMIT_FSIZE)[1]
+
+    def fill_the_disk_before_the_facts_are_written():
+        resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (hard, hard))
+        tick = daemon.tick(world)["tick"]
+        resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (1, hard))
+        return daemon.get(f"/worlds/{world}")["recorded_tick"] < tick
+
+    wait_until(fill_the_disk_before_the_facts_are_written)
+    wait_until(lambda: metrics(daemon)["muster_worlds_behind"] == 1)
+    assert daemon.get("/health", status=503)["problems"][-1]["code"] == "facts_behind"
+    resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (hard, hard))
+    wait_until(lambda: daemon.raw("GET", "/api/v1/health").status == 200)

@@ -33,7 +33,8 @@ class Checked:
 
     def __call__(self, method, address, body=None, headers=None):
         path, _, query = address.partition("?")
-        [operation] = [methods[method.lower()] for pattern, methods in self.document["paths"].items()
+        [operation] = [methods[method.lower()]
+                       for pattern, methods in self.document["paths"].items()
                        if re.fullmatch(re.sub(r"{\w+}", r"\\d+", pattern), path)]
         assert set(re.findall(r"([^&=]+)=", query)) <= {
             parameter["name"] for parameter in operation["parameters"]}
@@ -41,7 +42,8 @@ class Checked:
             self.validate(operation["requestBody"]["content"]["application/json"], body)
             body = json.dumps(body).encode()
         response = self.daemon.raw(method, "/api/v1" + address, body, headers)
-        described = operation["responses"]["default" if response.status >= 400 else str(response.status)]
+        described = operation["responses"][
+            "default" if response.status >= 400 else str(response.status)]
         self.seen |= {operation["operationId"]} if response.status < 400 else set()
         if not response.content:
             return None
@@ -70,7 +72,8 @@ def read_everything(ask, world, ticks):
         for order in ("asc", "desc"):
             ask("GET", f"{path}?world_id={world}&limit=40&order={order}")
     for path in ("", "/scenario", "/ticks/0", "/trends?buckets=3", "/digest", "/level", "/scenery",
-                 f"/frames?from={ticks[0]}&to={ticks[0] + 3}", "/query_runs/1", "/state?part=actors",
+                 f"/frames?from={ticks[0]}&to={ticks[0] + 3}", "/query_runs/1",
+                 "/state?part=actors",
                  "/state?part=actors&format=csv"):
         ask("GET", f"/worlds/{world}{path}")
     for tick in ticks:
@@ -94,7 +97,8 @@ def change_everything(ask):
     ask("PATCH", f"/worlds/{world}", {"labels": {"map": "keep"}})
     ask("POST", f"/worlds/{world}/run", {"ticks": 1, "speed": 0.5})
     ask("POST", f"/worlds/{world}/pause")
-    fork = ask("POST", f"/worlds/{world}/fork", {"tick": 5, "ops": [{"op": "despawn", "id": "dag"}]})
+    fork = ask("POST", f"/worlds/{world}/fork",
+               {"tick": 5, "ops": [{"op": "despawn", "id": "dag"}]})
     assert ask("GET", f"/compare?a={world}&b={fork['id']}")["first_difference"]
     ask("POST", f"/worlds/{world}/finish")
     ask("GET", f"/worlds/{world}/stream?from=20")
@@ -120,7 +124,8 @@ def test_every_route_keeps_to_the_document(siege_copy):
         assert ask("POST", "/worlds/3/replay")["divergence"]
         change_everything(ask)
         ask("POST", "/worlds/2/prune", {"before": 650})
-        for path in ("/events?group_by=type", "/commits?world_id=2", "/events?format=ndjson&limit=1",
+        for path in ("/events?group_by=type", "/commits?world_id=2",
+                     "/events?format=ndjson&limit=1",
                      "/worlds/2/trends", "/worlds/2/state?tick=0", "/health", "/openapi.json"):
             ask("GET", path)
     assert ask.seen == {operation["operationId"] for methods in ask.document["paths"].values()

@@ -95,7 +95,7 @@ def test_a_full_disk_refuses_ticks_until_there_is_room(daemon, reference, played
 
 
 def test_the_clock_waits_for_room(db):
-    with Daemon(db, stderr=subprocess.PIPE) as daemon:
+    with Daemon(db, "--log-level", "error", stderr=subprocess.PIPE) as daemon:
         alone = play(daemon, daemon.create(playtest.scenario()), [{}] * 50)[-1]["hash"]
         world = daemon.create(playtest.scenario())
         daemon.post(f"/worlds/{world}/run", {"ticks": 50, "speed": 5})

@@ -1,4 +1,5 @@
 """`--max-size` and `--keep`: what they take, in what order, and what they never take."""
+import re
 import json
 import random
 import shutil
@@ -71,11 +72,11 @@ def test_size_takes_the_oldest_first_and_no_more(store, log):
             assert "removed by --max-size" in daemon.call("GET", path, status=410)["detail"]
         assert_replays(daemon, 3)
         assert_replays(daemon, 3, **{"from": 1201})
-    assert log.text().splitlines() == [
-        "muster: world 2: ticks 0 to 600 were pruned, by --max-size",
-        "muster: world 2: ticks 601 to 1200 were pruned, by --max-size",
-        "muster: world 2 was removed, by --max-size",
-        "muster: world 3: ticks 0 to 600 were pruned, by --max-size"]
+    assert re.findall(r"info: (world .*)", log.text()) == [
+        "world 2: ticks 0 to 600 were pruned, by --max-size",
+        "world 2: ticks 601 to 1200 were pruned, by --max-size",
+        "world 2 was removed, by --max-size",
+        "world 3: ticks 0 to 600 were pruned, by --max-size"]
     assert {table for table, rows in table_counts(store, 2).items() if rows} == {"cut_rows"}
 
 

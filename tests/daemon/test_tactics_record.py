@@ -144,7 +144,8 @@ def test_replay_names_a_changed_ending(siege_copy, table):
 
 
 @pytest.mark.parametrize("table, change, stage", [
-    ("event_rows", "rest = json_set(rest, '$.confidence', 1) WHERE rest ->> 'confidence'", "events"),
+    ("event_rows", "rest = json_set(rest, '$.confidence', 1) WHERE rest ->> 'confidence'",
+     "events"),
     ("holding_spans", "generation = 9 WHERE cover", "reservations"),
     ("pool_spans", "spots = NULL WHERE spots NOT NULL", "pools")])
 def test_replay_names_a_change_to_a_spot_or_an_event(siege_copy, table, change, stage):

@@ -58,6 +58,13 @@ def test_idle_and_dead_spans_agree_with_each_state(ambush):
     assert found == expected and set(found.values()) == {"idle", "dead"}
 
 
+def test_a_tag_under_state_dead_is_dead_too(daemon):
+    world = daemon.create({"muster": 1, "actors": [
+        {"id": "burnt", "tags": ["state.dead.Burnt"]}, {"id": "snake", "tags": ["State.Deadly"]}]})
+    assert [daemon.get(f"/worlds/{world}/timeline", unit=unit)["items"][0]["kind"]
+            for unit in ("burnt", "snake")] == ["dead", "idle"]
+
+
 def test_a_timeline_past_its_limit_says_where_to_go_on(ambush):
     whole = timeline(ambush, "red-rifle-3", 0, LAST)
     cut = timeline(ambush, "red-rifle-3", 0, LAST, limit=3)

@@ -63,7 +63,8 @@ def test_a_list_by_actor_misses_nothing_before_or_after_a_prune(fight, db):
 
 def test_a_prune_takes_the_words_that_nothing_uses(fight, db):
     def ids(where):
-        return sqlite(db, f"SELECT count(*) AS n FROM word_rows WHERE number > 0 AND {where}")[0]["n"]
+        return sqlite(
+            db, f"SELECT count(*) AS n FROM word_rows WHERE number > 0 AND {where}")[0]["n"]
 
     shutil.copy(fight, db)
     kept = ids("last_tick >= 1201")

@@ -21,7 +21,8 @@ TOTALS = {
 
 def load(clickhouse, exports, *stores, database="muster"):
     printed = subprocess.check_output(
-        [sys.executable, ROOT / "examples/farm/load.py", "--url", clickhouse.url, "--muster", MUSTER,
+        [sys.executable, ROOT / "examples/farm/load.py", "--url", clickhouse.url,
+         "--muster", MUSTER,
          "--database", database, "--exports", exports, "--candidates", *stores], text=True)
     return int(re.search(r"loaded (\d+) files", printed)[1])
 
@@ -34,7 +35,9 @@ def assert_equal_totals(clickhouse, stores):
     for store, world in worlds:
         ours = f"WHERE world_uuid = '{world['uuid']}'"
         for name, totals in TOTALS.items():
-            [wanted] = muster_json("sql", "--db", store, f"SELECT count(*), {totals} FROM {name} WHERE world_id = {world['id']}")
+            [wanted] = muster_json(
+                "sql", "--db", store,
+                f"SELECT count(*), {totals} FROM {name} WHERE world_id = {world['id']}")
             [found] = clickhouse.rows(f"SELECT count(*), {totals} FROM muster.{name} {ours}")
             assert [each or 0 for each in found] == [each or 0 for each in wanted.values()], name
         findings = muster_json("findings", "--db", store, "--world", world["id"])["items"]
@@ -45,7 +48,8 @@ def assert_equal_totals(clickhouse, stores):
 @pytest.fixture(scope="module")
 def stores(tmp_path_factory):
     folder = tmp_path_factory.mktemp("rigs")
-    for store, name, ticks in (("a", "ambush", 700), ("a", "bugs/flip_flop", 300), ("b", "soak", 60)):
+    for store, name, ticks in (("a", "ambush", 700), ("a", "bugs/flip_flop", 300),
+                               ("b", "soak", 60)):
         muster("run", FIXTURES / f"{name}.json", "--db", folder / f"{store}.db", "--ticks", ticks)
     return [folder / "a.db", folder / "b.db"]
 
@@ -74,7 +78,8 @@ def test_totals_equal_the_stores_however_often_they_are_loaded(clickhouse, store
 
 
 def documented(language):
-    return re.findall(rf"^```sql\n(-- {language}.*?)^```", (ROOT / "docs/farm.md").read_text(), re.M | re.S)
+    return re.findall(rf"^```sql\n(-- {language}.*?)^```",
+                      (ROOT / "docs/farm.md").read_text(), re.M | re.S)
 
 
 def test_the_manuals_queries_agree_in_both_databases(clickhouse, stores, tmp_path):

@@ -33,12 +33,15 @@ def check_help(prefix):
         assert offered(prefix, command, "-")[1:] == re.findall(r"^  (-\S+)", options, re.M)
     assert offered(prefix, "serve", "--log-level", "w") == ["warning"]
     assert offered(prefix, "run", "fi") == []  # which leaves the shell to offer files
-    assert run("zsh", "-fc", f"""compadd() {{ shift; print $@ }}; fpath=({prefix}/share/zsh/site-functions)
-        autoload _muster; words=(muster export --format ''); CURRENT=4; _muster""") == "ndjson csv\n"
+    assert run("zsh", "-fc", f"""compadd() {{ shift; print $@ }}
+        fpath=({prefix}/share/zsh/site-functions)
+        autoload _muster; words=(muster export --format ''); CURRENT=4
+        _muster""") == "ndjson csv\n"
 
 
 def check_plugin(prefix, folder):
-    flags = run("pkg-config", "--cflags", "muster", env=os.environ | {"PKG_CONFIG_PATH": f"{prefix}/share/pkgconfig"}).split()
+    flags = run("pkg-config", "--cflags", "muster",
+                env=os.environ | {"PKG_CONFIG_PATH": f"{prefix}/share/pkgconfig"}).split()
     example = prefix / "share/doc/muster/examples/plugin"
     run("cc", "-shared", "-fPIC", *flags, "-o", "game.so", *example.glob("*.c"), cwd=folder)
     run(prefix / "bin/muster", "run", example / "scenario.json", "--plugin", "game.so", cwd=folder)
@@ -54,4 +57,5 @@ def check_installed(prefix, folder):
     with Daemon(None, command="demo", program=prefix / "bin/muster", cwd=folder) as demo:
         began = demo.get("/worlds/1")["tick"]
         wait_until(lambda: demo.get("/worlds/1")["tick"] > began)
-        assert [demo.raw("GET", path).status for path in ("/worlds/1/map", "/static/muster.css", "/reference")] == [200] * 3
+        assert [demo.raw("GET", path).status
+                for path in ("/worlds/1/map", "/static/muster.css", "/reference")] == [200] * 3

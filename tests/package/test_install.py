@@ -1,4 +1,4 @@
-"""`make install` from the build at hand. test_release.py builds afresh, from a tarball and a clone."""
+"""`make install` from the build at hand. test_release.py builds from a tarball and a clone."""
 from pathlib import Path
 
 import pytest
