@@ -676,6 +676,7 @@ EMBEDDED = \
 	www/parts/pairs.html \
 	www/parts/place.html \
 	www/parts/pool.html \
+	www/parts/prose_piece.html \
 	www/parts/recording.html \
 	www/parts/request.html \
 	www/parts/roll.html \

@@ -147,7 +147,7 @@ void facets_of_mesh(const level_mesh *mesh, facets *out) {
     mark_closed(mesh, out);
 }
 
-plan_face plan_face_of(const level_mesh *mesh, const uint32_t vertices[3]) {
+plan_face plan_face_of(const level_mesh *mesh, const int64_t vertices[3]) {
     plan_face face;
     for (int i = 0; i < 3; i++)
         face.corners[i] = mesh->vertices.items[vertices[i]];

@@ -36,4 +36,4 @@ typedef struct {
     bool is_floor, is_wall;
 } plan_face;
 
-plan_face plan_face_of(const level_mesh *mesh, const uint32_t vertices[3]);
+plan_face plan_face_of(const level_mesh *mesh, const int64_t vertices[3]);

@@ -27,7 +27,7 @@ enum {
 static void put_divergence(buffer *out, json_t *divergence) {
     const char *key;
     json_t *value;
-    json_object_foreach(divergence, key, value) {
+    json_object_foreach (divergence, key, value) {
         bool compared = text_equal(key, "recorded") || text_equal(key, "replayed");
         if (json_is_null(value) && !compared)
             continue;

@@ -51,7 +51,7 @@ status custom_read(const json_t *json, shape_home home, const extension *extensi
     *out = (choice){&custom_shape, read};
     const char *key;
     json_t *member;
-    json_object_foreach((json_t *)json, key, member)
+    json_object_foreach ((json_t *)json, key, member)
         TRY(error_within(error, check_key(table, key, error), key));
     if (table->kind == MUSTER_SOURCE && (member = json_object_get(json, "source_tag")))
         TRY(error_within(error, shape_read(member, home, &tag_shape, &read->source_tag, error),

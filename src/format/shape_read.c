@@ -166,7 +166,7 @@ static status read_object(reading *job, const json_t *json, const shape *shape, 
         return read_bare(job, json, shape, object);
     const char *key;
     json_t *member;
-    json_object_foreach((json_t *)json, key, member) {
+    json_object_foreach ((json_t *)json, key, member) {
         if (strcmp(key, "comment") != 0 && !text_equal(key, chosen_by))
             TRY(error_within(job->error, read_member(job, key, member, shape, object), key));
     }
@@ -252,7 +252,7 @@ static status read_map(reading *job, const json_t *json, const shape *shape, any
     *map = (any_list){arena_take(job->home.arena, json_object_size(json), size), 0};
     const char *key;
     json_t *member;
-    json_object_foreach((json_t *)json, key, member) {
+    json_object_foreach ((json_t *)json, key, member) {
         void *entry = map->items + map->count++ * size;
         *(const name **)entry = intern(job, shape->key, key, strlen(key));
         TRY(error_within(job->error, shape_check(shape->key, entry, job->error), key));

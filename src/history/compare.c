@@ -166,7 +166,7 @@ static status index_findings(const pairing *worlds, int side, json_t *index, err
 static json_t *only_in(json_t *one, const json_t *other) {
     json_t *only = json_array(), *finding;
     const char *key;
-    json_object_foreach(one, key, finding) {
+    json_object_foreach (one, key, finding) {
         if (!json_object_get(other, key))
             json_array_append(only, finding);
     }

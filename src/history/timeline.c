@@ -85,7 +85,7 @@ static status mark_rests(const reading *job, uint8_t *ticks) {
             ticks[tick - asked->from] = rows_integer(&found, 2) ? RESTING_DEAD : RESTING_IDLE;
     size_t i;
     json_t *command;
-    json_array_foreach(job->lanes[LANE_COMMANDS], i, command) {
+    json_array_foreach (job->lanes[LANE_COMMANDS], i, command) {
         const json_t *ended = json_object_get(command, "end_tick");
         int64_t last = json_is_null(ended) ? asked->to : json_integer_value(ended) - 1;
         for (int64_t tick = MAX(json_integer_at(command, "start_tick"), asked->from);

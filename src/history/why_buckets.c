@@ -104,8 +104,8 @@ static status put_holders(const inquiry *at, arena *scratch, error *error) {
     json_t **by_position = TAKE(scratch, json_t *, pool), *batch, *entry;
     holder_searches searches = {TAKE(scratch, holder_search, pool)};
     size_t i, j;
-    json_array_foreach(json_object_get(at->evaluation, "batches"), i, batch) {
-        json_array_foreach(json_object_get(batch, "capacity"), j, entry) {
+    json_array_foreach (json_object_get(at->evaluation, "batches"), i, batch) {
+        json_array_foreach (json_object_get(batch, "capacity"), j, entry) {
             const target_column *column = &at->tables.items[i].targets.items[j + 1];
             bool held = column->held && column->position < pool;
             if (held && by_position[column->position]) {

@@ -33,7 +33,7 @@ static void put_figures(buffer *out, const json_t *columns, const char *group, j
                         const json_t *b) {
     const char *key;
     json_t *value;
-    json_object_foreach(a, key, value) {
+    json_object_foreach (a, key, value) {
         json_t *other = json_object_get(b, key),
                *row = json_pack("{ss? ss sO sO?}", "group", group, "figure", key, "a", value, "b",
                                 other);

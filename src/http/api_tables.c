@@ -48,8 +48,8 @@ static json_t *find_table(const json_t *document, const char *part) {
         return json_incref(own);
     json_t *items = json_array();
     size_t i, j;
-    json_array_foreach(json_object_get(document, "batches"), i, batch) {
-        json_array_foreach(json_object_get(batch, part), j, row) {
+    json_array_foreach (json_object_get(document, "batches"), i, batch) {
+        json_array_foreach (json_object_get(batch, part), j, row) {
             json_t *named = json_pack("{sO}", "batch", json_object_get(batch, "name"));
             json_object_update(named, row);
             json_array_append_new(items, named);
@@ -65,7 +65,7 @@ static void answer_table(exchange *exchange, const char *format, json_t *items) 
     }
     json_t *columns = json_array(), *value;
     const char *key;
-    json_object_foreach(json_array_get(items, 0), key, value) {
+    json_object_foreach (json_array_get(items, 0), key, value) {
         json_array_append_new(columns, json_string(key));
     }
     answer_text(exchange, format, columns, items);

@@ -50,10 +50,21 @@ static json_t *type_of(const json_t *schema) {
     return pieces;
 }
 
+/* Help marks code with backticks, as Markdown does. */
+static json_t *prose_of(const char *help) {
+    json_t *pieces = json_array();
+    for (bool code = false; help && *help; code = !code) {
+        size_t size = strcspn(help, "`");
+        json_array_append_new(pieces, json_pack("{ss%}", code ? "word" : "text", help, size));
+        help += size + (help[size] == '`');
+    }
+    return pieces;
+}
+
 static json_t *row_of(const char *name, const json_t *schema, bool required, const char *help) {
     json_t *fallback = json_object_get(schema, "default");
-    return json_pack("{ss so sb ss? so?}", "name", name, "type", type_of(schema), "required",
-                     required, "help", help, "fallback",
+    return json_pack("{ss so sb so so?}", "name", name, "type", type_of(schema), "required",
+                     required, "help", prose_of(help), "fallback",
                      json_is_boolean(fallback)
                          ? json_string(json_is_true(fallback) ? "true" : "false")
                          : json_incref(fallback));
@@ -62,7 +73,7 @@ static json_t *row_of(const char *name, const json_t *schema, bool required, con
 static json_t *content_type(json_t *content) {
     json_t *pieces = json_array(), *media;
     const char *type;
-    json_object_foreach(content, type, media) {
+    json_object_foreach (content, type, media) {
         if (json_array_size(pieces))
             add_text(pieces, "or");
         if (json_object_get(media, "schema"))
@@ -77,14 +88,16 @@ static json_t *describe_operation(const char *method, const char *path, json_t *
     json_t *rows = json_array(), *replies = json_array(), *each;
     size_t index;
     const char *code;
-    json_array_foreach(json_object_get(operation, "parameters"), index, each) json_array_append_new(
-        rows,
-        row_of(json_text_at(each, "name"), json_object_get(each, "schema"),
-               json_is_true(json_object_get(each, "required")), json_text_at(each, "description")));
-    json_object_foreach(json_object_get(operation, "responses"), code,
-                        each) if (!text_equal(code, "default"))
-        json_array_append_new(replies, json_pack("{ss so}", "code", code, "type",
-                                                 content_type(json_object_get(each, "content"))));
+    json_array_foreach (json_object_get(operation, "parameters"), index, each)
+        json_array_append_new(rows,
+                              row_of(json_text_at(each, "name"), json_object_get(each, "schema"),
+                                     json_is_true(json_object_get(each, "required")),
+                                     json_text_at(each, "description")));
+    json_object_foreach (json_object_get(operation, "responses"), code, each)
+        if (!text_equal(code, "default"))
+            json_array_append_new(replies,
+                                  json_pack("{ss so}", "code", code, "type",
+                                            content_type(json_object_get(each, "content"))));
     return json_pack(
         "{ss ss ss ss so so so}", "method", method, "path", path, "anchor",
         json_text_at(operation, "operationId"), "summary", json_text_at(operation, "summary"),
@@ -105,23 +118,24 @@ static json_t *describe_schema(const char *key, json_t *schema) {
     json_t *forms = json_object_get(schema, "anyOf"),
            *object = forms ? json_array_get(forms, 0) : schema, *rows = json_array(), *field;
     const char *name;
-    json_object_foreach(json_object_get(object, "properties"), name,
-                        field) if (json_is_object(field))
-        json_array_append_new(rows, row_of(name, field, is_required(object, name),
-                                           json_text_at(field, "description")));
-    return json_pack("{ss ss? so so?}", "key", key, "about", json_text_at(object, "description"),
-                     "rows", rows, "forms",
+    json_object_foreach (json_object_get(object, "properties"), name, field)
+        if (json_is_object(field))
+            json_array_append_new(rows, row_of(name, field, is_required(object, name),
+                                               json_text_at(field, "description")));
+    return json_pack("{ss so so so?}", "key", key, "about",
+                     prose_of(json_text_at(object, "description")), "rows", rows, "forms",
                      forms || json_object_get(schema, "oneOf") ? type_of(schema) : NULL);
 }
 
 static json_t *model_of(json_t *document) {
     json_t *operations = json_array(), *schemas = json_array(), *methods, *each;
     const char *path, *key;
-    json_object_foreach(json_object_get(document, "paths"), path, methods)
-        json_object_foreach(methods, key, each)
+    json_object_foreach (json_object_get(document, "paths"), path, methods)
+        json_object_foreach (methods, key, each)
             json_array_append_new(operations, describe_operation(key, path, each));
-    json_object_foreach(json_object_get(json_object_get(document, "components"), "schemas"), key,
-                        each) json_array_append_new(schemas, describe_schema(key, each));
+    json_object_foreach (json_object_get(json_object_get(document, "components"), "schemas"), key,
+                         each)
+        json_array_append_new(schemas, describe_schema(key, each));
     return json_pack("{so so}", "operations", operations, "schemas", schemas);
 }
 

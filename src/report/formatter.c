@@ -115,7 +115,7 @@ static void put_brief(buffer *out, json_t *value);
 static void put_members(buffer *out, json_t *object, const char *left_out) {
     const char *key, *separator = "";
     json_t *member;
-    json_object_foreach(object, key, member) {
+    json_object_foreach (object, key, member) {
         if (says_nothing(member) || text_equal(key, left_out))
             continue;
         put_string(out, separator);
@@ -158,7 +158,7 @@ static json_t *format_settings(json_t *value) {
 static json_t *format_entries(json_t *value) {
     json_t *entries = json_array(), *member;
     const char *key;
-    json_object_foreach(value, key, member) {
+    json_object_foreach (value, key, member) {
         json_array_append_new(entries, json_pack("{ss sO}", "key", key, "value", member));
     }
     return entries;

@@ -79,7 +79,7 @@ static json_t *roll_of_positions(funnel *funnel, const char *pool, const json_t 
 static json_t *steps_of(const json_t *counts, const side_keys *side, const json_t *settings) {
     json_t *steps = json_array(), *step;
     size_t i;
-    json_array_foreach(counts, i, step) {
+    json_array_foreach (counts, i, step) {
         if (!text_equal(json_text_at(step, "kind"), side->kind))
             continue;
         json_t *own = json_array_get(settings, (size_t)json_integer_at(step, "number"));
@@ -99,17 +99,17 @@ static json_t *describe_pool(funnel *funnel, const side_keys *side) {
     json_t *sources =
         steps_of(json_object_get(whole, "sources"), side, json_object_get(whole, side->sources));
     size_t i;
-    json_array_foreach(sources, i, item) {
+    json_array_foreach (sources, i, item) {
         json_put(item, "members", roll_create(funnel, ROLL_NAMES));
         json_put(item, "drops", roll_create(funnel, ROLL_NAMES));
     }
     const json_t *unit_numbers = json_object_get(whole, "unit_source_numbers");
-    json_array_foreach(pool, i, item) {
+    json_array_foreach (pool, i, item) {
         int64_t number = json_is_string(item) ? json_integer_value(json_array_get(unit_numbers, i))
                                               : json_integer_at(item, "source");
         roll_add(roll_of_source(sources, number, "members"), item);
     }
-    json_array_foreach(json_object_get(whole, "dropped"), i, item) {
+    json_array_foreach (json_object_get(whole, "dropped"), i, item) {
         if (text_equal(json_text_at(item, "kind"), side->kind))
             roll_add(roll_of_source(sources, json_integer_at(item, "source"), "drops"), item);
     }
@@ -123,7 +123,7 @@ static json_t *describe_narrowing(funnel *funnel, const json_t *batch, const jso
     json_t *filters =
         steps_of(json_object_get(batch, "filters"), side, json_object_get(planned, side->filters));
     size_t i;
-    json_array_foreach(filters, i, filter) {
+    json_array_foreach (filters, i, filter) {
         json_put(filter, "drops",
                  roll_of_positions(funnel, side->pool, json_object_get(filter, "dropped")));
     }
@@ -148,7 +148,7 @@ static json_t *describe_capacity(funnel *funnel, const json_t *buckets) {
     json_int_t full_count = 0, held_count = 0;
     size_t i;
     for (int rank = 0; rank < 3; rank++) {
-        json_array_foreach(buckets, i, bucket) {
+        json_array_foreach (buckets, i, bucket) {
             bool full = is_full(bucket), held = json_integer_at(bucket, "held");
             if (rank != (full ? 0 : held ? 1 : json_integer_at(bucket, "taken") ? 2 : -1))
                 continue;
@@ -168,7 +168,7 @@ static void describe_batches(funnel *funnel) {
     const json_t *plan = json_object_get(json_object_get(funnel->whole, "plan"), "batches");
     json_t *batch;
     size_t i;
-    json_array_foreach(json_object_get(funnel->whole, "batches"), i, batch) {
+    json_array_foreach (json_object_get(funnel->whole, "batches"), i, batch) {
         json_t *narrowings = json_array(), *capacity = json_object_get(batch, "capacity");
         for (size_t side = 0; side < COUNT_OF(sides); side++)
             json_array_append_new(
@@ -237,8 +237,8 @@ static void put_wanted(const page *page) {
 
     json_t *batch;
     size_t i;
-    json_array_foreach(json_object_get(json_object_get(page->model, "evaluation"), "batches"), i,
-                       batch) {
+    json_array_foreach (json_object_get(json_object_get(page->model, "evaluation"), "batches"), i,
+                        batch) {
         json_put(batch, "batch_wanted",
                  json_boolean(
                      json_equal(json_object_get(batch, "name"), json_object_get(wanted, "batch"))));

@@ -56,7 +56,7 @@ static int64_t earliness(const json_t *test, const json_t *points) {
     json_t *number = json_object_get(test, "number"), *it;
     int64_t measured = 0;
     size_t i;
-    json_array_foreach(points, i, it) {
+    json_array_foreach (points, i, it) {
         measured += json_is_number(json_array_get(json_object_get(it, "raw"),
                                                   (size_t)json_integer_value(number))) ||
                     json_equal(json_object_get(it, "removed_by"), number);
@@ -69,7 +69,7 @@ static void put_funnel(json_t *run) {
     const json_t *points = json_object_get(run, "points");
     json_t *steps = json_array(), *test, *it;
     size_t i;
-    json_array_foreach(json_object_get(run, "tests"), i, test) {
+    json_array_foreach (json_object_get(run, "tests"), i, test) {
         int64_t early = earliness(test, points);
         size_t at = json_array_size(steps);
         while (at && json_integer_at(json_array_get(steps, at - 1), "earliness") < early)
@@ -78,12 +78,12 @@ static void put_funnel(json_t *run) {
         json_array_insert(steps, at, test);
     }
     int64_t left = 0;
-    json_array_foreach(points, i, it) {
+    json_array_foreach (points, i, it) {
         left += !text_equal(json_text_at(it, "outcome"), "off_navmesh");
     }
     if (left < (int64_t)json_array_size(points))
         json_put(run, "on_navmesh", json_integer(left));
-    json_array_foreach(steps, i, test) {
+    json_array_foreach (steps, i, test) {
         const json_t *least = json_object_get(test, "min");
         json_put(
             test, "exact",
@@ -150,10 +150,11 @@ static void put_plot(json_t *run) {
     size_t i;
     bool beyond = false;
     frame_include(&frame, unit);
-    json_array_foreach(points, i, it) frame_include(&frame, json_object_get(it, "location"));
+    json_array_foreach (points, i, it)
+        frame_include(&frame, json_object_get(it, "location"));
     double extent = MAX(frame.high[0] - frame.low[0], frame.high[1] - frame.low[1]);
     frame.scale = (PLOT_SIZE - 2 * PLOT_MARGIN) / MAX(extent, 1.0);
-    json_array_foreach(points, i, it) {
+    json_array_foreach (points, i, it) {
         json_put(it, "plotted", frame_place(&frame, json_object_get(it, "location"), &beyond));
     }
     json_put(run, "unit_plotted", frame_place(&frame, unit, &beyond));
@@ -171,15 +172,15 @@ static int64_t standing(const json_t *it) {
 static void put_ranking(json_t *run) {
     json_t *ranked = json_array(), *it, *test;
     size_t i, j;
-    json_array_foreach(json_object_get(run, "points"), i, it) {
+    json_array_foreach (json_object_get(run, "points"), i, it) {
         size_t at = json_array_size(ranked);
         while (at && standing(json_array_get(ranked, at - 1)) > standing(it))
             at--;
         json_array_insert(ranked, at, it);
     }
-    json_array_foreach(ranked, i, it) {
+    json_array_foreach (ranked, i, it) {
         json_t *measures = json_array();
-        json_array_foreach(json_object_get(run, "steps"), j, test) {
+        json_array_foreach (json_object_get(run, "steps"), j, test) {
             json_t *number = json_object_get(test, "number");
             size_t index = (size_t)json_integer_value(number);
             json_array_append_new(

@@ -148,7 +148,7 @@ static json_t *side_by_side(const json_t *difference) {
     json_t *a = json_object_get(difference, "a"), *b = json_object_get(difference, "b");
     json_t *fields = json_array(), *value;
     const char *key;
-    json_object_foreach(json_is_object(a) ? a : b, key, value) {
+    json_object_foreach (json_is_object(a) ? a : b, key, value) {
         json_t *one = json_object_get(a, key), *other = json_object_get(b, key);
         if ((one && !json_is_null(one)) || (other && !json_is_null(other)))
             json_array_append_new(fields, json_pack("{ss sO? sO? sb}", "field", key, "a", one, "b",

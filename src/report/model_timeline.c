@@ -135,7 +135,7 @@ static status put_timeline(const page *page, const char *unit, int64_t tick, boo
     json_put(page->model, "timeline", timeline);
     view = (tick_range){json_integer_at(timeline, "from"), json_integer_at(timeline, "to")};
     size_t i;
-    json_array_foreach(json_object_get(timeline, "items"), i, span) {
+    json_array_foreach (json_object_get(timeline, "items"), i, span) {
         place_span(span, view);
         put_link_ticks(span, view, whole);
     }

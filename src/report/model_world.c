@@ -149,7 +149,7 @@ static status filter_findings(const page *page, const char *key, const shape *sh
 static json_t *choices(const page *page, const char *key, const char *counted) {
     json_t *all = json_array(), *count;
     const char *word, *wanted = json_text_at(json_object_get(page->model, "wanted"), key);
-    json_object_foreach(digest_member(page, "findings", counted), word, count) {
+    json_object_foreach (digest_member(page, "findings", counted), word, count) {
         bool chosen = text_equal(word, wanted);
         if (chosen || json_integer_value(count))
             json_array_append_new(

@@ -157,8 +157,10 @@ static void mark_cut_ticks(json_t *value, int64_t first_tick) {
     const char *key;
     size_t index;
     json_t *inner;
-    json_array_foreach(value, index, inner) mark_cut_ticks(inner, first_tick);
-    json_object_foreach(value, key, inner) mark_cut_ticks(inner, first_tick);
+    json_array_foreach (value, index, inner)
+        mark_cut_ticks(inner, first_tick);
+    json_object_foreach (value, key, inner)
+        mark_cut_ticks(inner, first_tick);
     for (size_t i = 0; i < COUNT_OF(marks); i++) {
         const json_t *tick = json_object_get(value, marks[i][0]);
         if (tick)

@@ -8,14 +8,14 @@ enum {
 static void pair_sources_with_runs(json_t *evaluation, const json_t *runs) {
     json_t *source, *target;
     size_t i, j, next = 0;
-    json_array_foreach(json_object_get(evaluation, "sources"), i, source) {
+    json_array_foreach (json_object_get(evaluation, "sources"), i, source) {
         if (!text_equal(json_text_at(source, "type"), "query"))
             continue;
         json_t *run = json_object_get(json_array_get(runs, next++), "id");
         json_object_set(source, "run", run);
         if (!text_equal(json_text_at(source, "kind"), "target"))
             continue;
-        json_array_foreach(json_object_get(evaluation, "targets"), j, target) {
+        json_array_foreach (json_object_get(evaluation, "targets"), j, target) {
             if (json_integer_at(target, "source") == json_integer_at(source, "number"))
                 json_object_set(target, "run", run);
         }
@@ -46,7 +46,7 @@ void spots_name_by_position(json_t *items, const char *key, const json_t *evalua
     const json_t *targets = json_object_get(evaluation, "targets");
     json_t *row;
     size_t i;
-    json_array_foreach(items, i, row) {
+    json_array_foreach (items, i, row) {
         const json_t *position = json_object_get(row, key);
         spots_copy(row, json_is_integer(position)
                             ? json_array_get(targets, (size_t)json_integer_value(position))
@@ -57,7 +57,7 @@ void spots_name_by_position(json_t *items, const char *key, const json_t *evalua
 static const json_t *spot_at(const json_t *evaluation, const json_t *location) {
     json_t *target;
     size_t i;
-    json_array_foreach(json_object_get(evaluation, "targets"), i, target) {
+    json_array_foreach (json_object_get(evaluation, "targets"), i, target) {
         bool is_spot =
             json_text_at(target, "object") || json_is_integer(json_object_get(target, "cover"));
         if (is_spot && json_equal(json_object_get(target, "location"), location))
@@ -69,7 +69,7 @@ static const json_t *spot_at(const json_t *evaluation, const json_t *location) {
 void spots_name_by_location(json_t *items, const json_t *evaluation) {
     json_t *row;
     size_t i;
-    json_array_foreach(items, i, row) {
+    json_array_foreach (items, i, row) {
         spots_copy(row, spot_at(evaluation, json_object_get(row, "location")));
     }
 }

@@ -151,7 +151,9 @@ static uint32_t first_unequal(const row *a, const row *b, uint32_t count) {
 static const char *first_unequal_key(json_t *a, const json_t *b) {
     const char *key;
     json_t *value;
-    json_object_foreach(a, key, value) if (!json_equal(value, json_object_get(b, key))) return key;
+    json_object_foreach (a, key, value)
+        if (!json_equal(value, json_object_get(b, key)))
+            return key;
     return NULL;
 }
 

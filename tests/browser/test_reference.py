@@ -15,4 +15,5 @@ def test_the_reference_has_every_route_and_its_links_lead_somewhere(daemon, brow
     assert texts(browser, ".routes code") == [path for path in paths for _ in paths[path]]
     assert browser.execute_script(BROKEN_LINKS) == []
     browser.find_element(By.LINK_TEXT, "/worlds/{id}/ticks").click()
-    assert "Tick" in texts(browser, ":target dd a")
+    assert set(texts(browser, ":target dd a")) == {"tick", "TickReply"}
+    assert "`" not in browser.page_source

@@ -63,6 +63,9 @@ def test_the_document_is_openapi_3_1(daemon, tmp_path):
     done = subprocess.run([validator, tmp_path / "openapi.json"], capture_output=True, text=True)
     assert json.loads(done.stdout) == {"valid": True}
     assert document["openapi"] == "3.1.0"
+    # Generators of clients make one class name of `smart_object` and `SmartObject`.
+    classes = [re.sub(r"[._]", "", key).lower() for key in document["components"]["schemas"]]
+    assert sorted(classes) == sorted(set(classes))
 
 
 def read_everything(ask, world, ticks):

@@ -1,7 +1,7 @@
 """`--max-size` and `--keep`: what they take, in what order, and what they never take."""
-import re
 import json
 import random
+import re
 import shutil
 
 import pytest

@@ -26,7 +26,7 @@ static void strip(json_t *json) {
     json_t *value;
     void *next;
     size_t at;
-    json_array_foreach(json, at, value) {
+    json_array_foreach (json, at, value) {
         strip(value);
     }
     json_object_foreach_safe(json, next, key, value) {

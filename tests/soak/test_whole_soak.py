@@ -1,7 +1,7 @@
 """The whole reference soak, eight hours of it, played in the daemon while people read from it.
 
 `./dev soak` runs this; `./dev test` doesn't. SOAK_TICKS=6000 shortens it, and
-SOAK_KEEP=night.db keeps its store, as `./dev bench-pages` needs."""
+SOAK_KEEP=night.db keeps its store, as `./dev bench pages night.db` takes."""
 import os
 import random
 import shutil

@@ -55,7 +55,7 @@ static void assert_verdict(recording *made, json_t *expected) {
     const char *key;
     ASSERT_FINE(replay_run(made->db, &(replay_request){1, 0, -1, -1}, &reply, &cause));
     assert_string_equal(json_text_at(reply, "verdict"), expected ? "diverged" : "identical");
-    json_object_foreach(expected, key, value) {
+    json_object_foreach (expected, key, value) {
         if (!json_equal(json_object_get(json_object_get(reply, "divergence"), key), value))
             fail_msg("expected %s in %s", json_dumps(expected, 0),
                      json_dumps(reply, JSON_REAL_PRECISION(15)));
