@@ -164,7 +164,8 @@ CREATE VIEW events AS
 SELECT e.world_id, e.tick, e.seq, e.type, s.id AS session_id, s.name AS session, e.unit,
        e.command, e.variant, e.target,
        iif(rest ->> 'x' IS NULL, NULL,
-           json_array((rest ->> 'x') / 1e3, (rest ->> 'y') / 1e3, (rest ->> 'z') / 1e3)) AS location,
+           json_array((rest ->> 'x') / 1e3, (rest ->> 'y') / 1e3, (rest ->> 'z') / 1e3))
+           AS location,
        e.execution, e.assignment, e.batch, e.result, e.reason, rest ->> 'waiting' AS waiting,
        rest ->> 'team' AS team, rest ->> 'name' AS name, rest ->> 'text' AS text,
        rest ->> 'state' AS state, rest ->> 'previous' AS previous,

@@ -1,6 +1,6 @@
 -- Muster's history, from many daemons. load.py runs this file, and fills the tables.
 --
--- Query the views. A row may be loaded more than once, as when an assignment is open and later ends,
+-- Query the views. A row may be loaded twice, as when an assignment is open and later ends,
 -- so each view takes the last of each key from its table. `id` and `session_id` count within a
 -- world's store, so join on `world_uuid` too. A location is in x, y and z, and JSON is text.
 

@@ -62,7 +62,8 @@ func send(op: Dictionary) -> void:
 
 # Says how a command ended: "succeeded", "failed" or "canceled". `started` is its event.
 func complete(started: Dictionary, result: String) -> void:
-	send({"op": "complete", "unit": started.unit, "execution": int(started.execution), "result": result})
+	send({"op": "complete", "unit": started.unit, "execution": int(started.execution),
+			"result": result})
 
 
 func end_tick(seconds: float) -> void:

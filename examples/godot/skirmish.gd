@@ -49,8 +49,9 @@ func _on_event(event: Dictionary) -> void:
 		return
 	if event.type == "command_started":
 		fighter.order = event
-	elif event.type == "command_ended" and fighter.order and fighter.order.execution == event.execution:
-		fighter.order = null
+	elif event.type == "command_ended" and fighter.order:
+		if fighter.order.execution == event.execution:
+			fighter.order = null
 
 
 func _on_failed(problem: Dictionary) -> void:

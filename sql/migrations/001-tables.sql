@@ -256,8 +256,8 @@ CREATE TABLE event_rows (
 
 -- Spans: what held from `tick` up to but not including `until`, which is NULL while it still
 -- holds. All are cut at each checkpoint, so what held on a tick began after the checkpoint before.
--- A session's spans hold for each of its completed evaluations in that time. They are read a session
--- at a time, so they are kept in that order, and need no index.
+-- A session's spans hold for each of its completed evaluations in that time. They are read a
+-- session at a time, so they are kept in that order, and need no index.
 
 CREATE TABLE pool_spans (
     world_id INTEGER, tick INTEGER, seq INTEGER,

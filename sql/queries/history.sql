@@ -127,7 +127,8 @@ ORDER BY a.claim;
 
 -- name: state_uses
 SELECT unit, use AS status, object, slot, reason, started_us / 1e6 AS start_time FROM agent_spans
-WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2 AND use IS NOT NULL;
+WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2
+  AND use IS NOT NULL;
 
 -- name: state_objects
 SELECT id, type, json_array(x / 1e3, y / 1e3, z / 1e3) AS position, use_range / 1e3 AS use_range,

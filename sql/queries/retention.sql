@@ -28,7 +28,8 @@ WHERE world_id = ?;
 
 -- name: find_removed_world
 SELECT world_id FROM cut_rows
-WHERE world_id BETWEEN ?1 AND ?2 AND id > ?3 AND world_id NOT IN (SELECT id FROM world_rows) LIMIT 1;
+WHERE world_id BETWEEN ?1 AND ?2 AND id > ?3 AND world_id NOT IN (SELECT id FROM world_rows)
+LIMIT 1;
 
 -- name: latest_cut
 SELECT ifnull(max(id), 0) FROM cut_rows;
@@ -120,7 +121,8 @@ WHERE id BETWEEN ?1 AND ?2 AND first_tick > ?3
     AND (?4 IS NULL
          OR first_tick > (SELECT tick FROM session_rows WHERE id = ?4 AND world_id = w.id))
     AND (?5 IS NULL OR NOT EXISTS (
-         SELECT 1 FROM tick_rows WHERE world_id = w.id AND tick = w.first_tick - 1 AND wall_ms < ?5))
+         SELECT 1 FROM tick_rows
+         WHERE world_id = w.id AND tick = w.first_tick - 1 AND wall_ms < ?5))
     AND (?6 IS NULL OR NOT EXISTS (
          SELECT 1 FROM tick_rows WHERE world_id = w.id AND tick = w.first_tick AND wall_ms <= ?6))
 ORDER BY id;

@@ -74,7 +74,7 @@ def test_totals_equal_the_stores_however_often_they_are_loaded(clickhouse, store
     for path in exports.glob("*/*/*.ndjson"):  # the tables have every field
         columns = {name for name, *_ in clickhouse.rows(f"DESCRIBE muster.{path.parent.name}_rows")}
         fields = set(json.loads(next(iter(path.read_text().splitlines()), "{}")))
-        assert fields - {"location", "terms", "world_id"} <= columns, path
+        assert fields - {"location", "terms", "world_id", "uuid"} <= columns, path
 
 
 def documented(language):

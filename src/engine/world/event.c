@@ -10,7 +10,8 @@
     {"command", &name_shape, offsetof(event, request.command), .help = "The command."},            \
     {"variant", &whole_shape, offsetof(event, request.variant), .help = "Its variant."},           \
     TARGET("Its target."), LOCATION("Its location.")
-#define TARGET(its_help) {"target", &name_shape, offsetof(event, request.target), .help = (its_help)}
+#define TARGET(its_help) \
+    {"target", &name_shape, offsetof(event, request.target), .help = (its_help)}
 #define LOCATION(its_help)                                                                         \
     {"location", &point_shape, offsetof(event, request.location),                                  \
      offsetof(event, request.has_location) + 1, .help = (its_help)}
@@ -39,7 +40,8 @@ const shape *const event_shapes[EVENT_TYPES + 1] = {
     [EVENT_SESSION_STARTED] = EVENT("session_started", "A session began.", SESSION),
     [EVENT_SESSION_ENDED] = EVENT("session_ended", "A session ended, or failed to start.",
         SESSION, {FIELD(event, result, name_shape), .help = "`stopped` or `failed`."}, REASON),
-    [EVENT_DEFERRED] = EVENT("deferred", "An evaluation or a replan was put off until a later tick.",
+    [EVENT_DEFERRED] = EVENT("deferred",
+        "An evaluation or a replan was put off until a later tick.",
         SESSION, REASON),
     [EVENT_TEAM_CHANGED] = EVENT("team_changed", "An actor's team changed.",
         UNIT, {FIELD(event, team, name_shape), .help = "Its team now."}),
@@ -76,7 +78,8 @@ const shape *const event_shapes[EVENT_TYPES + 1] = {
         SQUAD, {FIELD(event, intent, name_shape), .help = "Its intent now."},
         {FIELD(event, previous, name_shape), .help = "The one before."},
         TARGET("The hostile that it is most confident of."), LOCATION("Where it wants to be.")),
-    [EVENT_BOUND_STARTED] = EVENT("bound_started", "A unit is to go now: it is its turn to advance, or its retreat has found a place late.",
+    [EVENT_BOUND_STARTED] = EVENT("bound_started",
+        "A unit is to go now: it is its turn to advance, or its retreat has found a place late.",
         SQUAD, UNIT, LOCATION("Where to.")),
     [EVENT_RECRUITED] = EVENT("recruited", "A squad took in an actor.", SQUAD, UNIT),
 };
