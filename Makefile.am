@@ -549,6 +549,8 @@ muster_SOURCES = \
 	src/cli/export.c \
 	src/cli/export_list.c \
 	src/cli/export_list.h \
+	src/cli/export_mark.c \
+	src/cli/export_mark.h \
 	src/cli/findings.c \
 	src/cli/fork.c \
 	src/cli/help.c \

@@ -133,3 +133,9 @@ CREATE TABLE IF NOT EXISTS findings_rows (
 CREATE VIEW IF NOT EXISTS findings AS SELECT * FROM findings_rows FINAL
 WHERE (world_uuid, load_id) IN (
     SELECT world_uuid, max(load_id) FROM loaded_files WHERE list = 'findings' GROUP BY world_uuid);
+
+CREATE TABLE IF NOT EXISTS earlier_findings_rows AS findings_rows;
+CREATE VIEW IF NOT EXISTS earlier_findings AS SELECT * FROM earlier_findings_rows FINAL
+WHERE (world_uuid, load_id) IN (
+    SELECT world_uuid, max(load_id) FROM loaded_files WHERE list = 'earlier_findings'
+    GROUP BY world_uuid, name);

@@ -10,12 +10,16 @@ extends Node
 signal event(event)
 # An op that didn't fit the world, such as a late `complete`.
 signal rejected(op, reason)
+# The daemon can't be reached, or can't store ticks. They are kept, and it is tried again.
+signal stalled()
 # The daemon refused a request for good, with a problem document. Nothing more is sent.
 signal failed(problem)
 
+# A request stops growing here, far below the daemon's limit, so that its reply comes soon.
 const BATCH_TICKS = 200
-# Past this many unanswered ticks, end_tick() lets changes gather into one later tick.
-const BACKLOG_TICKS = 20000
+const BATCH_CHARACTERS = 1 << 20
+# Past this much unanswered JSON, end_tick() lets changes gather into one later tick.
+const BACKLOG_CHARACTERS = 64 << 20
 const RETRY_MSEC = 250
 const TIMEOUT_MSEC = 10000
 
@@ -31,6 +35,7 @@ var retries = 0
 var _http = HTTPClient.new()
 var _scenario = ""  # as JSON, until its world exists
 var _ticks = []  # unanswered, as JSON, oldest first
+var _backlog = 0  # their characters
 var _next_tick = 1
 var _ops = []
 var _positions = {}
@@ -39,6 +44,7 @@ var _ticks_in_flight = -1  # -1 while no request is
 var _reply = PoolByteArray()
 var _deadline = 0
 var _retry_at = 0
+var _stalled = false
 var _stopped = false
 
 
@@ -68,10 +74,11 @@ func complete(started: Dictionary, result: String) -> void:
 
 func end_tick(seconds: float) -> void:
 	_dt += seconds
-	if _stopped or _ticks.size() >= BACKLOG_TICKS:
+	if _stopped or _backlog >= BACKLOG_CHARACTERS:
 		return
 	_close_moves()
 	_ticks.append(to_json({"tick": _next_tick, "dt": min(_dt, 3600.0), "ops": _ops}))
+	_backlog += _ticks.back().length()
 	_next_tick += 1
 	_ops = []
 	_dt = 0.0
@@ -124,11 +131,13 @@ func _request() -> void:
 	var body = _scenario
 	_ticks_in_flight = 0
 	if body.empty():
-		_ticks_in_flight = int(min(_ticks.size(), BATCH_TICKS))
 		path += "/%d/ticks" % world_id
 		var batch = PoolStringArray()
-		for at in _ticks_in_flight:
-			batch.append(_ticks[at])
+		var size = 0
+		while batch.size() < min(_ticks.size(), BATCH_TICKS) and size < BATCH_CHARACTERS:
+			size += _ticks[batch.size()].length()
+			batch.append(_ticks[batch.size()])
+		_ticks_in_flight = batch.size()
 		body = "[" + batch.join(",") + "]"
 	var headers = ["Content-Type: application/json"]
 	if not token.empty():
@@ -158,6 +167,7 @@ func _take(code: int, reply) -> void:
 		return
 	_reply = PoolByteArray()
 	_ticks_in_flight = -1
+	_stalled = false
 	if code >= 400:
 		_stopped = true
 		emit_signal("failed", reply)
@@ -171,6 +181,7 @@ func _take(code: int, reply) -> void:
 
 
 func _deliver(reply: Dictionary, sent: String) -> void:
+	_backlog -= sent.length()
 	answered_tick = int(reply.tick)
 	last_hash = reply["hash"]
 	for at in reply.results.size():
@@ -186,3 +197,6 @@ func _retry() -> void:
 	_ticks_in_flight = -1
 	_retry_at = OS.get_ticks_msec() + RETRY_MSEC
 	retries += 1
+	if not _stalled:
+		_stalled = true
+		emit_signal("stalled")

@@ -21,11 +21,13 @@ func _ready() -> void:
 		if argument.begins_with("--muster="):
 			var address = argument.trim_prefix("--muster=").split(":")
 			muster.host = address[0]
-			muster.port = int(address[1])
+			if address.size() > 1:
+				muster.port = int(address[1])
 	muster.token = OS.get_environment("MUSTER_TOKEN")
 	add_child(muster)
 	muster.connect("event", self, "_on_event")
 	muster.connect("failed", self, "_on_failed")
+	muster.connect("stalled", self, "_on_stalled")
 	var file = File.new()
 	file.open("res://scenario.json", File.READ)
 	muster.start(parse_json(file.get_as_text()))
@@ -52,6 +54,10 @@ func _on_event(event: Dictionary) -> void:
 	elif event.type == "command_ended" and fighter.order:
 		if fighter.order.execution == event.execution:
 			fighter.order = null
+
+
+func _on_stalled() -> void:
+	printerr("Waiting for `muster serve` at %s:%d" % [muster.host, muster.port])
 
 
 func _on_failed(problem: Dictionary) -> void:

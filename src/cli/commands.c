@@ -22,7 +22,7 @@ const flag_usage flags[FLAGS] = {
     [FLAG_MAX_SIZE] = {"--max-size", "SIZE", "Delete the oldest history to stay within, say, 20G"},
     [FLAG_KEEP] = {"--keep", "DURATION", "Delete history that is older than, say, 36h or 14d"},
     [FLAG_LOG_LEVEL] = {"--log-level", "LEVEL",
-                        "error, warning, info or verbose (info for serve, else warning)",
+                        "error, warning, info or verbose (info; warning for run and demo)",
                         "error warning info verbose"},
     [FLAG_TICKS] = {"--ticks", "N", "How many ticks to play after tick 0 (the scenario's)"},
     [FLAG_SEED] = {"--seed", "N", "In place of the scenario's seed"},

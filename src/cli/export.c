@@ -1,5 +1,6 @@
 /* `muster export`: a folder for each world, named by its UUID, and in that one for each list. */
 #include "cli/export_list.h"
+#include "cli/export_mark.h"
 #include "cli/output_file.h"
 #include "history/history.h"
 #include "run/log.h"
@@ -10,31 +11,18 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-/* A scenario may name its own UUID, so two stores can have different worlds of one. The file
- * `created_at` tells a copy of a world from a namesake. */
-static status claim_folder(const char *path, const json_t *row, error *error) {
-    bytes created = cell_bytes(text_cell(json_text_at(row, "created_at")));
-    if (access(path, F_OK) != 0) {
-        output_file file;
-        status status = output_open(&file, path, error);
-        return output_close(&file, status ? status : output_write(&file, created, error), error);
-    }
-    buffer found = {0};
-    status status = cli_read_file(path, &found, error);
-    if (!status && !bytes_equal(buffer_bytes(&found), created))
-        status = REFUSE(error, "uuid_taken",
-                        "world %" PRId64 " has the UUID of another world that is in the export, %s",
-                        json_integer_at(row, "id"), json_text_at(row, "uuid"));
-    array_free(found);
-    return status;
-}
-
 static status write_world(const arguments *given, world_export *job, const json_t *row,
                           error *error) {
     TRY(export_make_folder(job->folder, error));
-    char *path = memory_checked(sqlite3_mprintf("%s/created_at", job->folder));
-    status status = claim_folder(path, row, error);
-    sqlite3_free(path);
+    int64_t ahead;
+    TRY(export_mark_advance(job, json_text_at(row, "created_at"), &ahead, error));
+    if (ahead) {
+        log_line("note: world %" PRId64 " is left out, as a later copy of it was exported through "
+                 "tick %" PRId64,
+                 job->world, ahead);
+        return STATUS_OK;
+    }
+    status status = STATUS_OK;
     for (const list_kind *kind = list_kinds; !status && kind->name; kind++)
         if (kind->form != LIST_OF_PAIRS || given->texts[FLAG_CANDIDATES])
             status = export_list(job, kind, error);
@@ -54,7 +42,8 @@ static status export_world(const arguments *given, database *db, int64_t world, 
                         json_integer_at(row, "recorded_tick"),
                         uuid,
                         folder,
-                        text_equal(given->texts[FLAG_FORMAT], "csv") ? FORMAT_CSV : FORMAT_NDJSON};
+                        text_equal(given->texts[FLAG_FORMAT], "csv") ? FORMAT_CSV : FORMAT_NDJSON,
+                        .pruned = json_text_at(row, "pruned_at")};
     status status =
         job.last_tick < job.first_tick ? STATUS_OK : write_world(given, &job, row, error);
     if (!status)
@@ -102,7 +91,8 @@ static status lock_folder(const char *path, int *lock, error *error) {
 
 static int run(const arguments *given) {
     const char *format = given->texts[FLAG_FORMAT];
-    const char *misuse = !given->texts[FLAG_OUTPUT]    ? "export needs -o FOLDER"
+    const char *misuse = !given->texts[FLAG_OUTPUT] || text_equal(given->texts[FLAG_OUTPUT], "-")
+                             ? "export needs -o FOLDER"
                          : !given->numbers[FLAG_WORLD] ? "--world: ids start at 1"
                          : format && !text_equal(format, "csv") && !text_equal(format, "ndjson")
                              ? "--format: expected ndjson or csv"

@@ -20,7 +20,7 @@ enum {
 typedef struct {
     world_export *world;
     const list_kind *kind;
-    char *folder;
+    char *folder, *current;
     const char *extension;
     json_t *columns;
 } listing;
@@ -30,6 +30,7 @@ typedef struct {
     int64_t from, to;
     bool ended;
 } selection;
+typedef ARRAY(selection) selections;
 
 static status cannot_write(const char *path, error *error) {
     return FAIL(error, STATUS_FAILED, "unwritable", "%s: %s", path, strerror(errno));
@@ -99,59 +100,97 @@ static status write_rows(const listing *job, const char *path, selection wanted,
     return output_close(&file, status, error);
 }
 
-/* Also clears away what an export that was killed left half written. */
-static status find_next_tick(const listing *job, int64_t *next, error *error) {
+static int compare_parts(const void *left, const void *right) {
+    int64_t a = ((const selection *)left)->from, b = ((const selection *)right)->from;
+    return (a > b) - (a < b);
+}
+
+/* In order. Also clears away what an export that was killed left half written. */
+static status find_parts(const listing *job, selections *out, error *error) {
     DIR *folder = opendir(job->folder);
     if (!folder)
         return cannot_write(job->folder, error);
-    *next = 0;
     for (const struct dirent *entry; (entry = readdir(folder));) {
-        char *end = strchr(entry->d_name, '-');
-        int64_t last = end ? strtoll(end + 1, &end, 10) : 0;
+        char *end;
+        int64_t first = strtoll(entry->d_name, &end, 10);
+        int64_t last = *end == '-' ? strtoll(end + 1, &end, 10) : INT64_MAX;
         if (cli_path_ends(entry->d_name, ".partial"))
             unlinkat(dirfd(folder), entry->d_name, 0);
-        else if (end && *end == '.' && strcmp(end + 1, job->extension) == 0 && last < INT64_MAX)
-            *next = MAX(*next, last + 1);
+        else if (last < INT64_MAX && *end == '.' && strcmp(end + 1, job->extension) == 0)
+            array_push(*out, (selection){first, last});
     }
     closedir(folder);
+    if (out->count)
+        qsort(out->items, out->count, sizeof(selection), compare_parts);
     return STATUS_OK;
 }
 
-static status write_parts(const listing *job, int64_t next, error *error) {
+static char *part_path(const char *folder, int64_t from, int64_t to, const char *extension) {
+    return memory_checked(sqlite3_mprintf("%s/%010lld-%010lld.%s", folder, (long long)from,
+                                          (long long)to, extension));
+}
+
+/* The old `current` goes first, since some of its rows are about to be in parts. */
+static status fill_gap(const listing *job, int64_t from, int64_t to, error *error) {
     const world_export *world = job->world;
     int64_t size = job->kind->form == LIST_OF_PAIRS ? PAIR_PART_TICKS : PART_TICKS;
-    if (next && next < world->first_tick)
-        log_line("note: world %" PRId64 ": its %s of ticks %" PRId64 " to %" PRId64
-                 " were pruned before they were exported",
-                 world->world, job->kind->name, next, world->first_tick - 1);
     status status = STATUS_OK;
-    for (next = MAX(next, world->first_tick); !status && next <= world->last_tick;) {
-        selection part = {next, MIN(next - next % size + size - 1, world->last_tick), true};
-        char *path = memory_checked(sqlite3_mprintf("%s/%010lld-%010lld.%s", job->folder,
-                                                    (long long)part.from, (long long)part.to,
-                                                    job->extension));
-        cli_progress(next, world->last_tick);
+    for (from = MAX(from, world->first_tick); !status && from <= MIN(to, world->last_tick);) {
+        if (unlink(job->current) && errno != ENOENT)
+            return cannot_write(job->current, error);
+        selection part = {from, MIN(from - from % size + size - 1, MIN(to, world->last_tick)),
+                          true};
+        char *path = part_path(job->folder, part.from, part.to, job->extension);
+        cli_progress(from, world->last_tick);
         status = write_rows(job, path, part, error);
         sqlite3_free(path);
-        next = part.to + 1;
+        from = part.to + 1;
     }
     return status;
 }
 
-/* The old `current` goes first, since some of its rows are about to be in parts. */
-static status write_files(const listing *job, const char *current, error *error) {
-    int64_t next = 0, last = job->world->last_tick;
-    TRY(export_make_folder(job->folder, error));
-    TRY(find_next_tick(job, &next, error));
-    if (next > last + 1) /* a fuller copy of this store was exported here */
-        return STATUS_OK;
-    if (has_parts(job->kind)) {
-        if (next <= last && unlink(current) && errno != ENOENT)
-            return cannot_write(current, error);
-        TRY(write_parts(job, next, error));
+static status write_parts(const listing *job, const selections *written, error *error) {
+    const world_export *world = job->world;
+    int64_t next = 0;
+    EACH (part, *written) {
+        TRY(fill_gap(job, next, part->from - 1, error));
+        next = MAX(next, part->to + 1);
     }
-    bool lasting = job->kind->form == LIST_OF_SPANS || !has_parts(job->kind);
-    return lasting ? write_rows(job, current, (selection){last, last, false}, error) : STATUS_OK;
+    if (world->pruned && next < world->first_tick)
+        log_line("note: world %" PRId64 ": its %s of ticks %" PRId64 " to %" PRId64
+                 " were pruned before they were exported",
+                 world->world, job->kind->name, next, world->first_tick - 1);
+    return fill_gap(job, next, world->last_tick, error);
+}
+
+static status write_files(const listing *job, error *error) {
+    int64_t last = job->world->last_tick;
+    selections written = {0};
+    TRY(export_make_folder(job->folder, error));
+    status status = find_parts(job, &written, error);
+    if (!status && has_parts(job->kind))
+        status = write_parts(job, &written, error);
+    array_free(written);
+    if (!status && (job->kind->form == LIST_OF_SPANS || !has_parts(job->kind)))
+        status = write_rows(job, job->current, (selection){last, last, false}, error);
+    return status;
+}
+
+status export_keep_findings(const world_export *job, int64_t first, int64_t last, error *error) {
+    static const char *const extensions[] = {"ndjson", "csv"};
+    char *folder = memory_checked(sqlite3_mprintf("%s/earlier_findings", job->folder));
+    status status = export_make_folder(folder, error);
+    for (size_t i = 0; !status && i < COUNT_OF(extensions); i++) {
+        char *current =
+            memory_checked(sqlite3_mprintf("%s/findings/current.%s", job->folder, extensions[i]));
+        char *kept = part_path(folder, first, last, extensions[i]);
+        if (rename(current, kept) && errno != ENOENT)
+            status = cannot_write(kept, error);
+        sqlite3_free(kept);
+        sqlite3_free(current);
+    }
+    sqlite3_free(folder);
+    return status;
 }
 
 status export_list(world_export *world, const list_kind *kind, error *error) {
@@ -159,9 +198,9 @@ status export_list(world_export *world, const list_kind *kind, error *error) {
     TRY(list_columns(world->db, kind, &job.columns, error));
     json_array_insert_new(job.columns, 0, json_string("world_uuid"));
     job.folder = memory_checked(sqlite3_mprintf("%s/%s", world->folder, kind->name));
-    char *current = memory_checked(sqlite3_mprintf("%s/current.%s", job.folder, job.extension));
-    status status = write_files(&job, current, error);
-    sqlite3_free(current);
+    job.current = memory_checked(sqlite3_mprintf("%s/current.%s", job.folder, job.extension));
+    status status = write_files(&job, error);
+    sqlite3_free(job.current);
     sqlite3_free(job.folder);
     json_decref(job.columns);
     return status;

@@ -54,6 +54,7 @@ const subcommand prune_command = {
     .operands = "",
     .summary = "Delete a world's history up to a checkpoint, and give its space back",
     .examples = "muster prune --db x.db --world 1 --before 36000",
-    .flags = TAKES(PLUGIN) | TAKES(DB) | TAKES(WORLD) | TAKES(BEFORE) | TAKES(JSON),
+    .flags =
+        TAKES(PLUGIN) | TAKES(DB) | TAKES(WORLD) | TAKES(BEFORE) | TAKES(LOG_LEVEL) | TAKES(JSON),
     .run = run,
 };

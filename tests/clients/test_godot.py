@@ -26,8 +26,9 @@ def game(daemon, folder, project=ROOT / "examples/godot"):
         process.communicate()
 
 
-def outcome(process):
+def outcome(process, *expected):
     printed = process.communicate(timeout=120)[0]
+    assert all(text in printed for text in expected), printed
     assert process.returncode == 0 and "SCRIPT ERROR" not in printed, printed
     return json.loads(re.search(r"^{.*}$", printed, re.M)[0])
 
@@ -44,7 +45,7 @@ def test_the_game_goes_on_through_a_stall_and_a_restart_and_replays(db, tmp_path
         first.stop(signal.SIGKILL)
         time.sleep(0.3)
         with Daemon(db, port=first.port) as second:
-            result = outcome(playing)
+            result = outcome(playing, "Waiting for `muster serve`")
             [world] = second.rows("worlds")
             assert (world["tick"], world["hash"]) == (result["tick"], result["hash"])
             living = second.get("/worlds/1/state")["actors"]
@@ -68,3 +69,31 @@ def test_a_refusal_reaches_the_game(daemon, tmp_path, file, old, new, code):
     (project / file).write_text((project / file).read_text().replace(old, new))
     with game(daemon, tmp_path, project) as playing:
         assert code in playing.communicate(timeout=60)[0] and playing.returncode == 1
+
+
+BACKLOG = """extends "res://muster.gd"
+
+func _ready():
+\tport = int(OS.get_cmdline_args()[-1].split(":")[1])
+\tconnect("failed", self, "_quit")
+\tstart({"muster": 1})
+\tfor tick in 200:  # 20 MB, which no one request may hold
+\t\tfor op in 100:
+\t\t\tsend({"op": "bookmark", "text": "x", "comment": "x".repeat(1000)})
+\t\tend_tick(0.1)
+
+func _physics_process(_delta):
+\tif is_settled():
+\t\t_quit(null)
+
+func _quit(problem):
+\tprint(to_json({"problem": problem, "tick": answered_tick}))
+\tget_tree().quit()
+"""
+
+
+def test_a_backlog_too_large_for_one_request_goes_in_several(daemon, tmp_path):
+    project = shutil.copytree(ROOT / "examples/godot", tmp_path / "game")
+    (project / "skirmish.gd").write_text(BACKLOG)
+    with game(daemon, tmp_path, project) as playing:
+        assert outcome(playing) == {"problem": None, "tick": 200}

@@ -90,6 +90,42 @@ def test_ticks_that_were_pruned_in_between_are_named(daemon, db, tmp_path):
         "export", "--db", db, "-o", tmp_path / "out").stderr
 
 
+def test_a_pruned_world_says_so_at_first_and_a_whole_copy_fills_the_gap(copy, tmp_path):
+    pruned, out = shutil.copy(copy, tmp_path / "pruned.db"), tmp_path / "out"
+    muster("prune", "--db", pruned, "--world", 1, "--before", 650)
+    assert "its events of ticks 0 to 600 were pruned" in muster(
+        "export", "--db", pruned, "-o", out, "--world", 1).stderr
+    export(copy, out)
+    with Daemon(copy) as daemon:
+        assert_holds_the_store(out, daemon)
+
+
+def test_findings_outlive_a_prune(db, tmp_path):
+    muster("run", FIXTURES / "bugs/capacity_starved.json", "--db", db, "--ticks", 1300)
+    export(db, out := tmp_path / "out")
+    before = exported(out, "findings")
+    muster("prune", "--db", db, "--world", 1, "--before", 1250)
+    for _ in range(2):
+        export(db, out)
+        assert exported(out, "earlier_findings") == before != exported(out, "findings")
+    assert [path.name for path in out.glob("*/earlier_findings/*")] == [
+        "0000000000-0000001300.ndjson"]
+
+
+def test_a_backup_neither_rolls_an_export_back_nor_splices_another_history_in(daemon, db, tmp_path):
+    world, out, backup = daemon.create(fixture("minimal")), tmp_path / "out", tmp_path / "backup.db"
+    muster("backup", "--db", db, "-o", backup)
+    daemon.post(f"/worlds/{world}/ticks", [{}] * 20)
+    daemon.get("/worlds/1")
+    export(db, out)
+    assert "exported through tick 20" in muster("export", "--db", backup, "-o", out).stderr
+    with Daemon(backup) as restored:
+        restored.tick(world, {"op": "despawn", "id": "orc"})
+        restored.post(f"/worlds/{world}/ticks", [{}] * 30)
+    assert "differs, by tick 20" in muster("export", "--db", backup, "-o", out, status=2).stderr
+    assert_holds_the_store(out, daemon)
+
+
 def test_another_world_with_the_same_uuid_is_refused_and_the_rest_go_in(tmp_path):
     named = fixture("minimal") | {"uuid": "00000000-0000-4000-8000-000000000001"}
     for store in ("a.db", "b.db"):
@@ -103,7 +139,8 @@ def test_another_world_with_the_same_uuid_is_refused_and_the_rest_go_in(tmp_path
 
 
 @pytest.mark.parametrize("flags, status, message", [
-    ([], 2, "needs -o FOLDER"), (["-o", "out", "--format", "xml"], 2, "expected ndjson or csv"),
+    ([], 2, "needs -o FOLDER"), (["-o", "-"], 2, "needs -o FOLDER"),
+    (["-o", "out", "--format", "xml"], 2, "expected ndjson or csv"),
     (["-o", "out", "--world", 9], 2, "world 9"), (["-o", "no/such"], 3, "no/such: No such file"),
     (["-o", "file"], 2, "file: Not a directory"), (["-o", "held"], 3, "another export")])
 def test_misuse_is_named(copy, tmp_path, flags, status, message):

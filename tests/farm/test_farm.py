@@ -89,3 +89,14 @@ def test_the_manuals_queries_agree_in_both_databases(clickhouse, stores, tmp_pat
     printed = subprocess.check_output([ROOT / "build/tools/duckdb/bin/duckdb", "-json"],
                                       input=duck_query, cwd=tmp_path, text=True)
     assert len(rows) > 3 and rows == [list(row.values()) for row in json.loads(printed)]
+
+
+def test_findings_from_before_a_prune_are_kept(clickhouse, db, tmp_path):
+    muster("run", FIXTURES / "bugs/capacity_starved.json", "--db", db, "--ticks", 1300)
+    found = muster_json("findings", "--db", db)["items"]
+    load(clickhouse, tmp_path / "exports", db, database="pruned")
+    muster("prune", "--db", db, "--world", 1, "--before", 1250)
+    for _ in range(2):
+        load(clickhouse, tmp_path / "exports", db, database="pruned")
+    kept = clickhouse.rows("SELECT summary FROM pruned.earlier_findings ORDER BY line")
+    assert found and kept == [[row["summary"]] for row in found]
