@@ -120,7 +120,14 @@ static void greedy_on_a_crowd_equals_a_full_sort(void **state) {
     arena memory = {0};
     uint64_t random = 1;
     for (int64_t noise = 0; noise < SCORE_MAX / 2; noise = noise * 6 + 1) {
-        allocation quick = crowded(&memory, &random, UNITS, TARGETS, noise), plain = copy_of(quick);
+        allocation quick = crowded(&memory, &random, UNITS, TARGETS, noise);
+        /* Rows with several commands don't have the same bucket at the same place. */
+        uint32_t *bucket = arena_copy(&memory, quick.bucket, PAIRS, sizeof *bucket);
+        for (uint32_t pair = 0; pair < PAIRS; pair += 14)
+            if (pair / TARGETS % 3 == 0 && bucket[pair] != NO_INDEX)
+                bucket[pair] = TARGETS + 1 - bucket[pair];
+        quick.bucket = bucket;
+        allocation plain = copy_of(quick);
         uint64_t *keys = TAKE(&memory, uint64_t, PAIRS);
         for (uint32_t pair = 0; pair < PAIRS; pair++)
             keys[pair] = (uint64_t)(SCORE_MAX - plain.score[pair]) << 32 | pair;

@@ -13,6 +13,7 @@
 enum {
     BLOCK_PAIRS = 32,
     BINS = 1024,
+    LINE_ITEMS = 16, /* in a cache line */
 };
 
 typedef struct {
@@ -42,30 +43,42 @@ VECTORISED static void find_ceilings(const int32_t *scores, const uint32_t *buck
         *ceilings++ = highest(scores + first, buckets + first, MIN(BLOCK_PAIRS, count - first));
 }
 
+static inline int32_t highest_admitted(const allocation *job, uint32_t first, uint32_t count) {
+    const int32_t *scores = job->score + first, *room = job->room;
+    const uint32_t *buckets = job->bucket + first;
+    int32_t most = NO_SCORE;
+    for (uint32_t i = 0; i < count; i++) {
+        bool candidate = buckets[i] != NO_INDEX;
+        int32_t score = scores[i], open = room[candidate ? buckets[i] : 0] > 0;
+        most = MAX(most, candidate & open ? score : NO_SCORE);
+    }
+    return most;
+}
+
 /* Its key is 0 if the unit has no admitted pair. */
-static entry best_choice(choosing *at, uint32_t unit) {
+VECTORISED static entry best_choice(choosing *at, uint32_t unit) {
     const allocation *job = at->job;
     const unit_row *row = &job->rows[unit];
     int32_t *ceilings = at->ceilings[unit];
-    for (uint32_t blocks = blocks_in(row); blocks;) {
+    for (uint32_t blocks = blocks_in(row);;) {
+        int32_t ceiling = NO_SCORE;
+        for (uint32_t i = 0; i < blocks; i++)
+            ceiling = MAX(ceiling, ceilings[i]);
+        if (ceiling == NO_SCORE)
+            return (entry){0, unit};
         uint32_t block = 0;
-        for (uint32_t i = 1; i < blocks; i++)
-            block = ceilings[i] > ceilings[block] ? i : block;
-        if (ceilings[block] == NO_SCORE)
-            break;
+        while (ceilings[block] != ceiling)
+            block++;
         at->budget -= 1 + blocks / BLOCK_PAIRS;
-        uint32_t first = row->first + block * BLOCK_PAIRS;
-        int32_t most = NO_SCORE;
-        for (uint32_t pair = first; pair < MIN(first + BLOCK_PAIRS, row->first + row->count);
-             pair++) {
-            if (job->score[pair] <= most || !admitted(job, pair))
-                continue;
-            if ((most = job->score[pair]) == ceilings[block])
-                return entry_of(job, unit, pair);
+        uint32_t pair = row->first + block * BLOCK_PAIRS;
+        ceilings[block] =
+            highest_admitted(job, pair, MIN(BLOCK_PAIRS, row->first + row->count - pair));
+        if (ceilings[block] == ceiling) {
+            while (job->score[pair] != ceiling || !admitted(job, pair))
+                pair++;
+            return entry_of(job, unit, pair);
         }
-        ceilings[block] = most;
     }
-    return (entry){0, unit};
 }
 
 static heap first_choices(choosing *at) {
@@ -110,16 +123,15 @@ static void take_from_heap(choosing *at, heap *best) {
     }
 }
 
-typedef struct {
-    uint32_t unit, pair;
-} dealt;
-
-/* Bin 0 has the highest scores. */
+/* Bin 0 has the highest scores. An item is a unit, and in its low bits a place in that unit's row:
+ * dealing is bound by memory, so size counts. */
 typedef struct {
     int32_t most;
-    int shift;
-    uint32_t ends[BINS], largest;
-    dealt *items;
+    int shift, place_bits;
+    uint32_t starts[BINS + 1], ends[BINS], largest;
+    uint32_t *items;
+    uint32_t
+        *shared; /* by place: 1 + the bucket that every row has there, or NO_INDEX; 0 at first */
 } bins;
 
 VECTORISED static int32_t lowest(const int32_t *scores, uint32_t count) {
@@ -129,17 +141,28 @@ VECTORISED static int32_t lowest(const int32_t *scores, uint32_t count) {
     return least;
 }
 
-/* Without `items`, it only counts. */
-static inline void deal_row(const allocation *job, uint32_t unit, bins *into, dealt *items) {
-    const int32_t *scores = job->score, *room = job->room, most = into->most;
-    const uint32_t *buckets = job->bucket, first = job->rows[unit].first;
+/* Counts pairs that aren't admitted too, which is quicker than asking. */
+static void count_row(const allocation *job, const unit_row *row, bins *into) {
+    const int32_t *scores = job->score + row->first, most = into->most;
     int shift = into->shift;
-    for (uint32_t pair = first, end = first + job->rows[unit].count; pair < end; pair++) {
-        if (buckets[pair] == NO_INDEX || room[buckets[pair]] <= 0)
+    for (uint32_t at = 0, count = row->count; at < count; at++)
+        into->starts[MIN((uint32_t)(most - scores[at]) >> shift, (uint32_t)BINS)]++;
+}
+
+static void deal_row(const allocation *job, uint32_t unit, bins *into) {
+    const unit_row *row = &job->rows[unit];
+    const int32_t *scores = job->score + row->first, *room = job->room, most = into->most;
+    const uint32_t *buckets = job->bucket + row->first;
+    uint32_t *items = into->items, *shared = into->shared, first = unit << into->place_bits;
+    int shift = into->shift;
+    for (uint32_t at = 0, count = row->count; at < count; at++) {
+        if (buckets[at] == NO_INDEX || room[buckets[at]] <= 0)
             continue;
-        uint32_t place = into->ends[(uint32_t)(most - scores[pair]) >> shift]++;
-        if (items)
-            items[place] = (dealt){unit, pair};
+        if (shared[at] != buckets[at] + 1)
+            shared[at] = shared[at] ? NO_INDEX : buckets[at] + 1;
+        uint32_t *item = items + into->ends[(uint32_t)(most - scores[at]) >> shift]++;
+        __builtin_prefetch(item + LINE_ITEMS, 1); /* no processor follows so many streams */
+        *item = first + at;
     }
 }
 
@@ -153,43 +176,74 @@ static void deal(const allocation *job, const heap *left, bins *into) {
     while ((uint32_t)(into->most - least) >> into->shift >= BINS)
         into->shift++;
     EACH (unit, *left)
-        deal_row(job, unit->unit, into, NULL);
+        count_row(job, &job->rows[unit->unit], into);
     uint32_t total = 0;
     for (uint32_t bin = 0; bin < BINS; bin++) {
-        uint32_t count = into->ends[bin];
+        uint32_t count = into->starts[bin];
         into->largest = MAX(into->largest, count);
-        into->ends[bin] = total;
+        into->starts[bin] = into->ends[bin] = total;
         total += count;
     }
-    into->items = TAKE_RAW(job->scratch, dealt, total);
+    into->items = TAKE_RAW(job->scratch, uint32_t, total + LINE_ITEMS);
     EACH (unit, *left)
-        deal_row(job, unit->unit, into, into->items);
+        deal_row(job, unit->unit, into);
 }
 
-static void take_from_bins(const choosing *at, const heap *left) {
+/* Whether an item is still open is a toss-up, so neither sieve branches on it. */
+static void open_bin(const allocation *job, const bins *all, uint32_t bin, heap *open) {
+    uint32_t *items = all->items + all->starts[bin], size = all->ends[bin] - all->starts[bin];
+    uint32_t unpicked = 0, kept = 0, bits = all->place_bits, mask = (1U << bits) - 1;
+    for (uint32_t i = 0; i < size; i++) {
+        uint32_t item = items[unpicked] = items[i];
+        unpicked += job->pick[item >> bits] == NO_INDEX;
+    }
+    for (uint32_t i = 0; i < unpicked; i++) {
+        uint32_t item = items[kept] = items[i];
+        uint32_t shared = all->shared[item & mask]; /* which spares a miss in the cache */
+        uint32_t bucket = shared != NO_INDEX
+                              ? shared - 1
+                              : job->bucket[job->rows[item >> bits].first + (item & mask)];
+        kept += job->room[bucket] > 0;
+    }
+    for (open->count = 0; open->count < kept; open->count++) {
+        uint32_t item = items[open->count], unit = item >> bits;
+        open->items[open->count] = entry_of(job, unit, job->rows[unit].first + (item & mask));
+    }
+}
+
+static void take_from_bins(const choosing *at, const heap *left, int place_bits) {
     const allocation *job = at->job;
     bins *all = TAKE(job->scratch, bins, 1);
+    all->place_bits = place_bits;
+    all->shared = TAKE(job->scratch, uint32_t, (size_t)1 << place_bits);
     deal(job, left, all);
     heap open = {TAKE_RAW(job->scratch, entry, all->largest), 0};
-    for (uint32_t bin = 0, next = 0; bin < BINS; bin++) {
-        for (; next < all->ends[bin]; next++) {
-            dealt each = all->items[next];
-            if (job->pick[each.unit] == NO_INDEX && admitted(job, each.pair))
-                open.items[open.count++] = entry_of(job, each.unit, each.pair);
-        }
+    for (uint32_t bin = 0; bin < BINS; bin++) {
+        open_bin(job, all, bin, &open);
         for (heapify(&open); open.count; pop(&open))
             if (job->pick[open.items[0].unit] == NO_INDEX)
                 settle(at, open.items[0].unit, pair_of(open.items[0]));
     }
 }
 
+static int bits_for_places(const allocation *job) {
+    uint32_t widest = 1;
+    for (uint32_t unit = 0; unit < job->units; unit++)
+        widest = MAX(widest, job->rows[unit].count);
+    return 32 - __builtin_clz(widest);
+}
+
 void greedy_take(allocation *job, const allowance *allowance) {
     arena_mark mark = arena_here(job->scratch);
     choosing at = {job, allowance, .budget = BINS}; /* which is about what empty bins cost */
+    int place_bits = bits_for_places(job);
+    /* Items wouldn't fit. Then few rows are wide, as pairs are limited, and the heap is enough. */
+    if ((uint64_t)job->units << place_bits > UINT32_MAX)
+        at.budget = INT64_MAX / 2;
     heap best = first_choices(&at);
     take_from_heap(&at, &best);
     if (best.count)
-        take_from_bins(&at, &best);
+        take_from_bins(&at, &best, place_bits);
     arena_rewind(job->scratch, mark);
 }
 

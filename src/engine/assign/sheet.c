@@ -9,6 +9,8 @@
 enum {
     TOO_FAR = INT32_MIN, /* in place of a distance term */
     COOLDOWNS_MAX = 8,
+    LINE_PAIRS = 16, /* in a cache line */
+    STRIDE_PAIRS = 32,
 };
 
 bool sheets_can_judge(const sheets *job, const unit_row *row, const resolver *resolver) {
@@ -116,20 +118,39 @@ static const sheet *sheet_for(sheets *job, const resolver *resolver) {
     return made;
 }
 
-VECTORISED static void measure(const sheets *job, point from, const option *option,
-                               int32_t *restrict terms) {
-    const double *x = job->x, *y = job->y, *z = job->z;
+VECTORISED static void measure(const sheets *job, point from, const option *option, uint32_t first,
+                               size_t count, int32_t *restrict terms) {
+    const double *x = job->x + first, *y = job->y + first, *z = job->z + first;
     double scale = option->distance_scale, whole = scale == 0 ? 0 : AMOUNT_SCALE,
            reach = has_reach(option->command) ? (double)option->command->requires.max_distance
                                               : INFINITY;
-    for (size_t i = 0, count = job->targets; i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         double dx = from.x - x[i], dy = from.y - y[i], dz = from.z - z[i];
         double distance = sqrt(dx * dx + dy * dy + dz * dz), lost = distance * scale + 0.5;
         lost = MIN(lost, whole + SCORE_MAX);
         terms[i] = (int32_t)(distance > reach ? -1 : lost);
     }
-    for (size_t i = 0, count = job->targets; i < count; i++)
+    for (size_t i = 0; i < count; i++)
         terms[i] = terms[i] < 0 ? TOO_FAR : (int32_t)whole - terms[i];
+}
+
+/* A large table doesn't fit in the cache. Square roots are slow, so the rest of the row is fetched
+ * while they are worked out. */
+static void measure_row(const sheets *job, uint32_t first, const resolver *resolver) {
+    const pair_table *table = job->table;
+    for (uint32_t at = 0; at < job->targets; at += STRIDE_PAIRS) {
+        uint32_t count = MIN(STRIDE_PAIRS, job->targets - at);
+        for (uint32_t pair = first + at; pair < first + at + count; pair += LINE_PAIRS) {
+            __builtin_prefetch(table->terms[PAIR_SCORE] + pair, 1, 2);
+            __builtin_prefetch(table->ruling + pair, 1, 2);
+            __builtin_prefetch(job->work->buckets + pair, 1, 2);
+            __builtin_prefetch(table->column + pair, 1, 2);
+            __builtin_prefetch(table->terms[PAIR_GAME] + pair, 1, 2);
+            __builtin_prefetch(table->terms[PAIR_KEEP] + pair, 1, 2);
+        }
+        measure(job, resolver->unit->position, resolver->entries, at, count,
+                table->terms[PAIR_DISTANCE] + first + at);
+    }
 }
 
 /* Each of the five terms is within SCORE_MAX, so their sum fits. */
@@ -155,6 +176,12 @@ VECTORISED static void conclude(const sheets *job, const sheet *sheet, int32_t s
 VECTORISED static void count_from_one(uint32_t *columns, uint32_t count) {
     for (uint32_t i = 0; i < count; i++)
         columns[i] = i + 1;
+}
+
+static void clear_row(pair_table *table, const unit_row *row) {
+    count_from_one(table->column + row->first, row->count);
+    memset(table->terms[PAIR_GAME] + row->first, 0, row->count * sizeof(int32_t));
+    memset(table->terms[PAIR_KEEP] + row->first, 0, row->count * sizeof(int32_t));
 }
 
 static void refuse_all(sheets *job, const unit_row *row, const option *option) {
@@ -190,17 +217,16 @@ position_list sheets_judge(sheets *job, unit_row *row, const resolver *resolver)
     pair_table *table = job->table;
     uint32_t first = row->first;
     row->count = table->targets.count - 1;
-    count_from_one(table->column + first, row->count);
-    memset(table->terms[PAIR_GAME] + first, 0, row->count * sizeof(int32_t));
-    memset(table->terms[PAIR_KEEP] + first, 0, row->count * sizeof(int32_t));
     if (resolver->entries->ruling.verdict != VERDICT_OK) {
+        clear_row(table, row);
         refuse_all(job, row, resolver->entries);
         return (position_list){0};
     }
     if (!job->targets)
         lay_targets(job);
     const sheet *sheet = sheet_for(job, resolver);
-    measure(job, resolver->unit->position, resolver->entries, table->terms[PAIR_DISTANCE] + first);
+    measure_row(job, first, resolver);
+    clear_row(table, row);
     conclude(job, sheet, table->bias + row->term, table->terms[PAIR_DISTANCE] + first,
              table->terms[PAIR_SCORE] + first, table->ruling + first, job->work->buckets + first);
     return special_to(job, sheet, resolver->unit);
