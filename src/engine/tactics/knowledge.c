@@ -102,23 +102,25 @@ static void look(const squad_step *step, actor *member) {
             loss = over_step(step, step->settings.confidence_loss);
     belief_array old = member->agent.beliefs, kept = tactics->beliefs;
     kept.count = 0;
+    array_reserve(kept, (size_t)old.count + tactics->seen.count);
     for (uint32_t i = 0, j = 0; i < old.count || j < tactics->seen.count;) {
         const actor *other = j < tactics->seen.count ? tactics->seen.items[j] : NULL;
         bool known = i < old.count && (!other || old.items[i].number <= other->number);
-        belief next =
+        belief *next = &kept.items[kept.count];
+        *next =
             known ? old.items[i++] : (belief){other->id, other->number, .told = -1, .exposed = -1};
-        bool watched = other && other->number == next.number;
+        bool watched = other && other->number == next->number;
         j += watched;
-        watched = watched && other->id == next.id;
-        if (watched && next.told < 0 && in_range(step, member, other) &&
+        watched = watched && other->id == next->id;
+        if (watched && next->told < 0 && in_range(step, member, other) &&
             (!tactics->level || in_view(world, member, agent_eyes(world, other->position)))) {
-            next.sensed = MIN(next.sensed + gain, AMOUNT_SCALE);
-            next.hearsay = false;
+            next->sensed = MIN(next->sensed + gain, AMOUNT_SCALE);
+            next->hearsay = false;
         } else {
-            next.sensed = MAX(next.sensed - loss, 0);
+            next->sensed = MAX(next->sensed - loss, 0);
         }
-        if ((next.sensed || next.told >= 0) && (watched || still_matters(world, member, &next)))
-            array_push(kept, next);
+        if ((next->sensed || next->told >= 0) && (watched || still_matters(world, member, next)))
+            kept.count++;
     }
     member->agent.beliefs = kept;
     tactics->beliefs = old;
