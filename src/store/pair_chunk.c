@@ -354,9 +354,11 @@ bool pair_chunk_read(pair_chunk *chunk, const pair_request *request, pair_tables
     while (sound && chunk->frames_read <= frame) {
         bool wanted = chunk->frames_read++ == frame;
         uint64_t pairs = 0;
-        for (uint32_t i = 0; sound && i < chunk->batches.count; i++)
-            sound = read_batch((reading){chunk, &chunk->batches.items[i], request,
-                                         wanted ? &out->items[i] : NULL, .pairs = &pairs});
+        uint32_t at = 0;
+        EACH (batch, chunk->batches)
+            sound =
+                sound && read_batch((reading){chunk, batch, request,
+                                              wanted ? &out->items[at++] : NULL, .pairs = &pairs});
         sound &= !chunk->changes.in.failed;
     }
     if (!sound)

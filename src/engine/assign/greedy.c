@@ -50,7 +50,7 @@ static inline int32_t highest_admitted(const allocation *job, uint32_t first, ui
     for (uint32_t i = 0; i < count; i++) {
         bool candidate = buckets[i] != NO_INDEX;
         int32_t score = scores[i], open = room[candidate ? buckets[i] : 0] > 0;
-        most = MAX(most, candidate & open ? score : NO_SCORE);
+        most = MAX(most, (candidate & open) ? score : NO_SCORE);
     }
     return most;
 }

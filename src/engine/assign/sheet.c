@@ -162,10 +162,10 @@ VECTORISED static void conclude(const sheets *job, const sheet *sheet, int32_t s
     const int32_t *terms = job->terms, least = job->table->min_score;
     for (size_t i = 0, count = job->targets; i < count; i++) {
         int32_t distance = distances[i];
-        uint32_t ruling = (verdicts[i] == ok) & (distance == TOO_FAR) ? too_far : verdicts[i];
+        uint32_t ruling = ((verdicts[i] == ok) & (distance == TOO_FAR)) ? too_far : verdicts[i];
         int32_t scored = -(int32_t)(ruling == ok), score = shared + terms[i] + (distance & scored);
         score = MAX(-SCORE_MAX, MIN(score, SCORE_MAX));
-        ruling = (ruling == ok) & (score < least) ? below : ruling;
+        ruling = ((ruling == ok) & (score < least)) ? below : ruling;
         distances[i] = distance & scored;
         scores[i] = score & scored;
         rulings[i] = ruling;
