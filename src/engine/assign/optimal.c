@@ -102,7 +102,10 @@ static void relax(solver *at, const int32_t *scores, int64_t cost) {
     for (uint32_t first = 0; first < at->buckets; first += PLACES) {
         int64_t key = lower_keys(at->key + first, at->offset + first, scores + first, cost,
                                  MIN(PLACES, at->buckets - first));
-        if (key++ >= UNREACHED - 1 || (key & -PLACES) >= best)
+        if (key >= UNREACHED - 1)
+            continue;
+        key++;
+        if ((key & -PLACES) >= best)
             continue;
         best = key & -PLACES;
         at->nearest = first + (uint32_t)(key & (PLACES - 1));
