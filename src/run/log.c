@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 static const char *const level_words[] = {"error", "warning", "info", "verbose", NULL};
-static log_level least_urgent = LOG_INFO;
+static log_level least_urgent = LOG_WARNING;
 
 bool log_set_level(const char *word) {
     int found = shape_find_word(&(shape){WORD_OF(level_words)}, word);
