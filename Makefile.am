@@ -471,6 +471,7 @@ libmuster_a_SOURCES = \
 	src/store/clock.h \
 	src/store/database.c \
 	src/store/database.h \
+	src/store/file_error.h \
 	src/store/journal.c \
 	src/store/journal.h \
 	src/store/lanes.c \

@@ -37,6 +37,10 @@ static inline const char *name_text(const name *name) {
     return name ? name->text : NULL;
 }
 
+static inline const char *name_text_or(const name *name, const char *otherwise) {
+    return name ? name->text : otherwise;
+}
+
 static inline uint64_t name_hash(const name *name) {
     return name ? name->hash : 0;
 }

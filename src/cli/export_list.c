@@ -4,6 +4,7 @@
 #include "format/csv.h"
 #include "run/log.h"
 #include "store/catalogue.h"
+#include "store/file_error.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -32,12 +33,8 @@ typedef struct {
 } selection;
 typedef ARRAY(selection) selections;
 
-static status cannot_write(const char *path, error *error) {
-    return FAIL(error, STATUS_FAILED, "unwritable", "%s: %s", path, strerror(errno));
-}
-
 status export_make_folder(const char *path, error *error) {
-    return mkdir(path, 0777) && errno != EEXIST ? cannot_write(path, error) : STATUS_OK;
+    return mkdir(path, 0777) && errno != EEXIST ? file_cannot_write(path, error) : STATUS_OK;
 }
 
 static bool has_parts(const list_kind *kind) {
@@ -52,12 +49,7 @@ static void put_row(const listing *job, selection wanted, json_t *row, buffer *o
         return;
     json_t *keyed = json_pack("{ss}", "world_uuid", job->world->uuid);
     json_object_update(keyed, row);
-    if (job->world->format == FORMAT_CSV) {
-        csv_put_row(out, job->columns, keyed);
-    } else {
-        json_print(out, keyed, false);
-        array_push(*out, '\n');
-    }
+    line_put_row(out, job->world->format == FORMAT_CSV, job->columns, keyed);
     json_decref(keyed);
     job->world->rows++;
 }
@@ -109,7 +101,7 @@ static int compare_parts(const void *left, const void *right) {
 static status find_parts(const listing *job, selections *out, error *error) {
     DIR *folder = opendir(job->folder);
     if (!folder)
-        return cannot_write(job->folder, error);
+        return file_cannot_write(job->folder, error);
     for (const struct dirent *entry; (entry = readdir(folder));) {
         char *end;
         int64_t first = strtoll(entry->d_name, &end, 10);
@@ -137,7 +129,7 @@ static status fill_gap(const listing *job, int64_t from, int64_t to, error *erro
     status status = STATUS_OK;
     for (from = MAX(from, world->first_tick); !status && from <= MIN(to, world->last_tick);) {
         if (unlink(job->current) && errno != ENOENT)
-            return cannot_write(job->current, error);
+            return file_cannot_write(job->current, error);
         selection part = {from, MIN(from - from % size + size - 1, MIN(to, world->last_tick)),
                           true};
         char *path = part_path(job->folder, part.from, part.to, job->extension);
@@ -185,7 +177,7 @@ status export_keep_findings(const world_export *job, int64_t first, int64_t last
             memory_checked(sqlite3_mprintf("%s/findings/current.%s", job->folder, extensions[i]));
         char *kept = part_path(folder, first, last, extensions[i]);
         if (rename(current, kept) && errno != ENOENT)
-            status = cannot_write(kept, error);
+            status = file_cannot_write(kept, error);
         sqlite3_free(kept);
         sqlite3_free(current);
     }

@@ -72,7 +72,7 @@ static status parse(const subcommand *command, char **words, arguments *out, err
                       out->operands.items[command->most_operands]);
     TRY(cli_read_limits(out, &out->limits, error));
     const char *level = out->texts[FLAG_LOG_LEVEL];
-    if (!level) /* only a daemon tells of routine things unasked */
+    if (!level) /* only a daemon, and a prune of what it cuts, tell of routine things unasked */
         level = command == &serve_command || command == &prune_command ? "info" : "warning";
     if (!log_set_level(level))
         return REFUSE(error, "usage",

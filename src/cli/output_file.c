@@ -1,5 +1,7 @@
 #include "cli/output_file.h"
 
+#include "store/file_error.h"
+
 #include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -13,33 +15,30 @@ const char *output_misuse(const arguments *given) {
     return same ? "-o names the store itself" : NULL;
 }
 
-static status cannot_write(const output_file *output, error *error) {
-    return FAIL(error, STATUS_FAILED, "unwritable", "%s: %s", output->path, strerror(errno));
-}
-
 status output_open(output_file *out, const char *path, error *error) {
     struct stat about;
     *out = (output_file){path};
     if (lstat(path, &about) != 0 || S_ISREG(about.st_mode))
         out->partial = memory_checked(sqlite3_mprintf("%s.%d.partial", path, (int)getpid()));
     out->file = out->partial ? fopen(out->partial, "wbx") : fopen(path, "wb");
-    return out->file ? STATUS_OK : cannot_write(out, error);
+    return out->file ? STATUS_OK : file_cannot_write(out->path, error);
 }
 
 status output_write(output_file *output, bytes content, error *error) {
     output->size += (int64_t)content.size;
     return !content.size || fwrite(content.data, 1, content.size, output->file) == content.size
                ? STATUS_OK
-               : cannot_write(output, error);
+               : file_cannot_write(output->path, error);
 }
 
 status output_close(output_file *output, status outcome, error *error) {
+    /* Synced first, or a power cut could leave its name on nothing. */
     if (!outcome && output->partial && (fflush(output->file) || fsync(fileno(output->file))))
-        outcome = cannot_write(output, error); /* or a power cut could leave its name on nothing */
+        outcome = file_cannot_write(output->path, error);
     if (output->file && fclose(output->file) && !outcome)
-        outcome = cannot_write(output, error);
+        outcome = file_cannot_write(output->path, error);
     if (!outcome && output->partial && rename(output->partial, output->path))
-        outcome = cannot_write(output, error);
+        outcome = file_cannot_write(output->path, error);
     if (outcome && output->file && output->partial)
         unlink(output->partial);
     sqlite3_free(output->partial);

@@ -7,6 +7,11 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <unistd.h>
+
+enum {
+    THREADS_MAX = 8 /* each holds an epoch's rows twice over */
+};
 
 /* Appends one line, with a user's control characters replaced. */
 __attribute__((format(printf, 2, 3))) static void put_line(buffer *out, const char *format, ...) {
@@ -18,11 +23,6 @@ __attribute__((format(printf, 2, 3))) static void put_line(buffer *out, const ch
     put_raw(out, line, strlen(line));
     array_push(*out, '\n');
 }
-#include <unistd.h>
-
-enum {
-    THREADS_MAX = 8 /* each holds an epoch's rows twice over */
-};
 
 static void put_divergence(buffer *out, json_t *divergence) {
     const char *key;

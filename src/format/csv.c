@@ -38,3 +38,12 @@ void csv_put_row(buffer *out, const json_t *columns, const json_t *row) {
     }
     put_raw(out, "\r\n", 2);
 }
+
+void line_put_row(buffer *out, bool csv, const json_t *columns, const json_t *row) {
+    if (csv) {
+        csv_put_row(out, columns, row);
+        return;
+    }
+    json_print(out, row, false);
+    array_push(*out, '\n');
+}

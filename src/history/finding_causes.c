@@ -45,7 +45,7 @@ static status read_standing(const finding_sweep *sweep, const finding_moment *mo
         }
         status = rows_end(&found, error);
     }
-    return finding_rows_end(&places, status, error);
+    return rows_end_after(&places, status, error);
 }
 
 static const name *own_name(finding_search *search, const name *other) {

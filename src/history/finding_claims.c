@@ -110,7 +110,7 @@ static status detect_absences(finding_search *search, error *error) {
                               watch.shortest_us / search->longest_step_us);
     while (!status && rows_next(&found))
         status = add_absence(&watch, &found, &scale, error);
-    status = finding_rows_end(&found, status, error);
+    status = rows_end_after(&found, status, error);
     if (!status)
         status = finding_watch_run(&watch, error);
     finding_watch_free(&watch);

@@ -129,7 +129,7 @@ status detect_crowding(finding_search *search, error *error) {
             on->crowd = (episode){FINDING_CROWDING, session};
         status = join(search, on, &found, fewest, error);
     }
-    status = finding_rows_end(&found, status, error);
+    status = rows_end_after(&found, status, error);
     EACH (item, targets.all) {
         gathering *on = *item;
         if (!status)

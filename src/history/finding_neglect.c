@@ -179,5 +179,5 @@ status detect_ignored_targets(finding_search *search, error *error) {
         status = sample_pools(&job, finding_session_of(search, rows_integer(&found, 0)),
                               rows_integer(&found, 1), finding_end(search, &found, 2), error);
     neglect_free(&job);
-    return finding_rows_end(&found, status, error);
+    return rows_end_after(&found, status, error);
 }

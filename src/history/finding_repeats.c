@@ -19,10 +19,6 @@ static rows rows_for_unit(const finding_search *search, const char *query) {
     return finding_pass(search, query, search->request->unit, 0);
 }
 
-static const char *text_or(const name *name, const char *otherwise) {
-    return name ? name->text : otherwise;
-}
-
 /* What a request aims at: its target, else the location in three columns from `x`. */
 static int64_t aim_of(const char *target, const rows *found, int x) {
     uint64_t hash = target ? hash_bytes(target, strlen(target), 0) : 0;
@@ -56,7 +52,8 @@ static void end_flips(finding_search *search, wavering *unit) {
         streak->harm = finding_seconds(search, streak->start_tick, streak->end_tick);
         finding_report(search, *streak, "%s switched %" PRId64 " times in %.1f s between %s and %s",
                        name_text(streak->unit), streak->count, streak->harm,
-                       unit->other ? unit->other : "a place", text_or(streak->target, "a place"));
+                       unit->other ? unit->other : "a place",
+                       name_text_or(streak->target, "a place"));
     }
     streak->count = 0;
 }
@@ -142,8 +139,8 @@ static void end_restarts(finding_search *search, episode *streak) {
         finding_report(search, *streak,
                        "%s started %s%s%s %" PRId64 " times in %.1f s and never finished (%s)",
                        name_text(streak->unit), name_text(streak->command),
-                       streak->target ? " on " : "", text_or(streak->target, ""), streak->count,
-                       streak->harm, text_or(streak->reason, "failed"));
+                       streak->target ? " on " : "", name_text_or(streak->target, ""),
+                       streak->count, streak->harm, name_text_or(streak->reason, "failed"));
     }
     streak->count = 0;
 }
@@ -181,7 +178,7 @@ static status read_cooldown(finding_search *search, const retrying *loop, int64_
             if (text_equal(name_text(each->name), name_text(batch_name)))
                 *out_us = each->retry_after;
     document_free(&decoded);
-    return finding_rows_end(&found, status, error);
+    return rows_end_after(&found, status, error);
 }
 
 /* Whether a start on that tick is too late to go on with the loop, or follows a fair run. */
@@ -261,7 +258,7 @@ status detect_restart_loops(finding_search *search, error *error) {
     EACH (loop, streaks.all)
         end_restarts(search, &((retrying *)*loop)->streak);
     finding_table_free(&streaks);
-    return finding_rows_end(&found, status, error);
+    return rows_end_after(&found, status, error);
 }
 
 typedef struct {
@@ -274,9 +271,10 @@ static void end_rejections(finding_search *search, refused *request) {
     if (streak->count >= finding_threshold_of(search, FINDING_REPEATED_REJECTION, "rejections")) {
         streak->harm = (double)streak->count * REJECTION_HARM;
         finding_report(search, *streak, "%s%s%s%s%s was rejected %" PRId64 " times as %s",
-                       text_or(request->op, "a queued request"), streak->command ? " of " : "",
-                       text_or(streak->command, ""), streak->unit ? " for " : "",
-                       text_or(streak->unit, ""), streak->count, text_or(streak->reason, "unfit"));
+                       name_text_or(request->op, "a queued request"), streak->command ? " of " : "",
+                       name_text_or(streak->command, ""), streak->unit ? " for " : "",
+                       name_text_or(streak->unit, ""), streak->count,
+                       name_text_or(streak->reason, "unfit"));
     }
     streak->count = 0;
 }

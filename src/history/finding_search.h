@@ -74,12 +74,6 @@ const name *finding_name(finding_search *search, const rows *found, int column);
 /* A column that holds the tick on which something ended: the last tick, if it hasn't. */
 int64_t finding_end(const finding_search *search, const rows *found, int column);
 
-/* Ends rows whose reading may have failed for another cause, which then comes first. */
-static inline status finding_rows_end(rows *found, status so_far, error *error) {
-    status status = rows_end(found, so_far ? &(__typeof__(*error)){0} : error);
-    return so_far ? so_far : status;
-}
-
 /* The simulated time from one tick to another. */
 int64_t finding_time_us(const finding_search *search, int64_t from, int64_t to);
 double finding_seconds(const finding_search *search, int64_t from, int64_t to);

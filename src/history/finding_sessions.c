@@ -61,7 +61,7 @@ status detect_deferrals(finding_search *search, error *error) {
         held->streak.end_tick = rows_integer(&found, 1);
         held->replan_count = rows_integer(&found, 2);
     }
-    status = finding_rows_end(&found, status, error);
+    status = rows_end_after(&found, status, error);
     for (uint32_t i = 0; !status && i < sessions.all.count; i++)
         status = end_deferrals(search, &((deferral *)sessions.all.items[i])->streak, error);
     finding_table_free(&sessions);
@@ -95,7 +95,7 @@ status detect_failed_sessions(finding_search *search, error *error) {
     rows found = rows_so_far(search, "finding_failures");
     while (!status && rows_next(&found))
         status = report_failure(search, &found, error);
-    return finding_rows_end(&found, status, error);
+    return rows_end_after(&found, status, error);
 }
 
 /* A source or a batch, over every session of one name. */
@@ -203,7 +203,7 @@ static status audit_parts(audit job, error *error) {
     EACH (known, job.parts.all)
         report_part(search, *known);
     finding_table_free(&job.parts);
-    return finding_rows_end(&found, status, error);
+    return rows_end_after(&found, status, error);
 }
 
 status detect_empty_sources(finding_search *search, error *error) {

@@ -137,7 +137,7 @@ status detect_stuck_commands(finding_search *search, error *error) {
                               job.watch.shortest_us / search->longest_step_us);
     while (!status && rows_next(&found))
         status = add_suspect(&job, &found, error);
-    status = finding_rows_end(&found, status, error);
+    status = rows_end_after(&found, status, error);
     if (!status)
         status = finding_watch_run(&job.watch, error);
     json_decref(job.scenario);

@@ -221,10 +221,8 @@ static status fill(reel *reel, json_t *reply, error *cause) {
         cursor_open(&reel->cursors[i], table, database_rows(reel->db, span_tables[i].query, range));
     }
     status status = add_frames(reel, last, cause);
-    for (size_t i = 0; i < COUNT_OF(span_tables); i++) {
-        enum status ended = rows_end(&reel->cursors[i].found, status ? &(error){0} : cause);
-        status = status ? status : ended;
-    }
+    for (size_t i = 0; i < COUNT_OF(span_tables); i++)
+        status = rows_end_after(&reel->cursors[i].found, status, cause);
     return status;
 }
 

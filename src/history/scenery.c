@@ -142,8 +142,7 @@ static status add_next(database *db, scenery_request *request, sketch *sketch, j
                           : add_sector(sketch, json_object_get(reply, "sectors"), row, home, cause);
     sketch->bytes += ITEM_BYTES;
     document_free(&decoded);
-    enum status ended = rows_end(&found, status ? &(error){0} : cause);
-    return status ? status : ended;
+    return rows_end_after(&found, status, cause);
 }
 
 status history_scenery(database *db, scenery_request request, json_t **out, error *error) {

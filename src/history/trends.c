@@ -197,7 +197,7 @@ static status read_work(tally *job, const char *query, int64_t from, error *erro
     while (!status && rows_next(&found))
         status = take_work(job, &found, error);
     spelling_free(&job->words);
-    return finding_rows_end(&found, status, error);
+    return rows_end_after(&found, status, error);
 }
 
 static status read_range(tally *job, error *error) {

@@ -14,14 +14,8 @@ enum {
 };
 
 static void put_rows(buffer *out, const json_t *columns, const json_t *rows) {
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        if (columns) {
-            csv_put_row(out, columns, json_array_get(rows, i));
-        } else {
-            json_print(out, json_array_get(rows, i), false);
-            array_push(*out, '\n');
-        }
-    }
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        line_put_row(out, columns != NULL, columns, json_array_get(rows, i));
 }
 
 /* Rows being sent. It has a connection only while it reads, so a slow client holds nothing up. */

@@ -31,14 +31,8 @@ static void answer_text(exchange *exchange, const char *format, const json_t *co
     exchange->content_type = csv ? "text/csv; charset=utf-8" : "application/x-ndjson";
     if (csv && json_array_size(columns))
         csv_put_row(&exchange->content, columns, NULL);
-    for (size_t i = 0; i < json_array_size(items); i++) {
-        if (csv) {
-            csv_put_row(&exchange->content, columns, json_array_get(items, i));
-        } else {
-            json_print(&exchange->content, json_array_get(items, i), false);
-            array_push(exchange->content, '\n');
-        }
-    }
+    for (size_t i = 0; i < json_array_size(items); i++)
+        line_put_row(&exchange->content, csv, columns, json_array_get(items, i));
 }
 
 /* A table that each batch has is given for them all, with the batch's name in each row. */

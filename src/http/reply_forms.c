@@ -3,12 +3,12 @@
 // clang-format off
 const field_type field_types[] = {
     {"integer", "id world_id tick seq number first_tick recorded_tick start_tick rules_version "
-     "seed "
-                "replan_count assignment_count unit_count target_count pairs candidates selected "
-                "generated passed result_count count episodes worst_tick from to step before after "
-                "units_before units_after targets_before targets_after emitted kept source held "
-                "taken size peak intent_tick entered_tick added_tick removed switches succeeded "
-                "failed canceled bucket_ticks actor first frames done total format_version"},
+                "seed replan_count assignment_count unit_count target_count pairs candidates "
+                "selected generated passed result_count count episodes worst_tick from to step "
+                "before after units_before units_after targets_before targets_after emitted kept "
+                "source held taken size peak intent_tick entered_tick added_tick removed switches "
+                "succeeded failed canceled bucket_ticks actor first frames done total "
+                "format_version"},
     {"integer?", "session_id end_tick fork_tick variant execution assignment run cover generation "
                  "slot waiting transition claim sectors rank position target_position removed_by "
                  "setup_tick evaluation_tick previous_command_tick next_command_tick"},

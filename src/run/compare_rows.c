@@ -72,8 +72,7 @@ static status load(comparing *job, int64_t low_tick, int64_t low_seq, int64_t hi
         fact_batch_add(job->recorded, job->table, tick, rows_integer(&found, 2),
                        (cells){values, count});
     }
-    enum status ended = rows_end(&found, status ? &(error){0} : cause);
-    return status ? status : ended;
+    return rows_end_after(&found, status, cause);
 }
 
 static const char *column_name(const comparing *job, uint32_t cell) {

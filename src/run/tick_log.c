@@ -5,10 +5,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static const char *text_or(const name *name, const char *otherwise) {
-    return name ? name->text : otherwise;
-}
-
 /* It may have ended later on the same tick. */
 static const char *session_name(const world *world, int64_t number) {
     EACH (running, world->sessions)
@@ -23,9 +19,10 @@ static const char *session_name(const world *world, int64_t number) {
 static void log_commit(const char *where, const char *session, const commit *made) {
     const request *asked = &made->request;
     log_at(LOG_VERBOSE, "%s: session %s: commit %s: unit %s, command %s%s%s%s%s", where, session,
-           commit_outcome_words[made->outcome], text_or(asked->unit, "none"),
-           text_or(asked->command, "none"), asked->target ? ", target " : "",
-           text_or(asked->target, ""), made->reason ? ", reason " : "", text_or(made->reason, ""));
+           commit_outcome_words[made->outcome], name_text_or(asked->unit, "none"),
+           name_text_or(asked->command, "none"), asked->target ? ", target " : "",
+           name_text_or(asked->target, ""), made->reason ? ", reason " : "",
+           name_text_or(made->reason, ""));
 }
 
 /* A commit that only keeps an assignment is counted, and has no line of its own. */
@@ -58,5 +55,5 @@ void tick_log(int64_t id, const world *world) {
         if (fact->status != SESSION_RUNNING)
             log_at(LOG_VERBOSE, "%s: session %s: %s%s%s", where, fact->name->text,
                    session_status_words[fact->status], fact->reason ? ", reason " : "",
-                   text_or(fact->reason, ""));
+                   name_text_or(fact->reason, ""));
 }

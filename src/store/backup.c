@@ -3,6 +3,8 @@
  * copying: the copy has no journal, and is synced only afterwards. */
 #include "store/backup.h"
 
+#include "store/file_error.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
@@ -18,10 +20,6 @@ enum {
 
 /* The files that stand beside a store while it is open. */
 static const char *const side_endings[] = {"-wal", "-shm", "-journal", "-lock"};
-
-static status cannot_write(const char *path, error *error) {
-    return FAIL(error, STATUS_FAILED, "unwritable", "%s: %s", path, strerror(errno));
-}
 
 static status refuse_existing(const char *path, const char *ending, error *error) {
     return REFUSE(error, "exists", "%s%s exists; remove it, or choose another name", path, ending);
@@ -97,11 +95,11 @@ static status sync_copy(int file, int64_t bytes, const char *path, error *error)
         void *piece = mmap(NULL, size, PROT_READ, MAP_SHARED, file, (off_t)at);
         if (piece == MAP_FAILED)
             break;
-        status status = msync(piece, size, MS_SYNC) ? cannot_write(path, error) : STATUS_OK;
+        status status = msync(piece, size, MS_SYNC) ? file_cannot_write(path, error) : STATUS_OK;
         munmap(piece, size);
         TRY(status);
     }
-    return fsync(file) ? cannot_write(path, error) : STATUS_OK;
+    return fsync(file) ? file_cannot_write(path, error) : STATUS_OK;
 }
 
 /* Some file systems can't sync a folder, and the copy is whole there too. */
@@ -122,7 +120,7 @@ static status publish(const char *partial, const char *path, error *error) {
         return STATUS_OK;
     if (errno == EEXIST)
         return refuse_existing(path, "", error);
-    return rename(partial, path) ? cannot_write(path, error) : STATUS_OK;
+    return rename(partial, path) ? file_cannot_write(path, error) : STATUS_OK;
 }
 
 /* No one may read the copy who may not read the store. */
@@ -138,7 +136,7 @@ status backup_write(database *source, const char *path, backup_progress *progres
     char *partial = memory_checked(sqlite3_mprintf("%s.%d.partial", path, (int)getpid()));
     int file = open(partial, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode_for(source));
     status status =
-        file < 0 ? cannot_write(path, error) : fill(source, partial, progress, out, error);
+        file < 0 ? file_cannot_write(path, error) : fill(source, partial, progress, out, error);
     if (!status)
         status = sync_copy(file, out->bytes, path, error);
     if (!status)

@@ -5,6 +5,15 @@
 
 #include "base/codec.h"
 
+/* Differences wrap, so that they come back exactly. */
+static inline int32_t wrapped_sum(int32_t a, int32_t b) {
+    return (int32_t)((uint32_t)a + (uint32_t)b);
+}
+
+static inline int32_t wrapped_difference(int32_t a, int32_t b) {
+    return (int32_t)((uint32_t)a - (uint32_t)b);
+}
+
 /* It starts as {0}. */
 typedef struct {
     buffer out;
@@ -17,7 +26,7 @@ static inline void change_put(change_writer *writer, int32_t *kept, int32_t valu
         return;
     }
     put_unsigned(&writer->out, writer->passed);
-    put_signed(&writer->out, (int32_t)((uint32_t)value - (uint32_t)*kept));
+    put_signed(&writer->out, wrapped_difference(value, *kept));
     writer->passed = 0;
     *kept = value;
 }
@@ -36,7 +45,7 @@ static inline int32_t change_get(change_reader *reader, int32_t *kept) {
     if (reader->ahead) {
         reader->ahead--;
     } else {
-        *kept = (int32_t)((uint32_t)*kept + (uint32_t)get_signed(&reader->in));
+        *kept = wrapped_sum(*kept, (int32_t)get_signed(&reader->in));
         change_look_ahead(reader);
     }
     return *kept;

@@ -61,8 +61,7 @@ static status copy_rows(copying *job, rows found, const char *put, const fact_ta
         if (!status)
             status = count_work(job, row_size(whole), cause);
     }
-    enum status ended = rows_end(&found, status ? &(error){0} : cause);
-    return status ? status : ended;
+    return rows_end_after(&found, status, cause);
 }
 
 static rows select_rows(const copying *job, const char *query, int64_t low, int64_t high) {

@@ -66,6 +66,12 @@ void rows_bind(rows *rows, int position, cell value);
 bool rows_next(rows *rows);
 status rows_end(rows *rows, error *error);
 
+/* rows_end for a loop that may have failed already. That failure, and its message, come first. */
+static inline status rows_end_after(rows *rows, status so_far, error *cause) {
+    status status = rows_end(rows, so_far ? &(error){0} : cause);
+    return so_far ? so_far : status;
+}
+
 /* Of the current row, and valid until the next. Text is followed by a NUL. */
 cell rows_cell(const rows *rows, int column);
 

@@ -82,7 +82,6 @@ status level_rows_visit(database *db, int64_t world, int64_t tick, table_id tabl
         number = rows_integer(&found, 0);
         level_row row = {number, rows_text(&found, 1), cell_bytes(rows_cell(&found, 2))};
         status status = visit(context, row, cause);
-        enum status ended = rows_end(&found, status ? &(error){0} : cause);
-        TRY(status ? status : ended);
+        TRY(rows_end_after(&found, status, cause));
     }
 }

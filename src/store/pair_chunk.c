@@ -12,12 +12,6 @@ enum {
     CELLS_MAX = 2 * PAIR_PLANES * TICK_PAIRS_MAX /* in strips: more than a writer makes */
 };
 
-typedef struct {
-    const name *name;
-    int32_t bias, min_score;
-    pair_slots units, targets;
-} stream;
-
 struct pair_chunk {
     buffer content;
     names names;
@@ -25,7 +19,7 @@ struct pair_chunk {
     int64_t ticks[PAIR_FRAMES_MAX];
     ARRAY(ruling) rulings; /* by code */
     ARRAY(double) scales;  /* likewise */
-    ARRAY(stream) batches;
+    ARRAY(batch_stream) batches;
     bytes all_changes;
 
     uint32_t frames_read;
@@ -130,7 +124,7 @@ int64_t pair_chunk_last_tick(const pair_chunk *chunk) {
 /* One batch of one frame being read. A frame that is only passed through has no `table`. */
 typedef struct {
     pair_chunk *chunk;
-    stream *batch;
+    batch_stream *batch;
     const pair_request *request;
     pair_table *table;
     point *places[SIDES]; /* by row, and by column */
@@ -315,7 +309,7 @@ static bool read_listed(const reading *job, uint32_t unit, const pair_slot *slot
 
 static bool read_batch(reading job) {
     pair_chunk *chunk = job.chunk;
-    stream *batch = job.batch;
+    batch_stream *batch = job.batch;
     change_get(&chunk->changes, &batch->bias);
     change_get(&chunk->changes, &batch->min_score);
     if (!walk_chain(chunk, &batch->targets, SIDE_TARGET) ||

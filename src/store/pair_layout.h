@@ -98,12 +98,3 @@ static inline int32_t guess_distance_term(point unit, point target, double scale
     double lost = point_distance(unit, target) * scale + 0.5;
     return scale > 0 ? AMOUNT_SCALE - (int32_t)MIN(lost, AMOUNT_SCALE + SCORE_MAX) : 0;
 }
-
-/* Differences wrap, so that they come back exactly. */
-static inline int32_t wrapped_sum(int32_t a, int32_t b) {
-    return (int32_t)((uint32_t)a + (uint32_t)b);
-}
-
-static inline int32_t wrapped_difference(int32_t a, int32_t b) {
-    return (int32_t)((uint32_t)a - (uint32_t)b);
-}

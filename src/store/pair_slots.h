@@ -10,6 +10,13 @@ typedef struct {
     uint32_t begun;   /* a reader's: how many the frames so far have had */
 } pair_slots;
 
+/* What a writer and a reader both keep of one batch, from frame to frame. */
+typedef struct {
+    const name *name;
+    int32_t bias, min_score;
+    pair_slots units, targets;
+} batch_stream;
+
 /* Adds slot 0. */
 void slots_start(pair_slots *slots);
 /* The slot that `wanted` has, which is added if there is none that this frame hasn't used. It is

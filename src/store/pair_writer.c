@@ -12,12 +12,6 @@ enum {
 };
 
 typedef struct {
-    const name *name;
-    int32_t bias, min_score;
-    pair_slots units, targets;
-} stream;
-
-typedef struct {
     int32_t code;
     bool scored;
     double scale;
@@ -26,7 +20,7 @@ typedef struct {
 struct pair_writer {
     uint32_t frames;
     int64_t ticks[PAIR_FRAMES_MAX];
-    ARRAY(stream) batches;
+    ARRAY(batch_stream) batches;
     ruling_set rulings;
     change_writer changes;
     size_t cells;
@@ -68,7 +62,7 @@ bool pair_writer_takes(const pair_writer *writer, const evaluation *evaluation) 
         return false;
     size_t cells = writer->cells; /* and as many more as if every target were new */
     for (uint32_t i = 0; i < writer->batches.count; i++) {
-        const stream *batch = &writer->batches.items[i];
+        const batch_stream *batch = &writer->batches.items[i];
         const pair_table *table = &evaluation->batches.items[i].pairs;
         if (batch->name != table->batch)
             return false;
@@ -81,7 +75,7 @@ bool pair_writer_takes(const pair_writer *writer, const evaluation *evaluation) 
 /* One batch of one evaluation being added. */
 typedef struct {
     pair_writer *writer;
-    stream *batch;
+    batch_stream *batch;
     const pair_table *table;
     const pool *pools;
     coded_ruling *rulings;        /* by the table's */
@@ -264,7 +258,7 @@ void pair_writer_add(pair_writer *writer, int64_t tick, const evaluation *evalua
     for (uint32_t i = 0; i < evaluation->batches.count; i++) {
         const pair_table *table = &evaluation->batches.items[i].pairs;
         if (!writer->frames) {
-            array_push(writer->batches, (stream){table->batch});
+            array_push(writer->batches, (batch_stream){table->batch});
             slots_start(&writer->batches.items[i].units);
             slots_start(&writer->batches.items[i].targets);
         }
