@@ -4,7 +4,7 @@ import resource
 import pytest
 
 import playtest
-from harness import Daemon, fixture, muster, muster_json, sqlite
+from harness import Daemon, fixture, muster, muster_json, sqlite, wait_until
 
 
 def contents(folder):
@@ -20,6 +20,8 @@ def shelf(tmp_path):
 def test_a_copy_has_every_acknowledged_tick_and_carries_on(reference, daemon, db, shelf):
     bodies = playtest.ticks()
     playtest.play(daemon, daemon.create(playtest.scenario()), bodies[:640])
+    # The copy's size is compared below, so it must have the facts that will be pruned.
+    wait_until(lambda: sqlite(db, "SELECT 1 FROM checkpoint_blobs WHERE tick = 600"))
     made = muster_json("backup", "--db", db, "-o", shelf / "copy.db")
     assert made == {"backup": str(shelf / "copy.db"), "worlds": 1,
                     "bytes": len(contents(shelf).pop("copy.db"))}
