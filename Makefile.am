@@ -42,6 +42,7 @@ libengine_a_SOURCES = \
 	src/base/nearest.c \
 	src/base/nearest.h \
 	src/base/point.h \
+	src/base/progress.h \
 	src/base/random.h \
 	src/base/shape.c \
 	src/base/shape.h \
@@ -176,6 +177,8 @@ libengine_a_SOURCES = \
 	src/engine/world/actor_ops.c \
 	src/engine/world/actor_spec.c \
 	src/engine/world/actor_spec.h \
+	src/engine/world/define.c \
+	src/engine/world/define.h \
 	src/engine/world/definition.c \
 	src/engine/world/definition.h \
 	src/engine/world/event.c \
@@ -257,15 +260,20 @@ libmuster_a_SOURCES = \
 	src/history/compare.h \
 	src/history/cuts.c \
 	src/history/cuts.h \
+	src/history/definitions.c \
+	src/history/definitions.h \
 	src/history/digest.c \
 	src/history/digest.h \
 	src/history/evaluation.c \
+	src/history/expectation_names.c \
+	src/history/expectation_names.h \
 	src/history/expectations.c \
 	src/history/expectations.h \
 	src/history/finding.h \
 	src/history/finding_causes.c \
 	src/history/finding_claims.c \
 	src/history/finding_crowding.c \
+	src/history/finding_evidence.c \
 	src/history/finding_kinds.c \
 	src/history/finding_neglect.c \
 	src/history/finding_neglect.h \
@@ -411,6 +419,10 @@ libmuster_a_SOURCES = \
 	src/run/expand.h \
 	src/run/fork.c \
 	src/run/fork.h \
+	src/run/fork_edits.c \
+	src/run/fork_edits.h \
+	src/run/fork_scenario.c \
+	src/run/fork_scenario.h \
 	src/run/fork_start.c \
 	src/run/fork_start.h \
 	src/run/health.c \
@@ -431,7 +443,6 @@ libmuster_a_SOURCES = \
 	src/run/plugins.c \
 	src/run/plugins.h \
 	src/run/post_ticks.c \
-	src/run/progress.h \
 	src/run/prune.c \
 	src/run/prune.h \
 	src/run/replay.c \
@@ -471,6 +482,8 @@ libmuster_a_SOURCES = \
 	src/store/clock.h \
 	src/store/database.c \
 	src/store/database.h \
+	src/store/definition_rows.c \
+	src/store/definition_rows.h \
 	src/store/file_error.h \
 	src/store/journal.c \
 	src/store/journal.h \
@@ -579,6 +592,7 @@ muster_SOURCES = \
 
 EMBEDDED = \
 	sql/migrations/001-tables.sql \
+	sql/migrations/002-definitions-and-forks.sql \
 	sql/queries/audit.sql \
 	sql/queries/clips.sql \
 	sql/queries/connection.sql \
@@ -587,6 +601,7 @@ EMBEDDED = \
 	sql/queries/findings.sql \
 	sql/queries/history.sql \
 	sql/queries/journal.sql \
+	sql/queries/known.sql \
 	sql/queries/lists.sql \
 	sql/queries/map.sql \
 	sql/queries/replays.sql \

@@ -209,8 +209,9 @@ const MapScene = (() => {
       if (!at || !scene.camera.shows(at, 30)) continue;
       const colour = MapStyle.colour(bucket.team ?? bucket.units[0].profile.team);
       const y = at.y + scene.radius * 1.25 + 4 + row;
-      rows.set(bucket.bucket, row + (bucket.limit <= PIPS_MAX ? 6 : 12));
-      if (!(bucket.limit <= PIPS_MAX)) {
+      const fitsPips = load <= bucket.limit && bucket.limit <= PIPS_MAX;
+      rows.set(bucket.bucket, row + (fitsPips ? 6 : 12));
+      if (!fitsPips) {
         const limit = bucket.limit === "unlimited" ? "∞" : bucket.limit;
         label(scene, `${load}/${limit}`, { x: at.x, y: y + 5 }, { weight: 600, always: true });
         continue;

@@ -67,11 +67,12 @@ WHERE world_id = ?1 AND tick <= ?2 AND ifnull(end_tick, ?2) >= ?2
     AND cover IS ?3 AND generation IS ?4 AND object IS ?5 AND slot IS ?6
 ORDER BY tick DESC, seq DESC LIMIT 1;
 
--- Fork ?1 begins on tick ?3 of world ?2.
+-- Fork ?1 begins on tick ?3 of world ?2. A later patch must follow ?4 of that tick's ops.
 -- name: mark_fork
 UPDATE world_rows
 SET (origin_uuid, plugins) = (SELECT uuid, plugins FROM world_rows WHERE id = ?2),
-    forking = 1, fork_tick = ?3, first_tick = ?3, tick = ?3, recorded_tick = ?3 - 1
+    forking = 1, fork_tick = ?3, first_tick = ?3, tick = ?3, recorded_tick = ?3 - 1,
+    patched_ops = ?4, diverged_tick = ?3
 WHERE id = ?1;
 INSERT INTO tick_rows SELECT ?1, tick, time_us, hash, wall_ms FROM tick_rows
 WHERE world_id = ?2 AND tick = ?3 - 1;
@@ -82,6 +83,10 @@ SELECT ?1, tick, seq, name, context, controller, squad, iif(end_tick < ?3, end_t
 FROM session_rows WHERE world_id = ?2 AND tick < ?3 ORDER BY tick, seq;
 INSERT INTO setup_rows SELECT ?1, tick, seq, session, codec, setup FROM setup_rows
 WHERE world_id = ?2 AND tick < ?3;
+INSERT INTO definition_rows SELECT ?1, tick, seq, kind, name, codec, data FROM definition_rows d
+WHERE world_id = ?2 AND tick < ?3 AND NOT EXISTS (
+    SELECT 1 FROM definition_rows
+    WHERE world_id = ?2 AND kind = d.kind AND name IS d.name AND tick > d.tick AND tick < ?3);
 INSERT INTO sector_rows SELECT ?1, tick, seq, number, codec, data FROM sector_rows s
 WHERE world_id = ?2 AND tick < ?3 AND NOT EXISTS (
     SELECT 1 FROM sector_rows
@@ -92,7 +97,8 @@ WHERE world_id = ?2 AND tick < ?3 AND NOT EXISTS (
     WHERE world_id = ?2 AND number = s.number AND tick > s.tick AND tick < ?3);
 
 -- name: end_fork
-UPDATE world_rows SET forking = 0 WHERE id = ?;
+UPDATE world_rows SET forking = 0, diverged_tick = ?2 WHERE id = ?1;
+DELETE FROM note_rows WHERE world_id = ?1;
 
 -- name: find_half_made_worlds
 SELECT id FROM world_rows WHERE forking UNION SELECT world_id FROM removal_rows WHERE tick < 0;
@@ -118,33 +124,62 @@ FROM claim_rows WHERE world_id = ?2 AND tick = ?3 AND seq = ?4;
 SELECT command, variant, target, x, y, z FROM execution_rows
 WHERE world_id = ?1 AND unit = ?2 AND tick <= ?3 AND seq = ?4 ORDER BY tick DESC LIMIT 1;
 
--- Numbers of executions and assignments are left out: they shift after any difference.
+-- Numbers of executions, assignments and claims are left out: they shift after any difference.
 -- name: compare_decisions
-SELECT tick, type, session, batch, unit, command, variant, target, location, result, reason
+SELECT tick, type, session, batch, unit, command, variant, target, location, result, reason,
+       cover, object, slot, squad, intent
 FROM events
 WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3
-    AND type IN ('command_started', 'command_ended', 'assignment_started', 'assignment_ended')
+    AND type IN ('command_started', 'command_ended', 'assignment_started', 'assignment_ended',
+                 'claim_started', 'claim_ended', 'intent_changed')
 ORDER BY tick, seq;
+
+-- The same columns, for what stood at the end of tick ?2. ?3 is the last checkpoint before it.
+-- name: compare_standing
+SELECT ?2 AS tick, 'command_running' AS type, NULL AS session, NULL AS batch, unit, command,
+       variant, target, iif(x IS NULL, NULL, json_array(x / 1e3, y / 1e3, z / 1e3)) AS location,
+       NULL AS result, NULL AS reason, NULL AS cover, NULL AS object, NULL AS slot, NULL AS squad,
+       NULL AS intent
+FROM spelled_orders
+WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2
+    AND execution IS NOT NULL
+UNION ALL
+SELECT ?2, 'assignment_held', s.name, a.batch, a.unit, a.command, a.variant, a.target, NULL, NULL,
+       NULL, NULL, NULL, NULL, NULL, NULL
+FROM holding_spans h
+CROSS JOIN assignment_rows a ON a.world_id = ?1 AND a.tick = h.start_tick AND a.seq = h.assignment
+CROSS JOIN session_rows s ON s.world_id = ?1 AND s.seq = h.session
+WHERE h.world_id = ?1 AND h.tick > ?3 AND h.tick <= ?2 AND ifnull(h.until, 1 << 62) > ?2
+UNION ALL
+SELECT ?2, 'claim_held', NULL, NULL, c.unit, NULL, NULL, NULL,
+       json_array(c.x / 1e3, c.y / 1e3, c.z / 1e3), NULL, NULL, c.cover, c.object, c.slot, NULL, NULL
+FROM agent_spans h
+CROSS JOIN claim_rows c ON c.world_id = ?1 AND c.tick = h.claim_tick AND c.seq = h.claim
+WHERE h.world_id = ?1 AND h.tick > ?3 AND h.tick <= ?2 AND ifnull(h.until, 1 << 62) > ?2
+UNION ALL
+SELECT ?2, 'intent_held', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,
+       name, intent
+FROM squad_spans WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2
+ORDER BY type, unit, squad;
 
 -- name: compare_evaluations
 SELECT count(*), total(deferred), total(units), total(selected) FROM evaluation_rows
 WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3;
 
+-- Each row has a figure, its key if the figure is a group of counts, and a count.
 -- name: compare_outcomes
-SELECT type = 'command_ended', iif(type = 'command_ended', result, reason), sum(events)
+SELECT CASE type WHEN 'command_ended' THEN 'outcomes' WHEN 'assignment_ended' THEN 'end_reasons'
+                 WHEN 'claim_started' THEN 'claims' ELSE 'intent_changes' END,
+       CASE type WHEN 'command_ended' THEN result WHEN 'assignment_ended' THEN reason END,
+       sum(events)
 FROM (SELECT type, result, reason, count(*) AS events FROM spelled_events
       WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND +type_word IN (
           SELECT number FROM word_rows
-          WHERE world_id = ?1 AND word IN ('command_ended', 'assignment_ended'))
+          WHERE world_id = ?1
+              AND word IN ('command_ended', 'assignment_ended', 'claim_started', 'intent_changed'))
       GROUP BY type_word, result_word, reason_word)
 GROUP BY 1, 2;
 
 -- name: fork_completions
 SELECT count(*) FROM spelled_requests
 WHERE world_id = ? AND origin = 'posted' AND op = 'complete' AND result = 'ok';
-
--- name: expect_actor
-SELECT EXISTS (SELECT 1 FROM actor_spans WHERE world_id = ?1 AND unit = ?2);
-
--- name: expect_session
-SELECT EXISTS (SELECT 1 FROM session_rows WHERE world_id = ?1 AND name = ?2);

@@ -52,6 +52,12 @@ WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND NOT EXISTS (
     SELECT 1 FROM setup_rows
     WHERE world_id = ?1 AND session = s.session AND tick > s.tick AND tick <= ?3);
 
+-- name: clip_lasting_definitions
+SELECT * FROM definition_rows d
+WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND NOT EXISTS (
+    SELECT 1 FROM definition_rows
+    WHERE world_id = ?1 AND kind = d.kind AND name IS d.name AND tick > d.tick AND tick <= ?3);
+
 -- name: clip_lasting_claims
 SELECT * FROM claim_rows
 WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND ifnull(end_tick, ?4) >= ?4;
@@ -95,13 +101,14 @@ VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
 
 -- name: clip_world
 SELECT id, uuid, name, labels, plugins, seed, rules_version, created_ms, ?4, ?5, origin_uuid,
-       fork_tick
+       fork_tick, patched_ops, diverged_tick
 FROM world_rows WHERE id = ?1;
 
 -- name: put_clipped_world
 INSERT INTO world_rows (id, uuid, name, labels, plugins, seed, rules_version, created_ms,
-                        first_tick, tick, recorded_tick, origin_uuid, fork_tick, finished)
-VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?10, ?11, ?12, 1);
+                        first_tick, tick, recorded_tick, origin_uuid, fork_tick, patched_ops,
+                        diverged_tick, finished)
+VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?10, ?11, ?12, ?13, ?14, 1);
 
 -- Importing. The world counts as deleted until it is whole, so a crash leaves nothing behind.
 
@@ -115,8 +122,9 @@ INSERT INTO removal_rows VALUES (?1, -1, ?2 + 1);
 
 -- name: put_imported_world
 INSERT INTO world_rows (id, origin_uuid, name, labels, plugins, seed, rules_version, created_ms,
-                        first_tick, tick, recorded_tick, fork_tick, finished, imported, uuid)
-SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?10, ?12, 1, 1,
+                        first_tick, tick, recorded_tick, fork_tick, patched_ops, diverged_tick,
+                        finished, imported, uuid)
+SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?10, ?12, ?13, ?14, 1, 1,
        printf('%s-%s-4%s-%x%s-%s', substr(digits, 1, 8), substr(digits, 9, 4),
               substr(digits, 13, 3), 8 + (random() & 3), substr(digits, 16, 3),
               substr(digits, 19, 12))
@@ -156,6 +164,7 @@ SELECT integrity_check FROM pragma_integrity_check(1) WHERE integrity_check <> '
 -- name: find_world_faults
 SELECT 'its world has impossible ticks' FROM world_rows
 WHERE NOT (first_tick BETWEEN 0 AND tick AND tick = recorded_tick AND tick < 1 << 31)
+UNION ALL SELECT 'its patch has an impossible size' FROM world_rows WHERE patched_ops < 0
 UNION ALL SELECT 'a checkpoint has an impossible tick' FROM checkpoint_blobs WHERE tick < 0
 UNION ALL SELECT 'its world has a malformed uuid' FROM world_rows
 WHERE length(uuid) <> 36 OR uuid NOT LIKE '________-____-____-____-____________'

@@ -24,7 +24,7 @@ PRAGMA synchronous = FULL;
 -- 0x4d555354 is "MUST".
 -- name: mark_format
 PRAGMA application_id = 1297437524;
-PRAGMA user_version = 1;
+PRAGMA user_version = 2;
 
 -- ?1 is a file of views.
 -- name: list_view_drops

@@ -36,6 +36,13 @@ REPLACE INTO setup_rows VALUES (?, ?, ?, ?, ?, ?);
 SELECT * FROM setup_rows
 WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
 
+-- name: put_definition_rows
+REPLACE INTO definition_rows VALUES (?, ?, ?, ?, ?, ?, ?);
+
+-- name: get_definition_rows
+SELECT * FROM definition_rows
+WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
+
 -- name: put_evaluation_rows
 REPLACE INTO evaluation_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
 

@@ -3,10 +3,42 @@
 -- name: finding_played_at
 SELECT played_at FROM ticks WHERE world_id = ?1 AND tick = ?2;
 
--- ?2 is the world that it is compared with, or 0.
--- name: finding_fork_tick
-SELECT fork_tick FROM world_rows WHERE id IN (?1, ?2) AND fork_tick IS NOT NULL
-ORDER BY fork_tick LIMIT 1;
+-- The world that was really played: this one, or the one that it is a fork of, however distantly.
+-- name: finding_recording
+WITH RECURSIVE line (id, origin_uuid, fork_tick) AS (
+    SELECT id, origin_uuid, fork_tick FROM world_rows WHERE id = ?1
+    UNION SELECT w.id, w.origin_uuid, w.fork_tick FROM line JOIN world_rows w
+    ON w.uuid = line.origin_uuid AND line.fork_tick IS NOT NULL)
+SELECT id FROM line WHERE fork_tick IS NULL;
+
+-- The longest part of ticks ?3 to ?4 in which unit ?2 ran that same request.
+-- name: finding_same_request
+SELECT max(tick, ?3) AS first, min(ifnull(end_tick, ?4), ?4) AS last
+FROM execution_rows INDEXED BY execution_rows_by_unit
+WHERE world_id = ?1 AND unit = ?2 AND tick <= ?4 AND ifnull(end_tick, ?3) >= ?3
+    AND tick >= ifnull((SELECT max(tick) FROM execution_rows
+                        WHERE world_id = ?1 AND unit = ?2 AND tick <= ?3), 0)
+    AND command = ?5 AND target IS ?6 AND x IS ?7 AND y IS ?8 AND z IS ?9
+ORDER BY last - first DESC LIMIT 1;
+
+-- name: finding_same_rejection
+SELECT 1 FROM spelled_requests
+WHERE world_id = ?1 AND tick = ?2 AND op = ?3 AND unit = ?4 AND reason = 'not_current';
+
+-- name: finding_command
+SELECT * FROM definition_rows WHERE world_id = ?1 AND kind = 'commands' AND name = ?2 AND tick <= ?3
+ORDER BY tick DESC, seq DESC LIMIT 1;
+
+-- name: finding_is_clip
+SELECT imported FROM world_rows WHERE id = ?1;
+
+-- name: finding_lifetime
+SELECT min(tick), max(ifnull(until, 1 << 62)) FROM actor_spans
+WHERE world_id = ?1 AND ?2 IS NOT NULL AND unit = ?2;
+
+-- name: finding_evaluated
+SELECT count(*), min(tick) FROM evaluation_rows
+WHERE world_id = ?1 AND session = ?2 AND tick BETWEEN ?3 AND ?4 AND NOT deferred;
 
 -- name: finding_any_success
 SELECT 1 FROM execution_rows

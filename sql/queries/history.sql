@@ -16,6 +16,18 @@ SELECT id, name FROM session_rows WHERE world_id = ? AND seq = ?;
 SELECT setup, tick FROM setup_rows WHERE world_id = ? AND session = ? AND tick <= ?
 ORDER BY tick DESC, seq DESC LIMIT 1;
 
+-- name: running_sessions
+SELECT seq, name FROM session_rows
+WHERE world_id = ?1 AND tick <= ?2 AND ifnull(end_tick, 1 << 62) > ?2 ORDER BY tick, seq;
+
+-- name: standing_definitions
+SELECT * FROM definition_rows d
+WHERE world_id = ?1 AND tick <= ?2 AND NOT EXISTS (
+    SELECT 1 FROM definition_rows
+    WHERE world_id = ?1 AND kind = d.kind AND name IS d.name AND (tick, seq) > (d.tick, d.seq)
+        AND tick <= ?2)
+ORDER BY tick, seq;
+
 -- One evaluation: ?1 is the session's id, and ?2 the tick.
 
 -- name: evaluation_row
@@ -109,7 +121,8 @@ ORDER BY h.assignment;
 -- name: state_reservations
 SELECT target, team, iif(cell_x IS NULL, NULL, json_array(cell_x, cell_y, cell_z)) AS cell,
        cover, generation, object, slot,
-       iif(capacity < 0, 'unlimited', capacity) AS "limit", json_group_array(unit) AS units
+       CASE capacity WHEN -1 THEN 'unlimited' WHEN 0 THEN 'blocked' ELSE capacity END AS "limit",
+       json_group_array(unit) AS units
 FROM (SELECT * FROM spelled_holdings
       WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2
           AND capacity IS NOT NULL

@@ -43,7 +43,8 @@ SELECT h.tick AS "from", h.until, h.actor, s.id AS session_id, s.name AS session
             WHEN h.cover IS NOT NULL THEN format('cover %d %d', h.cover, h.generation)
             WHEN h.cell_x IS NOT NULL THEN format('cell %d %d %d', h.cell_x, h.cell_y, h.cell_z)
             ELSE 'target ' || h.target END AS bucket,
-       h.team, iif(h.capacity < 0, 'unlimited', h.capacity) AS "limit"
+       h.team,
+       CASE h.capacity WHEN -1 THEN 'unlimited' WHEN 0 THEN 'blocked' ELSE h.capacity END AS "limit"
 FROM spelled_holdings h
 CROSS JOIN assignment_rows a ON a.world_id = ?1 AND a.tick = h.start_tick AND a.seq = h.assignment
 CROSS JOIN session_rows s ON s.world_id = ?1 AND s.seq = h.session

@@ -54,6 +54,9 @@ DELETE FROM holding_spans WHERE world_id = ?1 AND tick >= ?2 AND tick < ?3 AND u
 DELETE FROM setup_rows AS s WHERE world_id = ?1 AND tick >= ?2 AND tick < ?3 AND EXISTS (
     SELECT 1 FROM setup_rows
     WHERE world_id = ?1 AND session = s.session AND tick > s.tick AND tick < ?4);
+DELETE FROM definition_rows AS d WHERE world_id = ?1 AND tick >= ?2 AND tick < ?3 AND EXISTS (
+    SELECT 1 FROM definition_rows
+    WHERE world_id = ?1 AND kind = d.kind AND name IS d.name AND tick > d.tick AND tick < ?4);
 DELETE FROM sector_rows AS s WHERE world_id = ?1 AND tick >= ?2 AND tick < ?3 AND EXISTS (
     SELECT 1 FROM sector_rows
     WHERE world_id = ?1 AND number = s.number AND tick > s.tick AND tick < ?4);

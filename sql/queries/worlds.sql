@@ -15,7 +15,8 @@ SELECT id FROM world_rows WHERE uuid = ?;
 
 -- name: get_world_entry
 SELECT w.tick, w.recorded_tick, w.first_tick, w.rules_version, w.finished, w.pinned, t.wall_ms,
-       ifnull(w.clock_speed, -1), ifnull(w.clock_until, -1), w.imported
+       ifnull(w.clock_speed, -1), ifnull(w.clock_until, -1), w.imported, ifnull(w.fork_tick, -1),
+       ifnull(w.patched_ops, 1 << 31), ifnull(w.diverged_tick, 0x7fffffffffffffff)
 FROM world_rows w LEFT JOIN tick_rows t ON t.world_id = w.id AND t.tick = w.tick
 WHERE w.id = ?;
 
@@ -68,6 +69,7 @@ FROM removal_rows r WHERE tick >= 0 LIMIT 1;
 DELETE FROM execution_rows WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM assignment_rows WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM setup_rows WHERE world_id = ?1 AND tick < ?2;
+DELETE FROM definition_rows WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM evaluation_rows WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM prior_evaluation_rows WHERE world_id = ?1;
 DELETE FROM request_rows WHERE world_id = ?1 AND tick < ?2;

@@ -44,6 +44,7 @@ typedef enum {
     FLAG_KIND,
     FLAG_THRESHOLDS,
     FLAG_PATCH,
+    FLAG_SCENARIO,
     FLAG_EXPECT,
     FLAG_JUNIT,
     FLAG_UP,

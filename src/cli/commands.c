@@ -41,6 +41,7 @@ const flag_usage flags[FLAGS] = {
     [FLAG_THRESHOLDS] = {"--thresholds", "LIST",
                          "In place of the defaults: KIND.NAME=N, with commas"},
     [FLAG_PATCH] = {"--patch", "FILE", "The changes to make: {tick?, ops}"},
+    [FLAG_SCENARIO] = {"--scenario", "FILE", "Take its plans, commands and capacity"},
     [FLAG_EXPECT] = {"--expect", "FILE", "Expectations, in place of the scenario's"},
     [FLAG_JUNIT] = {"--junit", "FILE", "Also write the results as JUnit XML"},
     [FLAG_UP] = {"--up", "AXIS", "Which is up in an .obj file: y or z (y)", "y z"},

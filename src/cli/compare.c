@@ -6,8 +6,8 @@
 #include <inttypes.h>
 
 static void print_event(const char *label, const json_t *event) {
-    static const char *const parts[] = {"type",     "unit",   "command", "target",
-                                        "location", "result", "reason"};
+    static const char *const parts[] = {"type",   "unit",   "command", "target", "location",
+                                        "result", "reason", "object",  "squad",  "intent"};
     buffer text = {0};
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         const json_t *part = json_object_get(event, parts[i]);
@@ -53,12 +53,16 @@ static void print_comparison(const json_t *comparison) {
     const json_t *a_outcomes = json_object_get(a, "outcomes"),
                  *b_outcomes = json_object_get(b, "outcomes");
     cli_print_difference(json_object_get(comparison, "first_difference"), "a", "b");
+    if (json_text_at(comparison, "note"))
+        cli_print_line("%s", json_text_at(comparison, "note"));
     cli_print_line("from tick %-12" PRId64 " %12s %12s", json_integer_at(comparison, "from"), "a",
                    "b");
     print_figure("world", "world_id", a, b);
     print_figure("last tick", "to", a, b);
     print_figure("idle share", "idle_share", a, b);
     print_figure("switches", "switches", a, b);
+    print_figure("claims", "claims", a, b);
+    print_figure("changes of intent", "intent_changes", a, b);
     print_figure("commands succeeded", "succeeded", a_outcomes, b_outcomes);
     print_figure("commands failed", "failed", a_outcomes, b_outcomes);
     print_figure("commands canceled", "canceled", a_outcomes, b_outcomes);
@@ -77,7 +81,8 @@ static int compare(const arguments *given) {
                        &error) ||
         cli_open_reader(given, ALL_WORLDS, &db, &error))
         return cli_fail(NULL, &error);
-    status status = history_compare(db, a.integer, b.integer, &comparison, &error);
+    status status =
+        history_compare(db, &(compare_request){a.integer, b.integer}, &comparison, &error);
     database_close(db);
     if (status)
         return cli_fail(NULL, &error);

@@ -6,8 +6,8 @@ status expect_check(host *host, const expectation_list *expectations, json_t *ro
     database *db;
     json_t *results;
     TRY(store_borrow_reader(host_store(host), &db, error));
-    status status =
-        expectations_check(db, json_integer_at(row, "id"), expectations, &results, error);
+    status status = expectations_check(db, json_integer_at(row, "id"), expectations,
+                                       host_extensions(host), &results, error);
     store_return_reader(host_store(host), db);
     if (!status && expectations->count)
         json_object_set(row, "expectations", results);

@@ -1,6 +1,7 @@
 /* `muster fork`: replays with changed definitions, and checks expectations. */
 #include "run/fork.h"
 #include "cli/expect.h"
+#include "cli/level_file.h"
 #include "cli/temporary_store.h"
 #include "run/clips.h"
 #include "run/log.h"
@@ -14,6 +15,7 @@ typedef struct {
     const char *blamed; /* the file that a failure is in, if any */
     json_t *patch, *row;
     document home;
+    scenario today; /* if one was given */
     expectation_list expectations;
     temporary_store temporary;
     host *host;
@@ -32,8 +34,19 @@ static status take_expectations(forking *job, json_t *json, error *error) {
     return status;
 }
 
+static status read_scenario(forking *job, error *error) {
+    json_t *json;
+    TRY(cli_read_scenario(job->blamed, &json, error));
+    status status = scenario_read(json, &job->home, &job->today, error);
+    json_decref(json);
+    job->expectations = job->today.expect;
+    return status;
+}
+
 static status read_files(forking *job, error *error) {
     json_t *json;
+    if ((job->blamed = job->given->texts[FLAG_SCENARIO]))
+        TRY(read_scenario(job, error));
     if ((job->blamed = job->given->texts[FLAG_EXPECT])) {
         TRY(cli_read_json(job->blamed, &json, error));
         TRY(take_expectations(job, json, error));
@@ -92,16 +105,32 @@ static status make_fork(forking *job, error *error) {
     signal(SIGTERM, interrupt);
     TRY(open_origin(job, &origin, error));
     job->blamed = NULL;
-    if (!job->given->texts[FLAG_EXPECT])
+    const char *today = job->given->texts[FLAG_SCENARIO];
+    if (!job->given->texts[FLAG_EXPECT] && !today)
         TRY(use_scenarios_expectations(job, origin, error));
-    status status =
-        host_fork(job->host, &(fork_request){origin, job->patch, goes_on, NULL}, &job->row, error);
+    fork_request request = {origin, job->patch, goes_on, .scenario = today ? &job->today : NULL};
+    status status = host_fork(job->host, &request, &job->row, error);
     cli_progress(-1, 0);
-    job->blamed =
-        status == STATUS_BAD_INPUT || status == STATUS_GONE ? job->given->texts[FLAG_PATCH] : NULL;
+    if (status == STATUS_BAD_INPUT || status == STATUS_GONE)
+        job->blamed = today && !error->pointer[0] ? today : job->given->texts[FLAG_PATCH];
     if (status && job->given->operands.count) /* the clip was imported only to be forked */
         host_delete_world(job->host, origin, &(struct error){0});
     return status ? status : expect_check(job->host, &job->expectations, job->row, error);
+}
+
+static void print_edits(const json_t *row) {
+    const json_t *scenario = json_object_get(row, "scenario"), *item;
+    size_t i;
+    if (json_is_object(scenario) && !json_array_size(json_object_get(scenario, "taken")))
+        cli_print_line("the scenario has the recording's definitions");
+    json_array_foreach (json_object_get(scenario, "taken"), i, item)
+        cli_print_line("taken from the scenario: %s", json_string_value(item));
+    json_array_foreach (json_object_get(scenario, "not_taken"), i, item)
+        cli_print_line("different in the scenario, but played as recorded: %s",
+                       json_string_value(item));
+    json_array_foreach (json_object_get(row, "replaced"), i, item)
+        cli_print_line("on tick %" PRId64 " the recording itself changes %s, which ends that edit",
+                       json_integer_at(item, "tick"), json_text_at(item, "what"));
 }
 
 static void print_summary(const forking *job) {
@@ -114,6 +143,7 @@ static void print_summary(const forking *job) {
                        ", and played to tick %" PRId64,
                        json_integer_at(row, "id"), json_integer_at(row, "origin_id"),
                        json_integer_at(row, "fork_tick"), json_integer_at(row, "tick"));
+    print_edits(row);
     cli_print_difference(json_object_get(row, "first_difference"), "origin", "fork");
     if (json_text_at(row, "note"))
         cli_print_line("%s", json_text_at(row, "note"));
@@ -128,7 +158,7 @@ static int fork_world(const arguments *given) {
         log_line("fork needs either a CLIP or --world N. See `muster fork --help`.");
         return EXIT_BAD_INPUT;
     }
-    forking job = {given};
+    forking job = {given, .home.extensions = &given->plugins};
     error cause;
     int exit_status = make_fork(&job, &cause) ? cli_fail(job.blamed, &cause) : EXIT_SUCCESS;
     if (host_close(job.host, &cause) && !exit_status)
@@ -149,9 +179,10 @@ const subcommand fork_command = {
     .operands = " [CLIP]",
     .summary = "Play a world or a clip again with a patch, and check expectations",
     .examples = "muster fork healer.clip --patch fix.json --expect guard.json\n"
+                "muster fork healer.clip --scenario battle.json --expect guard.json\n"
                 "muster fork --db x.db --world 1 --patch fix.json",
-    .flags = TAKES(DB) | TAKES(WORLD) | TAKES(PATCH) | TAKES(EXPECT) | TAKES(JUNIT) |
-             TAKES(PLUGIN) | TAKES(JSON),
+    .flags = TAKES(DB) | TAKES(WORLD) | TAKES(PATCH) | TAKES(SCENARIO) | TAKES(EXPECT) |
+             TAKES(JUNIT) | TAKES(PLUGIN) | TAKES(JSON),
     .most_operands = 1,
     .run = fork_world,
 };

@@ -64,6 +64,10 @@ static status fill(database *db, const trend_request *range, json_t *digest, err
     return digest_update(db, digest, false, error);
 }
 
+static bool is_set(void *flag) {
+    return *(const atomic_bool *)flag;
+}
+
 status digest_make(database *db, int64_t world, const atomic_bool *canceled, json_t **out,
                    error *error) {
     world_entry known;
@@ -75,9 +79,9 @@ status digest_make(database *db, int64_t world, const atomic_bool *canceled, jso
     json_t *digest = json_pack("{ss sI ss sI sI}", "status", "ready", "world_id", (json_int_t)world,
                                "version", PACKAGE_VERSION, "first_tick", (json_int_t)range.from,
                                "tick", (json_int_t)range.to);
-    database_set_cancel(db, canceled);
+    database_set_watch(db, is_set, (void *)canceled);
     status status = fill(db, &range, digest, error);
-    database_set_cancel(db, NULL);
+    database_set_watch(db, NULL, NULL);
     if (status && canceled && *canceled)
         status = FAIL(error, STATUS_BUSY, "canceled", "the digest was canceled");
     return history_give(status, digest, out);

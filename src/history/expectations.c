@@ -1,7 +1,8 @@
 #include "history/expectations.h"
 
 #include "base/nearest.h"
-#include "history/list.h"
+#include "history/expectation_names.h"
+#include "store/catalogue.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -77,51 +78,14 @@ status expectations_validate(const expectation_list *expectations, error *error)
     return STATUS_OK;
 }
 
-static status count_rows(database *db, int64_t world, const expectation *expected, int64_t *count,
-                         error *error) {
-    list_query query;
-    json_t *groups = NULL;
-    status status = parse(expected, world, 0, expected->where.count, &query, error);
-    const char *field =
-        query.kind->form == LIST_OF_WORLDS ? "id" : "world_id"; /* one group has them all */
-    query.group_by.items = &field;
-    query.group_by.count = 1;
-    if (!status)
-        status = list_count_groups(db, &query, 0, &groups, error);
-    *count = json_integer_value(json_object_get(json_array_get(groups, 0), "count"));
+static status count_rows(database *db, list_query *query, int64_t *count, error *error) {
+    static const char *by_id = "id", *by_world = "world_id"; /* one group has them all */
+    json_t *groups;
+    query->group_by.items = query->kind->form == LIST_OF_WORLDS ? &by_id : &by_world;
+    query->group_by.count = 1;
+    TRY(list_count_groups(db, query, 0, &groups, error));
+    *count = json_integer_at(json_array_get(groups, 0), "count");
     json_decref(groups);
-    list_query_free(&query);
-    return status;
-}
-
-/* A filter on a name that the world never had matches nothing, so a misspelt one would pass any
- * `max`. It fails the result instead. */
-static status fail_unknown_names(database *db, int64_t world, const expectation *expected,
-                                 json_t *result, error *error) {
-    static const struct {
-        const char *key, *query, *noun;
-    } named[] = {
-        {"unit", "expect_actor", "actor"},
-        {"target", "expect_actor", "actor"},
-        {"session", "expect_session", "session"},
-    };
-    EACH (filter, expected->where)
-        for (size_t i = 0; i < COUNT_OF(named); i++) {
-            if (!text_equal(filter->key->text, named[i].key))
-                continue;
-            arena scratch = {0};
-            const char *given = text_of(&filter->value, &scratch);
-            int64_t known = 0;
-            status status = database_integer(
-                db, named[i].query, CELLS(int_cell(world), text_cell(given)), &known, error);
-            if (!status && !known) {
-                json_put(result, "passed", json_false());
-                json_put(result, "summary",
-                         json_sprintf("this world never had the %s \"%s\"", named[i].noun, given));
-            }
-            arena_free(&scratch);
-            TRY(status);
-        }
     return STATUS_OK;
 }
 
@@ -141,17 +105,65 @@ static json_t *describe(const expectation *expected, int64_t count) {
                      expected->has_max ? json_integer(expected->max) : NULL, "summary", summary);
 }
 
-status expectations_check(database *db, int64_t world, const expectation_list *expectations,
-                          json_t **out, error *error) {
-    json_t *results = json_array();
-    status status = expectations_validate(expectations, error);
-    for (uint32_t i = 0; !status && i < expectations->count; i++) {
-        int64_t count;
-        status = count_rows(db, world, &expectations->items[i], &count, error);
-        json_t *result = describe(&expectations->items[i], count);
-        json_array_append_new(results, result);
-        if (!status && !count)
-            status = fail_unknown_names(db, world, &expectations->items[i], result, error);
+typedef struct {
+    database *db;
+    int64_t world;
+    world_entry known;
+    const extensions *extensions;
+} checking;
+
+/* Why counting no rows proves nothing, or else what it leaves unproved. Either may stay NULL. */
+static status weigh_evidence(const checking *job, list_query *query, json_t **lack, json_t **caveat,
+                             error *error) {
+    int64_t first = job->known.first_tick, last = job->known.recorded_tick;
+    if (MAX(query->from, first) > MIN(query->to, last)) {
+        *lack = json_sprintf("its range has none of this world's ticks, which are %" PRId64
+                             " to %" PRId64,
+                             first, last);
+        return STATUS_OK;
     }
+    TRY(expectation_check_names(job->db, query, job->extensions, lack, error));
+    if (*lack || query->kind->form != LIST_OF_FINDINGS)
+        return STATUS_OK;
+    finding_request request = list_finding_request(query, job->world);
+    json_t *cause;
+    status status = findings_weigh_evidence(job->db, &request, &cause, caveat, error);
+    if (cause)
+        *lack =
+            json_sprintf("this record can't show what it forbids: %s", json_string_value(cause));
+    json_decref(cause);
+    return status;
+}
+
+static status check_one(const checking *job, const expectation *expected, json_t *results,
+                        error *error) {
+    list_query query;
+    int64_t count = 0;
+    json_t *lack = NULL, *caveat = NULL;
+    status status = parse(expected, job->world, 0, expected->where.count, &query, error);
+    if (!status && !(status = count_rows(job->db, &query, &count, error)) && !count)
+        status = weigh_evidence(job, &query, &lack, &caveat, error);
+    list_query_free(&query);
+    json_t *result = describe(expected, count);
+    if (lack)
+        json_object_update_new(result, json_pack("{sb so}", "passed", false, "summary", lack));
+    else if (caveat)
+        json_put(
+            result, "summary",
+            json_sprintf("%s (%s)", json_text_at(result, "summary"), json_string_value(caveat)));
+    json_decref(caveat);
+    json_array_append_new(results, result);
+    return status;
+}
+
+status expectations_check(database *db, int64_t world, const expectation_list *expectations,
+                          const extensions *extensions, json_t **out, error *error) {
+    checking job = {db, world, .extensions = extensions};
+    TRY(expectations_validate(expectations, error));
+    TRY(catalogue_get(db, world, &job.known, error));
+    json_t *results = json_array();
+    status status = STATUS_OK;
+    for (uint32_t i = 0; !status && i < expectations->count; i++)
+        status = check_one(&job, &expectations->items[i], results, error);
     return history_give(status, results, out);
 }

@@ -9,4 +9,4 @@ status expectations_validate(const expectation_list *expectations, error *error)
 
 /* Gives `{name, passed, count, min, max, summary}` for each. */
 status expectations_check(database *db, int64_t world, const expectation_list *expectations,
-                          json_t **out, error *error);
+                          const extensions *extensions, json_t **out, error *error);

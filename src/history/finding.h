@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/shape.h"
+#include "format/json_text.h"
 #include "store/database.h"
 
 typedef enum {
@@ -24,7 +25,9 @@ typedef enum {
 } finding_id;
 
 enum {
-    THRESHOLDS_MAX = 3
+    THRESHOLDS_MAX = 3,
+    MEDIUM_HARM = 30,
+    HIGH_HARM = 300,
 };
 
 typedef struct {
@@ -44,6 +47,17 @@ typedef struct {
         NAMES_TARGET = 2,
         NAMES_BOTH = 3
     } actors; /* that its rows may name */
+    /* What a record must have for it to be raised. A count is its first threshold, and a time its
+     * `seconds`. */
+    enum {
+        NEEDS_NOTHING,
+        NEEDS_TICKS,
+        NEEDS_EVALUATIONS,
+        NEEDS_TIME,
+        NEEDS_EVALUATED_TIME, /* from an evaluation on */
+        NEEDS_WHOLE_SESSION,  /* the same, of a session whose name began within the record */
+    } needs;
+    double most_harm; /* that a row gains in a second; 0 if that has no bound */
     finding_threshold thresholds[THRESHOLDS_MAX + 1];
     const char *hint;
 } finding_kind;
@@ -62,9 +76,8 @@ typedef struct {
     const char *kind, *severity, *session, *unit, *target, *batch, *command, *reason;
     int64_t from, to; /* a row must overlap these ticks */
     const finding_thresholds *thresholds;
-    int64_t judge_from;    /* the world is judged as if it had no ticks before this */
-    int64_t compared_with; /* a world, or 0; if it is a fork, this one is excused what it is */
-    int64_t judge_before;  /* unless 0, it is judged as if it had no ticks from this on */
+    int64_t judge_from;   /* the world is judged as if it had no ticks before this */
+    int64_t judge_before; /* unless 0, it is judged as if it had no ticks from this on */
 } finding_request;
 
 enum {
@@ -82,3 +95,9 @@ typedef LIST(finding_row) finding_rows;
  * is linear in the world's length. */
 status findings_read(database *db, const finding_request *request, arena *home, finding_rows *out,
                      error *error);
+
+/* For a request that found nothing: whether the record could have shown what it looked for. If not,
+ * `*lack` says why. If only in part, `*caveat` says what wasn't judged. Both are JSON texts, or
+ * NULL. */
+status findings_weigh_evidence(database *db, const finding_request *request, json_t **lack,
+                               json_t **caveat, error *error);

@@ -279,21 +279,32 @@ static void end_rejections(finding_search *search, refused *request) {
     streak->count = 0;
 }
 
-/* A fork is fed the game's words about its origin's commands, which needn't be its own. */
-static bool meant_for_origin(const finding_search *search, const name *op, const name *reason) {
-    return search->fork_tick != NOT_FORKED && text_equal(name_text(reason), "not_current") &&
-           (text_equal(name_text(op), "complete") || text_equal(name_text(op), "cancel"));
+/* A fork is fed the game's words about the recording's commands, which needn't be its own. One that
+ * missed there too is the game's fault all the same. */
+static status find_whether_excused(const finding_search *search, int64_t tick, const name *op,
+                                   const episode *rejected, bool *out, error *error) {
+    int64_t missed_there = 0;
+    *out = tick >= search->diverged_tick && text_equal(name_text(rejected->reason), "not_current");
+    if (*out)
+        TRY(database_integer(search->db, "finding_same_rejection",
+                             CELLS(int_cell(search->recording), int_cell(tick), name_cell(op),
+                                   name_cell(rejected->unit)),
+                             &missed_there, error));
+    *out &= !missed_there;
+    return STATUS_OK;
 }
 
 status detect_rejections(finding_search *search, error *error) {
     int64_t gap_us = finding_threshold_of(search, FINDING_REPEATED_REJECTION, "seconds");
     finding_table requests = {0};
+    status status = STATUS_OK;
     rows found = rows_for_unit(search, "finding_rejections");
-    while (rows_next(&found)) {
+    while (!status && rows_next(&found)) {
         int64_t tick = rows_integer(&found, 5);
         const name *op = finding_name(search, &found, 6);
         episode latest = request_episode(search, FINDING_REPEATED_REJECTION, &found);
-        if (meant_for_origin(search, op, latest.reason))
+        bool excused;
+        if ((status = find_whether_excused(search, tick, op, &latest, &excused, error)) || excused)
             continue;
         latest.variety[0] = (int64_t)hash_add(name_hash(op), name_hash(latest.command));
         latest.variety[1] = name_key(latest.reason);
@@ -309,7 +320,7 @@ status detect_rejections(finding_search *search, error *error) {
     EACH (request, requests.all)
         end_rejections(search, *request);
     finding_table_free(&requests);
-    return rows_end(&found, error);
+    return rows_end_after(&found, status, error);
 }
 
 status detect_overrides(finding_search *search, error *error) {

@@ -7,8 +7,6 @@
 
 enum {
     HARM_SCALE = 10, /* harm is shown, and ranked, in tenths */
-    MEDIUM_HARM = 30,
-    HIGH_HARM = 300,
 };
 
 static const char *const severity_words[] = {"low", "medium", "high", NULL};

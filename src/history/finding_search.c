@@ -47,10 +47,9 @@ status finding_open(finding_search *search, database *db, const finding_request 
     search->last_tick = known.recorded_tick;
     if (request->judge_before)
         search->last_tick = MIN(search->last_tick, request->judge_before - 1);
-    search->fork_tick = NOT_FORKED;
-    TRY(database_integer(db, "finding_fork_tick",
-                         CELLS(int_cell(request->world), int_cell(request->compared_with)),
-                         &search->fork_tick, error));
+    search->diverged_tick = known.diverged_tick;
+    TRY(database_integer(db, "finding_recording", CELLS(int_cell(request->world)),
+                         &search->recording, error));
     TRY(read_clock(search, error));
     return read_sessions(search, error);
 }

@@ -37,15 +37,14 @@ typedef struct {
     double harm;
 } finding_group;
 
-#define NOT_FORKED INT64_MAX
-
 typedef struct finding_search {
     database *db;
     const finding_request *request;
     int64_t world, first_tick, last_tick;
-    int64_t fork_tick;               /* from which a recorded game can't answer, or NOT_FORKED */
-    ARRAY(int64_t) times_us;         /* of each tick from the first */
-    int64_t longest_step_us;         /* at least 1 */
+    int64_t diverged_tick;   /* from which a recorded game may not have heard its orders */
+    int64_t recording;       /* the world that a fork came from at first, if it is here; or 0 */
+    ARRAY(int64_t) times_us; /* of each tick from the first */
+    int64_t longest_step_us; /* at least 1 */
     ARRAY(finding_session) sessions; /* by number */
     names names;
     finding_table groups;

@@ -1,10 +1,13 @@
 /* stuck_command: long executions are suspects, and the tracks say whether anything came of them. */
 #include "base/hash.h"
+#include "format/shape_json.h"
 #include "history/finding_watch.h"
 #include "history/history.h"
+#include "store/definition_rows.h"
 
 typedef struct {
     finding_suspect execution; /* its stretch is one in which nothing has changed */
+    int64_t heard_tick;        /* the first on which whatever runs it knew of it */
     bool seen, may_hold;
     point location; /* if it may hold: where, */
     double range;   /* and how near will do */
@@ -51,6 +54,77 @@ static status ever_succeeds(hunt *job, const name *command, bool *out, error *er
     return STATUS_OK;
 }
 
+/* The command as it stood when it began to be watched. Under rules 1, only the scenario's is known.
+ */
+static status read_command(hunt *job, const suspect *about, json_t **out, error *error) {
+    const finding_search *search = job->watch.search;
+    const name *command = about->execution.stretch.command;
+    if (!job->scenario)
+        TRY(history_scenario(search->db, search->world, &job->scenario, error));
+    document decoded = {0};
+    definition_row row = {0};
+    rows found = database_rows(search->db, "finding_command",
+                               CELLS(int_cell(search->world), name_cell(command),
+                                     int_cell(about->execution.stretch.start_tick)));
+    status status = rows_next(&found)
+                        ? definition_row_read(&found, document_home(&decoded), &row, error)
+                        : STATUS_OK;
+    *out = !status && row.value ? shape_write(&command_shape, row.value)
+                                : json_incref(json_object_get(
+                                      json_object_get(job->scenario, "commands"), command->text));
+    document_free(&decoded);
+    return rows_end_after(&found, status, error);
+}
+
+/* Once a fork has diverged, the recorded game runs its commands only where it was running the same.
+ * Narrows the suspect to those ticks, which may be none. */
+static status narrow_to_heard(const finding_search *search, const rows *execution, suspect *about,
+                              error *error) {
+    const episode *still = &about->execution.stretch;
+    if (about->execution.end_tick <= search->diverged_tick)
+        return STATUS_OK;
+    rows found = database_rows(search->db, "finding_same_request",
+                               CELLS(int_cell(search->recording), name_cell(still->unit),
+                                     int_cell(still->start_tick),
+                                     int_cell(about->execution.end_tick), name_cell(still->command),
+                                     name_cell(still->target), rows_cell(execution, 7),
+                                     rows_cell(execution, 8), rows_cell(execution, 9)));
+    if (rows_next(&found)) {
+        about->heard_tick = rows_integer(&found, 0);
+        about->execution.end_tick = rows_integer(&found, 1);
+    } else if (rows_integer(execution, 4) >= search->diverged_tick) {
+        about->heard_tick = INT64_MAX;
+    }
+    return rows_end(&found, error);
+}
+
+static status add_if_it_should_move(hunt *job, const rows *found, suspect *added,
+                                    const json_t *definition, error *error) {
+    const episode *still = &added->execution.stretch;
+    const json_t *variants = json_object_get(definition, "variants");
+    if (json_array_size(variants))
+        definition = json_array_get(variants, (size_t)rows_integer(found, 6));
+    if (stands_by_design(json_object_get(definition, "execution")) ||
+        text_equal(json_text_at(definition, "target"), "passive"))
+        return STATUS_OK;
+    if (is_external(json_object_get(definition, "execution")))
+        TRY(narrow_to_heard(job->watch.search, found, added, error));
+    /* The game's own way of holding a place looks like a walk, except that it never succeeds. */
+    if (!still->target && rows_cell(found, 7).kind) {
+        bool succeeds;
+        TRY(ever_succeeds(job, still->command, &succeeds, error));
+        const json_t *settings = json_object_get(job->scenario, "settings");
+        double metre = json_number_value(json_object_get(settings, "units_per_metre"));
+        double range = json_number_value(json_object_get(definition, "required_range"));
+        added->may_hold = !succeeds;
+        added->range = (range + (metre > 0 ? metre : 1)) * LENGTH_SCALE;
+        added->location = (point){(int32_t)rows_integer(found, 7), (int32_t)rows_integer(found, 8),
+                                  (int32_t)rows_integer(found, 9)};
+    }
+    finding_watch_add(&job->watch, added, sizeof *added);
+    return STATUS_OK;
+}
+
 static status add_suspect(hunt *job, const rows *found, error *error) {
     finding_search *search = job->watch.search;
     suspect added = {{{FINDING_STUCK_COMMAND, finding_session_of(search, rows_integer(found, 0)),
@@ -65,34 +139,12 @@ static status add_suspect(hunt *job, const rows *found, error *error) {
     still->target = finding_name(search, found, 2);
     still->command = finding_name(search, found, 3);
     still->variety[0] = name_key(still->command);
-    if (!job->scenario)
-        TRY(history_scenario(search->db, search->world, &job->scenario, error));
-    const json_t *definition =
-        json_object_get(json_object_get(job->scenario, "commands"), still->command->text);
-    const json_t *variants = json_object_get(definition, "variants");
-    if (json_array_size(variants))
-        definition = json_array_get(variants, (size_t)rows_integer(found, 6));
-    if (stands_by_design(json_object_get(definition, "execution")) ||
-        text_equal(json_text_at(definition, "target"), "passive"))
-        return STATUS_OK;
-    /* The recorded game never heard of a command that a fork started. */
-    if (rows_integer(found, 4) >= search->fork_tick &&
-        is_external(json_object_get(definition, "execution")))
-        return STATUS_OK;
-    /* The game's own way of holding a place looks like a walk, except that it never succeeds. */
-    if (!still->target && rows_cell(found, 7).kind) {
-        bool succeeds;
-        TRY(ever_succeeds(job, still->command, &succeeds, error));
-        const json_t *settings = json_object_get(job->scenario, "settings");
-        double metre = json_number_value(json_object_get(settings, "units_per_metre"));
-        double range = json_number_value(json_object_get(definition, "required_range"));
-        added.may_hold = !succeeds;
-        added.range = (range + (metre > 0 ? metre : 1)) * LENGTH_SCALE;
-        added.location = (point){(int32_t)rows_integer(found, 7), (int32_t)rows_integer(found, 8),
-                                 (int32_t)rows_integer(found, 9)};
-    }
-    finding_watch_add(&job->watch, &added, sizeof added);
-    return STATUS_OK;
+    json_t *definition = NULL;
+    status status = read_command(job, &added, &definition, error);
+    if (!status)
+        status = add_if_it_should_move(job, found, &added, definition, error);
+    json_decref(definition);
+    return status;
 }
 
 static void end_stillness(const finding_watch *watch, void *context) {
@@ -112,8 +164,9 @@ static void look_at(const finding_watch *watch, void *context, int64_t tick) {
     episode *still = &watched->execution.stretch;
     const track *unit = finding_watch_track(watch, still->unit),
                 *target = finding_watch_track(watch, still->target);
-    if (!unit)
+    if (!unit || tick < watched->heard_tick)
         return;
+    still->start_tick = MAX(still->start_tick, watched->heard_tick);
     point at = unit->position;
     uint64_t fingerprint = hash_integers((const int32_t[]){at.x, at.y, at.z}, 3, 0);
     if (target)

@@ -81,3 +81,20 @@ status list_get(database *db, const char *list, parameter_list parameters, json_
     list_query_free(&query);
     return status;
 }
+
+finding_request list_finding_request(list_query *query, int64_t world) {
+    return (finding_request){world,
+                             query->session_id,
+                             list_query_filter(query, "kind")->text,
+                             list_query_filter(query, "severity")->text,
+                             list_query_filter(query, "session")->text,
+                             list_query_filter(query, "unit")->text,
+                             list_query_filter(query, "target")->text,
+                             list_query_filter(query, "batch")->text,
+                             list_query_filter(query, "command")->text,
+                             list_query_filter(query, "reason")->text,
+                             query->from,
+                             query->to,
+                             &query->thresholds,
+                             query->judge_from};
+}

@@ -98,8 +98,8 @@ typedef struct {
     bool one_answer;   /* its rows all follow one notice of what was cut, rather than one a page */
     bool ended;
     finding_thresholds thresholds;
-    int64_t judge_from, compared_with; /* as in a finding_request */
-    finding_rows findings;             /* in the arena, so that later reads needn't search again */
+    int64_t judge_from;    /* as in a finding_request */
+    finding_rows findings; /* in the arena, so that later reads needn't search again */
     int64_t findings_world;
 } list_query;
 
@@ -111,6 +111,9 @@ cell *list_query_filter(list_query *query, const char *name);
 status list_parse(database *db, const list_kind *kind, parameter_list parameters, list_query *out,
                   error *error);
 void list_query_free(list_query *query);
+
+/* What a query of findings asks of one world. */
+finding_request list_finding_request(list_query *query, int64_t world);
 
 /* The names of a list's fields, in order. */
 status list_columns(database *db, const list_kind *kind, json_t **out, error *error);

@@ -295,21 +295,9 @@ static status step_window(scan *scan, error *error) {
 
 static status search_world(scan *scan, error *error) {
     list_query *query = scan->query;
-    finding_request request = {scan->key.world,
-                               query->session_id,
-                               list_query_filter(query, "kind")->text,
-                               list_query_filter(query, "severity")->text,
-                               list_query_filter(query, "session")->text,
-                               list_query_filter(query, "unit")->text,
-                               list_query_filter(query, "target")->text,
-                               list_query_filter(query, "batch")->text,
-                               list_query_filter(query, "command")->text,
-                               list_query_filter(query, "reason")->text,
-                               scan->from,
-                               scan->high_tick,
-                               &query->thresholds,
-                               query->judge_from,
-                               query->compared_with};
+    finding_request request = list_finding_request(query, scan->key.world);
+    request.from = scan->from;
+    request.to = scan->high_tick;
     TRY(findings_read(scan->db, &request, &query->arena, &query->findings, error));
     query->findings_world = scan->key.world;
     return STATUS_OK;

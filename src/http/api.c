@@ -1,7 +1,7 @@
 /* The API's routes for worlds, ticks, sessions and replay. */
 #include "engine/world/scenario.h"
 #include "format/shape_json.h"
-#include "history/history.h"
+#include "history/definitions.h"
 #include "history/why.h"
 #include "http/api_tables.h"
 #include "http/openapi.h"
@@ -167,6 +167,25 @@ static status get_level(exchange *exchange, error *error) {
     return answer(exchange, db, read_level(exchange, db, &level, error), &level);
 }
 
+static status read_definitions(exchange *exchange, database *db, json_t **out, error *error) {
+    int64_t world = exchange->numbers[0], tick;
+    json_t *set;
+    TRY(exchange_tick(exchange, db, &tick, error));
+    TRY(history_resolve_tick(db, world, &tick, error));
+    TRY(history_definitions(db, world, tick, host_extensions(exchange->host), &set, error));
+    *out = json_pack("{sI sI so}", "world_id", (json_int_t)world, "tick", (json_int_t)tick, "ops",
+                     definitions_as_ops(set, false));
+    json_decref(set);
+    return STATUS_OK;
+}
+
+static status get_definitions(exchange *exchange, error *error) {
+    database *db;
+    json_t *defined;
+    TRY(exchange_read(exchange, exchange->numbers[0], &db, error));
+    return answer(exchange, db, read_definitions(exchange, db, &defined, error), &defined);
+}
+
 static status get_query_run(exchange *exchange, error *error) {
     database *db;
     json_t *run;
@@ -234,6 +253,8 @@ const route api_routes[] = {
      "tick at omit part format", "State|Table"},
     {"GET", "/worlds/{id}/level", get_level, "Its sectors, cover and obstacles then",
      "tick at", "RecordedLevel"},
+    {"GET", "/worlds/{id}/definitions", get_definitions, "Its plans, commands and capacity then",
+     "tick at", "Definitions"},
     {"GET", "/worlds/{id}/frames", api_frames, "A range of ticks, for playback",
      "from to step", "Frames"},
     {"GET", "/worlds/{id}/scenery", api_scenery, "Its level from above, in pieces",
@@ -254,7 +275,8 @@ const route api_routes[] = {
      "from to buckets format", "Trends"},
     {"POST", "/worlds/{id}/fork", api_fork, "Play it again with a patch, as a new world",
      NULL, "Fork", &fork_patch_shape, ROUTE_CREATES | ROUTE_JOB},
-    {"GET", "/compare", api_compare, "Compare two worlds", "a b format", "Comparison"},
+    {"GET", "/compare", api_compare, "Compare two worlds", "a b format", "Comparison",
+     NULL, ROUTE_JOB},
     {"GET", "/worlds/{id}/clip", api_get_clip, "A clip of some of its ticks",
      "from to since until", CLIP},
     {"GET", "/sessions/{id}/clip", api_get_session_clip, "A clip of a session's ticks", NULL, CLIP},
@@ -267,7 +289,7 @@ const route api_routes[] = {
     {"POST", "/sessions/{id}/replay", api_replay_session,
      "Replay its world over the session's ticks", NULL, "ReplayVerdict", &replay_range_shape,
      ROUTE_JOB},
-    {"GET", "/jobs/{id}", api_get_job, "How far a replay or a fork has come", NULL, "Job"},
+    {"GET", "/jobs/{id}", api_get_job, "How far a job has come", NULL, "Job"},
     {"DELETE", "/jobs/{id}", api_cancel_job, "Cancel it", NULL, "Job"},
     {"GET", "/health", api_health, "Whether the store can be written",
      NULL, "Health", NULL, ROUTE_HEALTH},

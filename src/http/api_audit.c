@@ -68,10 +68,13 @@ status api_compare(exchange *exchange, error *error) {
     TRY(read_parameter(exchange, "a", &whole_shape, true, &a, error));
     TRY(read_parameter(exchange, "b", &whole_shape, true, &b, error));
     TRY(read_parameter(exchange, "format", &(shape){WORD_OF(formats)}, false, &format, error));
+    if (exchange_prefers_job(exchange))
+        return api_start_comparison(exchange, a.integer, b.integer, error);
     exchange->behind = !host_settle(exchange->host, a.integer);
     TRY(exchange_read(exchange, b.integer, &db, error));
+    compare_request request = {a.integer, b.integer, exchange_is_wanted, exchange};
     status status = exchange_read_at_length(db, error);
-    if (!status && !(status = history_compare(db, a.integer, b.integer, &comparison, error)))
+    if (!status && !(status = history_compare(db, &request, &comparison, error)))
         answer_comparison(exchange, comparison, text_equal(format.text, "csv"));
     return exchange_read_end(exchange, db, status);
 }

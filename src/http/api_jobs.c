@@ -1,4 +1,4 @@
-/* The routes whose work may be long: replays and forks, at once or as jobs. */
+/* The routes whose work may be long: replays, forks and comparisons, at once or as jobs. */
 #include "history/history.h"
 #include "http/route.h"
 #include "run/job_kinds.h"
@@ -19,7 +19,7 @@ static status perform(exchange *exchange, job_order order, job_work *work, error
     json_t *result;
     TRY(api_find_subject(exchange, &order, error));
     TRY(exchange_body(exchange, true, &order.body, error));
-    bool later = exchange->prefer && strstr(exchange->prefer, "respond-async");
+    bool later = exchange_prefers_job(exchange);
     order.progress = exchange_is_wanted;
     order.context = exchange;
     status status = later ? jobs_start(exchange->host, order, work, &result, error)
@@ -45,6 +45,26 @@ status api_replay_session(exchange *exchange, error *error) {
 
 status api_fork(exchange *exchange, error *error) {
     return perform(exchange, (job_order){"fork", .world = exchange->numbers[0]}, job_fork, error);
+}
+
+status api_order_comparison(exchange *exchange, int64_t a, int64_t b, job_order *out,
+                            error *error) {
+    TRY(api_find_subject(exchange, &(job_order){.world = a}, error));
+    TRY(api_find_subject(exchange, &(job_order){.world = b}, error));
+    *out = (job_order){"compare", a,
+                       .body = json_pack("{sI sI}", "a", (json_int_t)a, "b", (json_int_t)b)};
+    return STATUS_OK;
+}
+
+status api_start_comparison(exchange *exchange, int64_t a, int64_t b, error *error) {
+    job_order order;
+    json_t *job;
+    TRY(api_order_comparison(exchange, a, b, &order, error));
+    status status = jobs_start(exchange->host, order, job_compare, &job, error);
+    json_decref(order.body);
+    if (!status)
+        exchange_created(exchange, 202, "jobs", job);
+    return status;
 }
 
 static status show_job(exchange *exchange, bool cancel, error *error) {

@@ -83,3 +83,8 @@ status exchange_read_session(exchange *exchange, int64_t session_id, database **
 /* Lifts the deadline and ends the transaction, which over a long read would hold up the log. */
 status exchange_read_at_length(database *db, error *error);
 status exchange_read_end(exchange *exchange, database *db, status outcome);
+
+/* Whether the client would rather have a job than wait. */
+static inline bool exchange_prefers_job(const exchange *exchange) {
+    return exchange->prefer && strstr(exchange->prefer, "respond-async");
+}

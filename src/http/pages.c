@@ -18,9 +18,14 @@ status pages_render(exchange *exchange, unsigned code, const char *name, json_t 
 
 status pages_show(exchange *exchange, database *db, const char *name, status fill(const page *),
                   json_t *model, error *error) {
-    page page = {
-        db,   exchange->numbers[0], exchange->numbers[1], exchange->query, &exchange->arena, model,
-        error};
+    page page = {db,
+                 exchange->numbers[0],
+                 exchange->numbers[1],
+                 exchange->query,
+                 &exchange->arena,
+                 model,
+                 error,
+                 host_extensions(exchange->host)};
     status status = exchange_read_end(exchange, db, fill(&page));
     if (!status) {
         page_mark_cut_ticks(&page);

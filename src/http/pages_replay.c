@@ -63,8 +63,9 @@ static status show_model(exchange *exchange, const char *name, status fill(const
 /* Gives the form back as it was sent, so that the edit isn't lost. */
 static status refuse_ops(exchange *exchange, json_t *patch, const char *ops, error *cause) {
     unsigned code = exchange_code_for(cause->status);
-    json_t *model = json_pack("{sI sO? so s{so}}", "world_id", (json_int_t)exchange->numbers[0],
-                              "view_tick", json_object_get(patch, "tick"), "ops", json_text(ops),
+    json_t *model = json_pack("{sI sO? sO? so s{so}}", "world_id", (json_int_t)exchange->numbers[0],
+                              "view_tick", json_object_get(patch, "tick"), "edited_from",
+                              json_object_get(patch, "edited_from"), "ops", json_text(ops),
                               "refusal", "detail", json_text(cause->message));
     json_decref(patch);
     TRY(show_model(exchange, "fork", model_of_job, model, cause));
@@ -77,6 +78,7 @@ static status start_fork(exchange *exchange, error *error) {
     job_order order = {"fork", exchange->numbers[0], .body = json_object()};
     json_t *ops = NULL;
     if (form_put_number(exchange, "tick", order.body, error) ||
+        form_put_number(exchange, "edited_from", order.body, error) ||
         (text && json_parse((bytes){(const uint8_t *)text, strlen(text)}, &ops, error)))
         return refuse_ops(exchange, order.body, text, error);
     if (ops)
@@ -103,15 +105,14 @@ static status show_job(exchange *exchange, error *error) {
     const char *kind = json_text_at(job, "kind");
     if (text_equal(kind, "replay"))
         return show_model(exchange, "replay", model_of_job, model, error);
-    if (text_equal(kind, "fork") && json_is_null(result))
+    if (text_equal(kind, "fork") &&
+        (json_is_null(result) || json_array_size(json_object_get(result, "replaced"))))
         return show_model(exchange, "fork", model_of_job, model, error);
     bool forked = text_equal(kind, "fork");
     int64_t a = json_integer_at(job, "world_id"),
             b = forked ? json_integer_at(result, "id") : json_integer_at(request, "b");
-    bool game_driven = json_is_string(json_object_get(result, "note"));
     json_decref(model);
-    return pages_redirect(exchange, "/compare?a=%" PRId64 "&b=%" PRId64 "%s", a, b,
-                          game_driven ? "&game_driven=1" : "");
+    return pages_redirect(exchange, "/compare?a=%" PRId64 "&b=%" PRId64, a, b);
 }
 
 static status cancel_job(exchange *exchange, error *error) {
@@ -129,11 +130,9 @@ static status find_comparison(exchange *exchange, bool again, int64_t *id, error
         if (!(given.value = exchange_parameter(exchange, given.key)))
             return REFUSE(error, "missing_parameter", "it needs the parameter \"%s\"", given.key);
         TRY(parameter_read(given, &whole_shape, &exchange->arena, &ids[side], error));
-        TRY(api_find_subject(exchange, &(job_order){.world = ids[side].integer}, error));
     }
-    job_order order = {"compare", ids[0].integer,
-                       .body = json_pack("{sI sI}", "a", (json_int_t)ids[0].integer, "b",
-                                         (json_int_t)ids[1].integer)};
+    job_order order;
+    TRY(api_order_comparison(exchange, ids[0].integer, ids[1].integer, &order, error));
     if (again || !(*id = jobs_find(exchange->host, &order)))
         return start(exchange, order, job_compare, STATUS_OK, id, error);
     json_decref(order.body);
@@ -162,7 +161,7 @@ const route replay_pages[] = {
     {"POST", "/worlds/{id}/fork", start_fork, "Start to fork a world"},
     {"GET", "/jobs/{id}", show_job, "A job's progress, and then its result"},
     {"POST", "/jobs/{id}/cancel", cancel_job, "Cancel a job"},
-    {"GET", "/compare", show_comparison, "Two worlds, side by side", "a b game_driven"},
-    {"POST", "/compare", compare_again, "Compare them again", "a b game_driven"},
+    {"GET", "/compare", show_comparison, "Two worlds, side by side", "a b"},
+    {"POST", "/compare", compare_again, "Compare them again", "a b"},
     {0},
 };

@@ -96,6 +96,9 @@ const reply_form reply_forms[] = {
     {"RecordedLevel", "A level, as it stood.",
      "world_id tick sectors:[object] obstacles:[Obstacle] cover:[CoverPoint]"},
 
+    {"Definitions", "What was defined, and how each session was set up, as the ops to give it.",
+     "world_id tick ops:[op]"},
+
     {"SessionDetail", "A session, with its latest plan and sources.",
      "...RecordedSession " SETUP "?pruned"},
     {"EvaluationDetail", "An evaluation, whole. Its pairs are in /candidates.",
@@ -164,13 +167,15 @@ const reply_form reply_forms[] = {
      "replayed:any"},
     {"Fork", "A world that was played again with a patch.",
      "...World origin_id:integer game_driven:boolean note:string? completions:object? "
-     "first_difference:object?"},
+     "first_difference:object? replaced:[ReplacedEdit] scenario:object?"},
+    {"ReplacedEdit", "An edit that the recording itself replaced.", "tick what:string"},
     {"Comparison", "How two worlds differ.",
-     "from first_difference:object? a:Outcomes b:Outcomes findings:{[Finding]}"},
+     "from first_difference:object? game_driven:boolean note:string? "
+     "a:Outcomes b:Outcomes findings:{[Finding]}"},
     {"Outcomes", "One side of a comparison.",
      "world_id to evaluations:integer deferred:integer outcomes:{integer} end_reasons:{integer} "
-     "idle_share:number? switches"},
-    {"Job", "A replay or a fork that runs in the background.",
+     "idle_share:number? switches claims:integer intent_changes:integer"},
+    {"Job", "A replay, a fork or a comparison that runs in the background.",
      "id kind world_id session_id request:object? status done total result:object? error:object?"},
     {"Health", "Whether the store can be written. `status` is `ok`, `degraded` or `failing`.",
      "status version format_version rules_version problems:[Trouble] store_bytes:integer "

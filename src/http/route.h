@@ -62,5 +62,8 @@ status api_list(exchange *exchange, const list_kind *kind, error *error);
 /* Refuses an order for a world or a session that doesn't exist, fills in its world, and makes sure
  * that its work will see every acknowledged tick. */
 status api_find_subject(exchange *exchange, job_order *order, error *error);
+/* The same for a comparison, whose order it makes. The caller owns the order's body. */
+status api_order_comparison(exchange *exchange, int64_t a, int64_t b, job_order *out, error *error);
+status api_start_comparison(exchange *exchange, int64_t a, int64_t b, error *error);
 /* Answers with a page that shows a failure. */
 void pages_show_error(exchange *exchange, const error *error);

@@ -50,8 +50,7 @@ bool traffic_is_tick(const exchange *exchange) {
 lane *traffic_work_lane(traffic *traffic, const exchange *exchange) {
     if (traffic_is_tick(exchange))
         return NULL;
-    if (exchange->prefer && strstr(exchange->prefer, "respond-async") && !exchange->upload &&
-        !exchange_only_reads(exchange))
+    if (exchange_prefers_job(exchange) && !exchange->upload && !exchange_only_reads(exchange))
         return &traffic->lanes[LANE_CHANGES]; /* jobs have a limit of their own */
     for (size_t i = 0; i < COUNT_OF(exceptions); i++)
         if (exchange_is_at(exchange, exceptions[i].path))

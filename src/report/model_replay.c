@@ -1,7 +1,7 @@
 #include "report/model_replay.h"
 
 #include "history/columns.h"
-#include "history/history.h"
+#include "history/definitions.h"
 
 enum {
     FINDING_ROWS = 50,
@@ -37,53 +37,37 @@ static void put_printed(json_t *model, const char *key, const json_t *value) {
     array_free(text);
 }
 
-/* A session's named plan joins the `define`, and its own becomes an op. */
-static void add_plan(const json_t *setup, const char *session, json_t *plans, json_t *ops) {
-    json_t *plan = json_object_get(setup, "plan");
-    const char *name = json_text_at(setup, "plan_name");
-    if (name)
-        json_object_set(plans, name, plan);
-    else if (json_is_object(plan))
-        json_array_append_new(ops, json_pack("{ss ss sO sb}", "op", "update_session", "session",
-                                             session, "inline_plan", plan, "lasting", true));
-}
-
-static status add_running_plans(const page *page, int64_t tick, json_t *plans, json_t *ops) {
-    status status = STATUS_OK;
-    rows found =
-        database_rows(page->db, "sessions_to_fork", CELLS(int_cell(page->id), int_cell(tick)));
-    while (!status && rows_next(&found)) {
-        json_t *setup = json_object();
-        status = history_put_setup(page->db, &(session_place){page->id, rows_integer(&found, 0)},
-                                   tick, setup, page->error);
-        add_plan(setup, rows_text(&found, 1), plans, ops);
-        json_decref(setup);
-    }
-    TRY(rows_end(&found, page->error));
-    return status;
+/* A game may change a session's sources on every tick, and a plan that has a name is shown under
+ * it. The capacity is always there, as its default is a common mistake. */
+static void trim_for_form(json_t *set) {
+    const char *key;
+    json_t *value;
+    void *next;
+    json_object_foreach_safe (set, next, key, value)
+        if (definitions_session_of(key) && !json_is_object(value))
+            json_object_del(set, key);
+    json_t *capacity = json_pack("{si}", "default", 1);
+    json_object_update(capacity, json_object_get(set, "capacity"));
+    json_t *rest = json_copy(set);
+    json_object_clear(set);
+    json_put(set, "capacity", capacity);
+    json_object_update_missing_new(set, rest);
 }
 
 status model_fork(const page *page) {
-    json_t *scenario;
+    json_t *set;
     TRY(page_put_world(page, page->id));
     int64_t tick = json_integer_at(json_object_get(page->model, "world"), "first_tick");
     TRY(page_number(page, "tick", &tick));
-    TRY(history_resolve_tick(page->db, page->id, &tick, page->error));
+    TRY(history_definitions(page->db, page->id, tick, page->extensions, &set, page->error));
     json_put(page->model, "view_tick", json_integer(tick));
-    TRY(history_scenario(page->db, page->id, &scenario, page->error));
-    json_t *plans = json_object(), *ops = json_array();
-    json_object_update(plans, json_object_get(scenario, "plans"));
-    status status = add_running_plans(page, tick, plans, ops);
-    json_t *define =
-        json_pack("{ss sO* sO*}", "op", "define", "capacity", json_object_get(scenario, "capacity"),
-                  "plans", json_object_size(plans) ? plans : NULL);
-    if (json_object_size(define) > 1)
-        json_array_insert(ops, 0, define);
+    json_put(page->model, "edited_from", json_integer(tick));
+    trim_for_form(set);
+    json_t *ops = definitions_as_ops(set, true);
     put_printed(page->model, "ops", ops);
-    json_t *made[] = {scenario, plans, ops, define};
-    for (size_t i = 0; i < COUNT_OF(made); i++)
-        json_decref(made[i]);
-    return status;
+    json_decref(ops);
+    json_decref(set);
+    return STATUS_OK;
 }
 
 status model_of_job(const page *page) {
@@ -91,6 +75,7 @@ status model_of_job(const page *page) {
     json_t *request = json_object_get(job, "request"), *session;
     if (text_equal(json_text_at(job, "kind"), "fork")) {
         json_object_set(model, "view_tick", json_object_get(request, "tick"));
+        json_object_set(model, "edited_from", json_object_get(request, "edited_from"));
         if (json_object_get(request, "ops"))
             put_printed(model, "ops", json_object_get(request, "ops"));
     } else {
@@ -133,6 +118,8 @@ static json_t *figures_of(const json_t *comparison) {
         {NULL, "idle_share", "Units that no batch selected"},
         {NULL, "switches", "Switches"},
         {"end_reasons", "stale", "Assignments that went stale"},
+        {NULL, "claims", "Claims on cover and slots"},
+        {NULL, "intent_changes", "Changes of squads’ intents"},
         {"outcomes", "succeeded", "Commands that succeeded"},
         {"outcomes", "failed", "Commands that failed"},
         {"outcomes", "canceled", "Commands that were canceled"},
@@ -176,7 +163,6 @@ status model_comparison(const page *page) {
                       page->error));
     json_put(page->model, "other", other);
     json_object_set(page->model, "refusal", json_object_get(job, "error"));
-    json_put(page->model, "game_driven", json_boolean(page_parameter(page, "game_driven")));
     if (!json_is_object(comparison))
         return STATUS_OK;
     const json_t *world = json_object_get(page->model, "world");

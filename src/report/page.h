@@ -14,6 +14,7 @@ typedef struct {
     arena *arena;
     json_t *model;
     error *error;
+    const extensions *extensions; /* the loaded plug-ins, or NULL */
 } page;
 
 /* A parameter's value. An empty one, as a blank form field sends, is NULL like a missing one. */

@@ -18,31 +18,16 @@ enum {
 };
 
 typedef struct {
-    int64_t tick;
-    op_list ops;
-} patch;
-
-static const field patch_fields[] = {
-    {FIELD(patch, tick, whole_shape), .fallback = -1,
-     .help = "The first tick that may differ. The world's first, by default."},
-    {FIELD(patch, ops, ops_shape), .help = "Applied on that tick, before its own."},
-    {0},
-};
-const shape fork_patch_shape = {OBJECT("patch", patch, patch_fields),
-                                .help = "What a fork changes."};
-
-typedef struct {
     host *host;
     const fork_request *request;
     database *db;
     journal_reader journal;
     world_entry origin;
-    document patch_home, tick_home;
-    patch patch;
+    document tick_home;
+    fork_edits edits;
     int64_t id;
-    bool differs;     /* its hashes have left the origin's */
-    bool rebakes;     /* its obstacles have, so the origin's baked sectors won't do */
-    bool game_driven; /* the origin was posted ops */
+    bool differs; /* its hashes have left the origin's */
+    bool rebakes; /* its obstacles have, so the origin's baked sectors won't do */
     int64_t completions;
 } forking;
 
@@ -85,7 +70,6 @@ static status read_tick(forking *job, int64_t tick, tick_input *input, uint64_t 
     for (uint32_t i = 0; i < input->ops.count && i < reply.results.count; i++) {
         const shape *op = input->ops.items[i].shape;
         bool took_effect = reply.results.items[i].result != RESULT_REJECTED;
-        job->game_driven |= op != &bookmark_op.shape;
         job->completions += op == &complete_op.shape && took_effect;
         if (job->differs && (op == &complete_op.shape || op == &cancel_op.shape))
             TRY(name_by_request(job, tick, input->ops.items[i].settings, took_effect, error));
@@ -95,16 +79,14 @@ static status read_tick(forking *job, int64_t tick, tick_input *input, uint64_t 
 
 static status find_tick(forking *job, error *error) {
     const world_entry *origin = &job->origin;
-    TRY(shape_read(job->request->patch, document_home(&job->patch_home), &fork_patch_shape,
-                   &job->patch, error));
+    TRY(shape_read(job->request->patch, document_home(&job->edits.home), &fork_patch_shape,
+                   &job->edits.patch, error));
     TRY(catalogue_get(job->db, job->request->origin, &job->origin, error));
-    if (origin->rules_version != RULES_VERSION)
-        return FAIL(error, STATUS_UNAVAILABLE, "unknown_rules", "it needs rules version %" PRId64,
-                    origin->rules_version);
-    if (job->patch.tick < 0)
-        job->patch.tick = origin->first_tick;
-    status status = catalogue_check_kept(origin, job->request->origin, job->patch.tick, error);
-    if (!status && job->patch.tick > origin->recorded_tick)
+    if (job->edits.patch.tick < 0)
+        job->edits.patch.tick = origin->first_tick;
+    status status =
+        catalogue_check_kept(origin, job->request->origin, job->edits.patch.tick, error);
+    if (!status && job->edits.patch.tick > origin->recorded_tick)
         status = REFUSE(error, "out_of_range",
                         "expected one of the world's ticks, which are %" PRId64 " to %" PRId64,
                         origin->first_tick, origin->recorded_tick);
@@ -112,32 +94,32 @@ static status find_tick(forking *job, error *error) {
 }
 
 static status begin(forking *job, error *error) {
+    const fork_edits *edits = &job->edits;
+    int64_t origin = job->request->origin;
     TRY(find_tick(job, error));
-    const op_list *changes = &job->patch.ops;
+    TRY(fork_edits_prepare(&job->edits, job->db, origin, job->request->scenario, error));
     tick_input input;
-    job->differs = changes->count > 0;
-    TRY(read_tick(job, job->patch.tick, &input, &(uint64_t){0}, error));
-    if (input.finish && changes->count)
+    int64_t tick = edits->patch.tick;
+    job->differs = edits->ops.count > 0;
+    TRY(read_tick(job, tick, &input, &(uint64_t){0}, error));
+    if (input.finish && edits->ops.count)
         return error_within(error,
                             REFUSE(error, "out_of_range",
                                    "that tick only finished the world; choose an earlier one"),
                             "tick");
-    op_list ops = {TAKE(&job->tick_home.arena, choice, changes->count + input.ops.count), 0};
-    EACH (op, *changes) {
-        ops.items[ops.count++] = *op;
+    EACH (op, edits->ops)
         job->rebakes |= obstacles_concern(op);
-    }
-    EACH (op, input.ops)
-        ops.items[ops.count++] = *op;
-    input.ops = ops;
+    uint32_t earlier_patch =
+        tick == job->origin.fork_tick ? (uint32_t)MIN(job->origin.patched_ops, input.ops.count) : 0;
+    fork_beginning first = {
+        origin, &input, edits,
+        fork_edits_insert(edits, &input.ops, earlier_patch, &job->tick_home.arena)};
     world *before = NULL;
-    status status = fork_restore_before(job->host, job->db, job->request->origin, job->patch.tick,
-                                        &before, error);
+    status status = fork_restore_before(job->host, job->db, origin, tick, &before, error);
     if (!status && job->rebakes)
         status = expand_tick(before, &input, &job->tick_home.arena, error);
     if (!status)
-        status = fork_start(job->host, job->db, job->request->origin, before, &input,
-                            changes->count, &job->id, error);
+        status = fork_start(job->host, job->db, before, &first, &job->id, error);
     world_destroy(before);
     return status;
 }
@@ -151,6 +133,7 @@ static status feed_slice(forking *job, live *fork, int64_t *tick, error *error) 
         tick_input input;
         uint64_t hash;
         TRY(read_tick(job, ++*tick, &input, &hash, error));
+        TRY(fork_edits_renew(&job->edits, *tick, &input.ops, &job->tick_home, error));
         TRY((job->rebakes ? live_play : live_play_baked)(fork, &input, NULL, error));
         job->differs |= fork->world->hash != hash;
     }
@@ -159,15 +142,16 @@ static status feed_slice(forking *job, live *fork, int64_t *tick, error *error) 
 
 /* The origin is read outside any transaction, and is compared with the fork from its first tick. */
 static status check_origin(const forking *job, error *error) {
-    return catalogue_check_still_kept(job->db, job->request->origin, job->patch.tick, error);
+    return catalogue_check_still_kept(job->db, job->request->origin, job->edits.patch.tick, error);
 }
 
 static status feed(forking *job, error *error) {
     const fork_request *request = job->request;
-    int64_t tick = job->patch.tick;
+    int64_t tick = job->edits.patch.tick;
     do {
-        if (request->progress && !request->progress(request->context, tick - job->patch.tick,
-                                                    job->origin.recorded_tick - job->patch.tick))
+        if (request->progress &&
+            !request->progress(request->context, tick - job->edits.patch.tick,
+                               job->origin.recorded_tick - job->edits.patch.tick))
             return FAIL(error, STATUS_BUSY, "canceled", "the fork was given up at tick %" PRId64,
                         tick);
         live *fork = host_enter(job->host, job->id);
@@ -180,37 +164,35 @@ static status feed(forking *job, error *error) {
     } while (tick < job->origin.recorded_tick);
     if (job->origin.finished)
         TRY(host_finish(job->host, job->id, false, error));
-    TRY(host_await_facts(job->host, job->id, error));
-    /* Last, so that a crash at any point before leaves nothing. */
-    return store_run(job->host->store, "end_fork", CELLS(int_cell(job->id)), error);
+    return host_await_facts(job->host, job->id, error);
+}
+
+/* Adds what the fork changed to `about`, and only then makes it a world like any other, so that a
+ * crash at any point before leaves nothing. */
+static status conclude(forking *job, json_t *about, error *error) {
+    int64_t matched = 0;
+    TRY(database_integer(job->db, "fork_completions", CELLS(int_cell(job->id)), &matched, error));
+    TRY(history_put_difference(job->db, job->request->origin, job->id, about, error));
+    TRY(check_origin(job, error));
+    json_object_update_new(
+        about, json_pack("{sI s{sI sI} sO so?}", "origin_id", (json_int_t)job->request->origin,
+                         "completions", "recorded", (json_int_t)job->completions, "matched",
+                         (json_int_t)matched, "replaced", job->edits.replaced, "scenario",
+                         job->edits.today ? fork_scenario_describe(job->edits.today) : NULL));
+    const json_t *difference = json_object_get(about, "first_difference");
+    int64_t diverged =
+        MIN(job->origin.diverged_tick,
+            json_is_null(difference) ? INT64_MAX : json_integer_at(difference, "tick"));
+    return store_run(job->host->store, "end_fork",
+                     CELLS(int_cell(job->id), int_cell_if(diverged < INT64_MAX, diverged)), error);
 }
 
 static status describe(forking *job, json_t **out, error *error) {
-    json_t *difference;
-    int64_t matched = 0;
-    TRY(database_integer(job->db, "fork_completions", CELLS(int_cell(job->id)), &matched, error));
-    TRY(history_first_difference(job->db, job->request->origin, job->id, &difference, error));
-    if (check_origin(job, error)) {
-        json_decref(difference);
-        return error->status;
-    }
-    json_t *note =
-        job->game_driven && !json_is_null(difference)
-            ? json_sprintf(
-                  "A game drove this world, and its recorded positions and results can't react to "
-                  "other orders. "
-                  "From tick %" PRId64
-                  " on, the fork shows what would have been decided, not what would have happened.",
-                  json_integer_at(difference, "tick"))
-            : json_null();
-    json_t *extra = json_pack("{sI sb so s{sI sI} so}", "origin_id",
-                              (json_int_t)job->request->origin, "game_driven", job->game_driven,
-                              "note", note, "completions", "recorded", (json_int_t)job->completions,
-                              "matched", (json_int_t)matched, "first_difference", difference);
-    status status = history_world(job->db, job->id, out, error);
-    if (!status)
-        json_object_update(*out, extra);
-    json_decref(extra);
+    json_t *about = json_object();
+    status status = conclude(job, about, error);
+    if (!status && !(status = history_world(job->db, job->id, out, error)))
+        json_object_update(*out, about);
+    json_decref(about);
     return status;
 }
 
@@ -221,7 +203,7 @@ static void discard(const forking *job) {
 
 status host_fork(host *host, const fork_request *request, json_t **out, error *cause) {
     static const extensions none = {0};
-    forking job = {host, request, .patch_home.extensions = host->extensions,
+    forking job = {host, request, .edits.home.extensions = host->extensions,
                    .tick_home.extensions = host->extensions ? host->extensions : &none};
     TRY(host_await_facts(host, request->origin, cause)); /* or the fork would end early */
     TRY(store_borrow_reader(host->store, &job.db, cause));
@@ -235,7 +217,7 @@ status host_fork(host *host, const fork_request *request, json_t **out, error *c
         status = (*cause = gone).status; /* it was deleted or pruned meanwhile */
     store_return_reader(host->store, job.db);
     journal_reader_free(&job.journal);
-    document_free(&job.patch_home);
+    fork_edits_free(&job.edits);
     document_free(&job.tick_home);
     return status;
 }

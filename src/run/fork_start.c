@@ -13,7 +13,7 @@ status fork_restore_before(host *host, database *db, int64_t origin, int64_t tic
     int64_t checkpoint;
     TRY(journal_checkpoint_before(db, origin, tick, &checkpoint, error));
     TRY(live_restore(host, db, origin, checkpoint, out, error));
-    return live_play_through(*out, db, origin, tick - 1, error);
+    return journal_play_through(*out, db, origin, tick - 1, error);
 }
 
 /* The key of the row of an execution, an assignment or a claim. */
@@ -23,7 +23,7 @@ typedef struct {
 } open_row;
 
 typedef struct {
-    int64_t origin, tick;
+    int64_t origin, tick, patched_ops;
     json_t *row, *plugins;
     buffer scenario, labels, snapshot, packed, input, reply;
     ARRAY(open_row) open;
@@ -49,20 +49,14 @@ static void note_state(beginning *fork, const world *before) {
     }
 }
 
-static status try_first_tick(beginning *fork, world *world, const tick_input *input,
-                             uint32_t patch_ops, error *error) {
+static status try_first_tick(beginning *fork, world *world, const fork_beginning *first,
+                             error *error) {
+    const tick_input *input = first->input;
     const tick_facts *facts;
     shape_encode(&fork->input, &tick_input_shape, input);
     TRY(world_tick(world, buffer_bytes(&fork->input), &facts, error));
-    for (uint32_t i = 0; i < MIN(patch_ops, facts->reply.results.count); i++) {
-        const op_result *result = &facts->reply.results.items[i];
-        if (result->result != RESULT_REJECTED)
-            continue;
-        status status =
-            REFUSE(error, "patch_rejected", "on tick %" PRId64 " this op is rejected, as %s",
-                   fork->tick, result->reason->text);
-        return error_within(error, error_within_item(error, status, i), "ops");
-    }
+    if (first->edits->ops.count)
+        TRY(fork_edits_check(first->edits, facts->reply.results.items + first->edits_at, error));
     shape_encode(&fork->reply, &tick_reply_shape, &facts->reply);
     plugins_find_used(&tick_input_shape, input, &fork->plugins);
     fork->first = (journal_entry){fork->tick,
@@ -95,10 +89,12 @@ static status write_beginning(database *db, const beginning *fork, int64_t *id, 
     TRY(catalogue_add(db,
                       &(new_world){uuid, json_text_at(fork->row, "name"),
                                    buffer_cell(&fork->labels), json_integer_at(fork->row, "seed"),
+                                   json_integer_at(fork->row, "rules_version"),
                                    buffer_bytes(&fork->scenario)},
                       id, error));
     cell own = int_cell(*id), origin = int_cell(fork->origin);
-    TRY(database_run(db, "mark_fork", CELLS(own, origin, int_cell(fork->tick)), error));
+    TRY(database_run(db, "mark_fork",
+                     CELLS(own, origin, int_cell(fork->tick), int_cell(fork->patched_ops)), error));
     TRY(plugins_record(db, *id, fork->plugins, error));
     TRY(copy_last_evaluations(db, fork, *id, error));
     EACH (open, fork->open)
@@ -114,15 +110,16 @@ static status write_beginning(database *db, const beginning *fork, int64_t *id, 
     return journal_add(db, *id, &fork->first, error);
 }
 
-status fork_start(host *host, database *db, int64_t origin, world *before, const tick_input *input,
-                  uint32_t patch_ops, int64_t *id, error *error) {
-    beginning fork = {origin, before->tick + 1};
+status fork_start(host *host, database *db, world *before, const fork_beginning *first, int64_t *id,
+                  error *error) {
+    int64_t origin = first->origin;
+    beginning fork = {origin, before->tick + 1, first->edits_at + first->edits->ops.count};
     database *writer;
     note_state(&fork, before);
     status status;
     if (!(status = history_world(db, origin, &fork.row, error)) &&
         !(status = journal_scenario(db, origin, &fork.scenario, error)) &&
-        !(status = try_first_tick(&fork, before, input, patch_ops, error)) &&
+        !(status = try_first_tick(&fork, before, first, error)) &&
         !(status = store_begin(host->store, &writer, error))) {
         json_print(&fork.labels, json_object_get(fork.row, "labels"), false);
         status = write_beginning(writer, &fork, id, error);

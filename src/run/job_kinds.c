@@ -81,7 +81,8 @@ status job_compare(host *host, const job_order *order, json_t **result, error *e
     int64_t a = json_integer_at(order->body, "a"), b = json_integer_at(order->body, "b");
     database *db;
     TRY(store_borrow_reader(host_store(host), &db, error));
-    status status = history_compare(db, a, b, result, error);
+    status status = history_compare(db, &(compare_request){a, b, order->progress, order->context},
+                                    result, error);
     store_return_reader(host_store(host), db);
     return status;
 }

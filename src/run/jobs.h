@@ -2,8 +2,8 @@
  * stops. */
 #pragma once
 
+#include "base/progress.h"
 #include "run/host.h"
-#include "run/progress.h"
 
 enum {
     JOBS_RUNNING_MAX = 4,

@@ -36,29 +36,6 @@ static status discard_unless_fine(live *live, status status) {
     return status;
 }
 
-status live_play_again(world *world, journal_reader *journal, size_t *input_size, error *error) {
-    journal_entry entry;
-    const tick_facts *facts;
-    TRY(journal_read(journal, world->tick + 1, &entry, error));
-    TRY(world_tick(world, entry.input, &facts, error));
-    *input_size = entry.input.size;
-    if (facts->hash == entry.hash)
-        return STATUS_OK;
-    return FAIL(error, STATUS_DAMAGED, "damaged",
-                "world %" PRId64 " can't carry on: its tick %" PRId64
-                " doesn't give the recorded hash",
-                journal->world, entry.tick);
-}
-
-status live_play_through(world *world, database *db, int64_t id, int64_t last, error *error) {
-    journal_reader journal = {db, id};
-    status status = STATUS_OK;
-    while (!status && world->tick < last)
-        status = live_play_again(world, &journal, &(size_t){0}, error);
-    journal_reader_free(&journal);
-    return status;
-}
-
 status live_restore(host *host, database *db, int64_t id, int64_t checkpoint, world **out,
                     error *cause) {
     world_entry known;
@@ -73,7 +50,7 @@ status live_restore(host *host, database *db, int64_t id, int64_t checkpoint, wo
         status = journal_restore(db, id, from, host->extensions, out, cause);
     }
     TRY(status);
-    TRY(live_play_through(*out, db, id, checkpoint, cause));
+    TRY(journal_play_through(*out, db, id, checkpoint, cause));
     log_at(LOG_WARNING, "%s; played again from tick %" PRId64 " instead", damage.message, from + 1);
     return STATUS_OK;
 }
@@ -86,7 +63,7 @@ static status catch_up(live *live, database *db, batch_array *rebuilt, error *er
     journal_reader journal = {db, live->id};
     status status = STATUS_OK;
     for (size_t size; live->world->tick < live->entry.tick &&
-                      !(status = live_play_again(live->world, &journal, &size, error));) {
+                      !(status = journal_play_next(live->world, &journal, &size, error));) {
         recorder_tick(live->recorder, live->world, size);
         if (recorder_wants_checkpoint(live->recorder))
             array_push(*rebuilt, recorder_checkpoint(live->recorder, live->world));
@@ -104,11 +81,6 @@ static status restore(live *live, database *db, batch_array *rebuilt, error *err
     if (live->entry.imported)
         return FAIL(error, STATUS_CONFLICT, "world_finished",
                     "world %" PRId64 " is a finished import", live->id);
-    if (live->entry.rules_version != RULES_VERSION)
-        return FAIL(error, STATUS_CONFLICT, "unknown_rules",
-                    "world %" PRId64 " has rules version %" PRId64
-                    ", which this Muster doesn't know",
-                    live->id, live->entry.rules_version);
     TRY(journal_checkpoint_before(db, live->id, live->entry.tick + 1, &checkpoint, error));
     TRY(live_restore(live->host, db, live->id, checkpoint, &live->world, error));
     return catch_up(live, db, rebuilt, error);
@@ -217,8 +189,8 @@ static void shed_names(live *live) {
     world *renewed;
     shape_encode(&scenario, &scenario_shape, &live->world->scenario);
     world_snapshot(live->world, &snapshot);
-    if (!world_restore(buffer_bytes(&scenario), buffer_bytes(&snapshot), live->host->extensions,
-                       &renewed, &(error){0})) {
+    if (!world_restore(buffer_bytes(&scenario), live->world->rules, buffer_bytes(&snapshot),
+                       live->host->extensions, &renewed, &(error){0})) {
         world_destroy(live->world);
         live->world = renewed;
     }

@@ -78,15 +78,10 @@ bool host_sleep(host *host, int64_t duration_us);
 /* As removal_begin, for a world that may be in memory. Its rows await a sweep. */
 status host_remove_world(host *host, int64_t world, const char *cause, error *error);
 
-/* Plays a world's next tick from its journal, which must give the recorded hash. */
-status live_play_again(world *world, journal_reader *journal, size_t *input_size, error *error);
-
 /* A world as it stood at a checkpoint, or at -1. If that one is damaged, it is played to there from
  * the last that is sound. Destroy `*out` whatever the outcome. */
 status live_restore(host *host, database *db, int64_t id, int64_t checkpoint, world **out,
                     error *error);
-/* Plays it on from its journal, through tick `last`. */
-status live_play_through(world *world, database *db, int64_t id, int64_t last, error *error);
 
 /* Makes sure that it is in memory, at the journal's last tick. */
 status live_load(live *live, error *error);

@@ -1,8 +1,8 @@
 /* Pruning a host's worlds. Any thread may call these, and none takes a world's turn for long. */
 #pragma once
 
+#include "base/progress.h"
 #include "run/host.h"
-#include "run/progress.h"
 
 extern const shape prune_shape;
 

@@ -201,12 +201,7 @@ status replay_run(database *db, const replay_request *request, json_t **out, err
                             range.from,
                             range.to,
                             known.first_tick}};
-    if (known.rules_version == RULES_VERSION)
-        play_all(&first);
-    else
-        (void)FAIL(&first.failure, STATUS_UNAVAILABLE, "unknown_rules",
-                   "it needs rules version %" PRId64 ", which this Muster doesn't know",
-                   known.rules_version);
+    play_all(&first);
     status status = give_verdict(&first, out, error);
     replaying_free(&first.job);
     return status;

@@ -183,7 +183,8 @@ status warnings_find(const scenario *scenario, const extensions *extensions, jso
     const tick_facts *facts;
     shape_encode(&encoded, &scenario_shape, scenario);
 
-    status status = world_create(buffer_bytes(&encoded), extensions, &job.world, error);
+    status status =
+        world_create(buffer_bytes(&encoded), RULES_VERSION, extensions, &job.world, error);
     if (!status && !(status = expand_and_begin(job.world, &input, &facts, error))) {
         array_resize(job.mapped, job.world->names.all.count);
         shape_visit(&scenario_shape, &job.world->scenario, note_intents, &job);

@@ -57,7 +57,8 @@ static status journal_first_tick(host *host, const new_world *sent, int64_t *id,
     const tick_facts *facts;
     buffer input = {0}, reply = {0};
     database *db;
-    status status = world_create(sent->scenario, host->extensions, &trial, error);
+    status status =
+        world_create(sent->scenario, sent->rules_version, host->extensions, &trial, error);
     if (status || (status = expand_and_begin(trial, &input, &facts, error)))
         goto done;
     shape_encode(&reply, &tick_reply_shape, &facts->reply);
@@ -91,8 +92,8 @@ status host_create_world(host *host, const json_t *json, int64_t *id, error *cau
         char uuid[UUID_LENGTH + 1];
         uuid_make(given.uuid, uuid);
         shape_encode(&encoded, &scenario_shape, &given);
-        new_world sent = {uuid, name_text(given.name), labels_cell(&given.labels, &labels),
-                          given.seed, buffer_bytes(&encoded)};
+        new_world sent = {uuid,       name_text(given.name), labels_cell(&given.labels, &labels),
+                          given.seed, RULES_VERSION,         buffer_bytes(&encoded)};
         status = journal_first_tick(host, &sent, id, cause);
     }
     if (!status) {

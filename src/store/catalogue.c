@@ -1,6 +1,5 @@
 #include "store/catalogue.h"
 
-#include "engine/world/world.h"
 #include "store/blob.h"
 #include "store/clock.h"
 #include "store/pruning.h"
@@ -39,6 +38,9 @@ status catalogue_get(database *db, int64_t world, world_entry *out, error *error
             .clock_speed = rows_integer(&found, 7),
             .clock_until = rows_integer(&found, 8),
             .imported = rows_integer(&found, 9),
+            .fork_tick = rows_integer(&found, 10),
+            .patched_ops = rows_integer(&found, 11),
+            .diverged_tick = rows_integer(&found, 12),
         };
     TRY(rows_end(&found, error));
     return exists ? STATUS_OK : refuse_missing(db, world, error);
@@ -66,7 +68,7 @@ status catalogue_check_still_kept(database *db, int64_t world, int64_t tick, err
 status catalogue_add(database *db, const new_world *world, int64_t *id, error *error) {
     TRY(database_run(db, "add_world",
                      CELLS(text_cell(world->uuid), text_cell(world->name), world->labels,
-                           int_cell(world->seed), int_cell(RULES_VERSION),
+                           int_cell(world->seed), int_cell(world->rules_version),
                            int_cell(clock_wall_ms())),
                      error));
     *id = sqlite3_last_insert_rowid(database_handle(db));

@@ -9,6 +9,9 @@ enum {
 
 typedef struct {
     int64_t tick, recorded_tick, first_tick, rules_version, last_wall_ms;
+    int64_t fork_tick;     /* -1 unless it is a fork */
+    int64_t patched_ops;   /* of that tick: the patch, and those before it */
+    int64_t diverged_tick; /* from which its decisions aren't the recording's, or INT64_MAX */
     bool finished, pinned;
     bool imported;       /* from a clip: its facts are copies, and are never written again */
     int64_t clock_speed; /* in thousandths, with 0 for unpaced; -1 unless the clock runs */
@@ -29,7 +32,7 @@ const char *catalogue_cause_words(const char *cause);
 typedef struct {
     const char *uuid, *name;
     cell labels; /* a JSON object */
-    int64_t seed;
+    int64_t seed, rules_version;
     bytes scenario;
 } new_world;
 

@@ -3,6 +3,7 @@
 #include "engine/world/state.h"
 #include "format/shape_json.h"
 #include "store/catalogue.h"
+#include "store/definition_rows.h"
 #include "store/journal.h"
 #include "store/level_rows.h"
 #include "store/pair_reader.h"
@@ -138,6 +139,14 @@ static status check_packed(const rows *found, table_id table, error *error) {
     return status;
 }
 
+static status check_definition(const rows *found, error *error) {
+    document decoded = {0};
+    status status =
+        definition_row_read(found, document_home(&decoded), &(definition_row){0}, error);
+    document_free(&decoded);
+    return status;
+}
+
 /* Lists page by keys, and subtract one from another. */
 static status check_fact(const rows *found, table_id table, error *error) {
     int64_t seq = rows_integer(found, 2);
@@ -145,6 +154,8 @@ static status check_fact(const rows *found, table_id table, error *error) {
         return DAMAGED(error, "one of its %s has an impossible number", fact_tables[table].stage);
     if (table == TABLE_SECTORS || table == TABLE_COVER || table == TABLE_RUN_DETAILS)
         return check_packed(found, table, error);
+    if (table == TABLE_DEFINITIONS)
+        return check_definition(found, error);
     if (table != TABLE_SETUPS)
         return STATUS_OK;
     bytes setup = cell_bytes(rows_cell(found, SETUP_COLUMN));
@@ -176,12 +187,10 @@ static status check_entries(journal_reader *journal, int64_t first, int64_t last
 /* A world can be browsed without its plug-ins or its rules, so it can be imported without them. */
 static status check_checkpoint(database *db, int64_t id, int64_t tick, const extensions *extensions,
                                error *error) {
-    world_entry known;
-    TRY(catalogue_get(db, id, &known, error));
     buffer snapshot = {0};
     world *restored = NULL;
     status status = tick < 0 ? STATUS_OK : journal_checkpoint(db, id, tick, &snapshot, error);
-    if (!status && known.rules_version == RULES_VERSION)
+    if (!status)
         status = journal_restore(db, id, tick, extensions, &restored, error);
     world_destroy(restored);
     array_free(snapshot);

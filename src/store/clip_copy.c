@@ -112,6 +112,7 @@ static status copy_lasting(copying *job, error *error) {
         const char *query;
         table_id table;
     } lasting[] = {{"clip_lasting_setups", TABLE_SETUPS},
+                   {"clip_lasting_definitions", TABLE_DEFINITIONS},
                    {"clip_lasting_assignments", TABLE_ASSIGNMENTS},
                    {"clip_lasting_executions", TABLE_EXECUTIONS},
                    {"clip_lasting_claims", TABLE_CLAIMS},

@@ -19,7 +19,8 @@ struct database {
     sqlite3 *handle;
     ARRAY(prepared) cache;
     int64_t deadline_us;
-    const atomic_bool *canceled;
+    bool (*watch)(void *);
+    void *watch_context;
     snapshots *snapshots; /* or NULL */
     bool in_snapshot, repeatable, gave_way;
 };
@@ -93,7 +94,7 @@ static bool is_recalled(database *db) {
 
 static int must_stop(void *context) {
     database *db = context;
-    return is_recalled(db) || (db->canceled && *db->canceled) ||
+    return is_recalled(db) || (db->watch && db->watch(db->watch_context)) ||
            (db->deadline_us && clock_steady_us() > db->deadline_us);
 }
 
@@ -105,8 +106,9 @@ void database_set_repeatable(database *db, bool repeatable) {
     db->repeatable = repeatable;
 }
 
-void database_set_cancel(database *db, const atomic_bool *canceled) {
-    db->canceled = canceled;
+void database_set_watch(database *db, bool gives_up(void *), void *context) {
+    db->watch = gives_up;
+    db->watch_context = context;
 }
 
 void database_set_deadline(database *db, int64_t deadline_us) {

@@ -27,8 +27,8 @@ sqlite3 *database_handle(database *db);
 void database_set_deadline(database *db, int64_t deadline_us);
 /* Whether it waits a few seconds for another connection's lock, as it does at first. */
 void database_set_patient(database *db, bool patient);
-/* Likewise once another thread sets this flag. NULL is no flag. */
-void database_set_cancel(database *db, const atomic_bool *canceled);
+/* Likewise once `gives_up`, which is asked now and then as they run, says so. NULL is no watch. */
+void database_set_watch(database *db, bool gives_up(void *), void *context);
 
 /* From now on, a reader's snapshots are counted there. A recalled query fails as "gave_way". */
 void database_count_snapshots(database *db, snapshots *snapshots);

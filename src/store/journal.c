@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "engine/world/state.h"
+#include "store/catalogue.h"
 
 #include <inttypes.h>
 
@@ -138,13 +139,15 @@ status journal_checkpoint(database *db, int64_t world, int64_t tick, buffer *out
 
 status journal_restore(database *db, int64_t world_id, int64_t checkpoint,
                        const extensions *extensions, world **out, error *error) {
+    world_entry known;
+    TRY(catalogue_get(db, world_id, &known, error));
     buffer scenario = {0}, snapshot = {0};
     status status = journal_scenario(db, world_id, &scenario, error);
     if (!status && checkpoint < 0)
-        status = world_create(buffer_bytes(&scenario), extensions, out, error);
+        status = world_create(buffer_bytes(&scenario), known.rules_version, extensions, out, error);
     else if (!status && !(status = journal_checkpoint(db, world_id, checkpoint, &snapshot, error)))
-        status =
-            world_restore(buffer_bytes(&scenario), buffer_bytes(&snapshot), extensions, out, error);
+        status = world_restore(buffer_bytes(&scenario), known.rules_version,
+                               buffer_bytes(&snapshot), extensions, out, error);
     if (!status && (*out)->tick != checkpoint) {
         world_destroy(*out);
         *out = NULL;
@@ -154,5 +157,28 @@ status journal_restore(database *db, int64_t world_id, int64_t checkpoint,
     }
     array_free(scenario);
     array_free(snapshot);
+    return status;
+}
+
+status journal_play_next(world *world, journal_reader *journal, size_t *input_size, error *error) {
+    journal_entry entry;
+    const tick_facts *facts;
+    TRY(journal_read(journal, world->tick + 1, &entry, error));
+    TRY(world_tick(world, entry.input, &facts, error));
+    *input_size = entry.input.size;
+    if (facts->hash == entry.hash)
+        return STATUS_OK;
+    return FAIL(error, STATUS_DAMAGED, "damaged",
+                "world %" PRId64 " can't carry on: its tick %" PRId64
+                " doesn't give the recorded hash",
+                journal->world, entry.tick);
+}
+
+status journal_play_through(world *world, database *db, int64_t id, int64_t last, error *error) {
+    journal_reader journal = {db, id};
+    status status = STATUS_OK;
+    while (!status && world->tick < last)
+        status = journal_play_next(world, &journal, &(size_t){0}, error);
+    journal_reader_free(&journal);
     return status;
 }

@@ -40,3 +40,7 @@ status journal_checkpoint(database *db, int64_t world, int64_t tick, buffer *out
 /* The world as it stood at a checkpoint, or at -1 before its first tick. */
 status journal_restore(database *db, int64_t world_id, int64_t checkpoint,
                        const extensions *extensions, world **out, error *error);
+/* Plays a world's next tick from its journal, which must give the recorded hash. */
+status journal_play_next(world *world, journal_reader *journal, size_t *input_size, error *error);
+/* The same for each tick through `last`. */
+status journal_play_through(world *world, database *db, int64_t id, int64_t last, error *error);

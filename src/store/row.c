@@ -3,6 +3,7 @@
 #define QUERIES(table) "put_" table, "get_" table
 
 const fact_table fact_tables[TABLES] = {
+    [TABLE_DEFINITIONS] = {"definitions", QUERIES("definition_rows"), .closing = 0},
     [TABLE_OBSTACLES] = {"obstacles", QUERIES("obstacle_spans"), .closing = 1, .key = 1},
     [TABLE_SECTORS] = {"sectors", QUERIES("sector_rows"), .closing = 0},
     [TABLE_COVER] = {"cover", QUERIES("cover_rows"), .closing = 0},

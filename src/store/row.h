@@ -5,6 +5,7 @@
 
 /* In the order that a tick produces them, which is the order that replay blames them in. */
 typedef enum {
+    TABLE_DEFINITIONS,
     TABLE_OBSTACLES,
     TABLE_SECTORS,
     TABLE_COVER,

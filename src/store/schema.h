@@ -4,7 +4,7 @@
 #include "store/database.h"
 
 enum {
-    FORMAT_VERSION = 1,
+    FORMAT_VERSION = 2,
     APPLICATION_ID = 0x4d555354
 };
 

@@ -19,6 +19,13 @@ buffer *scribe_text(scribe *scribe, int which) {
     return &scribe->text[which];
 }
 
+static cell sealed_cell(scribe *scribe, bytes content) {
+    buffer *sealed = scribe_text(scribe, 0);
+    put_raw(sealed, content.data, content.size);
+    blob_seal(sealed);
+    return blob_cell(buffer_bytes(sealed));
+}
+
 static void add_session(scribe *scribe, const session_fact *fact) {
     bool ended = fact->status != SESSION_RUNNING;
     fact_batch_add(scribe->out, TABLE_SESSIONS, fact->start_tick, fact->number,
@@ -127,14 +134,15 @@ void scribe_tick(scribe *scribe, const world *world, fact_batch *out) {
             hold_director(scribe, running, running - world->directors.items);
     EACH (fact, facts->sessions)
         add_session(scribe, fact);
-    EACH (fact, facts->setups) {
-        buffer *sealed = scribe_text(scribe, 0);
-        put_raw(sealed, fact->setup.data, fact->setup.size);
-        blob_seal(sealed);
+    EACH (fact, facts->setups)
         scribe_add(scribe, TABLE_SETUPS,
                    CELLS(int_cell(fact->session_number), text_cell(CODEC_RAW),
-                         blob_cell(buffer_bytes(sealed))));
-    }
+                         sealed_cell(scribe, fact->setup)));
+    if (world->rules > RULES_1)
+        EACH (fact, facts->definitions)
+            scribe_add(scribe, TABLE_DEFINITIONS,
+                       CELLS(text_cell(fact->kind->name), name_cell(fact->name),
+                             text_cell(CODEC_RAW), sealed_cell(scribe, fact->value)));
     EACH (fact, facts->evaluations)
         scribe_evaluation(scribe, fact);
     EACH (fact, facts->executions)

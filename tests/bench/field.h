@@ -47,7 +47,7 @@ static inline status field_create(field_plan plan, world **out, error *error) {
     buffer scenario = {0};
     status status = encode(field_scenario(plan), &scenario_shape, &scenario, error);
     if (!status)
-        status = world_create(buffer_bytes(&scenario), NULL, out, error);
+        status = world_create(buffer_bytes(&scenario), RULES_VERSION, NULL, out, error);
     array_free(scenario);
     return status;
 }

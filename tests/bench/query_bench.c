@@ -69,7 +69,7 @@ static status time_side(const json_t *rows, size_t side, double *first_us, error
     timing took = {0};
     status status;
     if (!(status = encode(scenario_on(rows, side), &scenario_shape, &scenario, error)) &&
-        !(status = world_create(buffer_bytes(&scenario), NULL, &world, error)) &&
+        !(status = world_create(buffer_bytes(&scenario), RULES_VERSION, NULL, &world, error)) &&
         !(status = expand_and_begin(world, &input, &facts, error)) &&
         !(status = time_ticks(world, side, &input, &took, error))) {
         double mean_us = 0, most_us = 0;

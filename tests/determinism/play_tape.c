@@ -14,7 +14,7 @@ enum {
 
 static status play(decoder tape, world **world, buffer *snapshot, error *error) {
     bytes scenario = get_bytes(&tape);
-    TRY(world_create(scenario, NULL, world, error));
+    TRY(world_create(scenario, RULES_VERSION, NULL, world, error));
     while (tape.rest.size) {
         const tick_facts *facts;
         TRY(world_tick(*world, get_bytes(&tape), &facts, error));
@@ -24,7 +24,7 @@ static status play(decoder tape, world **world, buffer *snapshot, error *error) 
         world_snapshot(*world, snapshot);
         world_destroy(*world);
         *world = NULL;
-        TRY(world_restore(scenario, buffer_bytes(snapshot), NULL, world, error));
+        TRY(world_restore(scenario, RULES_VERSION, buffer_bytes(snapshot), NULL, world, error));
     }
     printf("%016" PRIx64 " %016" PRIx64 "\n", (*world)->hash,
            hash_bytes(snapshot->items, snapshot->count, 0));

@@ -40,7 +40,7 @@ int main(int count, char **words) {
     if (!failed) {
         shape_encode(&encoded, &scenario_shape, &given);
         put_bytes(&tape, buffer_bytes(&encoded));
-        failed = world_create(buffer_bytes(&encoded), NULL, &world, &error) ||
+        failed = world_create(buffer_bytes(&encoded), RULES_VERSION, NULL, &world, &error) ||
                  play(world, strtol(words[2], NULL, 10), &tape, &error);
     }
     FILE *file = failed ? NULL : memory_checked(fopen(words[3], "wb"));

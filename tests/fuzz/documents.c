@@ -30,7 +30,7 @@ static void play_scenario(json_t *json, int ticks) {
     if (!scenario_read(json, &read, &given, &(error){0})) {
         world *made;
         shape_encode(&encoded, &scenario_shape, &given);
-        ASSERT_FINE(world_create(buffer_bytes(&encoded), NULL, &made, &cause));
+        ASSERT_FINE(world_create(buffer_bytes(&encoded), RULES_VERSION, NULL, &made, &cause));
         for (int tick = 0; tick <= ticks; tick++)
             if (!play(made,
                       (tick_input){.dt = tick ? given.settings.tick_seconds * 3 % STEP_MAX_US : 0}))

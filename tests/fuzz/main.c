@@ -72,7 +72,8 @@ void fuzz_check_world(world *checked) {
         fuzz_fail(fault);
     shape_encode(&scenario, &scenario_shape, &checked->scenario);
     world_snapshot(checked, &snapshot);
-    if (world_restore(buffer_bytes(&scenario), buffer_bytes(&snapshot), NULL, &restored, &error))
+    if (world_restore(buffer_bytes(&scenario), RULES_VERSION, buffer_bytes(&snapshot), NULL,
+                      &restored, &error))
         fuzz_fail(error.message);
     world_destroy(restored);
     world_destroy(checked);
@@ -103,7 +104,7 @@ sample *fuzz_sample(void) {
 
 world *fuzz_sample_world(void) {
     world *copy;
-    ASSERT_FINE(world_restore(buffer_bytes(&fuzz_sample()->game.encoded),
+    ASSERT_FINE(world_restore(buffer_bytes(&fuzz_sample()->game.encoded), RULES_VERSION,
                               buffer_bytes(&shared.snapshot), NULL, &copy, &cause));
     return copy;
 }

@@ -94,7 +94,7 @@ static game *snapshot_game(uint8_t choice) {
 static void run_snapshot(bytes input) {
     world *restored;
     if (!input.size ||
-        world_restore(buffer_bytes(&snapshot_game(input.data[0])->encoded),
+        world_restore(buffer_bytes(&snapshot_game(input.data[0])->encoded), RULES_VERSION,
                       (bytes){input.data + 1, input.size - 1}, NULL, &restored, &(error){0}))
         return;
     for (int tick = 0; tick < 3; tick++)

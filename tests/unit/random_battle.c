@@ -153,7 +153,8 @@ game battle_start(uint64_t seed) {
     const tick_facts *facts;
     started.scenario = random_scenario(&started.random, seed);
     encode_json(started.scenario, &scenario_shape, &started.encoded);
-    ASSERT_FINE(world_create(buffer_bytes(&started.encoded), NULL, &started.world, &cause));
+    ASSERT_FINE(
+        world_create(buffer_bytes(&started.encoded), RULES_VERSION, NULL, &started.world, &cause));
     ASSERT_FINE(expand_and_begin(started.world, &started.input, &facts, &cause));
     return started;
 }

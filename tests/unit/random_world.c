@@ -280,7 +280,8 @@ game game_start(uint64_t seed) {
     game started = {.random = seed};
     started.scenario = random_scenario(&started.random);
     encode_json(started.scenario, &scenario_shape, &started.encoded);
-    ASSERT_FINE(world_create(buffer_bytes(&started.encoded), NULL, &started.world, &cause));
+    ASSERT_FINE(
+        world_create(buffer_bytes(&started.encoded), RULES_VERSION, NULL, &started.world, &cause));
     shape_encode(&started.input, &tick_input_shape, &(tick_input){0});
     play_input(started.world, &started.input);
     return started;

@@ -23,8 +23,8 @@ static void a_sheet_judges_as_pair_by_pair_does(void **state) {
         world *plain;
         snapshot.count = 0;
         world_snapshot(game.world, &snapshot);
-        ASSERT_FINE(world_restore(buffer_bytes(&game.encoded), buffer_bytes(&snapshot), NULL,
-                                  &plain, &cause));
+        ASSERT_FINE(world_restore(buffer_bytes(&game.encoded), RULES_VERSION,
+                                  buffer_bytes(&snapshot), NULL, &plain, &cause));
         plain->workspace->pair_by_pair = true;
         for (int tick = 0; tick < 150; tick++) {
             json_decref(game_step(&game));

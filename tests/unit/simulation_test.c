@@ -100,8 +100,8 @@ static void a_snapshot_carries_on_to_the_same_hashes(void **state) {
                 world_destroy(*copy);
                 snapshot.count = again.count = 0;
                 world_snapshot(game.world, &snapshot);
-                ASSERT_FINE(world_restore(buffer_bytes(&game.encoded), buffer_bytes(&snapshot),
-                                          NULL, copy, &cause));
+                ASSERT_FINE(world_restore(buffer_bytes(&game.encoded), RULES_VERSION,
+                                          buffer_bytes(&snapshot), NULL, copy, &cause));
                 world_snapshot(*copy, &again);
                 assert_true(bytes_equal(buffer_bytes(&snapshot), buffer_bytes(&again)));
             }
@@ -132,8 +132,8 @@ static void a_damaged_snapshot_is_refused_or_sound(void **state) {
         world *restored = NULL;
         error cause;
         snapshot.items[at] ^= flip;
-        if (world_restore(buffer_bytes(&game.encoded), buffer_bytes(&snapshot), NULL, &restored,
-                          &cause)) {
+        if (world_restore(buffer_bytes(&game.encoded), RULES_VERSION, buffer_bytes(&snapshot), NULL,
+                          &restored, &cause)) {
             assert_int_equal(cause.status, STATUS_DAMAGED);
             refused++;
         } else {

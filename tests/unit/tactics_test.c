@@ -165,8 +165,8 @@ static void a_snapshot_carries_on_to_the_same_state(void **state) {
                 world_snapshot(copy ? copy : game.world, &again);
                 assert_true(bytes_equal(buffer_bytes(&snapshot), buffer_bytes(&again)));
                 world_destroy(copy);
-                ASSERT_FINE(world_restore(buffer_bytes(&game.encoded), buffer_bytes(&snapshot),
-                                          NULL, &copy, &cause));
+                ASSERT_FINE(world_restore(buffer_bytes(&game.encoded), RULES_VERSION,
+                                          buffer_bytes(&snapshot), NULL, &copy, &cause));
             }
             json_decref(battle_step(&game));
             if (play_input(copy, &game.input)->hash != game.world->hash)
@@ -195,8 +195,9 @@ static void a_damaged_snapshot_is_refused_or_sound(void **state) {
                 flip = (uint8_t)(1U << random_between(&game.random, 0, 7));
         world *restored = NULL;
         *at ^= flip;
-        refused += world_restore(buffer_bytes(&game.encoded), buffer_bytes(&snapshot), NULL,
-                                 &restored, &(error){0}) != STATUS_OK;
+        refused +=
+            world_restore(buffer_bytes(&game.encoded), RULES_VERSION, buffer_bytes(&snapshot), NULL,
+                          &restored, &(error){0}) != STATUS_OK;
         for (int tick = 0; restored && tick < 3; tick++)
             play_input(restored, &game.input);
         world_destroy(restored);

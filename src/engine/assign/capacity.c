@@ -24,6 +24,8 @@ static const field capacity_fields[] = {
     {FIELD(capacity, per_team, flag_shape),
      .help = "An actor has a bucket for each team, so attackers don't crowd out its healer."},
     {FIELD(capacity, policy, capacity_policy_shape), .help = "Has the last word on each limit."},
+    {FIELD(capacity, sticky, flag_shape),
+     .help = "A target keeps its limit for as long as any unit holds it."},
     {0},
 };
 const shape capacity_shape = {OBJECT("capacity", capacity, capacity_fields),
@@ -46,4 +48,9 @@ int32_t capacity_limit(world *world, const actor *context, const pool_member *ta
             ((const muster_capacity_policy *)choice_table(&defined->policy))
                 ->limit(&(muster_call){world, context, defined->policy.settings}, target, limit);
     return limit < LIMIT_UNLIMITED ? LIMIT_BLOCKED : limit;
+}
+
+bool capacity_is_sticky(const world *world) {
+    const capacity *defined = definition_value(world->capacity);
+    return world->rules == RULES_1 || (defined && defined->sticky);
 }

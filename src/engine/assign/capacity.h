@@ -17,11 +17,13 @@ typedef struct {
 typedef struct {
     int64_t fallback;
     LIST(capacity_rule) rules;
-    bool per_team;
+    bool per_team, sticky;
     choice policy;
 } capacity;
 
 extern const shape capacity_shape, capacity_policy_shape, limit_shape;
 
-/* The limit that a free bucket gets from its first pool target.  */
+/* The limit that a bucket gets from its first pool target. */
 int32_t capacity_limit(world *world, const actor *context, const pool_member *target);
+/* Whether a bucket keeps its limit for as long as anyone holds it. */
+bool capacity_is_sticky(const world *world);

@@ -109,6 +109,7 @@ static bool evaluate(world *world, session *session, const plan *plan, cost *spe
         defer(world, session, together);
     } else {
         *spent = (cost){spent->pairs + own.pairs, spent->members + own.members};
+        views_commit(work);
         commit_selections(work);
         conclude(world, session, work->facts);
     }
@@ -126,6 +127,7 @@ void evaluate_due_sessions(world *world) {
         i += !due || evaluate(world, running, plan, &spent);
     }
     world->evaluating = false;
+    views_tell_holders(world);
     EACH (running, world->sessions) {
         if ((*running)->replan_deferred)
             session_announce(world, *running, EVENT_DEFERRED, "reentrant");

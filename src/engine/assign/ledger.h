@@ -3,8 +3,8 @@
  * Capacity belongs to the target, not to the source that reported it, so an enemy that is both
  * seen and pinged has one bucket.
  *
- * Between calls, a bucket's load never exceeds its limit, and every reservation belongs to exactly
- * one live assignment. world_check() tests both. */
+ * Between ticks, every reservation belongs to exactly one live assignment, which shows its bucket's
+ * limit. world_check() tests that. A load may exceed a limit that has fallen since it was taken. */
 #pragma once
 
 #include "base/point.h"
@@ -15,6 +15,7 @@ typedef enum {
     BUCKET_CELL,
     BUCKET_COVER, /* tactics/spot.h says what these two hold */
     BUCKET_SLOT,
+    BUCKET_KINDS /* a snapshot adds this to the kind of an outdated bucket */
 } bucket_kind;
 
 /* Members that its kind doesn't use are zero. */
@@ -28,6 +29,7 @@ typedef struct {
 typedef struct {
     bucket_key key;
     int32_t limit, load;
+    bool outdated; /* its limit is to be found afresh, even if limits are sticky */
 } bucket;
 
 /* Only buckets that hold a reservation, in no order. It starts as {0}. */

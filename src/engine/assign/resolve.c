@@ -1,11 +1,26 @@
 #include "engine/assign/resolve.h"
 
 #include "base/extension.h"
+#include "engine/sim/executor.h"
 #include "engine/world/state.h"
 
 enum {
     DEFAULT_RADIUS = 50 * LENGTH_SCALE
 }; /* in metres */
+
+static bool names_the_dead(const world *world, const name_list *tags) {
+    EACH (tag, *tags)
+        if (tag_satisfies(*tag, world->dead_tag))
+            return true;
+    return false;
+}
+
+/* A plan gives a dead unit only a command that asks for one. */
+static bool is_too_dead(const world *world, const command *command, const actor *unit) {
+    const match *asked = command->requires.unit;
+    return world->rules > RULES_1 && executor_is_dead(world, unit) &&
+           !(asked && (names_the_dead(world, &asked->all) || names_the_dead(world, &asked->any)));
+}
 
 static option make_option(const resolver *resolver, const name *command_name, int64_t variant) {
     world *world = resolver->work->world;
@@ -17,7 +32,9 @@ static option make_option(const resolver *resolver, const name *command_name, in
         made.ruling.reason = defined ? "bad_variant" : "unknown_command";
         return made;
     }
-    made.ruling.reason = request_obey_fault(world, made.command, resolver->unit);
+    made.ruling.reason = is_too_dead(world, made.command, resolver->unit)
+                             ? "unit_dead"
+                             : request_obey_fault(world, made.command, resolver->unit);
     if (made.ruling.reason)
         made.ruling.verdict = VERDICT_CANNOT_OBEY;
     int64_t radius = made.command->has_acquisition_radius

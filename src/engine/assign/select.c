@@ -14,7 +14,8 @@ const char *const batch_result_words[] = {
     "no_capacity", "not_selected",     NULL};
 
 static int32_t room_in(const bucket_view *view) {
-    return view->limit == LIMIT_UNLIMITED ? ROOM_UNLIMITED : view->limit - view->held - view->taken;
+    return view->limit == LIMIT_UNLIMITED ? ROOM_UNLIMITED
+                                          : MAX(view->limit - view->held - view->taken, 0);
 }
 
 static allocation pose(workspace *work, const batch_facts *out) {

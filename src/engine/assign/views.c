@@ -28,9 +28,11 @@ static uint32_t view_of(workspace *work, const pool_member *member) {
     const bucket *held = ledger_find(&world->ledger, &key);
     index_add(&work->seen, bucket_hash(&key), work->views.count);
     bucket_view view = {key, 1, held ? held->load : 0, .run = member->target.run};
-    if (!spot)
-        view.limit =
-            held ? held->limit : capacity_limit(work->world, work->session->context, member);
+    if (held && !held->outdated && capacity_is_sticky(world))
+        view.limit = held->limit;
+    else if (!spot)
+        view.limit = capacity_limit(work->world, work->session->context, member);
+    view.renews = held && (held->outdated || held->limit != view.limit);
     array_push(work->views, view);
     return work->views.count - 1;
 }
@@ -49,5 +51,30 @@ void views_prepare(workspace *work) {
         uint32_t at = find_view(work, &(*unit)->assignment.bucket);
         if (at != NO_INDEX)
             work->views.items[at].held--;
+    }
+}
+
+void views_commit(workspace *work) {
+    EACH (view, work->views) {
+        if (!view->renews)
+            continue;
+        bucket *held = ledger_find(&work->world->ledger, &view->key);
+        held->limit = view->limit;
+        held->outdated = false;
+        work->world->limits_changed = true;
+    }
+}
+
+void views_tell_holders(world *world) {
+    if (!world->limits_changed)
+        return;
+    world->limits_changed = false;
+    EACH (unit, world->actors) {
+        assignment *held = &(*unit)->assignment;
+        const bucket *reserved = ledger_find(&world->ledger, &held->bucket);
+        if (reserved && reserved->limit != held->limit) {
+            held->limit = reserved->limit;
+            actor_touch(world, *unit, CHANGED_ORDERS);
+        }
     }
 }

@@ -11,6 +11,7 @@ typedef struct {
     bucket_key key;
     int32_t limit, held, taken; /* as in a target_column */
     int64_t run;                /* the query run that found its spot */
+    bool renews;                /* the ledger has it, and is to take this limit */
 } bucket_view;
 
 typedef struct {
@@ -55,6 +56,11 @@ void gather_pool(workspace *work, side side, const choice_list *sources);
 
 /* E6: makes a view of each bucket that a pool target is in. */
 void views_prepare(workspace *work);
+/* Gives the ledger's buckets the limits that this evaluation found. */
+void views_commit(workspace *work);
+/* After a tick's evaluations: each assignment takes its bucket's limit, in one pass for them all.
+ */
+void views_tell_holders(world *world);
 
 /* E2: fills in a batch's counts, and its table's units and targets. */
 void narrow_batch(workspace *work, const batch *batch, batch_facts *out);

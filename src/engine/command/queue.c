@@ -192,6 +192,39 @@ void queue_end_unfit(world *world, actor *unit, const char *reason) {
         queue_end(world, unit, COMMAND_CANCELED, world_word(world, reason));
 }
 
+static bool same_executor(const command *a, const command *b) {
+    buffer one = {0}, other = {0};
+    shape_encode(&one, &executor_shape, &a->execution);
+    shape_encode(&other, &executor_shape, &b->execution);
+    bool same = bytes_equal(buffer_bytes(&one), buffer_bytes(&other));
+    array_free(one);
+    array_free(other);
+    return same;
+}
+
+void queue_redefine(world *world, actor *unit) {
+    execution *current = &unit->current;
+    definition *defined = registry_find(&world->commands, current->request.command);
+    int64_t variant = current->request.variant;
+    const command *now = command_variant(defined->value, &variant);
+    if (!now || variant != current->request.variant || request_type_fault(now, &current->request)) {
+        queue_end(world, unit, COMMAND_CANCELED, world_word(world, "requirements_lost"));
+        return;
+    }
+    bool carries_on = same_executor(current->command, now);
+    if (!carries_on)
+        executor_cancel(world, unit);
+    definition_hold(defined);
+    definition_release(current->definition);
+    current->definition = defined;
+    current->command = now;
+    if (carries_on)
+        return;
+    current->state = (executor_state){0};
+    current->pick = (pick_made){0};
+    queue_launch(world, unit);
+}
+
 void queue_abandon(world *world, actor *unit) {
     queue_clear(world, unit, "despawned");
     if (unit->current.number)

@@ -30,3 +30,6 @@ void queue_end_unfit(world *world, actor *unit, const char *reason);
 void queue_abandon(world *world, actor *unit);
 /* C9. */
 void queue_watch(world *world, actor *unit);
+/* Puts a busy unit's command under its latest definition. If that has another executor, the new one
+ * starts; if the request no longer fits, it is canceled. */
+void queue_redefine(world *world, actor *unit);

@@ -8,7 +8,7 @@
 #include "engine/world/state.h"
 
 enum {
-    WATCHED_MAX = 256 /* hostiles that one squad looks at on a step */
+    NOTICED_MAX = 256 /* hostiles that a member notices on a step: the nearest of those it sees */
 };
 
 static int32_t confidence_of(const belief *belief, bool first_hand) {
@@ -45,18 +45,49 @@ static int compare_offers(const void *left, const void *right) {
     return (a->key > b->key) - (a->key < b->key);
 }
 
-static void keep_nearest(tactics *tactics, point centre) {
+static int compare_keys(const void *left, const void *right) {
+    const query_offer *a = left, *b = right;
+    return (a->key > b->key) - (a->key < b->key);
+}
+
+static inline bool in_range(const squad_step *step, const actor *watcher, const actor *other) {
+    return step->settings.sight_range &&
+           point_distance(watcher->position, other->position) <= (double)step->settings.sight_range;
+}
+
+static bool in_view(const world *world, const actor *watcher, point eyes) {
+    return tactics_sees(world, agent_eyes(world, watcher->position), eyes);
+}
+
+static bool sees(const squad_step *step, const actor *member, const actor *other) {
+    const world *world = step->world;
+    return in_range(step, member, other) &&
+           (!world->tactics.level || in_view(world, member, agent_eyes(world, other->position)));
+}
+
+/* Of the watched, the nearest to a point, in spawn order. With a `member`, only those that it sees.
+ * `room` holds NOTICED_MAX. */
+static actor_list nearest_watched(const squad_step *step, point from, const actor *member,
+                                  actor **room) {
+    tactics *tactics = &step->world->tactics;
+    actor *const *watched = tactics->seen.items;
     for (uint32_t i = 0; i < tactics->seen.count; i++)
-        array_push(tactics->offers,
-                   (query_offer){point_distance(centre, tactics->seen.items[i]->position), i});
-    qsort(tactics->offers.items, tactics->offers.count, sizeof(query_offer), compare_offers);
-    for (uint32_t i = WATCHED_MAX; i < tactics->offers.count; i++)
-        tactics->seen.items[tactics->offers.items[i].key] = NULL;
-    uint32_t before = tactics->seen.count;
-    tactics->seen.count = tactics->offers.count = 0;
-    for (uint32_t i = 0; i < before; i++)
-        if (tactics->seen.items[i])
-            tactics->seen.items[tactics->seen.count++] = tactics->seen.items[i];
+        if (!member || in_range(step, member, watched[i]))
+            array_push(tactics->offers,
+                       (query_offer){point_distance(from, watched[i]->position), i});
+    actor_list kept = {room, 0};
+    if (!tactics->offers.count)
+        return kept;
+    query_offer *offers = tactics->offers.items;
+    qsort(offers, tactics->offers.count, sizeof *offers, compare_offers);
+    for (uint32_t i = 0; i < tactics->offers.count && kept.count < NOTICED_MAX; i++)
+        if (!member || sees(step, member, watched[offers[i].key]))
+            offers[kept.count++] = offers[i];
+    qsort(offers, kept.count, sizeof *offers, compare_keys);
+    for (uint32_t i = 0; i < kept.count; i++)
+        room[i] = watched[offers[i].key];
+    tactics->offers.count = 0;
+    return kept;
 }
 
 /* Lists, in spawn order, the hostiles that may be in some member's sight. */
@@ -76,17 +107,6 @@ static void watch(const squad_step *step) {
     EACH (other, near)
         if (agent_is_foe(world, leader, *other))
             array_push(world->tactics.seen, *other);
-    if (world->tactics.seen.count > WATCHED_MAX)
-        keep_nearest(&world->tactics, centre);
-}
-
-static inline bool in_range(const squad_step *step, const actor *watcher, const actor *other) {
-    return step->settings.sight_range &&
-           point_distance(watcher->position, other->position) <= (double)step->settings.sight_range;
-}
-
-static bool in_view(const world *world, const actor *watcher, point eyes) {
-    return tactics_sees(world, agent_eyes(world, watcher->position), eyes);
 }
 
 static int32_t over_step(const squad_step *step, int64_t rate) {
@@ -95,16 +115,16 @@ static int32_t over_step(const squad_step *step, int64_t rate) {
 }
 
 /* Beliefs and the watched are both in spawn order, so they are merged. */
-static void look(const squad_step *step, actor *member) {
+static void look(const squad_step *step, actor *member, actor_list seen) {
     world *world = step->world;
     tactics *tactics = &world->tactics;
     int32_t gain = over_step(step, step->settings.confidence_gain),
             loss = over_step(step, step->settings.confidence_loss);
     belief_array old = member->agent.beliefs, kept = tactics->beliefs;
     kept.count = 0;
-    array_reserve(kept, (size_t)old.count + tactics->seen.count);
-    for (uint32_t i = 0, j = 0; i < old.count || j < tactics->seen.count;) {
-        const actor *other = j < tactics->seen.count ? tactics->seen.items[j] : NULL;
+    array_reserve(kept, (size_t)old.count + seen.count);
+    for (uint32_t i = 0, j = 0; i < old.count || j < seen.count;) {
+        const actor *other = j < seen.count ? seen.items[j] : NULL;
         bool known = i < old.count && (!other || old.items[i].number <= other->number);
         belief *next = &kept.items[kept.count];
         *next =
@@ -112,8 +132,7 @@ static void look(const squad_step *step, actor *member) {
         bool watched = other && other->number == next->number;
         j += watched;
         watched = watched && other->id == next->id;
-        if (watched && next->told < 0 && in_range(step, member, other) &&
-            (!tactics->level || in_view(world, member, agent_eyes(world, other->position)))) {
+        if (watched && next->told < 0 && sees(step, member, other)) {
             next->sensed = MIN(next->sensed + gain, AMOUNT_SCALE);
             next->hearsay = false;
         } else {
@@ -207,10 +226,21 @@ static void choose_target(const squad_step *step, actor *member) {
     part->exposed = exposed;
 }
 
+/* Under rules 1, a crowd is cut to those nearest the squad's centre, seen or not. */
+static void look_around(const squad_step *step) {
+    actor *room[NOTICED_MAX];
+    actor_list all = {step->world->tactics.seen.items, step->world->tactics.seen.count};
+    if (all.count > NOTICED_MAX && step->world->rules == RULES_1)
+        all = nearest_watched(step, squad_centre(step->squad), NULL, room);
+    EACH (member, step->squad->members)
+        look(step, *member,
+             all.count > NOTICED_MAX ? nearest_watched(step, (*member)->position, *member, room)
+                                     : all);
+}
+
 void knowledge_step(const squad_step *step) {
     watch(step);
-    EACH (member, step->squad->members)
-        look(step, *member);
+    look_around(step);
     share(step);
     EACH (member, step->squad->members)
         choose_target(step, *member);

@@ -6,6 +6,7 @@
 #include "engine/assign/session.h"
 #include "engine/command/execution.h"
 #include "engine/tactics/tactics.h"
+#include "engine/world/define.h"
 #include "engine/world/event.h"
 #include "engine/world/op.h"
 
@@ -76,6 +77,7 @@ struct tick_facts {
     ARRAY(assignment_fact) assignments;
     ARRAY(session_fact) sessions;
     ARRAY(setup_fact) setups;
+    ARRAY(definition_fact) definitions;
     ARRAY(evaluation) evaluations;
     ARRAY(actor *) changed; /* in the order that they first changed, despawned ones included */
     tactics_facts tactics;

@@ -75,8 +75,6 @@ static const char *check_ledger(const world *world) {
         const bucket *sum = ledger_find(&counted, &kept->key);
         if (!sum || sum->load != kept->load)
             fault = "a bucket's load isn't the number of its assignments";
-        else if (kept->limit != LIMIT_UNLIMITED && kept->load > kept->limit)
-            fault = "a bucket's load exceeds its limit";
     }
     ledger_free(&counted);
     return fault;

@@ -124,7 +124,8 @@ static void get_assignment(restoring *job, session *session) {
     held->retry_after_us = get_within(job, 0, time_shape.max);
     held->score = (int32_t)get_within(job, -SCORE_MAX, SCORE_MAX);
     held->limit = (int32_t)get_within(job, LIMIT_UNLIMITED, INT32_MAX);
-    held->bucket.kind = get_below(in, BUCKET_SLOT + 1);
+    uint32_t kind = get_below(in, 2 * BUCKET_KINDS);
+    held->bucket.kind = kind % BUCKET_KINDS;
     held->bucket.cell = get_point(in);
     held->bucket.team = get_name(in);
     if (held->bucket.kind == BUCKET_ACTOR)
@@ -132,8 +133,11 @@ static void get_assignment(restoring *job, session *session) {
     else if (held->bucket.kind == BUCKET_SLOT)
         held->bucket.actor = required(job, get_name(in));
     array_push(session->assigned, unit);
-    if (!in->failed)
-        ledger_reserve(&job->world->ledger, &held->bucket, held->limit);
+    if (in->failed)
+        return;
+    ledger_reserve(&job->world->ledger, &held->bucket, held->limit);
+    if (kind >= BUCKET_KINDS && held->bucket.kind != BUCKET_NONE)
+        ledger_find(&job->world->ledger, &held->bucket)->outdated = true;
 }
 
 static void get_session(restoring *job) {
@@ -206,10 +210,10 @@ static void get_world(restoring *job) {
         tactics_restore(job);
 }
 
-status world_restore(bytes scenario, bytes snapshot, const extensions *extensions, world **out,
-                     error *error) {
+status world_restore(bytes scenario, int64_t rules, bytes snapshot, const extensions *extensions,
+                     world **out, error *error) {
     world *restored;
-    TRY(world_create(scenario, extensions, &restored, error));
+    TRY(world_create(scenario, rules, extensions, &restored, error));
     restoring job = {
         {.rest = snapshot, .names = &restored->names, .extensions = restored->extensions},
         restored,

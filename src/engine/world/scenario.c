@@ -69,7 +69,12 @@ static const shape squads_shape = {MAP_OF(name_shape, squad_settings_shape)};
     {FIELD(definitions, squads, squads_shape), .help = "By squad: settings over those."}
 // clang-format on
 
-const field define_fields[] = {DEFINITION_FIELDS, {0}};
+const field define_fields[] = {
+    DEFINITION_FIELDS,
+    {FIELD(definitions, at_once, flag_shape),
+     .help = "What this changes also reaches running commands, and limits that are sticky."},
+    {0},
+};
 
 static status check_version(const void *value, error *error) {
     if (*(const int64_t *)value == 1)

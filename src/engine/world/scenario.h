@@ -56,6 +56,7 @@ typedef struct {
     LIST(named_query) queries;
     const squad_settings *squad_defaults;
     LIST(named_squad) squads;
+    bool at_once; /* only the op has this */
     presence has_relations, has_team_policy;
 } definitions;
 

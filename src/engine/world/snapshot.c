@@ -79,8 +79,9 @@ static void put_orders(buffer *out, const world *world, const actor *actor) {
     }
 }
 
-static void put_assignment(buffer *out, const actor *unit) {
+static void put_assignment(buffer *out, const world *world, const actor *unit) {
     const assignment *held = &unit->assignment;
+    const bucket *reserved = ledger_find(&world->ledger, &held->bucket);
     put_actor_id(out, unit);
     put_signed(out, held->number);
     put_name(out, held->batch);
@@ -88,14 +89,14 @@ static void put_assignment(buffer *out, const actor *unit) {
     put_signed(out, held->retry_after_us);
     put_signed(out, held->score);
     put_signed(out, held->limit);
-    put_unsigned(out, held->bucket.kind);
+    put_unsigned(out, held->bucket.kind + (reserved && reserved->outdated ? BUCKET_KINDS : 0));
     put_point(out, held->bucket.cell);
     put_name(out, held->bucket.team);
     if (held->bucket.kind == BUCKET_SLOT)
         put_name(out, held->bucket.actor);
 }
 
-static void put_session(buffer *out, const session *session) {
+static void put_session(buffer *out, const world *world, const session *session) {
     put_name(out, session->name);
     put_signed(out, session->number);
     put_signed(out, session->start_tick);
@@ -113,7 +114,7 @@ static void put_session(buffer *out, const session *session) {
     put_unsigned(out, session->became_available);
     put_unsigned(out, session->assigned.count);
     EACH (unit, session->assigned)
-        put_assignment(out, *unit);
+        put_assignment(out, world, *unit);
 }
 
 static void put_director(buffer *out, const director *running) {
@@ -153,7 +154,7 @@ void world_snapshot(const world *world, buffer *out) {
         put_orders(out, world, *living);
     put_unsigned(out, world->sessions.count);
     EACH (running, world->sessions)
-        put_session(out, *running);
+        put_session(out, world, *running);
     EACH (running, world->directors)
         put_director(out, running);
     put_unsigned(out, world->signals.count);

@@ -20,6 +20,7 @@ enum {
 
 struct muster_world {
     /* Fixed at creation. */
+    int64_t rules; /* their version */
     names names;
     arena scenario_arena;
     scenario scenario;
@@ -57,7 +58,8 @@ struct muster_world {
     request_fact applying; /* the op that is being applied */
     uint32_t signals_due;  /* how many of the signals this tick's directors see */
     bool evaluating;
-    buffer hashed; /* what this tick's hash will cover */
+    bool limits_changed; /* of buckets whose holders still show the old ones */
+    buffer hashed;       /* what this tick's hash will cover */
     struct workspace *workspace;
 };
 

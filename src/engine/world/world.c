@@ -2,9 +2,16 @@
 #include "engine/assign/workspace.h"
 #include "engine/world/state.h"
 
-status world_create(bytes scenario, const extensions *plugins, world **out, error *error) {
+#include <inttypes.h>
+
+status world_create(bytes scenario, int64_t rules, const extensions *plugins, world **out,
+                    error *error) {
     static const extensions none = {0};
+    if (rules < RULES_1 || rules > RULES_VERSION)
+        return FAIL(error, STATUS_UNAVAILABLE, "unknown_rules",
+                    "it needs rules version %" PRId64 ", which this Muster doesn't know", rules);
     world *created = NEW(world);
+    created->rules = rules;
     created->extensions = plugins ? plugins : &none;
     shape_home home = {&created->scenario_arena, &created->names, created->extensions};
     status status = shape_decode_all(scenario, home, &scenario_shape, &created->scenario, error);

@@ -5,16 +5,22 @@
 #include "base/codec.h"
 #include "base/error.h"
 
+/* What the engine decides. A world keeps the version that it began with, and new ones get the
+ * latest. docs/rules.md says how they differ. */
 enum {
-    RULES_VERSION = 1
+    RULES_1 = 1,
+    RULES_2,
+    RULES_VERSION = RULES_2
 };
 
 typedef struct muster_world world;
 typedef struct tick_facts tick_facts;
 
 /* A world before its tick 0, from an encoded `scenario_shape`. `extensions`, which may be NULL,
- * must outlive it. Here and below, naming a plug-in that isn't among them is STATUS_UNAVAILABLE. */
-status world_create(bytes scenario, const extensions *extensions, world **out, error *error);
+ * must outlive it. Here and below, naming a plug-in that isn't among them is STATUS_UNAVAILABLE,
+ * and so is a version of the rules that this build lacks. */
+status world_create(bytes scenario, int64_t rules, const extensions *extensions, world **out,
+                    error *error);
 void world_destroy(world *world);
 
 /* Plays one tick. `input` is an encoded `tick_input_shape`, exactly as the journal holds it, and
@@ -25,8 +31,8 @@ status world_tick(world *world, bytes input, const tick_facts **out, error *erro
 /* Appends the whole state but the scenario, which never changes. Equal states give equal bytes. */
 void world_snapshot(const world *world, buffer *out);
 /* The world that a snapshot was taken of. */
-status world_restore(bytes scenario, bytes snapshot, const extensions *extensions, world **out,
-                     error *error);
+status world_restore(bytes scenario, int64_t rules, bytes snapshot, const extensions *extensions,
+                     world **out, error *error);
 
 /* The first broken invariant of the ledger, the queues, the sessions, possession or tactics, or
  * NULL. */

@@ -90,44 +90,6 @@ const op_kind set_list_op = {
     apply_set_list,
     ABOUT_NOTHING};
 
-static op_result apply_define(world *world, const void *fields) {
-    const definitions *given = fields;
-    EACH (entry, given->commands)
-        registry_put(&world->commands, entry->key, &command_shape, &entry->value);
-    EACH (entry, given->archetypes)
-        registry_put(&world->archetypes, entry->key, &archetype_shape, &entry->value);
-    EACH (entry, given->plans) {
-        registry_put(&world->plans, entry->key, &plan_shape, &entry->value);
-        sessions_note_plan(world, entry->key);
-    }
-    EACH (entry, given->queries)
-        registry_put(&world->tactics.queries, entry->key, &defined_query_shape, &entry->value);
-    EACH (entry, given->squads)
-        registry_put(&world->tactics.squad_settings, entry->key, &squad_settings_shape,
-                     &entry->value);
-    if (given->squad_defaults)
-        definition_replace(&world->tactics.squad_defaults, &squad_settings_shape,
-                           given->squad_defaults);
-    if (given->capacity)
-        definition_replace(&world->capacity, &capacity_shape, given->capacity);
-    if (given->has_relations)
-        definition_replace(&world->relations, &relations_shape, &given->relations);
-    if (given->has_team_policy) {
-        definition_replace(&world->team_policy, &team_policy_shape,
-                           given->team_policy.shape ? &given->team_policy : NULL);
-        teams_refresh(world);
-    }
-    return OP_OK;
-}
-
-const op_kind define_op = {
-    {OBJECT("define", definitions, define_fields),
-     .help = "Adds or replaces definitions by name; `capacity`, `relations` and "
-             "`squad_defaults` are replaced whole. A running execution keeps the command that it "
-             "started with."},
-    apply_define,
-    ABOUT_NOTHING};
-
 static op_result apply_begin_update(world *world, const void *fields) {
     (void)fields;
     world->updating = true;

@@ -1,0 +1,21 @@
+-- Format 2.
+
+-- A definition, which stands until the next row of its kind and name. `kind` is a field of the
+-- `define` op, and `name` is NULL for a kind of which a world has one. A world under rules 1 has no
+-- rows here.
+CREATE TABLE definition_rows (
+    world_id INTEGER NOT NULL, tick INTEGER NOT NULL, seq INTEGER NOT NULL,
+    kind TEXT NOT NULL, name TEXT, codec TEXT NOT NULL, data BLOB NOT NULL,
+    UNIQUE (world_id, tick, seq)
+) STRICT;
+CREATE INDEX definition_rows_by_name ON definition_rows (world_id, kind, name, tick, seq);
+INSERT INTO sqlite_stat1 VALUES
+    ('definition_rows', 'sqlite_autoindex_definition_rows_1', '100000 10000 4 1'),
+    ('definition_rows', 'definition_rows_by_name', '100000 10000 1000 4 1 1');
+
+-- Of a fork: how many of its first tick's ops a later patch must follow. NULL is all of them.
+ALTER TABLE world_rows ADD COLUMN patched_ops INTEGER;
+-- Of a fork: the first tick on which it, or a fork that it came from, decided something that the
+-- recording hadn't. NULL if there is none.
+ALTER TABLE world_rows ADD COLUMN diverged_tick INTEGER;
+UPDATE world_rows SET diverged_tick = fork_tick;

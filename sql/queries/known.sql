@@ -1,0 +1,49 @@
+-- What world ?1 has had of each kind of thing, for telling whether the name or number ?2 is one.
+
+-- name: known_actors
+SELECT DISTINCT unit FROM actor_spans WHERE world_id = ?1;
+
+-- name: known_sessions
+SELECT DISTINCT name FROM session_rows WHERE world_id = ?1;
+
+-- name: known_commands
+SELECT DISTINCT command FROM execution_rows WHERE world_id = ?1;
+
+-- name: known_batches
+SELECT word FROM word_rows
+WHERE world_id = ?1 AND number IN (SELECT batch_word FROM batch_spans WHERE world_id = ?1)
+UNION ALL SELECT DISTINCT batch FROM assignment_rows WHERE world_id = ?1;
+
+-- name: known_squads
+SELECT DISTINCT squad FROM actor_spans WHERE world_id = ?1;
+
+-- name: known_teams
+SELECT DISTINCT team FROM actor_spans WHERE world_id = ?1;
+
+-- name: known_objects
+SELECT DISTINCT id FROM object_spans WHERE world_id = ?1;
+
+-- name: known_queries
+SELECT DISTINCT query FROM run_rows WHERE world_id = ?1;
+
+-- name: known_states
+SELECT DISTINCT state FROM director_spans WHERE world_id = ?1;
+
+-- name: known_source_tags
+SELECT DISTINCT r.value ->> 2
+FROM pool_spans p, json_each(p.members_worded) b, json_each(b.value) r WHERE p.world_id = ?1;
+
+-- name: known_session_ids
+SELECT id FROM session_rows WHERE world_id = ?1;
+
+-- name: known_executions
+SELECT seq FROM execution_rows WHERE world_id = ?1 AND seq = CAST(?2 AS INTEGER);
+
+-- name: known_assignments
+SELECT seq FROM assignment_rows WHERE world_id = ?1 AND seq = CAST(?2 AS INTEGER);
+
+-- name: known_claims
+SELECT seq FROM claim_rows WHERE world_id = ?1 AND seq = CAST(?2 AS INTEGER);
+
+-- name: known_runs
+SELECT seq FROM run_rows WHERE world_id = ?1 AND seq = CAST(?2 AS INTEGER);

@@ -1,0 +1,166 @@
+/* Whether finding nothing means anything: a record that is shorter than a threshold can't raise its
+ * kind, however bad it is. */
+#include "history/finding_search.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    finding_search search;
+    int64_t from, to; /* the ticks on which the actors and the session asked about were there */
+} weighing;
+
+static status narrow(weighing *job, const char *query, cells parameters, error *error) {
+    rows found = database_rows(job->search.db, query, parameters);
+    if (rows_next(&found) && rows_cell(&found, 0).kind) {
+        job->from = MAX(job->from, rows_integer(&found, 0));
+        job->to = MIN(job->to, rows_integer(&found, 1));
+    }
+    return rows_end(&found, error);
+}
+
+/* Of the sessions asked about: their evaluations within the ticks, and the time that follows the
+ * first of each name. */
+typedef struct {
+    int64_t count, time_us;
+} evaluated;
+
+static status measure_sessions(weighing *job, bool whole_only, evaluated *out, error *error) {
+    finding_search *search = &job->search;
+    int64_t first = INT64_MAX, last = -1;
+    *out = (evaluated){0};
+    EACH (session, search->sessions) {
+        if (!finding_session_wanted(search, session) || (whole_only && session->inherited))
+            continue;
+        rows found = database_rows(search->db, "finding_evaluated",
+                                   CELLS(int_cell(search->world), int_cell(session->number),
+                                         int_cell(job->from), int_cell(job->to)));
+        if (rows_next(&found) && rows_integer(&found, 0)) {
+            out->count += rows_integer(&found, 0);
+            first = MIN(first, rows_integer(&found, 1));
+            last = MAX(last, MIN(session->end_tick, job->to));
+        }
+        TRY(rows_end(&found, error));
+    }
+    if (out->count)
+        out->time_us = finding_time_us(search, first, last);
+    return STATUS_OK;
+}
+
+static int64_t time_needed_us(const finding_search *search, finding_id kind) {
+    const char *severity = search->request->severity;
+    double harm = text_equal(severity, "high")     ? HIGH_HARM
+                  : text_equal(severity, "medium") ? MEDIUM_HARM
+                                                   : 0,
+           most = finding_kinds[kind].most_harm;
+    int64_t for_harm = most > 0 ? (int64_t)(harm / most * TIME_SCALE) : 0;
+    return MAX(finding_threshold_of(search, kind, "seconds"), for_harm);
+}
+
+static json_t *lack_of_count(const finding_search *search, finding_id kind, int64_t had,
+                             const char *noun) {
+    const finding_kind *about = &finding_kinds[kind];
+    int64_t needed = finding_threshold_of(search, kind, about->thresholds[0].name);
+    return had >= needed ? NULL
+                         : json_sprintf("%s needs %" PRId64 " %s, and there are %" PRId64,
+                                        about->name, needed, noun, had);
+}
+
+static json_t *lack_of_time(const finding_search *search, finding_id kind, int64_t had_us) {
+    int64_t needed_us = time_needed_us(search, kind);
+    return had_us >= needed_us
+               ? NULL
+               : json_sprintf("%s needs %.15g s, and there are %.15g", finding_kinds[kind].name,
+                              (double)needed_us / TIME_SCALE, (double)had_us / TIME_SCALE);
+}
+
+static status find_lack(weighing *job, finding_id kind, json_t **out, error *error) {
+    const finding_search *search = &job->search;
+    const finding_kind *about = &finding_kinds[kind];
+    evaluated sessions;
+    TRY(measure_sessions(job, about->needs == NEEDS_WHOLE_SESSION, &sessions, error));
+    if (about->needs == NEEDS_TICKS)
+        *out = lack_of_count(search, kind, MAX(job->to + 1 - job->from, 0), "ticks");
+    else if (about->needs == NEEDS_EVALUATIONS)
+        *out = lack_of_count(search, kind, sessions.count, "evaluations");
+    else if (about->needs == NEEDS_TIME)
+        *out =
+            lack_of_time(search, kind, finding_time_us(search, job->from, MAX(job->from, job->to)));
+    else if (about->needs == NEEDS_WHOLE_SESSION && !sessions.count)
+        *out = json_sprintf("%s needs a session from its start, and there is none", about->name);
+    else if (about->needs != NEEDS_NOTHING)
+        *out = lack_of_time(search, kind, sessions.time_us);
+    return STATUS_OK;
+}
+
+/* Takes `more`, which may be NULL. */
+static void join(json_t **text, const char *between, json_t *more) {
+    json_t *both = *text && more ? json_sprintf("%s%s%s", json_string_value(*text), between,
+                                                json_string_value(more))
+                                 : json_incref(more ? more : *text);
+    json_decref(*text);
+    json_decref(more);
+    *text = both;
+}
+
+/* Asking for any kind of a whole run is a fair question, since nothing happened that the record
+ * lacks. Of a part of a run, it needs time enough for every kind. */
+static status weigh_kinds(weighing *job, json_t **lack, json_t **caveat, error *error) {
+    finding_search *search = &job->search;
+    int64_t partial = search->first_tick > 0, wanted = 0;
+    if (!partial)
+        TRY(database_integer(search->db, "finding_is_clip",
+                             CELLS(int_cell(search->recording ? search->recording : search->world)),
+                             &partial, error));
+    for (finding_id kind = 0; kind < FINDING_KINDS; kind++) {
+        json_t *found = NULL;
+        if (!finding_wanted(search, kind))
+            continue;
+        wanted++;
+        TRY(find_lack(job, kind, &found, error));
+        if (search->request->kind) {
+            *lack = found;
+            continue;
+        }
+        if (partial && (finding_kinds[kind].needs == NEEDS_TIME ||
+                        finding_kinds[kind].needs == NEEDS_EVALUATED_TIME))
+            join(lack, "; ", lack_of_time(search, kind, finding_time_us(search, 0, INT64_MAX)));
+        if (found) {
+            json_decref(found);
+            join(caveat, ", ",
+                 json_sprintf("%s%s", *caveat ? "" : "this record can't show ",
+                              finding_kinds[kind].name));
+        }
+    }
+    if (!wanted)
+        *lack = json_sprintf("%s never names such an actor", search->request->kind);
+    return STATUS_OK;
+}
+
+static status weigh(weighing *job, json_t **lack, json_t **caveat, error *error) {
+    finding_search *search = &job->search;
+    const finding_request *request = search->request;
+    const char *actors[] = {request->unit, request->target};
+    job->from = search->first_tick;
+    job->to = search->last_tick;
+    for (size_t i = 0; i < COUNT_OF(actors); i++)
+        TRY(narrow(job, "finding_lifetime", CELLS(int_cell(search->world), text_cell(actors[i])),
+                   error));
+    TRY(weigh_kinds(job, lack, caveat, error));
+    if (search->diverged_tick <= search->last_tick && finding_wanted(search, FINDING_STUCK_COMMAND))
+        join(caveat, "; ",
+             json_sprintf("from tick %" PRId64 ", an external command that the recording "
+                          "never ran can't be judged stuck",
+                          search->diverged_tick));
+    return STATUS_OK;
+}
+
+status findings_weigh_evidence(database *db, const finding_request *request, json_t **lack,
+                               json_t **caveat, error *error) {
+    weighing job;
+    *lack = *caveat = NULL;
+    status status = finding_open(&job.search, db, request, error);
+    if (!status)
+        status = weigh(&job, lack, caveat, error);
+    finding_close(&job.search);
+    return status;
+}

@@ -1,0 +1,47 @@
+/* What a fork changes, and how each change is made to take effect and to last.
+ *
+ * An edit is a definition or a session's setup (history/definitions.h) that the fork has and its
+ * origin doesn't. It holds until the recording really changes that thing: a recording that only
+ * says again what was edited, as a game does when it restarts a session, doesn't undo it. */
+#pragma once
+
+#include "format/shape_json.h"
+#include "history/definitions.h"
+#include "run/fork_scenario.h"
+
+extern const shape fork_patch_shape;
+
+typedef struct {
+    int64_t tick, edited_from;
+    op_list ops;
+} fork_patch;
+
+/* It starts as {0} but for the extensions of `home`. */
+typedef struct {
+    document home;
+    fork_patch patch;
+    scenario recorded;
+    script_cursor script; /* the recorded one */
+    fork_scenario *today; /* or NULL */
+
+    ARRAY(choice) ops;    /* for the first tick: today's scenario's, and then the patch's */
+    ARRAY(int64_t) items; /* for each of those, its place in the patch, or -1 */
+    json_t *given;        /* all that those define */
+    json_t *edits;        /* what still holds of that, and differs from the recording */
+    json_t *originals;    /* what the recording has in place of each, if it has anything yet */
+    json_t *replaced;     /* `{tick, what}` for each edit that the recording has ended */
+} fork_edits;
+
+/* Works out the edits, once `patch` is read and has its tick. `today` may be NULL. */
+status fork_edits_prepare(fork_edits *edits, database *db, int64_t origin, const scenario *today,
+                          error *error);
+void fork_edits_free(fork_edits *edits);
+
+/* Puts the ops among those of the first tick: as early as they can go, but after the first `after`,
+ * and after any that would undo them. Gives where they begin. */
+uint32_t fork_edits_insert(const fork_edits *edits, op_list *ops, uint32_t after, arena *arena);
+/* Refuses the fork if one of them was rejected. `results` are theirs. */
+status fork_edits_check(const fork_edits *edits, const op_result *results, error *error);
+/* Adds to a later tick's ops any that the edits need in order to last. They live in `home`. */
+status fork_edits_renew(fork_edits *edits, int64_t tick, op_list *ops, document *home,
+                        error *error);
