@@ -11,7 +11,7 @@ static int32_t limit_by_size(const muster_call *call, const muster_target *targe
     int64_t size = actor ? muster_actor_attribute(actor, muster_setting_text(call, "attribute")) /
                                MUSTER_AMOUNT_SCALE
                          : 0;
-    return size > 0 ? (int32_t)size : proposed;
+    return size > INT32_MAX ? MUSTER_UNLIMITED : size > 0 ? (int32_t)size : proposed;
 }
 
 static const muster_setting by_size_settings[] = {

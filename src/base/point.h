@@ -15,7 +15,8 @@ enum {
     SCORE_MAX = 100000000,
 };
 
-#define AMOUNT_MAX INT64_C(10000000000)
+/* It holds any 32-bit integer, and its 15 digits survive a double. */
+#define AMOUNT_MAX (INT64_C(10000000000) * AMOUNT_SCALE)
 
 typedef muster_point point;
 

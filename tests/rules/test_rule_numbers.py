@@ -36,7 +36,7 @@ def test_time_is_kept_in_whole_microseconds_and_never_drifts(play):
     ({"position": [1000000.001, 0]}, "/actors/0/position"),
     ({"position": [1]}, "/actors/0/position"),
     ({"position": [1, 2, 3, 4]}, "/actors/0/position"),
-    ({"attributes": {"health": -1000001}}, "/actors/0/attributes/health"),
+    ({"attributes": {"health": -10000000001}}, "/actors/0/attributes/health"),
     ({"id": ""}, "/actors/0/id"),
     ({"id": "é" * 64 + "e"}, "/actors/0/id"),
     ({"id": 1.5}, "/actors/0/id"),
@@ -44,6 +44,62 @@ def test_time_is_kept_in_whole_microseconds_and_never_drifts(play):
 def test_a_value_outside_its_range_is_refused(refusal, fields, pointer):
     """N1, N3"""
     assert refusal([actor("a") | fields]).startswith(pointer)
+
+
+@pytest.mark.parametrize("large", [2000000, 1e9, 2**32, 9999999999.9999, 1e10])
+def test_large_attributes_are_kept_exactly(play, large):
+    """N1"""
+    both = {"health": large, "debt": -large}
+    world = play([actor("a", attributes=both)])
+    assert world.tick(op("spawn", id="b", attributes=both),
+                      op("update", id="a", attributes={"health": -large})) == ["ok", "ok"]
+    assert world.state("actors", "attributes") == [{"health": -large, "debt": -large}, both]
+    assert world.actor("a", tick=0)["attributes"] == both
+    tracks = world.daemon.get(f"/worlds/{world.id}/frames", **{"from": 0, "to": 1})["tracks"]
+    assert tracks[0]["health"] == [round(large * 10000), round(large * -20000)]
+
+
+def test_a_match_tells_large_attributes_apart(play):
+    """N1"""
+    bosses = [actor(id, attributes={"health": 1e9 + more})
+              for id, more in (("x", -0.0001), ("y", 0), ("z", 0.0001))]
+    exactly = typed("match", match={"attributes": {"health": {"min": 1e9, "max": 1e9}}})
+    world = play(["a", *bosses], session(["a"], list("xyz"), batch(target_filters=[exactly])))
+    assert world.pairs("target") == ["y"]
+
+
+@pytest.mark.parametrize("value, weights, term", [
+    (2000000, [0.0001], 200), (-1234.5678, [0.0003], -0.3703), (1e10, [10000] * 256, 10000),
+    (-1e10, [10000] * 256, -10000), (1e10, [10000] * 128 + [-10000] * 128, 0),
+    (30000, [10000] * 127 + [0.0001] + [-10000] * 127, 3)])
+def test_weights_on_large_attributes_add_up_exactly_before_clamping(play, value, weights, term):
+    """N1"""
+    rules = [{"attribute": "gold", "weight": weight} for weight in weights]
+    world = play(["a", actor("x", attributes={"gold": value})],
+                 session(["a"], ["x"], batch(score_adjustment={"target": rules})))
+    assert world.pairs("terms")[0]["target"] == term
+
+
+@pytest.mark.parametrize("execution, dt, health, left", [
+    (typed("attack", damage=1.5e9), 1, 2e9, 5e8), (typed("heal", amount=1.5e9), 1, 2e9, 3.5e9),
+    (typed("attack", damage=1e10, spread=1e9, period=0.001), 86400, 1e10, 0),
+    (typed("heal", amount=1e10, period=0.001), 86400, -1e10, 1e10)])
+def test_large_strokes_do_not_overflow(play, execution, dt, health, left):
+    """N1"""
+    world = play(["a", actor("x", attributes={"health": health, "max_health": 1e10})],
+                 commands={"hit": command("actor", execution)})
+    world.tick(order("hit", "x"), dt=0)
+    world.tick(dt=dt)
+    assert world.actor("x")["attributes"]["health"] == left
+
+
+def test_the_greatest_speed_arrives_and_stops(play):
+    """N1"""
+    world = play([actor("a", -1e6, attributes={"speed": 1e10})],
+                 commands={"walk": command("location", "move", required_range=0)})
+    world.tick(order("walk", location=[1e6, 0]), dt=0)
+    world.tick(dt=86400)
+    assert world.actor("a")["position"] == [1e6, 0, 0]
 
 
 def test_a_score_past_ten_thousand_is_refused(refusal):

@@ -28,7 +28,9 @@ static muster_progress close_and_stroke(const effect *settings, muster_step *ste
     *timer_us = waited_us % settings->period;
     if (strokes > 0 && settings->spread)
         each += random_between(&step->world->random, -settings->spread, settings->spread);
-    *amount = MAX(each, 0) * MAX(strokes, 0);
+    /* Strokes past those that span every health change nothing, and could overflow. */
+    if (each > 0 && strokes > 0)
+        *amount = each * MIN(strokes, 2 * AMOUNT_MAX / each + 1);
     return MUSTER_RUNNING;
 }
 

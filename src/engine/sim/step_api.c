@@ -52,13 +52,20 @@ bool muster_step_move(muster_step *step, const muster_actor *moved, muster_point
     return point_in_range(position);
 }
 
+/* What a plug-in sets is clamped, so its limit is part of a world's rules. */
+static int64_t plugin_attribute_limit(const world *world) {
+    (void)world;
+    return INT64_C(1000000) * AMOUNT_SCALE;
+}
+
 bool muster_step_set_attribute(muster_step *step, const muster_actor *changed, const char *text,
                                int64_t value) {
     const name *key = world_checked_name(step->world, &name_shape, text);
     if (!key || (changed->attributes.count >= ATTRIBUTES_MAX &&
                  actor_find_attribute(changed, key) == NO_INDEX))
         return false;
-    actor_set_attribute(step->world, (actor *)changed, key, value);
+    actor_set_attribute(step->world, (actor *)changed, key,
+                        clamp_within(value, plugin_attribute_limit(step->world)));
     return true;
 }
 

@@ -132,7 +132,7 @@ int64_t actor_attribute(const actor *actor, const name *key) {
 }
 
 void actor_set_attribute(world *world, actor *actor, const name *key, int64_t value) {
-    attribute set = {key, clamp_within(value, AMOUNT_MAX)};
+    attribute set = {key, value};
     uint32_t at = actor_find_attribute(actor, key);
     if (at >= actor->attributes.count)
         array_push(actor->attributes, set);

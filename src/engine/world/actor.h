@@ -77,7 +77,7 @@ void actor_set_resolvers(actor *actor, const choice_list *resolvers);
 int64_t actor_attribute(const actor *actor, const name *key);
 /* The position of an attribute, or NO_INDEX. */
 uint32_t actor_find_attribute(const actor *actor, const name *key);
-/* The value is held within the range of attributes. */
+/* The value must be within AMOUNT_MAX of 0. */
 void actor_set_attribute(world *world, actor *actor, const name *key, int64_t value);
 
 /* The position of a tag, compared whole, or NO_INDEX. */
