@@ -226,6 +226,8 @@ libmuster_a_SOURCES = \
 	src/bake/recast.h \
 	src/bake/rectangles.c \
 	src/bake/survey.c \
+	src/format/compressed.c \
+	src/format/compressed.h \
 	src/format/csv.c \
 	src/format/csv.h \
 	src/format/custom_json.c \

@@ -19,10 +19,11 @@ WHERE date(substr(?1, 1, 19), '+0 days') = substr(?1, 1, 10);
 SELECT 0, 0, 0, * FROM worlds
 WHERE id = :world
   AND tick >= :from
-  AND uuid = lower(:uuid)
+  AND lower(:uuid) IN (uuid, replace(uuid, '-', ''))
   AND name = :name
   AND (CAST(id AS TEXT) = :search OR instr(lower(name), lower(:search))
        OR length(:search) >= 4 AND instr(uuid, lower(:search)) = 1
+       OR length(:search) >= 4 AND instr(replace(uuid, '-', ''), lower(:search)) = 1
        OR EXISTS (SELECT 1 FROM json_each(labels) -- :search
                   WHERE instr(lower(key || char(58, 32) || value), lower(:search))))
   AND status = :status

@@ -14,6 +14,7 @@ typedef enum status {
     STATUS_CONFLICT,
     STATUS_UNAVAILABLE, /* a plug-in is missing */
     STATUS_GONE,        /* the tick is before the first that its world has */
+    STATUS_ENCODED,     /* a body has a Content-Encoding */
     STATUS_TOO_LARGE,
     STATUS_BUSY,
     STATUS_NO_SPACE,

@@ -42,9 +42,9 @@ typedef struct field {
     int64_t fallback; /* the default of a flag, number or word */
     bool metres;      /* its default is in thousandths of a metre, which the world scales (N1) */
     bool required;
-    bool nullable;
-    bool prose; /* for people only, so outside the hash */
-    bool bare;  /* the object may be written as this field's value alone */
+    bool nullable; /* null is CLEARED, where for another optional field it is ABSENT */
+    bool prose;    /* for people only, so outside the hash */
+    bool bare;     /* the object may be written as this field's value alone */
     const char *help;
 } field;
 

@@ -53,7 +53,7 @@ status custom_read(const json_t *json, shape_home home, const extension *extensi
     json_t *member;
     json_object_foreach ((json_t *)json, key, member)
         TRY(error_within(error, check_key(table, key, error), key));
-    if (table->kind == MUSTER_SOURCE && (member = json_object_get(json, "source_tag")))
+    if (table->kind == MUSTER_SOURCE && (member = json_given(json, "source_tag")))
         TRY(error_within(error, shape_read(member, home, &tag_shape, &read->source_tag, error),
                          "source_tag"));
 
@@ -67,7 +67,7 @@ status custom_read(const json_t *json, shape_home home, const extension *extensi
         named_setting *next = &read->values.items[read->values.count++];
         next->key = names_add_text(home.names, setting->name);
         TRY(error_within(error,
-                         read_setting(json_object_get(json, setting->name), home, table, setting,
+                         read_setting(json_given(json, setting->name), home, table, setting,
                                       &next->value, error),
                          setting->name));
     }

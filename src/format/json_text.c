@@ -1,5 +1,6 @@
 #include "format/json_text.h"
 
+#include "format/compressed.h"
 #include "format/json_size.h"
 
 #include <inttypes.h>
@@ -79,6 +80,9 @@ static const char *likely_cause(bytes text, const json_error_t *fault) {
     if (json_error_code(fault) != json_error_invalid_syntax &&
         json_error_code(fault) != json_error_end_of_input_expected)
         return "";
+    if (strstr(fault->text, "near 'nan'") || strstr(fault->text, "near 'NaN'") ||
+        strstr(fault->text, "near 'inf'") || strstr(fault->text, "near 'Infinity'"))
+        return "; JSON has no NaN or infinity, so leave the value out";
     if (last == '/' || last == '#')
         return "; JSON has no comments, but an object may have the key \"comment\"";
     if ((last == '}' || last == ']') && at && text.data[at - 1] == ',')
@@ -88,6 +92,7 @@ static const char *likely_cause(bytes text, const json_error_t *fault) {
 }
 
 status json_parse(bytes text, json_t **out, error *error) {
+    TRY(compressed_refuse(text, error));
     if (text.size > JSON_MAX_BYTES)
         return FAIL(error, STATUS_TOO_LARGE, "too_large", "the limit is 16 MiB of JSON");
     TRY(json_check_size(text, error));

@@ -29,6 +29,12 @@ json_t *json_hash(uint64_t hash);
 /* A whole number of 1/scale parts, as the number that it stands for. */
 json_t *json_scaled(int64_t value, int64_t scale);
 
+/* A member, or NULL if it is missing or null. */
+static inline json_t *json_given(const json_t *object, const char *key) {
+    json_t *member = json_object_get(object, key);
+    return json_is_null(member) ? NULL : member;
+}
+
 /* A member's text, or NULL; and its integer, or 0. */
 static inline const char *json_text_at(const json_t *object, const char *key) {
     return json_string_value(json_object_get(object, key));

@@ -1,10 +1,13 @@
 #include "format/lines.h"
 
+#include "format/compressed.h"
+
 #include <math.h>
 
 static const char SPACES[] = " \t\v\f";
 
 status lines_open(buffer *text, line_reader *out, error *error) {
+    TRY(compressed_refuse(buffer_bytes(text), error));
     array_push(*text, '\0');
     *out = (line_reader){(char *)text->items, 0, error};
     size_t length = strlen(out->rest);

@@ -20,7 +20,9 @@ static inline void document_free(document *document) {
     names_free(&document->names);
 }
 
-/* Reads JSON into `value`. A refusal has the pointer, what was expected, and the nearest name. */
+/* Reads JSON into `value`. A refusal has the pointer, what was expected, and the nearest name.
+ * Null for an optional field or a map's entry leaves it out, unless the field is `nullable` or the
+ * entry `only_bare`. An empty list and an empty object are the same. */
 status shape_read(const json_t *json, shape_home home, const shape *shape, void *value,
                   error *error);
 

@@ -39,10 +39,19 @@ static bool is_whole(const json_t *json) {
     return json_is_integer(json) || (json_is_real(json) && floor(value) == value);
 }
 
+/* Lua has one kind of table, and PHP one kind of array, so either may write the wrong empty one. */
+static bool is_object(const json_t *json) {
+    return json_is_object(json) || (json_is_array(json) && !json_array_size(json));
+}
+
+static bool is_list(const json_t *json) {
+    return json_is_array(json) || (json_is_object(json) && !json_object_size(json));
+}
+
 /* N1. A value too large to hold is kept just large enough to be out of every range. */
-static int64_t scaled(const json_t *json, int64_t scale, double limit) {
+static int64_t scaled(const json_t *json, int64_t scale) {
     double value = json_number_value(json) * (double)scale;
-    return round_whole(MAX(-limit, MIN(value, limit)));
+    return round_whole(MAX(-1e18, MIN(value, 1e18)));
 }
 
 static status read_word(reading *job, const json_t *json, const shape *shape, int *word) {
@@ -76,7 +85,7 @@ static status read_number(reading *job, const json_t *json, const shape *shape, 
     if (shape->scale == 1 && !is_whole(json))
         return REFUSE(job->error, "wrong_type", "expected a whole number, got %.15g",
                       json_number_value(json));
-    *value = scaled(json, shape->scale, 1e18);
+    *value = scaled(json, shape->scale);
     if (shape->words && *value < shape->min)
         *value = INT64_MIN; /* not to be taken for one of the words */
     return STATUS_OK;
@@ -105,25 +114,47 @@ static status read_text(reading *job, const json_t *json, const shape *shape, co
     return STATUS_OK;
 }
 
-static status read_point(reading *job, const json_t *json, point *value) {
+typedef struct {
+    int64_t x, y, z;
+} coordinates;
+
+/* Any number will do here, since the point's own shape says what is in range. */
+static const shape coordinate_shape = {SHAPE_NUMBER, .scale = LENGTH_SCALE, .min = INT64_MIN,
+                                       .max = INT64_MAX};
+static const field coordinates_fields[] = {
+    {FIELD(coordinates, x, coordinate_shape), .required = true},
+    {FIELD(coordinates, y, coordinate_shape), .required = true},
+    {FIELD(coordinates, z, coordinate_shape)},
+    {0},
+};
+static const shape coordinates_shape = {OBJECT("a point", coordinates, coordinates_fields)};
+
+static status read_listed_coordinates(reading *job, const json_t *json, coordinates *at) {
     size_t count = json_array_size(json);
     if (!json_is_array(json))
-        return wrong_type(job, json, "a point, [x, y] or [x, y, z]");
+        return wrong_type(job, json, "a point, [x, y], [x, y, z] or {x, y, z}");
     if (count != 2 && count != 3)
         return REFUSE(job->error, "wrong_type",
                       "expected a point, [x, y] or [x, y, z], got %zu items", count);
-    int32_t parts[3] = {0};
-    for (size_t i = 0; i < count; i++) {
-        const json_t *part = json_array_get(json, i);
-        if (!json_is_number(part))
-            return error_within_item(job->error, wrong_type(job, part, "a number"), i);
-        parts[i] = (int32_t)scaled(part, LENGTH_SCALE, INT32_MAX);
-    }
-    *value = (point){parts[0], parts[1], parts[2]};
+    int64_t *parts[] = {&at->x, &at->y, &at->z};
+    for (size_t i = 0; i < count; i++)
+        TRY(error_within_item(
+            job->error, read_number(job, json_array_get(json, i), &coordinate_shape, parts[i]), i));
+    return STATUS_OK;
+}
+
+static status read_point(reading *job, const json_t *json, point *value) {
+    coordinates at = {0};
+    TRY(json_is_object(json) ? read_value(job, json, &coordinates_shape, &at)
+                             : read_listed_coordinates(job, json, &at));
+    *value = (point){(int32_t)clamp_within(at.x, INT32_MAX), (int32_t)clamp_within(at.y, INT32_MAX),
+                     (int32_t)clamp_within(at.z, INT32_MAX)};
     return STATUS_OK;
 }
 
 static status read_field(reading *job, const json_t *json, const field *field, void *object) {
+    if (json_is_null(json) && !field->nullable && !field->required)
+        return STATUS_OK;
     bool cleared = field->nullable && json_is_null(json);
     field_note(field, object, cleared ? CLEARED : GIVEN);
     return cleared ? STATUS_OK
@@ -162,7 +193,7 @@ static status read_member(reading *job, const char *key, const json_t *json, con
 static status read_object(reading *job, const json_t *json, const shape *shape, void *object,
                           const char *chosen_by) {
     shape_start(shape, object);
-    if (!json_is_object(json) || shape->only_bare)
+    if (!is_object(json) || shape->only_bare)
         return read_bare(job, json, shape, object);
     const char *key;
     json_t *member;
@@ -207,7 +238,7 @@ static status find_choice(reading *job, const json_t *kind, const shape *shape, 
 }
 
 static status read_choice(reading *job, const json_t *json, const shape *shape, choice *chosen) {
-    if (!json_is_object(json))
+    if (!is_object(json))
         return wrong_type(job, json, "an object");
     const json_t *kind = json_object_get(json, shape->name);
     const extension *loaded =
@@ -224,7 +255,7 @@ static status read_choice(reading *job, const json_t *json, const shape *shape, 
 
 static status read_list(reading *job, const json_t *json, const shape *shape, any_list *list) {
     bool single = shape->loose && (json_is_string(json) || json_is_number(json));
-    if (!single && !json_is_array(json))
+    if (!single && !is_list(json))
         return wrong_type(job, json, shape->loose ? "a name or a list" : "a list");
     size_t size = shape_item_size(shape), count = single ? 1 : json_array_size(json);
     TRY(shape_check_count(shape, count, job->error));
@@ -245,7 +276,7 @@ static int compare_keys(const void *a, const void *b) {
 /* Entries are sorted, so that a file gives the same bytes and hashes however its keys were ordered.
  */
 static status read_map(reading *job, const json_t *json, const shape *shape, any_list *map) {
-    if (!json_is_object(json))
+    if (!is_object(json))
         return wrong_type(job, json, "an object");
     size_t size = shape_item_size(shape);
     TRY(shape_check_count(shape, json_object_size(json), job->error));
@@ -253,6 +284,8 @@ static status read_map(reading *job, const json_t *json, const shape *shape, any
     const char *key;
     json_t *member;
     json_object_foreach ((json_t *)json, key, member) {
+        if (json_is_null(member) && !shape->item->only_bare)
+            continue;
         void *entry = map->items + map->count++ * size;
         *(const name **)entry = intern(job, shape->key, key, strlen(key));
         TRY(error_within(job->error, shape_check(shape->key, entry, job->error), key));

@@ -10,12 +10,26 @@ static json_t *either(json_t *one, json_t *other) {
     return json_pack("{s[oo]}", "anyOf", one, other);
 }
 
-json_t *schema_or_null(json_t *schema) {
-    const char *type = json_text_at(schema, "type");
-    if (!type || json_object_get(schema, "enum"))
-        return either(schema, json_pack("{ss}", "type", "null"));
-    json_put(schema, "type", json_pack("[ss]", type, "null"));
+static json_t *add_type(json_t *schema, const char *added) {
+    json_t *type = json_object_get(schema, "type");
+    if (json_is_array(type))
+        json_array_append_new(type, json_string(added));
+    else
+        json_put(schema, "type", json_pack("[Os]", type, added));
     return schema;
+}
+
+json_t *schema_or_null(json_t *schema) {
+    return json_object_get(schema, "type") && !json_object_get(schema, "enum")
+               ? add_type(schema, "null")
+               : either(schema, json_pack("{ss}", "type", "null"));
+}
+
+/* Lets an empty object stand for an empty list, or the reverse. */
+static json_t *or_other_empty(json_t *schema) {
+    bool list = text_equal(json_text_at(schema, "type"), "array");
+    json_put(schema, list ? "maxProperties" : "maxItems", json_integer(0));
+    return add_type(schema, list ? "object" : "array");
 }
 
 static json_t *words_schema(const char *const *words) {
@@ -46,21 +60,39 @@ static json_t *text_schema(const shape *shape) {
     return bounded(json_pack("{so}", "type", type), "minLength", "maxLength", shape);
 }
 
-static json_t *point_schema(const shape *shape) {
+static json_t *coordinate_schema(const shape *shape) {
     json_t *part = json_pack("{ss}", "type", "number");
     if (!shape->loose) {
         json_put(part, "minimum", json_integer(-LENGTH_MAX / LENGTH_SCALE));
         json_put(part, "maximum", json_integer(LENGTH_MAX / LENGTH_SCALE));
     }
-    return json_pack("{ss ss so si si}", "title", "point", "type", "array", "items", part,
-                     "minItems", 2, "maxItems", 3);
+    return part;
+}
+
+static json_t *point_schema(const shape *shape) {
+    json_t *part = coordinate_schema(shape);
+    json_t *named = json_pack("{sO sO so sb}", "x", part, "y", part, "z",
+                              schema_or_null(coordinate_schema(shape)), "comment", true);
+    return json_pack("{ss s[ss] so si si so s[ss] sb}", "title", "point", "type", "array", "object",
+                     "items", part, "minItems", 2, "maxItems", 3, "properties", named, "required",
+                     "x", "y", "additionalProperties", false);
 }
 
 static json_t *list_schema(schema_book *book, const shape *shape) {
     json_t *list =
         bounded(json_pack("{ss so}", "type", "array", "items", shape_schema(book, shape->item)),
                 "minItems", "maxItems", shape);
+    if (!shape->min)
+        or_other_empty(list);
     return shape->loose ? either(list, json_pack("{s[ss]}", "type", "string", "integer")) : list;
+}
+
+static json_t *map_schema(schema_book *book, const shape *shape) {
+    json_t *entry = shape_schema(book, shape->item);
+    json_t *map = json_pack("{ss so}", "type", "object", "additionalProperties",
+                            shape->item->only_bare ? entry : schema_or_null(entry));
+    bounded(map, "minProperties", "maxProperties", shape);
+    return shape->min ? map : or_other_empty(map);
 }
 
 /* NULL if it has none, or if the world's scale decides it. */
@@ -77,7 +109,7 @@ static json_t *default_of(const field *field) {
 
 static json_t *field_schema(schema_book *book, const field *field, bool whole) {
     json_t *schema = shape_schema(book, field->shape), *fallback = whole ? NULL : default_of(field);
-    if (field->nullable || whole)
+    if (field->nullable || !field->required || whole)
         schema = schema_or_null(schema);
     if (field->help)
         json_put(schema, "description", json_string(field->help));
@@ -105,7 +137,7 @@ static json_t *object_schema(schema_book *book, const shape *shape, const char *
         json_put(properties, "comment", json_true());
         json_put(schema, "additionalProperties", json_false());
     }
-    return schema;
+    return json_array_size(required) ? schema : or_other_empty(schema);
 }
 
 /* An object, or any of the fields that may stand for it. */
@@ -191,9 +223,7 @@ json_t *shape_schema(schema_book *book, const shape *shape) {
     case SHAPE_LIST:
         return list_schema(book, shape);
     case SHAPE_MAP:
-        return bounded(json_pack("{ss so}", "type", "object", "additionalProperties",
-                                 shape_schema(book, shape->item)),
-                       "minProperties", "maxProperties", shape);
+        return map_schema(book, shape);
     default:
         return text_schema(shape);
     }

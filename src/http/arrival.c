@@ -97,6 +97,16 @@ static void check_size(arrival *request, uint64_t size) {
                   request->limit == JSON_MAX_BYTES ? "16 MiB a request" : "64 KiB to sign in");
 }
 
+/* Some clients put their character set in this header, which says nothing of compression. */
+static void check_encoding(arrival *request, const char *encoding) {
+    if (request->refusal.status || exchange_only_reads(&request->exchange) || !encoding ||
+        !*encoding || shape_word_equal("identity", encoding) ||
+        shape_word_equal("utf-8", encoding) || shape_word_equal("utf8", encoding))
+        return;
+    error_set(&request->refusal, STATUS_ENCODED, "compressed",
+              "the body is compressed (Content-Encoding: %.64s); send it uncompressed", encoding);
+}
+
 static uint64_t declared_size(struct MHD_Connection *connection) {
     const char *length = header(connection, "Content-Length");
     return length ? strtoull(length, NULL, 10) : 0;
@@ -113,6 +123,7 @@ arrival *arrival_create(exchange start, struct MHD_Connection *connection, const
     MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add_parameter, request);
     if (check_access(exchange, connection, &request->refusal) == STATUS_UNAUTHORIZED)
         exchange->target = join_target(&exchange->arena, connection, url);
+    check_encoding(request, header(connection, "Content-Encoding"));
     if (text_equal(exchange->method, "POST") && exchange_is_at(exchange, "/api/v1/clips") &&
         !request->refusal.status)
         scratch_open(&exchange->upload, NULL, &request->refusal);

@@ -23,6 +23,7 @@ static const struct {
     [STATUS_CONFLICT] = {409, "Conflict"},
     [STATUS_UNAVAILABLE] = {409, "Conflict"},
     [STATUS_GONE] = {410, "Gone"},
+    [STATUS_ENCODED] = {415, "Unsupported Media Type"},
     [STATUS_TOO_LARGE] = {413, "Content Too Large"},
     [STATUS_BUSY] = {503, "Service Unavailable"},
     [STATUS_NO_SPACE] = {507, "Insufficient Storage"},
@@ -67,9 +68,11 @@ void exchange_problem(exchange *exchange, const error *error) {
 }
 
 status exchange_body(const exchange *exchange, bool optional, json_t **out, error *error) {
+    *out = json_null();
     if (exchange->body.size || !optional)
-        return json_parse(exchange->body, out, error);
-    *out = json_object();
+        TRY(json_parse(exchange->body, out, error));
+    if (optional && json_is_null(*out))
+        *out = json_object();
     return STATUS_OK;
 }
 

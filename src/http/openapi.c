@@ -126,7 +126,7 @@ static json_t *body_of(schema_book *book, const route *route) {
     for (const field *field = route->body->fields; field->name; field++)
         required |= field->required;
     return json_pack("{sb s{s{so}}}", "required", required, "content", "application/json", "schema",
-                     schema);
+                     required ? schema : schema_or_null(schema));
 }
 
 static void add_route(schema_book *book, json_t *paths, const route *route) {

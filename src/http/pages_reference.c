@@ -6,8 +6,34 @@ static void add_text(json_t *pieces, const char *text) {
     json_array_append_new(pieces, json_pack("{ss}", "text", text));
 }
 
-/* A type in words, as pieces of which some are links. */
-static void add_type(json_t *pieces, const json_t *schema) {
+static void add_type(json_t *pieces, const json_t *schema, bool optional);
+
+static void add_options(json_t *pieces, const json_t *options, bool optional) {
+    for (size_t i = 0; i < json_array_size(options); i++) {
+        const json_t *option = json_array_get(options, i);
+        if (optional && text_equal(json_text_at(option, "type"), "null"))
+            continue;
+        if (i)
+            add_text(pieces, "or");
+        add_type(pieces, option, optional);
+    }
+}
+
+/* A list or an object after the first type is only another way to write it. */
+static void add_later_types(json_t *pieces, const json_t *types, bool optional) {
+    for (size_t i = 1; i < json_array_size(types); i++) {
+        const char *type = json_string_value(json_array_get(types, i));
+        if (text_equal(type, "array") || text_equal(type, "object") ||
+            (optional && text_equal(type, "null")))
+            continue;
+        add_text(pieces, "or");
+        add_text(pieces, type);
+    }
+}
+
+/* A type in words, as pieces of which some are links. The page says once that whatever is optional
+ * may be null. */
+static void add_type(json_t *pieces, const json_t *schema, bool optional) {
     const char *link = json_text_at(schema, "$ref");
     const json_t *type = json_object_get(schema, "type"), *parts = NULL, *inner = NULL;
     if (link) {
@@ -19,34 +45,27 @@ static void add_type(json_t *pieces, const json_t *schema) {
                 pieces, json_pack("{sO}", "word", parts ? json_array_get(parts, i) : inner));
     } else if ((parts = json_object_get(schema, "anyOf")) ||
                (parts = json_object_get(schema, "oneOf"))) {
-        for (size_t i = 0; i < json_array_size(parts); i++) {
-            if (i)
-                add_text(pieces, "or");
-            add_type(pieces, json_array_get(parts, i));
-        }
+        add_options(pieces, parts, optional);
     } else if (json_text_at(schema, "title")) {
         add_text(pieces, json_text_at(schema, "title"));
     } else if ((inner = json_object_get(schema, "items")) ||
                json_is_object(inner = json_object_get(schema, "additionalProperties"))) {
         add_text(pieces, json_object_get(schema, "items") ? "list of" : "map of");
-        add_type(pieces, inner);
+        add_type(pieces, inner, optional);
     } else if ((inner = json_object_get(json_object_get(schema, "properties"), "items"))) {
         add_text(pieces, "page: a");
-        add_type(pieces, inner);
+        add_type(pieces, inner, optional);
     } else {
         add_text(pieces,
                  !type ? "anything"
                        : json_string_value(json_is_array(type) ? json_array_get(type, 0) : type));
     }
-    if (json_is_array(type)) {
-        add_text(pieces, "or");
-        add_text(pieces, json_string_value(json_array_get(type, 1)));
-    }
+    add_later_types(pieces, type, optional);
 }
 
-static json_t *type_of(const json_t *schema) {
+static json_t *type_of(const json_t *schema, bool optional) {
     json_t *pieces = json_array();
-    add_type(pieces, schema);
+    add_type(pieces, schema, optional);
     return pieces;
 }
 
@@ -63,8 +82,8 @@ static json_t *prose_of(const char *help) {
 
 static json_t *row_of(const char *name, const json_t *schema, bool required, const char *help) {
     json_t *fallback = json_object_get(schema, "default");
-    return json_pack("{ss so sb so so?}", "name", name, "type", type_of(schema), "required",
-                     required, "help", prose_of(help), "fallback",
+    return json_pack("{ss so sb so so?}", "name", name, "type", type_of(schema, !required),
+                     "required", required, "help", prose_of(help), "fallback",
                      json_is_boolean(fallback)
                          ? json_string(json_is_true(fallback) ? "true" : "false")
                          : json_incref(fallback));
@@ -77,7 +96,7 @@ static json_t *content_type(json_t *content) {
         if (json_array_size(pieces))
             add_text(pieces, "or");
         if (json_object_get(media, "schema"))
-            add_type(pieces, json_object_get(media, "schema"));
+            add_type(pieces, json_object_get(media, "schema"), true);
         else
             json_array_append_new(pieces, json_pack("{ss}", "word", type));
     }
@@ -124,7 +143,7 @@ static json_t *describe_schema(const char *key, json_t *schema) {
                                                json_text_at(field, "description")));
     return json_pack("{ss so so so?}", "key", key, "about",
                      prose_of(json_text_at(object, "description")), "rows", rows, "forms",
-                     forms || json_object_get(schema, "oneOf") ? type_of(schema) : NULL);
+                     forms || json_object_get(schema, "oneOf") ? type_of(schema, false) : NULL);
 }
 
 static json_t *model_of(json_t *document) {

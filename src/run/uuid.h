@@ -7,5 +7,5 @@ enum {
     UUID_LENGTH = 36
 };
 
-/* A valid UUID in lower case, or for NULL a random one. */
+/* A valid UUID in lower case and with its hyphens, or for NULL a random one. */
 void uuid_make(const name *given, char out[UUID_LENGTH + 1]);

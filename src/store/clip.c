@@ -1,5 +1,6 @@
 #include "store/clip.h"
 
+#include "format/compressed.h"
 #include "store/blob.h"
 #include "store/clip_check.h"
 #include "store/clip_copy.h"
@@ -124,8 +125,10 @@ static status check_start(ZSTD_inBuffer in, error *error) {
     static const uint8_t zstd_magic[] = {0x28, 0xb5, 0x2f, 0xfd};
     if (starts_with(in.src, in.size, sqlite_magic, sizeof sqlite_magic))
         return REFUSE(error, "foreign_clip", "it is an SQLite database, not a Muster clip");
-    if (!starts_with(in.src, in.size, zstd_magic, sizeof zstd_magic))
+    if (!starts_with(in.src, in.size, zstd_magic, sizeof zstd_magic)) {
+        TRY(compressed_refuse((bytes){in.src, in.size}, error));
         return REFUSE(error, "foreign_clip", "it isn't a Muster clip");
+    }
     unsigned long long size = ZSTD_getFrameContentSize(in.src, in.size);
     return size > CLIP_MAX_BYTES && size < ZSTD_CONTENTSIZE_ERROR ? clip_refuse_size(error)
                                                                   : STATUS_OK;

@@ -41,7 +41,7 @@ def refuse(daemon, body):
     ("/actros", [], "unknown_key", '"actors"'),
     ("/uuid", "1234", "bad_uuid", "hex digits"),
     ("/seed", 1.5, "wrong_type", "whole number"),
-    ("/actors", {}, "wrong_type", "a list"),
+    ("/actors", {"id": "a"}, "wrong_type", "a list"),
     ("/actors/1/id", "knight", "repeated_id", "knight"),
     ("/actors/1/id", "é" * 65, "out_of_range", "128"),
     ("/actors/0/position", [1], "wrong_type", "[x, y]"),
@@ -83,7 +83,7 @@ def test_a_repeated_key(shared, body, pointer):
     assert (problem["code"], problem["pointer"]) == ("repeated_key", pointer)
 
 
-@pytest.mark.parametrize("body, pointer", [("[]", ""), ('{"muster": 1, "": 1}', "/")])
+@pytest.mark.parametrize("body, pointer", [("[1]", ""), ('{"muster": 1, "": 1}', "/")])
 def test_a_fault_at_the_top(shared, body, pointer):
     assert refuse(shared, body).get("pointer", "") == pointer
 

@@ -33,7 +33,7 @@ def test_bad_usage_exits_2_and_creates_nothing(tmp_path, words, hint):
 
 
 @pytest.mark.parametrize("text, hint", [
-    ('{"muster": 1,\n}', "line 2"), ("[]", "an object"), ('{"muster": 1}', "--ticks"),
+    ('{"muster": 1,\n}', "line 2"), ("[1]", "an object"), ('{"muster": 1}', "--ticks"),
     ('{"muster": 1, "ticks": 1, "actors": [{"id": true}]}', "/actors/0/id")])
 def test_a_bad_scenario_is_not_run(tmp_path, text, hint):
     assert hint in muster("run", "-", "--seed", 1, status=2, cwd=tmp_path, input=text).stderr

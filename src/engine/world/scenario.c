@@ -78,16 +78,20 @@ static status check_version(const void *value, error *error) {
                   "expected 1, the only scenario version this build reads");
 }
 
+static bool has_form(const char *text, const char *form) {
+    for (; *form && *text; form++, text++)
+        if (*form == '-' ? *text != '-' : !strchr("0123456789abcdefABCDEF", *text))
+            return false;
+    return !*form && !*text;
+}
+
 static status check_uuid(const void *value, error *error) {
     const char *text = (*(const name *const *)value)->text,
                *form = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
-    size_t i = 0;
-    while (form[i] && text[i] &&
-           (form[i] == '-' ? text[i] == '-' : strchr("0123456789abcdefABCDEF", text[i]) != NULL))
-        i++;
-    if (!form[i] && !text[i])
+    if (has_form(text, form) || has_form(text, "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx"))
         return STATUS_OK;
-    return REFUSE(error, "bad_uuid", "expected a UUID: hex digits in the form %s", form);
+    return REFUSE(error, "bad_uuid",
+                  "expected a UUID: hex digits in the form %s, with or without the hyphens", form);
 }
 
 const shape uuid_shape = {.kind = SHAPE_TEXT, .max = NAME_MAX_BYTES, .check = check_uuid};
