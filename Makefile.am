@@ -219,6 +219,8 @@ libmuster_a_SOURCES = \
 	src/bake/facets.c \
 	src/bake/facets.h \
 	src/bake/grid_boxes.c \
+	src/bake/mesh_polygons.c \
+	src/bake/mesh_polygons.h \
 	src/bake/outlines.c \
 	src/bake/pieces.c \
 	src/bake/plots.c \

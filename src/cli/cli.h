@@ -48,6 +48,8 @@ typedef enum {
     FLAG_JUNIT,
     FLAG_UP,
     FLAG_SCALE,
+    FLAG_LEFT_HANDED,
+    FLAG_AS_NAVMESH,
     FLAG_SCEN,
     FLAG_OUTPUT,
     FLAG_FORMAT,

@@ -11,7 +11,8 @@
 #include <stdio.h>
 
 enum {
-    PICTURED_PATHS = 6
+    PICTURED_PATHS = 6,
+    ISLANDS_SHOWN = 10,
 };
 
 typedef struct {
@@ -31,6 +32,10 @@ static status take_flags(const arguments *given, json_t *level, error *error) {
     const char *up = given->texts[FLAG_UP], *scale = given->texts[FLAG_SCALE];
     if (up)
         json_put(level, "up", json_text(up));
+    if (given->texts[FLAG_LEFT_HANDED])
+        json_put(level, "left_handed", json_true());
+    if (given->texts[FLAG_AS_NAVMESH])
+        json_put(level, "as_navmesh", json_true());
     json_t *number = NULL;
     if (scale && json_parse((bytes){(const uint8_t *)scale, strlen(scale)}, &number, error))
         return REFUSE(error, "usage", "--scale: expected a number such as 0.01, got \"%s\"", scale);
@@ -55,11 +60,11 @@ static status read_level(inspecting *job, error *error) {
         return read_spec(job, NULL, error);
     }
     if (!cli_path_ends(path, ".json") && strcmp(path, "-") != 0)
-        return REFUSE(error, "level_file", "expected a name that ends in .map, .obj or .json");
+        return level_file_refuse_name(path, ".map, .obj or .json", error);
     json_t *whole;
     TRY(cli_read_json(path, &whole, error));
     bool is_scenario = json_object_get(whole, "muster") || json_object_get(whole, "level");
-    job->json = json_incref(is_scenario ? json_object_get(whole, "level") : whole);
+    job->json = json_incref(is_scenario ? json_given(whole, "level") : whole);
     job->units_per_metre = scenario_units_per_metre(whole);
     json_decref(whole);
     if (!job->json)
@@ -122,7 +127,7 @@ static status write_output(inspecting *job, const char *path, error *error) {
     if (cli_path_ends(path, ".svg"))
         status = draw(job, &text, error);
     else
-        json_print(&text, job->json, !job->spec.mesh);
+        json_print(&text, job->json, !job->spec.mesh && !job->spec.polygons.count);
     array_push(text, '\n');
     if (!status)
         status = cli_write_file(path, buffer_bytes(&text), error);
@@ -132,6 +137,28 @@ static status write_output(inspecting *job, const char *path, error *error) {
     return status;
 }
 
+static void print_bounds(const char *label, const json_t *part) {
+    double b[6];
+    if (json_unpack(json_object_get(part, "bounds"), "{s[FFF] s[FFF]}", "min", b, b + 1, b + 2,
+                    "max", b + 3, b + 4, b + 5) == 0)
+        cli_print_line("%s (%.15g, %.15g, %.15g) to (%.15g, %.15g, %.15g)", label, b[0], b[1], b[2],
+                       b[3], b[4], b[5]);
+}
+
+static void print_islands(const json_t *islands) {
+    size_t count = json_array_size(islands);
+    cli_print_line("islands: %zu%s", count, count > 1 ? ", with no path between them" : "");
+    for (size_t i = 0; count > 1 && i < MIN(count, ISLANDS_SHOWN); i++) {
+        const json_t *island = json_array_get(islands, i);
+        char label[64];
+        snprintf(label, sizeof label, "  area %.1f, from",
+                 json_number_value(json_object_get(island, "walkable_area")));
+        print_bounds(label, island);
+    }
+    if (count > ISLANDS_SHOWN)
+        cli_print_line("  and %zu more, which --json lists", count - ISLANDS_SHOWN);
+}
+
 static void print_summary(const char *file, const json_t *summary) {
     const json_t *cover = json_object_get(summary, "cover");
     cli_print_line(
@@ -139,20 +166,18 @@ static void print_summary(const char *file, const json_t *summary) {
         json_integer_at(summary, "sectors"), json_integer_at(summary, "sectors") == 1 ? "" : "s",
         json_integer_at(summary, "polygons"), json_integer_at(summary, "polygons") == 1 ? "" : "s",
         json_number_value(json_object_get(summary, "walkable_area")));
-    double b[6];
-    if (json_unpack(json_object_get(summary, "bounds"), "{s[FFF] s[FFF]}", "min", b, b + 1, b + 2,
-                    "max", b + 3, b + 4, b + 5) == 0)
-        cli_print_line("bounds: (%.15g, %.15g, %.15g) to (%.15g, %.15g, %.15g)", b[0], b[1], b[2],
-                       b[3], b[4], b[5]);
+    print_bounds("bounds:", summary);
+    print_islands(json_object_get(summary, "islands"));
     cli_print_line("cover: %" PRId64 " points, %" PRId64 " low and %" PRId64 " high",
                    json_integer_at(cover, "points"), json_integer_at(cover, "low"),
                    json_integer_at(cover, "high"));
     const json_t *navmeshes = json_object_get(summary, "navmeshes");
     for (size_t i = 0; json_array_size(navmeshes) > 1 && i < json_array_size(navmeshes); i++) {
         const json_t *each = json_array_get(navmeshes, i);
-        cli_print_line("navmesh %s: polygons %" PRId64 ", walkable area %.1f",
+        cli_print_line("navmesh %s: polygons %" PRId64 ", walkable area %.1f, islands %zu",
                        json_text_at(each, "name"), json_integer_at(each, "polygons"),
-                       json_number_value(json_object_get(each, "walkable_area")));
+                       json_number_value(json_object_get(each, "walkable_area")),
+                       json_array_size(json_object_get(each, "islands")));
     }
 }
 
@@ -195,8 +220,10 @@ const subcommand level_command = {
     .summary =
         "Bake a .map, an .obj or a scenario's level; -o draws it (.svg) or inlines it (.json)",
     .examples = "muster level arena.map --scen arena.map.scen -o arena.svg\n"
-                "muster level dungeon.obj --up y -o dungeon.svg",
-    .flags = TAKES(UP) | TAKES(SCALE) | TAKES(SCEN) | TAKES(OUTPUT) | TAKES(JSON),
+                "muster level dungeon.obj --up y -o dungeon.svg\n"
+                "muster level navmesh.obj --as-navmesh -o level.json",
+    .flags = TAKES(UP) | TAKES(SCALE) | TAKES(LEFT_HANDED) | TAKES(AS_NAVMESH) | TAKES(SCEN) |
+             TAKES(OUTPUT) | TAKES(JSON),
     .fewest_operands = 1,
     .most_operands = 1,
     .run = run,

@@ -7,7 +7,10 @@
 /* Whether a path ends in ".map" or ".obj", in any case. */
 bool level_file_is_geometry(const char *path);
 
-/* Replaces a level's `file`, `up` and `scale`, if it has a `file`, with its `grid` or `mesh`. The
+/* Refuses a file whose name has none of the `endings`: as compressed, if it is. */
+status level_file_refuse_name(const char *path, const char *endings, error *error);
+
+/* Replaces a level's `file` and its options, if it has one, with `grid`, `mesh` or `polygons`. The
  * file is found from the folder of `beside`, and a refusal names it; but if `beside` is NULL, it is
  * taken as it is, and the caller names it. */
 status level_file_inline(json_t *level, const char *beside, int64_t units_per_metre, error *error);

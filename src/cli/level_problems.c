@@ -12,8 +12,14 @@ enum {
 
 typedef struct {
     uint32_t solved, compared; /* a problem of no length has no ratio */
+    uint32_t in_wall;
     double ratios, worst;
 } tally;
+
+/* Why a problem has no path: for programs, and for people. */
+typedef struct {
+    const char *code, *words;
+} cause;
 
 bool problem_solve(level *level, const path_problem *problem, path *out) {
     if (!level_path(level, 0, problem->from, problem->to, out) ||
@@ -22,15 +28,35 @@ bool problem_solve(level *level, const path_problem *problem, path *out) {
     return out->count;
 }
 
-static void print_result(const path_problem *problem, const path *found, bool first) {
+static bool is_walkable(level *level, point at) {
+    point nearest;
+    return level_nearest(level, 0, at, 1, &nearest) && plan_equal(at, nearest);
+}
+
+static cause find_cause(level *level, const path_problem *problem) {
+    if (problem->from_in_wall && problem->to_in_wall)
+        return (cause){"both_in_wall", "it begins and ends in a wall"};
+    if (problem->from_in_wall)
+        return (cause){"start_in_wall", "it begins in a wall"};
+    if (problem->to_in_wall)
+        return (cause){"goal_in_wall", "it ends in a wall"};
+    if (!is_walkable(level, problem->from))
+        return (cause){"start_off_navmesh", "it begins where the agent doesn't fit"};
+    if (!is_walkable(level, problem->to))
+        return (cause){"goal_off_navmesh", "it ends where the agent doesn't fit"};
+    return (cause){"separate_islands", "its ends are on separate islands"};
+}
+
+static void print_result(const path_problem *problem, const path *found, cause unsolved,
+                         bool first) {
     json_t *corners = found->count ? json_array() : json_null();
     EACH (corner, *found)
         json_array_append_new(corners, json_point(*corner));
     json_t *result = json_pack(
-        "{si so so sf so so}", "line", problem->line, "from", json_point(problem->from), "to",
+        "{si so so sf so so ss?}", "line", problem->line, "from", json_point(problem->from), "to",
         json_point(problem->to), "published", problem->shortest / LENGTH_SCALE, "length",
         found->count ? json_scaled(round_whole(path_length(found)), LENGTH_SCALE) : json_null(),
-        "path", corners);
+        "path", corners, "reason", unsolved.code);
     fputs(first ? "\n" : ",\n", stdout);
     json_dumpf(result, stdout, PRINT_FLAGS | JSON_COMPACT);
     json_decref(result);
@@ -42,7 +68,9 @@ static tally solve_all(level *level, const path_problems *problems, bool as_json
     for (uint32_t i = 0; i < problems->count; i++) {
         const path_problem *problem = &problems->items[i];
         bool solved = problem_solve(level, problem, &found);
+        cause unsolved = solved ? (cause){0} : find_cause(level, problem);
         all.solved += solved;
+        all.in_wall += !solved && (problem->from_in_wall || problem->to_in_wall);
         if (solved && problem->shortest >= 1) {
             double ratio = path_length(&found) / problem->shortest;
             all.compared++;
@@ -50,10 +78,11 @@ static tally solve_all(level *level, const path_problems *problems, bool as_json
             all.worst = MAX(all.worst, ratio);
         }
         if (as_json)
-            print_result(problem, &found, !i);
+            print_result(problem, &found, unsolved, !i);
         else if (!solved && i - all.solved < UNSOLVED_SHOWN)
-            cli_print_line("no path for the problem on line %d%s", problem->line,
-                           problem->shortest ? "" : ", whose published length is 0");
+            cli_print_line("no path for the problem on line %d%s: %s", problem->line,
+                           problem->shortest ? "" : ", whose published length is 0",
+                           unsolved.words);
     }
     array_free(found);
     return all;
@@ -67,12 +96,15 @@ void problems_report(level *level, const path_problems *problems, json_t *summar
     double mean = all.ratios / MAX(all.compared, 1);
     if (!summary) {
         cli_print_line("paths: %u of %u problems solved", all.solved, problems->count);
+        if (all.in_wall)
+            cli_print_line("problems with an end in a wall: %u", all.in_wall);
         if (all.compared)
             cli_print_line("length over the published one: mean %.4f, worst %.4f", mean, all.worst);
         return;
     }
     json_put(summary, "problems", json_integer(problems->count));
     json_put(summary, "solved", json_integer(all.solved));
+    json_put(summary, "in_wall", json_integer(all.in_wall));
     json_put(summary, "mean_ratio", all.compared ? json_real(mean) : json_null());
     json_put(summary, "worst_ratio", all.compared ? json_real(all.worst) : json_null());
     fputs("\n],", stdout);

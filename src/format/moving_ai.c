@@ -77,7 +77,7 @@ status moving_ai_read_map(buffer *text, json_t **out, error *error) {
 }
 
 static status read_cell(line_reader *lines, const level_grid *grid, char *const words[2],
-                        point *out) {
+                        point *out, bool *in_wall) {
     int64_t column, row;
     if (!word_is_whole(words[0], &column) || !word_is_whole(words[1], &row) || column < 0 ||
         row < 0 || column >= grid->rows.items[0]->length || row >= grid->rows.count)
@@ -85,6 +85,7 @@ static status read_cell(line_reader *lines, const level_grid *grid, char *const 
                            words[1], grid->rows.items[0]->length, grid->rows.count);
     *out = point_round(grid->origin.x + ((double)column + 0.5) * (double)grid->cell,
                        grid->origin.y + ((double)row + 0.5) * (double)grid->cell, grid->origin.z);
+    *in_wall = level_cell_of(grid->rows.items[row]->text[column]) != GRID_FLOOR;
     return STATUS_OK;
 }
 
@@ -103,8 +104,8 @@ static status read_problem(line_reader *lines, char *line, const level_grid *gri
         return REFUSE_LINE(lines, "%s",
                            "expected 9 columns: a bucket, a map, its width and height, the start's "
                            "x and y, the goal's, and a length");
-    TRY(read_cell(lines, grid, last + 2, &out->from));
-    TRY(read_cell(lines, grid, last + 4, &out->to));
+    TRY(read_cell(lines, grid, last + 2, &out->from, &out->from_in_wall));
+    TRY(read_cell(lines, grid, last + 4, &out->to, &out->to_in_wall));
     if (!word_is_number(last[6], &out->shortest) || out->shortest < 0 || out->shortest > 1e9)
         return REFUSE_LINE(lines, "expected a length, got \"%.32s\"", last[6]);
     out->shortest *= (double)grid->cell;

@@ -12,6 +12,7 @@ typedef struct {
     point from, to;  /* the cells' centres */
     double shortest; /* in thousandths, by moves in eight directions */
     int line;
+    bool from_in_wall, to_in_wall;
     bool other_size; /* its line gives a map of another size */
 } path_problem;
 typedef ARRAY(path_problem) path_problems;

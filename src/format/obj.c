@@ -4,6 +4,8 @@
 #include "format/lines.h"
 #include "format/shape_json.h"
 
+#include <ctype.h>
+
 typedef struct {
     line_reader lines;
     obj_options options;
@@ -14,8 +16,13 @@ typedef struct {
     int highest_line;
 } reading;
 
-static status read_vertex(reading *job, char *rest) {
-    double parts[3];
+/* Y up is a quarter turn about X from Z up, and a left-handed file is a mirror image. */
+static point place(obj_options options, const double parts[3]) {
+    double y = options.z_up ? parts[1] : -parts[2];
+    return point_round(parts[0], options.left_handed ? -y : y, parts[options.z_up ? 2 : 1]);
+}
+
+static status read_coordinates(reading *job, char *rest, double parts[3]) {
     for (int i = 0; i < 3; i++) {
         const char *word = line_take_word(&rest);
         if (!word_is_number(word, &parts[i]))
@@ -26,10 +33,20 @@ static status read_vertex(reading *job, char *rest) {
             return REFUSE_LINE(&job->lines, "the limit for a coordinate is 1000000, got %.15g",
                                parts[i] / LENGTH_SCALE);
     }
+    /* A weight or a colour may follow. Anything else may be a statement that lost its line. */
+    for (const char *word; (word = line_take_word(&rest));)
+        if (!word_is_number(word, &(double){0}))
+            return REFUSE_LINE(&job->lines, "expected only numbers after a vertex, got \"%.32s\"",
+                               word);
+    return STATUS_OK;
+}
+
+static status read_vertex(reading *job, char *rest) {
+    double parts[3];
+    TRY(read_coordinates(job, rest, parts));
     if (json_array_size(job->vertices) == MESH_VERTICES_MAX)
         return REFUSE_LINE(&job->lines, "the limit is %d vertices", MESH_VERTICES_MAX);
-    point at = job->options.z_up ? point_round(parts[0], parts[1], parts[2])
-                                 : point_round(parts[0], parts[2], parts[1]);
+    point at = place(job->options, parts);
     extent own = {at, at},
            all = json_array_size(job->vertices) ? extent_join(job->spread, own) : own;
     int32_t span = MAX(all.max.x - all.min.x, MAX(all.max.y - all.min.y, all.max.z - all.min.z));
@@ -59,8 +76,8 @@ static status read_corner(reading *job, char *word, json_t *face) {
         job->highest = number;
         job->highest_line = job->lines.number;
     }
-    /* Exchanging Y and Z mirrors the mesh, so its faces must go round the other way. */
-    json_array_insert_new(face, job->options.z_up ? json_array_size(face) : 0,
+    /* In a mirror, a face must go round the other way to keep looking up. */
+    json_array_insert_new(face, job->options.left_handed ? 0 : json_array_size(face),
                           json_integer(number < 0 ? count + number : number - 1));
     return STATUS_OK;
 }
@@ -81,18 +98,14 @@ static status read_face(reading *job, char *rest) {
     return STATUS_OK;
 }
 
-/* The rest of the format. Anything else may be a broken vertex, which would shift every number. */
-static bool is_ignored(const char *key) {
-    static const char *const keys[] = {
-        "vt",    "vn",     "vp",       "o",        "g",    "s",          "usemtl",    "mtllib",
-        "l",     "p",      "mg",       "cstype",   "deg",  "bmat",       "step",      "curv",
-        "curv2", "surf",   "parm",     "trim",     "hole", "scrv",       "sp",        "end",
-        "con",   "bevel",  "c_interp", "d_interp", "lod",  "shadow_obj", "trace_obj", "ctech",
-        "stech", "maplib", "usemap",   "vc"};
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (strcmp(keys[i], key) == 0)
-            return true;
-    return false;
+static bool is_letter(char character) {
+    return isalpha((unsigned char)character) || character == '_';
+}
+
+/* Exporters add statements of their own, so any word will do. But "V" or "v1.5" is a broken vertex,
+ * and to skip that would shift the number of every later one. */
+static bool is_skipped(const char *key) {
+    return is_letter(key[0]) && (is_letter(key[1]) || !strchr("vVfF", key[0]));
 }
 
 /* A line without its comment, joined to those that its backslashes lead on to. */
@@ -115,10 +128,18 @@ static status read_statements(reading *job) {
             TRY(read_vertex(job, line));
         else if (text_equal(key, "f"))
             TRY(read_face(job, line));
-        else if (key && !is_ignored(key))
+        else if (key && !is_skipped(key))
             return REFUSE_LINE(&job->lines,
                                "expected an OBJ statement such as v or f, got \"%.32s\"", key);
     }
+    return STATUS_OK;
+}
+
+static status check_mesh(reading *job) {
+    if (!json_array_size(job->faces) && !json_array_size(job->vertices))
+        return REFUSE_LINE(
+            &job->lines, "%s",
+            "the mesh is empty, or this isn't an OBJ file: it has no v or f statement");
     if (!json_array_size(job->faces))
         return REFUSE_LINE(&job->lines, "%s", "the mesh is empty: the file ends with no faces");
     if (job->highest > (int64_t)json_array_size(job->vertices)) {
@@ -137,6 +158,8 @@ status obj_read(buffer *text, obj_options options, json_t **out, extent *spread,
     job.vertices = json_array();
     job.faces = json_array();
     status status = read_statements(&job);
+    if (!status)
+        status = check_mesh(&job);
     *out = status ? NULL : json_pack("{sO sO}", "vertices", job.vertices, "faces", job.faces);
     *spread = job.spread;
     json_decref(job.vertices);

@@ -8,6 +8,7 @@ typedef struct {
     bool z_up;
     double scale;
     int64_t span_max; /* the most that the vertices may spread along an axis, in thousandths */
+    bool left_handed;
 } obj_options;
 
 /* Gives a level's `mesh`, with Z up, and where its vertices are. It cuts up the text, and a refusal

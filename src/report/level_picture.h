@@ -4,12 +4,13 @@
 #include "engine/level/level.h"
 #include "format/json_text.h"
 
-/* Its counts of sectors, polygons and cover, its walkable area, and the bounds of that. */
-json_t *level_summary(const level *level, const level_settings *settings);
+/* Its counts of sectors, polygons and cover, its walkable area, the bounds of that, and its
+ * islands. */
+json_t *level_summary(level *level, const level_settings *settings);
 
 typedef struct {
     const char *title;
-    const level *level;
+    level *level;
     const level_settings *settings;
     LIST(const path) paths;
 } level_picture;

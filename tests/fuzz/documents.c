@@ -119,8 +119,9 @@ static void run_obj(bytes input) {
     json_t *mesh;
     put_raw(&text, input.data, input.size);
     /* A small span, since baking is slow and has a target of its own. */
-    if (!obj_read(&text, (obj_options){input.size % 2, 1, INT64_C(24) * LENGTH_SCALE}, &mesh,
-                  &(extent){0}, &(error){0}))
+    if (!obj_read(&text,
+                  (obj_options){input.size % 2, 1, INT64_C(24) * LENGTH_SCALE, input.size / 2 % 2},
+                  &mesh, &(extent){0}, &(error){0}))
         play_level(json_pack("{so}", "mesh", mesh));
     array_free(text);
 }

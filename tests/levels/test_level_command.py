@@ -42,6 +42,7 @@ def test_a_map_is_reported(write):
     ("a.MAP", MAP, "# mine\n\n" + MAP.replace("\n", " \n\n") + "# the end"),
     ("a.obj", OBJ, "\ufeff# mine\r\n\r\n" + OBJ.replace("\n", " # note\r\n")),
     ("a.obj", OBJ, FLOOR + "f -4 -3 -2 -1"),
+    ("a.obj", OBJ, "Units metres\nvx_tag 1\n" + FLOOR + "flags 3\n_id 4\nf 1 2 3 4\nmy-tool.v2 on"),
     ("a.obj", OBJ, "mtllib gone.mtl\no a\n" + FLOOR + "vt 0 0\nvn 0 1 0\nf 1/1/1 2//1 3/1 4\n"),
     ("a.obj", OBJ, "f 1 2 \\\n 3 4\n" + FLOOR.replace("\n", " 1 0.5 0.5\n").replace(" ", "\t")),
 ])
@@ -70,7 +71,7 @@ def test_likely_slips_get_a_note(write):
 
 
 def test_up_and_scale_place_a_mesh(write):
-    y_up = muster_json("level", write("y.obj", OBJ))
+    y_up = muster_json("level", write("y.obj", FLOOR.replace(" 8", " -8") + "f 4 3 2 1"))
     assert y_up["bounds"]["min"][2] == y_up["bounds"]["max"][2] == 1
     assert y_up["bounds"]["max"][1] > 7 > y_up["bounds"]["max"][0]
     z_up = write("z.obj", "v 0 0 100\nv 0 800 100\nv 600 800 100\nv 600 0 100\nf 4 3 2 1\n")
@@ -87,6 +88,12 @@ def test_up_and_scale_place_a_mesh(write):
     ("a.map", MAP.replace("width 6", "width 99999999999"), "line 3: the limit is 2048"),
     ("a.map", map_text(["@@"]), "nothing in the level is walkable"),
     ("a.obj", "", "line 1: the mesh is empty"),
+    ("a.obj", "solid a\nfacet normal 0 0 1\nvertex 0 0 0\n", "line 3: the mesh is empty, or this"),
+    ("a.obj", OBJ.replace("v 6 1 8", "v6 1 8"), "line 3: expected an OBJ statement"),
+    ("a.obj", OBJ.replace("v 6 1 8", "V 6 1 8"), "line 3: expected an OBJ statement"),
+    ("a.obj", OBJ.replace("v 6 1 8", "v\u00a06 1 8"), "line 3: expected an OBJ statement"),
+    ("a.obj", OBJ.replace("v 6 1 8", "6 1 8"), "line 3: expected an OBJ statement"),
+    ("a.obj", OBJ.replace("6 1 8\n", "6 1 8 "), "line 3: expected only numbers after a vertex"),
     ("a.obj", FLOOR, "line 4: the mesh is empty"),
     ("a.obj", OBJ.replace("6 1 8", "6 nan 8"), "line 3: expected a vertex's three finite"),
     ("a.obj", OBJ.replace("6 1 8", "6,5 1 8"), "line 3: expected a vertex's three finite"),
@@ -117,6 +124,10 @@ def test_a_broken_file_is_refused_by_name_and_line(write, name, text, said):
     ({"polygons": [SQUARE * 2]}, "/polygons/0: expected a polygon"),
     ({"cover": {"navmesh": "x"}}, "/cover/navmesh: "),
     ({"up": "z"}, "/up: it only goes with"),
+    ({"left_handed": True}, "/left_handed: it only goes with"),
+    ({"file": None, "as_navmesh": True}, "/as_navmesh: it only goes with"),
+    ({"file": "a.obj", "left_handed": "yes"}, "/left_handed: expected true or false"),
+    ({"muster": 1, "level": None}, 'no "level"'),
     ({"file": "gone.map"}, "gone.map: No such file"),
     ({"file": "a.obj", "up": "x"}, "/up: expected one of"),
     ({"boxes": [{"min": [0, 0], "max": [1e6, 1e6, 1]}]}, "the limit is 16384 sectors"),

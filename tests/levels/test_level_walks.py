@@ -12,7 +12,7 @@ MESHES = SHARED / "data" / "recast-meshes"
 
 @pytest.mark.skipif(not MESHES.exists(), reason="the public meshes are absent")
 @pytest.mark.parametrize("name, start, goal, detour", [
-    ("dungeon", [40, 0, 10], [26, -80, 16], 1.2), ("nav_test", [-26, -18, -2], [24, 22, -2], 1.01)])
+    ("dungeon", [40, 0, 10], [26, 80, 16], 1.2), ("nav_test", [-26, 18, -2], [24, -22, -2], 1.01)])
 def test_a_squad_crosses_a_public_mesh(tmp_path, db, name, start, goal, detour):
     units = [actor(id, act="walk", position=start, squad="s", attributes={"speed": 5})
              for id in "abcd"]

@@ -251,14 +251,14 @@ static void cross(test_level *test, point from, point to) {
 static void the_shared_meshes_can_be_crossed(void **state) {
     (void)state;
     test_level *test = shared_mesh("dungeon.obj");
-    cross(test, point_at(40, 0, 10), point_at(19, -55, 10));
-    cross(test, point_at(40, 0, 10), point_at(-15, -2, 2));
-    cross(test, point_at(40, 0, 10), point_at(26, -80, 16));
+    cross(test, point_at(40, 0, 10), point_at(19, 55, 10));
+    cross(test, point_at(40, 0, 10), point_at(-15, 2, 2));
+    cross(test, point_at(40, 0, 10), point_at(26, 80, 16));
     test_level_destroy(test);
     test = shared_mesh("nav_test.obj");
-    cross(test, point_at(-26, -18, -2), point_at(24, 22, -2));
-    cross(test, point_at(28.5, -13, -0.5), point_at(51.6, -24, -1.6));
-    cross(test, point_at(55, 16.8, -1), point_at(41, 1.3, 1.6));
+    cross(test, point_at(-26, 18, -2), point_at(24, -22, -2));
+    cross(test, point_at(28.5, 13, -0.5), point_at(51.6, 24, -1.6));
+    cross(test, point_at(55, -16.8, -1), point_at(41, -1.3, 1.6));
     test_level_destroy(test);
 }
 

@@ -32,6 +32,10 @@ bool level_nearest(level *level, uint32_t navmesh, point near, int64_t reach, po
  * possible one that no wall or ceiling parts it from. */
 bool level_connects(level *level, uint32_t navmesh, point from, point to);
 
+/* For a sector's polygon, in the order of sector_polygons: a number that it shares with just those
+ * that a path joins it to. It is less than the navmesh's count of polygons. */
+uint32_t level_continent(level *level, uint32_t navmesh, uint32_t sector, uint32_t polygon);
+
 /* A path's corners, with both ends. A straight line between two of them stays on the navmesh. */
 typedef ARRAY(point) path;
 bool level_path(level *level, uint32_t navmesh, point from, point to, path *out);

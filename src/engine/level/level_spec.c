@@ -113,15 +113,15 @@ static status refuse_file(const void *value, error *error) {
 
 static const shape file_shape = {.kind = SHAPE_TEXT, .max = 4096, .check = refuse_file};
 static const char *const up_words[] = {"y", "z", NULL};
-const shape level_up_shape = {WORD_OF(up_words)};
-const shape level_scale_shape = {SHAPE_NUMBER, "number", .scale = RATIO_ONE, .min = 1,
-                                 .max = INT64_C(1000000) * RATIO_ONE};
+static const shape up_shape = {WORD_OF(up_words)};
+static const shape scale_shape = {SHAPE_NUMBER, "number", .scale = RATIO_ONE, .min = 1,
+                                  .max = INT64_C(1000000) * RATIO_ONE};
 
 static status check_level(const void *value, error *error) {
     const level_spec *spec = value;
-    if (spec->has_up || spec->has_scale)
+    if (level_option_given(spec))
         return error_within(error, REFUSE(error, "level_file", "it only goes with \"file\""),
-                            spec->has_up ? "up" : "scale");
+                            level_option_given(spec));
     if (level_settings_of(spec, RATIO_ONE).cover_navmesh != NO_INDEX)
         return STATUS_OK;
     status status = REFUSE(error, "unknown_name", "\"navmeshes\" has none named \"%s\"",
@@ -132,6 +132,10 @@ static status check_level(const void *value, error *error) {
 static const shape grid_box_shape = {BOX_OF(grid_shape)};
 static const shape mesh_box_shape = {BOX_OF(level_mesh_shape)};
 
+enum {
+    FIRST_OPTION = 8 /* the fields from here on say how to read the file */
+};
+
 static const field level_fields[] = {
     {FIELD(level_spec, grid, grid_box_shape), .help = "A floor with walls."},
     {FIELD(level_spec, boxes, level_boxes_shape), .help = "Floors, walls and the like."},
@@ -141,16 +145,29 @@ static const field level_fields[] = {
     {FIELD(level_spec, navmeshes, navmeshes_shape), .help = "One, with every default, by default."},
     {FIELD(level_spec, sector_size, size_shape), .help = "A sector's side. 32 metres by default."},
     {FIELD(level_spec, cover, cover_settings_shape), .help = "How cover is generated."},
-    {FIELD(level_spec, file, file_shape),
+    {"file", &file_shape, offsetof(level_spec, file.name),
      .help = "A `.map` or `.obj` file, from the scenario's folder. Only on the command line."},
-    {NOTED_FIELD(level_spec, up, level_up_shape),
+    {"up", &up_shape, offsetof(level_spec, file.up), offsetof(level_spec, file.has_up) + 1,
      .help = "The axis that is up in an `.obj` file. `y` by default."},
-    {NOTED_FIELD(level_spec, scale, level_scale_shape),
+    {"scale", &scale_shape, offsetof(level_spec, file.scale),
+     offsetof(level_spec, file.has_scale) + 1,
      .help = "Multiplies an `.obj` file's numbers. 1 by default."},
+    {"left_handed", &flag_shape, offsetof(level_spec, file.left_handed),
+     .help = "An `.obj` file's axes are left-handed, so it is mirrored in Y."},
+    {"as_navmesh", &flag_shape, offsetof(level_spec, file.as_navmesh),
+     .help = "An `.obj` file is a finished navmesh: its faces become `polygons`, as they are."},
     {0},
 };
 const shape level_shape = {OBJECT("level", level_spec, level_fields), .check = check_level,
                            .help = "The ground and the walls. Z is up."};
+const shape level_options_shape = {OBJECT("level", level_spec, level_fields + FIRST_OPTION)};
+
+const char *level_option_given(const level_spec *spec) {
+    const field *option = level_options_shape.fields;
+    while (option->name && !field_presence(option, spec))
+        option++;
+    return option->name;
+}
 
 status obstacle_check(const void *value, error *error) {
     return level_box_check(&((const obstacle *)value)->box, error);

@@ -41,6 +41,16 @@ typedef struct {
     int64_t spacing, wall_probe, crouch_height, stand_height, max_points;
 } cover_settings;
 
+/* A file, and how to read it. The command line takes these fields out before the level is read, so
+ * in a level they are never set. */
+typedef struct {
+    const name *name;
+    int up; /* 0 for Y and 1 for Z */
+    int64_t scale;
+    bool left_handed, as_navmesh;
+    presence has_up, has_scale;
+} level_file;
+
 typedef struct level_spec {
     const level_grid *grid;
     box_list boxes;
@@ -49,17 +59,16 @@ typedef struct level_spec {
     LIST(navmesh_spec) navmeshes;
     int64_t sector_size;
     cover_settings cover;
-    /* The command line takes these out before the level is read, so they are never set. */
-    const name *file;
-    int up;
-    int64_t scale;
-    presence has_polygons, has_up, has_scale;
+    level_file file;
+    presence has_polygons;
 } level_spec;
 
 /* A `level_spec`. */
 extern const shape level_shape;
-/* For reading `up` and `scale`. `up` is 0 for Y and 1 for Z. */
-extern const shape level_up_shape, level_scale_shape;
+/* A `level_spec` of which only the options of its `file` are read. */
+extern const shape level_options_shape;
+/* The name of the first of those that is set, or NULL. */
+const char *level_option_given(const level_spec *spec);
 
 /* A box that comes and goes. Its top isn't walkable unless it says so. */
 typedef struct {

@@ -187,9 +187,14 @@ static void find_continents(level *level, uint32_t navmesh) {
         parents[i] = parents[parents[i]];
 }
 
-bool level_joins(level *level, uint32_t navmesh, polygon_ref a, polygon_ref b) {
+uint32_t level_continent(level *level, uint32_t navmesh, uint32_t sector, uint32_t polygon) {
     if (!level->continents[navmesh].count)
         find_continents(level, navmesh);
-    const uint32_t *continents = level->continents[navmesh].items;
-    return continents[island_of(level, navmesh, a)] == continents[island_of(level, navmesh, b)];
+    return level->continents[navmesh]
+        .items[island_of(level, navmesh, (polygon_ref){sector, polygon})];
+}
+
+bool level_joins(level *level, uint32_t navmesh, polygon_ref a, polygon_ref b) {
+    return level_continent(level, navmesh, a.sector, a.index) ==
+           level_continent(level, navmesh, b.sector, b.index);
 }
