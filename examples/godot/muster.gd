@@ -10,6 +10,9 @@ extends Node
 signal event(event)
 # An op that didn't fit the world, such as a late `complete`.
 signal rejected(op, reason)
+# A NaN, an infinity or a control character was left out, at a path such as "/move/positions/orc/0".
+# With nothing connected to this, it is printed as a warning.
+signal skipped(path, reason)
 # The daemon can't be reached, or can't store ticks. They are kept, and it is tried again.
 signal stalled()
 # The daemon refused a request for good, with a problem document. Nothing more is sent.
@@ -22,6 +25,11 @@ const BATCH_CHARACTERS = 1 << 20
 const BACKLOG_CHARACTERS = 64 << 20
 const RETRY_MSEC = 250
 const TIMEOUT_MSEC = 10000
+# An op keeps its meaning without an entry of one of these, and an actor without one of its places.
+const COLLECTIONS = ["/move/positions", "/spawn/attributes", "/update/attributes",
+		"/set_pairs/targets", "/set_list/items"]
+const PLACES = ["/spawn/position", "/spawn/desired_location", "/update/position",
+		"/update/desired_location"]
 
 export var host = "127.0.0.1"
 export var port = 7878
@@ -46,24 +54,36 @@ var _deadline = 0
 var _retry_at = 0
 var _stalled = false
 var _stopped = false
+var _control_characters = RegEx.new()
+
+
+func _init() -> void:
+	_control_characters.compile("[\\x00-\\x08\\x0b\\x0c\\x0e-\\x1f]")
 
 
 # The scenario gets a UUID, so that creating its world is safe to repeat too.
 func start(scenario: Dictionary) -> void:
-	var named = scenario.duplicate()
-	if not named.has("uuid"):
+	var named = _clean(scenario, "/scenario")
+	if named.get("uuid") == null:
 		named["uuid"] = _new_uuid()
 	_scenario = to_json(named)
 
 
 # `position` is [x, y] or [x, y, z], with z up. Only an actor's last one in a tick is sent.
 func move(id: String, position: Array) -> void:
-	_positions[id] = position
+	var moved = _clean({id: position}, "/move/positions")
+	for key in moved:
+		_positions[key] = moved[key]
 
 
 func send(op: Dictionary) -> void:
+	var path = "/%s" % op.get("op")
+	var cleaned = _clean(op, path)
+	if cleaned == null:
+		_skip(path, "the op needs that value")
+		return
 	_close_moves()
-	_ops.append(op.duplicate(true))
+	_ops.append(cleaned)
 
 
 # Says how a command ended: "succeeded", "failed" or "canceled". `started` is its event.
@@ -73,7 +93,8 @@ func complete(started: Dictionary, result: String) -> void:
 
 
 func end_tick(seconds: float) -> void:
-	_dt += seconds
+	if _clean(seconds, "/dt") != null:
+		_dt += seconds
 	if _stopped or _backlog >= BACKLOG_CHARACTERS:
 		return
 	_close_moves()
@@ -93,6 +114,55 @@ func _close_moves() -> void:
 	if not _positions.empty():
 		_ops.append({"op": "move", "positions": _positions})
 		_positions = {}
+
+
+# A copy that to_json() writes as valid JSON, or null if it needs a part that can't be written.
+func _clean(value, path: String):
+	if value is float and (is_nan(value) or is_inf(value)):
+		_skip(path, "it is %s" % value)
+		return null
+	if value is String and _control_characters.search(value):
+		_skip(path, "a control character")
+		var rest = _control_characters.sub(value, "", true)
+		return null if rest.empty() else rest
+	if value is Dictionary:
+		return _clean_members(value, path)
+	return _clean_items(value, path) if typeof(value) >= TYPE_ARRAY else value
+
+
+func _clean_items(items, path: String):
+	var kept = []
+	for at in items.size():
+		var item = _clean(items[at], "%s/%d" % [path, at])
+		if item != null or items[at] == null:
+			kept.append(item)
+		elif not path in COLLECTIONS:
+			return null
+	return kept
+
+
+func _clean_members(members: Dictionary, path: String):
+	var kept = {}
+	for given in members:
+		var key = _clean(given, path)
+		var inner = "%s/%s" % [path, key]
+		var member = _clean(members[given], inner)
+		if key != null and (member != null or members[given] == null):
+			kept[key] = member
+		elif not (path in COLLECTIONS or inner in PLACES or _is_setting(path, key)):
+			return null
+	return kept
+
+
+# A scenario's field falls back on its default. A point has to go whole.
+func _is_setting(path: String, key) -> bool:
+	return path.begins_with("/scenario") and not key in ["x", "y", "z"]
+
+
+func _skip(path: String, reason: String) -> void:
+	if get_signal_connection_list("skipped").empty():
+		push_warning("Muster: skipped %s: %s" % [path, reason])
+	emit_signal("skipped", path, reason)
 
 
 func _new_uuid() -> String:

@@ -7,11 +7,15 @@
         print(row)
 
 Worlds get a UUID and ticks a number, so a request that met a restart or a busy daemon is sent
-again, and takes effect once. An object is for one thread."""
+again, and takes effect once. A NaN, an infinity or a control character in a scenario or a tick is
+skipped, with a warning to the logger "muster". An object is for one thread."""
 from __future__ import annotations
 
 import http.client
 import json
+import logging
+import math
+import re
 import time
 import uuid
 from collections.abc import Iterator
@@ -20,6 +24,61 @@ from urllib.parse import urlencode, urlsplit
 
 Json = dict[str, Any]
 PASSING_STATUSES = {500, 502, 503, 504, 507}
+CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+# An op keeps its meaning without an entry of one of these, and an actor without one of its places.
+COLLECTIONS = ("/move/positions", "/spawn/attributes", "/update/attributes", "/set_pairs/targets",
+               "/set_list/items")
+PLACES = ("/spawn/position", "/spawn/desired_location", "/update/position",
+          "/update/desired_location")
+SKIPPED = object()
+log = logging.getLogger("muster")
+
+
+def _clean(value: Any, path: str) -> Any:
+    """A copy that can be sent, or SKIPPED if it needs a part that can't be."""
+    if isinstance(value, float) and not math.isfinite(value):
+        log.warning("Muster: skipped %s: it is %s", path, value)
+        return SKIPPED
+    if isinstance(value, str) and CONTROL_CHARACTERS.search(value):
+        log.warning("Muster: skipped a control character in %s", path)
+        return CONTROL_CHARACTERS.sub("", value) or SKIPPED
+    if isinstance(value, (list, tuple)):
+        items = [_clean(item, f"{path}/{at}") for at, item in enumerate(value)]
+        kept = [item for item in items if item is not SKIPPED]
+        return kept if len(kept) == len(items) or path in COLLECTIONS else SKIPPED
+    return _clean_members(value, path) if isinstance(value, dict) else value
+
+
+def _clean_members(members: dict[Any, Any], path: str) -> Any:
+    kept = {}
+    for given, member in members.items():
+        key = _clean(given, path)
+        cleaned = SKIPPED if key is SKIPPED else _clean(member, f"{path}/{key}")
+        if cleaned is not SKIPPED:
+            kept[key] = cleaned
+        elif not (path in COLLECTIONS or f"{path}/{key}" in PLACES or _is_setting(path, key)):
+            return SKIPPED
+    return kept
+
+
+def _is_setting(path: str, key: Any) -> bool:
+    """A scenario's field falls back on its default. A point has to go whole."""
+    return path.startswith("/scenario") and key not in ("x", "y", "z")
+
+
+def _clean_op(op: Json) -> Any:
+    """One that is skipped leaves an empty op, so that `results` keep their places."""
+    cleaned = _clean(op, f"/{op.get('op')}")
+    if cleaned is not SKIPPED:
+        return cleaned
+    log.warning("Muster: skipped /%s: the op needs that value", op.get("op"))
+    return {"op": "move", "positions": {}}
+
+
+def _clean_tick(tick: Json) -> Json:
+    dt = _clean(tick.get("dt"), "/dt")
+    return {**tick, "dt": None if dt is SKIPPED else dt,
+            "ops": [_clean_op(op) for op in tick.get("ops") or ()]}
 
 
 class Refusal(Exception):
@@ -94,7 +153,8 @@ class Muster:
                 return
 
     def create_world(self, scenario: Json) -> World:
-        named = {"uuid": str(uuid.uuid4()), **scenario}
+        named = _clean(scenario, "/scenario")
+        named["uuid"] = named.get("uuid") or str(uuid.uuid4())
         return World(self, self.request("POST", "/worlds", named, repeatable=True))
 
     def world(self, id: int) -> World:
@@ -112,13 +172,14 @@ class World:
 
     def ticks(self, ticks: list[Json]) -> list[Json]:
         """Plays several `{dt?, ops?}` in one request, and gives their replies."""
-        numbered = [{**tick, "tick": self.last_tick + at} for at, tick in enumerate(ticks, 1)]
+        numbered = [{**_clean_tick(tick), "tick": self.last_tick + at}
+                    for at, tick in enumerate(ticks, 1)]
         replies: list[Json] = self.muster.request("POST", f"{self._path}/ticks", numbered, True)
         self.last_tick += len(replies)
         return replies
 
     def tick(self, *ops: Json, dt: float | None = None) -> Json:
-        return self.ticks([{"ops": ops} if dt is None else {"ops": ops, "dt": dt}])[0]
+        return self.ticks([{"ops": ops, "dt": dt}])[0]
 
     def rows(self, name: str, /, **filters: Any) -> Iterator[Json]:
         return self.muster.rows(name, world_id=self.id, **filters)

@@ -71,17 +71,20 @@ def test_a_refusal_reaches_the_game(daemon, tmp_path, file, old, new, code):
         assert code in playing.communicate(timeout=60)[0] and playing.returncode == 1
 
 
-BACKLOG = """extends "res://muster.gd"
+def scripted(folder, script):
+    """A game that carries on from the start of `_ready`, and quits when all is answered."""
+    project = shutil.copytree(ROOT / "examples/godot", folder / "game")
+    (project / "skirmish.gd").write_text(OPENING + script + ENDING)
+    return project
+
+
+OPENING = """extends "res://muster.gd"
 
 func _ready():
 \tport = int(OS.get_cmdline_args()[-1].split(":")[1])
 \tconnect("failed", self, "_quit")
-\tstart({"muster": 1})
-\tfor tick in 200:  # 20 MB, which no one request may hold
-\t\tfor op in 100:
-\t\t\tsend({"op": "bookmark", "text": "x", "comment": "x".repeat(1000)})
-\t\tend_tick(0.1)
-
+"""
+ENDING = """
 func _physics_process(_delta):
 \tif is_settled():
 \t\t_quit(null)
@@ -90,10 +93,56 @@ func _quit(problem):
 \tprint(to_json({"problem": problem, "tick": answered_tick}))
 \tget_tree().quit()
 """
+BACKLOG = """
+\tstart({"muster": 1})
+\tfor tick in 200:  # 20 MB, which no one request may hold
+\t\tfor op in 100:
+\t\t\tsend({"op": "bookmark", "text": "x", "comment": "x".repeat(1000)})
+\t\tend_tick(0.1)
+"""
 
 
 def test_a_backlog_too_large_for_one_request_goes_in_several(daemon, tmp_path):
-    project = shutil.copytree(ROOT / "examples/godot", tmp_path / "game")
-    (project / "skirmish.gd").write_text(BACKLOG)
-    with game(daemon, tmp_path, project) as playing:
+    with game(daemon, tmp_path, scripted(tmp_path, BACKLOG)) as playing:
         assert outcome(playing) == {"problem": None, "tick": 200}
+
+
+UNWRITABLE = """
+\tstart({"muster": 1, "name": "bell" + char(7), "seed": NAN, "uuid": null,
+\t\t\t"actors": [{"id": "a", "position": {"x": 5, "y": 5, "z": INF}}, {"id": "b"}]})
+\tmove("a", [1, 2])
+\tmove("a", [NAN, 0])
+\tmove("b", [3, 4])
+\tend_tick(NAN)
+\tconnect("skipped", self, "_on_skipped")
+\tsend({"op": "spawn", "id": "c" + char(1), "position": PoolRealArray([-INF, 0]), "team": null,
+\t\t\t"attributes": {"health": 2000000000, "speed": NAN}})
+\tmove("c" + char(1), [7, 8])
+\tsend({"op": "spawn", "id": char(2)})
+\tsend({"op": "set_confidence", "unit": "a", "confidence": NAN})
+\tsend({"op": "set_list", "name": "l", "items": [{"location": [NAN, 1]}, "b"]})
+\tfor code in range(1, 32):
+\t\tsend({"op": "bookmark", "text": "<" + char(code) + ">"})
+\tend_tick(0.5)
+
+func _on_skipped(path, reason):
+\tprint("heard ", path, ": ", reason)
+"""
+
+
+def test_what_json_cannot_hold_is_skipped_and_the_game_goes_on(daemon, tmp_path):
+    with game(daemon, tmp_path, scripted(tmp_path, UNWRITABLE)) as playing:
+        assert outcome(
+            playing, "Muster: skipped /move/positions/a/0: it is nan", "Muster: skipped /dt",
+            "Muster: skipped /scenario/seed", "heard /spawn/attributes/speed: it is nan",
+            "heard /set_confidence: the op needs", "heard /bookmark/text: a control character",
+        ) == {"problem": None, "tick": 2}
+    assert daemon.get("/worlds/1/state", tick=0)["actors"][0]["position"] == [0, 0, 0]
+    assert [(each["id"], each["position"], each["attributes"])
+            for each in daemon.get("/worlds/1/state")["actors"]] == [
+        ("a", [1, 2, 0], {}), ("b", [3, 4, 0], {}), ("c", [7, 8, 0], {"health": 2e9})]
+    assert (daemon.get("/worlds/1")["name"], daemon.get("/worlds/1")["time"]) == ("bell", 0.5)
+    assert [event["text"] for event in daemon.get("/worlds/1/ticks/2")["events"]
+            if event["type"] == "bookmark"] == [
+        f"<{chr(code)}>" if chr(code) in "\t\n\r" else "<>" for code in range(1, 32)]
+    assert daemon.rows("refusals") == []

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from math import inf, nan
 
 import pytest
 
@@ -66,6 +67,30 @@ def test_a_refusal_says_where_and_uses_up_no_number(client):
         world.tick({"op": "mvoe"})
     assert (raised.value.status, raised.value.code) == (400, "unknown_value")
     assert world.tick()["tick"] == 1
+
+
+def test_what_json_cannot_hold_is_skipped_and_the_script_goes_on(client, daemon, caplog):
+    world = client.create_world({
+        "muster": 1, "name": "bell\a", "seed": nan, "uuid": None,
+        "actors": [{"id": "a", "position": {"x": 5, "y": 5, "z": inf}}, {"id": "b"}]})
+    reply = world.tick(
+        {"op": "move", "positions": {"a": (nan, 0), "b": (3, 4)}},
+        {"op": "spawn", "id": "c\0", "position": [-inf, 0],
+         "attributes": {"health": 5, "speed": nan}},
+        {"op": "spawn", "id": "\2"},
+        {"op": "set_confidence", "unit": "a", "confidence": nan},
+        {"op": "set_list", "name": "l", "items": [{"location": [nan, 1]}, "b"]},
+        {"op": "bookmark", "text": "one\0\v\ntwo"},
+        {"op": "despawn", "id": "nobody"}, dt=inf)
+    assert [result["result"] for result in reply["results"]] == ["ok"] * 6 + ["rejected"]
+    assert reply["time"] == 0.1 and reply["events"][-1]["text"] == "one\ntwo"
+    assert [(each["id"], each["position"], each["attributes"])
+            for each in world.state()["actors"]] == [
+        ("a", [0, 0, 0], {}), ("b", [3, 4, 0], {}), ("c", [0, 0, 0], {"health": 5})]
+    for said in ("/scenario/seed: it is nan", "/move/positions/a/0: it is nan", "/dt: it is inf",
+                 "/set_confidence: the op needs", "a control character in /bookmark/text"):
+        assert f"skipped {said}" in caplog.text
+    assert daemon.rows("refusals") == []
 
 
 def test_a_token_is_sent(db, tmp_path):
