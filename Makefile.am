@@ -222,6 +222,8 @@ libmuster_a_SOURCES = \
 	src/bake/facets.c \
 	src/bake/facets.h \
 	src/bake/grid_boxes.c \
+	src/bake/mesh_polygons.c \
+	src/bake/mesh_polygons.h \
 	src/bake/outlines.c \
 	src/bake/pieces.c \
 	src/bake/plots.c \
@@ -229,6 +231,8 @@ libmuster_a_SOURCES = \
 	src/bake/recast.h \
 	src/bake/rectangles.c \
 	src/bake/survey.c \
+	src/format/compressed.c \
+	src/format/compressed.h \
 	src/format/csv.c \
 	src/format/csv.h \
 	src/format/custom_json.c \
