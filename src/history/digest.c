@@ -65,7 +65,7 @@ static status fill(database *db, const trend_request *range, json_t *digest, err
 }
 
 static bool is_set(void *flag) {
-    return *(const atomic_bool *)flag;
+    return flag && *(const atomic_bool *)flag;
 }
 
 status digest_make(database *db, int64_t world, const atomic_bool *canceled, json_t **out,

@@ -54,8 +54,7 @@ bool muster_step_move(muster_step *step, const muster_actor *moved, muster_point
 
 /* What a plug-in sets is clamped, so its limit is part of a world's rules. */
 static int64_t plugin_attribute_limit(const world *world) {
-    (void)world;
-    return INT64_C(1000000) * AMOUNT_SCALE;
+    return world->rules == RULES_1 ? INT64_C(1000000) * AMOUNT_SCALE : AMOUNT_MAX;
 }
 
 bool muster_step_set_attribute(muster_step *step, const muster_actor *changed, const char *text,
