@@ -567,6 +567,10 @@ muster_SOURCES = \
 	src/cli/prune.c \
 	src/cli/quantities.c \
 	src/cli/quantities.h \
+	src/cli/reader.c \
+	src/cli/reader.h \
+	src/cli/recovered_copy.c \
+	src/cli/recovered_copy.h \
 	src/cli/replay.c \
 	src/cli/report.c \
 	src/cli/run.c \

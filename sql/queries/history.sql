@@ -205,5 +205,11 @@ CREATE TABLE x (
 CREATE TABLE x (
     world_id INTEGER, tick INTEGER, actor TEXT, x REAL, y REAL, z REAL, attributes TEXT);
 
+-- Of worlds ?1 and ?2, or of all if ?1 is NULL, up to tick ?3. Nothing of a fork is acknowledged
+-- until it is made.
 -- name: lagging_worlds
-SELECT id, recorded_tick, tick FROM world_rows WHERE recorded_tick < tick ORDER BY id;
+SELECT id, min(tick, ?3), recorded_tick FROM world_rows
+WHERE (?1 IS NULL OR id IN (?1, ?2)) AND recorded_tick < min(tick, ?3) AND NOT forking ORDER BY id;
+
+-- name: get_recorded_tick
+SELECT recorded_tick FROM world_rows WHERE id = ?;

@@ -46,7 +46,8 @@ REPLACE INTO track_chunks VALUES (?1, ?3, ?4, ?5, ?6);
 SELECT codec, data FROM track_chunks WHERE world_id = ? AND tick <= ? ORDER BY tick DESC LIMIT 1;
 
 -- Chunks may end on other ticks when the journal is played again, so recovery can't overwrite them.
+-- ?2 is the checkpoint, and the new chunks go through ?3.
 -- name: rewind_world
 DELETE FROM pair_chunks WHERE world_id = ?1 AND tick > ?2;
 DELETE FROM track_chunks WHERE world_id = ?1 AND tick > ?2;
-UPDATE world_rows SET recorded_tick = ?2 WHERE id = ?1;
+UPDATE world_rows SET recorded_tick = min(recorded_tick, ?3) WHERE id = ?1;

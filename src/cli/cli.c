@@ -115,18 +115,3 @@ status cli_write_junit(const arguments *arguments, const char *suite, const juni
 const char *cli_db_path(const arguments *arguments) {
     return arguments->texts[FLAG_DB] ? arguments->texts[FLAG_DB] : DEFAULT_DB;
 }
-
-status cli_open_reader(const arguments *arguments, int64_t world, database **out, error *error) {
-    int format;
-    TRY(database_open(cli_db_path(arguments), false, out, &format, error));
-    rows found = database_rows(*out, "lagging_worlds", NO_CELLS);
-    while (rows_next(&found))
-        if (world == ALL_WORLDS || world == rows_integer(&found, 0))
-            log_line("note: world %" PRId64 " is at tick %" PRId64
-                     ", and is seen here through its recorded_tick, %" PRId64,
-                     rows_integer(&found, 0), rows_integer(&found, 2), rows_integer(&found, 1));
-    status status = rows_end(&found, error);
-    if (status)
-        database_close(*out);
-    return status;
-}

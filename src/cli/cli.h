@@ -104,8 +104,6 @@ status cli_read_file(const char *path, buffer *out, error *error);
 status cli_write_file(const char *path, bytes content, error *error);
 /* Reads a JSON file, or standard input for "-". */
 status cli_read_json(const char *path, json_t **out, error *error);
-/* Opens `--db` for reading, and says so if a world's facts are behind its journal. */
-status cli_open_reader(const arguments *arguments, int64_t world, database **out, error *error);
 const char *cli_db_path(const arguments *arguments);
 
 /* What `serve` and `demo` share: serves until SIGTERM or SIGINT. `prepare`, if set, runs before the

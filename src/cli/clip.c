@@ -1,6 +1,7 @@
 /* `muster clip`. */
 #include "cli/cuts.h"
 #include "cli/output_file.h"
+#include "cli/reader.h"
 #include "run/clips.h"
 #include "run/log.h"
 
@@ -53,7 +54,7 @@ static int run(const arguments *given) {
     clip *made;
     int64_t size = 0;
     error error;
-    if (cli_open_reader(given, request.world, &db, &error))
+    if (reader_open(given, reader_scope_through(given, FLAG_TO), &db, &error))
         return cli_fail(NULL, &error);
     cli_note_cuts(given, db);
     status status = clips_export(db, &request, &made, &error);

@@ -1,6 +1,6 @@
 /* `muster compare`. */
 #include "history/compare.h"
-#include "cli/cli.h"
+#include "cli/reader.h"
 #include "history/list.h"
 
 #include <inttypes.h>
@@ -75,7 +75,7 @@ static int compare(const arguments *given) {
                        &error) ||
         parameter_read((parameter){"B", given->operands.items[1]}, &whole_shape, NULL, &b,
                        &error) ||
-        cli_open_reader(given, ALL_WORLDS, &db, &error))
+        reader_open(given, (reader_scope){{a.integer, b.integer}}, &db, &error))
         return cli_fail(NULL, &error);
     status status = history_compare(db, a.integer, b.integer, &comparison, &error);
     database_close(db);

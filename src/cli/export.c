@@ -2,6 +2,7 @@
 #include "cli/export_list.h"
 #include "cli/export_mark.h"
 #include "cli/output_file.h"
+#include "cli/reader.h"
 #include "history/history.h"
 #include "run/log.h"
 
@@ -102,9 +103,10 @@ static int run(const arguments *given) {
         return EXIT_BAD_INPUT;
     }
     database *db;
-    error error;
-    if (cli_open_reader(given, given->texts[FLAG_WORLD] ? given->numbers[FLAG_WORLD] : ALL_WORLDS,
-                        &db, &error))
+    error error, shortfall = {0};
+    reader_scope scope = reader_scope_given(given);
+    scope.shortfall = &shortfall;
+    if (reader_open(given, scope, &db, &error))
         return cli_fail(NULL, &error);
     int lock = -1;
     int exit_status = lock_folder(given->texts[FLAG_OUTPUT], &lock, &error)
@@ -113,7 +115,7 @@ static int run(const arguments *given) {
     if (lock >= 0)
         close(lock);
     database_close(db);
-    return exit_status;
+    return shortfall.status ? cli_fail(NULL, &shortfall) : exit_status;
 }
 
 const subcommand export_command = {

@@ -1,5 +1,5 @@
 /* `muster findings`: every row of the list of that name. */
-#include "cli/cli.h"
+#include "cli/reader.h"
 #include "cli/cuts.h"
 #include "history/cuts.h"
 #include "history/history.h"
@@ -94,8 +94,7 @@ static void print_finding(const json_t *row) {
 static int findings(const arguments *given) {
     database *db;
     error error;
-    if (cli_open_reader(given, given->texts[FLAG_WORLD] ? given->numbers[FLAG_WORLD] : ALL_WORLDS,
-                        &db, &error))
+    if (reader_open(given, reader_scope_given(given), &db, &error))
         return cli_fail(NULL, &error);
     json_t *items = json_array(), *page = json_pack("{so sn}", "items", items, "next");
     status status = read_all(given, db, page, &error);

@@ -1,5 +1,5 @@
 /* `muster replay`. */
-#include "cli/cli.h"
+#include "cli/reader.h"
 #include "cli/cuts.h"
 #include "run/log.h"
 #include "run/replay_clips.h"
@@ -134,7 +134,7 @@ static const char *find_misuse(const arguments *given) {
 
 static void replay_stored(const arguments *given, const replay_request *request, clip_replay *out) {
     database *db;
-    if (cli_open_reader(given, request->world, &db, &out->failure))
+    if (reader_open(given, reader_scope_through(given, FLAG_TO), &db, &out->failure))
         return;
     cli_note_cuts(given, db);
     out->path = cli_db_path(given);

@@ -1,5 +1,6 @@
 /* `muster report`. */
 #include "cli/output_file.h"
+#include "cli/reader.h"
 #include "report/offline.h"
 #include "run/log.h"
 
@@ -34,7 +35,7 @@ static int run(const arguments *given) {
     database *db;
     buffer page = {0};
     error error;
-    if (cli_open_reader(given, world, &db, &error))
+    if (reader_open(given, reader_scope_given(given), &db, &error))
         return cli_fail(NULL, &error);
     bool failed = offline_report(db, world, given->numbers[FLAG_FROM], given->numbers[FLAG_TO],
                                  &page, &error) ||

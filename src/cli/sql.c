@@ -1,5 +1,5 @@
 /* `muster sql`: one read-only query, as a table or as JSON. Rows are printed as they come. */
-#include "cli/cli.h"
+#include "cli/reader.h"
 #include "cli/cuts.h"
 #include "history/columns.h"
 #include "history/user_sql.h"
@@ -110,7 +110,7 @@ static int sql(const arguments *given) {
     database *db;
     rows found;
     error error;
-    if (cli_open_reader(given, ALL_WORLDS, &db, &error))
+    if (reader_open(given, (reader_scope){0}, &db, &error))
         return cli_fail(NULL, &error);
     /* One transaction, so that the notes are true of the rows, whatever is pruned meanwhile. */
     status status = database_run(db, "begin_read", NO_CELLS, &error);

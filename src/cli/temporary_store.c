@@ -1,5 +1,7 @@
 #include "cli/temporary_store.h"
 
+#include "base/memory.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,6 +22,11 @@ status temporary_store_create(temporary_store *out, error *error) {
 void temporary_store_remove(const temporary_store *store) {
     if (!store->path[0])
         return;
-    unlink(store->path);
+    static const char *const endings[] = {"", "-wal", "-shm"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        char path[sizeof store->path + sizeof "-wal"];
+        snprintf(path, sizeof path, "%s%s", store->path, endings[i]);
+        unlink(path);
+    }
     rmdir(store->folder);
 }

@@ -11,5 +11,5 @@ typedef struct {
 
 /* Makes a folder under TMPDIR for `path`, which doesn't exist yet. */
 status temporary_store_create(temporary_store *out, error *error);
-/* The store must be closed. It does nothing to one that is {0}. */
+/* Its writer must be closed, but a reader can go on. It does nothing to one that is {0}. */
 void temporary_store_remove(const temporary_store *store);

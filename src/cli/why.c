@@ -1,6 +1,6 @@
 /* `muster why`. */
 #include "history/why.h"
-#include "cli/cli.h"
+#include "cli/reader.h"
 #include "history/wall_time.h"
 #include "run/log.h"
 
@@ -27,7 +27,7 @@ static int why(const arguments *given) {
     database *db;
     json_t *answer;
     error error;
-    if (cli_open_reader(given, question.world, &db, &error))
+    if (reader_open(given, reader_scope_through(given, FLAG_TICK), &db, &error))
         return cli_fail(NULL, &error);
     bool failed = database_run(db, "begin_read", NO_CELLS, &error) ||
                   (at && wall_time_find(db, question.world, at, &question.tick, &error)) ||

@@ -8,7 +8,8 @@
 #include <inttypes.h>
 
 enum {
-    UPKEEP_US = 2000000, /* so other programs see a live world at most about this late */
+    GLANCE_US = 200000,  /* between looks for readers that wait, however many of them there are */
+    UPKEEP_GLANCES = 10, /* so a program that doesn't ask sees a live world about 2 s late */
     IDLE_US = 60000000,
 };
 
@@ -150,23 +151,32 @@ static void start_sweep(host *host) {
         host->unswept = true;
 }
 
-static void keep_up(host *host, int64_t unused) {
-    (void)unused;
-    start_sweep(host); /* a crash may have cut one short */
-    while (host_sleep(host, UPKEEP_US)) {
-        if (atomic_exchange(&host->unswept, false))
-            start_sweep(host);
-        id_array ids = known_worlds(host);
-        EACH (id, ids) {
-            live *held = hold(host, *id);
+/* A world whose facts failed is tried again by upkeep alone, as each try plays its epoch again. */
+static void tend_worlds(host *host, bool only_awaited) {
+    id_array ids = known_worlds(host);
+    EACH (id, ids) {
+        live *held = hold(host, *id);
+        if (!only_awaited || (!held->behind && store_is_awaited(host->store, *id))) {
             held->flush_wanted = true;
             if (try_turn(held)) { /* a busy world flushes itself, and holds up no other */
                 tend(held);
                 turns_pass(&held->turns);
             }
-            release(held);
         }
-        array_free(ids);
+        release(held);
+    }
+    array_free(ids);
+}
+
+static void keep_up(host *host, int64_t unused) {
+    (void)unused;
+    start_sweep(host); /* a crash may have cut one short */
+    for (uint64_t glances = 1; host_sleep(host, GLANCE_US); glances++) {
+        bool due = glances % UPKEEP_GLANCES == 0;
+        if (due && atomic_exchange(&host->unswept, false))
+            start_sweep(host);
+        if (due || store_is_awaited(host->store, ALL_WORLDS))
+            tend_worlds(host, !due);
     }
 }
 

@@ -78,10 +78,10 @@ static status copy_moment(database *source, database *copy, backup_progress *pro
     return copy_pages(source, copy, progress, out->bytes, error);
 }
 
-static status fill(database *source, const char *partial, backup_progress *progress,
+status backup_copy(database *source, const char *path, backup_progress *progress,
                    backup_summary *out, error *cause) {
     database *copy;
-    TRY(database_open(partial, true, &copy, &(int){0}, cause));
+    TRY(database_open(path, true, &copy, &(int){0}, cause));
     status status = copy_moment(source, copy, progress, out, cause);
     database_run(source, "rollback", NO_CELLS, &(error){0});
     database_close(copy);
@@ -136,7 +136,7 @@ status backup_write(database *source, const char *path, backup_progress *progres
     char *partial = memory_checked(sqlite3_mprintf("%s.%d.partial", path, (int)getpid()));
     int file = open(partial, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode_for(source));
     status status =
-        file < 0 ? file_cannot_write(path, error) : fill(source, partial, progress, out, error);
+        file < 0 ? file_cannot_write(path, error) : backup_copy(source, partial, progress, out, error);
     if (!status)
         status = sync_copy(file, out->bytes, path, error);
     if (!status)

@@ -14,3 +14,6 @@ typedef bool backup_progress(int64_t done, int64_t total);
  * and on disk, and nothing that has that name is ever replaced. */
 status backup_write(database *source, const char *path, backup_progress *progress,
                     backup_summary *out, error *error);
+/* Only the copying, for a temporary file: it isn't synced, and a failure leaves part of it. */
+status backup_copy(database *source, const char *path, backup_progress *progress,
+                   backup_summary *out, error *error);

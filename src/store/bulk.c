@@ -34,7 +34,7 @@ struct bulk {
 /* How far a batch has been written. */
 typedef struct {
     const fact_batch *batch;
-    bool begun, done;
+    bool rewound, done;
     table_id table;
     uint32_t row, chunk;
     int64_t journal_tick;
@@ -75,13 +75,7 @@ static status put_ending(database *db, const fact_batch *batch, error *error) {
 static status write_next(bulk *bulk, database *db, progress *at, size_t *work, error *error) {
     const fact_batch *batch = at->batch;
     ++*work;
-    if (!at->begun) {
-        at->begun = true;
-        if (batch->rewinds)
-            TRY(database_run(db, "rewind_world",
-                             CELLS(int_cell(batch->world), int_cell(batch->first_tick - 1)),
-                             error));
-    } else if (!wording_is_written(at->words)) {
+    if (!wording_is_written(at->words)) {
         TRY(wording_write_next(at->words, db, error));
     } else if (at->table < TABLES && at->row == batch->rows[at->table].count) {
         at->table++;
@@ -89,6 +83,12 @@ static status write_next(bulk *bulk, database *db, progress *at, size_t *work, e
     } else if (at->table < TABLES) {
         TRY(put_row(db, at, error));
         at->row++;
+    } else if (batch->rewinds && !at->rewound) {
+        at->rewound = true;
+        TRY(database_run(db, "rewind_world",
+                         CELLS(int_cell(batch->world), int_cell(batch->first_tick - 1),
+                               int_cell(batch->recorded_tick)),
+                         error));
     } else if (at->chunk < batch->chunks.count) {
         *work += batch->chunks.items[at->chunk].data.size / BYTES_A_ROW;
         TRY(put_chunk(db, batch->world, &batch->chunks.items[at->chunk++], error));
@@ -103,6 +103,14 @@ static status write_next(bulk *bulk, database *db, progress *at, size_t *work, e
     return STATUS_OK;
 }
 
+/* Chunks that a rewind has deleted are replaced in the same transaction, so that no reader sees a
+ * world lose ticks that it had. */
+static bool slice_ends(bulk *bulk, const progress *at, size_t work) {
+    if (at->rewound && at->chunk < at->batch->chunks.count)
+        return false;
+    return at->done || work >= SLICE_MAX || (work >= SLICE_MIN && store_is_wanted(bulk->store));
+}
+
 static status write_slices(bulk *bulk, const fact_batch *batch, wording *words, error *error) {
     progress at = {batch, .journal_tick = batch->first_tick, .words = words};
     while (!at.done) {
@@ -110,8 +118,7 @@ static status write_slices(bulk *bulk, const fact_batch *batch, wording *words, 
         TRY(store_begin(bulk->store, &db, error));
         store_charge(bulk->store, batch->world);
         status status = STATUS_OK;
-        for (size_t work = 0; !status && !at.done && work < SLICE_MAX &&
-                              (work < SLICE_MIN || !store_is_wanted(bulk->store));)
+        for (size_t work = 0; !status && !slice_ends(bulk, &at, work);)
             status = write_next(bulk, db, &at, &work, error);
         TRY(store_end(bulk->store, status, error));
         store_write_behind(bulk->store);

@@ -86,6 +86,10 @@ bool store_log_is_held(store *store) {
     return store->wal.held;
 }
 
+bool store_is_awaited(store *store, int64_t world) {
+    return writer_lock_is_asked(&store->lock, world);
+}
+
 uint64_t store_version(store *store) {
     return store->version;
 }

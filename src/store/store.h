@@ -18,6 +18,8 @@ void store_close(store *store);
 void store_limit_log(store *store, int64_t max_bytes);
 /* Whether one holds it now. */
 bool store_log_is_held(store *store);
+/* Whether another process waits for a world's facts; or with 0, for any world's. */
+bool store_is_awaited(store *store, int64_t world);
 /* A number that grows with every transaction. */
 uint64_t store_version(store *store);
 

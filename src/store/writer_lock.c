@@ -10,22 +10,35 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static status try_lock(int file, error *error) {
-    struct flock whole = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
-    if (fcntl(file, F_SETLK, &whole) == 0)
-        return STATUS_OK;
-    if (errno != EAGAIN && errno != EACCES)
-        return FAIL(error, STATUS_FAILED, "storage_failed", "can't lock it: %s", strerror(errno));
-    fcntl(file, F_GETLK, &whole);
-    return FAIL(error, STATUS_BUSY, "store_in_use",
-                "another Muster (process %ld) is writing to it; stop that one, or use another --db",
-                (long)whole.l_pid);
-}
+enum {
+    WRITER_BYTE = 0
+};
 
-status writer_lock_take(writer_lock *lock, const char *database_path, error *error) {
+static char *lock_path(const char *database_path) {
     size_t size = strlen(database_path) + sizeof "-lock";
     char *path = memory_take(size, 1);
     snprintf(path, size, "%s-lock", database_path);
+    return path;
+}
+
+static struct flock byte_lock(short type, int64_t byte) {
+    return (struct flock){.l_type = type, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};
+}
+
+static status try_lock(int file, error *error) {
+    struct flock wanted = byte_lock(F_WRLCK, WRITER_BYTE);
+    if (fcntl(file, F_SETLK, &wanted) == 0)
+        return STATUS_OK;
+    if (errno != EAGAIN && errno != EACCES)
+        return FAIL(error, STATUS_FAILED, "storage_failed", "can't lock it: %s", strerror(errno));
+    fcntl(file, F_GETLK, &wanted);
+    return FAIL(error, STATUS_BUSY, "store_in_use",
+                "another Muster (process %ld) is writing to it; stop that one, or use another --db",
+                (long)wanted.l_pid);
+}
+
+status writer_lock_take(writer_lock *lock, const char *database_path, error *error) {
+    char *path = lock_path(database_path);
     for (;;) {
         int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
         status status = file < 0 ? FAIL(error, STATUS_FAILED, "storage_failed",
@@ -53,4 +66,37 @@ void writer_lock_release(writer_lock *lock) {
     close(lock->file);
     free(lock->path);
     lock->path = NULL;
+}
+
+bool writer_lock_is_asked(const writer_lock *lock, int64_t world) {
+    struct flock probe = byte_lock(F_WRLCK, MAX(world, 1));
+    if (!world)
+        probe.l_len = 0; /* which is every byte from there on */
+    return fcntl(lock->file, F_GETLK, &probe) == 0 && probe.l_type != F_UNLCK;
+}
+
+writer_watch writer_watch_open(const char *database_path) {
+    char *path = lock_path(database_path);
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    writer_watch watch = {file, file < 0 && errno != ENOENT};
+    free(path);
+    return watch;
+}
+
+bool writer_watch_sees_writer(writer_watch watch) {
+    struct flock probe = byte_lock(F_RDLCK, WRITER_BYTE);
+    if (watch.file < 0)
+        return watch.unknown;
+    return fcntl(watch.file, F_GETLK, &probe) != 0 || probe.l_type != F_UNLCK;
+}
+
+void writer_watch_ask(writer_watch watch, int64_t world) {
+    struct flock asking = byte_lock(F_RDLCK, world);
+    if (watch.file >= 0)
+        fcntl(watch.file, F_SETLK, &asking);
+}
+
+void writer_watch_close(writer_watch watch) {
+    if (watch.file >= 0)
+        close(watch.file);
 }

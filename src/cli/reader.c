@@ -1,0 +1,147 @@
+/* The journal has every acknowledged tick, and facts follow it. A reader notes how far the journal
+ * goes, asks the writer for the facts, and waits. If there is no writer, or it brings nothing, the
+ * reader recovers a copy of its own. `recorded_tick` never falls, so what has come stays. */
+#include "cli/reader.h"
+
+#include "cli/recovered_copy.h"
+#include "history/history.h"
+#include "run/log.h"
+#include "store/catalogue.h"
+#include "store/clock.h"
+#include "store/writer_lock.h"
+
+#include <inttypes.h>
+
+enum {
+    PATIENCE_US = 5000000, /* with a writer that brings nothing */
+    POLL_MS = 10,
+};
+
+/* A world whose facts stop short of a tick that the command must cover. */
+typedef struct {
+    int64_t world, tick, recorded_tick;
+} lag;
+typedef ARRAY(lag) lag_array;
+
+reader_scope reader_scope_given(const arguments *given) {
+    return (reader_scope){{given->numbers[FLAG_WORLD]}, given->numbers[FLAG_SESSION]};
+}
+
+reader_scope reader_scope_through(const arguments *given, flag_id last_tick) {
+    reader_scope scope = reader_scope_given(given);
+    scope.bounded = given->texts[last_tick];
+    scope.last_tick = given->numbers[last_tick];
+    return scope;
+}
+
+static status find_lags(database *db, reader_scope scope, lag_array *out, error *error) {
+    for (size_t i = 0; i < COUNT_OF(scope.worlds); i++)
+        if (scope.worlds[i] > 0)
+            TRY(catalogue_get(db, scope.worlds[i], &(world_entry){0}, error));
+    session_place place;
+    if (scope.session_id > 0 && scope.worlds[0] < 1) {
+        if (history_locate_session(db, scope.session_id, &place, error))
+            scope.bounded = false; /* it may be among the facts that any world lacks */
+        else
+            scope.worlds[0] = place.world;
+    }
+    rows found = database_rows(db, "lagging_worlds",
+                               CELLS(int_cell_if(scope.worlds[0] > 0, scope.worlds[0]),
+                                     int_cell(scope.worlds[1]),
+                                     int_cell(scope.bounded ? scope.last_tick : INT64_MAX)));
+    while (rows_next(&found))
+        array_push(*out, (lag){rows_integer(&found, 0), rows_integer(&found, 1),
+                               rows_integer(&found, 2)});
+    return rows_end(&found, error);
+}
+
+/* Drops the worlds that have caught up or been deleted, and says whether any has moved. */
+static status review(database *db, lag_array *lags, bool *moved, error *error) {
+    for (uint32_t i = lags->count; i--;) {
+        lag *each = &lags->items[i];
+        int64_t recorded_tick = INT64_MAX;
+        TRY(database_integer(db, "get_recorded_tick", CELLS(int_cell(each->world)), &recorded_tick,
+                             error));
+        *moved |= recorded_tick > each->recorded_tick;
+        each->recorded_tick = recorded_tick;
+        if (recorded_tick >= each->tick)
+            array_remove(*lags, i);
+    }
+    return STATUS_OK;
+}
+
+/* Waits while there is a writer that makes progress. `*writing` is whether there still is one. */
+static status await_writer(database *db, lag_array *lags, bool *writing, error *error) {
+    writer_watch watch = writer_watch_open(sqlite3_db_filename(database_handle(db), "main"));
+    EACH (each, *lags)
+        writer_watch_ask(watch, each->world);
+    status status;
+    for (int64_t moved_us = clock_steady_us();; sqlite3_sleep(POLL_MS)) {
+        bool moved = false;
+        *writing = writer_watch_sees_writer(watch); /* first, as one that stops writes all it has */
+        status = review(db, lags, &moved, error);
+        if (moved)
+            moved_us = clock_steady_us();
+        if (status || !lags->count || !*writing || clock_steady_us() - moved_us > PATIENCE_US)
+            break;
+    }
+    writer_watch_close(watch);
+    return status;
+}
+
+static status refuse_lag(const lag *first, const char *cause, error *error) {
+    return FAIL(error, STATUS_FAILED, "facts_behind",
+                "world %" PRId64 " has acknowledged tick %" PRId64
+                ", but its history is written only through tick %" PRId64 ": %s",
+                first->world, first->tick, first->recorded_tick, cause);
+}
+
+/* Swaps `*db` for a recovered copy of it. */
+static status recover(const arguments *given, database **db, lag_array *lags, error *cause) {
+    database *copy;
+    error failure;
+    if (recovered_copy_open(*db, &given->plugins, &copy, &failure)) {
+        error_set(&failure, failure.status, failure.code,
+                  "no copy could be made to rebuild the rest in (%s); `muster serve` rebuilds it "
+                  "in place",
+                  failure.message);
+        return refuse_lag(lags->items, failure.message, cause);
+    }
+    database_close(*db);
+    *db = copy;
+    TRY(review(copy, lags, &(bool){0}, cause));
+    return lags->count ? refuse_lag(lags->items,
+                                    "the rest can't be rebuilt from its journal here. If that "
+                                    "needs a plug-in, run `muster serve --plugin` on it once",
+                                    cause)
+                       : STATUS_OK;
+}
+
+static status catch_up(const arguments *given, reader_scope scope, database **db, lag_array *lags,
+                       error *error) {
+    static const char stalled[] = "the process that writes to the store is stopped, or can't write";
+    bool writing;
+    TRY(await_writer(*db, lags, &writing, error));
+    if (!lags->count)
+        return STATUS_OK;
+    if (writing && scope.shortfall)
+        return refuse_lag(lags->items, stalled, error);
+    log_line("note: %s, so the last ticks of world %" PRId64 " are rebuilt in a temporary copy",
+             writing ? stalled : "nothing is writing to the store", lags->items[0].world);
+    return recover(given, db, lags, error);
+}
+
+status reader_open(const arguments *given, reader_scope scope, database **out, error *error) {
+    lag_array lags = {0};
+    TRY(database_open(cli_db_path(given), false, out, &(int){0}, error));
+    status status = find_lags(*out, scope, &lags, error);
+    if (!status && lags.count && (status = catch_up(given, scope, out, &lags, error)) &&
+        scope.shortfall) {
+        *scope.shortfall = *error;
+        status = STATUS_OK;
+    }
+    array_free(lags);
+    if (status)
+        database_close(*out);
+    return status;
+}
