@@ -298,6 +298,8 @@ libmuster_a_SOURCES = \
 	src/history/scenery.h \
 	src/history/state.c \
 	src/history/state_tactics.c \
+	src/history/subjects.c \
+	src/history/subjects.h \
 	src/history/tactics.h \
 	src/history/ticks.c \
 	src/history/timeline.c \

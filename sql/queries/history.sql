@@ -6,6 +6,28 @@ SELECT * FROM worlds WHERE id = ?;
 -- name: session_row
 SELECT * FROM sessions WHERE id = ?;
 
+-- name: recorded_times
+SELECT w.first_tick, w.tick, w.status = 'finished', t.played_at, w.last_tick_at
+FROM worlds w JOIN ticks t ON t.world_id = w.id AND t.tick = w.first_tick WHERE w.id = ?;
+
+-- Profiles have no index by id, so it looks first in the epoch where rows first named the actor.
+-- name: had_actor
+SELECT 1 FROM word_rows w CROSS JOIN actor_spans a
+WHERE w.world_id = ?1 AND w.word = ?2 AND a.world_id = ?1 AND a.unit = ?2
+    AND a.tick <= w.first_tick
+    AND a.tick > (SELECT ifnull(max(tick), -1) FROM checkpoint_blobs
+                  WHERE world_id = ?1 AND tick < w.first_tick)
+UNION ALL SELECT 1 FROM actor_spans WHERE world_id = ?1 AND unit = ?2
+LIMIT 1;
+
+-- name: known_actors
+SELECT DISTINCT unit FROM actor_spans WHERE world_id = ?;
+
+-- name: known_sessions
+SELECT count(*), min(id), max(id), (SELECT group_concat(id, ', ') FROM (
+    SELECT id FROM session_rows ORDER BY id LIMIT ?1))
+FROM session_rows;
+
 -- name: locate_session
 SELECT world_id, seq, tick, ifnull(end_tick, 1 << 62) FROM session_rows WHERE id = ?;
 

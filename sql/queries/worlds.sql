@@ -19,6 +19,11 @@ SELECT w.tick, w.recorded_tick, w.first_tick, w.rules_version, w.finished, w.pin
 FROM world_rows w LEFT JOIN tick_rows t ON t.world_id = w.id AND t.tick = w.tick
 WHERE w.id = ?;
 
+-- name: known_worlds
+SELECT count(*), min(id), max(id), (SELECT group_concat(id, ', ') FROM (
+    SELECT id FROM world_rows ORDER BY id LIMIT ?1))
+FROM world_rows;
+
 -- name: find_unsettled_worlds
 SELECT id FROM world_rows WHERE recorded_tick < tick OR clock_speed IS NOT NULL ORDER BY id;
 

@@ -1,10 +1,8 @@
 /* `muster findings`: every row of the list of that name. */
-#include "cli/reader.h"
 #include "cli/cuts.h"
+#include "cli/reader.h"
 #include "history/cuts.h"
-#include "history/history.h"
-#include "history/list.h"
-#include "store/catalogue.h"
+#include "history/subjects.h"
 
 #include <inttypes.h>
 
@@ -42,15 +40,6 @@ static status gather(const arguments *given, parameters *out, error *error) {
     return STATUS_OK;
 }
 
-/* A mistyped id mustn't pass for a healthy run. */
-static status check_ids(const arguments *given, database *db, error *error) {
-    if (given->texts[FLAG_WORLD])
-        TRY(catalogue_get(db, given->numbers[FLAG_WORLD], &(world_entry){0}, error));
-    if (given->texts[FLAG_SESSION])
-        TRY(history_locate_session(db, given->numbers[FLAG_SESSION], &(session_place){0}, error));
-    return STATUS_OK;
-}
-
 static status read_all(const arguments *given, database *db, json_t *page, error *error) {
     json_t *items = json_object_get(page, "items"), *cuts = NULL;
     parameters asked = {0};
@@ -62,12 +51,14 @@ static status read_all(const arguments *given, database *db, json_t *page, error
     if (!status)
         status = database_run(db, "begin_read", NO_CELLS, error);
     if (!status)
-        status = check_ids(given, db, error);
+        status = subjects_check_list(db, &query, error);
     if (!status && !(status = cuts_ahead(db, &query, &cuts, error)))
         cli_note_cuts(given, db);
     cuts_put(page, cuts);
     while (!status && !query.ended)
         status = list_read(db, &query, PAGE_MAX, items, error);
+    if (!status && !json_array_size(items) && !query.world) /* "no findings" is a verdict */
+        status = subjects_check_some_world(db, &query, error);
     list_query_free(&query);
     array_free(asked.all);
     arena_free(&asked.arena);

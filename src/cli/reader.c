@@ -50,8 +50,8 @@ static status find_lags(database *db, reader_scope scope, lag_array *out, error 
                                      int_cell(scope.worlds[1]),
                                      int_cell(scope.bounded ? scope.last_tick : INT64_MAX)));
     while (rows_next(&found))
-        array_push(*out, (lag){rows_integer(&found, 0), rows_integer(&found, 1),
-                               rows_integer(&found, 2)});
+        array_push(
+            *out, (lag){rows_integer(&found, 0), rows_integer(&found, 1), rows_integer(&found, 2)});
     return rows_end(&found, error);
 }
 

@@ -1,4 +1,5 @@
-/* A store as its next writer would find it after recovery, for a reader that may not write to it. */
+/* A store as its next writer would find it after recovery, for a reader that may not write to it.
+ */
 #pragma once
 
 #include "base/extension.h"

@@ -1,6 +1,6 @@
 /* `muster replay`. */
-#include "cli/reader.h"
 #include "cli/cuts.h"
+#include "cli/reader.h"
 #include "run/log.h"
 #include "run/replay_clips.h"
 

@@ -1,6 +1,6 @@
 /* `muster sql`: one read-only query, as a table or as JSON. Rows are printed as they come. */
-#include "cli/reader.h"
 #include "cli/cuts.h"
+#include "cli/reader.h"
 #include "history/columns.h"
 #include "history/user_sql.h"
 #include "run/log.h"

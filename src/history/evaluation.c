@@ -84,8 +84,12 @@ status history_evaluation(database *db, int64_t session_id, int64_t tick, json_t
     TRY(catalogue_get(db, job.place.world, &known, error));
     TRY(catalogue_check_kept(&known, job.place.world, tick, error));
     TRY(columns_first(db, "evaluation_row", CELLS(job.session_id, job.tick), &job.whole, error));
-    if (!job.whole)
+    if (!job.whole) {
+        bool late =
+            tick > known.tick && catalogue_refuse_tick(&known, job.place.world, tick, error);
         return FAIL(error, STATUS_NOT_FOUND, "unknown_evaluation",
-                    "session %" PRId64 " had no evaluation on tick %" PRId64, session_id, tick);
+                    "session %" PRId64 " had no evaluation on tick %" PRId64 "%s%s", session_id,
+                    tick, late ? ": " : "", late ? error->message : "");
+    }
     return history_give(fill(&job, error), job.whole, out);
 }

@@ -5,7 +5,7 @@
 #include "base/shape.h"
 #include "format/json_text.h"
 #include "history/finding.h"
-#include "store/database.h"
+#include "history/wall_time.h"
 
 enum {
     PAGE_DEFAULT = 100,
@@ -71,7 +71,6 @@ typedef enum {
 } list_format;
 
 #define KEY_MAX (INT64_C(1) << 62)
-#define NO_TIME INT64_MIN
 
 /* Where a row stands in its list. */
 typedef struct {
@@ -85,6 +84,8 @@ typedef struct {
     cell filters[LIST_FILTERS_MAX];       /* as the kind's; NULL unless given */
     cell labels;                          /* a JSON object that a world's labels must include */
     int64_t world, session_id;            /* 0 for any */
+    bool names_world, names_session;      /* a parameter gave that id, even as 0 */
+    bool one_tick;                        /* `tick` gave the bounds */
     int64_t from, to, since_ms, until_ms; /* inclusive */
     int64_t at_ms;
     int64_t limit;

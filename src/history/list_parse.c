@@ -5,6 +5,7 @@
 #include "history/wall_time.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 
 static status read_choice_name(const char *text, const shape *shape, cell *out, error *error) {
@@ -58,12 +59,19 @@ typedef struct list_parsing {
     error *error;
 } parsing;
 
-static status set_world(parsing *job) {
-    /* No world has the id 0, which here means any. */
-    job->query->ended |=
-        !job->value.integer || (job->query->world && job->query->world != job->value.integer);
-    job->query->world = job->value.integer;
+/* No world or session has the id 0, which in a query means any. */
+static status set_id(parsing *job, int64_t *id, bool *named) {
+    if (*named && *id != job->value.integer)
+        return REFUSE(job->error, "bad_parameter", "expected one id, got %" PRId64 " and %" PRId64,
+                      *id, job->value.integer);
+    *id = job->value.integer;
+    *named = true;
+    job->query->ended |= !*id;
     return STATUS_OK;
+}
+
+static status set_world(parsing *job) {
+    return set_id(job, &job->query->world, &job->query->names_world);
 }
 
 static status set_from(parsing *job) {
@@ -77,6 +85,7 @@ static status set_to(parsing *job) {
 }
 
 static status set_tick(parsing *job) {
+    job->query->one_tick = true;
     set_from(job);
     return set_to(job);
 }
@@ -188,11 +197,10 @@ static status set_filter(parsing *job, int index) {
     TRY(parameter_read(job->given, filter->shape, &query->arena, &job->value, job->error));
     query->filters[index] = job->value;
     if (text_equal(filter->name, "id") && query->kind->form == LIST_OF_WORLDS)
-        return set_world(job);
-    if (text_equal(filter->name, text_equal(query->kind->name, "sessions") ? "id" : "session_id")) {
-        query->session_id = job->value.integer;
-        query->ended |= !query->session_id;
-    }
+        return blame(job->given, set_world(job), job->error);
+    if (text_equal(filter->name, text_equal(query->kind->name, "sessions") ? "id" : "session_id"))
+        return blame(job->given, set_id(job, &query->session_id, &query->names_session),
+                     job->error);
     return STATUS_OK;
 }
 

@@ -45,11 +45,8 @@ static status read_tick(database *db, int64_t world, int64_t tick, bool with_inp
                         error *error) {
     world_entry known;
     TRY(catalogue_get(db, world, &known, error));
-    if (tick > known.tick)
-        return FAIL(error, STATUS_NOT_FOUND, "unknown_tick",
-                    "world %" PRId64 " has no tick %" PRId64 "; its last is %" PRId64, world, tick,
-                    known.tick);
-    TRY(catalogue_check_kept(&known, world, tick, error));
+    if (tick < known.first_tick || tick > known.tick)
+        return catalogue_refuse_tick(&known, world, tick, error);
     journal_reader journal = {db, world};
     journal_entry entry;
     status status = journal_read(&journal, tick, &entry, error);
@@ -79,15 +76,14 @@ status history_scenario(database *db, int64_t world, json_t **out, error *error)
 }
 
 status history_locate_session(database *db, int64_t session_id, session_place *out, error *error) {
+    static const id_kind sessions = {"session", "unknown_session", "known_sessions"};
     rows found = database_rows(db, "locate_session", CELLS(int_cell(session_id)));
     bool exists = rows_next(&found);
-    if (exists)
-        *out = (session_place){rows_integer(&found, 0), rows_integer(&found, 1),
-                               rows_integer(&found, 2), rows_integer(&found, 3)};
+    *out = exists ? (session_place){rows_integer(&found, 0), rows_integer(&found, 1),
+                                    rows_integer(&found, 2), rows_integer(&found, 3)}
+                  : (session_place){0};
     TRY(rows_end(&found, error));
-    return exists ? STATUS_OK
-                  : FAIL(error, STATUS_NOT_FOUND, "unknown_session", "there is no session %" PRId64,
-                         session_id);
+    return exists ? STATUS_OK : catalogue_refuse_id(db, &sessions, session_id, error);
 }
 
 status history_put_setup(database *db, const session_place *place, int64_t tick, json_t *into,

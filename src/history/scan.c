@@ -99,9 +99,9 @@ void scan_close(scan *scan) {
     pair_reader_free(&scan->pairs);
 }
 
-static status narrow_by_wall_time(scan *scan, int64_t last_tick, error *error) {
+static status narrow_by_wall_time(scan *scan, const world_entry *known, error *error) {
     const list_query *query = scan->query;
-    int64_t tick;
+    int64_t tick, last_tick = known->tick;
     /* A refusal has a time of its own, which its query tests. */
     bool timed_by_tick = query->kind->form != LIST_OF_REFUSALS;
     if (timed_by_tick && query->since_ms != NO_TIME) {
@@ -116,7 +116,8 @@ static status narrow_by_wall_time(scan *scan, int64_t last_tick, error *error) {
     if (query->at_ms != NO_TIME) {
         TRY(wall_time_tick(scan->db, scan->key.world, last_tick, query->at_ms, &tick, error));
         scan->from = MAX(scan->from, tick);
-        scan->high_tick = MIN(scan->high_tick, tick);
+        scan->high_tick =
+            MIN(scan->high_tick, wall_time_is_past_end(known, query->at_ms) ? -1 : tick);
     }
     return STATUS_OK;
 }
@@ -159,11 +160,11 @@ static status find_ticks(scan *scan, error *error) {
                                                            : known.recorded_tick;
     scan->from = query->from;
     scan->high_tick = MIN(query->to, last);
-    TRY(narrow_by_wall_time(scan, known.tick, error));
-    /* A row that is still open overlaps any later tick, but no later time. */
-    bool by_time =
-        query->since_ms != NO_TIME || query->until_ms != NO_TIME || query->at_ms != NO_TIME;
-    if (scan->from > (by_time ? scan->high_tick : query->to))
+    TRY(narrow_by_wall_time(scan, &known, error));
+    /* A row that is still open overlaps a range from the next tick, but no other moment to come. */
+    bool by_moment = query->one_tick || query->since_ms != NO_TIME || query->until_ms != NO_TIME ||
+                     query->at_ms != NO_TIME || query->kind->form == LIST_OF_FINDINGS;
+    if (scan->from > (by_moment ? scan->high_tick : MIN(query->to, known.tick + 1)))
         scan->high_tick = -1;
     if (query->kind->form == LIST_OF_FINDINGS) /* a session's findings may outlast it */
         return STATUS_OK;

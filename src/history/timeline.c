@@ -4,6 +4,7 @@
 #include "history/timeline.h"
 
 #include "history/columns.h"
+#include "history/subjects.h"
 #include "store/catalogue.h"
 #include "store/journal.h"
 
@@ -139,6 +140,14 @@ static json_t *merge_lanes(const reading *job) {
     }
 }
 
+/* An actor that came and went within one tick may have commands, though no tick ended with it. */
+static status check_unit(const reading *job) {
+    for (int lane = 0; lane < LANES; lane++)
+        if (json_array_size(job->lanes[lane]))
+            return STATUS_OK;
+    return subjects_check_actor(job->db, job->asked.world, job->asked.unit, job->error);
+}
+
 static status read_timeline(reading *job, json_t **out) {
     timeline_question *asked = &job->asked;
     int64_t wanted_to = asked->to;
@@ -147,6 +156,7 @@ static status read_timeline(reading *job, json_t **out) {
     for (int lane = 0; lane < LANE_RESTS; lane++)
         TRY(read_lane(job, lane));
     TRY(read_rests(job));
+    TRY(check_unit(job));
     TRY(columns_first(job->db, "timeline_neighbours",
                       CELLS(int_cell(asked->world), text_cell(asked->unit), int_cell(asked->from),
                             int_cell(asked->to)),

@@ -19,5 +19,6 @@ extern const char *const timeline_columns[];
 
 /* Gives `{world_id, unit, from, to, next, previous_command_tick, next_command_tick, items}`. The
  * items are the spans that overlap the range, by start: `assignment`, `command`, `claim`, `idle` or
- * `dead`. Past TIMELINE_TICKS_MAX or the limit, `to` is lowered and `next` is the tick after it. */
+ * `dead`. Past TIMELINE_TICKS_MAX or the limit, `to` is lowered and `next` is the tick after it.
+ * A unit that the world never had is STATUS_NOT_FOUND. */
 status history_timeline(database *db, timeline_question question, json_t **out, error *error);

@@ -1,13 +1,14 @@
 #include "history/wall_time.h"
 
-#include "store/catalogue.h"
+#include "store/clock.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 
 enum {
     DATE_LENGTH = sizeof "2026-01-31" - 1,
-    TIME_LENGTH = sizeof "2026-01-31T02:13:00" - 1
+    TIME_LENGTH = sizeof "2026-01-31T02:13:00" - 1,
+    GRACE_MS = 1000,
 };
 
 status wall_time_parse(database *db, const char *text, int64_t *ms, error *error) {
@@ -46,17 +47,50 @@ status wall_time_tick(database *db, int64_t world, int64_t last_tick, int64_t ms
     return STATUS_OK;
 }
 
+bool wall_time_is_past_end(const world_entry *known, int64_t ms) {
+    int64_t now_ms = known->finished ? NO_TIME : clock_wall_ms();
+    return ms > MAX(known->last_wall_ms, now_ms) + GRACE_MS;
+}
+
+status wall_time_refuse(database *db, int64_t world, status status, const char *code,
+                        const char *what, error *error) {
+    rows found = database_rows(db, "recorded_times", CELLS(int_cell(world)));
+    if (rows_next(&found))
+        error_set(
+            error, status, code,
+            "%s: world %" PRId64 " has ticks %" PRId64 " to %" PRId64 "%s, played from %s to %s",
+            what, world, rows_integer(&found, 0), rows_integer(&found, 1),
+            rows_integer(&found, 2) ? "" : " so far", rows_text(&found, 3), rows_text(&found, 4));
+    else
+        error_set(error, status, code, "%s", what);
+    TRY(rows_end(&found, error));
+    return status;
+}
+
+status wall_time_check_range(database *db, int64_t world, int64_t since_ms, int64_t until_ms,
+                             error *error) {
+    world_entry known;
+    TRY(catalogue_get(db, world, &known, error));
+    if (wall_time_is_past_end(&known, since_ms))
+        return wall_time_refuse(db, world, STATUS_NOT_FOUND, "unknown_tick",
+                                known.finished ? "that time is after the recording's end"
+                                               : "that time is still to come",
+                                error);
+    int64_t tick = known.first_tick;
+    if (until_ms != NO_TIME)
+        TRY(wall_time_tick(db, world, known.first_tick, until_ms, &tick, error));
+    if (tick >= known.first_tick)
+        return STATUS_OK;
+    return wall_time_refuse(db, world, known.first_tick ? STATUS_GONE : STATUS_NOT_FOUND,
+                            known.first_tick ? "pruned" : "unknown_tick",
+                            "that time is before the recording's start", error);
+}
+
 status wall_time_find(database *db, int64_t world, const char *text, int64_t *tick, error *error) {
     world_entry known;
     int64_t ms = 0;
     TRY(wall_time_parse(db, text, &ms, error));
+    TRY(wall_time_check_range(db, world, ms, ms, error));
     TRY(catalogue_get(db, world, &known, error));
-    TRY(wall_time_tick(db, world, known.recorded_tick, ms, tick, error));
-    if (known.first_tick && *tick < known.first_tick)
-        return FAIL(error, STATUS_GONE, "pruned",
-                    "world %" PRId64 " has no tick as early as %s; its first is %" PRId64, world,
-                    text, known.first_tick);
-    return *tick >= 0 ? STATUS_OK
-                      : FAIL(error, STATUS_NOT_FOUND, "unknown_tick",
-                             "world %" PRId64 " began after %s", world, text);
+    return wall_time_tick(db, world, known.tick, ms, tick, error);
 }

@@ -1,8 +1,8 @@
 /* The API's lists: a page of JSON, counts by group, or every row as CSV or NDJSON. */
 #include "format/csv.h"
 #include "history/cuts.h"
+#include "history/subjects.h"
 #include "http/route.h"
-#include "store/catalogue.h"
 #include "store/clock.h"
 
 #include <inttypes.h>
@@ -136,20 +136,12 @@ static status answer_whole(exchange *exchange, database *db, list_query *query, 
     return status;
 }
 
-/* A world that never was has an empty list, but one that a limit removed mustn't pass for that. */
-static status check_not_removed(database *db, const list_query *query, error *error) {
-    if (!query->world || query->kind->form == LIST_OF_WORLDS)
-        return STATUS_OK;
-    status status = catalogue_get(db, query->world, &(world_entry){0}, error);
-    return status == STATUS_NOT_FOUND ? STATUS_OK : status;
-}
-
 static status answer(exchange *exchange, database *db, list_query *query, error *error) {
-    TRY(check_not_removed(db, query, error));
-    if (query->group_by.count || query->format != FORMAT_JSON)
-        return answer_whole(exchange, db, query, error);
     if (query->kind->form == LIST_OF_FINDINGS)
         database_set_deadline(db, clock_steady_us() + LONG_DEADLINE_US);
+    TRY(subjects_check_list(db, query, error));
+    if (query->group_by.count || query->format != FORMAT_JSON)
+        return answer_whole(exchange, db, query, error);
     json_t *page;
     TRY(list_page(db, query, &page, error));
     exchange_json(exchange, 200, page);

@@ -132,7 +132,8 @@ static status find_start(exchange *exchange, const world_entry *known, event_str
     } else if (from) {
         TRY(parameter_read((parameter){"from", from}, &whole_shape, NULL, &tick, error));
     }
-    TRY(catalogue_check_kept(known, stream->world, tick.integer, error));
+    if (tick.integer < known->first_tick || (known->finished && tick.integer > known->tick + 1))
+        return catalogue_refuse_tick(known, stream->world, tick.integer, error);
     stream->tick = tick.integer;
     stream->seq = seq.integer + 1;
     return STATUS_OK;

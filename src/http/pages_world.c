@@ -65,7 +65,8 @@ static status redirect_to_state(exchange *exchange) {
 }
 
 static status show_world(exchange *exchange, error *error) {
-    return exchange_parameter(exchange, "tick") || exchange_parameter(exchange, "follow")
+    return exchange_parameter(exchange, "tick") || exchange_parameter(exchange, "at") ||
+                   exchange_parameter(exchange, "follow")
                ? redirect_to_state(exchange)
                : show_digest(exchange, "world", model_world, error);
 }

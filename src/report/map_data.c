@@ -152,6 +152,8 @@ status map_data_write(database *db, map_data_request request, buffer *out, error
     if (request.to == LATEST_TICK || request.to > known.recorded_tick)
         request.to = known.recorded_tick;
     request.from = MAX(request.from, known.first_tick);
+    TRY(history_resolve_tick(db, request.world, &request.from, error));
+    TRY(catalogue_check_kept(&known, request.world, request.to, error));
     if (request.to < request.from)
         return REFUSE(error, "bad_parameter", "the world has no ticks in that range");
     json_t *data = json_pack("{sI si si sb s[] s[]}", "from", (json_int_t)request.from, "to", 0,

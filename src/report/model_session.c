@@ -1,4 +1,5 @@
 /* One session: its setup, its evaluations and its assignments. */
+#include "history/history.h"
 #include "report/models.h"
 
 enum {
@@ -18,9 +19,12 @@ status model_session(const page *page) {
                               PARAMETERS(session, unit, until, newest_first), ASSIGNMENT_ROWS,
                               .hurried = unit.value != NULL};
     json_put(page->model, "wanted_unit", json_text(unit.value));
-    if (until.value)
-        json_put(page->model, "view_tick", json_integer(tick));
     TRY(page_put_session(page));
+    if (until.value) {
+        int64_t world = json_integer_at(json_object_get(page->model, "world"), "id");
+        TRY(history_resolve_tick(page->db, world, &tick, page->error));
+        json_put(page->model, "view_tick", json_integer(tick));
+    }
     TRY(page_put_list(page, evaluations, page->model));
     return page_put_list(page, assignments, page->model);
 }

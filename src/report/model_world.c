@@ -1,6 +1,7 @@
 /* The list of worlds, a world's morning page, and its findings. */
 #include "history/columns.h"
 #include "history/history.h"
+#include "history/subjects.h"
 #include "report/models.h"
 #include "report/plot.h"
 
@@ -163,9 +164,11 @@ static status put_findings(const page *page, json_t *rows) {
              json_boolean(json_integer_value(digest_member(page, "findings", "count")) >
                           (json_int_t)json_array_size(rows)));
     json_put(page->model, "wanted", json_object());
+    TRY(filter_findings(page, "unit", &name_shape, rows));
+    if (page_parameter(page, "unit") && !json_array_size(rows))
+        TRY(subjects_check_actor(page->db, page->id, page_parameter(page, "unit"), page->error));
     TRY(filter_findings(page, "kind", &finding_kind_shape, rows));
     TRY(filter_findings(page, "severity", &finding_severity_shape, rows));
-    TRY(filter_findings(page, "unit", &name_shape, rows));
     json_put(page->model, "kinds", choices(page, "kind", "by_kind"));
     json_put(page->model, "severities", choices(page, "severity", "by_severity"));
     return page_put_slice(page, "findings", rows, FINDING_ROWS);

@@ -2,6 +2,7 @@
 #include "report/page.h"
 
 #include "history/history.h"
+#include "history/subjects.h"
 #include "history/wall_time.h"
 #include "report/formatter.h"
 
@@ -107,6 +108,8 @@ static status read_table(const page *page, const page_table *table, parameter_li
     status status = list_parse(page->db, list_find(table->list), asked, &query, page->error);
     if (table->hurried)
         query.budget_us = HURRIED_SCAN_US;
+    if (!status)
+        status = subjects_check_list(page->db, &query, page->error);
     if (!status)
         status = list_page(page->db, &query, out, page->error);
     list_query_free(&query);

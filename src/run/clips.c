@@ -28,7 +28,8 @@ static status narrow_by_time(database *db, const clip_request *request, clip_ran
     }
     return range->from <= range->to
                ? STATUS_OK
-               : REFUSE(error, "out_of_range", "none of those ticks was played in that time");
+               : wall_time_refuse(db, range->world, STATUS_BAD_INPUT, "out_of_range",
+                                  "none of those ticks was played in that time", error);
 }
 
 status clips_export(database *db, const clip_request *request, clip **out, error *error) {

@@ -8,7 +8,8 @@
 #include <inttypes.h>
 
 enum {
-    GLANCE_US = 200000,  /* between looks for readers that wait, however many of them there are */
+    GLANCE_US = 200000,  /* between looks for readers that wait */
+    ANSWER_GLANCES = 5,  /* at least, between answers to them, as each rewrites the open chunks */
     UPKEEP_GLANCES = 10, /* so a program that doesn't ask sees a live world about 2 s late */
     IDLE_US = 60000000,
 };
@@ -171,12 +172,15 @@ static void tend_worlds(host *host, bool only_awaited) {
 static void keep_up(host *host, int64_t unused) {
     (void)unused;
     start_sweep(host); /* a crash may have cut one short */
-    for (uint64_t glances = 1; host_sleep(host, GLANCE_US); glances++) {
-        bool due = glances % UPKEEP_GLANCES == 0;
-        if (due && atomic_exchange(&host->unswept, false))
-            start_sweep(host);
-        if (due || store_is_awaited(host->store, ALL_WORLDS))
-            tend_worlds(host, !due);
+    for (uint64_t glance = 1, next_answer = 0; host_sleep(host, GLANCE_US); glance++) {
+        if (glance % UPKEEP_GLANCES == 0) {
+            if (atomic_exchange(&host->unswept, false))
+                start_sweep(host);
+            tend_worlds(host, false);
+        } else if (glance >= next_answer && store_is_awaited(host->store, ALL_WORLDS)) {
+            tend_worlds(host, true);
+            next_answer = glance + ANSWER_GLANCES;
+        }
     }
 }
 

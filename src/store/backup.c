@@ -135,8 +135,8 @@ status backup_write(database *source, const char *path, backup_progress *progres
     TRY(check_name(path, error));
     char *partial = memory_checked(sqlite3_mprintf("%s.%d.partial", path, (int)getpid()));
     int file = open(partial, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode_for(source));
-    status status =
-        file < 0 ? file_cannot_write(path, error) : backup_copy(source, partial, progress, out, error);
+    status status = file < 0 ? file_cannot_write(path, error)
+                             : backup_copy(source, partial, progress, out, error);
     if (!status)
         status = sync_copy(file, out->bytes, path, error);
     if (!status)

@@ -7,21 +7,45 @@
 
 #include <inttypes.h>
 
+enum {
+    IDS_NAMED_MAX = 12
+};
+
 const char *catalogue_cause_words(const char *cause) {
     return text_equal(cause, CUT_BY_SIZE)  ? "--max-size"
            : text_equal(cause, CUT_BY_AGE) ? "--keep"
                                            : "request";
 }
 
-static status refuse_missing(database *db, int64_t world, error *error) {
-    rows found = database_rows(db, "get_cut", CELLS(int_cell(world)));
-    status status =
-        rows_next(&found)
-            ? FAIL(error, STATUS_GONE, "pruned", "world %" PRId64 " was removed by %s, at %s",
-                   world, catalogue_cause_words(rows_text(&found, 1)), rows_text(&found, 2))
-            : FAIL(error, STATUS_NOT_FOUND, "unknown_world", "there is no world %" PRId64, world);
+status catalogue_refuse_id(database *db, const id_kind *kind, int64_t id, error *error) {
+    rows found = database_rows(db, kind->query, CELLS(int_cell(IDS_NAMED_MAX)));
+    int64_t count = rows_next(&found) ? rows_integer(&found, 0) : 0;
+    error_set(error, STATUS_NOT_FOUND, kind->code, "there is no %s %" PRId64, kind->noun, id);
+    if (count > IDS_NAMED_MAX)
+        error_set(error, STATUS_NOT_FOUND, kind->code,
+                  "%s; the store has %" PRId64 " %ss, with ids from %" PRId64 " to %" PRId64,
+                  error->message, count, kind->noun, rows_integer(&found, 1),
+                  rows_integer(&found, 2));
+    else
+        error_set(error, STATUS_NOT_FOUND, kind->code, "%s; the store has %s%s%s", error->message,
+                  count ? kind->noun : "none",
+                  count > 1 ? "s "
+                  : count   ? " "
+                            : "",
+                  count ? rows_text(&found, 3) : "");
     TRY(rows_end(&found, error));
-    return status;
+    return STATUS_NOT_FOUND;
+}
+
+static status refuse_missing(database *db, int64_t world, error *error) {
+    static const id_kind worlds = {"world", "unknown_world", "known_worlds"};
+    rows found = database_rows(db, "get_cut", CELLS(int_cell(world)));
+    bool removed = rows_next(&found);
+    if (removed)
+        error_set(error, STATUS_GONE, "pruned", "world %" PRId64 " was removed by %s, at %s", world,
+                  catalogue_cause_words(rows_text(&found, 1)), rows_text(&found, 2));
+    TRY(rows_end(&found, error));
+    return removed ? STATUS_GONE : catalogue_refuse_id(db, &worlds, world, error);
 }
 
 status catalogue_get(database *db, int64_t world, world_entry *out, error *error) {
@@ -44,12 +68,16 @@ status catalogue_get(database *db, int64_t world, world_entry *out, error *error
     return exists ? STATUS_OK : refuse_missing(db, world, error);
 }
 
+status catalogue_refuse_tick(const world_entry *known, int64_t world, int64_t tick, error *error) {
+    bool early = tick < known->first_tick;
+    return FAIL(error, early ? STATUS_GONE : STATUS_NOT_FOUND, early ? "pruned" : "unknown_tick",
+                "world %" PRId64 " has no tick %" PRId64 "; its first is %" PRId64
+                ", and its last%s is %" PRId64,
+                world, tick, known->first_tick, known->finished ? "" : " so far", known->tick);
+}
+
 status catalogue_check_kept(const world_entry *known, int64_t world, int64_t tick, error *error) {
-    if (tick >= known->first_tick)
-        return STATUS_OK;
-    return FAIL(error, STATUS_GONE, "pruned",
-                "world %" PRId64 " doesn't have tick %" PRId64 "; its first is %" PRId64, world,
-                tick, known->first_tick);
+    return tick < known->first_tick ? catalogue_refuse_tick(known, world, tick, error) : STATUS_OK;
 }
 
 status catalogue_check_still_kept(database *db, int64_t world, int64_t tick, error *error) {

@@ -18,6 +18,15 @@ typedef struct {
 /* STATUS_NOT_FOUND if there is no such world, or STATUS_GONE if a limit has removed it. */
 status catalogue_get(database *db, int64_t world, world_entry *out, error *error);
 
+typedef struct {
+    const char *noun, *code;
+    const char *query; /* gives the count, the lowest, the highest, and the first ?1 as one text */
+} id_kind;
+
+/* STATUS_NOT_FOUND for an id that the store doesn't have, naming those that it has. */
+status catalogue_refuse_id(database *db, const id_kind *kind, int64_t id, error *error);
+/* STATUS_GONE or STATUS_NOT_FOUND for a tick before or after a world's, naming its range. */
+status catalogue_refuse_tick(const world_entry *known, int64_t world, int64_t tick, error *error);
 /* STATUS_GONE if a tick is before the first that the world has. */
 status catalogue_check_kept(const world_entry *known, int64_t world, int64_t tick, error *error);
 /* The same, of the world as it is now: for work that read from that tick on, outside a transaction,

@@ -1,6 +1,6 @@
 /* Keeps a second process from writing to a store, and lets readers ask the writer for a world's
- * facts. The locks are on a file beside the database, because closing any descriptor of the database
- * itself would drop SQLite's own.
+ * facts. The locks are on a file beside the database, because closing any descriptor of the
+ * database itself would drop SQLite's own.
  *
  * The writer locks byte 0. A reader that waits for a world holds a read lock on the byte of its id,
  * which needs no right to write, and ends with the reader however that ends. */

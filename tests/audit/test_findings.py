@@ -118,8 +118,10 @@ def test_a_fault_raises_its_own_kind_alone(bugs, kind):
     for field in ("kind", "severity", "session_id", "session", "unit", "target", "batch", "reason"):
         if row[field] is not None:
             assert bugs.rows("findings", world_id=row["world_id"], **{field: row[field]}) == [row]
-    for field in ("session", "unit", "target", "batch", "command", "reason"):
+    for field in ("session", "batch", "command", "reason"):
         assert bugs.rows("findings", world_id=row["world_id"], **{field: "other"}) == []
+    for field in ("unit", "target"):
+        bugs.get("/findings", 404, world_id=row["world_id"], **{field: "other"})
 
 
 @pytest.mark.parametrize("kind", RAISED)

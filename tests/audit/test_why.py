@@ -94,7 +94,7 @@ def test_no_targets_deferred_and_no_session(play):
 
 def test_the_command_gives_the_routes_answer(play, db):
     world = play([actor("a"), actor("orc", 5)], session(["a"], ["orc"]))
-    answer = why(world, "a", "orc", at="2999-01-01T00:00:00Z")
+    answer = why(world, "a", "orc", at=world.daemon.get("/worlds/1")["last_tick_at"])
     words = "why", "--db", db, "--world", 1, "--unit", "a", "--target", "orc"
     assert muster_json(*words) == answer
     assert muster(*words).stdout.startswith(f"assigned: {answer['summary']}\n")

@@ -49,7 +49,7 @@ def test_its_map_has_the_ticks_asked_for(troubled, tmp_path):
 
 
 @pytest.mark.parametrize("words, said", [
-    (["--world", 2], "world 2"), (["--world", 1, "--from", 900], "no ticks in that range"),
+    (["--world", 2], "world 2"), (["--world", 1, "--from", 900], "its last is 500"),
     ([], "--world N")])
 def test_a_refusal_leaves_no_file(troubled, tmp_path, words, said):
     path = tmp_path / "x.html"
@@ -57,10 +57,7 @@ def test_a_refusal_leaves_no_file(troubled, tmp_path, words, said):
     assert not list(tmp_path.glob("x.html*"))
 
 
-@pytest.mark.parametrize("change, said", [
-    ("UPDATE world_rows SET recorded_tick = 495", "Not all written yet"),
-    ("DELETE FROM tick_rows WHERE tick = 7", "Not whole")])
-def test_facts_that_lag_are_told_from_damage(troubled, tmp_path, change, said):
-    sqlite(troubled, change)
+def test_a_report_tells_of_damage(troubled, tmp_path):
+    sqlite(troubled, "DELETE FROM tick_rows WHERE tick = 7")
     muster("report", "--db", troubled, "--world", 1, "--from", 100, "-o", tmp_path / "x.html")
-    assert f"<span>Recording</span> <b>{said}</b>" in (tmp_path / "x.html").read_text()
+    assert "<span>Recording</span> <b>Not whole</b>" in (tmp_path / "x.html").read_text()

@@ -191,8 +191,13 @@ def test_answers_say_what_was_cut(pruned):
             assert "pruned" not in pruned.get(f"/{name}", **more, **{"from": FIRST})
     assert pruned.get("/events", limit=1)["pruned"] == pruned.get("/sessions/1")["pruned"] == cut
     assert pruned.get("/events", session_id=1)["pruned"] == cut
+    for bound in ({"since": row["created_at"]}, {"until": row["created_at"]}, {"to": 5}):
+        assert pruned.get("/events", world_id=1, **bound)["pruned"] == cut
+    assert pruned.get("/events", at=row["created_at"])["pruned"][:1] == cut
+    for name, bound in (("events", {"at": row["created_at"]}), ("events", {"tick": 5}),
+                        ("findings", {"until": row["created_at"]}), ("findings", {"to": 5})):
+        assert str(FIRST) in pruned.get(f"/{name}", 410, world_id=1, **bound)["detail"]
     for key in ("since", "at"):
-        assert pruned.get("/events", world_id=1, **{key: row["created_at"]})["pruned"] == cut
         assert "pruned" not in pruned.get("/events", world_id=1, **{key: row["pruned_at"]})
 
 

@@ -72,13 +72,5 @@ def test_a_second_writer_is_refused_by_any_name(daemon, db, command):
 
 def test_readers_work_beside_a_daemon(daemon, db):
     reply = daemon.tick(daemon.create(fixture("minimal")))
-    daemon.get("/worlds/1")
     assert muster_json("sql", "--db", db, "SELECT hash FROM worlds") == [{"hash": reply["hash"]}]
     assert muster_json("replay", "--db", db, "--world", 1)["hash"] == reply["hash"]
-
-
-@pytest.mark.parametrize("command", READERS, ids=lambda words: words[0])
-def test_readers_say_when_the_record_lags(copy, command):
-    assert muster(*command, "--db", copy).stderr == ""
-    sqlite(copy, "UPDATE world_rows SET recorded_tick = 600")
-    assert "recorded_tick, 600" in muster(*command, "--db", copy).stderr

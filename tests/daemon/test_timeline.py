@@ -32,7 +32,7 @@ def read_csv(daemon, path):
 def test_spans_from_a_tick_are_those_that_overlap_it(ambush, name, kind):
     every = ambush.rows(name, limit=10000)
     ends = [row["end_tick"] for row in every if row["end_tick"]][::10]
-    for first in [1, 599, 600, 601, 602, LAST, LAST + 50, *ends, *(end + 1 for end in ends)]:
+    for first in [1, 599, 600, 601, 602, LAST, LAST + 1, *ends, *(end + 1 for end in ends)]:
         expected = [row for row in every if row["end_tick"] is None or row["end_tick"] >= first]
         assert ambush.rows(name, limit=10000, **{"from": first}) == expected
         for unit in {row["unit"] for row in expected[:2]} if first <= LAST else []:
@@ -81,7 +81,7 @@ def test_a_unit_that_never_acts_is_idle_still(daemon):
     daemon.tick(daemon.create(fixture("minimal")))
     [span] = daemon.get("/worlds/1/timeline", unit="orc")["items"]
     assert (span["kind"], span["start_tick"], span["end_tick"]) == ("idle", 0, None)
-    assert daemon.get("/worlds/1/timeline", unit="nobody")["items"] == []
+    assert daemon.get("/worlds/1/timeline", 404, unit="nobody")["code"] == "unknown_actor"
     assert daemon.get("/worlds/1/timeline", status=400)["code"] == "missing_parameter"
     assert timeline(daemon, "orc", 2, 9, status=404)["code"] == "unknown_tick"
 

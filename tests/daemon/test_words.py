@@ -51,7 +51,7 @@ def assert_filters_miss_nothing(daemon, first, last):
             for actor in actors[:5] + actors[-3:]:
                 assert daemon.rows(name, **bounds, **{field: actor}) == [
                     row for row in rows if row[field] == actor], (name, field, actor)
-            assert actors and daemon.rows(name, **bounds, **{field: "nobody"}) == []
+            assert actors and daemon.get(f"/{name}", 404, **bounds, **{field: "nobody"})
 
 
 def test_a_list_by_actor_misses_nothing_before_or_after_a_prune(fight, db):
