@@ -310,6 +310,8 @@ libmuster_a_SOURCES = \
 	src/history/scenery.h \
 	src/history/state.c \
 	src/history/state_tactics.c \
+	src/history/subjects.c \
+	src/history/subjects.h \
 	src/history/tactics.h \
 	src/history/ticks.c \
 	src/history/timeline.c \
@@ -584,6 +586,10 @@ muster_SOURCES = \
 	src/cli/prune.c \
 	src/cli/quantities.c \
 	src/cli/quantities.h \
+	src/cli/reader.c \
+	src/cli/reader.h \
+	src/cli/recovered_copy.c \
+	src/cli/recovered_copy.h \
 	src/cli/replay.c \
 	src/cli/report.c \
 	src/cli/run.c \

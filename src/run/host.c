@@ -8,7 +8,9 @@
 #include <inttypes.h>
 
 enum {
-    UPKEEP_US = 2000000, /* so other programs see a live world at most about this late */
+    GLANCE_US = 200000,  /* between looks for readers that wait */
+    ANSWER_GLANCES = 5,  /* at least, between answers to them, as each rewrites the open chunks */
+    UPKEEP_GLANCES = 10, /* so a program that doesn't ask sees a live world about 2 s late */
     IDLE_US = 60000000,
 };
 
@@ -150,23 +152,35 @@ static void start_sweep(host *host) {
         host->unswept = true;
 }
 
-static void keep_up(host *host, int64_t unused) {
-    (void)unused;
-    start_sweep(host); /* a crash may have cut one short */
-    while (host_sleep(host, UPKEEP_US)) {
-        if (atomic_exchange(&host->unswept, false))
-            start_sweep(host);
-        id_array ids = known_worlds(host);
-        EACH (id, ids) {
-            live *held = hold(host, *id);
+/* A world whose facts failed is tried again by upkeep alone, as each try plays its epoch again. */
+static void tend_worlds(host *host, bool only_awaited) {
+    id_array ids = known_worlds(host);
+    EACH (id, ids) {
+        live *held = hold(host, *id);
+        if (!only_awaited || (!held->behind && store_is_awaited(host->store, *id))) {
             held->flush_wanted = true;
             if (try_turn(held)) { /* a busy world flushes itself, and holds up no other */
                 tend(held);
                 turns_pass(&held->turns);
             }
-            release(held);
         }
-        array_free(ids);
+        release(held);
+    }
+    array_free(ids);
+}
+
+static void keep_up(host *host, int64_t unused) {
+    (void)unused;
+    start_sweep(host); /* a crash may have cut one short */
+    for (uint64_t glance = 1, next_answer = 0; host_sleep(host, GLANCE_US); glance++) {
+        if (glance % UPKEEP_GLANCES == 0) {
+            if (atomic_exchange(&host->unswept, false))
+                start_sweep(host);
+            tend_worlds(host, false);
+        } else if (glance >= next_answer && store_is_awaited(host->store, ALL_WORLDS)) {
+            tend_worlds(host, true);
+            next_answer = glance + ANSWER_GLANCES;
+        }
     }
 }
 
