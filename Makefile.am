@@ -607,11 +607,11 @@ EMBEDDED = \
 	sql/queries/clips.sql \
 	sql/queries/connection.sql \
 	sql/queries/digest.sql \
+	sql/queries/expectations.sql \
 	sql/queries/facts.sql \
 	sql/queries/findings.sql \
 	sql/queries/history.sql \
 	sql/queries/journal.sql \
-	sql/queries/known.sql \
 	sql/queries/lists.sql \
 	sql/queries/map.sql \
 	sql/queries/replays.sql \
@@ -884,8 +884,8 @@ tests_fuzz_fuzz_LDADD = $(TEST_LIBS)
 tests_fuzz_fuzz_LDFLAGS = -fsanitize=fuzzer \
 	-Wl,--wrap=ZSTD_compress2,--wrap=ZSTD_decompress,--wrap=ZSTD_getFrameContentSize
 
-EXTRA_DIST = .ci .clang-format .clang-tidy .eslint.config.js .flake8 README.md dev docs examples \
-	fixtures src/embed.sh src/muster.pc.in src/muster.service.in tests $(EMBEDDED)
+EXTRA_DIST = .ci .clang-format .clang-tidy .eslint.config.js .flake8 CHANGELOG.md README.md dev docs \
+	examples fixtures src/embed.sh src/muster.pc.in src/muster.service.in tests $(EMBEDDED)
 # Whole folders bring along what was built or run in them.
 dist-hook:
 	cd $(distdir) && find examples tests -depth \( -name '*.o' -o -name '*.so' -o -name '*.log' \

@@ -36,3 +36,9 @@ def test_the_top_level_has_only_what_the_layout_names():
     assert {name.split("/")[0] for name in tracked if not name.startswith(".")} == {
         "Makefile.am", "README.md", "configure.ac", "dev", "docs", "examples", "fixtures", "sql",
         "src", "tests", "www"}
+
+
+def test_no_two_queries_have_one_name():
+    names = [name for path in (ROOT / "sql" / "queries").glob("*.sql")
+             for name in re.findall(r"^-- name: (.*)", path.read_text(), re.M)]
+    assert len(names) > 100 and sorted(names) == sorted(set(names))

@@ -122,6 +122,9 @@ static void take_defined(fork_scenario *changes, const json_t *standing, json_t 
     json_object_foreach (changes->recorded.defined, key, value)
         if (!json_object_get(changes->today.defined, key))
             take_removal(changes, into, key);
+    if (!json_object_get(changes->today.defined, "capacity") &&
+        !definitions_same("capacity", json_object_get(standing, "capacity"), NULL))
+        take_removal(changes, into, "capacity");
 }
 
 static status take_directed(fork_scenario *changes, json_t *into, error *error) {

@@ -326,11 +326,11 @@ def test_a_fork_is_not_blamed_for_a_game_that_cannot_answer(daemon):
         assert daemon.rows("findings", world_id=judged) == []
 
 
-def test_a_command_that_was_stuck_before_a_fork_is_stuck_in_it(db):
+def test_a_command_that_is_stuck_is_stuck_in_a_fork_from_before_or_after_its_start(db):
     world = play(db, fixture("bugs/stuck_command"))
     with Daemon(db) as daemon:
         assert [brief(daemon.rows("findings", world_id=fork(daemon, world, tick=tick)), "kind")
-                for tick in (10, 11)] == [[], [("stuck_command",)]]
+                for tick in (10, 11)] == [[("stuck_command",)]] * 2
 
 
 def test_late_completions_are_a_finding_outside_a_fork(db):

@@ -163,7 +163,8 @@ def test_a_misspelt_name_fails_an_expectation(db, tmp_path, key, noun):
         for given in (real, "knigth")]})
     right, wrong = muster_json("run", path, "--db", db, status=1)["expectations"]
     assert (right["passed"], wrong["passed"]) == (True, False)
-    assert wrong["summary"] == f'this world never had the {noun} "knigth"'
+    assert wrong["summary"] == (
+        f'this world never had the {noun} "knigth"; the nearest known is "{real}"')
 
 
 @pytest.mark.parametrize("fields, pointer, words", [
@@ -221,7 +222,7 @@ def test_a_fork_between_evaluations_owns_up_to_what_it_lacks(recorded):
 def test_a_refused_patch_leaves_no_imported_clip(db, tmp_path):
     muster("run", FIXTURES / "minimal.json", "--db", db)
     muster("clip", "--db", db, "--world", 1, "-o", tmp_path / "a.clip")
-    patch = save(tmp_path, "p.json", [])
+    patch = save(tmp_path, "p.json", [op("define")])
     done = muster("fork", tmp_path / "a.clip", "--db", db, "--patch", patch, status=2)
     assert f"{patch}: expected an object" in done.stderr
     assert muster_json("sql", "--db", db, "SELECT id FROM worlds") == [{"id": 1}]

@@ -102,7 +102,7 @@ def test_an_edited_plan_is_forked_and_compared(daemon, browser):
     daemon.tick(world, op("signal", name="from the game"))
     daemon.tick(world)
     browser.get(daemon.url + "/worlds/1/fork?tick=1")
-    [update] = json.loads(value(browser, "#ops"))
+    _, update = json.loads(value(browser, "#ops"))
     update["inline_plan"]["batches"][0]["target_filters"] = [{"type": "distance", "min": 1.5}]
     fill(browser, "#ops", json.dumps([update | {"comment": "50% & a+b=守"}], ensure_ascii=False))
     press(browser, "Fork and compare", "#difference")

@@ -51,3 +51,15 @@ def test_a_clip_replays_and_imports_whole(db, stem):
     muster("import", stem.with_suffix(".clip"), "--db", db)
     with Daemon(db) as daemon:
         assert_answers(daemon, 1, expected(stem)["clip"])
+
+
+def test_rules_1_keep_held_limits_assign_the_dead_and_watch_from_a_squads_centre(db):
+    """The first release recorded this clip, in which each of those decides something."""
+    clip = FIXTURES / "compat" / "rules-1-differences.clip"
+    assert muster_json("replay", clip)["verdict"] == "identical"
+    muster("import", clip, "--db", db)
+    with Daemon(db) as daemon:
+        state = daemon.get("/worlds/1/state")
+    assert [(held["limit"], held["units"]) for held in state["reservations"]] == [(1, ["a"])]
+    assert state["actors"][0]["tags"] == ["State.Dead"]
+    assert [member["target"] for member in state["squads"][0]["members"]] == [None, None]

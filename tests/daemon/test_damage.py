@@ -26,6 +26,7 @@ BLOBS = {
     "pairs": ("pair_chunks", "data", "tick = 0", "/candidates?world_id=1&to=10"),
     "positions": ("track_chunks", "data", "tick = 0", "/worlds/1/state?tick=9&omit=cover"),
     "plan": ("setup_rows", "setup", "tick = 0", "/sessions/1"),
+    "definition": ("definition_rows", "data", "tick = 0 AND seq = 0", "/worlds/1/definitions"),
     "sector": ("sector_rows", "data", "tick = 0 AND number = 1", "/worlds/1/level?tick=0"),
     "cover": ("cover_rows", "data", "tick = 0 AND number = 1", "/worlds/1/level?tick=0"),
     "query points": ("run_detail_rows", "data", "seq = 1", "/worlds/1/query_runs/1"),

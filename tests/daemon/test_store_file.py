@@ -56,7 +56,7 @@ def test_a_writer_makes_an_empty_file_a_marked_store(db):
         assert daemon.get("/health")["status"] == "ok"
     assert list(db.parent.iterdir()) == [db]
     assert sqlite(db, "SELECT * FROM pragma_application_id, pragma_user_version") == [
-        {"application_id": int.from_bytes(b"MUST", "big"), "user_version": 1}]
+        {"application_id": int.from_bytes(b"MUST", "big"), "user_version": 2}]
 
 
 @pytest.mark.parametrize("command", WRITERS, ids=lambda words: words[0])

@@ -24,7 +24,7 @@ def test_creating_gives_the_row_the_events_and_the_location(daemon):
     assert (response.status, response.getheader("Location")) == (201, "/api/v1/worlds/1")
     assert row.items() >= {
         "id": 1, "name": "minimal", "labels": {"map": "keep"}, "status": "live", "tick": 0,
-        "first_tick": 0, "recorded_tick": 0, "time": 0, "rules_version": 1}.items()
+        "first_tick": 0, "recorded_tick": 0, "time": 0, "rules_version": 2}.items()
     assert uuid.UUID(row["uuid"]).version == 4
     assert re.fullmatch("[0-9a-f]{16}", row["hash"])
     assert re.fullmatch(r"\d{4}-\d\d-\d\dT[\d:.]{12}Z", row["created_at"])

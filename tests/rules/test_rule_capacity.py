@@ -1,7 +1,8 @@
 """E6: buckets, limits and reservations."""
 import pytest
 
-from arena import actor, batch, op, session, spot, tag, typed
+from arena import World, actor, batch, op, scenario, session, spot, tag, typed
+from harness import Daemon
 
 UNITS = ["a", "b", "c"]
 WALKERS = [actor(each, act="go") for each in UNITS]
@@ -105,16 +106,55 @@ def test_changing_per_team_moves_no_reservation_until_the_next_evaluation(play):
 
 
 @pytest.mark.parametrize("limit, afterwards", [(3, UNITS), ("blocked", [])])
-def test_an_occupied_bucket_keeps_its_limit_until_it_empties(play, limit, afterwards):
-    world = play([*UNITS, "x"], session(UNITS, ["x"]),
-                 capacity={"rules": [{"match": {"all": ["Changed"]}, "limit": limit}]})
+def test_a_sticky_bucket_keeps_its_limit_until_it_empties(play, limit, afterwards):
+    world = play([*UNITS, "x"], session(UNITS, ["x"]), capacity={
+        "sticky": True, "rules": [{"match": {"all": ["Changed"]}, "limit": limit}]})
     world.replan(tag("x", "Changed"))
     assert world.state("reservations", "limit", "units") == [(1, ["a"])]
     world.replan(op("cancel", unit="a"))
     assert list(world.assigned()) == afterwards
 
 
-def test_a_reservation_is_made_under_the_limit_that_its_evaluation_saw(play):
+def test_a_sticky_reservation_is_made_under_the_limit_that_its_evaluation_saw(play):
     world = play([actor("a", 50), actor("b", 90), "x"], session(["a", "b"], ["x"]))
-    world.replan(op("define", capacity={"default": 5}), op("move", positions={"b": [1, 0]}))
+    world.replan(op("define", capacity={"default": 5, "sticky": True}),
+                 op("move", positions={"b": [1, 0]}))
     assert world.state("reservations", "limit", "units") == [(1, ["b"])]
+
+
+@pytest.mark.parametrize("limit, held", [(3, [(3, UNITS)]), ("blocked", [])])
+def test_a_held_limit_follows_its_target(play, limit, held):
+    world = play([*UNITS, "x"], session(UNITS, ["x"]),
+                 capacity={"rules": [{"match": {"all": ["Changed"]}, "limit": limit}]})
+    world.replan(tag("x", "Changed"))
+    assert world.state("reservations", "limit", "units") == held
+
+
+@pytest.mark.parametrize("allocator", ["greedy", "spread", "optimal"])
+@pytest.mark.parametrize("limit", [1, "blocked"])
+def test_a_lower_limit_ends_no_other_sessions_assignment(play, limit, allocator):
+    world = play([*UNITS, "x"], session(["a", "b"], ["x"], name="other"),
+                 session(["c"], ["x"], batch(allocator=typed(allocator))), capacity={"default": 3})
+    world.replan(op("define", capacity={"default": limit}))
+    assert world.state("reservations", "limit", "units") == [(limit, ["a", "b"])]
+    assert world.batches("result") == ["no_capacity"]
+    assert world.state("reservations", "limit", tick=0) == [3]
+
+
+def test_a_deferred_evaluation_changes_no_limit(play):
+    world = play([*UNITS, "x"], session(UNITS, ["x"]))
+    world.replan(op("define", capacity={"default": 3}), op("begin_world_update"))
+    assert world.state("reservations", "limit") == [1]
+
+
+def test_a_define_at_once_reaches_a_sticky_limit_once_even_across_a_restart(db):
+    with Daemon(db) as daemon:
+        world = World(daemon, scenario([*UNITS, "x"], session(UNITS, ["x"])))
+        rules = [{"match": {"all": ["Changed"]}, "limit": 3}]
+        world.tick(op("define", capacity={"default": 2, "sticky": True, "rules": rules},
+                      at_once=True))
+    with Daemon(db) as world.daemon:
+        world.replan()
+        world.replan(tag("x", "Changed"))
+        assert world.state("reservations", "limit", "units") == [(2, ["a", "b"])]
+        assert world.daemon.post("/worlds/1/replay")["verdict"] == "identical"

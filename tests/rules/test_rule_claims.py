@@ -245,7 +245,7 @@ def test_a_death_that_fails_the_command_is_still_why_the_claim_ends(camp):
 def test_a_session_gives_no_spot_to_the_dead(camp):
     world = camp([soldier("a", act="go", tags=["State.Dead"]), *goers("b")], manning(["a", "b"]))
     assert world.assigned() == {"b": [10, 0, 0]}
-    assert world.pairs("verdict", "reason", unit="a") == [("invalid_target", "unit_dead")] * 2
+    assert world.pairs("verdict", "reason", unit="a") == [("cannot_obey", "unit_dead")] * 2
 
 
 @pytest.mark.parametrize("fields", [{}, {"cover": 1}, {"slot": 0}, {"object": "t", "cover": 0},

@@ -110,3 +110,16 @@ def test_min_score_is_inclusive(play):
     world = play(["a", actor("x", 50), actor("y", 50.01)],
                  session(["a"], ["x", "y"], batch(min_score=0.5)))
     assert world.pairs("verdict", "score") == [("ok", 0.5), ("below_min_score", 0.4999)]
+
+
+@pytest.mark.parametrize("asked, verdict, reason", [
+    (None, "cannot_obey", "unit_dead"),
+    ({"none": ["State.Dead"]}, "cannot_obey", "unit_dead"),
+    ({"all": ["State"]}, "cannot_obey", "unit_dead"),
+    ({"all": ["State.Dead"]}, "ok", None),
+    ({"any": ["Asleep", "state.dead.burnt"]}, "ok", None),
+    ({"all": ["State.Dead.Drowned"]}, "cannot_obey", "requires.unit")], ids=str)
+def test_a_dead_unit_gets_only_a_command_that_asks_for_the_dead(play, asked, verdict, reason):
+    world = play([actor("a", tags=["State.Dead.Burnt"]), "x"], session(["a"], ["x"]),
+                 commands={"hit": command("actor", requires={"unit": asked})})
+    assert world.pairs("verdict", "reason") == [(verdict, reason)]

@@ -1,49 +1,49 @@
 -- What world ?1 has had of each kind of thing, for telling whether the name or number ?2 is one.
 
--- name: known_actors
+-- name: expect_actors
 SELECT DISTINCT unit FROM actor_spans WHERE world_id = ?1;
 
--- name: known_sessions
+-- name: expect_sessions
 SELECT DISTINCT name FROM session_rows WHERE world_id = ?1;
 
--- name: known_commands
+-- name: expect_commands
 SELECT DISTINCT command FROM execution_rows WHERE world_id = ?1;
 
--- name: known_batches
+-- name: expect_batches
 SELECT word FROM word_rows
 WHERE world_id = ?1 AND number IN (SELECT batch_word FROM batch_spans WHERE world_id = ?1)
 UNION ALL SELECT DISTINCT batch FROM assignment_rows WHERE world_id = ?1;
 
--- name: known_squads
+-- name: expect_squads
 SELECT DISTINCT squad FROM actor_spans WHERE world_id = ?1;
 
--- name: known_teams
+-- name: expect_teams
 SELECT DISTINCT team FROM actor_spans WHERE world_id = ?1;
 
--- name: known_objects
+-- name: expect_objects
 SELECT DISTINCT id FROM object_spans WHERE world_id = ?1;
 
--- name: known_queries
+-- name: expect_queries
 SELECT DISTINCT query FROM run_rows WHERE world_id = ?1;
 
--- name: known_states
+-- name: expect_states
 SELECT DISTINCT state FROM director_spans WHERE world_id = ?1;
 
--- name: known_source_tags
+-- name: expect_source_tags
 SELECT DISTINCT r.value ->> 2
 FROM pool_spans p, json_each(p.members_worded) b, json_each(b.value) r WHERE p.world_id = ?1;
 
--- name: known_session_ids
+-- name: expect_session_ids
 SELECT id FROM session_rows WHERE world_id = ?1;
 
--- name: known_executions
+-- name: expect_executions
 SELECT seq FROM execution_rows WHERE world_id = ?1 AND seq = CAST(?2 AS INTEGER);
 
--- name: known_assignments
+-- name: expect_assignments
 SELECT seq FROM assignment_rows WHERE world_id = ?1 AND seq = CAST(?2 AS INTEGER);
 
--- name: known_claims
+-- name: expect_claims
 SELECT seq FROM claim_rows WHERE world_id = ?1 AND seq = CAST(?2 AS INTEGER);
 
--- name: known_runs
+-- name: expect_runs
 SELECT seq FROM run_rows WHERE world_id = ?1 AND seq = CAST(?2 AS INTEGER);
