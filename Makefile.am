@@ -776,7 +776,7 @@ completions/_muster: muster$(EXEEXT)
 	$(AM_V_GEN)$(MKDIR_P) completions && ./muster$(EXEEXT) completion zsh >$@
 
 # The manual, with the examples and scenarios that it refers to.
-MANUAL = README.md docs/*.md docs/*.png examples/*/*.* fixtures/*.json fixtures/bugs/*.json
+MANUAL = CHANGELOG.md README.md docs/*.md docs/*.png examples/*/*.* fixtures/*.json fixtures/bugs/*.json
 install-data-local:
 	cd $(srcdir) && for file in $(MANUAL); do \
 		case $$file in *.o | *.so) continue ;; esac; \

@@ -34,8 +34,8 @@ def test_an_include_from_below_is_seen():
 def test_the_top_level_has_only_what_the_layout_names():
     tracked = subprocess.check_output(["git", "ls-files"], cwd=ROOT, text=True).split()
     assert {name.split("/")[0] for name in tracked if not name.startswith(".")} == {
-        "Makefile.am", "README.md", "configure.ac", "dev", "docs", "examples", "fixtures", "sql",
-        "src", "tests", "www"}
+        "CHANGELOG.md", "Makefile.am", "README.md", "configure.ac", "dev", "docs", "examples",
+        "fixtures", "sql", "src", "tests", "www"}
 
 
 def test_no_two_queries_have_one_name():
