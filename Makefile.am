@@ -313,8 +313,18 @@ libmuster_a_SOURCES = \
 	src/history/why.c \
 	src/history/why.h \
 	src/history/why_buckets.c \
+	src/history/why_cause.c \
+	src/history/why_cause.h \
+	src/history/why_choice.c \
 	src/history/why_pairs.c \
 	src/history/why_parts.h \
+	src/history/why_pools.c \
+	src/history/why_present.c \
+	src/history/why_question.c \
+	src/history/why_subjects.c \
+	src/history/why_trial.c \
+	src/history/why_trial.h \
+	src/history/why_words.c \
 	src/http/address.c \
 	src/http/address.h \
 	src/http/api.c \
@@ -592,6 +602,7 @@ EMBEDDED = \
 	sql/queries/replays.sql \
 	sql/queries/retention.sql \
 	sql/queries/timeline.sql \
+	sql/queries/why.sql \
 	sql/queries/words.sql \
 	sql/queries/worlds.sql \
 	sql/spelling.sql \
@@ -710,6 +721,8 @@ EMBEDDED = \
 	www/parts/unit_link.html \
 	www/parts/verdict.html \
 	www/parts/verdict_mark.html \
+	www/parts/why_asked.html \
+	www/parts/why_target.html \
 	www/parts/world_facts.html \
 	www/parts/world_name.html \
 	www/parts/world_sessions.html \

@@ -187,25 +187,6 @@ WHERE world_id = ?1 AND session = ?2 AND tick >= ?3 AND NOT deferred ORDER BY ti
 SELECT tick FROM batch_spans WHERE world_id = ?1 AND session = ?2 AND tick > ?3
 ORDER BY tick LIMIT 1;
 
--- ?4 is when spans were last cut, ?5 the kind of pool, and ?6 the one actor wanted, or NULL.
--- name: finding_pool
-SELECT actor, position FROM spelled_pool_members
-WHERE world_id = ?1 AND session = ?2 AND (?6 IS NULL OR actor = ?6) AND (tick, seq) = (
-    SELECT tick, seq FROM pool_spans
-    WHERE world_id = ?1 AND session = ?2 AND tick BETWEEN ?4 AND ?3 AND ifnull(until, 1 << 62) > ?3
-      AND kind_word = (SELECT number FROM word_rows WHERE world_id = ?1 AND word = ?5)
-    ORDER BY tick DESC LIMIT 1);
-
--- The batches whose filters passed the member at position ?6.
--- name: finding_admitting_batches
-SELECT pairs, candidates, funnel ->> 'allocator' NOT IN ('greedy', 'spread', 'optimal'), number
-FROM spelled_batches
-WHERE world_id = ?1 AND session = ?2 AND tick BETWEEN ?4 AND ?3 AND ifnull(until, 1 << 62) > ?3
-  AND NOT EXISTS (
-      SELECT 1 FROM json_each(funnel, '$.steps') s
-      WHERE s.value ->> 0 = ?5 AND ?6 / 6 < s.value ->> 6
-        AND (unicode(substr(marks, (s.value ->> 5) + ?6 / 6, 1)) - 48) >> (?6 % 6) & 1);
-
 -- One session's spans that began from ?3 to ?4, and still held on ?5.
 
 -- A source works if it adds to the pool, or would have but for an earlier source.

@@ -1,185 +1,120 @@
-/* Why a session left an actor alone in a lull, from its batch spans and then its pairs. */
+/* Whether it was a fault that a session left an actor alone in a lull. A unit's cause is the one
+ * that why tells of (why_cause.h). */
 #include "history/finding_neglect.h"
 
 enum {
     LOOKS = 4 /* at a suspect, in the time of its threshold */
 };
 
-rows neglect_pool_at(const finding_search *search, const finding_session *session,
-                     const finding_moment *moment, bool of_units, const name *only) {
-    return database_rows(search->db, "finding_pool",
-                         CELLS(int_cell(search->world), int_cell(session->number),
-                               int_cell(moment->tick), int_cell(moment->cut_tick),
-                               text_cell(of_units ? "unit" : "target"), name_cell(only)));
-}
-
-/* What an evaluation's batches did with one member of a pool. */
-typedef struct {
-    bool pooled, admitted;
-    bool waiting;           /* a batch that admitted it had no pairs at all */
-    bool paired, contested; /* one had pairs, or candidates */
-    uint64_t capped;        /* a bit for each batch whose allocator may leave room unused */
-} standing;
-
-static status read_standing(const finding_sweep *sweep, const finding_moment *moment, standing *out,
-                            error *error) {
-    const finding_search *search = sweep->search;
-    const episode *subject = &sweep->subject;
-    *out = (standing){0};
-    status status = STATUS_OK;
-    rows places = neglect_pool_at(search, subject->session, moment, subject->unit,
-                                  subject->unit ? subject->unit : subject->target);
-    while (!status && rows_next(&places)) {
-        out->pooled = true;
-        rows found = database_rows(
-            search->db, "finding_admitting_batches",
-            CELLS(int_cell(search->world), int_cell(subject->session->number),
-                  int_cell(moment->tick), int_cell(moment->cut_tick),
-                  text_cell(subject->unit ? "unit" : "target"), rows_cell(&places, 1)));
-        while (rows_next(&found)) {
-            out->admitted = true;
-            out->waiting |= !rows_integer(&found, 0);
-            out->paired |= rows_integer(&found, 0) > 0;
-            out->contested |= rows_integer(&found, 1) > 0;
-            out->capped |= (uint64_t)rows_integer(&found, 2) << (rows_integer(&found, 3) & 63);
-        }
-        status = rows_end(&found, error);
-    }
-    return rows_end_after(&places, status, error);
-}
-
 static const name *own_name(finding_search *search, const name *other) {
     return other ? names_add(&search->names, other->text, other->length) : NULL;
 }
 
-/* Why a unit that has pairs of a verdict is idle, where that is a fault. The greatest `weight` is
- * the nearest that the unit came to work; one with no hint is no fault. */
-static const struct {
-    int weight;
-    const char *hint;
-} causes[VERDICTS] = {
-    [VERDICT_NO_COMMAND] = {1, "Map the batch's intent to a command in the unit's intents."},
-    [VERDICT_INVALID_TARGET] = {2, NULL}, /* so it is once the enemies are dead */
-    [VERDICT_WRONG_TARGET_TYPE] = {3, "Give the batch the type of target that the command takes."},
-    [VERDICT_CANNOT_OBEY] = {4, "The unit fails the command's requires.unit. Look for a tag that "
-                                "was never removed."},
-    [VERDICT_BELOW_MIN_SCORE] = {5, "Lower the batch's min_score, or add a batch without one."},
-    [VERDICT_UNCANCELABLE] = {6, NULL},
-    [VERDICT_COOLING_DOWN] = {6, NULL}, /* restart_loop reports that */
-    [VERDICT_OK] = {7, "Check the allocator's quotas, or add a last batch for the rest."},
+/* For the verdicts that are a fault. Targets are invalid once the enemies are dead, and a pair that
+ * cools down is restart_loop's. */
+static const char *const hints[VERDICTS] = {
+    [VERDICT_NO_COMMAND] = "Map the batch's intent to a command in the unit's intents.",
+    [VERDICT_WRONG_TARGET_TYPE] = "Give the batch the type of target that the command takes.",
+    [VERDICT_CANNOT_OBEY] =
+        "The unit fails the command's requires.unit. Look for a tag that was never removed.",
+    [VERDICT_BELOW_MIN_SCORE] = "Lower the batch's min_score, or add a batch without one.",
+    [VERDICT_OK] = "Check the allocator's quotas, or add a last batch for the rest.",
 };
-
-typedef struct {
-    const pair_table *table;
-    uint32_t pair;
-    verdict verdict;
-    bool selected; /* then its command has ended since, and it waits for the next evaluation */
-} best_pair;
-
-static void find_best_pair(const pair_table *table, const name *unit, best_pair *best) {
-    EACH (row, table->units) {
-        if (!text_equal(row->id->text, unit->text))
-            continue;
-        best->selected |= row->pick != NO_INDEX;
-        for (uint32_t pair = row->first; pair < row->first + row->count; pair++) {
-            verdict verdict = table->rulings.items[table->ruling[pair]].verdict;
-            if (table->column[pair] &&
-                table->targets.items[table->column[pair]].limit == LIMIT_BLOCKED)
-                continue;
-            int lead = best->table ? causes[verdict].weight - causes[best->verdict].weight : 1;
-            if (lead > 0 || (!lead && table->terms[PAIR_SCORE][pair] >
-                                          best->table->terms[PAIR_SCORE][best->pair]))
-                *best = (best_pair){table, pair, verdict, best->selected};
-        }
-    }
-}
-
-static void blame_capacity(finding_search *search, const target_column *aimed, episode *out) {
-    out->kind = FINDING_CAPACITY_STARVED;
-    out->target = own_name(search, aimed->actor);
-    out->reason = names_add_text(&search->names, aimed->held ? "other_sessions" : "own_session");
-    out->hint = aimed->held ? "Other sessions hold the target's capacity. If they are another "
-                              "team's, set capacity.per_team; if not, raise the limit."
-                            : NULL;
-}
 
 static const char fallback_hint[] =
     "Other sessions hold the target's capacity, so the unit fell through to a later batch. "
     "If they are another team's, set capacity.per_team; if not, raise the limit.";
 
-/* A unit that a batch selected with no actor is still starved, if other sessions held all the room
- * on its best target in an earlier one. */
-static void blame_fallback(finding_search *search, const pair_tables *tables, episode *out) {
-    best_pair denied = {0};
-    EACH (table, *tables) {
-        EACH (row, table->units) {
-            if (row->pick == NO_INDEX || !text_equal(row->id->text, out->unit->text))
-                continue;
-            if (!denied.table || table->targets.items[row->pick].actor)
-                return;
-            blame_capacity(search, &denied.table->targets.items[denied.table->column[denied.pair]],
-                           out);
-            out->count = 1;
-            out->batch = own_name(search, denied.table->batch);
-            out->hint = fallback_hint;
-            return;
-        }
-        best_pair best = {0};
-        find_best_pair(table, out->unit, &best);
-        if (denied.table || !best.table || best.verdict != VERDICT_OK || !table->column[best.pair])
-            continue;
-        const target_column *aimed = &table->targets.items[table->column[best.pair]];
-        if (aimed->limit != LIMIT_UNLIMITED && aimed->held >= aimed->limit)
-            denied = best;
-    }
+static void blame(finding_search *search, finding_id kind, const char *reason, const char *hint,
+                  episode *out) {
+    out->count = kind == out->kind; /* a unit is idle or starved, and a sweep looks for one */
+    out->reason = names_add_text(&search->names, reason);
+    out->hint = hint;
 }
 
-static status blame_unit(const finding_sweep *sweep, const finding_moment *moment, episode *out,
-                         error *error) {
-    finding_search *search = sweep->search;
-    standing unit;
-    TRY(read_standing(sweep, moment, &unit, error));
-    if (unit.pooled && !unit.admitted && moment->selected) {
-        out->count = 1;
-        out->reason = names_add_text(&search->names, "unit_filtered");
-        out->hint = "Every batch's unit filters drop it. Check its role and tags against them.";
-    }
-    if (!unit.paired)
-        return STATUS_OK;
-    pair_tables tables;
-    best_pair best = {0};
-    TRY(pair_reader_get(&search->pairs, out->session->number, moment->tick, out->unit->text,
-                        &tables, error));
-    EACH (table, tables)
-        find_best_pair(table, out->unit, &best);
-    if (best.selected)
-        blame_fallback(search, &tables, out);
-    /* A healer has no command for the attack batch, and is only waiting for its own. */
-    if (!best.table || best.selected || !causes[best.verdict].hint ||
-        (best.verdict == VERDICT_NO_COMMAND && unit.waiting))
-        return STATUS_OK;
-    const target_column *aimed = &best.table->targets.items[best.table->column[best.pair]];
-    bool scored = best.verdict == VERDICT_OK;
-    out->count = 1;
-    out->batch = own_name(search, best.table->batch);
-    out->reason =
-        names_add_text(&search->names, scored ? "not_selected" : verdict_words[best.verdict]);
-    out->hint = causes[best.verdict].hint;
-    bool capped = unit.capped >> ((best.table - tables.items) & 63) & 1;
-    if (scored && best.table->column[best.pair] && aimed->limit != LIMIT_UNLIMITED &&
-        (!capped || !finding_has_room(aimed)))
-        blame_capacity(search, aimed, out);
-    return STATUS_OK;
+static void blame_capacity(finding_search *search, cause_pair full, const char *hint,
+                           episode *out) {
+    out->target = own_name(search, full.target);
+    out->batch = own_name(search, full.batch_name);
+    blame(search, FINDING_CAPACITY_STARVED, full.held_by_others ? "other_sessions" : "own_session",
+          full.held_by_others ? hint : NULL, out);
 }
 
-/* A unit is idle or starved, never both, and a sweep looks for one of them. */
 static status test_unit(const finding_sweep *sweep, const finding_moment *moment, episode *out,
                         error *error) {
-    out->kind = FINDING_IDLE_UNIT;
-    TRY(blame_unit(sweep, moment, out, error));
-    if (out->kind != sweep->subject.kind)
-        out->count = 0;
+    finding_search *search = sweep->search;
+    neglect_case *job = sweep->context;
+    cause found;
+    TRY(cause_read(&job->causes, &(why_question){search->world, .unit = out->unit->text},
+                   neglect_key(out->session, moment), &found, error));
+    cause_pair pair = found.pair;
+    if (found.progress == GOT_ASSIGNED) {
+        if (found.denied.batch != NO_INDEX)
+            blame_capacity(search, found.denied, fallback_hint, out);
+    } else if (found.progress == GOT_FULL) {
+        blame_capacity(search, pair,
+                       "Other sessions hold the target's capacity. If they are another team's, set "
+                       "capacity.per_team; if not, raise the limit.",
+                       out);
+    } else if (found.progress == GOT_UNIT_FILTERED && !found.busy && moment->selected) {
+        blame(search, FINDING_IDLE_UNIT, "unit_filtered",
+              "Every batch's unit filters drop it. Check its role and tags against them.", out);
+    } else if (pair.column != NO_INDEX && !pair.blocked && hints[pair.verdict]) {
+        out->batch = own_name(search, pair.batch_name);
+        blame(search, FINDING_IDLE_UNIT,
+              pair.verdict == VERDICT_OK ? "not_selected" : verdict_words[pair.verdict],
+              hints[pair.verdict], out);
+    }
     return STATUS_OK;
+}
+
+/* Whether why would tell of this session on that tick. It wouldn't if the unit got further in
+ * another, or if the evaluation was of an earlier bearer of its id. */
+static status is_told_of(neglect_case *job, const episode *about, int64_t tick, bool *out,
+                         error *error) {
+    const char *unit = about->unit->text;
+    causes all;
+    status status =
+        causes_read(&job->causes, &(why_question){job->search->world, tick, unit}, &all, error);
+    array_free(all.sessions);
+    TRY(status);
+    *out = all.best.from.session_id == about->session->id;
+    if (!*out || all.best.from.tick == tick)
+        return STATUS_OK;
+    json_t *now = NULL, *then = NULL;
+    if (!(status = why_read_actor(&job->causes, unit, tick, &now, error)))
+        status = why_read_actor(&job->causes, unit, all.best.from.tick, &then, error);
+    *out = json_equal(json_object_get(now, "actor"), json_object_get(then, "actor"));
+    json_decref(now);
+    json_decref(then);
+    return status;
+}
+
+static status test_unit_among_sessions(const finding_sweep *sweep, const finding_moment *moment,
+                                       episode *out, error *error) {
+    bool told = false;
+    TRY(test_unit(sweep, moment, out, error));
+    if (out->count)
+        TRY(is_told_of(sweep->context, out, moment->asked_tick, &told, error));
+    out->count = told;
+    return STATUS_OK;
+}
+
+/* Whether some batch that passed the target had candidates. */
+static status is_contested(const finding_sweep *sweep, const finding_moment *moment, bool *out,
+                           error *error) {
+    const neglect_case *job = sweep->context;
+    evaluation_key from = neglect_key(sweep->subject.session, moment);
+    status status = STATUS_OK;
+    rows places = cause_pool(&job->causes, from, SIDE_TARGET, sweep->subject.target->text);
+    while (!status && rows_next(&places)) {
+        rows found = cause_admissions(&job->causes, from, SIDE_TARGET, rows_integer(&places, 1));
+        while (rows_next(&found))
+            *out |= !rows_text(&found, ADMISSION_DROPPED_BY) &&
+                    rows_integer(&found, ADMISSION_CANDIDATES) > 0;
+        status = rows_end(&found, error);
+    }
+    return rows_end_after(&places, status, error);
 }
 
 static bool could_take(const pair_table *table, const unit_row *row, const name *target) {
@@ -207,9 +142,9 @@ static status is_settled(const finding_search *search, const name *unit, int64_t
 static status test_target(const finding_sweep *sweep, const finding_moment *moment, episode *out,
                           error *error) {
     finding_search *search = sweep->search;
-    standing target;
-    TRY(read_standing(sweep, moment, &target, error));
-    if (!target.contested)
+    bool contested = false;
+    TRY(is_contested(sweep, moment, &contested, error));
+    if (!contested)
         return STATUS_OK;
     pair_tables tables;
     TRY(pair_reader_get(&search->pairs, out->session->number, moment->tick, NULL, &tables, error));
@@ -229,9 +164,6 @@ static status test_target(const finding_sweep *sweep, const finding_moment *mome
 }
 
 static void report(finding_search *search, episode found) {
-    if (finding_time_us(search, found.start_tick, found.end_tick) <
-        finding_threshold_of(search, found.kind, "seconds"))
-        return;
     double seconds = found.harm = finding_seconds(search, found.start_tick, found.end_tick);
     if (found.kind == FINDING_IDLE_UNIT) {
         finding_report(search, found, "%s stood idle for %.1f s while there was work (%s)",
@@ -250,12 +182,30 @@ static void report(finding_search *search, episode found) {
     }
 }
 
-status neglect_judge(finding_search *search, const finding_session *session, finding_id kind,
-                     const name *id, lull during, int64_t shortest_us, error *error) {
-    bool is_unit = kind != FINDING_IGNORED_TARGET;
-    episode unit = {kind, session, .unit = id},
-            target = {FINDING_IGNORED_TARGET, session, .target = id};
-    finding_sweep sweep = {search, is_unit ? unit : target, shortest_us / LOOKS,
-                           is_unit ? test_unit : test_target, report};
+/* Asking every session is dear, and few units are in two. So a stretch is found by its own session
+ * alone, and swept again with them all only if why would tell of another. */
+static status take_stretch(const finding_sweep *sweep, episode found, error *error) {
+    neglect_case *job = sweep->context;
+    if (finding_time_us(job->search, found.start_tick, found.end_tick) < job->shortest_us)
+        return STATUS_OK;
+    bool told = true;
+    if (sweep->test == test_unit)
+        TRY(is_told_of(job, &found, found.worst_tick, &told, error));
+    if (told) {
+        report(job->search, found);
+        return STATUS_OK;
+    }
+    finding_sweep again = *sweep;
+    again.test = test_unit_among_sessions;
+    return finding_sweep_run(&again, found.start_tick, found.end_tick, error);
+}
+
+status neglect_judge(neglect_case *job, const finding_session *session, const name *id, lull during,
+                     error *error) {
+    bool is_unit = job->kind != FINDING_IGNORED_TARGET;
+    episode subject = {job->kind, session, is_unit ? id : NULL, is_unit ? NULL : id};
+    finding_sweep sweep = {
+        job->search,  subject, job->shortest_us / LOOKS, is_unit ? test_unit : test_target,
+        take_stretch, job};
     return finding_sweep_run(&sweep, during.from, during.to, error);
 }

@@ -60,12 +60,15 @@ static bool lasted(const finding_search *search, const episode *crowd) {
            finding_threshold_of(search, FINDING_CROWDING, "seconds");
 }
 
-static void report(finding_search *search, episode found) {
+static status report(const finding_sweep *sweep, episode found, error *error) {
+    (void)error;
+    finding_search *search = sweep->search;
     double units = found.harm, seconds = finding_seconds(search, found.start_tick, found.end_tick);
     found.harm = (units - 1) * seconds / 2; /* they weren't idle, only less use */
     if (lasted(search, &found))
         finding_report(search, found, "%.0f units were on %s for %.1f s while a target had none",
                        units, found.target->text, seconds);
+    return STATUS_OK;
 }
 
 static status end_crowd(finding_search *search, episode *crowd, error *error) {

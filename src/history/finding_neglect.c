@@ -12,11 +12,9 @@ typedef struct {
 } neglected;
 
 typedef struct {
-    finding_search *search;
-    finding_id kind;
+    neglect_case sought;
     const char *work_query; /* when each actor was alive, and when it was in no lull */
     bool of_units;
-    int64_t shortest_us;
     ARRAY(neglected) actors; /* those with lulls, by the number of the id's name */
     bool lulls_found, any_lull;
     finding_table swept; /* by session, or by session and actor: the next tick to look at */
@@ -25,7 +23,7 @@ typedef struct {
 static void end_lull(neglect *job, neglected *actor, int64_t tick) {
     tick = MIN(tick, actor->alive_until);
     if (tick <= actor->free_tick ||
-        finding_time_us(job->search, actor->free_tick, tick) < job->shortest_us)
+        finding_time_us(job->sought.search, actor->free_tick, tick) < job->sought.shortest_us)
         return;
     array_push(actor->lulls, (lull){actor->free_tick, tick});
     job->any_lull = true;
@@ -33,10 +31,10 @@ static void end_lull(neglect *job, neglected *actor, int64_t tick) {
 
 /* Ends its last lull, and hands its lulls to the job. */
 static void keep_lulls(neglect *job, neglected *actor) {
-    end_lull(job, actor, job->search->last_tick);
+    end_lull(job, actor, job->sought.search->last_tick);
     if (!actor->lulls.count)
         return;
-    uint32_t number = names_add_text(&job->search->names, finding_table_key(actor))->number;
+    uint32_t number = names_add_text(&job->sought.search->names, finding_table_key(actor))->number;
     if (number >= job->actors.count)
         array_resize(job->actors, number + 1);
     EACH (each, actor->lulls)
@@ -53,7 +51,7 @@ static bool forget_if_gone(void *record, int64_t tick, void *job) {
 }
 
 static status find_lulls(neglect *job, error *error) {
-    finding_search *search = job->search;
+    finding_search *search = job->sought.search;
     const finding_request *request = search->request;
     finding_table living = {0};
     rows found =
@@ -100,21 +98,21 @@ static status examine(neglect *job, const finding_session *session, const name *
     if (*swept > to)
         return STATUS_OK;
     *swept = to + 1;
-    return neglect_judge(job->search, session, job->kind, id,
-                         (lull){MAX(during->from, session->start_tick), to}, job->shortest_us,
-                         error);
+    return neglect_judge(&job->sought, session, id,
+                         (lull){MAX(during->from, session->start_tick), to}, error);
 }
 
 static status sample_pool(neglect *job, const finding_session *session, int64_t tick,
                           error *error) {
-    finding_search *search = job->search;
+    finding_search *search = job->sought.search;
     finding_moment moment;
     TRY(finding_moment_at(search, session, tick, &moment, error));
     if (!moment.completed)
         return STATUS_OK;
     /* Examining one reads the pool again, with the same statement. */
     ARRAY(const name *) suspects = {0};
-    rows found = neglect_pool_at(search, session, &moment, job->of_units, NULL);
+    rows found = cause_pool(&job->sought.causes, neglect_key(session, &moment),
+                            job->of_units ? SIDE_UNIT : SIDE_TARGET, NULL);
     while (rows_next(&found)) {
         const name *id = finding_name(search, &found, 0);
         if (id && lull_at(job, id, tick))
@@ -131,19 +129,27 @@ static status sample_pool(neglect *job, const finding_session *session, int64_t 
 /* Any stretch as long as the threshold has one of these samples in it. */
 static status sample_pools(neglect *job, const finding_session *session, int64_t from, int64_t to,
                            error *error) {
-    if (!session || !finding_session_wanted(job->search, session))
+    if (!session || !finding_session_wanted(job->sought.search, session))
         return STATUS_OK;
     if (!job->lulls_found)
         TRY(find_lulls(job, error));
     job->lulls_found = true;
     int64_t *tick = RECORD_OF(&job->swept, int64_t, session->number);
     for (*tick = MAX(*tick, MAX(from, session->start_tick)); job->any_lull && *tick < to;
-         *tick = finding_tick_after(job->search, *tick, job->shortest_us))
+         *tick = finding_tick_after(job->sought.search, *tick, job->sought.shortest_us))
         TRY(sample_pool(job, session, *tick, error));
     return STATUS_OK;
 }
 
+static neglect neglect_start(finding_search *search, finding_id kind, const char *work_query) {
+    return (neglect){
+        {search, kind, finding_threshold_of(search, kind, "seconds"), {&search->pairs}},
+        work_query,
+        .of_units = kind != FINDING_IGNORED_TARGET};
+}
+
 static void neglect_free(neglect *job) {
+    arena_free(&job->sought.causes.arena);
     EACH (actor, job->actors)
         array_free(actor->lulls);
     array_free(job->actors);
@@ -152,7 +158,7 @@ static void neglect_free(neglect *job) {
 
 static status detect_in_units(finding_search *search, finding_id kind, const char *work_query,
                               error *error) {
-    neglect job = {search, kind, work_query, true, finding_threshold_of(search, kind, "seconds")};
+    neglect job = neglect_start(search, kind, work_query);
     status status = STATUS_OK;
     EACH (session, search->sessions)
         if (!status)
@@ -170,11 +176,10 @@ status detect_starved_units(finding_search *search, error *error) {
 }
 
 status detect_ignored_targets(finding_search *search, error *error) {
-    neglect job = {search, FINDING_IGNORED_TARGET, "finding_target_work", false,
-                   finding_threshold_of(search, FINDING_IGNORED_TARGET, "seconds")};
+    neglect job = neglect_start(search, FINDING_IGNORED_TARGET, "finding_target_work");
     status status = STATUS_OK;
     rows found = finding_pass(search, "finding_long_assignments", NULL,
-                              job.shortest_us / search->longest_step_us);
+                              job.sought.shortest_us / search->longest_step_us);
     while (!status && rows_next(&found))
         status = sample_pools(&job, finding_session_of(search, rows_integer(&found, 0)),
                               rows_integer(&found, 1), finding_end(search, &found, 2), error);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "history/finding_search.h"
+#include "history/why_cause.h"
 
 /* Ticks in which a living actor ran no command, or had none aimed at it. For starvation, a
  * session's command with no actor for a target counts as none. */
@@ -9,10 +10,19 @@ typedef struct {
     int64_t from, to;
 } lull;
 
-/* A pool's members, or just the entries of one actor: its id, then its position. */
-rows neglect_pool_at(const finding_search *search, const finding_session *session,
-                     const finding_moment *moment, bool of_units, const name *only);
+static inline evaluation_key neglect_key(const finding_session *session,
+                                         const finding_moment *moment) {
+    return (evaluation_key){session->id, session->number, moment->tick, moment->cut_tick};
+}
+
+/* What one detector's judgements share. */
+typedef struct {
+    finding_search *search;
+    finding_id kind;
+    int64_t shortest_us;
+    cause_reader causes;
+} neglect_case;
 
 /* Reports the parts of a lull that were the session's fault, and lasted long enough. */
-status neglect_judge(finding_search *search, const finding_session *session, finding_id kind,
-                     const name *id, lull during, int64_t shortest_us, error *error);
+status neglect_judge(neglect_case *job, const finding_session *session, const name *id, lull during,
+                     error *error);

@@ -89,6 +89,7 @@ typedef struct {
     bool completed;         /* false too if there is none */
     int64_t tick, cut_tick; /* its spans began between the second and the first */
     int64_t selected;
+    int64_t asked_tick;
 } finding_moment;
 
 status finding_moment_at(finding_search *search, const finding_session *session, int64_t tick,
@@ -97,14 +98,16 @@ status finding_moment_at(finding_search *search, const finding_session *session,
 /* Finds the stretches in which a condition held, by testing it at intervals and halving the
  * interval in which it changed. `test` fills in what it can of an episode whose session is set, and
  * gives it a count of 1 if the condition holds. Episodes of different kinds are different
- * conditions. `found` gets each stretch, as the test first saw it, with its ticks. */
+ * conditions. `found` gets each stretch with its ticks. Where the `reason` changed within one, it
+ * is as the test saw the longest part, which began on its `worst_tick`. */
 typedef struct finding_sweep {
     finding_search *search;
     episode subject;
     int64_t step_us;
     status (*test)(const struct finding_sweep *sweep, const finding_moment *moment, episode *out,
                    error *error);
-    void (*found)(finding_search *search, episode stretch);
+    status (*found)(const struct finding_sweep *sweep, episode stretch, error *error);
+    void *context; /* for those two */
 } finding_sweep;
 
 status finding_sweep_run(const finding_sweep *sweep, int64_t from, int64_t to, error *error);

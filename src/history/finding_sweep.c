@@ -6,10 +6,10 @@ status finding_moment_at(finding_search *search, const finding_session *session,
     rows found = database_rows(search->db, "finding_moment",
                                CELLS(int_cell(search->world), int_cell(session->number),
                                      int_cell(tick), int_cell(search->first_tick)));
-    *out = (finding_moment){0};
+    *out = (finding_moment){.asked_tick = tick};
     if (rows_next(&found))
         *out = (finding_moment){!rows_integer(&found, 0), rows_integer(&found, 1),
-                                rows_integer(&found, 2), rows_integer(&found, 3)};
+                                rows_integer(&found, 2), rows_integer(&found, 3), tick};
     return rows_end(&found, error);
 }
 
@@ -24,7 +24,7 @@ static status test_at(const finding_sweep *sweep, int64_t tick, episode *out, bo
 }
 
 static bool same_condition(const episode *a, const episode *b) {
-    return a->count == b->count && (!a->count || a->kind == b->kind);
+    return a->count == b->count && (!a->count || (a->kind == b->kind && a->reason == b->reason));
 }
 
 /* Moves `*high` back to the first tick on which the condition isn't as it was on `low`, and
@@ -60,8 +60,34 @@ static status next_look(const finding_sweep *sweep, int64_t tick, bool completed
     return STATUS_OK;
 }
 
+/* Parts of one kind that follow each other, and differ only in their reasons. */
+typedef struct {
+    episode longest; /* its count is 0 while there is none */
+    int64_t start_tick;
+} stretch;
+
+/* `next` follows the part, and is NULL at the end of the sweep. */
+static status end_part(const finding_sweep *sweep, stretch *whole, episode part,
+                       const episode *next, error *error) {
+    if (!part.count)
+        return STATUS_OK;
+    if (!whole->longest.count)
+        *whole = (stretch){part, part.start_tick};
+    if (part.end_tick - part.start_tick > whole->longest.end_tick - whole->longest.start_tick)
+        whole->longest = part;
+    if (next && next->count && next->kind == part.kind)
+        return STATUS_OK;
+    episode found = whole->longest;
+    found.worst_tick = found.start_tick;
+    found.start_tick = whole->start_tick;
+    found.end_tick = part.end_tick;
+    whole->longest.count = 0;
+    return found.start_tick < found.end_tick ? sweep->found(sweep, found, error) : STATUS_OK;
+}
+
 status finding_sweep_run(const finding_sweep *sweep, int64_t from, int64_t to, error *error) {
     episode held, seen;
+    stretch whole = {0};
     bool completed;
     TRY(test_at(sweep, from, &held, &completed, error));
     held.start_tick = from;
@@ -73,12 +99,9 @@ status finding_sweep_run(const finding_sweep *sweep, int64_t from, int64_t to, e
         TRY(find_change(sweep, &held, tick, &next, &seen, error));
         completed = false; /* it isn't known of the tick that was found */
         held.end_tick = seen.start_tick = next;
-        if (held.count)
-            sweep->found(sweep->search, held);
+        TRY(end_part(sweep, &whole, held, &seen, error));
         held = seen;
     }
     held.end_tick = to;
-    if (held.count && held.start_tick < to)
-        sweep->found(sweep->search, held);
-    return STATUS_OK;
+    return end_part(sweep, &whole, held, NULL, error);
 }

@@ -5,122 +5,164 @@
 #include "history/why_parts.h"
 #include "store/journal.h"
 
-const char *const why_spot_keys[SPOT_KEYS] = {"cover", "generation", "object", "slot"};
-
-spot_cells why_spot_of(const inquiry *at, const target_column *column) {
-    const json_t *target =
-        json_array_get(json_object_get(at->evaluation, "targets"), column->position);
-    spot_cells found = {0};
-    for (size_t i = 0; column->located && i < SPOT_KEYS; i++) {
-        const json_t *value = json_object_get(target, why_spot_keys[i]);
-        found.fields[i] = json_is_integer(value) ? int_cell(json_integer_value(value))
-                                                 : text_cell(json_string_value(value));
-        found.given |= found.fields[i].kind != CELL_NULL;
-    }
-    return found;
-}
-
-static bool same_spot(const spot_cells *a, const spot_cells *b) {
-    for (size_t i = 0; i < SPOT_KEYS; i++)
-        if (!cell_equal(a->fields[i], b->fields[i]))
-            return false;
-    return true;
-}
-
-static status find_grid(const inquiry *at, int32_t *grid, error *error) {
+static status find_grid(cause_reader *reader, error *error) {
+    if (reader->grid)
+        return STATUS_OK;
     buffer encoded = {0};
     document read = {0};
     scenario given;
-    status status = journal_scenario(at->db, at->question->world, &encoded, error);
+    status status = journal_scenario(reader->pairs->db, reader->pairs->world, &encoded, error);
     if (!status && !(status = shape_decode_all(buffer_bytes(&encoded), document_home(&read),
                                                &scenario_shape, &given, error)))
-        *grid = settings_grid(&given.settings);
+        reader->grid = settings_grid(&given.settings);
     document_free(&read);
     array_free(encoded);
     return status;
 }
 
-/* `row` is one of why_holders. With `per_team`, a bucket is that of the context's team. */
-static bool holds_bucket(const inquiry *at, const rows *row, const target_column *bucket,
-                         int32_t grid, const char *team) {
-    spot_cells wanted = why_spot_of(at, bucket), held = {{rows_cell(row, 8), rows_cell(row, 9),
-                                                          rows_cell(row, 10), rows_cell(row, 11)}};
-    if (wanted.given)
-        return same_spot(&wanted, &held);
-    if (bucket->actor)
-        return text_equal(rows_text(row, 3), bucket->actor->text) &&
-               (!rows_text(row, 4) || text_equal(rows_text(row, 4), team));
-    point cell = capacity_cell(bucket->location, grid);
-    return rows_cell(row, 5).kind && rows_integer(row, 5) == cell.x &&
-           rows_integer(row, 6) == cell.y && rows_integer(row, 7) == cell.z;
+/* Text that is the same for just the targets, or the holdings, of one bucket. A holding has its
+ * `cell`, and a target its `location`. */
+static status write_key(cause_reader *reader, const json_t *item, buffer *key, error *error) {
+    const json_t *location = json_object_get(item, "location");
+    key->count = 0;
+    if (why_is_spot(item)) {
+        for (spot_key each = 0; each < SPOT_KEYS; each++) {
+            json_print(key, json_object_get(item, why_spot_keys[each]), false);
+            array_push(*key, ' ');
+        }
+    } else if (json_text_at(item, "target")) {
+        json_print(key, json_object_get(item, "target"), false);
+    } else if (location) {
+        TRY(find_grid(reader, error));
+        point cell = capacity_cell(why_point_of(location), reader->grid);
+        json_t *axes = json_pack("[iii]", cell.x, cell.y, cell.z);
+        json_print(key, axes, false);
+        json_decref(axes);
+    } else {
+        json_print(key, json_object_get(item, "cell"), false);
+    }
+    array_push(*key, '\0');
+    return STATUS_OK;
 }
 
-/* A search for the holders of a bucket, or without one, for the unit's own assignments. */
-typedef struct {
-    const target_column *bucket;
-    json_t *into;
-} holder_search;
-typedef LIST(holder_search) holder_searches;
+static status check_positions(const json_t *targets, pair_tables tables, error *error) {
+    EACH (table, tables)
+        for (uint32_t i = 1; i < table->targets.count; i++)
+            if (table->targets.items[i].position >= json_array_size(targets))
+                return FAIL(
+                    error, STATUS_DAMAGED, "damaged",
+                    "an evaluation is damaged: its pairs have a target that its pool lacks");
+    return STATUS_OK;
+}
 
-static status search_holders(const inquiry *at, holder_searches searches, error *error) {
-    cell world = int_cell(at->question->world), tick = int_cell(at->tick);
-    int64_t checkpoint;
-    int32_t grid = 1;
-    bool by_cell = false;
+status why_number_buckets(cause_reader *reader, const json_t *targets, pair_tables tables,
+                          uint32_t **out, error *error) {
+    names keys = {0};
+    buffer key = {0};
+    status status = check_positions(targets, tables, error);
+    *out = TAKE(&reader->arena, uint32_t, json_array_size(targets) + 1);
+    for (size_t i = 0; !status && i < json_array_size(targets); i++)
+        if (!(status = write_key(reader, json_array_get(targets, i), &key, error)))
+            (*out)[i] = names_add(&keys, (const char *)key.items, key.count)->number + 1;
+    array_free(key);
+    names_free(&keys);
+    return status;
+}
+
+/* Other sessions' assignments as an evaluation saw them, in `holdings`. With `per_team`, an actor's
+ * bucket is that of the context's team, which is put in `team`. */
+static status read_holdings(const cause_reader *reader, const json_t *evaluation,
+                            int64_t session_number, json_t *into, error *error) {
+    database *db = reader->pairs->db;
+    int64_t world = reader->pairs->world, tick = json_integer_at(evaluation, "tick"), checkpoint;
     json_t *context;
-    EACH (search, searches)
-        by_cell |= search->bucket && !search->bucket->actor;
-    if (by_cell)
-        TRY(find_grid(at, &grid, error));
-    TRY(journal_checkpoint_before(at->db, world.integer, at->tick - 1, &checkpoint, error));
-    TRY(columns_first(at->db, "why_actor",
-                      CELLS(world, tick, int_cell(checkpoint),
-                            text_cell(json_text_at(at->evaluation, "context"))),
-                      &context, error));
-    const char *team = json_text_at(context, "team");
-    rows found =
-        database_rows(at->db, "why_holders",
-                      CELLS(world, tick, int_cell(checkpoint), int_cell(at->session_number)));
-    while (rows_next(&found))
-        EACH (search, searches)
-            if (search->bucket ? holds_bucket(at, &found, search->bucket, grid, team)
-                               : text_equal(rows_text(&found, 0), at->question->unit))
-                json_array_append_new(
-                    search->into, json_pack("{so so sI}", "unit", json_text(rows_text(&found, 0)),
-                                            "session", json_text(rows_text(&found, 1)),
-                                            "session_id", (json_int_t)rows_integer(&found, 2)));
+    TRY(why_read_actor(reader, json_text_at(evaluation, "context"), tick, &context, error));
+    json_put(into, "team", json_text(json_text_at(context, "team")));
     json_decref(context);
-    return rows_end(&found, error);
+    TRY(journal_checkpoint_before(db, world, tick - 1, &checkpoint, error));
+    return columns_put_all(
+        into, "holdings", db, "why_holders",
+        CELLS(int_cell(world), int_cell(tick), int_cell(checkpoint), int_cell(session_number)),
+        error);
 }
 
-status why_find_holders(const inquiry *at, const target_column *bucket, json_t *into,
-                        error *error) {
-    return search_holders(at, (holder_searches){&(holder_search){bucket, into}, 1}, error);
+static json_t *describe_holder(const json_t *holding) {
+    return json_pack("{sO sO sO}", "unit", json_object_get(holding, "unit"), "session",
+                     json_object_get(holding, "session"), "session_id",
+                     json_object_get(holding, "session_id"));
 }
 
-/* Every batch sees the same holders of a target, so they share one array, and one search. */
-static status put_holders(const inquiry *at, arena *scratch, error *error) {
-    size_t pool = json_array_size(json_object_get(at->evaluation, "targets"));
-    json_t **by_position = TAKE(scratch, json_t *, pool), *batch, *entry;
-    holder_searches searches = {TAKE(scratch, holder_search, pool)};
+/* Puts in `seen` an object, `buckets`, of each bucket's holders by its key. */
+static status group_holdings(cause_reader *reader, json_t *seen, error *error) {
+    json_t *buckets = json_object(), *holding;
+    buffer key = {0};
+    size_t i;
+    status status = STATUS_OK;
+    json_put(seen, "buckets", buckets);
+    json_array_foreach (json_object_get(seen, "holdings"), i, holding) {
+        const char *team = json_text_at(holding, "team");
+        if (team && !text_equal(team, json_text_at(seen, "team")))
+            continue;
+        if ((status = write_key(reader, holding, &key, error)))
+            break;
+        const char *text = (const char *)key.items;
+        if (!json_object_get(buckets, text))
+            json_put(buckets, text, json_array());
+        json_array_append_new(json_object_get(buckets, text), describe_holder(holding));
+    }
+    array_free(key);
+    return status;
+}
+
+static status add_holders(cause_reader *reader, const json_t *seen, const json_t *target,
+                          json_t *into, error *error) {
+    buffer key = {0};
+    status status = target ? write_key(reader, target, &key, error) : STATUS_OK;
+    if (key.count)
+        json_array_extend(
+            into, json_object_get(json_object_get(seen, "buckets"), (const char *)key.items));
+    array_free(key);
+    return status;
+}
+
+status why_find_holders(inquiry *at, const target_column *bucket, json_t *into, error *error) {
+    json_t *seen = why_keep(at, json_object()), *holding;
+    TRY(read_holdings(&at->reader, at->evaluation, at->cause.from.session_number, seen, error));
+    if (bucket) {
+        const json_t *targets = json_object_get(at->evaluation, "targets");
+        TRY(group_holdings(&at->reader, seen, error));
+        return add_holders(&at->reader, seen, json_array_get(targets, bucket->position), into,
+                           error);
+    }
+    size_t i;
+    json_array_foreach (json_object_get(seen, "holdings"), i, holding) {
+        if (text_equal(json_text_at(holding, "unit"), at->question.unit))
+            json_array_append_new(into, describe_holder(holding));
+    }
+    return STATUS_OK;
+}
+
+/* Holdings are read when the first bucket that has any is met. */
+static status put_holders(cause_reader *reader, json_t *evaluation, int64_t session_number,
+                          json_t *seen, error *error) {
+    const json_t *targets = json_object_get(evaluation, "targets");
+    json_t *batch, *entry;
     size_t i, j;
-    json_array_foreach (json_object_get(at->evaluation, "batches"), i, batch) {
+    json_array_foreach (json_object_get(evaluation, "batches"), i, batch) {
         json_array_foreach (json_object_get(batch, "capacity"), j, entry) {
-            const target_column *column = &at->tables.items[i].targets.items[j + 1];
-            bool held = column->held && column->position < pool;
-            if (held && by_position[column->position]) {
-                json_object_set(entry, "holders", by_position[column->position]);
-                continue;
-            }
             json_t *holders = json_array();
             json_put(entry, "holders", holders);
-            if (held) {
-                by_position[column->position] = holders;
-                searches.items[searches.count++] = (holder_search){column, holders};
+            if (!json_integer_at(entry, "held"))
+                continue;
+            if (!json_object_size(seen)) {
+                TRY(read_holdings(reader, evaluation, session_number, seen, error));
+                TRY(group_holdings(reader, seen, error));
             }
+            size_t position = (size_t)json_integer_at(entry, "position");
+            TRY(add_holders(reader, seen, json_array_get(targets, position), holders, error));
         }
     }
-    return searches.count ? search_holders(at, searches, error) : STATUS_OK;
+    return STATUS_OK;
 }
 
 status history_evaluation_with_holders(database *db, int64_t session_id, int64_t tick, json_t **out,
@@ -129,45 +171,9 @@ status history_evaluation_with_holders(database *db, int64_t session_id, int64_t
     json_t *whole;
     TRY(history_locate_session(db, session_id, &place, error));
     TRY(history_evaluation(db, session_id, tick, &whole, error));
-    if (!json_array_size(json_object_get(whole, "batches")))
-        return history_give(STATUS_OK, whole, out);
-    why_question question = {place.world, tick};
-    inquiry at = {db, &question, place.number, tick, .evaluation = whole};
-    pair_reader reader = {db, place.world};
-    arena scratch = {0};
-    status status = pair_reader_get(&reader, place.number, tick, "", &at.tables, error);
-    if (!status)
-        status = put_holders(&at, &scratch, error);
-    arena_free(&scratch);
-    pair_reader_free(&reader);
+    json_t *seen = json_object();
+    status status = put_holders(&(cause_reader){&(pair_reader){db, place.world}}, whole,
+                                place.number, seen, error);
+    json_decref(seen);
     return history_give(status, whole, out);
-}
-
-static bool same_bucket(const inquiry *at, const target_column *a, const target_column *b,
-                        int32_t grid) {
-    if (a->actor || b->actor)
-        return a->actor == b->actor;
-    spot_cells one = why_spot_of(at, a), other = why_spot_of(at, b);
-    if (one.given || other.given)
-        return same_spot(&one, &other);
-    return point_equal(capacity_cell(a->location, grid), capacity_cell(b->location, grid));
-}
-
-status why_find_rivals(const inquiry *at, const pair_table *last, const target_column *wanted,
-                       json_t *into, error *error) {
-    int32_t grid = 1;
-    if (!wanted->actor)
-        TRY(find_grid(at, &grid, error));
-    for (const pair_table *table = at->tables.items; table <= last; table++) {
-        EACH (row, table->units) {
-            const target_column *taken =
-                row->pick && row->pick != NO_INDEX ? &table->targets.items[row->pick] : NULL;
-            if (taken && same_bucket(at, taken, wanted, grid))
-                json_array_append_new(into, json_pack("{ss ss sO ss}", "unit", row->id->text,
-                                                      "session", at->session, "session_id",
-                                                      json_object_get(at->evaluation, "session_id"),
-                                                      "batch", table->batch->text));
-        }
-    }
-    return STATUS_OK;
 }

@@ -1,295 +1,160 @@
-/* Why, for a unit that reached a batch's pairs: their verdicts, their scores, and capacity. */
-#include "engine/assign/capacity.h"
+/* Why, for a unit that reached a batch's pairs: it was assigned, or its pair had a verdict. */
 #include "format/shape_json.h"
 #include "history/candidate.h"
 #include "history/columns.h"
 #include "history/why_parts.h"
 
-#include <stdio.h>
+#include <inttypes.h>
 
-enum {
-    NAMED_HOLDERS = 4
-}; /* in the sentence; the evidence has them all */
-
-/* One of the unit's pairs. */
-typedef struct {
-    const inquiry *at;
-    uint32_t batch;
-    const pair_table *table;
-    const unit_row *row;
-    uint32_t pair;
-} pairing;
-
-const char *why_name_target(const target_column *column, char room[64]) {
-    if (column->actor || !column->located)
-        return column->actor ? column->actor->text : "no target";
-    snprintf(room, 64, "(%.10g, %.10g, %.10g)", column->location.x / 1e3, column->location.y / 1e3,
-             column->location.z / 1e3);
-    return room;
-}
-
-static const target_column *column_of(pairing it) {
-    return &it.table->targets.items[it.table->column[it.pair]];
-}
-
-static const ruling *ruling_of(pairing it) {
-    return &it.table->rulings.items[it.table->ruling[it.pair]];
-}
-
-static int32_t score_of(pairing it) {
-    return it.table->terms[PAIR_SCORE][it.pair];
-}
-
-static json_t *describe(pairing it) {
-    const target_column *column = column_of(it);
-    const ruling *ruling = ruling_of(it);
+json_t *why_describe_pair(inquiry *at, pairing it) {
+    const target_column *column = pairing_column(it);
+    const ruling *ruling = pairing_ruling(it);
     bool scored = verdict_scored(ruling->verdict);
+    const json_t *pooled =
+        it.table->column[it.pair]
+            ? json_array_get(json_object_get(at->evaluation, "targets"), column->position)
+            : NULL;
     json_t *pair =
-        json_pack("{so so so so ss so so so}", "target", json_text(name_text(column->actor)),
+        json_pack("{so so so so ss so so so sO?}", "target", json_text(name_text(column->actor)),
                   "location", column->located ? json_point(column->location) : json_null(),
                   "command", json_text(name_text(ruling->command)), "variant",
                   ruling->command ? json_integer(ruling->variant) : json_null(), "verdict",
                   verdict_words[ruling->verdict], "reason", json_text(ruling->reason), "score",
-                  scored ? json_scaled(score_of(it), AMOUNT_SCALE) : json_null(), "terms",
-                  scored ? candidate_terms(it.table, it.row, it.pair) : json_null());
-    spot_cells spot = why_spot_of(it.at, column);
-    for (size_t i = 0; spot.given && i < SPOT_KEYS; i++)
-        json_put(pair, why_spot_keys[i], columns_plain(spot.fields[i]));
+                  scored ? json_scaled(pairing_score(it), AMOUNT_SCALE) : json_null(), "terms",
+                  scored ? candidate_terms(it.table, it.row, it.pair) : json_null(), "run",
+                  json_object_get(pooled, "run"));
+    why_copy_spot(pair, pooled);
     return pair;
 }
 
-static json_t *setting_of_verdict(pairing it) {
-    const ruling *ruling = ruling_of(it);
+const char *why_name_pair(inquiry *at, pairing it) {
+    const char *target = why_name(at, why_keep(at, why_describe_pair(at, it)));
+    return target ? target : name_text_or(pairing_ruling(it)->command, "no target");
+}
+
+static const char *setting_of_verdict(inquiry *at, const ruling *ruling) {
     const char *command = name_text(ruling->command);
+    if (text_equal(ruling->reason, "unit_dead"))
+        return why_text(at, "actors/%s/tags", at->question.unit);
     switch (ruling->verdict) {
     case VERDICT_NO_COMMAND:
-        return json_sprintf("actors/%s/intents", it.at->question->unit);
+        return why_text(at, "actors/%s/intents", at->question.unit);
     case VERDICT_UNCANCELABLE:
-        return json_sprintf("commands/%s/cancelable", ruling->reason);
+        return why_text(at, "commands/%s/cancelable", ruling->reason);
     case VERDICT_WRONG_TARGET_TYPE:
-        return json_sprintf("commands/%s/target", command);
+        return why_text(at, "commands/%s/target", command);
     case VERDICT_CANNOT_OBEY:
     case VERDICT_INVALID_TARGET:
         if (strncmp(ruling->reason, "requires.", 9) == 0)
-            return json_sprintf("commands/%s/requires/%s", command, ruling->reason + 9);
-        return json_sprintf("%scommands/%s/requires/checks",
-                            ruling->verdict == VERDICT_INVALID_TARGET ? "set_pairs, or " : "",
-                            command);
+            return why_text(at, "commands/%s/requires/%s", command, ruling->reason + 9);
+        return why_text(at, "%scommands/%s/requires/checks",
+                        ruling->verdict == VERDICT_INVALID_TARGET ? "set_pairs, or " : "", command);
     default:
-        return json_sprintf("plan/batches/%u/%s", it.batch, ruling->reason);
+        return why_text(at, "plan/batches/%u/%s", at->cause.pair.batch, ruling->reason);
     }
 }
 
-static json_t *sentence_of_verdict(pairing it) {
-    const ruling *ruling = ruling_of(it);
-    char room[64];
-    const char *unit = it.at->question->unit, *target = why_name_target(column_of(it), room),
-               *command = name_text(ruling->command);
+static const char *sentence_of_verdict(inquiry *at, pairing it) {
+    const ruling *ruling = pairing_ruling(it);
+    const char *unit = at->question.unit, *command = name_text(ruling->command),
+               *target = it.table->column[it.pair] ? why_name_pair(at, it) : "no target";
     switch (ruling->verdict) {
     case VERDICT_NO_COMMAND:
-        return json_sprintf("The intent of batch %s gave %s no command for %s (%s).",
-                            it.table->batch->text, unit, target, ruling->reason);
+        return why_text(at, "The intent of batch %s gave %s no command for %s (%s).",
+                        it.table->batch->text, unit, target, ruling->reason);
     case VERDICT_CANNOT_OBEY:
-        return json_sprintf("%s couldn't obey %s (%s).", unit, command, ruling->reason);
+        return why_text(at, "%s couldn't obey %s (%s).", unit, command, ruling->reason);
     case VERDICT_UNCANCELABLE:
-        return json_sprintf("%s was running %s, which can't be canceled.", unit, ruling->reason);
+        return why_text(at, "%s was running %s, which can't be canceled.", unit, ruling->reason);
     case VERDICT_WRONG_TARGET_TYPE:
-        return json_sprintf("%s isn't the kind of target that %s takes (%s).", target, command,
-                            ruling->reason);
+        return why_text(at, "%s isn't the kind of target that %s takes (%s).", target, command,
+                        ruling->reason);
     case VERDICT_INVALID_TARGET:
-        return json_sprintf("%s wasn't a valid target of %s for %s (%s).", target, command, unit,
-                            ruling->reason);
+        return why_text(at, "%s wasn't a valid target of %s for %s (%s).", target, command, unit,
+                        ruling->reason);
     case VERDICT_COOLING_DOWN:
-        return json_sprintf("%s had just failed at %s with %s, and was waiting to try again.", unit,
-                            command, target);
+        return why_text(at, "%s had just failed at %s with %s, and was waiting to try again.", unit,
+                        command, target);
     default:
-        return json_sprintf("%s scored %g with %s, under the min_score of batch %s.", unit,
-                            score_of(it) / 1e4, target, it.table->batch->text);
+        return why_text(at, "%s scored %g with %s, under the min_score of batch %s.", unit,
+                        pairing_score(it) / 1e4, target, it.table->batch->text);
     }
 }
 
-/* Tells again of a pair that was refused because another unit had claimed its spot. */
-static status name_claimant(pairing it, const spot_cells *spot, json_t *given, error *error) {
+/* For a pair that was refused because another unit had claimed its spot. */
+static status tell_claimant(inquiry *at, pairing it, const json_t *pair, error *error) {
     json_t *claimant;
-    char room[64];
-    TRY(columns_first(it.at->db, "why_claimant",
-                      CELLS(int_cell(it.at->question->world), int_cell(it.at->tick),
-                            spot->fields[0], spot->fields[1], spot->fields[2], spot->fields[3]),
+    TRY(columns_first(at->db, "why_claimant",
+                      CELLS(int_cell(at->question.world), int_cell(at->cause.from.tick),
+                            why_spot_cell(pair, SPOT_COVER), why_spot_cell(pair, SPOT_GENERATION),
+                            why_spot_cell(pair, SPOT_OBJECT), why_spot_cell(pair, SPOT_SLOT)),
                       &claimant, error));
-    json_put(given, "summary",
-             json_sprintf("%s was claimed by %s, so %s couldn't have it.",
-                          why_name_target(column_of(it), room),
-                          claimant ? json_text_at(claimant, "unit") : "another unit",
-                          it.at->question->unit));
-    json_put(given, "setting", json_string("release_claim"));
-    json_put(given, "claimed_by", claimant ? claimant : json_null());
+    why_say(at, verdict_words[VERDICT_INVALID_TARGET], "release_claim",
+            "%s was claimed by %s, so %s couldn't have it.", why_name_pair(at, it),
+            claimant ? json_text_at(claimant, "unit") : "another unit", at->question.unit);
+    json_put(at->answer, "claimed_by", claimant ? claimant : json_null());
     return STATUS_OK;
 }
 
-static status blame_verdict(pairing it, answer *best, error *error) {
-    const ruling *ruling = ruling_of(it);
-    verdict given = ruling->verdict;
-    bool wrong_batch = given == VERDICT_NO_COMMAND || given == VERDICT_WRONG_TARGET_TYPE ||
-                       text_equal(ruling->reason, "requires.attitude");
-    progress got = given == VERDICT_BELOW_MIN_SCORE ? GOT_SCORED
-                   : wrong_batch                    ? GOT_WRONG_BATCH
-                                                    : GOT_VERDICT;
-    int64_t order =
-        got == GOT_SCORED ? score_of(it) : (int64_t)given; /* later verdicts passed more checks */
-    if (!answer_wanted(best, got, order))
+static void add_denied(inquiry *at) {
+    cause_pair denied = at->cause.denied;
+    pairing it = {&at->tables.items[denied.batch]};
+    it.row = why_find_row(it.table, at->cause.position);
+    it = pairing_find(it, denied.column);
+    json_put(at->answer, "denied", why_describe_pair(at, it));
+    why_add(at, "In batch %s before it, other sessions held all the room on %s.",
+            it.table->batch->text, why_name_pair(at, it));
+}
+
+/* The evaluation may be some ticks old, and the assignment over by the tick that was asked about.
+ */
+static status tell_assigned(inquiry *at, pairing it, error *error) {
+    const why_question *asked = &at->question;
+    json_t *ended;
+    TRY(columns_first(at->db, "why_ending",
+                      CELLS(int_cell(asked->world), text_cell(asked->unit),
+                            int_cell(at->cause.from.tick), int_cell(asked->tick)),
+                      &ended, error));
+    json_put(at->answer, "ended", ended ? ended : json_null());
+    const char *reason = json_text_at(ended, "reason"), *work = pairing_ruling(it)->command->text,
+               *ending = "";
+    if (it.table->column[it.pair])
+        work = why_text(at, "%s %s", work, why_name_pair(at, it));
+    if (ended)
+        ending = why_text(at, ", but that ended on tick %" PRId64 ": %s%s%s",
+                          json_integer_at(ended, "end_tick"), json_text_at(ended, "end_reason"),
+                          reason ? ", " : "", reason ? reason : "");
+    why_say(at, "assigned", why_text(at, "plan/batches/%u", at->cause.pair.batch),
+            "Batch %s of session %s assigned %s to %s, with a score of %g%s.",
+            it.table->batch->text, at->session, asked->unit, work, pairing_score(it) / 1e4, ending);
+    if (at->cause.denied.batch != NO_INDEX)
+        add_denied(at);
+    return STATUS_OK;
+}
+
+status why_tell_pair(inquiry *at, error *error) {
+    const pair_table *table = &at->tables.items[at->cause.pair.batch];
+    pairing it = pairing_find((pairing){table, why_find_row(table, at->cause.position)},
+                              at->cause.pair.column);
+    if (it.pair == NO_INDEX) {
+        why_say(at, verdict_words[VERDICT_WRONG_TARGET_TYPE],
+                why_text(at, "actors/%s/intents", at->question.unit),
+                "For %s, the intent of batch %s means a command that takes no target.",
+                at->question.unit, table->batch->text);
         return STATUS_OK;
-    json_t *sentence = sentence_of_verdict(it);
-    json_put(answer_give(best, got, order, verdict_words[given], setting_of_verdict(it), "%s",
-                         json_string_value(sentence)),
-             "pair", describe(it));
-    json_decref(sentence);
-    spot_cells spot = why_spot_of(it.at, column_of(it));
-    return spot.given && text_equal(ruling->reason, "claimed")
-               ? name_claimant(it, &spot, best->json, error)
-               : STATUS_OK;
-}
-
-/* "a and b of session first, and c of session second" */
-static void name_holders(buffer *out, const json_t *holders) {
-    size_t count = json_array_size(holders), named = MIN(count, NAMED_HOLDERS);
-    for (size_t i = 0; i < named; i++) {
-        const json_t *holder = json_array_get(holders, i),
-                     *session = json_object_get(holder, "session");
-        bool ends_group =
-            i + 1 == named ||
-            !json_equal(session, json_object_get(json_array_get(holders, i + 1), "session"));
-        json_t *part = json_sprintf("%s%s%s%s", i ? " and " : "", json_text_at(holder, "unit"),
-                                    ends_group ? " of session " : "",
-                                    ends_group ? json_string_value(session) : "");
-        put_raw(out, json_string_value(part), json_string_length(part));
-        json_decref(part);
     }
-    const char *rest = count > named ? ", and more" : count ? "" : "other sessions";
-    put_raw(out, rest, strlen(rest) + 1);
-}
-
-/* Takes `rivals`. */
-static status blame_capacity(pairing it, json_t *rivals, answer *best, error *error) {
-    const target_column *column = column_of(it);
-    json_t *holders = json_array();
-    status status = column->held ? why_find_holders(it.at, column, holders, error) : STATUS_OK;
-    json_array_extend(holders, rivals);
-    json_decref(rivals);
-    buffer names = {0};
-    char room[64];
-    name_holders(&names, holders);
-    json_t *given = answer_give(
-        best, GOT_CANDIDATE, score_of(it), "no_capacity",
-        json_string(why_spot_of(it.at, column).given ? "target_sources" : "capacity"),
-        "%s is %s%s.", why_name_target(column, room), column->limit ? "full: held by " : "blocked",
-        column->limit ? (const char *)names.items : "");
-    json_object_update_new(given, json_pack("{so si so}", "pair", describe(it), "limit",
-                                            column->limit, "holders", holders));
-    array_free(names);
-    return status;
-}
-
-/* The term by which the winner leads most. */
-static int deciding_term(pairing winner, pairing loser, int32_t *value) {
-    int32_t won[SCORE_TERMS], lost[SCORE_TERMS];
-    pair_table_terms(winner.table, winner.row, winner.pair, won);
-    pair_table_terms(loser.table, loser.row, loser.pair, lost);
-    int deciding = 0;
-    for (int i = 1; i < SCORE_TERMS; i++)
-        if (won[i] - lost[i] > won[deciding] - lost[deciding])
-            deciding = i;
-    *value = won[deciding];
-    return deciding;
-}
-
-/* A pair with no target goes by its command. */
-static const char *name_pair(pairing it, char room[64]) {
-    return it.table->column[it.pair] ? why_name_target(column_of(it), room)
-                                     : ruling_of(it)->command->text;
-}
-
-static void blame_choice(pairing it, pairing chosen, answer *best) {
-    char rooms[2][64];
-    const char *target = name_pair(it, rooms[0]);
-    const char *allocator = json_string_value(json_object_get(
-        json_array_get(json_object_get(it.at->evaluation, "batches"), it.batch), "allocator"));
-    const char *other = chosen.pair == NO_INDEX ? NULL : name_pair(chosen, rooms[1]);
-    json_t *given;
-    if (other && score_of(chosen) > score_of(it)) {
-        int32_t value;
-        const char *term = score_term_words[deciding_term(chosen, it, &value)];
-        json_t *setting =
-            text_equal(term, "distance")
-                ? json_sprintf("commands/%s/acquisition_radius", ruling_of(it)->command->text)
-            : text_equal(term, "source") ? json_string("target_sources")
-            : text_equal(term, "pair")
-                ? json_string("set_pairs")
-                : json_sprintf("plan/batches/%u/score_adjustment/%s", it.batch, term);
-        given = answer_give(best, GOT_CANDIDATE, score_of(it), "outscored", setting,
-                            "%s scored %g, and %s %g, of which %g is %s.", target,
-                            score_of(it) / 1e4, other, score_of(chosen) / 1e4, value / 1e4, term);
-    } else {
-        given = answer_give(best, GOT_CANDIDATE, score_of(it), "outscored",
-                            json_sprintf("plan/batches/%u/allocator", it.batch),
-                            "%s scored %g and had room, but the %s allocator gave %s %s.", target,
-                            score_of(it) / 1e4, allocator, it.at->question->unit,
-                            other ? other : "nothing");
-    }
-    json_put(given, "pair", describe(it));
-    json_put(given, "chosen", other ? describe(chosen) : json_null());
-}
-
-/* A full target is the reason, unless the unit would have taken something better anyway. */
-static status blame_candidate(pairing it, pairing chosen, answer *best, error *error) {
-    const target_column *column = column_of(it);
-    json_t *rivals = json_array();
-    bool limited = it.table->column[it.pair] && column->limit != LIMIT_UNLIMITED;
-    status status = limited ? why_find_rivals(it.at, it.table, column, rivals, error) : STATUS_OK;
-    bool preferred_other = chosen.pair != NO_INDEX && score_of(chosen) >= score_of(it);
-    int64_t load = (int64_t)column->held +
-                   (preferred_other ? column->taken : (int64_t)json_array_size(rivals));
-    if (!status && limited && load >= column->limit)
-        return blame_capacity(it, rivals, best, error);
-    json_decref(rivals);
-    blame_choice(it, chosen, best);
-    return status;
-}
-
-static void tell_assigned(pairing it, answer *best) {
-    char room[64];
-    bool aimed = it.table->column[it.pair];
-    json_t *given = answer_give(
-        best, GOT_ASSIGNED, 0, "assigned", json_sprintf("plan/batches/%u", it.batch),
-        "Batch %s of session %s assigned %s to %s%s%s, with a score of %g.", it.table->batch->text,
-        it.at->session, it.at->question->unit, ruling_of(it)->command->text, aimed ? " " : "",
-        aimed ? why_name_target(column_of(it), room) : "", score_of(it) / 1e4);
-    json_put(given, "pair", describe(it));
-}
-
-status why_in_pairs(const inquiry *at, uint32_t batch, const unit_row *row, answer *best,
-                    error *error) {
-    pairing it = {at, batch, &at->tables.items[batch], row, NO_INDEX}, chosen = it, candidate = it;
-    bool paired = false;
-    for (it.pair = row->first; it.pair < row->first + row->count; it.pair++) {
-        bool selected = it.table->column[it.pair] == row->pick;
-        chosen = selected ? it : chosen;
-        if (at->question->target &&
-            !text_equal(name_text(column_of(it)->actor), at->question->target))
-            continue;
-        paired = true;
-        if (selected)
-            tell_assigned(it, best);
-        else if (ruling_of(it)->verdict != VERDICT_OK)
-            TRY(blame_verdict(it, best, error));
-        else if (candidate.pair == NO_INDEX || score_of(it) > score_of(candidate))
-            candidate = it;
-    }
-    if (!paired && answer_wanted(best, GOT_WRONG_BATCH, 0))
-        answer_give(best, GOT_WRONG_BATCH, 0, "wrong_target_type",
-                    json_sprintf("actors/%s/intents", at->question->unit),
-                    "For %s, the intent of batch %s means a command that takes no target.",
-                    at->question->unit, it.table->batch->text);
-    if (candidate.pair == NO_INDEX || !answer_wanted(best, GOT_CANDIDATE, score_of(candidate)))
-        return STATUS_OK;
-    return blame_candidate(candidate, chosen, best, error);
+    const ruling *ruling = pairing_ruling(it);
+    json_t *pair = why_describe_pair(at, it);
+    json_put(at->answer, "pair", pair);
+    if (at->cause.progress == GOT_ASSIGNED)
+        return tell_assigned(at, it, error);
+    if (at->cause.progress == GOT_OUTSCORED)
+        return why_tell_outscored(at, it, error);
+    if (ruling->verdict == VERDICT_OK)
+        return why_tell_full(at, it, error);
+    if (why_is_spot(pair) && text_equal(ruling->reason, "claimed"))
+        return tell_claimant(at, it, pair, error);
+    why_say(at, verdict_words[ruling->verdict], setting_of_verdict(at, ruling), "%s",
+            sentence_of_verdict(at, it));
+    return STATUS_OK;
 }

@@ -1,77 +1,130 @@
 /* What the files of `why` share. */
 #pragma once
 
-#include "history/why.h"
-#include "store/pair_reader.h"
+#include "history/why_cause.h"
 
-/* How far a unit got, from least to most telling. */
-typedef enum {
-    GOT_NO_SESSION,
-    GOT_NOT_IN_POOL,
-    GOT_DROPPED,
-    GOT_NO_TARGET_IN_POOL,
-    GOT_CLAIMED_ANYWAY, /* by a batch that wouldn't have had the target */
-    GOT_UNIT_FILTERED,
-    GOT_TARGET_FILTERED,
-    GOT_WRONG_BATCH, /* a verdict that says that this batch isn't for such pairs */
-    GOT_CLAIMED,
-    GOT_VERDICT,
-    GOT_DEFERRED,
-    GOT_SCORED,
-    GOT_CANDIDATE,
-    GOT_ASSIGNED,
-} progress;
+/* One of a unit's pairs. With a `pair` of NO_INDEX, it is none. */
+typedef struct {
+    const pair_table *table;
+    const unit_row *row;
+    uint32_t pair;
+} pairing;
 
-/* One completed evaluation that has the unit in its pool. */
+static inline const target_column *pairing_column(pairing it) {
+    return &it.table->targets.items[it.table->column[it.pair]];
+}
+
+static inline const ruling *pairing_ruling(pairing it) {
+    return &it.table->rulings.items[it.table->ruling[it.pair]];
+}
+
+static inline int32_t pairing_score(pairing it) {
+    return it.table->terms[PAIR_SCORE][it.pair];
+}
+
+/* The same unit's pair in a column. */
+static inline pairing pairing_find(pairing it, uint32_t column) {
+    for (it.pair = it.row->first; it.pair < it.row->first + it.row->count; it.pair++)
+        if (it.table->column[it.pair] == column)
+            return it;
+    return (pairing){it.table, it.row, NO_INDEX};
+}
+
+/* The row of the unit at a position in the pool, or NULL. */
+static inline const unit_row *why_find_row(const pair_table *table, uint32_t position) {
+    EACH (row, table->units)
+        if (row->position == position)
+            return row;
+    return NULL;
+}
+
+/* A question, while its answer is being made. */
 typedef struct {
     database *db;
-    const why_question *question;
-    int64_t session_number, tick;
+    why_question question;
+    cause_reader reader;
+    json_t *kept; /* an array of what is released at the end */
+    causes causes;
+    cause cause; /* the one that is told */
+    /* Of its evaluation, if it has one. */
+    json_t *evaluation;
     const char *session;
-    const json_t *evaluation;
     pair_tables tables;
-    uint32_t position; /* the unit's */
+    uint32_t *buckets; /* by position in the pool of targets */
+    json_t *answer;
 } inquiry;
 
-/* The best answer so far. It starts as {0}. */
-typedef struct {
-    json_t *json;
-    progress progress;
-    int64_t score; /* the higher wins a tie */
-} answer;
+/* Takes a value, which may be NULL, and releases it with the inquiry. */
+static inline json_t *why_keep(const inquiry *at, json_t *value) {
+    if (value)
+        json_array_append_new(at->kept, value);
+    return value;
+}
 
-/* Whether an answer that got so far would replace the best. */
-bool answer_wanted(const answer *best, progress progress, int64_t score);
-/* Replaces the best, which must be wanted, and gives its JSON, for more evidence to go in. */
-__attribute__((format(printf, 6, 7))) json_t *answer_give(answer *best, progress progress,
-                                                          int64_t score, const char *code,
-                                                          json_t *setting, const char *summary,
-                                                          ...);
+/* why_words.c. Every text lasts as long as the inquiry. */
 
-/* Offers what one batch says, for a unit that passed its filters and so has a row. */
-status why_in_pairs(const inquiry *inquiry, uint32_t batch, const unit_row *row, answer *best,
-                    error *error);
-/* Adds the assignments of other sessions that a bucket had, or without one, those of the unit. */
-status why_find_holders(const inquiry *inquiry, const target_column *bucket, json_t *into,
-                        error *error);
-/* Adds the units that this evaluation put in a target's bucket, through the batch `last`. */
-status why_find_rivals(const inquiry *inquiry, const pair_table *last, const target_column *wanted,
-                       json_t *into, error *error);
+__attribute__((format(printf, 2, 3))) const char *why_text(inquiry *at, const char *format, ...);
+/* Sets the answer's code, setting and first sentence. What it had goes under `evaluated`. */
+__attribute__((format(printf, 4, 5))) void why_say(inquiry *at, const char *code,
+                                                   const char *setting, const char *format, ...);
+/* Adds a sentence. */
+__attribute__((format(printf, 2, 3))) void why_add(inquiry *at, const char *format, ...);
+/* What an item is aimed at: its `target`, or else its spot, `location` and `run`. NULL for none. */
+const char *why_name(inquiry *at, const json_t *item);
+/* The question's target, in words. */
+const char *why_name_asked(inquiry *at);
 
-enum {
-    SPOT_KEYS = 4
-};
+/* why_question.c */
+
 extern const char *const why_spot_keys[SPOT_KEYS];
 
-/* A column's cover point or slot, as those fields. All are NULL for any other target. */
-typedef struct {
-    cell fields[SPOT_KEYS];
-    bool given;
-} spot_cells;
+/* Of an item that may be a cover point or a slot. */
+cell why_spot_cell(const json_t *item, spot_key key);
+bool why_is_spot(const json_t *item);
+void why_copy_spot(json_t *into, const json_t *item);
 
-spot_cells why_spot_of(const inquiry *inquiry, const target_column *column);
+/* Whether a target, a query's point or an order is the one that was asked about. */
+bool why_is_asked(const why_question *question, const json_t *item);
+/* The first such in an array, or NULL. */
+json_t *why_find_asked(const why_question *question, const json_t *items);
+point why_point_of(const json_t *location);
+/* Adds the question to an answer. */
+void why_put_question(const why_question *question, json_t *answer);
 
-/* What a pair is aimed at, in words. The text is in `room`, if it isn't a name. */
-const char *why_name_target(const target_column *column, char room[64]);
-/* The unit's row in a batch, or NULL. */
-const unit_row *why_find_row(const inquiry *inquiry, uint32_t batch);
+/* why_subjects.c */
+
+/* Refuses a unit or a target that the world never has, and gives a spot its location. */
+status why_check_subjects(inquiry *at, error *error);
+/* `{despawn_tick, spawn_tick, dead}` for an actor that isn't there on the tick. Fails if it never
+ * is. The inquiry keeps the result. */
+status why_read_absence(inquiry *at, const char *id, json_t **out, error *error);
+/* "was despawned on tick 3", or the like. */
+const char *why_name_absence(inquiry *at, const json_t *absence);
+
+/* why_buckets.c */
+
+/* Numbers the buckets of a pool's targets from 1, by position, in the reader's arena. It fails if
+ * the tables name a position that the pool lacks. */
+status why_number_buckets(cause_reader *reader, const json_t *targets, pair_tables tables,
+                          uint32_t **out, error *error);
+/* Adds the assignments of other sessions that a bucket had, or without one, those of the unit. */
+status why_find_holders(inquiry *at, const target_column *bucket, json_t *into, error *error);
+
+/* The answer, stage by stage. */
+
+/* why_pools.c: for a unit or a target that no pool had. */
+status why_tell_pools(inquiry *at, error *error);
+/* A command may pick its own place, which then is in no pool. Adds what its query made of it. */
+status why_add_own_query(inquiry *at, error *error);
+/* Adds what the sources' queries did with their points, for a pool with no targets. */
+status why_add_empty_queries(inquiry *at, error *error);
+/* why_pairs.c: for a unit that reached a batch's pairs. */
+status why_tell_pair(inquiry *at, error *error);
+/* A pair as evidence, and what it is aimed at in words: its command, if it has no target. */
+json_t *why_describe_pair(inquiry *at, pairing it);
+const char *why_name_pair(inquiry *at, pairing it);
+/* why_choice.c: for a candidate that wasn't selected. */
+status why_tell_full(inquiry *at, pairing it, error *error);
+status why_tell_outscored(inquiry *at, pairing it, error *error);
+/* why_present.c: what was true of the unit and the target on the tick itself. */
+status why_tell_present(inquiry *at, error *error);

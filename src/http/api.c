@@ -247,7 +247,7 @@ const route api_routes[] = {
     {"GET", "/worlds/{id}/stream", api_stream, "Its events, live, as server-sent events",
      "from", "text/event-stream"},
     {"GET", "/worlds/{id}/why", api_why, "Why a unit did, or didn't do, something",
-     "unit target tick at", "Why"},
+     WHY_SUBJECTS " tick at", "Why"},
     {"GET", "/worlds/{id}/digest", api_digest, "Its findings, trends and bookmarks, summed up",
      NULL, "Digest"},
     {"GET", "/worlds/{id}/trends", api_trends, "Assignments, idleness and results over time",

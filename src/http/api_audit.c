@@ -15,12 +15,12 @@ static status read_parameter(exchange *exchange, const char *key, const shape *s
 }
 
 status api_why(exchange *exchange, error *error) {
-    cell unit, target;
+    why_question question = {exchange->numbers[0]};
     database *db;
     json_t *answer;
-    TRY(read_parameter(exchange, "unit", &name_shape, true, &unit, error));
-    TRY(read_parameter(exchange, "target", &name_shape, false, &target, error));
-    why_question question = {exchange->numbers[0], .unit = unit.text, .target = target.text};
+    TRY(why_question_read(exchange->query, &exchange->arena, &question, error));
+    if (!question.unit)
+        return REFUSE(error, "missing_parameter", "it needs the parameter \"unit\"");
     TRY(exchange_read(exchange, question.world, &db, error));
     status status = exchange_tick(exchange, db, &question.tick, error);
     if (!status && !(status = history_why(db, question, &answer, error)))

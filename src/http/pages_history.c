@@ -18,13 +18,13 @@ static status show_timeline(exchange *exchange, error *error) {
     return pages_show_world(exchange, "timeline", model_timeline, error);
 }
 
-/* A misspelt unit is a 404 that keeps the form, so that it can be put right. */
+/* A misspelt name is a 404 that keeps the form, so that it can be put right. */
 static status show_why(exchange *exchange, error *error) {
     database *db;
     TRY(exchange_read(exchange, exchange->numbers[0], &db, error));
     json_t *model = json_object();
     status status = pages_show(exchange, db, "why", model_why, json_incref(model), error);
-    if (!status && json_object_get(model, "unknown_unit"))
+    if (!status && json_object_get(model, "unknown"))
         exchange->code = exchange_code_for(STATUS_NOT_FOUND);
     json_decref(model);
     return status;

@@ -124,10 +124,15 @@ const reply_form reply_forms[] = {
      "removed_by removed_by_type:string? why:string"},
     {"Why", "Why a unit did, or didn't do, something. Its evidence depends on its code.",
      "code summary setting world_id tick unit target session session_id evaluation_tick batch "
-     "?reason "
+     "location:[number]? " SPOT "?reason ?lead:Lead? ?deciding:[string]? ?without:object? "
+     "?deciding_together:[string] "
+     "?denied:object ?query:object ?nearest:object ?manual:object ?queued:object "
+     "?dropped_order:object ?next_evaluation_tick:integer? ?evaluated:{string} "
      "?pair:object? ?chosen:object? ?ended:object? ?ended_session:object? "
      "?last_completed_tick:integer? "
      "?claimed_by:object? ?filter:object? ?limit ?holders:[object]"},
+    {"Lead", "By how much the chosen pair beat the one that was asked about, in all and by term.",
+     "score terms:{number}"},
     {"Timeline", "A unit's spans.",
      "world_id unit from to next:integer? previous_command_tick next_command_tick items:[Span] "
      "?pruned"},

@@ -138,7 +138,8 @@ static json_t *describe_focus(pair_tables tables, grid_view view, const unit_row
                       .tables = tables, .batch = view.batch, .pair = pairs[i], .row = row}));
     spots_name_by_position(both, "target_position", evaluation);
     json_t *focus = json_copy(json_array_get(both, 0));
-    json_put(focus, "comparison", terms_compare(json_array_get(both, 0), json_array_get(both, 1)));
+    json_put(focus, "comparison",
+             terms_compare(json_array_get(both, 0), json_array_get(both, 1), NULL));
     json_decref(both);
     return focus;
 }

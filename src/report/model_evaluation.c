@@ -253,7 +253,7 @@ status model_evaluation(const page *page) {
                                         page->error));
     json_put(page->model, "evaluation", funnel.whole);
     json_put(page->model, "view_tick", json_integer(page->tick));
-    TRY(spots_find_runs(page, funnel.whole));
+    TRY(history_put_source_runs(page->db, funnel.whole, page->error));
     json_t *pools = json_array();
     json_put(page->model, "pools", pools);
     for (size_t side = 0; side < COUNT_OF(sides); side++)

@@ -24,6 +24,7 @@ static const struct {
     {"selection", {"outscored"}},
 };
 
+/* Empty for a code that no evaluation gives. */
 static json_t *describe_stages(const char *code) {
     json_t *all = json_array();
     bool reached = true;
@@ -37,6 +38,8 @@ static json_t *describe_stages(const char *code) {
                                                        : "unreached"));
         reached &= !stopped;
     }
+    if (reached && !text_equal(code, "assigned"))
+        json_array_clear(all);
     return all;
 }
 
@@ -57,28 +60,40 @@ static status put_pairs(const page *page, const json_t *answer) {
     return STATUS_OK;
 }
 
+/* The parameters that name the unit and the target, as they were typed. */
+static json_t *describe_asked(const page *page) {
+    json_t *asked = json_object();
+    EACH (given, page->parameters)
+        if (given->value[0] && !text_equal(given->key, "tick") && !text_equal(given->key, "at") &&
+            !text_equal(given->key, "pairs"))
+            json_put(asked, given->key, json_text(given->value));
+    return asked;
+}
+
 status model_why(const page *page) {
     why_question question = {page->id};
-    TRY(page_name(page, "unit", &question.unit));
-    TRY(page_name(page, "target", &question.target));
+    TRY(why_question_read(page->parameters, page->arena, &question, page->error));
     TRY(page_asked_tick(page, &question.tick));
     TRY(page_put_world(page, page->id));
     json_put(page->model, "view_tick", json_integer(question.tick));
-    json_put(page->model, "wanted_unit", json_text(question.unit));
-    json_put(page->model, "wanted_target", json_text(question.target));
+    json_put(page->model, "asked", describe_asked(page));
     if (!question.unit)
         return STATUS_OK;
 
     json_t *answer;
     status status = history_why(page->db, question, &answer, page->error);
-    if (status == STATUS_NOT_FOUND && text_equal(page->error->code, "unknown_actor")) {
-        json_put(page->model, "unknown_unit", json_true());
+    if (status == STATUS_NOT_FOUND) {
+        json_put(page->model, "unknown", json_text(page->error->message));
         return STATUS_OK;
     }
     TRY(status);
+    const json_t *evaluated = json_object_get(answer, "evaluated");
     json_put(page->model, "answer", answer);
-    json_put(page->model, "stages", describe_stages(json_text_at(answer, "code")));
+    json_put(page->model, "targeted", json_boolean(why_has_target(&question)));
+    json_put(page->model, "stages",
+             describe_stages(json_text_at(evaluated ? evaluated : answer, "code")));
     json_put(page->model, "comparison",
-             terms_compare(json_object_get(answer, "pair"), json_object_get(answer, "chosen")));
+             terms_compare(json_object_get(answer, "pair"), json_object_get(answer, "chosen"),
+                           json_object_get(answer, "deciding")));
     return put_pairs(page, answer);
 }

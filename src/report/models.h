@@ -2,6 +2,7 @@
  * www/pages/, from the record alone. Call it inside one read transaction. */
 #pragma once
 
+#include "history/why.h"
 #include "report/page.h"
 
 /* Takes `search`, `label.KEY` and the cursor `worlds`, and refuses any other parameter. */
@@ -28,8 +29,8 @@ status model_evaluation(const page *page);
 #define TIMELINE_PARAMETERS "unit tick at from to spans actors"
 status model_timeline(const page *page);
 
-/* A unit that the world didn't have is no failure: the model then has `unknown_unit`. */
-#define WHY_PARAMETERS "unit target tick at pairs"
+/* A unit or a target that the world didn't have is no failure: the model then has `unknown`. */
+#define WHY_PARAMETERS WHY_SUBJECTS " tick at pairs"
 status model_why(const page *page);
 
 #define QUERY_RUNS_PARAMETERS "unit query origin result session_id tick to runs"

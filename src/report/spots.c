@@ -1,39 +1,5 @@
 #include "report/spots.h"
 
-enum {
-    RUNS_MAX = 128 /* one for each source that a session may have */
-};
-
-/* Each query source runs once in an evaluation, in the order of the sources. */
-static void pair_sources_with_runs(json_t *evaluation, const json_t *runs) {
-    json_t *source, *target;
-    size_t i, j, next = 0;
-    json_array_foreach (json_object_get(evaluation, "sources"), i, source) {
-        if (!text_equal(json_text_at(source, "type"), "query"))
-            continue;
-        json_t *run = json_object_get(json_array_get(runs, next++), "id");
-        json_object_set(source, "run", run);
-        if (!text_equal(json_text_at(source, "kind"), "target"))
-            continue;
-        json_array_foreach (json_object_get(evaluation, "targets"), j, target) {
-            if (json_integer_at(target, "source") == json_integer_at(source, "number"))
-                json_object_set(target, "run", run);
-        }
-    }
-}
-
-status spots_find_runs(const page *page, json_t *evaluation) {
-    json_t *found;
-    TRY(list_get(page->db, "query_runs",
-                 PARAMETERS({"session_id", page_digits(page, page->id)},
-                            {"tick", page_digits(page, page->tick)}, {"origin", "session"},
-                            {"limit", page_digits(page, RUNS_MAX)}),
-                 &found, page->error));
-    pair_sources_with_runs(evaluation, json_object_get(found, "items"));
-    json_decref(found);
-    return STATUS_OK;
-}
-
 void spots_copy(json_t *row, const json_t *target) {
     static const char *const keys[] = {"cover", "generation", "object", "slot", "run"};
     for (size_t i = 0; i < COUNT_OF(keys); i++) {

@@ -4,9 +4,6 @@
 
 #include "report/page.h"
 
-/* Gives each source that is a query, and each target from one, the number of its `run`. */
-status spots_find_runs(const page *page, json_t *evaluation);
-
 /* Copies a pool target's spot and run, which are null if it has none. */
 void spots_copy(json_t *row, const json_t *target);
 /* The same for each row, from the target whose position is the row's `key`. */

@@ -14,20 +14,24 @@ static json_t *describe_bar(int64_t value, int64_t low) {
                      (json_int_t)(MIN(value, 0) - low), "width", (json_int_t)MAX(value, -value));
 }
 
-json_t *terms_compare(json_t *pair, json_t *chosen) {
+static bool lists(const json_t *terms, const char *term) {
+    for (size_t i = 0; i < json_array_size(terms); i++)
+        if (text_equal(json_string_value(json_array_get(terms, i)), term))
+            return true;
+    return false;
+}
+
+json_t *terms_compare(json_t *pair, json_t *chosen, const json_t *deciding) {
     const json_t *own = json_object_get(pair, "terms"), *other = json_object_get(chosen, "terms");
     if (!json_is_object(own))
         return json_null();
     bool compared = json_is_object(other);
     int64_t owns[SCORE_TERMS], others[SCORE_TERMS], low = 0, high = 1;
-    int deciding = 0;
     for (int i = 0; i < SCORE_TERMS; i++) {
         owns[i] = amount_at(own, score_term_words[i]);
         others[i] = amount_at(other, score_term_words[i]);
         low = MIN(low, MIN(owns[i], others[i]));
         high = MAX(high, MAX(owns[i], others[i]));
-        if (others[i] - owns[i] > others[deciding] - owns[deciding])
-            deciding = i;
     }
     int64_t lead = amount_at(chosen, "score") - amount_at(pair, "score");
     json_t *items = json_array();
@@ -38,7 +42,7 @@ json_t *terms_compare(json_t *pair, json_t *chosen) {
                                             describe_bar(owns[i], low), "other",
                                             compared ? describe_bar(others[i], low) : NULL, "lead",
                                             json_scaled(others[i] - owns[i], AMOUNT_SCALE),
-                                            "deciding", compared && lead > 0 && i == deciding));
+                                            "deciding", lists(deciding, score_term_words[i])));
     return json_pack("{sO sO? so sI so}", "pair", pair, "chosen", compared ? chosen : NULL, "lead",
                      json_scaled(lead, AMOUNT_SCALE), "axis", (json_int_t)(high - low), "rows",
                      items);

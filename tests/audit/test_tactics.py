@@ -63,7 +63,8 @@ def test_a_spot_that_was_claimed_outside_any_assignment(host):
     told = why(world, "a")
     assert (told["code"], told["pair"]["reason"]) == ("invalid_target", "claimed")
     assert told["claimed_by"] == {"unit": "b", "claim": 1, "origin": "op"}
-    assert told["summary"] == "(5, 13, 0) was claimed by b, so a couldn't have it."
+    assert told["summary"] == (
+        "slot 1 of gun at (5, 13, 0) from query run 1 was claimed by b, so a couldn't have it.")
 
 
 def test_an_assignment_whose_cover_went_stale(host):
@@ -86,7 +87,8 @@ def test_a_session_that_lost_a_unit_to_a_rebake_is_not_its_holder(host):
     assert world.rows("assignments", "session", "end_reason") == [
         ("third", "stale"), ("first", "session_ended")]
     told = why(world, "a")
-    assert (told["code"], told["claimed_by"]["session"]) == ("claimed", "first")
+    assert (told["code"], told["evaluated"]["code"], told["claimed_by"]["session"]) == (
+        "waiting", "claimed", "first")
 
 
 def plain(host, *actors, **fields):

@@ -1,15 +1,9 @@
 """Why's sentences and evidence. tests/unit/why_test.c holds its codes against random worlds."""
+import pytest
+
 from arena import actor, batch, op, session, spot, typed
-from harness import muster, muster_json
-
-
-def why(world, unit, target=None, status=200, **when):
-    asked = {"unit": unit, **({"target": target} if target else {}), **when}
-    return world.daemon.get(f"/worlds/{world.id}/why", status, **asked)
-
-
-def said(answer):
-    return answer["code"], answer["summary"], answer["setting"]
+from harness import FIXTURES, muster, muster_json
+from questions import said, why
 
 
 def only(*ids):
@@ -27,18 +21,6 @@ def test_an_earlier_batch_claims_the_healer(play):
         "session": "s", "batch": "attack", "target": "orc"}
     assert said(why(world, "medic"))[:2] == (
         "assigned", "Batch attack of session s assigned medic to hit orc, with a score of 0.91.")
-
-
-def test_keep_current_holds_off_a_nearer_target(play):
-    world = play([actor("a"), actor("orc", 49), actor("wolf", 60)], session(["a"], ["orc", "wolf"]))
-    world.replan(op("move", positions={"wolf": [38, 0]}))
-    answer = why(world, "a", "wolf")
-    assert said(answer) == (
-        "outscored", "wolf scored 0.62, and orc 0.71, of which 0.2 is keep_current.",
-        "plan/batches/0/score_adjustment/keep_current")
-    assert (answer["pair"]["score"], answer["chosen"]["terms"]["keep_current"]) == (0.62, 0.2)
-    assert why(world, "a", "wolf", tick=0)["summary"] == \
-        "wolf scored 0.4, and orc 0.51, of which 0.51 is distance."
 
 
 def test_a_full_target_names_its_holders(play):
@@ -109,9 +91,56 @@ def test_bad_questions(play):
     assert why(world, "a", status=400, tick=0, at="2999-01-01T00:00:00Z")["code"] == "bad_parameter"
 
 
-def test_an_assignment_that_is_over_says_how_it_ended(play):
-    world = play([actor("a"), actor("orc", 5)], session(["a"], ["orc"]))
-    world.do("issue", unit="a", command="rest")
-    assert why(world, "a", tick=0)["ended"] is None
-    assert why(world, "a")["summary"] == ("Batch b of session s assigned a to hit orc, with a score"
-                                          " of 0.95, but that ended on tick 1: canceled, replaced.")
+def test_a_name_that_the_world_never_has_is_refused(play, db):
+    world = play([actor("archer"), actor("orc", 5)], session(["archer", "ghost"], ["orc", "imp"]))
+    for unit, target, nearest in [("archer", "ork", "orc"), ("archer", "imp", "orc"),
+                                  ("arcer", None, "archer"), ("ghost", None, "orc")]:
+        refusal = why(world, unit, target, status=404)
+        assert refusal["code"] == "unknown_actor"
+        assert refusal["detail"].endswith(f'; the nearest known is "{nearest}"')
+    assert '"orc"' in muster("why", "--db", db, "--world", 1, "--unit", "archer", "--target", "ork",
+                             status=2).stderr
+    world.tick(op("spawn", **actor("late")), op("spawn", **actor("imp")))
+    assert why(world, "late", status=404, tick=0)["detail"].endswith("isn't spawned until tick 1")
+    assert said(why(world, "archer", "imp", tick=0))[:2] == (
+        "target_absent", "imp isn't spawned until tick 1.")
+
+
+def test_a_fallback_says_what_was_denied(play):
+    medic = actor("medic", intents={"Act": "hit", "Rest": "rest"})
+    world = play([medic, actor("orc"), actor("ada", 5)], session(["orc"], ["ada"], name="foes"),
+                 session(["medic"], ["ada"], batch("heal"), batch("idle", intent="Rest")))
+    answer = why(world, "medic")
+    assert (answer["code"], answer["denied"]["target"]) == ("assigned", "ada")
+    assert answer["summary"].endswith("In batch heal before it, other sessions held all the room "
+                                      "on ada.")
+
+
+@pytest.mark.parametrize("name, unit, target, tick, expected", [
+    ("keep-current", "u", "sniper", 200, (
+        "outscored", "sniper scored 0.76 and wall 1.1, a lead of 0.34: keep_current +0.2, distance "
+        "+0.14. No one term decided it: wall leads without any one of them.",
+        "plan/batches/0/score_adjustment")),
+    ("manual-order", "u", "far", 13, (
+        "manual_order", "u is on a manual order to hit far, from tick 12.", "issue")),
+    ("negative-term", "medic", "p1", 15, (
+        "outscored", "p1 scored 0.66 and p2 0.73, a lead of 0.07: target +0.05, keep_current "
+        "+0.02. No one term decided it, but without target and keep_current together, medic would "
+        "have got p1.", "plan/batches/0/score_adjustment")),
+    ("query-removed", "u", "hidden", 50, (
+        "target_not_in_pool",
+        "The line_of_sight test of query run 11 removed hidden: the querier can't see it.",
+        "target_sources/0/query/tests/0")),
+    ("wrong-cause", "d", "ore", 200, (
+        "no_capacity", "ore is full: held by a and b of session army. Even with no limit on it, "
+        "the quota allocator would have given d nothing.", "capacity")),
+])
+def test_a_scenario_and_its_clip_give_the_true_cause(db, tmp_path, name, unit, target, tick,
+                                                     expected):
+    clip, imported = tmp_path / "cut.clip", tmp_path / "imported.db"
+    muster("run", FIXTURES / "why" / f"{name}.json", "--db", db)
+    muster("clip", "--db", db, "--world", 1, "--from", tick - 8, "--to", tick, "-o", clip)
+    muster("import", clip, "--db", imported)
+    for store in db, imported:
+        assert said(muster_json("why", "--db", store, "--world", 1, "--unit", unit,
+                                "--target", target, "--tick", tick)) == expected

@@ -1,9 +1,11 @@
-"""The pages of a unit's timeline and of query runs, against the API."""
+"""The pages of a unit's timeline, of why and of query runs, against the API."""
 import pytest
 from selenium.webdriver.common.by import By
 
+from arena import actor, op, order, session
 from browsing import check_links, click, follow, texts
 from harness import FIXTURES, Daemon, muster
+from siege import cover_session, soldier, yard
 
 
 @pytest.fixture(scope="module")
@@ -87,3 +89,34 @@ def test_a_far_threat_leaves_the_points_their_room(ambush, browser):
     assert all(0 < x < 400 and 0 < y < 400 for x, y in places)
     assert max(y for _, y in places) - min(y for _, y in places) > 200
     assert "farther that way" in texts(browser, ".lane-key")[0]
+
+
+def test_why_takes_a_place_as_its_target(daemon, browser):
+    daemon.create(yard(soldier("a", 13, 6), sessions=[cover_session("s", ["a"], results=2)]))
+    points = daemon.get("/worlds/1/query_runs/1")["points"]
+    removed = next(point for point in points if point["outcome"] == "removed")
+    browser.get(daemon.url + "/worlds/1/why?unit=a")
+    follow(browser, "#pairs tr:not(.selected) a")
+    [second] = [point for point in points if point["rank"] == 1]
+    assert texts(browser, "h1") == [f"Why a didn’t take cover {second['cover']} as of tick 0"]
+    check_links(daemon, browser)
+    for field, value in ("cover", removed["cover"]), ("location", str(removed["location"])):
+        browser.find_element(By.NAME, "cover").clear()
+        browser.find_element(By.NAME, field).send_keys(value)
+        click(browser, "Ask why")
+        assert texts(browser, "#summary") == [
+            daemon.get("/worlds/1/why", unit="a", cover=removed["cover"])["summary"]]
+        assert texts(browser, "#query a") == ["query run 1"]
+        check_links(daemon, browser)
+
+
+def test_why_marks_the_deciding_term_and_tells_of_an_order(play, browser):
+    world = play([actor("a"), actor("orc", 49), actor("wolf", 60)], session(["a"], ["wolf", "orc"]))
+    world.replan(op("move", positions={"wolf": [38, 0]}))
+    world.tick(order("hit", "wolf"))
+    page = world.daemon.url + "/worlds/1/why?unit=a&target=wolf&tick="
+    browser.get(page + "1")
+    assert texts(browser, ".deciding code") == ["keep_current"]
+    browser.get(page + "2")
+    assert texts(browser, "#code, #evaluated code") == ["manual_order", "outscored"]
+    check_links(world.daemon, browser)

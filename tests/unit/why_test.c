@@ -73,8 +73,26 @@ static bool is_full(const json_t *answer) {
            (size_t)json_integer_at(answer, "limit");
 }
 
+/* What the evaluation said, whatever has happened since. */
+static const char *evaluated_code(const json_t *answer) {
+    const json_t *evaluated = json_object_get(answer, "evaluated");
+    return json_text_at(evaluated ? evaluated : answer, "code");
+}
+
+/* An answer tells of a manual order just when there is one, and of a queued one likewise. */
+static bool tells_of_orders(const json_t *answer, const actor *unit, const why_question *asked) {
+    bool manual = unit->current.number && !unit->current.session_number && !unit->assignment.number,
+         at_it =
+             unit->current.number && asked->target && is_asked(asked, unit->current.request.target),
+         queued = false;
+    EACH (waiting, unit->queue)
+        queued |= !at_it && is_asked(asked, waiting->request.target);
+    return manual == json_is_object(json_object_get(answer, "manual")) &&
+           queued == json_is_object(json_object_get(answer, "queued"));
+}
+
 static bool agrees(const json_t *answer, const evaluation *facts, const why_question *asked) {
-    const char *code = json_text_at(answer, "code");
+    const char *code = evaluated_code(answer);
     truth is = truth_of(facts, asked, json_text_at(answer, "batch"));
     bool candidate = is.verdicts & 1U << VERDICT_OK;
     if (facts->result == UPDATE_DEFERRED || text_equal(code, "deferred"))
@@ -93,18 +111,21 @@ static bool agrees(const json_t *answer, const evaluation *facts, const why_ques
         return is.row && !is.target_passed && !asked->target == text_equal(code, "no_targets");
     if (text_equal(code, "no_capacity"))
         return candidate && is_full(answer);
-    if (text_equal(code, "outscored"))
-        return is.has_room;
+    if (text_equal(code, "outscored")) /* its trial gave the engine's own picks, or this is null */
+        return is.has_room && json_is_array(json_object_get(answer, "deciding"));
     int given = shape_find_word(&(shape){WORD_OF(verdict_words)}, code);
     bool unpaired = is.row && !is.verdicts && given == VERDICT_WRONG_TARGET_TYPE;
     return given > VERDICT_OK && !candidate && (is.verdicts & 1U << given || unpaired);
 }
 
-static void check(database *db, const world *world, why_question asked, json_t *seen) {
+static void check(database *db, const world *world, const actor *unit, why_question asked,
+                  json_t *seen) {
     json_t *answer;
     ASSERT_FINE(history_why(db, asked, &answer, &cause));
-    const char *code = json_text_at(answer, "code"), *session = json_text_at(answer, "session");
+    const char *code = evaluated_code(answer), *session = json_text_at(answer, "session");
     bool fine = json_text_at(answer, "summary") && json_text_at(answer, "setting");
+    fine &= tells_of_orders(answer, unit, &asked);
+    json_put(seen, json_text_at(answer, "code"), json_true());
     fine &= session || text_equal(code, world->sessions.count ? "not_in_pool" : "no_session");
     EACH (facts, world->facts.evaluations) {
         const struct session *named =
@@ -117,8 +138,6 @@ static void check(database *db, const world *world, why_question asked, json_t *
         fine &= (!is.in_pool || (session && !text_equal(code, "not_in_pool"))) &&
                 (!is.selected || text_equal(code, "assigned"));
     }
-    if (!session)
-        json_put(seen, code, json_true());
     if (!fine)
         fail_msg("%s", json_dumps(answer, 0));
     json_decref(answer);
@@ -129,9 +148,9 @@ static void ask_everything(host *host, int64_t id, const world *world, json_t *s
     host_settle(host, id);
     ASSERT_FINE(store_borrow_reader(host_store(host), &db, &cause));
     EACH (unit, world->actors) {
-        check(db, world, (why_question){id, world->tick, (*unit)->id->text, NULL}, seen);
+        check(db, world, *unit, (why_question){id, world->tick, (*unit)->id->text, NULL}, seen);
         EACH (target, world->actors)
-            check(db, world,
+            check(db, world, *unit,
                   (why_question){id, world->tick, (*unit)->id->text, (*target)->id->text}, seen);
     }
     store_return_reader(host_store(host), db);
@@ -140,10 +159,10 @@ static void ask_everything(host *host, int64_t id, const world *world, json_t *s
 static void every_answer_agrees_with_the_evaluation(void **state) {
     (void)state;
     static const char *const codes[] = {
-        "assigned",           "not_in_pool",       "claimed",        "unit_filtered",
-        "target_not_in_pool", "target_filtered",   "no_command",     "cannot_obey",
-        "uncancelable",       "wrong_target_type", "invalid_target", "cooling_down",
-        "below_min_score",    "no_capacity",       "outscored",      "deferred"};
+        "assigned",        "not_in_pool",  "claimed",         "unit_filtered", "target_not_in_pool",
+        "target_filtered", "no_command",   "cannot_obey",     "uncancelable",  "wrong_target_type",
+        "invalid_target",  "cooling_down", "below_min_score", "no_capacity",   "outscored",
+        "deferred",        "manual_order", "order_queued",    "order_dropped"};
     scratch_store store = scratch_store_create();
     json_t *seen = json_object();
     host *hosting;

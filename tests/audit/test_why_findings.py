@@ -1,0 +1,74 @@
+"""A finding and why give the same cause."""
+import random
+from collections import Counter
+
+from arena import World, actor, batch, op, order, pick, session, tag, typed
+from harness import FIXTURES, muster, muster_json
+from questions import random_scenario, shuffle, why
+
+BRIEF = {"idle_unit.seconds": 2, "capacity_starved.seconds": 2}
+CODES = {"not_selected": "outscored", "own_session": "no_capacity", "other_sessions": "no_capacity"}
+
+
+def neglect(world):
+    return [row for kind in ("idle_unit", "capacity_starved")
+            for row in world.rows("findings", kind=kind, **BRIEF)]
+
+
+def test_a_full_target_is_not_blamed_on_a_quota(db):
+    muster("run", FIXTURES / "why" / "wrong-cause.json", "--db", db)
+    assert pick(muster_json("findings", "--db", db)["items"], "kind", "unit", "target") == [
+        ("capacity_starved", "d", "orc")]
+    assert muster_json("why", "--db", db, "--world", 1, "--unit", "d")["summary"] == (
+        "orc is full: held by c of session army.")
+
+
+def test_a_unit_in_two_sessions_has_the_cause_of_the_one_that_it_got_furthest_in(play):
+    tanks = batch(unit_filters=[typed("role", any=["Tank"])])
+    world = play([actor("a", role="Tank"), actor("b"), actor("orc", 5)],
+                 session(["a", "b"], ["orc"], tanks, name="tanks"), session(["b"], ["orc"]))
+    world.wait(30)
+    assert pick(neglect(world), "kind", "session") == [("capacity_starved", "s")]
+
+
+def test_an_episode_has_the_cause_that_lasted_longest(play):
+    world = play([actor("a", act="slay", tags=["Stunned"]), actor("orc", 5)],
+                 session(["a"], ["orc"], batch(min_score=5), interval=0.1))
+    world.wait(4)
+    world.do("update", id="a", remove_tags=["Stunned"])
+    world.wait(40)
+    assert pick(neglect(world), "reason", "start_tick", "worst_tick", "end_tick") == [
+        ("below_min_score", 0, 5, 45)]
+
+
+def mishap(dice, scenario):
+    unit = dice.choice(scenario["actors"][2:])
+    id, name = unit["id"], dice.choice(list(scenario["commands"]))
+    return dice.choice([
+        [shuffle(dice, scenario)], [tag(id, "Stunned")], [op("update", id=id, tags=[])],
+        [tag(id, "State.Dead")], [order(name, "orc", unit=id)], [op("clear_commands", unit=id)],
+        [op("despawn", id=id), op("spawn", **unit)]])
+
+
+def test_random_worlds_agree(daemon):
+    seen = Counter()
+    for seed in range(60):
+        dice = random.Random(seed)
+        scenario = random_scenario(dice, shared_units=seed % 2)
+        scenario["sessions"][1]["inline_plan"]["interval"] = dice.choice([0.5, 3])
+        world = World(daemon, scenario)
+        daemon.post(f"/worlds/{world.id}/ticks", [
+            {"ops": mishap(dice, scenario) if dice.random() < 0.15 else []} for _ in range(80)])
+        for row in neglect(world):
+            seen[row["reason"]] += 1
+            for target in {None, row["target"]}:
+                answer = why(world, row["unit"], target, tick=row["worst_tick"])
+                if "denied" in answer:
+                    assert "fallback" in row["summary"], (seed, row, answer)
+                    continue
+                assert (answer["code"], answer["session"], row["batch"] and answer["batch"]) == (
+                    CODES.get(row["reason"], row["reason"]), row["session"], row["batch"]), (
+                    seed, row, answer)
+                assert row["target"] in (None, answer.get("pair", {}).get("target")), (seed, row)
+    assert seen.keys() >= {"unit_filtered", "no_command", "cannot_obey", "below_min_score",
+                           *CODES}, seen
