@@ -61,6 +61,7 @@ SELECT actor, unit AS id, team, team_source, squad, role, tags, commandable, aut
 FROM actor_spans
 WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2 ORDER BY actor;
 
+-- ?4 is the number of the one actor that is wanted, or NULL.
 -- name: state_orders
 SELECT actor,
        iif(execution IS NULL, NULL, json_object(
@@ -76,7 +77,9 @@ SELECT actor,
            'execution', last_execution, 'command', last_command, 'result', last_result,
            'reason', last_reason)) AS last
 FROM spelled_orders
-WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2 ORDER BY actor;
+WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2
+    AND actor = ifnull(?4, actor)
+ORDER BY actor;
 
 -- name: state_sessions
 SELECT s.id, s.world_id, s.seq AS number, s.name,

@@ -68,26 +68,44 @@ static status test_unit(const finding_sweep *sweep, const finding_moment *moment
     return STATUS_OK;
 }
 
-/* Whether why would tell of this session on that tick. It wouldn't if the unit got further in
- * another, or if the evaluation was of an earlier bearer of its id. */
-static status is_told_of(neglect_case *job, const episode *about, int64_t tick, bool *out,
-                         error *error) {
-    const char *unit = about->unit->text;
+static status read_best(neglect_case *job, why_question question, cause *out, error *error) {
     causes all;
-    status status =
-        causes_read(&job->causes, &(why_question){job->search->world, tick, unit}, &all, error);
+    status status = causes_read(&job->causes, &question, &all, error);
     array_free(all.sessions);
-    TRY(status);
-    *out = all.best.from.session_id == about->session->id;
-    if (!*out || all.best.from.tick == tick)
-        return STATUS_OK;
-    json_t *now = NULL, *then = NULL;
-    if (!(status = why_read_actor(&job->causes, unit, tick, &now, error)))
-        status = why_read_actor(&job->causes, unit, all.best.from.tick, &then, error);
-    *out = json_equal(json_object_get(now, "actor"), json_object_get(then, "actor"));
+    *out = all.best;
+    return status;
+}
+
+/* Whether an id has one bearer on two ticks, who is alive on both or dead on both. */
+static status is_same_actor(const neglect_case *job, const char *id, int64_t from, int64_t to,
+                            bool *out, error *error) {
+    json_t *then = NULL, *now = NULL;
+    status status = why_read_actor(&job->causes, id, from, &then, error);
+    if (!status)
+        status = why_read_actor(&job->causes, id, to, &now, error);
+    *out = json_equal(json_object_get(now, "actor"), json_object_get(then, "actor")) &&
+           json_integer_at(now, "dead") == json_integer_at(then, "dead");
     json_decref(now);
     json_decref(then);
     return status;
+}
+
+/* Whether why would give this cause on that tick. It wouldn't if the unit got further in another
+ * session, or if it or its target has died or been replaced since the evaluation. */
+static status is_told_of(neglect_case *job, const episode *about, int64_t tick, bool *out,
+                         error *error) {
+    const char *unit = about->unit->text;
+    why_question question = {job->search->world, tick, unit};
+    cause best, denied = {.progress = GOT_FULL};
+    TRY(read_best(job, question, &best, error));
+    if (about->hint == fallback_hint && (question.target = name_text(about->target)))
+        TRY(read_best(job, question, &denied, error));
+    *out = best.from.session_id == about->session->id && denied.progress == GOT_FULL;
+    if (*out && best.from.tick < tick)
+        TRY(is_same_actor(job, unit, best.from.tick, tick, out, error));
+    if (*out && best.from.tick < tick && about->target)
+        TRY(is_same_actor(job, about->target->text, best.from.tick, tick, out, error));
+    return STATUS_OK;
 }
 
 static status test_unit_among_sessions(const finding_sweep *sweep, const finding_moment *moment,

@@ -32,7 +32,8 @@ static status put_actors(json_t *state, database *db, cells when, const track_li
     json_t *actors = json_array();
     json_put(state, "actors", actors);
     rows profiles = database_rows(db, "state_profiles", when),
-         orders = database_rows(db, "state_orders", when);
+         orders = database_rows(db, "state_orders",
+                                CELLS(when.items[0], when.items[1], when.items[2], NULL_CELL));
     bool ordered = rows_next(&orders);
     EACH (tracked, *living) {
         if (!rows_next(&profiles) || rows_integer(&profiles, 0) != tracked->number)

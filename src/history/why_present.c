@@ -278,11 +278,12 @@ static status read_orders(present *job, error *error) {
     if (!job->running)
         return STATUS_OK;
     TRY(journal_checkpoint_before(at->db, world.integer, tick.integer, &checkpoint, error));
-    rows found = database_rows(at->db, "state_orders", CELLS(world, tick, int_cell(checkpoint)));
-    while (!job->queue && rows_next(&found))
-        if (rows_integer(&found, 0) == json_integer_at(job->actors[SIDE_UNIT].now, "actor"))
-            job->queue = why_keep(at, columns_value("queue", rows_cell(&found, 2)));
-    return rows_end(&found, error);
+    json_t *orders;
+    cell actor = int_cell(json_integer_at(job->actors[SIDE_UNIT].now, "actor"));
+    TRY(columns_first(at->db, "state_orders", CELLS(world, tick, int_cell(checkpoint), actor),
+                      &orders, error));
+    job->queue = json_object_get(why_keep(at, orders), "queue");
+    return STATUS_OK;
 }
 
 status why_tell_present(inquiry *at, error *error) {

@@ -50,6 +50,18 @@ def mishap(dice, scenario):
         [op("despawn", id=id), op("spawn", **unit)]])
 
 
+def check_agreement(row, answer):
+    """A unit with only a fallback may have been denied one target in several batches or sessions."""
+    fallback = "fallback" in row["summary"]
+    if fallback and not answer["target"]:
+        assert (answer["code"], answer["denied"]["target"]) == ("assigned", row["target"]), row
+        return
+    assert answer["code"] == CODES.get(row["reason"], row["reason"]), (row, answer)
+    assert fallback or (row["session"] == answer["session"]
+                        and row["batch"] in (None, answer["batch"])), (row, answer)
+    assert row["target"] in (None, answer.get("pair", {}).get("target")), (row, answer)
+
+
 def test_random_worlds_agree(daemon):
     seen = Counter()
     for seed in range(60):
@@ -63,12 +75,6 @@ def test_random_worlds_agree(daemon):
             seen[row["reason"]] += 1
             for target in {None, row["target"]}:
                 answer = why(world, row["unit"], target, tick=row["worst_tick"])
-                if "denied" in answer:
-                    assert "fallback" in row["summary"], (seed, row, answer)
-                    continue
-                assert (answer["code"], answer["session"], row["batch"] and answer["batch"]) == (
-                    CODES.get(row["reason"], row["reason"]), row["session"], row["batch"]), (
-                    seed, row, answer)
-                assert row["target"] in (None, answer.get("pair", {}).get("target")), (seed, row)
+                check_agreement(row, answer)
     assert seen.keys() >= {"unit_filtered", "no_command", "cannot_obey", "below_min_score",
                            *CODES}, seen
