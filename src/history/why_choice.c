@@ -219,8 +219,8 @@ static void add_undecided(inquiry *at, const contest *it) {
 static void say_lead(inquiry *at, const contest *it, const char *setting) {
     const char *asked = why_name_pair(at, it->asked), *chosen = why_name_pair(at, it->chosen);
     if (it->lead)
-        why_say(at, "outscored", setting, "%s scored %.10g and %s %.10g, a lead of %.10g%s.", asked,
-                amount(pairing_score(it->asked)), chosen, amount(pairing_score(it->chosen)),
+        why_say(at, "outscored", setting, "%s scored %.10g and %s scored %.10g, a lead of %.10g%s.",
+                asked, amount(pairing_score(it->asked)), chosen, amount(pairing_score(it->chosen)),
                 amount(it->lead), name_leads(at, it));
     else
         why_say(at, "outscored", setting, "%s and %s both scored %.10g%s.", chosen, asked,

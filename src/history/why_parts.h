@@ -22,9 +22,10 @@ static inline int32_t pairing_score(pairing it) {
     return it.table->terms[PAIR_SCORE][it.pair];
 }
 
-/* The same unit's pair in a column. */
+/* The same unit's pair in a column. A unit with no row has none. */
 static inline pairing pairing_find(pairing it, uint32_t column) {
-    for (it.pair = it.row->first; it.pair < it.row->first + it.row->count; it.pair++)
+    uint32_t end = it.row ? it.row->first + it.row->count : 0;
+    for (it.pair = it.row ? it.row->first : 0; it.pair < end; it.pair++)
         if (it.table->column[it.pair] == column)
             return it;
     return (pairing){it.table, it.row, NO_INDEX};
@@ -78,6 +79,7 @@ const char *why_name_asked(inquiry *at);
 
 extern const char *const why_spot_keys[SPOT_KEYS];
 
+bool why_asks_spot(const why_question *question);
 /* Of an item that may be a cover point or a slot. */
 cell why_spot_cell(const json_t *item, spot_key key);
 bool why_is_spot(const json_t *item);

@@ -164,17 +164,19 @@ static void add_runs_without_it(inquiry *at, const json_t *runs) {
     json_array_foreach (runs, i, run) {
         int64_t number = json_integer_at(run, "id"), tested = json_integer_at(run, "candidates"),
                 generated = json_integer_at(run, "generated");
-        if (!json_text_at(run, "generator"))
+        const char *generator = json_text_at(run, "generator");
+        bool of_its_kind = text_equal(generator, "actors") == (at->question.target != NULL);
+        if (!generator)
             why_add(at, "Query run %" PRId64 " tested nothing (%s).", number,
                     json_text_at(run, "result"));
-        else if (generated > tested)
+        else if (of_its_kind && generated > tested)
             why_add(at,
                     "Query run %" PRId64 " tested only the nearest %" PRId64 " of its %" PRId64
                     " points, and it wasn't one.",
                     number, tested, generated);
         else
-            why_add(at, "The %s generator of query run %" PRId64 " didn't give it.",
-                    json_text_at(run, "generator"), number);
+            why_add(at, "The %s generator of query run %" PRId64 " didn't give it.", generator,
+                    number);
     }
 }
 
@@ -264,7 +266,7 @@ status why_tell_pools(inquiry *at, error *error) {
         return say_no_session_had_it(at, error);
     why_say(at, code, setting, "Session %s has no source that gave %s as a target.", at->session,
             why_name_asked(at));
-    if (at->question.axes)
+    if (at->question.axes && !why_asks_spot(&at->question))
         add_nearest(at, runs);
     add_runs_without_it(at, runs);
     return STATUS_OK;

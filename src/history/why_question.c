@@ -72,12 +72,12 @@ status why_question_read(parameter_list given, arena *home, why_question *into, 
     return check_together(into, error);
 }
 
-static bool asks_spot(const why_question *question) {
+bool why_asks_spot(const why_question *question) {
     return question->spot[SPOT_COVER].kind || question->spot[SPOT_OBJECT].kind;
 }
 
 bool why_has_target(const why_question *question) {
-    return question->target || question->axes || asks_spot(question);
+    return question->target || question->axes || why_asks_spot(question);
 }
 
 point why_point_of(const json_t *location) {
@@ -114,7 +114,7 @@ static bool is_asked_spot(const cell wanted[SPOT_KEYS], const json_t *item) {
 bool why_is_asked(const why_question *question, const json_t *item) {
     if (question->target)
         return text_equal(json_text_at(item, "target"), question->target);
-    if (asks_spot(question) && why_is_spot(item))
+    if (why_asks_spot(question) && why_is_spot(item))
         return is_asked_spot(question->spot, item);
     /* An order names no spot, so a spot's location stands for it. */
     const json_t *location = json_object_get(item, "location");

@@ -118,15 +118,15 @@ def test_a_fallback_says_what_was_denied(play):
 
 @pytest.mark.parametrize("name, unit, target, tick, expected", [
     ("keep-current", "u", "sniper", 200, (
-        "outscored", "sniper scored 0.76 and wall 1.1, a lead of 0.34: keep_current +0.2, distance "
-        "+0.14. No one term decided it: wall leads without any one of them.",
+        "outscored", "sniper scored 0.76 and wall scored 1.1, a lead of 0.34: keep_current +0.2, "
+        "distance +0.14. No one term decided it: wall leads without any one of them.",
         "plan/batches/0/score_adjustment")),
     ("manual-order", "u", "far", 13, (
         "manual_order", "u is on a manual order to hit far, from tick 12.", "issue")),
     ("negative-term", "medic", "p1", 15, (
-        "outscored", "p1 scored 0.66 and p2 0.73, a lead of 0.07: target +0.05, keep_current "
-        "+0.02. No one term decided it, but without target and keep_current together, medic would "
-        "have got p1.", "plan/batches/0/score_adjustment")),
+        "outscored", "p1 scored 0.66 and p2 scored 0.73, a lead of 0.07: target +0.05, "
+        "keep_current +0.02. No one term decided it, but without target and keep_current together, "
+        "medic would have got p1.", "plan/batches/0/score_adjustment")),
     ("query-removed", "u", "hidden", 50, (
         "target_not_in_pool",
         "The line_of_sight test of query run 11 removed hidden: the querier can't see it.",

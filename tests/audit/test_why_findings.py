@@ -51,7 +51,7 @@ def mishap(dice, scenario):
 
 
 def check_agreement(row, answer):
-    """A unit with only a fallback may have been denied one target in several batches or sessions."""
+    """A unit on a fallback may have been denied its target in several batches or sessions."""
     fallback = "fallback" in row["summary"]
     if fallback and not answer["target"]:
         assert (answer["code"], answer["denied"]["target"]) == ("assigned", row["target"]), row

@@ -56,8 +56,8 @@ def test_queued_orders(play):
     world = duel(play)
     world.tick(enqueue("rest"), enqueue("hit", "imp"))
     answer = why(world, "a", "imp")
-    assert said(answer) == ("order_queued", "a's order to hit imp is queued, 2 of 2, behind hit orc.",
-                            "enqueue")
+    assert said(answer) == (
+        "order_queued", "a's order to hit imp is queued, 2 of 2, behind hit orc.", "enqueue")
     assert (answer["queued"]["place"], why(world, "a")["code"]) == (1, "assigned")
     world.tick(order("ritual"), order("go", location=[3, 4]))
     assert said(why(world, "a", location="3,4"))[1:] == (
@@ -107,8 +107,9 @@ def test_the_dead_and_the_despawned(play):
 
 def test_death_is_no_reason_where_the_command_is_for_the_dead(play):
     fallen = [actor(id, x, tags=["State.Dead"]) for id, x in (("bo", 5), ("cy", 9))]
+    revive = command("actor", requires={"target": {"all": ["State.Dead"]}})
     world = play([actor("a", act="revive"), *fallen], session(["a"], ["bo", "cy"]),
-                 commands={"revive": command("actor", requires={"target": {"all": ["State.Dead"]}})})
+                 commands={"revive": revive})
     answers = [why(world, "a", target) for target in ("bo", "cy")]
     assert [answer["code"] for answer in answers] == ["assigned", "outscored"]
     assert answers[1]["summary"].endswith("cy is dead.")

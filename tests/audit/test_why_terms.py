@@ -24,8 +24,8 @@ def test_keep_current_is_blamed_when_it_holds_off_a_nearer_target(play):
     world.replan(op("move", positions={"wolf": [38, 0]}))
     answer = why(world, "a", "wolf")
     assert said(answer) == (
-        "outscored", "wolf scored 0.62 and orc 0.71, a lead of 0.09: keep_current +0.2, distance "
-        "-0.11. Without keep_current, a would have got wolf.",
+        "outscored", "wolf scored 0.62 and orc scored 0.71, a lead of 0.09: keep_current +0.2, "
+        "distance -0.11. Without keep_current, a would have got wolf.",
         "plan/batches/0/score_adjustment/keep_current")
     assert answer["lead"] == {"score": 0.09, "terms": dict.fromkeys(TERMS, 0) | {
         "keep_current": 0.2, "distance": -0.11}}
@@ -71,10 +71,12 @@ def test_ties(play):
      "gave b nothing, as the quota for its role was used up.")])
 def test_an_allocator_that_passes_over_the_best_score(play, allocator, ending):
     world = play([actor("a", 1, role="Tank"), actor("b", role="Tank"), actor("orc", 5),
-                  actor("imp", 50)], session(["a", "b"], ["orc", "imp"], batch(allocator=allocator)),
+                  actor("imp", 50)],
+                 session(["a", "b"], ["orc", "imp"], batch(allocator=allocator)),
                  capacity={"default": 2})
     assert said(why(world, "b", "orc")) == (
-        "outscored", f"orc scored 0.95 and had room, but the {allocator['type']} allocator {ending}",
+        "outscored",
+        f"orc scored 0.95 and had room, but the {allocator['type']} allocator {ending}",
         "plan/batches/0/allocator")
 
 

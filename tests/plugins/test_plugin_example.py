@@ -90,6 +90,14 @@ def test_the_allocator_covers_every_target_and_then_goes_by_score(play, limit, t
     assert world.batches("allocator") == ["cover_all"]
 
 
+def test_why_blames_no_term_under_an_allocator_that_it_cannot_run(play):
+    world = play(["a", "x", actor("y", 50)],
+                 session(["a"], ["x", "y"], batch(allocator=typed("cover_all"))))
+    answer = world.daemon.get(f"/worlds/{world.id}/why", unit="a", target="y")
+    assert (answer["lead"]["score"], answer["deciding"], answer["setting"]) == (
+        0.5, None, "plan/batches/0/allocator")
+
+
 def test_an_allocator_sees_other_sessions_load(play):
     world = play(["a", "b", "x", actor("y", 50)], session(["b"], ["x"], name="t"),
                  session(["a"], ["x", "y"], batch(allocator=typed("cover_all"))),
