@@ -1,11 +1,12 @@
 -- Format 2.
 
 -- A definition, which stands until the next row of its kind and name. `kind` is a field of the
--- `define` op, and `name` is NULL for a kind of which a world has one. A world under rules 1 has no
--- rows here.
+-- `define` op, and `name` is NULL for a kind of which a world has one. One that is `at_once` also
+-- reached running commands. A world under rules 1 has rows only for those.
 CREATE TABLE definition_rows (
     world_id INTEGER NOT NULL, tick INTEGER NOT NULL, seq INTEGER NOT NULL,
-    kind TEXT NOT NULL, name TEXT, codec TEXT NOT NULL, data BLOB NOT NULL,
+    kind TEXT NOT NULL, name TEXT, at_once INTEGER NOT NULL,
+    codec TEXT NOT NULL, data BLOB NOT NULL,
     UNIQUE (world_id, tick, seq)
 ) STRICT;
 CREATE INDEX definition_rows_by_name ON definition_rows (world_id, kind, name, tick, seq);

@@ -16,10 +16,15 @@ SELECT ?1, tick, seq, name, context, controller, squad, iif(end_tick < ?3, end_t
 FROM session_rows WHERE world_id = ?2 AND tick < ?3 ORDER BY tick, seq;
 INSERT INTO setup_rows SELECT ?1, tick, seq, session, codec, setup FROM setup_rows
 WHERE world_id = ?2 AND tick < ?3;
-INSERT INTO definition_rows SELECT ?1, tick, seq, kind, name, codec, data FROM definition_rows d
+INSERT INTO definition_rows SELECT ?1, tick, seq, kind, name, at_once, codec, data
+FROM definition_rows d
 WHERE world_id = ?2 AND tick < ?3 AND NOT EXISTS (
-    SELECT 1 FROM definition_rows
-    WHERE world_id = ?2 AND kind = d.kind AND name IS d.name AND tick > d.tick AND tick < ?3);
+    SELECT 1 FROM (SELECT min(tick) AS replaced FROM definition_rows
+                   WHERE world_id = ?2 AND kind = d.kind AND name IS d.name AND tick > d.tick)
+    WHERE replaced < ?3 AND (d.kind <> 'commands' OR NOT EXISTS (
+        SELECT 1 FROM execution_rows
+        WHERE world_id = ?2 AND tick BETWEEN d.tick AND replaced AND command = d.name
+            AND ifnull(end_tick, ?3) >= ?3)));
 INSERT INTO sector_rows SELECT ?1, tick, seq, number, codec, data FROM sector_rows s
 WHERE world_id = ?2 AND tick < ?3 AND NOT EXISTS (
     SELECT 1 FROM sector_rows
@@ -35,6 +40,11 @@ DELETE FROM note_rows WHERE world_id = ?1;
 
 -- name: find_half_made_worlds
 SELECT id FROM world_rows WHERE forking UNION SELECT world_id FROM removal_rows WHERE tick < 0;
+
+-- name: fork_definition
+INSERT INTO definition_rows
+SELECT ?1, ?2, ifnull(max(seq), -1) + 1, ?3, ?4, 0, ?5, ?6 FROM definition_rows
+WHERE world_id = ?1 AND tick = ?2;
 
 -- name: fork_execution
 INSERT INTO execution_rows

@@ -52,11 +52,16 @@ WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND NOT EXISTS (
     SELECT 1 FROM setup_rows
     WHERE world_id = ?1 AND session = s.session AND tick > s.tick AND tick <= ?3);
 
+-- A command's definition also lasts as long as an execution that began under it.
 -- name: clip_lasting_definitions
 SELECT * FROM definition_rows d
 WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND NOT EXISTS (
-    SELECT 1 FROM definition_rows
-    WHERE world_id = ?1 AND kind = d.kind AND name IS d.name AND tick > d.tick AND tick <= ?3);
+    SELECT 1 FROM (SELECT min(tick) AS replaced FROM definition_rows
+                   WHERE world_id = ?1 AND kind = d.kind AND name IS d.name AND tick > d.tick)
+    WHERE replaced <= ?3 AND (d.kind <> 'commands' OR NOT EXISTS (
+        SELECT 1 FROM execution_rows
+        WHERE world_id = ?1 AND tick BETWEEN d.tick AND replaced AND command = d.name
+            AND ifnull(end_tick, ?4) >= ?4)));
 
 -- name: clip_lasting_claims
 SELECT * FROM claim_rows

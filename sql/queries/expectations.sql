@@ -1,8 +1,5 @@
 -- What world ?1 has had of each kind of thing, for telling whether the name or number ?2 is one.
 
--- name: expect_actors
-SELECT DISTINCT unit FROM actor_spans WHERE world_id = ?1;
-
 -- name: expect_sessions
 SELECT DISTINCT name FROM session_rows WHERE world_id = ?1;
 
@@ -47,3 +44,12 @@ SELECT seq FROM claim_rows WHERE world_id = ?1 AND seq = CAST(?2 AS INTEGER);
 
 -- name: expect_runs
 SELECT seq FROM run_rows WHERE world_id = ?1 AND seq = CAST(?2 AS INTEGER);
+
+-- name: expect_event_names
+SELECT DISTINCT rest ->> 'name' FROM event_rows WHERE world_id = ?1 AND rest IS NOT NULL;
+
+-- name: expect_askers
+SELECT DISTINCT asked_by FROM run_rows WHERE world_id = ?1;
+
+-- name: expect_generators
+SELECT DISTINCT generator FROM run_rows WHERE world_id = ?1;

@@ -37,7 +37,7 @@ SELECT * FROM setup_rows
 WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
 
 -- name: put_definition_rows
-REPLACE INTO definition_rows VALUES (?, ?, ?, ?, ?, ?, ?);
+REPLACE INTO definition_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?);
 
 -- name: get_definition_rows
 SELECT * FROM definition_rows

@@ -4,12 +4,13 @@
 SELECT played_at FROM ticks WHERE world_id = ?1 AND tick = ?2;
 
 -- The world that was really played: this one, or the one that it is a fork of, however distantly.
+-- It must still have tick ?2.
 -- name: finding_recording
-WITH RECURSIVE line (id, origin_uuid, fork_tick) AS (
-    SELECT id, origin_uuid, fork_tick FROM world_rows WHERE id = ?1
-    UNION SELECT w.id, w.origin_uuid, w.fork_tick FROM line JOIN world_rows w
+WITH RECURSIVE line (id, origin_uuid, fork_tick, first_tick) AS (
+    SELECT id, origin_uuid, fork_tick, first_tick FROM world_rows WHERE id = ?1
+    UNION SELECT w.id, w.origin_uuid, w.fork_tick, w.first_tick FROM line JOIN world_rows w
     ON w.uuid = line.origin_uuid AND line.fork_tick IS NOT NULL)
-SELECT id FROM line WHERE fork_tick IS NULL;
+SELECT id FROM line WHERE fork_tick IS NULL AND first_tick <= ?2;
 
 -- The longest part of ticks ?3 to ?4 in which unit ?2 ran that same request.
 -- name: finding_same_request
@@ -25,8 +26,10 @@ ORDER BY last - first DESC LIMIT 1;
 SELECT 1 FROM spelled_requests
 WHERE world_id = ?1 AND tick = ?2 AND op = ?3 AND unit = ?4 AND reason = 'not_current';
 
+-- What an execution of ?2 that began on tick ?3 ran under on tick ?4.
 -- name: finding_command
-SELECT * FROM definition_rows WHERE world_id = ?1 AND kind = 'commands' AND name = ?2 AND tick <= ?3
+SELECT * FROM definition_rows
+WHERE world_id = ?1 AND kind = 'commands' AND name = ?2 AND tick <= ?4 AND (tick <= ?3 OR at_once)
 ORDER BY tick DESC, seq DESC LIMIT 1;
 
 -- name: finding_is_clip

@@ -55,8 +55,12 @@ DELETE FROM setup_rows AS s WHERE world_id = ?1 AND tick >= ?2 AND tick < ?3 AND
     SELECT 1 FROM setup_rows
     WHERE world_id = ?1 AND session = s.session AND tick > s.tick AND tick < ?4);
 DELETE FROM definition_rows AS d WHERE world_id = ?1 AND tick >= ?2 AND tick < ?3 AND EXISTS (
-    SELECT 1 FROM definition_rows
-    WHERE world_id = ?1 AND kind = d.kind AND name IS d.name AND tick > d.tick AND tick < ?4);
+    SELECT 1 FROM (SELECT min(tick) AS replaced FROM definition_rows
+                   WHERE world_id = ?1 AND kind = d.kind AND name IS d.name AND tick > d.tick)
+    WHERE replaced < ?4 AND (d.kind <> 'commands' OR NOT EXISTS (
+        SELECT 1 FROM execution_rows
+        WHERE world_id = ?1 AND tick BETWEEN d.tick AND replaced AND command = d.name
+            AND ifnull(end_tick, ?4) >= ?4)));
 DELETE FROM sector_rows AS s WHERE world_id = ?1 AND tick >= ?2 AND tick < ?3 AND EXISTS (
     SELECT 1 FROM sector_rows
     WHERE world_id = ?1 AND number = s.number AND tick > s.tick AND tick < ?4);

@@ -83,3 +83,13 @@ uint32_t names_first_repeat(const void *items, uint32_t count, size_t size) {
     index_free(&seen);
     return repeat;
 }
+
+bool text_lists(const char *words, const char *word) {
+    for (size_t length; *words; words += length + (words[length] == ' ')) {
+        for (length = 0; words[length] && words[length] != ' ';)
+            length++;
+        if (length == strlen(word) && memcmp(words, word, length) == 0)
+            return true;
+    }
+    return false;
+}

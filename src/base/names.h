@@ -50,6 +50,9 @@ static inline bool text_equal(const char *a, const char *b) {
     return a == b || (a && b && strcmp(a, b) == 0);
 }
 
+/* Whether a word is one of those in a text, between spaces. */
+bool text_lists(const char *words, const char *word);
+
 /* Whether two tags are the same but for ASCII case, or both NULL. */
 static inline bool tag_equal(const name *a, const name *b) {
     return a == b || (a && b && a->folded == b->folded);

@@ -122,7 +122,7 @@ static void print_edits(const json_t *row) {
     const json_t *scenario = json_object_get(row, "scenario"), *item;
     size_t i;
     if (json_is_object(scenario) && !json_array_size(json_object_get(scenario, "taken")))
-        cli_print_line("the scenario has the recording's definitions");
+        cli_print_line("nothing was taken from the scenario");
     json_array_foreach (json_object_get(scenario, "taken"), i, item)
         cli_print_line("taken from the scenario: %s", json_string_value(item));
     json_array_foreach (json_object_get(scenario, "not_taken"), i, item)

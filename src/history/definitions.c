@@ -108,7 +108,7 @@ json_t *definitions_as_ops(json_t *set, bool lasting) {
 }
 
 static bool is_default(const json_t *value) {
-    return !json_object_size(value) && !json_array_size(value);
+    return !json_is_number(value) && !json_object_size(value) && !json_array_size(value);
 }
 
 bool definitions_same(const char *key, const json_t *a, const json_t *b) {

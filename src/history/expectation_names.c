@@ -12,15 +12,15 @@ typedef struct {
     const char *filter, *list; /* NULL is any list */
     const char *noun;
     const char *recorded; /* a query for those in the record */
-    const char *declared; /* the key under which a scenario or an op declares them, or NULL */
+    const char *declared; /* the keys under which a scenario or an op declares them, or NULL */
 } thing;
 
 static const thing things[] = {
-    {"unit", NULL, "actor", "expect_actors"},
-    {"target", NULL, "actor", "expect_actors"},
-    {"context", NULL, "actor", "expect_actors"},
-    {"controller", NULL, "actor", "expect_actors"},
-    {"threat", NULL, "actor", "expect_actors"},
+    {"unit", NULL, "actor", "known_actors"},
+    {"target", NULL, "actor", "known_actors"},
+    {"context", NULL, "actor", "known_actors"},
+    {"controller", NULL, "actor", "known_actors"},
+    {"threat", NULL, "actor", "known_actors"},
     {"session", NULL, "session", "expect_sessions"},
     {"name", "sessions", "session", "expect_sessions", "sessions"},
     {"command", NULL, "command", "expect_commands", "commands"},
@@ -31,6 +31,9 @@ static const thing things[] = {
     {"query", NULL, "query", "expect_queries", "queries"},
     {"state", NULL, "director's state", "expect_states", "states"},
     {"source_tag", NULL, "source tag", "expect_source_tags", "source_tag"},
+    {"name", "events", "director or signal", "expect_event_names", "directors signal"},
+    {"asked_by", NULL, "asker", "expect_askers", "probes sessions directors squad"},
+    {"generator", NULL, "generator", "expect_generators", "type"},
     {"session_id", NULL, "session id", "expect_session_ids"},
     {"id", "sessions", "session id", "expect_session_ids"},
     {"execution", NULL, "execution", "expect_executions"},
@@ -70,7 +73,7 @@ static void offer_declared(search *job, json_t *json, const char *wanted, bool w
     json_object_foreach (json, key, inner) {
         if (within)
             offer(job, key);
-        offer_declared(job, inner, wanted, !within && text_equal(key, wanted));
+        offer_declared(job, inner, wanted, !within && text_lists(wanted, key));
     }
     json_array_foreach (json, i, inner) {
         if (within)

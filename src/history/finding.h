@@ -41,12 +41,7 @@ struct finding_search;
 typedef struct {
     const char *name;
     status (*detect)(struct finding_search *search, error *error);
-    enum {
-        NAMES_NO_ACTOR = 0,
-        NAMES_UNIT = 1,
-        NAMES_TARGET = 2,
-        NAMES_BOTH = 3
-    } actors; /* that its rows may name */
+    const char *fields; /* of `unit`, `target`, `batch`, `command` and `reason`: those it fills */
     /* What a record must have for it to be raised. A count is its first threshold, and a time its
      * `seconds`. */
     enum {
@@ -60,6 +55,7 @@ typedef struct {
     double most_harm; /* that a row gains in a second; 0 if that has no bound */
     finding_threshold thresholds[THRESHOLDS_MAX + 1];
     const char *hint;
+    const char *reasons; /* all that it gives; NULL if a game may give any */
 } finding_kind;
 
 extern const finding_kind finding_kinds[FINDING_KINDS];
@@ -77,6 +73,7 @@ typedef struct {
     int64_t from, to; /* a row must overlap these ticks */
     const finding_thresholds *thresholds;
     int64_t judge_from;   /* the world is judged as if it had no ticks before this */
+    bool unexcused;       /* a fork is judged as if the game had heard all its orders */
     int64_t judge_before; /* unless 0, it is judged as if it had no ticks from this on */
 } finding_request;
 

@@ -92,6 +92,22 @@ static status find_lack(weighing *job, finding_id kind, json_t **out, error *err
     return STATUS_OK;
 }
 
+static bool gives_reason(finding_id kind, const char *reason) {
+    return !reason || !finding_kinds[kind].reasons ||
+           text_lists(finding_kinds[kind].reasons, reason);
+}
+
+/* For a request that no kind can match. */
+static json_t *lack_of_kind(const finding_request *request) {
+    if (!request->kind)
+        return json_string("no kind of finding has all those fields");
+    finding_id kind = (finding_id)shape_find_word(&finding_kind_shape, request->kind);
+    const char *field = finding_missing_field(request, kind);
+    return field ? json_sprintf("%s has no %s", request->kind, field)
+                 : json_sprintf("the reasons of %s are: %s", request->kind,
+                                finding_kinds[kind].reasons);
+}
+
 /* Takes `more`, which may be NULL. */
 static void join(json_t **text, const char *between, json_t *more) {
     json_t *both = *text && more ? json_sprintf("%s%s%s", json_string_value(*text), between,
@@ -113,7 +129,7 @@ static status weigh_kinds(weighing *job, json_t **lack, json_t **caveat, error *
                              &partial, error));
     for (finding_id kind = 0; kind < FINDING_KINDS; kind++) {
         json_t *found = NULL;
-        if (!finding_wanted(search, kind))
+        if (!finding_wanted(search, kind) || !gives_reason(kind, search->request->reason))
             continue;
         wanted++;
         TRY(find_lack(job, kind, &found, error));
@@ -132,8 +148,34 @@ static status weigh_kinds(weighing *job, json_t **lack, json_t **caveat, error *
         }
     }
     if (!wanted)
-        *lack = json_sprintf("%s never names such an actor", search->request->kind);
+        *lack = lack_of_kind(search->request);
     return STATUS_OK;
+}
+
+static void narrow_to_sessions(weighing *job) {
+    int64_t first = INT64_MAX, last = -1;
+    EACH (session, job->search.sessions)
+        if (finding_session_wanted(&job->search, session)) {
+            first = MIN(first, session->start_tick);
+            last = MAX(last, session->end_tick);
+        }
+    job->from = MAX(job->from, first);
+    job->to = MIN(job->to, last);
+}
+
+/* Without the world that was really played, a fork is excused more than it may deserve. */
+static status find_unearned_excuse(const finding_search *search, json_t **lack, error *error) {
+    finding_request strict = *search->request;
+    arena home = {0};
+    finding_rows found;
+    strict.unexcused = true;
+    status status = findings_read(search->db, &strict, &home, &found, error);
+    if (!status && found.count)
+        *lack = json_sprintf("it left its recording on tick %" PRId64 ", and without that it can't "
+                             "be told whether the game heard the orders that came to nothing",
+                             search->diverged_tick);
+    arena_free(&home);
+    return status;
 }
 
 static status weigh(weighing *job, json_t **lack, json_t **caveat, error *error) {
@@ -145,7 +187,11 @@ static status weigh(weighing *job, json_t **lack, json_t **caveat, error *error)
     for (size_t i = 0; i < COUNT_OF(actors); i++)
         TRY(narrow(job, "finding_lifetime", CELLS(int_cell(search->world), text_cell(actors[i])),
                    error));
+    if (request->session || request->session_id)
+        narrow_to_sessions(job);
     TRY(weigh_kinds(job, lack, caveat, error));
+    if (!*lack && !search->recording && search->diverged_tick <= search->last_tick)
+        TRY(find_unearned_excuse(search, lack, error));
     if (search->diverged_tick <= search->last_tick && finding_wanted(search, FINDING_STUCK_COMMAND))
         join(caveat, "; ",
              json_sprintf("from tick %" PRId64 ", an external command that the recording "

@@ -47,8 +47,9 @@ status finding_open(finding_search *search, database *db, const finding_request 
     search->last_tick = known.recorded_tick;
     if (request->judge_before)
         search->last_tick = MIN(search->last_tick, request->judge_before - 1);
-    search->diverged_tick = known.diverged_tick;
-    TRY(database_integer(db, "finding_recording", CELLS(int_cell(request->world)),
+    search->diverged_tick = request->unexcused ? INT64_MAX : known.diverged_tick;
+    TRY(database_integer(db, "finding_recording",
+                         CELLS(int_cell(request->world), int_cell(known.first_tick)),
                          &search->recording, error));
     TRY(read_clock(search, error));
     return read_sessions(search, error);
@@ -76,12 +77,22 @@ static bool passes(const char *filter, const name *value) {
     return !filter || text_equal(filter, name_text(value));
 }
 
+const char *finding_missing_field(const finding_request *request, finding_id kind) {
+    const char *const asked[][2] = {{"unit", request->unit},
+                                    {"target", request->target},
+                                    {"batch", request->batch},
+                                    {"command", request->command},
+                                    {"reason", request->reason}};
+    for (size_t i = 0; i < COUNT_OF(asked); i++)
+        if (asked[i][1] && !text_lists(finding_kinds[kind].fields, asked[i][0]))
+            return asked[i][0];
+    return NULL;
+}
+
 bool finding_wanted(const finding_search *search, finding_id kind) {
     const finding_request *request = search->request;
-    const finding_kind *about = &finding_kinds[kind];
-    return (!request->kind || text_equal(request->kind, about->name)) &&
-           (!request->unit || about->actors & NAMES_UNIT) &&
-           (!request->target || about->actors & NAMES_TARGET);
+    return (!request->kind || text_equal(request->kind, finding_kinds[kind].name)) &&
+           !finding_missing_field(request, kind);
 }
 
 bool finding_session_wanted(const finding_search *search, const finding_session *session) {

@@ -61,6 +61,8 @@ void finding_close(finding_search *search);
 rows finding_pass(const finding_search *search, const char *query, const char *actor,
                   int64_t fewest_ticks);
 
+/* A field that the request filters on and the kind never fills, or NULL. */
+const char *finding_missing_field(const finding_request *request, finding_id kind);
 /* Whether the request could match a row of that kind, or of that session. */
 bool finding_wanted(const finding_search *search, finding_id kind);
 bool finding_session_wanted(const finding_search *search, const finding_session *session);

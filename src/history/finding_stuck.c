@@ -54,18 +54,19 @@ static status ever_succeeds(hunt *job, const name *command, bool *out, error *er
     return STATUS_OK;
 }
 
-/* The command as it stood when it began to be watched. Under rules 1, only the scenario's is known.
- */
-static status read_command(hunt *job, const suspect *about, json_t **out, error *error) {
+/* The command that it runs under. Where that isn't recorded, it is taken for the scenario's. */
+static status read_command(hunt *job, const suspect *about, int64_t start_tick, json_t **out,
+                           error *error) {
     const finding_search *search = job->watch.search;
     const name *command = about->execution.stretch.command;
     if (!job->scenario)
         TRY(history_scenario(search->db, search->world, &job->scenario, error));
     document decoded = {0};
     definition_row row = {0};
-    rows found = database_rows(search->db, "finding_command",
-                               CELLS(int_cell(search->world), name_cell(command),
-                                     int_cell(about->execution.stretch.start_tick)));
+    rows found =
+        database_rows(search->db, "finding_command",
+                      CELLS(int_cell(search->world), name_cell(command), int_cell(start_tick),
+                            int_cell(about->execution.stretch.start_tick)));
     status status = rows_next(&found)
                         ? definition_row_read(&found, document_home(&decoded), &row, error)
                         : STATUS_OK;
@@ -140,7 +141,7 @@ static status add_suspect(hunt *job, const rows *found, error *error) {
     still->command = finding_name(search, found, 3);
     still->variety[0] = name_key(still->command);
     json_t *definition = NULL;
-    status status = read_command(job, &added, &definition, error);
+    status status = read_command(job, &added, rows_integer(found, 4), &definition, error);
     if (!status)
         status = add_if_it_should_move(job, found, &added, definition, error);
     json_decref(definition);

@@ -62,7 +62,7 @@ const reply_form reply_forms[] = {
     {"TickReply", "What a tick did. It has one result for each op.",
      "tick time hash results:[result] events:[event]"},
     {"RecordedTick", "A tick's input and reply.",
-     "...TickReply dt:number ops:[op] ?finish:boolean ?baked:[object]"},
+     "...TickReply dt:number ops:[op] ?finish:boolean ?baked:[object] ?defined:[op]"},
     {"Table", "One `part` of a document.", "items:[object] next:string?"},
     {"State", "A world at the end of a tick, less the parts in `omit`.",
      "world_id tick time ?actors:[RecordedActor] ?sessions:[RecordedSession] "

@@ -24,6 +24,7 @@ typedef struct {
     journal_reader journal;
     world_entry origin;
     document tick_home;
+    tick_reply reply; /* the origin's, to the tick that was last read */
     fork_edits edits;
     int64_t id;
     bool differs; /* its hashes have left the origin's */
@@ -58,18 +59,18 @@ static status name_by_request(forking *job, int64_t tick, named_execution *named
 static status read_tick(forking *job, int64_t tick, tick_input *input, uint64_t *hash,
                         error *error) {
     journal_entry entry;
-    tick_reply reply;
     document_free(&job->tick_home);
     TRY(journal_read(&job->journal, tick, &entry, error));
     TRY(shape_decode_all(entry.input, document_home(&job->tick_home), &tick_input_shape, input,
                          error));
     *hash = entry.hash;
+    job->reply = (tick_reply){0};
     if (input->ops.count)
-        TRY(shape_decode_all(entry.reply, document_home(&job->tick_home), &tick_reply_shape, &reply,
-                             error));
-    for (uint32_t i = 0; i < input->ops.count && i < reply.results.count; i++) {
+        TRY(shape_decode_all(entry.reply, document_home(&job->tick_home), &tick_reply_shape,
+                             &job->reply, error));
+    for (uint32_t i = 0; i < input->ops.count && i < job->reply.results.count; i++) {
         const shape *op = input->ops.items[i].shape;
-        bool took_effect = reply.results.items[i].result != RESULT_REJECTED;
+        bool took_effect = job->reply.results.items[i].result != RESULT_REJECTED;
         job->completions += op == &complete_op.shape && took_effect;
         if (job->differs && (op == &complete_op.shape || op == &cancel_op.shape))
             TRY(name_by_request(job, tick, input->ops.items[i].settings, took_effect, error));
@@ -97,10 +98,12 @@ static status begin(forking *job, error *error) {
     const fork_edits *edits = &job->edits;
     int64_t origin = job->request->origin;
     TRY(find_tick(job, error));
+    job->edits.of_fork = job->origin.fork_tick >= 0;
     TRY(fork_edits_prepare(&job->edits, job->db, origin, job->request->scenario, error));
     tick_input input;
     int64_t tick = edits->patch.tick;
-    job->differs = edits->ops.count > 0;
+    int64_t rules = job->request->scenario ? RULES_VERSION : job->origin.rules_version;
+    job->differs = edits->ops.count || rules != job->origin.rules_version;
     TRY(read_tick(job, tick, &input, &(uint64_t){0}, error));
     if (input.finish && edits->ops.count)
         return error_within(error,
@@ -111,9 +114,8 @@ static status begin(forking *job, error *error) {
         job->rebakes |= obstacles_concern(op);
     uint32_t earlier_patch =
         tick == job->origin.fork_tick ? (uint32_t)MIN(job->origin.patched_ops, input.ops.count) : 0;
-    fork_beginning first = {
-        origin, &input, edits,
-        fork_edits_insert(edits, &input.ops, earlier_patch, &job->tick_home.arena)};
+    fork_beginning first = {origin, rules, &input, edits,
+                            fork_edits_insert(edits, &input, earlier_patch, &job->tick_home.arena)};
     world *before = NULL;
     status status = fork_restore_before(job->host, job->db, origin, tick, &before, error);
     if (!status && job->rebakes)
@@ -133,7 +135,7 @@ static status feed_slice(forking *job, live *fork, int64_t *tick, error *error) 
         tick_input input;
         uint64_t hash;
         TRY(read_tick(job, ++*tick, &input, &hash, error));
-        TRY(fork_edits_renew(&job->edits, *tick, &input.ops, &job->tick_home, error));
+        TRY(fork_edits_renew(&job->edits, *tick, &input.ops, &job->reply, &job->tick_home, error));
         TRY((job->rebakes ? live_play : live_play_baked)(fork, &input, NULL, error));
         job->differs |= fork->world->hash != hash;
     }

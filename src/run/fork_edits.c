@@ -90,12 +90,12 @@ static status add_patch_op(fork_edits *edits, uint32_t item, const json_t *shown
 static status add_todays(fork_edits *edits, const scenario *today, const json_t *standing,
                          error *error) {
     json_t *ops;
-    edits->today = fork_scenario_create(today, &edits->recorded);
+    edits->today = fork_scenario_create(today, &edits->recorded, edits->of_fork);
     TRY(fork_scenario_begin(edits->today, edits->patch.tick, standing, &ops, error));
     return add_ops(edits, ops, -1, error);
 }
 
-static void note_edits(fork_edits *edits, const json_t *standing) {
+static status note_edits(fork_edits *edits, const json_t *standing, error *error) {
     const char *key;
     json_t *value;
     json_object_foreach (edits->given, key, value) {
@@ -106,6 +106,35 @@ static void note_edits(fork_edits *edits, const json_t *standing) {
         if (original)
             json_object_set(edits->originals, key, original);
     }
+    op_list all;
+    TRY(read_ops(definitions_as_ops(edits->edits, false), &edits->home, &all, error));
+    if (all.count && all.items[0].shape == &define_op.shape)
+        edits->ahead = (op_list){all.items, 1};
+    EACH (op, edits->ahead)
+        at_once(*op);
+    return STATUS_OK;
+}
+
+/* Deleting one from the text is the only edit that can't be carried out, and if it is the only one
+ * that was made, the fork would pass for its result. */
+static status refuse_lone_deletion(const fork_edits *edits, json_t *shown, error *error) {
+    json_t *kept = json_object(), *value, *what = NULL;
+    const char *key;
+    EACH (op, edits->patch.ops)
+        definitions_add_op(kept, op);
+    json_object_foreach (shown, key, value)
+        if (!what && !definitions_session_of(key) && !json_object_get(kept, key) &&
+            !definitions_same(key, value, NULL))
+            what = definitions_describe(key);
+    json_decref(kept);
+    if (!what)
+        return STATUS_OK;
+    (void)REFUSE(error, "no_edit",
+                 "leaving out %s doesn't remove it, and nothing else was edited; for the defaults, "
+                 "give it as {}",
+                 json_string_value(what));
+    json_decref(what);
+    return error_within(error, error->status, "ops");
 }
 
 static status read_recorded(fork_edits *edits, database *db, int64_t origin, error *error) {
@@ -138,7 +167,10 @@ status fork_edits_prepare(fork_edits *edits, database *db, int64_t origin, const
             "edited_from");
     for (uint32_t i = 0; !status && i < patch->ops.count; i++)
         status = add_patch_op(edits, i, shown, standing, error);
-    note_edits(edits, standing);
+    if (!status && shown && patch->ops.count && !edits->ops.count)
+        status = refuse_lone_deletion(edits, shown, error);
+    if (!status)
+        status = note_edits(edits, standing, error);
     json_decref(standing);
     json_decref(shown);
     return status;
@@ -175,22 +207,30 @@ static void splice(op_list *ops, uint32_t at, op_list more, arena *arena) {
     *ops = whole;
 }
 
-uint32_t fork_edits_insert(const fork_edits *edits, op_list *ops, uint32_t after, arena *arena) {
+uint32_t fork_edits_insert(const fork_edits *edits, tick_input *input, uint32_t after,
+                           arena *arena) {
+    op_list *ops = &input->ops;
     uint32_t at = ops->count;
     while (at > after && !clashes(edits, &ops->items[at - 1]))
         at--;
     splice(ops, at, (op_list){edits->ops.items, edits->ops.count}, arena);
+    splice(&input->defined, input->defined.count, edits->ahead, arena);
     return at;
 }
 
 status fork_edits_check(const fork_edits *edits, const op_result *results, error *error) {
     for (uint32_t i = 0; i < edits->ops.count; i++) {
-        if (results[i].result != RESULT_REJECTED)
+        if (results[i].result != RESULT_REJECTED && !results[i].skipped.count)
             continue;
         int64_t item = edits->items.items[i];
-        status status = REFUSE(
-            error, "patch_rejected", "on tick %" PRId64 " %s is rejected, as %s", edits->patch.tick,
-            item < 0 ? "the scenario's change to a session" : "this op", results[i].reason->text);
+        const char *what = item < 0 ? "the scenario's change to a session" : "this op";
+        status status =
+            results[i].skipped.count
+                ? REFUSE(error, "patch_rejected", "on tick %" PRId64 " %s skips %s",
+                         edits->patch.tick, what,
+                         name_text_or(results[i].skipped.items[0].id, "an item"))
+                : REFUSE(error, "patch_rejected", "on tick %" PRId64 " %s is rejected, as %s",
+                         edits->patch.tick, what, results[i].reason->text);
         return item < 0
                    ? status
                    : error_within(error, error_within_item(error, status, (size_t)item), "ops");
@@ -232,24 +272,42 @@ static void follow_todays_script(fork_edits *edits, int64_t tick, json_t *record
     json_decref(changes);
 }
 
-status fork_edits_renew(fork_edits *edits, int64_t tick, op_list *ops, document *home,
-                        error *error) {
+typedef ARRAY(choice) op_array;
+
+/* Takes `recorded`, and adds the ops that are to follow it. */
+static status renew_after(fork_edits *edits, int64_t tick, json_t *recorded, op_array *ops,
+                          document *home, error *error) {
+    json_t *renewed = edits_to_renew(edits, tick, recorded);
+    op_list more = {0};
+    status status = json_object_size(renewed)
+                        ? read_ops(definitions_as_ops(renewed, false), home, &more, error)
+                        : STATUS_OK;
+    for (uint32_t i = 0; !status && i < more.count; i++)
+        array_push(*ops, at_once(more.items[i]));
+    json_decref(recorded);
+    json_decref(renewed);
+    return status;
+}
+
+status fork_edits_renew(fork_edits *edits, int64_t tick, op_list *ops, const tick_reply *reply,
+                        document *home, error *error) {
     if (!edits->today && !json_object_size(edits->edits))
         return STATUS_OK;
+    op_array all = {0};
     json_t *recorded = json_object();
     definitions_add_script(recorded, &edits->script, tick);
     if (edits->today)
         follow_todays_script(edits, tick, recorded);
-    EACH (op, *ops)
-        definitions_add_op(recorded, op);
-    json_t *renewed = edits_to_renew(edits, tick, recorded);
-    op_list more;
-    status status = read_ops(definitions_as_ops(renewed, false), home, &more, error);
-    if (!status && more.count) {
-        at_once(more.items[0]); /* the only one that can be a define */
-        splice(ops, ops->count, more, &home->arena);
+    status status = renew_after(edits, tick, recorded, &all, home, error);
+    for (uint32_t i = 0; !status && i < ops->count; i++) {
+        array_push(all, ops->items[i]);
+        recorded = json_object();
+        if (i < reply->results.count && reply->results.items[i].result != RESULT_REJECTED)
+            definitions_add_op(recorded, &ops->items[i]);
+        status = renew_after(edits, tick, recorded, &all, home, error);
     }
-    json_decref(recorded);
-    json_decref(renewed);
+    if (all.count > ops->count)
+        *ops = (op_list){arena_copy(&home->arena, all.items, all.count, sizeof(choice)), all.count};
+    array_free(all);
     return status;
 }

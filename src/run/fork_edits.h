@@ -5,6 +5,7 @@
  * says again what was edited, as a game does when it restarts a session, doesn't undo it. */
 #pragma once
 
+#include "engine/world/facts.h"
 #include "format/shape_json.h"
 #include "history/definitions.h"
 #include "run/fork_scenario.h"
@@ -20,28 +21,33 @@ typedef struct {
 typedef struct {
     document home;
     fork_patch patch;
+    bool of_fork; /* the origin is one */
     scenario recorded;
     script_cursor script; /* the recorded one */
     fork_scenario *today; /* or NULL */
 
     ARRAY(choice) ops;    /* for the first tick: today's scenario's, and then the patch's */
     ARRAY(int64_t) items; /* for each of those, its place in the patch, or -1 */
+    op_list ahead;        /* a `define` of the edits among those, or nothing */
     json_t *given;        /* all that those define */
     json_t *edits;        /* what still holds of that, and differs from the recording */
     json_t *originals;    /* what the recording has in place of each, if it has anything yet */
     json_t *replaced;     /* `{tick, what}` for each edit that the recording has ended */
 } fork_edits;
 
-/* Works out the edits, once `patch` is read and has its tick. `today` may be NULL. */
+/* Works out the edits, once `patch`, with its tick, and `of_fork` are set. `today` may be NULL. */
 status fork_edits_prepare(fork_edits *edits, database *db, int64_t origin, const scenario *today,
                           error *error);
 void fork_edits_free(fork_edits *edits);
 
 /* Puts the ops among those of the first tick: as early as they can go, but after the first `after`,
- * and after any that would undo them. Gives where they begin. */
-uint32_t fork_edits_insert(const fork_edits *edits, op_list *ops, uint32_t after, arena *arena);
-/* Refuses the fork if one of them was rejected. `results` are theirs. */
+ * and after any that would undo them. Gives where they begin. Their definitions also go ahead of
+ * the whole tick, where its script and tick 0's actors get them. */
+uint32_t fork_edits_insert(const fork_edits *edits, tick_input *input, uint32_t after,
+                           arena *arena);
+/* Refuses the fork if one of them was rejected, or skipped anything. `results` are theirs. */
 status fork_edits_check(const fork_edits *edits, const op_result *results, error *error);
-/* Adds to a later tick's ops any that the edits need in order to last. They live in `home`. */
-status fork_edits_renew(fork_edits *edits, int64_t tick, op_list *ops, document *home,
-                        error *error);
+/* Adds to a later tick's ops any that the edits need in order to last. They live in `home`. `reply`
+ * is the origin's. */
+status fork_edits_renew(fork_edits *edits, int64_t tick, op_list *ops, const tick_reply *reply,
+                        document *home, error *error);

@@ -13,6 +13,7 @@ typedef struct {
 struct fork_scenario {
     arena arena;
     version today, recorded;
+    bool patched;
     json_t *taken, *not_taken; /* sets of phrases */
 };
 
@@ -47,8 +48,9 @@ static version version_of(const scenario *given, arena *arena) {
     return made;
 }
 
-fork_scenario *fork_scenario_create(const scenario *today, const scenario *recorded) {
+fork_scenario *fork_scenario_create(const scenario *today, const scenario *recorded, bool patched) {
     fork_scenario *created = NEW(fork_scenario);
+    created->patched = patched;
     created->today = version_of(today, &created->arena);
     created->recorded = version_of(recorded, &created->arena);
     created->taken = json_object();
@@ -78,17 +80,12 @@ static void take(fork_scenario *changes, json_t *into, const char *key, json_t *
     note(changes->taken, definitions_describe(key));
 }
 
-static void leave(fork_scenario *changes, const char *key) {
-    const char *session = definitions_session_of(key);
-    note(changes->not_taken,
-         session ? json_sprintf("the session \"%s\"", session) : definitions_describe(key));
-}
-
 /* Nothing that has a name can be undefined, but the rest go back to their defaults. */
 static void take_removal(fork_scenario *changes, json_t *into, const char *key) {
     const field *kind = definition_kind_find(key);
     if (!kind) {
-        leave(changes, key);
+        if (!definitions_session_of(key))
+            note(changes->not_taken, definitions_describe(key));
         return;
     }
     json_t *empty = kind->shape->kind == SHAPE_BOX    ? json_object()
@@ -116,13 +113,12 @@ static void take_defined(fork_scenario *changes, const json_t *standing, json_t 
                      *recorded = json_object_get(changes->recorded.defined, key);
         if (is_to_be_taken(key, value, recorded, stood))
             take(changes, into, key, value);
-        else if (definitions_session_of(key) && !stood && !recorded)
-            leave(changes, key);
     }
     json_object_foreach (changes->recorded.defined, key, value)
         if (!json_object_get(changes->today.defined, key))
             take_removal(changes, into, key);
-    if (!json_object_get(changes->today.defined, "capacity") &&
+    /* A capacity that neither scenario has is the game's own, unless a patch gave it. */
+    if (changes->patched && !json_object_get(changes->today.defined, "capacity") &&
         !definitions_same("capacity", json_object_get(standing, "capacity"), NULL))
         take_removal(changes, into, "capacity");
 }
@@ -130,16 +126,13 @@ static void take_defined(fork_scenario *changes, const json_t *standing, json_t 
 static status take_directed(fork_scenario *changes, json_t *into, error *error) {
     const char *key;
     json_t *variants;
-    json_object_foreach (changes->recorded.directed, key, variants)
-        if (!json_object_get(changes->today.directed, key))
-            leave(changes, key);
     json_object_foreach (changes->today.directed, key, variants) {
         const json_t *recorded = json_object_get(changes->recorded.directed, key);
-        if (!recorded)
-            leave(changes, key);
-        else if (!json_equal(variants, recorded) && json_array_size(variants) == 1)
+        if (!recorded || json_equal(variants, recorded))
+            continue;
+        if (json_array_size(variants) == 1)
             take(changes, into, key, json_array_get(variants, 0));
-        else if (!json_equal(variants, recorded))
+        else
             return REFUSE(error, "unfit_scenario",
                           "the scenario changes the session \"%s\", which its directors set up in "
                           "several ways, and a fork can give it only one",
@@ -148,17 +141,42 @@ static status take_directed(fork_scenario *changes, json_t *into, error *error) 
     return STATUS_OK;
 }
 
-/* The rest of a scenario is the world that was recorded. */
-static void leave_the_rest(fork_scenario *changes) {
-    static const char *const fields[] = {"seed",  "settings",      "actors", "level",
-                                         "cover", "smart_objects", "probes"};
+/* Takes out of a part of a scenario whatever a fork can take, and says whether that was all. */
+static bool strip(json_t *part) {
+    static const char *const setup[] = {"plan", "inline_plan", "unit_sources", "target_sources"};
+    const char *op = json_text_at(part, "op"), *key;
+    json_t *inner;
+    if (text_equal(op, define_op.shape.name) || text_equal(op, update_session_op.shape.name))
+        return true;
+    if (json_object_get(part, "unit_sources"))
+        for (size_t i = 0; i < COUNT_OF(setup); i++)
+            json_object_del(part, setup[i]);
+    json_object_foreach (part, key, inner)
+        strip(inner);
+    for (size_t i = json_array_size(part); i--;)
+        if (strip(json_array_get(part, i)))
+            json_array_remove(part, i);
+    const json_t *ops = json_object_get(part, "ops");
+    return json_is_array(ops) && !json_array_size(ops);
+}
+
+/* The rest of a scenario is the world that was recorded, and so are the actors that it has by now.
+ */
+static void leave_the_rest(fork_scenario *changes, int64_t tick) {
     json_t *today = shape_write(&scenario_shape, changes->today.scenario),
            *recorded = shape_write(&scenario_shape, changes->recorded.scenario);
-    for (size_t i = 0; i < COUNT_OF(fields); i++) {
-        const json_t *one = json_object_get(today, fields[i]),
-                     *other = json_object_get(recorded, fields[i]);
-        if (one != other && !json_equal(one, other))
-            note(changes->not_taken, json_sprintf("the %s", fields[i]));
+    for (const field *part = scenario_shape.fields; part->name; part++) {
+        json_t *one = json_object_get(today, part->name),
+               *other = json_object_get(recorded, part->name);
+        strip(one);
+        strip(other);
+        if (part->prose || definitions_same(part->name, one, other))
+            continue;
+        if (!definition_kind_find(part->name))
+            note(changes->not_taken, json_sprintf("the %s", part->name));
+        else if (tick && text_equal(part->name, "archetypes"))
+            note(changes->not_taken,
+                 json_string("the archetypes of actors that are already there"));
     }
     json_decref(today);
     json_decref(recorded);
@@ -172,7 +190,7 @@ status fork_scenario_begin(fork_scenario *changes, int64_t tick, const json_t *s
     }
     json_t *defined = json_object(), *directed = json_object();
     take_defined(changes, standing, defined);
-    leave_the_rest(changes);
+    leave_the_rest(changes, tick);
     status status = take_directed(changes, directed, error);
     if (!status) {
         json_t *lasting = definitions_as_ops(directed, true);

@@ -9,8 +9,8 @@
 
 typedef struct fork_scenario fork_scenario;
 
-/* Both scenarios must outlive it. */
-fork_scenario *fork_scenario_create(const scenario *today, const scenario *recorded);
+/* Both scenarios must outlive it. `patched` says that the recording is itself a fork. */
+fork_scenario *fork_scenario_create(const scenario *today, const scenario *recorded, bool patched);
 void fork_scenario_destroy(fork_scenario *changes);
 
 /* The ops, as JSON, for the fork's first tick, at whose end the origin had `standing`. */

@@ -23,10 +23,11 @@ typedef struct {
 } open_row;
 
 typedef struct {
-    int64_t origin, tick, patched_ops;
+    int64_t origin, tick, patched_ops, rules;
     json_t *row, *plugins;
     buffer scenario, labels, snapshot, packed, input, reply;
     ARRAY(open_row) open;
+    fact_batch *inherited; /* definitions that the origin has no rows for, or NULL */
     journal_entry first;
 } beginning;
 
@@ -47,6 +48,18 @@ static void note_state(beginning *fork, const world *before) {
         if (claimed->number)
             array_push(fork->open, (open_row){"fork_claim", claimed->start_tick, claimed->number});
     }
+}
+
+static void inherit_definition(const field *kind, const name *name, const void *value,
+                               void *context) {
+    beginning *fork = context;
+    buffer sealed = {0};
+    shape_encode(&sealed, definition_kind_shape(kind), value);
+    blob_seal(&sealed);
+    fact_batch_add(fork->inherited, TABLE_DEFINITIONS, fork->tick - 1,
+                   fork->inherited->rows[TABLE_DEFINITIONS].count,
+                   CELLS(text_cell(kind->name), name_cell(name), blob_cell(buffer_bytes(&sealed))));
+    array_free(sealed);
 }
 
 static status try_first_tick(beginning *fork, world *world, const fork_beginning *first,
@@ -89,8 +102,7 @@ static status write_beginning(database *db, const beginning *fork, int64_t *id, 
     TRY(catalogue_add(db,
                       &(new_world){uuid, json_text_at(fork->row, "name"),
                                    buffer_cell(&fork->labels), json_integer_at(fork->row, "seed"),
-                                   json_integer_at(fork->row, "rules_version"),
-                                   buffer_bytes(&fork->scenario)},
+                                   fork->rules, buffer_bytes(&fork->scenario)},
                       id, error));
     cell own = int_cell(*id), origin = int_cell(fork->origin);
     TRY(database_run(db, "mark_fork",
@@ -100,6 +112,13 @@ static status write_beginning(database *db, const beginning *fork, int64_t *id, 
     EACH (open, fork->open)
         TRY(database_run(db, open->query,
                          CELLS(own, origin, int_cell(open->tick), int_cell(open->number)), error));
+    if (fork->inherited)
+        EACH (defined, fork->inherited->rows[TABLE_DEFINITIONS])
+            TRY(database_run(db, "fork_definition",
+                             CELLS(own, int_cell((*defined)->tick), (*defined)->cells[0],
+                                   (*defined)->cells[1], text_cell(CODEC_RAW),
+                                   (*defined)->cells[2]),
+                             error));
     if (fork->tick)
         TRY(database_run(
             db, "put_checkpoint",
@@ -113,9 +132,15 @@ static status write_beginning(database *db, const beginning *fork, int64_t *id, 
 status fork_start(host *host, database *db, world *before, const fork_beginning *first, int64_t *id,
                   error *error) {
     int64_t origin = first->origin;
-    beginning fork = {origin, before->tick + 1, first->edits_at + first->edits->ops.count};
+    beginning fork = {origin, before->tick + 1, first->edits_at + first->edits->ops.count,
+                      first->rules};
     database *writer;
     note_state(&fork, before);
+    if (before->rules == RULES_1 && first->rules != RULES_1) {
+        fork.inherited = fact_batch_create(0);
+        definitions_visit(before, inherit_definition, &fork);
+    }
+    before->rules = first->rules;
     status status;
     if (!(status = history_world(db, origin, &fork.row, error)) &&
         !(status = journal_scenario(db, origin, &fork.scenario, error)) &&
@@ -131,6 +156,7 @@ status fork_start(host *host, database *db, world *before, const fork_beginning 
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         array_free(*buffers[i]);
     array_free(fork.open);
+    fact_batch_destroy(fork.inherited);
     json_decref(fork.row);
     json_decref(fork.plugins);
     return status;

@@ -9,7 +9,7 @@ status fork_restore_before(host *host, database *db, int64_t origin, int64_t tic
                            error *error);
 
 typedef struct {
-    int64_t origin;
+    int64_t origin, rules;   /* which may be later than the origin's */
     const tick_input *input; /* its first tick */
     const fork_edits *edits;
     uint32_t edits_at; /* where their ops begin among that tick's */

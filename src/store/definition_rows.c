@@ -5,7 +5,7 @@
 enum {
     KIND_COLUMN = 3,
     NAME_COLUMN,
-    DATA_COLUMN = 6
+    DATA_COLUMN = 7
 };
 
 status definition_row_read(const rows *found, shape_home home, definition_row *out, error *error) {

@@ -138,11 +138,12 @@ void scribe_tick(scribe *scribe, const world *world, fact_batch *out) {
         scribe_add(scribe, TABLE_SETUPS,
                    CELLS(int_cell(fact->session_number), text_cell(CODEC_RAW),
                          sealed_cell(scribe, fact->setup)));
-    if (world->rules > RULES_1)
-        EACH (fact, facts->definitions)
+    EACH (fact, facts->definitions)
+        if (world->rules > RULES_1 || fact->at_once)
             scribe_add(scribe, TABLE_DEFINITIONS,
                        CELLS(text_cell(fact->kind->name), name_cell(fact->name),
-                             text_cell(CODEC_RAW), sealed_cell(scribe, fact->value)));
+                             int_cell(fact->at_once), text_cell(CODEC_RAW),
+                             sealed_cell(scribe, fact->value)));
     EACH (fact, facts->evaluations)
         scribe_evaluation(scribe, fact);
     EACH (fact, facts->executions)

@@ -276,10 +276,74 @@ def test_what_a_fork_cannot_take_from_a_scenario_is_named_or_refused(tmp_path):
     today = directed(ANYBODY, ANYBODY) | {"sessions": [session(["a"], name="new")],
                                           "actors": [actor(each, 1) for each in [*UNITS, "x"]]}
     assert under(tmp_path, clip, today)["scenario"]["not_taken"] == [
-        'the session "new"', "the actors"]
+        "the actors", "the sessions"]
     path = save(tmp_path, "today.json", directed(ANYBODY, NOBODY))
     said = muster("fork", clip, "--scenario", path, status=2).stderr
     assert str(path) in said and "in several ways" in said
+
+
+@pytest.mark.parametrize("today, left", [
+    (changed(sessions=[session(UNITS, ["x"], interval=0.1, context="b")]), "the sessions"),
+    (scripted(7, op("stop_session", session="s")), "the script"),
+    (directed(ANYBODY, ANYBODY) | {"sessions": changed()["sessions"]}, "the directors"),
+    (changed(seed=5), "the seed"),
+    (changed(archetypes={"new": {}}), "the archetypes of actors that are already there")])
+def test_every_difference_that_is_not_taken_is_named(tmp_path, today, left):
+    clip = clip_of(tmp_path, changed(), "--from", 5)
+    assert under(tmp_path, clip, today)["scenario"]["not_taken"] == [left]
+
+
+def test_todays_scenario_is_played_under_todays_rules(tmp_path, db):
+    clip = FIXTURES / "compat" / "rules-1-differences.clip"
+    muster("import", clip, "--db", db)
+    with Daemon(db) as daemon:
+        same = daemon.get("/worlds/1/scenario")
+    made = muster_json("fork", "--db", db, "--world", 1, "--scenario",
+                       save(tmp_path, "today.json", same))
+    assert (made["rules_version"], made["scenario"]["taken"]) == (2, [])
+    with Daemon(db) as daemon:
+        assert holders(daemon, 2) == ["b", "c"]  # the game's limit of 2 holds, and `a` is dead
+        assert daemon.get("/worlds/2/definitions")["ops"] == \
+            daemon.get("/worlds/1/definitions")["ops"]
+        assert daemon.post("/worlds/2/replay")["verdict"] == "identical"
+
+
+def test_an_edit_on_tick_0_reaches_the_scenarios_actors_and_script(daemon):
+    picky = command("actor", requires={"target": {"all": ["Foe"]}})
+    World(daemon, scenario([{"id": "a", "archetype": "w"}, "b", "x"], session(["a"], ["x"]),
+                           archetypes={"w": {"intents": {"Act": "rest"}}},
+                           commands={"pick": picky},
+                           script=[{"tick": 0, "ops": [order("pick", "x", unit="b")]}]))
+    made = fork(daemon, 1, op("define", archetypes={"w": {"intents": {"Act": "hit"}}},
+                              commands={"pick": command("actor")}))["id"]
+    assert [(row["unit"], row["command"]) for row in daemon.rows("executions", world_id=made)] == [
+        ("b", "pick"), ("a", "hit")]
+    assert daemon.post(f"/worlds/{made}/replay")["verdict"] == "identical"
+
+
+def test_an_edit_holds_for_the_ops_that_follow_a_repeat_and_past_a_rejected_change(daemon):
+    picky = {"pick": command("actor", requires={"target": {"all": ["Foe"]}})}
+    world = World(daemon, scenario([*UNITS, "x"], session(["a"], ["x"], interval=0.1),
+                                   commands=picky))
+    world.wait(2)
+    world.tick(op("define", commands=picky), order("pick", "x", unit="b"),
+               op("update_session", session="s", plan="nope"))
+    world.tick(op("stop_session", session="s"),
+               op("start_session", **session(["a"], ["x"], interval=0.1)))
+    made = fork(daemon, 1, op("define", commands={"pick": command("actor")}),
+                op("update_session", session="s", inline_plan=NOBODY), tick=1)
+    assert (made["replaced"], holders(daemon, made["id"])) == ([], [])
+    assert len(daemon.rows("executions", world_id=made["id"], command="pick")) == 1
+
+
+def test_an_edit_that_would_do_nothing_is_refused(daemon):
+    crowd(daemon, capacity={"default": 3}).wait(2)
+    problem = fork(daemon, 1, op("move", positions={"nobody": [1, 1]}), status=400)
+    assert (problem["pointer"], problem["detail"]) == ("/ops/0", "on tick 0 this op skips nobody")
+    form = open_form(daemon, 1, 1)
+    [define] = json.loads(form["ops"])
+    del define["capacity"]
+    assert submit(daemon, 1, form | {"ops": json.dumps([define])})["error"]["code"] == "no_edit"
 
 
 def test_a_comparison_covers_claims_and_intents(db):

@@ -103,6 +103,56 @@ def test_a_fixed_run_passes_its_guard_unless_it_is_too_short(db, tmp_path, kind)
         assert "can't show" in muster("run", path, "--db", db, "--ticks", 2, status=1).stdout
 
 
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_finding_is_found_by_each_of_its_own_fields(db, kind):
+    muster("run", "-", "--db", db, input=json.dumps(fixture(f"bugs/{kind}") | {"expect": []}))
+    with Daemon(db) as daemon:
+        [found, *_] = daemon.rows("findings", world_id=1, kind=kind)
+        for field in ("unit", "target", "batch", "command", "reason"):
+            if found[field] is not None:
+                assert daemon.rows("findings", world_id=1, kind=kind, **{field: found[field]})
+
+
+def test_a_command_keeps_the_definition_that_it_began_under_in_clips_and_prunes(db, tmp_path):
+    with Daemon(db) as daemon:
+        world = World(daemon, scenario(["a"]))
+        world.tick(order("rest"))
+        world.tick(op("define", commands={"rest": {"target": "none", "execution": typed("hold")}}))
+        world.wait(1100)
+        daemon.post("/worlds/1/prune", {"before": 700})
+    assert "has 1 such row" in guard(tmp_path, clip(db, "--from", 700), kind="stuck_command",
+                                     status=1)
+
+
+def test_a_patch_of_a_command_is_judged_under_rules_1_too(tmp_path):
+    source = [FIXTURES / "compat" / "rules-1-differences.clip"]
+    where = {"kind": "stuck_command", "stuck_command.seconds": 1}
+    guard(tmp_path, *source, status=1, **where)
+    guard(tmp_path, *source, status=0, **where, patch={"ops": [
+        op("update", id="a", tags=[]),
+        op("define", commands={"hit": {"target": "actor", "execution": typed("wait", seconds=99)}})]})
+
+
+def test_a_clip_of_a_fork_is_not_excused_what_it_cannot_check(db, tmp_path):
+    with Daemon(db) as daemon:
+        world = World(daemon, scenario(["a", "b"]))
+        world.wait(9)
+        world.tick(order("rest"))
+        world.wait(400)
+        daemon.post("/worlds/1/fork", {"ops": [order("aura", unit="b")]}, 201)
+    muster("clip", "--db", db, "--world", 2, "-o", tmp_path / "fork.clip")
+    assert "left its recording on tick 0" in guard(tmp_path, tmp_path / "fork.clip",
+                                                   kind="stuck_command", status=1)
+
+
+def test_a_guard_about_a_session_needs_that_session_to_last(db, tmp_path):
+    played = scenario(["a", "x"], session(["a"], ["x"]), ticks=400,
+                      script=[{"tick": 20, "ops": [op("stop_session", session="s")]}])
+    muster("run", save(tmp_path, "s.json", played), "--db", db)
+    assert "and there are 2" in guard(tmp_path, "--db", db, "--world", 1, kind="stuck_command",
+                                      session="s", status=1)
+
+
 @pytest.fixture(scope="module")
 def fight(tmp_path_factory):
     db = tmp_path_factory.mktemp("fight") / "fight.db"
@@ -115,7 +165,9 @@ def fight(tmp_path_factory):
     ({"kind": "stuck_command", "stuck_command.seconds": 15}, 0, "0 such rows"),
     ({"kind": "idle_unit", "severity": "high"}, 1, "idle_unit needs 300 s"),
     ({"kind": "dead_batch", "dead_batch.seconds": 1}, 1, "from its start"),
-    ({"kind": "crowding", "unit": "medic"}, 1, "never names such an actor"),
+    ({"kind": "crowding", "unit": "medic"}, 1, "crowding has no unit"),
+    ({"kind": "capacity_starved", "command": "heal"}, 1, "capacity_starved has no command"),
+    ({"kind": "capacity_starved", "reason": "no_capacity"}, 1, "are: other_sessions own_session"),
     ({}, 1, "ignored_target needs 120 s"),
     ({"kind": "idle_unit", "from": 301}, 1, "which are 100 to 300"),
     ({"kind": "idle_unit", "to": 99}, 1, "which are 100 to 300"),
@@ -137,6 +189,7 @@ def test_a_whole_run_says_which_kinds_it_is_too_short_for(db, tmp_path):
     ("events", "team", "bleu"), ("events", "state", "Flee"), ("claims", "object", "bench"),
     ("query_runs", "query", "nowhere"), ("query_runs", "threat", "nobody"),
     ("candidates", "source_tag", "Seen.Twice"), ("commits", "session_id", 999),
+    ("events", "name", "zzz"), ("query_runs", "asked_by", "zzz"), ("query_runs", "generator", "rng"),
     ("events", "execution", 999), ("assignments", "id", 999)])
 def test_a_name_that_never_existed_fails_a_guard(fight, tmp_path, count, key, value):
     said = guard(tmp_path, fight, count=count, status=1, **{key: value})

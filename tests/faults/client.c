@@ -29,7 +29,7 @@ static void strip(json_t *json) {
     json_array_foreach (json, at, value) {
         strip(value);
     }
-    json_object_foreach_safe(json, next, key, value) {
+    json_object_foreach_safe (json, next, key, value) {
         if (is_incidental(key, value))
             json_object_del(json, key);
         else

@@ -132,10 +132,20 @@ static status check_level(const void *value, error *error) {
 static const shape grid_box_shape = {BOX_OF(grid_shape)};
 static const shape mesh_box_shape = {BOX_OF(level_mesh_shape)};
 
-enum {
-    FIRST_OPTION = 8 /* the fields from here on say how to read the file */
-};
+// clang-format off
+#define FILE_OPTIONS                                                                               \
+    {"up", &up_shape, offsetof(level_spec, file.up), offsetof(level_spec, file.has_up) + 1,        \
+     .help = "The axis that is up in an `.obj` file. `y` by default."},                            \
+    {"scale", &scale_shape, offsetof(level_spec, file.scale),                                      \
+     offsetof(level_spec, file.has_scale) + 1,                                                     \
+     .help = "Multiplies an `.obj` file's numbers. 1 by default."},                                \
+    {"left_handed", &flag_shape, offsetof(level_spec, file.left_handed),                           \
+     .help = "An `.obj` file's axes are left-handed, so it is mirrored in Y."},                    \
+    {"as_navmesh", &flag_shape, offsetof(level_spec, file.as_navmesh),                             \
+     .help = "An `.obj` file is a finished navmesh: its faces become `polygons`, as they are."}
+// clang-format on
 
+static const field option_fields[] = {FILE_OPTIONS, {0}};
 static const field level_fields[] = {
     {FIELD(level_spec, grid, grid_box_shape), .help = "A floor with walls."},
     {FIELD(level_spec, boxes, level_boxes_shape), .help = "Floors, walls and the like."},
@@ -147,20 +157,12 @@ static const field level_fields[] = {
     {FIELD(level_spec, cover, cover_settings_shape), .help = "How cover is generated."},
     {"file", &file_shape, offsetof(level_spec, file.name),
      .help = "A `.map` or `.obj` file, from the scenario's folder. Only on the command line."},
-    {"up", &up_shape, offsetof(level_spec, file.up), offsetof(level_spec, file.has_up) + 1,
-     .help = "The axis that is up in an `.obj` file. `y` by default."},
-    {"scale", &scale_shape, offsetof(level_spec, file.scale),
-     offsetof(level_spec, file.has_scale) + 1,
-     .help = "Multiplies an `.obj` file's numbers. 1 by default."},
-    {"left_handed", &flag_shape, offsetof(level_spec, file.left_handed),
-     .help = "An `.obj` file's axes are left-handed, so it is mirrored in Y."},
-    {"as_navmesh", &flag_shape, offsetof(level_spec, file.as_navmesh),
-     .help = "An `.obj` file is a finished navmesh: its faces become `polygons`, as they are."},
+    FILE_OPTIONS,
     {0},
 };
 const shape level_shape = {OBJECT("level", level_spec, level_fields), .check = check_level,
                            .help = "The ground and the walls. Z is up."};
-const shape level_options_shape = {OBJECT("level", level_spec, level_fields + FIRST_OPTION)};
+const shape level_options_shape = {OBJECT("level", level_spec, option_fields)};
 
 const char *level_option_given(const level_spec *spec) {
     const field *option = level_options_shape.fields;

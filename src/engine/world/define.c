@@ -5,24 +5,32 @@
 #include "engine/command/queue.h"
 #include "engine/world/state.h"
 
-/* Where a world keeps each kind, in the order of `define_fields`: a registry for a kind that is a
- * map, and else one definition. */
-static const size_t homes[] = {
-    offsetof(world, commands),
-    offsetof(world, plans),
-    offsetof(world, archetypes),
-    offsetof(world, capacity),
-    offsetof(world, relations),
-    offsetof(world, team_policy),
-    offsetof(world, tactics.queries),
-    offsetof(world, tactics.squad_defaults),
-    offsetof(world, tactics.squad_settings),
+#include <assert.h>
+
+// clang-format off
+#define HOME(kind, member) {offsetof(definitions, kind), offsetof(world, member)}
+// clang-format on
+
+/* Where a world keeps each kind: a registry for a kind that is a map, and else one definition. */
+static const struct {
+    size_t given, kept;
+} homes[] = {
+    HOME(commands, commands),
+    HOME(plans, plans),
+    HOME(archetypes, archetypes),
+    HOME(capacity, capacity),
+    HOME(relations, relations),
+    HOME(team_policy, team_policy),
+    HOME(queries, tactics.queries),
+    HOME(squad_defaults, tactics.squad_defaults),
+    HOME(squads, tactics.squad_settings),
 };
 
 static const LIST(const field) kinds = {define_fields, COUNT_OF(homes)};
 
 static void *home_of(const world *world, const field *kind) {
-    return (char *)world + homes[kind - define_fields];
+    assert(homes[kind - define_fields].given == kind->offset);
+    return (char *)world + homes[kind - define_fields].kept;
 }
 
 const field *definition_kind_find(const char *name) {
@@ -53,7 +61,7 @@ void definitions_visit(const world *world,
 
 /* Adds the fact, if `value` isn't what `old` holds, and says whether it did. Either may be NULL. */
 static bool note_change(world *world, const field *kind, const name *name, const definition *old,
-                        const void *value) {
+                        const void *value, bool at_once) {
     buffer before = {0}, after = {0};
     if (old)
         shape_encode(&before, old->shape, old->value);
@@ -66,7 +74,8 @@ static bool note_change(world *world, const field *kind, const name *name, const
                        kind,
                        name,
                        {value ? arena_copy(&world->scratch, after.items, after.count, 1) : NULL,
-                        after.count}});
+                        after.count},
+                       at_once});
     array_free(before);
     array_free(after);
     return changed;
@@ -78,7 +87,7 @@ static void define_named(world *world, const field *kind, const any_list *map, b
         const void *entry = map->items + i * shape_item_size(kind->shape),
                    *value = (const char *)entry + MAP_VALUE_OFFSET;
         const name *key = *(const name *const *)entry;
-        bool changed = note_change(world, kind, key, registry_find(home, key), value);
+        bool changed = note_change(world, kind, key, registry_find(home, key), value, at_once);
         registry_put(home, key, kind->shape->item, value);
         if (home == &world->plans)
             sessions_note_plan(world, key);
@@ -91,7 +100,7 @@ static void define_named(world *world, const field *kind, const any_list *map, b
 
 static void define_whole(world *world, const field *kind, const void *value, bool at_once) {
     definition **home = home_of(world, kind);
-    bool changed = note_change(world, kind, NULL, *home, value);
+    bool changed = note_change(world, kind, NULL, *home, value, at_once);
     definition_replace(home, definition_kind_shape(kind), value);
     if (home == &world->team_policy)
         teams_refresh(world);

@@ -9,6 +9,7 @@ typedef struct {
     const field *kind;
     const name *name; /* NULL for a kind of which a world has one, such as its capacity */
     bytes value;      /* encoded; empty if it was cleared */
+    bool at_once;
 } definition_fact;
 
 /* The kind of that name, or NULL; and the shape of one definition of a kind. */

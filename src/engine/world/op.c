@@ -72,6 +72,7 @@ static const field tick_input_fields[] = {
     {FIELD(tick_input, ops, ops_shape), .required = true},
     {FIELD(tick_input, finish, flag_shape)},
     {FIELD(tick_input, baked, sectors_shape)},
+    {FIELD(tick_input, defined, ops_shape)},
     {0},
 };
 const shape tick_input_shape = {OBJECT("tick", tick_input, tick_input_fields)};

@@ -73,6 +73,7 @@ typedef struct {
     op_list ops;
     bool finish;       /* stop every session, and do nothing else */
     sector_list baked; /* applied before any op; never posted */
+    op_list defined;   /* a fork's definitions, for the scenario's actors and the script too */
     presence has_tick, has_dt;
 } tick_input;
 

@@ -39,7 +39,6 @@ static void apply_script(world *world) {
 
 static void apply_scenario(world *world) {
     scenario *given = &world->scenario;
-    apply(world, (choice){&define_op.shape, &given->defined}, ORIGIN_SCENARIO, 0);
     APPLY_ALL(add_cover_op, given->cover);
     APPLY_ALL(add_smart_object_op, given->smart_objects);
     APPLY_ALL(spawn_op, given->actors);
@@ -51,6 +50,10 @@ static void apply_scenario(world *world) {
 static void play(world *world, tick_input *input) {
     if (input->baked.count)
         apply(world, (choice){&set_sectors_op.shape, &input->baked}, ORIGIN_SCENARIO, 0);
+    if (world->tick == 0)
+        apply(world, (choice){&define_op.shape, &world->scenario.defined}, ORIGIN_SCENARIO, 0);
+    EACH (op, input->defined)
+        apply(world, *op, ORIGIN_SCENARIO, 0);
     if (world->tick == 0)
         apply_scenario(world);
     else
