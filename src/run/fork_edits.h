@@ -41,8 +41,8 @@ status fork_edits_prepare(fork_edits *edits, database *db, int64_t origin, const
 void fork_edits_free(fork_edits *edits);
 
 /* Puts the ops among those of the first tick: as early as they can go, but after the first `after`,
- * and after any that would undo them. Gives where they begin. Their definitions also go ahead of
- * the whole tick, where its script and tick 0's actors get them. */
+ * and after any that would undo them. Gives where they begin. `ahead` goes ahead of the whole tick,
+ * where its script and tick 0's actors get them. */
 uint32_t fork_edits_insert(const fork_edits *edits, tick_input *input, uint32_t after,
                            arena *arena);
 /* Refuses the fork if one of them was rejected, or skipped anything. `results` are theirs. */

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from arena import World, batch, op, order, plan, scenario, session, typed
+from arena import World, batch, command, op, order, plan, scenario, session, typed
 from harness import FIXTURES, Daemon, fixture, muster, muster_json
 
 CASES = Path(__file__).parent / "forks"
@@ -59,7 +59,8 @@ def test_a_fork_is_excused_only_the_commands_that_the_game_never_ran(daemon):
     other = fork(1, op("update_session", session="s", target_sources=[typed("actors", ids=["y"])]),
                  tick=10)
     assert stuck_units(daemon, other) == ["c"]
-    assert [row["unit"] for row in daemon.get("/compare", a=1, b=other)["findings"]["gone"]] == ["a"]
+    [gone] = daemon.get("/compare", a=1, b=other)["findings"]["gone"]
+    assert gone["unit"] == "a"
 
     unpatched, later = fork(1, tick=2), fork(1, order("hit", "y", unit="b"), tick=20)
     daemon.call("DELETE", "/worlds/1", status=204)
@@ -82,8 +83,9 @@ def test_a_command_is_judged_as_it_was_defined_then(daemon):
     assert stuck_units(daemon, 1) == ["b"]
 
 
-@pytest.mark.parametrize("kind", ["idle_unit", "capacity_starved", "stuck_command", "crowding",
-                                  "ignored_target", "deferred_streak", "empty_source", "dead_batch"])
+@pytest.mark.parametrize("kind", [
+    "idle_unit", "capacity_starved", "stuck_command", "crowding", "ignored_target",
+    "deferred_streak", "empty_source", "dead_batch"])
 def test_no_clip_of_a_lasting_bug_passes_its_guard(db, tmp_path, kind):
     muster("run", "-", "--db", db, input=json.dumps(fixture(f"bugs/{kind}") | {"expect": []}))
     [found, *_] = muster_json("findings", "--db", db, "--kind", kind)["items"]
@@ -130,7 +132,7 @@ def test_a_patch_of_a_command_is_judged_under_rules_1_too(tmp_path):
     guard(tmp_path, *source, status=1, **where)
     guard(tmp_path, *source, status=0, **where, patch={"ops": [
         op("update", id="a", tags=[]),
-        op("define", commands={"hit": {"target": "actor", "execution": typed("wait", seconds=99)}})]})
+        op("define", commands={"hit": command("actor", typed("wait", seconds=99))})]})
 
 
 def test_a_clip_of_a_fork_is_not_excused_what_it_cannot_check(db, tmp_path):
@@ -189,7 +191,8 @@ def test_a_whole_run_says_which_kinds_it_is_too_short_for(db, tmp_path):
     ("events", "team", "bleu"), ("events", "state", "Flee"), ("claims", "object", "bench"),
     ("query_runs", "query", "nowhere"), ("query_runs", "threat", "nobody"),
     ("candidates", "source_tag", "Seen.Twice"), ("commits", "session_id", 999),
-    ("events", "name", "zzz"), ("query_runs", "asked_by", "zzz"), ("query_runs", "generator", "rng"),
+    ("events", "name", "zzz"), ("query_runs", "asked_by", "zzz"),
+    ("query_runs", "generator", "rng"),
     ("events", "execution", 999), ("assignments", "id", 999)])
 def test_a_name_that_never_existed_fails_a_guard(fight, tmp_path, count, key, value):
     said = guard(tmp_path, fight, count=count, status=1, **{key: value})
