@@ -274,6 +274,7 @@ def test_unswept_rows_never_show_and_a_restart_sweeps_them(ambush, pruned, whole
     with Daemon(whole) as daemon:
         wait_until(lambda: not sqlite(whole, "SELECT 1 FROM cut_rows WHERE sweep_tick NOT NULL"))
         assert_replays(daemon)
+    assert_replays(pruned)  # a replay leaves a note, so both stores need one
     assert table_counts(whole, 1) == table_counts(pruned.db, 1)
 
 
