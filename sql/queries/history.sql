@@ -10,6 +10,9 @@ SELECT * FROM sessions WHERE id = ?;
 SELECT w.first_tick, w.tick, w.status = 'finished', t.played_at, w.last_tick_at
 FROM worlds w JOIN ticks t ON t.world_id = w.id AND t.tick = w.first_tick WHERE w.id = ?;
 
+-- Neither of the next two counts an actor that had gone by the world's first tick, whose rows stay
+-- until they are swept.
+
 -- Profiles have no index by id, so it looks first in the epoch where rows first named the actor.
 -- name: had_actor
 SELECT 1 FROM word_rows w CROSS JOIN actor_spans a
@@ -17,11 +20,14 @@ WHERE w.world_id = ?1 AND w.word = ?2 AND a.world_id = ?1 AND a.unit = ?2
     AND a.tick <= w.first_tick
     AND a.tick > (SELECT ifnull(max(tick), -1) FROM checkpoint_blobs
                   WHERE world_id = ?1 AND tick < w.first_tick)
+    AND ifnull(a.until, 1 << 62) > (SELECT first_tick FROM world_rows WHERE id = ?1)
 UNION ALL SELECT 1 FROM actor_spans WHERE world_id = ?1 AND unit = ?2
+    AND ifnull(until, 1 << 62) > (SELECT first_tick FROM world_rows WHERE id = ?1)
 LIMIT 1;
 
 -- name: known_actors
-SELECT DISTINCT unit FROM actor_spans WHERE world_id = ?;
+SELECT DISTINCT unit FROM actor_spans
+WHERE world_id = ?1 AND ifnull(until, 1 << 62) > (SELECT first_tick FROM world_rows WHERE id = ?1);
 
 -- name: known_sessions
 SELECT count(*), min(id), max(id), (SELECT group_concat(id, ', ') FROM (

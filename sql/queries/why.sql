@@ -113,10 +113,6 @@ WHERE world_id = ?1 AND unit = ?3
     AND ifnull(until, 1 << 62) > (SELECT first_tick FROM world_rows WHERE id = ?1)
 ORDER BY tick > ?2, abs(tick - ?2) LIMIT 1;
 
--- name: why_actor_names
-SELECT DISTINCT unit FROM actor_spans
-WHERE world_id = ?1 AND ifnull(until, 1 << 62) > (SELECT first_tick FROM world_rows WHERE id = ?1);
-
 -- name: why_object_names
 SELECT DISTINCT id FROM object_spans
 WHERE world_id = ?1 AND ifnull(until, 1 << 62) > (SELECT first_tick FROM world_rows WHERE id = ?1);

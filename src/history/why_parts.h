@@ -97,8 +97,8 @@ void why_put_question(const why_question *question, json_t *answer);
 
 /* Refuses a unit or a target that the world never has, and gives a spot its location. */
 status why_check_subjects(inquiry *at, error *error);
-/* `{despawn_tick, spawn_tick, dead}` for an actor that isn't there on the tick. Fails if it never
- * is. The inquiry keeps the result. */
+/* `{despawn_tick, spawn_tick, dead}` for an actor that isn't there on the tick.
+ * The inquiry keeps the result. */
 status why_read_absence(inquiry *at, const char *id, json_t **out, error *error);
 /* "was despawned on tick 3", or the like. */
 const char *why_name_absence(inquiry *at, const json_t *absence);

@@ -2,6 +2,7 @@
  * existed would be true, and no help with a misspelt name. */
 #include "base/nearest.h"
 #include "history/columns.h"
+#include "history/subjects.h"
 #include "history/tactics.h"
 #include "history/why_parts.h"
 #include "store/catalogue.h"
@@ -19,10 +20,9 @@ static status refuse(inquiry *at, const char *code, const char *what, const char
                 at->question.world, what, range, hint);
 }
 
-static status refuse_name(inquiry *at, bool of_actor, const char *id, error *error) {
+static status refuse_object(inquiry *at, const char *id, error *error) {
     nearest near = {.given = id};
-    rows found = database_rows(at->db, of_actor ? "why_actor_names" : "why_object_names",
-                               CELLS(int_cell(at->question.world)));
+    rows found = database_rows(at->db, "why_object_names", CELLS(int_cell(at->question.world)));
     while (rows_next(&found)) {
         const char *known = rows_text(&found, 0);
         nearest_offer(&near, known);
@@ -30,8 +30,7 @@ static status refuse_name(inquiry *at, bool of_actor, const char *id, error *err
             near.best = why_text(at, "%s", known);
     }
     TRY(rows_end(&found, error));
-    return refuse(at, of_actor ? "unknown_actor" : "unknown_object",
-                  why_text(at, "%s named \"%s\"", of_actor ? "actor" : "smart object", id),
+    return refuse(at, "unknown_object", why_text(at, "smart object named \"%s\"", id),
                   nearest_hint(&near), error);
 }
 
@@ -40,7 +39,8 @@ status why_read_absence(inquiry *at, const char *id, json_t **out, error *error)
         at->db, "why_absence",
         CELLS(int_cell(at->question.world), int_cell(at->question.tick), text_cell(id)), out,
         error));
-    return why_keep(at, *out) ? STATUS_OK : refuse_name(at, true, id, error);
+    why_keep(at, *out);
+    return STATUS_OK;
 }
 
 const char *why_name_absence(inquiry *at, const json_t *absence) {
@@ -50,12 +50,6 @@ const char *why_name_absence(inquiry *at, const json_t *absence) {
     return why_text(at, "%swas despawned on tick %" PRId64,
                     json_integer_at(absence, "dead") ? "was dead, and " : "",
                     json_integer_at(absence, "despawn_tick"));
-}
-
-static status check_actor(inquiry *at, const char *id, error *error) {
-    json_t *found;
-    TRY(why_read_actor(&at->reader, id, at->question.tick, &found, error));
-    return why_keep(at, found) ? STATUS_OK : why_read_absence(at, id, &found, error);
 }
 
 static status locate_slot(inquiry *at, error *error) {
@@ -72,7 +66,7 @@ static status locate_slot(inquiry *at, error *error) {
     }
     TRY(rows_end(&found, error));
     if (slots < 0)
-        return refuse_name(at, false, object.text, error);
+        return refuse_object(at, object.text, error);
     return !slot.kind || asked->axes
                ? STATUS_OK
                : refuse(at, "unknown_slot", why_name_asked(at),
@@ -106,9 +100,9 @@ static status locate_cover(inquiry *at, error *error) {
 }
 
 status why_check_subjects(inquiry *at, error *error) {
-    TRY(check_actor(at, at->question.unit, error));
+    TRY(subjects_check_actor(at->db, at->question.world, at->question.unit, error));
     if (at->question.target)
-        return check_actor(at, at->question.target, error);
+        return subjects_check_actor(at->db, at->question.world, at->question.target, error);
     if (at->question.spot[SPOT_OBJECT].kind)
         return locate_slot(at, error);
     return at->question.spot[SPOT_COVER].kind ? locate_cover(at, error) : STATUS_OK;

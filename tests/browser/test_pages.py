@@ -181,7 +181,7 @@ def test_deferrals_and_failed_sessions(daemon, browser):
     ("/worlds/1/why?<b>=1", 400, "<b>"),
     ("/worlds/1/timeline?unit=orc&from=5&to=2", 400, "after"),
     ("/worlds/1/query_runs/1", 404, "no query run 1"),
-    ("/worlds/1/why?unit=<b>", 404, 'no actor named "<b>"'),
+    ("/worlds/1/why?unit=<b>", 404, 'no actor "<b>"'),
     ("/static/pages%2Fworld.html", 404, "nothing at this path"),
 ])
 def test_error_pages(daemon, browser, path, status, message):

@@ -278,6 +278,20 @@ def test_unswept_rows_never_show_and_a_restart_sweeps_them(ambush, pruned, whole
     assert table_counts(whole, 1) == table_counts(pruned.db, 1)
 
 
+def test_an_actor_that_left_before_the_cut_is_unknown_though_unswept(db):
+    with Daemon(db) as daemon:
+        daemon.create({"muster": 1, "actors": [{"id": "knight"}, {"id": "orc"}]})
+        daemon.post("/worlds/1/ticks", [{"ops": [{"op": "despawn", "id": "orc"}]}] + [{}] * 610)
+    sqlite(db, STUCK)
+    with Daemon(db, stderr=subprocess.DEVNULL) as daemon:
+        assert prune(daemon, 605)["first_tick"] == 601
+        for id in "orc", "ork":
+            assert {daemon.get(path, 404, unit=id, **scope)["detail"] for path, scope in [
+                ("/worlds/1/why", {}), ("/worlds/1/timeline", {}), ("/assignments", {"world_id": 1})
+            ]} == {f'world 1 has no actor "{id}" on any of its ticks so far, 601 to 611; '
+                   'the nearest known is "knight"'}
+
+
 def test_ticks_go_on_meanwhile_and_after_a_crash(reference, db):
     bodies = playtest.ticks()
     with Daemon(db) as daemon:
