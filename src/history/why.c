@@ -154,6 +154,7 @@ static status inquire(inquiry *at, error *error) {
     at->cause = at->causes.best;
     if (at->cause.progress > GOT_NOT_IN_POOL)
         TRY(read_evaluation(at, error));
+    TRY(why_settle_choice(at, error));
     TRY(tell_cause(at, error));
     TRY(why_tell_present(at, error));
     /* What is true on the tick itself can be told even so. */

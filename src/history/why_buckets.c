@@ -142,6 +142,29 @@ status why_find_holders(inquiry *at, const target_column *bucket, json_t *into, 
     return STATUS_OK;
 }
 
+/* Adds the units that this evaluation put in the pair's bucket, through the pair's batch. */
+static void add_rivals(const inquiry *at, pairing it, json_t *into) {
+    uint32_t bucket = at->buckets[pairing_column(it)->position];
+    for (const pair_table *table = at->tables.items; table <= it.table; table++)
+        EACH (row, table->units)
+            if (row->pick && row->pick != NO_INDEX &&
+                at->buckets[table->targets.items[row->pick].position] == bucket)
+                json_array_append_new(into, json_pack("{ss ss sI ss}", "unit", row->id->text,
+                                                      "session", at->session, "session_id",
+                                                      (json_int_t)at->cause.from.session_id,
+                                                      "batch", table->batch->text));
+}
+
+status why_list_holders(inquiry *at, pairing it, json_t **out, error *error) {
+    *out = why_keep(at, json_array());
+    if (!it.table->column[it.pair])
+        return STATUS_OK;
+    if (pairing_column(it)->held)
+        TRY(why_find_holders(at, pairing_column(it), *out, error));
+    add_rivals(at, it, *out);
+    return STATUS_OK;
+}
+
 /* Holdings are read when the first bucket that has any is met. */
 static status put_holders(cause_reader *reader, json_t *evaluation, int64_t session_number,
                           json_t *seen, error *error) {

@@ -117,7 +117,8 @@ static const int32_t *count_rivals(const ranking *job, pairing own) {
     return rivals;
 }
 
-/* What its own batch put there is no reason if the unit got something better anyway. */
+/* If the unit got something better, only a trial can say whether what its own batch put there was
+ * the reason. That is why_settle_choice's. */
 static bool was_full(const ranking *job, pairing it, pairing chosen, const int32_t *rivals) {
     const target_column *aimed = pairing_column(it);
     if (!it.table->column[it.pair] || aimed->limit == LIMIT_UNLIMITED)

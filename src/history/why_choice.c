@@ -5,10 +5,6 @@
 #include "engine/assign/capacity.h"
 #include "history/why_trial.h"
 
-enum {
-    NAMED_HOLDERS = 4 /* in the sentence; the evidence has them all */
-};
-
 static const char *allocator_of(const inquiry *at) {
     return json_text_at(
         json_array_get(json_object_get(at->evaluation, "batches"), at->cause.pair.batch),
@@ -32,67 +28,6 @@ static bool same_outcome(pairing a, pairing b) {
            (one->actor == other->actor && point_equal(one->location, other->location) &&
             !tag_equal(one->source_tag, other->source_tag) &&
             pairing_ruling(a)->command == pairing_ruling(b)->command);
-}
-
-/* "a and b of session first and c of session second" */
-static const char *name_holders(inquiry *at, const json_t *holders) {
-    size_t count = json_array_size(holders), named = MIN(count, NAMED_HOLDERS);
-    const char *text = count ? "" : "other sessions";
-    for (size_t i = 0; i < named; i++) {
-        const json_t *holder = json_array_get(holders, i);
-        const char *session = json_text_at(holder, "session");
-        text = why_text(at, "%s%s%s", text, i ? " and " : "", json_text_at(holder, "unit"));
-        if (i + 1 == named ||
-            !text_equal(session, json_text_at(json_array_get(holders, i + 1), "session")))
-            text = why_text(at, "%s of session %s", text, session);
-    }
-    return count > named ? why_text(at, "%s, and more", text) : text;
-}
-
-/* Adds the units that this evaluation put in the pair's bucket, through the pair's batch. */
-static void add_rivals(const inquiry *at, pairing it, json_t *into) {
-    uint32_t bucket = at->buckets[pairing_column(it)->position];
-    for (const pair_table *table = at->tables.items; table <= it.table; table++)
-        EACH (row, table->units)
-            if (row->pick && row->pick != NO_INDEX &&
-                at->buckets[table->targets.items[row->pick].position] == bucket)
-                json_array_append_new(into, json_pack("{ss ss sI ss}", "unit", row->id->text,
-                                                      "session", at->session, "session_id",
-                                                      (json_int_t)at->cause.from.session_id,
-                                                      "batch", table->batch->text));
-}
-
-/* A target may be full and also not what the unit would have got. */
-static status add_without_limit(inquiry *at, pairing it, error *error) {
-    trial trial;
-    status status = trial_open(at, it, &trial, error);
-    if (trial.trusted) {
-        pairing got = trial_without_limit(&trial, pairing_column(it));
-        json_put(at->answer, "without", json_pack("{so}", "limit", describe_outcome(at, got)));
-        if (!same_outcome(got, it))
-            why_add(at, "Even with no limit on it, the %s allocator would have given %s %s.",
-                    allocator_of(at), at->question.unit, name_outcome(at, got));
-    }
-    trial_close(&trial);
-    return status;
-}
-
-status why_tell_full(inquiry *at, pairing it, error *error) {
-    const target_column *column = pairing_column(it);
-    const json_t *pair = json_object_get(at->answer, "pair");
-    json_t *holders = json_array();
-    json_put(at->answer, "limit", json_integer(column->limit));
-    json_put(at->answer, "holders", holders);
-    if (column->held)
-        TRY(why_find_holders(at, column, holders, error));
-    add_rivals(at, it, holders);
-    const char *setting = why_is_spot(pair) ? "target_sources" : "capacity";
-    if (column->limit == LIMIT_BLOCKED)
-        why_say(at, "no_capacity", setting, "%s is blocked.", why_name_pair(at, it));
-    else
-        why_say(at, "no_capacity", setting, "%s is full: held by %s.", why_name_pair(at, it),
-                name_holders(at, holders));
-    return add_without_limit(at, it, error);
 }
 
 /* The pair that was asked about, against the one that the unit got. */
@@ -266,6 +201,100 @@ static void run_trials(trial *trial, contest *it) {
     }
 }
 
+/* The bucket's holders when the batch was done, if they left no room; or NULL. */
+static status find_fillers(inquiry *at, pairing it, json_t **out, error *error) {
+    int32_t limit = pairing_column(it)->limit;
+    *out = NULL;
+    if (!it.table->column[it.pair] || limit == LIMIT_UNLIMITED ||
+        same_outcome(it, pairing_find(it, it.row->pick)))
+        return STATUS_OK;
+    TRY(why_list_holders(at, it, out, error));
+    if (json_array_size(*out) < (size_t)limit)
+        *out = NULL;
+    return STATUS_OK;
+}
+
+/* Whether the scores kept the unit from a target that others filled: it would have been among them
+ * had the target scored as its choice did, or had some terms been 0. */
+static bool lost_by_score(trial *trial, pairing it) {
+    contest both = measure(it);
+    if (trial_wins_alone(trial, pairing_score(both.ahead ? both.chosen : it)))
+        return true;
+    run_trials(trial, &both);
+    for (int term = 0; term < SCORE_TERMS; term++)
+        if (same_outcome(both.without[term], it))
+            return true;
+    return both.together > 0;
+}
+
+status why_settle_choice(inquiry *at, error *error) {
+    if (at->cause.progress != GOT_OUTSCORED)
+        return STATUS_OK;
+    pairing it = why_pair_of_cause(at);
+    json_t *fillers;
+    TRY(find_fillers(at, it, &fillers, error));
+    if (!fillers)
+        return STATUS_OK;
+    trial trial;
+    status status = trial_open(at, it, &trial, error);
+    if (!trial.trusted || !lost_by_score(&trial, it))
+        at->cause.progress = GOT_FULL;
+    trial_close(&trial);
+    return status;
+}
+
+/* A target may be full and also not what the unit would have got. */
+static void add_without_limit(inquiry *at, trial *trial, pairing it) {
+    pairing got = trial_without_limit(trial, pairing_column(it), 0);
+    json_put(at->answer, "without", json_pack("{so}", "limit", describe_outcome(at, got)));
+    if (same_outcome(got, it))
+        return;
+    why_add(at, "Even with no limit on it, the %s allocator would have given %s %s.",
+            allocator_of(at), at->question.unit, name_outcome(at, got));
+    contest both = measure(it);
+    for (const int *term = both.order; term < both.order + SCORE_TERMS; term++)
+        if (both.leads[*term] > 0 &&
+            same_outcome(trial_without_limit(trial, pairing_column(it), 1U << *term), it))
+            why_add(at, "With no limit and no %s, it would have got %s.", score_term_words[*term],
+                    why_name_pair(at, it));
+}
+
+static void put_holders(inquiry *at, pairing it, json_t *holders) {
+    json_put(at->answer, "limit", json_integer(pairing_column(it)->limit));
+    json_object_set(at->answer, "holders", holders);
+}
+
+status why_tell_full(inquiry *at, pairing it, error *error) {
+    json_t *holders;
+    TRY(why_list_holders(at, it, &holders, error));
+    put_holders(at, it, holders);
+    json_put(at->answer, "chosen", describe_outcome(at, pairing_find(it, it.row->pick)));
+    const char *setting =
+        why_is_spot(json_object_get(at->answer, "pair")) ? "target_sources" : "capacity";
+    if (pairing_column(it)->limit == LIMIT_BLOCKED)
+        why_say(at, "no_capacity", setting, "%s is blocked.", why_name_pair(at, it));
+    else
+        why_say(at, "no_capacity", setting, "%s is full: held by %s.", why_name_pair(at, it),
+                why_name_holders(at, holders));
+    trial trial;
+    status status = trial_open(at, it, &trial, error);
+    if (trial.trusted)
+        add_without_limit(at, &trial, it);
+    trial_close(&trial);
+    return status;
+}
+
+static status add_filled(inquiry *at, pairing it, error *error) {
+    json_t *fillers;
+    TRY(find_fillers(at, it, &fillers, error));
+    if (fillers) {
+        put_holders(at, it, fillers);
+        why_add(at, "%s filled up in that batch, and went to %s.", why_name_pair(at, it),
+                why_name_holders(at, fillers));
+    }
+    return STATUS_OK;
+}
+
 status why_tell_outscored(inquiry *at, pairing it, error *error) {
     contest both = measure(it);
     trial trial;
@@ -290,5 +319,5 @@ status why_tell_outscored(inquiry *at, pairing it, error *error) {
         put_trials(at, &both, deciding, count);
     else if (both.ahead)
         why_add(at, "The record can't show which term the %s allocator went by.", allocator_of(at));
-    return STATUS_OK;
+    return add_filled(at, it, error);
 }

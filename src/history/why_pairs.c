@@ -134,8 +134,7 @@ static status tell_assigned(inquiry *at, pairing it, error *error) {
 
 status why_tell_pair(inquiry *at, error *error) {
     const pair_table *table = &at->tables.items[at->cause.pair.batch];
-    pairing it = pairing_find((pairing){table, why_find_row(table, at->cause.position)},
-                              at->cause.pair.column);
+    pairing it = why_pair_of_cause(at);
     if (it.pair == NO_INDEX) {
         why_say(at, verdict_words[VERDICT_WRONG_TARGET_TYPE],
                 why_text(at, "actors/%s/intents", at->question.unit),

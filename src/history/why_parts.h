@@ -62,6 +62,15 @@ static inline json_t *why_keep(const inquiry *at, json_t *value) {
     return value;
 }
 
+/* The pair that the cause is about, which may be none. */
+static inline pairing why_pair_of_cause(const inquiry *at) {
+    if (at->cause.pair.batch >= at->tables.count)
+        return (pairing){.pair = NO_INDEX};
+    const pair_table *table = &at->tables.items[at->cause.pair.batch];
+    return pairing_find((pairing){table, why_find_row(table, at->cause.position)},
+                        at->cause.pair.column);
+}
+
 /* why_words.c. Every text lasts as long as the inquiry. */
 
 __attribute__((format(printf, 2, 3))) const char *why_text(inquiry *at, const char *format, ...);
@@ -74,6 +83,8 @@ __attribute__((format(printf, 2, 3))) void why_add(inquiry *at, const char *form
 const char *why_name(inquiry *at, const json_t *item);
 /* The question's target, in words. */
 const char *why_name_asked(inquiry *at);
+/* "a and b of session first and c of session second" */
+const char *why_name_holders(inquiry *at, const json_t *holders);
 
 /* why_question.c */
 
@@ -111,6 +122,8 @@ status why_number_buckets(cause_reader *reader, const json_t *targets, pair_tabl
                           uint32_t **out, error *error);
 /* Adds the assignments of other sessions that a bucket had, or without one, those of the unit. */
 status why_find_holders(inquiry *at, const target_column *bucket, json_t *into, error *error);
+/* Everyone in a pair's bucket when its batch was done. The inquiry keeps the result. */
+status why_list_holders(inquiry *at, pairing it, json_t **out, error *error);
 
 /* The answer, stage by stage. */
 
@@ -126,6 +139,9 @@ status why_tell_pair(inquiry *at, error *error);
 json_t *why_describe_pair(inquiry *at, pairing it);
 const char *why_name_pair(inquiry *at, pairing it);
 /* why_choice.c: for a candidate that wasn't selected. */
+/* Makes an outscored cause a full one, if its own batch filled the target and the scores weren't
+ * what kept the unit out. That takes trials, which the ranking can't afford. */
+status why_settle_choice(inquiry *at, error *error);
 status why_tell_full(inquiry *at, pairing it, error *error);
 status why_tell_outscored(inquiry *at, pairing it, error *error);
 /* why_present.c: what was true of the unit and the target on the tick itself. */

@@ -6,16 +6,22 @@
 #include "store/journal.h"
 
 enum {
-    NO_TERMS = 0,
     NO_BUCKET = 0,
 };
+
+/* What is otherwise. */
+typedef struct {
+    unsigned removed;     /* a bit for each term that is 0 */
+    uint32_t unlimited;   /* a bucket */
+    const int32_t *alone; /* if given, the unit has only its own pair, with this score */
+} premise;
 
 static uint32_t bucket_of(const trial *trial, uint32_t column) {
     return column ? trial->buckets[trial->unit.table->targets.items[column].position] : NO_BUCKET;
 }
 
 /* Without a term, a pair may cross `min_score` either way. */
-static void pose_scores(trial *trial, unsigned removed, allocation *job) {
+static void pose_scores(trial *trial, premise given, allocation *job) {
     const pair_table *table = trial->unit.table;
     int32_t *scores = TAKE(job->scratch, int32_t, table->count), terms[SCORE_TERMS];
     uint32_t *buckets = TAKE(job->scratch, uint32_t, table->count);
@@ -24,13 +30,20 @@ static void pose_scores(trial *trial, unsigned removed, allocation *job) {
             int64_t sum = 0;
             pair_table_terms(table, row, it.pair, terms);
             for (int term = 0; term < SCORE_TERMS; term++)
-                sum += removed >> term & 1 ? 0 : terms[term];
+                sum += given.removed >> term & 1 ? 0 : terms[term];
             bool scored = verdict_scored(pairing_ruling(it)->verdict);
             scores[it.pair] = scored ? (int32_t)clamp_within(sum, SCORE_MAX) : 0;
             buckets[it.pair] = scored && scores[it.pair] >= table->min_score
                                    ? bucket_of(trial, table->column[it.pair])
                                    : NO_INDEX;
         }
+    }
+    if (given.alone) {
+        pairing own = trial->unit;
+        scores[own.pair] = *given.alone;
+        for (uint32_t pair = own.row->first; pair < own.row->first + own.row->count; pair++)
+            if (pair != own.pair)
+                buckets[pair] = NO_INDEX;
     }
     job->score = scores;
     job->bucket = buckets;
@@ -52,12 +65,12 @@ static void pose_room(const trial *trial, uint32_t unlimited, allocation *job) {
 }
 
 /* Each unit's pair, in memory that the caller rewinds. */
-static const uint32_t *allocate(trial *trial, unsigned removed, uint32_t unlimited) {
+static const uint32_t *allocate(trial *trial, premise given) {
     const pair_table *table = trial->unit.table;
     allocation job = {&trial->memory.arena, table->units.count, trial->bucket_count,
                       table->units.items,   .table = table,     .pools = trial->pools};
-    pose_scores(trial, removed, &job);
-    pose_room(trial, unlimited, &job);
+    pose_scores(trial, given, &job);
+    pose_room(trial, given.unlimited, &job);
     job.pick = memset(TAKE(job.scratch, uint32_t, job.units), 0xff, job.units * sizeof(uint32_t));
     ((const muster_allocator *)choice_table(&trial->allocator))
         ->allocate(&(muster_call){.settings = trial->allocator.settings}, &job);
@@ -65,25 +78,29 @@ static const uint32_t *allocate(trial *trial, unsigned removed, uint32_t unlimit
     return job.pick;
 }
 
-static pairing pick_of(trial *trial, unsigned removed, uint32_t unlimited) {
+static pairing pick_of(trial *trial, premise given) {
     arena_mark mark = arena_here(&trial->memory.arena);
     pairing picked = trial->unit;
-    picked.pair = allocate(trial, removed, unlimited)[picked.row - picked.table->units.items];
+    picked.pair = allocate(trial, given)[picked.row - picked.table->units.items];
     arena_rewind(&trial->memory.arena, mark);
     return picked;
 }
 
 pairing trial_without_terms(trial *trial, unsigned terms) {
-    return pick_of(trial, terms, NO_BUCKET);
+    return pick_of(trial, (premise){terms});
 }
 
-pairing trial_without_limit(trial *trial, const target_column *target) {
-    return pick_of(trial, NO_TERMS, trial->buckets[target->position]);
+pairing trial_without_limit(trial *trial, const target_column *target, unsigned terms) {
+    return pick_of(trial, (premise){terms, trial->buckets[target->position]});
+}
+
+bool trial_wins_alone(trial *trial, int32_t score) {
+    return pick_of(trial, (premise){.alone = &score}).pair == trial->unit.pair;
 }
 
 static bool gives_recorded_picks(trial *trial) {
     const pair_table *table = trial->unit.table;
-    const uint32_t *picks = allocate(trial, NO_TERMS, NO_BUCKET);
+    const uint32_t *picks = allocate(trial, (premise){0});
     for (uint32_t i = 0; i < table->units.count; i++)
         if ((picks[i] == NO_INDEX ? NO_INDEX : table->column[picks[i]]) !=
             table->units.items[i].pick)

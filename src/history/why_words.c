@@ -4,6 +4,10 @@
 #include <inttypes.h>
 #include <stdarg.h>
 
+enum {
+    NAMED_HOLDERS = 4 /* in a sentence; the evidence has them all */
+};
+
 __attribute__((format(printf, 2, 0))) static const char *
 format_text(inquiry *at, const char *format, va_list arguments) {
     const char *text = json_string_value(why_keep(at, json_vsprintf(format, arguments)));
@@ -76,4 +80,18 @@ const char *why_name_asked(inquiry *at) {
     json_t *asked = why_keep(at, json_object());
     why_put_question(&at->question, asked);
     return why_name(at, asked);
+}
+
+const char *why_name_holders(inquiry *at, const json_t *holders) {
+    size_t count = json_array_size(holders), named = MIN(count, NAMED_HOLDERS);
+    const char *text = count ? "" : "other sessions";
+    for (size_t i = 0; i < named; i++) {
+        const json_t *holder = json_array_get(holders, i);
+        const char *session = json_text_at(holder, "session");
+        text = why_text(at, "%s%s%s", text, i ? " and " : "", json_text_at(holder, "unit"));
+        if (i + 1 == named ||
+            !text_equal(session, json_text_at(json_array_get(holders, i + 1), "session")))
+            text = why_text(at, "%s of session %s", text, session);
+    }
+    return count > named ? why_text(at, "%s, and more", text) : text;
 }

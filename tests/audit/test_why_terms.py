@@ -1,11 +1,12 @@
 """Which term why blames, held against forks that really lack it."""
 import copy
 import random
+import re
 from collections import Counter
 
 import pytest
 
-from arena import World, actor, batch, op, session, typed
+from arena import World, actor, batch, op, pick, session, typed
 from questions import random_scenario, said, shuffle, why
 
 TERMS = ["distance", "source", "pair", "bias", "keep_current", "unit", "target"]
@@ -78,6 +79,35 @@ def test_an_allocator_that_passes_over_the_best_score(play, allocator, ending):
         "outscored",
         f"orc scored 0.95 and had room, but the {allocator['type']} allocator {ending}",
         "plan/batches/0/allocator")
+
+
+def test_a_target_that_the_same_batch_filled_is_full_though_the_unit_has_a_better(play):
+    world = play([actor("a", 2), actor("b", 1), actor("c"), actor("orc", 10), actor("imp", 20)],
+                 session(["a", "b", "c"], ["orc", "imp"]), capacity={"default": 2})
+    world.replan()
+    answer = why(world, "c", "orc")
+    assert said(answer) == (
+        "no_capacity", "orc is full: held by a and b of session s. Even with no limit on it, the "
+        "greedy allocator would have given c imp. With no limit and no keep_current, it would have "
+        "got orc.", "capacity")
+    assert (answer["limit"], pick(answer["holders"], "unit"), answer["chosen"]["target"]) == (
+        2, ["a", "b"], "imp")
+    assert ("stopped", "Had room") in stages(world, "unit=c&target=orc")
+
+
+def test_a_target_that_filled_after_the_unit_chose_is_outscored(play):
+    world = play([actor("a"), actor("b", 50), actor("orc", 5), actor("imp", 30)],
+                 session(["a", "b"], ["orc", "imp"]))
+    answer = why(world, "a", "imp")
+    assert (answer["code"], pick(answer["holders"], "unit")) == ("outscored", ["b"])
+    assert answer["summary"].endswith("imp filled up in that batch, and went to b of session s.")
+    assert ("passed", "Had room until others took it") in stages(world, "unit=a&target=imp")
+    assert ("passed", "Had room") in stages(world, "unit=a&target=orc")
+
+
+def stages(world, query):
+    page = world.daemon.raw("GET", f"/worlds/{world.id}/why?{query}").content.decode()
+    return re.findall(r'<li class="(\w+)">\W*([\w ]*\w)\s*</li>', page)
 
 
 def removal(scenario, answer, terms):
