@@ -329,12 +329,15 @@ libmuster_a_SOURCES = \
 	src/history/why_buckets.c \
 	src/history/why_cause.c \
 	src/history/why_cause.h \
+	src/history/why_changes.c \
 	src/history/why_choice.c \
 	src/history/why_pairs.c \
 	src/history/why_parts.h \
 	src/history/why_pools.c \
 	src/history/why_present.c \
+	src/history/why_present.h \
 	src/history/why_question.c \
+	src/history/why_rules.c \
 	src/history/why_subjects.c \
 	src/history/why_trial.c \
 	src/history/why_trial.h \

@@ -82,6 +82,30 @@ WHERE h.world_id = ?1 AND h.tick > ?3 AND h.tick <= ?2 AND ifnull(h.until, 1 << 
                      AND outcome = 'stale'))))
 ORDER BY h.assignment;
 
+-- Every assignment at the end of tick ?2. ?3 is the last checkpoint before it.
+-- name: why_present_holders
+SELECT h.unit, s.name AS session, s.id AS session_id, h.target, h.team,
+       json_array(h.cell_x, h.cell_y, h.cell_z) AS cell, h.cover, h.generation, h.object, h.slot
+FROM spelled_holdings h CROSS JOIN session_rows s ON s.world_id = ?1 AND s.seq = h.session
+WHERE h.world_id = ?1 AND h.tick > ?3 AND h.tick <= ?2 AND ifnull(h.until, 1 << 62) > ?2
+ORDER BY h.assignment;
+
+-- The definitions that on tick ?3 aren't as they were on ?2.
+-- name: why_redefinitions
+SELECT kind, name FROM (
+    SELECT kind, name, data, max(tick << 32 | seq) FROM definition_rows
+    WHERE world_id = ?1 AND tick > ?2 AND tick <= ?3 GROUP BY kind, name) d
+WHERE data IS NOT (SELECT data FROM definition_rows
+                   WHERE world_id = ?1 AND kind = d.kind AND name IS d.name AND tick <= ?2
+                   ORDER BY tick DESC, seq DESC LIMIT 1);
+
+-- The last claim on a spot by tick ?2.
+-- name: why_last_claim
+SELECT unit, tick, iif(end_tick <= ?2, end_tick, NULL) AS end_tick FROM claim_rows
+WHERE world_id = ?1 AND tick <= ?2
+    AND cover IS ?3 AND generation IS ?4 AND object IS ?5 AND slot IS ?6
+ORDER BY tick DESC, seq DESC LIMIT 1;
+
 -- Who had claimed a spot when sessions evaluated on tick ?2.
 -- name: why_claimant
 SELECT unit, seq AS claim, origin FROM claim_rows
@@ -164,6 +188,17 @@ SELECT command, variant, target, location, tick, result, reason, lost FROM (
         (SELECT max(tick) FROM execution_rows WHERE world_id = ?1 AND unit = ?2 AND tick < ?4), 0)
         AND ifnull(end_tick, ?3) >= ?4)
 ORDER BY tick DESC, result IS 'dropped' DESC, seq DESC;
+
+-- Its last assignment from session ?5, to command ?6 and target ?7, that had failed by tick ?4; and
+-- how long ago that was.
+-- name: why_failure
+SELECT a.batch, max(a.tick, w.first_tick) AS setup_tick,
+       (SELECT time_us FROM tick_rows WHERE world_id = ?1 AND tick = ?3)
+       - (SELECT time_us FROM tick_rows WHERE world_id = ?1 AND tick = a.end_tick) AS age_us
+FROM assignment_rows a JOIN world_rows w ON w.id = ?1
+WHERE a.world_id = ?1 AND a.unit = ?2 AND a.tick <= ?4 AND a.end_tick BETWEEN w.first_tick AND ?4
+    AND a.session = ?5 AND a.command = ?6 AND a.target IS ?7 AND a.end_reason = 'failed'
+ORDER BY a.tick DESC, a.seq DESC LIMIT 1;
 
 -- Its own latest query runs, which are those that no session asked for.
 -- name: why_own_runs

@@ -1,8 +1,7 @@
 /* Why: finds the cause (why_cause.h), and puts it into words. Those of sessions, claims and filters
  * are here, and why_parts.h lists the files that have the rest. */
-#include "history/why_parts.h"
-
 #include "history/columns.h"
+#include "history/why_present.h"
 
 #include <inttypes.h>
 
@@ -155,8 +154,10 @@ static status inquire(inquiry *at, error *error) {
     if (at->cause.progress > GOT_NOT_IN_POOL)
         TRY(read_evaluation(at, error));
     TRY(why_settle_choice(at, error));
+    present now;
+    TRY(why_read_present(at, &now, error));
     TRY(tell_cause(at, error));
-    TRY(why_tell_present(at, error));
+    TRY(why_tell_present(&now, error));
     /* What is true on the tick itself can be told even so. */
     if (at->causes.cut_off && at->cause.progress <= GOT_NOT_IN_POOL) {
         const char *code = json_text_at(at->answer, "code");

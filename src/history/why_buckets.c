@@ -69,16 +69,23 @@ status why_number_buckets(cause_reader *reader, const json_t *targets, pair_tabl
     return status;
 }
 
-/* Other sessions' assignments as an evaluation saw them, in `holdings`. With `per_team`, an actor's
- * bucket is that of the context's team, which is put in `team`. */
+/* With `per_team`, an actor's bucket is that of the context's team, which is put in `team`. */
+static status read_team(const cause_reader *reader, const json_t *evaluation, json_t *into,
+                        error *error) {
+    json_t *context;
+    TRY(why_read_actor(reader, json_text_at(evaluation, "context"),
+                       json_integer_at(evaluation, "tick"), &context, error));
+    json_put(into, "team", json_text(json_text_at(context, "team")));
+    json_decref(context);
+    return STATUS_OK;
+}
+
+/* The team, and other sessions' assignments as an evaluation saw them, in `holdings`. */
 static status read_holdings(const cause_reader *reader, const json_t *evaluation,
                             int64_t session_number, json_t *into, error *error) {
     database *db = reader->pairs->db;
     int64_t world = reader->pairs->world, tick = json_integer_at(evaluation, "tick"), checkpoint;
-    json_t *context;
-    TRY(why_read_actor(reader, json_text_at(evaluation, "context"), tick, &context, error));
-    json_put(into, "team", json_text(json_text_at(context, "team")));
-    json_decref(context);
+    TRY(read_team(reader, evaluation, into, error));
     TRY(journal_checkpoint_before(db, world, tick - 1, &checkpoint, error));
     return columns_put_all(
         into, "holdings", db, "why_holders",
@@ -125,9 +132,9 @@ static status add_holders(cause_reader *reader, const json_t *seen, const json_t
     return status;
 }
 
-status why_find_holders(inquiry *at, const target_column *bucket, json_t *into, error *error) {
-    json_t *seen = why_keep(at, json_object()), *holding;
-    TRY(read_holdings(&at->reader, at->evaluation, at->cause.from.session_number, seen, error));
+static status select_holders(inquiry *at, json_t *seen, const target_column *bucket, json_t *into,
+                             error *error) {
+    json_t *holding;
     if (bucket) {
         const json_t *targets = json_object_get(at->evaluation, "targets");
         TRY(group_holdings(&at->reader, seen, error));
@@ -140,6 +147,23 @@ status why_find_holders(inquiry *at, const target_column *bucket, json_t *into, 
             json_array_append_new(into, describe_holder(holding));
     }
     return STATUS_OK;
+}
+
+status why_find_holders(inquiry *at, const target_column *bucket, json_t *into, error *error) {
+    json_t *seen = why_keep(at, json_object());
+    TRY(read_holdings(&at->reader, at->evaluation, at->cause.from.session_number, seen, error));
+    return select_holders(at, seen, bucket, into, error);
+}
+
+status why_find_present_holders(inquiry *at, const target_column *bucket, json_t *into,
+                                error *error) {
+    json_t *seen = why_keep(at, json_object());
+    int64_t world = at->question.world, tick = at->question.tick, checkpoint;
+    TRY(read_team(&at->reader, at->evaluation, seen, error));
+    TRY(journal_checkpoint_before(at->db, world, tick, &checkpoint, error));
+    TRY(columns_put_all(seen, "holdings", at->db, "why_present_holders",
+                        CELLS(int_cell(world), int_cell(tick), int_cell(checkpoint)), error));
+    return select_holders(at, seen, bucket, into, error);
 }
 
 /* Adds the units that this evaluation put in the pair's bucket, through the pair's batch. */

@@ -271,10 +271,11 @@ status why_tell_full(inquiry *at, pairing it, error *error) {
     json_put(at->answer, "chosen", describe_outcome(at, pairing_find(it, it.row->pick)));
     const char *setting =
         why_is_spot(json_object_get(at->answer, "pair")) ? "target_sources" : "capacity";
+    const char *tense = at->stale ? "was" : "is";
     if (pairing_column(it)->limit == LIMIT_BLOCKED)
-        why_say(at, "no_capacity", setting, "%s is blocked.", why_name_pair(at, it));
+        why_say(at, "no_capacity", setting, "%s %s blocked.", why_name_pair(at, it), tense);
     else
-        why_say(at, "no_capacity", setting, "%s is full: held by %s.", why_name_pair(at, it),
+        why_say(at, "no_capacity", setting, "%s %s full: held by %s.", why_name_pair(at, it), tense,
                 why_name_holders(at, holders));
     trial trial;
     status status = trial_open(at, it, &trial, error);

@@ -67,7 +67,8 @@ static const char *sentence_of_verdict(inquiry *at, pairing it) {
     case VERDICT_UNCANCELABLE:
         return why_text(at, "%s was running %s, which can't be canceled.", unit, ruling->reason);
     case VERDICT_WRONG_TARGET_TYPE:
-        return why_text(at, "%s isn't the kind of target that %s takes (%s).", target, command,
+        return why_text(at, "%s %s the kind of target that %s %s (%s).", target,
+                        at->stale ? "wasn't" : "isn't", command, at->stale ? "took" : "takes",
                         ruling->reason);
     case VERDICT_INVALID_TARGET:
         return why_text(at, "%s wasn't a valid target of %s for %s (%s).", target, command, unit,
@@ -138,8 +139,8 @@ status why_tell_pair(inquiry *at, error *error) {
     if (it.pair == NO_INDEX) {
         why_say(at, verdict_words[VERDICT_WRONG_TARGET_TYPE],
                 why_text(at, "actors/%s/intents", at->question.unit),
-                "For %s, the intent of batch %s means a command that takes no target.",
-                at->question.unit, table->batch->text);
+                "For %s, the intent of batch %s %s a command that takes no target.",
+                at->question.unit, table->batch->text, at->stale ? "meant" : "means");
         return STATUS_OK;
     }
     const ruling *ruling = pairing_ruling(it);

@@ -52,6 +52,7 @@ typedef struct {
     const char *session;
     pair_tables tables;
     uint32_t *buckets; /* by position in the pool of targets */
+    bool stale;        /* something that bears on the cause has changed since */
     json_t *answer;
 } inquiry;
 
@@ -83,6 +84,10 @@ __attribute__((format(printf, 2, 3))) void why_add(inquiry *at, const char *form
 const char *why_name(inquiry *at, const json_t *item);
 /* The question's target, in words. */
 const char *why_name_asked(inquiry *at);
+/* "hit orc" */
+const char *why_name_order(inquiry *at, const json_t *order);
+/* "canceled (replaced)" */
+const char *why_name_result(inquiry *at, const json_t *order);
 /* "a and b of session first and c of session second" */
 const char *why_name_holders(inquiry *at, const json_t *holders);
 
@@ -122,6 +127,9 @@ status why_number_buckets(cause_reader *reader, const json_t *targets, pair_tabl
                           uint32_t **out, error *error);
 /* Adds the assignments of other sessions that a bucket had, or without one, those of the unit. */
 status why_find_holders(inquiry *at, const target_column *bucket, json_t *into, error *error);
+/* The same of every session, at the end of the tick that was asked about. */
+status why_find_present_holders(inquiry *at, const target_column *bucket, json_t *into,
+                                error *error);
 /* Everyone in a pair's bucket when its batch was done. The inquiry keeps the result. */
 status why_list_holders(inquiry *at, pairing it, json_t **out, error *error);
 
@@ -144,5 +152,3 @@ const char *why_name_pair(inquiry *at, pairing it);
 status why_settle_choice(inquiry *at, error *error);
 status why_tell_full(inquiry *at, pairing it, error *error);
 status why_tell_outscored(inquiry *at, pairing it, error *error);
-/* why_present.c: what was true of the unit and the target on the tick itself. */
-status why_tell_present(inquiry *at, error *error);

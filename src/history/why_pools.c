@@ -109,6 +109,9 @@ static const char *sentence_of_point(inquiry *at, const json_t *run, const json_
         test ? why_text(at, "The %s test of query run %" PRId64 " removed %s", test, number, name)
              : why_text(at, "Query run %" PRId64 " %s %s", number,
                         text_equal(outcome, "result") ? "gave" : "left out", name);
+    if (at->stale)
+        fate = why_text(at, "%s, as things stood on tick %" PRId64, fate,
+                        json_integer_at(run, "tick"));
     return why_text(at, "%s: %c%s", fate, tolower((unsigned char)why[0]), why + 1);
 }
 
@@ -264,8 +267,8 @@ status why_tell_pools(inquiry *at, error *error) {
         return STATUS_OK;
     if (side == SIDE_UNIT)
         return say_no_session_had_it(at, error);
-    why_say(at, code, setting, "Session %s has no source that gave %s as a target.", at->session,
-            why_name_asked(at));
+    why_say(at, code, setting, "Session %s %s no source that gave %s as a target.", at->session,
+            at->stale ? "had" : "has", why_name_asked(at));
     if (at->question.axes && !why_asks_spot(&at->question))
         add_nearest(at, runs);
     add_runs_without_it(at, runs);

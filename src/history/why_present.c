@@ -3,8 +3,9 @@
  *
  * The first of those that is the real reason takes the answer over, and what the evaluation said
  * moves to `evaluated`. One that is only also true adds a sentence. */
+#include "history/why_present.h"
+
 #include "history/columns.h"
-#include "history/why_parts.h"
 #include "store/journal.h"
 
 #include <inttypes.h>
@@ -13,23 +14,6 @@ enum {
     RECENT_TICKS = 600 /* for which a lost order is remembered; requests have no index by unit */
 };
 
-/* An actor on the tick, and at the evaluation. Either is NULL if it wasn't there. */
-typedef struct {
-    const char *id;
-    side side;
-    json_t *now, *then;
-} subject_state;
-
-typedef struct {
-    inquiry *at;
-    subject_state actors[SIDES]; /* the target has no id unless it is an actor */
-    const cause *seen;           /* whose evaluation is `then`; NULL if there was none */
-    json_t *command;             /* the unit's latest, or NULL */
-    json_t *queue;
-    bool running, targeted;
-    bool settled; /* the answer is about the tick itself, and nothing takes it over */
-} present;
-
 static void state(present *job, bool is_reason, const char *code, const char *setting,
                   const char *sentence) {
     if (is_reason && !job->settled)
@@ -37,18 +21,6 @@ static void state(present *job, bool is_reason, const char *code, const char *se
     else
         why_add(job->at, "%s", sentence);
     job->settled |= is_reason;
-}
-
-/* "hit orc" */
-static const char *name_order(inquiry *at, const json_t *order) {
-    const char *target = why_name(at, order), *command = json_text_at(order, "command");
-    return target ? why_text(at, "%s %s", command, target) : command;
-}
-
-/* "canceled, replaced" */
-static const char *name_result(inquiry *at, const json_t *order) {
-    const char *result = json_text_at(order, "result"), *reason = json_text_at(order, "reason");
-    return reason ? why_text(at, "%s (%s)", result, reason) : result;
 }
 
 static bool is_dead(const json_t *actor) {
@@ -100,7 +72,7 @@ static void tell_queued(present *job, bool of_target) {
     state(job, of_target, "order_queued",
           replacement ? why_text(at, "commands/%s/cancelable", current) : "enqueue",
           why_text(at, "%s's order to %s is queued, %zu of %zu, behind %s%s.", at->question.unit,
-                   name_order(at, order), place + 1, count, name_order(at, job->command),
+                   why_name_order(at, order), place + 1, count, why_name_order(at, job->command),
                    replacement ? ", which can't be canceled" : ""));
 }
 
@@ -121,7 +93,7 @@ static void tell_manual(present *job) {
     json_put(at->answer, "manual", order);
     state(job, !stands, "manual_order", "issue",
           why_text(at, "%s is on a manual order to %s, from tick %" PRId64 ".", at->question.unit,
-                   name_order(at, order), start));
+                   why_name_order(at, order), start));
 }
 
 /* The last that came of an order for the target, if that was its loss. With no target, the last
@@ -168,53 +140,17 @@ static status tell_lost_order(present *job, error *error) {
     const char *result = json_text_at(order, "result");
     state(job, is_reason, "order_dropped", "issue",
           why_text(at, "%s's order to %s %s%s on tick %" PRId64 ".", at->question.unit,
-                   name_order(at, order), text_equal(result, "failed") ? "" : "was ",
-                   name_result(at, order), json_integer_at(order, "tick")));
+                   why_name_order(at, order), text_equal(result, "failed") ? "" : "was ",
+                   why_name_result(at, order), json_integer_at(order, "tick")));
     return STATUS_OK;
-}
-
-/* What has happened to an actor since the evaluation that could alter the next, or NULL. */
-static const char *name_change(inquiry *at, const subject_state *actor, bool *is_new) {
-    static const char *const keys[] = {"team", "squad", "role", "tags", "commandable", "authority"};
-    if (!actor->now)
-        return NULL;
-    *is_new =
-        !json_equal(json_object_get(actor->now, "actor"), json_object_get(actor->then, "actor"));
-    if (*is_new)
-        return why_text(at, "%s was spawned", actor->id);
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (!json_equal(json_object_get(actor->now, keys[i]),
-                        json_object_get(actor->then, keys[i])))
-            return why_text(at, "%s's %s changed", actor->id, keys[i]);
-    return NULL;
-}
-
-/* The same, of either actor or of the unit's command. */
-static const char *name_news(const present *job, bool *is_reason) {
-    inquiry *at = job->at;
-    const char *change = NULL;
-    for (side side = 0; side < SIDES && !*is_reason; side++) {
-        const char *own = name_change(at, &job->actors[side], is_reason);
-        change = *is_reason || !change ? own : change;
-    }
-    int64_t end = json_integer_at(job->command, "end_tick");
-    if (*is_reason || job->running || !job->command || at->cause.progress <= GOT_DROPPED)
-        return change;
-    *is_reason = at->cause.busy && end >= job->seen->from.tick;
-    return *is_reason || end > job->seen->from.tick
-               ? why_text(at, "%s's command to %s ended on tick %" PRId64 ", %s", at->question.unit,
-                          name_order(at, job->command), end, name_result(at, job->command))
-               : change;
 }
 
 static status tell_waiting(present *job, error *error) {
     inquiry *at = job->at;
-    bool is_reason = false;
     if (job->settled || !job->seen || at->cause.deferred_tick >= 0)
         return STATUS_OK;
-    const char *news = name_news(job, &is_reason);
-    bool ended = at->cause.progress == GOT_ASSIGNED && !is_reason;
-    if (ended ? job->running : !news)
+    bool ended = at->cause.progress == GOT_ASSIGNED && !job->lapsed;
+    if (ended ? job->running : !job->changes)
         return STATUS_OK;
     evaluation_key from = job->seen->from;
     int64_t next = -1;
@@ -225,10 +161,10 @@ static status tell_waiting(present *job, error *error) {
     json_put(at->answer, "next_evaluation_tick", next < 0 ? json_null() : json_integer(next));
     const char *waits = why_text(at, "%s is waiting for the next evaluation%s.", at->question.unit,
                                  next < 0 ? "" : why_text(at, ", on tick %" PRId64, next));
-    state(job, is_reason, "waiting", "plan/interval",
+    state(job, job->lapsed, "waiting", "plan/interval",
           ended ? waits
-                : why_text(at, "Since the evaluation on tick %" PRId64 ", %s. %s", from.tick, news,
-                           waits));
+                : why_text(at, "Since the evaluation on tick %" PRId64 ", %s. %s", from.tick,
+                           job->changes, waits));
     return STATUS_OK;
 }
 
@@ -256,18 +192,6 @@ static const cause *find_seen(const inquiry *at) {
     return oldest;
 }
 
-static status read_actor(present *job, subject_state *actor, error *error) {
-    inquiry *at = job->at;
-    if (!actor->id)
-        return STATUS_OK;
-    TRY(why_read_actor(&at->reader, actor->id, at->question.tick, &actor->now, error));
-    why_keep(at, actor->now);
-    if (job->seen)
-        TRY(why_read_actor(&at->reader, actor->id, job->seen->from.tick, &actor->then, error));
-    why_keep(at, actor->then);
-    return STATUS_OK;
-}
-
 static status read_orders(present *job, error *error) {
     inquiry *at = job->at;
     cell world = int_cell(at->question.world), tick = int_cell(at->question.tick);
@@ -286,27 +210,34 @@ static status read_orders(present *job, error *error) {
     return STATUS_OK;
 }
 
-status why_tell_present(inquiry *at, error *error) {
-    present job = {at,
-                   {{at->question.unit, SIDE_UNIT}, {at->question.target, SIDE_TARGET}},
-                   find_seen(at),
-                   .targeted = why_has_target(&at->question),
-                   .settled = json_is_null(json_object_get(at->answer, "ended"))};
+status why_read_present(inquiry *at, present *out, error *error) {
+    *out = (present){at,
+                     {{at->question.unit, SIDE_UNIT}, {at->question.target, SIDE_TARGET}},
+                     find_seen(at),
+                     .targeted = why_has_target(&at->question)};
     for (side side = 0; side < SIDES; side++)
-        TRY(read_actor(&job, &job.actors[side], error));
-    TRY(read_orders(&job, error));
+        TRY(why_read_subject(out, &out->actors[side], error));
+    TRY(read_orders(out, error));
+    TRY(why_find_changes(out, error));
+    at->stale = out->changes != NULL;
+    return STATUS_OK;
+}
+
+status why_tell_present(present *job, error *error) {
+    inquiry *at = job->at;
+    job->settled = json_is_null(json_object_get(at->answer, "ended"));
     for (side side = 0; side < SIDES; side++) {
-        TRY(tell_absence(&job, &job.actors[side], error));
-        tell_death(&job, &job.actors[side]);
+        TRY(tell_absence(job, &job->actors[side], error));
+        tell_death(job, &job->actors[side]);
     }
-    bool at_it = job.running && why_is_asked(&at->question, job.command);
-    if (job.targeted && !at_it)
-        tell_queued(&job, true);
-    tell_manual(&job);
-    if (!job.targeted)
-        tell_queued(&job, false);
-    if (!json_object_get(at->answer, "queued") || !job.targeted)
-        TRY(tell_lost_order(&job, error));
-    TRY(add_named_death(&job, error));
-    return tell_waiting(&job, error);
+    bool at_it = job->running && why_is_asked(&at->question, job->command);
+    if (job->targeted && !at_it)
+        tell_queued(job, true);
+    tell_manual(job);
+    if (!job->targeted)
+        tell_queued(job, false);
+    if (!json_object_get(at->answer, "queued") || !job->targeted)
+        TRY(tell_lost_order(job, error));
+    TRY(add_named_death(job, error));
+    return tell_waiting(job, error);
 }

@@ -95,3 +95,13 @@ const char *why_name_holders(inquiry *at, const json_t *holders) {
     }
     return count > named ? why_text(at, "%s, and more", text) : text;
 }
+
+const char *why_name_order(inquiry *at, const json_t *order) {
+    const char *target = why_name(at, order), *command = json_text_at(order, "command");
+    return target ? why_text(at, "%s %s", command, target) : command;
+}
+
+const char *why_name_result(inquiry *at, const json_t *order) {
+    const char *result = json_text_at(order, "result"), *reason = json_text_at(order, "reason");
+    return reason ? why_text(at, "%s (%s)", result, reason) : result;
+}
