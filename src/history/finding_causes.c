@@ -2,6 +2,8 @@
  * that why tells of (why_cause.h). */
 #include "history/finding_neglect.h"
 
+#include <stdio.h>
+
 enum {
     LOOKS = 4 /* at a suspect, in the time of its threshold */
 };
@@ -25,6 +27,10 @@ static const char fallback_hint[] =
     "Other sessions hold the target's capacity, so the unit fell through to a later batch. "
     "If they are another team's, set capacity.per_team; if not, raise the limit.";
 
+static const char shared_hint[] =
+    "Other sessions hold some of the target's capacity, and this one the rest. If they are another "
+    "team's, set capacity.per_team; if not, raise the limit.";
+
 static void blame(finding_search *search, finding_id kind, const char *reason, const char *hint,
                   episode *out) {
     out->count = kind == out->kind; /* a unit is idle or starved, and a sweep looks for one */
@@ -37,7 +43,10 @@ static void blame_capacity(finding_search *search, cause_pair full, const char *
     out->target = own_name(search, full.target);
     out->batch = own_name(search, full.batch_name);
     blame(search, FINDING_CAPACITY_STARVED, full.held_by_others ? "other_sessions" : "own_session",
-          full.held_by_others ? hint : NULL, out);
+          !full.held_by_others    ? NULL
+          : full.filled_by_others ? hint
+                                  : shared_hint,
+          out);
 }
 
 static status test_unit(const finding_sweep *sweep, const finding_moment *moment, episode *out,
@@ -76,22 +85,18 @@ static status read_best(neglect_case *job, why_question question, cause *out, er
     return status;
 }
 
-/* Whether an id has one bearer on two ticks, who is alive on both or dead on both. */
-static status is_same_actor(const neglect_case *job, const char *id, int64_t from, int64_t to,
-                            bool *out, error *error) {
-    json_t *then = NULL, *now = NULL;
-    status status = why_read_actor(&job->causes, id, from, &then, error);
-    if (!status)
-        status = why_read_actor(&job->causes, id, to, &now, error);
-    *out = json_equal(json_object_get(now, "actor"), json_object_get(then, "actor")) &&
-           json_integer_at(now, "dead") == json_integer_at(then, "dead");
-    json_decref(now);
-    json_decref(then);
-    return status;
+/* Whether why still goes by the evaluation on a later tick. */
+static status still_stands(const neglect_case *job, why_question question, bool *out,
+                           error *error) {
+    json_t *answer = NULL;
+    status status = history_why(job->search->db, question, &answer, error);
+    *out = answer && !json_object_get(answer, "evaluated");
+    json_decref(answer);
+    return status == STATUS_NOT_FOUND ? STATUS_OK : status; /* the unit has left */
 }
 
 /* Whether why would give this cause on that tick. It wouldn't if the unit got further in another
- * session, or if it or its target has died or been replaced since the evaluation. */
+ * session, or if the cause has lapsed since the evaluation. */
 static status is_told_of(neglect_case *job, const episode *about, int64_t tick, bool *out,
                          error *error) {
     const char *unit = about->unit->text;
@@ -101,11 +106,8 @@ static status is_told_of(neglect_case *job, const episode *about, int64_t tick, 
     if (about->hint == fallback_hint && (question.target = name_text(about->target)))
         TRY(read_best(job, question, &denied, error));
     *out = best.from.session_id == about->session->id && denied.progress == GOT_FULL;
-    if (*out && best.from.tick < tick)
-        TRY(is_same_actor(job, unit, best.from.tick, tick, out, error));
-    if (*out && best.from.tick < tick && about->target)
-        TRY(is_same_actor(job, about->target->text, best.from.tick, tick, out, error));
-    return STATUS_OK;
+    question.target = name_text(about->target);
+    return *out && best.from.tick < tick ? still_stands(job, question, out, error) : STATUS_OK;
 }
 
 static status test_unit_among_sessions(const finding_sweep *sweep, const finding_moment *moment,
@@ -183,14 +185,20 @@ static status test_target(const finding_sweep *sweep, const finding_moment *mome
 
 static void report(finding_search *search, episode found) {
     double seconds = found.harm = finding_seconds(search, found.start_tick, found.end_tick);
+    char part[sizeof ", for  s of it" + 24] = "";
+    if (found.partial_us)
+        snprintf(part, sizeof part, ", for %.1f s of it", (double)found.partial_us / TIME_SCALE);
     if (found.kind == FINDING_IDLE_UNIT) {
-        finding_report(search, found, "%s stood idle for %.1f s while there was work (%s)",
-                       found.unit->text, seconds, found.reason->text);
+        finding_report(search, found, "%s stood idle for %.1f s while there was work (%s%s)",
+                       found.unit->text, seconds, found.reason->text, part);
     } else if (found.kind == FINDING_CAPACITY_STARVED) {
-        finding_report(search, found, "%s %s for %.1f s because %s held all the room on %s",
+        finding_report(search, found, "%s %s for %.1f s%s because %s held all the room on %s",
                        found.unit->text,
                        found.hint == fallback_hint ? "had only a fallback" : "stood idle", seconds,
-                       found.hint ? "other sessions" : "its own session",
+                       part,
+                       found.hint == shared_hint ? "its own session and others"
+                       : found.hint              ? "other sessions"
+                                                 : "its own session",
                        found.target ? found.target->text : "its places");
     } else {
         found.variety[0] = name_key(found.target);
@@ -200,8 +208,23 @@ static void report(finding_search *search, episode found) {
     }
 }
 
-/* Asking every session is dear, and few units are in two. So a stretch is found by its own session
- * alone, and swept again with them all only if why would tell of another. */
+/* A cause may lapse a little before each evaluation, and be back with it. So the end of a stretch
+ * is checked only if its evaluation is older than the time between two looks. */
+static status is_told_of_at_end(const finding_sweep *sweep, const episode *found, bool *out,
+                                error *error) {
+    finding_moment last;
+    TRY(finding_moment_at(sweep->search, found->session, found->end_tick - 1, &last, error));
+    if (finding_time_us(sweep->search, last.tick, last.asked_tick) < sweep->step_us)
+        return STATUS_OK;
+    episode seen = sweep->subject;
+    TRY(test_unit_among_sessions(sweep, &last, &seen, error));
+    *out = seen.count;
+    return STATUS_OK;
+}
+
+/* Asking why is dear, few units are in two sessions, and few causes lapse for long. So a stretch is
+ * found by its own session's evaluations, and swept again only if why would tell of something else.
+ */
 static status take_stretch(const finding_sweep *sweep, episode found, error *error) {
     neglect_case *job = sweep->context;
     if (finding_time_us(job->search, found.start_tick, found.end_tick) < job->shortest_us)
@@ -209,6 +232,8 @@ static status take_stretch(const finding_sweep *sweep, episode found, error *err
     bool told = true;
     if (sweep->test == test_unit)
         TRY(is_told_of(job, &found, found.worst_tick, &told, error));
+    if (sweep->test == test_unit && told)
+        TRY(is_told_of_at_end(sweep, &found, &told, error));
     if (told) {
         report(job->search, found);
         return STATUS_OK;

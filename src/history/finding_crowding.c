@@ -65,7 +65,14 @@ static status report(const finding_sweep *sweep, episode found, error *error) {
     finding_search *search = sweep->search;
     double units = found.harm, seconds = finding_seconds(search, found.start_tick, found.end_tick);
     found.harm = (units - 1) * seconds / 2; /* they weren't idle, only less use */
-    if (lasted(search, &found))
+    if (!lasted(search, &found))
+        return STATUS_OK;
+    if (found.partial_us)
+        finding_report(
+            search, found,
+            "%s was crowded for %.1f s while a target had none, by %.0f units for %.1f s of it",
+            found.target->text, seconds, units, (double)found.partial_us / TIME_SCALE);
+    else
         finding_report(search, found, "%.0f units were on %s for %.1f s while a target had none",
                        units, found.target->text, seconds);
     return STATUS_OK;

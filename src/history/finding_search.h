@@ -26,8 +26,10 @@ typedef struct {
     int64_t variety[2]; /* with the kind, the session's name and the unit, decides its row */
     int64_t count, start_tick, end_tick;
     int64_t worst_tick; /* the start, if it is before that */
-    double harm;        /* unit-seconds */
-    const char *hint;   /* static; NULL for the kind's */
+    int64_t
+        partial_us;   /* from a sweep: for how long it was as described, if not throughout; or 0 */
+    double harm;      /* unit-seconds */
+    const char *hint; /* static; NULL for the kind's */
 } episode;
 
 typedef struct {
@@ -97,8 +99,8 @@ status finding_moment_at(finding_search *search, const finding_session *session,
 /* Finds the stretches in which a condition held, by testing it at intervals and halving the
  * interval in which it changed. `test` fills in what it can of an episode whose session is set, and
  * gives it a count of 1 if the condition holds. Episodes of different kinds are different
- * conditions. `found` gets each stretch with its ticks. Where the `reason` changed within one, it
- * is as the test saw the longest part, which began on its `worst_tick`. */
+ * conditions. `found` gets each stretch with its ticks. Where what the test saw changed within one,
+ * it is as it was for the most time, and `worst_tick` began the longest part that was so. */
 typedef struct finding_sweep {
     finding_search *search;
     episode subject;

@@ -85,9 +85,14 @@ static bool has_wanted_target(const ranking *job, uint32_t batch) {
 static cause_pair name_pair(pairing it, uint32_t batch) {
     const target_column *aimed = pairing_column(it);
     uint32_t column = it.table->column[it.pair];
-    return (cause_pair){batch,           column,       pairing_ruling(it)->verdict,
-                        it.table->batch, aimed->actor, column && aimed->limit == LIMIT_BLOCKED,
-                        aimed->held > 0};
+    return (cause_pair){batch,
+                        column,
+                        pairing_ruling(it)->verdict,
+                        it.table->batch,
+                        aimed->actor,
+                        column && aimed->limit == LIMIT_BLOCKED,
+                        aimed->held > 0,
+                        aimed->limit != LIMIT_UNLIMITED && aimed->held >= aimed->limit};
 }
 
 static void offer_verdict(const ranking *job, pairing it, cause_pair pair) {

@@ -38,7 +38,8 @@ typedef struct {
     uint32_t batch, column; /* the column is NO_INDEX if the unit never had such a pair */
     verdict verdict;
     const name *batch_name, *target;
-    bool blocked, held_by_others;
+    bool blocked;
+    bool held_by_others, filled_by_others; /* other sessions had some of its room; all of it */
 } cause_pair;
 
 typedef struct {

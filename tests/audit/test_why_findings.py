@@ -41,6 +41,47 @@ def test_an_episode_has_the_cause_that_lasted_longest(play):
         ("below_min_score", 0, 5, 45)]
 
 
+def test_an_episode_has_the_target_that_was_full_for_most_of_it(play):
+    world = play([actor("a"), actor("b"), actor("c", -1), actor("orc", 5), actor("imp", 9)],
+                 session(["a", "b", "c"], ["orc", "imp"], interval=0.1))
+    for ticks, x in (4, 20), (9, 5), (14, 20), (11, 5):
+        world.wait(ticks)
+        world.tick(op("move", positions={"orc": [x, 0]}))
+    [row] = neglect(world)
+    assert (row["target"], row["start_tick"], row["worst_tick"], row["summary"]) == (
+        "imp", 0, 30, "c stood idle for 4.2 s, for 2.2 s of it because its own session held all "
+        "the room on imp")
+    check_agreement(row, why(world, "c", tick=row["worst_tick"]))
+
+
+def test_an_episode_ends_when_its_cause_lapses(play):
+    world = play([actor("a", 1), actor("b"), actor("orc", 5)], session(["a", "b"], ["orc"]))
+    world.wait(29)
+    world.complete("succeeded")
+    world.wait(100)
+    assert pick(neglect(world), "unit", "start_tick", "end_tick") == [("b", 0, 30)]
+
+
+def test_room_that_two_sessions_share_is_blamed_on_both(play):
+    world = play([actor("a"), actor("b", 1), actor("c"), actor("orc", 5)],
+                 session(["a"], ["orc"], name="first"), session(["b", "c"], ["orc"]),
+                 capacity={"default": 2})
+    world.wait(30)
+    assert pick(neglect(world), "summary") == [
+        "c stood idle for 3.0 s because its own session and others held all the room on orc"]
+
+
+def test_a_crowd_has_the_size_that_it_had_for_most_of_the_time(play):
+    units = list("abcdefg")
+    world = play([*units, actor("orc", 5), actor("imp", 50)],
+                 session(units, ["orc", "imp"], interval=0.1), capacity={"default": "unlimited"})
+    world.wait(9)
+    world.do("despawn", id="g")
+    world.wait(60)
+    assert world.rows("findings", "worst_tick", "summary", kind="crowding") == [
+        (10, "orc was crowded for 7.0 s while a target had none, by 6 units for 6.0 s of it")]
+
+
 def mishap(dice, scenario):
     unit = dice.choice(scenario["actors"][2:])
     id, name = unit["id"], dice.choice(list(scenario["commands"]))
