@@ -202,6 +202,8 @@ static status compare_grounds(present *job, error *error) {
     bool older = at->cause.from.tick < at->question.tick;
     if (at->cause.progress == GOT_CLAIMED || at->cause.progress == GOT_CLAIMED_ANYWAY)
         return job->running ? compare_hold(job, error) : STATUS_OK;
+    if (it.pair == NO_INDEX)
+        return STATUS_OK;
     if (at->cause.progress == GOT_FULL)
         return compare_room(job, it, error);
     if (older && why_ruling_of_cause(at).verdict == VERDICT_COOLING_DOWN)

@@ -228,9 +228,9 @@ static bool lost_by_score(trial *trial, pairing it) {
 }
 
 status why_settle_choice(inquiry *at, error *error) {
-    if (at->cause.progress != GOT_OUTSCORED)
-        return STATUS_OK;
     pairing it = why_pair_of_cause(at);
+    if (at->cause.progress != GOT_OUTSCORED || it.pair == NO_INDEX)
+        return STATUS_OK;
     json_t *fillers;
     TRY(find_fillers(at, it, &fillers, error));
     if (!fillers)
