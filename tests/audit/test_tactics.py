@@ -15,8 +15,8 @@ def host(tmp_path_factory):
         yield daemon
 
 
-def why(world, unit):
-    return world.daemon.get(f"/worlds/{world.id}/why", unit=unit)
+def why(world, unit, **more):
+    return world.daemon.get(f"/worlds/{world.id}/why", unit=unit, **more)
 
 
 def turret_session(name, units, **query):
@@ -60,7 +60,8 @@ def test_a_spot_that_was_claimed_outside_any_assignment(host):
     world.tick(op("claim", unit="b", object="gun", slot=1),
                op("start_session", **turret_session("s", ["a"], results=1)))
     world.do("release_claim", unit="b")
-    told = why(world, "a")
+    assert why(world, "a")["code"] == "waiting"
+    told = why(world, "a", tick=1)
     assert (told["code"], told["pair"]["reason"]) == ("invalid_target", "claimed")
     assert told["claimed_by"] == {"unit": "b", "claim": 1, "origin": "op"}
     assert told["summary"] == (
