@@ -85,9 +85,14 @@ static bool has_wanted_target(const ranking *job, uint32_t batch) {
 static cause_pair name_pair(pairing it, uint32_t batch) {
     const target_column *aimed = pairing_column(it);
     uint32_t column = it.table->column[it.pair];
-    return (cause_pair){batch,           column,       pairing_ruling(it)->verdict,
-                        it.table->batch, aimed->actor, column && aimed->limit == LIMIT_BLOCKED,
-                        aimed->held > 0};
+    return (cause_pair){batch,
+                        column,
+                        pairing_ruling(it)->verdict,
+                        it.table->batch,
+                        aimed->actor,
+                        column && aimed->limit == LIMIT_BLOCKED,
+                        aimed->held > 0,
+                        aimed->limit != LIMIT_UNLIMITED && aimed->held >= aimed->limit};
 }
 
 static void offer_verdict(const ranking *job, pairing it, cause_pair pair) {
@@ -117,7 +122,8 @@ static const int32_t *count_rivals(const ranking *job, pairing own) {
     return rivals;
 }
 
-/* What its own batch put there is no reason if the unit got something better anyway. */
+/* If the unit got something better, only a trial can say whether what its own batch put there was
+ * the reason. That is why_settle_choice's. */
 static bool was_full(const ranking *job, pairing it, pairing chosen, const int32_t *rivals) {
     const target_column *aimed = pairing_column(it);
     if (!it.table->column[it.pair] || aimed->limit == LIMIT_UNLIMITED)

@@ -52,6 +52,7 @@ typedef struct {
     const char *session;
     pair_tables tables;
     uint32_t *buckets; /* by position in the pool of targets */
+    bool stale;        /* something that bears on the cause has changed since */
     json_t *answer;
 } inquiry;
 
@@ -60,6 +61,15 @@ static inline json_t *why_keep(const inquiry *at, json_t *value) {
     if (value)
         json_array_append_new(at->kept, value);
     return value;
+}
+
+/* The pair that the cause is about, which may be none. */
+static inline pairing why_pair_of_cause(const inquiry *at) {
+    if (at->cause.pair.batch >= at->tables.count)
+        return (pairing){.pair = NO_INDEX};
+    const pair_table *table = &at->tables.items[at->cause.pair.batch];
+    return pairing_find((pairing){table, why_find_row(table, at->cause.position)},
+                        at->cause.pair.column);
 }
 
 /* why_words.c. Every text lasts as long as the inquiry. */
@@ -74,6 +84,12 @@ __attribute__((format(printf, 2, 3))) void why_add(inquiry *at, const char *form
 const char *why_name(inquiry *at, const json_t *item);
 /* The question's target, in words. */
 const char *why_name_asked(inquiry *at);
+/* "hit orc" */
+const char *why_name_order(inquiry *at, const json_t *order);
+/* "canceled (replaced)" */
+const char *why_name_result(inquiry *at, const json_t *order);
+/* "a and b of session first and c of session second" */
+const char *why_name_holders(inquiry *at, const json_t *holders);
 
 /* why_question.c */
 
@@ -97,8 +113,8 @@ void why_put_question(const why_question *question, json_t *answer);
 
 /* Refuses a unit or a target that the world never has, and gives a spot its location. */
 status why_check_subjects(inquiry *at, error *error);
-/* `{despawn_tick, spawn_tick, dead}` for an actor that isn't there on the tick. Fails if it never
- * is. The inquiry keeps the result. */
+/* `{despawn_tick, spawn_tick, dead}` for an actor that isn't there on the tick.
+ * The inquiry keeps the result. */
 status why_read_absence(inquiry *at, const char *id, json_t **out, error *error);
 /* "was despawned on tick 3", or the like. */
 const char *why_name_absence(inquiry *at, const json_t *absence);
@@ -111,6 +127,11 @@ status why_number_buckets(cause_reader *reader, const json_t *targets, pair_tabl
                           uint32_t **out, error *error);
 /* Adds the assignments of other sessions that a bucket had, or without one, those of the unit. */
 status why_find_holders(inquiry *at, const target_column *bucket, json_t *into, error *error);
+/* The same of every session, at the end of the tick that was asked about. */
+status why_find_present_holders(inquiry *at, const target_column *bucket, json_t *into,
+                                error *error);
+/* Everyone in a pair's bucket when its batch was done. The inquiry keeps the result. */
+status why_list_holders(inquiry *at, pairing it, json_t **out, error *error);
 
 /* The answer, stage by stage. */
 
@@ -126,7 +147,8 @@ status why_tell_pair(inquiry *at, error *error);
 json_t *why_describe_pair(inquiry *at, pairing it);
 const char *why_name_pair(inquiry *at, pairing it);
 /* why_choice.c: for a candidate that wasn't selected. */
+/* Makes an outscored cause a full one, if its own batch filled the target and the scores weren't
+ * what kept the unit out. That takes trials, which the ranking can't afford. */
+status why_settle_choice(inquiry *at, error *error);
 status why_tell_full(inquiry *at, pairing it, error *error);
 status why_tell_outscored(inquiry *at, pairing it, error *error);
-/* why_present.c: what was true of the unit and the target on the tick itself. */
-status why_tell_present(inquiry *at, error *error);
