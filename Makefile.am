@@ -22,6 +22,8 @@ libengine_a_SOURCES = \
 	src/base/arena.c \
 	src/base/arena.h \
 	src/base/array.h \
+	src/base/budget.c \
+	src/base/budget.h \
 	src/base/codec.c \
 	src/base/codec.h \
 	src/base/embedded.h \
@@ -197,6 +199,8 @@ libengine_a_SOURCES = \
 	src/engine/world/restoring.h \
 	src/engine/world/rolls.c \
 	src/engine/world/rolls.h \
+	src/engine/world/rota.c \
+	src/engine/world/rota.h \
 	src/engine/world/scenario.c \
 	src/engine/world/scenario.h \
 	src/engine/world/scenario_references.c \

@@ -66,7 +66,7 @@ static status play_next(replaying *job, world *world, scribe *scribe, fact_batch
         return FAIL(error, STATUS_BUSY, "canceled", "the replay was given up at tick %" PRId64,
                     job->tick);
     TRY(journal_read(&job->journal, job->tick, &entry, error));
-    TRY(world_tick(world, entry.input, &facts, error));
+    TRY(world_tick_again(world, entry.input, &facts, error));
     scribe_tick(scribe, world, rows);
     return compare_tick(job, world, &entry, error);
 }

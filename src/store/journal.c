@@ -164,7 +164,7 @@ status journal_play_next(world *world, journal_reader *journal, size_t *input_si
     journal_entry entry;
     const tick_facts *facts;
     TRY(journal_read(journal, world->tick + 1, &entry, error));
-    TRY(world_tick(world, entry.input, &facts, error));
+    TRY(world_tick_again(world, entry.input, &facts, error));
     *input_size = entry.input.size;
     if (facts->hash == entry.hash)
         return STATUS_OK;

@@ -83,7 +83,8 @@ static cell list_rest(buffer *out, const choice *told) {
     list_object(
         out, keys,
         CELLS(POINT_CELLS(request_located(&fact->request), fact->request.location),
-              int_cell_if(told->shape == event_shapes[EVENT_QUEUE_CHANGED], fact->waiting),
+              int_cell_if(told->shape == event_shapes[EVENT_QUEUE_CHANGED] || fact->waiting,
+                          fact->waiting),
               name_cell(fact->team), name_cell(fact->name), name_cell(fact->text),
               name_cell(fact->state), name_cell(fact->previous),
               int_cell_if(fact->has_transition, fact->transition), number_cell(fact->claim),

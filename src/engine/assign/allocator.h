@@ -2,6 +2,7 @@
  * it in select.c. */
 #pragma once
 
+#include "base/budget.h"
 #include "base/extension.h"
 #include "engine/assign/evaluation.h"
 
@@ -30,6 +31,7 @@ typedef struct muster_allocation {
     ARRAY(pick) refused;
 
     LIST(pick) candidates; /* as plug-ins number them; made on first use */
+    budget *budget;        /* or NULL */
 } allocation;
 
 /* Takes a pick, or refuses it as `not_a_candidate`, `duplicate_unit` or `over_capacity`. */
@@ -39,6 +41,13 @@ const char *allocation_fault(const allocation *allocation, uint32_t unit, uint32
 
 static inline const actor *allocation_unit(const allocation *allocation, uint32_t unit) {
     return allocation->pools[SIDE_UNIT].members.items[allocation->rows[unit].position].actor;
+}
+
+/* For work beyond a few passes over the pairs. False if the allocator should give up. */
+static inline bool allocation_charge(const allocation *allocation, int64_t work) {
+    if (allocation->budget)
+        budget_charge(allocation->budget, work);
+    return !allocation->budget || !budget_is_out(allocation->budget);
 }
 
 /* Limits on groups of units, for greedy_take. */

@@ -34,6 +34,7 @@ void assignment_end(world *world, actor *unit, const name *reason) {
     const assignment *held = &unit->assignment;
     if (!held->number)
         return;
+    budget_charge(world->budget, held->session->assigned.count / 32);
     array_remove_value(held->session->assigned, unit);
     ledger_release(&world->ledger, &held->bucket);
     announce(world, unit, reason);
@@ -49,6 +50,7 @@ void assignment_cool_down(world *world, actor *unit) {
     const assignment *held = &unit->assignment;
     if (!held->number)
         return;
+    budget_charge(world->budget, unit->cooldowns.count);
     for (uint32_t i = unit->cooldowns.count; i--;)
         if (unit->cooldowns.items[i].until_us <= world->time_us)
             array_remove(unit->cooldowns, i);
@@ -58,6 +60,7 @@ void assignment_cool_down(world *world, actor *unit) {
 
 bool assignment_cooling(const world *world, const actor *unit, const session *session,
                         const request *request, int32_t grid) {
+    budget_charge(world->budget, unit->cooldowns.count);
     EACH (cooling, unit->cooldowns)
         if (cooling->session_number == session->number && world->time_us < cooling->until_us &&
             request_alike(&cooling->request, request, grid))

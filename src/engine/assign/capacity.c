@@ -31,9 +31,9 @@ static const field capacity_fields[] = {
 const shape capacity_shape = {OBJECT("capacity", capacity, capacity_fields),
                               .help = "How many units a target takes, across all sessions."};
 
-static int32_t limit_by_rules(const capacity *capacity, const pool_member *target) {
+static int32_t limit_by_rules(budget *budget, const capacity *capacity, const pool_member *target) {
     EACH (rule, capacity->rules)
-        if (match_holds(&rule->match, member_subject(target)))
+        if (match_holds(budget, &rule->match, member_subject(target)))
             return (int32_t)rule->limit;
     return (int32_t)capacity->fallback;
 }
@@ -42,7 +42,7 @@ int32_t capacity_limit(world *world, const actor *context, const pool_member *ta
     const capacity *defined = definition_value(world->capacity);
     if (!defined)
         return 1;
-    int32_t limit = limit_by_rules(defined, target);
+    int32_t limit = limit_by_rules(world->budget, defined, target);
     if (defined->policy.shape)
         limit =
             ((const muster_capacity_policy *)choice_table(&defined->policy))

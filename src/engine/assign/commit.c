@@ -7,6 +7,7 @@ const char *const commit_outcome_words[] = {"kept",     "adopted", "started",
                                             "rejected", "stale",   NULL};
 
 static void add_commit(workspace *work, commit commit) {
+    budget_charge_bytes(work->world->budget, FACT_BYTES);
     work->facts.commits.items[work->facts.commits.count++] = commit;
 }
 
@@ -55,9 +56,9 @@ static op_result issue(workspace *work, const request *request) {
     const char *fault = request_check(world, request, &order);
     op_result result =
         fault ? op_rejected(world, fault) : queue_issue(world, &order, work->session);
-    array_insert(world->facts.requests, place,
-                 (request_fact){ORIGIN_SESSION, issue_op.shape.name, -1, *request,
-                                work->session->name, work->session->number, result});
+    facts_request(world, place,
+                  (request_fact){ORIGIN_SESSION, issue_op.shape.name, -1, *request,
+                                 work->session->name, work->session->number, result});
     return result;
 }
 

@@ -41,7 +41,7 @@ static cost decide(workspace *work, const plan *plan, cost spent) {
         own.members +=
             pool->dropped.count + (uint64_t)pool->members.count * (plan->batches.count + 1);
     }
-    if (excess((cost){0}, own))
+    if (excess((cost){0}, own) || budget_is_out(work->world->budget))
         return own;
 
     views_prepare(work);
@@ -54,9 +54,12 @@ static cost decide(workspace *work, const plan *plan, cost spent) {
         uint64_t pairs = judge_count_pairs(work, batch, &out->pairs);
         own.pairs += pairs;
         /* Later batches' pairs depend on this one's selections, so only the last can be skipped. */
-        if (excess(facts->batches.count == plan->batches.count ? spent : (cost){0}, own))
+        if (excess(facts->batches.count == plan->batches.count ? spent : (cost){0}, own) ||
+            budget_is_out(work->world->budget))
             break;
         judge_pairs(work, batch, out, (uint32_t)pairs);
+        if (budget_is_out(work->world->budget))
+            break;
         select_pairs(work, batch, out);
     }
     return own;
@@ -83,8 +86,8 @@ static void defer(world *world, session *session, const char *reason) {
 static bool evaluate(world *world, session *session, const plan *plan, cost *spent) {
     if (session->squad)
         session->context = squad_leader(world, session->squad);
-    if (world->updating) {
-        defer(world, session, "world_update");
+    if (world->updating || !budget_admits(world->budget)) {
+        defer(world, session, world->updating ? "world_update" : OVER_BUDGET);
         return true;
     }
     workspace *work = world->workspace;
@@ -94,10 +97,13 @@ static bool evaluate(world *world, session *session, const plan *plan, cost *spe
     arena_mark mark = arena_here(&world->scratch);
     uint64_t random = world->random;
     uint32_t runs = world->facts.tactics.runs.count;
+    spending ceiling = budget_begin_piece(world->budget);
     cost own = decide(work, plan, *spent);
 
     const char *alone = excess((cost){0}, own), *together = excess(*spent, own);
-    if (together) { /* as if its sources' queries had never run */
+    if (!budget_end_piece(world->budget, ceiling) && !alone)
+        alone = OVER_BUDGET;
+    if (alone || together) { /* as if its sources' queries had never run */
         arena_rewind(&world->scratch, mark);
         world->random = random;
         world->tactics.runs -= world->facts.tactics.runs.count - runs;
@@ -119,6 +125,7 @@ static bool evaluate(world *world, session *session, const plan *plan, cost *spe
 void evaluate_due_sessions(world *world) {
     cost spent = {0};
     world->evaluating = true;
+    budget_begin_step(world->budget);
     for (uint32_t i = 0; i < world->sessions.count;) {
         session *running = world->sessions.items[i];
         const plan *plan = session_plan(world, running);

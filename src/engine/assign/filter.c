@@ -7,7 +7,8 @@ typedef struct {
 } match_filter;
 
 static bool passes_match(const muster_call *call, const pool_member *member) {
-    return match_holds(&((const match_filter *)call->settings)->match, member_subject(member));
+    return match_holds(call->world->budget, &((const match_filter *)call->settings)->match,
+                       member_subject(member));
 }
 
 static const field match_fields[] = {
@@ -82,7 +83,8 @@ typedef struct {
 } role_filter;
 
 static bool passes_role(const muster_call *call, const pool_member *member) {
-    return tag_satisfies_any(member->actor->role, &((const role_filter *)call->settings)->any);
+    return tag_satisfies_any(call->world->budget, member->actor->role,
+                             &((const role_filter *)call->settings)->any);
 }
 
 static const field role_fields[] = {
@@ -112,8 +114,8 @@ typedef struct {
 static bool passes_source_tag(const muster_call *call, const pool_member *member) {
     const source_tag_filter *filter = call->settings;
     const name *tag = member->target.source_tag;
-    return !tag_satisfies_any(tag, &filter->block) &&
-           (!filter->allow.count || tag_satisfies_any(tag, &filter->allow));
+    return !tag_satisfies_any(call->world->budget, tag, &filter->block) &&
+           (!filter->allow.count || tag_satisfies_any(call->world->budget, tag, &filter->allow));
 }
 
 static const field source_tag_fields[] = {

@@ -40,6 +40,11 @@ static bool already_in_pool(const workspace *work, const target *item, uint64_t 
 
 void gather_item(muster_pool *out, const target *item) {
     workspace *work = out->work;
+    budget_charge(out->world->budget, 8);
+    budget_charge_bytes(out->world->budget,
+                        work ? MEMBER_BYTES + 16 * (int64_t)item->tags.count : 0);
+    if (budget_is_out(out->world->budget))
+        return;
     pool_member member = {.target.actor = item->actor,
                           .source = out->source,
                           .actor = world_actor(out->world, item->actor)};
@@ -88,6 +93,7 @@ query_request gather_query_request(const muster_pool *out) {
     if (out->side == SIDE_UNIT)
         return request;
     const pool *units = &work->facts.pools[SIDE_UNIT];
+    budget_charge_bytes(out->world->budget, INT64_C(8) * units->members.count);
     const actor **owners = TAKE(&out->world->scratch, const actor *, units->members.count);
     EACH (member, units->members)
         owners[request.owners.count++] = member->actor;
@@ -118,6 +124,9 @@ static bool read_item(world *world, const muster_item *item, target *out) {
 
 void muster_emit(muster_pool *pool, const muster_item *item) {
     target read;
+    budget_charge_bytes(pool->world->budget, MEMBER_BYTES);
+    if (budget_is_out(pool->world->budget))
+        return;
     if (read_item(pool->world, item, &read)) {
         gather_item(pool, &read);
         return;
@@ -132,7 +141,8 @@ void muster_emit(muster_pool *pool, const muster_item *item) {
 /* Without a context, every source emits nothing. */
 static void run_source(const choice *source, const actor *context, muster_pool out) {
     out.source_tag = *(const name **)source->settings;
-    if (context)
+    budget_charge(out.world->budget, 16);
+    if (context && !budget_is_out(out.world->budget))
         ((const muster_source *)choice_table(source))
             ->gather(&(muster_call){out.world, context, source->settings}, &out);
 }
@@ -152,6 +162,7 @@ void gather_pool(workspace *work, side side, const choice_list *sources) {
     index_clear(&work->seen);
     pool->sources.items = TAKE(scratch, source_count, sources->count);
     pool->sources.count = sources->count;
+    budget_charge_bytes(work->world->budget, FACT_BYTES + (int64_t)FILTER_BYTES * sources->count);
     for (uint32_t i = 0; i < sources->count; i++) {
         const choice *source = &sources->items[i];
         pool->sources.items[i].type = choice_name(source);

@@ -19,12 +19,15 @@ uint64_t judge_count_pairs(const workspace *work, const batch *batch, const pair
     uint64_t total = 0;
     resolver resolver;
     EACH (row, table->units) {
+        if (budget_is_out(work->world->budget))
+            break;
         prepare(&resolver, work, batch, row);
         if (!resolver.targetless) {
             total += table->targets.count - 1;
             continue;
         }
         uint32_t count = 0;
+        budget_charge(work->world->budget, columns_of(&resolver, table));
         for (uint32_t column = 1; column < columns_of(&resolver, table); column++)
             count +=
                 resolver_option(&resolver, member_of(work, &table->targets.items[column])) != NULL;
@@ -99,6 +102,7 @@ static int32_t game_term(const workspace *work, const pairing *pair) {
                                   ? actor_judgement(unit, pair->member->actor)
                                   : NULL;
     int64_t sum = judged ? judged->score : 0;
+    budget_charge(work->world->budget, (int64_t)PLUGIN_WORK * pair->option->command->scores.count);
     EACH (scorer, pair->option->command->scores)
         sum += ((const muster_scorer *)choice_table(scorer))
                    ->score(&(muster_call){work->world, work->session->context, scorer->settings},
@@ -126,6 +130,7 @@ static void judge_pair(workspace *work, const batch *batch, pair_table *table, c
                              aimed->location, aimed->located};
     for (pair_term term = 0; term < PAIR_TERMS; term++)
         table->terms[term][at] = 0;
+    budget_charge(work->world->budget, LONE_PAIR_WORK);
     ruling ruling = rule(work, &pair);
     if (ruling.verdict == VERDICT_OK &&
         score(work, batch, &pair, table, row, at) < table->min_score) {
@@ -179,6 +184,7 @@ VECTORISED static uint32_t count_candidates(const uint32_t *buckets, uint32_t co
 void judge_pairs(workspace *work, const batch *batch, batch_facts *out, uint32_t count) {
     arena *scratch = &work->world->scratch;
     pair_table *table = &out->pairs;
+    budget_charge_bytes(work->world->budget, (int64_t)PAIR_BYTES * count);
     pair_table_reserve(table, scratch, count);
     work->buckets = TAKE_RAW(scratch, uint32_t, count);
     ruling_set_clear(&work->rulings);
@@ -186,6 +192,8 @@ void judge_pairs(workspace *work, const batch *batch, batch_facts *out, uint32_t
     uint32_t next = 0;
     resolver resolver;
     EACH (row, table->units) {
+        if (budget_is_out(work->world->budget))
+            break;
         prepare(&resolver, work, batch, row);
         row->first = next;
         if (sheets_can_judge(&sheets, row, &resolver))

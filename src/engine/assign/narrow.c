@@ -39,8 +39,10 @@ static position_list apply_filters(workspace *work, side side, const choice_list
         muster_call call = {work->world, work->session->context, filter->settings};
         filter_count count = {side, number, left.count, .type = choice_name(filter),
                               .dropped.items = next_dropped};
+        budget_charge(work->world->budget, INT64_C(4) * count.before);
         for (uint32_t i = 0; i < count.before; i++) {
-            if (table->passes(&call, &members[left.items[i]]))
+            if (!budget_is_out(work->world->budget) &&
+                table->passes(&call, &members[left.items[i]]))
                 left.items[count.after++] = left.items[i];
             else
                 count.dropped.items[count.dropped.count++] = left.items[i];
@@ -58,9 +60,10 @@ static void fill_units(workspace *work, const batch *batch, position_list units,
     table->units.items = TAKE(&work->world->scratch, unit_row, units.count);
     EACH (position, units) {
         const actor *unit = work->facts.pools[SIDE_UNIT].members.items[*position].actor;
-        table->units.items[table->units.count++] = (unit_row){
-            unit->id, *position, .pick = NO_INDEX,
-            .term = score_rules_sum(&batch->score_adjustment.unit, (subject){unit, NULL})};
+        table->units.items[table->units.count++] =
+            (unit_row){unit->id, *position, .pick = NO_INDEX,
+                       .term = score_rules_sum(work->world->budget, &batch->score_adjustment.unit,
+                                               (subject){unit, NULL})};
     }
 }
 
@@ -78,7 +81,8 @@ static void fill_targets(workspace *work, const batch *batch, position_list targ
             .located = member->target.has_location,
             .position = *position,
             .source = (int32_t)member->target.score,
-            .term = score_rules_sum(&batch->score_adjustment.target, member_subject(member)),
+            .term = score_rules_sum(work->world->budget, &batch->score_adjustment.target,
+                                    member_subject(member)),
             .limit = view->limit,
             .held = view->held,
             .taken = view->taken,
@@ -87,6 +91,13 @@ static void fill_targets(workspace *work, const batch *batch, position_list targ
 }
 
 void narrow_batch(workspace *work, const batch *batch, batch_facts *out) {
+    const pool *pools = work->facts.pools;
+    budget_charge_bytes(
+        work->world->budget,
+        FACT_BYTES +
+            FILTER_BYTES * ((int64_t)batch->unit_filters.count + batch->target_filters.count) +
+            BATCH_MEMBER_BYTES *
+                ((int64_t)pools[SIDE_UNIT].members.count + pools[SIDE_TARGET].members.count));
     *out = (batch_facts){batch->name, batch->intent, .pairs.batch = batch->name,
                          .pairs.bias = (int32_t)batch->score_adjustment.bias,
                          .pairs.min_score =

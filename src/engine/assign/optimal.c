@@ -23,6 +23,7 @@ enum {
     PLACES = 1024, /* buckets that are searched together */
     FULL = PLACES,
     KEY_SCALE = 2 * PLACES,
+    KEYS_A_UNIT = 8, /* of work, as they are done in vectors */
 };
 
 /* A unit that a path has got to, at that cost. */
@@ -67,6 +68,7 @@ static void clear_scores(int32_t *scores, size_t count) {
 
 static int32_t *spread_scores(const solver *at, uint32_t unit, int32_t *scores) {
     const unit_row *row = &at->job->rows[unit];
+    allocation_charge(at->job, row->count + at->buckets / KEYS_A_UNIT);
     clear_scores(scores, at->buckets);
     for (uint32_t pair = row->first; pair < row->first + row->count; pair++) {
         uint32_t bucket = bucket_of(at, pair);
@@ -98,6 +100,7 @@ VECTORISED static int64_t lower_keys(int64_t *restrict keys, const int64_t *offs
 /* Goes on by a row of scores from a path of that cost, and finds the nearest bucket that isn't
  * settled. */
 static void relax(solver *at, const int32_t *scores, int64_t cost) {
+    allocation_charge(at->job, 1 + at->buckets / KEYS_A_UNIT);
     int64_t best = UNREACHED;
     for (uint32_t first = 0; first < at->buckets; first += PLACES) {
         int64_t key = lower_keys(at->key + first, at->offset + first, scores + first, cost,
@@ -114,6 +117,7 @@ static void relax(solver *at, const int32_t *scores, int64_t cost) {
 }
 
 static void note_visit(solver *at, visit reached) {
+    allocation_charge(at->job, 1);
     at->visits.items[at->visits.count++] = reached;
     if (reached.cost + at->left_out_cost < at->left_out.cost)
         at->left_out = (visit){reached.unit, reached.cost + at->left_out_cost};
@@ -138,8 +142,10 @@ static const int32_t *gains_from(solver *at, uint32_t bucket) {
         at->gains[bucket] = TAKE_RAW(at->job->scratch, int32_t, at->buckets);
     int32_t *gains = at->gains[bucket] ? at->gains[bucket] : at->spare_gains;
     clear_scores(gains, at->buckets);
-    for (; holder != NO_INDEX; holder = at->next_holder[holder])
+    for (; holder != NO_INDEX; holder = at->next_holder[holder]) {
+        allocation_charge(at->job, 1 + at->buckets / KEYS_A_UNIT);
         raise_gains(gains, scores_of(at, holder), at->held_score[holder], at->buckets);
+    }
     at->gains_known[bucket] = gains != at->spare_gains;
     return gains;
 }
@@ -279,7 +285,7 @@ static void allocate_optimal(const muster_call *call, allocation *job) {
     arena_mark mark = arena_here(job->scratch);
     solver at;
     solver_start(&at, job);
-    for (uint32_t unit = 0; unit < job->units; unit++) {
+    for (uint32_t unit = 0; unit < job->units && allocation_charge(job, 1); unit++) {
         const unit_row *row = &job->rows[unit];
         if (row->count == 1 && job->bucket[row->first] == 0) { /* it competes with nobody */
             allocation_pick(job, unit, row->first);

@@ -27,20 +27,23 @@ static const shape rule_shape = {OBJECT("score rule", score_rule, rule_fields), 
                                  .help = "Either `match` and `add`, or `attribute` and `weight`."};
 static const shape rules_shape = {LIST_OF(rule_shape), .name = "rules", .max = 256};
 
-static int64_t rule_term(const score_rule *rule, subject subject) {
+static int64_t rule_term(budget *budget, const score_rule *rule, subject subject) {
     if (!rule->attribute)
-        return match_holds(rule->match, subject) ? rule->add : 0;
+        return match_holds(budget, rule->match, subject) ? rule->add : 0;
     int64_t value = actor_attribute(subject.actor, rule->attribute);
+    budget_charge(budget, 4 + (subject.actor ? subject.actor->attributes.count / 2 : 0));
     return rule->weight * (value / AMOUNT_SCALE) +
            rule->weight * (value % AMOUNT_SCALE) / AMOUNT_SCALE;
 }
 
 /* Each term fits 64 bits, but their sum may not, and large ones may cancel. So it is kept exactly,
  * as a count of SCORE_MAX and a rest. */
-int32_t score_rules_sum(const score_rule_list *rules, subject subject) {
+int32_t score_rules_sum(budget *budget, const score_rule_list *rules, subject subject) {
     int64_t count = 0, rest = 0;
+    if (budget_is_out(budget))
+        return 0;
     EACH (rule, *rules) {
-        int64_t term = rule_term(rule, subject);
+        int64_t term = rule_term(budget, rule, subject);
         count += term / SCORE_MAX;
         rest += term % SCORE_MAX;
     }

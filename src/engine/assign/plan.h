@@ -46,4 +46,4 @@ extern const shape interval_shape;
 extern const shape plan_shape, plan_box_shape;
 
 /* The sum of the rules for a unit or a target, held within the range of scores. */
-int32_t score_rules_sum(const score_rule_list *rules, subject subject);
+int32_t score_rules_sum(budget *budget, const score_rule_list *rules, subject subject);

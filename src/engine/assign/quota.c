@@ -21,6 +21,7 @@ static uint32_t *group_units(const quota *settings, const allocation *job) {
     uint32_t *group = TAKE(job->scratch, uint32_t, job->units);
     for (uint32_t unit = 0; unit < job->units; unit++) {
         group[unit] = NO_INDEX;
+        allocation_charge(job, INT64_C(4) * settings->roles.count);
         for (uint32_t i = 0; i < settings->roles.count && group[unit] == NO_INDEX; i++)
             if (tag_satisfies(allocation_unit(job, unit)->role, settings->roles.items[i].role))
                 group[unit] = i;
@@ -63,7 +64,8 @@ static uint32_t try_total(const quota *settings, const uint32_t *group, uint32_t
 static void allocate_quota(const muster_call *call, allocation *job) {
     const uint32_t *group = group_units(call->settings, job);
     uint32_t low = 0, high = job->units;
-    for (int tries = 0; low < high; tries++) {
+    const unit_row *last = &job->rows[job->units - 1];
+    for (int tries = 0; low < high && allocation_charge(job, last->first + last->count); tries++) {
         uint32_t total = tries < STEPWISE_TRIES ? high : (low + high + 1) / 2;
         uint32_t picked = try_total(call->settings, group, total, job);
         if (picked >= total)

@@ -10,7 +10,7 @@ enum {
 
 static bool names_the_dead(const world *world, const name_list *tags) {
     EACH (tag, *tags)
-        if (tag_satisfies(*tag, world->dead_tag))
+        if (tag_satisfies_charged(world->budget, *tag, world->dead_tag))
             return true;
     return false;
 }
@@ -25,6 +25,7 @@ static bool is_too_dead(const world *world, const command *command, const actor 
 static option make_option(const resolver *resolver, const name *command_name, int64_t variant) {
     world *world = resolver->work->world;
     option made = {.ruling = {command_name, variant, VERDICT_OK, NULL}};
+    budget_charge(world->budget, 16);
     const command *defined = definition_value(registry_find(&world->commands, command_name));
     made.command = defined ? command_variant(defined, &made.ruling.variant) : NULL;
     if (!made.command) {
@@ -57,8 +58,9 @@ static void list_entries(resolver *out) {
     out->count = 0;
     for (uint32_t i = 0; mapped && i < mapped->entries.count; i++) {
         const intent_entry *entry = &mapped->entries.items[i];
-        if (!match_holds_for(entry->when.unit, out->unit) ||
-            !match_holds_for(entry->when.context, out->work->session->context))
+        if (!match_holds_for(out->work->world->budget, entry->when.unit, out->unit) ||
+            !match_holds_for(out->work->world->budget, entry->when.context,
+                             out->work->session->context))
             continue;
         option *added = &out->entries[out->count++];
         *added = make_option(out, entry->command, entry->variant);
@@ -74,7 +76,8 @@ static void list_entries(resolver *out) {
 static uint32_t first_entry(const resolver *resolver, const pool_member *member) {
     uint32_t at = member ? 0 : resolver->count - 1;
     while (at + 1 < resolver->count &&
-           !match_holds(resolver->entries[at].when_target, member_subject(member)))
+           !match_holds(resolver->work->world->budget, resolver->entries[at].when_target,
+                        member_subject(member)))
         at++;
     return at;
 }
@@ -82,6 +85,7 @@ static uint32_t first_entry(const resolver *resolver, const pool_member *member)
 static const option *ask_plugin(resolver *resolver, const choice *link, const pool_member *member) {
     world *world = resolver->work->world;
     int64_t variant = 0;
+    budget_charge(world->budget, PLUGIN_WORK);
     const char *command =
         ((const muster_resolver *)choice_table(link))
             ->resolve(&(muster_call){world, resolver->work->session->context, link->settings},
@@ -113,6 +117,7 @@ void resolver_prepare(resolver *out, const workspace *work, const batch *batch, 
     out->unit = unit;
     out->intent = batch->intent;
     out->chain = definition_value(unit->resolvers);
+    budget_charge(work->world->budget, 16 + ((const intent_list *)unit->intents->value)->count);
     list_entries(out);
     out->untargeted = *ask(out, NULL, &out->untargeted_rank);
     out->targetless = out->untargeted.command && command_targetless(out->untargeted.command);

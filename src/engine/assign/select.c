@@ -23,6 +23,7 @@ static allocation pose(workspace *work, const batch_facts *out) {
     const pair_table *table = &out->pairs;
     allocation job = {
         .scratch = scratch,
+        .budget = work->world->budget,
         .units = table->units.count,
         .buckets = work->views.count,
         .rows = table->units.items,
@@ -104,7 +105,7 @@ void select_pairs(workspace *work, const batch *batch, batch_facts *out) {
         batch->allocator.shape ? batch->allocator : (choice){&greedy_allocator, NULL};
     out->allocator = choice_name(&allocator);
     allocation job = pose(work, out);
-    if (out->candidates)
+    if (out->candidates && !budget_is_out(job.budget))
         ((const muster_allocator *)choice_table(&allocator))
             ->allocate(&(muster_call){work->world, work->session->context, allocator.settings},
                        &job);

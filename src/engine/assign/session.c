@@ -2,9 +2,14 @@
 #include "engine/command/queue.h"
 #include "engine/world/state.h"
 
+enum {
+    SETUP_BYTES = 8 /* in the session and the record, for each that its setup is encoded in */
+};
+
 const char *const session_status_words[] = {"running", "stopped", "failed", NULL};
 
 session *session_find(const world *world, const name *name) {
+    budget_charge(world->budget, world->sessions.count / 2);
     EACH (running, world->sessions)
         if ((*running)->name == name)
             return *running;
@@ -38,6 +43,8 @@ static void note_status(world *world, const session *session, session_status sta
 }
 
 static void note_setup(world *world, const session *session) {
+    if (budget_is_out(world->budget))
+        return;
     session_spec setup = {
         .plan = session->plan,
         .inline_plan = session_plan(world, session),
@@ -46,6 +53,7 @@ static void note_setup(world *world, const session *session) {
     };
     buffer encoded = {0};
     shape_encode(&encoded, &session_setup_shape, &setup);
+    budget_charge_bytes(world->budget, FACT_BYTES + SETUP_BYTES * (int64_t)encoded.count);
     bytes kept = {arena_copy(&world->scratch, encoded.items, encoded.count, 1), encoded.count};
     array_push(world->facts.setups, (setup_fact){session->number, kept});
     array_free(encoded);
@@ -134,6 +142,7 @@ static const char *context_fault(const session *session) {
 }
 
 void sessions_check_contexts(world *world) {
+    budget_charge(world->budget, world->sessions.count);
     for (uint32_t i = 0; i < world->sessions.count;) {
         session *running = world->sessions.items[i];
         if (running->squad && running->context && running->context->gone)
@@ -147,6 +156,7 @@ void sessions_check_contexts(world *world) {
 }
 
 void sessions_note_plan(world *world, const name *plan) {
+    budget_charge(world->budget, world->sessions.count);
     EACH (running, world->sessions)
         if ((*running)->plan == plan)
             note_setup(world, *running);

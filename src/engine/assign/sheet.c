@@ -94,6 +94,7 @@ static void fill_sheet(sheets *job, sheet *made, const resolver *resolver) {
     if (has_reach(made->command))
         made->too_far = add_ruling(job, option, VERDICT_INVALID_TARGET, "requires.max_distance");
     made->special.count = 0;
+    budget_charge(job->work->world->budget, INT64_C(4) * job->targets);
     for (uint32_t i = 0; i < job->targets; i++) {
         const target_column *column = &job->table->targets.items[i + 1];
         made->rulings[i] = rule_on(job, made, resolver, column);

@@ -63,6 +63,7 @@ static void gather_squad(const muster_call *call, muster_pool *out) {
     const source *settings = call->settings;
     const name *squad = settings->squad ? settings->squad : call->context->squad;
     actor_list members = roll_of(call->world, squad);
+    budget_charge(call->world->budget, members.count);
     EACH (member, members)
         if (!settings->role || tag_equal((*member)->role, settings->role))
             gather_actor(out, (*member)->id);
@@ -92,8 +93,10 @@ static void gather_nearby(const muster_call *call, muster_pool *out) {
     actor_list near = settings->has_radius ? vicinity_of(call->world, call->context->position,
                                                          (double)settings->radius)
                                            : world_actors(call->world);
+    budget_charge(call->world->budget, near.count);
     EACH (other, near)
-        if (*other != call->context && match_holds_for(settings->match, *other))
+        if (*other != call->context &&
+            match_holds_for(call->world->budget, settings->match, *other))
             gather_actor(out, (*other)->id);
 }
 

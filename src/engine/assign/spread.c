@@ -56,7 +56,7 @@ static void allocate_spread(const muster_call *call, allocation *job) {
     uint32_t *open = TAKE(job->scratch, uint32_t, job->buckets), count = job->buckets;
     for (uint32_t bucket = 0; bucket < count; bucket++)
         open[bucket] = bucket;
-    while (count) {
+    while (count && allocation_charge(job, count)) {
         int32_t lightest = INT32_MAX - 1;
         uint32_t kept = 0;
         for (uint32_t i = 0; i < count; i++) {

@@ -6,6 +6,15 @@
 #include "engine/assign/ledger.h"
 #include "engine/assign/session.h"
 
+/* What an evaluation is charged, with what records it. */
+enum {
+    MEMBER_BYTES = 120, /* for each that a source emits */
+    BATCH_MEMBER_BYTES = 64,
+    FILTER_BYTES = 100, /* or a source */
+    PAIR_BYTES = 40,
+    LONE_PAIR_WORK = 16, /* more, if it is judged by itself */
+};
+
 /* A bucket as this evaluation sees it. View 0 is "no bucket", which always has room. */
 typedef struct {
     bucket_key key;

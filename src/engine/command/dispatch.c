@@ -77,8 +77,10 @@ static op_result apply_dispatch(world *world, const void *fields) {
         request_fact fact = world->applying;
         uint32_t place = world->facts.requests.count;
         fact.request = each;
-        fact.result = whole.results.items[i] = mode_ops[group->mode]->apply(world, &each);
-        array_insert(world->facts.requests, place, fact);
+        fact.result = whole.results.items[i] = budget_admits(world->budget)
+                                                   ? mode_ops[group->mode]->apply(world, &each)
+                                                   : op_rejected(world, OVER_BUDGET);
+        facts_request(world, place, fact);
         whole.results.items[i].unit = each.unit;
         any_taken |= fact.result.result != RESULT_REJECTED;
     }

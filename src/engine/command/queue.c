@@ -17,8 +17,7 @@ static op_result start(world *world, const order *order, const session *issuer) 
         .session_number = issuer ? issuer->number : 0,
     };
     actor_touch(world, unit, CHANGED_ORDERS);
-    if (order->target)
-        order->target->pursuers++;
+    actor_begin_pursuit(unit);
     array_push(world->facts.executions, facts_of_execution(&unit->current));
     facts_event(world, EVENT_COMMAND_STARTED,
                 (event){order->request, .execution = unit->current.number,
@@ -40,8 +39,7 @@ static void stop(world *world, actor *unit, command_result result, const name *r
     executor_cancel(world, unit);
     execution ended = unit->current;
     const name *word = world_word(world, command_result_words[result]);
-    if (ended.target)
-        ended.target->pursuers--;
+    actor_end_pursuit(unit);
     unit->current = (execution){0};
     unit->last = (last_result){ended.number, ended.request.command, reason, result};
     actor_touch(world, unit, CHANGED_ORDERS);
@@ -72,8 +70,9 @@ static void announce_queue(world *world, actor *unit) {
 }
 
 static void note_waiting(world *world, const request *request, op_result result) {
-    array_push(world->facts.requests,
-               (request_fact){ORIGIN_QUEUE, .position = -1, .request = *request, .result = result});
+    facts_request(
+        world, world->facts.requests.count,
+        (request_fact){ORIGIN_QUEUE, .position = -1, .request = *request, .result = result});
 }
 
 static void note_dropped(world *world, const request *request, const char *reason) {
@@ -100,7 +99,8 @@ bool queue_clear(world *world, actor *unit, const char *reason) {
 
 /* Starts the first waiting request that still passes its checks. */
 static void go_on(world *world, actor *unit) {
-    while (!unit->gone && !unit->current.number && unit->queue.count) {
+    while (!unit->gone && !unit->current.number && unit->queue.count &&
+           !budget_is_out(world->budget)) {
         request next = unit->queue.items[0].request;
         array_remove(unit->queue, 0);
         announce_queue(world, unit);
@@ -161,16 +161,17 @@ op_result queue_insert_before(world *world, const order *order) {
 }
 
 /* The current command must have a `success`. */
-static bool success_holds(const actor *unit) {
+static bool success_holds(const world *world, const actor *unit) {
     const success *success = unit->current.command->success;
-    return match_holds_for(success->unit, unit) &&
-           (!unit->current.target || match_holds_for(success->target, unit->current.target));
+    return match_holds_for(world->budget, success->unit, unit) &&
+           (!unit->current.target ||
+            match_holds_for(world->budget, success->target, unit->current.target));
 }
 
 void queue_end(world *world, actor *unit, command_result result, const name *reason) {
-    bool carries_on =
-        result == COMMAND_SUCCEEDED ||
-        (result == COMMAND_CANCELED && (!unit->current.command->success || success_holds(unit)));
+    bool carries_on = result == COMMAND_SUCCEEDED ||
+                      (result == COMMAND_CANCELED &&
+                       (!unit->current.command->success || success_holds(world, unit)));
     stop(world, unit, result, reason);
     if (!carries_on)
         drop_waiting(world, unit,
@@ -186,17 +187,18 @@ void queue_withdraw(world *world, actor *unit, const char *reason) {
 }
 
 void queue_end_unfit(world *world, actor *unit, const char *reason) {
-    if (unit->current.command->success && success_holds(unit))
+    if (unit->current.command->success && success_holds(world, unit))
         queue_end(world, unit, COMMAND_SUCCEEDED, NULL);
     else
         queue_end(world, unit, COMMAND_CANCELED, world_word(world, reason));
 }
 
-static bool same_executor(const command *a, const command *b) {
+static bool same_executor(world *world, const command *a, const command *b) {
     buffer one = {0}, other = {0};
     shape_encode(&one, &executor_shape, &a->execution);
     shape_encode(&other, &executor_shape, &b->execution);
     bool same = bytes_equal(buffer_bytes(&one), buffer_bytes(&other));
+    budget_charge(world->budget, INT64_C(4) * (one.count + other.count));
     array_free(one);
     array_free(other);
     return same;
@@ -211,7 +213,7 @@ void queue_redefine(world *world, actor *unit) {
         queue_end(world, unit, COMMAND_CANCELED, world_word(world, "requirements_lost"));
         return;
     }
-    bool carries_on = same_executor(current->command, now);
+    bool carries_on = same_executor(world, current->command, now);
     if (!carries_on)
         executor_cancel(world, unit);
     definition_hold(defined);

@@ -48,6 +48,7 @@ static const char *ask_checks(world *world, const command *command, const actor 
         const choice *check = &command->requires.checks.items[i];
         const muster_check *table = choice_table(check);
         muster_call call = {world, NULL, check->settings};
+        budget_charge(world->budget, PLUGIN_WORK);
         if (target && table->invalid_target)
             fault = table->invalid_target(&call, unit, target);
         else if (!target && table->cannot_obey)
@@ -57,8 +58,9 @@ static const char *ask_checks(world *world, const command *command, const actor 
 }
 
 const char *request_obey_fault(world *world, const command *command, const actor *unit) {
-    return match_holds_for(command->requires.unit, unit) ? ask_checks(world, command, unit, NULL)
-                                                         : "requires.unit";
+    return match_holds_for(world->budget, command->requires.unit, unit)
+               ? ask_checks(world, command, unit, NULL)
+               : "requires.unit";
 }
 
 const char *request_type_fault(const command *command, const request *request) {
@@ -74,7 +76,7 @@ const char *request_type_fault(const command *command, const request *request) {
 const char *request_fitness_fault(world *world, const command *command, const actor *unit,
                                   const actor *target) {
     const requirements *requires = &command->requires;
-    if (!match_holds_for(requires->target, target))
+    if (!match_holds_for(world->budget, requires->target, target))
         return "requires.target";
     return requires->attitude.count && !team_attitude_in(world, unit, target, &requires->attitude)
                ? "requires.attitude"
@@ -102,6 +104,7 @@ const char *request_target_fault(world *world, const command *command, const act
 }
 
 const char *request_check(world *world, const request *request, order *out) {
+    budget_charge(world->budget, 32);
     *out = (order){*request, world_actor(world, request->unit), world_actor(world, request->target),
                    .definition = registry_find(&world->commands, request->command)};
     out->request.has_location = request_located(request);

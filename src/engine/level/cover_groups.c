@@ -32,6 +32,7 @@ cover_group *level_renew_group(level *level, uint32_t number) {
     group_slot *slot = &level->groups.items[number];
     EACH (cover, slot->group.points) {
         cover_square *square = square_under(level, cover->position);
+        budget_charge(level->budget, 4 + square->groups.count / 4);
         array_remove_value(square->groups, number);
     }
     slot->group.points.count = 0;
@@ -71,6 +72,7 @@ typedef struct {
 
 static void gather(const level *level, const gathering *job, uint32_t number, extent within) {
     const cover_group *group = &level->groups.items[number].group;
+    budget_charge(level->budget, 2 + INT64_C(2) * group->points.count);
     for (uint32_t i = 0; i < group->points.count; i++) {
         const cover_point *cover = &group->points.items[i];
         if (!extents_meet(&within, &(extent){cover->position, cover->position}))
@@ -112,6 +114,7 @@ void level_cover_near(const level *level, point centre, int64_t radius, cover_fi
     for (int64_t row = range.first_row; row <= range.last_row; row++) {
         for (int64_t column = range.first_column; column <= range.last_column; column++) {
             uint32_t square = find_square(level, column, row);
+            budget_charge(level->budget, 4);
             if (square != NO_INDEX)
                 gather_square(level, &job, &level->squares.items[square], box);
         }

@@ -70,6 +70,7 @@ static void find_open_edges(const level *level, const nav_patch *patch, open_edg
             uint32_t first = link;
             while (link < end && patch->links.items[link].edge == edge)
                 link++;
+            budget_charge(level->budget, (int64_t)(link - first) * (link - first));
             find_gaps(level, each->corners.items[edge],
                       each->corners.items[(edge + 1) % each->corners.count],
                       link > first ? &patch->links.items[first] : NULL, link - first, out);
@@ -116,6 +117,7 @@ void level_generate_cover(level *level, uint32_t sector) {
     int64_t kept = MIN(found.count, level->settings.cover.max_points);
     for (int64_t i = 0; found.items && i < kept; i++)
         array_push(group->points, found.items[spread(i, kept, found.count)]);
+    budget_charge_bytes(level->budget, FACT_BYTES + 32 * kept);
     level_file_group(level, number);
     array_free(edges);
     array_free(found);
@@ -123,6 +125,7 @@ void level_generate_cover(level *level, uint32_t sector) {
 
 /* The first authored group that has an id; for NULL, the first that is free. */
 static uint32_t find_strip(const level *level, const name *id) {
+    budget_charge(level->budget, INT64_C(2) * level->groups.count);
     for (uint32_t i = 0; i < level->groups.count; i++)
         if (!level->groups.items[i].generated &&
             text_equal(name_text(level->groups.items[i].group.id), name_text(id)))

@@ -26,6 +26,7 @@ static bool is_walled_off(const seeking *job, point at) {
 }
 
 static void offer(seeking *job, polygon corners, polygon_ref from) {
+    budget_charge(job->level->budget, 16 + INT64_C(4) * corners.count);
     point at = polygon_nearest(corners, job->near);
     double dx = (double)at.x - job->near.x, dy = (double)at.y - job->near.y;
     double dz = (double)at.z - job->near.z, limit = (double)job->reach * (double)job->reach;
@@ -48,6 +49,7 @@ static void seek(seeking *job, int64_t across) {
     polygon_ref each;
     for (int64_t next = 0; (each.sector = level_next_sector(level, &range, &next)) != NO_INDEX;) {
         const nav_patch *patch = level_patch(level, each.sector, job->navmesh);
+        budget_charge(level->budget, 16);
         for (uint32_t at = 0; (each.index = tree_next(&patch->tree, &box, &at)) != NO_INDEX;)
             offer(job, patch->polygons.items[each.index].corners, each);
     }
@@ -59,7 +61,8 @@ static seeking seeking_of(const level *level, uint32_t navmesh, point near, int6
 }
 
 static bool find_nearest(seeking *job) {
-    if (job->navmesh >= job->level->settings.navmesh_count || job->reach < 0)
+    if (job->navmesh >= job->level->settings.navmesh_count || job->reach < 0 ||
+        budget_is_out(job->level->budget))
         return false;
     /* Most points are on or over the navmesh, which leaves little or nothing else to look at. */
     seek(job, 0);

@@ -25,6 +25,7 @@ static bend next_bend(const level *level, point apex, uint32_t first, point goal
         return (bend){goal, first};
     bend left = {links->items[first]->left, first}, right = {links->items[first]->right, first};
     for (uint32_t i = first + 1; i <= links->count; i++) {
+        budget_charge(level->budget, 4);
         point new_left = i < links->count ? links->items[i]->left : goal;
         point new_right = i < links->count ? links->items[i]->right : goal;
         if (plan_turn(apex, left.at, new_right) > 0)
@@ -65,6 +66,7 @@ static uint32_t worst_between(const level *level, uint32_t first, uint32_t last)
     point from = all[first].at, to = all[last].at;
     double most = (double)level->settings.metre / HEIGHT_SLACK_PER_METRE;
     uint32_t worst = NO_INDEX;
+    budget_charge(level->budget, INT64_C(4) * (last - first));
     for (uint32_t i = first + 1; i < last; i++) {
         double gap =
             from.z + ((double)to.z - from.z) * plan_share(from, to, all[i].at) - all[i].at.z;
@@ -84,7 +86,7 @@ static void keep_to_ground(level *level, path *out) {
         while (!all[last].kept)
             last++;
         uint32_t worst = worst_between(level, first, last);
-        if (worst != NO_INDEX) {
+        if (worst != NO_INDEX && !budget_is_out(level->budget)) {
             all[worst].kept = true;
             continue;
         }
@@ -102,7 +104,7 @@ bool level_path(level *level, uint32_t navmesh, point from, point to, path *out)
         return false;
     point apex = ends[0].at;
     array_push(level->waypoints, (waypoint){apex, true});
-    for (uint32_t link = 0; link < level->corridor.count;) {
+    for (uint32_t link = 0; link < level->corridor.count && !budget_is_out(level->budget);) {
         bend next = next_bend(level, apex, link, ends[1].at);
         for (; link <= next.link && link < level->corridor.count; link++)
             add_crossing(level, level->corridor.items[link], apex, next.at, link == next.link);

@@ -5,7 +5,12 @@ level *level_create(const level_spec *spec, int64_t units_per_metre) {
     level *made = NEW(level);
     made->settings = level_settings_of(spec, units_per_metre);
     made->slack = MAX(ROUNDING_SLACK, made->settings.metre * ROUNDING_SLACK / LENGTH_SCALE);
+    budget_open(made->budget = &made->unlimited, SPENDING_UNLIMITED);
     return made;
+}
+
+void level_charge_to(level *level, budget *budget) {
+    level->budget = budget;
 }
 
 void level_destroy(level *level) {
@@ -44,7 +49,8 @@ const char *level_set_sectors(level *level, const sector_list *sectors) {
         if (!placed->changed)
             array_push(level->changes.sectors, number);
         placed->changed = true;
-        level_generate_cover(level, number);
+        if (!budget_is_out(level->budget))
+            level_generate_cover(level, number);
     }
     return NULL;
 }

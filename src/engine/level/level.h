@@ -5,6 +5,7 @@
  * doesn't grow with the level's area. */
 #pragma once
 
+#include "base/budget.h"
 #include "engine/level/cover.h"
 #include "engine/level/level_spec.h"
 #include "engine/level/sector.h"
@@ -14,6 +15,9 @@ typedef struct level level;
 /* A level with no sectors. `spec` must outlive it. `units_per_metre` is in millionths. */
 level *level_create(const level_spec *spec, int64_t units_per_metre);
 void level_destroy(level *level);
+/* From now on its work is charged to a budget, which must outlive it. While that is out, answers
+ * come at once and mean nothing. */
+void level_charge_to(level *level, budget *budget);
 
 /* Adds or replaces sectors, and generates their cover under a new generation. Gives the reason that
  * they don't fit, and then nothing has changed; or NULL. */

@@ -103,6 +103,7 @@ struct level {
 
     /* For each island of a navmesh, the lowest that it is joined to. Empty after a change. */
     ARRAY(uint32_t) continents[NAVMESHES_MAX];
+    budget *budget, unlimited;
     search_memory *search;
     corridor corridor;
     ARRAY(waypoint) waypoints;

@@ -76,6 +76,7 @@ static void link_edge_to(linking *job, const point own[2], uint32_t edge, polygo
     polygon corners =
         level_patch(job->level, to.sector, job->navmesh)->polygons.items[to.index].corners;
     job->tests_left -= corners.count;
+    budget_charge(job->level->budget, corners.count);
     for (uint32_t i = 0, before = corners.count - 1; i < corners.count; before = i++) {
         nav_link link;
         if (!overlap(job, own, (point[]){corners.items[i], corners.items[before]}, &link))
@@ -147,7 +148,8 @@ static bool link_patch(level *level, uint32_t number, uint32_t navmesh) {
         from->first_link = patch->links.count;
         for (uint32_t edge = 0; edge < from->corners.count; edge++) {
             link_edge(&job, (polygon_ref){number, i}, edge);
-            if (job.tests_left < 0 || job.links_left < 0)
+            budget_charge(level->budget, 16);
+            if (job.tests_left < 0 || job.links_left < 0 || budget_is_out(level->budget))
                 return false;
         }
         from->link_count = patch->links.count - from->first_link;

@@ -153,6 +153,7 @@ static void expand(searching *job, polygon_ref within, polygon_ref before, view 
                    uint32_t parent) {
     const nav_patch *patch = level_patch(job->level, within.sector, job->navmesh);
     const nav_polygon *here = &patch->polygons.items[within.index];
+    budget_charge(job->level->budget, INT64_C(16) * here->link_count);
     for (uint32_t i = 0; i < here->link_count; i++) {
         nav_link *link = &patch->links.items[here->first_link + i];
         if (!same_polygon(link->to, before)) {
@@ -182,7 +183,7 @@ bool level_search(level *level, uint32_t navmesh, footing from, footing to) {
     searching job = {level, navmesh, memory, to};
     memory->nodes.count = memory->heap.count = 0;
     expand(&job, from.polygon, from.polygon, (view){from.at, from.at, from.at}, NO_INDEX);
-    while (memory->heap.count) {
+    while (memory->heap.count && !budget_is_out(level->budget)) {
         uint32_t number = heap_take(memory);
         const search_node *node = &memory->nodes.items[number];
         if (same_polygon(node->link->to, to.polygon)) {

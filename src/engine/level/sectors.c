@@ -177,6 +177,7 @@ const char *level_place_sectors(level *level, const sector_list *sectors) {
     if (refusal)
         return refusal;
     uint32_t old_count = level->sectors.count;
+    budget_charge(level->budget, old_count + level->polygon_count / 4); /* for its continents */
     sector_content *contents = memory_take(sectors->count, sizeof *contents);
     for (uint32_t i = 0; i < sectors->count; i++)
         contents[i] = build_content(&level->settings, &sectors->items[i]);

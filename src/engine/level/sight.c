@@ -106,8 +106,8 @@ static bool passes(const ray *ray, const extent *box) {
     return MAX(aside, -aside) <= width + ray->margin;
 }
 
-static bool hits_sector(const ray *ray, const sector_content *content) {
-    for (uint32_t at = 0; at < content->solids.count;) {
+static bool hits_sector(const ray *ray, const sector_content *content, int64_t *work) {
+    for (uint32_t at = 0; at < content->solids.count; *work += 2) {
         const tree_node *node = &content->solids.items[at];
         bool near = extents_meet(&node->box, &ray->box) && passes(ray, &node->box);
         at = near ? at + 1 : node->next;
@@ -121,11 +121,12 @@ static bool hits_sector(const ray *ray, const sector_content *content) {
 }
 
 static bool hits_range(const level *level, const ray *ray, sector_range range) {
-    int64_t at = 0;
-    for (uint32_t number; (number = level_next_sector(level, &range, &at)) != NO_INDEX;)
-        if (hits_sector(ray, &level->sectors.items[number].content))
-            return true;
-    return false;
+    int64_t at = 0, work = 8;
+    bool hit = budget_is_out(level->budget);
+    for (uint32_t number; !hit && (number = level_next_sector(level, &range, &at)) != NO_INDEX;)
+        hit = hits_sector(ray, &level->sectors.items[number].content, &work);
+    budget_charge(level->budget, work + 4 * at);
+    return hit;
 }
 
 static bool is_clear(const level *level, point from, point to, const extent *home) {

@@ -13,14 +13,18 @@ static const director_state *state_of(const director *running) {
 }
 
 bool directors_own_session(const world *world, const name *session) {
-    EACH (spec, world->scenario.directors)
-        EACH (state, spec->states)
+    EACH (spec, world->scenario.directors) {
+        EACH (state, spec->states) {
+            budget_charge(world->budget, 1 + state->sessions.count);
             if (director_find_session(state, session) != NO_INDEX)
                 return true;
+        }
+    }
     return false;
 }
 
 void directors_note_failure(world *world, int64_t session_number) {
+    budget_charge(world->budget, INT64_C(4) * world->directors.count);
     EACH (running, world->directors)
         for (int i = 0; i < STATE_SESSIONS_MAX; i++)
             running->sessions[i].failed |= running->sessions[i].number == session_number;
@@ -40,7 +44,8 @@ static const actor *context_of(const world *world, const director_spec *spec) {
 }
 
 static bool signalled(const world *world, const name *signal) {
-    for (uint32_t i = 0; i < world->signals_due; i++)
+    budget_charge(world->budget, world->signals_due / 4);
+    for (uint32_t i = 0; i < world->signals_due && !budget_is_out(world->budget); i++)
         if (world->signals.items[i] == signal)
             return true;
     return false;
@@ -71,7 +76,8 @@ static bool holds(world *world, const director *running, const condition *when) 
     if (when->has_squad_intent &&
         !(context && squad_intent_in(world, context->squad, &when->squad_intent)))
         return false;
-    return (!when->context || (context && match_holds_for(when->context, context))) &&
+    return (!when->context ||
+            (context && match_holds_for(world->budget, when->context, context))) &&
            (!when->source.shape || gather_finds_nothing(world, running->spec->name, context,
                                                         &when->source) == when->empty);
 }
@@ -110,9 +116,9 @@ static void start_sessions(world *world, director *running) {
         running->sessions[i].failed = result.result == RESULT_REJECTED;
         running->sessions[i].number = running->sessions[i].failed ? 0 : world->sessions_started;
         if (running->sessions[i].failed)
-            array_push(world->facts.requests,
-                       (request_fact){ORIGIN_DIRECTOR, start_session_op.shape.name, -1,
-                                      .session = owned.name, .result = result});
+            facts_request(world, world->facts.requests.count,
+                          (request_fact){ORIGIN_DIRECTOR, start_session_op.shape.name, -1,
+                                         .session = owned.name, .result = result});
     }
 }
 
@@ -143,6 +149,7 @@ static void step(world *world, director *running) {
         return;
     }
     EACH (next, state_of(running)->transitions) {
+        budget_charge(world->budget, 8);
         if (holds(world, running, &next->when)) {
             enter(world, running, next);
             return;
@@ -150,12 +157,29 @@ static void step(world *world, director *running) {
     }
 }
 
+/* A signal and `assignments_available` last one tick, so whoever may need one can't be put off. */
+static bool can_wait(const world *world, const director *running) {
+    if (running->state == NO_INDEX)
+        return false;
+    EACH (next, state_of(running)->transitions) {
+        const condition *when = &next->when;
+        if (when->has_assignments_available || (when->signal && signalled(world, when->signal)))
+            return false;
+    }
+    return true;
+}
+
 void directors_step(world *world) {
     /* A signal that a transition sets off waits for the next step, so that every director sees it.
      * So does one of tick 0, on which they only enter their first states. */
     world->signals_due = world->tick ? world->signals.count : 0;
-    EACH (running, world->directors)
-        step(world, running);
+    rota turns = rota_begin(world, ROTA_DIRECTORS, world->directors.count);
+    while (rota_next(&turns) && !budget_is_out(world->budget)) {
+        director *running = &world->directors.items[turns.at];
+        if (!can_wait(world, running) || rota_admits(&turns, running->spec->name))
+            step(world, running);
+    }
+    rota_end(&turns);
     world->signals.count -= world->signals_due;
     if (world->signals.count)
         memmove(world->signals.items, world->signals.items + world->signals_due,

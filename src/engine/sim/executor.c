@@ -45,12 +45,13 @@ status executor_check_target(const choice *execution, target_type target, error 
 
 bool executor_is_dead(const world *world, const actor *actor) {
     EACH (tag, actor->tags)
-        if (tag_satisfies(*tag, world->dead_tag))
+        if (tag_satisfies_charged(world->budget, *tag, world->dead_tag))
             return true;
     return false;
 }
 
 static muster_call call_of(const choice *executor, const muster_step *step) {
+    budget_charge(step->world->budget, 32 + step->unit->attributes.count);
     return (muster_call){step->world, NULL, executor->settings};
 }
 

@@ -21,6 +21,7 @@ int64_t muster_step_execution(const muster_step *step) {
 }
 
 const char *muster_step_session(const muster_step *step) {
+    budget_charge(step->world->budget, step->world->sessions.count);
     EACH (running, step->world->sessions)
         if ((*running)->number == step->unit->current.session_number)
             return (*running)->name->text;

@@ -7,7 +7,8 @@
 #include <stdio.h>
 
 enum {
-    SUFFIX_MAX_BYTES = 21
+    SUFFIX_MAX_BYTES = 21,
+    ID_WORK = 64,
 };
 
 typedef struct {
@@ -20,6 +21,7 @@ typedef struct {
 static int64_t count_like(world *world, const actor_spec *spec) {
     int64_t count = 0;
     actor_list alike = spec->squad ? roll_of(world, spec->squad) : world_actors(world);
+    budget_charge(world->budget, INT64_C(2) * alike.count);
     EACH (other, alike)
         count += (*other)->own_team == spec->team && (*other)->squad == spec->squad &&
                  tag_equal((*other)->role, spec->role) && !executor_is_dead(world, *other);
@@ -39,9 +41,12 @@ static point scatter(world *world, point centre, int64_t radius) {
                    (int32_t)clamp_within(centre.y + dy, LENGTH_MAX), centre.z};
 }
 
-/* The prefix and the new actor's number, or the first number after it that makes a free id. */
-static const name *next_id(world *world, const name *prefix) {
-    for (int64_t number = world->spawned + 1;; number++) {
+/* The prefix and the new actor's number, or the first number after it that makes a free id.
+ * `*tried` is the last number that this wave has found taken, or taken itself. */
+static const name *next_id(world *world, const name *prefix, int64_t *tried) {
+    for (int64_t number = MAX(world->spawned, *tried) + 1;; number++) {
+        budget_charge(world->budget, ID_WORK);
+        *tried = number;
         char text[NAME_MAX_BYTES + 1];
         snprintf(text, sizeof text, "%s-%" PRId64, prefix->text, number);
         const name *id = world_word(world, text);
@@ -63,11 +68,13 @@ static op_result apply_wave(world *world, const void *fields) {
     if (count <= 0)
         return (op_result){.result = RESULT_NO_CHANGE};
     int64_t bytes = actor_measure(&spec);
+    budget_charge(world->budget, bytes);
     const char *fault = actor_limit_fault(world, count, bytes);
     if (fault)
         return op_rejected(world, fault);
+    int64_t tried = 0;
     for (point centre = spec.position; count; count--) {
-        spec.id = next_id(world, given->prefix);
+        spec.id = next_id(world, given->prefix, &tried);
         spec.position = scatter(world, centre, given->scatter);
         actor_spawn(world, &spec, bytes);
     }
@@ -101,9 +108,12 @@ typedef struct {
 static op_result apply_clear_dead(world *world, const void *fields) {
     uint32_t before = world->actors.count;
     for (uint32_t i = 0; i < world->actors.count;) {
+        if (!budget_admits(world->budget))
+            return op_rejected(world, OVER_BUDGET);
+        budget_charge(world->budget, 2);
         actor *next = world->actors.items[i];
         if (executor_is_dead(world, next) &&
-            match_holds_for(((const clearing *)fields)->match, next))
+            match_holds_for(world->budget, ((const clearing *)fields)->match, next))
             actor_despawn(world, next);
         else
             i++;
@@ -117,6 +127,8 @@ static const field clearing_fields[] = {
 };
 const op_kind clear_dead_op = {
     {OBJECT("clear_dead", clearing, clearing_fields),
-     .help = "Despawns every actor tagged `State.Dead`, in spawn order, or is `no_change`."},
+     .help = "Despawns every actor tagged `State.Dead`, in spawn order, or is `no_change`. If the "
+             "tick's budget runs out part of the way, the rest stay, and it is rejected as "
+             "`over_budget`."},
     apply_clear_dead,
     ABOUT_NOTHING};

@@ -45,7 +45,8 @@ bool spot_open_to(const world *world, const spot *spot, const actor *const *owne
     bucket_key key = spot_bucket(spot);
     const actor *holder = spot_holder(world, spot);
     bool claimed = holder, reserved = ledger_find(&world->ledger, &key);
-    for (uint32_t i = 0; i < count && (claimed || reserved); i++) {
+    for (uint32_t i = 0; i < count && (claimed || reserved) && !budget_is_out(world->budget); i++) {
+        budget_charge(world->budget, 2);
         claimed &= owners[i] != holder;
         reserved &= !bucket_equal(&owners[i]->assignment.bucket, &key);
     }
@@ -132,6 +133,7 @@ const cover_point *claim_cover(const world *world, const actor *unit) {
 }
 
 void claims_drop_gone(world *world, claim_end why) {
+    budget_charge(world->budget, INT64_C(2) * world->actors.count);
     point place;
     EACH (unit, world->actors)
         if ((*unit)->agent.claim.number && !spot_locate(world, &(*unit)->agent.claim.spot, &place))

@@ -8,7 +8,9 @@
 #include "engine/world/state.h"
 
 enum {
-    NOTICED_MAX = 256 /* hostiles that a member notices on a step: the nearest of those it sees */
+    NOTICED_MAX = 256, /* hostiles that a member notices on a step: the nearest of those it sees */
+    BELIEF_BYTES = 32,
+    SORTED_WORK = 32, /* for each that is sorted by distance */
 };
 
 static int32_t confidence_of(const belief *belief, bool first_hand) {
@@ -71,6 +73,7 @@ static actor_list nearest_watched(const squad_step *step, point from, const acto
                                   actor **room) {
     tactics *tactics = &step->world->tactics;
     actor *const *watched = tactics->seen.items;
+    budget_charge(step->world->budget, tactics->seen.count);
     for (uint32_t i = 0; i < tactics->seen.count; i++)
         if (!member || in_range(step, member, watched[i]))
             array_push(tactics->offers,
@@ -79,6 +82,7 @@ static actor_list nearest_watched(const squad_step *step, point from, const acto
     if (!tactics->offers.count)
         return kept;
     query_offer *offers = tactics->offers.items;
+    budget_charge(step->world->budget, (int64_t)SORTED_WORK * tactics->offers.count);
     qsort(offers, tactics->offers.count, sizeof *offers, compare_offers);
     for (uint32_t i = 0; i < tactics->offers.count && kept.count < NOTICED_MAX; i++)
         if (!member || sees(step, member, watched[offers[i].key]))
@@ -104,6 +108,7 @@ static void watch(const squad_step *step) {
     world->tactics.seen.count = 0;
     actor_list near =
         step->settings.sight_range ? vicinity_of(world, centre, reach) : (actor_list){0};
+    budget_charge(world->budget, INT64_C(2) * near.count);
     EACH (other, near)
         if (agent_is_foe(world, leader, *other))
             array_push(world->tactics.seen, *other);
@@ -114,8 +119,9 @@ static int32_t over_step(const squad_step *step, int64_t rate) {
     return (int32_t)round_whole(MIN(change, AMOUNT_SCALE));
 }
 
-/* Beliefs and the watched are both in spawn order, so they are merged. */
-static void look(const squad_step *step, actor *member, actor_list seen) {
+/* Beliefs and the watched are both in spawn order, so they are merged. With `sighted`, the member
+ * is already known to see them all. */
+static void look(const squad_step *step, actor *member, actor_list seen, bool sighted) {
     world *world = step->world;
     tactics *tactics = &world->tactics;
     int32_t gain = over_step(step, step->settings.confidence_gain),
@@ -132,7 +138,7 @@ static void look(const squad_step *step, actor *member, actor_list seen) {
         bool watched = other && other->number == next->number;
         j += watched;
         watched = watched && other->id == next->id;
-        if (watched && next->told < 0 && sees(step, member, other)) {
+        if (watched && next->told < 0 && (sighted || sees(step, member, other))) {
             next->sensed = MIN(next->sensed + gain, AMOUNT_SCALE);
             next->hearsay = false;
         } else {
@@ -141,6 +147,8 @@ static void look(const squad_step *step, actor *member, actor_list seen) {
         if ((next->sensed || next->told >= 0) && (watched || still_matters(world, member, next)))
             kept.count++;
     }
+    budget_charge(world->budget, 16 + INT64_C(4) * (old.count + seen.count));
+    world->facts.tactics.beliefs += (int64_t)kept.count - old.count;
     member->agent.beliefs = kept;
     tactics->beliefs = old;
 }
@@ -150,6 +158,7 @@ static const belief *best_belief(const world *world, const actor *member, bool f
     const belief *best = NULL;
     int32_t most = 1;
     double nearest = 0;
+    budget_charge(world->budget, member->agent.beliefs.count);
     EACH (belief, member->agent.beliefs) {
         int32_t confidence = confidence_of(belief, first_hand);
         if (confidence < most)
@@ -226,16 +235,33 @@ static void choose_target(const squad_step *step, actor *member) {
     part->exposed = exposed;
 }
 
+/* Beliefs outlast the tick, so all that the world holds count against one budget's memory. */
+static bool may_look(world *world, spending before) {
+    bool has_room = world->facts.tactics.beliefs * BELIEF_BYTES <= world->budget->whole.bytes;
+    world->budget->cut |= !has_room;
+    return has_room && budget_admits_more(world->budget, before);
+}
+
 /* Under rules 1, a crowd is cut to those nearest the squad's centre, seen or not. */
 static void look_around(const squad_step *step) {
     actor *room[NOTICED_MAX];
     actor_list all = {step->world->tactics.seen.items, step->world->tactics.seen.count};
     if (all.count > NOTICED_MAX && step->world->rules == RULES_1)
         all = nearest_watched(step, squad_centre(step->squad), NULL, room);
-    EACH (member, step->squad->members)
-        look(step, *member,
-             all.count > NOTICED_MAX ? nearest_watched(step, (*member)->position, *member, room)
-                                     : all);
+    spending before = step->world->budget->spent;
+    int64_t blind = 0;
+    EACH (member, step->squad->members) {
+        if (all.count && !may_look(step->world, before)) {
+            look(step, *member, (actor_list){0}, false);
+            blind++;
+        } else if (all.count > NOTICED_MAX) {
+            look(step, *member, nearest_watched(step, (*member)->position, *member, room), true);
+        } else {
+            look(step, *member, all, false);
+        }
+    }
+    if (blind)
+        facts_over_budget(step->world, "sight", step->squad->name, blind);
 }
 
 void knowledge_step(const squad_step *step) {
@@ -262,6 +288,7 @@ static op_result apply_set_confidence(world *world, const void *fields) {
         return op_rejected(world, "no_squad");
     if (unit == hostile || team_attitude(world, unit, hostile) == MUSTER_FRIENDLY)
         return op_rejected(world, "invalid_target");
+    budget_charge(world->budget, unit->agent.beliefs.count);
     belief *changed = belief_about(unit, hostile);
     bool given = told->has_confidence == GIVEN;
     /* What the game last said fades from there, and what it now says replaces what was seen. */

@@ -32,6 +32,7 @@ const char *obstacles_apply(obstacle_array *standing, const level_spec *level, c
 static op_result apply_obstacle(world *world, const op_kind *kind, const void *fields) {
     tactics *tactics = &world->tactics;
     standing_obstacle changed;
+    budget_charge(world->budget, tactics->obstacles.count);
     const char *fault = obstacles_apply(&tactics->obstacles, world->scenario.level,
                                         (choice){&kind->shape, (void *)fields}, &changed);
     if (fault)

@@ -34,6 +34,7 @@ static query_point on_ground(const querying *job, point place) {
 
 static void make_room(querying *job, uint32_t generated, uint32_t kept) {
     job->run->generated = generated;
+    budget_charge_bytes(job->world->budget, kept * (100 + INT64_C(20) * job->query.tests.count));
     job->run->points.items = TAKE(&job->world->scratch, query_point, kept);
 }
 
@@ -80,6 +81,7 @@ static void generate_random(querying *job, const void *settings) {
 /* The other generators may find any number, so each offers keys, and the nearest are made. */
 
 static void offer(querying *job, point place, int64_t key) {
+    budget_charge(job->world->budget, 4);
     double distance = point_distance(job->centre, place);
     if (distance <= (double)job->query.max_radius)
         array_push(job->world->tactics.offers, (query_offer){distance, key});
@@ -112,6 +114,7 @@ static void take_nearest(querying *job, const generator *settings, maker *make) 
     tactics->offers.count = tactics->points.count = 0;
     uint32_t generated = left;
     while (left && wanted) {
+        budget_charge(job->world->budget, 32);
         query_point made = make(job, settings, heap[0].key);
         wanted -= !job->drops_claimed || query_point_open(job, &made);
         array_push(tactics->points, made);
@@ -183,6 +186,7 @@ static query_point make_slot(const querying *job, const generator *settings, int
 static void generate_slots(querying *job, const void *settings) {
     const name *type = ((const generator *)settings)->object_type;
     const tactics *tactics = &job->world->tactics;
+    budget_charge(job->world->budget, tactics->objects.count);
     EACH (object, tactics->objects)
         for (uint32_t i = 0; (!type || object->spec->type == type) && i < object->slots.count; i++)
             offer(job, object->slots.items[i].position,
@@ -199,8 +203,9 @@ static query_point make_actor(const querying *job, const generator *settings, in
 static void generate_actors(querying *job, const void *given) {
     const generator *settings = given;
     world *world = job->world;
+    budget_charge(world->budget, world->actors.count);
     EACH (other, world->actors)
-        if (*other != job->querier && match_holds_for(settings->match, *other) &&
+        if (*other != job->querier && match_holds_for(world->budget, settings->match, *other) &&
             (!settings->has_attitude ||
              team_attitude_in(world, job->querier, *other, &settings->attitude)))
             offer(job, (*other)->position, other - world->actors.items);

@@ -64,6 +64,7 @@ const shape probe_shape = {OBJECT("probe", probe_spec, probe_fields),
                            .help = "A query that repeats, for trying one out."};
 
 static uint32_t find_probe(const world *world, const name *name) {
+    budget_charge(world->budget, world->tactics.probes.count);
     for (uint32_t i = 0; i < world->tactics.probes.count; i++)
         if (((const probe_spec *)world->tactics.probes.items[i].definition->value)->name == name)
             return i;
@@ -110,11 +111,14 @@ const op_kind stop_probe_op = {
     ABOUT_NOTHING};
 
 void probes_step(world *world) {
-    EACH (running, world->tactics.probes) {
+    rota turns = rota_begin(world, ROTA_PROBES, world->tactics.probes.count);
+    while (rota_next(&turns)) {
+        probe *running = &world->tactics.probes.items[turns.at];
         const probe_spec *spec = running->definition->value;
-        if (world->time_us < running->due_us)
+        if (world->time_us < running->due_us || !rota_admits(&turns, spec->name))
             continue;
         running->due_us = world->time_us + spec->interval;
         ask(world, spec, ASKED_BY_PROBE, &(bool){0});
     }
+    rota_end(&turns);
 }

@@ -10,7 +10,7 @@ const char *const point_outcome_words[] = {"result", "outscored", "removed", "of
 
 enum {
     /* A unit of work is one candidate, or one test of one. */
-    TICK_WORK_MAX = 2000000,
+    QUERY_WORK_MAX = 2000000,
     PATH_WORK = 256,
 };
 
@@ -107,6 +107,7 @@ static void test_point(const querying *job, const uint32_t *order, query_point *
     int64_t sum = 0, weights = 0;
     for (uint32_t i = 0; i < job->query.tests.count; i++) {
         uint32_t number = order[i];
+        budget_charge(job->world->budget, 16);
         const choice *chosen = &job->query.tests.items[number];
         const test_fact *fact = &job->run->tests.items[number];
         int64_t raw = point->raw[number] = table_of(chosen)->measure(job, chosen->settings, point);
@@ -150,6 +151,8 @@ static void rank_points(const querying *job) {
     query_run *run = job->run;
     query_point **ranked = TAKE(&job->world->scratch, query_point *, run->points.count);
     uint32_t count = 0;
+    budget_charge(job->world->budget,
+                  (int64_t)run->points.count * MIN(run->points.count, job->query.candidates) / 4);
     EACH (point, run->points) {
         if (point->outcome != POINT_RESULT)
             continue;
@@ -170,7 +173,7 @@ static bool take_work(const querying *job) {
     int64_t each = 1, *spent = &job->world->facts.tactics.query_work;
     EACH (test, job->query.tests)
         each += test->shape == &path_length_test ? PATH_WORK : 1;
-    if (*spent + each * job->query.candidates > TICK_WORK_MAX)
+    if (*spent + each * job->query.candidates > QUERY_WORK_MAX)
         return false;
     *spent += each * job->query.candidates;
     return true;
@@ -179,6 +182,8 @@ static bool take_work(const querying *job) {
 static run_result perform(querying *job) {
     world *world = job->world;
     query_run *run = job->run;
+    if (budget_is_out(world->budget))
+        return RUN_OVER_BUDGET;
     if (!job->querier)
         return RUN_UNKNOWN_ACTOR;
     run->position = job->querier->position;
@@ -196,8 +201,13 @@ static run_result perform(querying *job) {
     job->navmesh = world->tactics.level ? agent_navmesh(world, job->querier) : NO_INDEX;
     job->centre = query_context_place(job, job->query.around);
     run->generator = generator->shape->name;
+    spending ceiling = budget_begin_piece(world->budget);
     ((const generator_table *)generator->shape->table)->generate(job, generator->settings);
     test_points(job);
+    if (!budget_end_piece(world->budget, ceiling)) {
+        run->points.count = run->generated = 0;
+        return RUN_OVER_BUDGET;
+    }
     rank_points(job);
     if (run->results.count)
         return RUN_FOUND;
@@ -206,6 +216,7 @@ static run_result perform(querying *job) {
 
 const query_run *query_perform(world *world, const query_request *request) {
     query_run *run = TAKE(&world->scratch, query_run, 1);
+    budget_charge_bytes(world->budget, INT64_C(4) * FACT_BYTES);
     *run = (query_run){++world->tactics.runs, request->origin,   request->query->preset,
                        request->unit,         request->asked_by, request->session_number,
                        request->execution};

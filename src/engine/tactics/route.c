@@ -42,6 +42,7 @@ static bool find_path(world *world, const actor *unit, point goal, path *out) {
     bool found =
         navmesh != NO_INDEX && level_path(world->tactics.level, navmesh, unit->position, goal, out);
     out->count = found ? out->count : 0;
+    budget_charge_bytes(world->budget, INT64_C(24) * out->count);
     return found;
 }
 

@@ -71,6 +71,7 @@ void smart_object_enter(world *world, const smart_object_spec *given, int64_t nu
     definition *kept = definition_create(&smart_object_shape, &spec);
     smart_object made = {number, tick, kept, kept->value, spec.use_range};
     made.slots.count = MAX(spec.slots.count, 1);
+    budget_charge_bytes(world->budget, FACT_BYTES);
     made.slots.items = TAKE(&kept->arena, slot, made.slots.count);
     for (uint32_t i = 0; i < made.slots.count; i++)
         made.slots.items[i] =
@@ -91,6 +92,7 @@ void smart_object_remove(world *world, const smart_object *object) {
     definition_release(object->definition);
     uint32_t position = (uint32_t)(object - tactics->objects.items);
     array_remove(tactics->objects, position);
+    budget_charge(world->budget, INT64_C(4) * tactics->objects.count);
     index_clear(&tactics->object_index);
     for (uint32_t i = 0; i < tactics->objects.count; i++)
         index_add(&tactics->object_index, tactics->objects.items[i].spec->id->hash, i);
@@ -118,6 +120,10 @@ const char *smart_object_pick(world *world, actor *unit, const slot_pick *given,
     spot best = {0};
     double nearest = (double)pick.radius;
     EACH (object, world->tactics.objects) {
+        if (budget_is_out(world->budget))
+            break;
+        budget_charge(world->budget,
+                      1 + (object->spec->type == pick.type) * 2 * object->slots.count);
         for (uint32_t i = 0; object->spec->type == pick.type && i < object->slots.count; i++) {
             double distance = point_distance(unit->position, object->slots.items[i].position);
             spot next = spot_of_slot(object->spec->id, i);

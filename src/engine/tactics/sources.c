@@ -88,6 +88,7 @@ static void gather_targets(const muster_call *call, muster_pool *out) {
     distinct job = {out};
     for (uint32_t i = 0; found && i < found->members.count; i++) {
         const agent *member = &found->members.items[i]->agent;
+        budget_charge(call->world->budget, 4 + all * INT64_C(4) * member->beliefs.count);
         if (!all && member->member.target)
             gather_once(&job, member->member.target);
         for (uint32_t j = 0; all && j < member->beliefs.count; j++)

@@ -70,6 +70,8 @@ static void join(world *world, actor *joining) {
     uint32_t at = squad->members.count;
     while (at && squad->members.items[at - 1]->number > joining->number)
         at--;
+    budget_charge(world->budget, squad->members.count - at);
+    budget_charge_bytes(world->budget, FACT_BYTES);
     array_insert(squad->members, at, joining);
     joining->agent.roster = squad->name;
     joining->agent.member.moving = squad->intent == INTENT_RETREAT && squad->has_location;
@@ -81,6 +83,7 @@ void squad_leave(world *world, actor *leaving, const char *reason) {
     if (!squad)
         return;
     token_take(world, squad, leaving, reason);
+    budget_charge(world->budget, squad->members.count / 32);
     array_remove_value(squad->members, leaving);
     leaving->agent.roster = NULL;
     leaving->agent.member = (membership){0};
@@ -88,8 +91,10 @@ void squad_leave(world *world, actor *leaving, const char *reason) {
 }
 
 static void update_rosters(world *world) {
+    world->facts.tactics.beliefs = 0;
     EACH (living, world->actors) {
         actor *next = *living;
+        world->facts.tactics.beliefs += next->agent.beliefs.count;
         bool dead = next->squad && executor_is_dead(world, next);
         const name *belongs = dead ? NULL : next->squad;
         if (next->agent.roster == belongs)
@@ -128,13 +133,15 @@ static actor *nearest_recruit(world *world, const recruitment *wanted, const act
         wanted->attitude.count ? wanted->attitude : (attitude_list){&friendly, 1};
     actor *best = NULL;
     double nearest = 0;
+    budget_charge(world->budget, INT64_C(2) * world->actors.count);
     EACH (other, world->actors) {
         if ((*other)->squad || (*other)->pawn || !(*other)->commandable)
             continue;
         double distance = point_distance(leader->position, (*other)->position);
         if ((best ? distance < nearest
                   : !wanted->has_radius || distance <= (double)wanted->radius) &&
-            match_holds_for(wanted->match, *other) && !executor_is_dead(world, *other) &&
+            match_holds_for(world->budget, wanted->match, *other) &&
+            !executor_is_dead(world, *other) &&
             team_attitude_in(world, leader, *other, &attitudes)) {
             best = *other;
             nearest = distance;
@@ -147,8 +154,15 @@ static void recruit(const squad_step *step) {
     const recruitment *wanted = step->settings.recruit;
     squad *squad = step->squad;
     const actor *leader = squad->members.items[0];
-    for (actor *found; wanted && squad->members.count < wanted->size &&
-                       (found = nearest_recruit(step->world, wanted, leader));) {
+    while (wanted && squad->members.count < wanted->size) {
+        if (!budget_admits(step->world->budget)) {
+            facts_over_budget(step->world, "recruiting", squad->name,
+                              wanted->size - squad->members.count);
+            return;
+        }
+        actor *found = nearest_recruit(step->world, wanted, leader);
+        if (!found)
+            return;
         roll_move(step->world, found, squad->name);
         actor_touch(step->world, found, CHANGED_PROFILE);
         join(step->world, found);
@@ -156,10 +170,10 @@ static void recruit(const squad_step *step) {
     }
 }
 
-static void step_squad(world *world, squad *squad) {
+static void step_squad(world *world, squad *squad, rota *turns) {
     squad_step step = {world, squad, squad_settings_of(world, squad->name),
                        world->time_us - squad->stepped_us};
-    bool due = step.elapsed_us >= step.settings.interval;
+    bool due = step.elapsed_us >= step.settings.interval && rota_admits(turns, squad->name);
     if (due)
         recruit(&step);
     squad->peak = MAX(squad->peak, squad->members.count);
@@ -175,6 +189,8 @@ static void step_squad(world *world, squad *squad) {
 void squads_step(world *world) {
     update_rosters(world);
     disband_empty(world);
-    EACH (next, world->tactics.squads)
-        step_squad(world, *next);
+    rota turns = rota_begin(world, ROTA_SQUADS, world->tactics.squads.count);
+    while (rota_next(&turns))
+        step_squad(world, world->tactics.squads.items[turns.at], &turns);
+    rota_end(&turns);
 }

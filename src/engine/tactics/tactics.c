@@ -5,8 +5,10 @@
 
 void tactics_create(world *world) {
     const scenario *given = &world->scenario;
-    if (given->level)
-        world->tactics.level = level_create(given->level, given->settings.units_per_metre);
+    if (!given->level)
+        return;
+    world->tactics.level = level_create(given->level, given->settings.units_per_metre);
+    level_charge_to(world->tactics.level, world->budget);
 }
 
 void tactics_destroy(world *world) {
@@ -76,6 +78,7 @@ bool agent_is_foe(world *world, const actor *one, const actor *other) {
 const actor *agent_threat(world *world, const actor *querier) {
     if (querier->squad)
         return world_actor(world, querier->agent.member.target);
+    budget_charge(world->budget, INT64_C(2) * world->actors.count);
     const actor *best = NULL;
     double nearest = 0;
     EACH (other, world->actors) {

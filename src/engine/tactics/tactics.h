@@ -68,6 +68,7 @@ typedef struct {
     ARRAY(const query_run *) runs;
     ARRAY(int64_t) squads_ended, objects_removed, obstacles_removed; /* their numbers */
     int64_t query_work;
+    int64_t beliefs; /* that all actors hold, while squads step */
 } tactics_facts;
 
 void tactics_create(world *world);

@@ -9,6 +9,7 @@ enum {
 };
 
 static int64_t rank_of(const world *world, const actor *member) {
+    budget_charge(world->budget, 4);
     const membership *part = &member->agent.member;
     const actor *target = world_actor(world, part->target);
     const cover_point *cover = claim_cover(world, member);
@@ -53,6 +54,7 @@ typedef struct {
 /* Of those that have held theirs so long. Of equal ranks, the earlier member keeps it. */
 static ranked worst_holder(const squad_step *step, int64_t held_us) {
     ranked worst = {NULL, INT64_MAX};
+    budget_charge(step->world->budget, step->squad->members.count);
     EACH (member, step->squad->members) {
         const membership *part = &(*member)->agent.member;
         if (!part->token || step->world->time_us - part->token_us < held_us)
@@ -66,6 +68,7 @@ static ranked worst_holder(const squad_step *step, int64_t held_us) {
 
 static ranked best_challenger(const squad_step *step) {
     ranked best = {NULL, INT64_MIN};
+    budget_charge(step->world->budget, step->squad->members.count);
     EACH (member, step->squad->members) {
         const membership *part = &(*member)->agent.member;
         if (part->token || part->confidence < step->settings.token_confidence ||

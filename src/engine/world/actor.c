@@ -1,6 +1,12 @@
 #include "engine/command/queue.h"
 #include "engine/world/state.h"
 
+enum {
+    SPAWN_WORK = 2000,
+    FIELD_BYTES = 4,   /* in memory and in rows, for each byte that actor_measure counts */
+    MOVES_A_UNIT = 32, /* of pointers in an array, for a unit of work */
+};
+
 static void set_bearer(world *world, const name *id, actor *bearer) {
     if (id->number >= world->bearers.count)
         array_resize(world->bearers, world->names.all.count);
@@ -10,12 +16,14 @@ static void set_bearer(world *world, const name *id, actor *bearer) {
 void actor_enter(world *world, actor *actor) {
     set_bearer(world, actor->id, actor);
     array_push(world->actors, actor);
-    world->vicinity.current = false;
+    vicinity_outdate(&world->vicinity);
 }
 
 void actor_touch(world *world, actor *actor, unsigned changes) {
-    if (!actor->changed)
+    if (!actor->changed) {
         array_push(world->facts.changed, actor);
+        budget_charge(world->budget, 8 + actor->tags.count + actor->attributes.count);
+    }
     actor->changed |= changes;
 }
 
@@ -64,6 +72,11 @@ actor *actor_spawn(world *world, const actor_spec *spec, int64_t bytes) {
         .intents = definition_create(&intents_shape, &spec->intents),
     };
     world->actor_bytes += bytes;
+    budget_charge(world->budget,
+                  SPAWN_WORK + ((int64_t)spec->tags.count * spec->tags.count +
+                                (int64_t)spec->attributes.count * spec->attributes.count) /
+                                   4);
+    budget_charge_bytes(world->budget, ACTOR_BYTES + FIELD_BYTES * bytes);
     actor_enter(world, spawned);
     roll_move(world, spawned, spec->squad);
     actor_touch(world, spawned, CHANGED_ALL);
@@ -76,24 +89,76 @@ actor *actor_spawn(world *world, const actor_spec *spec, int64_t bytes) {
     return spawned;
 }
 
+void actor_begin_pursuit(actor *unit) {
+    actor *target = unit->current.target;
+    if (!target)
+        return;
+    unit->previous_pursuer = NULL;
+    unit->next_pursuer = target->first_pursuer;
+    if (unit->next_pursuer)
+        unit->next_pursuer->previous_pursuer = unit;
+    target->first_pursuer = unit;
+}
+
+void actor_end_pursuit(actor *unit) {
+    actor *target = unit->current.target, *previous = unit->previous_pursuer;
+    if (!target)
+        return;
+    *(previous ? &previous->next_pursuer : &target->first_pursuer) = unit->next_pursuer;
+    if (unit->next_pursuer)
+        unit->next_pursuer->previous_pursuer = previous;
+}
+
+static int compare_spawn_order(const void *left, const void *right) {
+    const actor *a = *(actor *const *)left, *b = *(actor *const *)right;
+    return (a->number > b->number) - (a->number < b->number);
+}
+
+static void end_pursuits_of(world *world, const actor *target) {
+    ARRAY(actor *) pursuers = {0};
+    for (actor *next = target->first_pursuer; next; next = next->next_pursuer)
+        array_push(pursuers, next);
+    if (pursuers.count)
+        qsort(pursuers.items, pursuers.count, sizeof(actor *), compare_spawn_order);
+    EACH (unit, pursuers)
+        queue_end_unfit(world, *unit, "target_lost");
+    array_free(pursuers);
+}
+
+static void leave_spawn_order(world *world, const actor *leaving) {
+    uint32_t low = 0, high = world->actors.count - 1;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (world->actors.items[middle]->number < leaving->number)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    array_remove(world->actors, low);
+    budget_charge(world->budget, (world->actors.count - low) / MOVES_A_UNIT);
+}
+
+static void forget_judgements(world *world, const actor *leaving) {
+    world->judgements -= leaving->judgements.count;
+    for (uint32_t i = 0; world->judgements && i < world->actors.count; i++)
+        actor_judge(world, world->actors.items[i], (judgement){.target = leaving->number});
+}
+
 void actor_despawn(world *world, actor *actor) {
     actor->gone = true;
     actor_touch(world, actor, CHANGED_ALL);
     tactics_release(world, actor);
     set_bearer(world, actor->id, NULL);
-    array_remove_value(world->actors, actor);
+    leave_spawn_order(world, actor);
     roll_strike(world, actor);
-    world->vicinity.current = false;
+    vicinity_outdate(&world->vicinity);
     world->actor_bytes -= actor->spawned_bytes;
     team_release(world, actor);
-    for (uint32_t i = 0; world->any_judgements && i < world->actors.count; i++)
-        actor_judge(world->actors.items[i], (judgement){.target = actor->number});
+    forget_judgements(world, actor);
 
     sessions_check_contexts(world);
     queue_abandon(world, actor);
-    for (uint32_t i = 0; actor->pursuers && i < world->actors.count; i++)
-        if (world->actors.items[i]->current.target == actor)
-            queue_end_unfit(world, world->actors.items[i], "target_lost");
+    end_pursuits_of(world, actor);
 }
 
 void actor_destroy(actor *actor) {
@@ -115,7 +180,7 @@ void actor_move(world *world, actor *actor, point position) {
     if (point_equal(actor->position, position))
         return;
     actor->position = position;
-    world->vicinity.current = false;
+    vicinity_outdate(&world->vicinity);
     actor_touch(world, actor, CHANGED_POSITION);
 }
 
@@ -134,6 +199,7 @@ int64_t actor_attribute(const actor *actor, const name *key) {
 void actor_set_attribute(world *world, actor *actor, const name *key, int64_t value) {
     attribute set = {key, value};
     uint32_t at = actor_find_attribute(actor, key);
+    budget_charge(world->budget, 1 + actor->attributes.count / 4);
     if (at >= actor->attributes.count)
         array_push(actor->attributes, set);
     else if (actor->attributes.items[at].value != set.value)
@@ -177,9 +243,11 @@ const judgement *actor_judgement(const actor *unit, const actor *target) {
     return found ? &unit->judgements.items[at] : NULL;
 }
 
-void actor_judge(actor *unit, judgement judgement) {
+void actor_judge(world *world, actor *unit, judgement judgement) {
     bool found, kept = judgement.illegal || judgement.score;
     uint32_t at = judgement_place(unit, judgement.target, &found);
+    world->judgements += kept - found;
+    budget_charge(world->budget, 1 + (kept != found) * (unit->judgements.count - at) / 8);
     if (found && kept)
         unit->judgements.items[at] = judgement;
     else if (found)

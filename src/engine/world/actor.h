@@ -38,7 +38,8 @@ struct muster_actor {
     ARRAY(const name *) tags;
     ARRAY(attribute) attributes; /* never removed or reordered */
     int64_t spawned_bytes;
-    uint32_t pursuers; /* how many executions are aimed at it */
+    /* Those whose executions are aimed at one actor are a list, in no order. */
+    actor *first_pursuer, *next_pursuer, *previous_pursuer;
     definition *intents;
     definition *resolvers; /* NULL if it lists none */
     actor *controller, *pawn;
@@ -87,4 +88,8 @@ void actor_add_tag(world *world, actor *actor, const name *tag);
 /* What the game said of this pair, or NULL. */
 const judgement *actor_judgement(const actor *unit, const actor *target);
 /* A judgement with no score and no reason clears the pair. */
-void actor_judge(actor *unit, judgement judgement);
+void actor_judge(world *world, actor *unit, judgement judgement);
+
+/* Call once a unit's execution has its target, if any, and again before it loses it. */
+void actor_begin_pursuit(actor *unit);
+void actor_end_pursuit(actor *unit);

@@ -9,6 +9,7 @@ static op_result apply_spawn(world *world, const void *fields) {
     if (!actor_apply_archetype(world, &spec))
         return op_rejected(world, "unknown_archetype");
     int64_t bytes = actor_measure(&spec);
+    budget_charge(world->budget, bytes);
     const char *fault = actor_limit_fault(world, 1, bytes);
     if (fault)
         return op_rejected(world, fault);
@@ -93,6 +94,7 @@ static op_result apply_update(world *world, const void *fields) {
     const name *room[2 * TAGS_MAX + 1]; /* the tag of the fallen doesn't count */
     name_list tags = {room, 0};
     updated_tags(changed, change, &tags);
+    budget_charge(world->budget, (int64_t)tags.count * (tags.count + change->remove_tags.count));
     if (tags.count - (find_tag(&tags, world->dead_tag) < tags.count) > TAGS_MAX)
         return op_rejected(world, "too_many_tags");
     if (count_attributes(changed, &change->attributes) >

@@ -81,9 +81,16 @@ static bool note_change(world *world, const field *kind, const name *name, const
     return changed;
 }
 
+static void redefine_running(world *world, const name *command) {
+    budget_charge(world->budget, world->actors.count);
+    EACH (unit, world->actors)
+        if ((*unit)->current.request.command == command && !budget_is_out(world->budget))
+            queue_redefine(world, *unit);
+}
+
 static void define_named(world *world, const field *kind, const any_list *map, bool at_once) {
     registry *home = home_of(world, kind);
-    for (uint32_t i = 0; i < map->count; i++) {
+    for (uint32_t i = 0; i < map->count && !budget_is_out(world->budget); i++) {
         const void *entry = map->items + i * shape_item_size(kind->shape),
                    *value = (const char *)entry + MAP_VALUE_OFFSET;
         const name *key = *(const name *const *)entry;
@@ -92,9 +99,7 @@ static void define_named(world *world, const field *kind, const any_list *map, b
         if (home == &world->plans)
             sessions_note_plan(world, key);
         if (home == &world->commands && changed && at_once)
-            EACH (unit, world->actors)
-                if ((*unit)->current.request.command == key)
-                    queue_redefine(world, *unit);
+            redefine_running(world, key);
     }
 }
 
@@ -104,9 +109,11 @@ static void define_whole(world *world, const field *kind, const void *value, boo
     definition_replace(home, definition_kind_shape(kind), value);
     if (home == &world->team_policy)
         teams_refresh(world);
-    if (home == &world->capacity && changed && at_once)
-        EACH (held, world->ledger.buckets)
-            held->outdated = true;
+    if (home != &world->capacity || !changed || !at_once)
+        return;
+    budget_charge(world->budget, world->ledger.buckets.count);
+    EACH (held, world->ledger.buckets)
+        held->outdated = true;
 }
 
 static op_result apply_define(world *world, const void *fields) {

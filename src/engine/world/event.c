@@ -82,6 +82,11 @@ const shape *const event_shapes[EVENT_TYPES + 1] = {
         "A unit is to go now: it is its turn to advance, or its retreat has found a place late.",
         SQUAD, UNIT, LOCATION("Where to.")),
     [EVENT_RECRUITED] = EVENT("recruited", "A squad took in an actor.", SQUAD, UNIT),
+    [EVENT_OVER_BUDGET] = EVENT("over_budget", "The tick's budget ran out, so some work waits.",
+        {FIELD(event, reason, text_shape),
+         .help = "What waits: `commands`, `squads`, `probes`, `directors`, `sight` or `recruiting`."},
+        {FIELD(event, name, name_shape), .help = "The first such unit, squad, probe or director."},
+        {FIELD(event, waiting, whole_shape), .help = "How many wait."}),
 };
 // clang-format on
 

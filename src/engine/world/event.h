@@ -29,6 +29,7 @@ typedef enum {
     EVENT_INTENT_CHANGED,
     EVENT_BOUND_STARTED,
     EVENT_RECRUITED,
+    EVENT_OVER_BUDGET,
     EVENT_TYPES,
 } event_type;
 

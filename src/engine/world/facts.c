@@ -27,9 +27,24 @@ session_fact facts_of_session(const session *session) {
     };
 }
 
+/* Most events stand for a change that has a row or two of its own as well. */
 void facts_event(world *world, event_type type, event event) {
-    array_push(world->facts.events,
-               (choice){event_shapes[type], arena_copy(&world->scratch, &event, 1, sizeof event)});
+    budget_charge_bytes(world->budget, INT64_C(2) * FACT_BYTES);
+    if (!budget_is_out(world->budget))
+        array_push(
+            world->facts.events,
+            (choice){event_shapes[type], arena_copy(&world->scratch, &event, 1, sizeof event)});
+}
+
+void facts_request(world *world, uint32_t place, request_fact fact) {
+    budget_charge_bytes(world->budget, FACT_BYTES);
+    if (!budget_is_out(world->budget))
+        array_insert(world->facts.requests, place, fact);
+}
+
+void facts_over_budget(world *world, const char *kind, const name *first, int64_t count) {
+    facts_event(world, EVENT_OVER_BUDGET,
+                (event){.reason = world_word(world, kind), .name = first, .waiting = count});
 }
 
 void facts_clear(tick_facts *facts) {

@@ -88,6 +88,10 @@ execution_fact facts_of_execution(const execution *execution);
 session_fact facts_of_session(const session *session);
 
 void facts_event(world *world, event_type type, event event);
+/* Puts a request at that place among the tick's. */
+void facts_request(world *world, uint32_t place, request_fact fact);
+/* Tells that `count` of a kind of thing went without, for want of budget, and which was first. */
+void facts_over_budget(world *world, const char *kind, const name *first, int64_t count);
 /* Forgets the last tick, and frees the actors that it despawned. */
 void facts_clear(tick_facts *facts);
 void facts_free(tick_facts *facts);

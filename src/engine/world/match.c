@@ -26,47 +26,53 @@ const shape match_shape = {
     .help = "A question about an actor or a target. Every part that isn't empty must hold."};
 const shape match_box_shape = {BOX_OF(match_shape)};
 
-bool tag_satisfies_any(const name *had, const name_list *asked) {
+bool tag_satisfies_any(budget *budget, const name *had, const name_list *asked) {
     EACH (question, *asked)
-        if (tag_satisfies(had, *question))
+        if (tag_satisfies_charged(budget, had, *question))
             return true;
     return false;
 }
 
-static bool among(const name *const *had, uint32_t count, const name *asked, bool exact) {
+static bool among(budget *budget, const name *const *had, uint32_t count, const name *asked,
+                  bool exact) {
+    budget_charge(budget, 1 + count);
     for (uint32_t i = 0; i < count; i++)
-        if (exact ? tag_equal(had[i], asked) : tag_satisfies(had[i], asked))
+        if (exact ? tag_equal(had[i], asked) : tag_satisfies_charged(budget, had[i], asked))
             return true;
     return false;
 }
 
-static bool has_tag(subject it, const name *asked, bool exact) {
-    return (it.actor && among(it.actor->tags.items, it.actor->tags.count, asked, exact)) ||
-           (it.target && among(it.target->tags.items, it.target->tags.count, asked, exact));
+static bool has_tag(budget *budget, subject it, const name *asked, bool exact) {
+    return (it.actor && among(budget, it.actor->tags.items, it.actor->tags.count, asked, exact)) ||
+           (it.target && among(budget, it.target->tags.items, it.target->tags.count, asked, exact));
 }
 
-static bool has_any(subject it, const name_list *asked, bool exact) {
+static bool has_any(budget *budget, subject it, const name_list *asked, bool exact) {
     EACH (tag, *asked)
-        if (has_tag(it, *tag, exact))
+        if (has_tag(budget, it, *tag, exact))
             return true;
     return false;
 }
 
-bool match_holds(const match *match, subject it) {
+bool match_holds(budget *budget, const match *match, subject it) {
     if (!match)
         return true;
+    if (budget_is_out(budget))
+        return false;
+    budget_charge(budget, 2 + match->source_tag.count);
     EACH (tag, match->all)
-        if (!has_tag(it, *tag, match->exact))
+        if (!has_tag(budget, it, *tag, match->exact))
             return false;
-    if ((match->any.count && !has_any(it, &match->any, match->exact)) ||
-        has_any(it, &match->none, match->exact))
+    if ((match->any.count && !has_any(budget, it, &match->any, match->exact)) ||
+        has_any(budget, it, &match->none, match->exact))
         return false;
     EACH (limit, match->attributes) {
         int64_t value = actor_attribute(it.actor, limit->key);
+        budget_charge(budget, 1 + (it.actor ? it.actor->attributes.count / 2 : 0));
         if ((limit->value.has_min && value < limit->value.min) ||
             (limit->value.has_max && value > limit->value.max))
             return false;
     }
     return !match->source_tag.count ||
-           (it.target && tag_satisfies_any(it.target->source_tag, &match->source_tag));
+           (it.target && tag_satisfies_any(budget, it.target->source_tag, &match->source_tag));
 }

@@ -1,6 +1,7 @@
 /* Matches: questions about an actor's or a target's tags and attributes (N5). */
 #pragma once
 
+#include "base/budget.h"
 #include "base/shape.h"
 
 typedef struct muster_actor actor;
@@ -32,11 +33,18 @@ typedef struct {
 extern const shape match_shape, match_box_shape;
 
 /* A NULL match holds. */
-bool match_holds(const match *match, subject subject);
+bool match_holds(budget *budget, const match *match, subject subject);
 
-static inline bool match_holds_for(const match *match, const actor *actor) {
-    return !match || match_holds(match, (subject){actor, NULL});
+static inline bool match_holds_for(budget *budget, const match *match, const actor *actor) {
+    return !match || match_holds(budget, match, (subject){actor, NULL});
+}
+
+/* tag_satisfies, with a charge for each part of `had`. */
+static inline bool tag_satisfies_charged(budget *budget, const name *had, const name *asked) {
+    for (had = had ? had->folded : NULL; had && had != asked->folded; had = had->parent)
+        budget_charge(budget, 1);
+    return had != NULL;
 }
 
 /* Whether having that tag (or NULL) satisfies one of those asked. */
-bool tag_satisfies_any(const name *had, const name_list *asked);
+bool tag_satisfies_any(budget *budget, const name *had, const name_list *asked);

@@ -33,8 +33,7 @@ static void get_lists(restoring *job, actor *actor) {
         judgement judged = {.target = get_counter(job)};
         judged.illegal = get_name(in);
         judged.score = (int32_t)get_within(job, -SCORE_MAX, SCORE_MAX);
-        actor_judge(actor, judged);
-        job->world->any_judgements = true;
+        actor_judge(job->world, actor, judged);
     }
 }
 
@@ -61,7 +60,8 @@ static void get_profile(restoring *job) {
     get_lists(job, read);
 }
 
-static void get_execution(restoring *job, execution *current) {
+static void get_execution(restoring *job, actor *unit) {
+    execution *current = &unit->current;
     current->number = get_counter(job);
     if (!current->number)
         return;
@@ -76,8 +76,7 @@ static void get_execution(restoring *job, execution *current) {
     current->command =
         required(job, held ? command_variant(held->value, &current->request.variant) : NULL);
     current->target = world_actor(job->world, current->request.target);
-    if (current->target)
-        current->target->pursuers++;
+    actor_begin_pursuit(unit);
     current->start_tick = get_counter(job);
     current->session_number = get_counter(job);
     current->state = (executor_state){.step = get_below(&job->in, NO_INDEX), .active = true};
@@ -93,7 +92,7 @@ static void get_orders(restoring *job, actor *actor) {
     actor->pawn = get_actor(job);
     if (actor->pawn)
         actor->pawn->controller = actor;
-    get_execution(job, &actor->current);
+    get_execution(job, actor);
     for (uint32_t left = get_below(in, QUEUE_MAX + 1); left; left--) {
         waiting entry = {.request = get_request(job)};
         entry.replacement = get_flag(job);
@@ -208,6 +207,10 @@ static void get_world(restoring *job) {
         array_push(world->signals, get_name(in));
     if (!in->failed)
         tactics_restore(job);
+    while (in->rest.size && !in->failed) {
+        rota_id id = get_below(in, ROTAS);
+        world->rota_starts[id] = get_below(in, ACTORS_MAX);
+    }
 }
 
 status world_restore(bytes scenario, int64_t rules, bytes snapshot, const extensions *extensions,

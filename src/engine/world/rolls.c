@@ -10,8 +10,10 @@ static roll *find_roll(const rolls *rolls, const name *squad) {
 
 void roll_strike(world *world, const actor *actor) {
     roll *old = find_roll(&world->rolls, actor->squad);
-    if (old)
-        array_remove_value(old->actors, actor);
+    if (!old)
+        return;
+    budget_charge(world->budget, old->actors.count / 16);
+    array_remove_value(old->actors, actor);
 }
 
 void roll_move(world *world, actor *actor, const name *squad) {
@@ -28,6 +30,7 @@ void roll_move(world *world, actor *actor, const name *squad) {
     uint32_t at = joined->actors.count;
     while (at && joined->actors.items[at - 1]->number > actor->number)
         at--;
+    budget_charge(world->budget, joined->actors.count - at);
     array_insert(joined->actors, at, actor);
 }
 

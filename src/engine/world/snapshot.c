@@ -129,6 +129,16 @@ static void put_director(buffer *out, const director *running) {
     }
 }
 
+/* Only those that aren't 0, so a world that has kept within its budget adds nothing. */
+static void put_rota_starts(buffer *out, const world *world) {
+    for (rota_id id = 0; id < ROTAS; id++) {
+        if (world->rota_starts[id]) {
+            put_unsigned(out, id);
+            put_unsigned(out, world->rota_starts[id]);
+        }
+    }
+}
+
 void world_snapshot(const world *world, buffer *out) {
     put_signed(out, world->tick);
     put_signed(out, world->time_us);
@@ -161,4 +171,5 @@ void world_snapshot(const world *world, buffer *out) {
     EACH (signal, world->signals)
         put_name(out, *signal);
     tactics_snapshot(world, out);
+    put_rota_starts(out, world);
 }

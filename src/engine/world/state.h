@@ -7,6 +7,7 @@
 #include "engine/world/definition.h"
 #include "engine/world/facts.h"
 #include "engine/world/rolls.h"
+#include "engine/world/rota.h"
 #include "engine/world/scenario.h"
 #include "engine/world/vicinity.h"
 #include "engine/world/world.h"
@@ -25,6 +26,7 @@ struct muster_world {
     arena scenario_arena;
     scenario scenario;
     const extensions *extensions;
+    spending allowance; /* for each tick; only tests change it */
 
     /* The state, which a snapshot holds. */
     int64_t tick; /* the last one played, or -1 */
@@ -39,6 +41,7 @@ struct muster_world {
     definition *capacity, *relations, *team_policy;
     LIST(director) directors;    /* as the scenario's */
     ARRAY(const name *) signals; /* that directors have yet to see */
+    uint32_t rota_starts[ROTAS];
     tactics tactics;
 
     /* Derived from the state. */
@@ -47,12 +50,14 @@ struct muster_world {
     vicinity vicinity;
     ledger ledger;
     int64_t actor_bytes;
-    bool any_judgements; /* there may be some: else despawning needn't look */
+    int64_t judgements; /* that all living actors hold */
     int32_t grid;
     const name *dead_tag;
     script_cursor script;
 
     /* For the length of a tick. */
+    budget *budget; /* a pointer, since reading a world costs too; unlimited between ticks */
+    spending cost;  /* of the last tick, once it is over */
     arena scratch;
     tick_facts facts;
     request_fact applying; /* the op that is being applied */

@@ -24,7 +24,8 @@ static attitude attitude_between(const world *world, const name *one, const name
     if (one == other)
         return MUSTER_FRIENDLY;
     const relation_list *relations = definition_value(world->relations);
-    for (uint32_t i = relations ? relations->count : 0; i--;) {
+    for (uint32_t i = relations && !budget_is_out(world->budget) ? relations->count : 0; i--;) {
+        budget_charge(world->budget, 1);
         const name **teams = relations->items[i].teams.items;
         if ((teams[0] == one && teams[1] == other) || (teams[0] == other && teams[1] == one))
             return relations->items[i].attitude;
@@ -90,6 +91,7 @@ void team_refresh(world *world, actor *actor) {
 }
 
 void teams_refresh(world *world) {
+    budget_charge(world->budget, INT64_C(16) * world->actors.count);
     EACH (living, world->actors)
         team_refresh(world, *living);
 }

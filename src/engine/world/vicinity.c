@@ -48,18 +48,22 @@ static void fill(vicinity *grid, const world *world) {
     grid->current = true;
 }
 
-static void mark_within(vicinity *grid, point centre, double radius) {
+/* Gives the work that it took. */
+static int64_t mark_within(vicinity *grid, point centre, double radius) {
+    int64_t work = 0;
     int64_t reach = (int64_t)MIN(radius, 4.0 * LENGTH_MAX) + 1,
             left = cell_on(grid, 0, centre.x - reach), right = cell_on(grid, 0, centre.x + reach),
             last = cell_on(grid, 1, centre.y + reach);
     for (int64_t row = cell_on(grid, 1, centre.y - reach); row <= last; row++) {
         const uint32_t *starts = grid->starts.items + row * grid->cells[0];
+        work += 1 + starts[right + 1] - starts[left];
         for (uint32_t i = starts[left]; i < starts[right + 1]; i++) {
             const resident *next = &grid->residents.items[i];
             grid->marks.items[next->actor / 64] |=
                 (uint64_t)(point_distance(centre, next->position) <= radius) << next->actor % 64;
         }
     }
+    return work;
 }
 
 actor_list vicinity_of(world *world, point centre, double radius) {
@@ -68,7 +72,9 @@ actor_list vicinity_of(world *world, point centre, double radius) {
         return (actor_list){0};
     if (!grid->current)
         fill(grid, world);
-    mark_within(grid, centre, radius);
+    budget_charge(world->budget, (grid->paid_for ? 0 : INT64_C(8) * world->actors.count) +
+                                     grid->marks.count / 4 + mark_within(grid, centre, radius));
+    grid->paid_for = true;
     array_reserve(grid->found, world->actors.count);
     actor_list found = {grid->found.items, 0};
     for (size_t word = 0; word < grid->marks.count; word++)

@@ -11,6 +11,8 @@ typedef struct {
 
 typedef struct {
     bool current;
+    bool
+        paid_for; /* by this tick, which must cost the same whether or not an earlier one made it */
     int64_t low[2], cells[2]; /* on x and on y */
     int shift;                /* a cell's side is 1 << shift */
     ARRAY(uint32_t) starts;   /* of each cell in `residents`, row by row, and then the end */
@@ -23,3 +25,7 @@ typedef struct {
  * until the next call. */
 actor_list vicinity_of(world *world, point centre, double radius);
 void vicinity_free(vicinity *vicinity);
+
+static inline void vicinity_outdate(vicinity *vicinity) {
+    vicinity->current = vicinity->paid_for = false;
+}

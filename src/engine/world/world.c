@@ -19,6 +19,9 @@ status world_create(bytes scenario, int64_t rules, const extensions *plugins, wo
         world_destroy(created);
         return status;
     }
+    created->allowance = (spending){TICK_WORK_MAX, TICK_BYTES_MAX};
+    created->budget = NEW(budget);
+    budget_open(created->budget, SPENDING_UNLIMITED);
     created->tick = -1;
     created->random = (uint64_t)created->scenario.seed;
     created->grid = settings_grid(&created->scenario.settings);
@@ -64,6 +67,7 @@ void world_destroy(world *world) {
     arena_free(&world->scratch);
     arena_free(&world->scenario_arena);
     names_free(&world->names);
+    free(world->budget);
     free(world);
 }
 

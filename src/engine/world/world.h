@@ -25,8 +25,13 @@ void world_destroy(world *world);
 
 /* Plays one tick. `input` is an encoded `tick_input_shape`, exactly as the journal holds it, and
  * `*out` is valid until the world's next tick. A malformed op fails the call and leaves the world
- * as it was. An op that merely doesn't fit the world is reported in the reply's results. */
+ * as it was. An op that merely doesn't fit the world is reported in the reply's results.
+ *
+ * What doesn't fit the tick's budget is rejected or put off. If that can't be done, the call fails
+ * as STATUS_TOO_LARGE, part of the way through, and the world can only be destroyed. */
 status world_tick(world *world, bytes input, const tick_facts **out, error *error);
+/* The same, for a tick that a journal holds. Rules 1 had no budget, so theirs may cost anything. */
+status world_tick_again(world *world, bytes input, const tick_facts **out, error *error);
 
 /* Appends the whole state but the scenario, which never changes. Equal states give equal bytes. */
 void world_snapshot(const world *world, buffer *out);

@@ -23,12 +23,13 @@ static op_result apply_set_pairs(world *world, const void *fields) {
     if (!unit)
         return op_rejected(world, "unknown_actor");
     op_result result = OP_OK;
-    world->any_judgements = true;
+
     EACH (entry, change->targets) {
         const actor *judged = world_actor(world, entry->target);
         if (judged)
-            actor_judge(unit, (judgement){judged->number, entry->value.illegal,
-                                          (int32_t)entry->value.score});
+            actor_judge(
+                world, unit,
+                (judgement){judged->number, entry->value.illegal, (int32_t)entry->value.score});
         else
             op_skip(world, &result, change->targets.count, (skipped_item){.id = entry->target});
     }
