@@ -468,6 +468,7 @@ libmuster_a_SOURCES = \
 	src/run/post_ticks.c \
 	src/run/prune.c \
 	src/run/prune.h \
+	src/run/recovery.c \
 	src/run/replay.c \
 	src/run/replay.h \
 	src/run/replay_clips.c \
@@ -479,6 +480,8 @@ libmuster_a_SOURCES = \
 	src/run/same_content.c \
 	src/run/same_content.h \
 	src/run/scenario_file.h \
+	src/run/set_aside.c \
+	src/run/settle.c \
 	src/run/tick_log.c \
 	src/run/tick_log.h \
 	src/run/uuid.c \
@@ -555,6 +558,8 @@ libmuster_a_SOURCES = \
 	src/store/spelling.h \
 	src/store/store.c \
 	src/store/store.h \
+	src/store/suspects.c \
+	src/store/suspects.h \
 	src/store/track_reader.c \
 	src/store/track_reader.h \
 	src/store/track_writer.c \

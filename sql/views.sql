@@ -8,10 +8,11 @@ SELECT w.id, w.uuid, w.name, w.labels, iif(w.finished, 'finished', 'live') AS st
        printf('%016x', t.hash) AS hash,
        strftime('%Y-%m-%dT%H:%M:%fZ', w.created_ms / 1e3, 'unixepoch') AS created_at,
        strftime('%Y-%m-%dT%H:%M:%fZ', t.wall_ms / 1e3, 'unixepoch') AS last_tick_at,
-       w.rules_version, w.plugins, w.seed, w.pinned, w.clock_speed IS NOT NULL AS running,
+       w.rules_version, w.plugins, w.seed, w.pinned,
+       w.clock_speed IS NOT NULL AND w.set_aside IS NULL AS running,
        w.origin_uuid, w.fork_tick,
        strftime('%Y-%m-%dT%H:%M:%fZ', c.wall_ms / 1e3, 'unixepoch') AS pruned_at,
-       c.cause AS pruned_by
+       c.cause AS pruned_by, w.set_aside, w.set_aside_detail
 FROM world_rows w
 JOIN tick_rows t ON t.world_id = w.id AND t.tick = w.tick
 LEFT JOIN cut_rows c ON c.world_id = w.id;

@@ -20,3 +20,7 @@ ALTER TABLE world_rows ADD COLUMN patched_ops INTEGER;
 -- recording hadn't. NULL if there is none.
 ALTER TABLE world_rows ADD COLUMN diverged_tick INTEGER;
 UPDATE world_rows SET diverged_tick = fork_tick;
+
+-- Why a world can't be played for now: damaged, unavailable or crashed; and the same as a sentence.
+ALTER TABLE world_rows ADD COLUMN set_aside TEXT;
+ALTER TABLE world_rows ADD COLUMN set_aside_detail TEXT;

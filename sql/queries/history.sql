@@ -252,7 +252,7 @@ CREATE TABLE x (
 -- Of worlds ?1 and ?2, or of all if ?1 is NULL, up to tick ?3. Nothing of a fork is acknowledged
 -- until it is made.
 -- name: lagging_worlds
-SELECT id, min(tick, ?3), recorded_tick FROM world_rows
+SELECT id, min(tick, ?3), recorded_tick, set_aside, set_aside_detail FROM world_rows
 WHERE (?1 IS NULL OR id IN (?1, ?2)) AND recorded_tick < min(tick, ?3) AND NOT forking ORDER BY id;
 
 -- name: get_recorded_tick

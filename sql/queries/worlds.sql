@@ -26,7 +26,16 @@ SELECT count(*), min(id), max(id), (SELECT group_concat(id, ', ') FROM (
 FROM world_rows;
 
 -- name: find_unsettled_worlds
-SELECT id FROM world_rows WHERE recorded_tick < tick OR clock_speed IS NOT NULL ORDER BY id;
+SELECT id, recorded_tick < tick, set_aside, set_aside_detail FROM world_rows
+WHERE recorded_tick < tick OR clock_speed IS NOT NULL OR set_aside IS NOT NULL
+ORDER BY id;
+
+-- Or with NULLs, takes it back. The clock of one that crashed stops, as it may have been the cause.
+-- name: set_world_aside
+UPDATE world_rows SET set_aside = ?2, set_aside_detail = ?3,
+    clock_speed = iif(?2 IS 'crashed', NULL, clock_speed),
+    clock_until = iif(?2 IS 'crashed', NULL, clock_until)
+WHERE id = ?1;
 
 -- name: set_world_tick
 UPDATE world_rows SET tick = ?2 WHERE id = ?1;

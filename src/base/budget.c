@@ -42,3 +42,8 @@ bool budget_admits(budget *budget) {
 bool budget_admits_more(budget *budget, spending before) {
     return admits_up_to(budget, sum(before, budget->whole));
 }
+
+bool budget_could_hold(budget *budget, int64_t bytes) {
+    budget->cut |= bytes > budget->whole.bytes;
+    return bytes <= budget->whole.bytes;
+}

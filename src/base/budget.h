@@ -55,6 +55,8 @@ bool budget_end_piece(budget *budget, spending outer_ceiling);
 bool budget_admits(budget *budget);
 /* The same for work that can be cut short but not put off, and that began at `before`. */
 bool budget_admits_more(budget *budget, spending before);
+/* The same for memory of a known size, which may be as much as one whole budget's. */
+bool budget_could_hold(budget *budget, int64_t bytes);
 
 static inline void budget_charge(budget *budget, int64_t work) {
     budget->spent.work += work;

@@ -3,8 +3,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+__attribute__((weak)) void memory_note_exhaustion(void) {
+}
+
 void *memory_checked(void *memory) {
     if (!memory) {
+        memory_note_exhaustion();
         fputs("muster: out of memory\n", stderr);
         _Exit(3);
     }

@@ -8,6 +8,9 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
+/* Called on the thread that ran out, just before the end. A program may define its own. */
+void memory_note_exhaustion(void);
+
 /* Zeroed memory for `count` items. Never NULL; release it with free(). */
 __attribute__((returns_nonnull)) void *memory_take(size_t count, size_t size);
 /* realloc() for `count` items. Never NULL. */

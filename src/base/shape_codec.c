@@ -231,3 +231,11 @@ void *shape_copy(arena *arena, const shape *shape, const void *value) {
     copy_parts(arena, shape, copy);
     return copy;
 }
+
+int64_t shape_encoded_size(const shape *shape, const void *value) {
+    buffer encoded = {0};
+    shape_encode_for_hash(&encoded, shape, value);
+    int64_t size = encoded.count;
+    array_free(encoded);
+    return size;
+}

@@ -24,3 +24,6 @@ status shape_decode_all(bytes encoded, shape_home home, const shape *shape, void
 
 /* A deep copy in `arena`, which shares the original's names. */
 void *shape_copy(arena *arena, const shape *shape, const void *value);
+
+/* How many bytes shape_encode_for_hash gives, which is the same on every platform. */
+int64_t shape_encoded_size(const shape *shape, const void *value);

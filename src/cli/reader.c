@@ -34,7 +34,19 @@ reader_scope reader_scope_through(const arguments *given, flag_id last_tick) {
     return scope;
 }
 
-static status find_lags(database *db, reader_scope scope, lag_array *out, error *error) {
+/* Nobody will write the rest of a world that is set aside, unless this command has its plug-in. */
+static bool is_past_help(const arguments *given, rows *lagging) {
+    const char *cause = rows_text(lagging, 3);
+    if (!cause || (text_equal(cause, "unavailable") && given->texts[FLAG_PLUGIN]))
+        return false;
+    log_line("warning: world %" PRId64 " is set aside, so it is read only through tick %" PRId64
+             ": %s",
+             rows_integer(lagging, 0), rows_integer(lagging, 2), rows_text(lagging, 4));
+    return true;
+}
+
+static status find_lags(const arguments *given, database *db, reader_scope scope, lag_array *out,
+                        error *error) {
     for (size_t i = 0; i < COUNT_OF(scope.worlds); i++)
         if (scope.worlds[i] > 0)
             TRY(catalogue_get(db, scope.worlds[i], &(world_entry){0}, error));
@@ -50,8 +62,9 @@ static status find_lags(database *db, reader_scope scope, lag_array *out, error 
                                      int_cell(scope.worlds[1]),
                                      int_cell(scope.bounded ? scope.last_tick : INT64_MAX)));
     while (rows_next(&found))
-        array_push(
-            *out, (lag){rows_integer(&found, 0), rows_integer(&found, 1), rows_integer(&found, 2)});
+        if (!is_past_help(given, &found))
+            array_push(*out, (lag){rows_integer(&found, 0), rows_integer(&found, 1),
+                                   rows_integer(&found, 2)});
     return rows_end(&found, error);
 }
 
@@ -134,7 +147,7 @@ static status catch_up(const arguments *given, reader_scope scope, database **db
 status reader_open(const arguments *given, reader_scope scope, database **out, error *error) {
     lag_array lags = {0};
     TRY(database_open(cli_db_path(given), false, out, &(int){0}, error));
-    status status = find_lags(*out, scope, &lags, error);
+    status status = find_lags(given, *out, scope, &lags, error);
     if (!status && lags.count && (status = catch_up(given, scope, out, &lags, error)) &&
         scope.shortfall) {
         *scope.shortfall = *error;

@@ -2,16 +2,20 @@
 #include "cli/cli.h"
 #include "http/server.h"
 #include "run/log.h"
+#include "store/clock.h"
 
 #include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 enum {
     TEND_NS = 200000000,
     HEAPS = 2,
+    STOP_PATIENCE_US = 4000000,
+    STOP_POLL_NS = 2000000,
 };
 
 /* Call before any thread starts. */
@@ -66,6 +70,45 @@ static status listen_for(const service *service, const guard *guard, listen_addr
     return server_listen(address, out, error);
 }
 
+typedef struct {
+    server *server;
+    host *host;
+    atomic_bool quiet;
+} stopping;
+
+static void *await_quiet(void *context) {
+    stopping *job = context;
+    server_stop(job->server);
+    if (job->host)
+        host_await_quiet(job->host);
+    job->quiet = true;
+    return NULL;
+}
+
+/* A tick can't be interrupted. The journal has all that was acknowledged, so if one goes on too
+ * long, the process ends without it, and the next start carries on as after a crash. */
+static void stop(server *server, host *host) {
+    stopping job = {server, host};
+    pthread_t thread;
+    if (host)
+        host_stop(host);
+    if (!host || pthread_create(&thread, NULL, await_quiet, &job)) {
+        await_quiet(&job);
+        return;
+    }
+    for (int64_t end_us = clock_steady_us() + STOP_PATIENCE_US; !job.quiet;) {
+        if (clock_steady_us() > end_us) {
+            log_at(LOG_WARNING, "a world is still busy; stopping without it, which loses nothing "
+                                "that was acknowledged");
+            host_settle(host, ALL_WORLDS);
+            suspects_excuse_all(store_suspects(host_store(host)));
+            _exit(EXIT_SUCCESS);
+        }
+        nanosleep(&(struct timespec){0, STOP_POLL_NS}, NULL);
+    }
+    pthread_join(thread, NULL);
+}
+
 int cli_serve(const service *service, const arguments *given) {
     /* Blocked before any thread starts, so that only sigtimedwait sees them. */
     sigset_t stops;
@@ -101,7 +144,7 @@ int cli_serve(const service *service, const arguments *given) {
             server_tend(serving);
         log_at(LOG_INFO, "stopping");
     }
-    server_stop(serving);
+    stop(serving, hosting);
     guard_destroy(guarding);
     return host_close(hosting, &cause) ? cli_fail(NULL, &cause) : exit_status;
 }

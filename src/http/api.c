@@ -98,6 +98,15 @@ static status finish_world(host *host, int64_t world, const json_t *body, error 
     return host_finish(host, world, true, error);
 }
 
+static status retry_world(host *host, int64_t world, const json_t *body, error *error) {
+    TRY(expect_nothing(body, error));
+    return host_retry_world(host, world, error);
+}
+
+static status post_retry(exchange *exchange, error *error) {
+    return change_world(exchange, retry_world, error);
+}
+
 static status post_run(exchange *exchange, error *error) {
     return change_world(exchange, host_set_clock, error);
 }
@@ -243,6 +252,7 @@ const route api_routes[] = {
     {"POST", "/worlds/{id}/run", post_run, "Start its clock", NULL, "World", &clock_shape},
     {"POST", "/worlds/{id}/pause", post_pause, "Stop its clock", NULL, "World"},
     {"POST", "/worlds/{id}/finish", post_finish, "Stop its sessions, and close it", NULL, "World"},
+    {"POST", "/worlds/{id}/retry", post_retry, "Try it again, if it is set aside", NULL, "World"},
     {"POST", "/worlds/{id}/prune", api_prune, "Delete its history up to a checkpoint",
      NULL, "World", &prune_shape},
     {"GET", "/worlds/{id}/scenario", get_scenario, "The scenario that it began from",

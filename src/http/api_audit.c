@@ -70,7 +70,7 @@ status api_compare(exchange *exchange, error *error) {
     TRY(read_parameter(exchange, "format", &(shape){WORD_OF(formats)}, false, &format, error));
     if (exchange_prefers_job(exchange))
         return api_start_comparison(exchange, a.integer, b.integer, error);
-    exchange->behind = !host_settle(exchange->host, a.integer);
+    TRY(exchange_settle(exchange, a.integer, error));
     TRY(exchange_read(exchange, b.integer, &db, error));
     compare_request request = {a.integer, b.integer, exchange_is_wanted, exchange};
     status status = exchange_read_at_length(db, error);

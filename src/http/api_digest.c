@@ -17,7 +17,8 @@ static const shape buckets_shape = {SHAPE_NUMBER, .scale = 1, .min = 1, .max = T
 
 status api_digest(exchange *exchange, error *error) {
     json_t *digest;
-    TRY(digests_get(exchange->host, exchange->numbers[0], &digest, error));
+    TRY(exchange_settle(exchange, exchange->numbers[0], error));
+    TRY(digests_get(exchange->host, exchange->numbers[0], !exchange->behind, &digest, error));
     exchange->behind = json_integer_at(json_object_get(digest, "recording"), "ticks_behind") > 0;
     exchange_json(exchange, 200, digest);
     return STATUS_OK;
@@ -53,7 +54,8 @@ static status find_trends(exchange *exchange, json_t **out, error *error) {
     trend_request request = {exchange->numbers[0], from.integer, to.integer, buckets.integer};
     if (!request.from && request.to == WHOLE_MAX && request.buckets == TREND_BUCKETS) {
         json_t *digest;
-        TRY(digests_get(exchange->host, request.world, &digest, error));
+        TRY(exchange_settle(exchange, request.world, error));
+        TRY(digests_get(exchange->host, request.world, !exchange->behind, &digest, error));
         *out = json_incref(json_object_get(digest, "trends"));
         json_decref(digest);
         if (*out)

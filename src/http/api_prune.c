@@ -16,7 +16,7 @@ static status read_before(const exchange *exchange, int64_t *before, error *erro
 status api_prune(exchange *exchange, error *error) {
     int64_t world = exchange->numbers[0], before = 0;
     TRY(read_before(exchange, &before, error));
-    host_settle(exchange->host, world); /* so that its latest checkpoint is there to cut at */
+    TRY(exchange_settle(exchange, world, error)); /* so that its latest checkpoint is there */
     TRY(prune_cut(exchange->host, world, before, CUT_BY_REQUEST, error));
     /* The cut stands, so from here on the request isn't refused. */
     if (prune_sweep(exchange->host, exchange_is_wanted, exchange, error))

@@ -113,8 +113,26 @@ status exchange_tick(exchange *exchange, database *db, int64_t *tick, error *err
     return at ? wall_time_find(db, exchange->numbers[0], at, tick, error) : STATUS_OK;
 }
 
-status exchange_read(exchange *exchange, int64_t world, database **db, error *error) {
+status exchange_settle(exchange *exchange, int64_t world, error *error) {
+    settlement soon = host_settle_soon(exchange->host, world);
+    exchange->behind |= soon == UNSETTLED;
+    if (soon != SETTLING)
+        return STATUS_OK;
+    lane *left = exchange->lane;
+    exchange->lane = NULL;
+    if (left)
+        lane_leave(left, 1);
     exchange->behind |= !host_settle(exchange->host, world);
+    /* One with a body has a place in a second lane, for which those in this one may be waiting. */
+    if (!left || !exchange_only_reads(exchange))
+        return STATUS_OK;
+    TRY(lane_enter(left, 1, error));
+    exchange->lane = left;
+    return STATUS_OK;
+}
+
+status exchange_read(exchange *exchange, int64_t world, database **db, error *error) {
+    TRY(exchange_settle(exchange, world, error));
     TRY(store_borrow_reader(host_store(exchange->host), db, error));
     database_set_deadline(*db, clock_steady_us() + READ_DEADLINE_US);
     database_set_repeatable(*db, exchange_only_reads(exchange)); /* route_dispatch tries again */

@@ -3,6 +3,7 @@
 
 #include "history/list.h"
 #include "http/guard.h"
+#include "http/lane.h"
 #include "run/host.h"
 #include "run/replay.h"
 
@@ -22,6 +23,7 @@ typedef struct {
 typedef struct exchange {
     host *host;
     const atomic_bool *stopping;
+    lane *lane;  /* that it has a place in, or NULL */
     arena arena; /* for the length of the request */
 
     guard *guard;
@@ -44,7 +46,7 @@ typedef struct exchange {
     const char *disposition;      /* likewise */
     const char *set_cookie;       /* likewise */
     const char *pruned;           /* likewise */
-    bool behind; /* storage is failing, and the record lacks some acknowledged ticks */
+    bool behind;                  /* the record lacks some acknowledged ticks */
     buffer content;
     body_stream stream; /* after the content, if it has `next` */
     json_t *problem;    /* more members for a problem document */
@@ -75,6 +77,9 @@ status exchange_tick(exchange *exchange, database *db, int64_t *tick, error *err
  */
 bool exchange_is_wanted(void *context, int64_t done, int64_t total);
 
+/* host_settle, which sets `behind` if need be. If that takes more than a moment, the request gives
+ * up its place in its lane meanwhile, so that those who wait for one world hold up no other's. */
+status exchange_settle(exchange *exchange, int64_t world, error *error);
 /* A read-only connection with a deadline, in one transaction, that sees every acknowledged tick of
  * that world or of ALL_WORLDS. Give it back with exchange_read_end, which passes `outcome` on. */
 status exchange_read(exchange *exchange, int64_t world, database **db, error *error);

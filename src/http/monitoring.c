@@ -76,6 +76,7 @@ static void put_work(FILE *out, const meters *meters) {
 static void put_health(FILE *out, const health *now) {
     put_one(out, "muster_worlds_loaded", now->worlds, "Worlds in memory.");
     put_one(out, "muster_worlds_behind", now->behind, "Worlds whose facts can't be written.");
+    put_one(out, "muster_worlds_set_aside", now->set_aside, "Worlds that can't be played.");
     put_one(out, "muster_storage_failing", health_is_failing(now),
             "1 while health says `failing`.");
     put_one(out, "muster_storage_failures_total", (double)now->store.failures,

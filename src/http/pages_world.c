@@ -38,7 +38,8 @@ static status show_digest(exchange *exchange, const char *name, status fill(cons
                           error *error) {
     json_t *digest;
     database *db;
-    TRY(digests_get(exchange->host, exchange->numbers[0], &digest, error));
+    TRY(exchange_settle(exchange, exchange->numbers[0], error));
+    TRY(digests_get(exchange->host, exchange->numbers[0], !exchange->behind, &digest, error));
     status status = exchange_read(exchange, exchange->numbers[0], &db, error);
     if (!status)
         status = pages_show(exchange, db, name, fill, json_pack("{sO}", "digest", digest), error);

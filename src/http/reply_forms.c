@@ -20,7 +20,8 @@ const field_type field_types[] = {
     {"string?", "name origin_uuid pruned_at pruned_by session context controller squad reason "
                 "last_update batch unit target source_tag command end_reason result op object "
                 "asked_by query threat generator team text state previous intent hint worst_at "
-                "pointer role pawn holder layer authored_id quality plan_name setting"},
+                "pointer role pawn holder layer authored_id quality plan_name setting set_aside "
+                "set_aside_detail"},
     {"boolean", "pinned running commandable authority token moving exposed walkable clipped"},
     {"boolean?", "handled"},
     {"point?", "location threat_position desired_location facing"},

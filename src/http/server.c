@@ -76,12 +76,14 @@ static enum MHD_Result respond(server *server, struct MHD_Connection *connection
     error *refusal = &request->refusal;
     bool admitted = !refusal->status && !client_begin_work(asker, refusal) &&
                     !(work && lane_enter(work, 1, refusal));
+    exchange->lane = admitted ? work : NULL;
     if (!admitted || dispatch(server, request, refusal))
         route_refuse(exchange, refusal);
     struct MHD_Response *response =
         departure_create(exchange, &server->traffic.lanes[LANE_STREAMS], asker);
-    if (admitted && work)
-        lane_leave(work, 1);
+    if (exchange->lane)
+        lane_leave(exchange->lane, 1);
+    exchange->lane = NULL;
     host_meters(server->host)->replies[exchange->code % HTTP_CODES]++;
     client_note_reply(asker, exchange->code == 200 && traffic_is_tick(exchange));
     enum MHD_Result queued = MHD_queue_response(connection, exchange->code, response);

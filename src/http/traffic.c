@@ -47,8 +47,18 @@ bool traffic_is_tick(const exchange *exchange) {
     return exchange_is_at(exchange, "/api/v1/worlds/*/ticks");
 }
 
+/* These wait for their world's turn, where one long tick would fill any lane with them. */
+static bool plays(const exchange *exchange) {
+    static const char *const paths[] = {"/api/v1/worlds/*/run", "/api/v1/worlds/*/pause",
+                                        "/api/v1/worlds/*/finish", "/api/v1/worlds/*/retry"};
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        if (exchange_is_at(exchange, paths[i]))
+            return true;
+    return traffic_is_tick(exchange);
+}
+
 lane *traffic_work_lane(traffic *traffic, const exchange *exchange) {
-    if (traffic_is_tick(exchange))
+    if (plays(exchange))
         return NULL;
     if (exchange_prefers_job(exchange) && !exchange->upload && !exchange_only_reads(exchange))
         return &traffic->lanes[LANE_CHANGES]; /* jobs have a limit of their own */

@@ -257,8 +257,7 @@ static status collect(host *host, database *db, inquiry *asked, bool settled, er
     return STATUS_OK;
 }
 
-status digests_get(host *host, int64_t world, json_t **out, error *error) {
-    bool settled = host_settle(host, world);
+status digests_get(host *host, int64_t world, bool settled, json_t **out, error *error) {
     inquiry asked = {world, DIGEST_WHOLE};
     database *db;
     TRY(store_borrow_reader(host->store, &db, error));

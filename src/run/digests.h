@@ -12,8 +12,8 @@ void digests_cancel(digests *digests);
 void digests_destroy(digests *digests);
 
 /* A world's digest, as `GET /worlds/{id}/digest`. If the last one doesn't reach the world's last
- * tick, another is begun. */
-status digests_get(host *host, int64_t world, json_t **out, error *error);
+ * tick, another is begun. `settled` is what host_settle has just said of it. */
+status digests_get(host *host, int64_t world, bool settled, json_t **out, error *error);
 
 /* The same for an array of world rows, with one wait for them all. It gives an array with the
  * totals of each digest, and its `status`. */

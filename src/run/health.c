@@ -9,9 +9,12 @@ void health_read(host *host, health *out) {
     *out = (health){.queued_bytes = bulk_queued_bytes(host->bulk)};
     store_examine(host->store, &out->store);
     pthread_mutex_lock(&host->mutex);
-    out->worlds = host->lives.count;
-    EACH (each, host->lives)
+    EACH (each, host->lives) {
+        out->worlds += !(*each)->aside;
         out->behind += (*each)->behind;
+        if ((*each)->aside && !out->set_aside++)
+            out->first_aside = (*each)->id;
+    }
     pthread_mutex_unlock(&host->mutex);
 }
 
@@ -32,6 +35,12 @@ json_t *health_problems(const health *health) {
         add_problem(problems, "facts_behind",
                     json_sprintf("the facts of %u world%s can't be written", health->behind,
                                  health->behind == 1 ? "" : "s"));
+    if (health->set_aside)
+        add_problem(problems, "worlds_set_aside",
+                    json_sprintf("world %" PRId64
+                                 "%s can't be played; `set_aside_detail` in its row says why",
+                                 health->first_aside,
+                                 health->set_aside == 1 ? "" : ", among others,"));
     if (store->log_held)
         add_problem(
             problems, "log_held",

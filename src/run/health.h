@@ -9,6 +9,8 @@ typedef struct {
     size_t queued_bytes; /* of facts that wait to be written */
     unsigned worlds;     /* in the host's care */
     unsigned behind;     /* of those, how many have facts that can't be written */
+    unsigned set_aside;
+    int64_t first_aside; /* the id of one of those */
 } health;
 
 void health_read(host *host, health *out);

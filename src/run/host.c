@@ -12,12 +12,10 @@ enum {
     ANSWER_GLANCES = 5,  /* at least, between answers to them, as each rewrites the open chunks */
     UPKEEP_GLANCES = 10, /* so a program that doesn't ask sees a live world about 2 s late */
     IDLE_US = 60000000,
+    REBUILD_PATIENCE_US = 2000000, /* before upkeep goes on to the next world */
 };
 
-typedef ARRAY(int64_t) id_array;
-
-/* Keeps a world's struct from being freed. */
-static live *hold(host *host, int64_t world) {
+live *host_hold(host *host, int64_t world) {
     pthread_mutex_lock(&host->mutex);
     live *found = NULL;
     EACH (known, host->lives)
@@ -28,6 +26,7 @@ static live *hold(host *host, int64_t world) {
         found->host = host;
         found->id = world;
         turns_init(&found->turns);
+        turns_init(&found->guard);
         array_push(host->lives, found);
     }
     found->users++;
@@ -35,45 +34,55 @@ static live *hold(host *host, int64_t world) {
     return found;
 }
 
-static void release(live *held) {
+void host_release(live *held) {
     host *host = held->host;
     pthread_mutex_lock(&host->mutex);
     if (!--held->users && !held->world && !held->paced && !held->needs_rebuild &&
-        !held->abandoned) {
+        !held->abandoned && !held->aside && !held->rebuilding) {
         array_remove_value(host->lives, held);
         turns_free(&held->turns);
+        turns_free(&held->guard);
         free(held);
     }
     pthread_mutex_unlock(&host->mutex);
 }
 
 live *host_enter(host *host, int64_t world) {
-    live *entered = hold(host, world);
+    live *entered = host_hold(host, world);
     turns_take(&entered->turns);
+    turns_take(&entered->guard);
     live_record_last(entered);
     return entered;
 }
 
-static bool try_turn(live *held) {
-    if (!turns_try(&held->turns))
-        return false;
-    live_record_last(held);
-    return true;
+void host_leave(live *live) {
+    turns_pass(&live->guard);
+    turns_pass(&live->turns);
+    host_release(live);
+}
+
+live *host_visit(host *host, int64_t world) {
+    live *visited = host_hold(host, world);
+    turns_take(&visited->guard);
+    live_record_last(visited);
+    return visited;
+}
+
+void host_end_visit(live *live) {
+    turns_pass(&live->guard);
+    host_release(live);
 }
 
 void host_record_posted(host *host, int64_t world) {
-    live *held = hold(host, world);
-    if (try_turn(held)) /* else whoever has the turn does it */
-        turns_pass(&held->turns);
-    release(held);
+    live *held = host_hold(host, world);
+    if (turns_try(&held->guard)) { /* else whoever has the guard does it */
+        live_record_last(held);
+        turns_pass(&held->guard);
+    }
+    host_release(held);
 }
 
-void host_leave(live *live) {
-    turns_pass(&live->turns);
-    release(live);
-}
-
-static id_array known_worlds(host *host) {
+id_array host_known_worlds(host *host) {
     id_array ids = {0};
     pthread_mutex_lock(&host->mutex);
     EACH (known, host->lives)
@@ -130,21 +139,20 @@ bool host_sleep(host *host, int64_t duration_us) {
     return open;
 }
 
-static void complain(const live *live, const error *error) {
-    log_at(LOG_ERROR, "world %" PRId64 ": its facts are behind its journal: %s", live->id,
-           error->message);
+status host_check_open(const host *host, error *error) {
+    return host->stopping ? FAIL(error, STATUS_BUSY, "stopping", "Muster is stopping") : STATUS_OK;
 }
 
-static void tend(live *live) {
-    error error;
-    live_remove_abandoned(live);
-    status status = live->world || live->needs_rebuild ? live_load(live, &error) : STATUS_OK;
-    if (!status && !live->paced && clock_steady_us() - live->used_us > IDLE_US)
-        status = live_unload(live, &error);
-    if (status)
-        complain(live, &error);
-    live->behind = status;
-    live_flush(live);
+/* Says whether it needs to be rebuilt. `overdue` is that the last flush was never made. */
+static bool tend(live *live, bool overdue) {
+    live_tidy(live);
+    if (!live->computing && !live->paced && clock_steady_us() - live->used_us > IDLE_US)
+        live_unload(live, &(error){0});
+    /* Else its player soon flushes, or the next round does. */
+    if ((overdue || !live->uncommitted.count) &&
+        !bulk_is_full_for(live->host->bulk, &live->receipt))
+        live_show(live, &(error){0});
+    return live->needs_rebuild && !live->computing;
 }
 
 static void start_sweep(host *host) {
@@ -154,17 +162,19 @@ static void start_sweep(host *host) {
 
 /* A world whose facts failed is tried again by upkeep alone, as each try plays its epoch again. */
 static void tend_worlds(host *host, bool only_awaited) {
-    id_array ids = known_worlds(host);
+    id_array ids = host_known_worlds(host);
     EACH (id, ids) {
-        live *held = hold(host, *id);
+        live *held = host_hold(host, *id);
         if (!only_awaited || (!held->behind && store_is_awaited(host->store, *id))) {
-            held->flush_wanted = true;
-            if (try_turn(held)) { /* a busy world flushes itself, and holds up no other */
-                tend(held);
-                turns_pass(&held->turns);
+            bool overdue = atomic_exchange(&held->flush_wanted, true), unbuilt = false;
+            if (turns_try(&held->guard)) { /* else it flushes itself, and holds up no other */
+                unbuilt = tend(held, overdue);
+                turns_pass(&held->guard);
             }
+            if (unbuilt)
+                recovery_await(held, REBUILD_PATIENCE_US);
         }
-        release(held);
+        host_release(held);
     }
     array_free(ids);
 }
@@ -184,34 +194,6 @@ static void keep_up(host *host, int64_t unused) {
     }
 }
 
-status host_await_facts(host *host, int64_t world, error *error) {
-    live *entered = host_enter(host, world);
-    live_remove_abandoned(entered);
-    status loaded =
-        entered->world || entered->needs_rebuild ? live_load(entered, error) : STATUS_OK;
-    live_flush(entered);
-    bool rebuilt = entered->world || !entered->needs_rebuild;
-    turns_pass(&entered->turns); /* ticks go on while the facts are written */
-    status status = rebuilt ? bulk_await(host->bulk, &entered->receipt, error) : loaded;
-    release(entered);
-    return status;
-}
-
-static bool settle_one(host *host, int64_t world) {
-    return !host_await_facts(host, world, &(error){0}); /* upkeep reports what fails */
-}
-
-bool host_settle(host *host, int64_t world) {
-    if (world != ALL_WORLDS)
-        return settle_one(host, world);
-    bool settled = true;
-    id_array ids = known_worlds(host);
-    EACH (id, ids)
-        settled &= settle_one(host, *id);
-    array_free(ids);
-    return settled;
-}
-
 static status find_worlds(host *host, const char *query, id_array *ids, error *error) {
     database *db;
     TRY(store_borrow_reader(host->store, &db, error));
@@ -223,31 +205,19 @@ static status find_worlds(host *host, const char *query, id_array *ids, error *e
     return status;
 }
 
-/* Neither a full disk nor one world that can't be rebuilt keeps the others from being served. */
-static status recover(host *host, bool resume_clocks, error *error) {
+static status recover(host *host, error *error) {
     id_array ids = {0};
     status status = find_worlds(host, "find_half_made_worlds", &ids, error);
     EACH (id, ids)
         host_abandon_world(host, *id);
-    ids.count = 0;
-    if (!status)
-        status = find_worlds(host, "find_unsettled_worlds", &ids, error);
-    EACH (id, ids) {
-        live *entered = host_enter(host, *id);
-        entered->needs_rebuild = true;
-        if (live_load(entered, error) ||
-            (resume_clocks && entered->entry.clock_speed >= 0 ? pacer_start(entered, error)
-                                                              : live_unload(entered, error)))
-            complain(entered, error);
-        host_leave(entered);
-    }
     array_free(ids);
-    return status;
+    return status ? status : recovery_start(host, error);
 }
 
 status host_open(host_options options, host **out, error *cause) {
     host *opened = NEW(host);
     opened->extensions = options.extensions;
+    opened->resumes_clocks = options.resume_clocks;
     opened->jobs = jobs_create();
     opened->digests = digests_create();
     clock_cond_init(&opened->changed);
@@ -256,24 +226,40 @@ status host_open(host_options options, host **out, error *cause) {
     status status;
     if ((status = store_open(options.path, options.sync_full, &opened->store, cause)) ||
         (status = bulk_start(opened->store, &opened->bulk, cause)) ||
-        (status = recover(opened, options.resume_clocks, cause)) ||
-        (status = host_spawn(opened, keep_up, 0, cause)))
+        (status = recover(opened, cause)) || (status = host_spawn(opened, keep_up, 0, cause)))
         host_close(opened, &(error){0});
     else
         *out = opened;
     return status;
 }
 
-status host_close(host *host, error *error) {
-    if (!host)
-        return STATUS_OK;
+void host_stop(host *host) {
     digests_cancel(host->digests);
     pthread_mutex_lock(&host->mutex);
     host->stopping = true;
     pthread_cond_broadcast(&host->changed);
+    pthread_mutex_unlock(&host->mutex);
+}
+
+void host_await_quiet(host *host) {
+    pthread_mutex_lock(&host->mutex);
     while (host->threads)
         pthread_cond_wait(&host->changed, &host->mutex);
     pthread_mutex_unlock(&host->mutex);
+    id_array ids = host_known_worlds(host);
+    EACH (id, ids) {
+        live *held = host_hold(host, *id);
+        bulk_await_by(host->bulk, &held->receipt, NO_DEADLINE);
+        host_release(held);
+    }
+    array_free(ids);
+}
+
+status host_close(host *host, error *error) {
+    if (!host)
+        return STATUS_OK;
+    host_stop(host);
+    host_await_quiet(host);
 
     status first = STATUS_OK;
     while (host->lives.count) {
@@ -281,6 +267,7 @@ status host_close(host *host, error *error) {
         if (live_unload(entered, error))
             first = error->status;
         entered->needs_rebuild = entered->paced = entered->abandoned = false;
+        live_note_aside(entered, ASIDE_NONE, NULL);
         host_leave(entered);
     }
     jobs_destroy(host->jobs);

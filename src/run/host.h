@@ -20,11 +20,16 @@ typedef struct {
     const extensions *extensions; /* the loaded plug-ins, or NULL; they must outlive the host */
 } host_options;
 
-/* Opens the store, and rebuilds the facts of every world that a crash left behind its journal. */
+/* Opens the store, and rebuilds the facts of every world that a crash left behind its journal. With
+ * `resume_clocks` it waits only some seconds for that, which then goes on behind. */
 status host_open(host_options options, host **out, error *error);
 /* Stops the clocks and checkpoints every world in memory. No other call may be under way. If that
  * fails nothing is lost, as the journal is whole. */
 status host_close(host *host, error *error);
+/* Begins to stop: no further tick is played. Any other call may be under way. */
+void host_stop(host *host);
+/* After that, waits for its threads, and for the facts that are on their way to the store. */
+void host_await_quiet(host *host);
 store *host_store(host *host);
 const extensions *host_extensions(const host *host);
 
@@ -50,14 +55,23 @@ status host_finish(host *host, int64_t world, bool stop_sessions, error *error);
 status host_patch_world(host *host, int64_t world, const json_t *patch, error *error);
 /* If its rows can't all be removed yet, it is gone all the same, and upkeep removes them. */
 status host_delete_world(host *host, int64_t world, error *error);
+/* Tries a world that is set aside again. It does nothing to any other. */
+status host_retry_world(host *host, int64_t world, error *error);
 /* Deletes a half-made fork or import: now, or as soon as the disk allows. */
 void host_abandon_world(host *host, int64_t world);
 
 /* Returns once the facts of every acknowledged tick of a world, or of ALL_WORLDS, can be read; or
- * with false if some couldn't be written, and then readers see that world through its
- * `recorded_tick`. */
+ * with false if some couldn't be written, or not in good time. Readers then see that world through
+ * its `recorded_tick`. */
 bool host_settle(host *host, int64_t world);
-/* The same for one world, with the cause of any failure. */
+typedef enum {
+    SETTLED,
+    UNSETTLED,
+    SETTLING /* a longer wait may do it */
+} settlement;
+/* The same, but it waits only a moment. */
+settlement host_settle_soon(host *host, int64_t world);
+/* The same for one world, however long that takes, and with the cause of any failure. */
 status host_await_facts(host *host, int64_t world, error *error);
 
 /* What host_patch_world and host_set_clock read. */

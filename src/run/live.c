@@ -13,11 +13,14 @@ enum {
     UNCOMMITTED_MAX_BYTES = 8 << 20,
     ADVANCE_MAX_US = 20000,
     SPARE_NAMES = 4096,
+    EPOCH_WORK_MAX = 2 * TICK_WORK_MAX, /* which bounds a recovery, and the names that pile up */
 };
 
 void live_discard(live *live) {
     bool behind = live->recorder && recorder_is_behind(live->recorder);
     live->needs_rebuild |= bulk_await(live->host->bulk, &live->receipt, &(error){0}) || behind;
+    live->needs_rebuild &= !live->removed;
+    live->removed = false;
     bulk_forget(live->host->bulk, &live->receipt);
     recorder_destroy(live->recorder);
     world_destroy(live->world);
@@ -36,124 +39,58 @@ static status discard_unless_fine(live *live, status status) {
     return status;
 }
 
-status live_restore(host *host, database *db, int64_t id, int64_t checkpoint, world **out,
-                    error *cause) {
-    world_entry known;
-    TRY(catalogue_get(db, id, &known, cause));
-    int64_t from = checkpoint;
-    status status = journal_restore(db, id, from, host->extensions, out, cause);
-    if (status != STATUS_DAMAGED)
-        return status;
-    error damage = *cause;
-    while (status == STATUS_DAMAGED && from >= known.first_tick) {
-        TRY(journal_checkpoint_before(db, id, from, &from, cause));
-        status = journal_restore(db, id, from, host->extensions, out, cause);
-    }
-    TRY(status);
-    TRY(journal_play_through(*out, db, id, checkpoint, cause));
-    log_at(LOG_WARNING, "%s; played again from tick %" PRId64 " instead", damage.message, from + 1);
-    return STATUS_OK;
+void live_begin_computing(live *live, int64_t tick) {
+    live->computing = true;
+    turns_pass(&live->guard);
+    suspects_begin(store_suspects(live->host->store), live->id, tick);
 }
 
-typedef ARRAY(fact_batch *) batch_array;
-
-/* Makes the facts since the checkpoint again, and any later checkpoint that was never written. */
-static status catch_up(live *live, database *db, batch_array *rebuilt, error *error) {
-    live->recorder = recorder_create(live->id, live->world, &live->host->open_bytes);
-    journal_reader journal = {db, live->id};
-    status status = STATUS_OK;
-    for (size_t size; live->world->tick < live->entry.tick &&
-                      !(status = journal_play_next(live->world, &journal, &size, error));) {
-        recorder_tick(live->recorder, live->world, size);
-        if (recorder_wants_checkpoint(live->recorder))
-            array_push(*rebuilt, recorder_checkpoint(live->recorder, live->world));
-    }
-    journal_reader_free(&journal);
-    if (!status && recorder_is_behind(live->recorder))
-        array_push(*rebuilt, recorder_flush(live->recorder));
-    return status;
-}
-
-static status restore(live *live, database *db, batch_array *rebuilt, error *error) {
-    int64_t checkpoint;
-    TRY(catalogue_get(db, live->id, &live->entry, error));
-    /* Loading makes the latest facts again, and an import's must stay the copies that they are. */
-    if (live->entry.imported)
-        return FAIL(error, STATUS_CONFLICT, "world_finished",
-                    "world %" PRId64 " is a finished import", live->id);
-    TRY(journal_checkpoint_before(db, live->id, live->entry.tick + 1, &checkpoint, error));
-    TRY(live_restore(live->host, db, live->id, checkpoint, &live->world, error));
-    return catch_up(live, db, rebuilt, error);
-}
-
-static status load(live *live, error *error) {
-    database *db;
-    TRY(store_borrow_reader(live->host->store, &db, error));
-    batch_array rebuilt = {0};
-    status status = restore(live, db, &rebuilt, error);
-    store_return_reader(live->host->store, db);
-    /* Only now that every hash has matched is anything written over. */
-    EACH (batch, rebuilt) {
-        (*batch)->rewinds = batch == rebuilt.items;
-        if (status)
-            fact_batch_destroy(*batch);
-        else
-            bulk_submit(live->host->bulk, *batch, &live->receipt);
-    }
-    array_free(rebuilt);
-    TRY(status);
-    live->names_at_load = live->world->names.all.count;
-    live->used_us = clock_steady_us();
-    return bulk_await(live->host->bulk, &live->receipt, error);
-}
-
-status live_load(live *live, error *error) {
-    if (live->world && !bulk_check(live->host->bulk, &live->receipt, error))
-        return STATUS_OK;
-    live_discard(live);
-    status status = discard_unless_fine(live, load(live, error));
-    /* Trying again can mend a full disk or a busy store, and nothing else. */
-    live->needs_rebuild &=
-        status == STATUS_NO_SPACE || status == STATUS_BUSY || status == STATUS_FAILED;
-    return status;
-}
-
-status live_load_open(live *live, error *error) {
-    TRY(live_load(live, error));
-    if (live->entry.finished)
-        return FAIL(error, STATUS_CONFLICT, "world_finished", "world %" PRId64 " is finished",
+status live_end_computing(live *live, status outcome, error *error) {
+    suspects_end();
+    turns_take(&live->guard);
+    live->computing = false;
+    if (live->removed)
+        return FAIL(error, STATUS_NOT_FOUND, "unknown_world", "world %" PRId64 " was deleted",
                     live->id);
-    return STATUS_OK;
+    return outcome;
+}
+
+static void submit_checkpoint(live *live) {
+    suspects_begin(store_suspects(live->host->store), live->id, live->world->tick);
+    fact_batch *batch = recorder_checkpoint(live->recorder, live->world);
+    suspects_end();
+    bulk_submit(live->host->bulk, batch, &live->receipt);
+    live->epoch_work = 0;
 }
 
 status live_unload(live *live, error *error) {
     if (!live->world)
         return STATUS_OK;
     if (recorder_is_past_checkpoint(live->recorder))
-        bulk_submit(live->host->bulk, recorder_checkpoint(live->recorder, live->world),
-                    &live->receipt);
+        submit_checkpoint(live);
     status status = bulk_await(live->host->bulk, &live->receipt, error);
     live_discard(live);
     return status;
 }
 
-static status write_uncommitted(live *live, database *db, error *error) {
+static status write_uncommitted(live *live, database *db, int64_t tick, error *error) {
     EACH (entry, live->uncommitted)
         TRY(journal_add(db, live->id, entry, error));
     TRY(plugins_record(db, live->id, live->uncommitted_plugins, error));
     if (live->finishing)
         TRY(database_run(db, "finish_world", CELLS(int_cell(live->id)), error));
-    return database_run(db, "set_world_tick",
-                        CELLS(int_cell(live->id), int_cell(live->world->tick)), error);
+    return database_run(db, "set_world_tick", CELLS(int_cell(live->id), int_cell(tick)), error);
 }
 
-static status commit_journal(live *live, error *error) {
+/* If it fails, nothing has changed. */
+static status try_commit(live *live, error *error) {
     database *db;
     store *store = live->host->store;
-    TRY(discard_unless_fine(live, store_begin(store, &db, error)));
+    int64_t tick = live->uncommitted.count ? array_last(live->uncommitted)->tick : live->entry.tick;
+    TRY(store_begin(store, &db, error));
     store_charge(store, live->id);
-    TRY(discard_unless_fine(live, store_end(store, write_uncommitted(live, db, error), error)));
-    live->entry.tick = live->world->tick;
+    TRY(store_end(store, write_uncommitted(live, db, tick, error), error));
+    live->entry.tick = tick;
     if (live->finishing) {
         log_at(LOG_INFO, "world %" PRId64 " is finished, at tick %" PRId64, live->id,
                live->entry.tick);
@@ -164,6 +101,10 @@ static status commit_journal(live *live, error *error) {
     json_object_clear(live->uncommitted_plugins);
     live->uncommitted.count = 0;
     return STATUS_OK;
+}
+
+static status commit_journal(live *live, error *error) {
+    return discard_unless_fine(live, try_commit(live, error));
 }
 
 /* Only once the committed ticks are recorded, as their facts may point into their bytes. */
@@ -208,10 +149,40 @@ static bytes encode(live *live, const shape *shape, const void *value) {
     return kept;
 }
 
-static status play(live *live, const tick_input *input, buffer *reply, error *error) {
+static status compute(live *live, const tick_input *input, bool bakes, bytes *encoded,
+                      error *error) {
+    tick_input expanded = *input;
+    arena baked = {0};
     const tick_facts *facts;
-    bytes encoded = encode(live, &tick_input_shape, input);
-    TRY(discard_unless_fine(live, world_tick(live->world, encoded, &facts, error)));
+    live_begin_computing(live, live->world->tick + 1);
+    status status = bakes ? expand_tick(live->world, &expanded, &baked, error) : STATUS_OK;
+    if (!status)
+        *encoded = encode(live, &tick_input_shape, &expanded);
+    arena_free(&baked);
+    if (!status)
+        status = world_tick(live->world, *encoded, &facts, error);
+    return live_end_computing(live, status, error);
+}
+
+/* The earlier ticks of a clock are kept, as nobody will send them again. */
+static status give_up(live *live, bool keeps_earlier, const error *cause) {
+    if (keeps_earlier && live->uncommitted.count && !live->removed)
+        try_commit(live, &(error){0});
+    live_discard(live);
+    return cause->status;
+}
+
+static status play(live *live, const tick_input *input, bool bakes, buffer *reply, error *error) {
+    bytes encoded = {0};
+    if (live->host->stopping) {
+        live->finishing = false;
+        TRY(live_commit(live, error));
+        return host_check_open(live->host, error);
+    }
+    if (compute(live, input, bakes, &encoded, error))
+        return give_up(live, !reply, error);
+    const tick_facts *facts = &live->world->facts;
+    live->epoch_work += live->world->cost.work;
     meters_count_tick(&live->host->meters, facts);
     tick_log(live->id, live->world);
     live->used_us = clock_steady_us();
@@ -227,30 +198,29 @@ static status play(live *live, const tick_input *input, buffer *reply, error *er
     return STATUS_OK;
 }
 
-static status bake_and_play(live *live, const tick_input *input, buffer *reply, error *error) {
-    tick_input expanded = *input;
-    arena baked = {0};
-    status status = discard_unless_fine(live, expand_tick(live->world, &expanded, &baked, error));
-    if (!status)
-        status = play(live, &expanded, reply, error);
-    arena_free(&baked);
-    return status;
+static bool wants_checkpoint(const live *live) {
+    return recorder_wants_checkpoint(live->recorder) || live->epoch_work > EPOCH_WORK_MAX;
 }
 
 static void hand_over_facts(live *live) {
-    if (recorder_wants_checkpoint(live->recorder)) {
-        bulk_submit(live->host->bulk, recorder_checkpoint(live->recorder, live->world),
-                    &live->receipt);
+    if (wants_checkpoint(live)) {
+        submit_checkpoint(live);
         shed_names(live);
     } else if (recorder_is_heavy(live->recorder)) {
         bulk_submit(live->host->bulk, recorder_spill(live->recorder), &live->receipt);
     }
 }
 
+static void record(live *live, size_t input_size) {
+    suspects_begin(store_suspects(live->host->store), live->id, live->world->tick);
+    recorder_tick(live->recorder, live->world, input_size);
+    suspects_end();
+}
+
 static status record_uncommitted(live *live, error *error) {
-    recorder_tick(live->recorder, live->world, array_last(live->uncommitted)->input.size);
+    record(live, array_last(live->uncommitted)->input.size);
     /* Facts never go ahead of the journal. */
-    if (recorder_wants_checkpoint(live->recorder) || recorder_is_heavy(live->recorder) ||
+    if (wants_checkpoint(live) || recorder_is_heavy(live->recorder) ||
         live->uncommitted_bytes.size > UNCOMMITTED_MAX_BYTES) {
         TRY(commit_journal(live, error));
         hand_over_facts(live);
@@ -260,17 +230,17 @@ static status record_uncommitted(live *live, error *error) {
 }
 
 status live_play_baked(live *live, const tick_input *input, buffer *reply, error *error) {
-    TRY(play(live, input, reply, error));
+    TRY(play(live, input, false, reply, error));
     return record_uncommitted(live, error);
 }
 
 status live_play(live *live, const tick_input *input, buffer *reply, error *error) {
-    TRY(bake_and_play(live, input, reply, error));
+    TRY(play(live, input, true, reply, error));
     return record_uncommitted(live, error);
 }
 
 status live_play_last(live *live, const tick_input *input, buffer *reply, error *error) {
-    TRY(bake_and_play(live, input, reply, error));
+    TRY(play(live, input, true, reply, error));
     size_t size = array_last(live->uncommitted)->input.size;
     TRY(commit_journal(live, error));
     live->unrecorded = true;
@@ -282,9 +252,18 @@ void live_record_last(live *live) {
     if (!live->unrecorded)
         return;
     live->unrecorded = false;
-    recorder_tick(live->recorder, live->world, live->unrecorded_size);
+    record(live, live->unrecorded_size);
     hand_over_facts(live);
     follow_commit(live);
+}
+
+void live_tidy(live *live) {
+    if (live->computing)
+        return;
+    live_record_last(live);
+    live_remove_abandoned(live);
+    if (live->world && bulk_check(live->host->bulk, &live->receipt, &(error){0}))
+        live_discard(live);
 }
 
 status live_advance(live *live, int64_t until, error *error) {
@@ -300,4 +279,13 @@ void live_flush(live *live) {
     live->flush_wanted = false;
     if (live->world && recorder_is_behind(live->recorder))
         bulk_submit(live->host->bulk, recorder_flush(live->recorder), &live->receipt);
+}
+
+status live_show(live *live, error *error) {
+    if (live->removed)
+        return STATUS_OK;
+    if (live->uncommitted.count)
+        TRY(try_commit(live, error));
+    live_flush(live);
+    return STATUS_OK;
 }

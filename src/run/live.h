@@ -1,8 +1,12 @@
 /* One world in the host's care.
  *
- * Everything but `users` and the atomic flags belongs to whoever holds its turn. Its engine state
- * is only a cache of the record: whenever a write fails it is thrown away, and rebuilt from the
- * last checkpoint and the journal when it is next needed. */
+ * Its engine state is only a cache of the record: whenever a write fails it is thrown away, and
+ * rebuilt from the last checkpoint and the journal when it is next needed.
+ *
+ * It has two locks. A *player* has the turn for as long as it plays, and the guard too, except
+ * while it is `computing` in the engine. A *visitor*, which reads, deletes or tidies, takes only
+ * the guard, so no tick holds it up. Every field belongs to whoever has the guard, unless it says
+ * otherwise; but while a player is computing, `world` is its alone, and nobody may discard it. */
 #pragma once
 
 #include "run/digests.h"
@@ -16,11 +20,21 @@
 #include "store/recorder.h"
 #include "store/turns.h"
 
+typedef enum {
+    ASIDE_NONE,
+    ASIDE_DAMAGED,
+    ASIDE_UNAVAILABLE, /* for want of a plug-in, or of its rules */
+    ASIDE_CRASHED,     /* it ended the process, so it isn't loaded again unasked */
+    ASIDE_CAUSES,
+} aside_cause;
+
 typedef struct {
     host *host;
     int64_t id;
     unsigned users; /* under the host's mutex */
-    turns turns;
+    turns turns, guard;
+    bool computing;
+    bool removed;             /* deleted while it was computing */
     atomic_bool flush_wanted; /* by upkeep, at the next commit */
     atomic_bool behind;       /* its facts couldn't be written when upkeep last tried */
     receipt receipt;
@@ -28,11 +42,25 @@ typedef struct {
     bool needs_rebuild; /* it was thrown away with facts unwritten */
     bool abandoned;     /* a half-made fork or import that is still to be deleted */
 
+    error rebuild_failure;  /* while it is `behind` */
+    atomic_bool recovering; /* it hasn't been loaded since the host opened, and its clock may be due
+                               to run */
+
+    /* Being set aside. Both are changed under the host's mutex too. */
+    aside_cause aside;
+    char *aside_detail;
+    bool lacks_facts; /* of some acknowledged ticks, while it is set aside */
+
+    /* Its rebuilding on a thread of its own, under the host's mutex. */
+    bool rebuilding;
+    int64_t rebuild_began_us;
+
     /* While it is loaded. */
     world *world;
     recorder *recorder;
     world_entry entry;
     uint32_t names_at_load;
+    int64_t epoch_work; /* that its ticks since the last checkpoint took */
     arena uncommitted_bytes;
     ARRAY(journal_entry) uncommitted;
     json_t *uncommitted_plugins; /* that those ticks use, or NULL */
@@ -41,7 +69,7 @@ typedef struct {
     size_t unrecorded_size;      /* of that tick's input */
 
     /* Its clock. */
-    bool paced; /* a thread is running it */
+    atomic_bool paced; /* a thread is running it */
     int64_t due_us;
 } live;
 
@@ -64,12 +92,22 @@ struct host {
     pthread_cond_t changed;
     ARRAY(live *) lives;
     unsigned threads;
-    bool stopping;
+    atomic_bool stopping;
+    bool resumes_clocks;
 };
 
 /* Waits for a world's turn. It needn't be loaded, or exist. */
 live *host_enter(host *host, int64_t world);
 void host_leave(live *live);
+/* Waits only for its guard. */
+live *host_visit(host *host, int64_t world);
+void host_end_visit(live *live);
+/* Keeps a world's struct from being freed, and takes no lock. */
+live *host_hold(host *host, int64_t world);
+void host_release(live *held);
+typedef ARRAY(int64_t) id_array;
+/* Those that have a struct. The caller frees the array. */
+id_array host_known_worlds(host *host);
 /* Runs `work` on a thread that host_close waits for. */
 status host_spawn(host *host, void work(struct host *, int64_t), int64_t argument, error *error);
 /* Sleeps, and says whether the host is still open. */
@@ -77,6 +115,23 @@ bool host_sleep(host *host, int64_t duration_us);
 
 /* As removal_begin, for a world that may be in memory. Its rows await a sweep. */
 status host_remove_world(host *host, int64_t world, const char *cause, error *error);
+/* The same, for a player or a visitor. */
+status live_remove(live *live, const char *cause, error *error);
+
+/* A player calls these around the engine's work on a tick. The second gives `outcome`, or
+ * STATUS_NOT_FOUND if the world was deleted meanwhile. */
+void live_begin_computing(live *live, int64_t tick);
+status live_end_computing(live *live, status outcome, error *error);
+/* STATUS_BUSY once the host is stopping. */
+status host_check_open(const host *host, error *error);
+
+/* recovery.c */
+
+/* Finds the worlds that the last process left unsettled, and rebuilds them. */
+status recovery_start(host *host, error *error);
+/* For a world that needs_rebuild and is held, with no lock: has it rebuilt on a thread, and waits
+ * until that has taken so long. Says whether it is over, for better or worse. */
+bool recovery_await(live *held, int64_t patience_us);
 
 /* A world as it stood at a checkpoint, or at -1. If that one is damaged, it is played to there from
  * the last that is sound. Destroy `*out` whatever the outcome. */
@@ -87,11 +142,26 @@ status live_restore(host *host, database *db, int64_t id, int64_t checkpoint, wo
 status live_load(live *live, error *error);
 /* The same, and STATUS_CONFLICT if it is finished. */
 status live_load_open(live *live, error *error);
+
+/* set_aside.c */
+
+/* Notes the cause here, in the store and in the log; or with ASIDE_NONE, that there is none now. */
+void live_set_aside(live *live, aside_cause cause, const char *detail);
+/* Only here. */
+void live_note_aside(live *live, aside_cause cause, const char *detail);
+/* The refusal for a world that is set aside. */
+status live_refuse_aside(const live *live, error *error);
+extern const char *const aside_words[ASIDE_CAUSES];
+
+/* live.c */
+
 /* Forgets its engine state and whatever is uncommitted. */
 void live_discard(live *live);
 /* Checkpoints it, waits for that to be written, and forgets its engine state. */
 status live_unload(live *live, error *error);
 
+/* What any visit begins with: records the last tick, and drops a state whose facts have failed. */
+void live_tidy(live *live);
 /* Deletes it if it is abandoned, and if the disk allows. Upkeep then sweeps its rows. */
 void live_remove_abandoned(live *live);
 
@@ -108,8 +178,13 @@ void live_record_last(live *live);
 /* Plays and commits ticks that have no ops: at least one, then while there's a hurry for neither
  * the world's turn nor the journal, up to tick `until`. */
 status live_advance(live *live, int64_t until, error *error);
-/* Sends every fact so far to be written. */
+/* Sends every fact so far to be written. Nothing may be uncommitted. */
 void live_flush(live *live);
+/* The same for a visitor, which first commits the ticks that a player has finished. */
+status live_show(live *live, error *error);
+
+/* Adds to the world's list of refusals, if the store can be written. */
+void host_note_refusal(host *host, int64_t world, const error *refusal);
 
 /* Starts a thread for the world's clock, if that runs and has none. */
 status pacer_start(live *live, error *error);

@@ -42,6 +42,12 @@ static status play_due(live *live, error *error) {
     return live->world->tick >= until ? write_clock(live, -1, -1, error) : STATUS_OK;
 }
 
+/* A tick that was refused would be refused again, after a restart too. */
+static void stop_for_good(live *live, const error *refusal) {
+    host_note_refusal(live->host, live->id, refusal);
+    write_clock(live, -1, -1, &(error){0});
+}
+
 static void pace(host *host, int64_t world) {
     for (bool going = true; going;) {
         live *entered = host_enter(host, world);
@@ -49,9 +55,11 @@ static void pace(host *host, int64_t world) {
         status status = play_due(entered, &error);
         bool passing =
             status == STATUS_NO_SPACE || status == STATUS_BUSY || status == STATUS_FAILED;
-        if (status && status != STATUS_NOT_FOUND)
+        if (status && status != STATUS_NOT_FOUND && !host->stopping)
             log_at(LOG_ERROR, "world %" PRId64 ": its clock %s: %s", world,
                    passing ? "waits" : "stops", error.message);
+        if (status == STATUS_TOO_LARGE || status == STATUS_BAD_INPUT)
+            stop_for_good(entered, &error);
         going = entered->paced = status ? passing : entered->entry.clock_speed >= 0;
         int64_t nap_us = status ? RETRY_US : entered->due_us - clock_steady_us();
         host_leave(entered);

@@ -124,8 +124,7 @@ static status play(live *live, posting *job, int64_t *next_tick, error *error) {
     return status;
 }
 
-/* The client is told of the refusal whether or not it can be noted. */
-static void note_refusal(host *host, int64_t world, const error *refusal) {
+void host_note_refusal(host *host, int64_t world, const error *refusal) {
     database *db;
     error ignored;
     host->meters.refusals++;
@@ -153,7 +152,7 @@ status host_post_ticks(host *host, int64_t world, bytes body, buffer *reply, int
         host_leave(entered);
     }
     if (status == STATUS_BAD_INPUT || status == STATUS_CONFLICT || status == STATUS_TOO_LARGE)
-        note_refusal(host, world, error);
+        host_note_refusal(host, world, error);
 
     if (!status && reply)
         join_replies(&job, reply);

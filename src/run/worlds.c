@@ -99,7 +99,7 @@ status host_create_world(host *host, const json_t *json, int64_t *id, error *cau
     if (!status) {
         /* The world exists now. If its facts can't be written yet, upkeep tries again. */
         live *entered = host_enter(host, *id);
-        entered->needs_rebuild |= !entered->world;
+        entered->needs_rebuild |= !entered->world && !entered->aside;
         live_load(entered, &(error){0});
         host_leave(entered);
     }
@@ -158,15 +158,21 @@ status host_patch_world(host *host, int64_t world, const json_t *json, error *er
     return status;
 }
 
+status live_remove(live *live, const char *cause, error *error) {
+    bulk_await(live->host->bulk, &live->receipt, error); /* none of its facts may come after */
+    TRY(removal_begin(live->host->store, live->id, cause, error));
+    live_note_aside(live, ASIDE_NONE, NULL);
+    live->removed = true;
+    live->behind = false;
+    if (!live->computing) /* else its player does it */
+        live_discard(live);
+    return STATUS_OK;
+}
+
 status host_remove_world(host *host, int64_t world, const char *cause, error *error) {
-    live *entered = host_enter(host, world);
-    bulk_await(host->bulk, &entered->receipt, error); /* none of its facts may come after */
-    status status = removal_begin(host->store, world, cause, error);
-    if (!status) {
-        live_discard(entered);
-        entered->needs_rebuild = false;
-    }
-    host_leave(entered);
+    live *visited = host_visit(host, world);
+    status status = live_remove(visited, cause, error);
+    host_end_visit(visited);
     return status;
 }
 

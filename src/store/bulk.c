@@ -1,5 +1,6 @@
 #include "store/bulk.h"
 
+#include "store/clock.h"
 #include "store/journal.h"
 #include "store/pair_layout.h"
 #include "store/track_writer.h"
@@ -11,24 +12,9 @@ enum {
     QUEUE_MAX_BYTES = 16 << 20,
     /* A slice's work, counted in rows. */
     SLICE_MIN = 128,
+    SLICE_SHARED = 4096, /* while another world waits */
     SLICE_MAX = 50000,
     BYTES_A_ROW = 1024,
-};
-
-typedef struct {
-    fact_batch *batch;
-    receipt *receipt;
-} job;
-
-struct bulk {
-    store *store;
-    pthread_t thread;
-    pthread_mutex_t mutex;
-    pthread_cond_t changed;
-    ARRAY(job) queue; /* the first is being written */
-    size_t queued_bytes;
-    bool stopping;
-    packer packer;
 };
 
 /* How far a batch has been written. */
@@ -40,6 +26,25 @@ typedef struct {
     int64_t journal_tick;
     wording *words;
 } progress;
+
+typedef struct {
+    fact_batch *batch;
+    receipt *receipt;
+    size_t size;
+    progress at; /* once it has begun */
+} job;
+
+struct bulk {
+    store *store;
+    pthread_t thread;
+    pthread_mutex_t mutex;
+    pthread_cond_t changed;
+    ARRAY(job) queue; /* the first is being written */
+    size_t queued_bytes;
+    atomic_bool shared; /* it has another world's batch than the first's */
+    bool stopping;
+    packer packer;
+};
 
 static status put_row(database *db, const progress *at, error *error) {
     const row *next = at->batch->rows[at->table].items[at->row];
@@ -108,31 +113,54 @@ static status write_next(bulk *bulk, database *db, progress *at, size_t *work, e
 static bool slice_ends(bulk *bulk, const progress *at, size_t work) {
     if (at->rewound && at->chunk < at->batch->chunks.count)
         return false;
-    return at->done || work >= SLICE_MAX || (work >= SLICE_MIN && store_is_wanted(bulk->store));
+    return at->done || work >= (bulk->shared ? SLICE_SHARED : SLICE_MAX) ||
+           (work >= SLICE_MIN && store_is_wanted(bulk->store));
 }
 
-static status write_slices(bulk *bulk, const fact_batch *batch, wording *words, error *error) {
-    progress at = {batch, .journal_tick = batch->first_tick, .words = words};
-    while (!at.done) {
-        database *db;
-        TRY(store_begin(bulk->store, &db, error));
-        store_charge(bulk->store, batch->world);
-        status status = STATUS_OK;
-        for (size_t work = 0; !status && !slice_ends(bulk, &at, work);)
-            status = write_next(bulk, db, &at, &work, error);
-        TRY(store_end(bulk->store, status, error));
-        store_write_behind(bulk->store);
-    }
+static status write_slice(bulk *bulk, progress *at, error *error) {
+    database *db;
+    TRY(store_begin(bulk->store, &db, error));
+    store_charge(bulk->store, at->batch->world);
+    status status = STATUS_OK;
+    for (size_t work = 0; !status && !slice_ends(bulk, at, work);)
+        status = write_next(bulk, db, at, &work, error);
+    TRY(store_end(bulk->store, status, error));
+    store_write_behind(bulk->store);
     return STATUS_OK;
 }
 
-static status write_batch(bulk *bulk, fact_batch *batch, error *error) {
+static progress begin_batch(bulk *bulk, fact_batch *batch) {
+    suspects_begin(store_suspects(bulk->store), batch->world, batch->recorded_tick);
     fact_batch_settle(batch);
     wording *words = wording_create(batch);
     fact_batch_cluster(batch);
-    status status = write_slices(bulk, batch, words, error);
-    wording_destroy(words);
-    return status;
+    suspects_end();
+    return (progress){batch, .journal_tick = batch->first_tick, .words = words};
+}
+
+/* Writes a slice, unless its world has failed, and says whether that was the end of the batch. */
+static bool work_on(bulk *bulk, job *job, error *failure) {
+    if (!failure->status && !job->at.batch)
+        job->at = begin_batch(bulk, job->batch);
+    if (!failure->status && !write_slice(bulk, &job->at, failure) && !job->at.done)
+        return false;
+    if (job->at.words)
+        wording_destroy(job->at.words);
+    fact_batch_destroy(job->batch);
+    return true;
+}
+
+/* Puts a world's batches behind the others', in the order that they had. */
+static void send_to_back(bulk *bulk, const receipt *receipt) {
+    for (uint32_t at = 0, left = bulk->queue.count; left; left--) {
+        job next = bulk->queue.items[at];
+        if (next.receipt == receipt) {
+            array_remove(bulk->queue, at);
+            array_push(bulk->queue, next);
+        } else {
+            at++;
+        }
+    }
 }
 
 static size_t size_of(const fact_batch *batch) {
@@ -149,16 +177,18 @@ static void *serve_queue(void *context) {
         }
         job next = writer->queue.items[0];
         error failure = next.receipt->failure;
-        size_t size = size_of(next.batch);
+        size_t size = next.size;
+        writer->shared = writer->queue.count > next.receipt->submitted - next.receipt->settled;
         pthread_mutex_unlock(&writer->mutex);
-        if (!failure.status)
-            write_batch(writer, next.batch, &failure);
-        fact_batch_destroy(next.batch);
+        bool ended = work_on(writer, &next, &failure);
         pthread_mutex_lock(&writer->mutex);
+        writer->queue.items[0] = next;
+        if (ended)
+            array_remove(writer->queue, 0);
+        send_to_back(writer, next.receipt);
         next.receipt->failure = failure;
-        next.receipt->settled++;
-        writer->queued_bytes -= size;
-        array_remove(writer->queue, 0);
+        next.receipt->settled += ended;
+        writer->queued_bytes -= ended ? size : 0;
         pthread_cond_broadcast(&writer->changed);
     }
     pthread_mutex_unlock(&writer->mutex);
@@ -169,7 +199,7 @@ status bulk_start(store *store, bulk **out, error *error) {
     bulk *started = NEW(bulk);
     started->store = store;
     pthread_mutex_init(&started->mutex, NULL);
-    pthread_cond_init(&started->changed, NULL);
+    clock_cond_init(&started->changed);
     int cause = pthread_create(&started->thread, NULL, serve_queue, started);
     if (cause) {
         free(started);
@@ -194,13 +224,25 @@ void bulk_stop(bulk *bulk) {
     free(bulk);
 }
 
+static bool is_full_for(const bulk *bulk, const receipt *receipt) {
+    return bulk->queued_bytes > QUEUE_MAX_BYTES && receipt->settled < receipt->submitted;
+}
+
+bool bulk_is_full_for(bulk *bulk, const receipt *receipt) {
+    pthread_mutex_lock(&bulk->mutex);
+    bool full = is_full_for(bulk, receipt);
+    pthread_mutex_unlock(&bulk->mutex);
+    return full;
+}
+
 void bulk_submit(bulk *bulk, fact_batch *batch, receipt *receipt) {
     pthread_mutex_lock(&bulk->mutex);
-    while (bulk->queued_bytes > QUEUE_MAX_BYTES)
+    while (is_full_for(bulk, receipt))
         pthread_cond_wait(&bulk->changed, &bulk->mutex);
     bulk->queued_bytes += size_of(batch);
     receipt->submitted++;
-    array_push(bulk->queue, (job){batch, receipt});
+    array_push(bulk->queue, (job){batch, receipt, size_of(batch)});
+    bulk->shared |= bulk->queue.items[0].receipt != receipt;
     pthread_cond_broadcast(&bulk->changed);
     pthread_mutex_unlock(&bulk->mutex);
 }
@@ -212,10 +254,18 @@ size_t bulk_queued_bytes(bulk *bulk) {
     return size;
 }
 
-static status report(bulk *bulk, const receipt *receipt, bool wait, error *error) {
+bool bulk_await_by(bulk *bulk, const receipt *receipt, int64_t deadline_us) {
     pthread_mutex_lock(&bulk->mutex);
-    for (uint64_t awaited = receipt->submitted; wait && receipt->settled < awaited;)
-        pthread_cond_wait(&bulk->changed, &bulk->mutex);
+    uint64_t awaited = receipt->submitted;
+    while (receipt->settled < awaited && clock_cond_wait(&bulk->changed, &bulk->mutex, deadline_us))
+        continue;
+    bool settled = receipt->settled >= awaited;
+    pthread_mutex_unlock(&bulk->mutex);
+    return settled;
+}
+
+status bulk_check(bulk *bulk, const receipt *receipt, error *error) {
+    pthread_mutex_lock(&bulk->mutex);
     status status = receipt->failure.status;
     if (status)
         *error = receipt->failure;
@@ -223,16 +273,13 @@ static status report(bulk *bulk, const receipt *receipt, bool wait, error *error
     return status;
 }
 
-status bulk_check(bulk *bulk, const receipt *receipt, error *error) {
-    return report(bulk, receipt, false, error);
-}
-
 status bulk_await(bulk *bulk, const receipt *receipt, error *error) {
-    return report(bulk, receipt, true, error);
+    bulk_await_by(bulk, receipt, NO_DEADLINE);
+    return bulk_check(bulk, receipt, error);
 }
 
 void bulk_forget(bulk *bulk, receipt *receipt) {
-    report(bulk, receipt, true, &(error){0});
+    bulk_await_by(bulk, receipt, NO_DEADLINE);
     pthread_mutex_lock(&bulk->mutex);
     receipt->failure.status = STATUS_OK;
     pthread_mutex_unlock(&bulk->mutex);

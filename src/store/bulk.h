@@ -1,7 +1,8 @@
 /* The thread that writes facts behind the journal. Any thread may call these.
  *
  * It writes in slices, and ends one as soon as a journal commit is waiting. A batch's last slice
- * moves `recorded_tick` and adds its checkpoint, so neither is ever ahead of the facts. */
+ * moves `recorded_tick` and adds its checkpoint, so neither is ever ahead of the facts.
+ * Worlds take turns at slices, so a large batch holds up no other world's. */
 #pragma once
 
 #include "store/row.h"
@@ -19,12 +20,16 @@ status bulk_start(store *store, bulk **out, error *error);
 /* Writes whatever waits, first. */
 void bulk_stop(bulk *bulk);
 
-/* Takes the batch, waiting while too much is queued already. */
+/* Takes the batch. While too much is queued, it first waits for that world's earlier ones. */
 void bulk_submit(bulk *bulk, fact_batch *batch, receipt *receipt);
+/* Whether that would wait now. */
+bool bulk_is_full_for(bulk *bulk, const receipt *receipt);
 size_t bulk_queued_bytes(bulk *bulk);
 /* Whether a batch has failed so far. */
 status bulk_check(bulk *bulk, const receipt *receipt, error *error);
 /* The same, after waiting for every batch submitted before the call. */
 status bulk_await(bulk *bulk, const receipt *receipt, error *error);
+/* Only waits, and says whether they were all dealt with by a time on the steady clock. */
+bool bulk_await_by(bulk *bulk, const receipt *receipt, int64_t deadline_us);
 /* Waits likewise, then clears the failure: the world is about to be rebuilt from its journal. */
 void bulk_forget(bulk *bulk, receipt *receipt);

@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <time.h>
 
+#define NO_DEADLINE INT64_MAX
+
 static inline int64_t clock_read_us(clockid_t clock) {
     struct timespec now;
     clock_gettime(clock, &now);
@@ -15,6 +17,11 @@ static inline int64_t clock_read_us(clockid_t clock) {
 /* For deadlines and pacing. */
 static inline int64_t clock_steady_us(void) {
     return clock_read_us(CLOCK_MONOTONIC);
+}
+
+/* So long after a time on that clock. A patience of NO_DEADLINE gives NO_DEADLINE. */
+static inline int64_t clock_deadline(int64_t from_us, int64_t patience_us) {
+    return patience_us == NO_DEADLINE ? NO_DEADLINE : from_us + patience_us;
 }
 
 /* Milliseconds since 1970, for notes on ticks. */
@@ -34,6 +41,8 @@ static inline void clock_cond_init(pthread_cond_t *condition) {
 /* False once the deadline has passed. */
 static inline bool clock_cond_wait(pthread_cond_t *condition, pthread_mutex_t *mutex,
                                    int64_t deadline_us) {
+    if (deadline_us == NO_DEADLINE)
+        return pthread_cond_wait(condition, mutex) == 0;
     struct timespec end = {deadline_us / 1000000, deadline_us % 1000000 * 1000};
     return pthread_cond_timedwait(condition, mutex, &end) == 0;
 }

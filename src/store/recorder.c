@@ -23,7 +23,7 @@ typedef struct {
 } open_chunk;
 
 struct recorder {
-    int64_t world_id, tick, flushed_tick, checkpoint_tick;
+    int64_t world_id, tick, flushed_tick, checkpoint_tick, written_tick;
     uint64_t weight;
     scribe *scribe;
     fact_batch *batch;
@@ -34,12 +34,14 @@ struct recorder {
     size_t open_bytes;
 };
 
-recorder *recorder_create(int64_t world_id, const world *world, atomic_size_t *open_bytes) {
+recorder *recorder_create(int64_t world_id, const world *world, int64_t written_tick,
+                          atomic_size_t *open_bytes) {
     recorder *created = NEW(recorder);
     *created = (recorder){world_id,
                           world->tick,
                           world->tick,
                           world->tick,
+                          written_tick,
                           .scribe = scribe_create(),
                           .batch = fact_batch_create(world_id),
                           .all_open_bytes = open_bytes};
@@ -179,12 +181,18 @@ static uint64_t weigh_tactics(const recorder *recorder, const world *world) {
     return weight;
 }
 
+static void add_rows(recorder *recorder, const world *world) {
+    fact_batch *unwanted = recorder->tick <= recorder->written_tick ? fact_batch_create(0) : NULL;
+    scribe_tick(recorder->scribe, world, unwanted ? unwanted : recorder->batch);
+    fact_batch_destroy(unwanted);
+}
+
 void recorder_tick(recorder *recorder, const world *world, size_t journalled) {
     const tick_facts *facts = &world->facts;
     recorder->tick = facts->tick;
     recorder->weight +=
         journalled + (uint64_t)ROW_WEIGHT * (facts->events.count + facts->evaluations.count);
-    scribe_tick(recorder->scribe, world, recorder->batch);
+    add_rows(recorder, world);
     recorder->weight += weigh_tactics(recorder, world);
     add_tracks(recorder, world);
     EACH (evaluation, facts->evaluations)

@@ -14,8 +14,10 @@ enum {
 typedef struct recorder recorder;
 
 /* Starts after the world's last tick, which must be a checkpoint's or -1. `open_bytes` counts the
- * open chunks of every recorder that shares it. */
-recorder *recorder_create(int64_t world_id, const world *world, atomic_size_t *open_bytes);
+ * open chunks of every recorder that shares it. The store has the rows through `written_tick`
+ * already, so those aren't given again; its chunks are. */
+recorder *recorder_create(int64_t world_id, const world *world, int64_t written_tick,
+                          atomic_size_t *open_bytes);
 void recorder_destroy(recorder *recorder);
 
 /* Takes in the tick that the world has just played. `journalled` is the size of its entry. */

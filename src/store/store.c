@@ -15,6 +15,7 @@ enum {
 struct store {
     database *writer;
     writer_lock lock;
+    suspects *suspects;
     turns turns;            /* at the writer */
     int64_t changes;        /* rows ever written, as the transaction began */
     int64_t pages, charged; /* in use as the transaction began; whose it is, or 0 */
@@ -35,6 +36,7 @@ static status prepare(store *store, bool sync_full, error *error) {
     database *db = store->writer;
     int format;
     TRY(writer_lock_take(&store->lock, file_of(store), error));
+    store->suspects = suspects_open(store->lock.file);
     TRY(schema_identify(db, true, &format, error)); /* again, now that no one else can change it */
     if (!format)
         TRY(database_run(db, "prepare_empty", NO_CELLS, error));
@@ -69,6 +71,7 @@ void store_close(store *store) {
         database_close(*reader);
     array_free(store->spare_readers);
     database_close(store->writer); /* last, so that it folds the log into the file */
+    suspects_close(store->suspects);
     writer_lock_release(&store->lock);
     pthread_mutex_destroy(&store->mutex);
     turns_free(&store->turns);
@@ -88,6 +91,10 @@ bool store_log_is_held(store *store) {
 
 bool store_is_awaited(store *store, int64_t world) {
     return writer_lock_is_asked(&store->lock, world);
+}
+
+suspects *store_suspects(store *store) {
+    return store->suspects;
 }
 
 uint64_t store_version(store *store) {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "store/database.h"
+#include "store/suspects.h"
 
 typedef struct store store;
 
@@ -20,6 +21,8 @@ void store_limit_log(store *store, int64_t max_bytes);
 bool store_log_is_held(store *store);
 /* Whether another process waits for a world's facts; or with 0, for any world's. */
 bool store_is_awaited(store *store, int64_t world);
+/* Who was computing when its last writers ended. */
+suspects *store_suspects(store *store);
 /* A number that grows with every transaction. */
 uint64_t store_version(store *store);
 

@@ -117,6 +117,7 @@ static op_result apply_update(world *world, const void *fields) {
             definition_value(registry_find(&world->lasting_updates, spec->name));
         session_spec merged = earlier ? *earlier : *spec;
         session_spec_overlay(&merged, spec);
+        budget_charge(world->budget, 4 * shape_encoded_size(&update_session_op.shape, &merged));
         registry_put(&world->lasting_updates, spec->name, &update_session_op.shape, &merged);
     }
     return OP_OK;

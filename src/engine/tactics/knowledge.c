@@ -237,9 +237,8 @@ static void choose_target(const squad_step *step, actor *member) {
 
 /* Beliefs outlast the tick, so all that the world holds count against one budget's memory. */
 static bool may_look(world *world, spending before) {
-    bool has_room = world->facts.tactics.beliefs * BELIEF_BYTES <= world->budget->whole.bytes;
-    world->budget->cut |= !has_room;
-    return has_room && budget_admits_more(world->budget, before);
+    return budget_could_hold(world->budget, world->facts.tactics.beliefs * BELIEF_BYTES) &&
+           budget_admits_more(world->budget, before);
 }
 
 /* Under rules 1, a crowd is cut to those nearest the squad's centre, seen or not. */

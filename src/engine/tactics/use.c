@@ -41,6 +41,7 @@ void use_start(world *world, actor *unit, const char *failure) {
         return;
     }
     const smart_object_spec *object = smart_object_find(world, claimed->object)->spec;
+    budget_charge_bytes(world->budget, INT64_C(32) * object->user_entries.count);
     EACH (entry, object->user_entries)
         actor_set_attribute(world, unit, entry->key, entry->value);
     actor_touch(world, unit, CHANGED_AGENT);

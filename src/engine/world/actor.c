@@ -40,17 +40,19 @@ void actor_set_resolvers(actor *actor, const choice_list *resolvers) {
 }
 
 int64_t actor_measure(const actor_spec *spec) {
-    buffer encoded = {0};
-    shape_encode_for_hash(&encoded, &archetype_shape, spec);
-    int64_t bytes = encoded.count;
-    array_free(encoded);
-    return bytes;
+    return shape_encoded_size(&archetype_shape, spec);
+}
+
+static int64_t spawn_bytes(int64_t measured) {
+    return ACTOR_BYTES + FIELD_BYTES * measured;
 }
 
 const char *actor_limit_fault(const world *world, int64_t count, int64_t bytes) {
     if (world->actors.count + count > ACTORS_MAX)
         return "too_many_actors";
-    return world->actor_bytes + count * bytes > ACTORS_MAX_BYTES ? "actors_too_large" : NULL;
+    if (world->actor_bytes + count * bytes > ACTORS_MAX_BYTES)
+        return "actors_too_large";
+    return budget_could_hold(world->budget, count * spawn_bytes(bytes)) ? NULL : OVER_BUDGET;
 }
 
 actor *actor_spawn(world *world, const actor_spec *spec, int64_t bytes) {
@@ -76,7 +78,7 @@ actor *actor_spawn(world *world, const actor_spec *spec, int64_t bytes) {
                   SPAWN_WORK + ((int64_t)spec->tags.count * spec->tags.count +
                                 (int64_t)spec->attributes.count * spec->attributes.count) /
                                    4);
-    budget_charge_bytes(world->budget, ACTOR_BYTES + FIELD_BYTES * bytes);
+    budget_charge_bytes(world->budget, spawn_bytes(bytes));
     actor_enter(world, spawned);
     roll_move(world, spawned, spec->squad);
     actor_touch(world, spawned, CHANGED_ALL);

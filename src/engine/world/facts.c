@@ -29,7 +29,8 @@ session_fact facts_of_session(const session *session) {
 
 /* Most events stand for a change that has a row or two of its own as well. */
 void facts_event(world *world, event_type type, event event) {
-    budget_charge_bytes(world->budget, INT64_C(2) * FACT_BYTES);
+    int64_t reason = event.reason ? event.reason->length : 0;
+    budget_charge_bytes(world->budget, 2 * (FACT_BYTES + 2 * reason));
     if (!budget_is_out(world->budget))
         array_push(
             world->facts.events,
