@@ -818,6 +818,7 @@ UNIT_TESTS = \
 	tests/unit/access_test \
 	tests/unit/allocator_test \
 	tests/unit/base_test \
+	tests/unit/budget_test \
 	tests/unit/faults_test \
 	tests/unit/level_bake_test \
 	tests/unit/level_cover_test \
@@ -858,6 +859,7 @@ TEST_LIBS = libsupport.a $(LDADD) $(CMOCKA_LIBS)
 tests_unit_access_test_LDADD = $(TEST_LIBS)
 tests_unit_allocator_test_LDADD = $(TEST_LIBS)
 tests_unit_base_test_LDADD = $(TEST_LIBS)
+tests_unit_budget_test_LDADD = $(TEST_LIBS)
 tests_unit_faults_test_LDADD = $(TEST_LIBS)
 tests_unit_faults_test_SOURCES = \
 	tests/faults/client.c \

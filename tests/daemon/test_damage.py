@@ -115,6 +115,10 @@ def test_a_world_whose_unrecorded_journal_is_damaged_stops_alone(db):
     flip(db, "journal_blobs", "tick = 5")
     with Daemon(db) as daemon:
         assert "tick 5 is damaged" in daemon.post("/worlds/1/ticks", {}, 500)["detail"]
+        row = daemon.get("/worlds/1")
+        assert (row["set_aside"], row["tick"]) == ("damaged", 9) and row["recorded_tick"] >= 4
+        assert row.get("behind", False) == (row["recorded_tick"] < 9)
+        assert daemon.get("/health")["problems"][0]["code"] == "worlds_set_aside"
         assert daemon.tick(daemon.create(playtest.scenario()))["tick"] == 1
 
 

@@ -101,6 +101,7 @@ def change_everything(ask):
     ask("PATCH", f"/worlds/{world}", {"labels": {"map": "keep"}})
     ask("POST", f"/worlds/{world}/run", {"ticks": 1, "speed": 0.5})
     ask("POST", f"/worlds/{world}/pause")
+    ask("POST", f"/worlds/{world}/retry")
     fork = ask("POST", f"/worlds/{world}/fork",
                {"tick": 5, "ops": [{"op": "despawn", "id": "dag"}]})
     assert ask("GET", f"/compare?a={world}&b={fork['id']}")["first_difference"]

@@ -1,0 +1,71 @@
+"""A tick's budget at its real size, and the memory of recovery. tests/unit/budget_test.c goes
+through each kind of work, under a small budget."""
+import resource
+import signal
+
+import pytest
+
+from harness import Daemon, sqlite, wait_until
+from strain import MIB, memory, sanitized
+
+SCAN = {"type": "nearby", "match": {"none": [f"T{n}" for n in range(100)], "source_tag": ["No"]}}
+HEAVY = {"op": "spawn_wave", "prefix": "w", "count": 9000, "actor": {
+    "attributes": {f"{n:0>120}": n + 1 for n in range(100)}}}
+
+
+def test_a_wave_that_would_take_gigabytes_is_rejected(db):
+    def cap():
+        if not sanitized():
+            resource.setrlimit(resource.RLIMIT_DATA, (128 * MIB, 128 * MIB))
+
+    with Daemon(db, preexec_fn=cap) as daemon:
+        world = daemon.create({"muster": 1, "script": [{"tick": 1, "every": 1, "ops": [HEAVY]}]})
+        daemon.post(f"/worlds/{world}/ticks", [{}] * 3)
+        assert [row["reason"] for row in daemon.rows("requests")] == ["over_budget"] * 3
+        assert daemon.post(f"/worlds/{world}/replay")["verdict"] == "identical"
+
+
+def test_sessions_that_scan_too_much_are_deferred(daemon):
+    world = daemon.create({
+        "muster": 1, "plans": {"p": {"batches": [{"name": "b", "intent": "Go"}]}},
+        "actors": [{"id": n, "tags": [f"U{n}" for n in range(20)]} for n in range(100)],
+        "sessions": [{"name": n, "context": 0, "plan": "p", "unit_sources": [SCAN] * 20}
+                     for n in range(100)]})
+    results = [row["result"] for row in daemon.rows("evaluations", world_id=world)]
+    assert (results[0], results[-1]) == ("completed", "deferred")
+    assert {row["reason"] for row in daemon.rows("events", type="deferred")} == {"over_budget"}
+
+
+def test_under_rules_1_such_a_tick_is_refused_and_stops_the_clock(db):
+    with Daemon(db) as daemon:
+        daemon.create({"muster": 1, "script": [{"tick": 5, "ops": [HEAVY]}]})
+    sqlite(db, "UPDATE world_rows SET rules_version = 1; DELETE FROM definition_rows")
+    with Daemon(db) as daemon:
+        problem = daemon.post("/worlds/1/ticks", [{}, {"ops": [HEAVY]}], 413)
+        assert (problem["code"], problem["next_tick"]) == ("over_budget", 1)
+        assert daemon.tick(1)["tick"] == 1
+        daemon.post("/worlds/1/run", {"speed": 0})
+        wait_until(lambda: not daemon.get("/worlds/1")["running"])
+        assert [(row["tick"], row["code"]) for row in daemon.rows("refusals")][-1] == (
+            5, "over_budget")
+        assert daemon.post("/worlds/1/finish")["recorded_tick"] == 4
+
+
+@pytest.mark.skipif(sanitized(), reason="it is a test of memory")
+@pytest.mark.parametrize("written", [0, 60], ids=["none written", "half written"])
+def test_recovery_takes_about_the_memory_of_live_play(db, written):
+    """Each tick changes every actor's long list of tags, so an epoch's rows are some 150 MB."""
+    tags = [f"Tag{n:0>100}" for n in range(100)]
+    with Daemon(db) as daemon:
+        daemon.create({"muster": 1, "archetypes": {"a": {"tags": tags}},
+                       "actors": [{"id": n, "archetype": "a"} for n in range(120)]})
+        for tick in range(120):
+            daemon.tick(1, *({"op": "update", "id": n, "role": f"R{tick}"} for n in range(120)))
+        state, live = daemon.get("/worlds/1/state"), memory(daemon)
+        daemon.stop(signal.SIGKILL)
+    sqlite(db, f"UPDATE world_rows SET recorded_tick = {written};"
+               f"DELETE FROM actor_spans WHERE tick > {written}")
+    with Daemon(db) as daemon:
+        assert daemon.get("/worlds/1/state") == state
+        assert memory(daemon) < 1.5 * live
+        assert daemon.post("/worlds/1/replay")["verdict"] == "identical"
