@@ -6,9 +6,15 @@ static spending sum(spending a, spending b) {
     return (spending){a.work + b.work, a.bytes + b.bytes};
 }
 
+static void set_ceiling(budget *budget, spending ceiling) {
+    budget->ceiling = ceiling;
+    budget->out_past = budget->spent.bytes > ceiling.bytes ? -1 : ceiling.work;
+}
+
 void budget_open(budget *opened, spending whole) {
     spending ceiling = {CEILING_BUDGETS * whole.work, CEILING_BUDGETS * whole.bytes};
-    *opened = (budget){whole, .share = ceiling, .ceiling = ceiling};
+    *opened = (budget){whole, .share = ceiling};
+    set_ceiling(opened, ceiling);
 }
 
 void budget_begin_step(budget *budget) {
@@ -19,19 +25,20 @@ void budget_begin_step(budget *budget) {
 
 spending budget_begin_piece(budget *budget) {
     spending outer = budget->ceiling, own = sum(budget->spent, budget->whole);
-    budget->ceiling = (spending){MIN(outer.work, own.work), MIN(outer.bytes, own.bytes)};
+    set_ceiling(budget, (spending){MIN(outer.work, own.work), MIN(outer.bytes, own.bytes)});
     return outer;
 }
 
 static bool admits_up_to(budget *budget, spending limit) {
-    bool admits = !spending_exceeds(budget->spent, limit) && !budget_is_out(budget);
+    bool admits = budget->spent.work <= limit.work && budget->spent.bytes <= limit.bytes &&
+                  !budget_is_out(budget);
     budget->cut |= !admits;
     return admits;
 }
 
 bool budget_end_piece(budget *budget, spending outer_ceiling) {
     bool fitted = admits_up_to(budget, budget->ceiling);
-    budget->ceiling = outer_ceiling;
+    set_ceiling(budget, outer_ceiling);
     return fitted;
 }
 

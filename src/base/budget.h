@@ -37,7 +37,8 @@ typedef struct {
 
 typedef struct {
     spending whole, spent, share, ceiling;
-    bool cut; /* something was turned down or given up */
+    int64_t out_past; /* the ceiling's work, or -1 once its bytes are spent: one test serves both */
+    bool cut;         /* something was turned down or given up */
 } budget;
 
 /* Starts afresh. Until the first step, the only limit is the ceiling. */
@@ -66,12 +67,10 @@ static inline void budget_charge(budget *budget, int64_t work) {
 static inline void budget_charge_bytes(budget *budget, int64_t bytes) {
     budget->spent.work += bytes / 8;
     budget->spent.bytes += bytes;
-}
-
-static inline bool spending_exceeds(spending spent, spending limit) {
-    return spent.work > limit.work || spent.bytes > limit.bytes;
+    if (budget->spent.bytes > budget->ceiling.bytes)
+        budget->out_past = -1;
 }
 
 static inline bool budget_is_out(const budget *budget) {
-    return spending_exceeds(budget->spent, budget->ceiling);
+    return budget->spent.work > budget->out_past;
 }

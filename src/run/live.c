@@ -42,6 +42,7 @@ static status discard_unless_fine(live *live, status status) {
 void live_begin_computing(live *live, int64_t tick) {
     live->computing = true;
     turns_pass(&live->guard);
+    bulk_await_room(live->host->bulk, &live->receipt);
     suspects_begin(store_suspects(live->host->store), live->id, tick);
 }
 

@@ -10,6 +10,7 @@
 
 enum {
     QUEUE_MAX_BYTES = 16 << 20,
+    OUTSIZE_BYTES = 4 * QUEUE_MAX_BYTES,
     /* A slice's work, counted in rows. */
     SLICE_MIN = 128,
     SLICE_SHARED = 4096, /* while another world waits */
@@ -189,6 +190,7 @@ static void *serve_queue(void *context) {
         next.receipt->failure = failure;
         next.receipt->settled += ended;
         writer->queued_bytes -= ended ? size : 0;
+        next.receipt->queued_bytes -= ended ? size : 0;
         pthread_cond_broadcast(&writer->changed);
     }
     pthread_mutex_unlock(&writer->mutex);
@@ -240,10 +242,18 @@ void bulk_submit(bulk *bulk, fact_batch *batch, receipt *receipt) {
     while (is_full_for(bulk, receipt))
         pthread_cond_wait(&bulk->changed, &bulk->mutex);
     bulk->queued_bytes += size_of(batch);
+    receipt->queued_bytes += size_of(batch);
     receipt->submitted++;
     array_push(bulk->queue, (job){batch, receipt, size_of(batch)});
     bulk->shared |= bulk->queue.items[0].receipt != receipt;
     pthread_cond_broadcast(&bulk->changed);
+    pthread_mutex_unlock(&bulk->mutex);
+}
+
+void bulk_await_room(bulk *bulk, const receipt *receipt) {
+    pthread_mutex_lock(&bulk->mutex);
+    while (receipt->queued_bytes > OUTSIZE_BYTES)
+        pthread_cond_wait(&bulk->changed, &bulk->mutex);
     pthread_mutex_unlock(&bulk->mutex);
 }
 

@@ -13,6 +13,7 @@ typedef struct bulk bulk;
 /* How one world's batches have fared. It starts as {0}, and belongs to `bulk` while any waits. */
 typedef struct {
     uint64_t submitted, settled;
+    size_t queued_bytes;
     error failure; /* once a batch fails, later ones are set aside until bulk_forget */
 } receipt;
 
@@ -22,7 +23,9 @@ void bulk_stop(bulk *bulk);
 
 /* Takes the batch. While too much is queued, it first waits for that world's earlier ones. */
 void bulk_submit(bulk *bulk, fact_batch *batch, receipt *receipt);
-/* Whether that would wait now. */
+/* Waits while that world alone has too much queued, so that it doesn't make as much again. */
+void bulk_await_room(bulk *bulk, const receipt *receipt);
+/* Whether bulk_submit would wait now. */
 bool bulk_is_full_for(bulk *bulk, const receipt *receipt);
 size_t bulk_queued_bytes(bulk *bulk);
 /* Whether a batch has failed so far. */

@@ -35,6 +35,7 @@ static cost decide(workspace *work, const plan *plan, cost spent) {
     arena *scratch = &work->world->scratch;
     evaluation *facts = &work->facts;
     cost own = {0};
+    work->selections.count = work->refusals.count = 0;
     for (side side = 0; side < SIDES; side++) {
         const pool *pool = &facts->pools[side];
         gather_pool(work, side, work->session->sources[side]->value);
@@ -45,7 +46,7 @@ static cost decide(workspace *work, const plan *plan, cost spent) {
         return own;
 
     views_prepare(work);
-    work->selections.count = work->refusals.count = 0;
+
     work->selected = TAKE(scratch, bool, facts->pools[SIDE_UNIT].members.count);
     facts->batches.items = TAKE(scratch, batch_facts, plan->batches.count);
     EACH (batch, plan->batches) {
@@ -97,11 +98,16 @@ static bool evaluate(world *world, session *session, const plan *plan, cost *spe
     arena_mark mark = arena_here(&world->scratch);
     uint64_t random = world->random;
     uint32_t runs = world->facts.tactics.runs.count;
+    int64_t bytes_before = world->budget->spent.bytes;
     spending ceiling = budget_begin_piece(world->budget);
     cost own = decide(work, plan, *spent);
 
     const char *alone = excess((cost){0}, own), *together = excess(*spent, own);
-    if (!budget_end_piece(world->budget, ceiling) && !alone)
+    bool fits = budget_end_piece(world->budget, ceiling);
+    /* A commit can't stop half way, so there must be room for it to change every selection. */
+    int64_t bytes = world->budget->spent.bytes - bytes_before +
+                    (int64_t)work->selections.count * SELECTION_BYTES;
+    if (!alone && !(fits && budget_could_hold(world->budget, bytes)))
         alone = OVER_BUDGET;
     if (alone || together) { /* as if its sources' queries had never run */
         arena_rewind(&world->scratch, mark);

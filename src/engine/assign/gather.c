@@ -38,12 +38,21 @@ static bool already_in_pool(const workspace *work, const target *item, uint64_t 
     return false;
 }
 
+/* The workspace is used again by each pool, so only an outsize one pays for its room there too. */
+static inline bool pay_for_item(const muster_pool *out, int64_t tags) {
+    const workspace *work = out->work;
+    int64_t bytes = 0;
+    if (work)
+        bytes = work->members.count + work->dropped.count > ACTORS_MAX ? 4 * MEMBER_BYTES
+                                                                       : MEMBER_BYTES;
+    budget_charge(out->world->budget, 8);
+    budget_charge_bytes(out->world->budget, work ? bytes + 16 * tags : 0);
+    return !budget_is_out(out->world->budget);
+}
+
 void gather_item(muster_pool *out, const target *item) {
     workspace *work = out->work;
-    budget_charge(out->world->budget, 8);
-    budget_charge_bytes(out->world->budget,
-                        work ? MEMBER_BYTES + 16 * (int64_t)item->tags.count : 0);
-    if (budget_is_out(out->world->budget))
+    if (!pay_for_item(out, item->tags.count))
         return;
     pool_member member = {.target.actor = item->actor,
                           .source = out->source,
@@ -124,8 +133,7 @@ static bool read_item(world *world, const muster_item *item, target *out) {
 
 void muster_emit(muster_pool *pool, const muster_item *item) {
     target read;
-    budget_charge_bytes(pool->world->budget, MEMBER_BYTES);
-    if (budget_is_out(pool->world->budget))
+    if (!pay_for_item(pool, 0))
         return;
     if (read_item(pool->world, item, &read)) {
         gather_item(pool, &read);

@@ -33,7 +33,8 @@ static position_list apply_filters(workspace *work, side side, const choice_list
     const pool_member *members = work->facts.pools[side].members.items;
     uint32_t *next_dropped = make_room(work, left.count).items; /* each is dropped at most once */
     out->before[side] = left.count;
-    for (uint32_t number = 0; number < filters->count; number++) {
+    for (uint32_t number = 0; number < filters->count && !budget_is_out(work->world->budget);
+         number++) {
         const choice *filter = &filters->items[number];
         const muster_filter *table = choice_table(filter);
         muster_call call = {work->world, work->session->context, filter->settings};
@@ -41,8 +42,7 @@ static position_list apply_filters(workspace *work, side side, const choice_list
                               .dropped.items = next_dropped};
         budget_charge(work->world->budget, INT64_C(4) * count.before);
         for (uint32_t i = 0; i < count.before; i++) {
-            if (!budget_is_out(work->world->budget) &&
-                table->passes(&call, &members[left.items[i]]))
+            if (table->passes(&call, &members[left.items[i]]))
                 left.items[count.after++] = left.items[i];
             else
                 count.dropped.items[count.dropped.count++] = left.items[i];

@@ -40,7 +40,7 @@ static int64_t rule_term(budget *budget, const score_rule *rule, subject subject
  * as a count of SCORE_MAX and a rest. */
 int32_t score_rules_sum(budget *budget, const score_rule_list *rules, subject subject) {
     int64_t count = 0, rest = 0;
-    if (budget_is_out(budget))
+    if (!rules->count || budget_is_out(budget))
         return 0;
     EACH (rule, *rules) {
         int64_t term = rule_term(budget, rule, subject);

@@ -12,7 +12,8 @@ enum {
     BATCH_MEMBER_BYTES = 64,
     FILTER_BYTES = 100, /* or a source */
     PAIR_BYTES = 40,
-    LONE_PAIR_WORK = 16, /* more, if it is judged by itself */
+    SELECTION_BYTES = 10 * FACT_BYTES, /* to end one assignment and its command, and start others */
+    LONE_PAIR_WORK = 16,               /* more, if it is judged by itself */
 };
 
 /* A bucket as this evaluation sees it. View 0 is "no bucket", which always has room. */

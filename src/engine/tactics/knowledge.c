@@ -250,14 +250,12 @@ static void look_around(const squad_step *step) {
     spending before = step->world->budget->spent;
     int64_t blind = 0;
     EACH (member, step->squad->members) {
-        if (all.count && !may_look(step->world, before)) {
-            look(step, *member, (actor_list){0}, false);
-            blind++;
-        } else if (all.count > NOTICED_MAX) {
-            look(step, *member, nearest_watched(step, (*member)->position, *member, room), true);
-        } else {
-            look(step, *member, all, false);
-        }
+        bool looks = !all.count || may_look(step->world, before), crowded = all.count > NOTICED_MAX;
+        actor_list seen = looks ? all : (actor_list){0};
+        if (looks && crowded)
+            seen = nearest_watched(step, (*member)->position, *member, room);
+        look(step, *member, seen, crowded);
+        blind += !looks;
     }
     if (blind)
         facts_over_budget(step->world, "sight", step->squad->name, blind);

@@ -27,6 +27,9 @@ const shape match_shape = {
 const shape match_box_shape = {BOX_OF(match_shape)};
 
 bool tag_satisfies_any(budget *budget, const name *had, const name_list *asked) {
+    if (budget_is_out(budget))
+        return false;
+    budget_charge(budget, asked->count);
     EACH (question, *asked)
         if (tag_satisfies_charged(budget, had, *question))
             return true;
@@ -59,7 +62,7 @@ bool match_holds(budget *budget, const match *match, subject it) {
         return true;
     if (budget_is_out(budget))
         return false;
-    budget_charge(budget, 2 + match->source_tag.count);
+
     EACH (tag, match->all)
         if (!has_tag(budget, it, *tag, match->exact))
             return false;

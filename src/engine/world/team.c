@@ -24,8 +24,10 @@ static attitude attitude_between(const world *world, const name *one, const name
     if (one == other)
         return MUSTER_FRIENDLY;
     const relation_list *relations = definition_value(world->relations);
-    for (uint32_t i = relations && !budget_is_out(world->budget) ? relations->count : 0; i--;) {
-        budget_charge(world->budget, 1);
+    if (!relations || !relations->count || budget_is_out(world->budget))
+        return MUSTER_HOSTILE;
+    budget_charge(world->budget, relations->count / 2);
+    for (uint32_t i = relations->count; i--;) {
         const name **teams = relations->items[i].teams.items;
         if ((teams[0] == one && teams[1] == other) || (teams[0] == other && teams[1] == one))
             return relations->items[i].attitude;
