@@ -266,7 +266,8 @@ status host_close(host *host, error *error) {
         live *entered = host_enter(host, host->lives.items[0]->id);
         if (live_unload(entered, error))
             first = error->status;
-        entered->needs_rebuild = entered->paced = entered->abandoned = false;
+        entered->needs_rebuild = entered->abandoned = false;
+        entered->paced = false;
         live_note_aside(entered, ASIDE_NONE, NULL);
         host_leave(entered);
     }

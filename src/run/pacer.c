@@ -60,7 +60,8 @@ static void pace(host *host, int64_t world) {
                    passing ? "waits" : "stops", error.message);
         if (status == STATUS_TOO_LARGE || status == STATUS_BAD_INPUT)
             stop_for_good(entered, &error);
-        going = entered->paced = status ? passing : entered->entry.clock_speed >= 0;
+        going = status ? passing : entered->entry.clock_speed >= 0;
+        entered->paced = going;
         int64_t nap_us = status ? RETRY_US : entered->due_us - clock_steady_us();
         host_leave(entered);
         going = going && host_sleep(host, status ? nap_us : MIN(nap_us, LONGEST_NAP_US));

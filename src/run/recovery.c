@@ -150,7 +150,9 @@ status live_load(live *live, error *error) {
         return error->status;
     }
     bool resumes = live->aside || live->recovering;
-    live->needs_rebuild = live->lacks_facts = live->recovering = live->behind = false;
+    live->needs_rebuild = live->lacks_facts = false;
+    live->recovering = false;
+    live->behind = false;
     if (live->aside == ASIDE_CRASHED) { /* it was loaded only for its facts */
         TRY(live_unload(live, error));
         return live_refuse_aside(live, error);
@@ -175,7 +177,8 @@ static void rebuild(host *host, int64_t world) {
     error error;
     if (entered->needs_rebuild && !live_load(entered, &error) && unwanted && !entered->paced)
         live_unload(entered, &error);
-    if ((entered->behind = entered->needs_rebuild && !host->stopping)) {
+    entered->behind = entered->needs_rebuild && !host->stopping;
+    if (entered->behind) {
         entered->rebuild_failure = error;
         log_at(LOG_ERROR, "world %" PRId64 ": its facts are behind its journal: %s", world,
                error.message);

@@ -155,8 +155,8 @@ static void ops_that_multiply_are_rejected_once_the_budget_is_spent(void **state
         "{'op': 'query', 'unit': 'c', 'query': {'generator': {'type': 'actors'}}}",
         "{'op': 'query', 'unit': 'c', 'query': 'flank'}",
         "{'op': 'dispatch', 'units': ['w-2', 'w-3'], 'command': 'go', 'location': [#, 0]}",
-        "{'op': 'define', 'at_once': true, 'commands': {'go': {'target': 'location', "
-        "'required_range': #, 'execution': {'type': 'hold'}}}}",
+        ("{'op': 'define', 'at_once': true, 'commands': {'go': {'target': 'location', "
+         "'required_range': #, 'execution': {'type': 'hold'}}}}"),
     };
     for (size_t i = 0; i < COUNT_OF(ops); i++) {
         game game = crowd(json_object());
