@@ -504,6 +504,8 @@ libmuster_a_SOURCES = \
 	src/store/definition_rows.c \
 	src/store/definition_rows.h \
 	src/store/file_error.h \
+	src/store/folder.c \
+	src/store/folder.h \
 	src/store/journal.c \
 	src/store/journal.h \
 	src/store/lanes.c \
@@ -530,6 +532,8 @@ libmuster_a_SOURCES = \
 	src/store/recorder.h \
 	src/store/removal.c \
 	src/store/removal.h \
+	src/store/reserve.c \
+	src/store/reserve.h \
 	src/store/row.c \
 	src/store/row.h \
 	src/store/run_detail.c \
@@ -551,6 +555,10 @@ libmuster_a_SOURCES = \
 	src/store/spelling.h \
 	src/store/store.c \
 	src/store/store.h \
+	src/store/sweep.c \
+	src/store/sweep.h \
+	src/store/syncer.c \
+	src/store/syncer.h \
 	src/store/track_reader.c \
 	src/store/track_reader.h \
 	src/store/track_writer.c \
@@ -559,6 +567,8 @@ libmuster_a_SOURCES = \
 	src/store/turns.h \
 	src/store/wal.c \
 	src/store/wal.h \
+	src/store/wal_file.c \
+	src/store/wal_file.h \
 	src/store/wording.c \
 	src/store/wording.h \
 	src/store/writer_lock.c \

@@ -11,15 +11,13 @@ PRAGMA journal_mode = MEMORY;
 PRAGMA auto_vacuum = INCREMENTAL;
 
 -- Writes go to the ends of tables and indexes, so a larger cache only fills with cold pages.
+-- SQLite syncs around checkpoints, and store/syncer.h syncs commits.
 -- name: prepare_writer
 PRAGMA journal_mode = WAL;
 PRAGMA journal_size_limit = 67108864;
 PRAGMA cache_size = -2048;
 PRAGMA secure_delete = OFF;
 PRAGMA synchronous = NORMAL;
-
--- name: sync_full
-PRAGMA synchronous = FULL;
 
 -- 0x4d555354 is "MUST".
 -- name: mark_format

@@ -97,7 +97,6 @@ DELETE FROM journal_blobs WHERE world_id = ?1 AND tick < ?3 AND last_tick < ?4;
 DELETE FROM checkpoint_blobs WHERE world_id = ?1 AND tick < min(?3, ?4 - 1);
 DELETE FROM tick_rows WHERE world_id = ?1 AND tick < min(?3, ?4 - 1);
 UPDATE cut_rows SET sweep_tick = nullif(?3, ?4) WHERE world_id = ?1;
-PRAGMA incremental_vacuum;
 
 -- name: give_back_pages
 PRAGMA incremental_vacuum;
@@ -133,9 +132,6 @@ WHERE id BETWEEN ?1 AND ?2 AND first_tick > ?3
     AND (?6 IS NULL OR NOT EXISTS (
          SELECT 1 FROM tick_rows WHERE world_id = w.id AND tick = w.first_tick AND wall_ms <= ?6))
 ORDER BY id;
-
--- name: fold_log
-PRAGMA wal_checkpoint(TRUNCATE);
 
 -- A backup's copy is thrown away if anything fails, and is synced once it is whole.
 -- name: prepare_backup

@@ -70,6 +70,7 @@ SELECT world_id,
        max(tick, ifnull((SELECT min(tick) FROM tick_rows WHERE world_id = r.world_id), last_tick))
 FROM removal_rows r WHERE tick >= 0 LIMIT 1;
 
+-- Of world ?1, the rows before tick ?2. Tables that aren't in order of ticks lose ?3 ticks' worth.
 -- name: continue_removal
 DELETE FROM execution_rows WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM assignment_rows WHERE world_id = ?1 AND tick < ?2;
@@ -80,11 +81,11 @@ DELETE FROM prior_evaluation_rows WHERE world_id = ?1;
 DELETE FROM request_rows WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM event_rows WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM pool_spans WHERE world_id = ?1 AND (session, tick, seq) IN (
-    SELECT session, tick, seq FROM pool_spans WHERE world_id = ?1 LIMIT 4096);
+    SELECT session, tick, seq FROM pool_spans WHERE world_id = ?1 LIMIT 40 * ?3);
 DELETE FROM batch_spans WHERE world_id = ?1 AND (session, tick, seq) IN (
-    SELECT session, tick, seq FROM batch_spans WHERE world_id = ?1 LIMIT 4096);
+    SELECT session, tick, seq FROM batch_spans WHERE world_id = ?1 LIMIT 40 * ?3);
 DELETE FROM commit_spans WHERE world_id = ?1 AND (session, tick, seq) IN (
-    SELECT session, tick, seq FROM commit_spans WHERE world_id = ?1 LIMIT 4096);
+    SELECT session, tick, seq FROM commit_spans WHERE world_id = ?1 LIMIT 40 * ?3);
 DELETE FROM director_spans WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM actor_spans WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM order_spans WHERE world_id = ?1 AND tick < ?2;
@@ -105,11 +106,11 @@ DELETE FROM checkpoint_blobs WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM journal_blobs WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM tick_rows WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM word_rows WHERE world_id = ?1 AND number IN (
-    SELECT number FROM word_rows WHERE world_id = ?1 LIMIT 1024);
+    SELECT number FROM word_rows WHERE world_id = ?1 LIMIT 10 * ?3);
 DELETE FROM size_rows WHERE world_id = ?1;
 DELETE FROM note_rows WHERE world_id = ?1;
 DELETE FROM pair_chunks
-WHERE rowid IN (SELECT rowid FROM pair_chunks WHERE world_id = ?1 LIMIT 256);
+WHERE rowid IN (SELECT rowid FROM pair_chunks WHERE world_id = ?1 LIMIT 3 * ?3);
 UPDATE removal_rows SET tick = ?2 WHERE world_id = ?1;
 DELETE FROM removal_rows WHERE world_id = ?1 AND tick > last_tick
     AND NOT EXISTS (SELECT 1 FROM pair_chunks WHERE world_id = ?1
@@ -117,4 +118,3 @@ DELETE FROM removal_rows WHERE world_id = ?1 AND tick > last_tick
                     UNION ALL SELECT 1 FROM batch_spans WHERE world_id = ?1
                     UNION ALL SELECT 1 FROM commit_spans WHERE world_id = ?1
                     UNION ALL SELECT 1 FROM word_rows WHERE world_id = ?1);
-PRAGMA incremental_vacuum;

@@ -17,7 +17,7 @@ const flag_usage flags[FLAGS] = {
     [FLAG_TIMEOUT] = {"--timeout", "N", "Seconds that a client has to send a request (300)"},
     [FLAG_MAX_LOG] = {"--max-log", "N",
                       "MiB of write-ahead log that another program may hold (1024)"},
-    [FLAG_SYNC] = {"--sync", "MODE", "`full` also survives a power cut, but is slower (normal)",
+    [FLAG_SYNC] = {"--sync", "MODE", "`normal` is faster, but a power cut loses ticks (full; run syncs at its end)",
                    "normal full"},
     [FLAG_MAX_SIZE] = {"--max-size", "SIZE", "Delete the oldest history to stay within, say, 20G"},
     [FLAG_KEEP] = {"--keep", "DURATION", "Delete history that is older than, say, 36h or 14d"},

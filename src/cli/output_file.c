@@ -1,6 +1,7 @@
 #include "cli/output_file.h"
 
 #include "store/file_error.h"
+#include "store/folder.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -38,6 +39,8 @@ status output_close(output_file *output, status outcome, error *error) {
     if (output->file && fclose(output->file) && !outcome)
         outcome = file_cannot_write(output->path, error);
     if (!outcome && output->partial && rename(output->partial, output->path))
+        outcome = file_cannot_write(output->path, error);
+    if (!outcome && output->partial && (errno = folder_sync(output->path)))
         outcome = file_cannot_write(output->path, error);
     if (outcome && output->file && output->partial)
         unlink(output->partial);

@@ -10,9 +10,10 @@
 /* A writer would create a store that isn't there. */
 static status check_exists(const char *path, error *error) {
     database *db;
-    TRY(database_open(path, false, &db, &(int){0}, error));
-    database_close(db);
-    return STATUS_OK;
+    status status = database_open(path, false, &db, &(int){0}, error);
+    if (!status)
+        database_close(db);
+    return status == STATUS_NO_SPACE ? STATUS_OK : status; /* a writer has the reserve */
 }
 
 static status prune(host *host, int64_t world, int64_t before, json_t **row, error *error) {

@@ -57,7 +57,7 @@ static int run(const arguments *given) {
     error cause;
     int exit_status = EXIT_SUCCESS;
     host_options options = {cli_db_path(given),
-                            .sync_full = text_equal(given->texts[FLAG_SYNC], "full"),
+                            .sync_normal = !text_equal(given->texts[FLAG_SYNC], "full"),
                             .extensions = &given->plugins};
     if (read_scenario(given, &job, &cause)) {
         exit_status = cli_fail(given->operands.items[0], &cause);

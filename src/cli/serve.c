@@ -109,7 +109,7 @@ int cli_serve(const service *service, const arguments *given) {
 static int serve(const arguments *given) {
     return cli_serve(
         &(service){
-            .host = {cli_db_path(given), text_equal(given->texts[FLAG_SYNC], "full"),
+            .host = {cli_db_path(given), text_equal(given->texts[FLAG_SYNC], "normal"),
                      .resume_clocks = true, .extensions = &given->plugins},
             .limits = given->limits,
             .listen = given->texts[FLAG_LISTEN],

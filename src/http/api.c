@@ -57,10 +57,20 @@ static void record_posted(exchange *exchange) {
     host_record_posted(exchange->host, exchange->numbers[0]);
 }
 
+/* A refusal's `next_tick` acknowledges the ticks before it. */
+static status sync_ticks(exchange *exchange, status refused, int64_t *next_tick, error *cause) {
+    status unsynced = store_sync(host_store(exchange->host), refused ? &(error){0} : cause);
+    exchange->synced = true;
+    if (unsynced)
+        *next_tick = -1;
+    return refused ? refused : unsynced;
+}
+
 static status post_ticks(exchange *exchange, error *error) {
     int64_t next_tick, start_us = clock_steady_us();
     status status = host_post_ticks(exchange->host, exchange->numbers[0], exchange->body,
                                     &exchange->content, &next_tick, error);
+    status = sync_ticks(exchange, status, &next_tick, error);
     meters_count_posting(host_meters(exchange->host), clock_steady_us() - start_us);
     if (status && next_tick >= 0)
         exchange->problem = json_pack("{sI}", "next_tick", (json_int_t)next_tick);

@@ -22,6 +22,7 @@ static status perform(exchange *exchange, job_order order, job_work *work, error
     bool later = exchange_prefers_job(exchange);
     order.progress = exchange_is_wanted;
     order.context = exchange;
+    exchange->synced = true; /* a fork syncs itself, and the rest go on if syncs fail */
     status status = later ? jobs_start(exchange->host, order, work, &result, error)
                           : work(exchange->host, &order, &result, error);
     json_decref(order.body);

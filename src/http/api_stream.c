@@ -100,6 +100,8 @@ static status next_events(void *context, buffer *out, bool *ended, error *error)
     if (!status)
         status = read_more(stream, db, out, error);
     store_return_reader(stream->store, db);
+    if (!status && out->count) /* an event that has been sent can't be taken back */
+        status = store_sync(stream->store, error);
     if (!out->count && clock_steady_us() - stream->quiet_since_us > HEARTBEAT_US)
         put_line(out, ":\n\n");
     if (out->count)

@@ -45,6 +45,7 @@ typedef struct exchange {
     const char *set_cookie;       /* likewise */
     const char *pruned;           /* likewise */
     bool behind; /* storage is failing, and the record lacks some acknowledged ticks */
+    bool synced; /* its handler has seen to the sync of what it changed */
     buffer content;
     body_stream stream; /* after the content, if it has `next` */
     json_t *problem;    /* more members for a problem document */

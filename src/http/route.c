@@ -115,10 +115,21 @@ static status dispatch_once(exchange *exchange, error *error) {
     return FAIL(error, STATUS_NOT_FOUND, "unknown_route", "the API is under /api/v1");
 }
 
+/* No change is acknowledged before it is on the disk. A refusal waits too, as it may tell of one. */
+static status dispatch_durably(exchange *exchange, error *cause) {
+    status refused = dispatch_once(exchange, cause);
+    if (exchange_only_reads(exchange) || exchange->synced || sign_in_is_open_to_all(exchange))
+        return refused;
+    status unsynced = store_sync(host_store(exchange->host), refused ? &(error){0} : cause);
+    if (unsynced)
+        exchange->location = NULL;
+    return refused ? refused : unsynced;
+}
+
 /* A read that gave way, so that the log could be emptied, starts again with all of it to spare. */
 void route_dispatch(exchange *exchange) {
     error error;
-    for (int tries = 1; dispatch_once(exchange, &error); tries++) {
+    for (int tries = 1; dispatch_durably(exchange, &error); tries++) {
         exchange->content.count = 0;
         if (tries == READ_TRIES || !exchange_only_reads(exchange) ||
             !text_equal(error.code, "gave_way")) {

@@ -1,13 +1,47 @@
 #include "run/health.h"
 
 #include "run/live.h"
+#include "store/clock.h"
+#include "store/scratch.h"
 #include "store/wal.h"
 
 #include <inttypes.h>
 
+enum {
+    RESEND_US = 60000000, /* a tick that hasn't come again by then has been given up */
+    USUAL_TICK_BYTES = 128 << 10,
+};
+
+void health_note_unkept_tick(host *host, size_t bytes, const error *refusal) {
+    pthread_mutex_lock(&host->mutex);
+    host->unkept_tick.refusal = *refusal;
+    host->unkept_tick.bytes = MIN(bytes, (size_t)JSON_MAX_BYTES);
+    host->unkept_tick.refused_us = clock_steady_us();
+    pthread_mutex_unlock(&host->mutex);
+}
+
+/* The refusal stands until there is room for what was refused. */
+static void examine_scratch(host *host, error *out) {
+    pthread_mutex_lock(&host->mutex);
+    *out = host->unkept_tick.refusal;
+    size_t bytes = host->unkept_tick.bytes;
+    int64_t refused_us = host->unkept_tick.refused_us;
+    pthread_mutex_unlock(&host->mutex);
+    if (clock_steady_us() - refused_us > RESEND_US)
+        bytes = MIN(bytes, (size_t)USUAL_TICK_BYTES);
+    if (!out->status || !scratch_has_room(bytes))
+        return;
+    out->status = STATUS_OK;
+    pthread_mutex_lock(&host->mutex);
+    if (host->unkept_tick.refused_us == refused_us)
+        host->unkept_tick.refusal.status = STATUS_OK;
+    pthread_mutex_unlock(&host->mutex);
+}
+
 void health_read(host *host, health *out) {
     *out = (health){.queued_bytes = bulk_queued_bytes(host->bulk)};
     store_examine(host->store, &out->store);
+    examine_scratch(host, &out->scratch);
     pthread_mutex_lock(&host->mutex);
     out->worlds = host->lives.count;
     EACH (each, host->lives)
@@ -16,7 +50,7 @@ void health_read(host *host, health *out) {
 }
 
 bool health_is_failing(const health *health) {
-    return health->store.failure.status || health->behind;
+    return health->store.failure.status || health->scratch.status || health->behind;
 }
 
 static void add_problem(json_t *problems, const char *code, json_t *detail) {
@@ -28,6 +62,8 @@ json_t *health_problems(const health *health) {
     json_t *problems = json_array();
     if (store->failure.status)
         add_problem(problems, store->failure.code, json_text(store->failure.message));
+    if (health->scratch.status)
+        add_problem(problems, "tmpdir_failing", json_text(health->scratch.message));
     if (health->behind)
         add_problem(problems, "facts_behind",
                     json_sprintf("the facts of %u world%s can't be written", health->behind,

@@ -6,10 +6,14 @@
 
 typedef struct {
     store_condition store;
+    error scratch;       /* why ticks can't wait in $TMPDIR, if they can't */
     size_t queued_bytes; /* of facts that wait to be written */
     unsigned worlds;     /* in the host's care */
     unsigned behind;     /* of those, how many have facts that can't be written */
 } health;
+
+/* A request with ticks was refused, as its body couldn't be put in a temporary file. */
+void health_note_unkept_tick(host *host, size_t bytes, const error *refusal);
 
 void health_read(host *host, health *out);
 /* Whether ticks are being refused, or facts not written. */

@@ -177,6 +177,7 @@ static void keep_up(host *host, int64_t unused) {
             if (atomic_exchange(&host->unswept, false))
                 start_sweep(host);
             tend_worlds(host, false);
+            store_sync(host->store, &(error){0}); /* for a clock's ticks, which nobody awaits */
         } else if (glance >= next_answer && store_is_awaited(host->store, ALL_WORLDS)) {
             tend_worlds(host, true);
             next_answer = glance + ANSWER_GLANCES;
@@ -254,7 +255,7 @@ status host_open(host_options options, host **out, error *cause) {
     pthread_mutex_init(&opened->mutex, NULL);
     turns_init(&opened->retention.turns);
     status status;
-    if ((status = store_open(options.path, options.sync_full, &opened->store, cause)) ||
+    if ((status = store_open(options.path, options.sync_normal, &opened->store, cause)) ||
         (status = bulk_start(opened->store, &opened->bulk, cause)) ||
         (status = recover(opened, options.resume_clocks, cause)) ||
         (status = host_spawn(opened, keep_up, 0, cause)))
@@ -286,6 +287,8 @@ status host_close(host *host, error *error) {
     jobs_destroy(host->jobs);
     digests_destroy(host->digests);
     bulk_stop(host->bulk);
+    if (host->store && store_sync_all(host->store, error))
+        first = error->status;
     store_close(host->store);
     array_free(host->lives);
     turns_free(&host->retention.turns);

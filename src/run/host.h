@@ -1,5 +1,7 @@
 /* The host: a store, and the worlds that are being played into it. Any thread may call these.
- * One thread at a time changes a world, and different worlds run in parallel. */
+ * One thread at a time changes a world, and different worlds run in parallel.
+ *
+ * A change is committed when its call returns. Acknowledge it only after store_sync or host_close. */
 #pragma once
 
 #include "base/shape.h"
@@ -15,15 +17,15 @@ typedef struct host host;
 
 typedef struct {
     const char *path;
-    bool sync_full;
+    bool sync_normal; /* acknowledge changes without waiting for the disk */
     bool resume_clocks;           /* carry on the clocks that were running */
     const extensions *extensions; /* the loaded plug-ins, or NULL; they must outlive the host */
 } host_options;
 
 /* Opens the store, and rebuilds the facts of every world that a crash left behind its journal. */
 status host_open(host_options options, host **out, error *error);
-/* Stops the clocks and checkpoints every world in memory. No other call may be under way. If that
- * fails nothing is lost, as the journal is whole. */
+/* Stops the clocks, checkpoints every world in memory, and syncs the store. No other call may be
+ * under way. If a checkpoint fails nothing is lost, as the journal is whole. */
 status host_close(host *host, error *error);
 store *host_store(host *host);
 const extensions *host_extensions(const host *host);

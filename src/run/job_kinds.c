@@ -72,9 +72,14 @@ status job_replay(host *host, const job_order *order, json_t **result, error *er
 }
 
 status job_fork(host *host, const job_order *order, json_t **result, error *error) {
-    return host_fork(host,
-                     &(fork_request){order->world, order->body, order->progress, order->context},
-                     result, error);
+    TRY(host_fork(host, &(fork_request){order->world, order->body, order->progress, order->context},
+                  result, error));
+    status status = store_sync(host_store(host), error);
+    if (status) {
+        json_decref(*result);
+        *result = NULL;
+    }
+    return status;
 }
 
 status job_compare(host *host, const job_order *order, json_t **result, error *error) {

@@ -60,6 +60,11 @@ struct host {
         int64_t stuck_us; /* when the store was last too large with nothing to take, or 0 */
         bool finished;
     } retention;
+    struct {
+        error refusal;
+        size_t bytes;
+        int64_t refused_us;
+    } unkept_tick; /* the last that $TMPDIR had no room for; under the mutex */
     pthread_mutex_t mutex;
     pthread_cond_t changed;
     ARRAY(live *) lives;

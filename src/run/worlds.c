@@ -175,6 +175,7 @@ status host_delete_world(host *host, int64_t world, error *error) {
     log_at(LOG_INFO, "world %" PRId64 " was deleted", world);
     if (removal_sweep(host->store, error))
         host->unswept = true;
+    store_fold_log(host->store);
     return STATUS_OK;
 }
 

@@ -4,10 +4,10 @@
 #include "store/backup.h"
 
 #include "store/file_error.h"
+#include "store/folder.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -102,17 +102,6 @@ static status sync_copy(int file, int64_t bytes, const char *path, error *error)
     return fsync(file) ? file_cannot_write(path, error) : STATUS_OK;
 }
 
-/* Some file systems can't sync a folder, and the copy is whole there too. */
-static void sync_folder(const char *path) {
-    char *copy = memory_checked(sqlite3_mprintf("%s", path));
-    int folder = open(dirname(copy), O_RDONLY | O_CLOEXEC);
-    if (folder >= 0) {
-        fsync(folder);
-        close(folder);
-    }
-    sqlite3_free(copy);
-}
-
 /* Unlike rename, link never replaces a file; but not every file system has it. */
 static status publish(const char *partial, const char *path, error *error) {
     TRY(check_name(path, error));
@@ -146,7 +135,7 @@ status backup_write(database *source, const char *path, backup_progress *progres
         unlink(partial);
     }
     if (!status)
-        sync_folder(path);
+        folder_sync(path); /* the copy is whole in any case */
     sqlite3_free(partial);
     return status;
 }

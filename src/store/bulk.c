@@ -117,6 +117,7 @@ static status write_slices(bulk *bulk, const fact_batch *batch, wording *words, 
         database *db;
         TRY(store_begin(bulk->store, &db, error));
         store_charge(bulk->store, batch->world);
+        store_waive_sync(bulk->store);
         status status = STATUS_OK;
         for (size_t work = 0; !status && !slice_ends(bulk, &at, work);)
             status = write_next(bulk, db, &at, &work, error);

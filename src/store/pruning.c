@@ -6,13 +6,6 @@
 
 #include <inttypes.h>
 
-enum {
-    /* A tick's rows may take a hundred bytes or a megabyte, so slices are sized by the clock. */
-    SLICE_US = 8000,
-    FIRST_SLICE_TICKS = 8,
-    LARGEST_SLICE_TICKS = 1024,
-};
-
 static status check_may_cut(database *db, int64_t world, const world_entry *known, error *error) {
     int64_t forking = 0;
     if (known->pinned)
@@ -54,12 +47,12 @@ static status cut(database *db, int64_t world, int64_t before, const char *cause
 status pruning_cut(store *store, int64_t world, int64_t before, const char *cause, cut_ticks *out,
                    error *error) {
     database *db;
-    TRY(store_begin(store, &db, error));
+    TRY(store_begin_freeing(store, &db, error));
     store_charge(store, world);
     return store_end(store, cut(db, world, before, cause, out, error), error);
 }
 
-static status sweep_some(store *store, database *db, sweep *sweep, error *error) {
+static status remove_cut_rows(database *db, sweep *sweep, error *error) {
     int64_t world = 0, low = 0, high = 0, first_tick = 0;
     rows found = database_rows(db, "next_sweep", NO_CELLS);
     if (rows_next(&found)) {
@@ -69,26 +62,15 @@ static status sweep_some(store *store, database *db, sweep *sweep, error *error)
         high = MIN(rows_integer(&found, 2) + sweep->ticks, first_tick);
     }
     TRY(rows_end(&found, error));
-    sweep->done = !world;
-    if (sweep->done) /* compressing the journal leaves free pages too */
-        return database_run(db, "give_back_pages", NO_CELLS, error);
-    store_charge(store, world);
+    sweep->charged = world;
+    if ((sweep->emptied = !world))
+        return STATUS_OK;
     return database_run(db, "continue_sweep",
                         CELLS(int_cell(world), int_cell(low), int_cell(high), int_cell(first_tick)),
                         error);
 }
 
 status pruning_sweep_slice(store *store, sweep *sweep, error *error) {
-    database *db;
-    if (!sweep->ticks)
-        sweep->ticks = FIRST_SLICE_TICKS;
-    TRY(store_begin(store, &db, error));
-    int64_t began_us = clock_steady_us();
-    status status = sweep_some(store, db, sweep, error);
-    int64_t took_us = clock_steady_us() - began_us;
-    if (took_us > SLICE_US)
-        sweep->ticks = MAX(sweep->ticks / 2, FIRST_SLICE_TICKS / 2);
-    else if (took_us < SLICE_US / 2)
-        sweep->ticks = MIN(sweep->ticks * 2, LARGEST_SLICE_TICKS);
-    return store_end(store, status, error);
+    static const sweep_kind cuts = {remove_cut_rows, .fewest_ticks = 4, .most_ticks = 1024};
+    return sweep_slice(store, &cuts, sweep, error);
 }

@@ -5,7 +5,7 @@
  * writer can finish it. What remains is what a clip of the same ticks would hold. */
 #pragma once
 
-#include "store/store.h"
+#include "store/sweep.h"
 
 /* Why history was cut, as the record names it. */
 #define CUT_BY_REQUEST "request"
@@ -21,12 +21,6 @@ typedef struct {
  * no such checkpoint it takes nothing. STATUS_CONFLICT for a pinned world or an unfinished fork. */
 status pruning_cut(store *store, int64_t world, int64_t before, const char *cause, cut_ticks *out,
                    error *error);
-
-/* A run of slices. It starts as {0}. */
-typedef struct {
-    int64_t ticks; /* that the next slice takes */
-    bool done;     /* no cut has rows left */
-} sweep;
 
 /* Removes some of the rows that cuts have left, and gives their pages back. */
 status pruning_sweep_slice(store *store, sweep *sweep, error *error);

@@ -2,6 +2,7 @@
 
 #include "store/catalogue.h"
 #include "store/clock.h"
+#include "store/sweep.h"
 
 #include <inttypes.h>
 
@@ -26,30 +27,33 @@ static status mark(database *db, int64_t world, const char *cause, error *error)
 
 status removal_begin(store *store, int64_t world, const char *cause, error *error) {
     database *db;
-    TRY(store_begin(store, &db, error));
+    TRY(store_begin_freeing(store, &db, error));
     return store_end(store, mark(db, world, cause, error), error);
 }
 
 status removal_abandon(store *store, int64_t world, error *error) {
-    TRY(store_run(store, "abandon_import", CELLS(int_cell(world)), error));
-    return store_run(store, "begin_removal", CELLS(int_cell(world)), error);
+    database *db;
+    TRY(store_begin_freeing(store, &db, error));
+    status status = database_run(db, "abandon_import", CELLS(int_cell(world)), error);
+    if (!status)
+        status = database_run(db, "begin_removal", CELLS(int_cell(world)), error);
+    return store_end(store, status, error);
 }
 
-static status remove_slice(database *db, bool *more, error *error) {
+static status remove_slice(database *db, sweep *sweep, error *error) {
     rows found = database_rows(db, "next_removal", NO_CELLS);
-    *more = rows_next(&found);
-    int64_t world = *more ? rows_integer(&found, 0) : 0, tick = *more ? rows_integer(&found, 1) : 0;
+    bool more = rows_next(&found);
+    int64_t world = more ? rows_integer(&found, 0) : 0, tick = more ? rows_integer(&found, 1) : 0;
     TRY(rows_end(&found, error));
-    return *more ? database_run(db, "continue_removal",
-                                CELLS(int_cell(world), int_cell(tick + SLICE_TICKS)), error)
-                 : STATUS_OK;
+    sweep->emptied = !more;
+    return more ? database_run(db, "continue_removal",
+                               CELLS(int_cell(world), int_cell(tick + sweep->ticks), int_cell(sweep->ticks)), error)
+                : STATUS_OK;
 }
 
 status removal_sweep(store *store, error *error) {
-    for (bool more = true; more;) {
-        database *db;
-        TRY(store_begin(store, &db, error));
-        TRY(store_end(store, remove_slice(db, &more, error), error));
-    }
+    static const sweep_kind removals = {remove_slice, SLICE_TICKS, SLICE_TICKS};
+    for (sweep slices = {0}; !slices.done;)
+        TRY(sweep_slice(store, &removals, &slices, error));
     return STATUS_OK;
 }

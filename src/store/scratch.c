@@ -1,6 +1,7 @@
 #include "store/scratch.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 status scratch_fail(error *error) {
@@ -27,4 +28,13 @@ status scratch_open(FILE **file, database **db, error *error) {
     }
     sqlite3_free(path);
     return status;
+}
+
+bool scratch_has_room(size_t bytes) {
+    FILE *file = NULL;
+    if (scratch_open(&file, NULL, &(error){0}))
+        return false;
+    bool room = !posix_fallocate(fileno(file), 0, (off_t)bytes);
+    fclose(file);
+    return room;
 }

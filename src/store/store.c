@@ -1,24 +1,36 @@
 #include "store/store.h"
 
+#include "store/reserve.h"
 #include "store/schema.h"
 #include "store/turns.h"
 #include "store/wal.h"
+#include "store/wal_file.h"
 #include "store/writer_lock.h"
 
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 
 enum {
-    SPARE_READERS_MAX = 8
+    SPARE_READERS_MAX = 8,
+    WRITE_BEHIND_BYTES = 4 << 20,
 };
+
+typedef struct {
+    int64_t changes;        /* rows ever written, as it began */
+    int64_t pages, charged; /* in use as it began; whose it is, or 0 */
+    bool freeing, sync_waived;
+} transaction;
 
 struct store {
     database *writer;
     writer_lock lock;
-    turns turns;            /* at the writer */
-    int64_t changes;        /* rows ever written, as the transaction began */
-    int64_t pages, charged; /* in use as the transaction began; whose it is, or 0 */
+    bool sync_normal;
+    int64_t page_bytes;
+    turns turns; /* at the writer */
+    transaction current;
     wal wal;
+    syncer syncer;
+    reserve reserve;
     snapshots snapshots;
     _Atomic uint64_t version;
     pthread_mutex_t mutex; /* for the rest */
@@ -31,7 +43,29 @@ static const char *file_of(store *store) {
     return sqlite3_db_filename(database_handle(store->writer), "main");
 }
 
-static status prepare(store *store, bool sync_full, error *error) {
+static status count_bytes(store *store, int64_t *out, error *error) {
+    TRY(database_integer(store->writer, "count_pages", NO_CELLS, out, error));
+    *out *= store->page_bytes;
+    return STATUS_OK;
+}
+
+static status take_over_files(store *store, error *error) {
+    int64_t bytes = 0;
+    TRY(database_integer(store->writer, "page_size", NO_CELLS, &store->page_bytes, error));
+    TRY(count_bytes(store, &bytes, error));
+    TRY(syncer_start(&store->syncer, store->writer, error));
+    TRY(wal_start(&store->wal, store->writer, &store->snapshots, &store->syncer, error));
+    return reserve_start(&store->reserve, &store->wal, bytes, error);
+}
+
+/* The last writer may have died before a sync, or after one that failed. If the disk still fails,
+ * the store opens all the same, to be read. */
+static void secure_old_log(store *store) {
+    syncer_doubt(&store->syncer);
+    syncer_mend(&store->syncer, &(error){0});
+}
+
+static status prepare(store *store, error *error) {
     database *db = store->writer;
     int format;
     TRY(writer_lock_take(&store->lock, file_of(store), error));
@@ -39,21 +73,33 @@ static status prepare(store *store, bool sync_full, error *error) {
     if (!format)
         TRY(database_run(db, "prepare_empty", NO_CELLS, error));
     TRY(database_run(db, "prepare_writer", NO_CELLS, error));
-    if (sync_full)
-        TRY(database_run(db, "sync_full", NO_CELLS, error));
-    TRY(wal_start(&store->wal, db, &store->snapshots, error));
+    TRY(take_over_files(store, error));
+    bool log_was_left = wal_file_used_bytes(db);
     TRY(store_begin(store, &db, error));
-    return store_end(store, schema_migrate(db, format, error), error);
+    TRY(store_end(store, schema_migrate(db, format, error), error));
+    if (log_was_left)
+        secure_old_log(store);
+    return STATUS_OK;
 }
 
-status store_open(const char *path, bool sync_full, store **out, error *error) {
+static status open_writer(const char *path, database **out, error *error) {
+    int format;
+    status status = database_open(path, true, out, &format, error);
+    if (status != STATUS_NO_SPACE)
+        return status;
+    reserve_release_stopped(path);
+    return database_open(path, true, out, &format, error);
+}
+
+status store_open(const char *path, bool sync_normal, store **out, error *error) {
     store *opened = NEW(store);
     pthread_mutex_init(&opened->mutex, NULL);
     turns_init(&opened->turns);
     snapshots_init(&opened->snapshots);
-    int format;
-    status status = database_open(path, true, &opened->writer, &format, error);
-    if (!status && (status = prepare(opened, sync_full, error)))
+    syncer_init(&opened->syncer);
+    opened->sync_normal = sync_normal;
+    status status = open_writer(path, &opened->writer, error);
+    if (!status && (status = prepare(opened, error)))
         error_set(error, status, error->code, "%s: %s", path, error->message);
     if (status)
         store_close(opened);
@@ -68,7 +114,11 @@ void store_close(store *store) {
     EACH (reader, store->spare_readers)
         database_close(*reader);
     array_free(store->spare_readers);
+    if (store->syncer.in_doubt) /* the next writer checks the log before it copies any */
+        sqlite3_db_config(database_handle(store->writer), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     database_close(store->writer); /* last, so that it folds the log into the file */
+    syncer_free(&store->syncer);
+    reserve_stop(&store->reserve);
     writer_lock_release(&store->lock);
     pthread_mutex_destroy(&store->mutex);
     turns_free(&store->turns);
@@ -102,31 +152,67 @@ static status count_pages(database *db, int64_t *used, error *error) {
     return STATUS_OK;
 }
 
-status store_begin(store *store, database **db, error *error) {
+static status begin(store *store, bool freeing, error *error) {
+    database *db = store->writer;
+    store->current = (transaction){sqlite3_total_changes64(database_handle(db)), .freeing = freeing};
+    TRY(syncer_mend(&store->syncer, error));
+    reserve_make_room(&store->reserve, freeing);
+    TRY(wal_make_room(&store->wal, error));
+    TRY(database_run(db, "begin_write", NO_CELLS, error));
+    return count_pages(db, &store->current.pages, error);
+}
+
+static status take_turn(store *store, bool freeing, database **db, error *error) {
     turns_take(&store->turns);
     *db = store->writer;
-    store->changes = sqlite3_total_changes64(database_handle(*db));
-    status status = wal_make_room(&store->wal, error);
-    if (!status)
-        status = database_run(*db, "begin_write", NO_CELLS, error);
-    store->charged = 0;
-    if (!status)
-        status = count_pages(*db, &store->pages, error);
+    status status = begin(store, freeing, error);
     return status ? store_end(store, status, error) : STATUS_OK;
 }
 
+status store_begin(store *store, database **db, error *error) {
+    return take_turn(store, false, db, error);
+}
+
+status store_begin_freeing(store *store, database **db, error *error) {
+    return take_turn(store, true, db, error);
+}
+
 void store_charge(store *store, int64_t world) {
-    store->charged = world;
+    store->current.charged = world;
+}
+
+void store_waive_sync(store *store) {
+    store->current.sync_waived = true;
 }
 
 static status add_growth(store *store, error *error) {
+    const transaction *current = &store->current;
     int64_t pages = 0;
     TRY(count_pages(store->writer, &pages, error));
-    return pages == store->pages
+    return pages == current->pages
                ? STATUS_OK
                : database_run(store->writer, "grow_world",
-                              CELLS(int_cell(store->charged), int_cell(pages - store->pages)),
+                              CELLS(int_cell(current->charged), int_cell(pages - current->pages)),
                               error);
+}
+
+static bool has_written(store *store) {
+    return sqlite3_total_changes64(database_handle(store->writer)) != store->current.changes;
+}
+
+static status commit(store *store, int64_t *bytes, error *error) {
+    if (store->current.charged)
+        TRY(add_growth(store, error));
+    TRY(count_bytes(store, bytes, error));
+    if (!store->current.freeing)
+        TRY(reserve_cover(&store->reserve, *bytes, error));
+    bool awaited = !store->sync_normal && !store->current.sync_waived && has_written(store);
+    if (awaited)
+        syncer_begin_commit(&store->syncer);
+    status status = database_run(store->writer, "commit", NO_CELLS, error);
+    if (awaited)
+        syncer_end_commit(&store->syncer);
+    return status;
 }
 
 static void note_outcome(store *store, status outcome, const error *cause) {
@@ -138,18 +224,19 @@ static void note_outcome(store *store, status outcome, const error *cause) {
     store->failures += failed;
     if (failed)
         store->failure = *cause;
-    else if (!outcome && sqlite3_total_changes64(database_handle(store->writer)) != store->changes)
+    else if (!outcome && store->failure.status && has_written(store) &&
+ !reserve_is_short(&store->reserve))
         store->failure.status = STATUS_OK;
     pthread_mutex_unlock(&store->mutex);
 }
 
 status store_end(store *store, status outcome, error *cause) {
-    if (!outcome && store->charged)
-        outcome = add_growth(store, cause);
+    int64_t bytes = 0;
     if (!outcome)
-        outcome = database_run(store->writer, "commit", NO_CELLS, cause);
+        outcome = commit(store, &bytes, cause);
     if (!sqlite3_get_autocommit(database_handle(store->writer)))
         database_run(store->writer, "rollback", NO_CELLS, &(error){0});
+    reserve_note_outcome(&store->reserve, outcome, bytes);
     note_outcome(store, outcome, cause);
     store->version++;
     turns_pass(&store->turns);
@@ -166,8 +253,28 @@ status store_run(store *store, const char *query, cells parameters, error *error
     return store_end(store, database_run(db, query, parameters, error), error);
 }
 
+static status sync_after_failure(store *store, error *error) {
+    turns_take(&store->turns);
+    status status = syncer_mend(&store->syncer, error);
+    if (status)
+        note_outcome(store, status, error);
+    turns_pass(&store->turns);
+    return status ? FAIL(error, STATUS_FAILED, "not_synced",
+                         "the change was made, but a power cut could undo it: %s", error->message)
+                  : STATUS_OK;
+}
+
+status store_sync(store *store, error *error) {
+    return syncer_await(&store->syncer) ? STATUS_OK : sync_after_failure(store, error);
+}
+
+status store_sync_all(store *store, error *error) {
+    return syncer_flush(&store->syncer) ? STATUS_OK : sync_after_failure(store, error);
+}
+
 void store_write_behind(store *store) {
-    wal_write_behind(&store->wal, sqlite3_filename_wal(file_of(store)));
+    if (store->syncer.unsynced_bytes >= WRITE_BEHIND_BYTES)
+        syncer_flush(&store->syncer); /* the next transaction sees to a failure */
 }
 
 static int64_t size_of_file(const char *path) {
@@ -183,7 +290,7 @@ static bool copy_failure(store *store, store_condition *out) {
 }
 
 void store_examine(store *store, store_condition *out) {
-    if (copy_failure(store, out)) {
+    if (copy_failure(store, out) || store->syncer.in_doubt) {
         store_run(store, "try_writing", NO_CELLS, &(error){0});
         copy_failure(store, out);
     }
@@ -195,9 +302,7 @@ void store_examine(store *store, store_condition *out) {
 
 void store_fold_log(store *store) {
     turns_take(&store->turns);
-    database_set_patient(store->writer, false); /* ticks would wait for the reader too */
-    database_run(store->writer, "fold_log", NO_CELLS, &(error){0});
-    database_set_patient(store->writer, true);
+    reserve_fold_log(&store->reserve);
     turns_pass(&store->turns);
 }
 
@@ -232,4 +337,5 @@ void store_return_reader(store *store, database *db) {
     pthread_mutex_unlock(&store->mutex);
     if (!kept)
         database_close(db);
+    syncer_await(&store->syncer);
 }

@@ -1,16 +1,18 @@
 /* A store that is open for writing. Any thread may call these.
  *
  * One connection makes every write and every WAL checkpoint, and threads take turns at it in the
- * order that they ask. Readers have connections of their own. */
+ * order that they ask. Readers have connections of their own.
+ *
+ * A commit survives the process at once, and a power cut after store_sync. */
 #pragma once
 
 #include "store/database.h"
 
 typedef struct store store;
 
-/* Creates or migrates the file. A second writing process is refused. With `sync_full`, a commit
- * survives a power cut as well as a crash. */
-status store_open(const char *path, bool sync_full, store **out, error *error);
+/* Creates or migrates the file. A second writing process is refused. With `sync_normal`, nobody
+ * waits for a commit to reach the disk, except in store_sync_all. */
+status store_open(const char *path, bool sync_normal, store **out, error *error);
 /* Nothing may be using it. */
 void store_close(store *store);
 
@@ -25,10 +27,14 @@ uint64_t store_version(store *store);
 
 /* Waits for a turn at the writing connection, and begins a transaction. */
 status store_begin(store *store, database **db, error *error);
+/* The same for one that deletes history, which may use the reserve of a full disk. */
+status store_begin_freeing(store *store, database **db, error *error);
 /* Ends the turn: commits if `outcome` is fine, else rolls back. Gives the first failure. */
 status store_end(store *store, status outcome, error *error);
 /* Within a transaction: what it adds to the file, or frees, counts toward that world's size. */
 void store_charge(store *store, int64_t world);
+/* Within a transaction: recovery would make it again, so store_sync needn't wait for it. */
+void store_waive_sync(store *store);
 /* Whether another thread is waiting for a turn. */
 bool store_is_wanted(store *store);
 /* One named query, as a transaction. */
@@ -37,7 +43,15 @@ status store_run(store *store, const char *query, cells parameters, error *error
  * needs is left for a later commit to move. */
 void store_fold_log(store *store);
 
-/* A read-only connection for this thread, until it is given back. */
+/* Call out of turn, before anyone is told of a change. It returns once the commits so far are on
+ * the disk, and threads that wait together share one sync. If it fails, as "not_synced", those
+ * commits stand, but nothing more can be written until they have been synced. */
+status store_sync(store *store, error *error);
+/* The same for every commit, in either mode. */
+status store_sync_all(store *store, error *error);
+
+/* A read-only connection for this thread, until it is given back. Giving it back waits until what
+ * it may have seen is on the disk, unless syncs are failing; so tell of nothing before that. */
 status store_borrow_reader(store *store, database **db, error *error);
 void store_return_reader(store *store, database *db);
 

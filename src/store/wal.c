@@ -9,14 +9,11 @@
 
 #include "store/clock.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
-#include <unistd.h>
 
 enum {
     FRAME_HEADER_BYTES = 24,
     CHECKPOINTS_A_BOUND = 2,
-    WRITE_BEHIND_BYTES = 4 << 20,
     OUTSIDER_WAIT_MS = 100,
     RETRY_US = 1000000,
 };
@@ -30,46 +27,46 @@ static void note_restart(wal *wal) {
     wal->held = false;
 }
 
+/* A log that is in doubt may not hold what was written to it, and so isn't copied. */
+static int checkpoint(wal *wal, int mode) {
+    sqlite3 *handle = database_handle(wal->writer);
+    if (wal->syncer->in_doubt)
+        return SQLITE_IOERR;
+    int code = sqlite3_wal_checkpoint_v2(handle, "main", mode, NULL, NULL);
+    if (code && sqlite3_extended_errcode(handle) == SQLITE_IOERR_FSYNC)
+        syncer_doubt(wal->syncer);
+    return code;
+}
+
 static int note_commit(void *context, sqlite3 *handle, const char *name, int frames) {
+    (void)handle, (void)name;
     wal *log = context;
     if (frames * log->frame_bytes <= log->bytes)
         note_restart(log);
-    log->unsynced_bytes += frames * log->frame_bytes - log->bytes;
+    log->syncer->unsynced_bytes += frames * log->frame_bytes - log->bytes;
     log->bytes = frames * log->frame_bytes;
     if (log->bytes - log->copied_bytes >= bound_of(log) / CHECKPOINTS_A_BOUND) {
         log->copied_bytes = log->bytes;
         /* The commit stands whatever comes of this, and a lasting fault shows at the bound. */
-        sqlite3_wal_checkpoint_v2(handle, name, SQLITE_CHECKPOINT_PASSIVE, NULL, NULL);
+        checkpoint(log, SQLITE_CHECKPOINT_PASSIVE);
     }
     return SQLITE_OK;
 }
 
-status wal_start(wal *wal, database *writer, snapshots *readers, error *error) {
-    *wal = (struct wal){writer, readers, .max_bytes = WAL_DEFAULT_MAX_BYTES};
+status wal_start(wal *wal, database *writer, snapshots *readers, syncer *syncer, error *error) {
+    *wal = (struct wal){writer, readers, syncer, .max_bytes = WAL_DEFAULT_MAX_BYTES};
     TRY(database_integer(writer, "page_size", NO_CELLS, &wal->frame_bytes, error));
     wal->frame_bytes += FRAME_HEADER_BYTES;
     sqlite3_wal_hook(database_handle(writer), note_commit, wal);
     return STATUS_OK;
 }
 
-/* SQLite keeps no lock on the log's own file, so closing another descriptor of it drops none. */
-void wal_write_behind(wal *wal, const char *path) {
-    if (wal->unsynced_bytes < WRITE_BEHIND_BYTES)
-        return;
-    wal->unsynced_bytes = 0;
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file >= 0) {
-        fdatasync(file); /* a failure shows in SQLite's own sync too */
-        close(file);
-    }
-}
-
-static status empty(wal *wal, error *error) {
+static status empty(wal *wal, int mode, error *error) {
     sqlite3 *handle = database_handle(wal->writer);
     if (!snapshots_drain(wal->readers))
         return FAIL(error, STATUS_BUSY, "busy", "a query is holding the write-ahead log");
     sqlite3_busy_timeout(handle, OUTSIDER_WAIT_MS);
-    int code = sqlite3_wal_checkpoint_v2(handle, "main", SQLITE_CHECKPOINT_RESTART, NULL, NULL);
+    int code = checkpoint(wal, mode);
     sqlite3_busy_timeout(handle, DATABASE_BUSY_MS);
     if (code == SQLITE_OK) {
         note_restart(wal);
@@ -95,7 +92,7 @@ static bool is_due(const wal *wal) {
 
 status wal_make_room(wal *wal, error *error) {
     if (is_due(wal) && !snapshots_held_by_caller()) {
-        status status = empty(wal, error);
+        status status = empty(wal, SQLITE_CHECKPOINT_RESTART, error);
         snapshots_reopen(wal->readers);
         TRY(status);
     }
@@ -105,4 +102,25 @@ status wal_make_room(wal *wal, error *error) {
                 "the write-ahead log is at its limit of %" PRId64
                 " MiB (--max-log), because another program keeps a read of the store open",
                 wal->max_bytes >> 20);
+}
+
+static int fold_mode(bool shrink) {
+    return shrink ? SQLITE_CHECKPOINT_TRUNCATE : SQLITE_CHECKPOINT_RESTART;
+}
+
+bool wal_fold(wal *wal, bool shrink) {
+    database_set_patient(wal->writer, false); /* ticks would wait for the reader too */
+    int code = checkpoint(wal, fold_mode(shrink));
+    database_set_patient(wal->writer, true);
+    if (!code)
+        note_restart(wal);
+    return code != SQLITE_BUSY;
+}
+
+void wal_fold_firmly(wal *wal, bool shrink) {
+    if (wal_fold(wal, shrink) || snapshots_held_by_caller() ||
+        (wal->held && clock_steady_us() - wal->held_us < RETRY_US))
+        return;
+    empty(wal, fold_mode(shrink), &(error){0});
+    snapshots_reopen(wal->readers);
 }

@@ -105,7 +105,7 @@ static void open_or_close(client *client, exchange *exchange) {
     if (closed)
         host_close(closed, &cause);
     else if (text_equal(exchange->method, "OPEN") &&
-             host_open((host_options){client->path, client->sync_full}, &client->host, &cause))
+             host_open((host_options){client->path}, &client->host, &cause))
         exchange_problem(exchange, &cause);
 }
 

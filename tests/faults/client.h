@@ -11,7 +11,6 @@ typedef struct {
 
 typedef struct {
     const char *path;
-    bool sync_full;
     kept_clip *clip;
     host *host; /* NULL while it is closed */
 } client;

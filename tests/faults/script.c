@@ -133,12 +133,13 @@ static void check_cause(const fault *planned, uint32_t step, answer got) {
     expect(named, step, "a refusal names its cause", got.json);
 }
 
-static void check_unchanged(client *client, uint32_t step, answer refusal) {
+static void check_unchanged(client *client, const fault *planned, uint32_t step, answer refusal) {
     if (!client->host)
         return;
     json_t *worlds = list_worlds(client, step);
-    if (stands_within(worlds, step))
-        expect(json_integer_at(refusal.json, "next_tick") == CHECKPOINT_TICK + 1, step,
+    const json_t *next_tick = json_object_get(refusal.json, "next_tick");
+    if (stands_within(worlds, step)) /* unless that part couldn't be synced */
+        expect(next_tick ? json_integer_value(next_tick) == CHECKPOINT_TICK + 1 : planned->kind == FAULT_SYNC, step,
                "an array that is refused part way says how far it came", refusal.json);
     else
         expect(stands_before(worlds, step), step, "a refusal changes nothing", worlds);
@@ -160,6 +161,19 @@ static answer ask_whole(client *client, uint32_t step) {
     return got;
 }
 
+/* The one refusal that leaves its change standing. It is whole, and safe once syncs work again. */
+static bool was_made_unsynced(client *client, const fault *planned, uint32_t step, answer got) {
+    if (!text_equal(json_text_at(got.json, "code"), "not_synced"))
+        return false;
+    expect(planned->kind == FAULT_SYNC, step, "a refusal names its cause", got.json);
+    fault_mend();
+    json_t *worlds = list_worlds(client, step);
+    expect(stands_before(worlds, step + 1), step, "a change that isn't synced is whole", worlds);
+    json_decref(worlds);
+    json_decref(got.json);
+    return true;
+}
+
 static void play_step(client *client, const fault *planned, script_progress *progress) {
     uint32_t step = progress->step;
     answer got = ask_whole(client, step);
@@ -167,6 +181,8 @@ static void play_step(client *client, const fault *planned, script_progress *pro
     if (refused) {
         progress->refusals++;
         expect(progress->tally.failed, step, "nothing is refused without cause", got.json);
+        if (was_made_unsynced(client, planned, step, got))
+            return;
         check_cause(planned, step, got);
         if (client->host)
             json_decref(list_worlds(client, step));
@@ -174,7 +190,7 @@ static void play_step(client *client, const fault *planned, script_progress *pro
     if (refused || (got.behind && only_reads(step))) {
         fault_mend();
         if (refused)
-            check_unchanged(client, step, got);
+            check_unchanged(client, planned, step, got);
         json_decref(got.json);
         got = ask_whole(client, step);
         expect(!got.behind, step, "once it is mended, the record catches up", got.json);
@@ -225,7 +241,7 @@ static void play_rest(client *client, const fault *planned, script_progress *pro
 }
 
 void script_play(const char *path, fault planned, script_progress *progress) {
-    client client = {path, planned.kind == FAULT_SYNC, &progress->clip};
+    client client = {path, &progress->clip};
     fault_arm(planned, &progress->tally);
     play_rest(&client, &planned, progress);
 }
