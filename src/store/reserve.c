@@ -140,6 +140,7 @@ static bool log_is_oversized(const reserve *reserve, disk_size disk) {
 
 void reserve_make_room(reserve *reserve, bool freeing) {
     disk_size disk = measure_disk(reserve);
+    reserve->scarce = disk.free < 2 * WAL_BOUND_BYTES;
     bool pressed = freeing || reserve->ran_out;
     if (!is_tight(reserve, disk, pressed))
         return;

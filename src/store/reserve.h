@@ -9,6 +9,7 @@ typedef struct reserve {
     int file;            /* of the store */
     int64_t store_bytes; /* as of the last commit, wherever its pages are */
     bool ran_out;        /* the last transaction lacked space */
+    bool scarce;         /* as this one began, the disk hadn't room for a long one twice over */
     struct {
         bool stands;
         int64_t room_bytes, store_bytes;

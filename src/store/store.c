@@ -244,7 +244,7 @@ status store_end(store *store, status outcome, error *cause) {
 }
 
 bool store_is_wanted(store *store) {
-    return turns_wanted(&store->turns);
+    return turns_wanted(&store->turns) || store->reserve.scarce;
 }
 
 status store_run(store *store, const char *query, cells parameters, error *error) {

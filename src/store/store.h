@@ -35,7 +35,8 @@ status store_end(store *store, status outcome, error *error);
 void store_charge(store *store, int64_t world);
 /* Within a transaction: recovery would make it again, so store_sync needn't wait for it. */
 void store_waive_sync(store *store);
-/* Whether another thread is waiting for a turn. */
+/* Whether a transaction that can end early should: another thread is waiting for a turn, or the
+ * disk has little room for the log. */
 bool store_is_wanted(store *store);
 /* One named query, as a transaction. */
 status store_run(store *store, const char *query, cells parameters, error *error);

@@ -6,6 +6,8 @@
  * layout is part of SQLite's file format, which all its versions share. */
 #include "store/wal_file.h"
 
+#include <stdio.h>
+
 enum {
     HEADER_BYTES = 32,
     HEADER_SUM_AT = 24,
@@ -14,6 +16,7 @@ enum {
     FRAME_SUM_AT = 16,
     INDEX_REGION_BYTES = 32768,
     CHECKPOINT_LOCK = 1,
+    EXIT_SYSTEM_FAILED = 3,
 };
 
 /* The start of the -shm file. */
@@ -84,14 +87,20 @@ static bool is_sound(checksum *sum, const uint8_t *piece, int size) {
            word_at(stored + 4, true) == sum->second;
 }
 
+/* Reads would now give wrong answers. A restart reads the log up to its gap, which is all that
+ * was ever acknowledged. */
+static void exit_for_lost_log(void) {
+    fputs("muster: the disk has lost part of the write-ahead log; a restart recovers all that was "
+          "synced\n", stderr);
+    _Exit(EXIT_SYSTEM_FAILED);
+}
+
 static status rewrite_piece(database *writer, checksum *sum, uint8_t *piece, int size, int64_t at,
                             error *error) {
     sqlite3_file *log = file_of(writer, SQLITE_FCNTL_JOURNAL_POINTER);
     int code = log->pMethods->xRead(log, piece, size, at);
     if (code == SQLITE_IOERR_SHORT_READ || (!code && !is_sound(sum, piece, size)))
-        return FAIL(error, STATUS_FAILED, "storage_failed",
-                    "the disk has lost part of the write-ahead log; restart Muster, which carries "
-                    "on from what was synced");
+        exit_for_lost_log();
     if (!code)
         code = log->pMethods->xWrite(log, piece, size, at);
     return code ? database_fail(writer, code, error) : STATUS_OK;

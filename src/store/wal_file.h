@@ -8,5 +8,5 @@
 int64_t wal_file_used_bytes(database *writer);
 
 /* Writes every commit in the log again, as it stands, so that the next sync covers it whatever
- * became of earlier ones. It fails if the log no longer holds what was committed. */
+ * became of earlier ones. If the log no longer holds what was committed, the process exits. */
 status wal_file_rewrite(database *writer, error *error);

@@ -4,6 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from harness import Daemon, fixture
+from volatile_disk import VolatileDisk, build_tracer
 
 pytest.register_assert_rewrite("playtest", "crowd")
 import playtest  # noqa: E402
@@ -20,6 +21,16 @@ def reference(tmp_path_factory):
         history = playtest.history(daemon, world)
         hashes = [daemon.get("/worlds/1/ticks/0")["hash"]] + [reply["hash"] for reply in replies]
     return SimpleNamespace(db=db, replies=replies, hashes=hashes, history=history)
+
+
+@pytest.fixture(scope="session")
+def tracer(tmp_path_factory):
+    return build_tracer(tmp_path_factory.mktemp("tracer"))
+
+
+@pytest.fixture
+def disk(tracer, tmp_path):
+    return VolatileDisk(tracer, tmp_path)
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ import siege
 from harness import Daemon, sqlite
 from playtest import assert_same, play
 
-EVERY_BYTE = "EVERY_BYTE" in os.environ  # as `./dev crash` sets it
+SHARE = int(os.environ.get("SHARE", 0))  # percent of each blob's bytes, as `./dev crash` sets it
 
 # Each kind of blob: its table and column, one of its rows, and a path that reads that row.
 BLOBS = {
@@ -73,7 +73,8 @@ def test_a_flipped_bit_is_never_misread(victim, kind):
         update = f"UPDATE {table} SET {column} = ? WHERE {where}"
         places = range(len(sound))
         try:
-            for place in places if EVERY_BYTE else [*places[:6], *dice.sample(places, 12), -1]:
+            count = max(12, len(places) * SHARE // 100)
+            for place in [*places[:6], *dice.sample(places, count), -1]:
                 damaged = bytearray(sound)
                 damaged[place] ^= 1 << dice.randrange(8)
                 store.execute(update, [damaged])

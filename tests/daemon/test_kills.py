@@ -1,7 +1,9 @@
-"""SIGKILL at any moment loses nothing acknowledged, and leaves nothing half done.
+"""SIGKILL at any moment, with a power cut or without, loses nothing acknowledged, and leaves
+nothing half done.
 
-KILLS and SEED in the environment set how many and which. The seed fixes what is sent and what is
-aimed at, but not the scheduler; so where each kill landed is read from the file that it left."""
+KILLS and SEED in the environment set how many and which, and CUTS at what percentage of them the
+power is cut too; with 0, the disk is the real one. The seed fixes what is sent and what is aimed
+at, but not the scheduler; so where each kill landed is read from the file that it left."""
 import copy
 import http.client
 import itertools
@@ -19,8 +21,10 @@ from contextlib import closing
 
 import crowd
 from harness import MUSTER, Daemon, wait_until
+from volatile_disk import luck
 
 KILLS, SEED = int(os.environ.get("KILLS", 8)), int(os.environ.get("SEED", 1))
+CUTS = int(os.environ.get("CUTS", 50)) / 100
 
 # What a file holds only while that work is under way.
 TRACES = {
@@ -74,14 +78,14 @@ def kill_at_work(daemon, clients, aim, dice):
     return traces(daemon.db)
 
 
-def kill_in_recovery(db, dice):
+def kill_in_recovery(db, env, dice):
     """It counts if recovery had committed something, and had not finished."""
     with look_at(db) as store:
         def version():
             return store.execute("PRAGMA data_version").fetchall()
         before = version()
         with subprocess.Popen([MUSTER, "serve", "--db", db, "--listen", "127.0.0.1:0"],
-                              stdout=subprocess.PIPE) as process:
+                              stdout=subprocess.PIPE, env=env) as process:
             try:
                 while version() == before and not select.select([process.stdout], [], [], 5e-4)[0]:
                     continue
@@ -111,23 +115,33 @@ def audit(daemon, clients):
     assert_sound(daemon.db)
 
 
-def test_kills_lose_nothing_and_leave_nothing_half_done(db):
-    dice, landed, kills = random.Random(SEED), Counter(), 0
-    with Daemon(db) as daemon:
+def test_kills_lose_nothing_and_leave_nothing_half_done(disk):
+    def note_kill():
+        nonlocal kills, cuts
+        kills += 1
+        if dice.random() < CUTS:
+            disk.cut_power(luck(dice))
+            cuts += 1
+        else:
+            disk.note_exit()
+
+    db, env = disk.db, disk.env if CUTS else None
+    dice, landed, kills, cuts = random.Random(SEED), Counter(), 0, 0
+    with Daemon(db, env=env) as daemon:
         clients = crowd.gather(daemon, SEED)
     for aim in itertools.cycle(TRACES):
         missing = [kind for kind in KINDS if not landed[kind]]
         if kills >= KILLS and not missing:
             break
         assert kills < KILLS + 100, f"no kill landed in {missing}"
-        with Daemon(db) as daemon:
+        with Daemon(db, env=env) as daemon:
             audit(daemon, clients)
             aim = missing[0] if kills >= KILLS and missing[0] in TRACES else aim
             landed.update(kill_at_work(daemon, clients, aim, dice))
-        kills += 1
+        note_kill()
         while dice.random() < 0.3:
-            landed.update(kill_in_recovery(db, dice))
-            kills += 1
+            landed.update(kill_in_recovery(db, env, dice))
+            note_kill()
 
     players = [client for client in clients if isinstance(client, crowd.Player)]
     with Daemon(db) as daemon:
@@ -136,6 +150,7 @@ def test_kills_lose_nothing_and_leave_nothing_half_done(db):
             while not player.ended:
                 player.act(daemon)
         audit(daemon, clients)
-    print(f"\n{kills} kills, in {dict(landed)}; {sum(each.ticks for each in players)} ticks, "
+    print(f"\n{kills} kills with {cuts} power cuts, in {dict(landed)}; "
+          f"{sum(each.ticks for each in players)} ticks, "
           f"{sum(each.games for each in players)} whole games, and "
           f"{sum(getattr(each, 'done', 0) for each in clients)} other changes were acknowledged")
