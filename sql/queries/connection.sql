@@ -5,9 +5,8 @@ SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
 FROM pragma_application_id, pragma_user_version;
 
 -- auto_vacuum counts only in an empty file, and only before the journal mode is set. It always
--- writes, and a store must open on a full disk. An empty file needs no rollback journal on disk.
+-- writes, and a store must open on a full disk.
 -- name: prepare_empty
-PRAGMA journal_mode = MEMORY;
 PRAGMA auto_vacuum = INCREMENTAL;
 
 -- Writes go to the ends of tables and indexes, so a larger cache only fills with cold pages.

@@ -5,15 +5,18 @@
 #include "run/log.h"
 #include "store/pruning.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <sys/stat.h>
 
-/* A writer would create a store that isn't there. */
+/* A writer would create a store that isn't there. Reading it first could fail on a full disk. */
 static status check_exists(const char *path, error *error) {
-    database *db;
-    status status = database_open(path, false, &db, &(int){0}, error);
-    if (!status)
-        database_close(db);
-    return status == STATUS_NO_SPACE ? STATUS_OK : status; /* a writer has the reserve */
+    struct stat about;
+    if (stat(path, &about))
+        return REFUSE(error, "no_store", "%s: %s", path, strerror(errno));
+    return about.st_size
+               ? STATUS_OK
+               : REFUSE(error, "foreign_store", "%s: it is empty, not a Muster store", path);
 }
 
 static status prune(host *host, int64_t world, int64_t before, json_t **row, error *error) {

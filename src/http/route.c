@@ -115,7 +115,8 @@ static status dispatch_once(exchange *exchange, error *error) {
     return FAIL(error, STATUS_NOT_FOUND, "unknown_route", "the API is under /api/v1");
 }
 
-/* No change is acknowledged before it is on the disk. A refusal waits too, as it may tell of one. */
+/* No change is acknowledged before it is on the disk. A refusal waits too, as it may tell of one.
+ */
 static status dispatch_durably(exchange *exchange, error *cause) {
     status refused = dispatch_once(exchange, cause);
     if (exchange_only_reads(exchange) || exchange->synced || sign_in_is_open_to_all(exchange))

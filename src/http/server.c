@@ -79,7 +79,8 @@ static enum MHD_Result respond(server *server, struct MHD_Connection *connection
     if (!admitted || dispatch(server, request, refusal))
         route_refuse(exchange, refusal);
     /* Before its route, only the file that a body waits in fails in these ways. */
-    if (traffic_is_tick(exchange) && (refusal->status == STATUS_NO_SPACE || refusal->status == STATUS_FAILED))
+    if (traffic_is_tick(exchange) &&
+        (refusal->status == STATUS_NO_SPACE || refusal->status == STATUS_FAILED))
         health_note_unkept_tick(server->host, arrival_body_size(request), refusal);
     struct MHD_Response *response =
         departure_create(exchange, &server->traffic.lanes[LANE_STREAMS], asker);

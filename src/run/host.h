@@ -1,7 +1,8 @@
 /* The host: a store, and the worlds that are being played into it. Any thread may call these.
  * One thread at a time changes a world, and different worlds run in parallel.
  *
- * A change is committed when its call returns. Acknowledge it only after store_sync or host_close. */
+ * A change is committed when its call returns. Acknowledge it only after store_sync or host_close.
+ */
 #pragma once
 
 #include "base/shape.h"
@@ -17,7 +18,7 @@ typedef struct host host;
 
 typedef struct {
     const char *path;
-    bool sync_normal; /* acknowledge changes without waiting for the disk */
+    bool sync_normal;             /* acknowledge changes without waiting for the disk */
     bool resume_clocks;           /* carry on the clocks that were running */
     const extensions *extensions; /* the loaded plug-ins, or NULL; they must outlive the host */
 } host_options;

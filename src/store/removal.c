@@ -46,8 +46,10 @@ static status remove_slice(database *db, sweep *sweep, error *error) {
     int64_t world = more ? rows_integer(&found, 0) : 0, tick = more ? rows_integer(&found, 1) : 0;
     TRY(rows_end(&found, error));
     sweep->emptied = !more;
-    return more ? database_run(db, "continue_removal",
-                               CELLS(int_cell(world), int_cell(tick + sweep->ticks), int_cell(sweep->ticks)), error)
+    return more ? database_run(
+                      db, "continue_removal",
+                      CELLS(int_cell(world), int_cell(tick + sweep->ticks), int_cell(sweep->ticks)),
+                      error)
                 : STATUS_OK;
 }
 

@@ -2,7 +2,8 @@
  * store's file, which may first have to grow. So two things hold between transactions:
  *
  * - The store's file has blocks for every page in the log, so the log can always be folded.
- * - The log has blocks for a slice of a deletion. Others use them too, but only until the next fold.
+ * - The log has blocks for a slice of a deletion. Others use them too, but only until the next
+ * fold.
  *
  * The blocks are allocated past the files' ends. No other program can take them there, nothing has
  * to be let go before it is used, and no file is left over. A stopped store has no log, so its own
@@ -14,6 +15,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -21,11 +24,12 @@
 enum {
     LOG_LEAST_BYTES = 512 << 10,
     LOG_MOST_BYTES = 32 << 20,
-    DISK_PARTS = 8,    /* the log's reserve is at most one of these */
-    STOPPED_PARTS = 4, /* and a stopped store keeps one of these of it */
-    STEP_PARTS = 8,    /* the store's file is given blocks one of these of it ahead */
+    DISK_PARTS = 8,          /* the log's reserve is at most one of these */
+    STOPPED_PARTS = 4,       /* and a stopped store keeps one of these of it */
+    STEP_PARTS = 8,          /* the store's file is given blocks one of these of it ahead */
     SLACK_BYTES = 128 << 10, /* that the store may grow by in noting a deletion */
     RELIEF_BYTES = 256 << 10,
+    INDEX_STEP_BYTES = 32 << 10,
 };
 
 #define UNKNOWN_BYTES (INT64_MAX / 4)
@@ -36,8 +40,9 @@ typedef struct {
 
 static file_size measure_file(int file) {
     struct stat about;
-    return fstat(file, &about) ? (file_size){0}
-                               : (file_size){about.st_size, MAX(about.st_size, about.st_blocks * 512)};
+    return fstat(file, &about)
+               ? (file_size){0}
+               : (file_size){about.st_size, MAX(about.st_size, about.st_blocks * 512)};
 }
 
 typedef struct {
@@ -75,8 +80,16 @@ static bool hold_store(const reserve *reserve, int64_t store_bytes, disk_size di
            hold(reserve->file, needed, disk);
 }
 
+/* SQLite maps the index into memory with holes in it, and filling one on a full disk is SIGBUS. */
+static void hold_index(const reserve *reserve) {
+    file_size now = measure_file(reserve->index);
+    if (now.extent < now.size + INDEX_STEP_BYTES)
+        fallocate(reserve->index, FALLOC_FL_KEEP_SIZE, 0, now.size + INDEX_STEP_BYTES);
+}
+
 /* A checkpoint cuts files to their size, and the blocks past it go. */
 static void refill(const reserve *reserve) {
+    hold_index(reserve);
     disk_size disk = measure_disk(reserve);
     int log = log_of(reserve);
     hold(log, MIN(disk.log_reserve, measure_file(log).extent + disk.free), disk);
@@ -89,9 +102,20 @@ static void release_past_end(int file) {
         return; /* the disk is then as full as it was */
 }
 
-/* No program can be changing its size: one that had it open would have made the log's index. */
-void reserve_release_stopped(const char *path) {
-    int file = open(path, O_RDWR | O_CLOEXEC);
+/* Without the log's index, no program has the store open and can be changing its size. */
+static bool is_stopped(const char *path) {
+    char real[PATH_MAX], index[PATH_MAX + sizeof "-shm"];
+    if (!realpath(path, real))
+        return false;
+    snprintf(index, sizeof index, "%s-shm", real);
+    struct stat about;
+    return stat(index, &about) || about.st_size < INDEX_STEP_BYTES;
+}
+
+void reserve_release_stopped(const char *path, bool refused) {
+    struct statvfs disk;
+    bool full = refused || (!statvfs(path, &disk) && disk.f_bavail * disk.f_frsize < SLACK_BYTES);
+    int file = full && is_stopped(path) ? open(path, O_RDWR | O_CLOEXEC) : -1;
     if (file >= 0) {
         release_past_end(file);
         close(file);
@@ -109,17 +133,21 @@ static status take_over_from_stopped(const reserve *reserve, error *cause) {
 }
 
 status reserve_start(reserve *reserve, wal *wal, int64_t store_bytes, error *error) {
-    int file = open(sqlite3_db_filename(database_handle(wal->writer), "main"), O_RDWR | O_CLOEXEC);
-    if (file < 0)
+    const char *path = sqlite3_db_filename(database_handle(wal->writer), "main");
+    char index[PATH_MAX + sizeof "-shm"];
+    snprintf(index, sizeof index, "%s-shm", path);
+    *reserve = (struct reserve){wal, open(path, O_RDWR | O_CLOEXEC),
+                                open(index, O_RDWR | O_CLOEXEC), store_bytes};
+    if (reserve->file < 0 || reserve->index < 0)
         return FAIL(error, STATUS_FAILED, "storage_failed", "can't open it: %s", strerror(errno));
-    *reserve = (struct reserve){wal, file, store_bytes};
     return take_over_from_stopped(reserve, error);
 }
 
-/* Closing the descriptor any sooner would drop SQLite's locks. */
+/* Closing the descriptors any sooner would drop SQLite's locks. */
 void reserve_stop(reserve *reserve) {
     if (!reserve->wal)
         return;
+    close(reserve->index); /* first, so that its blocks are free */
     disk_size disk = measure_disk(reserve);
     file_size now = measure_file(reserve->file);
     int64_t wanted = MAX(disk.log_reserve / STOPPED_PARTS, LOG_LEAST_BYTES);

@@ -6,7 +6,7 @@
 
 typedef struct reserve {
     wal *wal;            /* NULL until it is started */
-    int file;            /* of the store */
+    int file, index;     /* the store's, and the log's index */
     int64_t store_bytes; /* as of the last commit, wherever its pages are */
     bool ran_out;        /* the last transaction lacked space */
     bool scarce;         /* as this one began, the disk hadn't room for a long one twice over */
@@ -16,9 +16,9 @@ typedef struct reserve {
     } shortage; /* how things stood when a full disk last refused a transaction */
 } reserve;
 
-/* Frees the room that a stopped store keeps, for a writer that can't even open it. This process
- * must have no connection to it. */
-void reserve_release_stopped(const char *path);
+/* Before a writer opens a store: if its disk is full, or has `refused` to open it, frees the room
+ * that it kept when it stopped. This process must have no connection to it. */
+void reserve_release_stopped(const char *path, bool refused);
 
 status reserve_start(reserve *reserve, wal *wal, int64_t store_bytes, error *error);
 /* Call once every connection is closed. It leaves some room with the stopped store. */

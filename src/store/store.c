@@ -84,10 +84,11 @@ static status prepare(store *store, error *error) {
 
 static status open_writer(const char *path, database **out, error *error) {
     int format;
+    reserve_release_stopped(path, false);
     status status = database_open(path, true, out, &format, error);
     if (status != STATUS_NO_SPACE)
         return status;
-    reserve_release_stopped(path);
+    reserve_release_stopped(path, true); /* a quota shows no sooner */
     return database_open(path, true, out, &format, error);
 }
 
@@ -115,7 +116,8 @@ void store_close(store *store) {
         database_close(*reader);
     array_free(store->spare_readers);
     if (store->syncer.in_doubt) /* the next writer checks the log before it copies any */
-        sqlite3_db_config(database_handle(store->writer), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+        sqlite3_db_config(database_handle(store->writer), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1,
+                          NULL);
     database_close(store->writer); /* last, so that it folds the log into the file */
     syncer_free(&store->syncer);
     reserve_stop(&store->reserve);
@@ -154,7 +156,8 @@ static status count_pages(database *db, int64_t *used, error *error) {
 
 static status begin(store *store, bool freeing, error *error) {
     database *db = store->writer;
-    store->current = (transaction){sqlite3_total_changes64(database_handle(db)), .freeing = freeing};
+    store->current =
+        (transaction){sqlite3_total_changes64(database_handle(db)), .freeing = freeing};
     TRY(syncer_mend(&store->syncer, error));
     reserve_make_room(&store->reserve, freeing);
     TRY(wal_make_room(&store->wal, error));
@@ -225,7 +228,7 @@ static void note_outcome(store *store, status outcome, const error *cause) {
     if (failed)
         store->failure = *cause;
     else if (!outcome && store->failure.status && has_written(store) &&
- !reserve_is_short(&store->reserve))
+             !reserve_is_short(&store->reserve))
         store->failure.status = STATUS_OK;
     pthread_mutex_unlock(&store->mutex);
 }

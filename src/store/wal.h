@@ -13,12 +13,12 @@ typedef struct wal {
     snapshots *readers;
     syncer *syncer;
     int64_t frame_bytes;
-    int64_t max_bytes;              /* while another program holds it */
-    int64_t bytes;                  /* as of the last commit */
-    int64_t copied_bytes;           /* its size at the last checkpoint */
-    int64_t held_bytes;             /* its size when it last couldn't be emptied, or 0 */
-    int64_t held_us;                /* and when that was */
-    atomic_bool held;               /* any thread may read this */
+    int64_t max_bytes;    /* while another program holds it */
+    int64_t bytes;        /* as of the last commit */
+    int64_t copied_bytes; /* its size at the last checkpoint */
+    int64_t held_bytes;   /* its size when it last couldn't be emptied, or 0 */
+    int64_t held_us;      /* and when that was */
+    atomic_bool held;     /* any thread may read this */
 } wal;
 
 /* Takes the connection's checkpoints over from SQLite. */

@@ -91,7 +91,8 @@ static bool is_sound(checksum *sum, const uint8_t *piece, int size) {
  * was ever acknowledged. */
 static void exit_for_lost_log(void) {
     fputs("muster: the disk has lost part of the write-ahead log; a restart recovers all that was "
-          "synced\n", stderr);
+          "synced\n",
+          stderr);
     _Exit(EXIT_SYSTEM_FAILED);
 }
 

@@ -14,7 +14,7 @@ import pytest
 
 import playtest
 from harness import FIXTURES, Daemon, fixture, muster, sqlite, wait_until
-from volatile_disk import lay_out
+from volatile_disk import lay_out, luck
 
 SHARE, SEED = float(os.environ.get("SHARE", 3)) / 100, int(os.environ.get("SEED", 1))
 TICKS = playtest.ticks()
@@ -92,12 +92,22 @@ def test_a_cut_at_any_moment_keeps_every_acknowledged_change(disk, tmp_path):
     # Most is at risk as a sync begins, and least is kept between then and the last sync's end.
     others = [event.end for event in events if event.kind != "w" or dice.random() < 0.05]
     moments = replies + [at for at in others if dice.random() < SHARE]
-    for at, contents in disk.cuts_at(moments, dice):
+    for at, contents in disk.cuts_at(moments, lambda: luck(dice)):
         done = sum(reply <= at for reply in replies)
         lay_out(tmp_path / "cut", contents)
         allowed = [worlds for _, worlds in acknowledged[done:done + 2]]
         assert recover(tmp_path / "cut" / disk.db.name) in allowed, f"after change {done}"
     print(f"\n{len(set(moments))} power cuts, among {len(events)} writes and syncs")
+
+
+def test_a_cut_while_a_store_is_first_made_leaves_one_that_opens(disk, tmp_path):
+    dice = random.Random(SEED)
+    with serve(disk):
+        moments = [event.end for event in disk.events() if event.kind == "b"]
+    for _ in range(max(2, int(20 * SHARE))):
+        for _, contents in disk.cuts_at(moments, lambda: luck(dice, 0.5)):
+            lay_out(tmp_path / "cut", contents)
+            assert recover(tmp_path / "cut" / disk.db.name) == []
 
 
 @pytest.mark.parametrize("flags, kept", [([], True), (["--sync", "normal"], False)])

@@ -96,9 +96,9 @@ class Platter:
         return {name: file.after_cut(survives) for name, file in files.items() if file}
 
 
-def luck(dice):
-    """Whether each unsynced thing survives: none, about half, or all but a few."""
-    share = dice.choice([0, 0.5, 0.9, 0.99, 0.999])
+def luck(dice, *shares):
+    """Whether each unsynced thing survives. By default: none, about half, or all but a few."""
+    share = dice.choice(shares or [0, 0.5, 0.9, 0.99, 0.999])
     return lambda: dice.random() < share
 
 
@@ -155,13 +155,13 @@ class VolatileDisk:
         self.note_exit()
         self.power_on(self.platter.after_cut(survives))
 
-    def cuts_at(self, moments, dice):
+    def cuts_at(self, moments, draw_luck):
         """What a cut at each of these earlier moments could have left."""
         platter, moments = copy.deepcopy(self.platter), set(moments)
         for event in self.events():
             platter.apply(event)
             if event.end in moments:
-                yield event.end, platter.after_cut(luck(dice))
+                yield event.end, platter.after_cut(draw_luck())
 
     @contextmanager
     def syncs_set_to(self, control):

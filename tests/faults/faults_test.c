@@ -22,7 +22,7 @@ enum {
 };
 
 static bool every;
-static int64_t share, shares; /* of every call, counted from 0 */
+static int64_t share, shares;     /* of every call, counted from 0 */
 static script_progress *progress; /* shared with each run */
 
 typedef struct {
@@ -109,7 +109,8 @@ static void a_failing_disk_loses_nothing(void **state) {
                   calls, counts.runs, counts.failed, counts.refused);
     assert_true(counts.failed > counts.runs / 2);
     /* The store gets over one failed sync by itself. */
-    assert_true(counts.refused || !every || counts.runs < REFUSAL_RUNS || (planned.kind == FAULT_SYNC && !planned.lasts));
+    assert_true(counts.refused || !every || counts.runs < REFUSAL_RUNS ||
+                (planned.kind == FAULT_SYNC && !planned.lasts));
 }
 
 /* Allocations are too many for a whole run each. Those that exit at once leave the same files until

@@ -139,8 +139,9 @@ static void check_unchanged(client *client, const fault *planned, uint32_t step,
     json_t *worlds = list_worlds(client, step);
     const json_t *next_tick = json_object_get(refusal.json, "next_tick");
     if (stands_within(worlds, step)) /* unless that part couldn't be synced */
-        expect(next_tick ? json_integer_value(next_tick) == CHECKPOINT_TICK + 1 : planned->kind == FAULT_SYNC, step,
-               "an array that is refused part way says how far it came", refusal.json);
+        expect(next_tick ? json_integer_value(next_tick) == CHECKPOINT_TICK + 1
+                         : planned->kind == FAULT_SYNC,
+               step, "an array that is refused part way says how far it came", refusal.json);
     else
         expect(stands_before(worlds, step), step, "a refusal changes nothing", worlds);
     json_decref(worlds);
