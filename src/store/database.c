@@ -52,7 +52,7 @@ __attribute__((constructor)) static void check_sqlite_memory(void) {
 
 /* A failed COMMIT doesn't pass the system's error on to the connection, but the log keeps it. */
 static int system_cause(database *db) {
-    int cause = 0, code = sqlite3_extended_errcode(db->handle);
+    int last = errno, cause = 0, code = sqlite3_extended_errcode(db->handle);
     sqlite3_file *log = NULL;
     if ((code == SQLITE_IOERR_WRITE || code == SQLITE_IOERR_FSYNC) &&
         !sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_JOURNAL_POINTER, &log) && log &&
@@ -60,6 +60,8 @@ static int system_cause(database *db) {
         log->pMethods->xFileControl(log, SQLITE_FCNTL_LAST_ERRNO, &cause);
     if (code == SQLITE_IOERR_FSYNC && !cause)
         sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_LAST_ERRNO, &cause);
+    if (code == SQLITE_IOERR_FSYNC && !cause) /* a new store's journal, which is closed by now */
+        cause = last;
     return cause ? cause : sqlite3_system_errno(db->handle);
 }
 

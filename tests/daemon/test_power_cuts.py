@@ -69,7 +69,8 @@ def tick(number):
 # Each change is one commit, or ends in one. A daemon's stop leaves a checkpoint to prune at.
 SESSIONS = [
     [ask("POST", "/worlds", playtest.scenario(), 201), tick(1), tick(2),
-     ask("POST", "/worlds/1/ticks", TICKS[2:20]), ask("PATCH", "/worlds/1", {"labels": {"a": "b"}})],
+     ask("POST", "/worlds/1/ticks", TICKS[2:20]),
+     ask("PATCH", "/worlds/1", {"labels": {"a": "b"}})],
     [tick(21), import_clip, ask("POST", "/worlds/1/fork", {}, 201), fork_as_a_job, tick(22),
      ask("POST", "/worlds/1/prune", {"before": 22}), tick(23),
      ask("DELETE", "/worlds/2", status=204), ask("PATCH", "/worlds/3", {"pinned": True}),
@@ -172,10 +173,10 @@ def first_event(stream):
 
 def test_nobody_hears_of_a_tick_before_it_is_synced(disk):
     body = {"tick": 1, "ops": [{"op": "bookmark", "text": "x"}]}
-    with serve(disk) as daemon, ThreadPoolExecutor(8) as pool, closing(daemon.connect()) as listener:
+    with serve(disk) as daemon, ThreadPoolExecutor(8) as pool, closing(daemon.connect()) as line:
         daemon.create(fixture("minimal"))
-        listener.request("GET", "/api/v1/worlds/1/stream")
-        stream = listener.getresponse()
+        line.request("GET", "/api/v1/worlds/1/stream")
+        stream = line.getresponse()
         with disk.syncs_set_to("hold"):
             told = [pool.submit(request, daemon, "POST", "/worlds/1/ticks", body)]
             wait_until(lambda: ticks_of(disk.db) == [1])
@@ -218,6 +219,14 @@ def test_nothing_is_acknowledged_while_syncs_fail(disk):
             assert daemon.get("/worlds/1/ticks/1")
         wait_until(lambda: daemon.raw("GET", "/api/v1/health").status == 200)
         assert_later_ticks_survive(daemon, disk)
+
+
+@pytest.mark.parametrize("method, path, body", [
+    ("POST", "/worlds", fixture("minimal")), ("PATCH", "/worlds/1", {"pinned": True}),
+    ("POST", "/worlds/1/finish", None), ("DELETE", "/worlds/1", None)])
+def test_no_other_change_is_acknowledged_without_its_sync(disk, method, path, body):
+    with start_playing(disk) as daemon, disk.syncs_set_to("fail"):
+        assert daemon.call(method, path, body, 500)["code"] == "not_synced"
 
 
 def test_a_restart_syncs_what_it_finds_in_the_log(disk):

@@ -10,6 +10,7 @@ if ! [[ $percent =~ ^[1-9][0-9]*$ ]] || ((100 % percent)); then
 fi
 kills=${KILLS:-$((5 * percent))}
 slices=4 # of each sweep of faults, so that the cores finish together
+at_once=$(($(nproc) + 1)) # as the kills spend much of their time waiting
 
 # A line for each job, the longest first: its name, then its command.
 list_jobs() {
@@ -37,7 +38,7 @@ run_job() {
 
 export -f run_job
 rm -rf build/crash && mkdir -p build/crash
-if list_jobs | xargs -L 1 -P "$(nproc)" bash -c 'run_job "$@"' job; then
+if list_jobs | xargs -L 1 -P "$at_once" bash -c 'run_job "$@"' job; then
     echo "dev: every job passed, in $SECONDS s"
 else
     echo "dev: some jobs failed" >&2
