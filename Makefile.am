@@ -425,6 +425,8 @@ libmuster_a_SOURCES = \
 	src/report/template.h \
 	src/report/terms.c \
 	src/report/terms.h \
+	src/run/age_clock.c \
+	src/run/age_clock.h \
 	src/run/clips.c \
 	src/run/clips.h \
 	src/run/compare_chunks.c \
@@ -475,6 +477,8 @@ libmuster_a_SOURCES = \
 	src/run/same_content.c \
 	src/run/same_content.h \
 	src/run/scenario_file.h \
+	src/run/senders.c \
+	src/run/senders.h \
 	src/run/tick_log.c \
 	src/run/tick_log.h \
 	src/run/uuid.c \
@@ -618,6 +622,7 @@ EMBEDDED = \
 	sql/migrations/002-definitions-and-forks.sql \
 	sql/queries/audit.sql \
 	sql/queries/clips.sql \
+	sql/queries/clocks.sql \
 	sql/queries/connection.sql \
 	sql/queries/digest.sql \
 	sql/queries/expectations.sql \

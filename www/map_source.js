@@ -6,7 +6,7 @@
  *   frames(range, needed)  a reply of /frames; the daemon's starts at range.from
  *   scenery(tick, base)    {whole, pieces}: all the scenery, or what differs from that of `base`
  *   marks(world)           {bookmarks, findings, pending}
- *   tickAt(ms)             the last tick played by that wall-clock time
+ *   tickAt(ms)             the tick with the latest wall-clock time up to that
  *   evaluation(tick, direction, session)  the nearest tick beyond with an evaluation, or null
  *   why(question), lastRun(unit, tick), page(path, query), clip(from, to)  online only */
 /* exported MapSource */
@@ -150,11 +150,11 @@ const MapSource = (() => {
     }
 
     async tickAt(ms) {
-      let found = this.data.from;
+      let found = this.data.from, latest = -Infinity;
       for (const { from, to, step, wall_ms: changes } of this.data.frames) {
         for (let tick = from, i = 0, wall = 0; tick <= to; tick += step) {
           wall += changes[i++] ?? 0;
-          if (wall <= ms) found = tick;
+          if (wall <= ms && wall >= latest) [found, latest] = [tick, wall];
         }
       }
       return found;

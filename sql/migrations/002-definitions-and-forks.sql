@@ -20,3 +20,24 @@ ALTER TABLE world_rows ADD COLUMN patched_ops INTEGER;
 -- recording hadn't. NULL if there is none.
 ALTER TABLE world_rows ADD COLUMN diverged_tick INTEGER;
 UPDATE world_rows SET diverged_tick = fork_tick;
+
+-- From this format on, a tick's wall_ms is what the clock said. These are the ticks on which that
+-- was earlier than on the tick before. A prune leaves them, as they tell which times it took.
+CREATE TABLE clock_step_rows (
+    world_id INTEGER, tick INTEGER, from_ms INTEGER NOT NULL, to_ms INTEGER NOT NULL,
+    PRIMARY KEY (world_id, tick)
+) STRICT, WITHOUT ROWID;
+
+-- How far the wall clock was ahead of the age clock (run/age_clock.h), or NULL from before there
+-- was one.
+ALTER TABLE tick_rows ADD COLUMN skew_ms INTEGER;
+ALTER TABLE import_rows ADD COLUMN skew_ms INTEGER;
+
+-- Each boot of a machine on which the store was written, and the clocks as it was first opened.
+CREATE TABLE boot_rows (
+    began_ms INTEGER PRIMARY KEY,               -- by the age clock
+    boot_id TEXT NOT NULL, uptime_ms INTEGER NOT NULL, skew_ms INTEGER NOT NULL
+) STRICT;
+
+-- NULL unless the world's creation was repeated. Then, which connection last played it, or 0.
+ALTER TABLE world_rows ADD COLUMN sender INTEGER;

@@ -7,7 +7,7 @@ SET (origin_uuid, plugins) = (SELECT uuid, plugins FROM world_rows WHERE id = ?2
     forking = 1, fork_tick = ?3, first_tick = ?3, tick = ?3, recorded_tick = ?3 - 1,
     patched_ops = ?4, diverged_tick = ?3
 WHERE id = ?1;
-INSERT INTO tick_rows SELECT ?1, tick, time_us, hash, wall_ms FROM tick_rows
+INSERT INTO tick_rows SELECT ?1, tick, time_us, hash, wall_ms, skew_ms FROM tick_rows
 WHERE world_id = ?2 AND tick = ?3 - 1;
 INSERT INTO session_rows (world_id, tick, seq, name, context, controller, squad, end_tick, status,
                           reason)

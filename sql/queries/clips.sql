@@ -134,8 +134,10 @@ SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?10, ?12, ?13, ?14, 1, 1,
               substr(digits, 13, 3), 8 + (random() & 3), substr(digits, 16, 3),
               substr(digits, 19, 12))
 FROM (SELECT lower(hex(randomblob(15))) AS digits);
-INSERT INTO import_rows VALUES (?1, CAST((julianday() - 2440587.5) * 86400000 AS INTEGER));
 DELETE FROM removal_rows WHERE world_id = ?1;
+
+-- name: note_import
+INSERT INTO import_rows VALUES (?, ?, ?);
 
 -- name: abandon_import
 UPDATE removal_rows SET tick = 0 WHERE world_id = ?1;

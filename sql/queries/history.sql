@@ -6,10 +6,6 @@ SELECT * FROM worlds WHERE id = ?;
 -- name: session_row
 SELECT * FROM sessions WHERE id = ?;
 
--- name: recorded_times
-SELECT w.first_tick, w.tick, w.status = 'finished', t.played_at, w.last_tick_at
-FROM worlds w JOIN ticks t ON t.world_id = w.id AND t.tick = w.first_tick WHERE w.id = ?;
-
 -- Neither of the next two counts an actor that had gone by the world's first tick, whose rows stay
 -- until they are swept.
 

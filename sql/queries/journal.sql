@@ -1,7 +1,9 @@
 -- The journal, checkpoints and chunks.
 
 -- name: add_tick
-INSERT INTO tick_rows VALUES (?, ?, ?, ?, ?);
+INSERT INTO tick_rows VALUES (?1, ?2, ?3, ?4, ?5, ?6);
+INSERT INTO clock_step_rows SELECT ?1, ?2, wall_ms, ?5 FROM tick_rows
+WHERE world_id = ?1 AND tick = ?2 - 1 AND wall_ms > ?5;
 
 -- name: get_tick
 SELECT time_us, hash, wall_ms FROM tick_rows WHERE world_id = ? AND tick = ?;

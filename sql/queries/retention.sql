@@ -105,20 +105,44 @@ PRAGMA incremental_vacuum;
 -- name: store_bytes
 SELECT page_count * page_size FROM pragma_page_count, pragma_page_size;
 
--- The piece of history that ended longest ago: a world's ticks through the first checkpoint at
--- which it can be cut; or, where there is none, all that is left of a finished world. World ?1
--- stays, and so do all of its ticks if ?2. An import is only as old as its arrival.
+-- The piece of history that ended longest ago, by the age clock: a world's ticks through the first
+-- checkpoint at which it can be cut; or, where there is none, all that is left of the world. An
+-- import is only as old as its arrival, and what has no skew is older than ?4.
+--
+-- World ?1 stays, and so do all of its ticks if ?2. So does a world whose clock runs, and an
+-- unfinished one that has had a tick since ?3.
 -- name: oldest_history
-SELECT w.id, w.checkpoint, max(t.wall_ms, ifnull(i.wall_ms, 0)) AS ended_ms
-FROM (SELECT id, tick, finished,
-             (SELECT min(tick) FROM checkpoint_blobs
-              WHERE world_id = r.id AND tick >= r.first_tick AND tick < r.recorded_tick)
-                 AS checkpoint
-      FROM world_rows r WHERE NOT pinned AND NOT forking AND NOT (id = ?1 AND ?2)) w
-CROSS JOIN tick_rows t ON t.world_id = w.id AND t.tick = ifnull(w.checkpoint, w.tick)
-LEFT JOIN import_rows i ON i.world_id = w.id
-WHERE w.checkpoint IS NOT NULL OR w.finished AND w.id <> ?1
-ORDER BY ended_ms, w.id LIMIT 1;
+SELECT id, checkpoint, tick, finished, ifnull(wall_ms - skew_ms, min(wall_ms, ?4 - 1)) AS ended_ms,
+       wall_ms
+FROM (SELECT w.*, ifnull(i.wall_ms, t.wall_ms) AS wall_ms,
+             iif(i.wall_ms IS NULL, t.skew_ms, i.skew_ms) AS skew_ms
+      FROM (SELECT id, tick, finished, clock_speed,
+                   (SELECT min(tick) FROM checkpoint_blobs
+                    WHERE world_id = r.id AND tick >= r.first_tick AND tick < r.recorded_tick)
+                       AS checkpoint
+            FROM world_rows r WHERE NOT pinned AND NOT forking AND NOT (id = ?1 AND ?2)) w
+      CROSS JOIN tick_rows t ON t.world_id = w.id AND t.tick = ifnull(w.checkpoint, w.tick)
+      LEFT JOIN import_rows i ON i.world_id = w.id)
+WHERE id <> ?1 AND (finished OR clock_speed IS NULL AND ended_ms < ?3) OR checkpoint IS NOT NULL
+ORDER BY ended_ms, id LIMIT 1;
+
+-- Unfinished worlds that can't be cut, from the last played back: the time of the last tick of the
+-- first that comes after ?1 bytes of the others.
+-- name: crowded_out
+SELECT ended_ms FROM (
+    SELECT t.wall_ms - t.skew_ms AS ended_ms,
+           total(s.bytes) OVER (ORDER BY t.wall_ms - t.skew_ms DESC
+                                ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS newer_bytes
+    FROM world_rows w CROSS JOIN tick_rows t ON t.world_id = w.id AND t.tick = w.tick
+    LEFT JOIN size_rows s ON s.world_id = w.id
+    WHERE NOT w.finished AND NOT w.pinned AND t.skew_ms IS NOT NULL AND NOT EXISTS (
+        SELECT 1 FROM checkpoint_blobs
+        WHERE world_id = w.id AND tick >= w.first_tick AND tick < w.recorded_tick))
+WHERE newer_bytes >= ?1 ORDER BY ended_ms DESC LIMIT 1;
+
+-- name: last_finished_world
+SELECT id FROM world_rows w CROSS JOIN tick_rows t ON t.world_id = w.id AND t.tick = w.tick
+WHERE finished AND NOT pinned AND NOT imported ORDER BY t.wall_ms - t.skew_ms DESC, id DESC LIMIT 1;
 
 -- Of worlds ?1 to ?2, those that lack some of the ticks from ?3 on, within the life of session ?4,
 -- since time ?5 and at time ?6. Those three may be NULL.
@@ -129,9 +153,15 @@ WHERE id BETWEEN ?1 AND ?2 AND first_tick > ?3
          OR first_tick > (SELECT tick FROM session_rows WHERE id = ?4 AND world_id = w.id))
     AND (?5 IS NULL OR NOT EXISTS (
          SELECT 1 FROM tick_rows
-         WHERE world_id = w.id AND tick = w.first_tick - 1 AND wall_ms < ?5))
+         WHERE world_id = w.id AND tick = w.first_tick - 1 AND wall_ms < ?5) OR EXISTS (
+         SELECT 1 FROM clock_step_rows
+         WHERE world_id = w.id AND tick < w.first_tick AND from_ms >= ?5))
     AND (?6 IS NULL OR NOT EXISTS (
-         SELECT 1 FROM tick_rows WHERE world_id = w.id AND tick = w.first_tick AND wall_ms <= ?6))
+         SELECT 1 FROM tick_rows WHERE world_id = w.id AND tick = w.first_tick AND wall_ms <= ?6
+         UNION ALL SELECT 1 FROM clock_step_rows
+         WHERE world_id = w.id AND tick > w.first_tick AND to_ms <= ?6) OR EXISTS (
+         SELECT 1 FROM clock_step_rows
+         WHERE world_id = w.id AND tick <= w.first_tick AND from_ms >= ?6))
 ORDER BY id;
 
 -- name: fold_log

@@ -14,9 +14,12 @@ SELECT codec, data FROM scenario_blobs WHERE world_id = ?;
 SELECT id FROM world_rows WHERE uuid = ?;
 
 -- name: get_world_entry
-SELECT w.tick, w.recorded_tick, w.first_tick, w.rules_version, w.finished, w.pinned, t.wall_ms,
+SELECT w.tick, w.recorded_tick, w.first_tick, w.rules_version, w.finished, w.pinned,
+       max(t.wall_ms, ifnull((SELECT max(from_ms) FROM clock_step_rows
+                              WHERE world_id = w.id AND tick > w.first_tick), t.wall_ms)),
        ifnull(w.clock_speed, -1), ifnull(w.clock_until, -1), w.imported, ifnull(w.fork_tick, -1),
-       ifnull(w.patched_ops, 1 << 31), ifnull(w.diverged_tick, 0x7fffffffffffffff)
+       ifnull(w.patched_ops, 1 << 31), ifnull(w.diverged_tick, 0x7fffffffffffffff),
+       ifnull(w.sender, -1)
 FROM world_rows w LEFT JOIN tick_rows t ON t.world_id = w.id AND t.tick = w.tick
 WHERE w.id = ?;
 
@@ -36,6 +39,9 @@ UPDATE world_rows SET recorded_tick = ?2 WHERE id = ?1;
 
 -- name: set_world_clock
 UPDATE world_rows SET clock_speed = nullif(?2, -1), clock_until = nullif(?3, -1) WHERE id = ?1;
+
+-- name: set_world_sender
+UPDATE world_rows SET sender = ?2 WHERE id = ?1;
 
 -- name: note_plugins
 UPDATE world_rows SET plugins = json_patch(plugins, ?2) WHERE id = ?1;
@@ -103,6 +109,7 @@ DELETE FROM track_chunks WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM refusal_rows WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM checkpoint_blobs WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM journal_blobs WHERE world_id = ?1 AND tick < ?2;
+DELETE FROM clock_step_rows WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM tick_rows WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM word_rows WHERE world_id = ?1 AND number IN (
     SELECT number FROM word_rows WHERE world_id = ?1 LIMIT 1024);

@@ -28,6 +28,7 @@ static status read_scenario(const arguments *given, running *job, error *error) 
 static status play(host *host, retention_limits limits, running *job, error *error) {
     int64_t world;
     TRY(host_create_world(host, job->json, &world, error));
+    limits.no_games = true;
     limits.spared_world = world;
     limits.spared_whole = job->scenario.expect.count > 0; /* they count rows of every tick */
     TRY(retention_start(host, limits, error));

@@ -71,7 +71,9 @@ static status fill_row(const finding_search *search, const finding_group *group,
          kept(home, name_text(worst->target)), kept(home, name_text(worst->batch)),
          kept(home, name_text(worst->command)), kept(home, name_text(worst->reason)),
          int_cell(group->count), int_cell(group->episodes), int_cell(group->start_tick),
-         int_cell(group->end_tick), int_cell(worst->worst_tick), worst_at}};
+         int_cell(group->end_tick), int_cell(worst->worst_tick), worst_at},
+        group->start_tick,
+        group->end_tick};
     return rows_end(&played, error);
 }
 

@@ -97,29 +97,49 @@ status scan_open(scan *scan, database *db, list_query *query, int64_t deadline_u
 void scan_close(scan *scan) {
     rows_end(&scan->rows, &(error){0});
     pair_reader_free(&scan->pairs);
+    array_free(scan->ranges);
 }
 
-static status narrow_by_wall_time(scan *scan, const world_entry *known, error *error) {
+/* The ticks that the query asks of the current world. */
+static status find_ranges(scan *scan, error *error) {
     const list_query *query = scan->query;
-    int64_t tick, last_tick = known->tick;
-    /* A refusal has a time of its own, which its query tests. */
-    bool timed_by_tick = query->kind->form != LIST_OF_REFUSALS;
-    if (timed_by_tick && query->since_ms != NO_TIME) {
-        TRY(wall_time_tick(scan->db, scan->key.world, last_tick, query->since_ms - 1, &tick,
-                           error));
-        scan->from = MAX(scan->from, tick + 1);
-    }
-    if (timed_by_tick && query->until_ms != NO_TIME) {
-        TRY(wall_time_tick(scan->db, scan->key.world, last_tick, query->until_ms, &tick, error));
-        scan->high_tick = MIN(scan->high_tick, tick);
-    }
+    const world_entry *known = &scan->known;
+    int64_t last = query->kind->form == LIST_OF_WORLDS     ? known->tick
+                   : query->kind->form == LIST_OF_REFUSALS ? known->tick + 1
+                                                           : known->recorded_tick;
+    tick_range asked = {query->from, MIN(query->to, last)};
     if (query->at_ms != NO_TIME) {
-        TRY(wall_time_tick(scan->db, scan->key.world, last_tick, query->at_ms, &tick, error));
-        scan->from = MAX(scan->from, tick);
-        scan->high_tick =
-            MIN(scan->high_tick, wall_time_is_past_end(known, query->at_ms) ? -1 : tick);
+        int64_t tick = -1;
+        if (!wall_time_is_past_end(known, query->at_ms))
+            TRY(wall_time_tick(scan->db, scan->key.world, known, query->at_ms, &tick, error));
+        asked = (tick_range){MAX(asked.from, tick), MIN(asked.to, tick)};
     }
+    scan->ranges.count = 0;
+    bool timed = query->since_ms != NO_TIME || query->until_ms != NO_TIME;
+    /* A refusal has a time of its own, which its query tests. */
+    if (timed && query->kind->form != LIST_OF_REFUSALS)
+        return wall_time_ranges(scan->db, scan->key.world,
+                                (tick_range){MAX(asked.from, known->first_tick), asked.to},
+                                query->since_ms, query->until_ms, &scan->ranges, error);
+    /* A row that is still open overlaps a range from the next tick, but no other moment to come. */
+    bool by_moment = query->one_tick || timed || query->at_ms != NO_TIME ||
+                     query->kind->form == LIST_OF_FINDINGS;
+    if (asked.from <= (by_moment ? asked.to : MIN(query->to, known->tick + 1)))
+        array_push(scan->ranges, asked);
     return STATUS_OK;
+}
+
+/* The first of the ranges that doesn't end before a tick, or their count. */
+static uint32_t range_reaching(const scan *scan, int64_t tick) {
+    uint32_t low = 0;
+    for (uint32_t high = scan->ranges.count; low < high;) {
+        uint32_t middle = (low + high) / 2;
+        if (scan->ranges.items[middle].to < tick)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
 }
 
 /* A span that overlaps `from` began on it or later, or was open at the end of the tick before. */
@@ -151,31 +171,20 @@ static status narrow_to_actor(scan *scan, const world_entry *known, const char *
     return rows_end(&found, error);
 }
 
-static status find_ticks(scan *scan, error *error) {
-    const list_query *query = scan->query;
-    world_entry known;
-    TRY(catalogue_get(scan->db, scan->key.world, &known, error));
-    int64_t last = query->kind->form == LIST_OF_WORLDS     ? known.tick
-                   : query->kind->form == LIST_OF_REFUSALS ? known.tick + 1
-                                                           : known.recorded_tick;
-    scan->from = query->from;
-    scan->high_tick = MIN(query->to, last);
-    TRY(narrow_by_wall_time(scan, &known, error));
-    /* A row that is still open overlaps a range from the next tick, but no other moment to come. */
-    bool by_moment = query->one_tick || query->since_ms != NO_TIME || query->until_ms != NO_TIME ||
-                     query->at_ms != NO_TIME || query->kind->form == LIST_OF_FINDINGS;
-    if (scan->from > (by_moment ? scan->high_tick : MIN(query->to, known.tick + 1)))
-        scan->high_tick = -1;
-    if (query->kind->form == LIST_OF_FINDINGS) /* a session's findings may outlast it */
-        return STATUS_OK;
-    bool overlaps = query->kind->form == LIST_OF_SPANS || query->kind->form == LIST_OF_WORLDS;
-    scan->low_tick =
-        MAX(overlaps ? 0 : MAX(scan->from, known.first_tick), scan->session.start_tick);
-    scan->high_tick =
-        MIN(scan->high_tick, query->kind->form == LIST_OF_WORLDS ? 0 : scan->session.end_tick);
-    TRY(skip_ended_spans(scan, &known, error));
-    TRY(narrow_to_actor(scan, &known, "unit", error));
-    return narrow_to_actor(scan, &known, "target", error);
+/* A span that overlaps several ranges belongs to the first, so the ranges' rows are in order. */
+static status enter_range(scan *scan, uint32_t range, error *error) {
+    const world_entry *known = &scan->known;
+    bool of_worlds = scan->query->kind->form == LIST_OF_WORLDS;
+    bool overlaps = of_worlds || scan->query->kind->form == LIST_OF_SPANS;
+    int64_t after_previous = range ? scan->ranges.items[range - 1].to + 1 : 0;
+    scan->range = range;
+    scan->from = scan->ranges.items[range].from;
+    scan->low_tick = MAX(overlaps ? after_previous : MAX(scan->from, known->first_tick),
+                         scan->session.start_tick);
+    scan->high_tick = MIN(scan->ranges.items[range].to, of_worlds ? 0 : scan->session.end_tick);
+    TRY(skip_ended_spans(scan, known, error));
+    TRY(narrow_to_actor(scan, known, "unit", error));
+    return narrow_to_actor(scan, known, "target", error);
 }
 
 static int64_t direction(const scan *scan) {
@@ -185,6 +194,11 @@ static int64_t direction(const scan *scan) {
 /* The key that is past every row of a tick, in the scan's direction. */
 static list_key past_tick(const scan *scan, int64_t world, int64_t tick) {
     return (list_key){world, tick, direction(scan) * KEY_MAX, direction(scan) * KEY_MAX};
+}
+
+static void leave_world(scan *scan) {
+    scan->key = past_tick(scan, scan->key.world, direction(scan) * KEY_MAX);
+    scan->in_world = false;
 }
 
 /* Enters the cursor's world, or the next one that exists. */
@@ -211,10 +225,18 @@ static status enter_world(scan *scan, error *error) {
     scan->in_world = true;
     scan->window_ticks = FIRST_WINDOW_TICKS;
     scan->findings_passed = 0;
-    return find_ticks(scan, error);
+    TRY(catalogue_get(scan->db, found, &scan->known, error));
+    TRY(find_ranges(scan, error));
+    if (query->kind->form == LIST_OF_FINDINGS) /* a session's findings may outlast it */
+        return STATUS_OK;
+    if (scan->ranges.count)
+        return enter_range(scan, MIN(range_reaching(scan, scan->key.tick), scan->ranges.count - 1),
+                           error);
+    leave_world(scan);
+    return STATUS_OK;
 }
 
-static void enter_window(scan *scan) {
+static status enter_window(scan *scan, error *error) {
     int64_t step = direction(scan);
     list_key near = scan->key;
     if (near.seq == step * KEY_MAX)
@@ -224,9 +246,11 @@ static void enter_window(scan *scan) {
     if ((near.tick - first) * step < 0)
         near = (list_key){.tick = first, .seq = -step * KEY_MAX};
     if ((near.tick - last) * step > 0) {
-        scan->key = past_tick(scan, scan->key.world, step * KEY_MAX);
-        scan->in_world = false;
-        return;
+        int64_t next = scan->range + step;
+        if (next >= 0 && next < scan->ranges.count)
+            return enter_range(scan, (uint32_t)next, error);
+        leave_world(scan);
+        return STATUS_OK;
     }
     scan->window_end = near.tick + step * MIN(scan->window_ticks - 1, (last - near.tick) * step);
     scan->window_ticks = MIN(scan->window_ticks * 2, LARGEST_WINDOW_TICKS);
@@ -239,6 +263,7 @@ static void enter_window(scan *scan) {
         rows_bind(&scan->rows, i, value_of(scan, key, strlen(key), bounds));
     }
     scan->in_window = true;
+    return STATUS_OK;
 }
 
 /* Makes a key the current row's, if it is past the cursor. */
@@ -297,8 +322,8 @@ static status step_window(scan *scan, error *error) {
 static status search_world(scan *scan, error *error) {
     list_query *query = scan->query;
     finding_request request = list_finding_request(query, scan->key.world);
-    request.from = scan->from;
-    request.to = scan->high_tick;
+    request.from = scan->ranges.count ? scan->ranges.items[0].from : 0;
+    request.to = scan->ranges.count ? array_last(scan->ranges)->to : -1;
     TRY(findings_read(scan->db, &request, &query->arena, &query->findings, error));
     query->findings_world = scan->key.world;
     return STATUS_OK;
@@ -314,11 +339,13 @@ static status step_findings(scan *scan, error *error) {
         uint32_t at = scan->findings_passed++;
         scan->finding = &query->findings.items[query->descending ? count - 1 - at : at];
         const int64_t *rank = scan->finding->rank;
-        scan->found = advance_to(scan, (list_key){scan->key.world, rank[0], rank[1], rank[2]});
+        uint32_t range = range_reaching(scan, scan->finding->start_tick);
+        scan->found = range < scan->ranges.count &&
+                      scan->ranges.items[range].from <= scan->finding->end_tick &&
+                      advance_to(scan, (list_key){scan->key.world, rank[0], rank[1], rank[2]});
     }
     if (!scan->found) {
-        scan->key = past_tick(scan, scan->key.world, direction(scan) * KEY_MAX);
-        scan->in_world = false;
+        leave_world(scan);
         query->ended = query->world != 0;
     }
     return STATUS_OK;
@@ -336,7 +363,7 @@ status scan_next(scan *scan, error *error) {
         else if (scan->query->kind->form == LIST_OF_FINDINGS)
             TRY(step_findings(scan, error));
         else if (!scan->in_window)
-            enter_window(scan);
+            TRY(enter_window(scan, error));
         else
             TRY(step_window(scan, error));
         /* Only having moved, so that however slow it is, a client gets somewhere. */

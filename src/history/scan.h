@@ -20,7 +20,10 @@ typedef struct scan {
     const finding_row *finding;
 
     /* The scan's own. */
-    int64_t low_tick, high_tick, from; /* within the current world */
+    world_entry known;                 /* the current world */
+    tick_ranges ranges;                /* of its ticks that are asked for; times may give several */
+    uint32_t range;                    /* the current one */
+    int64_t low_tick, high_tick, from; /* within that */
     int64_t window_end, window_ticks;
     uint32_t findings_passed;
     bool in_world, in_window, in_evaluation;

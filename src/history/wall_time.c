@@ -33,23 +33,84 @@ status wall_time_parse(database *db, const char *text, int64_t *ms, error *error
                            text);
 }
 
-status wall_time_tick(database *db, int64_t world, int64_t last_tick, int64_t ms, int64_t *tick,
-                      error *error) {
-    for (*tick = -1; *tick < last_tick;) {
-        int64_t middle = (*tick + last_tick + 1) / 2;
+/* Splits a range where the clock stepped back. */
+static status find_stretches(database *db, int64_t world, tick_range within, tick_ranges *out,
+                             error *error) {
+    rows steps = database_rows(db, "clock_steps",
+                               CELLS(int_cell(world), int_cell(within.from), int_cell(within.to)));
+    while (rows_next(&steps)) {
+        array_push(*out, (tick_range){within.from, rows_integer(&steps, 0) - 1});
+        within.from = rows_integer(&steps, 0);
+    }
+    array_push(*out, within);
+    return rows_end(&steps, error);
+}
+
+typedef struct {
+    int64_t tick, wall_ms;
+} timed_tick;
+
+/* The last of a stretch that was played by a time; or else the tick before it, with NO_TIME. */
+static status bisect(database *db, int64_t world, tick_range stretch, int64_t ms, timed_tick *out,
+                     error *error) {
+    for (*out = (timed_tick){stretch.from - 1, NO_TIME}; out->tick < stretch.to;) {
+        int64_t middle = (out->tick + stretch.to + 1) / 2;
         rows found = database_rows(db, "get_tick", CELLS(int_cell(world), int_cell(middle)));
-        if (rows_next(&found) && rows_integer(&found, 2) > ms)
-            last_tick = middle - 1;
+        int64_t wall_ms = rows_next(&found) ? rows_integer(&found, 2) : NO_TIME; /* just pruned */
+        if (wall_ms > ms)
+            stretch.to = middle - 1;
         else
-            *tick = middle;
+            *out = (timed_tick){middle, wall_ms};
         TRY(rows_end(&found, error));
     }
     return STATUS_OK;
 }
 
+static status add_range(database *db, int64_t world, tick_range stretch, int64_t since_ms,
+                        int64_t until_ms, tick_ranges *out, error *error) {
+    timed_tick before = {stretch.from - 1}, last = {stretch.to};
+    if (since_ms != NO_TIME)
+        TRY(bisect(db, world, stretch, since_ms - 1, &before, error));
+    if (until_ms != NO_TIME)
+        TRY(bisect(db, world, stretch, until_ms, &last, error));
+    if (last.tick <= before.tick)
+        return STATUS_OK;
+    if (out->count && array_last(*out)->to == before.tick)
+        array_last(*out)->to = last.tick;
+    else
+        array_push(*out, (tick_range){before.tick + 1, last.tick});
+    return STATUS_OK;
+}
+
+status wall_time_ranges(database *db, int64_t world, tick_range within, int64_t since_ms,
+                        int64_t until_ms, tick_ranges *out, error *error) {
+    tick_ranges stretches = {0};
+    status status = find_stretches(db, world, within, &stretches, error);
+    for (uint32_t i = 0; !status && i < stretches.count; i++)
+        status = add_range(db, world, stretches.items[i], since_ms, until_ms, out, error);
+    array_free(stretches);
+    return status;
+}
+
+status wall_time_tick(database *db, int64_t world, const world_entry *known, int64_t ms,
+                      int64_t *tick, error *error) {
+    tick_ranges stretches = {0};
+    timed_tick best = {-1, NO_TIME}, last;
+    status status =
+        find_stretches(db, world, (tick_range){known->first_tick, known->tick}, &stretches, error);
+    for (uint32_t i = 0; !status && i < stretches.count; i++) {
+        status = bisect(db, world, stretches.items[i], ms, &last, error);
+        if (last.wall_ms != NO_TIME && last.wall_ms >= best.wall_ms)
+            best = last;
+    }
+    array_free(stretches);
+    *tick = best.tick;
+    return status;
+}
+
 bool wall_time_is_past_end(const world_entry *known, int64_t ms) {
     int64_t now_ms = known->finished ? NO_TIME : clock_wall_ms();
-    return ms > MAX(known->last_wall_ms, now_ms) + GRACE_MS;
+    return ms > MAX(known->latest_wall_ms, now_ms) + GRACE_MS;
 }
 
 status wall_time_refuse(database *db, int64_t world, status status, const char *code,
@@ -78,7 +139,7 @@ status wall_time_check_range(database *db, int64_t world, int64_t since_ms, int6
                                 error);
     int64_t tick = known.first_tick;
     if (until_ms != NO_TIME)
-        TRY(wall_time_tick(db, world, known.first_tick, until_ms, &tick, error));
+        TRY(wall_time_tick(db, world, &known, until_ms, &tick, error));
     if (tick >= known.first_tick)
         return STATUS_OK;
     return wall_time_refuse(db, world, known.first_tick ? STATUS_GONE : STATUS_NOT_FOUND,
@@ -92,5 +153,5 @@ status wall_time_find(database *db, int64_t world, const char *text, int64_t *ti
     TRY(wall_time_parse(db, text, &ms, error));
     TRY(wall_time_check_range(db, world, ms, ms, error));
     TRY(catalogue_get(db, world, &known, error));
-    return wall_time_tick(db, world, known.tick, ms, tick, error);
+    return wall_time_tick(db, world, &known, ms, tick, error);
 }

@@ -27,12 +27,8 @@ static status get_world(exchange *exchange, error *error) {
 
 static status describe_new_world(database *db, int64_t world, json_t **out, error *error) {
     json_t *first;
-    status status = history_reply(db, world, 0, &first, error);
-    if (status == STATUS_GONE) /* it was sent again, and its row says that tick 0 was pruned */
-        first = json_pack("{s[]}", "events");
-    else if (status)
-        return status;
-    status = history_world(db, world, out, error);
+    TRY(history_reply(db, world, 0, &first, error));
+    status status = history_world(db, world, out, error);
     if (!status)
         json_object_set(*out, "events", json_object_get(first, "events"));
     json_decref(first);

@@ -15,11 +15,6 @@ enum {
 };
 static const double thinnest_percent = 0.15, labelled_percent = 3.5;
 
-/* Inclusive. */
-typedef struct {
-    int64_t from, to;
-} tick_range;
-
 static int64_t width_of(tick_range range) {
     return range.to - range.from + 1;
 }

@@ -3,6 +3,7 @@
 #include "run/clips.h"
 
 #include "history/wall_time.h"
+#include "run/live.h"
 #include "run/replay.h"
 #include "store/clip_check.h"
 #include "store/clip_copy.h"
@@ -14,22 +15,24 @@ enum {
     SLICE_PAUSES_MAX = 256 /* a few megabytes, which bounds the log when nobody waits */
 };
 
+/* A clip has no gaps, so it runs from the first tick that was played in the time to the last. */
 static status narrow_by_time(database *db, const clip_request *request, clip_range *range,
                              error *error) {
-    int64_t ms = 0, tick = 0;
-    if (request->since) {
-        TRY(wall_time_parse(db, request->since, &ms, error));
-        TRY(wall_time_tick(db, range->world, range->to, ms - 1, &tick, error));
-        range->from = MAX(range->from, tick + 1);
-    }
-    if (request->until) {
-        TRY(wall_time_parse(db, request->until, &ms, error));
-        TRY(wall_time_tick(db, range->world, range->to, ms, &range->to, error));
-    }
-    return range->from <= range->to
-               ? STATUS_OK
-               : wall_time_refuse(db, range->world, STATUS_BAD_INPUT, "out_of_range",
+    int64_t since_ms = NO_TIME, until_ms = NO_TIME;
+    if (request->since)
+        TRY(wall_time_parse(db, request->since, &since_ms, error));
+    if (request->until)
+        TRY(wall_time_parse(db, request->until, &until_ms, error));
+    tick_ranges played = {0};
+    status status = wall_time_ranges(db, range->world, (tick_range){range->from, range->to},
+                                     since_ms, until_ms, &played, error);
+    if (!status && played.count)
+        *range = (clip_range){range->world, played.items[0].from, array_last(played)->to};
+    else if (!status)
+        status = wall_time_refuse(db, range->world, STATUS_BAD_INPUT, "out_of_range",
                                   "none of those ticks was played in that time", error);
+    array_free(played);
+    return status;
 }
 
 status clips_export(database *db, const clip_request *request, clip **out, error *error) {
@@ -84,12 +87,18 @@ static status reserve(database *db, int64_t last_tick, int64_t *world, error *er
     return database_run(db, "begin_import", CELLS(int_cell(*world), int_cell(last_tick)), error);
 }
 
-static status copy_in(store *store, const clip *clip, int64_t world, error *error) {
+static status copy_in(host *host, const clip *clip, int64_t world, error *error) {
+    store *store = host->store;
     importing job = {store, world, .has_turn = true};
     clip_sink sink = {.world = world, .imports = true, .pause = give_way, .context = &job};
     TRY(store_begin(store, &sink.db, error));
     store_charge(store, world);
     status status = clip_copy(clip_database(clip), clip_contents(clip), &sink, error);
+    time_stamp now = age_clock_stamp(&host->ages);
+    if (!status)
+        status = database_run(sink.db, "note_import",
+                              CELLS(int_cell(world), int_cell(now.wall_ms), int_cell(now.skew_ms)),
+                              error);
     return job.has_turn ? store_end(store, status, error) : status;
 }
 
@@ -98,7 +107,7 @@ status clips_add(host *host, const clip *checked, int64_t *world, error *cause) 
     database *db;
     TRY(store_begin(store, &db, cause));
     TRY(store_end(store, reserve(db, clip_contents(checked).to, world, cause), cause));
-    status status = copy_in(store, checked, *world, cause);
+    status status = copy_in(host, checked, *world, cause);
     if (status) {
         host_abandon_world(host, *world);
         removal_sweep(store, &(error){0}); /* not left to upkeep, as the command line exits next */

@@ -4,7 +4,6 @@
 #include "history/history.h"
 #include "run/plugins.h"
 #include "run/uuid.h"
-#include "store/clock.h"
 
 #include <inttypes.h>
 
@@ -63,7 +62,7 @@ static void inherit_definition(const field *kind, const name *name, const void *
 }
 
 static status try_first_tick(beginning *fork, world *world, const fork_beginning *first,
-                             error *error) {
+                             time_stamp now, error *error) {
     const tick_input *input = first->input;
     const tick_facts *facts;
     shape_encode(&fork->input, &tick_input_shape, input);
@@ -74,7 +73,7 @@ static status try_first_tick(beginning *fork, world *world, const fork_beginning
     plugins_find_used(&tick_input_shape, input, &fork->plugins);
     fork->first = (journal_entry){fork->tick,
                                   facts->time_us,
-                                  clock_wall_ms(),
+                                  now,
                                   facts->hash,
                                   buffer_bytes(&fork->input),
                                   buffer_bytes(&fork->reply)};
@@ -144,7 +143,7 @@ status fork_start(host *host, database *db, world *before, const fork_beginning 
     status status;
     if (!(status = history_world(db, origin, &fork.row, error)) &&
         !(status = journal_scenario(db, origin, &fork.scenario, error)) &&
-        !(status = try_first_tick(&fork, before, first, error)) &&
+        !(status = try_first_tick(&fork, before, first, age_clock_stamp(&host->ages), error)) &&
         !(status = store_begin(host->store, &writer, error))) {
         json_print(&fork.labels, json_object_get(fork.row, "labels"), false);
         status = write_beginning(writer, &fork, id, error);

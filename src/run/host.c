@@ -255,6 +255,7 @@ status host_open(host_options options, host **out, error *cause) {
     turns_init(&opened->retention.turns);
     status status;
     if ((status = store_open(options.path, options.sync_full, &opened->store, cause)) ||
+        (status = age_clock_start(&opened->ages, opened->store, cause)) ||
         (status = bulk_start(opened->store, &opened->bulk, cause)) ||
         (status = recover(opened, options.resume_clocks, cause)) ||
         (status = host_spawn(opened, keep_up, 0, cause)))

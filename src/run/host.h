@@ -28,7 +28,8 @@ status host_close(host *host, error *error);
 store *host_store(host *host);
 const extensions *host_extensions(const host *host);
 
-/* Creates a world from a scenario and plays tick 0; or finds the one that has its uuid. */
+/* Creates a world from a scenario and plays tick 0; or finds the one that has its uuid, if that is
+ * still unplayed. */
 status host_create_world(host *host, const json_t *scenario, int64_t *world, error *error);
 
 /* Plays a tick or an array of them, as `POST /worlds/{id}/ticks`. They are in the journal when it

@@ -215,11 +215,10 @@ static status play(live *live, const tick_input *input, buffer *reply, error *er
     meters_count_tick(&live->host->meters, facts);
     tick_log(live->id, live->world);
     live->used_us = clock_steady_us();
-    int64_t now_ms = clock_wall_ms();
-    live->entry.last_wall_ms = MAX(live->entry.last_wall_ms, now_ms);
+    time_stamp now = age_clock_stamp(&live->host->ages);
     array_push(live->uncommitted,
-               (journal_entry){facts->tick, facts->time_us, live->entry.last_wall_ms, facts->hash,
-                               encoded, encode(live, &tick_reply_shape, &facts->reply)});
+               (journal_entry){facts->tick, facts->time_us, now, facts->hash, encoded,
+                               encode(live, &tick_reply_shape, &facts->reply)});
     if (live->host->extensions)
         plugins_find_used(&tick_input_shape, input, &live->uncommitted_plugins);
     if (reply)

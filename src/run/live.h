@@ -5,6 +5,7 @@
  * last checkpoint and the journal when it is next needed. */
 #pragma once
 
+#include "run/age_clock.h"
 #include "run/digests.h"
 #include "run/host.h"
 #include "run/jobs.h"
@@ -53,11 +54,15 @@ struct host {
     const extensions *extensions;
     atomic_size_t open_bytes;
     meters meters;
+    age_clock ages;
     atomic_bool unswept; /* a sweep failed, and upkeep is to try again */
     struct {
         retention_limits limits;
-        turns turns;      /* at applying them, and for the rest */
-        int64_t stuck_us; /* when the store was last too large with nothing to take, or 0 */
+        turns turns;        /* at applying them, and for the rest */
+        int64_t stuck_us;   /* when the store was last too large with nothing to take, or 0 */
+        int64_t started_ms; /* by the age clock */
+        int64_t slept_ms;   /* how far that was ahead of the steady clock when last seen */
+        int64_t awake_us;   /* when the daemon last started, or the machine woke */
         bool finished;
     } retention;
     pthread_mutex_t mutex;
@@ -76,13 +81,15 @@ status host_spawn(host *host, void work(struct host *, int64_t), int64_t argumen
 bool host_sleep(host *host, int64_t duration_us);
 
 /* As removal_begin, for a world that may be in memory. Its rows await a sweep. */
-status host_remove_world(host *host, int64_t world, const char *cause, error *error);
+status live_remove(live *live, const char *cause, error *error);
 
 /* A world as it stood at a checkpoint, or at -1. If that one is damaged, it is played to there from
  * the last that is sound. Destroy `*out` whatever the outcome. */
 status live_restore(host *host, database *db, int64_t id, int64_t checkpoint, world **out,
                     error *error);
 
+/* Its entry as the store has it, whether or not it is loaded. */
+status live_read_entry(const live *live, world_entry *out, error *error);
 /* Makes sure that it is in memory, at the journal's last tick. */
 status live_load(live *live, error *error);
 /* The same, and STATUS_CONFLICT if it is finished. */

@@ -3,6 +3,7 @@
 #include "history/history.h"
 #include "run/live.h"
 #include "run/same_content.h"
+#include "run/senders.h"
 
 #include <inttypes.h>
 
@@ -111,6 +112,11 @@ static status play(live *live, posting *job, int64_t *next_tick, error *error) {
             error_within(error, status, "tick");
         TRY(job->single || !misnumbered ? status : error_within_item(error, status, i));
     }
+    uint32_t first = 0; /* that isn't sent again */
+    while (first < job->ticks.count && job->replies[first].count)
+        first++;
+    if (first < job->ticks.count)
+        TRY(senders_admit(live, job->ticks.items[first].has_tick, error));
     status status = STATUS_OK;
     uint32_t end = job->ticks.count;
     while (end && job->replies[end - 1].count)

@@ -8,6 +8,7 @@ typedef struct {
     int64_t max_bytes, keep_ms; /* 0 for no limit */
     int64_t spared_world;       /* one that isn't removed even once it is finished, or 0 */
     bool spared_whole;          /* nor is it pruned */
+    bool no_games;              /* nothing listens, so no game can come back to its world */
 } retention_limits;
 
 /* Starts the thread that applies the limits until the host closes. Call it at most once. */

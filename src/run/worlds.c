@@ -6,9 +6,9 @@
 #include "run/plugins.h"
 #include "run/same_content.h"
 #include "run/scenario_file.h"
+#include "run/senders.h"
 #include "run/tick_log.h"
 #include "run/uuid.h"
-#include "store/clock.h"
 #include "store/removal.h"
 
 #include <inttypes.h>
@@ -51,7 +51,8 @@ static status add_world(database *db, const new_world *sent, const journal_entry
 }
 
 /* Journals tick 0. Its facts are then made as any world's are that is behind its journal. */
-static status journal_first_tick(host *host, const new_world *sent, int64_t *id, error *error) {
+static status journal_first_tick(host *host, const new_world *sent, int64_t *id, bool *added,
+                                 error *error) {
     world *trial = NULL;
     json_t *plugins = NULL;
     const tick_facts *facts;
@@ -65,12 +66,15 @@ static status journal_first_tick(host *host, const new_world *sent, int64_t *id,
     plugins_find_used(&scenario_shape, &trial->scenario, &plugins);
     if ((status = store_begin(host->store, &db, error)))
         goto done;
-    journal_entry first = {
-        0, 0, clock_wall_ms(), facts->hash, buffer_bytes(&input), buffer_bytes(&reply)};
-    bool added = false;
-    status = add_world(db, sent, &first, plugins, id, &added, error);
+    journal_entry first = {0,
+                           0,
+                           age_clock_stamp(&host->ages),
+                           facts->hash,
+                           buffer_bytes(&input),
+                           buffer_bytes(&reply)};
+    status = add_world(db, sent, &first, plugins, id, added, error);
     store_charge(host->store, *id);
-    if (!(status = store_end(host->store, status, error)) && added) {
+    if (!(status = store_end(host->store, status, error)) && *added) {
         log_at(LOG_INFO, "world %" PRId64 " was created, as %s", *id, sent->uuid);
         meters_count_tick(&host->meters, facts);
         tick_log(*id, trial);
@@ -87,6 +91,7 @@ status host_create_world(host *host, const json_t *json, int64_t *id, error *cau
     document read = {.extensions = host->extensions};
     scenario given;
     buffer encoded = {0}, labels = {0};
+    bool added = false;
     status status = scenario_read(json, &read, &given, cause);
     if (!status) {
         char uuid[UUID_LENGTH + 1];
@@ -94,13 +99,15 @@ status host_create_world(host *host, const json_t *json, int64_t *id, error *cau
         shape_encode(&encoded, &scenario_shape, &given);
         new_world sent = {uuid,       name_text(given.name), labels_cell(&given.labels, &labels),
                           given.seed, RULES_VERSION,         buffer_bytes(&encoded)};
-        status = journal_first_tick(host, &sent, id, cause);
+        status = journal_first_tick(host, &sent, id, &added, cause);
     }
     if (!status) {
-        /* The world exists now. If its facts can't be written yet, upkeep tries again. */
         live *entered = host_enter(host, *id);
-        entered->needs_rebuild |= !entered->world;
-        live_load(entered, &(error){0});
+        if (added || !(status = senders_note_repeat(entered, cause))) {
+            /* The world exists now. If its facts can't be written yet, upkeep tries again. */
+            entered->needs_rebuild |= !entered->world;
+            live_load(entered, &(error){0});
+        }
         host_leave(entered);
     }
     array_free(encoded);
@@ -158,20 +165,27 @@ status host_patch_world(host *host, int64_t world, const json_t *json, error *er
     return status;
 }
 
-status host_remove_world(host *host, int64_t world, const char *cause, error *error) {
-    live *entered = host_enter(host, world);
-    bulk_await(host->bulk, &entered->receipt, error); /* none of its facts may come after */
-    status status = removal_begin(host->store, world, cause, error);
-    if (!status) {
-        live_discard(entered);
-        entered->needs_rebuild = false;
-    }
-    host_leave(entered);
+status live_read_entry(const live *live, world_entry *out, error *error) {
+    database *db;
+    TRY(store_borrow_reader(live->host->store, &db, error));
+    status status = catalogue_get(db, live->id, out, error);
+    store_return_reader(live->host->store, db);
     return status;
 }
 
+status live_remove(live *live, const char *cause, error *error) {
+    bulk_await(live->host->bulk, &live->receipt, error); /* none of its facts may come after */
+    TRY(removal_begin(live->host->store, live->id, cause, error));
+    live_discard(live);
+    live->needs_rebuild = false;
+    return STATUS_OK;
+}
+
 status host_delete_world(host *host, int64_t world, error *error) {
-    TRY(host_remove_world(host, world, NULL, error));
+    live *entered = host_enter(host, world);
+    status status = live_remove(entered, NULL, error);
+    host_leave(entered);
+    TRY(status);
     log_at(LOG_INFO, "world %" PRId64 " was deleted", world);
     if (removal_sweep(host->store, error))
         host->unswept = true;

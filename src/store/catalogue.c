@@ -58,13 +58,14 @@ status catalogue_get(database *db, int64_t world, world_entry *out, error *error
             .rules_version = rows_integer(&found, 3),
             .finished = rows_integer(&found, 4),
             .pinned = rows_integer(&found, 5),
-            .last_wall_ms = rows_integer(&found, 6),
+            .latest_wall_ms = rows_integer(&found, 6),
             .clock_speed = rows_integer(&found, 7),
             .clock_until = rows_integer(&found, 8),
             .imported = rows_integer(&found, 9),
             .fork_tick = rows_integer(&found, 10),
             .patched_ops = rows_integer(&found, 11),
             .diverged_tick = rows_integer(&found, 12),
+            .sender = rows_integer(&found, 13),
         };
     TRY(rows_end(&found, error));
     return exists ? STATUS_OK : refuse_missing(db, world, error);

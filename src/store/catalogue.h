@@ -8,14 +8,16 @@ enum {
 }; /* for each world */
 
 typedef struct {
-    int64_t tick, recorded_tick, first_tick, rules_version, last_wall_ms;
-    int64_t fork_tick;     /* -1 unless it is a fork */
-    int64_t patched_ops;   /* of that tick: the patch, and those before it */
-    int64_t diverged_tick; /* from which its decisions aren't the recording's, or INT64_MAX */
+    int64_t tick, recorded_tick, first_tick, rules_version;
+    int64_t latest_wall_ms; /* of any of its ticks */
+    int64_t fork_tick;      /* -1 unless it is a fork */
+    int64_t patched_ops;    /* of that tick: the patch, and those before it */
+    int64_t diverged_tick;  /* from which its decisions aren't the recording's, or INT64_MAX */
     bool finished, pinned;
     bool imported;       /* from a clip: its facts are copies, and are never written again */
     int64_t clock_speed; /* in thousandths, with 0 for unpaced; -1 unless the clock runs */
     int64_t clock_until; /* the tick at which it stops, or -1 */
+    int64_t sender;      /* see run/senders.h */
 } world_entry;
 
 /* STATUS_NOT_FOUND if there is no such world, or STATUS_GONE if a limit has removed it. */

@@ -1,4 +1,4 @@
-/* The two clocks. Nothing that the engine decides depends on either. */
+/* The machine's clocks. Nothing that the engine decides depends on them. */
 #pragma once
 
 #include <pthread.h>
@@ -21,6 +21,11 @@ static inline int64_t clock_steady_us(void) {
 static inline int64_t clock_wall_ms(void) {
     return clock_read_us(CLOCK_REALTIME) / 1000;
 }
+
+/* When something was recorded. Less the skew, it is the time by the age clock. */
+typedef struct {
+    int64_t wall_ms, skew_ms;
+} time_stamp;
 
 /* A condition whose waits end by the steady clock. */
 static inline void clock_cond_init(pthread_cond_t *condition) {

@@ -16,7 +16,7 @@ status journal_add(database *db, int64_t world, const journal_entry *entry, erro
     cell id = int_cell(world), tick = int_cell(entry->tick);
     TRY(database_run(db, "add_tick",
                      CELLS(id, tick, int_cell(entry->time_us), int_cell((int64_t)entry->hash),
-                           int_cell(entry->wall_ms)),
+                           int_cell(entry->played.wall_ms), int_cell(entry->played.skew_ms)),
                      error));
     buffer data = {0};
     put_bytes(&data, entry->input);
@@ -86,7 +86,7 @@ status journal_read(journal_reader *reader, int64_t tick, journal_entry *out, er
     if (listed) {
         out->time_us = rows_integer(&found, 0);
         out->hash = (uint64_t)rows_integer(&found, 1);
-        out->wall_ms = rows_integer(&found, 2);
+        out->played.wall_ms = rows_integer(&found, 2);
     }
     TRY(rows_end(&found, error));
     if (tick < reader->next || tick >= reader->end)

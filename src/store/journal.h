@@ -3,10 +3,12 @@
 
 #include "engine/world/world.h"
 #include "store/blob.h"
+#include "store/clock.h"
 #include "store/database.h"
 
 typedef struct {
-    int64_t tick, time_us, wall_ms;
+    int64_t tick, time_us;
+    time_stamp played; /* its skew is this store's own, so journal_read leaves that 0 */
     uint64_t hash;
     bytes input, reply; /* an encoded tick_input_shape and tick_reply_shape */
 } journal_entry;

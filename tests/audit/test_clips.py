@@ -57,7 +57,7 @@ def without_ids(value):
 
 def row_counts(db):
     tables = sqlite(db, "SELECT name FROM sqlite_schema WHERE type = 'table' "
-                        "AND name NOT LIKE 'sqlite%'")
+                        "AND name NOT LIKE 'sqlite%' AND name <> 'boot_rows'")
     return sqlite(db, "SELECT " + ", ".join(
         "(SELECT count(*) FROM {name}) AS {name}".format(**table) for table in tables))[0]
 

@@ -3,6 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
+import false_clock
 from harness import Daemon, fixture
 
 pytest.register_assert_rewrite("playtest", "crowd")
@@ -76,3 +77,13 @@ def siege_daemon(besieged, tmp_path_factory):
     """A daemon whose world 1 is the siege. Tests may add worlds."""
     with Daemon(shutil.copy(besieged.db, tmp_path_factory.mktemp("siege") / "read.db")) as daemon:
         yield daemon
+
+
+@pytest.fixture(scope="session")
+def clock_library(tmp_path_factory):
+    return false_clock.build(tmp_path_factory.mktemp("clock"))
+
+
+@pytest.fixture
+def clock(clock_library, tmp_path):
+    return false_clock.FalseClock(clock_library, tmp_path / "clock")

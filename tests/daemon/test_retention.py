@@ -310,7 +310,7 @@ def test_ticks_go_on_meanwhile_and_after_a_crash(reference, db):
     with Daemon(db) as daemon:
         assert replies + playtest.play(daemon, 1, bodies[640:]) == reference.replies
         assert_replays(daemon)
-        assert daemon.post("/worlds", scenario, 201)["first_tick"] == 601
+        assert daemon.post("/worlds", scenario, 409)["code"] == "uuid_in_use"
 
 
 def test_a_page_that_is_overtaken_is_gone_or_goes_on(ambush, whole):

@@ -82,6 +82,7 @@ def test_size_takes_the_oldest_first_and_no_more(store, log):
 
 def test_pinned_history_past_the_limit_is_said_once_and_ticks_go_on(store, log):
     with Daemon(store, "--max-size", "1MiB", stderr=log) as daemon:
+        daemon.post("/worlds/3/run", {"speed": 0.001})
         wait_until(lambda: "all that is left is pinned" in log.text())
         assert [(row["id"], row["first_tick"]) for row in daemon.rows("worlds")] == [
             (1, 0), (3, 1201)]
@@ -111,6 +112,7 @@ def test_age_takes_only_what_is_older(store, log):
                       "WHERE world_id < 4 OR tick < 1100")
         old_clip = import_clip(daemon, "/worlds/2/clip")
     with Daemon(store, "--keep", "36h", stderr=log) as daemon:
+        daemon.post("/worlds/3/run", {"speed": 0.001})
         wait_until(lambda: first_tick(daemon, 4))
         assert [(row["id"], row["first_tick"], row["pruned_by"]) for row in daemon.rows("worlds")
                 ] == [(1, 0, None), (3, 1201, "keep"), (4, 601, "keep"), (old_clip, 0, None)]
@@ -127,7 +129,7 @@ def test_run_keeps_its_own_world_and_all_of_one_with_expectations(store):
     expecting = fixture("minimal") | {"expect": [
         {"name": "it began", "count": "events", "where": {"tick": 0}, "min": 1}]}
     assert muster_json("run", "-", *limit, input=json.dumps(expecting))["first_tick"] == 0
-    assert sqlite(store, "SELECT id FROM worlds") == [{"id": 1}, {"id": 3}, {"id": 6}]
+    assert sqlite(store, "SELECT id FROM worlds") == [{"id": 1}, {"id": 6}]
 
 
 @pytest.mark.parametrize("flag, value", [

@@ -117,7 +117,8 @@ static const field scenario_fields[] = {
     {FIELD(scenario, muster, version_shape), .required = true, .help = "Always 1."},
     {"$schema", &text_shape, offsetof(scenario, schema), .prose = true, .help = "For editors."},
     {FIELD(scenario, uuid, uuid_shape), .prose = true,
-     .help = "Makes creating the world safe to repeat. A random one by default."},
+     .help =
+         "Makes creating the world safe to repeat. Each game needs its own. Random by default."},
     {FIELD(scenario, name, name_shape), .prose = true, .help = "The world's name."},
     {FIELD(scenario, labels, labels_shape), .prose = true, .help = "For finding the world later."},
     {FIELD(scenario, seed, whole_shape), .help = "The source of all randomness."},
