@@ -122,6 +122,7 @@ static struct MHD_Response *make_body(exchange *exchange, lane *slices, const cl
 struct MHD_Response *departure_create(exchange *exchange, lane *slices, const client *client) {
     struct MHD_Response *response = memory_checked(make_body(exchange, slices, client));
     bool page = exchange->content_type && strncmp(exchange->content_type, "text/html", 9) == 0;
+    bool live = exchange->stream.is_idle != NULL;
     const char *headers[][2] = {
         {"Content-Type", exchange->content_type},
         /* The library ends even a HEAD's stream with a last chunk, which would spoil the next
@@ -136,6 +137,7 @@ struct MHD_Response *departure_create(exchange *exchange, lane *slices, const cl
         {"Retry-After", exchange->code == 503 ? "1" : NULL},
         {"Muster-Pruned", exchange->pruned},
         {"Muster-Behind", exchange->behind ? "true" : NULL},
+        {"X-Accel-Buffering", live ? "no" : NULL}, /* else nginx waits for a buffer's worth */
         {"X-Content-Type-Options", "nosniff"},
         {"Cache-Control", "no-store"},
         {"Content-Security-Policy",

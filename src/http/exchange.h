@@ -31,6 +31,7 @@ typedef struct exchange {
     const char *target; /* its path and query as they were sent, if it must sign in first */
 
     const char *method;
+    bool takes_chunks;       /* it isn't HTTP/1.0 */
     LIST(const char *) path; /* its segments, decoded */
     parameter_list query;
     const char *prefer, *last_event_id; /* headers, or NULL */

@@ -25,7 +25,7 @@ struct client {
     /* Under the roster's mutex. */
     phase phase;
     int64_t since_us; /* when the phase began, and later by what its body has earned */
-    bool plays, surplus;
+    bool plays, surplus, unframed;
 };
 
 struct roster {
@@ -34,6 +34,7 @@ struct roster {
     ARRAY(client *) clients; /* but for those that were dropped */
     unsigned displaced;      /* since that was last logged */
     int64_t next_log_us;
+    bool stopped;
 };
 
 roster *roster_create(int64_t timeout_us) {
@@ -54,6 +55,9 @@ void roster_destroy(roster *roster) {
 /* Its thread wakes to a closed socket, and the library cleans up as for any other. */
 static void drop(client *client) {
     client->dropped = true;
+    if (client->unframed) /* on Linux, this resets it and leaves the descriptor to its owner */
+        (void)connect(client->socket, &(struct sockaddr){.sa_family = AF_UNSPEC},
+                      sizeof(struct sockaddr));
     shutdown(client->socket, SHUT_RDWR);
     array_remove_value(client->roster->clients, client);
 }
@@ -76,6 +80,15 @@ void roster_sweep(roster *roster) {
     if (displaced)
         log_at(LOG_WARNING, "the limit is %d connections, so %u were closed to make room",
                CONNECTIONS_MAX, displaced);
+}
+
+void roster_stop(roster *roster) {
+    pthread_mutex_lock(&roster->mutex);
+    roster->stopped = true;
+    for (uint32_t i = roster->clients.count; i--;)
+        if (roster->clients.items[i]->unframed)
+            drop(roster->clients.items[i]);
+    pthread_mutex_unlock(&roster->mutex);
 }
 
 static client *find_least_missed(const roster *roster) {
@@ -151,8 +164,32 @@ void client_note_reply(client *client, bool played) {
     enter_phase(client, ANSWERED, played);
 }
 
+/* With no time to linger, the kernel resets the socket if the process dies. */
+static void set_unframed(client *client, bool unframed) {
+    pthread_mutex_lock(&client->roster->mutex);
+    if (client->unframed != unframed)
+        setsockopt(client->socket, SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = unframed},
+                   sizeof(struct linger));
+    client->unframed = unframed;
+    if (unframed && client->roster->stopped)
+        drop(client);
+    pthread_mutex_unlock(&client->roster->mutex);
+}
+
+void client_note_unframed(client *client) {
+    set_unframed(client, true);
+}
+
 void client_note_idle(client *client) {
+    set_unframed(client, false);
     enter_phase(client, AWAITED, false);
+}
+
+void client_note_cut(client *client) {
+    pthread_mutex_lock(&client->roster->mutex);
+    if (client->unframed)
+        drop(client);
+    pthread_mutex_unlock(&client->roster->mutex);
 }
 
 bool client_is_dropped(const client *client) {

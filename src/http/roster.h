@@ -2,7 +2,11 @@
  *
  * The library's timeout counts only silence, which a dripping client never keeps, and at its limit
  * it turns newcomers away without a word. So here a request has a deadline to arrive by, and a
- * newcomer to a full house takes the place of whoever has been waited for the longest. */
+ * newcomer to a full house takes the place of whoever has been waited for the longest.
+ *
+ * A reply with neither a length nor chunks, such as a stream to HTTP/1.0, ends where its connection
+ * does. So the connection of such an unframed reply closes in good order only once the reply is
+ * whole. However else it ends, by the death of the process too, it is reset. */
 #pragma once
 
 #include "base/error.h"
@@ -20,6 +24,8 @@ roster *roster_create(int64_t timeout_us);
 void roster_destroy(roster *roster);
 /* Drops the clients that are late, and logs any crowding. Call it a few times a second. */
 void roster_sweep(roster *roster);
+/* Resets unframed replies from now on. Call it before the library closes every connection. */
+void roster_stop(roster *roster);
 
 /* The socket must stay open until client_leave. */
 client *client_join(roster *roster, int socket);
@@ -32,5 +38,9 @@ void client_note_body(client *client, size_t size);
 status client_begin_work(client *client, error *error);
 /* One that has `played` a tick is a game, and is the last to be dropped for room. */
 void client_note_reply(client *client, bool played);
+/* Call it before any of an unframed reply is sent. */
+void client_note_unframed(client *client);
+/* Its reply has all been sent; or never will be. */
 void client_note_idle(client *client);
+void client_note_cut(client *client);
 bool client_is_dropped(const client *client);

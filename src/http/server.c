@@ -82,6 +82,8 @@ static enum MHD_Result respond(server *server, struct MHD_Connection *connection
         departure_create(exchange, &server->traffic.lanes[LANE_STREAMS], asker);
     if (admitted && work)
         lane_leave(work, 1);
+    if (exchange->stream.next && !exchange->takes_chunks)
+        client_note_unframed(asker);
     host_meters(server->host)->replies[exchange->code % HTTP_CODES]++;
     client_note_reply(asker, exchange->code == 200 && traffic_is_tick(exchange));
     enum MHD_Result queued = MHD_queue_response(connection, exchange->code, response);
@@ -92,12 +94,13 @@ static enum MHD_Result respond(server *server, struct MHD_Connection *connection
 static enum MHD_Result handle(void *context, struct MHD_Connection *connection, const char *url,
                               const char *method, const char *version, const char *data,
                               size_t *size, void **state) {
-    (void)version;
     server *serving = context;
     arrival *request = *state;
     if (!request) {
-        exchange start = {serving->host, &serving->stopping, .guard = serving->guard,
-                          .cookie_name = serving->cookie_name, .method = method};
+        exchange start = {
+            serving->host,           &serving->stopping,
+            .guard = serving->guard, .cookie_name = serving->cookie_name,
+            .method = method,        .takes_chunks = !text_equal(version, MHD_HTTP_VERSION_1_0)};
         client_note_headers(client_of(connection));
         *state = request = arrival_create(start, connection, url);
         return arrival_is_hopeless(request, connection) ? respond(serving, connection, request)
@@ -116,6 +119,8 @@ static void complete(void *unused, struct MHD_Connection *connection, void **sta
     (void)unused;
     if (why == MHD_REQUEST_TERMINATED_COMPLETED_OK)
         client_note_idle(client_of(connection));
+    else
+        client_note_cut(client_of(connection));
     arrival *request = *state;
     if (request && request->exchange.afterwards)
         request->exchange.afterwards(&request->exchange);
@@ -187,8 +192,10 @@ void server_stop(server *server) {
     if (!server)
         return;
     server->stopping = true;
-    if (server->daemon)
+    if (server->daemon) {
+        roster_stop(server->roster);
         MHD_stop_daemon(server->daemon);
+    }
     if (server->socket >= 0)
         close(server->socket);
     roster_destroy(server->roster);
