@@ -5,6 +5,8 @@
 #include "store/clip.h"
 #include "store/scratch.h"
 
+#include <strings.h>
+
 enum {
     PARAMETERS_MAX = 64,
     DRAINED_MAX_BYTES = 3 * JSON_MAX_BYTES, /* past a body's limit */
@@ -75,13 +77,33 @@ static const char *header(struct MHD_Connection *connection, const char *key) {
     return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, key);
 }
 
+/* Other sites on the machine or its domain share the header. The library's own parser gives up at
+ * the first of their cookies that breaks the grammar, which browsers don't enforce. */
+static enum MHD_Result find_key(void *context, enum MHD_ValueKind kind, const char *name,
+                                const char *value) {
+    (void)kind;
+    exchange *exchange = context;
+    if (!value || strcasecmp(name, "Cookie") != 0)
+        return MHD_YES;
+    char *rest = arena_text(&exchange->arena, value, strlen(value));
+    for (char *pair; (pair = strsep(&rest, ";"));) {
+        pair += strspn(pair, " \t");
+        if (text_equal(strsep(&pair, "="), exchange->cookie_name) &&
+            guard_knows_key(exchange->guard, pair)) {
+            exchange->credentials.key = pair;
+            return MHD_NO;
+        }
+    }
+    return MHD_YES;
+}
+
 static status check_access(exchange *exchange, struct MHD_Connection *connection, error *error) {
-    credentials given = exchange->credentials = (credentials){
-        header(connection, "Host"), header(connection, "Origin"),
-        header(connection, "Authorization"),
-        MHD_lookup_connection_value(connection, MHD_COOKIE_KIND, exchange->cookie_name)};
+    exchange->credentials = (credentials){header(connection, "Host"), header(connection, "Origin"),
+                                          header(connection, "Authorization")};
+    MHD_get_connection_values(connection, MHD_HEADER_KIND, find_key, exchange);
+    credentials given = exchange->credentials;
     TRY(address_check_headers(guard_reach(exchange->guard), given.host, given.origin, error));
-    exchange->signed_in = given.key && guard_knows_key(exchange->guard, given.key);
+    exchange->signed_in = given.key != NULL;
     return sign_in_is_open_to_all(exchange)
                ? STATUS_OK
                : guard_check(exchange->guard, given, !exchange_only_reads(exchange), error);

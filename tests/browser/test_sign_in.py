@@ -2,6 +2,7 @@
 from selenium.webdriver.common.by import By
 
 from harness import FIXTURES, Daemon, muster
+from nginx import Nginx, documented
 from test_pages import click, texts
 
 TOKEN = "a+token&for=the%20browser"
@@ -44,3 +45,21 @@ def test_signing_in_and_out(db, tmp_path, browser):
         assert follow_the_ticket() == ["Sign in"]
         logged = [entry["message"] for entry in browser.get_log("browser")]
         assert [line for line in logged if "status of 401" not in line] == []
+
+
+def test_signing_in_behind_nginx_among_other_sites_cookies(db, tmp_path, browser):
+    muster("run", FIXTURES / "squad.json", "--db", db, "--ticks", 20)
+    (tmp_path / "token").write_text(TOKEN)
+    with Daemon(db, "--token-file", tmp_path / "token") as daemon, \
+            Nginx(documented(), daemon, tmp_path) as proxy:
+        browser.execute_cdp_cmd("Security.setIgnoreCertificateErrors", {"ignore": True})
+        link = f"https://127.0.0.1:{proxy.port}/worlds/1"
+        browser.get(link)
+        browser.execute_script("""document.cookie = 'g_state={"i_l":0}; Path=/'""")
+        sign_in(browser, TOKEN)
+        assert browser.current_url == link and texts(browser, "h1") != ["Sign in"]
+        assert browser.get_cookie(f"muster_{daemon.port}")["secure"]
+        assert browser.execute_async_script(FIRST_EVENT) == "message"
+        assert browser.execute_async_script(PIN) is True
+        browser.delete_all_cookies()
+        assert all("status of 401" in entry["message"] for entry in browser.get_log("browser"))

@@ -156,6 +156,19 @@ def test_the_cookie_writes_only_from_our_own_pages(guarded):
         200, None)
 
 
+@pytest.mark.parametrize("other", [
+    'g_state={"i_l":0,"i_p":1}', "name=two words", "bare", "=", 'open="quote', "list=a,b", "é=\\",
+    "{name}=stale", "{name}", "x{name}=1", ""])
+def test_other_sites_cookies_are_passed_over(guarded, other):
+    ours = cookie_of(sign_in(guarded))["Cookie"]
+    other = other.replace("{name}", ours.split("=")[0])
+    for header in (f"{other}; {ours}", f"{ours}; {other}", f"{other};{ours};{other}"):
+        assert outcome(guarded, "GET", "/health", {"cookie": header}) == (200, None)
+    assert outcome(guarded, "GET", "/health", {"cookie": other, "Cookie": ours}) == (200, None)
+    for header in (other, f"{other}; x{ours}", f"{other}; x={ours}", f"{other}; {ours}x"):
+        assert outcome(guarded, "GET", "/health", {"Cookie": header}) == (401, "token_needed")
+
+
 def test_signing_out_ends_that_cookie_alone(guarded):
     mine, theirs = cookie_of(sign_in(guarded)), cookie_of(sign_in(guarded))
     response = guarded.raw("POST", "/sign-out", None, mine | {"Origin": guarded.url})
