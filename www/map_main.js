@@ -120,7 +120,9 @@
         } catch (error) {
           lost = true;
           showProblem(error);
-          if (error.code === "unknown_world") return;
+          if (error.code === "unknown_world" || error.code === "pruned") {
+            this.player.world = { ...this.player.world, status: "gone" };
+          }
         }
         this.changed();
       }

@@ -266,7 +266,7 @@ const route api_routes[] = {
     {"POST", "/worlds/{id}/replay", api_replay_world, "Replay it, and compare with the record",
      NULL, "ReplayVerdict", &replay_range_shape, ROUTE_JOB},
     {"GET", "/worlds/{id}/stream", api_stream, "Its events, live, as server-sent events",
-     "from", "text/event-stream"},
+     "from", "text/event-stream", NULL, ROUTE_ENDS},
     {"GET", "/worlds/{id}/why", api_why, "Why a unit did, or didn't do, something",
      WHY_SUBJECTS " tick at", "Why"},
     {"GET", "/worlds/{id}/digest", api_digest, "Its findings, trends and bookmarks, summed up",

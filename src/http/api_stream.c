@@ -1,5 +1,8 @@
 /* A world's events, live, as server-sent events. They are read from the journal, so a client that
- * is slow or away misses nothing, and costs the world nothing. */
+ * is slow or away misses nothing, and costs the world nothing.
+ *
+ * An EventSource always reconnects, with the last id that it heard. So the stream tells its place
+ * at once and with each heartbeat, and `end` has an id that lies past the last tick. */
 #include "engine/world/facts.h"
 #include "format/shape_json.h"
 #include "http/route.h"
@@ -15,6 +18,7 @@ enum {
     READ_INTERVAL_US = 20000, /* however often the store changes */
     SLICE_TICKS = 256,
     SLICE_BYTES = 64 << 10,
+    WHOLE_TICK_SEQ = 999999999, /* in an id: after every event of its tick */
 };
 
 typedef struct {
@@ -30,6 +34,22 @@ static void put_line(buffer *out, const char *line) {
     put_raw(out, line, strlen(line));
 }
 
+static void put_id(buffer *out, int64_t tick, int64_t seq) {
+    char line[64];
+    snprintf(line, sizeof line, "id: %" PRId64 "-%" PRId64 "\n", tick, seq);
+    put_line(out, line);
+}
+
+/* With no data, it is no event. Nothing comes before tick 0, which only `from` can ask for. */
+static void put_heartbeat(const event_stream *stream, buffer *out) {
+    put_line(out, ":\n");
+    if (stream->seq)
+        put_id(out, stream->tick, stream->seq - 1);
+    else if (stream->tick)
+        put_id(out, stream->tick - 1, WHOLE_TICK_SEQ);
+    put_line(out, "\n");
+}
+
 static status put_events(event_stream *stream, journal_reader *journal, buffer *out, error *error) {
     journal_entry entry;
     tick_reply reply;
@@ -38,14 +58,12 @@ static status put_events(event_stream *stream, journal_reader *journal, buffer *
     status status =
         shape_decode_all(entry.reply, document_home(&read), &tick_reply_shape, &reply, error);
     for (; !status && stream->seq < reply.events.count; stream->seq++) {
-        char head[64];
-        snprintf(head, sizeof head, "id: %" PRId64 "-%" PRId64 "\ndata: ", stream->tick,
-                 stream->seq);
         json_t *told = shape_write_whole(&event_shape, &reply.events.items[stream->seq]);
         json_object_update_new(told, json_pack("{sI sI sI}", "world_id", (json_int_t)stream->world,
                                                "tick", (json_int_t)stream->tick, "seq",
                                                (json_int_t)stream->seq));
-        put_line(out, head);
+        put_id(out, stream->tick, stream->seq);
+        put_line(out, "data: ");
         json_print(out, told, false);
         put_line(out, "\n\n");
         json_decref(told);
@@ -83,8 +101,11 @@ static status read_more(event_stream *stream, database *db, buffer *out, error *
         status = put_events(stream, &journal, out, error);
     journal_reader_free(&journal);
     stream->caught_up = stream->tick > known.tick;
-    if ((stream->said_end = stream->caught_up && known.finished))
-        put_line(out, "event: end\ndata: {\"type\":\"end\"}\n\n");
+    if ((stream->said_end = stream->caught_up && known.finished)) {
+        put_line(out, "event: end\n");
+        put_id(out, stream->tick, 0);
+        put_line(out, "data: {\"type\":\"end\"}\n\n");
+    }
     return status;
 }
 
@@ -101,7 +122,7 @@ static status next_events(void *context, buffer *out, bool *ended, error *error)
         status = read_more(stream, db, out, error);
     store_return_reader(stream->store, db);
     if (!out->count && clock_steady_us() - stream->quiet_since_us > HEARTBEAT_US)
-        put_line(out, ":\n\n");
+        put_heartbeat(stream, out);
     if (out->count)
         stream->quiet_since_us = clock_steady_us();
     return status;
@@ -132,10 +153,11 @@ static status find_start(exchange *exchange, const world_entry *known, event_str
     } else if (from) {
         TRY(parameter_read((parameter){"from", from}, &whole_shape, NULL, &tick, error));
     }
-    if (tick.integer < known->first_tick || (known->finished && tick.integer > known->tick + 1))
-        return catalogue_refuse_tick(known, stream->world, tick.integer, error);
-    stream->tick = tick.integer;
-    stream->seq = seq.integer + 1;
+    bool tick_is_over = seq.integer == WHOLE_TICK_SEQ;
+    stream->tick = tick.integer + tick_is_over;
+    stream->seq = tick_is_over ? 0 : seq.integer + 1;
+    if (stream->tick < known->first_tick || (known->finished && stream->tick > known->tick + 1))
+        return catalogue_refuse_tick(known, stream->world, stream->tick, error);
     return STATUS_OK;
 }
 
@@ -147,10 +169,13 @@ status api_stream(exchange *exchange, error *error) {
     TRY(store_borrow_reader(start.store, &db, error));
     TRY(exchange_read_end(exchange, db, catalogue_get(db, start.world, &known, error)));
     TRY(find_start(exchange, &known, &start, error));
+    if (known.finished && start.tick > known.tick && start.seq) {
+        exchange->code = 204; /* it has heard `end`, and this stops it from asking again */
+        return STATUS_OK;
+    }
     exchange->code = 200;
     exchange->content_type = "text/event-stream";
-    put_line(&exchange->content,
-             ":\n\n"); /* so that the client hears at once that it is connected */
+    put_heartbeat(&start, &exchange->content);
     exchange->stream =
         (body_stream){next_events, free, memcpy(NEW(event_stream), &start, sizeof start), is_idle};
     return STATUS_OK;

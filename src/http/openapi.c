@@ -150,6 +150,8 @@ static void add_route(schema_book *book, json_t *paths, const route *route) {
                  "Done", content);
     if (route->traits & ROUTE_HEALTH)
         add_response(operation, "503", "Storage is failing", json_incref(content));
+    if (route->traits & ROUTE_ENDS)
+        add_response(operation, "204", "Last-Event-ID is that of the end", NULL);
     if (route->traits & ROUTE_JOB) {
         json_array_append_new(parameters,
                               json_pack("{ss ss ss s{ss s[s]}}", "name", "Prefer", "in", "header",

@@ -10,6 +10,7 @@ typedef enum {
     ROUTE_MANY = 4,    /* its body may be an array of them */
     ROUTE_UPLOAD = 8,  /* its body is a file */
     ROUTE_HEALTH = 16, /* it answers 503 with its usual reply */
+    ROUTE_ENDS = 32,   /* it answers 204 to a client that has heard it all */
 } route_trait;
 
 typedef struct {

@@ -25,6 +25,10 @@ def listen(connection, path, **headers):
     return events()
 
 
+def resume(daemon, last):
+    return daemon.raw("GET", "/api/v1/worlds/1/stream", None, {"Last-Event-ID": last})
+
+
 def mark(text):
     return {"op": "bookmark", "text": text}
 
@@ -42,9 +46,21 @@ def test_the_stream_is_live_and_resumes_within_a_tick(daemon):
         events = listen(connection, "/worlds/1/stream", **{"Last-Event-ID": "2-0"})
         assert [next(events)[1]["text"] for _ in range(2)] == ["two", "three"]
         daemon.post("/worlds/1/finish")
-        assert list(events) == [(None, {"type": "end"})]
-    assert daemon.raw("GET", "/api/v1/worlds/1/stream", None, {"Last-Event-ID": "x"}).status == 400
+        assert list(events) == [("4-0", {"type": "end"})]
+    assert [resume(daemon, last).status for last in ("3-0", "4-0", "5-0", "x")] == [
+        200, 204, 404, 400]
     assert daemon.get("/worlds/2/stream", 404)["code"] == "unknown_world"
+
+
+def test_the_first_id_outlives_a_prune_of_only_what_came_before(daemon):
+    daemon.post(f"/worlds/{daemon.create({'muster': 1})}/ticks", [{}] * 600)
+    with closing(daemon.connect()) as connection:
+        connection.request("GET", "/api/v1/worlds/1/stream")
+        place = next(line for line in connection.getresponse() if line.startswith(b"id: "))
+    daemon.tick(1, mark("next"))
+    assert daemon.post("/worlds/1/prune", {"before": 601})["first_tick"] == 601
+    daemon.post("/worlds/1/finish")
+    assert b'"text":"next"' in resume(daemon, place[4:].strip()).content
 
 
 def test_the_stream_from_the_start_is_the_list(db):

@@ -153,6 +153,37 @@ def test_it_follows_a_live_world_until_it_is_stepped(browser, served):
     page.address_has(follow=None, tick="1")
 
 
+HURRY = """
+    const wait = setTimeout, get = fetch;
+    Object.assign(window, {polls: 0, away: false});
+    Object.defineProperty(document, "hidden", {get: () => away});
+    window.setTimeout = (then, ms, ...rest) => wait(then, ms / 100, ...rest);
+    window.fetch = url => (polls += url.endsWith("/worlds/1"), get(url));"""
+FURTHER_POLLS = """
+    const before = polls, done = arguments[0];
+    setTimeout(() => done(polls - before), 30000);"""
+
+
+@pytest.mark.parametrize("fate, flags, status", [
+    ("finish", [], 200), ("delete", [], 404), ("finish", ["--keep", "1s"], 410)])
+def test_it_stops_asking_once_the_world_is_over(browser, db, fate, flags, status):
+    """The page's timers run a hundred times as fast, and the world ends while its tab is hidden."""
+    with Daemon(db, *flags) as daemon:
+        page = Map(browser, daemon, daemon.create(duel()), follow=1)
+        browser.execute_script(HURRY)
+        wait_until(lambda: browser.execute_script("return away = polls > 1"))
+        if fate == "finish":
+            daemon.post("/worlds/1/finish")
+        else:
+            daemon.call("DELETE", "/worlds/1", status=204)
+        wait_until(lambda: daemon.raw("GET", "/api/v1/worlds/1").status == status)
+        browser.execute_script("away = false")
+        wait_until(lambda: browser.execute_async_script(FURTHER_POLLS) == 0, 20)
+        assert page.read("-problem", "hidden") == (status == 200)
+        for entry in browser.get_log("browser"):
+            assert f"status of {status}" in entry["message"]
+
+
 def test_a_clock_time_finds_its_tick(browser, db):
     with Daemon(db) as daemon:
         daemon.post(f"/worlds/{daemon.create(duel())}/ticks", [{}] * 20)

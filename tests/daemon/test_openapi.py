@@ -106,6 +106,8 @@ def change_everything(ask):
     assert ask("GET", f"/compare?a={world}&b={fork['id']}")["first_difference"]
     ask("POST", f"/worlds/{world}/finish")
     ask("GET", f"/worlds/{world}/stream?from=20")
+    past_the_end = ask("GET", f"/worlds/{world}")["tick"] + 1
+    assert not ask("GET", f"/worlds/{world}/stream", None, {"Last-Event-ID": f"{past_the_end}-0"})
     ask("POST", "/clips", ask("GET", f"/worlds/{world}/clip?from=3"))
     ask("GET", "/sessions/1/clip")
     ask("POST", "/sessions/1/replay", {"to": 5})
