@@ -11,9 +11,16 @@ AC_PROG_CXX
 AM_PROG_AR
 AC_PROG_RANLIB
 
-PKG_CHECK_MODULES([DEPS], [sqlite3 >= 3.38 libmicrohttpd >= 0.9.71 jansson >= 2.13 libzstd >= 1.4])
+AC_CHECK_DECL([__linux__], [], [AC_MSG_ERROR([Muster needs Linux])])
+
+dnl Each minimum is for, in turn: sqlite3_error_offset; chunks on a connection that is to close,
+dnl without which a cut export looks whole; json_object_getn; and ZSTD_compress2.
+PKG_CHECK_MODULES([DEPS], [sqlite3 >= 3.38 libmicrohttpd >= 0.9.74 jansson >= 2.14 libzstd >= 1.4])
 AC_SEARCH_LIBS([dlopen], [dl])
-AC_CHECK_HEADER([xxhash.h], [], [AC_MSG_ERROR([xxhash.h is missing (Debian: libxxhash-dev)])])
+dnl Before 0.8, XXH3 gave other hashes, so no file would open on another build.
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#include <xxhash.h>
+                                    _Static_assert(XXH_VERSION_NUMBER >= 800, "");]])], [],
+                  [AC_MSG_ERROR([xxhash.h 0.8 or later is missing (Debian: libxxhash-dev)])])
 dnl Debian's Recast has no pkg-config file.
 AC_ARG_VAR([RECAST_INCLUDE], [the folder of Recast.h (/usr/include/recastnavigation)])
 : ${RECAST_INCLUDE=/usr/include/recastnavigation}

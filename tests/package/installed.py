@@ -52,7 +52,10 @@ def check_installed(prefix, folder):
     check_help(prefix)
     check_plugin(prefix, folder)
     unit = prefix / "lib/systemd/system/muster.service"
-    assert f"ExecStart={prefix}/bin/muster serve" in unit.read_text()
+    settings = dict(re.findall(r"^(\w+)=(.*)", unit.read_text(), re.M))
+    assert settings["ExecStart"].startswith(f"{prefix}/bin/muster serve")
+    assert settings["Environment"] == f"TMPDIR=/var/cache/{settings['CacheDirectory']}"
+    assert settings["Wants"] == settings["After"] == "network-online.target"
     assert run("systemd-analyze", "verify", "--man=no", unit) == ""
     with Daemon(None, command="demo", program=prefix / "bin/muster", cwd=folder) as demo:
         began = demo.get("/worlds/1")["tick"]
