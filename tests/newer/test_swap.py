@@ -34,7 +34,7 @@ def history(program, db):
 @pytest.fixture
 def made(maker, taker, scenario, db):
     assert len(libraries(maker) | libraries(taker)) == 6
-    run(maker, "run", FIXTURES / f"{scenario}.json", "--db", db, "--ticks", 200)
+    run(maker, "run", FIXTURES / f"{scenario}.json", "--db", db)
     return db
 
 
