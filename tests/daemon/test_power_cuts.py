@@ -168,7 +168,7 @@ def test_worlds_commit_during_a_sync_and_share_the_next(disk):
 
 
 def first_event(stream):
-    return next(line for line in stream if line.startswith(b"id:"))
+    return json.loads(next(line for line in stream if line.startswith(b"data:"))[5:])["tick"]
 
 
 def test_nobody_hears_of_a_tick_before_it_is_synced(disk):
@@ -186,7 +186,7 @@ def test_nobody_hears_of_a_tick_before_it_is_synced(disk):
                     ("GET", "/worlds/1/ticks/1"), ("GET", "/worlds/1/state"),
                     ("GET", "/events?format=csv")]]
             assert not wait(told, timeout=0.3).done
-        assert [each.result() for each in told] == [200, b"id: 1-0\n", 200, 409, 200, 200, 200]
+        assert [each.result() for each in told] == [200, 1, 200, 409, 200, 200, 200]
 
 
 def start_playing(disk):
