@@ -429,6 +429,8 @@ libmuster_a_SOURCES = \
 	src/report/template.h \
 	src/report/terms.c \
 	src/report/terms.h \
+	src/run/age_clock.c \
+	src/run/age_clock.h \
 	src/run/clips.c \
 	src/run/clips.h \
 	src/run/compare_chunks.c \
@@ -480,6 +482,8 @@ libmuster_a_SOURCES = \
 	src/run/same_content.c \
 	src/run/same_content.h \
 	src/run/scenario_file.h \
+	src/run/senders.c \
+	src/run/senders.h \
 	src/run/set_aside.c \
 	src/run/settle.c \
 	src/run/tick_log.c \
@@ -511,6 +515,8 @@ libmuster_a_SOURCES = \
 	src/store/definition_rows.c \
 	src/store/definition_rows.h \
 	src/store/file_error.h \
+	src/store/folder.c \
+	src/store/folder.h \
 	src/store/journal.c \
 	src/store/journal.h \
 	src/store/lanes.c \
@@ -537,6 +543,8 @@ libmuster_a_SOURCES = \
 	src/store/recorder.h \
 	src/store/removal.c \
 	src/store/removal.h \
+	src/store/reserve.c \
+	src/store/reserve.h \
 	src/store/row.c \
 	src/store/row.h \
 	src/store/run_detail.c \
@@ -560,6 +568,10 @@ libmuster_a_SOURCES = \
 	src/store/store.h \
 	src/store/suspects.c \
 	src/store/suspects.h \
+	src/store/sweep.c \
+	src/store/sweep.h \
+	src/store/syncer.c \
+	src/store/syncer.h \
 	src/store/track_reader.c \
 	src/store/track_reader.h \
 	src/store/track_writer.c \
@@ -568,6 +580,8 @@ libmuster_a_SOURCES = \
 	src/store/turns.h \
 	src/store/wal.c \
 	src/store/wal.h \
+	src/store/wal_file.c \
+	src/store/wal_file.h \
 	src/store/wording.c \
 	src/store/wording.h \
 	src/store/writer_lock.c \
@@ -627,6 +641,7 @@ EMBEDDED = \
 	sql/migrations/002-definitions-and-forks.sql \
 	sql/queries/audit.sql \
 	sql/queries/clips.sql \
+	sql/queries/clocks.sql \
 	sql/queries/connection.sql \
 	sql/queries/digest.sql \
 	sql/queries/expectations.sql \

@@ -5,21 +5,18 @@ SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
 FROM pragma_application_id, pragma_user_version;
 
 -- auto_vacuum counts only in an empty file, and only before the journal mode is set. It always
--- writes, and a store must open on a full disk. An empty file needs no rollback journal on disk.
+-- writes, and a store must open on a full disk.
 -- name: prepare_empty
-PRAGMA journal_mode = MEMORY;
 PRAGMA auto_vacuum = INCREMENTAL;
 
 -- Writes go to the ends of tables and indexes, so a larger cache only fills with cold pages.
+-- SQLite syncs around checkpoints, and store/syncer.h syncs commits.
 -- name: prepare_writer
 PRAGMA journal_mode = WAL;
 PRAGMA journal_size_limit = 67108864;
 PRAGMA cache_size = -2048;
 PRAGMA secure_delete = OFF;
 PRAGMA synchronous = NORMAL;
-
--- name: sync_full
-PRAGMA synchronous = FULL;
 
 -- 0x4d555354 is "MUST".
 -- name: mark_format

@@ -14,9 +14,12 @@ SELECT codec, data FROM scenario_blobs WHERE world_id = ?;
 SELECT id FROM world_rows WHERE uuid = ?;
 
 -- name: get_world_entry
-SELECT w.tick, w.recorded_tick, w.first_tick, w.rules_version, w.finished, w.pinned, t.wall_ms,
+SELECT w.tick, w.recorded_tick, w.first_tick, w.rules_version, w.finished, w.pinned,
+       max(t.wall_ms, ifnull((SELECT max(from_ms) FROM clock_step_rows
+                              WHERE world_id = w.id AND tick > w.first_tick), t.wall_ms)),
        ifnull(w.clock_speed, -1), ifnull(w.clock_until, -1), w.imported, ifnull(w.fork_tick, -1),
-       ifnull(w.patched_ops, 1 << 31), ifnull(w.diverged_tick, 0x7fffffffffffffff)
+       ifnull(w.patched_ops, 1 << 31), ifnull(w.diverged_tick, 0x7fffffffffffffff),
+       ifnull(w.sender, -1)
 FROM world_rows w LEFT JOIN tick_rows t ON t.world_id = w.id AND t.tick = w.tick
 WHERE w.id = ?;
 
@@ -45,6 +48,9 @@ UPDATE world_rows SET recorded_tick = ?2 WHERE id = ?1;
 
 -- name: set_world_clock
 UPDATE world_rows SET clock_speed = nullif(?2, -1), clock_until = nullif(?3, -1) WHERE id = ?1;
+
+-- name: set_world_sender
+UPDATE world_rows SET sender = ?2 WHERE id = ?1;
 
 -- name: note_plugins
 UPDATE world_rows SET plugins = json_patch(plugins, ?2) WHERE id = ?1;
@@ -79,6 +85,7 @@ SELECT world_id,
        max(tick, ifnull((SELECT min(tick) FROM tick_rows WHERE world_id = r.world_id), last_tick))
 FROM removal_rows r WHERE tick >= 0 LIMIT 1;
 
+-- Of world ?1, the rows before tick ?2. Tables that aren't in order of ticks lose ?3 ticks' worth.
 -- name: continue_removal
 DELETE FROM execution_rows WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM assignment_rows WHERE world_id = ?1 AND tick < ?2;
@@ -89,11 +96,11 @@ DELETE FROM prior_evaluation_rows WHERE world_id = ?1;
 DELETE FROM request_rows WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM event_rows WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM pool_spans WHERE world_id = ?1 AND (session, tick, seq) IN (
-    SELECT session, tick, seq FROM pool_spans WHERE world_id = ?1 LIMIT 4096);
+    SELECT session, tick, seq FROM pool_spans WHERE world_id = ?1 LIMIT 40 * ?3);
 DELETE FROM batch_spans WHERE world_id = ?1 AND (session, tick, seq) IN (
-    SELECT session, tick, seq FROM batch_spans WHERE world_id = ?1 LIMIT 4096);
+    SELECT session, tick, seq FROM batch_spans WHERE world_id = ?1 LIMIT 40 * ?3);
 DELETE FROM commit_spans WHERE world_id = ?1 AND (session, tick, seq) IN (
-    SELECT session, tick, seq FROM commit_spans WHERE world_id = ?1 LIMIT 4096);
+    SELECT session, tick, seq FROM commit_spans WHERE world_id = ?1 LIMIT 40 * ?3);
 DELETE FROM director_spans WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM actor_spans WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM order_spans WHERE world_id = ?1 AND tick < ?2;
@@ -112,13 +119,14 @@ DELETE FROM track_chunks WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM refusal_rows WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM checkpoint_blobs WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM journal_blobs WHERE world_id = ?1 AND tick < ?2;
+DELETE FROM clock_step_rows WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM tick_rows WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM word_rows WHERE world_id = ?1 AND number IN (
-    SELECT number FROM word_rows WHERE world_id = ?1 LIMIT 1024);
+    SELECT number FROM word_rows WHERE world_id = ?1 LIMIT 10 * ?3);
 DELETE FROM size_rows WHERE world_id = ?1;
 DELETE FROM note_rows WHERE world_id = ?1;
 DELETE FROM pair_chunks
-WHERE rowid IN (SELECT rowid FROM pair_chunks WHERE world_id = ?1 LIMIT 256);
+WHERE rowid IN (SELECT rowid FROM pair_chunks WHERE world_id = ?1 LIMIT 3 * ?3);
 UPDATE removal_rows SET tick = ?2 WHERE world_id = ?1;
 DELETE FROM removal_rows WHERE world_id = ?1 AND tick > last_tick
     AND NOT EXISTS (SELECT 1 FROM pair_chunks WHERE world_id = ?1
@@ -126,4 +134,3 @@ DELETE FROM removal_rows WHERE world_id = ?1 AND tick > last_tick
                     UNION ALL SELECT 1 FROM batch_spans WHERE world_id = ?1
                     UNION ALL SELECT 1 FROM commit_spans WHERE world_id = ?1
                     UNION ALL SELECT 1 FROM word_rows WHERE world_id = ?1);
-PRAGMA incremental_vacuum;

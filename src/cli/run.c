@@ -28,6 +28,7 @@ static status read_scenario(const arguments *given, running *job, error *error) 
 static status play(host *host, retention_limits limits, running *job, error *error) {
     int64_t world;
     TRY(host_create_world(host, job->json, &world, error));
+    limits.no_games = true;
     limits.spared_world = world;
     limits.spared_whole = job->scenario.expect.count > 0; /* they count rows of every tick */
     TRY(retention_start(host, limits, error));
@@ -57,7 +58,7 @@ static int run(const arguments *given) {
     error cause;
     int exit_status = EXIT_SUCCESS;
     host_options options = {cli_db_path(given),
-                            .sync_full = text_equal(given->texts[FLAG_SYNC], "full"),
+                            .sync_normal = !text_equal(given->texts[FLAG_SYNC], "full"),
                             .extensions = &given->plugins};
     if (read_scenario(given, &job, &cause)) {
         exit_status = cli_fail(given->operands.items[0], &cause);

@@ -27,12 +27,8 @@ static status get_world(exchange *exchange, error *error) {
 
 static status describe_new_world(database *db, int64_t world, json_t **out, error *error) {
     json_t *first;
-    status status = history_reply(db, world, 0, &first, error);
-    if (status == STATUS_GONE) /* it was sent again, and its row says that tick 0 was pruned */
-        first = json_pack("{s[]}", "events");
-    else if (status)
-        return status;
-    status = history_world(db, world, out, error);
+    TRY(history_reply(db, world, 0, &first, error));
+    status status = history_world(db, world, out, error);
     if (!status)
         json_object_set(*out, "events", json_object_get(first, "events"));
     json_decref(first);
@@ -57,10 +53,20 @@ static void record_posted(exchange *exchange) {
     host_record_posted(exchange->host, exchange->numbers[0]);
 }
 
+/* A refusal's `next_tick` acknowledges the ticks before it. */
+static status sync_ticks(exchange *exchange, status refused, int64_t *next_tick, error *cause) {
+    status unsynced = store_sync(host_store(exchange->host), refused ? &(error){0} : cause);
+    exchange->synced = true;
+    if (unsynced)
+        *next_tick = -1;
+    return refused ? refused : unsynced;
+}
+
 static status post_ticks(exchange *exchange, error *error) {
     int64_t next_tick, start_us = clock_steady_us();
     status status = host_post_ticks(exchange->host, exchange->numbers[0], exchange->body,
                                     &exchange->content, &next_tick, error);
+    status = sync_ticks(exchange, status, &next_tick, error);
     meters_count_posting(host_meters(exchange->host), clock_steady_us() - start_us);
     if (status && next_tick >= 0)
         exchange->problem = json_pack("{sI}", "next_tick", (json_int_t)next_tick);
@@ -276,7 +282,7 @@ const route api_routes[] = {
     {"POST", "/worlds/{id}/replay", api_replay_world, "Replay it, and compare with the record",
      NULL, "ReplayVerdict", &replay_range_shape, ROUTE_JOB},
     {"GET", "/worlds/{id}/stream", api_stream, "Its events, live, as server-sent events",
-     "from", "text/event-stream"},
+     "from", "text/event-stream", NULL, ROUTE_ENDS},
     {"GET", "/worlds/{id}/why", api_why, "Why a unit did, or didn't do, something",
      WHY_SUBJECTS " tick at", "Why"},
     {"GET", "/worlds/{id}/digest", api_digest, "Its findings, trends and bookmarks, summed up",

@@ -33,6 +33,7 @@ typedef struct exchange {
     const char *target; /* its path and query as they were sent, if it must sign in first */
 
     const char *method;
+    bool takes_chunks;       /* it isn't HTTP/1.0 */
     LIST(const char *) path; /* its segments, decoded */
     parameter_list query;
     const char *prefer, *last_event_id; /* headers, or NULL */
@@ -47,6 +48,7 @@ typedef struct exchange {
     const char *set_cookie;       /* likewise */
     const char *pruned;           /* likewise */
     bool behind;                  /* the record lacks some acknowledged ticks */
+    bool synced;                  /* its handler has seen to the sync of what it changed */
     buffer content;
     body_stream stream; /* after the content, if it has `next` */
     json_t *problem;    /* more members for a problem document */

@@ -1,5 +1,8 @@
 /* The host: a store, and the worlds that are being played into it. Any thread may call these.
- * One thread at a time changes a world, and different worlds run in parallel. */
+ * One thread at a time changes a world, and different worlds run in parallel.
+ *
+ * A change is committed when its call returns. Acknowledge it only after store_sync or host_close.
+ */
 #pragma once
 
 #include "base/shape.h"
@@ -15,7 +18,7 @@ typedef struct host host;
 
 typedef struct {
     const char *path;
-    bool sync_full;
+    bool sync_normal;             /* acknowledge changes without waiting for the disk */
     bool resume_clocks;           /* carry on the clocks that were running */
     const extensions *extensions; /* the loaded plug-ins, or NULL; they must outlive the host */
 } host_options;
@@ -23,8 +26,8 @@ typedef struct {
 /* Opens the store, and rebuilds the facts of every world that a crash left behind its journal. With
  * `resume_clocks` it waits only some seconds for that, which then goes on behind. */
 status host_open(host_options options, host **out, error *error);
-/* Stops the clocks and checkpoints every world in memory. No other call may be under way. If that
- * fails nothing is lost, as the journal is whole. */
+/* Stops the clocks, checkpoints every world in memory, and syncs the store. No other call may be
+ * under way. If a checkpoint fails nothing is lost, as the journal is whole. */
 status host_close(host *host, error *error);
 /* Begins to stop: no further tick is played. Any other call may be under way. */
 void host_stop(host *host);
@@ -33,7 +36,8 @@ void host_await_quiet(host *host);
 store *host_store(host *host);
 const extensions *host_extensions(const host *host);
 
-/* Creates a world from a scenario and plays tick 0; or finds the one that has its uuid. */
+/* Creates a world from a scenario and plays tick 0; or finds the one that has its uuid, if that is
+ * still unplayed. */
 status host_create_world(host *host, const json_t *scenario, int64_t *world, error *error);
 
 /* Plays a tick or an array of them, as `POST /worlds/{id}/ticks`. They are in the journal when it

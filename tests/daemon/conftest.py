@@ -3,7 +3,9 @@ from types import SimpleNamespace
 
 import pytest
 
+import false_clock
 from harness import Daemon, fixture
+from volatile_disk import VolatileDisk, build_tracer
 
 pytest.register_assert_rewrite("playtest", "crowd")
 import playtest  # noqa: E402
@@ -20,6 +22,16 @@ def reference(tmp_path_factory):
         history = playtest.history(daemon, world)
         hashes = [daemon.get("/worlds/1/ticks/0")["hash"]] + [reply["hash"] for reply in replies]
     return SimpleNamespace(db=db, replies=replies, hashes=hashes, history=history)
+
+
+@pytest.fixture(scope="session")
+def tracer(tmp_path_factory):
+    return build_tracer(tmp_path_factory.mktemp("tracer"))
+
+
+@pytest.fixture
+def disk(tracer, tmp_path):
+    return VolatileDisk(tracer, tmp_path)
 
 
 @pytest.fixture
@@ -76,3 +88,13 @@ def siege_daemon(besieged, tmp_path_factory):
     """A daemon whose world 1 is the siege. Tests may add worlds."""
     with Daemon(shutil.copy(besieged.db, tmp_path_factory.mktemp("siege") / "read.db")) as daemon:
         yield daemon
+
+
+@pytest.fixture(scope="session")
+def clock_library(tmp_path_factory):
+    return false_clock.build(tmp_path_factory.mktemp("clock"))
+
+
+@pytest.fixture
+def clock(clock_library, tmp_path):
+    return false_clock.FalseClock(clock_library, tmp_path / "clock")
