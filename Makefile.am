@@ -498,12 +498,16 @@ libmuster_a_SOURCES = \
 	src/store/clip_check.h \
 	src/store/clip_copy.c \
 	src/store/clip_copy.h \
+	src/store/clip_rebuild.c \
+	src/store/clip_rebuild.h \
 	src/store/clock.h \
 	src/store/database.c \
 	src/store/database.h \
 	src/store/definition_rows.c \
 	src/store/definition_rows.h \
 	src/store/file_error.h \
+	src/store/frozen_store.c \
+	src/store/frozen_store.h \
 	src/store/journal.c \
 	src/store/journal.h \
 	src/store/lanes.c \
@@ -557,6 +561,11 @@ libmuster_a_SOURCES = \
 	src/store/track_writer.h \
 	src/store/turns.c \
 	src/store/turns.h \
+	src/store/undo_file.h \
+	src/store/undo_reader.c \
+	src/store/undo_reader.h \
+	src/store/undo_writer.c \
+	src/store/undo_writer.h \
 	src/store/wal.c \
 	src/store/wal.h \
 	src/store/wording.c \
@@ -819,6 +828,7 @@ UNIT_TESTS = \
 	tests/unit/tactics_test \
 	tests/unit/tamper_test \
 	tests/unit/wal_test \
+	tests/unit/frozen_test \
 	tests/unit/why_test
 check_PROGRAMS = $(UNIT_TESTS) tests/reference examples/plugin/example.so tests/faulty.so
 PLUGIN_CFLAGS = $(AM_CFLAGS) -fPIC
@@ -867,6 +877,7 @@ tests_unit_simulation_test_LDADD = $(TEST_LIBS)
 tests_unit_tactics_test_LDADD = $(TEST_LIBS)
 tests_unit_tamper_test_LDADD = $(TEST_LIBS)
 tests_unit_wal_test_LDADD = $(TEST_LIBS)
+tests_unit_frozen_test_LDADD = $(TEST_LIBS)
 tests_unit_why_test_LDADD = $(TEST_LIBS)
 SCRIPT_TESTS = tests/unit/engine_symbols.sh tests/unit/reference_is_current.sh
 TESTS = $(UNIT_TESTS) $(SCRIPT_TESTS)

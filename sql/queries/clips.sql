@@ -140,13 +140,32 @@ DELETE FROM removal_rows WHERE world_id = ?1;
 -- name: abandon_import
 UPDATE removal_rows SET tick = 0 WHERE world_id = ?1;
 
--- Checking. The first two must give what they give in a new store.
+-- Taking the rows out of a file that anyone may have written.
 
--- name: describe_schema
-SELECT type, name, tbl_name, sql FROM sqlite_schema WHERE ?1 OR type <> 'view' ORDER BY name;
+-- name: count_triggers
+SELECT count(*) FROM sqlite_schema WHERE type = 'trigger';
 
--- name: describe_statistics
-SELECT tbl, idx, stat FROM sqlite_stat1 ORDER BY tbl, idx;
+-- name: prepare_given
+PRAGMA query_only = ON;
+PRAGMA ignore_check_constraints = ON;
+PRAGMA cell_size_check = ON;
+
+-- For each of our own tables, the statements that fill it from the file's. Unlike integrity_check,
+-- quick_check works out no index's keys.
+-- name: plan_clip_tables
+SELECT t.name, printf('PRAGMA table_xinfo("%w")', t.name),
+       printf('PRAGMA quick_check("%w")', t.name),
+       printf('SELECT %s FROM "%w" NOT INDEXED', group_concat(printf('"%w"', c.name)), t.name),
+       printf('DELETE FROM "%w"', t.name),
+       printf('INSERT INTO "%w" (%s) VALUES (%s)', t.name, group_concat(printf('"%w"', c.name)),
+              group_concat('?'))
+FROM sqlite_schema t, pragma_table_info(t.name) c
+WHERE t.type = 'table' AND t.name NOT GLOB 'sqlite_*' GROUP BY t.name;
+
+-- name: has_default
+SELECT 1 FROM pragma_table_info(?1) WHERE name = ?2 COLLATE NOCASE AND dflt_value = ?3;
+
+-- Checking.
 
 -- name: only_world
 SELECT iif(count(*) = 1, id, 0) FROM world_rows;
@@ -162,9 +181,6 @@ UNION ALL SELECT substr(data, 1, 18) FROM scenario_blobs WHERE codec <> 'raw'
 UNION ALL SELECT substr(data, 1, 18) FROM track_chunks;
 
 -- Each of these gives a row for each thing that is wrong.
-
--- name: find_page_faults
-SELECT integrity_check FROM pragma_integrity_check(1) WHERE integrity_check <> 'ok';
 
 -- name: find_world_faults
 SELECT 'its world has impossible ticks' FROM world_rows

@@ -1,8 +1,28 @@
 -- Opening a store, and transactions.
 
--- name: identify
-SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
-FROM pragma_application_id, pragma_user_version;
+-- These aren't table-valued functions, whose names a clip could give to tables of its own.
+-- name: get_application
+PRAGMA application_id;
+
+-- name: get_format
+PRAGMA user_version;
+
+-- name: count_objects
+SELECT count(*) FROM sqlite_schema;
+
+-- In exclusive mode SQLite keeps the log's index in its own memory, and needs no -shm file.
+-- name: prepare_frozen
+PRAGMA locking_mode = EXCLUSIVE;
+PRAGMA wal_autocheckpoint = 0;
+PRAGMA query_only = ON;
+
+-- name: begin_frozen_upgrade
+PRAGMA query_only = OFF;
+BEGIN;
+
+-- name: end_frozen_upgrade
+COMMIT;
+PRAGMA query_only = ON;
 
 -- auto_vacuum counts only in an empty file, and only before the journal mode is set. It always
 -- writes, and a store must open on a full disk. An empty file needs no rollback journal on disk.

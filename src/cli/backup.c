@@ -8,6 +8,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
+enum {
+    ATTEMPTS_MAX = 5
+};
+
 static volatile sig_atomic_t interrupted;
 
 static void interrupt(int number) {
@@ -42,19 +46,28 @@ static void print_summary(const arguments *given, backup_summary made) {
     json_decref(summary);
 }
 
+/* Its moment can be lost, as when the daemon is killed meanwhile. */
+static status back_up(const arguments *given, backup_summary *made, error *error) {
+    for (int attempt = 1;; attempt++) {
+        database *db;
+        TRY(database_open_frozen(cli_db_path(given), FORMAT_AS_STORED, &db, error));
+        status status = backup_write(db, given->texts[FLAG_OUTPUT], show_progress, made, error);
+        database_close(db);
+        if (!status || !text_equal(error->code, "store_changed") || attempt == ATTEMPTS_MAX)
+            return status;
+        log_line("note: the store changed under the backup, which starts again");
+    }
+}
+
 static int run(const arguments *given) {
     if (!given->texts[FLAG_OUTPUT]) {
         log_line("backup needs -o FILE. See `muster backup --help`.");
         return EXIT_BAD_INPUT;
     }
-    database *db;
     backup_summary made = {0};
     error error;
-    if (database_open(cli_db_path(given), false, &db, &(int){0}, &error))
-        return cli_fail(NULL, &error);
     catch_stops();
-    status status = backup_write(db, given->texts[FLAG_OUTPUT], show_progress, &made, &error);
-    database_close(db);
+    status status = back_up(given, &made, &error);
     if (isatty(STDERR_FILENO))
         fputs("\r\033[K", stderr);
     if (status)

@@ -74,7 +74,7 @@ const subcommand clip_command = {
     .summary = "Save some ticks, or a session's, as one file that replays by itself",
     .examples = "muster clip --db x.db --world 1 --from 100 --to 200 -o bug.clip\n"
                 "muster clip --db x.db --session 3 -o session.clip",
-    .flags = TAKES(DB) | TAKES(WORLD) | TAKES(SESSION) | TAKES(FROM) | TAKES(TO) | TAKES(SINCE) |
-             TAKES(UNTIL) | TAKES(OUTPUT) | TAKES(JSON),
+    .flags = TAKES(PLUGIN) | TAKES(DB) | TAKES(WORLD) | TAKES(SESSION) | TAKES(FROM) | TAKES(TO) |
+             TAKES(SINCE) | TAKES(UNTIL) | TAKES(OUTPUT) | TAKES(JSON),
     .run = run,
 };

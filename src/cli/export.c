@@ -124,7 +124,7 @@ const subcommand export_command = {
     .summary = "Write every list as files, carrying on from the last export there",
     .examples = "muster export --db night.db -o history\n"
                 "muster export --db night.db -o history --world 1 --format csv --candidates",
-    .flags =
-        TAKES(DB) | TAKES(WORLD) | TAKES(OUTPUT) | TAKES(FORMAT) | TAKES(CANDIDATES) | TAKES(JSON),
+    .flags = TAKES(PLUGIN) | TAKES(DB) | TAKES(WORLD) | TAKES(OUTPUT) | TAKES(FORMAT) |
+             TAKES(CANDIDATES) | TAKES(JSON),
     .run = run,
 };

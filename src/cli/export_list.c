@@ -3,7 +3,6 @@
 #include "cli/output_file.h"
 #include "format/csv.h"
 #include "run/log.h"
-#include "store/catalogue.h"
 #include "store/file_error.h"
 
 #include <dirent.h>
@@ -54,16 +53,10 @@ static void put_row(const listing *job, selection wanted, json_t *row, buffer *o
     job->world->rows++;
 }
 
-/* In a read of its own, so that a daemon's log is never held for long. */
 static status put_some(const listing *job, list_query *query, selection wanted, buffer *out,
-                       error *cause) {
-    database *db = job->world->db;
-    TRY(database_run(db, "begin_read", NO_CELLS, cause));
+                       error *error) {
     json_t *rows = json_array();
-    status status = list_read(db, query, READ_ROWS, rows, cause);
-    if (!status) /* so that no part lacks what was pruned or deleted meanwhile */
-        status = catalogue_check_still_kept(db, job->world->world, wanted.from, cause);
-    database_run(db, "rollback", NO_CELLS, &(error){0});
+    status status = list_read(job->world->db, query, READ_ROWS, rows, error);
     for (size_t i = 0; i < json_array_size(rows); i++)
         put_row(job, wanted, json_array_get(rows, i), out);
     json_decref(rows);

@@ -49,8 +49,6 @@ static status read_all(const arguments *given, database *db, json_t *page, error
         status = list_parse(db, list_find("findings"),
                             (parameter_list){asked.all.items, asked.all.count}, &query, error);
     if (!status)
-        status = database_run(db, "begin_read", NO_CELLS, error);
-    if (!status)
         status = subjects_check_list(db, &query, error);
     if (!status && !(status = cuts_ahead(db, &query, &cuts, error)))
         cli_note_cuts(given, db);
@@ -107,8 +105,8 @@ const subcommand findings_command = {
     .summary = "Find the trouble in a recording, most harmful first",
     .examples = "muster findings --db x.db --world 1 --thresholds idle_unit.seconds=5\n"
                 "muster findings --db x.db --kind flip_flop --json",
-    .flags = TAKES(DB) | TAKES(WORLD) | TAKES(SESSION) | TAKES(KIND) | TAKES(UNIT) | TAKES(TARGET) |
-             TAKES(FROM) | TAKES(TO) | TAKES(SINCE) | TAKES(UNTIL) | TAKES(AT) | TAKES(THRESHOLDS) |
-             TAKES(JSON),
+    .flags = TAKES(PLUGIN) | TAKES(DB) | TAKES(WORLD) | TAKES(SESSION) | TAKES(KIND) | TAKES(UNIT) |
+             TAKES(TARGET) | TAKES(FROM) | TAKES(TO) | TAKES(SINCE) | TAKES(UNTIL) | TAKES(AT) |
+             TAKES(THRESHOLDS) | TAKES(JSON),
     .run = findings,
 };

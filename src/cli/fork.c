@@ -67,7 +67,7 @@ static status open_origin(forking *job, int64_t *origin, error *error) {
         options.path = job->temporary.path;
     } else if (!clip) { /* a store that isn't there isn't to be made */
         database *db;
-        TRY(database_open(options.path, false, &db, &(int){0}, error));
+        TRY(database_open_frozen(options.path, FORMAT_AS_STORED, &db, error));
         database_close(db);
     }
     TRY(host_open(options, &job->host, error));

@@ -10,7 +10,7 @@
 /* A writer would create a store that isn't there. */
 static status check_exists(const char *path, error *error) {
     database *db;
-    TRY(database_open(path, false, &db, &(int){0}, error));
+    TRY(database_open_frozen(path, FORMAT_AS_STORED, &db, error));
     database_close(db);
     return STATUS_OK;
 }

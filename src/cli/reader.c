@@ -14,7 +14,7 @@
 
 enum {
     PATIENCE_US = 5000000, /* with a writer that brings nothing */
-    POLL_MS = 10,
+    POLL_MS = 50,
 };
 
 /* A world whose facts stop short of a tick that the command must cover. */
@@ -70,16 +70,25 @@ static status review(database *db, lag_array *lags, bool *moved, error *error) {
     return STATUS_OK;
 }
 
+/* Swaps `*db` for the store as it stands now. */
+static status refresh(const arguments *given, database **db, error *error) {
+    database_close(*db);
+    *db = NULL;
+    return database_open_frozen(cli_db_path(given), FORMAT_UPGRADED, db, error);
+}
+
 /* Waits while there is a writer that makes progress. `*writing` is whether there still is one. */
-static status await_writer(database *db, lag_array *lags, bool *writing, error *error) {
-    writer_watch watch = writer_watch_open(sqlite3_db_filename(database_handle(db), "main"));
+static status await_writer(const arguments *given, database **db, lag_array *lags, bool *writing,
+                           error *error) {
+    writer_watch watch = writer_watch_open(sqlite3_db_filename(database_handle(*db), "main"));
     EACH (each, *lags)
         writer_watch_ask(watch, each->world);
     status status;
     for (int64_t moved_us = clock_steady_us();; sqlite3_sleep(POLL_MS)) {
         bool moved = false;
         *writing = writer_watch_sees_writer(watch); /* first, as one that stops writes all it has */
-        status = review(db, lags, &moved, error);
+        if (!(status = refresh(given, db, error)))
+            status = review(*db, lags, &moved, error);
         if (moved)
             moved_us = clock_steady_us();
         if (status || !lags->count || !*writing || clock_steady_us() - moved_us > PATIENCE_US)
@@ -112,7 +121,7 @@ static status recover(const arguments *given, database **db, lag_array *lags, er
     TRY(review(copy, lags, &(bool){0}, cause));
     return lags->count ? refuse_lag(lags->items,
                                     "the rest can't be rebuilt from its journal here. If that "
-                                    "needs a plug-in, run `muster serve --plugin` on it once",
+                                    "needs a plug-in, give it with --plugin",
                                     cause)
                        : STATUS_OK;
 }
@@ -121,7 +130,7 @@ static status catch_up(const arguments *given, reader_scope scope, database **db
                        error *error) {
     static const char stalled[] = "the process that writes to the store is stopped, or can't write";
     bool writing;
-    TRY(await_writer(*db, lags, &writing, error));
+    TRY(await_writer(given, db, lags, &writing, error));
     if (!lags->count)
         return STATUS_OK;
     if (writing && scope.shortfall)
@@ -133,10 +142,10 @@ static status catch_up(const arguments *given, reader_scope scope, database **db
 
 status reader_open(const arguments *given, reader_scope scope, database **out, error *error) {
     lag_array lags = {0};
-    TRY(database_open(cli_db_path(given), false, out, &(int){0}, error));
+    TRY(database_open_frozen(cli_db_path(given), FORMAT_UPGRADED, out, error));
     status status = find_lags(*out, scope, &lags, error);
     if (!status && lags.count && (status = catch_up(given, scope, out, &lags, error)) &&
-        scope.shortfall) {
+        scope.shortfall && *out) {
         *scope.shortfall = *error;
         status = STATUS_OK;
     }

@@ -21,5 +21,5 @@ reader_scope reader_scope_given(const arguments *arguments);
 reader_scope reader_scope_through(const arguments *arguments, flag_id last_tick);
 
 /* Opens `--db` with the facts of every tick in the scope that was acknowledged before the call, or
- * fails. A world that the store doesn't have is refused. */
+ * fails. It is frozen (database_open_frozen). A world that the store doesn't have is refused. */
 status reader_open(const arguments *arguments, reader_scope scope, database **out, error *error);

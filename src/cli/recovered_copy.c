@@ -60,7 +60,7 @@ status recovered_copy_open(database *source, const extensions *extensions, datab
     hold_stops(&before);
     status status = make(source, extensions, &copy, error);
     if (!status)
-        status = database_open(copy.path, false, out, &(int){0}, error);
+        status = database_open_frozen(copy.path, FORMAT_UPGRADED, out, error);
     temporary_store_remove(&copy);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return status;

@@ -50,6 +50,7 @@ const subcommand report_command = {
     .operands = "",
     .summary = "Write a world's morning page, and a map of some ticks, as one HTML file",
     .examples = "muster report --db night.db --world 1 --from 1200 --to 1800 -o bug.html",
-    .flags = TAKES(DB) | TAKES(WORLD) | TAKES(FROM) | TAKES(TO) | TAKES(OUTPUT) | TAKES(JSON),
+    .flags = TAKES(PLUGIN) | TAKES(DB) | TAKES(WORLD) | TAKES(FROM) | TAKES(TO) | TAKES(OUTPUT) |
+             TAKES(JSON),
     .run = run,
 };

@@ -112,12 +112,8 @@ static int sql(const arguments *given) {
     error error;
     if (reader_open(given, (reader_scope){0}, &db, &error))
         return cli_fail(NULL, &error);
-    /* One transaction, so that the notes are true of the rows, whatever is pruned meanwhile. */
-    status status = database_run(db, "begin_read", NO_CELLS, &error);
-    if (!status) {
-        cli_note_cuts(given, db);
-        status = user_sql_start(db, given->operands.items[0], &found, &error);
-    }
+    cli_note_cuts(given, db);
+    status status = user_sql_start(db, given->operands.items[0], &found, &error);
     if (!status) {
         (given->texts[FLAG_JSON] ? print_json_rows : print_table)(&found);
         status = user_sql_end(&found, &error);
@@ -133,7 +129,7 @@ const subcommand sql_command = {
     .examples =
         "muster sql --db x.db \"SELECT unit, target, end_reason FROM assignments\"\n"
         "muster sql --db x.db --json \"SELECT * FROM candidates WHERE world_id = 1 AND tick = 50\"",
-    .flags = TAKES(DB) | TAKES(JSON),
+    .flags = TAKES(PLUGIN) | TAKES(DB) | TAKES(JSON),
     .fewest_operands = 1,
     .most_operands = 1,
     .run = sql,

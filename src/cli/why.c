@@ -30,8 +30,8 @@ static status ask(const arguments *given, arena *home, json_t **answer, error *e
                           home, &question, error));
     database *db;
     TRY(reader_open(given, reader_scope_through(given, FLAG_TICK), &db, error));
-    status status = database_run(db, "begin_read", NO_CELLS, error);
-    if (!status && texts[FLAG_AT])
+    status status = STATUS_OK;
+    if (texts[FLAG_AT])
         status = wall_time_find(db, question.world, texts[FLAG_AT], &question.tick, error);
     if (!status)
         status = history_why(db, question, answer, error);
@@ -65,8 +65,8 @@ const subcommand why_command = {
     .examples = "muster why --db x.db --world 1 --unit medic --target ada --tick 120\n"
                 "muster why --db x.db --world 1 --unit ada --cover 2049 --tick 120\n"
                 "muster why --db x.db --world 1 --unit medic --at 2026-03-02T03:12:00Z",
-    .flags = TAKES(DB) | TAKES(WORLD) | TAKES(UNIT) | TAKES(TARGET) | TAKES(LOCATION) |
-             TAKES(COVER) | TAKES(GENERATION) | TAKES(OBJECT) | TAKES(SLOT) | TAKES(TICK) |
-             TAKES(AT) | TAKES(JSON),
+    .flags = TAKES(PLUGIN) | TAKES(DB) | TAKES(WORLD) | TAKES(UNIT) | TAKES(TARGET) |
+             TAKES(LOCATION) | TAKES(COVER) | TAKES(GENERATION) | TAKES(OBJECT) | TAKES(SLOT) |
+             TAKES(TICK) | TAKES(AT) | TAKES(JSON),
     .run = why,
 };

@@ -105,10 +105,9 @@ static void *play(void *context) {
 
 /* With a connection of its own. If it can't start, the others do its share. */
 static bool start_helper(player *helper, const player *first, const replay_request *quiet) {
-    const char *path = sqlite3_db_filename(database_handle(first->job.comparison.db), "main");
     *helper = *first;
     helper->job.request = quiet;
-    if (database_open(path, false, &helper->job.comparison.db, &(int){0}, &(error){0}))
+    if (database_open_again(first->job.comparison.db, &helper->job.comparison.db, &(error){0}))
         return false;
     if (pthread_create(&helper->thread, NULL, play, helper) == 0)
         return true;

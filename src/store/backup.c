@@ -1,6 +1,5 @@
-/* Pages are copied as they are, in one read transaction. The writer doesn't wait for that, but its
- * log can't be folded past it and so grows. The transaction therefore covers nothing but the
- * copying: the copy has no journal, and is synced only afterwards. */
+/* Pages are copied as they are, from a frozen store, so the copying may take any time. The copy has
+ * no journal, and is synced afterwards. */
 #include "store/backup.h"
 
 #include "store/file_error.h"
@@ -16,36 +15,52 @@
 enum {
     STEP_PAGES = 1024,
     SYNC_BYTES = 4 << 20,
+    WAL_FLAGS_OFFSET = 18, /* in an SQLite file */
 };
 
-/* The files that stand beside a store while it is open. */
-static const char *const side_endings[] = {"-wal", "-shm", "-journal", "-lock"};
+/* The files that stand beside a store while it is open, and the size from which one is in the way.
+ * Another program's reader leaves an empty log, and its index. */
+static const struct {
+    const char *ending;
+    int64_t least_bytes;
+} side_files[] = {
+    {"-wal", 1}, {"-shm", INT64_MAX}, {"-journal", 1}, {"-lock", 0}, {"-undo", INT64_MAX}};
 
 static status refuse_existing(const char *path, const char *ending, error *error) {
     return REFUSE(error, "exists", "%s%s exists; remove it, or choose another name", path, ending);
 }
 
-static bool exists(const char *path, const char *ending) {
+/* -1 if there is no such file. */
+static int64_t size_of(const char *path, const char *ending) {
     struct stat about;
     char *whole = memory_checked(sqlite3_mprintf("%s%s", path, ending));
-    bool found = lstat(whole, &about) == 0;
+    int64_t size = lstat(whole, &about) == 0 ? about.st_size : -1;
     sqlite3_free(whole);
-    return found;
+    return size;
 }
 
 /* SQLite would play a log that an earlier store left under this name into the copy. */
 static status check_name(const char *path, error *error) {
-    if (exists(path, ""))
+    if (size_of(path, "") >= 0)
         return refuse_existing(path, "", error);
-    for (size_t i = 0; i < COUNT_OF(side_endings); i++) {
-        const char *ending = side_endings[i], *dash = strrchr(path, '-');
+    for (size_t i = 0; i < COUNT_OF(side_files); i++) {
+        const char *ending = side_files[i].ending, *dash = strrchr(path, '-');
         if (dash && text_equal(dash, ending))
             return REFUSE(error, "usage", "a name that ends in %s is for a store's own use",
                           ending);
-        if (exists(path, ending))
+        if (size_of(path, ending) >= side_files[i].least_bytes)
             return refuse_existing(path, ending, error);
     }
     return STATUS_OK;
+}
+
+/* They hold nothing, but if they are another user's, the copy's owner couldn't write to it. */
+static void remove_leftovers(const char *path) {
+    for (size_t i = 0; i < COUNT_OF(side_files); i++) {
+        char *whole = memory_checked(sqlite3_mprintf("%s%s", path, side_files[i].ending));
+        unlink(whole);
+        sqlite3_free(whole);
+    }
 }
 
 static status copy_pages(database *source, database *copy, backup_progress *progress, int64_t bytes,
@@ -63,6 +78,7 @@ static status copy_pages(database *source, database *copy, backup_progress *prog
     sqlite3_backup_finish(job);
     if (code == SQLITE_OK)
         return FAIL(error, STATUS_BUSY, "canceled", "the backup was given up");
+    TRY(database_check_moment(source, error));
     status status = code == SQLITE_DONE ? STATUS_OK : database_fail(copy, code, error);
     if (status == STATUS_NO_SPACE)
         return FAIL(error, status, "out_of_space", "the copy's disk is full");
@@ -116,6 +132,7 @@ static void sync_folder(const char *path) {
 /* Unlike rename, link never replaces a file; but not every file system has it. */
 static status publish(const char *partial, const char *path, error *error) {
     TRY(check_name(path, error));
+    remove_leftovers(path);
     if (link(partial, path) == 0)
         return STATUS_OK;
     if (errno == EEXIST)
@@ -137,6 +154,9 @@ status backup_write(database *source, const char *path, backup_progress *progres
     int file = open(partial, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode_for(source));
     status status = file < 0 ? file_cannot_write(path, error)
                              : backup_copy(source, partial, progress, out, error);
+    /* Marked as having a log, it would make any reader create files beside it. */
+    if (!status && pwrite(file, "\1\1", 2, WAL_FLAGS_OFFSET) != 2)
+        status = file_cannot_write(path, error);
     if (!status)
         status = sync_copy(file, out->bytes, path, error);
     if (!status)

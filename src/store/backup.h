@@ -10,7 +10,7 @@ typedef struct {
 /* Hears how many bytes are copied. Returning false gives the backup up, as STATUS_BUSY. */
 typedef bool backup_progress(int64_t done, int64_t total);
 
-/* Copies the store as it stands when the call begins. `path` appears only once the copy is whole
+/* Copies a frozen store (database_open_frozen). `path` appears only once the copy is whole
  * and on disk, and nothing that has that name is ever replaced. */
 status backup_write(database *source, const char *path, backup_progress *progress,
                     backup_summary *out, error *error);

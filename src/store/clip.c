@@ -136,7 +136,8 @@ static status check_start(ZSTD_inBuffer in, error *error) {
 
 typedef struct {
     ZSTD_DCtx *context;
-    int64_t written;
+    FILE *file;
+    int64_t written, promised;
     bool whole; /* the frame has ended */
     uint8_t head[HEAD_BYTES];
 } unpacking;
@@ -152,9 +153,9 @@ static status count_unpacked(unpacking *job, const uint8_t *data, size_t size, e
     int64_t pages = 0, page_bytes = page[0] << 8 | page[1] << 16; /* big-endian, but 1 is 65,536 */
     for (int at = PAGE_COUNT_OFFSET; at < HEAD_BYTES; at++)
         pages = pages << 8 | job->head[at];
-    if (pages * page_bytes > CLIP_MAX_BYTES)
+    if ((job->promised = pages * page_bytes) > CLIP_MAX_BYTES)
         return clip_refuse_size(error);
-    return job->written > pages * page_bytes
+    return job->written > job->promised
                ? REFUSE(error, "damaged_clip", "the clip is damaged: it is larger than it says")
                : STATUS_OK;
 }
@@ -170,7 +171,7 @@ static status unpack_block(clip *clip, unpacking *job, ZSTD_inBuffer in, error *
             memcmp(clip->out, sqlite_magic, MIN(made.pos, sizeof sqlite_magic)) != 0)
             return REFUSE(error, "foreign_clip", "it is compressed, but it isn't a Muster clip");
         TRY(count_unpacked(job, clip->out, made.pos, error));
-        if (fwrite(clip->out, 1, made.pos, clip->file) != made.pos)
+        if (fwrite(clip->out, 1, made.pos, job->file) != made.pos)
             return scratch_fail(error);
         job->whole = !left;
         more = in.pos < in.size || made.pos == made.size;
@@ -191,11 +192,11 @@ static status unpack(clip *clip, unpacking *job, FILE *file, error *error) {
             return clip_refuse_size(error);
         TRY(unpack_block(clip, job, in, error));
     }
-    if (!job->whole)
+    if (!job->whole || job->written < job->promised)
         return REFUSE(error, "damaged_clip", "the clip is damaged: it is cut short");
     /* Were it marked as having a write-ahead log, SQLite would make files beside it. */
-    if (fseek(clip->file, WAL_FLAGS_OFFSET, SEEK_SET) || fwrite("\1\1", 1, 2, clip->file) != 2 ||
-        fflush(clip->file))
+    if (fseek(job->file, WAL_FLAGS_OFFSET, SEEK_SET) || fwrite("\1\1", 1, 2, job->file) != 2 ||
+        fflush(job->file))
         return scratch_fail(error);
     return STATUS_OK;
 }
@@ -203,11 +204,17 @@ static status unpack(clip *clip, unpacking *job, FILE *file, error *error) {
 status clip_open(FILE *file, clip **out, error *error) {
     clip *opened = NEW(clip);
     unpacking job = {memory_checked(ZSTD_createDCtx())};
-    status status = scratch_open(&opened->file, &opened->db, error);
+    database *given = NULL;
+    status status = scratch_open(&job.file, &given, error);
     if (!status)
         status = unpack(opened, &job, file, error);
     if (!status)
-        status = clip_check_store(opened->db, &opened->range, error);
+        status = scratch_open(&opened->file, &opened->db, error);
+    if (!status)
+        status = clip_check_store(given, opened->db, &opened->range, error);
+    database_close(given);
+    if (job.file)
+        fclose(job.file);
     ZSTD_freeDCtx(job.context);
     return give(status, opened, out);
 }

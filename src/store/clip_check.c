@@ -3,14 +3,13 @@
 #include "engine/world/state.h"
 #include "format/shape_json.h"
 #include "store/catalogue.h"
+#include "store/clip_rebuild.h"
 #include "store/definition_rows.h"
 #include "store/journal.h"
 #include "store/level_rows.h"
 #include "store/pair_reader.h"
 #include "store/row.h"
 #include "store/run_detail.h"
-#include "store/schema.h"
-#include "store/scratch.h"
 #include "store/track_reader.h"
 
 #include <zstd.h>
@@ -36,51 +35,6 @@ static status find_faults(database *db, const char *query, error *error) {
     rows found = database_rows(db, query, NO_CELLS);
     status status = rows_next(&found) ? DAMAGED(error, "%s", rows_text(&found, 0)) : STATUS_OK;
     TRY(rows_end(&found, error));
-    return status;
-}
-
-static status check_same_rows(database *db, database *model, const char *query, cells parameters,
-                              error *error) {
-    rows given = database_rows(db, query, parameters),
-         wanted = database_rows(model, query, parameters);
-    bool same = true;
-    for (bool more = true; same && more;) {
-        more = rows_next(&wanted);
-        same = rows_next(&given) == more;
-        for (int i = 0; same && more && i < sqlite3_column_count(wanted.statement); i++)
-            same = cell_equal(rows_cell(&given, i), rows_cell(&wanted, i));
-    }
-    status status = rows_end(&wanted, error);
-    TRY(rows_end(&given, error));
-    return status || same ? status : REFUSE(error, "foreign_clip", "its schema isn't Muster's");
-}
-
-/* An older format's views aren't known here, but a clip's are never run. */
-static status compare_schemas(database *db, database *model, int format, error *error) {
-    bool current = format == FORMAT_VERSION;
-    TRY(database_run(model, "prepare_scratch", NO_CELLS, error));
-    TRY(current ? schema_migrate(model, 0, error) : schema_migrate_tables(model, 0, format, error));
-    TRY(blame_clip(check_same_rows(db, model, "describe_schema", CELLS(int_cell(current)), error),
-                   error));
-    TRY(blame_clip(check_same_rows(db, model, "describe_statistics", NO_CELLS, error), error));
-    TRY(blame_clip(find_faults(db, "find_page_faults", error), error));
-    return blame_clip(schema_migrate(db, format, error), error);
-}
-
-static status check_schema(database *db, error *error) {
-    int format = 0;
-    status status = database_run(db, "prepare_scratch", NO_CELLS, error);
-    if (!status)
-        status = schema_identify(db, false, &format, error);
-    if (status == STATUS_BAD_INPUT && text_equal(error->code, "foreign_store"))
-        return REFUSE(error, "foreign_clip", "it is compressed, but it isn't a Muster clip");
-    TRY(blame_clip(status, error));
-    FILE *file;
-    database *model;
-    TRY(scratch_open(&file, &model, error));
-    status = compare_schemas(db, model, format, error);
-    database_close(model);
-    fclose(file);
     return status;
 }
 
@@ -112,9 +66,11 @@ static status check_world(database *db, clip_range *out, error *error) {
     return check_blob_sizes(db, error);
 }
 
-status clip_check_store(database *db, clip_range *out, error *error) {
-    TRY(check_schema(db, error));
-    return blame_clip(check_world(db, out, error), error);
+status clip_check_store(database *given, database *sound, clip_range *out, error *error) {
+    status status = clip_rebuild(given, sound, error);
+    if (status == STATUS_BAD_INPUT && text_equal(error->code, "foreign_store"))
+        return REFUSE(error, "foreign_clip", "it is compressed, but it isn't a Muster clip");
+    return blame_clip(status ? status : check_world(sound, out, error), error);
 }
 
 static status check_encoded(bytes encoded, const shape *shape, void *value, error *error) {

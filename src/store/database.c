@@ -2,6 +2,7 @@
 
 #include "base/embedded.h"
 #include "store/clock.h"
+#include "store/frozen_store.h"
 #include "store/schema.h"
 
 #include <assert.h>
@@ -9,6 +10,10 @@
 #include <errno.h>
 #include <stdio.h>
 #include <sys/stat.h>
+
+enum {
+    FREEZE_RETRY_MS = 10
+};
 
 typedef struct {
     const char *query;
@@ -23,6 +28,8 @@ struct database {
     void *watch_context;
     snapshots *snapshots; /* or NULL */
     bool in_snapshot, repeatable, gave_way;
+    frozen_store *frozen; /* or NULL */
+    bool owns_frozen;
 };
 
 static void *(*sqlite_take)(int), *(*sqlite_resize)(void *, int);
@@ -63,7 +70,12 @@ static int system_cause(database *db) {
     return cause ? cause : sqlite3_system_errno(db->handle);
 }
 
+status database_check_moment(database *db, error *error) {
+    return db->frozen ? frozen_store_check(db->frozen, error) : STATUS_OK;
+}
+
 status database_fail(database *db, int code, error *error) {
+    TRY(database_check_moment(db, error));
     int cause = system_cause(db), family = code & 0xff;
     const char *message =
         sqlite3_errcode(db->handle) == family ? sqlite3_errmsg(db->handle) : sqlite3_errstr(code);
@@ -125,8 +137,10 @@ static status connect_to(database *db, const char *path, bool writer, error *err
         return REFUSE(error, "foreign_store", "it isn't a Muster store, nor any SQLite database");
     /* A name such as ":memory:" or "file:x" means a file too. */
     char *file = memory_checked(sqlite3_mprintf("%s%s", path[0] == '/' ? "" : "./", path));
-    int flags = writer ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
-    int code = sqlite3_open_v2(file, &db->handle, flags | SQLITE_OPEN_NOMUTEX, NULL);
+    int flags =
+        writer || db->frozen ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
+    int code = sqlite3_open_v2(file, &db->handle, flags | SQLITE_OPEN_NOMUTEX,
+                               db->frozen ? frozen_store_vfs(db->frozen) : NULL);
     sqlite3_free(file);
     int cause = sqlite3_system_errno(db->handle);
     if (code == SQLITE_CANTOPEN && (cause == ENOENT || cause == EISDIR))
@@ -138,6 +152,18 @@ static status connect_to(database *db, const char *path, bool writer, error *err
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_DQS_DDL, 0, NULL);
     if (!writer)
         sqlite3_progress_handler(db->handle, 10000, must_stop, db);
+    if (!db->frozen)
+        return STATUS_OK;
+    sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    return database_run(db, "prepare_frozen", NO_CELLS, error);
+}
+
+static status give(status status, database *db, const char *path, database **out, error *error) {
+    if (status) {
+        database_close(db);
+        return FAIL(error, status, error->code, "%s: %s", path, error->message);
+    }
+    *out = db;
     return STATUS_OK;
 }
 
@@ -146,17 +172,50 @@ status database_open(const char *path, bool writer, database **out, int *format,
     status status = connect_to(db, path, writer, error);
     if (!status)
         status = schema_identify(db, writer, format, error);
-    if (!status && !writer && *format < FORMAT_VERSION)
-        status =
-            REFUSE(error, "older_store",
-                   "its format is %d; start `muster serve` on it once, which upgrades it to %d",
-                   *format, FORMAT_VERSION);
-    if (status) {
-        database_close(db);
-        return FAIL(error, status, error->code, "%s: %s", path, error->message);
+    return give(status, db, path, out, error);
+}
+
+/* To add a column to a strict table, later SQLites would first check every row of it. */
+static int skip_row_checks(void *unused, int action, const char *name, const char *argument,
+                           const char *schema, const char *view) {
+    (void)unused, (void)argument, (void)schema, (void)view;
+    return action == SQLITE_PRAGMA && text_equal(name, "quick_check") ? SQLITE_IGNORE : SQLITE_OK;
+}
+
+static status upgrade_frozen(database *db, int format, error *error) {
+    sqlite3_set_authorizer(db->handle, skip_row_checks, NULL);
+    TRY(database_run(db, "begin_frozen_upgrade", NO_CELLS, error));
+    TRY(schema_migrate(db, format, error));
+    sqlite3_set_authorizer(db->handle, NULL, NULL);
+    return database_run(db, "end_frozen_upgrade", NO_CELLS, error);
+}
+
+static status freeze(database *db, const char *path, frozen_format shown, error *error) {
+    int format;
+    db->owns_frozen = true;
+    TRY(frozen_store_open(path, &db->frozen, error));
+    TRY(connect_to(db, path, false, error));
+    TRY(schema_identify(db, false, &format, error));
+    frozen_store_seal(db->frozen);
+    return shown == FORMAT_UPGRADED && format < FORMAT_VERSION ? upgrade_frozen(db, format, error)
+                                                               : STATUS_OK;
+}
+
+status database_open_frozen(const char *path, frozen_format shown, database **out, error *error) {
+    for (int waited_ms = 0;; waited_ms += FREEZE_RETRY_MS) {
+        database *db = NEW(database);
+        status status = give(freeze(db, path, shown, error), db, path, out, error);
+        if (!status || !text_equal(error->code, "store_changed") || waited_ms >= DATABASE_BUSY_MS)
+            return status;
+        sqlite3_sleep(FREEZE_RETRY_MS); /* no moment can be taken during a checkpoint */
     }
-    *out = db;
-    return STATUS_OK;
+}
+
+status database_open_again(database *first, database **out, error *error) {
+    const char *path = sqlite3_db_filename(first->handle, "main");
+    database *db = NEW(database);
+    db->frozen = first->frozen;
+    return give(connect_to(db, path, false, error), db, path, out, error);
 }
 
 status database_open_untrusted(const char *path, database **out, error *error) {
@@ -182,6 +241,8 @@ void database_close(database *db) {
         sqlite3_finalize(kept->statement);
     array_free(db->cache);
     sqlite3_close(db->handle);
+    if (db->owns_frozen)
+        frozen_store_close(db->frozen);
     free(db);
 }
 

@@ -15,8 +15,23 @@ enum {
 typedef struct database database;
 
 /* Opens the file, and refuses one that is foreign or of a newer format without touching it.
- * `*format` is 0 for an empty file, which only a writer may open. */
+ * `*format` is 0 for an empty file, which only a writer may open. Only the writer's process may
+ * open a reader this way. */
 status database_open(const char *path, bool writer, database **out, int *format, error *error);
+
+typedef enum {
+    FORMAT_AS_STORED,
+    FORMAT_UPGRADED, /* by the migrations, whose changes stay in memory */
+} frozen_format;
+
+/* Opens a reader in any other process. It sees the store as it stands now for as long as it is
+ * open, changes no file, and holds up no writer. See frozen_store.h. */
+status database_open_frozen(const char *path, frozen_format shown, database **out, error *error);
+/* Fails as "store_changed" if it is frozen, and that moment can be read no more. */
+status database_check_moment(database *db, error *error);
+/* Another reader of the same store, and if that is frozen, the same moment. Close it first. */
+status database_open_again(database *first, database **out, error *error);
+
 /* Opens a file that anyone may have written, without reading it. No view, trigger or virtual table
  * of its own can run. */
 status database_open_untrusted(const char *path, database **out, error *error);

@@ -3,15 +3,11 @@
 #include "base/embedded.h"
 
 status schema_identify(database *db, bool may_be_empty, int *format, error *error) {
-    int64_t application = 0, objects = 0;
-    rows found = database_rows(db, "identify", NO_CELLS);
-    *format = 0;
-    if (rows_next(&found)) {
-        application = rows_integer(&found, 0);
-        *format = (int)rows_integer(&found, 1);
-        objects = rows_integer(&found, 2);
-    }
-    TRY(rows_end(&found, error));
+    int64_t application = 0, version = 0, objects = 0;
+    TRY(database_integer(db, "count_objects", NO_CELLS, &objects, error));
+    TRY(database_integer(db, "get_application", NO_CELLS, &application, error));
+    TRY(database_integer(db, "get_format", NO_CELLS, &version, error));
+    *format = (int)version;
     if (!application && !*format && !objects)
         return may_be_empty ? STATUS_OK
                             : REFUSE(error, "foreign_store", "it is empty, not a Muster store");

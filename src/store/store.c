@@ -2,6 +2,7 @@
 
 #include "store/schema.h"
 #include "store/turns.h"
+#include "store/undo_writer.h"
 #include "store/wal.h"
 #include "store/writer_lock.h"
 
@@ -19,6 +20,7 @@ struct store {
     int64_t changes;        /* rows ever written, as the transaction began */
     int64_t pages, charged; /* in use as the transaction began; whose it is, or 0 */
     wal wal;
+    undo_writer *undo;
     snapshots snapshots;
     _Atomic uint64_t version;
     pthread_mutex_t mutex; /* for the rest */
@@ -43,6 +45,7 @@ static status prepare(store *store, bool sync_full, error *error) {
         TRY(database_run(db, "sync_full", NO_CELLS, error));
     TRY(wal_start(&store->wal, db, &store->snapshots, error));
     TRY(store_begin(store, &db, error));
+    store->undo = undo_writer_create(db);
     return store_end(store, schema_migrate(db, format, error), error);
 }
 
@@ -69,6 +72,7 @@ void store_close(store *store) {
         database_close(*reader);
     array_free(store->spare_readers);
     database_close(store->writer); /* last, so that it folds the log into the file */
+    undo_writer_destroy(store->undo);
     writer_lock_release(&store->lock);
     pthread_mutex_destroy(&store->mutex);
     turns_free(&store->turns);
@@ -105,6 +109,7 @@ static status count_pages(database *db, int64_t *used, error *error) {
 status store_begin(store *store, database **db, error *error) {
     turns_take(&store->turns);
     *db = store->writer;
+    undo_writer_tend(store->undo);
     store->changes = sqlite3_total_changes64(database_handle(*db));
     status status = wal_make_room(&store->wal, error);
     if (!status)

@@ -1,6 +1,7 @@
 """Clips: what they hold, how they replay and import, and what is refused."""
 import ctypes
 import json
+import resource
 import shutil
 import signal
 import socket
@@ -13,6 +14,7 @@ from xml.etree import ElementTree
 import pytest
 
 from harness import FIXTURES, MUSTER, ROOT, Daemon, fixture, muster, muster_json, sqlite, wait_until
+from strain import MIB, sanitized
 
 ZSTD = ctypes.CDLL("libzstd.so.1")
 ZSTD.ZSTD_getFrameContentSize.restype = ZSTD.ZSTD_compress.restype = ctypes.c_size_t
@@ -214,6 +216,17 @@ def flipped(data, at):
     return data[:at] + bytes([data[at] ^ 1]) + data[at + 1:]
 
 
+def loosened(table):
+    """The table, with no types or constraints."""
+    return f"""PRAGMA legacy_alter_table = ON; CREATE TABLE loose AS SELECT * FROM {table};
+               DROP TABLE {table}; ALTER TABLE loose RENAME TO {table};"""
+
+
+def reworded(name, sql):
+    return f"""PRAGMA writable_schema = ON;
+               UPDATE sqlite_schema SET sql = {sql} WHERE name = '{name}';"""
+
+
 BAD_FILES = {
     "empty": (lambda data: b"", "foreign_clip"),
     "text": (lambda data: b"{}", "foreign_clip"),
@@ -224,14 +237,26 @@ BAD_FILES = {
     "twice over": (lambda data: data + data, "damaged_clip"),
     "a flipped bit": (lambda data: flipped(data, len(data) // 2), "damaged_clip"),
     "half a store": (lambda data: pack(unpack(data)[:200000]), "damaged_clip"),
+    "a page short": (lambda data: pack(unpack(data)[:-4096]), "damaged_clip"),
     "3 GiB unpacked": (lambda data: data[:4] + b"\xa0\0\0\0\xc0", "too_large"),
 }
 BAD_STORES = {
     "PRAGMA application_id = 7": "foreign_clip",
     "PRAGMA user_version = 99": "newer_store",
     "CREATE TRIGGER t AFTER DELETE ON tick_rows BEGIN SELECT 1; END": "foreign_clip",
-    "CREATE VIEW pragma_user_version AS SELECT 1 AS user_version": "damaged_clip",
     "DROP TABLE event_rows": "foreign_clip",
+    "ALTER TABLE size_rows DROP COLUMN bytes": "foreign_clip",
+    "ALTER TABLE tick_rows RENAME TO t; CREATE VIEW tick_rows AS SELECT * FROM t": "foreign_clip",
+    "DROP TABLE size_rows; CREATE VIRTUAL TABLE size_rows USING fts5(world_id, bytes)":
+        "damaged_clip",
+    "ALTER TABLE size_rows DROP COLUMN bytes; ALTER TABLE size_rows ADD bytes INTEGER AS (1)":
+        "foreign_clip",
+    "ALTER TABLE size_rows DROP COLUMN bytes; ALTER TABLE size_rows ADD bytes INTEGER DEFAULT 1":
+        "foreign_clip",
+    loosened("tick_rows") + "UPDATE tick_rows SET hash = 'x' WHERE tick = 750": "damaged_clip",
+    loosened("tick_rows") + "UPDATE tick_rows SET time_us = NULL WHERE tick = 750": "damaged_clip",
+    loosened("event_rows") + "INSERT INTO event_rows SELECT * FROM event_rows": "damaged_clip",
+    loosened("world_rows") + "UPDATE world_rows SET id = 'x'": "damaged_clip",
     "DELETE FROM world_rows": "foreign_clip",
     "UPDATE world_rows SET first_tick = -1": "damaged_clip",
     "UPDATE world_rows SET tick = 900, recorded_tick = 900": "damaged_clip",
@@ -260,6 +285,57 @@ def test_a_damaged_or_foreign_file_is_refused_with_nothing_changed(daemon, clip,
     assert not (tmp_path / "new.db").exists()
     assert not any(row_counts(daemon.db).values())
     assert upload(daemon, edited(clip, tmp_path, "PRAGMA journal_mode = WAL"))["id"] == 1
+
+
+# Wherever this is worked out, the command runs out of memory, or finds it too big.
+BOMB = "length(hex(zeroblob(600000000)))"
+HARMLESS = [
+    "ANALYZE",
+    "DROP TABLE sqlite_stat1",
+    "PRAGMA writable_schema = ON; CREATE TABLE IF NOT EXISTS sqlite_stat4(tbl, idx, neq, nlt, ndlt,"
+    " sample); INSERT INTO sqlite_stat4 VALUES ('tick_rows', 'tick_rows', '1 1', '0 0', '0 0', '')",
+    "PRAGMA page_size = 512; VACUUM",
+    "CREATE TABLE remarks (text); INSERT INTO remarks VALUES (1); DROP INDEX run_rows_by_unit",
+    "ALTER TABLE tick_rows ADD remark TEXT",
+    loosened("event_rows"),
+    reworded("tick_rows", "replace(sql, 'NOT NULL,', 'NOT NULL, /* reworded */')"),
+    reworded("ticks", "'CREATE VIEW ticks AS FROM a later SQLite |> SELECT'"),
+    f"DROP VIEW worlds; CREATE VIEW worlds AS SELECT {BOMB}; DROP VIEW events",
+    f"CREATE VIEW pragma_user_version AS SELECT {BOMB} AS user_version",
+    "CREATE VIRTUAL TABLE search USING fts5(text)",
+    reworded("tick_rows", f"replace(sql, 'PRIMARY KEY', 'CHECK ({BOMB}), PRIMARY KEY')"),
+    "CREATE INDEX i ON tick_rows (hash);" + reworded(
+        "i", f"'CREATE INDEX i ON tick_rows (hash + {BOMB})'"),
+    "CREATE INDEX i ON tick_rows (hash);" + reworded("i", f"sql || ' WHERE {BOMB}'"),
+    "CREATE TABLE t (a); INSERT INTO t VALUES (1); ALTER TABLE t RENAME TO pragma_application_id;"
+    + reworded("pragma_application_id",
+               f"'CREATE TABLE pragma_application_id (a, application_id AS ({BOMB}))'"),
+    reworded("sqlite_stat1", f"'CREATE TABLE sqlite_stat1(TBL, idx, stat AS ({BOMB}))'"),
+]
+
+
+def test_only_its_rows_matter_and_nothing_of_its_own_is_run(recording, tmp_path):
+    def little_memory():
+        if not sanitized():
+            resource.setrlimit(resource.RLIMIT_DATA, (400 * MIB, 400 * MIB))
+
+    clip = cut_ticks(recording, tmp_path / "a.clip", 0, 20)
+    reply, path = muster_json("replay", clip), tmp_path / "other.clip"
+    for change in HARMLESS:
+        path.write_bytes(edited(clip, tmp_path, change))
+        assert muster_json("replay", path, preexec_fn=little_memory) == reply, change
+    muster("import", path, "--db", tmp_path / "new.db", preexec_fn=little_memory)
+
+
+def test_a_damaged_page_of_a_table_is_refused(clip, tmp_path):
+    data = bytearray(unpack(clip.read_bytes()))
+    (tmp_path / "a.db").write_bytes(data)
+    [leaf] = sqlite(tmp_path / "a.db", "SELECT pgoffset FROM dbstat WHERE name = 'event_rows' "
+                                       "AND pagetype = 'leaf' AND ncell > 1 LIMIT 1")
+    cells = leaf["pgoffset"] + 8
+    data[cells:cells + 2] = data[cells + 2:cells + 4]
+    (tmp_path / "a.clip").write_bytes(pack(bytes(data)))
+    assert "Multiple uses" in muster("replay", tmp_path / "a.clip", status=2).stderr
 
 
 def test_a_misplaced_checkpoint_is_damage(recording, tmp_path):

@@ -1,11 +1,12 @@
 """Every store and clip in fixtures/compat/ opens whole, says what it said, and replays."""
 import json
+import os
 import shutil
 
 import pytest
 
 from answers import ask, digest
-from harness import FIXTURES, Daemon, muster, muster_json
+from harness import FIXTURES, Daemon, muster, muster_json, sqlite
 from make_fixture import NEXT_TICKS
 
 STEMS = sorted(path.with_suffix("") for path in (FIXTURES / "compat").glob("*.db"))
@@ -41,6 +42,38 @@ def test_a_store_opens_whole_replays_and_carries_on(db, stem):
             replay = daemon.post(f"/worlds/{row['id']}/replay")
             assert (replay["verdict"], replay["hash"]) == ("identical", row["hash"])
         assert daemon.post("/worlds/1/ticks", NEXT_TICKS)[-1]["hash"] == expected(stem)["next_hash"]
+
+
+@pytest.mark.parametrize("stem", STEMS[:-1], ids=lambda stem: stem.name)
+def test_a_store_is_read_as_it_is_and_says_what_it_would_once_upgraded(tmp_path, stem):
+    def told(name):
+        db, out = tmp_path / name / "a.db", tmp_path / "out"
+        out.mkdir()
+        no_copy = {"env": os.environ | {"TMPDIR": "/nonexistent"}}
+        unit = muster_json("sql", "--db", db, "SELECT unit FROM assignments WHERE world_id = 1")[0]
+        said = [muster(*words, "--db", db, **no_copy).stdout for words in (
+            ["sql", "SELECT * FROM world_rows"], ["findings"], ["replay", "--world", 1],
+            ["why", "--world", 1, "--unit", unit["unit"]], ["compare", 1, 2],
+            ["export", "-o", out / "lists"], ["report", "--world", 1, "-o", out / "a.html"])]
+        muster("clip", "--db", db, "--world", 1, "-o", out / "a.clip")
+        said += [muster_json("replay", out / "a.clip"),
+                 {path: path.read_bytes() for path in out.glob("lists/*/*/*")}]
+        shutil.rmtree(out)
+        return said
+
+    for name in ("old", "upgraded"):
+        (tmp_path / name).mkdir()
+        shutil.copyfile(stem.with_suffix(".db"), tmp_path / name / "a.db")
+    old = tmp_path / "old" / "a.db"
+    muster("prune", "--db", tmp_path / "upgraded" / "a.db", "--world", 1, "--before", 0)
+    before = old.read_bytes()
+    assert told("old") == told("upgraded")
+    muster("backup", "--db", old, "-o", tmp_path / "backup.db")
+    assert sqlite(tmp_path / "backup.db", "PRAGMA user_version") == [
+        {"user_version": int(stem.name.split("-")[1])}]
+    assert muster_json("replay", "--db", tmp_path / "backup.db", "--world", 2)["hash"] == (
+        expected(stem)["worlds"][1]["row"]["hash"])
+    assert list(old.parent.iterdir()) == [old] and old.read_bytes() == before
 
 
 @every_format

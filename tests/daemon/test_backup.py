@@ -63,6 +63,18 @@ def test_nothing_is_overwritten(copy, shelf):
     assert contents(shelf) == before
 
 
+def test_a_copy_that_was_read_and_deleted_does_not_block_the_next(copy, shelf):
+    path = shelf / "x.db"
+    for change in ("SELECT 1", "PRAGMA journal_mode = WAL", "SELECT 1"):
+        muster("backup", "--db", copy, "-o", path)
+        assert list(contents(shelf)) == ["x.db"]
+        sqlite(path, change)
+        muster("sql", "--db", path, "SELECT id FROM worlds")
+        assert sqlite(f"file:{path}?mode=ro", "SELECT id FROM worlds") == [{"id": 1}]
+        assert len(contents(shelf)) == (3 if "WAL" in change else 1)
+        path.unlink()
+
+
 def test_a_failure_leaves_no_file(copy, shelf):
     def little_room():
         resource.setrlimit(resource.RLIMIT_FSIZE, (100000, 100000))

@@ -5,7 +5,10 @@ import os
 import resource
 import shutil
 import signal
+import sqlite3
+import subprocess
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -205,20 +208,58 @@ def test_a_world_with_a_plug_in(db, tmp_path):
         assert last_seen("sql", db, tmp_path) == LAST
         daemon.tick(1)
         last = kill_while_behind(daemon)
-    assert "plug-in" in muster("sql", "--db", db, "SELECT 1", status=3).stderr
+    assert "--plugin" in muster("sql", "--db", db, "SELECT 1", status=3).stderr
     assert muster_json("replay", "--db", db, "--world", 1, *plugin)["to"] == last
+    unit = sqlite(f"file:{db}?mode=ro", "SELECT unit FROM actor_spans LIMIT 1")[0]["unit"]
+    for command in COMMANDS:
+        words = [unit if word == "knight" else word for word in words_of(command, tmp_path)]
+        assert "are rebuilt" in muster(*words, "--db", db, *plugin).stderr
 
 
-@pytest.mark.skipif(os.geteuid() != 0, reason="only root can run a command as another user")
-def test_a_reader_who_cannot_write(monkeypatch):
+def files_in(folder):
+    return {path.name: (path.read_bytes(), path.stat().st_mtime_ns) for path in folder.iterdir()}
+
+
+@pytest.mark.parametrize("state", ["stopped", "crashed", "copied", "backup"])
+def test_reading_changes_nothing_and_needs_only_the_right_to_read(monkeypatch, state):
+    """Root reads as another user, and anyone else from a folder that they can't write to."""
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        folder.chmod(0o755)
-        monkeypatch.setattr("harness.MUSTER", shutil.copy(MUSTER, folder))
-        nobody = {"user": 65534, "group": 65534, "extra_groups": []}
-        with Daemon(folder / "test.db", umask=0o022) as daemon:
+        top = Path(name)
+        home, out = top / "home", top / "out"
+        for folder, mode in (top, 0o755), (home, 0o777), (out, 0o777):
+            folder.mkdir(exist_ok=True)
+            folder.chmod(mode)
+        monkeypatch.setattr("harness.MUSTER", shutil.copy(MUSTER, top))
+        reader = {"user": 65534, "group": 65534, "extra_groups": []} if os.geteuid() == 0 else {}
+        db, last = home / "test.db", LAST
+        with Daemon(db, umask=0o022) as daemon:
             play(daemon)
-            assert last_seen("sql", daemon.db, folder, **nobody) == LAST
-            daemon.tick(1)
-            last = kill_while_behind(daemon)
-        assert last_seen("sql", daemon.db, folder, **nobody) == last
+            if state == "stopped":
+                assert last_seen("sql", db, out, **reader) == LAST  # while it still runs
+            elif state == "backup":
+                db = home / "backup.db"
+                muster("backup", "--db", daemon.db, "-o", db, umask=0o022)
+            else:
+                last = kill_while_behind(daemon)
+        if state == "copied":  # the two files that hold anything
+            for ending in ("-shm", "-lock", "-undo"):
+                Path(f"{db}{ending}").unlink()
+        before = files_in(home)
+        for mode, commands in (0o777, ["sql"]), (0o555, ["replay"] if state == "copied" else COMMANDS):
+            home.chmod(mode)
+            assert {last_seen(command, db, out, **reader) for command in commands} == {last}
+            muster("backup", "--db", db, "-o", out / f"{mode}.db", **reader)
+            assert files_in(home) == before
+        assert last_seen("sql", out / f"{mode}.db", out) == last
+        if state == "backup":
+            shell = subprocess.run(["sqlite3", db, "SELECT tick FROM worlds"], text=True,
+                                   capture_output=True, **reader)
+            assert (shell.stdout, shell.stderr) == (f"{last}\n", "")
+        home.chmod(0o755)
+
+
+def test_a_write_that_another_program_left_half_done_is_refused(copy):
+    sqlite(copy, "PRAGMA journal_mode = DELETE")
+    with closing(sqlite3.connect(copy)) as other:
+        other.executescript("PRAGMA cache_size = 1; BEGIN; DELETE FROM event_rows")
+        assert "-journal" in muster("sql", "--db", copy, "SELECT 1", status=3).stderr
