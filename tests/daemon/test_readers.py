@@ -245,7 +245,8 @@ def test_reading_changes_nothing_and_needs_only_the_right_to_read(monkeypatch, s
             for ending in ("-shm", "-lock", "-undo"):
                 Path(f"{db}{ending}").unlink()
         before = files_in(home)
-        for mode, commands in (0o777, ["sql"]), (0o555, ["replay"] if state == "copied" else COMMANDS):
+        every = ["replay"] if state == "copied" else COMMANDS
+        for mode, commands in (0o777, ["sql"]), (0o555, every):
             home.chmod(mode)
             assert {last_seen(command, db, out, **reader) for command in commands} == {last}
             muster("backup", "--db", db, "-o", out / f"{mode}.db", **reader)

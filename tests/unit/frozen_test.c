@@ -6,12 +6,15 @@
 #include "store/store.h"
 
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum {
     LOG_BYTES = 256 << 10,
+    ROOM_BYTES = 8 << 20,
     MOMENTS = 6,
     READERS = 2,
 };
@@ -151,6 +154,29 @@ static void a_reader_costs_at_most_the_file_and_only_while_it_stays(void **state
     assert_int_equal(undo_bytes(test), 0);
 }
 
+static void with_no_room_the_reader_fails_and_the_writer_goes_on(void **state) {
+    bench *test = *state;
+    struct rlimit before;
+    assert_int_equal(getrlimit(RLIMIT_FSIZE, &before), 0);
+    signal(SIGXFSZ, SIG_IGN);
+    assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){ROOM_BYTES, before.rlim_max}), 0);
+    database *old = freeze(test);
+    for (int64_t held = 0; undo_bytes(test) >= held;) {
+        held = undo_bytes(test);
+        database *passing = freeze(test); /* each has the pages saved once more */
+        change(test, "UPDATE filler SET data = printf('%.*c', length(data), char(65 + ?1 % 26)),"
+                     "mark = 0");
+        database_close(passing);
+    }
+    database *young = freeze(test);
+    int64_t version = test->version;
+    churn(test, 20);
+    assert_int_equal(setrlimit(RLIMIT_FSIZE, &before), 0);
+    assert_lost(old);
+    assert_version(young, version);
+    database_close(young);
+}
+
 static void a_later_writer_is_noticed(void **state) {
     bench *test = *state;
     database *during = freeze(test);
@@ -210,6 +236,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(each_reader_keeps_its_own_moment, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_reader_costs_at_most_the_file_and_only_while_it_stays,
+                                        set_up, tear_down),
+        cmocka_unit_test_setup_teardown(with_no_room_the_reader_fails_and_the_writer_goes_on,
                                         set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_later_writer_is_noticed, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_reader_that_goes_on_is_kept_by_each_writer_in_turn,
