@@ -510,6 +510,8 @@ libmuster_a_SOURCES = \
 	src/store/definition_rows.c \
 	src/store/definition_rows.h \
 	src/store/file_error.h \
+	src/store/folder.c \
+	src/store/folder.h \
 	src/store/frozen_store.c \
 	src/store/frozen_store.h \
 	src/store/journal.c \
@@ -538,6 +540,8 @@ libmuster_a_SOURCES = \
 	src/store/recorder.h \
 	src/store/removal.c \
 	src/store/removal.h \
+	src/store/reserve.c \
+	src/store/reserve.h \
 	src/store/row.c \
 	src/store/row.h \
 	src/store/run_detail.c \
@@ -559,6 +563,10 @@ libmuster_a_SOURCES = \
 	src/store/spelling.h \
 	src/store/store.c \
 	src/store/store.h \
+	src/store/sweep.c \
+	src/store/sweep.h \
+	src/store/syncer.c \
+	src/store/syncer.h \
 	src/store/track_reader.c \
 	src/store/track_reader.h \
 	src/store/track_writer.c \
@@ -572,6 +580,8 @@ libmuster_a_SOURCES = \
 	src/store/undo_writer.h \
 	src/store/wal.c \
 	src/store/wal.h \
+	src/store/wal_file.c \
+	src/store/wal_file.h \
 	src/store/wording.c \
 	src/store/wording.h \
 	src/store/writer_lock.c \

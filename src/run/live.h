@@ -65,6 +65,11 @@ struct host {
         int64_t awake_us;   /* when the daemon last started, or the machine woke */
         bool finished;
     } retention;
+    struct {
+        error refusal;
+        size_t bytes;
+        int64_t refused_us;
+    } unkept_tick; /* the last that $TMPDIR had no room for; under the mutex */
     pthread_mutex_t mutex;
     pthread_cond_t changed;
     ARRAY(live *) lives;
