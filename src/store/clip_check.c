@@ -70,6 +70,8 @@ status clip_check_store(database *given, database *sound, clip_range *out, error
     status status = clip_rebuild(given, sound, error);
     if (status == STATUS_BAD_INPUT && text_equal(error->code, "foreign_store"))
         return REFUSE(error, "foreign_clip", "it is compressed, but it isn't a Muster clip");
+    if (status == STATUS_FAILED)
+        return status;
     return blame_clip(status ? status : check_world(sound, out, error), error);
 }
 

@@ -23,6 +23,11 @@ enum {
     COLUMN_HIDDEN = 6,
 };
 
+/* However a query of the file fails, the file is at fault. A write of ours may fail by itself. */
+static status blame_file(status status, error *error) {
+    return status == STATUS_FAILED ? (error->status = STATUS_DAMAGED) : status;
+}
+
 static int is_reading_statistics(void *handle) {
     for (sqlite3_stmt *each = NULL; (each = sqlite3_next_stmt(handle, each));)
         if (!sqlite3_stricmp(sqlite3_column_name(each, 0), "tbl") ||
@@ -101,20 +106,22 @@ static status copy_rows(database *given, const rows *plan, database *sound, erro
     if (to.code == SQLITE_CONSTRAINT || to.code == SQLITE_MISMATCH)
         status =
             FAIL(error, STATUS_DAMAGED, "damaged", "%s", sqlite3_errmsg(database_handle(sound)));
-    return rows_end_after(&from, rows_end_after(&to, status, error), error);
+    status = rows_end_after(&to, status, error);
+    return status ? rows_end_after(&from, status, error)
+                  : blame_file(rows_end(&from, error), error);
 }
 
 static status take_table(database *given, const rows *plan, database *sound, error *error) {
-    TRY(check_columns(given, plan, sound, error));
-    TRY(check_pages(given, plan, error));
+    TRY(blame_file(check_columns(given, plan, sound, error), error));
+    TRY(blame_file(check_pages(given, plan, error), error));
     TRY(database_run_text(sound, cell_bytes(rows_cell(plan, PLAN_CLEAR)), NO_CELLS, error));
     return copy_rows(given, plan, sound, error);
 }
 
 status clip_rebuild(database *given, database *sound, error *error) {
     int format;
-    TRY(load_schema(given, error));
-    TRY(schema_identify(given, false, &format, error));
+    TRY(blame_file(load_schema(given, error), error));
+    TRY(blame_file(schema_identify(given, false, &format, error), error));
     TRY(database_run(sound, "prepare_scratch", NO_CELLS, error));
     TRY(database_run(sound, "begin_write", NO_CELLS, error));
     TRY(schema_migrate_tables(sound, 0, format, error));

@@ -71,9 +71,12 @@ static void run(fault planned, sweep_counts *counts) {
     if (status)
         fail_msg("status %d at step %u, with number %" PRId64 " failing; the store is %s", status,
                  progress->step, planned.number, store.path);
-    char lock[sizeof store.path + 8]; /* which probing leaves */
-    snprintf(lock, sizeof lock, "%s-lock", store.path);
-    unlink(lock);
+    static const char *const endings[] = {"-lock", "-undo"}; /* which probing leaves */
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        char path[sizeof store.path + 8];
+        snprintf(path, sizeof path, "%s%s", store.path, endings[i]);
+        unlink(path);
+    }
     scratch_store_remove(&store);
 }
 
