@@ -187,6 +187,8 @@ libengine_a_SOURCES = \
 	src/engine/world/expectation.h \
 	src/engine/world/facts.c \
 	src/engine/world/facts.h \
+	src/engine/world/footprint.c \
+	src/engine/world/footprint.h \
 	src/engine/world/invariants.c \
 	src/engine/world/match.c \
 	src/engine/world/match.h \
@@ -237,6 +239,10 @@ libmuster_a_SOURCES = \
 	src/format/csv.h \
 	src/format/custom_json.c \
 	src/format/custom_json.h \
+	src/format/json_packed.c \
+	src/format/json_packed.h \
+	src/format/json_pieces.c \
+	src/format/json_pieces.h \
 	src/format/json_size.c \
 	src/format/json_size.h \
 	src/format/json_text.c \
@@ -258,6 +264,7 @@ libmuster_a_SOURCES = \
 	src/format/shape_write.c \
 	src/history/candidate.c \
 	src/history/candidate.h \
+	src/history/capacity.h \
 	src/history/columns.c \
 	src/history/columns.h \
 	src/history/compare.c \
@@ -309,7 +316,9 @@ libmuster_a_SOURCES = \
 	src/history/scenery.c \
 	src/history/scenery.h \
 	src/history/state.c \
-	src/history/state_tactics.c \
+	src/history/state.h \
+	src/history/state_parts.h \
+	src/history/state_rows.c \
 	src/history/subjects.c \
 	src/history/subjects.h \
 	src/history/tactics.h \
@@ -470,6 +479,8 @@ libmuster_a_SOURCES = \
 	src/run/replay_clips.h \
 	src/run/replay_epoch.c \
 	src/run/replay_epoch.h \
+	src/run/residency.c \
+	src/run/residency.h \
 	src/run/retention.c \
 	src/run/retention.h \
 	src/run/same_content.c \
@@ -549,6 +560,8 @@ libmuster_a_SOURCES = \
 	src/store/span.c \
 	src/store/spelling.c \
 	src/store/spelling.h \
+	src/store/spool.c \
+	src/store/spool.h \
 	src/store/store.c \
 	src/store/store.h \
 	src/store/track_reader.c \
@@ -810,6 +823,7 @@ UNIT_TESTS = \
 	tests/unit/allocator_test \
 	tests/unit/base_test \
 	tests/unit/faults_test \
+	tests/unit/json_pieces_test \
 	tests/unit/level_bake_test \
 	tests/unit/level_cover_test \
 	tests/unit/level_test \
@@ -849,6 +863,7 @@ TEST_LIBS = libsupport.a $(LDADD) $(CMOCKA_LIBS)
 tests_unit_access_test_LDADD = $(TEST_LIBS)
 tests_unit_allocator_test_LDADD = $(TEST_LIBS)
 tests_unit_base_test_LDADD = $(TEST_LIBS)
+tests_unit_json_pieces_test_LDADD = $(TEST_LIBS)
 tests_unit_faults_test_LDADD = $(TEST_LIBS)
 tests_unit_faults_test_SOURCES = \
 	tests/faults/client.c \

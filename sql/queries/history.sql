@@ -140,8 +140,12 @@ WHERE s.world_id = ?1 AND s.tick <= ?2 ORDER BY s.tick, s.seq;
 SELECT name, state, entered_tick FROM director_spans
 WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2 ORDER BY number;
 
+-- name: state_assignment_counts
+SELECT session, count(*) FROM holding_spans
+WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2 GROUP BY session;
+
 -- name: state_assignments
-SELECT h.session, a.id, a.world_id, a.session_id, a.session, a.batch, a.unit, a.command, a.variant,
+SELECT a.id, a.world_id, a.session_id, a.session, a.batch, a.unit, a.command, a.variant,
        a.target, a.location, a.execution, a.score, a.start_tick,
        NULL AS end_tick, NULL AS end_reason
 FROM spelled_holdings h

@@ -36,6 +36,9 @@
     (array_reserve(array, (size_t)(array).count + 1),                                              \
      (array).items[(array).count] = (__VA_ARGS__), (void)(array).count++)
 
+/* The memory that it takes. */
+#define array_bytes(array) ((array).capacity * sizeof *(array).items)
+
 #define array_last(array) (&(array).items[(array).count - 1])
 
 /* Sets the count. New items are zero. */

@@ -24,6 +24,7 @@ typedef enum {
     FLAG_ALLOW_HOST,
     FLAG_TIMEOUT,
     FLAG_MAX_LOG,
+    FLAG_WORLD_MEMORY,
     FLAG_SYNC,
     FLAG_MAX_SIZE,
     FLAG_KEEP,
@@ -86,7 +87,7 @@ typedef struct {
 /* What cli_serve reads. */
 #define TAKES_SERVING                                                                              \
     (TAKES(LISTEN) | TAKES(TOKEN_FILE) | TAKES(ALLOW_HOST) | TAKES(TIMEOUT) | TAKES(MAX_LOG) |     \
-     TAKES(LOG_LEVEL))
+     TAKES(WORLD_MEMORY) | TAKES(LOG_LEVEL))
 
 /* Reports a failure on standard error, and gives the exit status for it. `file` may be NULL. */
 int cli_fail(const char *file, const error *error);

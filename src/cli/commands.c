@@ -14,6 +14,8 @@ const flag_usage flags[FLAGS] = {
                      "Loopback, unless there is a token; port 0 picks one (127.0.0.1:7878)"},
     [FLAG_TOKEN_FILE] = {"--token-file", "FILE", "Holds the token that every request then needs"},
     [FLAG_ALLOW_HOST] = {"--allow-host", "NAMES", "More names for this machine, with commas"},
+    [FLAG_WORLD_MEMORY] = {"--world-memory", "N",
+                           "MiB of loaded worlds, past which idle ones leave memory (256)"},
     [FLAG_TIMEOUT] = {"--timeout", "N", "Seconds that a client has to send a request (300)"},
     [FLAG_MAX_LOG] = {"--max-log", "N",
                       "MiB of write-ahead log that another program may hold (1024)"},

@@ -79,7 +79,7 @@ static status use_scenarios_expectations(forking *job, int64_t origin, error *er
     database *db;
     json_t *scenario;
     TRY(store_borrow_reader(host_store(job->host), &db, error));
-    status status = history_scenario(db, origin, &scenario, error);
+    status status = history_scenario(db, origin, shape_write, &scenario, error);
     store_return_reader(host_store(job->host), db);
     TRY(status);
     if (json_object_get(scenario, "expect"))

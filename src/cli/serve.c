@@ -27,6 +27,8 @@ static status check_limits(const arguments *given, error *error) {
     if (!given->numbers[FLAG_TIMEOUT] || !given->numbers[FLAG_MAX_LOG])
         return REFUSE(error, "usage", "%s: expected a whole number from 1",
                       given->numbers[FLAG_TIMEOUT] ? "--max-log" : "--timeout");
+    if (!given->numbers[FLAG_WORLD_MEMORY])
+        return REFUSE(error, "usage", "--world-memory: expected a whole number from 1");
     return STATUS_OK;
 }
 
@@ -51,6 +53,8 @@ static status start(server *server, host *host, guard *guard, const arguments *g
     int64_t timeout = given->numbers[FLAG_TIMEOUT], max_log = given->numbers[FLAG_MAX_LOG];
     if (max_log > 0)
         store_limit_log(host_store(host), MIN(max_log, INT32_MAX) << 20);
+    if (given->numbers[FLAG_WORLD_MEMORY] > 0)
+        host_limit_memory(host, (size_t)MIN(given->numbers[FLAG_WORLD_MEMORY], INT32_MAX) << 20);
     return server_start(server, host, guard, timeout > 0 ? timeout : REQUEST_TIMEOUT_SECONDS,
                         error);
 }

@@ -1,6 +1,8 @@
 #include "format/json_text.h"
 
 #include "format/compressed.h"
+#include "format/json_packed.h"
+#include "format/json_pieces.h"
 #include "format/json_size.h"
 
 #include <inttypes.h>
@@ -91,27 +93,34 @@ static const char *likely_cause(bytes text, const json_error_t *fault) {
                                                            : "";
 }
 
-status json_parse(bytes text, json_t **out, error *error) {
-    TRY(compressed_refuse(text, error));
-    if (text.size > JSON_MAX_BYTES)
+status json_screen(bytes *text, error *error) {
+    TRY(compressed_refuse(*text, error));
+    if (text->size > JSON_MAX_BYTES)
         return FAIL(error, STATUS_TOO_LARGE, "too_large", "the limit is 16 MiB of JSON");
-    TRY(json_check_size(text, error));
-    if (text.size >= 3 && memcmp(text.data, "\xef\xbb\xbf", 3) == 0)
-        text = (bytes){text.data + 3, text.size - 3};
+    TRY(json_check_size(*text, error));
+    if (text->size >= 3 && memcmp(text->data, "\xef\xbb\xbf", 3) == 0)
+        *text = (bytes){text->data + 3, text->size - 3};
+    return STATUS_OK;
+}
+
+status json_refuse(bytes text, const json_error_t *fault, error *error) {
+    enum json_error_code code = json_error_code(fault);
+    bool repeated = code == json_error_duplicate_key;
+    error_set(error, STATUS_BAD_INPUT, repeated ? "repeated_key" : "bad_json",
+              "line %d, column %d: %s%s", fault->line, fault->column,
+              code == json_error_null_character ? "text can't hold \\u0000" : fault->text,
+              likely_cause(text, fault));
+    if (repeated)
+        point_at(error, text, MIN((size_t)fault->position, text.size));
+    return STATUS_BAD_INPUT;
+}
+
+status json_parse(bytes text, json_t **out, error *error) {
+    TRY(json_screen(&text, error));
     json_error_t fault;
     *out = json_loadb(text.size ? (const char *)text.data : "", text.size,
                       JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &fault);
-    if (*out)
-        return STATUS_OK;
-    enum json_error_code code = json_error_code(&fault);
-    bool repeated = code == json_error_duplicate_key;
-    error_set(error, STATUS_BAD_INPUT, repeated ? "repeated_key" : "bad_json",
-              "line %d, column %d: %s%s", fault.line, fault.column,
-              code == json_error_null_character ? "text can't hold \\u0000" : fault.text,
-              likely_cause(text, &fault));
-    if (repeated)
-        point_at(error, text, MIN((size_t)fault.position, text.size));
-    return STATUS_BAD_INPUT;
+    return *out ? STATUS_OK : json_refuse(text, &fault, error);
 }
 
 status json_parse_into(arena *arena, bytes text, const json_t **out, error *error) {
@@ -128,10 +137,53 @@ static int append(const char *text, size_t size, void *out) {
     return 0;
 }
 
+enum {
+    PRINT_FLAGS = JSON_ENCODE_ANY | JSON_REAL_PRECISION(15)
+};
+
+static bytes text_held_by(const json_t *value) {
+    return json_is_string(value) ? json_packed_text(value) : json_stand_in_text(value);
+}
+
+bool json_holds_text(const json_t *value) {
+    if (text_held_by(value).data)
+        return true;
+    json_members members = json_members_begin(value);
+    while (json_members_next(&members))
+        if (json_holds_text(members.value))
+            return true;
+    return false;
+}
+
+void json_print_to(json_dump_callback_t put, void *context, const json_t *value) {
+    bytes text = text_held_by(value);
+    if (text.data) {
+        put((const char *)text.data, text.size, context);
+        return;
+    }
+    if (!json_holds_text(value)) {
+        json_dump_callback(value, put, context, PRINT_FLAGS | JSON_COMPACT);
+        return;
+    }
+    put(json_is_array(value) ? "[" : "{", 1, context);
+    for (json_members members = json_members_begin(value); json_members_next(&members);) {
+        put(",", members.index > 0, context);
+        if (members.key) {
+            json_t *key = json_text(members.key);
+            json_print_to(put, context, key);
+            json_decref(key);
+            put(":", 1, context);
+        }
+        json_print_to(put, context, members.value);
+    }
+    put(json_is_array(value) ? "]" : "}", 1, context);
+}
+
 void json_print(buffer *out, const json_t *value, bool indented) {
-    json_dump_callback(value, append, out,
-                       JSON_ENCODE_ANY | JSON_REAL_PRECISION(15) |
-                           (indented ? JSON_INDENT(2) : JSON_COMPACT));
+    if (indented && !json_holds_text(value))
+        json_dump_callback(value, append, out, PRINT_FLAGS | JSON_INDENT(2));
+    else
+        json_print_to(append, out, value);
 }
 
 json_t *json_text(const char *text) {

@@ -19,9 +19,17 @@ status json_parse(bytes text, json_t **out, error *error);
 /* The same, but faster, for a small document that is only read. It lasts as long as the arena, and
  * isn't released; the parser's own garbage stays there too. */
 status json_parse_into(arena *arena, bytes text, const json_t **out, error *error);
+/* The steps of json_parse before jansson, which also drop a BOM; and after it has found a fault. */
+status json_screen(bytes *text, error *error);
+status json_refuse(bytes text, const json_error_t *fault, error *error);
 
-/* Appends a value, on one line or indented. Whole thousandths and the like print exactly. */
+/* Whether some part of a value is packed (json_packed.h) or a stand-in (json_pieces.h). */
+bool json_holds_text(const json_t *value);
+/* Appends a value, on one line or indented; one that holds text is never indented. Whole
+ * thousandths and the like print exactly. */
 void json_print(buffer *out, const json_t *value, bool indented);
+/* The same, not indented, and given to `put` a piece at a time. */
+void json_print_to(json_dump_callback_t put, void *context, const json_t *value);
 
 /* A string; or null for NULL. Bytes that aren't UTF-8 become '?'. */
 json_t *json_text(const char *text);

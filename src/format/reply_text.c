@@ -3,6 +3,7 @@
 #include "format/reply_text.h"
 
 #include "base/json_tokens.h"
+#include "format/json_packed.h"
 
 static void put_word(buffer *out, const char *text) {
     put_raw(out, text, strlen(text));
@@ -41,17 +42,35 @@ static void put_event(buffer *out, const choice *told) {
     array_push(*out, '}');
 }
 
-void reply_print(buffer *out, int64_t tick, int64_t time_us, uint64_t hash,
-                 const tick_reply *reply) {
-    put_json(out, json_pack("{sI so so so}", "tick", (json_int_t)tick, "time",
-                            json_scaled(time_us, TIME_SCALE), "hash", json_hash(hash), "results",
-                            shape_write(&op_results_shape, &reply->results)));
-    out->count--; /* the object goes on */
-    put_word(out, ",\"events\":[");
+static void put_events(buffer *out, const tick_reply *reply) {
+    array_push(*out, '[');
     EACH (told, reply->events) {
         if (told != reply->events.items)
             array_push(*out, ',');
         put_event(out, told);
     }
-    put_word(out, "]}");
+    array_push(*out, ']');
+}
+
+static json_t *write_head(int64_t tick, int64_t time_us, uint64_t hash, const tick_reply *reply) {
+    return json_pack("{sI so so so}", "tick", (json_int_t)tick, "time",
+                     json_scaled(time_us, TIME_SCALE), "hash", json_hash(hash), "results",
+                     shape_write_packed(&op_results_shape, &reply->results));
+}
+
+void reply_print(buffer *out, int64_t tick, int64_t time_us, uint64_t hash,
+                 const tick_reply *reply) {
+    put_json(out, write_head(tick, time_us, hash, reply));
+    out->count--; /* the object goes on */
+    put_word(out, ",\"events\":");
+    put_events(out, reply);
+    array_push(*out, '}');
+}
+
+json_t *reply_write(int64_t tick, int64_t time_us, uint64_t hash, const tick_reply *reply) {
+    json_t *whole = write_head(tick, time_us, hash, reply);
+    buffer events = json_packing_begin();
+    put_events(&events, reply);
+    json_put(whole, "events", json_packing_end(&events));
+    return whole;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/shape_codec.h"
-#include "format/json_text.h"
+#include "format/json_pieces.h"
 
 /* A read value with the memory that it lives in. It starts as {0}. */
 typedef struct {
@@ -25,6 +25,9 @@ static inline void document_free(document *document) {
  * entry `only_bare`. An empty list and an empty object are the same. */
 status shape_read(const json_t *json, shape_home home, const shape *shape, void *value,
                   error *error);
+/* The same for one item of a document that is a list, so that the items needn't all be held. */
+status shape_read_item(const json_members *item, shape_home home, const shape *list, void *value,
+                       error *error);
 
 /* The refusal of a name that isn't one of a choice's. */
 status shape_refuse_choice(const shape *shape, const extensions *extensions, const char *given,
@@ -34,7 +37,13 @@ status shape_refuse_choice(const shape *shape, const extensions *extensions, con
 json_t *shape_write(const shape *shape, const void *value);
 /* The same, but every field of an object or a choice is there, if only as null. */
 json_t *shape_write_whole(const shape *shape, const void *value);
-/* shape_write for a value that is the whole of `encoded`. */
-status shape_write_encoded(bytes encoded, const shape *shape, json_t **out, error *error);
+/* shape_write and shape_write_whole for what may be large: each list and map is packed. */
+json_t *shape_write_packed(const shape *shape, const void *value);
+json_t *shape_write_whole_packed(const shape *shape, const void *value);
+
+typedef json_t *shape_writer(const shape *shape, const void *value);
+/* Writes a value that is the whole of `encoded`. */
+status shape_write_encoded(bytes encoded, const shape *shape, shape_writer *write, json_t **out,
+                           error *error);
 
 json_t *json_point(point at);

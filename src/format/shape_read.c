@@ -1,5 +1,6 @@
 #include "base/nearest.h"
 #include "format/custom_json.h"
+#include "format/json_pieces.h"
 #include "format/shape_json.h"
 
 #include <inttypes.h>
@@ -253,24 +254,40 @@ static status read_choice(reading *job, const json_t *json, const shape *shape, 
     return shape_check(chosen->shape, chosen->settings, job->error);
 }
 
+/* Only an item that is reached is zeroed, so a long list that is soon refused costs little. */
 static status read_list(reading *job, const json_t *json, const shape *shape, any_list *list) {
     bool single = shape->loose && (json_is_string(json) || json_is_number(json));
     if (!single && !is_list(json))
         return wrong_type(job, json, shape->loose ? "a name or a list" : "a list");
-    size_t size = shape_item_size(shape), count = single ? 1 : json_array_size(json);
+    size_t size = shape_item_size(shape), count = single ? 1 : json_member_count(json);
     TRY(shape_check_count(shape, count, job->error));
-    *list = (any_list){arena_take(job->home.arena, count, size), (uint32_t)count};
+    *list = (any_list){arena_take_raw(job->home.arena, count, size), (uint32_t)count};
     if (single)
-        return read_value(job, json, shape->item, list->items);
-    for (size_t i = 0; i < count; i++)
-        TRY(error_within_item(
-            job->error,
-            read_value(job, json_array_get(json, i), shape->item, list->items + i * size), i));
-    return STATUS_OK;
+        return read_value(job, json, shape->item, memset(list->items, 0, size));
+    status status = STATUS_OK;
+    json_members items = json_members_begin(json);
+    while (!status && json_members_next(&items)) {
+        void *item = memset(list->items + items.index * size, 0, size);
+        status = error_within_item(job->error, read_value(job, items.value, shape->item, item),
+                                   items.index);
+    }
+    json_members_end(&items);
+    return status;
 }
 
 static int compare_keys(const void *a, const void *b) {
     return strcmp((*(const name *const *)a)->text, (*(const name *const *)b)->text);
+}
+
+static status read_entry(reading *job, const json_members *member, const shape *shape,
+                         any_list *map) {
+    if (json_is_null(member->value) && !shape->item->only_bare)
+        return STATUS_OK;
+    size_t size = shape_item_size(shape);
+    void *entry = memset(map->items + map->count++ * size, 0, size);
+    *(const name **)entry = intern(job, shape->key, member->key, strlen(member->key));
+    TRY(shape_check(shape->key, entry, job->error));
+    return read_value(job, member->value, shape->item, (char *)entry + MAP_VALUE_OFFSET);
 }
 
 /* Entries are sorted, so that a file gives the same bytes and hashes however its keys were ordered.
@@ -278,24 +295,27 @@ static int compare_keys(const void *a, const void *b) {
 static status read_map(reading *job, const json_t *json, const shape *shape, any_list *map) {
     if (!is_object(json))
         return wrong_type(job, json, "an object");
-    size_t size = shape_item_size(shape);
-    TRY(shape_check_count(shape, json_object_size(json), job->error));
-    *map = (any_list){arena_take(job->home.arena, json_object_size(json), size), 0};
-    const char *key;
-    json_t *member;
-    json_object_foreach ((json_t *)json, key, member) {
-        if (json_is_null(member) && !shape->item->only_bare)
-            continue;
-        void *entry = map->items + map->count++ * size;
-        *(const name **)entry = intern(job, shape->key, key, strlen(key));
-        TRY(error_within(job->error, shape_check(shape->key, entry, job->error), key));
-        TRY(error_within(job->error,
-                         read_value(job, member, shape->item, (char *)entry + MAP_VALUE_OFFSET),
-                         key));
-    }
-    if (!shape->as_given)
+    size_t size = shape_item_size(shape), count = json_member_count(json);
+    TRY(shape_check_count(shape, count, job->error));
+    *map = (any_list){arena_take_raw(job->home.arena, count, size), 0};
+    status status = STATUS_OK;
+    json_members members = json_members_begin(json);
+    while (!status && json_members_next(&members))
+        status = error_within(job->error, read_entry(job, &members, shape, map), members.key);
+    json_members_end(&members);
+    if (!status && !shape->as_given)
         qsort(map->items, map->count, size, compare_keys);
-    return STATUS_OK;
+    return status;
+}
+
+/* A point, an object or a choice. */
+static status read_fixed(reading *job, const json_t *given, const shape *shape, void *value) {
+    json_t *json = json_opened(given, shape->kind == SHAPE_CHOICE ? shape->name : NULL);
+    status status = shape->kind == SHAPE_POINT    ? read_point(job, json, value)
+                    : shape->kind == SHAPE_OBJECT ? read_object(job, json, shape, value, NULL)
+                                                  : read_choice(job, json, shape, value);
+    json_decref(json);
+    return status;
 }
 
 static status read_parts(reading *job, const json_t *json, const shape *shape, void *value) {
@@ -308,9 +328,9 @@ static status read_parts(reading *job, const json_t *json, const shape *shape, v
     case SHAPE_WORD:
         return read_word(job, json, shape, value);
     case SHAPE_POINT:
-        return read_point(job, json, value);
     case SHAPE_OBJECT:
-        return read_object(job, json, shape, value, NULL);
+    case SHAPE_CHOICE:
+        return read_fixed(job, json, shape, value);
     case SHAPE_BOX:
         *(void **)value = arena_take(job->home.arena, 1, shape_size(shape->item));
         return read_value(job, json, shape->item, *(void **)value);
@@ -318,8 +338,6 @@ static status read_parts(reading *job, const json_t *json, const shape *shape, v
         return read_list(job, json, shape, value);
     case SHAPE_MAP:
         return read_map(job, json, shape, value);
-    case SHAPE_CHOICE:
-        return read_choice(job, json, shape, value);
     default:
         return read_text(job, json, shape, value);
     }
@@ -336,4 +354,10 @@ static status read_value(reading *job, const json_t *json, const shape *shape, v
 status shape_read(const json_t *json, shape_home home, const shape *shape, void *value,
                   error *error) {
     return read_value(&(reading){home, error, 0}, json, shape, value);
+}
+
+status shape_read_item(const json_members *item, shape_home home, const shape *list, void *value,
+                       error *error) {
+    return error_within_item(
+        error, read_value(&(reading){home, error, 1}, item->value, list->item, value), item->index);
 }

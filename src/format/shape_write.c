@@ -1,4 +1,5 @@
 #include "format/custom_json.h"
+#include "format/json_packed.h"
 #include "format/shape_json.h"
 
 json_t *json_point(point at) {
@@ -6,20 +7,20 @@ json_t *json_point(point at) {
                      json_scaled(at.z, LENGTH_SCALE));
 }
 
-static json_t *write_fields(json_t *out, const shape *shape, const void *object, bool whole) {
+static json_t *write_fields(json_t *out, const shape *shape, const void *object, bool whole,
+                            shape_writer *write) {
     for (const field *field = shape->fields; field->name; field++) {
         presence given = field_presence(field, object);
         if (given == GIVEN || (whole && field_has_default(field)))
-            json_put(out, field->name,
-                     shape_write(field->shape, (const char *)object + field->offset));
+            json_put(out, field->name, write(field->shape, (const char *)object + field->offset));
         else if (given == CLEARED || whole)
             json_put(out, field->name, json_null());
     }
     return out;
 }
 
-static json_t *write_object(const shape *shape, const void *object) {
-    json_t *out = write_fields(json_object(), shape, object, false), *bare = NULL;
+static json_t *write_object(const shape *shape, const void *object, shape_writer *write) {
+    json_t *out = write_fields(json_object(), shape, object, false, write), *bare = NULL;
     for (const field *field = shape->fields; field->name && !bare; field++)
         if (field->bare && json_object_size(out) == 1)
             bare = json_incref(json_object_get(out, field->name));
@@ -29,11 +30,12 @@ static json_t *write_object(const shape *shape, const void *object) {
     return bare ? bare : json_null();
 }
 
-static json_t *write_choice(const shape *shape, const choice *chosen, bool whole) {
+static json_t *write_choice(const shape *shape, const choice *chosen, bool whole,
+                            shape_writer *write) {
     if (chosen->shape == &custom_shape)
         return custom_write(chosen->settings);
     return write_fields(json_pack("{ss}", shape->name, chosen->shape->name), chosen->shape,
-                        chosen->settings, whole);
+                        chosen->settings, whole, write);
 }
 
 static json_t *write_list(const shape *shape, const any_list *list) {
@@ -72,7 +74,7 @@ json_t *shape_write(const shape *shape, const void *value) {
     case SHAPE_POINT:
         return json_point(*(const point *)value);
     case SHAPE_OBJECT:
-        return write_object(shape, value);
+        return write_object(shape, value, shape_write);
     case SHAPE_BOX:
         return shape_write(shape->item, *(void *const *)value);
     case SHAPE_LIST:
@@ -80,22 +82,71 @@ json_t *shape_write(const shape *shape, const void *value) {
     case SHAPE_MAP:
         return write_map(shape, value);
     case SHAPE_CHOICE:
-        return write_choice(shape, value, false);
+        return write_choice(shape, value, false, shape_write);
     default:
         return json_text(name_text(*(const name *const *)value));
     }
 }
 
-json_t *shape_write_whole(const shape *shape, const void *value) {
-    return shape->kind == SHAPE_CHOICE ? write_choice(shape, value, true)
-                                       : write_fields(json_object(), shape, value, true);
+static void print_taken(buffer *out, json_t *value) {
+    json_print(out, value, false);
+    json_decref(value);
 }
 
-status shape_write_encoded(bytes encoded, const shape *shape, json_t **out, error *error) {
+static json_t *pack_items(const shape *shape, const any_list *list) {
+    bool map = shape->kind == SHAPE_MAP;
+    buffer text = json_packing_begin();
+    array_push(text, map ? '{' : '[');
+    for (uint32_t i = 0; i < list->count; i++) {
+        const char *item = list->items + i * shape_item_size(shape);
+        put_raw(&text, ",", i > 0);
+        if (map) {
+            print_taken(&text, shape_write(shape->key, item));
+            array_push(text, ':');
+            item += MAP_VALUE_OFFSET;
+        }
+        print_taken(&text, shape_write_packed(shape->item, item));
+    }
+    array_push(text, map ? '}' : ']');
+    return json_packing_end(&text);
+}
+
+json_t *shape_write_packed(const shape *shape, const void *value) {
+    switch (shape->kind) {
+    case SHAPE_OBJECT:
+        return write_object(shape, value, shape_write_packed);
+    case SHAPE_BOX:
+        return shape_write_packed(shape->item, *(void *const *)value);
+    case SHAPE_CHOICE:
+        return write_choice(shape, value, false, shape_write_packed);
+    case SHAPE_LIST:
+    case SHAPE_MAP:
+        return shape->loose && ((const any_list *)value)->count == 1 ? shape_write(shape, value)
+                                                                     : pack_items(shape, value);
+    default:
+        return shape_write(shape, value);
+    }
+}
+
+static json_t *write_whole(const shape *shape, const void *value, shape_writer *write) {
+    return shape->kind == SHAPE_CHOICE ? write_choice(shape, value, true, write)
+                                       : write_fields(json_object(), shape, value, true, write);
+}
+
+json_t *shape_write_whole(const shape *shape, const void *value) {
+    return write_whole(shape, value, shape_write);
+}
+
+json_t *shape_write_whole_packed(const shape *shape, const void *value) {
+    return write_whole(shape, value, shape_write_packed);
+}
+
+status shape_write_encoded(bytes encoded, const shape *shape, shape_writer *write, json_t **out,
+                           error *error) {
     document decoded = {0};
     void *value = arena_take(&decoded.arena, 1, shape_size(shape));
     status status = shape_decode_all(encoded, document_home(&decoded), shape, value, error);
-    *out = status ? NULL : shape_write(shape, value);
+    *out = status ? NULL : write(shape, value);
     document_free(&decoded);
     return status;
 }

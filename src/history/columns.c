@@ -69,14 +69,27 @@ json_t *columns_object(const rows *found, int first) {
     return object;
 }
 
-status columns_put_all(json_t *object, const char *key, database *db, const char *query,
-                       cells parameters, error *error) {
+static void append(json_t *all, json_t *row) {
+    json_array_append_new(all, row);
+}
+
+static status put_table(json_t *object, const char *key, rows found, void add(json_t *, json_t *),
+                        error *error) {
     json_t *all = json_array();
     json_put(object, key, all);
-    rows found = database_rows(db, query, parameters);
     while (rows_next(&found))
-        json_array_append_new(all, columns_object(&found, 0));
+        add(all, columns_object(&found, 0));
     return rows_end(&found, error);
+}
+
+status columns_put_all(json_t *object, const char *key, database *db, const char *query,
+                       cells parameters, error *error) {
+    return put_table(object, key, database_rows(db, query, parameters), append, error);
+}
+
+status columns_put_rows(json_t *object, const char *key, database *db, const char *query,
+                        cells parameters, error *error) {
+    return put_table(object, key, database_rows(db, query, parameters), json_add_row, error);
 }
 
 status columns_first(database *db, const char *query, cells parameters, json_t **out,

@@ -16,6 +16,9 @@
  * whose definitions are in its checkpoints and its journal alone. */
 status history_definitions(database *db, int64_t world, int64_t tick, const extensions *extensions,
                            json_t **out, error *error);
+/* The same, for definitions_as_ops to be printed: values may be packed. */
+status history_packed_definitions(database *db, int64_t world, int64_t tick,
+                                  const extensions *extensions, json_t **out, error *error);
 
 /* Adds what a `define`, a `start_session` or an `update_session` gives. Other ops give nothing. */
 void definitions_add_op(json_t *set, const choice *op);

@@ -1,17 +1,20 @@
 /* One evaluation, whole. */
-#include "engine/assign/capacity.h"
-#include "format/shape_json.h"
+#include "history/capacity.h"
 #include "history/columns.h"
 #include "history/history.h"
 #include "store/catalogue.h"
-#include "store/pair_reader.h"
 
 #include <inttypes.h>
+
+enum {
+    HOLDERS_MAX = 4000000 /* each target in a bucket lists all its holders */
+};
 
 typedef struct {
     database *db;
     session_place place;
     cell session_id, tick;
+    shape_writer *write_setup;
     json_t *whole;
 } reading;
 
@@ -27,69 +30,96 @@ static status put_units(const reading *job, error *error) {
     return rows_end(&found, error);
 }
 
-/* The bucket of each target that passed the filters, as the batch saw it. */
-static json_t *describe_capacity(const pair_table *table) {
-    json_t *all = json_array();
-    for (uint32_t i = 1; i < table->targets.count; i++) {
-        const target_column *column = &table->targets.items[i];
-        int64_t limit = MAX(column->limit, LIMIT_UNLIMITED);
-        json_array_append_new(
-            all, json_pack("{si so so so si si}", "position", (int)column->position, "target",
-                           json_text(name_text(column->actor)), "location",
-                           column->located ? json_point(column->location) : json_null(), "limit",
-                           shape_write(&limit_shape, &limit), "held", column->held, "taken",
-                           column->taken));
-    }
-    return all;
-}
-
-static status fill_batches(const reading *job, pair_reader *reader, error *error) {
-    json_t *batches = json_object_get(job->whole, "batches");
-    if (!json_array_size(batches))
-        return STATUS_OK;
-    pair_tables tables;
-    TRY(pair_reader_get(reader, job->place.number, job->tick.integer, "", &tables, error));
-    for (uint32_t i = 0; i < MIN(tables.count, json_array_size(batches)); i++) {
-        json_t *batch = json_array_get(batches, i);
-        TRY(columns_put_all(batch, "filters", job->db, "evaluation_filters",
-                            CELLS(job->session_id, job->tick, name_cell(tables.items[i].batch)),
-                            error));
-        json_put(batch, "capacity", describe_capacity(&tables.items[i]));
-    }
+static status put_filters(const reading *job, error *error) {
+    json_t *batch;
+    size_t i;
+    json_array_foreach (json_object_get(job->whole, "batches"), i, batch)
+        TRY(columns_put_all(
+            batch, "filters", job->db, "evaluation_filters",
+            CELLS(job->session_id, job->tick, text_cell(json_text_at(batch, "name"))), error));
     return STATUS_OK;
 }
 
 static status fill(const reading *job, error *error) {
-    static const char *const parts[][2] = {
-        {"sources", "evaluation_sources"}, {"targets", "evaluation_targets"},
-        {"dropped", "evaluation_drops"},   {"batches", "evaluation_batches"},
-        {"commits", "evaluation_commits"},
-    };
+    cells which = CELLS(job->session_id, job->tick);
     TRY(put_units(job, error));
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        TRY(columns_put_all(job->whole, parts[i][0], job->db, parts[i][1],
-                            CELLS(job->session_id, job->tick), error));
-    TRY(history_put_setup(job->db, &job->place, job->tick.integer, job->whole, error));
-    pair_reader reader = {job->db, job->place.world};
-    status status = fill_batches(job, &reader, error);
-    pair_reader_free(&reader);
-    return status;
+    TRY(columns_put_all(job->whole, "sources", job->db, "evaluation_sources", which, error));
+    TRY(columns_put_rows(job->whole, "targets", job->db, "evaluation_targets", which, error));
+    TRY(columns_put_rows(job->whole, "dropped", job->db, "evaluation_drops", which, error));
+    TRY(columns_put_all(job->whole, "batches", job->db, "evaluation_batches", which, error));
+    json_put(job->whole, "commits", json_array());
+    TRY(history_put_setup(job->db, &job->place, job->tick.integer, job->write_setup, job->whole,
+                          error));
+    return put_filters(job, error);
+}
+
+/* `whole` is set if the evaluation was found, whatever follows. */
+static status read_outline(reading *job, error *error) {
+    int64_t session_id = job->session_id.integer, tick = job->tick.integer;
+    TRY(history_locate_session(job->db, session_id, &job->place, error));
+    world_entry known;
+    TRY(catalogue_get(job->db, job->place.world, &known, error));
+    TRY(catalogue_check_kept(&known, job->place.world, tick, error));
+    TRY(columns_first(job->db, "evaluation_row", CELLS(job->session_id, job->tick), &job->whole,
+                      error));
+    if (job->whole)
+        return fill(job, error);
+    bool late = tick > known.tick && catalogue_refuse_tick(&known, job->place.world, tick, error);
+    return FAIL(error, STATUS_NOT_FOUND, "unknown_evaluation",
+                "session %" PRId64 " had no evaluation on tick %" PRId64 "%s%s", session_id, tick,
+                late ? ": " : "", late ? error->message : "");
 }
 
 status history_evaluation(database *db, int64_t session_id, int64_t tick, json_t **out,
                           error *error) {
-    reading job = {db, .session_id = int_cell(session_id), .tick = int_cell(tick)};
-    TRY(history_locate_session(db, session_id, &job.place, error));
-    world_entry known;
-    TRY(catalogue_get(db, job.place.world, &known, error));
-    TRY(catalogue_check_kept(&known, job.place.world, tick, error));
-    TRY(columns_first(db, "evaluation_row", CELLS(job.session_id, job.tick), &job.whole, error));
-    if (!job.whole) {
-        bool late =
-            tick > known.tick && catalogue_refuse_tick(&known, job.place.world, tick, error);
-        return FAIL(error, STATUS_NOT_FOUND, "unknown_evaluation",
-                    "session %" PRId64 " had no evaluation on tick %" PRId64 "%s%s", session_id,
-                    tick, late ? ": " : "", late ? error->message : "");
+    reading job = {db, .session_id = int_cell(session_id), int_cell(tick), shape_write_whole};
+    status status = read_outline(&job, error);
+    return history_give(status, job.whole, out);
+}
+
+static status check_holders(pair_tables tables, error *error) {
+    int64_t count = 0;
+    EACH (table, tables)
+        for (uint32_t i = 1; i < table->targets.count; i++)
+            count += table->targets.items[i].held;
+    if (count <= HOLDERS_MAX)
+        return STATUS_OK;
+    return FAIL(error, STATUS_TOO_LARGE, "too_many_holders",
+                "its capacity lists %" PRId64 " holders, and the limit is %d; ask for its other "
+                "tables with \"part\"",
+                count, HOLDERS_MAX);
+}
+
+static status put_capacity(const reading *job, error *error) {
+    const json_t *batches = json_object_get(job->whole, "batches");
+    capacity_reader reader;
+    status status = capacity_reader_open(&reader, job->db, job->whole, false, error);
+    if (!status)
+        status = check_holders(reader.tables, error);
+    for (uint32_t i = 0; !status && i < reader.tables.count; i++) {
+        const pair_table *table = &reader.tables.items[i];
+        json_t *entries = json_array();
+        json_put(json_array_get(batches, i), "capacity", entries);
+        for (uint32_t column = 1; column < table->targets.count; column++)
+            json_add_row(entries, capacity_describe(&reader, &table->targets.items[column]));
     }
-    return history_give(fill(&job, error), job.whole, out);
+    capacity_reader_free(&reader);
+    return status;
+}
+
+static bool wants(const char *only, const char *part) {
+    return !only || shape_word_equal(part, only);
+}
+
+status history_whole_evaluation(database *db, int64_t session_id, int64_t tick, const char *only,
+                                json_t **out, error *error) {
+    reading job = {db, .session_id = int_cell(session_id), int_cell(tick),
+                   shape_write_whole_packed};
+    status status = read_outline(&job, error);
+    if (!status && wants(only, "commits"))
+        status = columns_put_rows(job.whole, "commits", db, "evaluation_commits",
+                                  CELLS(job.session_id, job.tick), error);
+    if (!status && (wants(only, "capacity") || wants(only, "batches")))
+        status = put_capacity(&job, error);
+    return history_give(status, job.whole, out);
 }

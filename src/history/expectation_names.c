@@ -86,7 +86,7 @@ static void offer_declared(search *job, json_t *json, const char *wanted, bool w
 /* A guard may well forbid what was declared and then never used, or what a fork did away with. */
 static status search_declared(search *job, const char *key, error *error) {
     json_t *json;
-    TRY(history_scenario(job->db, job->query->world, &json, error));
+    TRY(history_scenario(job->db, job->query->world, shape_write, &json, error));
     offer_declared(job, json, key, false);
     json_decref(json);
     TRY(history_definitions(job->db, job->query->world, LATEST_TICK, job->extensions, &json,

@@ -73,13 +73,12 @@ typedef struct {
 } scale;
 
 static status read_scale(const finding_search *search, scale *out, error *error) {
-    json_t *scenario;
-    TRY(history_scenario(search->db, search->world, &scenario, error));
-    const json_t *settings = json_object_get(scenario, "settings");
+    json_t *settings;
+    TRY(history_scenario_part(search->db, search->world, "settings", &settings, error));
     double metre = json_number_value(json_object_get(settings, "units_per_metre"));
     *out = (scale){(metre > 0 ? metre : 1) * LENGTH_SCALE,
                    json_number_value(json_object_get(settings, "claim_range")) * LENGTH_SCALE};
-    json_decref(scenario);
+    json_decref(settings);
     return STATUS_OK;
 }
 

@@ -54,13 +54,22 @@ static status ever_succeeds(hunt *job, const name *command, bool *out, error *er
     return STATUS_OK;
 }
 
+/* Only `commands` and `settings` are looked into. */
+static status read_scenario(hunt *job, error *error) {
+    const finding_search *search = job->watch.search;
+    TRY(history_scenario(search->db, search->world, shape_write_packed, &job->scenario, error));
+    json_object_set_new(job->scenario, "commands",
+                        json_unpacked(json_object_get(job->scenario, "commands")));
+    return STATUS_OK;
+}
+
 /* The command that it runs under. Where that isn't recorded, it is taken for the scenario's. */
 static status read_command(hunt *job, const suspect *about, int64_t start_tick, json_t **out,
                            error *error) {
     const finding_search *search = job->watch.search;
     const name *command = about->execution.stretch.command;
     if (!job->scenario)
-        TRY(history_scenario(search->db, search->world, &job->scenario, error));
+        TRY(read_scenario(job, error));
     document decoded = {0};
     definition_row row = {0};
     rows found =

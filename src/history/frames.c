@@ -2,6 +2,7 @@
  * together. So the reply can end after any frame, and has just the spans that its frames need. */
 #include "history/frames.h"
 
+#include "base/json_tokens.h"
 #include "history/columns.h"
 #include "store/catalogue.h"
 #include "store/journal.h"
@@ -39,17 +40,19 @@ enum {
 
 /* A number for each frame, written as changes. Zeros are held back until a change follows. */
 typedef struct {
-    json_t *changes;
-    int64_t last, zeros;
+    int64_t first, last;
+    uint32_t count, zeros; /* of the numbers written, and of those held back */
+    buffer rest;           /* those after the first, each after a comma */
 } lane;
 
 typedef struct {
     int64_t actor;
+    const char *id;
+    uint32_t first, frames;
     unsigned present; /* a bit for each lane */
-    json_t *frames;
     lane lanes[TRACK_LANES];
-} open_track;
-typedef ARRAY(open_track) open_tracks;
+} actor_track;
+typedef ARRAY(actor_track *) track_array;
 
 typedef struct {
     rows found;
@@ -62,10 +65,11 @@ typedef struct {
     frames_request request;
     int64_t first_tick, frames, actor_ticks;
     size_t bytes;
-    json_t *tracks;
+    arena arena;
+    track_array tracks;
     lane clocks[COUNT_OF(clock_keys)];
     track_reader reader;
-    open_tracks open, spare; /* in spawn order */
+    track_array open, spare; /* in spawn order */
     span_cursor cursors[COUNT_OF(span_tables)];
 } reel;
 
@@ -76,23 +80,33 @@ size_t frames_number_size(int64_t value) {
     return size;
 }
 
-static lane lane_open(json_t *owner, const char *key) {
-    lane opened = {json_array()};
-    json_put(owner, key, opened.changes);
-    return opened;
-}
-
 static void lane_add(reel *reel, lane *lane, int64_t value) {
-    if (value == lane->last && json_array_size(lane->changes)) {
+    if (value == lane->last && lane->count) {
         lane->zeros++;
         return;
     }
     int64_t change = (int64_t)((uint64_t)value - (uint64_t)lane->last);
     reel->bytes += 2 * (size_t)lane->zeros + frames_number_size(change);
-    for (; lane->zeros; lane->zeros--)
-        json_array_append_new(lane->changes, json_integer(0));
-    json_array_append_new(lane->changes, json_integer(change));
     lane->last = value;
+    if (!lane->count++) {
+        lane->first = value;
+        return;
+    }
+    for (; lane->zeros; lane->zeros--)
+        put_raw(&lane->rest, ",0", 2);
+    array_push(lane->rest, ',');
+    token_integer(&lane->rest, change);
+}
+
+/* Gives it as a packed list. */
+static json_t *lane_close(lane *lane) {
+    buffer text = json_packing_begin();
+    array_push(text, '[');
+    token_integer(&text, lane->first);
+    put_raw(&text, lane->rest.items, lane->rest.count);
+    array_push(text, ']');
+    array_free(lane->rest);
+    return json_packing_end(&text);
 }
 
 static status add_clocks(reel *reel, int64_t tick, error *error) {
@@ -125,37 +139,44 @@ static unsigned read_values(const track *actor, int64_t values[TRACK_LANES]) {
     return present;
 }
 
-static open_track track_open(reel *reel, const track *actor, unsigned present) {
-    open_track opened = {actor->number, present, json_integer(0)};
-    json_t *described = json_pack("{sI so sI so}", "actor", (json_int_t)actor->number, "id",
-                                  json_text(actor->id->text), "first", (json_int_t)reel->frames,
-                                  "frames", opened.frames);
-    for (unsigned i = 0; i < TRACK_LANES; i++)
-        if (present >> i & 1)
-            opened.lanes[i] = lane_open(described, track_keys[i]);
-    json_array_append_new(reel->tracks, described);
+static actor_track *track_open(reel *reel, const track *actor, unsigned present) {
+    actor_track *opened = TAKE(&reel->arena, actor_track, 1);
+    *opened =
+        (actor_track){actor->number, arena_text(&reel->arena, actor->id->text, actor->id->length),
+                      (uint32_t)reel->frames, .present = present};
+    array_push(reel->tracks, opened);
     reel->bytes += TRACK_BYTES + actor->id->length;
     return opened;
 }
 
+static json_t *track_close(actor_track *closed) {
+    json_t *described =
+        json_pack("{sI so sI sI}", "actor", (json_int_t)closed->actor, "id", json_text(closed->id),
+                  "first", (json_int_t)closed->first, "frames", (json_int_t)closed->frames);
+    for (unsigned i = 0; i < TRACK_LANES; i++)
+        if (closed->present >> i & 1)
+            json_put(described, track_keys[i], lane_close(&closed->lanes[i]));
+    return described;
+}
+
 /* An actor that gains an attribute starts a new track, so that no lane has a gap. */
 static void add_tracks(reel *reel, track_list living) {
-    open_tracks before = reel->open;
+    track_array before = reel->open;
     uint32_t at = 0;
     reel->open = reel->spare;
     reel->open.count = 0;
     EACH (actor, living) {
         int64_t values[TRACK_LANES] = {0};
         unsigned present = read_values(actor, values);
-        while (at < before.count && before.items[at].actor < actor->number)
+        while (at < before.count && before.items[at]->actor < actor->number)
             at++;
-        bool goes_on = at < before.count && before.items[at].actor == actor->number &&
-                       before.items[at].present == present;
-        open_track next = goes_on ? before.items[at] : track_open(reel, actor, present);
+        bool goes_on = at < before.count && before.items[at]->actor == actor->number &&
+                       before.items[at]->present == present;
+        actor_track *next = goes_on ? before.items[at] : track_open(reel, actor, present);
         for (unsigned i = 0; i < TRACK_LANES; i++)
             if (present >> i & 1)
-                lane_add(reel, &next.lanes[i], values[i]);
-        json_integer_set(next.frames, json_integer_value(next.frames) + 1);
+                lane_add(reel, &next->lanes[i], values[i]);
+        next->frames++;
         array_push(reel->open, next);
     }
     reel->spare = before;
@@ -184,7 +205,7 @@ static void add_spans(reel *reel, span_cursor *cursor, int64_t tick) {
                            : value.kind == CELL_TEXT  ? value.size + 3
                                                       : sizeof "null";
         }
-        json_array_append_new(cursor->rows, row);
+        json_add_row(cursor->rows, row);
     }
 }
 
@@ -203,16 +224,11 @@ static status add_frames(reel *reel, int64_t last, error *error) {
     return STATUS_OK;
 }
 
-static status fill(reel *reel, json_t *reply, error *cause) {
+static status fill(reel *reel, json_t *spans, error *cause) {
     frames_request asked = reel->request;
     int64_t checkpoint, last = MIN(asked.to, asked.from + TICKS_MAX - 1);
     last -= (last - asked.from) % asked.step;
     TRY(journal_checkpoint_before(reel->db, asked.world, asked.from, &checkpoint, cause));
-    for (size_t i = 0; i < COUNT_OF(clock_keys); i++)
-        reel->clocks[i] = lane_open(reply, clock_keys[i]);
-    json_put(reply, "tracks", reel->tracks = json_array());
-    json_t *spans = json_object();
-    json_put(reply, "spans", spans);
     cells range = CELLS(int_cell(asked.world), int_cell(asked.from), int_cell(checkpoint),
                         int_cell(last), int_cell(asked.step));
     for (size_t i = 0; i < COUNT_OF(span_tables); i++) {
@@ -224,6 +240,18 @@ static status fill(reel *reel, json_t *reply, error *cause) {
     for (size_t i = 0; i < COUNT_OF(span_tables); i++)
         status = rows_end_after(&reel->cursors[i].found, status, cause);
     return status;
+}
+
+static void put_lanes(reel *reel, json_t *reply) {
+    for (size_t i = 0; i < COUNT_OF(clock_keys); i++) {
+        json_t *packed = lane_close(&reel->clocks[i]);
+        json_put(reply, clock_keys[i], json_unpacked(packed));
+        json_decref(packed);
+    }
+    json_t *tracks = json_array();
+    json_put(reply, "tracks", tracks);
+    EACH (each, reel->tracks)
+        json_add_row(tracks, track_close(*each));
 }
 
 status history_frames(database *db, frames_request request, json_t **out, error *error) {
@@ -239,12 +267,17 @@ status history_frames(database *db, frames_request request, json_t **out, error 
         json_pack("{sI sI sn sI sn}", "world_id", (json_int_t)request.world, "from",
                   (json_int_t)request.from, "to", "step", (json_int_t)request.step, "next");
     reel reel = {db, request, known.first_tick, .reader = {db, request.world}};
-    status status = fill(&reel, reply, error);
+    json_t *spans = json_object();
+    status status = fill(&reel, spans, error);
+    track_reader_free(&reel.reader);
+    put_lanes(&reel, reply);
+    json_put(reply, "spans", spans);
     int64_t next = request.from + reel.frames * request.step;
     json_put(reply, "to", json_integer(next - request.step));
     if (next <= request.to)
         json_put(reply, "next", json_integer(next));
-    track_reader_free(&reel.reader);
+    arena_free(&reel.arena);
+    array_free(reel.tracks);
     array_free(reel.open);
     array_free(reel.spare);
     return history_give(status, reply, out);

@@ -1,7 +1,6 @@
 /* A world's level as it stood at the end of a tick. */
 #include "format/shape_json.h"
-#include "history/columns.h"
-#include "history/history.h"
+#include "history/state_parts.h"
 #include "history/tactics.h"
 #include "store/journal.h"
 
@@ -27,9 +26,9 @@ static json_t *describe_group(int64_t number, const cover_group *group) {
 }
 
 /* As it could be posted, but with its column and row even if they are 0. */
-static json_t *describe_sector(const void *sector) {
+static json_t *describe_sector(const void *sector, shape_writer *write) {
     json_t *described = json_pack("{si si}", "column", 0, "row", 0);
-    json_object_update_new(described, shape_write(&sector_shape, sector));
+    json_object_update_new(described, write(&sector_shape, sector));
     return described;
 }
 
@@ -41,83 +40,75 @@ status tactics_describe_level_row(table_id table, level_row row, json_t **out, e
                         ? level_row_sector(row, document_home(&decoded), &sector, error)
                         : level_row_cover(row, document_home(&decoded), &group, error);
     if (!status)
-        *out =
-            table == TABLE_SECTORS ? describe_sector(sector) : describe_group(row.number, &group);
+        *out = table == TABLE_SECTORS ? describe_sector(sector, shape_write)
+                                      : describe_group(row.number, &group);
     document_free(&decoded);
     return status;
 }
 
-static status add_sector(void *sectors, level_row row, error *error) {
-    json_t *sector;
-    TRY(tactics_describe_level_row(TABLE_SECTORS, row, &sector, error));
-    json_array_append_new(sectors, sector);
-    return STATUS_OK;
+static status add_sector(void *reader, level_row row, error *error) {
+    document decoded = {0};
+    void *sector;
+    status status = level_row_sector(row, document_home(&decoded), &sector, error);
+    if (!status)
+        state_add_row(reader, describe_sector(sector, shape_write_packed));
+    document_free(&decoded);
+    return status;
 }
 
-static status add_group(void *cover, level_row row, error *error) {
-    json_t *points;
+static status add_group(void *reader, level_row row, error *error) {
+    json_t *points, *point;
+    size_t i;
     TRY(tactics_describe_level_row(TABLE_COVER, row, &points, error));
-    json_array_extend(cover, points);
+    json_array_foreach (points, i, point) {
+        state_put_holder(reader, point, NULL);
+        state_add_row(reader, json_incref(point));
+    }
     json_decref(points);
     return STATUS_OK;
 }
 
-/* `cover` is in the order of its indexes. */
-static json_t *find_cover(const json_t *cover, int64_t index) {
-    for (size_t low = 0, high = json_array_size(cover); low < high;) {
-        size_t middle = (low + high) / 2;
-        int64_t there = json_integer_at(json_array_get(cover, middle), "cover");
-        if (there == index)
-            return json_array_get(cover, middle);
-        if (there < index)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return NULL;
+static status visit_rows(state_reader *reader, table_id table, level_row_visitor *add,
+                         error *error) {
+    const cell *when = reader->when.items;
+    return level_rows_visit(reader->db, when[0].integer, when[1].integer, table, add, reader,
+                            error);
 }
 
-status tactics_put_cover(json_t *state, database *db, cells when, const json_t *claims,
-                         error *error) {
-    json_t *cover = json_array();
-    json_put(state, "cover", cover);
-    TRY(level_rows_visit(db, when.items[0].integer, when.items[1].integer, TABLE_COVER, add_group,
-                         cover, error));
-    for (size_t i = 0; i < json_array_size(claims); i++) {
-        const json_t *claim = json_array_get(claims, i);
-        json_t *held = find_cover(cover, json_integer_at(claim, "cover"));
-        if (held &&
-            json_equal(json_object_get(held, "generation"), json_object_get(claim, "generation")))
-            json_object_set(held, "holder", json_object_get(claim, "unit"));
-    }
-    return STATUS_OK;
+status state_read_cover(state_reader *reader, error *error) {
+    return visit_rows(reader, TABLE_COVER, add_group, error);
 }
 
 /* A level that the game posts may have no sectors yet. */
 static status require_level(database *db, int64_t world, error *error) {
-    json_t *scenario;
-    TRY(history_scenario(db, world, &scenario, error));
-    bool has_level = json_is_object(json_object_get(scenario, "level"));
-    json_decref(scenario);
+    json_t *level;
+    TRY(history_scenario_part(db, world, "level", &level, error));
+    bool has_level = json_is_object(level);
+    json_decref(level);
     return has_level
                ? STATUS_OK
                : FAIL(error, STATUS_NOT_FOUND, "no_level", "world %" PRId64 " has no level", world);
 }
 
+static status put_parts(state_reader *reader, json_t *level, error *error) {
+    state_begin_part(reader, level, "sectors");
+    TRY(visit_rows(reader, TABLE_SECTORS, add_sector, error));
+    if (!json_array_size(reader->rows))
+        TRY(require_level(reader->db, reader->when.items[0].integer, error));
+    state_begin_part(reader, level, "obstacles");
+    TRY(state_add_query(reader, "state_obstacles", error));
+    TRY(state_reader_open(reader, error));
+    state_begin_part(reader, level, "cover");
+    return state_read_cover(reader, error);
+}
+
 static status fill(json_t *level, database *db, int64_t world, int64_t tick, error *error) {
-    json_t *sectors = json_array();
     int64_t checkpoint;
-    json_put(level, "sectors", sectors);
-    TRY(level_rows_visit(db, world, tick, TABLE_SECTORS, add_sector, sectors, error));
-    if (!json_array_size(sectors))
-        TRY(require_level(db, world, error));
     TRY(journal_checkpoint_before(db, world, tick, &checkpoint, error));
-    cells when = CELLS(int_cell(world), int_cell(tick), int_cell(checkpoint));
-    TRY(columns_put_all(level, "obstacles", db, "state_obstacles", when, error));
-    TRY(columns_put_all(level, "claims", db, "state_claims", when, error));
-    TRY(tactics_put_cover(level, db, when, json_object_get(level, "claims"), error));
-    json_object_del(level, "claims");
-    return STATUS_OK;
+    state_reader reader = {db, CELLS(int_cell(world), int_cell(tick), int_cell(checkpoint))};
+    status status = put_parts(&reader, level, error);
+    state_reader_free(&reader);
+    return status;
 }
 
 status history_level(database *db, int64_t world, int64_t tick, json_t **out, error *error) {

@@ -91,6 +91,7 @@ typedef struct {
     int64_t limit;
     bool limited; /* a limit was given */
     bool descending;
+    bool packs;        /* its rows are only to be printed, so they may be packed */
     int64_t budget_us; /* how long one read may scan before it gives a short page */
     list_format format;
     LIST(const char *) group_by;

@@ -18,27 +18,39 @@ status history_world(database *db, int64_t world, json_t **out, error *error) {
                        "world %" PRId64 ": its last tick is missing", world);
 }
 
-static status describe_tick(const journal_entry *entry, bool with_input, json_t **out,
-                            error *error) {
+/* A reply's names go into its text unchecked. */
+static status check_names(const names *names, error *error) {
+    EACH (each, names->all) {
+        json_t *text = json_stringn((*each)->text, (*each)->length);
+        if (!text)
+            return FAIL(error, STATUS_DAMAGED, "damaged",
+                        "a recorded reply has text that isn't UTF-8");
+        json_decref(text);
+    }
+    return STATUS_OK;
+}
+
+static status describe_reply(const journal_entry *entry, json_t **out, error *error) {
     document decoded = {0};
     tick_reply reply;
-    json_t *input = NULL;
     status status =
         shape_decode_all(entry->reply, document_home(&decoded), &tick_reply_shape, &reply, error);
-    if (!status && with_input)
-        status = shape_write_encoded(entry->input, &tick_input_shape, &input, error);
-    buffer text = {0};
-    if (!status)
-        reply_print(&text, entry->tick, entry->time_us, entry->hash, &reply);
-    if (!status && !(*out = json_loadb((const char *)text.items, text.count, 0, NULL)))
-        status =
-            FAIL(error, STATUS_DAMAGED, "damaged", "a recorded reply has text that isn't UTF-8");
-    if (!status && input)
-        json_object_update(*out, input);
-    json_decref(input);
-    array_free(text);
+    if (!status && !(status = check_names(&decoded.names, error)))
+        *out = reply_write(entry->tick, entry->time_us, entry->hash, &reply);
     document_free(&decoded);
     return status;
+}
+
+static status describe_tick(const journal_entry *entry, bool with_input, json_t **out,
+                            error *error) {
+    json_t *whole = NULL, *input;
+    TRY(describe_reply(entry, &whole, error));
+    status status = with_input ? shape_write_encoded(entry->input, &tick_input_shape,
+                                                     shape_write_packed, &input, error)
+                               : STATUS_OK;
+    if (with_input && !status)
+        json_object_update_new(whole, input);
+    return history_give(status, whole, out);
 }
 
 static status read_tick(database *db, int64_t world, int64_t tick, bool with_input, json_t **out,
@@ -64,15 +76,25 @@ status history_tick(database *db, int64_t world, int64_t tick, json_t **out, err
     return read_tick(db, world, tick, true, out, error);
 }
 
-status history_scenario(database *db, int64_t world, json_t **out, error *error) {
+status history_scenario(database *db, int64_t world, shape_writer *write, json_t **out,
+                        error *error) {
     world_entry known;
     TRY(catalogue_get(db, world, &known, error));
     buffer encoded = {0};
     status status = journal_scenario(db, world, &encoded, error);
     if (!status)
-        status = shape_write_encoded(buffer_bytes(&encoded), &scenario_shape, out, error);
+        status = shape_write_encoded(buffer_bytes(&encoded), &scenario_shape, write, out, error);
     array_free(encoded);
     return status;
+}
+
+status history_scenario_part(database *db, int64_t world, const char *key, json_t **out,
+                             error *error) {
+    json_t *whole;
+    TRY(history_scenario(db, world, shape_write_packed, &whole, error));
+    *out = json_unpacked(json_object_get(whole, key));
+    json_decref(whole);
+    return STATUS_OK;
 }
 
 status history_locate_session(database *db, int64_t session_id, session_place *out, error *error) {
@@ -86,8 +108,8 @@ status history_locate_session(database *db, int64_t session_id, session_place *o
     return exists ? STATUS_OK : catalogue_refuse_id(db, &sessions, session_id, error);
 }
 
-status history_put_setup(database *db, const session_place *place, int64_t tick, json_t *into,
-                         error *error) {
+status history_put_setup(database *db, const session_place *place, int64_t tick,
+                         shape_writer *write, json_t *into, error *error) {
     document decoded = {0};
     session_spec setup;
     status status = STATUS_OK;
@@ -97,7 +119,7 @@ status history_put_setup(database *db, const session_place *place, int64_t tick,
     if (rows_next(&found) &&
         !(status = blob_decode(rows_cell(&found, 0), "a session's plan", document_home(&decoded),
                                &session_setup_shape, &setup, error))) {
-        json_object_update_new(into, shape_write_whole(&session_setup_shape, &setup));
+        json_object_update_new(into, write(&session_setup_shape, &setup));
         json_put(into, "setup_tick", json_integer(rows_integer(&found, 1)));
     }
     document_free(&decoded);
@@ -105,12 +127,13 @@ status history_put_setup(database *db, const session_place *place, int64_t tick,
     return status;
 }
 
-status history_session(database *db, int64_t session_id, json_t **out, error *error) {
+status history_session(database *db, int64_t session_id, shape_writer *write, json_t **out,
+                       error *error) {
     session_place place;
     json_t *row;
     TRY(history_locate_session(db, session_id, &place, error));
     TRY(columns_first(db, "session_row", CELLS(int_cell(session_id)), &row, error));
-    status status = history_put_setup(db, &place, INT64_MAX, row, error);
+    status status = history_put_setup(db, &place, INT64_MAX, write, row, error);
     if (!status)
         status = cuts_put_session(db, session_id, place.world, row, error);
     return history_give(status, row, out);

@@ -1,135 +1,72 @@
-/* A world as it stood at the end of a tick. */
+/* A state's parts, and which of them a request wants. */
 #include "base/nearest.h"
-#include "format/shape_json.h"
+#include "base/shape.h"
 #include "history/columns.h"
-#include "history/history.h"
-#include "history/tactics.h"
+#include "history/state_parts.h"
 #include "store/journal.h"
-#include "store/track_reader.h"
 
 #include <stdio.h>
 
-enum {
-    PART_ACTORS,
-    PART_SESSIONS,
-    PART_DIRECTORS,
-    PART_ASSIGNMENTS,
-    PART_RESERVATIONS,
-    PART_CLAIMS,
-    PART_SQUADS,
-    PART_OBJECTS,
-    PART_OBSTACLES,
-    PART_COVER,
-    PARTS,
+/* The counts are by session number, which is a session's third column. */
+static status read_sessions(state_reader *reader, error *error) {
+    json_t *counts = json_object();
+    rows held = database_rows(reader->db, "state_assignment_counts", reader->when);
+    while (rows_next(&held))
+        json_object_set_new(counts, rows_text(&held, 0), json_integer(rows_integer(&held, 1)));
+    status status = rows_end(&held, error);
+    rows found = database_rows(reader->db, "state_sessions", reader->when);
+    while (!status && rows_next(&found)) {
+        json_t *session = columns_object(&found, 0);
+        json_object_set(session, "assignment_count", json_object_get(counts, rows_text(&found, 2)));
+        state_add_row(reader, session);
+    }
+    json_decref(counts);
+    return rows_end_after(&found, status, error);
+}
+
+static const struct {
+    const char *name, *query; /* it is that query's rows, or else what `read` adds */
+    state_part *read;
+} parts[] = {
+    {"actors", .read = state_read_actors},  {"sessions", .read = read_sessions},
+    {"directors", "state_directors"},       {"assignments", "state_assignments"},
+    {"reservations", "state_reservations"}, {"claims", "state_claims"},
+    {"squads", .read = state_read_squads},  {"smart_objects", .read = state_read_objects},
+    {"obstacles", "state_obstacles"},       {"cover", .read = state_read_cover},
 };
-static const char *const part_names[PARTS] = {
-    "actors", "sessions", "directors",     "assignments", "reservations",
-    "claims", "squads",   "smart_objects", "obstacles",   "cover"};
 
-/* Tracks, profiles and orders all come in spawn order, so they are merged. */
-static status put_actors(json_t *state, database *db, cells when, const track_list *living,
-                         error *error) {
-    json_t *actors = json_array();
-    json_put(state, "actors", actors);
-    rows profiles = database_rows(db, "state_profiles", when),
-         orders = database_rows(db, "state_orders",
-                                CELLS(when.items[0], when.items[1], when.items[2], NULL_CELL));
-    bool ordered = rows_next(&orders);
-    EACH (tracked, *living) {
-        if (!rows_next(&profiles) || rows_integer(&profiles, 0) != tracked->number)
-            break;
-        json_t *described = columns_object(&profiles, 1);
-        json_put(described, "position", json_point(tracked->position));
-        json_put(described, "attributes", shape_write(&attributes_shape, &tracked->attributes));
-        if (ordered && rows_integer(&orders, 0) == tracked->number) {
-            json_object_update_new(described, columns_object(&orders, 1));
-            ordered = rows_next(&orders);
-        } else {
-            json_object_update_new(described, json_pack("{sn s[] sn}", "current", "queue", "last"));
-        }
-        json_array_append_new(actors, described);
-    }
-    status status = rows_end(&profiles, error);
-    TRY(rows_end(&orders, error));
-    if (!status && json_array_size(actors) != living->count)
-        return FAIL(error, STATUS_DAMAGED, "damaged",
-                    "the record's actors don't match its positions");
-    return status;
-}
+enum {
+    PARTS = COUNT_OF(parts)
+};
 
-/* Sessions are numbered from 1 in start order, so a number gives the session's place. */
-static status put_assignments(json_t *state, database *db, cells when, error *error) {
-    json_t *assignments = json_array(), *sessions = json_object_get(state, "sessions");
-    json_put(state, "assignments", assignments);
-    rows found = database_rows(db, "state_assignments", when);
-    while (rows_next(&found)) {
-        json_t *count = json_object_get(
-            json_array_get(sessions, (size_t)rows_integer(&found, 0) - 1), "assignment_count");
-        json_integer_set(count, json_integer_value(count) + 1);
-        json_array_append_new(assignments, columns_object(&found, 1));
-    }
-    return rows_end(&found, error);
-}
-
-static status put_living(json_t *state, database *db, cells when, const json_t *claims,
-                         error *error) {
-    track_reader tracks = {db, when.items[0].integer};
-    track_list living;
-    status status = track_reader_get(&tracks, when.items[1].integer, &living, error);
-    if (!status)
-        status = put_actors(state, db, when, &living, error);
-    track_reader_free(&tracks);
-    return status ? status
-                  : tactics_fill_actors(json_object_get(state, "actors"), db, when, claims, error);
-}
-
-/* The small parts, which others are made from, are always read. */
-static status put_parts(json_t *state, database *db, cells when, json_t *claims,
-                        const bool omitted[PARTS], error *error) {
-    if (!omitted[PART_ACTORS])
-        TRY(put_living(state, db, when, claims, error));
-    TRY(columns_put_all(state, "sessions", db, "state_sessions", when, error));
-    TRY(columns_put_all(state, "directors", db, "state_directors", when, error));
-    TRY(put_assignments(state, db, when, error));
-    TRY(columns_put_all(state, "reservations", db, "state_reservations", when, error));
-    json_object_set(state, "claims", claims);
-    if (!omitted[PART_SQUADS])
-        TRY(tactics_put_squads(state, db, when, error));
-    if (!omitted[PART_OBJECTS])
-        TRY(tactics_put_objects(state, db, when, claims, error));
-    if (!omitted[PART_OBSTACLES])
-        TRY(columns_put_all(state, "obstacles", db, "state_obstacles", when, error));
-    if (!omitted[PART_COVER])
-        TRY(tactics_put_cover(state, db, when, claims, error));
-    for (int part = 0; part < PARTS; part++)
-        if (omitted[part])
-            json_object_del(state, part_names[part]);
-    return STATUS_OK;
-}
-
-static status fill(json_t *state, database *db, int64_t world, int64_t tick,
-                   const bool omitted[PARTS], error *error) {
+static status fill(json_t *state, database *db, state_request request, const bool omitted[PARTS],
+                   error *error) {
     int64_t checkpoint, time_us = 0;
-    TRY(database_integer(db, "get_tick", CELLS(int_cell(world), int_cell(tick)), &time_us, error));
+    cell world = int_cell(request.world), tick = int_cell(request.tick);
+    TRY(database_integer(db, "get_tick", CELLS(world, tick), &time_us, error));
     json_put(state, "time", json_scaled(time_us, TIME_SCALE));
-    TRY(journal_checkpoint_before(db, world, tick, &checkpoint, error));
-    cells when = CELLS(int_cell(world), int_cell(tick), int_cell(checkpoint));
-    json_t *read = json_object();
-    status status = columns_put_all(read, "claims", db, "state_claims", when, error);
-    if (!status)
-        status = put_parts(state, db, when, json_object_get(read, "claims"), omitted, error);
-    json_decref(read);
+    TRY(journal_checkpoint_before(db, request.world, request.tick, &checkpoint, error));
+    state_reader reader = {db, CELLS(world, tick, int_cell(checkpoint)), request};
+    status status = state_reader_open(&reader, error);
+    for (int part = 0; !status && part < PARTS; part++) {
+        if (omitted[part] || (request.only && !shape_word_equal(parts[part].name, request.only)))
+            continue;
+        state_begin_part(&reader, state, parts[part].name);
+        status = parts[part].query ? state_add_query(&reader, parts[part].query, error)
+                                   : parts[part].read(&reader, error);
+    }
+    state_reader_free(&reader);
     return status;
 }
 
 static status omit_part(const char *given, bool omitted[PARTS], error *error) {
     nearest near = {.given = given};
     for (int part = 0; part < PARTS; part++) {
-        if (shape_word_equal(part_names[part], given)) {
+        if (shape_word_equal(parts[part].name, given)) {
             omitted[part] = true;
             return STATUS_OK;
         }
-        nearest_offer(&near, part_names[part]);
+        nearest_offer(&near, parts[part].name);
     }
     return REFUSE(error, "unknown_value", "omit: a state has no part \"%s\"%s", given,
                   nearest_hint(&near));
@@ -146,11 +83,11 @@ static status read_omitted(const char *omit, bool omitted[PARTS], error *error) 
     return STATUS_OK;
 }
 
-status history_state(database *db, int64_t world, int64_t tick, const char *omit, json_t **out,
-                     error *error) {
+status history_state(database *db, state_request request, json_t **out, error *error) {
     bool omitted[PARTS] = {0};
-    TRY(read_omitted(omit, omitted, error));
-    TRY(history_resolve_tick(db, world, &tick, error));
-    json_t *state = json_pack("{sI sI}", "world_id", (json_int_t)world, "tick", (json_int_t)tick);
-    return history_give(fill(state, db, world, tick, omitted, error), state, out);
+    TRY(read_omitted(request.omit, omitted, error));
+    TRY(history_resolve_tick(db, request.world, &request.tick, error));
+    json_t *state = json_pack("{sI sI}", "world_id", (json_int_t)request.world, "tick",
+                              (json_int_t)request.tick);
+    return history_give(fill(state, db, request, omitted, error), state, out);
 }

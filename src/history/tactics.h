@@ -13,14 +13,3 @@ status tactics_describe_detail(const char *codec, bytes data, json_t **out, erro
 json_t *tactics_explain_point(const query_run *run, const query_point *point);
 
 json_t *json_heading(heading facing);
-
-/* Each adds its part to a state. `when` is the world, the tick, and the checkpoint before it.
- * Those that take `claims`, the state's, name each spot's holder from them. */
-status tactics_put_cover(json_t *state, database *db, cells when, const json_t *claims,
-                         error *error);
-status tactics_put_objects(json_t *state, database *db, cells when, const json_t *claims,
-                           error *error);
-status tactics_put_squads(json_t *state, database *db, cells when, error *error);
-/* Gives each of `actors` its `claim`, `use` and `token`. */
-status tactics_fill_actors(json_t *actors, database *db, cells when, const json_t *claims,
-                           error *error);

@@ -6,10 +6,12 @@
 #include <inttypes.h>
 
 static bool drops_subject(const inquiry *at, side side, size_t position) {
-    const json_t *targets = json_object_get(at->evaluation, "targets");
-    return side == SIDE_UNIT ? position == at->cause.position
-                             : !why_has_target(&at->question) ||
-                                   why_is_asked(&at->question, json_array_get(targets, position));
+    if (side == SIDE_UNIT || !why_has_target(&at->question))
+        return side == SIDE_TARGET || position == at->cause.position;
+    json_t *target = json_row(json_object_get(at->evaluation, "targets"), position);
+    bool asked = why_is_asked(&at->question, target);
+    json_decref(target);
+    return asked;
 }
 
 /* The last filter to drop the unit, or an entry of the wanted target; or any target, with none
@@ -46,7 +48,8 @@ static status tell_filter(inquiry *at, side side, error *error) {
     } else if (why_has_target(&at->question)) {
         code = "target_filtered";
         dropped =
-            why_name(at, why_find_asked(&at->question, json_object_get(at->evaluation, "targets")));
+            why_name(at, why_keep(at, why_find_asked(&at->question,
+                                                     json_object_get(at->evaluation, "targets"))));
     }
     size_t index = (size_t)json_integer_at(filter, "number");
     const char *key = why_text(at, "%s_filters", side_words[side]);

@@ -36,9 +36,5 @@ bool why_has_target(const why_question *question);
  * and batches, it tells of the one where the unit got furthest. */
 status history_why(database *db, why_question question, json_t **out, error *error);
 
-/* history_evaluation, where each entry of a batch's `capacity` also has `holders`: the assignments
- * of other sessions that its `held` counts, as `{unit, session, session_id}`. */
-status history_evaluation_with_holders(database *db, int64_t session_id, int64_t tick, json_t **out,
-                                       error *error);
 /* Gives each of an evaluation's sources that is a query, and each target from one, its `run`. */
 status history_put_source_runs(database *db, json_t *evaluation, error *error);

@@ -1,6 +1,7 @@
 /* Which bucket a target is in, and who else was in it. */
 #include "engine/world/scenario.h"
 #include "format/shape_json.h"
+#include "history/capacity.h"
 #include "history/columns.h"
 #include "history/why_parts.h"
 #include "store/journal.h"
@@ -61,9 +62,9 @@ status why_number_buckets(cause_reader *reader, const json_t *targets, pair_tabl
     buffer key = {0};
     status status = check_positions(targets, tables, error);
     *out = TAKE(&reader->arena, uint32_t, json_array_size(targets) + 1);
-    for (size_t i = 0; !status && i < json_array_size(targets); i++)
-        if (!(status = write_key(reader, json_array_get(targets, i), &key, error)))
-            (*out)[i] = names_add(&keys, (const char *)key.items, key.count)->number + 1;
+    JSON_EACH_ROW (target, targets)
+        if (!status && !(status = write_key(reader, target, &key, error)))
+            (*out)[target_index] = names_add(&keys, (const char *)key.items, key.count)->number + 1;
     array_free(key);
     names_free(&keys);
     return status;
@@ -87,7 +88,7 @@ static status read_holdings(const cause_reader *reader, const json_t *evaluation
     int64_t world = reader->pairs->world, tick = json_integer_at(evaluation, "tick"), checkpoint;
     TRY(read_team(reader, evaluation, into, error));
     TRY(journal_checkpoint_before(db, world, tick - 1, &checkpoint, error));
-    return columns_put_all(
+    return columns_put_rows(
         into, "holdings", db, "why_holders",
         CELLS(int_cell(world), int_cell(tick), int_cell(checkpoint), int_cell(session_number)),
         error);
@@ -101,17 +102,15 @@ static json_t *describe_holder(const json_t *holding) {
 
 /* Puts in `seen` an object, `buckets`, of each bucket's holders by its key. */
 static status group_holdings(cause_reader *reader, json_t *seen, error *error) {
-    json_t *buckets = json_object(), *holding;
+    json_t *buckets = json_object();
     buffer key = {0};
-    size_t i;
     status status = STATUS_OK;
     json_put(seen, "buckets", buckets);
-    json_array_foreach (json_object_get(seen, "holdings"), i, holding) {
+    JSON_EACH_ROW (holding, json_object_get(seen, "holdings")) {
         const char *team = json_text_at(holding, "team");
-        if (team && !text_equal(team, json_text_at(seen, "team")))
+        if (status || (team && !text_equal(team, json_text_at(seen, "team"))) ||
+            (status = write_key(reader, holding, &key, error)))
             continue;
-        if ((status = write_key(reader, holding, &key, error)))
-            break;
         const char *text = (const char *)key.items;
         if (!json_object_get(buckets, text))
             json_put(buckets, text, json_array());
@@ -134,15 +133,13 @@ static status add_holders(cause_reader *reader, const json_t *seen, const json_t
 
 static status select_holders(inquiry *at, json_t *seen, const target_column *bucket, json_t *into,
                              error *error) {
-    json_t *holding;
     if (bucket) {
         const json_t *targets = json_object_get(at->evaluation, "targets");
         TRY(group_holdings(&at->reader, seen, error));
-        return add_holders(&at->reader, seen, json_array_get(targets, bucket->position), into,
-                           error);
+        return add_holders(&at->reader, seen, why_keep(at, json_row(targets, bucket->position)),
+                           into, error);
     }
-    size_t i;
-    json_array_foreach (json_object_get(seen, "holdings"), i, holding) {
+    JSON_EACH_ROW (holding, json_object_get(seen, "holdings")) {
         if (text_equal(json_text_at(holding, "unit"), at->question.unit))
             json_array_append_new(into, describe_holder(holding));
     }
@@ -161,8 +158,8 @@ status why_find_present_holders(inquiry *at, const target_column *bucket, json_t
     int64_t world = at->question.world, tick = at->question.tick, checkpoint;
     TRY(read_team(&at->reader, at->evaluation, seen, error));
     TRY(journal_checkpoint_before(at->db, world, tick, &checkpoint, error));
-    TRY(columns_put_all(seen, "holdings", at->db, "why_present_holders",
-                        CELLS(int_cell(world), int_cell(tick), int_cell(checkpoint)), error));
+    TRY(columns_put_rows(seen, "holdings", at->db, "why_present_holders",
+                         CELLS(int_cell(world), int_cell(tick), int_cell(checkpoint)), error));
     return select_holders(at, seen, bucket, into, error);
 }
 
@@ -189,38 +186,49 @@ status why_list_holders(inquiry *at, pairing it, json_t **out, error *error) {
     return STATUS_OK;
 }
 
-/* Holdings are read when the first bucket that has any is met. */
-static status put_holders(cause_reader *reader, json_t *evaluation, int64_t session_number,
-                          json_t *seen, error *error) {
-    const json_t *targets = json_object_get(evaluation, "targets");
-    json_t *batch, *entry;
-    size_t i, j;
-    json_array_foreach (json_object_get(evaluation, "batches"), i, batch) {
-        json_array_foreach (json_object_get(batch, "capacity"), j, entry) {
-            json_t *holders = json_array();
-            json_put(entry, "holders", holders);
-            if (!json_integer_at(entry, "held"))
-                continue;
-            if (!json_object_size(seen)) {
-                TRY(read_holdings(reader, evaluation, session_number, seen, error));
-                TRY(group_holdings(reader, seen, error));
-            }
-            size_t position = (size_t)json_integer_at(entry, "position");
-            TRY(add_holders(reader, seen, json_array_get(targets, position), holders, error));
-        }
-    }
-    return STATUS_OK;
+static bool any_is_held(pair_tables tables) {
+    EACH (table, tables)
+        for (uint32_t i = 1; i < table->targets.count; i++)
+            if (table->targets.items[i].held)
+                return true;
+    return false;
 }
 
-status history_evaluation_with_holders(database *db, int64_t session_id, int64_t tick, json_t **out,
-                                       error *error) {
+status capacity_reader_open(capacity_reader *reader, database *db, const json_t *evaluation,
+                            bool with_pairs, error *error) {
+    *reader = (capacity_reader){evaluation, .causes = {&reader->pairs}, .seen = json_object()};
+    size_t batches = json_array_size(json_object_get(evaluation, "batches"));
+    if (!batches)
+        return STATUS_OK;
     session_place place;
-    json_t *whole;
-    TRY(history_locate_session(db, session_id, &place, error));
-    TRY(history_evaluation(db, session_id, tick, &whole, error));
-    json_t *seen = json_object();
-    status status = put_holders(&(cause_reader){&(pair_reader){db, place.world}}, whole,
-                                place.number, seen, error);
-    json_decref(seen);
-    return history_give(status, whole, out);
+    TRY(history_locate_session(db, json_integer_at(evaluation, "session_id"), &place, error));
+    reader->pairs = (pair_reader){db, place.world};
+    TRY(pair_reader_get(&reader->pairs, place.number, json_integer_at(evaluation, "tick"),
+                        with_pairs ? NULL : "", &reader->tables, error));
+    reader->tables.count = (uint32_t)MIN(reader->tables.count, batches);
+    if (!any_is_held(reader->tables))
+        return STATUS_OK;
+    TRY(find_grid(&reader->causes, error)); /* after which no key can fail to be written */
+    TRY(read_holdings(&reader->causes, evaluation, place.number, reader->seen, error));
+    return group_holdings(&reader->causes, reader->seen, error);
+}
+
+void capacity_reader_free(capacity_reader *reader) {
+    pair_reader_free(&reader->pairs);
+    json_decref(reader->seen);
+}
+
+json_t *capacity_describe(capacity_reader *reader, const target_column *column) {
+    int64_t limit = MAX(column->limit, LIMIT_UNLIMITED);
+    json_t *holders = json_array();
+    if (column->held) {
+        json_t *target = json_row(json_object_get(reader->evaluation, "targets"), column->position);
+        add_holders(&reader->causes, reader->seen, target, holders, &(error){0});
+        json_decref(target);
+    }
+    return json_pack("{si so so so si si so}", "position", (int)column->position, "target",
+                     json_text(name_text(column->actor)), "location",
+                     column->located ? json_point(column->location) : json_null(), "limit",
+                     shape_write(&limit_shape, &limit), "held", column->held, "taken",
+                     column->taken, "holders", holders);
 }

@@ -21,7 +21,9 @@ typedef struct {
     uint32_t batch_count;
     pair_tables tables; /* empty unless they are needed */
     json_t *targets;    /* the pool, likewise */
-    uint32_t *buckets;  /* by position in it, if every unit's pairs were read */
+    bool *asked;        /* whether each of those is the question's target */
+    bool any_asked;
+    uint32_t *buckets; /* by position in it, if every unit's pairs were read */
 } ranking;
 
 static rows rows_of(const cause_reader *reader, const char *query, evaluation_key from, side side,
@@ -67,8 +69,15 @@ static void offer(const ranking *job, progress progress, int64_t order, cause_pa
     best->busy = busy;
 }
 
+static void mark_asked(ranking *job) {
+    job->asked = TAKE(&job->reader->arena, bool, json_array_size(job->targets));
+    if (why_has_target(job->question))
+        JSON_EACH_ROW (target, job->targets)
+            job->any_asked |= job->asked[target_index] = why_is_asked(job->question, target);
+}
+
 static bool is_asked(const ranking *job, const target_column *column) {
-    return why_is_asked(job->question, json_array_get(job->targets, column->position));
+    return column->position < json_array_size(job->targets) && job->asked[column->position];
 }
 
 /* Whether the batch's filters let through the target that was asked about, or else any. */
@@ -239,11 +248,13 @@ static status read_pairs(ranking *job, error *error) {
     if (!whole)
         return STATUS_OK;
     json_t *holder = json_object();
-    status status = columns_put_all(holder, "targets", job->reader->pairs->db, "evaluation_targets",
-                                    CELLS(int_cell(from.session_id), int_cell(from.tick)), error);
+    status status =
+        columns_put_rows(holder, "targets", job->reader->pairs->db, "evaluation_targets",
+                         CELLS(int_cell(from.session_id), int_cell(from.tick)), error);
     job->targets = json_incref(json_object_get(holder, "targets"));
     json_decref(holder);
     TRY(status);
+    mark_asked(job);
     return why_number_buckets(job->reader, job->targets, job->tables, &job->buckets, error);
 }
 
@@ -251,7 +262,7 @@ static status rank(ranking *job, error *error) {
     TRY(read_admissions(job, error));
     TRY(read_pairs(job, error));
     job->best->progress = GOT_NO_TARGET_IN_POOL;
-    if (why_has_target(job->question) && !why_find_asked(job->question, job->targets))
+    if (why_has_target(job->question) && !job->any_asked)
         return STATUS_OK;
     for (uint32_t batch = 0; batch < job->batch_count; batch++)
         offer_batch(job, batch);

@@ -10,10 +10,9 @@ json_t *why_describe_pair(inquiry *at, pairing it) {
     const target_column *column = pairing_column(it);
     const ruling *ruling = pairing_ruling(it);
     bool scored = verdict_scored(ruling->verdict);
-    const json_t *pooled =
-        it.table->column[it.pair]
-            ? json_array_get(json_object_get(at->evaluation, "targets"), column->position)
-            : NULL;
+    json_t *pooled = it.table->column[it.pair]
+                         ? json_row(json_object_get(at->evaluation, "targets"), column->position)
+                         : NULL;
     json_t *pair =
         json_pack("{so so so so ss so so so sO?}", "target", json_text(name_text(column->actor)),
                   "location", column->located ? json_point(column->location) : json_null(),
@@ -24,6 +23,7 @@ json_t *why_describe_pair(inquiry *at, pairing it) {
                   scored ? candidate_terms(it.table, it.row, it.pair) : json_null(), "run",
                   json_object_get(pooled, "run"));
     why_copy_spot(pair, pooled);
+    json_decref(pooled);
     return pair;
 }
 

@@ -6,9 +6,21 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+/* `runs` has each target source's run, or null. */
+static void put_target_runs(json_t *targets, const json_t *runs) {
+    JSON_EACH_ROW (target, targets) {
+        json_t *run = json_array_get(runs, (size_t)json_integer_at(target, "source"));
+        if (!json_is_integer(run))
+            continue;
+        json_object_set(target, "run", run);
+        if (json_array_get(targets, target_index) != target)
+            json_array_set_new(targets, target_index, json_packed(json_incref(target)));
+    }
+}
+
 status history_put_source_runs(database *db, json_t *evaluation, error *error) {
-    json_t *source, *target;
-    size_t i, j;
+    json_t *source, *target_runs = json_array();
+    size_t i;
     rows runs = database_rows(db, "why_source_runs",
                               CELLS(int_cell(json_integer_at(evaluation, "world_id")),
                                     int_cell(json_integer_at(evaluation, "session_id")),
@@ -21,11 +33,14 @@ status history_put_source_runs(database *db, json_t *evaluation, error *error) {
         json_put(source, "run", json_integer(rows_integer(&runs, 0)));
         if (!text_equal(json_text_at(source, "kind"), "target"))
             continue;
-        json_array_foreach (json_object_get(evaluation, "targets"), j, target) {
-            if (json_integer_at(target, "source") == json_integer_at(source, "number"))
-                json_object_set(target, "run", json_object_get(source, "run"));
-        }
+        while ((int64_t)json_array_size(target_runs) <
+               MIN(json_integer_at(source, "number"), (int64_t)i))
+            json_array_append_new(target_runs, json_null());
+        json_array_append(target_runs, json_object_get(source, "run"));
     }
+    if (json_array_size(target_runs))
+        put_target_runs(json_object_get(evaluation, "targets"), target_runs);
+    json_decref(target_runs);
     return rows_end(&runs, error);
 }
 
@@ -127,23 +142,25 @@ static void put_point_evidence(inquiry *at, const json_t *run, json_t *point) {
 }
 
 /* The first run that tested what was asked about, and in `point` that; or NULL. */
-static const json_t *find_run(const why_question *asked, const json_t *runs, json_t **point) {
+static const json_t *find_run(inquiry *at, const why_question *asked, const json_t *runs,
+                              json_t **point) {
     for (size_t i = 0; i < json_array_size(runs); i++)
-        if ((*point = why_find_asked(asked, json_object_get(json_array_get(runs, i), "points"))))
+        if ((*point = why_keep(
+                 at, why_find_asked(asked, json_object_get(json_array_get(runs, i), "points")))))
             return json_array_get(runs, i);
     return NULL;
 }
 
 static void keep_nearest(const why_question *asked, const json_t *items, json_t **nearest) {
-    json_t *item;
-    size_t i;
-    json_array_foreach (items, i, item) {
+    JSON_EACH_ROW (item, items) {
         const json_t *location = json_object_get(item, "location");
         if (json_is_array(location) &&
             (!*nearest || point_distance(asked->location, why_point_of(location)) <
-                              point_distance(asked->location,
-                                             why_point_of(json_object_get(*nearest, "location")))))
-            *nearest = item;
+                              point_distance(asked->location, why_point_of(json_object_get(
+                                                                  *nearest, "location"))))) {
+            json_decref(*nearest);
+            *nearest = json_incref(item);
+        }
     }
 }
 
@@ -157,6 +174,7 @@ static void add_nearest(inquiry *at, const json_t *runs) {
         return;
     json_t *place = json_pack("{sO}", "location", json_object_get(nearest, "location"));
     why_copy_spot(place, nearest);
+    json_decref(nearest);
     json_put(at->answer, "nearest", place);
     why_add(at, "The nearest place that it considered is %s.", why_name(at, place));
 }
@@ -201,13 +219,11 @@ status why_add_empty_queries(inquiry *at, error *error) {
     return STATUS_OK;
 }
 
-static const char *find_drop(const inquiry *at, side side, const char *id) {
-    const json_t *drop;
-    size_t i;
-    json_array_foreach (json_object_get(at->evaluation, "dropped"), i, drop) {
+static const char *find_drop(inquiry *at, side side, const char *id) {
+    JSON_EACH_ROW (drop, json_object_get(at->evaluation, "dropped")) {
         if (id && text_equal(json_text_at(drop, "actor"), id) &&
             text_equal(json_text_at(drop, "kind"), side_words[side]))
-            return json_text_at(drop, "reason");
+            return json_text_at(why_keep(at, drop), "reason");
     }
     return NULL;
 }
@@ -237,9 +253,9 @@ static status say_no_session_had_it(inquiry *at, error *error) {
 /* Says so if a source's query tested it, and gives whether one did. */
 static bool say_tested(inquiry *at, side side, const char *code, const json_t *runs) {
     json_t *point;
-    const json_t *run =
-        find_run(side == SIDE_UNIT ? &(why_question){.target = at->question.unit} : &at->question,
-                 runs, &point);
+    const json_t *run = find_run(
+        at, side == SIDE_UNIT ? &(why_question){.target = at->question.unit} : &at->question, runs,
+        &point);
     if (!run)
         return false;
     at->evaluation = json_object_get(run, "evaluation");
@@ -281,7 +297,7 @@ status why_add_own_query(inquiry *at, error *error) {
         return STATUS_OK;
     json_t *runs = why_keep(at, json_array()), *point;
     TRY(read_own_runs(at, runs, error));
-    const json_t *run = find_run(&at->question, runs, &point);
+    const json_t *run = find_run(at, &at->question, runs, &point);
     if (run) {
         why_add(at, "A query of %s's own tested it on tick %" PRId64 ". %s", at->question.unit,
                 json_integer_at(run, "tick"), sentence_of_point(at, run, point));

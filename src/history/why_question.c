@@ -124,12 +124,9 @@ bool why_is_asked(const why_question *question, const json_t *item) {
 }
 
 json_t *why_find_asked(const why_question *question, const json_t *items) {
-    json_t *item;
-    size_t i;
-    json_array_foreach (items, i, item) {
+    JSON_EACH_ROW (item, items)
         if (why_is_asked(question, item))
             return item;
-    }
     return NULL;
 }
 

@@ -38,8 +38,8 @@ static status compare_setup(present *job, const cause *of, json_t **rule, error 
     inquiry *at = job->at;
     session_place place = {at->question.world, of->from.session_number};
     json_t *then = why_keep(at, json_object()), *now = why_keep(at, json_object());
-    TRY(history_put_setup(at->db, &place, of->from.tick, then, error));
-    TRY(history_put_setup(at->db, &place, at->question.tick, now, error));
+    TRY(history_put_setup(at->db, &place, of->from.tick, shape_write_whole, then, error));
+    TRY(history_put_setup(at->db, &place, at->question.tick, shape_write_whole, now, error));
     *rule = find_rule(at, then);
     const json_t *new_rule = find_rule(at, now);
     bool replaced = *rule != new_rule && !json_equal(*rule, new_rule);

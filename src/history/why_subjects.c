@@ -85,7 +85,7 @@ static status locate_cover(inquiry *at, error *error) {
         json_t *points = NULL;
         level_row row = {group, rows_text(&found, 0), cell_bytes(rows_cell(&found, 1))};
         status = tactics_describe_level_row(TABLE_COVER, row, &points, error);
-        const json_t *cover = why_find_asked(asked, points);
+        const json_t *cover = why_keep(at, why_find_asked(asked, points));
         asked->location = why_point_of(json_object_get(cover, "location"));
         asked->axes = cover ? 3 : 0;
         json_decref(points);

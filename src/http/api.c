@@ -2,6 +2,7 @@
 #include "engine/world/scenario.h"
 #include "format/shape_json.h"
 #include "history/definitions.h"
+#include "history/state.h"
 #include "history/why.h"
 #include "http/api_tables.h"
 #include "http/openapi.h"
@@ -60,7 +61,7 @@ static void record_posted(exchange *exchange) {
 static status post_ticks(exchange *exchange, error *error) {
     int64_t next_tick, start_us = clock_steady_us();
     status status = host_post_ticks(exchange->host, exchange->numbers[0], exchange->body,
-                                    &exchange->content, &next_tick, error);
+                                    &exchange->spool, &next_tick, error);
     meters_count_posting(host_meters(exchange->host), clock_steady_us() - start_us);
     if (status && next_tick >= 0)
         exchange->problem = json_pack("{sI}", "next_tick", (json_int_t)next_tick);
@@ -77,7 +78,9 @@ static status change_world(exchange *exchange,
                            status change(host *, int64_t, const json_t *, error *), error *error) {
     json_t *body;
     TRY(exchange_body(exchange, true, &body, error));
-    status status = change(exchange->host, exchange->numbers[0], body, error);
+    json_t *opened = json_opened(body, NULL);
+    status status = change(exchange->host, exchange->numbers[0], opened, error);
+    json_decref(opened);
     json_decref(body);
     return status ? status : get_world(exchange, error);
 }
@@ -135,15 +138,17 @@ static status get_scenario(exchange *exchange, error *error) {
     database *db;
     json_t *scenario;
     TRY(store_borrow_reader(host_store(exchange->host), &db, error));
-    return answer(exchange, db, history_scenario(db, exchange->numbers[0], &scenario, error),
+    return answer(exchange, db,
+                  history_scenario(db, exchange->numbers[0], shape_write_packed, &scenario, error),
                   &scenario);
 }
 
 static status read_state(exchange *exchange, database *db, json_t **out, error *error) {
     int64_t tick;
     TRY(exchange_tick(exchange, db, &tick, error));
-    return history_state(db, exchange->numbers[0], tick, exchange_parameter(exchange, "omit"), out,
-                         error);
+    state_request request = {exchange->numbers[0], tick, exchange_parameter(exchange, "omit"),
+                             exchange_parameter(exchange, "part")};
+    return history_state(db, request, out, error);
 }
 
 static status get_state(exchange *exchange, error *error) {
@@ -172,7 +177,7 @@ static status read_definitions(exchange *exchange, database *db, json_t **out, e
     json_t *set;
     TRY(exchange_tick(exchange, db, &tick, error));
     TRY(history_resolve_tick(db, world, &tick, error));
-    TRY(history_definitions(db, world, tick, host_extensions(exchange->host), &set, error));
+    TRY(history_packed_definitions(db, world, tick, host_extensions(exchange->host), &set, error));
     *out = json_pack("{sI sI so}", "world_id", (json_int_t)world, "tick", (json_int_t)tick, "ops",
                      definitions_as_ops(set, false));
     json_decref(set);
@@ -200,8 +205,10 @@ static status get_session(exchange *exchange, error *error) {
     database *db;
     json_t *session;
     TRY(exchange_read_session(exchange, exchange->numbers[0], &db, error));
-    return answer(exchange, db, history_session(db, exchange->numbers[0], &session, error),
-                  &session);
+    return answer(
+        exchange, db,
+        history_session(db, exchange->numbers[0], shape_write_whole_packed, &session, error),
+        &session);
 }
 
 static status get_evaluation(exchange *exchange, error *error) {
@@ -209,8 +216,9 @@ static status get_evaluation(exchange *exchange, error *error) {
     json_t *whole;
     TRY(exchange_read_session(exchange, exchange->numbers[0], &db, error));
     TRY(exchange_read_end(exchange, db,
-                          history_evaluation_with_holders(db, exchange->numbers[0],
-                                                          exchange->numbers[1], &whole, error)));
+                          history_whole_evaluation(db, exchange->numbers[0], exchange->numbers[1],
+                                                   exchange_parameter(exchange, "part"), &whole,
+                                                   error)));
     return api_answer_document(exchange, whole, evaluation_tables, error);
 }
 

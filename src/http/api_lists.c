@@ -143,6 +143,7 @@ static status answer(exchange *exchange, database *db, list_query *query, error 
     if (query->group_by.count || query->format != FORMAT_JSON)
         return answer_whole(exchange, db, query, error);
     json_t *page;
+    query->packs = true;
     TRY(list_page(db, query, &page, error));
     exchange_json(exchange, 200, page);
     return STATUS_OK;

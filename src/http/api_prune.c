@@ -5,7 +5,7 @@
 #include "run/prune.h"
 #include "store/pruning.h"
 
-static status read_before(const exchange *exchange, int64_t *before, error *error) {
+static status read_before(exchange *exchange, int64_t *before, error *error) {
     json_t *body;
     TRY(exchange_body(exchange, true, &body, error));
     status status = prune_read_request(body, before, error);

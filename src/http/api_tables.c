@@ -31,23 +31,28 @@ static void answer_text(exchange *exchange, const char *format, const json_t *co
     exchange->content_type = csv ? "text/csv; charset=utf-8" : "application/x-ndjson";
     if (csv && json_array_size(columns))
         csv_put_row(&exchange->content, columns, NULL);
-    for (size_t i = 0; i < json_array_size(items); i++)
-        line_put_row(&exchange->content, csv, columns, json_array_get(items, i));
+    for (size_t i = 0; i < json_array_size(items); i++) {
+        json_t *row = csv ? json_row(items, i) : json_incref(json_array_get(items, i));
+        line_put_row(&exchange->content, csv, columns, row);
+        json_decref(row);
+        spool_drain(&exchange->spool);
+    }
 }
 
-/* A table that each batch has is given for them all, with the batch's name in each row. */
+/* A table that each batch has is taken from them all, with the batch's name in each row. */
 static json_t *find_table(const json_t *document, const char *part) {
-    json_t *own = json_object_get(document, part), *batch, *row;
+    json_t *own = json_object_get(document, part), *batch;
     if (own)
         return json_incref(own);
     json_t *items = json_array();
-    size_t i, j;
+    size_t i;
     json_array_foreach (json_object_get(document, "batches"), i, batch) {
-        json_array_foreach (json_object_get(batch, part), j, row) {
+        JSON_EACH_ROW (row, json_object_get(batch, part)) {
             json_t *named = json_pack("{sO}", "batch", json_object_get(batch, "name"));
             json_object_update(named, row);
-            json_array_append_new(items, named);
+            json_add_row(items, named);
         }
+        json_object_del(batch, part);
     }
     return items;
 }

@@ -116,6 +116,7 @@ arrival *arrival_create(exchange start, struct MHD_Connection *connection, const
     arrival *request = NEW(arrival);
     exchange *exchange = &request->exchange;
     *exchange = start;
+    exchange->spool.text = &exchange->content;
     exchange->prefer = header(connection, "Prefer");
     exchange->last_event_id = header(connection, "Last-Event-ID");
     split_path(request, url);

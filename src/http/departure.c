@@ -8,7 +8,6 @@
 
 enum {
     BLOCK_BYTES = 64 << 10,
-    HELD_MAX_BYTES = 256 << 10,
     POLL_US = 25000,
 };
 
@@ -62,14 +61,12 @@ static void close_outflow(void *context) {
     free(flow);
 }
 
-/* Writes the content, and then all of the stream if there is one. */
+/* Writes the content, and then all of the stream. */
 static status write_whole(exchange *exchange, FILE *file, error *error) {
     buffer *content = &exchange->content;
     for (bool ended = false; !ended;) {
         if (content->count && fwrite(content->items, 1, content->count, file) != content->count)
             return scratch_fail(error);
-        if (!exchange->stream.next)
-            break;
         if (*exchange->stopping)
             return FAIL(error, STATUS_BUSY, "stopping", "the daemon is stopping");
         content->count = 0;
@@ -78,17 +75,34 @@ static status write_whole(exchange *exchange, FILE *file, error *error) {
     return fflush(file) ? scratch_fail(error) : STATUS_OK;
 }
 
+static status send_file(FILE *file, struct MHD_Response **out, error *error) {
+    int descriptor = dup(fileno(file));
+    if (descriptor < 0)
+        return scratch_fail(error);
+    *out = memory_checked(MHD_create_response_from_fd64((uint64_t)ftello(file), descriptor));
+    return STATUS_OK;
+}
+
 static status spill(exchange *exchange, struct MHD_Response **out, error *error) {
     FILE *file;
     TRY(scratch_open(&file, NULL, error));
     status status = write_whole(exchange, file, error);
-    int descriptor = status ? -1 : dup(fileno(file));
-    if (descriptor >= 0)
-        *out = memory_checked(MHD_create_response_from_fd64((uint64_t)ftello(file), descriptor));
-    else if (!status)
-        status = scratch_fail(error);
+    if (!status)
+        status = send_file(file, out, error);
     fclose(file);
     return status;
+}
+
+/* Gives no response if the content is all in memory. */
+static void finish_spool(exchange *exchange, struct MHD_Response **out) {
+    spool *spool = &exchange->spool;
+    error error;
+    bool failed =
+        spool_finish(spool, &error) || (spool->file && send_file(spool->file, out, &error));
+    if (failed || *out)
+        spool_clear(spool);
+    if (failed)
+        route_refuse(exchange, &error);
 }
 
 static struct MHD_Response *make_body(exchange *exchange, lane *slices, const client *client) {
@@ -102,8 +116,8 @@ static struct MHD_Response *make_body(exchange *exchange, lane *slices, const cl
             exchange->disposition = NULL;
             route_refuse(exchange, &error);
         }
-    } else if (!exchange->stream.next && exchange->content.count > HELD_MAX_BYTES) {
-        spill(exchange, &response, &error); /* on a full disk, reading goes on from memory */
+    } else if (!exchange->stream.next) {
+        finish_spool(exchange, &response);
     }
     buffer content = exchange->content;
     exchange->content = (buffer){0};

@@ -1,5 +1,6 @@
 #include "http/exchange.h"
 
+#include "format/json_pieces.h"
 #include "history/history.h"
 #include "history/wall_time.h"
 #include "store/clock.h"
@@ -35,13 +36,18 @@ unsigned exchange_code_for(status status) {
     return problems[status].code;
 }
 
+static int put_spooled(const char *text, size_t size, void *spool) {
+    spool_put(spool, (bytes){(const uint8_t *)text, size});
+    return 0;
+}
+
 void exchange_json(exchange *exchange, unsigned code, json_t *value) {
     exchange->code = code;
     exchange->content_type = "application/json";
-    exchange->content.count = 0;
+    spool_clear(&exchange->spool);
     if (exchange->behind)
         json_put(value, "behind", json_true());
-    json_print(&exchange->content, value, false);
+    json_print_to(put_spooled, &exchange->spool, value);
     array_push(exchange->content, '\n');
     json_decref(value);
 }
@@ -67,10 +73,10 @@ void exchange_problem(exchange *exchange, const error *error) {
     exchange->content_type = "application/problem+json";
 }
 
-status exchange_body(const exchange *exchange, bool optional, json_t **out, error *error) {
+status exchange_body(exchange *exchange, bool optional, json_t **out, error *error) {
     *out = json_null();
     if (exchange->body.size || !optional)
-        TRY(json_parse(exchange->body, out, error));
+        TRY(json_parse_in_pieces(&exchange->arena, exchange->body, out, error));
     if (optional && json_is_null(*out))
         *out = json_object();
     return STATUS_OK;

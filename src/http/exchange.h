@@ -46,6 +46,7 @@ typedef struct exchange {
     const char *pruned;           /* likewise */
     bool behind; /* storage is failing, and the record lacks some acknowledged ticks */
     buffer content;
+    spool spool;        /* of the content */
     body_stream stream; /* after the content, if it has `next` */
     json_t *problem;    /* more members for a problem document */
 
@@ -60,8 +61,8 @@ void exchange_created(exchange *exchange, unsigned code, const char *collection,
 void exchange_problem(exchange *exchange, const error *error);
 unsigned exchange_code_for(status status);
 
-/* The body as JSON. With `optional`, no body is `{}`. */
-status exchange_body(const exchange *exchange, bool optional, json_t **out, error *error);
+/* The body as JSON, which may be a stand-in (json_pieces.h). With `optional`, no body is `{}`. */
+status exchange_body(exchange *exchange, bool optional, json_t **out, error *error);
 /* Whether it is a GET or a HEAD. */
 bool exchange_only_reads(const exchange *exchange);
 /* Whether it has that path, in which a star stands for any one segment. */

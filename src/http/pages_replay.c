@@ -1,5 +1,6 @@
 /* The pages that replay, fork and compare. Each of those runs as a job, and its page shows the
  * progress and refreshes itself until there is a result. */
+#include "format/json_pieces.h"
 #include "history/history.h"
 #include "http/form.h"
 #include "http/pages.h"
@@ -79,7 +80,8 @@ static status start_fork(exchange *exchange, error *error) {
     json_t *ops = NULL;
     if (form_put_number(exchange, "tick", order.body, error) ||
         form_put_number(exchange, "edited_from", order.body, error) ||
-        (text && json_parse((bytes){(const uint8_t *)text, strlen(text)}, &ops, error)))
+        (text && json_parse_in_pieces(&exchange->arena,
+                                      (bytes){(const uint8_t *)text, strlen(text)}, &ops, error)))
         return refuse_ops(exchange, order.body, text, error);
     if (ops)
         json_put(order.body, "ops", ops);

@@ -119,7 +119,7 @@ static status dispatch_once(exchange *exchange, error *error) {
 void route_dispatch(exchange *exchange) {
     error error;
     for (int tries = 1; dispatch_once(exchange, &error); tries++) {
-        exchange->content.count = 0;
+        spool_clear(&exchange->spool);
         if (tries == READ_TRIES || !exchange_only_reads(exchange) ||
             !text_equal(error.code, "gave_way")) {
             route_refuse(exchange, &error);

@@ -13,6 +13,7 @@
 
 enum {
     IDLE_SECONDS = 300,
+    LARGE_REPLY_BYTES = 8 << 20,
     SEND_BUFFER_BYTES = 128 << 10, /* else the kernel takes megabytes for a client that is away */
 };
 
@@ -61,8 +62,9 @@ static status dispatch(server *server, arrival *request, error *error) {
     if (!status)
         route_dispatch(&request->exchange);
     arrival_drop_body(request);
-    if (bodies == &server->traffic.lanes[LANE_LARGE_BODIES])
-        malloc_trim(0); /* else the heap keeps the hundreds of megabytes that its tree took */
+    if (bodies == &server->traffic.lanes[LANE_LARGE_BODIES] ||
+        request->exchange.spool.filed > LARGE_REPLY_BYTES)
+        malloc_trim(0); /* else the heap keeps all that it took */
     if (bodies)
         lane_leave(bodies, size);
     return status;

@@ -1,6 +1,7 @@
 /* The window of a grid that is shown as a table, and the pair that is picked out in it. */
 #include "report/grid.h"
 
+#include "engine/assign/capacity.h"
 #include "format/shape_json.h"
 #include "history/candidate.h"
 #include "history/history.h"
@@ -78,15 +79,29 @@ static json_t *describe_line(const grid *grid, const unit_row *row, grid_view vi
                      picked < 0 ? NULL : json_integer(picked));
 }
 
+bool grid_is_full(const target_column *column) {
+    return column->limit > LIMIT_UNLIMITED &&
+           (int64_t)column->held + column->taken >= column->limit;
+}
+
+json_t *grid_describe_bucket(capacity_reader *capacity, const target_column *column) {
+    json_t *entry = capacity_describe(capacity, column),
+           *target = json_row(json_object_get(capacity->evaluation, "targets"), column->position);
+    json_put(entry, "full", json_boolean(grid_is_full(column)));
+    spots_copy(entry, target);
+    json_decref(target);
+    return entry;
+}
+
 /* A column's head is its entry of the batch's capacity. Column 0, "no target", has none. */
-static json_t *describe_heads(const grid *grid, const json_t *batch, grid_view view,
+static json_t *describe_heads(const grid *grid, capacity_reader *capacity, grid_view view,
                               int64_t width) {
     json_t *heads = json_array();
     for (int64_t i = 0; i < width; i++) {
         uint32_t column = grid->columns.items[view.column + i];
-        json_t *entry =
-            column ? json_array_get(json_object_get(batch, "capacity"), column - 1) : NULL;
-        json_array_append_new(heads, entry ? json_incref(entry) : json_pack("{sb}", "aimless", 1));
+        json_array_append_new(
+            heads, column ? grid_describe_bucket(capacity, &grid->table->targets.items[column])
+                          : json_pack("{sb}", "aimless", 1));
     }
     return heads;
 }
@@ -153,11 +168,9 @@ static int64_t settle_start(int64_t start, int64_t wanted, int64_t total) {
     return start < total ? start : total - GRID_WINDOW;
 }
 
-static json_t *describe_grid(const page *page, pair_tables tables, grid_view view,
-                             const json_t *evaluation) {
+static json_t *describe_grid(const page *page, capacity_reader *capacity, grid_view view) {
+    pair_tables tables = capacity->tables;
     const pair_table *table = &tables.items[view.batch];
-    const json_t *batch =
-        json_array_get(json_object_get(evaluation, "batches"), (size_t)view.batch);
     const unit_row *focused = row_of_pair(table, view.pair);
     grid grid = grid_survey(table, page->arena);
     int64_t height = table->units.count, width = grid.columns.count;
@@ -171,12 +184,12 @@ static json_t *describe_grid(const page *page, pair_tables tables, grid_view vie
     bool scored = grid.verdicts[VERDICT_OK], windowed = MAX(height, width) > GRID_WINDOW;
     return json_pack("{so so so so so so? so? so? so?}", "down", describe_extent(view.row, height),
                      "across", describe_extent(view.column, width), "heads",
-                     describe_heads(&grid, batch, view, shown), "lines", lines, "refusals",
+                     describe_heads(&grid, capacity, view, shown), "lines", lines, "refusals",
                      describe_verdicts(&grid), "low",
                      scored ? json_scaled(grid.low, AMOUNT_SCALE) : NULL, "high",
                      scored ? json_scaled(grid.high, AMOUNT_SCALE) : NULL, "overview",
                      windowed ? grid_overview(&grid, page->arena) : NULL, "focus",
-                     focused ? describe_focus(tables, view, focused, evaluation) : NULL);
+                     focused ? describe_focus(tables, view, focused, capacity->evaluation) : NULL);
 }
 
 /* Of several batches that have the named pair, the last is where the unit got furthest. */
@@ -197,7 +210,11 @@ static void find_named_pair(const page *page, pair_tables tables, grid_view *vie
     }
 }
 
-static status put_grids(const page *page, pair_tables tables, json_t *evaluation) {
+status grid_put_all(const page *page, capacity_reader *capacity) {
+    const json_t *evaluation = capacity->evaluation;
+    pair_tables tables = capacity->tables;
+    if (!json_integer_at(evaluation, "pairs"))
+        return STATUS_OK;
     grid_view asked = {.pair = -1};
     TRY(page_number(page, "grid", &asked.batch));
     TRY(page_number(page, "row", &asked.row));
@@ -207,25 +224,11 @@ static status put_grids(const page *page, pair_tables tables, json_t *evaluation
         find_named_pair(page, tables, &asked);
     const json_t *batches = json_object_get(evaluation, "batches");
     int drawn = 0;
-    for (uint32_t i = 0; i < MIN(tables.count, json_array_size(batches)); i++) {
+    for (uint32_t i = 0; i < tables.count; i++) {
         if (!tables.items[i].count || (drawn++ >= GRIDS_UNASKED && i != asked.batch))
             continue;
         grid_view view = i == asked.batch ? asked : (grid_view){i, .pair = -1};
-        json_put(json_array_get(batches, i), "grid", describe_grid(page, tables, view, evaluation));
+        json_put(json_array_get(batches, i), "grid", describe_grid(page, capacity, view));
     }
     return STATUS_OK;
-}
-
-status grid_put_all(const page *page, json_t *evaluation) {
-    if (!json_integer_at(evaluation, "pairs"))
-        return STATUS_OK;
-    session_place place;
-    pair_tables tables;
-    TRY(history_locate_session(page->db, page->id, &place, page->error));
-    pair_reader reader = {page->db, place.world};
-    status status = pair_reader_get(&reader, place.number, page->tick, NULL, &tables, page->error);
-    if (!status)
-        status = put_grids(page, tables, evaluation);
-    pair_reader_free(&reader);
-    return status;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/assign/pair_table.h"
+#include "history/capacity.h"
 #include "report/page.h"
 
 enum {
@@ -20,10 +21,16 @@ typedef struct {
 
 /* From 1 for the lowest candidates to GRID_SHADES for the highest; 0 if the pair isn't one. */
 int grid_shade(const grid *grid, uint32_t pair);
+
+/* Whether a target had no room before its batch chose. */
+bool grid_is_full(const target_column *column);
+/* A target's entry of its batch's capacity, with its spot and whether it is `full`. */
+json_t *grid_describe_bucket(capacity_reader *capacity, const target_column *column);
+
 /* A picture of the whole grid, of a bounded size, and tiles that lead to its windows. */
 json_t *grid_overview(const grid *grid, arena *arena);
 
 /* Gives `grid` to the first few batches that have pairs, and to the one whose ordinal is the
  * parameter `grid`. That one's window begins at `row` and `column`, and its `pair` is picked out.
  * Without `grid`, the pair of `unit` and `target`, or the unit's selection, is. */
-status grid_put_all(const page *page, json_t *evaluation);
+status grid_put_all(const page *page, capacity_reader *capacity);

@@ -5,6 +5,7 @@
  * `{items, total, more}`, which counts every member but holds only the first few.
  * Rolls are numbered, and the one that the parameter `names` picks holds many more. */
 #include "engine/assign/pair_table.h"
+#include "history/capacity.h"
 #include "history/history.h"
 #include "history/why.h"
 #include "report/grid.h"
@@ -33,6 +34,7 @@ static const char *const pair_filters[] = {"batch", "unit", "target", "verdict",
 
 typedef struct {
     json_t *whole;
+    capacity_reader capacity;
     int64_t rolls, opened_roll; /* how many there are so far, and the number of that one */
 } funnel;
 
@@ -54,16 +56,18 @@ static json_t *roll_count(json_t *roll) {
 }
 
 /* Adds a unit's id, a pool target or a dropped item, all in one form. */
-static void roll_add(json_t *roll, json_t *member) {
+static void roll_add(json_t *roll, const json_t *row) {
     json_t *items = roll_count(roll);
     if (!items)
         return;
+    json_t *member = json_unpacked(row);
     json_t *actor = json_is_string(member) ? member : json_object_get(member, "target");
     json_t *item = json_pack(
         "{sO? sO? sO? sO?}", "target", actor ? actor : json_object_get(member, "actor"), "location",
         json_object_get(member, "location"), "source_tag", json_object_get(member, "source_tag"),
         "reason", json_object_get(member, "reason"));
     spots_copy(item, member);
+    json_decref(member);
     json_array_append_new(items, item);
 }
 
@@ -95,21 +99,22 @@ static json_t *roll_of_source(const json_t *sources, int64_t number, const char 
 
 static json_t *describe_pool(funnel *funnel, const side_keys *side) {
     const json_t *whole = funnel->whole;
-    json_t *pool = json_object_get(whole, side->pool), *item;
+    json_t *pool = json_object_get(whole, side->pool), *source;
     json_t *sources =
         steps_of(json_object_get(whole, "sources"), side, json_object_get(whole, side->sources));
     size_t i;
-    json_array_foreach (sources, i, item) {
-        json_put(item, "members", roll_create(funnel, ROLL_NAMES));
-        json_put(item, "drops", roll_create(funnel, ROLL_NAMES));
+    json_array_foreach (sources, i, source) {
+        json_put(source, "members", roll_create(funnel, ROLL_NAMES));
+        json_put(source, "drops", roll_create(funnel, ROLL_NAMES));
     }
     const json_t *unit_numbers = json_object_get(whole, "unit_source_numbers");
-    json_array_foreach (pool, i, item) {
-        int64_t number = json_is_string(item) ? json_integer_value(json_array_get(unit_numbers, i))
-                                              : json_integer_at(item, "source");
+    JSON_EACH_ROW (item, pool) {
+        int64_t number = json_is_string(item)
+                             ? json_integer_value(json_array_get(unit_numbers, item_index))
+                             : json_integer_at(item, "source");
         roll_add(roll_of_source(sources, number, "members"), item);
     }
-    json_array_foreach (json_object_get(whole, "dropped"), i, item) {
+    JSON_EACH_ROW (item, json_object_get(whole, "dropped")) {
         if (text_equal(json_text_at(item, "kind"), side->kind))
             roll_add(roll_of_source(sources, json_integer_at(item, "source"), "drops"), item);
     }
@@ -133,34 +138,27 @@ static json_t *describe_narrowing(funnel *funnel, const json_t *batch, const jso
                      json_object_get(batch, side->after), "filters", filters);
 }
 
-static bool is_full(const json_t *bucket) {
-    const char *word = json_text_at(bucket, "limit");
-    if (word)
-        return !text_equal(word, "unlimited");
-    return json_integer_at(bucket, "held") + json_integer_at(bucket, "taken") >=
-           json_integer_at(bucket, "limit");
-}
-
 /* Full buckets come first and then those that others hold, since they explain the most and the
  * roll may be cut short. Those that nothing has touched are only counted. */
-static json_t *describe_capacity(funnel *funnel, const json_t *buckets) {
-    json_t *roll = roll_create(funnel, CAPACITY_ROWS), *bucket;
+static json_t *describe_capacity(funnel *funnel, const pair_table *table) {
+    json_t *roll = roll_create(funnel, CAPACITY_ROWS);
     json_int_t full_count = 0, held_count = 0;
-    size_t i;
     for (int rank = 0; rank < 3; rank++) {
-        json_array_foreach (buckets, i, bucket) {
-            bool full = is_full(bucket), held = json_integer_at(bucket, "held");
-            if (rank != (full ? 0 : held ? 1 : json_integer_at(bucket, "taken") ? 2 : -1))
+        for (uint32_t i = 1; i < table->targets.count; i++) {
+            const target_column *bucket = &table->targets.items[i];
+            bool full = grid_is_full(bucket), held = bucket->held;
+            if (rank != (full ? 0 : held ? 1 : bucket->taken ? 2 : -1))
                 continue;
             full_count += full;
             held_count += held;
-            json_put(bucket, "full", json_boolean(full));
-            json_array_append(roll_count(roll), bucket);
+            json_t *items = roll_count(roll);
+            if (items)
+                json_array_append_new(items, grid_describe_bucket(&funnel->capacity, bucket));
         }
     }
-    json_object_update_new(roll,
-                           json_pack("{sI sI sI}", "full_count", full_count, "held_count",
-                                     held_count, "seen", (json_int_t)json_array_size(buckets)));
+    json_object_update_new(roll, json_pack("{sI sI sI}", "full_count", full_count, "held_count",
+                                           held_count, "seen",
+                                           (json_int_t)MAX(table->targets.count, 1) - 1));
     return roll;
 }
 
@@ -169,7 +167,7 @@ static void describe_batches(funnel *funnel) {
     json_t *batch;
     size_t i;
     json_array_foreach (json_object_get(funnel->whole, "batches"), i, batch) {
-        json_t *narrowings = json_array(), *capacity = json_object_get(batch, "capacity");
+        json_t *narrowings = json_array();
         for (size_t side = 0; side < COUNT_OF(sides); side++)
             json_array_append_new(
                 narrowings,
@@ -178,9 +176,21 @@ static void describe_batches(funnel *funnel) {
         json_put(batch, "ordinal", json_integer((json_int_t)i + 1));
         json_put(batch, "claims",
                  roll_of_positions(funnel, "units", json_object_get(batch, "claimed")));
-        spots_name_by_position(capacity, "position", funnel->whole);
-        json_put(batch, "buckets", describe_capacity(funnel, capacity));
+        if (i < funnel->capacity.tables.count)
+            json_put(batch, "buckets",
+                     describe_capacity(funnel, &funnel->capacity.tables.items[i]));
     }
+}
+
+static status put_batches(const page *page, funnel *funnel) {
+    status status =
+        capacity_reader_open(&funnel->capacity, page->db, funnel->whole, true, page->error);
+    if (!status) {
+        describe_batches(funnel);
+        status = grid_put_all(page, &funnel->capacity);
+    }
+    capacity_reader_free(&funnel->capacity);
+    return status;
 }
 
 static status put_pairs(const page *page, const json_t *whole) {
@@ -249,8 +259,7 @@ status model_evaluation(const page *page) {
     funnel funnel = {0};
     TRY(page_number(page, "names", &funnel.opened_roll));
     TRY(page_put_session(page));
-    TRY(history_evaluation_with_holders(page->db, page->id, page->tick, &funnel.whole,
-                                        page->error));
+    TRY(history_evaluation(page->db, page->id, page->tick, &funnel.whole, page->error));
     json_put(page->model, "evaluation", funnel.whole);
     json_put(page->model, "view_tick", json_integer(page->tick));
     TRY(history_put_source_runs(page->db, funnel.whole, page->error));
@@ -258,9 +267,8 @@ status model_evaluation(const page *page) {
     json_put(page->model, "pools", pools);
     for (size_t side = 0; side < COUNT_OF(sides); side++)
         json_array_append_new(pools, describe_pool(&funnel, &sides[side]));
-    describe_batches(&funnel);
+    TRY(put_batches(page, &funnel));
     put_wanted(page);
-    TRY(grid_put_all(page, funnel.whole));
     TRY(put_pairs(page, funnel.whole));
     TRY(put_commits(page, funnel.whole));
     if (page->tick)

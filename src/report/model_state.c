@@ -10,14 +10,15 @@ enum {
 };
 
 static status put_state(const page *page, int64_t tick) {
-    static const char *const tables[] = {"actors", "assignments", "reservations", "squads",
-                                         "claims"};
+    static const char *const tables[] = {"actors", "assignments", "reservations",
+                                         "squads", "claims",      NULL};
     json_t *state;
-    TRY(history_state(page->db, page->id, tick, "cover,smart_objects,obstacles", &state,
-                      page->error));
+    state_request request = {page->id, tick, "sessions,directors,cover,smart_objects,obstacles",
+                             .page_rows = STATE_ROWS};
+    TRY(page_read_state(page, request, tables, &state));
     json_put(page->model, "state", state);
-    for (size_t i = 0; i < COUNT_OF(tables); i++)
-        TRY(page_put_slice(page, tables[i], json_object_get(state, tables[i]), STATE_ROWS));
+    for (const char *const *table = tables; *table; table++)
+        TRY(page_put_slice(page, *table, json_object_get(state, *table), STATE_ROWS));
     return STATUS_OK;
 }
 

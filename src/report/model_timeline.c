@@ -151,8 +151,8 @@ static status put_timeline(const page *page, const char *unit, int64_t tick, boo
 
 static status put_choices(const page *page, int64_t tick) {
     json_t *state;
-    TRY(history_state(page->db, page->id, tick, "cover,smart_objects,obstacles,squads", &state,
-                      page->error));
+    state_request request = {page->id, tick, .only = "actors", .page_rows = ACTOR_ROWS};
+    TRY(page_read_state(page, request, (const char *const[]){"actors", NULL}, &state));
     json_put(page->model, "view_tick", json_integer(tick));
     status status = page_put_slice(page, "actors", json_object_get(state, "actors"), ACTOR_ROWS);
     json_decref(state);

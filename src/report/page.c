@@ -64,7 +64,7 @@ status page_put_world(const page *page, int64_t world) {
 
 status page_put_session(const page *page) {
     json_t *row;
-    TRY(history_session(page->db, page->id, &row, page->error));
+    TRY(history_session(page->db, page->id, shape_write_whole, &row, page->error));
     json_put(page->model, "session", row);
     return page_put_world(page, json_integer_at(row, "world_id"));
 }
@@ -153,6 +153,22 @@ status page_put_slice(const page *page, const char *key, const json_t *all, int6
                        (json_int_t)end, "next", end < total ? link_to(page, next) : NULL, "first",
                        start ? link_to(page, first) : NULL));
     return STATUS_OK;
+}
+
+status page_read_state(const page *page, state_request request, const char *const *parts,
+                       json_t **out) {
+    json_t *starts = json_object();
+    status status = STATUS_OK;
+    for (; !status && *parts; parts++) {
+        int64_t start = 0;
+        status = page_number(page, *parts, &start);
+        json_put(starts, *parts, json_integer(start));
+    }
+    request.page_starts = starts;
+    if (!status)
+        status = history_state(page->db, request, out, page->error);
+    json_decref(starts);
+    return status;
 }
 
 static void mark_cut_ticks(json_t *value, int64_t first_tick) {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "history/list.h"
+#include "history/state.h"
 
 typedef struct {
     database *db;
@@ -47,6 +48,11 @@ status page_put_list(const page *page, page_table table, json_t *into);
 /* Puts in the model one page of an array, whose offset is the parameter `key`. The table also has
  * `total`, the numbers of its rows `from` and `to`, and `cut` if those aren't all. */
 status page_put_slice(const page *page, const char *key, const json_t *all, int64_t limit);
+
+/* Reads a state for page_put_slice, with only the rows that the slices of `parts` would show. That
+ * list ends with NULL. */
+status page_read_state(const page *page, state_request request, const char *const *parts,
+                       json_t **out);
 
 /* A fork or a clip inherits things that began before its own first tick, which it has no page for.
  * Sets `start_cut` and `end_cut` beside every `start_tick` and `end_tick` in a finished model. */

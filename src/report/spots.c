@@ -1,4 +1,5 @@
 #include "report/spots.h"
+#include "format/json_packed.h"
 
 void spots_copy(json_t *row, const json_t *target) {
     static const char *const keys[] = {"cover", "generation", "object", "slot", "run"};
@@ -14,28 +15,29 @@ void spots_name_by_position(json_t *items, const char *key, const json_t *evalua
     size_t i;
     json_array_foreach (items, i, row) {
         const json_t *position = json_object_get(row, key);
-        spots_copy(row, json_is_integer(position)
-                            ? json_array_get(targets, (size_t)json_integer_value(position))
-                            : NULL);
+        json_t *target = json_is_integer(position)
+                             ? json_row(targets, (size_t)json_integer_value(position))
+                             : NULL;
+        spots_copy(row, target);
+        json_decref(target);
     }
 }
 
-static const json_t *spot_at(const json_t *evaluation, const json_t *location) {
-    json_t *target;
-    size_t i;
-    json_array_foreach (json_object_get(evaluation, "targets"), i, target) {
-        bool is_spot =
-            json_text_at(target, "object") || json_is_integer(json_object_get(target, "cover"));
-        if (is_spot && json_equal(json_object_get(target, "location"), location))
-            return target;
-    }
-    return NULL;
+static bool is_spot(const json_t *item) {
+    return json_text_at(item, "object") || json_is_integer(json_object_get(item, "cover"));
 }
 
 void spots_name_by_location(json_t *items, const json_t *evaluation) {
     json_t *row;
     size_t i;
-    json_array_foreach (items, i, row) {
-        spots_copy(row, spot_at(evaluation, json_object_get(row, "location")));
+    json_array_foreach (items, i, row)
+        spots_copy(row, NULL);
+    JSON_EACH_ROW (target, json_object_get(evaluation, "targets")) {
+        if (!is_spot(target))
+            continue;
+        json_array_foreach (items, i, row)
+            if (!is_spot(row) &&
+                json_equal(json_object_get(target, "location"), json_object_get(row, "location")))
+                spots_copy(row, target);
     }
 }

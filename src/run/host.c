@@ -2,6 +2,7 @@
 #include "run/live.h"
 #include "run/log.h"
 #include "run/prune.h"
+#include "run/residency.h"
 #include "store/clock.h"
 #include "store/removal.h"
 
@@ -11,7 +12,6 @@ enum {
     GLANCE_US = 200000,  /* between looks for readers that wait */
     ANSWER_GLANCES = 5,  /* at least, between answers to them, as each rewrites the open chunks */
     UPKEEP_GLANCES = 10, /* so a program that doesn't ask sees a live world about 2 s late */
-    IDLE_US = 60000000,
 };
 
 typedef ARRAY(int64_t) id_array;
@@ -139,7 +139,7 @@ static void tend(live *live) {
     error error;
     live_remove_abandoned(live);
     status status = live->world || live->needs_rebuild ? live_load(live, &error) : STATUS_OK;
-    if (!status && !live->paced && clock_steady_us() - live->used_us > IDLE_US)
+    if (!status && residency_is_over(live))
         status = live_unload(live, &error);
     if (status)
         complain(live, &error);
@@ -176,6 +176,7 @@ static void keep_up(host *host, int64_t unused) {
         if (glance % UPKEEP_GLANCES == 0) {
             if (atomic_exchange(&host->unswept, false))
                 start_sweep(host);
+            residency_review(host);
             tend_worlds(host, false);
         } else if (glance >= next_answer && store_is_awaited(host->store, ALL_WORLDS)) {
             tend_worlds(host, true);

@@ -4,6 +4,7 @@
 
 #include "base/shape.h"
 #include "format/json_text.h"
+#include "store/spool.h"
 #include "store/store.h"
 
 enum {
@@ -27,6 +28,8 @@ status host_open(host_options options, host **out, error *error);
 status host_close(host *host, error *error);
 store *host_store(host *host);
 const extensions *host_extensions(const host *host);
+/* How much memory the loaded worlds may take together, before idle ones leave it early. */
+void host_limit_memory(host *host, size_t size);
 
 /* Creates a world from a scenario and plays tick 0; or finds the one that has its uuid. */
 status host_create_world(host *host, const json_t *scenario, int64_t *world, error *error);
@@ -34,7 +37,7 @@ status host_create_world(host *host, const json_t *scenario, int64_t *world, err
 /* Plays a tick or an array of them, as `POST /worlds/{id}/ticks`. They are in the journal when it
  * returns. On a failure, `*next_tick` is the number that the world expects, or -1 if that isn't
  * known. A failing disk may have kept the first ticks of an array. */
-status host_post_ticks(host *host, int64_t world, bytes body, buffer *reply, int64_t *next_tick,
+status host_post_ticks(host *host, int64_t world, bytes body, spool *reply, int64_t *next_tick,
                        error *error);
 /* Call once the reply is sent. It encodes the last tick's facts, which else falls to whatever next
  * uses the world. */

@@ -1,12 +1,15 @@
 #include "run/jobs.h"
 
+#include "format/json_packed.h"
+#include "format/json_pieces.h"
 #include "run/live.h"
 #include "store/clock.h"
 
 #include <inttypes.h>
 
 enum {
-    KEPT_BODIES_MAX_BYTES = 1 << 20
+    KEPT_BODIES_MAX_BYTES = 1 << 20,
+    BODY_FIELDS_MAX = 16,
 };
 
 typedef struct {
@@ -86,13 +89,52 @@ static bool note_progress(void *context, int64_t done, int64_t total) {
     return !running->canceled && host_sleep(running->host, 0);
 }
 
+/* A copy that doesn't point into the request. A large one is packed, but for what pages show of it.
+ */
+static json_t *keep_body(json_t *body) {
+    if (!json_holds_text(body))
+        return json_deep_copy(body);
+    if (!json_is_object(body) || json_member_count(body) > BODY_FIELDS_MAX)
+        return json_packed(json_incref(body));
+    json_t *kept = json_opened(body, NULL), *copy = json_object(), *value;
+    const char *key;
+    json_object_foreach (kept, key, value)
+        json_put(copy, key,
+                 json_holds_text(value) ? json_packed(json_incref(value)) : json_deep_copy(value));
+    json_decref(kept);
+    return copy;
+}
+
+static int count_bytes(const char *text, size_t size, void *total) {
+    (void)text;
+    *(size_t *)total += size;
+    return 0;
+}
+
+static void perform(const job *running, json_t **result, error *error) {
+    job_order order = running->order;
+    if (!json_holds_text(order.body)) {
+        running->work(running->host, &order, result, error);
+        return;
+    }
+    buffer text = {0};
+    arena home = {0};
+    json_print(&text, order.body, false);
+    if (!json_parse_in_pieces(&home, buffer_bytes(&text), &order.body, error)) {
+        running->work(running->host, &order, result, error);
+        json_decref(order.body);
+    }
+    arena_free(&home);
+    array_free(text);
+}
+
 static void run(host *host, int64_t id) {
     pthread_mutex_lock(&host->jobs->mutex);
     job *running = find(host->jobs, id);
     pthread_mutex_unlock(&host->jobs->mutex);
     json_t *result = NULL;
     error failure = {0};
-    running->work(host, &running->order, &result, &failure);
+    perform(running, &result, &failure);
     pthread_mutex_lock(&host->jobs->mutex);
     running->result = result;
     running->failure = failure;
@@ -133,10 +175,9 @@ status jobs_start(host *host, job_order order, job_work *work, json_t **out, err
         added->id = ++all->last_id;
         added->host = host;
         added->work = work;
-        added->body_bytes = json_dumpb(order.body, NULL, 0, JSON_COMPACT | JSON_ENCODE_ANY);
-        added->order =
-            (job_order){order.kind,    order.world, order.session_id, json_deep_copy(order.body),
-                        note_progress, added};
+        json_print_to(count_bytes, &added->body_bytes, order.body);
+        added->order = (job_order){
+            order.kind, order.world, order.session_id, keep_body(order.body), note_progress, added};
         array_push(all->all, added);
         *out = describe(added);
     }

@@ -4,6 +4,7 @@
 #include "run/expand.h"
 #include "run/log.h"
 #include "run/plugins.h"
+#include "run/residency.h"
 #include "run/tick_log.h"
 #include "store/clock.h"
 
@@ -28,6 +29,7 @@ void live_discard(live *live) {
     live->uncommitted_plugins = NULL;
     array_free(live->uncommitted);
     arena_free(&live->uncommitted_bytes);
+    residency_forget(live);
 }
 
 static status discard_unless_fine(live *live, status status) {
@@ -169,6 +171,7 @@ static status commit_journal(live *live, error *error) {
 /* Only once the committed ticks are recorded, as their facts may point into their bytes. */
 static void follow_commit(live *live) {
     arena_reset(&live->uncommitted_bytes);
+    residency_trim(live);
     if (live->flush_wanted)
         live_flush(live);
 }

@@ -27,6 +27,11 @@ typedef struct {
     int64_t used_us;    /* when it last played or was loaded */
     bool needs_rebuild; /* it was thrown away with facts unwritten */
     bool abandoned;     /* a half-made fork or import that is still to be deleted */
+    struct {
+        atomic_size_t bytes;           /* as it was last weighed */
+        atomic_int_fast64_t played_us; /* likewise */
+        int64_t trimmed_us;
+    } residence;
 
     /* While it is loaded. */
     world *world;
@@ -60,6 +65,11 @@ struct host {
         int64_t stuck_us; /* when the store was last too large with nothing to take, or 0 */
         bool finished;
     } retention;
+    struct {
+        atomic_size_t limit_bytes;    /* or 0 for the default */
+        atomic_size_t freed_bytes;    /* that the heap may still hold */
+        atomic_int_fast64_t leave_us; /* a world that hasn't played since then is to leave */
+    } residency;
     pthread_mutex_t mutex;
     pthread_cond_t changed;
     ARRAY(live *) lives;

@@ -1,4 +1,7 @@
-/* Ticks that a client posts: checked whole, then each either played or answered from the record. */
+/* Ticks that a client posts: checked whole, then each either played or answered from the record.
+ *
+ * Only one tick at a time is held as structs. An array's others wait in their encoding, which is
+ * smaller than their JSON, and each reply is spooled as it is made. */
 #include "format/shape_json.h"
 #include "history/history.h"
 #include "run/live.h"
@@ -14,41 +17,76 @@ static const shape ticks_shape = {LIST_OF(posted_tick_shape), .name = "ticks",
                                   .max = TICKS_A_REQUEST_MAX};
 
 typedef struct {
-    LIST(tick_input) ticks;
+    int64_t number; /* or -1 if it gives none */
+    uint32_t end;   /* of its encoding */
+    bool repeated;  /* it was played before */
+} posted;
+
+typedef struct {
+    ARRAY(posted) ticks;
     bool single;
-    buffer *replies; /* by tick; filled from the start for those that are sent again */
+    buffer encoded;
+    tick_input input; /* one of them, which lives in `read` */
     document read;
 } posting;
 
+static void note_tick(posting *job) {
+    array_push(job->ticks,
+               (posted){job->input.has_tick ? job->input.tick : -1, job->encoded.count});
+}
+
 static status read_ticks(posting *job, const json_t *json, error *error) {
-    status status;
     if ((job->single = !json_is_array(json))) {
-        job->ticks.items = TAKE(&job->read.arena, tick_input, 1);
-        job->ticks.count = 1;
-        status = shape_read(json, document_home(&job->read), &posted_tick_shape, job->ticks.items,
-                            error);
-    } else {
-        status = shape_read(json, document_home(&job->read), &ticks_shape, &job->ticks, error);
+        TRY(shape_read(json, document_home(&job->read), &posted_tick_shape, &job->input, error));
+        note_tick(job);
+        return STATUS_OK;
     }
-    job->replies = TAKE(&job->read.arena, buffer, job->ticks.count);
+    status status = shape_check_count(&ticks_shape, json_member_count(json), error);
+    json_members items = json_members_begin(json);
+    while (!status && json_members_next(&items)) {
+        document_free(&job->read);
+        status =
+            shape_read_item(&items, document_home(&job->read), &ticks_shape, &job->input, error);
+        if (!status) {
+            shape_encode(&job->encoded, &posted_tick_shape, &job->input);
+            note_tick(job);
+        }
+    }
+    json_members_end(&items);
     return status;
 }
 
 static status parse(posting *job, bytes body, error *error) {
-    if (body.size <= ARENA_BODY_MAX_BYTES) {
-        const json_t *small;
-        TRY(json_parse_into(&job->read.arena, body, &small, error));
-        return read_ticks(job, small, error);
-    }
-    json_t *large;
-    TRY(json_parse(body, &large, error));
-    status status = read_ticks(job, large, error);
+    arena home = {0};
+    const json_t *small = NULL;
+    json_t *large = NULL;
+    status status = body.size <= ARENA_BODY_MAX_BYTES
+                        ? json_parse_into(&home, body, &small, error)
+                        : json_parse_in_pieces(&home, body, &large, error);
+    if (!status)
+        status = read_ticks(job, large ? large : small, error);
     json_decref(large);
+    arena_free(&home);
     return status;
 }
 
-static status find_reply(database *db, int64_t world, const tick_input *input, buffer *reply,
-                         error *error) {
+/* Makes one of the ticks `input`, with its `dt`. */
+static status take_up(const live *live, posting *job, uint32_t index, error *error) {
+    tick_input *input = &job->input;
+    if (!job->single) {
+        uint32_t start = index ? job->ticks.items[index - 1].end : 0;
+        document_free(&job->read);
+        TRY(shape_decode_all(
+            (bytes){job->encoded.items + start, job->ticks.items[index].end - start},
+            document_home(&job->read), &posted_tick_shape, input, error));
+    }
+    if (!input->has_dt)
+        input->dt =
+            input->has_tick && !input->tick ? 0 : live->world->scenario.settings.tick_seconds;
+    return STATUS_OK;
+}
+
+static status check_repeat(database *db, int64_t world, const tick_input *input, error *error) {
     world_entry known; /* as it is now, since pruning doesn't wait for a world's turn */
     TRY(database_run(db, "begin_read", NO_CELLS, error));
     TRY(catalogue_get(db, world, &known, error));
@@ -72,54 +110,81 @@ static status find_reply(database *db, int64_t world, const tick_input *input, b
     if (!same)
         return FAIL(error, STATUS_CONFLICT, "tick_conflict",
                     "tick %" PRId64 " was already played, with other content", input->tick);
-    json_t *recorded;
-    TRY(history_reply(db, world, input->tick, &recorded, error));
-    json_print(reply, recorded, false);
-    json_decref(recorded);
     return STATUS_OK;
 }
 
 /* `*next` is the number that a new tick would get. */
-static status check_one(live *live, tick_input *input, int64_t *next, buffer *reply, error *error) {
-    if (!input->has_dt)
-        input->dt =
-            input->has_tick && !input->tick ? 0 : live->world->scenario.settings.tick_seconds;
-    if (input->has_tick && input->tick <= live->world->tick) {
+static status check_one(live *live, posting *job, uint32_t index, int64_t *next, error *error) {
+    posted *tick = &job->ticks.items[index];
+    if ((tick->repeated = tick->number >= 0 && tick->number <= live->world->tick)) {
         database *db;
+        TRY(take_up(live, job, index, error));
         TRY(store_borrow_reader(live->host->store, &db, error));
-        status status = find_reply(db, live->id, input, reply, error);
+        status status = check_repeat(db, live->id, &job->input, error);
         store_return_reader(live->host->store, db);
         return status;
     }
     if (live->entry.finished)
         return FAIL(error, STATUS_CONFLICT, "world_finished", "world %" PRId64 " is finished",
                     live->id);
-    if (input->has_tick && input->tick != *next)
+    if (tick->number >= 0 && tick->number != *next)
         return FAIL(error, STATUS_CONFLICT, "tick_out_of_order",
-                    "expected tick %" PRId64 ", got %" PRId64, *next, input->tick);
+                    "expected tick %" PRId64 ", got %" PRId64, *next, tick->number);
     ++*next;
     return STATUS_OK;
 }
 
-static status play(live *live, posting *job, int64_t *next_tick, error *error) {
+static status repeat_reply(live *live, int64_t tick, buffer *reply, error *error) {
+    database *db;
+    json_t *recorded = NULL;
+    TRY(store_borrow_reader(live->host->store, &db, error));
+    status status = database_run(db, "begin_read", NO_CELLS, error);
+    if (!status && !(status = history_reply(db, live->id, tick, &recorded, error)))
+        json_print(reply, recorded, false);
+    store_return_reader(live->host->store, db);
+    json_decref(recorded);
+    return status;
+}
+
+/* `last` is the index of the last tick that is new. */
+static status answer_one(live *live, posting *job, uint32_t index, uint32_t last, buffer *reply,
+                         error *cause) {
+    const posted *tick = &job->ticks.items[index];
+    if (!tick->repeated) {
+        TRY(take_up(live, job, index, cause));
+        return (index == last ? live_play_last : live_play)(live, &job->input, reply, cause);
+    }
+    status status = repeat_reply(live, tick->number, reply, cause);
+    if (status && index < last) /* no tick may be left played but uncommitted */
+        live_commit(live, &(error){0});
+    return status;
+}
+
+static status answer(live *live, posting *job, spool *reply, error *error) {
+    uint32_t last = 0;
+    for (uint32_t i = 0; i < job->ticks.count; i++)
+        last = job->ticks.items[i].repeated ? last : i;
+    put_raw(reply->text, "[", !job->single);
+    for (uint32_t i = 0; i < job->ticks.count; i++) {
+        put_raw(reply->text, ",", i > 0);
+        spool_drain(reply);
+        TRY(answer_one(live, job, i, last, reply->text, error));
+    }
+    put_raw(reply->text, "]", !job->single);
+    return STATUS_OK;
+}
+
+static status play(live *live, posting *job, spool *reply, int64_t *next_tick, error *error) {
     TRY(live_load(live, error));
     int64_t next = *next_tick = live->world->tick + 1;
     for (uint32_t i = 0; i < job->ticks.count; i++) {
-        status status = check_one(live, &job->ticks.items[i], &next, &job->replies[i], error);
+        status status = check_one(live, job, i, &next, error);
         bool misnumbered = status == STATUS_CONFLICT || status == STATUS_GONE;
-        if (misnumbered && job->ticks.items[i].has_tick)
+        if (misnumbered && job->ticks.items[i].number >= 0)
             error_within(error, status, "tick");
         TRY(job->single || !misnumbered ? status : error_within_item(error, status, i));
     }
-    status status = STATUS_OK;
-    uint32_t end = job->ticks.count;
-    while (end && job->replies[end - 1].count)
-        end--;
-    for (uint32_t i = 0; !status && i + 1 < end; i++)
-        if (!job->replies[i].count)
-            status = live_play(live, &job->ticks.items[i], &job->replies[i], error);
-    if (!status && end)
-        status = live_play_last(live, &job->ticks.items[end - 1], &job->replies[end - 1], error);
+    status status = answer(live, job, reply, error);
     *next_tick = live->entry.tick + 1; /* a long array is committed in parts */
     return status;
 }
@@ -133,32 +198,20 @@ static void note_refusal(host *host, int64_t world, const error *refusal) {
         store_end(host->store, catalogue_add_refusal(db, world, refusal, &ignored), &ignored);
 }
 
-static void join_replies(const posting *job, buffer *out) {
-    put_raw(out, "[", !job->single);
-    for (uint32_t i = 0; i < job->ticks.count; i++) {
-        put_raw(out, ",", i > 0);
-        put_raw(out, job->replies[i].items, job->replies[i].count);
-    }
-    put_raw(out, "]", !job->single);
-}
-
-status host_post_ticks(host *host, int64_t world, bytes body, buffer *reply, int64_t *next_tick,
+status host_post_ticks(host *host, int64_t world, bytes body, spool *reply, int64_t *next_tick,
                        error *error) {
     posting job = {.read.extensions = host->extensions};
     *next_tick = -1;
     status status = parse(&job, body, error);
     if (!status) {
         live *entered = host_enter(host, world);
-        status = play(entered, &job, next_tick, error);
+        status = play(entered, &job, reply, next_tick, error);
         host_leave(entered);
     }
     if (status == STATUS_BAD_INPUT || status == STATUS_CONFLICT || status == STATUS_TOO_LARGE)
         note_refusal(host, world, error);
-
-    if (!status && reply)
-        join_replies(&job, reply);
-    for (uint32_t i = 0; i < job.ticks.count; i++)
-        array_free(job.replies[i]);
+    array_free(job.ticks);
+    array_free(job.encoded);
     document_free(&job.read);
     return status;
 }

@@ -22,7 +22,7 @@ static status compare_reply(replaying *job, const journal_entry *entry, const ti
     if (bytes_equal(entry->reply, buffer_bytes(&job->encoded)))
         return STATUS_OK;
     difference found = {job->tick, RANK_REPLY, "reply", .field = "reply"};
-    TRY(shape_write_encoded(entry->reply, &tick_reply_shape, &found.recorded, error));
+    TRY(shape_write_encoded(entry->reply, &tick_reply_shape, shape_write, &found.recorded, error));
     found.replayed = shape_write(&tick_reply_shape, &facts->reply);
     comparison_note(&job->comparison, found);
     return STATUS_OK;

@@ -69,8 +69,6 @@ void recorder_destroy(recorder *recorder) {
     EACH (chunk, recorder->chunks)
         discard_chunk(recorder, chunk);
     array_free(recorder->chunks);
-    array_free(recorder->encoded);
-    packer_free(&recorder->packer);
     scribe_destroy(recorder->scribe);
     fact_batch_destroy(recorder->batch);
     free(recorder);
@@ -82,6 +80,12 @@ static bytes keep_encoded(recorder *recorder) {
                   encoded->count};
     encoded->count = 0;
     return kept;
+}
+
+/* A compressor takes more memory than all the rest of a small world, and is quick to make again. */
+static void free_encoder(recorder *recorder) {
+    packer_free(&recorder->packer);
+    array_free(recorder->encoded);
 }
 
 static void show_chunk(recorder *recorder, open_chunk *chunk) {
@@ -194,6 +198,7 @@ void recorder_tick(recorder *recorder, const world *world, size_t journalled) {
     size_t all = *recorder->all_open_bytes;
     if (all > OPEN_CHUNKS_MAX_BYTES && recorder->open_bytes >= all / 256)
         seal_all(recorder);
+    free_encoder(recorder);
 }
 
 bool recorder_wants_checkpoint(const recorder *recorder) {
@@ -204,6 +209,10 @@ bool recorder_wants_checkpoint(const recorder *recorder) {
 
 bool recorder_is_heavy(const recorder *recorder) {
     return recorder->batch->arena.size > SPILL_BYTES;
+}
+
+size_t recorder_footprint(const recorder *recorder) {
+    return recorder->open_bytes + recorder->batch->arena.size + scribe_footprint(recorder->scribe);
 }
 
 bool recorder_is_behind(const recorder *recorder) {
@@ -225,6 +234,7 @@ fact_batch *recorder_flush(recorder *recorder) {
     scribe_show_open(recorder->scribe, recorder->batch);
     EACH (chunk, recorder->chunks)
         show_chunk(recorder, chunk);
+    free_encoder(recorder);
     recorder->batch->recorded_tick = recorder->flushed_tick = recorder->tick;
     return recorder_spill(recorder);
 }

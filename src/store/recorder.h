@@ -25,6 +25,8 @@ void recorder_tick(recorder *recorder, const world *world, size_t journalled);
 bool recorder_wants_checkpoint(const recorder *recorder);
 /* Whether so much waits that it should be spilled. */
 bool recorder_is_heavy(const recorder *recorder);
+/* About how much memory it takes. */
+size_t recorder_footprint(const recorder *recorder);
 /* Whether there are ticks that no flush, or no checkpoint, has covered. */
 bool recorder_is_behind(const recorder *recorder);
 bool recorder_is_past_checkpoint(const recorder *recorder);

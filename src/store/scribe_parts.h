@@ -36,6 +36,7 @@ struct scribe {
     ARRAY(row_key) detail_keys; /* by their numbers there */
     ARRAY(span) spare;
     buffer text[4];
+    size_t weighed; /* by scribe_footprint, so far */
 };
 
 span_owner *span_owner_of(span_owners *owners, int64_t number);

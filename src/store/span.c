@@ -105,6 +105,17 @@ void scribe_cut(scribe *scribe, fact_batch *out) {
     visit_spans(scribe, span_end);
 }
 
+static void weigh(scribe *scribe, span *span) {
+    const row *open = span->open;
+    scribe->weighed += sizeof *span + (open ? row_size((cells){open->cells, open->count}) : 0);
+}
+
+size_t scribe_footprint(scribe *scribe) {
+    scribe->weighed = sizeof *scribe + scribe->details.arena.size;
+    visit_spans(scribe, weigh);
+    return scribe->weighed;
+}
+
 static void discard(scribe *scribe, span *span) {
     (void)scribe;
     free(span->open);

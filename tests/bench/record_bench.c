@@ -54,7 +54,8 @@ static status post_all(host *host, const json_t *scenario, const buffer bodies[T
     TRY(host_create_world(host, scenario, &world, error));
     for (int tick = 0; tick < TICKS; tick++) {
         buffer reply = {0};
-        TRY(host_post_ticks(host, world, buffer_bytes(&bodies[tick]), &reply, &next, error));
+        TRY(host_post_ticks(host, world, buffer_bytes(&bodies[tick]), &(spool){&reply}, &next,
+                            error));
         array_free(reply);
     }
     return STATUS_OK;

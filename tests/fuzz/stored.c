@@ -1,5 +1,6 @@
 /* What Muster stores, and may get back damaged: journals, snapshots, chunks and clips. */
 #include "fuzz.h"
+#include "history/state.h"
 
 #include "format/reply_text.h"
 #include "history/history.h"
@@ -131,7 +132,7 @@ static void read_pairs(database *db) {
 
 static void read_state(database *db) {
     json_t *state;
-    if (!history_state(db, 1, SAMPLE_TICKS / 2, "cover", &state, &(error){0}))
+    if (!history_state(db, (state_request){1, SAMPLE_TICKS / 2, "cover"}, &state, &(error){0}))
         json_decref(state);
 }
 
@@ -143,7 +144,7 @@ static void read_run(database *db) {
 
 static void read_level(database *db) {
     json_t *state;
-    if (!history_state(db, 1, 0, "actors", &state, &(error){0}))
+    if (!history_state(db, (state_request){1, 0, "actors"}, &state, &(error){0}))
         json_decref(state);
 }
 
@@ -217,7 +218,7 @@ static void import_and_read(const clip *checked) {
     if (clips_add(host, checked, &id, &(error){0}))
         return;
     ASSERT_FINE(store_borrow_reader(host_store(host), &db, &cause));
-    if (!history_state(db, id, LATEST_TICK, "cover", &found, &(error){0}))
+    if (!history_state(db, (state_request){id, LATEST_TICK, "cover"}, &found, &(error){0}))
         json_decref(found);
     if (!replay_run(db, &(replay_request){id, 0, -1, -1}, &found, &(error){0}))
         json_decref(found);

@@ -304,7 +304,10 @@ void game_end(game *game) {
 void post_tick(host *host, int64_t world, json_t *tick) {
     buffer body = {0};
     json_print(&body, tick, false);
-    ASSERT_FINE(host_post_ticks(host, world, buffer_bytes(&body), NULL, &(int64_t){0}, &cause));
+    spool reply = {&(buffer){0}};
+    ASSERT_FINE(host_post_ticks(host, world, buffer_bytes(&body), &reply, &(int64_t){0}, &cause));
+    spool_clear(&reply);
+    array_free(*reply.text);
     json_decref(tick);
     array_free(body);
 }

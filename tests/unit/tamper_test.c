@@ -24,8 +24,10 @@ static int record(void **state) {
     while (tick < 32)
         ASSERT_FINE(host_advance(hosting, world, 32, &tick, &cause));
     const char *moved = "{\"ops\": [{\"op\": \"move\", \"positions\": {\"imp\": [20, 3]}}]}";
+    buffer reply = {0};
     ASSERT_FINE(host_post_ticks(hosting, world, (bytes){(const uint8_t *)moved, strlen(moved)},
-                                NULL, &tick, &cause));
+                                &(spool){&reply}, &tick, &cause));
+    array_free(reply);
     while (tick < 650)
         ASSERT_FINE(host_advance(hosting, world, 650, &tick, &cause));
     ASSERT_FINE(host_close(hosting, &cause));

@@ -32,6 +32,19 @@ void level_destroy(level *level) {
     free(level);
 }
 
+size_t level_footprint(const level *level) {
+    size_t size = sizeof *level + array_bytes(level->sectors) + array_bytes(level->groups);
+    EACH (sector, level->sectors) {
+        const sector_content *content = &sector->content;
+        size += content->arena.size;
+        for (uint32_t i = 0; content->patches && i < level->settings.navmesh_count; i++)
+            size += array_bytes(content->patches[i].links);
+    }
+    EACH (slot, level->groups)
+        size += array_bytes(slot->group.points);
+    return size;
+}
+
 const char *level_set_sectors(level *level, const sector_list *sectors) {
     const char *refusal = level_place_sectors(level, sectors);
     if (refusal)

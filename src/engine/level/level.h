@@ -14,6 +14,8 @@ typedef struct level level;
 /* A level with no sectors. `spec` must outlive it. `units_per_metre` is in millionths. */
 level *level_create(const level_spec *spec, int64_t units_per_metre);
 void level_destroy(level *level);
+/* About how much memory it takes. */
+size_t level_footprint(const level *level);
 
 /* Adds or replaces sectors, and generates their cover under a new generation. Gives the reason that
  * they don't fit, and then nothing has changed; or NULL. */
