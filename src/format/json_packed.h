@@ -16,7 +16,8 @@ bytes json_packed_text(const json_t *value);
 /* A new reference to what a value stands for, packed or not. NULL stays NULL. */
 json_t *json_unpacked(const json_t *value);
 
-/* Appends a row, which it takes. A table's first rows aren't worth the time to pack. */
+/* Appends a row, which it takes. The first 256 are never packed, so a short table costs no time
+ * and may be read like any array. */
 void json_add_row(json_t *table, json_t *row);
 /* A new reference to a row, unpacked; or NULL past the end. */
 static inline json_t *json_row(const json_t *table, size_t index) {

@@ -40,6 +40,9 @@ json_t *shape_write_whole(const shape *shape, const void *value);
 /* shape_write and shape_write_whole for what may be large: each list and map is packed. */
 json_t *shape_write_packed(const shape *shape, const void *value);
 json_t *shape_write_whole_packed(const shape *shape, const void *value);
+/* shape_write_whole for what is looked into, but may have long lists of sources' items. Those are
+ * tables, whose later rows are packed. */
+json_t *shape_write_whole_thrifty(const shape *shape, const void *value);
 
 typedef json_t *shape_writer(const shape *shape, const void *value);
 /* Writes a value that is the whole of `encoded`. */

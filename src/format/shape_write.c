@@ -128,6 +128,18 @@ json_t *shape_write_packed(const shape *shape, const void *value) {
     }
 }
 
+static json_t *write_thrifty(const shape *shape, const void *value) {
+    if (shape->kind == SHAPE_CHOICE)
+        return write_choice(shape, value, false, write_thrifty);
+    if (shape->kind != SHAPE_LIST || shape->loose)
+        return shape_write(shape, value);
+    const any_list *list = value;
+    json_t *out = json_array();
+    for (uint32_t i = 0; i < list->count; i++)
+        json_add_row(out, write_thrifty(shape->item, list->items + i * shape_item_size(shape)));
+    return out;
+}
+
 static json_t *write_whole(const shape *shape, const void *value, shape_writer *write) {
     return shape->kind == SHAPE_CHOICE ? write_choice(shape, value, true, write)
                                        : write_fields(json_object(), shape, value, true, write);
@@ -139,6 +151,10 @@ json_t *shape_write_whole(const shape *shape, const void *value) {
 
 json_t *shape_write_whole_packed(const shape *shape, const void *value) {
     return write_whole(shape, value, shape_write_packed);
+}
+
+json_t *shape_write_whole_thrifty(const shape *shape, const void *value) {
+    return write_whole(shape, value, write_thrifty);
 }
 
 status shape_write_encoded(bytes encoded, const shape *shape, shape_writer *write, json_t **out,

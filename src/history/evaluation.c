@@ -72,7 +72,8 @@ static status read_outline(reading *job, error *error) {
 
 status history_evaluation(database *db, int64_t session_id, int64_t tick, json_t **out,
                           error *error) {
-    reading job = {db, .session_id = int_cell(session_id), int_cell(tick), shape_write_whole};
+    reading job = {db, .session_id = int_cell(session_id), int_cell(tick),
+                   shape_write_whole_thrifty};
     status status = read_outline(&job, error);
     return history_give(status, job.whole, out);
 }

@@ -30,7 +30,7 @@ status history_scenario_part(database *db, int64_t world, const char *key, json_
 status history_query_run(database *db, int64_t world, int64_t number, json_t **out, error *error);
 
 /* A session's row, with its plan and sources as they last stood. Here and below, `write` is
- * shape_write_whole or shape_write_whole_packed, for those. */
+ * shape_write_whole or one of its kin, for those. */
 status history_session(database *db, int64_t session_id, shape_writer *write, json_t **out,
                        error *error);
 /* An evaluation without its `commits` or its batches' `capacity`. The rows of `targets` and

@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-/* The counts are by session number, which is a session's third column. */
+/* `counts` is by session number, which is the third column of a session's row. */
 static status read_sessions(state_reader *reader, error *error) {
     json_t *counts = json_object();
     rows held = database_rows(reader->db, "state_assignment_counts", reader->when);

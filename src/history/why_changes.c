@@ -183,9 +183,9 @@ static status compare_cooldown(present *job, pairing it, error *error) {
     /* An assignment keeps the retry_after that its batch had when it was made. */
     json_t *setup = why_keep(at, json_object()), *batch;
     size_t i;
-    TRY(history_put_setup(at->db,
-                          &(session_place){at->question.world, at->cause.from.session_number},
-                          json_integer_at(failure, "setup_tick"), shape_write_whole, setup, error));
+    TRY(history_put_setup(
+        at->db, &(session_place){at->question.world, at->cause.from.session_number},
+        json_integer_at(failure, "setup_tick"), shape_write_whole_thrifty, setup, error));
     json_array_foreach (json_object_get(json_object_get(setup, "plan"), "batches"), i, batch) {
         if (text_equal(json_text_at(batch, "name"), json_text_at(failure, "batch")) &&
             json_integer_at(failure, "age_us") >= retry_after_us(batch))

@@ -38,8 +38,9 @@ static status compare_setup(present *job, const cause *of, json_t **rule, error 
     inquiry *at = job->at;
     session_place place = {at->question.world, of->from.session_number};
     json_t *then = why_keep(at, json_object()), *now = why_keep(at, json_object());
-    TRY(history_put_setup(at->db, &place, of->from.tick, shape_write_whole, then, error));
-    TRY(history_put_setup(at->db, &place, at->question.tick, shape_write_whole, now, error));
+    TRY(history_put_setup(at->db, &place, of->from.tick, shape_write_whole_thrifty, then, error));
+    TRY(history_put_setup(at->db, &place, at->question.tick, shape_write_whole_thrifty, now,
+                          error));
     *rule = find_rule(at, then);
     const json_t *new_rule = find_rule(at, now);
     bool replaced = *rule != new_rule && !json_equal(*rule, new_rule);
@@ -57,15 +58,13 @@ static status compare_setup(present *job, const cause *of, json_t **rule, error 
 static bool mentions(json_t *value, const char *word) {
     const char *key;
     json_t *part;
-    size_t i;
     json_object_foreach (value, key, part)
         if (text_equal(key, word) || mentions(part, word))
             return true;
-    json_array_foreach (value, i, part) {
-        if (mentions(part, word))
-            return true;
-    }
-    return text_equal(json_string_value(value), word);
+    bool found = text_equal(json_string_value(value), word);
+    JSON_EACH_ROW (item, value)
+        found = found || mentions(item, word);
+    return found;
 }
 
 static status compare_definitions(present *job, json_t *rule, error *error) {

@@ -37,7 +37,9 @@ static status put_events(event_stream *stream, journal_reader *journal, buffer *
     TRY(journal_read(journal, stream->tick, &entry, error));
     status status =
         shape_decode_all(entry.reply, document_home(&read), &tick_reply_shape, &reply, error);
-    for (; !status && stream->seq < reply.events.count; stream->seq++) {
+    /* A slow client holds its slice, so a huge tick is sent in several. Each decodes it again. */
+    size_t most = MAX(entry.reply.size, SLICE_BYTES);
+    for (; !status && stream->seq < reply.events.count && out->count < most; stream->seq++) {
         char head[64];
         snprintf(head, sizeof head, "id: %" PRId64 "-%" PRId64 "\ndata: ", stream->tick,
                  stream->seq);
@@ -51,8 +53,10 @@ static status put_events(event_stream *stream, journal_reader *journal, buffer *
         json_decref(told);
     }
     document_free(&read);
-    stream->tick++;
-    stream->seq = 0;
+    if (status || stream->seq >= reply.events.count) {
+        stream->tick++;
+        stream->seq = 0;
+    }
     return status;
 }
 

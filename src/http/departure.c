@@ -8,6 +8,7 @@
 
 enum {
     BLOCK_BYTES = 64 << 10,
+    KEPT_MAX_BYTES = 1 << 20, /* of a stream's buffer, from one slice to the next */
     POLL_US = 25000,
 };
 
@@ -38,6 +39,8 @@ static ssize_t read_outflow(void *context, uint64_t position, char *into, size_t
     while (flow->sent == flow->ready.count) {
         error error;
         bool ended = false;
+        if (flow->ready.capacity > KEPT_MAX_BYTES)
+            array_free(flow->ready);
         flow->sent = flow->ready.count = 0;
         if (*flow->stopping || client_is_dropped(flow->client))
             return MHD_CONTENT_READER_END_WITH_ERROR;

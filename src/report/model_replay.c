@@ -84,7 +84,7 @@ status model_of_job(const page *page) {
     }
     json_object_set(model, "refusal", json_object_get(job, "error"));
     if (json_integer_at(job, "session_id")) {
-        TRY(history_session(page->db, json_integer_at(job, "session_id"), shape_write_whole,
+        TRY(history_session(page->db, json_integer_at(job, "session_id"), shape_write_whole_thrifty,
                             &session, page->error));
         json_put(model, "session", session);
     }

@@ -64,7 +64,7 @@ status page_put_world(const page *page, int64_t world) {
 
 status page_put_session(const page *page) {
     json_t *row;
-    TRY(history_session(page->db, page->id, shape_write_whole, &row, page->error));
+    TRY(history_session(page->db, page->id, shape_write_whole_thrifty, &row, page->error));
     json_put(page->model, "session", row);
     return page_put_world(page, json_integer_at(row, "world_id"));
 }
