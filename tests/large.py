@@ -55,7 +55,8 @@ def record(daemon, count, side):
                 *(session(f"hunt{n}", {"type": "actors", "ids": [f"h{n}"]}, everyone, batches=3)
                   for n in (1, 2)))
     spots = {"type": "targets", "items": [{"location": [n % 900, n // 900]} for n in range(count)]}
-    daemon.tick(1, *moves(count, 1), session("roam", {"type": "actors", "ids": ["h3"]}, spots, "Go"))
+    daemon.tick(1, *moves(count, 1),
+                session("roam", {"type": "actors", "ids": ["h3"]}, spots, "Go"))
     rng = random.Random(side)
     rows = ["".join(rng.choices(".#-", (30, 1, 1), k=side)) for _ in range(side)]
     daemon.create({"muster": 1, "level": {"grid": {"rows": rows}}})

@@ -39,10 +39,15 @@ enum {
 };
 
 typedef struct {
+    int64_t start, end; /* the end is INT64_MAX while it is open */
+    json_t *described;
+} lane_span;
+
+typedef struct {
     database *db;
     timeline_question asked;
     world_entry known;
-    json_t *lanes[LANES];
+    ARRAY(lane_span) lanes[LANES];
     error *error;
 } reading;
 
@@ -51,14 +56,18 @@ typedef struct {
           int_cell((asked).to), int_cell(last))
 
 /* Takes `fields`. Every span has every column, so that they make one table. */
-static json_t *span_create(const char *kind, json_t *fields) {
+static void add_span(reading *job, int lane, const char *kind, json_t *fields) {
     json_t *span = json_object();
     for (const char *const *column = timeline_columns; *column; column++)
         json_put(span, *column, json_null());
     json_put(span, "kind", json_string(kind));
     json_put(span, "clipped", json_false());
     json_object_update_new(span, fields);
-    return span;
+    lane_span added = {json_integer_at(span, "start_tick"), json_given(span, "end_tick")
+                                                                ? json_integer_at(span, "end_tick")
+                                                                : INT64_MAX};
+    added.described = job->asked.packs ? json_packed(span) : span;
+    array_push(job->lanes[lane], added);
 }
 
 static status read_lane(reading *job, int lane) {
@@ -69,8 +78,7 @@ static status read_lane(reading *job, int lane) {
         if (count == asked->limit)
             asked->to = MAX(rows_integer(&found, 0) - 1, asked->from);
         else
-            json_array_append_new(job->lanes[lane], span_create(recorded_lanes[lane].kind,
-                                                                columns_object(&found, 0)));
+            add_span(job, lane, recorded_lanes[lane].kind, columns_object(&found, 0));
     }
     return rows_end(&found, job->error);
 }
@@ -84,29 +92,24 @@ static status mark_rests(const reading *job, uint8_t *ticks) {
     while (rows_next(&found))
         for (int64_t tick = rows_integer(&found, 0); tick < rows_integer(&found, 1); tick++)
             ticks[tick - asked->from] = rows_integer(&found, 2) ? RESTING_DEAD : RESTING_IDLE;
-    size_t i;
-    json_t *command;
-    json_array_foreach (job->lanes[LANE_COMMANDS], i, command) {
-        const json_t *ended = json_object_get(command, "end_tick");
-        int64_t last = json_is_null(ended) ? asked->to : json_integer_value(ended) - 1;
-        for (int64_t tick = MAX(json_integer_at(command, "start_tick"), asked->from);
-             tick <= MIN(last, asked->to); tick++)
+    EACH (command, job->lanes[LANE_COMMANDS]) {
+        for (int64_t tick = MAX(command->start, asked->from);
+             tick <= MIN(command->end - 1, asked->to); tick++)
             if (ticks[tick - asked->from] == RESTING_IDLE)
                 ticks[tick - asked->from] = NOT_RESTING;
     }
     return rows_end(&found, job->error);
 }
 
-static void add_rest(const reading *job, const char *kind, int64_t start, int64_t end) {
+static void add_rest(reading *job, const char *kind, int64_t start, int64_t end) {
     bool open = end > job->known.recorded_tick;
     bool clipped = (start == job->asked.from && start > 0) || (end > job->asked.to && !open);
-    json_array_append_new(
-        job->lanes[LANE_RESTS],
-        span_create(kind, json_pack("{sI so? sb}", "start_tick", (json_int_t)start, "end_tick",
-                                    open ? NULL : json_integer(end), "clipped", clipped)));
+    add_span(job, LANE_RESTS, kind,
+             json_pack("{sI so? sb}", "start_tick", (json_int_t)start, "end_tick",
+                       open ? NULL : json_integer(end), "clipped", clipped));
 }
 
-static status read_rests(const reading *job) {
+static status read_rests(reading *job) {
     int64_t from = job->asked.from, count = job->asked.to - from + 1;
     uint8_t *ticks = memory_take((size_t)count, 1);
     status status = mark_rests(job, ticks);
@@ -128,22 +131,22 @@ static json_t *merge_lanes(const reading *job) {
         int first = LANES;
         int64_t earliest = job->asked.to + 1;
         for (int lane = 0; lane < LANES; lane++) {
-            const json_t *span = json_array_get(job->lanes[lane], next[lane]);
-            if (span && json_integer_at(span, "start_tick") < earliest) {
+            if (next[lane] < job->lanes[lane].count &&
+                job->lanes[lane].items[next[lane]].start < earliest) {
                 first = lane;
-                earliest = json_integer_at(span, "start_tick");
+                earliest = job->lanes[lane].items[next[lane]].start;
             }
         }
         if (first == LANES)
             return items;
-        json_array_append(items, json_array_get(job->lanes[first], next[first]++));
+        json_array_append(items, job->lanes[first].items[next[first]++].described);
     }
 }
 
 /* An actor that came and went within one tick may have commands, though no tick ended with it. */
 static status check_unit(const reading *job) {
     for (int lane = 0; lane < LANES; lane++)
-        if (json_array_size(job->lanes[lane]))
+        if (job->lanes[lane].count)
             return STATUS_OK;
     return subjects_check_actor(job->db, job->asked.world, job->asked.unit, job->error);
 }
@@ -181,10 +184,11 @@ status history_timeline(database *db, timeline_question question, json_t **out, 
     job.asked.to = MIN(question.to, job.known.recorded_tick);
     TRY(history_resolve_tick(db, question.world, &job.asked.from, error));
     TRY(history_resolve_tick(db, question.world, &job.asked.to, error));
-    for (int lane = 0; lane < LANES; lane++)
-        job.lanes[lane] = json_array();
     status status = read_timeline(&job, out);
-    for (int lane = 0; lane < LANES; lane++)
-        json_decref(job.lanes[lane]);
+    for (int lane = 0; lane < LANES; lane++) {
+        EACH (span, job.lanes[lane])
+            json_decref(span->described);
+        array_free(job.lanes[lane]);
+    }
     return status;
 }

@@ -12,6 +12,7 @@ typedef struct {
     const char *unit;
     int64_t from, to; /* inclusive; they are brought within the ticks that the world has */
     int64_t limit;    /* of assignments, of commands and of claims, each */
+    bool packs;       /* its items are only to be printed, so they are packed */
 } timeline_question;
 
 /* The fields of a span, ended by NULL. */

@@ -125,8 +125,8 @@ status api_timeline(exchange *exchange, error *error) {
     TRY(read_option(exchange, "format", &format_shape, &format, error));
     if (!unit.kind)
         return REFUSE(error, "missing_parameter", "it needs the parameter \"unit\"");
-    timeline_question question = {exchange->numbers[0], unit.text, from.integer, to.integer,
-                                  limit.integer};
+    timeline_question question = {exchange->numbers[0], unit.text,     from.integer,
+                                  to.integer,           limit.integer, .packs = true};
     database *db;
     json_t *timeline = NULL;
     TRY(exchange_read(exchange, question.world, &db, error));

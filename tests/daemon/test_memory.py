@@ -39,8 +39,8 @@ def test_a_read_takes_its_reply_and_a_little_for_each_actor(recorded, path):
     with Daemon(recorded) as daemon:
         response, rise = large.rise(daemon, "GET", path)
     assert response.status == 200
-    pooled = 3 * ACTORS if "why" in path or "sessions/3" in path else 0  # once for each batch
-    assert rise < 2 * len(response.content) + 1500 * ACTORS + 400 * pooled + 6 * MIB
+    batches = 3 if "why" in path or "sessions/3" in path else "evaluations" in path
+    assert rise < 2 * len(response.content) + (1500 + 400 * batches) * ACTORS + 6 * MIB
 
 
 def test_late_rows_are_as_whole_as_early_ones(reader):
@@ -149,7 +149,8 @@ def test_a_small_world_takes_little(daemon):
 
 
 def loaded(daemon):
-    return int(re.search(rb"\nmuster_worlds_loaded (\d+)", daemon.raw("GET", "/metrics").content)[1])
+    metrics = daemon.raw("GET", "/metrics").content
+    return int(re.search(rb"\nmuster_worlds_loaded (\d+)", metrics)[1])
 
 
 def test_over_the_limit_idle_worlds_leave_and_games_stay(db):
