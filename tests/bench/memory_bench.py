@@ -8,7 +8,7 @@ import large
 from harness import Daemon, fixture
 from strain import MIB, memory
 
-ACTORS = 100_000
+ACTORS = 99_997  # and three more are spawned, which is the limit
 
 
 def start(db):
