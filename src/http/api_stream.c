@@ -57,7 +57,9 @@ static status put_events(event_stream *stream, journal_reader *journal, buffer *
     TRY(journal_read(journal, stream->tick, &entry, error));
     status status =
         shape_decode_all(entry.reply, document_home(&read), &tick_reply_shape, &reply, error);
-    for (; !status && stream->seq < reply.events.count; stream->seq++) {
+    /* A slow client holds its slice, so a huge tick is sent in several. Each decodes it again. */
+    size_t most = MAX(entry.reply.size, SLICE_BYTES);
+    for (; !status && stream->seq < reply.events.count && out->count < most; stream->seq++) {
         json_t *told = shape_write_whole(&event_shape, &reply.events.items[stream->seq]);
         json_object_update_new(told, json_pack("{sI sI sI}", "world_id", (json_int_t)stream->world,
                                                "tick", (json_int_t)stream->tick, "seq",
@@ -69,8 +71,10 @@ static status put_events(event_stream *stream, journal_reader *journal, buffer *
         json_decref(told);
     }
     document_free(&read);
-    stream->tick++;
-    stream->seq = 0;
+    if (status || stream->seq >= reply.events.count) {
+        stream->tick++;
+        stream->seq = 0;
+    }
     return status;
 }
 
