@@ -189,6 +189,8 @@ libengine_a_SOURCES = \
 	src/engine/world/expectation.h \
 	src/engine/world/facts.c \
 	src/engine/world/facts.h \
+	src/engine/world/footprint.c \
+	src/engine/world/footprint.h \
 	src/engine/world/invariants.c \
 	src/engine/world/match.c \
 	src/engine/world/match.h \
@@ -241,6 +243,10 @@ libmuster_a_SOURCES = \
 	src/format/csv.h \
 	src/format/custom_json.c \
 	src/format/custom_json.h \
+	src/format/json_packed.c \
+	src/format/json_packed.h \
+	src/format/json_pieces.c \
+	src/format/json_pieces.h \
 	src/format/json_size.c \
 	src/format/json_size.h \
 	src/format/json_text.c \
@@ -262,6 +268,7 @@ libmuster_a_SOURCES = \
 	src/format/shape_write.c \
 	src/history/candidate.c \
 	src/history/candidate.h \
+	src/history/capacity.h \
 	src/history/columns.c \
 	src/history/columns.h \
 	src/history/compare.c \
@@ -313,7 +320,9 @@ libmuster_a_SOURCES = \
 	src/history/scenery.c \
 	src/history/scenery.h \
 	src/history/state.c \
-	src/history/state_tactics.c \
+	src/history/state.h \
+	src/history/state_parts.h \
+	src/history/state_rows.c \
 	src/history/subjects.c \
 	src/history/subjects.h \
 	src/history/tactics.h \
@@ -477,6 +486,8 @@ libmuster_a_SOURCES = \
 	src/run/replay_clips.h \
 	src/run/replay_epoch.c \
 	src/run/replay_epoch.h \
+	src/run/residency.c \
+	src/run/residency.h \
 	src/run/retention.c \
 	src/run/retention.h \
 	src/run/same_content.c \
@@ -509,6 +520,8 @@ libmuster_a_SOURCES = \
 	src/store/clip_check.h \
 	src/store/clip_copy.c \
 	src/store/clip_copy.h \
+	src/store/clip_rebuild.c \
+	src/store/clip_rebuild.h \
 	src/store/clock.h \
 	src/store/database.c \
 	src/store/database.h \
@@ -517,6 +530,8 @@ libmuster_a_SOURCES = \
 	src/store/file_error.h \
 	src/store/folder.c \
 	src/store/folder.h \
+	src/store/frozen_store.c \
+	src/store/frozen_store.h \
 	src/store/journal.c \
 	src/store/journal.h \
 	src/store/lanes.c \
@@ -564,6 +579,8 @@ libmuster_a_SOURCES = \
 	src/store/span.c \
 	src/store/spelling.c \
 	src/store/spelling.h \
+	src/store/spool.c \
+	src/store/spool.h \
 	src/store/store.c \
 	src/store/store.h \
 	src/store/suspects.c \
@@ -578,6 +595,11 @@ libmuster_a_SOURCES = \
 	src/store/track_writer.h \
 	src/store/turns.c \
 	src/store/turns.h \
+	src/store/undo_file.h \
+	src/store/undo_reader.c \
+	src/store/undo_reader.h \
+	src/store/undo_writer.c \
+	src/store/undo_writer.h \
 	src/store/wal.c \
 	src/store/wal.h \
 	src/store/wal_file.c \
@@ -835,6 +857,7 @@ UNIT_TESTS = \
 	tests/unit/base_test \
 	tests/unit/budget_test \
 	tests/unit/faults_test \
+	tests/unit/json_pieces_test \
 	tests/unit/level_bake_test \
 	tests/unit/level_cover_test \
 	tests/unit/level_test \
@@ -844,6 +867,7 @@ UNIT_TESTS = \
 	tests/unit/tactics_test \
 	tests/unit/tamper_test \
 	tests/unit/wal_test \
+	tests/unit/frozen_test \
 	tests/unit/why_test
 check_PROGRAMS = $(UNIT_TESTS) tests/reference examples/plugin/example.so tests/faulty.so
 PLUGIN_CFLAGS = $(AM_CFLAGS) -fPIC
@@ -875,6 +899,7 @@ tests_unit_access_test_LDADD = $(TEST_LIBS)
 tests_unit_allocator_test_LDADD = $(TEST_LIBS)
 tests_unit_base_test_LDADD = $(TEST_LIBS)
 tests_unit_budget_test_LDADD = $(TEST_LIBS)
+tests_unit_json_pieces_test_LDADD = $(TEST_LIBS)
 tests_unit_faults_test_LDADD = $(TEST_LIBS)
 tests_unit_faults_test_SOURCES = \
 	tests/faults/client.c \
@@ -893,6 +918,7 @@ tests_unit_simulation_test_LDADD = $(TEST_LIBS)
 tests_unit_tactics_test_LDADD = $(TEST_LIBS)
 tests_unit_tamper_test_LDADD = $(TEST_LIBS)
 tests_unit_wal_test_LDADD = $(TEST_LIBS)
+tests_unit_frozen_test_LDADD = $(TEST_LIBS)
 tests_unit_why_test_LDADD = $(TEST_LIBS)
 SCRIPT_TESTS = tests/unit/engine_symbols.sh tests/unit/reference_is_current.sh
 TESTS = $(UNIT_TESTS) $(SCRIPT_TESTS)

@@ -67,7 +67,7 @@ static status open_origin(forking *job, int64_t *origin, error *error) {
         options.path = job->temporary.path;
     } else if (!clip) { /* a store that isn't there isn't to be made */
         database *db;
-        TRY(database_open(options.path, false, &db, &(int){0}, error));
+        TRY(database_open_frozen(options.path, FORMAT_AS_STORED, &db, error));
         database_close(db);
     }
     TRY(host_open(options, &job->host, error));
@@ -79,7 +79,7 @@ static status use_scenarios_expectations(forking *job, int64_t origin, error *er
     database *db;
     json_t *scenario;
     TRY(store_borrow_reader(host_store(job->host), &db, error));
-    status status = history_scenario(db, origin, &scenario, error);
+    status status = history_scenario(db, origin, shape_write, &scenario, error);
     store_return_reader(host_store(job->host), db);
     TRY(status);
     if (json_object_get(scenario, "expect"))

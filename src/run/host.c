@@ -2,6 +2,7 @@
 #include "run/live.h"
 #include "run/log.h"
 #include "run/prune.h"
+#include "run/residency.h"
 #include "store/clock.h"
 #include "store/removal.h"
 
@@ -11,7 +12,6 @@ enum {
     GLANCE_US = 200000,  /* between looks for readers that wait */
     ANSWER_GLANCES = 5,  /* at least, between answers to them, as each rewrites the open chunks */
     UPKEEP_GLANCES = 10, /* so a program that doesn't ask sees a live world about 2 s late */
-    IDLE_US = 60000000,
     REBUILD_PATIENCE_US = 2000000, /* before upkeep goes on to the next world */
 };
 
@@ -146,7 +146,7 @@ status host_check_open(const host *host, error *error) {
 /* Says whether it needs to be rebuilt. `overdue` is that the last flush was never made. */
 static bool tend(live *live, bool overdue) {
     live_tidy(live);
-    if (!live->computing && !live->paced && clock_steady_us() - live->used_us > IDLE_US)
+    if (!live->computing && residency_is_over(live))
         live_unload(live, &(error){0});
     /* Else its player soon flushes, or the next round does. */
     if ((overdue || !live->uncommitted.count) &&
@@ -186,6 +186,7 @@ static void keep_up(host *host, int64_t unused) {
         if (glance % UPKEEP_GLANCES == 0) {
             if (atomic_exchange(&host->unswept, false))
                 start_sweep(host);
+            residency_review(host);
             tend_worlds(host, false);
             store_sync(host->store, &(error){0}); /* for a clock's ticks, which nobody awaits */
         } else if (glance >= next_answer && store_is_awaited(host->store, ALL_WORLDS)) {

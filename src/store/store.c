@@ -3,6 +3,7 @@
 #include "store/reserve.h"
 #include "store/schema.h"
 #include "store/turns.h"
+#include "store/undo_writer.h"
 #include "store/wal.h"
 #include "store/wal_file.h"
 #include "store/writer_lock.h"
@@ -30,6 +31,7 @@ struct store {
     turns turns; /* at the writer */
     transaction current;
     wal wal;
+    undo_writer *undo;
     syncer syncer;
     reserve reserve;
     snapshots snapshots;
@@ -54,6 +56,7 @@ static status take_over_files(store *store, error *error) {
     int64_t bytes = 0;
     TRY(database_integer(store->writer, "page_size", NO_CELLS, &store->page_bytes, error));
     TRY(count_bytes(store, &bytes, error));
+    store->undo = undo_writer_create(store->writer);
     TRY(syncer_start(&store->syncer, store->writer, error));
     TRY(wal_start(&store->wal, store->writer, &store->snapshots, &store->syncer, error));
     return reserve_start(&store->reserve, &store->wal, bytes, error);
@@ -124,6 +127,7 @@ void store_close(store *store) {
     syncer_free(&store->syncer);
     reserve_stop(&store->reserve);
     suspects_close(store->suspects);
+    undo_writer_destroy(store->undo);
     writer_lock_release(&store->lock);
     pthread_mutex_destroy(&store->mutex);
     turns_free(&store->turns);
@@ -165,6 +169,7 @@ static status begin(store *store, bool freeing, error *error) {
     database *db = store->writer;
     store->current =
         (transaction){sqlite3_total_changes64(database_handle(db)), .freeing = freeing};
+    undo_writer_tend(store->undo);
     TRY(syncer_mend(&store->syncer, error));
     reserve_make_room(&store->reserve, freeing);
     TRY(wal_make_room(&store->wal, error));

@@ -18,6 +18,8 @@ void level_destroy(level *level);
 /* From now on its work is charged to a budget, which must outlive it. While that is out, answers
  * come at once and mean nothing. */
 void level_charge_to(level *level, budget *budget);
+/* About how much memory it takes. */
+size_t level_footprint(const level *level);
 
 /* Adds or replaces sectors, and generates their cover under a new generation. Gives the reason that
  * they don't fit, and then nothing has changed; or NULL. */
