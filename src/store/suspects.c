@@ -105,12 +105,13 @@ static void count_kills(page *page) {
 
 /* Says whether any thread had crashed, which clears the others. */
 static bool count_crashes(page *page) {
-    bool any = false;
+    bool any = false, counted[RECORDS] = {0}; /* two threads may have had one world */
     for (const mark *each = page->marks; each < page->marks + MARKS; each++) {
         record *known = each->world && each->crashed ? record_of(page, each->world) : NULL;
-        if (known)
-            *known = (record){each->world, each->tick, known->crashes + 1};
-        any |= known != NULL;
+        if (!known || counted[known - page->records])
+            continue;
+        *known = (record){each->world, each->tick, known->crashes + 1};
+        any = counted[known - page->records] = true;
     }
     return any;
 }
