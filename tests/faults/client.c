@@ -112,6 +112,7 @@ static void open_or_close(client *client, exchange *exchange) {
 answer client_ask(client *client, question question) {
     static const atomic_bool stopping;
     exchange exchange = {client->host, &stopping, .method = question.method};
+    exchange.spool.text = &exchange.content;
     if (question.path) {
         set_target(client, &exchange, question.path);
         set_body(client, &exchange, question);
