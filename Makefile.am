@@ -574,6 +574,7 @@ libmuster_a_SOURCES = \
 	src/store/scribe_evaluation.c \
 	src/store/scribe_parts.h \
 	src/store/scribe_tactics.c \
+	src/store/side_file.h \
 	src/store/snapshots.c \
 	src/store/snapshots.h \
 	src/store/span.c \

@@ -7,6 +7,7 @@
 #define _GNU_SOURCE /* NOLINT: for locks that belong to a descriptor */
 #include "store/undo_writer.h"
 
+#include "store/side_file.h"
 #include "store/undo_file.h"
 
 #include <sys/statvfs.h>
@@ -59,15 +60,12 @@ static bool append(undo_writer *undo, undo_record *record) {
     return undo_lock(undo->file, F_WRLCK, ++undo->next, 1);
 }
 
-/* With the database's owner and mode, as SQLite makes its own files. */
 static void create_file(undo_writer *undo) {
     struct stat about;
     unlink(undo->path); /* a killed writer's */
     if (stat(undo->database_path, &about) ||
-        (undo->file = open(undo->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600)) < 0)
+        (undo->file = side_file_create(undo->path, &about)) < 0)
         return;
-    bool owned = fchown(undo->file, geteuid() ? (uid_t)-1 : about.st_uid, about.st_gid) == 0;
-    fchmod(undo->file, about.st_mode & (owned ? 0666 : 0606));
     start_afresh(undo);
     if (undo->file >= 0 &&
         !append(undo, &(undo_record){.label = {UNDO_START, .stamp = file_stamp_of(&about)}}))

@@ -1,6 +1,7 @@
 #include "store/writer_lock.h"
 
 #include "base/memory.h"
+#include "store/side_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -37,10 +38,16 @@ static status try_lock(int file, error *error) {
                 (long)wanted.l_pid);
 }
 
+static int open_or_create(const char *path, const char *database_path) {
+    struct stat about;
+    int file = stat(database_path, &about) ? -1 : side_file_create(path, &about);
+    return file >= 0 ? file : open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+}
+
 status writer_lock_take(writer_lock *lock, const char *database_path, error *error) {
     char *path = lock_path(database_path);
     for (;;) {
-        int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+        int file = open_or_create(path, database_path);
         status status = file < 0 ? FAIL(error, STATUS_FAILED, "storage_failed",
                                         "can't create %s: %s", path, strerror(errno))
                                  : try_lock(file, error);

@@ -264,3 +264,13 @@ def test_a_write_that_another_program_left_half_done_is_refused(copy):
     with closing(sqlite3.connect(copy)) as other:
         other.executescript("PRAGMA cache_size = 1; BEGIN; DELETE FROM event_rows")
         assert "-journal" in muster("sql", "--db", copy, "SELECT 1", status=3).stderr
+
+
+def test_what_a_killed_writer_leaves_has_the_stores_owner_and_mode(db):
+    Daemon(db).stop(signal.SIGTERM)
+    db.chmod(0o664)
+    os.chown(db, 65534 if os.geteuid() == 0 else -1, -1)
+    Daemon(db).stop(signal.SIGKILL)
+    left = list(db.parent.glob(db.name + "*"))
+    assert db.with_name(db.name + "-lock") in left
+    assert len({(path.stat().st_uid, path.stat().st_mode) for path in left}) == 1
