@@ -23,6 +23,12 @@ FROM boot_rows ORDER BY began_ms DESC LIMIT 1;
 -- name: add_boot
 INSERT INTO boot_rows VALUES (?, ?, ?, ?);
 
+-- name: last_boot_skew
+SELECT skew_ms FROM boot_rows ORDER BY began_ms DESC LIMIT 1;
+
+-- name: lower_boot_skew
+UPDATE boot_rows SET skew_ms = ? WHERE began_ms = (SELECT max(began_ms) FROM boot_rows);
+
 -- The latest that the age clock is known to have read. In a store that has never had one, it takes
 -- up from the latest tick, but from no later than the present, ?1.
 -- name: latest_age_stamp

@@ -109,7 +109,7 @@ SELECT page_count * page_size FROM pragma_page_count, pragma_page_size;
 -- import is only as old as its arrival, and what has no skew is older than ?4.
 --
 -- World ?1 stays, and so do all of its ticks if ?2. So does a world whose clock runs, and an
--- unfinished one that has had a tick since ?3.
+-- unfinished one that has had a tick since ?3, or is in the JSON array ?5.
 -- name: oldest_history
 SELECT id, checkpoint, tick, finished, ifnull(wall_ms - skew_ms, min(wall_ms, ?4 - 1)) AS ended_ms,
        wall_ms
@@ -122,7 +122,8 @@ FROM (SELECT w.*, ifnull(i.wall_ms, t.wall_ms) AS wall_ms,
             FROM world_rows r WHERE NOT pinned AND NOT forking AND NOT (id = ?1 AND ?2)) w
       CROSS JOIN tick_rows t ON t.world_id = w.id AND t.tick = ifnull(w.checkpoint, w.tick)
       LEFT JOIN import_rows i ON i.world_id = w.id)
-WHERE id <> ?1 AND (finished OR clock_speed IS NULL AND ended_ms < ?3) OR checkpoint IS NOT NULL
+WHERE checkpoint IS NOT NULL OR id <> ?1 AND (finished OR clock_speed IS NULL AND ended_ms < ?3
+    AND id NOT IN (SELECT value FROM json_each(CAST(?5 AS TEXT))))
 ORDER BY ended_ms, id LIMIT 1;
 
 -- Unfinished worlds that can't be cut, from the last played back: the time of the last tick of the

@@ -59,7 +59,19 @@ status age_clock_start(age_clock *clock, store *store, error *cause) {
                   CELLS(int_cell(now_ms), text_cell(boot_id), int_cell(now_ms - clock->at_boot_ms),
                         int_cell(clock->last_skew_ms)),
                   &(error){0});
+    age_clock_review(clock, store);
     return STATUS_OK;
+}
+
+void age_clock_review(const age_clock *clock, store *store) {
+    int64_t skew_ms = clock_wall_ms() - age_clock_now_ms(clock), noted_ms = skew_ms;
+    database *db;
+    if (store_borrow_reader(store, &db, &(error){0}))
+        return;
+    database_integer(db, "last_boot_skew", NO_CELLS, &noted_ms, &(error){0});
+    store_return_reader(store, db);
+    if (noted_ms - skew_ms >= LOGGED_JUMP_MS) /* if it fails, the next review tries again */
+        store_run(store, "lower_boot_skew", CELLS(int_cell(skew_ms)), &(error){0});
 }
 
 int64_t age_clock_now_ms(const age_clock *clock) {

@@ -187,6 +187,7 @@ static void keep_up(host *host, int64_t unused) {
             if (atomic_exchange(&host->unswept, false))
                 start_sweep(host);
             residency_review(host);
+            age_clock_review(&host->ages, host->store);
             tend_worlds(host, false);
             store_sync(host->store, &(error){0}); /* for a clock's ticks, which nobody awaits */
         } else if (glance >= next_answer && store_is_awaited(host->store, ALL_WORLDS)) {
@@ -281,6 +282,7 @@ status host_close(host *host, error *error) {
         first = error->status;
     store_close(host->store);
     array_free(host->lives);
+    array_free(host->retention.refused);
     turns_free(&host->retention.turns);
     pthread_cond_destroy(&host->changed);
     pthread_mutex_destroy(&host->mutex);

@@ -91,12 +91,12 @@ struct host {
     atomic_bool unswept; /* a sweep failed, and upkeep is to try again */
     struct {
         retention_limits limits;
-        turns turns;        /* at applying them, and for the rest */
-        int64_t stuck_us;   /* when the store was last too large with nothing to take, or 0 */
-        int64_t started_ms; /* by the age clock */
-        int64_t slept_ms;   /* how far that was ahead of the steady clock when last seen */
-        int64_t awake_us;   /* when the daemon last started, or the machine woke */
+        turns turns;       /* at applying them, and for the rest */
+        int64_t stuck_us;  /* when the store was last too large with nothing to take, or 0 */
+        int64_t looked_ms; /* at the store, by the age clock */
+        int64_t awake_ms;  /* when the daemon last started or came back, likewise */
         bool finished;
+        ARRAY(refused_game) refused; /* under the mutex */
     } retention;
     struct {
         error refusal;

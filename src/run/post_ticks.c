@@ -169,7 +169,9 @@ static status answer(live *live, posting *job, spool *reply, error *error) {
     for (uint32_t i = 0; i < job->ticks.count; i++) {
         put_raw(reply->text, ",", i > 0);
         spool_drain(reply);
-        TRY(answer_one(live, job, i, last, reply->text, error));
+        status status = answer_one(live, job, i, last, reply->text, error);
+        bool its_fault = status == STATUS_BAD_INPUT || status == STATUS_TOO_LARGE;
+        TRY(its_fault && !job->single ? error_within_item(error, status, i) : status);
     }
     put_raw(reply->text, "]", !job->single);
     return STATUS_OK;
@@ -215,6 +217,8 @@ status host_post_ticks(host *host, int64_t world, bytes body, spool *reply, int6
     }
     if (status == STATUS_BAD_INPUT || status == STATUS_CONFLICT || status == STATUS_TOO_LARGE)
         host_note_refusal(host, world, error);
+    else if (status == STATUS_NO_SPACE || status == STATUS_BUSY || status == STATUS_FAILED)
+        retention_note_refused(host, world);
     array_free(job.ticks);
     array_free(job.encoded);
     document_free(&job.read);

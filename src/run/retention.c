@@ -4,8 +4,9 @@
  *
  * A game that crashed looks like one that has paused, so the rest of an unfinished world goes only
  * once its game has been silent for a moment, and has had time to find a daemon that was away.
- * Nothing newer goes in its place meanwhile. The size limit also passes over games that this daemon
- * has heard in the last few minutes, as long as they leave half of the store to the others.
+ * Nothing newer goes in its place meanwhile. The size limit also passes over games that have played
+ * in the last few minutes, as long as they leave half of the store to the others. A game whose
+ * ticks the daemon can't take isn't silent.
  *
  * Ticks are never refused or held back for a limit. The file stays near its limit because pruning
  * begins short of it, and takes its turns at the store like any writer. */
@@ -26,8 +27,8 @@ enum {
     RETRY_US = 5000000,
     MOMENT_MS = 5000,
     PAUSE_MS = 300000,
-    RECONNECT_US = 2000000,
-    SLEEP_MS = 1000,      /* the least that counts as the machine's having slept */
+    RECONNECT_MS = 2000,
+    AWAY_MS = 3000,       /* between two looks, which means that the daemon wasn't running */
     REST_PER_SEARCH = 20, /* times as long as a search that found nothing took */
 };
 
@@ -50,12 +51,40 @@ typedef struct {
     bool awaits_games; /* it would have to, but its game may be about to reconnect */
 } survey;
 
+void retention_note_refused(host *host, int64_t world) {
+    refused_game noted = {world, age_clock_now_ms(&host->ages)};
+    uint32_t kept = 0;
+    pthread_mutex_lock(&host->mutex);
+    EACH (game, host->retention.refused)
+        if (game->world != world && game->heard_ms > noted.heard_ms - PAUSE_MS)
+            host->retention.refused.items[kept++] = *game;
+    host->retention.refused.count = kept;
+    array_push(host->retention.refused, noted);
+    pthread_mutex_unlock(&host->mutex);
+}
+
+/* Their worlds, as a JSON array. */
+static buffer list_refused(host *host) {
+    json_t *worlds = json_array();
+    buffer text = {0};
+    pthread_mutex_lock(&host->mutex);
+    EACH (game, host->retention.refused)
+        if (game->heard_ms > age_clock_now_ms(&host->ages) - PAUSE_MS)
+            json_array_append_new(worlds, json_integer(game->world));
+    pthread_mutex_unlock(&host->mutex);
+    json_print(&text, worlds, false);
+    json_decref(worlds);
+    return text;
+}
+
 /* It passes over the rest of any unfinished world that has been played since `spared_ms`. */
 static status find_oldest(host *host, database *db, int64_t spared_ms, piece *out, error *error) {
     const retention_limits *limits = &host->retention.limits;
+    buffer refused = list_refused(host);
     rows found = database_rows(db, "oldest_history",
                                CELLS(int_cell(limits->spared_world), int_cell(limits->spared_whole),
-                                     int_cell(spared_ms), int_cell(host->ages.first_ms)));
+                                     int_cell(spared_ms), int_cell(host->ages.first_ms),
+                                     blob_cell(buffer_bytes(&refused))));
     *out = (piece){0};
     if (rows_next(&found)) {
         bool cut = rows_cell(&found, 1).kind != CELL_NULL;
@@ -66,12 +95,15 @@ static status find_oldest(host *host, database *db, int64_t spared_ms, piece *ou
                        .ended_ms = rows_integer(&found, 4),
                        .wall_ms = rows_integer(&found, 5)};
     }
-    return rows_end(&found, error);
+    status status = rows_end(&found, error);
+    array_free(refused);
+    return status;
 }
 
-/* The start of the last so many milliseconds, or of this daemon if that is later. */
+/* A game that has played since then may still be there. */
 static int64_t start_of_last(const host *host, int64_t duration_ms) {
-    return MAX(age_clock_now_ms(&host->ages) - duration_ms, host->retention.started_ms);
+    return host->retention.limits.no_games ? INT64_MAX
+                                           : age_clock_now_ms(&host->ages) - duration_ms;
 }
 
 static bool is_in_play(const host *host, const piece *piece) {
@@ -95,13 +127,13 @@ static status pass_over_paused(host *host, database *db, piece *oldest, error *e
     return STATUS_OK;
 }
 
-/* Whether games have yet to have their chance, since the daemon started or the machine woke. */
+/* Whether games have yet to have their chance, since the daemon started, woke or was resumed. */
 static bool games_may_return(host *host) {
-    int64_t now_us = clock_steady_us(), slept_ms = age_clock_now_ms(&host->ages) - now_us / 1000;
-    if (slept_ms - host->retention.slept_ms >= SLEEP_MS)
-        host->retention.awake_us = now_us;
-    host->retention.slept_ms = slept_ms;
-    return !host->retention.limits.no_games && now_us - host->retention.awake_us < RECONNECT_US;
+    int64_t now_ms = age_clock_now_ms(&host->ages);
+    if (now_ms - host->retention.looked_ms >= AWAY_MS)
+        host->retention.awake_ms = now_ms;
+    host->retention.looked_ms = now_ms;
+    return !host->retention.limits.no_games && now_ms - host->retention.awake_ms < RECONNECT_MS;
 }
 
 static status look(host *host, database *db, survey *out, error *error) {
@@ -219,8 +251,6 @@ static void retain(host *host, int64_t unused) {
 
 status retention_start(host *host, retention_limits limits, error *error) {
     host->retention.limits = limits;
-    host->retention.started_ms = age_clock_now_ms(&host->ages);
-    host->retention.awake_us = clock_steady_us();
-    host->retention.slept_ms = host->retention.started_ms - host->retention.awake_us / 1000;
+    host->retention.looked_ms = host->retention.awake_ms = age_clock_now_ms(&host->ages);
     return limits.max_bytes || limits.keep_ms ? host_spawn(host, retain, 0, error) : STATUS_OK;
 }

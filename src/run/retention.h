@@ -11,6 +11,13 @@ typedef struct {
     bool no_games;              /* nothing listens, so no game can come back to its world */
 } retention_limits;
 
+typedef struct {
+    int64_t world, heard_ms;
+} refused_game;
+
+/* The world's game sent a tick that the daemon couldn't take, so it is still there. */
+void retention_note_refused(host *host, int64_t world);
+
 /* Starts the thread that applies the limits until the host closes. Call it at most once. */
 status retention_start(host *host, retention_limits limits, error *error);
 /* Applies them one last time, and returns once there is nothing more to take. */

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import playtest
-from harness import MUSTER, Daemon, fixture, sqlite, wait_until
+from harness import FIXTURES, MUSTER, Daemon, fixture, sqlite, wait_until
 
 KIB, MIB = 1 << 10, 1 << 20
 
@@ -29,8 +29,8 @@ class SmallDisk:
             f'#!/bin/sh\nexec nsenter -t {holder.pid} -m {user} "{MUSTER}" "$@"\n')
         self.program.chmod(0o755)
 
-    def serve(self, *flags):
-        return Daemon(self.db, *flags, program=self.program, stderr=subprocess.DEVNULL)
+    def serve(self, *flags, **options):
+        return Daemon(self.db, *flags, program=self.program, stderr=subprocess.DEVNULL, **options)
 
     def free(self):
         return shutil.disk_usage(self.outside).free
@@ -178,6 +178,27 @@ def test_the_prune_command_works_on_a_full_disk_and_leaves_only_the_store(tmp_pa
     assert sqlite(copy, "SELECT page_count * page_size AS size, integrity_check FROM "
                         "pragma_page_count, pragma_page_size, pragma_integrity_check") == [
         {"size": os.path.getsize(copy), "integrity_check": "ok"}]
+
+
+def test_a_limit_spares_a_game_whose_ticks_are_refused(tmp_path, clock):
+    with small_disk(tmp_path, 16 * MIB) as disk, disk.serve("--keep", "1m", env=clock.env) as daemon:
+        waiting, crashed = daemon.create(fixture("minimal")), daemon.create(fixture("minimal"))
+        disk.fill()
+        assert post(daemon, waiting, noise(random.Random(1), 200, 3000)) == 507
+        clock.wait(120)
+        wait_until(lambda: daemon.raw("GET", f"/api/v1/worlds/{crashed}").status == 410)
+        disk.empty()
+        assert post(daemon, waiting, {}) == 200
+
+
+def test_the_last_releases_store_starts_in_the_room_that_is_documented(tmp_path):
+    with small_disk(tmp_path, 16 * MIB) as disk:
+        shutil.copy(FIXTURES / "compat/format-1-rules-1.db", disk.outside / "test.db")
+        disk.fill()
+        os.truncate(disk.outside / "filler", (disk.outside / "filler").stat().st_size - 2 * MIB)
+        with disk.serve() as daemon:
+            daemon.call("PATCH", "/worlds/1", {"pinned": False})
+            delete(daemon)
 
 
 def test_health_clears_once_the_other_program_makes_room(tmp_path):

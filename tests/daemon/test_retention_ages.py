@@ -64,6 +64,24 @@ def test_a_clock_that_is_wrong_after_a_boot_deletes_nothing(db, clock, wrong):
     assert left(db, clock) == []
 
 
+@pytest.mark.parametrize("served", [False, True])
+def test_a_clock_that_is_wrong_after_every_boot_deletes_nothing(db, clock, served):
+    run(db, clock, "before")
+    for _ in range(3):
+        clock.be_wrong_by(YEAR)
+        clock.reboot(db, 600)
+        assert left(db, clock) == ["before"]
+        if served:
+            with Daemon(db, env=clock.env, stderr=subprocess.DEVNULL):
+                clock.be_wrong_by(0)
+                wait_until(lambda: sqlite(db, "SELECT max(skew_ms) AS most FROM boot_rows")[0]["most"]
+                           < 1000 * DAY)
+        else:
+            clock.be_wrong_by(0)
+            left(db, clock)
+        clock.wait(2 * HOUR)
+
+
 @pytest.mark.parametrize("reboots", [False, True])
 def test_time_off_counts_once_the_clock_has_kept_to_it(db, clock, reboots):
     run(db, clock, "old")
@@ -114,6 +132,17 @@ def test_size_takes_crashed_games_before_a_newer_finished_one(db):
         wait_until(lambda: size(db) <= 0.9 * 2 * MIB)
         kept = [row["id"] for row in daemon.rows("worlds")]
         assert kept == [returning, *crashed[2 - len(kept):], today] and 3 < len(kept) < 10
+
+
+def test_size_spares_a_paused_game_across_a_restart(db, clock):
+    with Daemon(db, env=clock.env) as daemon:
+        paused, finished = game(daemon), [game(daemon) for _ in range(7)]
+        for world in finished:
+            daemon.post(f"/worlds/{world}/finish")
+    clock.wait(60)
+    with Daemon(db, "--max-size", "2M", env=clock.env, stderr=subprocess.DEVNULL) as daemon:
+        wait_until(lambda: size(db) <= 0.9 * 2 * MIB)
+        assert has(daemon, paused) and not has(daemon, finished[0])
 
 
 def test_size_spares_paused_games_until_they_crowd_the_rest(db, clock):
