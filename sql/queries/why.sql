@@ -217,3 +217,8 @@ ORDER BY tick LIMIT 1;
 -- name: why_source_runs
 SELECT id FROM query_runs
 WHERE world_id = ?1 AND tick = ?3 AND session_id = ?2 AND origin = 'session' ORDER BY id;
+
+-- name: why_deferral
+SELECT reason FROM events
+WHERE world_id = ?1 AND tick = ?3 AND type = 'deferred' AND session_id = ?2
+    AND reason <> 'reentrant';

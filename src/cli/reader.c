@@ -35,14 +35,21 @@ reader_scope reader_scope_through(const arguments *given, flag_id last_tick) {
 }
 
 /* Nobody will write the rest of a world that is set aside, unless this command has its plug-in. */
-static bool is_past_help(const arguments *given, rows *lagging) {
+static bool is_past_help(const arguments *given, const rows *lagging) {
     const char *cause = rows_text(lagging, 3);
-    if (!cause || (text_equal(cause, "unavailable") && given->texts[FLAG_PLUGIN]))
-        return false;
-    log_line("warning: world %" PRId64 " is set aside, so it is read only through tick %" PRId64
-             ": %s",
-             rows_integer(lagging, 0), rows_integer(lagging, 2), rows_text(lagging, 4));
-    return true;
+    return cause && !(text_equal(cause, "unavailable") && given->texts[FLAG_PLUGIN]);
+}
+
+/* One such world doesn't stop a question about them all, but no part of it may pass for the whole.
+ */
+static status pass_over(const rows *lagging, bool named, error *error) {
+    (void)FAIL(error, STATUS_FAILED, "set_aside",
+               "world %" PRId64 " is set aside, so it can be read only through tick %" PRId64
+               ": %s",
+               rows_integer(lagging, 0), rows_integer(lagging, 2), rows_text(lagging, 4));
+    if (!named)
+        log_line("warning: %s", error->message);
+    return named ? error->status : STATUS_OK;
 }
 
 static status find_lags(const arguments *given, database *db, reader_scope scope, lag_array *out,
@@ -61,11 +68,14 @@ static status find_lags(const arguments *given, database *db, reader_scope scope
                                CELLS(int_cell_if(scope.worlds[0] > 0, scope.worlds[0]),
                                      int_cell(scope.worlds[1]),
                                      int_cell(scope.bounded ? scope.last_tick : INT64_MAX)));
-    while (rows_next(&found))
-        if (!is_past_help(given, &found))
+    status status = STATUS_OK;
+    while (!status && rows_next(&found))
+        if (is_past_help(given, &found))
+            status = pass_over(&found, scope.worlds[0] > 0, error);
+        else
             array_push(*out, (lag){rows_integer(&found, 0), rows_integer(&found, 1),
                                    rows_integer(&found, 2)});
-    return rows_end(&found, error);
+    return rows_end_after(&found, status, error);
 }
 
 /* Drops the worlds that have caught up or been deleted, and says whether any has moved. */

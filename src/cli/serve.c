@@ -106,7 +106,8 @@ static void stop(server *server, host *host) {
                                 "that was acknowledged");
             host_settle(host, ALL_WORLDS);
             suspects_excuse_all(store_suspects(host_store(host)));
-            _exit(EXIT_SUCCESS);
+            error cause;
+            _exit(store_sync_all(host_store(host), &cause) ? cli_fail(NULL, &cause) : EXIT_SUCCESS);
         }
         nanosleep(&(struct timespec){0, STOP_POLL_NS}, NULL);
     }

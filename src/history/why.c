@@ -88,13 +88,23 @@ static status tell_claim(inquiry *at, error *error) {
     return STATUS_OK;
 }
 
-static void tell_deferred(inquiry *at) {
+static status tell_deferred(inquiry *at, error *error) {
     int64_t completed = at->cause.from.tick;
-    why_say(at, "deferred", "end_world_update",
-            "Session %s was deferred on tick %" PRId64 ", so it decided nothing for %s.",
-            at->session, at->cause.deferred_tick, at->question.unit);
+    json_t *event;
+    TRY(columns_first(at->db, "why_deferral",
+                      CELLS(int_cell(at->question.world), int_cell(at->cause.from.session_id),
+                            int_cell(at->cause.deferred_tick)),
+                      &event, error));
+    const char *reason = json_text_at(why_keep(at, event), "reason");
+    bool for_room = reason && !text_equal(reason, "world_update");
+    why_say(at, "deferred", for_room ? "target_sources" : "end_world_update",
+            "Session %s was deferred on tick %" PRId64 "%s, so it decided nothing for %s.",
+            at->session, at->cause.deferred_tick,
+            for_room ? why_text(at, ", as the tick had no room for it (%s)", reason) : "",
+            at->question.unit);
     json_put(at->answer, "last_completed_tick",
              columns_plain(int_cell_if(completed >= 0, completed)));
+    return STATUS_OK;
 }
 
 static status read_evaluation(inquiry *at, error *error) {
@@ -117,7 +127,7 @@ static status read_evaluation(inquiry *at, error *error) {
 
 static status tell_cause(inquiry *at, error *error) {
     if (at->cause.deferred_tick >= 0) {
-        tell_deferred(at);
+        TRY(tell_deferred(at, error));
         return STATUS_OK;
     }
     switch (at->cause.progress) {

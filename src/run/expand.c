@@ -39,6 +39,27 @@ static status bake(const foresight *job, arena *arena, sector_list *out, error *
                         arena, out, error);
 }
 
+/* A sector that the game posts on this same tick is its own again before anything walks there. */
+static status spare_posted(const world *world, const tick_input *input, error *error) {
+    posted_sectors again = {0};
+    EACH (op, input->ops)
+        if (op->shape == &set_sectors_op.shape)
+            EACH (sector, *(const sector_list *)op->settings)
+                posted_sectors_add(&again, (sector_place){sector->column, sector->row});
+    status status = STATUS_OK;
+    EACH (baked, input->baked) {
+        sector_place place = {baked->column, baked->row};
+        if (!status && posted_sectors_have(&world->tactics.posted, place) &&
+            !posted_sectors_have(&again, place))
+            status = REFUSE(error, "posted_sector",
+                            "baking the sector at column %" PRId64 ", row %" PRId64
+                            " again would undo its set_sectors; send that again in this tick",
+                            place.column, place.row);
+    }
+    posted_sectors_free(&again);
+    return status;
+}
+
 status expand_tick(const world *world, tick_input *input, arena *arena, error *error) {
     input->baked = (sector_list){0};
     if (!world->scenario.level || input->finish)
@@ -52,6 +73,8 @@ status expand_tick(const world *world, tick_input *input, arena *arena, error *e
     bool posted = job.changed.count > scripted;
     status status =
         world->tick < 0 || job.changed.count ? bake(&job, arena, &input->baked, error) : STATUS_OK;
+    if (!status && input->baked.count)
+        status = spare_posted(world, input, error);
     array_free(job.standing);
     array_free(job.changed);
     if (status && scripted && !posted && world->tick >= 0)

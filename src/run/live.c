@@ -168,9 +168,9 @@ static status compute(live *live, const tick_input *input, bool bakes, bytes *en
     return live_end_computing(live, status, error);
 }
 
-/* The earlier ticks of a clock are kept, as nobody will send them again. */
-static status give_up(live *live, bool keeps_earlier, const error *cause) {
-    if (keeps_earlier && live->uncommitted.count && !live->removed)
+/* The earlier ticks are kept, as a reader may have been shown some of them already. */
+static status give_up(live *live, const error *cause) {
+    if (live->uncommitted.count && !live->removed)
         try_commit(live, &(error){0});
     live_discard(live);
     return cause->status;
@@ -184,7 +184,7 @@ static status play(live *live, const tick_input *input, bool bakes, buffer *repl
         return host_check_open(live->host, error);
     }
     if (compute(live, input, bakes, &encoded, error))
-        return give_up(live, !reply, error);
+        return give_up(live, error);
     const tick_facts *facts = &live->world->facts;
     live->epoch_work += live->world->cost.work;
     meters_count_tick(&live->host->meters, facts);

@@ -35,15 +35,21 @@ status senders_note_repeat(live *live, error *error) {
     return known.sender == UNWATCHED ? set_sender(live, NO_SENDER, error) : STATUS_OK;
 }
 
-status senders_admit(live *live, bool numbered, error *error) {
+status senders_check(const live *live, error *error) {
     int64_t last = live->entry.sender;
-    if (last == UNWATCHED || last == this_sender())
+    if (last == UNWATCHED || last == NO_SENDER || last == this_sender())
         return STATUS_OK;
-    if (!numbered && last != NO_SENDER)
-        return FAIL(error, STATUS_CONFLICT, "uuid_shared",
-                    "world %" PRId64 " was created twice with its uuid, and another connection has "
-                    "played it; give each game a new uuid, or if there is only one game, number "
-                    "its ticks",
-                    live->id);
-    return set_sender(live, this_sender(), error);
+    return FAIL(error, STATUS_CONFLICT, "uuid_shared",
+                "world %" PRId64 " was created twice with its uuid, and another connection has "
+                "played it; give each game a new uuid, or if there is only one game, number its "
+                "ticks",
+                live->id);
+}
+
+status senders_admit(live *live, bool numbered, error *error) {
+    if (!numbered)
+        TRY(senders_check(live, error));
+    int64_t last = live->entry.sender;
+    return last == UNWATCHED || last == this_sender() ? STATUS_OK
+                                                      : set_sender(live, this_sender(), error);
 }

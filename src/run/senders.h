@@ -6,12 +6,14 @@
  * second game's clash with the first's. Ticks without must come from the sender that last played.
  *
  * A sender is a thread, as each connection has its own. A world's `sender` is -1 unless it is
- * watched, and then 0 until it is played. Both calls need the world's turn. */
+ * watched, and then 0 until it is played. Each call needs the world's turn. */
 #pragma once
 
 #include "run/live.h"
 
 /* For a creation that found its uuid and its scenario in this world. */
 status senders_note_repeat(live *live, error *error);
+/* Refuses this thread if another has posted a watched world ticks. */
+status senders_check(const live *live, error *error);
 /* Before this thread plays a loaded world on. `numbered` is whether it named the next tick. */
 status senders_admit(live *live, bool numbered, error *error);

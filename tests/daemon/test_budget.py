@@ -36,14 +36,38 @@ def test_sessions_that_scan_too_much_are_deferred(daemon):
     assert {row["reason"] for row in daemon.rows("events", type="deferred")} == {"over_budget"}
 
 
+def test_no_session_waits_for_ever_behind_those_that_are_always_due(daemon):
+    daemon.create({
+        "muster": 1, "plans": {"p": {"interval": 0.01, "batches": [{"name": "b", "intent": "Go"}]}},
+        "actors": [{"id": n, "tags": [f"U{n}" for n in range(20)]} for n in range(100)],
+        "sessions": [{"name": n, "context": 0, "plan": "p", "unit_sources": [SCAN] * 20}
+                     for n in range(70)]})
+    daemon.post("/worlds/1/ticks", [{}] * 2)
+    counts = [row["replan_count"] for row in daemon.rows("sessions")]
+    assert (counts[0], counts[-1], min(counts)) == (2, 1, 1)
+
+
+def test_why_says_that_a_tick_had_no_room_for_a_session(daemon):
+    plan = {"batches": [{"name": "b", "intent": "Go"}]}
+    daemon.create({
+        "muster": 1, "plans": {"p": plan},
+        "actors": [{"id": n, "tags": [f"U{n}" for n in range(20)]} for n in range(100)],
+        "sessions": [{"name": n, "context": 0, "plan": "p", "unit_sources": [SCAN] * 20}
+                     for n in range(100)]})
+    answer = daemon.get("/worlds/1/why", unit=0)
+    assert (answer["code"], answer["setting"]) == ("deferred", "target_sources")
+    assert "no room for it (over_budget)" in answer["summary"]
+
+
 def test_under_rules_1_such_a_tick_is_refused_and_stops_the_clock(db):
     with Daemon(db) as daemon:
         daemon.create({"muster": 1, "script": [{"tick": 5, "ops": [HEAVY]}]})
     sqlite(db, "UPDATE world_rows SET rules_version = 1; DELETE FROM definition_rows")
     with Daemon(db) as daemon:
         problem = daemon.post("/worlds/1/ticks", [{}, {"ops": [HEAVY]}], 413)
-        assert (problem["code"], problem["next_tick"]) == ("over_budget", 1)
-        assert daemon.tick(1)["tick"] == 1
+        assert (problem["code"], problem["next_tick"], problem["pointer"]) == (
+            "over_budget", 2, "/1")
+        assert daemon.tick(1)["tick"] == 2
         daemon.post("/worlds/1/run", {"speed": 0})
         wait_until(lambda: not daemon.get("/worlds/1")["running"])
         assert [(row["tick"], row["code"]) for row in daemon.rows("refusals")][-1] == (

@@ -12,7 +12,7 @@ import pytest
 
 import playtest
 import siege
-from harness import Daemon, sqlite
+from harness import Daemon, muster, sqlite
 from playtest import assert_same, play
 
 SHARE = int(os.environ.get("SHARE", 0))  # percent of each blob's bytes, as `./dev crash` sets it
@@ -121,6 +121,11 @@ def test_a_world_whose_unrecorded_journal_is_damaged_stops_alone(db):
         assert row.get("behind", False) == (row["recorded_tick"] < 9)
         assert daemon.get("/health")["problems"][0]["code"] == "worlds_set_aside"
         assert daemon.tick(daemon.create(playtest.scenario()))["tick"] == 1
+    sqlite(db, "UPDATE world_rows SET recorded_tick = 4 WHERE id = 1")
+    clip = ["clip", "--db", db, "--world", 1, "-o", db.with_suffix(".clip")]
+    assert "only through tick 4" in muster(*clip, status=3).stderr
+    muster(*clip, "--to", 4)
+    assert "set aside" in muster("findings", "--db", db).stderr
 
 
 @pytest.mark.parametrize("damaged", [[90], [90, 60]], ids=["the last", "every one"])

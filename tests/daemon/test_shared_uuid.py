@@ -69,6 +69,12 @@ def test_a_retry_gets_its_world_and_plays_on(shared, scenario, numbered):
     assert bookmarks(shared, game) == list("abcd")
 
 
+def test_a_world_that_only_its_clock_plays_runs_from_any_connection(shared, scenario):
+    lost, game = Game(shared, scenario, False), Game(shared, scenario, False)
+    for each, path in ((game, "run"), (lost, "pause"), (lost, "run"), (game, "pause")):
+        assert "code" not in each.post(f"/{game.row['id']}/{path}", {})
+
+
 def test_a_restart_forgets_neither(db, scenario):
     with Daemon(db) as daemon:
         daemon.create(scenario)

@@ -192,6 +192,19 @@ def test_set_sectors_replaces_the_ground_and_what_blocks_sight(field):
     assert place(world) == [35, 1]
 
 
+def test_an_obstacle_never_undoes_a_posted_sector(db):
+    own = op("set_sectors", sectors=[{"polygons": [rectangle(0, 0, 3, 3)]}])
+    with Daemon(db) as daemon:
+        World(daemon, scenario([], level=YARD)).tick(own)
+    with Daemon(db) as daemon:
+        before = daemon.get("/worlds/1/level")["sectors"]
+        door = op("add_obstacle", **DOOR)
+        assert daemon.post("/worlds/1/ticks", {"ops": [door]}, 400)["code"] == "posted_sector"
+        daemon.tick(1, door, own)
+        assert daemon.get("/worlds/1/level")["sectors"][0] == before[0]
+        assert daemon.post("/worlds/1/replay")["verdict"] == "identical"
+
+
 def test_each_actor_walks_its_own_navmesh(field):
     level = floor(wall(9, 0, 11, 9), wall(9, 10.6, 11, 20),
                   navmeshes=[{"name": "man"}, {"name": "tank", "radius": 1}])

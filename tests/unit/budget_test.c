@@ -69,6 +69,23 @@ static void a_starved_world_is_sound_and_plays_as_its_snapshot_does(void **state
     assert_true(failures && waits[0] && waits[1] && waits[2]);
 }
 
+/* A charge decides things once a budget runs out, so changing one needs a new rules version. */
+static void the_charges_are_those_of_the_rules(void **state) {
+    (void)state;
+    spending total = {0};
+    for (uint64_t seed = 1; seed <= 8; seed++) {
+        game game = (seed % 2 ? game_start : battle_start)(seed);
+        for (int tick = 0; tick < 80; tick++) {
+            json_decref((seed % 2 ? game_step : battle_step)(&game));
+            total.work += game.world->cost.work;
+            total.bytes += game.world->cost.bytes;
+        }
+        game_end(&game);
+    }
+    assert_int_equal(total.work, 5149077);
+    assert_int_equal(total.bytes, 11297968);
+}
+
 static void under_rules_1_a_new_tick_is_whole_or_fails_and_a_recorded_one_plays(void **state) {
     (void)state;
     uint32_t outcomes[2] = {0};
@@ -180,7 +197,8 @@ static void sessions_are_deferred_and_one_that_can_never_fit_fails(void **state)
     assert_int_equal(game.world->sessions.count, 300);
     assert_int_equal(game.world->facts.evaluations.items[0].result, UPDATE_COMPLETED);
     assert_int_equal(array_last(game.world->facts.evaluations)->result, UPDATE_DEFERRED);
-    json_t *greedy = json_of("{'op': 'update_session', 'session': 0}");
+    json_t *greedy = json_pack("{ss si}", "op", "update_session", "session",
+                               game.world->rota_starts[ROTA_SESSIONS]);
     json_object_set_new(greedy, "target_sources", repeated("{'type': 'nearby'}", 64));
     assert_int_equal(play_ops(&game, json_pack("[o]", greedy)), STATUS_OK);
     assert_string_equal(game.world->facts.sessions.items[0].reason->text, OVER_BUDGET);
@@ -257,6 +275,7 @@ static void a_change_that_cannot_be_put_off_fails_its_tick_at_the_ceiling(void *
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_starved_world_is_sound_and_plays_as_its_snapshot_does),
+        cmocka_unit_test(the_charges_are_those_of_the_rules),
         cmocka_unit_test(under_rules_1_a_new_tick_is_whole_or_fails_and_a_recorded_one_plays),
         cmocka_unit_test(ops_that_multiply_are_rejected_once_the_budget_is_spent),
         cmocka_unit_test(sessions_are_deferred_and_one_that_can_never_fit_fails),

@@ -83,11 +83,11 @@ static void defer(world *world, session *session, const char *reason) {
     conclude(world, session, (evaluation){.result = UPDATE_DEFERRED});
 }
 
-/* Says whether the session is still running. */
-static bool evaluate(world *world, session *session, const plan *plan, cost *spent) {
+/* Says whether the session is still running. If it `yields`, it has had its turn in this round. */
+static bool evaluate(world *world, session *session, const plan *plan, bool yields, cost *spent) {
     if (session->squad)
         session->context = squad_leader(world, session->squad);
-    if (world->updating || !budget_admits(world->budget)) {
+    if (world->updating || yields || !budget_admits(world->budget)) {
         defer(world, session, world->updating ? "world_update" : OVER_BUDGET);
         return true;
     }
@@ -128,8 +128,13 @@ static bool evaluate(world *world, session *session, const plan *plan, cost *spe
     return !alone;
 }
 
+/* Sessions evaluate in start order. So when a tick had no room for some, the next begins at the
+ * first of those, and the ones before it yield until the last has had its turn. */
 void evaluate_due_sessions(world *world) {
     cost spent = {0};
+    uint32_t *next_first = &world->rota_starts[ROTA_SESSIONS],
+             first = *next_first < world->sessions.count ? *next_first : 0;
+    *next_first = 0;
     world->evaluating = true;
     budget_begin_step(world->budget);
     for (uint32_t i = 0; i < world->sessions.count;) {
@@ -137,7 +142,13 @@ void evaluate_due_sessions(world *world) {
         const plan *plan = session_plan(world, running);
         running->became_available = false;
         bool due = running->due || world->time_us - running->evaluated_us >= plan->interval;
-        i += !due || evaluate(world, running, plan, &spent);
+        bool yields = i < first;
+        if (due && !evaluate(world, running, plan, yields, &spent))
+            continue;
+        if (due && running->was_deferred && !yields && !world->updating && !*next_first &&
+            world->rules > RULES_1)
+            *next_first = i;
+        i++;
     }
     world->evaluating = false;
     views_tell_holders(world);

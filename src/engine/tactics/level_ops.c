@@ -1,6 +1,27 @@
 /* The ops that change a level: obstacles, sectors and authored cover. */
 #include "engine/world/state.h"
 
+bool posted_sectors_have(const posted_sectors *posted, sector_place place) {
+    index_probe probe = index_find(&posted->index, sector_hash(place.column, place.row));
+    for (uint32_t at; (at = index_next(&probe)) != NO_INDEX;)
+        if (posted->places.items[at].column == place.column &&
+            posted->places.items[at].row == place.row)
+            return true;
+    return false;
+}
+
+void posted_sectors_add(posted_sectors *posted, sector_place place) {
+    if (posted_sectors_have(posted, place))
+        return;
+    index_add(&posted->index, sector_hash(place.column, place.row), posted->places.count);
+    array_push(posted->places, place);
+}
+
+void posted_sectors_free(posted_sectors *posted) {
+    array_free(posted->places);
+    index_free(&posted->index);
+}
+
 bool obstacles_concern(const choice *op) {
     return op->shape == &add_obstacle_op.shape || op->shape == &remove_obstacle_op.shape;
 }
@@ -88,7 +109,13 @@ static op_result result_of(world *world, const char *fault) {
 }
 
 static op_result apply_set_sectors(world *world, const void *fields) {
-    return result_of(world, sectors_apply(world, &((const set_sectors *)fields)->sectors));
+    const sector_list *sectors = &((const set_sectors *)fields)->sectors;
+    const char *fault = sectors_apply(world, sectors);
+    bool was_baked = world->applying.origin == ORIGIN_SCENARIO;
+    if (!fault && !was_baked && world->rules > RULES_1 && !level_is_posted(world->scenario.level))
+        EACH (sector, *sectors)
+            posted_sectors_add(&world->tactics.posted, (sector_place){sector->column, sector->row});
+    return result_of(world, fault);
 }
 
 static const field set_sectors_fields[] = {

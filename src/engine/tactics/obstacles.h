@@ -16,6 +16,19 @@ typedef struct {
 } standing_obstacle;
 typedef ARRAY(standing_obstacle) obstacle_array;
 
+/* The sectors of a baked level that the game has replaced. Baking one again would undo that. */
+typedef struct {
+    int64_t column, row;
+} sector_place;
+typedef struct {
+    ARRAY(sector_place) places;
+    hash_index index;
+} posted_sectors;
+
+bool posted_sectors_have(const posted_sectors *posted, sector_place place);
+void posted_sectors_add(posted_sectors *posted, sector_place place);
+void posted_sectors_free(posted_sectors *posted);
+
 bool obstacles_concern(const choice *op);
 /* Applies such an op to a list, and gives what it added or removed. Or gives the reason that it is
  * rejected. `level` may be NULL. */

@@ -20,6 +20,7 @@ void tactics_destroy(world *world) {
     EACH (formed, tactics->squads)
         squad_destroy(*formed);
     array_free(tactics->obstacles);
+    posted_sectors_free(&tactics->posted);
     array_free(tactics->probes);
     array_free(tactics->squads);
     registry_free(&tactics->queries);

@@ -41,6 +41,7 @@ typedef struct {
     level *level;          /* NULL if the scenario has none */
     int64_t level_version; /* counts the times that its sectors changed */
     obstacle_array obstacles;
+    posted_sectors posted; /* none under rules 1 */
     ARRAY(smart_object) objects;
     ARRAY(probe) probes;
     ARRAY(squad *) squads; /* in the order that they formed */

@@ -174,6 +174,18 @@ static void get_director(restoring *job, director *running) {
     }
 }
 
+/* What few worlds have comes last, each item after a number that says what it is. */
+static void get_rarity(restoring *job) {
+    rota_id id = get_below(&job->in, ROTAS + 1);
+    if (id < ROTAS) {
+        job->world->rota_starts[id] = get_below(&job->in, ACTORS_MAX);
+        return;
+    }
+    sector_place place = {get_within(job, -LENGTH_MAX, LENGTH_MAX)};
+    place.row = get_within(job, -LENGTH_MAX, LENGTH_MAX);
+    posted_sectors_add(&job->world->tactics.posted, place);
+}
+
 static void get_world(restoring *job) {
     decoder *in = &job->in;
     world *world = job->world;
@@ -207,10 +219,8 @@ static void get_world(restoring *job) {
         array_push(world->signals, get_name(in));
     if (!in->failed)
         tactics_restore(job);
-    while (in->rest.size && !in->failed) {
-        rota_id id = get_below(in, ROTAS);
-        world->rota_starts[id] = get_below(in, ACTORS_MAX);
-    }
+    while (in->rest.size && !in->failed)
+        get_rarity(job);
 }
 
 status world_restore(bytes scenario, int64_t rules, bytes snapshot, const extensions *extensions,

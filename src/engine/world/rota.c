@@ -2,7 +2,8 @@
 
 #include "engine/world/state.h"
 
-static const char *const rota_words[ROTAS] = {"commands", "squads", "probes", "directors"};
+static const char *const rota_words[ROTAS] = {"commands", "squads", "probes", "directors",
+                                              "sessions"};
 
 rota rota_begin(world *world, rota_id id, uint32_t count) {
     uint32_t first = world->rota_starts[id];

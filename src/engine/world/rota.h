@@ -12,6 +12,7 @@ typedef enum {
     ROTA_SQUADS,
     ROTA_PROBES,
     ROTA_DIRECTORS,
+    ROTA_SESSIONS, /* which keep their order, so evaluate.c does their rounds */
     ROTAS,
 } rota_id;
 

@@ -172,4 +172,9 @@ void world_snapshot(const world *world, buffer *out) {
         put_name(out, *signal);
     tactics_snapshot(world, out);
     put_rota_starts(out, world);
+    EACH (place, world->tactics.posted.places) {
+        put_unsigned(out, ROTAS); /* which is no rota's id */
+        put_signed(out, place->column);
+        put_signed(out, place->row);
+    }
 }
