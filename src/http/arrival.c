@@ -1,5 +1,6 @@
 #include "http/arrival.h"
 
+#include "http/route.h"
 #include "http/sign_in.h"
 #include "http/traffic.h"
 #include "store/clip.h"
@@ -142,13 +143,13 @@ arrival *arrival_create(exchange start, struct MHD_Connection *connection, const
     exchange->prefer = header(connection, "Prefer");
     exchange->last_event_id = header(connection, "Last-Event-ID");
     split_path(request, url);
+    route_find(exchange);
     exchange->query.items = TAKE(&exchange->arena, parameter, PARAMETERS_MAX);
     MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add_parameter, request);
     if (check_access(exchange, connection, &request->refusal) == STATUS_UNAUTHORIZED)
         exchange->target = join_target(&exchange->arena, connection, url);
     check_encoding(request, header(connection, "Content-Encoding"));
-    if (text_equal(exchange->method, "POST") && exchange_is_at(exchange, "/api/v1/clips") &&
-        !request->refusal.status)
+    if (route_has(exchange, ROUTE_UPLOAD) && !request->refusal.status)
         scratch_open(&exchange->upload, NULL, &request->refusal);
     request->limit = exchange->upload                   ? CLIP_MAX_BYTES
                      : sign_in_is_open_to_all(exchange) ? SMALL_BODY_BYTES

@@ -91,7 +91,7 @@ bool exchange_is_at(const exchange *exchange, const char *path) {
         if (!*path++)
             return false;
         size_t length = strcspn(path, "/");
-        if (*path != '*' && (strncmp(*segment, path, length) != 0 || (*segment)[length]))
+        if (strncmp(*segment, path, length) != 0 || (*segment)[length])
             return false;
         path += length;
     }

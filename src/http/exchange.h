@@ -33,8 +33,9 @@ typedef struct exchange {
     const char *target; /* its path and query as they were sent, if it must sign in first */
 
     const char *method;
-    bool takes_chunks;       /* it isn't HTTP/1.0 */
-    LIST(const char *) path; /* its segments, decoded */
+    bool takes_chunks;         /* it isn't HTTP/1.0 */
+    LIST(const char *) path;   /* its segments, decoded */
+    const struct route *route; /* or NULL for a list, or if there is none */
     parameter_list query;
     const char *prefer, *last_event_id; /* headers, or NULL */
     bytes body;
@@ -69,7 +70,7 @@ unsigned exchange_code_for(status status);
 status exchange_body(exchange *exchange, bool optional, json_t **out, error *error);
 /* Whether it is a GET or a HEAD. */
 bool exchange_only_reads(const exchange *exchange);
-/* Whether it has that path, in which a star stands for any one segment. */
+/* Whether it has exactly that path. */
 bool exchange_is_at(const exchange *exchange, const char *path);
 /* The value of a query parameter, or NULL. */
 const char *exchange_parameter(const exchange *exchange, const char *key);

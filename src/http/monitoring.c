@@ -122,6 +122,6 @@ static status get_metrics(exchange *exchange, error *unused) {
 }
 
 const route metrics_routes[] = {
-    {"GET", "/metrics", get_metrics, "Counters and gauges, for Prometheus"},
+    {"GET", "/metrics", get_metrics, "Counters and gauges, for Prometheus", .work = WORK_BRIEF},
     {0},
 };

@@ -99,7 +99,8 @@ void pages_show_error(exchange *exchange, const error *failure) {
 }
 
 static const route static_files[] = {
-    {"GET", "/static/{name}", get_static, "A style sheet, a script or an image"},
+    {"GET", "/static/{name}", get_static, "A style sheet, a script or an image",
+     .work = WORK_BRIEF},
     {0},
 };
 

@@ -58,41 +58,34 @@ static void allow(exchange *exchange, const char *method) {
     exchange->allow = arena_text(&exchange->arena, all, strlen(all));
 }
 
-/* On the way, it notes the other methods that the path takes. */
-static const route *find_route(exchange *exchange, const route *const *tables, const char *method,
-                               uint32_t first) {
-    for (; *tables; tables++) {
-        for (const route *next = *tables; next->method; next++) {
-            if (!matches(exchange, next->pattern, first))
+static bool is_current_api(const exchange *exchange) {
+    return is_api(exchange) && exchange->path.count >= API_PREFIX_SEGMENTS &&
+           strcmp(exchange->path.items[1], "v1") == 0;
+}
+
+static bool has_method(const exchange *exchange, const char *method) {
+    return strcmp(strcmp(exchange->method, "HEAD") == 0 ? "GET" : exchange->method, method) == 0;
+}
+
+/* With `allowing`, it notes on the way the other methods that the path takes. */
+static const route *search(exchange *exchange, bool allowing) {
+    static const route *const api_tables[] = {api_routes, NULL};
+    bool api = is_current_api(exchange);
+    for (const route *const *table = api ? api_tables : page_routes; *table; table++) {
+        for (const route *next = *table; next->method; next++) {
+            if (!matches(exchange, next->pattern, api ? API_PREFIX_SEGMENTS : 0))
                 continue;
-            if (strcmp(next->method, method) == 0)
+            if (has_method(exchange, next->method))
                 return next;
-            allow(exchange, next->method);
+            if (allowing)
+                allow(exchange, next->method);
         }
     }
     return NULL;
 }
 
-static status serve(exchange *exchange, const route *const *tables, uint32_t first, error *error) {
-    const char *method = strcmp(exchange->method, "HEAD") == 0 ? "GET" : exchange->method;
-    const list_kind *list = *tables == api_routes && exchange->path.count == first + 1
-                                ? list_find(exchange->path.items[first])
-                                : NULL;
-    if (list && strcmp(method, "GET") == 0)
-        return api_list(exchange, list, error);
-    if (list)
-        allow(exchange, "GET");
-    const route *found = find_route(exchange, tables, method, first);
-    if (found) {
-        exchange->allow = NULL;
-        EACH (given, exchange->query)
-            TRY(check_parameter(exchange, found, given->key, error));
-        return found->handle(exchange, error);
-    }
-    if (exchange->allow)
-        return FAIL(error, STATUS_WRONG_METHOD, "wrong_method", "this path takes %s",
-                    exchange->allow);
-    return FAIL(error, STATUS_NOT_FOUND, "unknown_route", "there is nothing at this path");
+void route_find(exchange *exchange) {
+    exchange->route = search(exchange, false);
 }
 
 void route_refuse(exchange *exchange, const error *error) {
@@ -107,12 +100,25 @@ void route_refuse(exchange *exchange, const error *error) {
 }
 
 static status dispatch_once(exchange *exchange, error *error) {
-    if (!is_api(exchange))
-        return serve(exchange, page_routes, 0, error);
-    if (exchange->path.count >= API_PREFIX_SEGMENTS && strcmp(exchange->path.items[1], "v1") == 0)
-        return serve(exchange, (const route *const[]){api_routes, NULL}, API_PREFIX_SEGMENTS,
-                     error);
-    return FAIL(error, STATUS_NOT_FOUND, "unknown_route", "the API is under /api/v1");
+    if (exchange->route) {
+        EACH (given, exchange->query)
+            TRY(check_parameter(exchange, exchange->route, given->key, error));
+        return exchange->route->handle(exchange, error);
+    }
+    if (is_api(exchange) && !is_current_api(exchange))
+        return FAIL(error, STATUS_NOT_FOUND, "unknown_route", "the API is under /api/v1");
+    const list_kind *list = is_api(exchange) && exchange->path.count == API_PREFIX_SEGMENTS + 1
+                                ? list_find(*array_last(exchange->path))
+                                : NULL;
+    if (list && has_method(exchange, "GET"))
+        return api_list(exchange, list, error);
+    if (list)
+        allow(exchange, "GET");
+    search(exchange, true);
+    if (exchange->allow)
+        return FAIL(error, STATUS_WRONG_METHOD, "wrong_method", "this path takes %s",
+                    exchange->allow);
+    return FAIL(error, STATUS_NOT_FOUND, "unknown_route", "there is nothing at this path");
 }
 
 /* No change is acknowledged before it is on the disk. A refusal waits too, as it may tell of one.

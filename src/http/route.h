@@ -8,12 +8,21 @@ typedef enum {
     ROUTE_CREATES = 1, /* it answers 201 */
     ROUTE_JOB = 2,     /* it can run in the background */
     ROUTE_MANY = 4,    /* its body may be an array of them */
-    ROUTE_UPLOAD = 8,  /* its body is a file */
+    ROUTE_UPLOAD = 8,  /* its body is a file, of up to CLIP_MAX_BYTES */
     ROUTE_HEALTH = 16, /* it answers 503 with its usual reply */
     ROUTE_ENDS = 32,   /* it answers 204 to a client that has heard it all */
+    ROUTE_TICKS = 64,  /* it is how a game plays */
 } route_trait;
 
-typedef struct {
+/* Which queue a request waits in, so that no kind of work waits behind a slower kind. */
+typedef enum {
+    WORK_USUAL, /* among the queries if it only reads, or else among the changes */
+    WORK_BRIEF, /* among the changes, though it only reads */
+    WORK_LONG,
+    WORK_IN_TURN, /* in none: it waits for its world's turn, where one long tick would fill any */
+} route_work;
+
+typedef struct route {
     const char *method;
     const char *pattern; /* {id} and {run} match a whole number from 1, {tick} one from 0, and
                             {name} any one segment */
@@ -25,12 +34,21 @@ typedef struct {
     const char *reply; /* a TYPE of reply_forms.h, or a media type; NULL for none */
     const shape *body; /* or NULL */
     unsigned traits;
+
+    route_work work;
 } route;
 
 /* Each ends with {0}. The API's are under /api/v1, where each list is a route too. */
 extern const route api_routes[], metrics_routes[];
 /* Tables of them, and then NULL. */
 extern const route *const page_routes[];
+
+/* Sets the exchange's `route` from its method and path. */
+void route_find(exchange *exchange);
+
+static inline bool route_has(const exchange *exchange, route_trait trait) {
+    return exchange->route && exchange->route->traits & trait;
+}
 
 /* Answers a request, with a problem document or an error page if need be. */
 void route_dispatch(exchange *exchange);

@@ -82,7 +82,7 @@ static enum MHD_Result respond(server *server, struct MHD_Connection *connection
     if (!admitted || dispatch(server, request, refusal))
         route_refuse(exchange, refusal);
     /* Before its route, only the file that a body waits in fails in these ways. */
-    if (traffic_is_tick(exchange) &&
+    if (route_has(exchange, ROUTE_TICKS) &&
         (refusal->status == STATUS_NO_SPACE || refusal->status == STATUS_FAILED))
         health_note_unkept_tick(server->host, arrival_body_size(request), refusal);
     struct MHD_Response *response =
@@ -93,7 +93,7 @@ static enum MHD_Result respond(server *server, struct MHD_Connection *connection
     if (exchange->stream.next && !exchange->takes_chunks)
         client_note_unframed(asker);
     host_meters(server->host)->replies[exchange->code % HTTP_CODES]++;
-    client_note_reply(asker, exchange->code == 200 && traffic_is_tick(exchange));
+    client_note_reply(asker, exchange->code == 200 && route_has(exchange, ROUTE_TICKS));
     enum MHD_Result queued = MHD_queue_response(connection, exchange->code, response);
     MHD_destroy_response(response);
     return queued;

@@ -1,5 +1,7 @@
 #include "http/traffic.h"
 
+#include "http/route.h"
+
 enum {
     MEDIUM_BODY_BYTES = 1 << 20
 };
@@ -15,24 +17,6 @@ static const lane_limits limits[LANES] = {
     [LANE_LARGE_BODIES] = {"large requests", JSON_MAX_BYTES, UINT32_MAX},
 };
 
-/* The first that matches counts. Any other request is a query if it reads, or else a change. */
-static const struct {
-    const char *path;
-    lane_id lane;
-} exceptions[] = {
-    {"/api/v1/*/*/replay", LANE_LONG_WORK},
-    {"/api/v1/worlds/*/fork", LANE_LONG_WORK},
-    {"/api/v1/*/*/clip", LANE_LONG_WORK},
-    {"/api/v1/clips", LANE_LONG_WORK},
-    {"/api/v1/compare", LANE_LONG_WORK},
-    {"/api/v1/worlds/*/prune", LANE_LONG_WORK},
-    {"/api/v1/worlds/*/trends", LANE_LONG_WORK},
-    {"/api/v1/health", LANE_CHANGES},
-    {"/api/v1/jobs/*", LANE_CHANGES},
-    {"/metrics", LANE_CHANGES},
-    {"/static/*", LANE_CHANGES},
-};
-
 void traffic_init(traffic *traffic) {
     for (lane_id id = 0; id < LANES; id++)
         lane_init(&traffic->lanes[id], limits[id]);
@@ -43,31 +27,18 @@ void traffic_free(traffic *traffic) {
         lane_free(&traffic->lanes[id]);
 }
 
-bool traffic_is_tick(const exchange *exchange) {
-    return exchange_is_at(exchange, "/api/v1/worlds/*/ticks");
-}
-
-/* These wait for their world's turn, where one long tick would fill any lane with them. */
-static bool plays(const exchange *exchange) {
-    static const char *const paths[] = {"/api/v1/worlds/*/run", "/api/v1/worlds/*/pause",
-                                        "/api/v1/worlds/*/finish", "/api/v1/worlds/*/retry"};
-    for (size_t i = 0; i < COUNT_OF(paths); i++)
-        if (exchange_is_at(exchange, paths[i]))
-            return true;
-    return traffic_is_tick(exchange);
-}
-
 lane *traffic_work_lane(traffic *traffic, const exchange *exchange) {
-    if (plays(exchange))
+    route_work work = exchange->route ? exchange->route->work : WORK_USUAL;
+    bool reads = exchange_only_reads(exchange);
+    if (work == WORK_IN_TURN)
         return NULL;
-    if (exchange_prefers_job(exchange) && !exchange->upload && !exchange_only_reads(exchange))
-        return &traffic->lanes[LANE_CHANGES]; /* jobs have a limit of their own */
-    for (size_t i = 0; i < COUNT_OF(exceptions); i++)
-        if (exchange_is_at(exchange, exceptions[i].path))
-            return &traffic->lanes[exceptions[i].lane];
-    return &traffic->lanes[exchange_parameter(exchange, "group_by") ? LANE_LONG_WORK
-                           : exchange_only_reads(exchange)          ? LANE_QUERIES
-                                                                    : LANE_CHANGES];
+    if (route_has(exchange, ROUTE_JOB) && exchange_prefers_job(exchange) && !reads)
+        work = WORK_BRIEF; /* jobs have a limit of their own */
+    if (work == WORK_USUAL && exchange_parameter(exchange, "group_by"))
+        work = WORK_LONG;
+    return &traffic->lanes[work == WORK_LONG             ? LANE_LONG_WORK
+                           : work == WORK_USUAL && reads ? LANE_QUERIES
+                                                         : LANE_CHANGES];
 }
 
 lane *traffic_body_lane(traffic *traffic, size_t size) {

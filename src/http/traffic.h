@@ -27,7 +27,6 @@ typedef struct {
 void traffic_init(traffic *traffic);
 void traffic_free(traffic *traffic);
 
-bool traffic_is_tick(const exchange *exchange);
 /* The lane in which a request weighs 1. A tick has none, and gives NULL. */
 lane *traffic_work_lane(traffic *traffic, const exchange *exchange);
 /* The lane in which a body weighs its size. Enter it second, so that queued work holds none of it.

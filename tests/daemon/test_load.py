@@ -6,6 +6,8 @@ import select
 import sqlite3
 from contextlib import closing, suppress
 
+import pytest
+
 from harness import Daemon, fixture, wait_until
 from playtest import assert_replays
 from strain import MIB, Crowd, head, log_size, memory, repeating, sanitized
@@ -109,15 +111,17 @@ def test_a_read_that_gives_way_to_a_fast_writer_is_never_wrong(copy):
                 assert log_size(daemon) < 5 * MIB
 
 
-def test_long_work_queues_apart_and_only_so_far(daemon):
+@pytest.mark.parametrize("last, headers", [("replay", {}), ("prune", {"Prefer": "respond-async"})])
+def test_long_work_queues_apart_and_only_so_far(daemon, last, headers):
     """Nothing can be written while another program has the lock, so no whole replay can end."""
     world = daemon.create({"muster": 1})
     with Crowd(daemon) as crowd, closing(sqlite3.connect(daemon.db)) as other:
         other.execute("BEGIN IMMEDIATE")
         replays = [crowd.send(head("POST", f"/worlds/{world}/replay")) for _ in range(4 + 64 + 1)]
         [refused] = select.select(replays, [], [], 60)[0]
-        status, problem = reply_to(refused)
-        assert (status, json.loads(problem)["code"]) == (503, "too_many_requests")
+        another = crowd.send(head("POST", f"/worlds/{world}/{last}", **headers))
+        for status, problem in map(reply_to, (refused, another)):
+            assert (status, json.loads(problem)["code"]) == (503, "too_many_requests")
         assert daemon.get(f"/worlds/{world}")["tick"] == 0
         other.rollback()
         assert {reply_to(each)[0] for each in replays if each is not refused} == {200}
