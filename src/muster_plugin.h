@@ -11,7 +11,8 @@
  * gives must be a string literal of UTF-8; all its other text is copied.
  *
  * Structs begin with their own size and only ever grow at the end, so a plug-in that was built
- * against this header keeps working with later versions of Muster. */
+ * against this header keeps working with later versions of Muster. The exception is
+ * muster_extension, which every table begins with, and which therefore never changes. */
 #ifndef MUSTER_PLUGIN_H
 #define MUSTER_PLUGIN_H
 

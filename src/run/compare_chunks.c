@@ -160,12 +160,22 @@ static bool pick_differs(difference *out, const pair_table *a, const pair_table 
     return true;
 }
 
+static bool min_score_differs(difference *out, int32_t recorded, int32_t replayed) {
+    if (recorded == replayed)
+        return false;
+    out->field = "min_score";
+    out->recorded = recorded == INT32_MIN ? NULL : json_scaled(recorded, AMOUNT_SCALE);
+    out->replayed = replayed == INT32_MIN ? NULL : json_scaled(replayed, AMOUNT_SCALE);
+    return true;
+}
+
 static bool table_differs(difference *out, const pair_table *a, const pair_table *b,
                           arena *scratch) {
     if (text_differs(out, "batch", a->batch->text, b->batch->text) ||
         number_differs(out, "units_after", a->units.count, b->units.count, 1) ||
         number_differs(out, "targets_after", a->targets.count - 1, b->targets.count - 1, 1) ||
-        number_differs(out, "terms.bias", a->bias, b->bias, AMOUNT_SCALE))
+        number_differs(out, "terms.bias", a->bias, b->bias, AMOUNT_SCALE) ||
+        min_score_differs(out, a->min_score, b->min_score))
         return true;
     for (uint32_t i = 0; i < b->targets.count; i++) {
         if (column_differs(out, &a->targets.items[i], &b->targets.items[i])) {

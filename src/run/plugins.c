@@ -8,6 +8,10 @@
 #include <dlfcn.h>
 #include <stdio.h>
 
+/* A member added to it would move every function of every plug-in that has been built. Add one to
+ * the end of each table instead. */
+_Static_assert(sizeof(muster_extension) == 6 * sizeof(void *), "muster_extension can't grow");
+
 /* Each kind's choice, the size of its table, and where its one required function is, if it has one.
  */
 static const struct {

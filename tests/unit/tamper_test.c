@@ -83,7 +83,8 @@ static void an_altered_assignment_is_named(void **state) {
     ASSERT_FINE(rows_end(&first, &cause));
 }
 
-/* Writes the first session's first chunk again, with a change to the first pair of one tick. */
+/* Writes the first session's first chunk again, with a change on one tick: to a term of the first
+ * pair, or for PAIR_TERMS to the first batch's min_score. */
 static int32_t rewrite_chunk(recording *made, int64_t altered_tick, pair_term term,
                              int32_t change) {
     pair_reader reader = {made->db, 1};
@@ -102,8 +103,10 @@ static int32_t rewrite_chunk(recording *made, int64_t altered_tick, pair_term te
                 column->actor = names_add_text(&ids, name_text(column->actor));
         }
         if (tick == altered_tick) {
-            was = tables.items[0].terms[term][0];
-            tables.items[0].terms[term][0] += change;
+            int32_t *altered =
+                term == PAIR_TERMS ? &batches[0].pairs.min_score : tables.items[0].terms[term];
+            was = *altered;
+            *altered += change;
         }
         pair_writer_add(writer, tick, &(evaluation){.batches = {batches, COUNT_OF(batches)}});
     }
@@ -135,6 +138,11 @@ static void an_altered_term_is_named_though_the_score_stands(void **state) {
     assert_verdict(*state,
                    json_of("{'tick': 20, 'stage': 'pairs', 'unit': 'ada', 'field': 'terms.pair',"
                            " 'recorded': 0.25, 'replayed': 0.0}"));
+}
+
+static void an_altered_min_score_is_named_though_no_verdict_changes(void **state) {
+    rewrite_chunk(*state, 20, PAIR_TERMS, 1);
+    assert_verdict(*state, json_of("{'tick': 20, 'stage': 'pairs', 'field': 'min_score'}"));
 }
 
 /* Writes the journal's first run again, with another input for tick 33. */
@@ -182,6 +190,8 @@ int main(void) {
         cmocka_unit_test_setup_teardown(an_altered_score_is_named, record, discard),
         cmocka_unit_test_setup_teardown(an_altered_term_is_named_though_the_score_stands, record,
                                         discard),
+        cmocka_unit_test_setup_teardown(an_altered_min_score_is_named_though_no_verdict_changes,
+                                        record, discard),
         cmocka_unit_test_setup_teardown(an_altered_op_is_named, record, discard),
         cmocka_unit_test_setup_teardown(an_altered_op_with_no_effect_yet_is_named_on_its_own_tick,
                                         record, discard),
