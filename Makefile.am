@@ -527,6 +527,9 @@ libmuster_a_SOURCES = \
 	src/store/database.h \
 	src/store/definition_rows.c \
 	src/store/definition_rows.h \
+	src/store/fact_queries.c \
+	src/store/fact_tables.c \
+	src/store/fact_tables.h \
 	src/store/file_error.h \
 	src/store/folder.c \
 	src/store/folder.h \
@@ -858,6 +861,7 @@ UNIT_TESTS = \
 	tests/unit/base_test \
 	tests/unit/budget_test \
 	tests/unit/faults_test \
+	tests/unit/fact_tables_test \
 	tests/unit/json_pieces_test \
 	tests/unit/level_bake_test \
 	tests/unit/level_cover_test \
@@ -901,6 +905,7 @@ tests_unit_allocator_test_LDADD = $(TEST_LIBS)
 tests_unit_base_test_LDADD = $(TEST_LIBS)
 tests_unit_budget_test_LDADD = $(TEST_LIBS)
 tests_unit_json_pieces_test_LDADD = $(TEST_LIBS)
+tests_unit_fact_tables_test_LDADD = $(TEST_LIBS)
 tests_unit_faults_test_LDADD = $(TEST_LIBS)
 tests_unit_faults_test_SOURCES = \
 	tests/faults/client.c \

@@ -1,5 +1,11 @@
--- Writing facts, and reading them back for replay to compare. A row's cells are its table's
--- columns, in order. Each get_ reads the keys from (?2, ?3) to (?4, ?5), in its table's order.
+-- The queries of the fact tables. Each table's entry in fact_tables.c chooses among them, and fills
+-- the blanks: {table}; {values}, a parameter for each column; {first}, the first column after the
+-- key; and {end}, the one that says when a row ended. ?1 is always the world.
+
+-- Writing a row, whose cells are its table's columns.
+
+-- name: put_fact
+REPLACE INTO {table} VALUES ({values});
 
 -- A session that has an id gives it, or AUTOINCREMENT would use one up even though it only updates.
 -- name: put_session_rows
@@ -10,179 +16,75 @@ VALUES ((SELECT id FROM session_rows WHERE world_id = ?1 AND seq = ?3),
 ON CONFLICT (world_id, seq) DO UPDATE
 SET end_tick = excluded.end_tick, status = excluded.status, reason = excluded.reason;
 
+-- Reading the rows whose keys are from (?2, ?3) to (?4, ?5), in the table's order.
+
+-- name: get_facts
+SELECT * FROM {table}
+WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
+
+-- name: get_session_spans
+SELECT * FROM {table}
+WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) AND session IN (
+    SELECT seq FROM session_rows WHERE world_id = ?1 AND tick <= ?4 AND ifnull(end_tick, ?2) >= ?2);
+
 -- name: get_session_rows
 SELECT world_id, tick, seq, name, context, controller, squad, end_tick, status, reason
 FROM session_rows
 WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
 
--- name: put_execution_rows
-REPLACE INTO execution_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+-- For a clip: what began on ticks ?2 to ?3, and lasts into tick ?4.
 
--- name: get_execution_rows
-SELECT * FROM execution_rows
-WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
+-- name: get_unended_facts
+SELECT * FROM {table} WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND ifnull({end}, ?4) >= ?4;
 
--- name: put_assignment_rows
-REPLACE INTO assignment_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+-- name: get_standing_facts
+SELECT * FROM {table} s
+WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND NOT EXISTS (
+    SELECT 1 FROM {table}
+    WHERE world_id = ?1 AND {first} = s.{first} AND tick > s.tick AND tick <= ?3);
 
--- name: get_assignment_rows
-SELECT * FROM assignment_rows
-WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
+-- A command's definition also lasts as long as an execution that began under it.
+-- name: get_lasting_definitions
+SELECT * FROM definition_rows d
+WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND NOT EXISTS (
+    SELECT 1 FROM (SELECT min(tick) AS replaced FROM definition_rows
+                   WHERE world_id = ?1 AND kind = d.kind AND name IS d.name AND tick > d.tick)
+    WHERE replaced <= ?3 AND (d.kind <> 'commands' OR NOT EXISTS (
+        SELECT 1 FROM execution_rows
+        WHERE world_id = ?1 AND tick BETWEEN d.tick AND replaced AND command = d.name
+            AND ifnull(end_tick, ?4) >= ?4)));
 
--- name: put_setup_rows
-REPLACE INTO setup_rows VALUES (?, ?, ?, ?, ?, ?);
+-- Pruning what began from tick ?2 up to ?3, unless it lasts into the world's first tick, ?4.
 
--- name: get_setup_rows
-SELECT * FROM setup_rows
-WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
+-- name: prune_facts
+DELETE FROM {table} WHERE world_id = ?1 AND tick < ?3;
 
--- name: put_definition_rows
-REPLACE INTO definition_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?);
+-- name: prune_session_spans
+DELETE FROM {table} WHERE world_id = ?1 AND tick < ?3 AND session IN (
+    SELECT seq FROM session_rows WHERE world_id = ?1 AND tick < ?3 AND ifnull(end_tick, ?2) >= ?2);
 
--- name: get_definition_rows
-SELECT * FROM definition_rows
-WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
+-- name: prune_ended_facts
+DELETE FROM {table} WHERE world_id = ?1 AND tick >= ?2 AND tick < ?3 AND {end} < ?4;
 
--- name: put_evaluation_rows
-REPLACE INTO evaluation_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+-- name: prune_replaced_facts
+DELETE FROM {table} AS s WHERE world_id = ?1 AND tick >= ?2 AND tick < ?3 AND EXISTS (
+    SELECT 1 FROM {table}
+    WHERE world_id = ?1 AND {first} = s.{first} AND tick > s.tick AND tick < ?4);
 
--- name: get_evaluation_rows
-SELECT * FROM evaluation_rows
-WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
+-- name: prune_definitions
+DELETE FROM definition_rows AS d WHERE world_id = ?1 AND tick >= ?2 AND tick < ?3 AND EXISTS (
+    SELECT 1 FROM (SELECT min(tick) AS replaced FROM definition_rows
+                   WHERE world_id = ?1 AND kind = d.kind AND name IS d.name AND tick > d.tick)
+    WHERE replaced < ?4 AND (d.kind <> 'commands' OR NOT EXISTS (
+        SELECT 1 FROM execution_rows
+        WHERE world_id = ?1 AND tick BETWEEN d.tick AND replaced AND command = d.name
+            AND ifnull(end_tick, ?4) >= ?4)));
 
--- name: put_request_rows
-REPLACE INTO request_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+-- Of a deleted world: the rows before tick ?2, or about ?3 ticks' worth.
 
--- name: get_request_rows
-SELECT * FROM request_rows
-WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
+-- name: remove_facts
+DELETE FROM {table} WHERE world_id = ?1 AND tick < ?2;
 
--- name: put_event_rows
-REPLACE INTO event_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
-
--- name: get_event_rows
-SELECT * FROM event_rows
-WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
-
--- name: put_pool_spans
-REPLACE INTO pool_spans VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
-
--- name: get_pool_spans
-SELECT * FROM pool_spans
-WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) AND session IN (
-    SELECT seq FROM session_rows WHERE world_id = ?1 AND tick <= ?4 AND ifnull(end_tick, ?2) >= ?2);
-
--- name: put_batch_spans
-REPLACE INTO batch_spans VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
-
--- name: get_batch_spans
-SELECT * FROM batch_spans
-WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) AND session IN (
-    SELECT seq FROM session_rows WHERE world_id = ?1 AND tick <= ?4 AND ifnull(end_tick, ?2) >= ?2);
-
--- name: put_commit_spans
-REPLACE INTO commit_spans VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
-
--- name: get_commit_spans
-SELECT * FROM commit_spans
-WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) AND session IN (
-    SELECT seq FROM session_rows WHERE world_id = ?1 AND tick <= ?4 AND ifnull(end_tick, ?2) >= ?2);
-
--- name: put_actor_spans
-REPLACE INTO actor_spans VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
-
--- name: get_actor_spans
-SELECT * FROM actor_spans
-WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
-
--- name: put_order_spans
-REPLACE INTO order_spans VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
-
--- name: get_order_spans
-SELECT * FROM order_spans
-WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
-
--- name: put_holding_spans
-REPLACE INTO holding_spans VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
-
--- name: get_holding_spans
-SELECT * FROM holding_spans
-WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
-
--- name: put_director_spans
-REPLACE INTO director_spans VALUES (?, ?, ?, ?, ?, ?, ?, ?);
-
--- name: get_director_spans
-SELECT * FROM director_spans
-WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
-
--- name: put_claim_rows
-REPLACE INTO claim_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
-
--- name: get_claim_rows
-SELECT * FROM claim_rows
-WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
-
--- name: put_run_rows
-REPLACE INTO run_rows
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
-
--- name: get_run_rows
-SELECT * FROM run_rows
-WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
-
--- name: put_run_detail_rows
-REPLACE INTO run_detail_rows VALUES (?, ?, ?, ?, ?);
-
--- name: get_run_detail_rows
-SELECT * FROM run_detail_rows
-WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
-
--- name: put_sector_rows
-REPLACE INTO sector_rows VALUES (?, ?, ?, ?, ?, ?);
-
--- name: get_sector_rows
-SELECT * FROM sector_rows
-WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
-
--- name: put_cover_rows
-REPLACE INTO cover_rows VALUES (?, ?, ?, ?, ?, ?);
-
--- name: get_cover_rows
-SELECT * FROM cover_rows
-WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
-
--- name: put_obstacle_spans
-REPLACE INTO obstacle_spans VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
-
--- name: get_obstacle_spans
-SELECT * FROM obstacle_spans
-WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
-
--- name: put_object_spans
-REPLACE INTO object_spans VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
-
--- name: get_object_spans
-SELECT * FROM object_spans
-WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
-
--- name: put_squad_spans
-REPLACE INTO squad_spans VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
-
--- name: get_squad_spans
-SELECT * FROM squad_spans
-WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
-
--- name: put_member_spans
-REPLACE INTO member_spans VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
-
--- name: get_member_spans
-SELECT * FROM member_spans
-WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
-
--- name: put_agent_spans
-REPLACE INTO agent_spans VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
-
--- name: get_agent_spans
-SELECT * FROM agent_spans
-WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
+-- name: remove_session_spans
+DELETE FROM {table} WHERE world_id = ?1 AND (session, tick, seq) IN (
+    SELECT session, tick, seq FROM {table} WHERE world_id = ?1 LIMIT 40 * ?3);

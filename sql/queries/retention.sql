@@ -42,52 +42,12 @@ SELECT c.world_id, c.sweep_tick,
 FROM cut_rows c INDEXED BY cut_rows_unswept CROSS JOIN world_rows w ON w.id = c.world_id
 WHERE c.sweep_tick IS NOT NULL ORDER BY c.id LIMIT 1;
 
--- Of world ?1, whose first tick is ?4: what began from tick ?2 up to ?3, unless it lasts into ?4.
--- The checkpoint and the clock of the tick before ?4 stay, and so do the reservations that were
--- held as ?4 began, which explain its evaluations. Ids are numbered epoch by epoch, so the search
--- for unused words stops at the first id that is new.
+-- Of world ?1, whose first tick is ?4: what began from tick ?2 up to ?3, but for its facts.
+-- The checkpoint and the clock of the tick before ?4 stay. Ids are numbered epoch by epoch, so the
+-- search for unused words stops at the first id that is new.
 -- name: continue_sweep
-DELETE FROM execution_rows WHERE world_id = ?1 AND tick >= ?2 AND tick < ?3 AND end_tick < ?4;
-DELETE FROM assignment_rows WHERE world_id = ?1 AND tick >= ?2 AND tick < ?3 AND end_tick < ?4;
-DELETE FROM claim_rows WHERE world_id = ?1 AND tick >= ?2 AND tick < ?3 AND end_tick < ?4;
-DELETE FROM holding_spans WHERE world_id = ?1 AND tick >= ?2 AND tick < ?3 AND until < ?4;
-DELETE FROM setup_rows AS s WHERE world_id = ?1 AND tick >= ?2 AND tick < ?3 AND EXISTS (
-    SELECT 1 FROM setup_rows
-    WHERE world_id = ?1 AND session = s.session AND tick > s.tick AND tick < ?4);
-DELETE FROM definition_rows AS d WHERE world_id = ?1 AND tick >= ?2 AND tick < ?3 AND EXISTS (
-    SELECT 1 FROM (SELECT min(tick) AS replaced FROM definition_rows
-                   WHERE world_id = ?1 AND kind = d.kind AND name IS d.name AND tick > d.tick)
-    WHERE replaced < ?4 AND (d.kind <> 'commands' OR NOT EXISTS (
-        SELECT 1 FROM execution_rows
-        WHERE world_id = ?1 AND tick BETWEEN d.tick AND replaced AND command = d.name
-            AND ifnull(end_tick, ?4) >= ?4)));
-DELETE FROM sector_rows AS s WHERE world_id = ?1 AND tick >= ?2 AND tick < ?3 AND EXISTS (
-    SELECT 1 FROM sector_rows
-    WHERE world_id = ?1 AND number = s.number AND tick > s.tick AND tick < ?4);
-DELETE FROM cover_rows AS s WHERE world_id = ?1 AND tick >= ?2 AND tick < ?3 AND EXISTS (
-    SELECT 1 FROM cover_rows
-    WHERE world_id = ?1 AND number = s.number AND tick > s.tick AND tick < ?4);
 DELETE FROM pair_chunks WHERE world_id = ?1 AND tick < ?3
     AND session IN (SELECT session FROM evaluation_rows WHERE world_id = ?1 AND tick < ?3);
-DELETE FROM evaluation_rows WHERE world_id = ?1 AND tick < ?3;
-DELETE FROM request_rows WHERE world_id = ?1 AND tick < ?3;
-DELETE FROM event_rows WHERE world_id = ?1 AND tick < ?3;
-DELETE FROM run_rows WHERE world_id = ?1 AND tick < ?3;
-DELETE FROM run_detail_rows WHERE world_id = ?1 AND tick < ?3;
-DELETE FROM pool_spans WHERE world_id = ?1 AND tick < ?3 AND session IN (
-    SELECT seq FROM session_rows WHERE world_id = ?1 AND tick < ?3 AND ifnull(end_tick, ?2) >= ?2);
-DELETE FROM batch_spans WHERE world_id = ?1 AND tick < ?3 AND session IN (
-    SELECT seq FROM session_rows WHERE world_id = ?1 AND tick < ?3 AND ifnull(end_tick, ?2) >= ?2);
-DELETE FROM commit_spans WHERE world_id = ?1 AND tick < ?3 AND session IN (
-    SELECT seq FROM session_rows WHERE world_id = ?1 AND tick < ?3 AND ifnull(end_tick, ?2) >= ?2);
-DELETE FROM director_spans WHERE world_id = ?1 AND tick < ?3;
-DELETE FROM actor_spans WHERE world_id = ?1 AND tick < ?3;
-DELETE FROM order_spans WHERE world_id = ?1 AND tick < ?3;
-DELETE FROM obstacle_spans WHERE world_id = ?1 AND tick < ?3;
-DELETE FROM object_spans WHERE world_id = ?1 AND tick < ?3;
-DELETE FROM squad_spans WHERE world_id = ?1 AND tick < ?3;
-DELETE FROM member_spans WHERE world_id = ?1 AND tick < ?3;
-DELETE FROM agent_spans WHERE world_id = ?1 AND tick < ?3;
 DELETE FROM word_rows WHERE world_id = ?1 AND last_tick < ?3 AND number < ifnull((
     SELECT number FROM word_rows WHERE world_id = ?1 AND number > 0 AND first_tick >= ?3
     ORDER BY number LIMIT 1), 1 << 62);

@@ -85,36 +85,10 @@ SELECT world_id,
        max(tick, ifnull((SELECT min(tick) FROM tick_rows WHERE world_id = r.world_id), last_tick))
 FROM removal_rows r WHERE tick >= 0 LIMIT 1;
 
--- Of world ?1, the rows before tick ?2. Tables that aren't in order of ticks lose ?3 ticks' worth.
+-- Of world ?1, the rows before tick ?2, but for its facts. Tables that aren't in order of ticks
+-- lose ?3 ticks' worth. ?4 says that some facts have just gone, so that more may be left.
 -- name: continue_removal
-DELETE FROM execution_rows WHERE world_id = ?1 AND tick < ?2;
-DELETE FROM assignment_rows WHERE world_id = ?1 AND tick < ?2;
-DELETE FROM setup_rows WHERE world_id = ?1 AND tick < ?2;
-DELETE FROM definition_rows WHERE world_id = ?1 AND tick < ?2;
-DELETE FROM evaluation_rows WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM prior_evaluation_rows WHERE world_id = ?1;
-DELETE FROM request_rows WHERE world_id = ?1 AND tick < ?2;
-DELETE FROM event_rows WHERE world_id = ?1 AND tick < ?2;
-DELETE FROM pool_spans WHERE world_id = ?1 AND (session, tick, seq) IN (
-    SELECT session, tick, seq FROM pool_spans WHERE world_id = ?1 LIMIT 40 * ?3);
-DELETE FROM batch_spans WHERE world_id = ?1 AND (session, tick, seq) IN (
-    SELECT session, tick, seq FROM batch_spans WHERE world_id = ?1 LIMIT 40 * ?3);
-DELETE FROM commit_spans WHERE world_id = ?1 AND (session, tick, seq) IN (
-    SELECT session, tick, seq FROM commit_spans WHERE world_id = ?1 LIMIT 40 * ?3);
-DELETE FROM director_spans WHERE world_id = ?1 AND tick < ?2;
-DELETE FROM actor_spans WHERE world_id = ?1 AND tick < ?2;
-DELETE FROM order_spans WHERE world_id = ?1 AND tick < ?2;
-DELETE FROM holding_spans WHERE world_id = ?1 AND tick < ?2;
-DELETE FROM claim_rows WHERE world_id = ?1 AND tick < ?2;
-DELETE FROM run_rows WHERE world_id = ?1 AND tick < ?2;
-DELETE FROM run_detail_rows WHERE world_id = ?1 AND tick < ?2;
-DELETE FROM sector_rows WHERE world_id = ?1 AND tick < ?2;
-DELETE FROM cover_rows WHERE world_id = ?1 AND tick < ?2;
-DELETE FROM obstacle_spans WHERE world_id = ?1 AND tick < ?2;
-DELETE FROM object_spans WHERE world_id = ?1 AND tick < ?2;
-DELETE FROM squad_spans WHERE world_id = ?1 AND tick < ?2;
-DELETE FROM member_spans WHERE world_id = ?1 AND tick < ?2;
-DELETE FROM agent_spans WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM track_chunks WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM refusal_rows WHERE world_id = ?1 AND tick < ?2;
 DELETE FROM checkpoint_blobs WHERE world_id = ?1 AND tick < ?2;
@@ -128,9 +102,6 @@ DELETE FROM note_rows WHERE world_id = ?1;
 DELETE FROM pair_chunks
 WHERE rowid IN (SELECT rowid FROM pair_chunks WHERE world_id = ?1 LIMIT 3 * ?3);
 UPDATE removal_rows SET tick = ?2 WHERE world_id = ?1;
-DELETE FROM removal_rows WHERE world_id = ?1 AND tick > last_tick
+DELETE FROM removal_rows WHERE world_id = ?1 AND tick > last_tick AND NOT ?4
     AND NOT EXISTS (SELECT 1 FROM pair_chunks WHERE world_id = ?1
-                    UNION ALL SELECT 1 FROM pool_spans WHERE world_id = ?1
-                    UNION ALL SELECT 1 FROM batch_spans WHERE world_id = ?1
-                    UNION ALL SELECT 1 FROM commit_spans WHERE world_id = ?1
                     UNION ALL SELECT 1 FROM word_rows WHERE world_id = ?1);

@@ -10,10 +10,6 @@
 #include <assert.h>
 #include <stdio.h>
 
-enum {
-    KEY_COLUMNS = 3
-}; /* world_id, tick, seq */
-
 typedef struct {
     comparison *comparison;
     table_id table;
@@ -21,7 +17,6 @@ typedef struct {
     bool cut; /* a checkpoint has followed `last` */
     fact_batch *recorded, *replayed;
     spelling *words;
-    char columns[ROW_CELLS_MAX][24]; /* their names, less any _word */
 } comparing;
 
 static uint32_t closing_cell(const comparing *job, const row *row) {
@@ -45,23 +40,13 @@ static void reopen_late_endings(const comparing *job, fact_batch *batch) {
     }
 }
 
-static uint32_t name_columns(comparing *job, const rows *found) {
-    int count = MIN(sqlite3_column_count(found->statement) - KEY_COLUMNS, ROW_CELLS_MAX);
-    for (int i = 0; i < count; i++) {
-        const char *name = sqlite3_column_name(found->statement, i + KEY_COLUMNS),
-                   *suffix = strstr(name, "_word");
-        snprintf(job->columns[i], sizeof job->columns[i], "%.*s",
-                 (int)(suffix ? (size_t)(suffix - name) : strlen(name)), name);
-    }
-    return (uint32_t)MAX(count, 0);
-}
-
 static status load(comparing *job, int64_t low_tick, int64_t low_seq, int64_t high_tick,
                    int64_t high_seq, error *cause) {
-    rows found = database_rows(job->comparison->db, fact_tables[job->table].get,
-                               CELLS(int_cell(job->comparison->world), int_cell(low_tick),
-                                     int_cell(low_seq), int_cell(high_tick), int_cell(high_seq)));
-    uint32_t count = name_columns(job, &found);
+    const fact_table *table = &fact_tables[job->table];
+    rows found = fact_rows(job->comparison->db, table, fact_queries_of(table).get,
+                           CELLS(int_cell(job->comparison->world), int_cell(low_tick),
+                                 int_cell(low_seq), int_cell(high_tick), int_cell(high_seq)));
+    uint32_t count = table->columns.count;
     status status = STATUS_OK;
     while (!status && rows_next(&found)) {
         cell values[ROW_CELLS_MAX] = {0};
@@ -76,7 +61,7 @@ static status load(comparing *job, int64_t low_tick, int64_t low_seq, int64_t hi
 }
 
 static const char *column_name(const comparing *job, uint32_t cell) {
-    return job->columns[cell];
+    return fact_tables[job->table].columns.items[cell].name;
 }
 
 static cell named_cell(const comparing *job, const row *row, const char *name) {

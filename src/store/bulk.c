@@ -49,11 +49,13 @@ struct bulk {
 
 static status put_row(database *db, const progress *at, error *error) {
     const row *next = at->batch->rows[at->table].items[at->row];
-    cell values[ROW_CELLS_MAX] = {int_cell(at->batch->world), int_cell(next->tick),
-                                  int_cell(next->seq)};
-    memcpy(values + 3, next->cells, next->count * sizeof(cell));
-    wording_apply(at->words, at->table, values + 3);
-    return database_run(db, fact_tables[at->table].put, (cells){values, next->count + 3}, error);
+    const fact_table *table = &fact_tables[at->table];
+    cell values[KEY_COLUMNS + ROW_CELLS_MAX] = {int_cell(at->batch->world), int_cell(next->tick),
+                                                int_cell(next->seq)};
+    memcpy(values + KEY_COLUMNS, next->cells, next->count * sizeof(cell));
+    wording_apply(at->words, at->table, values + KEY_COLUMNS);
+    return fact_run(db, table, fact_queries_of(table).put,
+                    (cells){values, KEY_COLUMNS + next->count}, error);
 }
 
 static status put_chunk(database *db, int64_t world, const stored_chunk *chunk, error *error) {

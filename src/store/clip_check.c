@@ -19,7 +19,6 @@
 
 enum {
     BLOB_MAX_BYTES = 256 << 20,
-    SETUP_COLUMN = 5, /* of setup_rows */
 };
 
 /* However a query of it fails, the clip is at fault and not this machine. */
@@ -116,16 +115,16 @@ static status check_fact(const rows *found, table_id table, error *error) {
         return check_definition(found, error);
     if (table != TABLE_SETUPS)
         return STATUS_OK;
-    bytes setup = cell_bytes(rows_cell(found, SETUP_COLUMN));
+    bytes setup = cell_bytes(fact_cell(found, &fact_tables[table], "setup"));
     blob_unseal(&setup); /* which leaves it empty, and so refused, if unsound */
     return check_encoded(setup, &session_setup_shape, &(session_spec){0}, error);
 }
 
 static status check_facts(database *db, clip_range range, table_id table, error *error) {
     status status = STATUS_OK;
-    rows found = database_rows(db, fact_tables[table].get,
-                               CELLS(int_cell(range.world), int_cell(0), int_cell(INT64_MIN),
-                                     int_cell(range.to), int_cell(INT64_MAX)));
+    rows found = fact_rows(db, &fact_tables[table], fact_queries_of(&fact_tables[table]).get,
+                           CELLS(int_cell(range.world), int_cell(0), int_cell(INT64_MIN),
+                                 int_cell(range.to), int_cell(INT64_MAX)));
     while (!status && rows_next(&found))
         status = check_fact(&found, table, error);
     TRY(rows_end(&found, error));

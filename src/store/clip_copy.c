@@ -14,7 +14,6 @@ enum {
     WINDOW_TICKS = 600,
     PAUSE_BYTES = 16 << 10,
     JOURNAL_RUN_BYTES = 1 << 20,
-    KEY_COLUMNS = 3, /* world_id, tick, seq */
 };
 
 typedef struct {
@@ -57,22 +56,23 @@ static status copy_rows(copying *job, rows found, const char *put, const fact_ta
             values[i] = rows_cell(&found, (int)i);
         if (table && !trim(job, table, values, whole.count))
             continue;
-        status = database_run(job->sink->db, put, whole, cause);
+        status = fact_run(job->sink->db, table, put, whole, cause);
         if (!status)
             status = count_work(job, row_size(whole), cause);
     }
     return rows_end_after(&found, status, cause);
 }
 
-static rows select_rows(const copying *job, const char *query, int64_t low, int64_t high) {
-    return database_rows(job->source, query,
-                         CELLS(int_cell(job->range.world), int_cell(low), int_cell(high),
-                               int_cell(job->range.from), int_cell(job->range.to)));
+static rows select_rows(const copying *job, const fact_table *table, const char *query, int64_t low,
+                        int64_t high) {
+    return fact_rows(job->source, table, query,
+                     CELLS(int_cell(job->range.world), int_cell(low), int_cell(high),
+                           int_cell(job->range.from), int_cell(job->range.to)));
 }
 
 static status copy_plain(copying *job, const char *query, const char *put, int64_t low,
                          int64_t high, error *error) {
-    return copy_rows(job, select_rows(job, query, low, high), put, NULL, error);
+    return copy_rows(job, select_rows(job, NULL, query, low, high), put, NULL, error);
 }
 
 static status copy_entries(copying *job, journal_reader *journal, packer *packer, error *error) {
@@ -108,31 +108,25 @@ static status copy_journal(copying *job, error *error) {
 
 /* What began before the range and still matters in it, but for spans and sessions. */
 static status copy_lasting(copying *job, error *error) {
-    static const struct {
-        const char *query;
-        table_id table;
-    } lasting[] = {{"clip_lasting_setups", TABLE_SETUPS},
-                   {"clip_lasting_definitions", TABLE_DEFINITIONS},
-                   {"clip_lasting_assignments", TABLE_ASSIGNMENTS},
-                   {"clip_lasting_executions", TABLE_EXECUTIONS},
-                   {"clip_lasting_claims", TABLE_CLAIMS},
-                   {"clip_lasting_sectors", TABLE_SECTORS},
-                   {"clip_lasting_cover", TABLE_COVER}};
     int64_t last = job->range.from - 1;
-    for (size_t i = 0; i < COUNT_OF(lasting); i++) {
-        const fact_table *table = &fact_tables[lasting[i].table];
-        TRY(copy_rows(job, select_rows(job, lasting[i].query, 0, last), table->put, table, error));
+    for (const fact_table *table = fact_tables; table < fact_tables + TABLES; table++) {
+        fact_queries queries = fact_queries_of(table);
+        if (queries.lasting)
+            TRY(copy_rows(job, select_rows(job, table, queries.lasting, 0, last), queries.put,
+                          table, error));
     }
     return copy_plain(job, "clip_prior_evaluations", "put_prior_evaluation", 0, last, error);
 }
 
 static status copy_table(copying *job, const fact_table *table, error *error) {
+    fact_queries queries = fact_queries_of(table);
     int64_t first = table->key || table->shared ? job->checkpoint + 1 : job->range.from;
     for (int64_t low = first; low <= job->range.to; low += WINDOW_TICKS) {
         cells keys =
             CELLS(int_cell(job->range.world), int_cell(low), int_cell(INT64_MIN),
                   int_cell(MIN(low + WINDOW_TICKS - 1, job->range.to)), int_cell(INT64_MAX));
-        TRY(copy_rows(job, database_rows(job->source, table->get, keys), table->put, table, error));
+        TRY(copy_rows(job, fact_rows(job->source, table, queries.get, keys), queries.put, table,
+                      error));
     }
     return STATUS_OK;
 }

@@ -17,6 +17,7 @@ enum {
 
 typedef struct {
     const char *query;
+    const void *subject;
     sqlite3_stmt *statement;
 } prepared;
 
@@ -307,23 +308,45 @@ rows database_rows_of_text(database *db, bytes sql) {
     return prepare(db, &sql);
 }
 
-static sqlite3_stmt *find_prepared(const database *db, const char *query) {
+static sqlite3_stmt *find_prepared(const database *db, const char *query, const void *subject) {
     EACH (kept, db->cache)
-        if (kept->query == query)
+        if (kept->query == query && kept->subject == subject)
             return kept->statement;
     return NULL;
 }
 
-rows database_rows(database *db, const char *query, cells parameters) {
-    rows found = {db, .statement = find_prepared(db, query)};
+static rows prepare_named(database *db, const char *query, query_subject about) {
+    bytes text = database_query_text(query);
+    buffer sql = {0};
+    for (const uint8_t *at = text.data, *end = at + text.size; at < end; at++) {
+        const uint8_t *close =
+            about.subject && *at == '{' ? memchr(at, '}', (size_t)(end - at)) : NULL;
+        if (close) {
+            about.fill(about.subject, (bytes){at + 1, (size_t)(close - at - 1)}, &sql);
+            at = close;
+        } else {
+            array_push(sql, *at);
+        }
+    }
+    rows made = database_rows_of_text(db, buffer_bytes(&sql));
+    array_free(sql);
+    return made;
+}
+
+rows database_rows_about(database *db, const char *query, query_subject about, cells parameters) {
+    rows found = {db, .statement = find_prepared(db, query, about.subject)};
     if (!found.statement) {
-        found = database_rows_of_text(db, database_query_text(query));
+        found = prepare_named(db, query, about);
         found.owned = false;
         if (found.statement)
-            array_push(db->cache, (prepared){query, found.statement});
+            array_push(db->cache, (prepared){query, about.subject, found.statement});
     }
     bind_all(&found, parameters);
     return found;
+}
+
+rows database_rows(database *db, const char *query, cells parameters) {
+    return database_rows_about(db, query, (query_subject){0}, parameters);
 }
 
 /* Any statement with columns may begin a snapshot. Those without, such as ROLLBACK, always run. */
@@ -381,7 +404,7 @@ status database_run_text(database *db, bytes sql, cells parameters, error *error
 }
 
 status database_run(database *db, const char *query, cells parameters, error *error) {
-    if (!find_prepared(db, query)) {
+    if (!find_prepared(db, query, NULL)) {
         bytes sql = database_query_text(query);
         if (memchr(sql.data, ';', sql.size - 1)) /* several statements, which aren't kept */
             return database_run_text(db, sql, parameters, error);

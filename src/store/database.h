@@ -75,6 +75,14 @@ typedef struct rows {
 
 /* `query` must be a string that lives as long as the connection. */
 rows database_rows(database *db, const char *query, cells parameters);
+
+/* What a query with blanks, such as {table}, is about. `fill` appends the SQL for one of them. */
+typedef struct {
+    const void *subject; /* which lives as long as the connection; or NULL if it has no blanks */
+    void (*fill)(const void *subject, bytes blank, buffer *out);
+} query_subject;
+
+rows database_rows_about(database *db, const char *query, query_subject about, cells parameters);
 /* A statement that isn't kept, with nothing bound. */
 rows database_rows_of_text(database *db, bytes sql);
 void rows_bind(rows *rows, int position, cell value);

@@ -2,6 +2,7 @@
 
 #include "store/catalogue.h"
 #include "store/clock.h"
+#include "store/fact_tables.h"
 #include "store/journal.h"
 
 #include <inttypes.h>
@@ -65,9 +66,11 @@ static status remove_cut_rows(database *db, sweep *sweep, error *error) {
     sweep->charged = world;
     if ((sweep->emptied = !world))
         return STATUS_OK;
-    return database_run(db, "continue_sweep",
-                        CELLS(int_cell(world), int_cell(low), int_cell(high), int_cell(first_tick)),
-                        error);
+    cells range = CELLS(int_cell(world), int_cell(low), int_cell(high), int_cell(first_tick));
+    TRY(database_run(db, "continue_sweep", range, error)); /* first, as it goes by evaluations */
+    for (const fact_table *table = fact_tables; table < fact_tables + TABLES; table++)
+        TRY(fact_run(db, table, fact_queries_of(table).prune, range, error));
+    return STATUS_OK;
 }
 
 status pruning_sweep_slice(store *store, sweep *sweep, error *error) {

@@ -2,6 +2,7 @@
 
 #include "store/catalogue.h"
 #include "store/clock.h"
+#include "store/fact_tables.h"
 #include "store/sweep.h"
 
 #include <inttypes.h>
@@ -45,12 +46,15 @@ static status remove_slice(database *db, sweep *sweep, error *error) {
     bool more = rows_next(&found);
     int64_t world = more ? rows_integer(&found, 0) : 0, tick = more ? rows_integer(&found, 1) : 0;
     TRY(rows_end(&found, error));
-    sweep->emptied = !more;
-    return more ? database_run(
-                      db, "continue_removal",
-                      CELLS(int_cell(world), int_cell(tick + sweep->ticks), int_cell(sweep->ticks)),
-                      error)
-                : STATUS_OK;
+    if ((sweep->emptied = !more))
+        return STATUS_OK;
+    cell slice[] = {int_cell(world), int_cell(tick + sweep->ticks), int_cell(sweep->ticks), {0}};
+    cells parameters = {slice, COUNT_OF(slice)};
+    int64_t changes = sqlite3_total_changes64(database_handle(db));
+    for (const fact_table *table = fact_tables; table < fact_tables + TABLES; table++)
+        TRY(fact_run(db, table, fact_queries_of(table).remove, parameters, error));
+    slice[3] = int_cell(sqlite3_total_changes64(database_handle(db)) > changes);
+    return database_run(db, "continue_removal", parameters, error);
 }
 
 status removal_sweep(store *store, error *error) {

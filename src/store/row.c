@@ -1,42 +1,6 @@
 #include "store/row.h"
 
-#define QUERIES(table) "put_" table, "get_" table
-
-const fact_table fact_tables[TABLES] = {
-    [TABLE_DEFINITIONS] = {"definitions", QUERIES("definition_rows"), .closing = 0},
-    [TABLE_OBSTACLES] = {"obstacles", QUERIES("obstacle_spans"), .closing = 1, .key = 1},
-    [TABLE_SECTORS] = {"sectors", QUERIES("sector_rows"), .closing = 0},
-    [TABLE_COVER] = {"cover", QUERIES("cover_rows"), .closing = 0},
-    [TABLE_OBJECTS] = {"smart_objects", QUERIES("object_spans"), .closing = 1, .key = 1},
-    [TABLE_ACTORS] = {"actors", QUERIES("actor_spans"), .closing = 1, .key = 1},
-    [TABLE_MEMBERS] = {"members", QUERIES("member_spans"), .closing = 1, .key = 2,
-                       .words = "..i..i"},
-    [TABLE_SQUADS] = {"squads", QUERIES("squad_spans"), .closing = 1, .key = 1},
-    [TABLE_DIRECTORS] = {"directors", QUERIES("director_spans"), .closing = 1, .key = 1},
-    [TABLE_SESSIONS] = {"sessions", QUERIES("session_rows"), .closing = 3},
-    [TABLE_SETUPS] = {"plans", QUERIES("setup_rows"), .closing = 0},
-    [TABLE_RUN_DETAILS] = {"query_points", QUERIES("run_detail_rows"), .shared = true},
-    [TABLE_RUNS] = {"query_runs", QUERIES("run_rows"), .closing = 0},
-    [TABLE_POOLS] = {"pools", QUERIES("pool_spans"), .closing = 1, .key = 2, .words = ".wwm",
-                     .by_session = true},
-    [TABLE_BATCHES] = {"batches", QUERIES("batch_spans"), .closing = 1, .key = 2,
-                       .words = "..ww....w", .by_session = true},
-    [TABLE_EVALUATIONS] = {"evaluations", QUERIES("evaluation_rows"), .closing = 0,
-                           .words = "...i"},
-    [TABLE_COMMITS] = {"commits", QUERIES("commit_spans"), .closing = 1, .key = 2,
-                       .words = "..wiw.i...ww", .by_session = true},
-    [TABLE_ASSIGNMENTS] = {"assignments", QUERIES("assignment_rows"), .closing = 2},
-    [TABLE_CLAIMS] = {"claims", QUERIES("claim_rows"), .closing = 2},
-    [TABLE_REQUESTS] = {"requests", QUERIES("request_rows"), .closing = 0,
-                        .words = "ww..wiw.i...ww"},
-    [TABLE_EXECUTIONS] = {"executions", QUERIES("execution_rows"), .closing = 3},
-    [TABLE_HOLDINGS] = {"reservations", QUERIES("holding_spans"), .closing = 1, .key = 1,
-                        .words = ".i...iw"},
-    [TABLE_ORDERS] = {"commands", QUERIES("order_spans"), .closing = 1, .key = 1,
-                      .words = ".iw.i......www"},
-    [TABLE_AGENTS] = {"agents", QUERIES("agent_spans"), .closing = 1, .key = 1},
-    [TABLE_EVENTS] = {"events", QUERIES("event_rows"), .closing = 0, .words = "w.iw.i..www"},
-};
+#include <assert.h>
 
 size_t row_size(cells values) {
     size_t size = sizeof(row) + values.count * sizeof(cell);
@@ -77,6 +41,7 @@ void fact_batch_destroy(fact_batch *batch) {
 }
 
 void fact_batch_add(fact_batch *batch, table_id table, int64_t tick, int64_t seq, cells values) {
+    assert(values.count == fact_tables[table].columns.count);
     row *added = row_fill(arena_take(&batch->arena, 1, row_size(values)), tick, seq, values);
     added->arrival = batch->rows[table].count;
     array_push(batch->rows[table], added);
@@ -117,7 +82,7 @@ static int compare_sessions(const void *left, const void *right) {
 
 void fact_batch_cluster(fact_batch *batch) {
     for (table_id table = 0; table < TABLES; table++)
-        if (fact_tables[table].by_session && batch->rows[table].count)
+        if (fact_tables[table].life == LIFE_SESSION_SPAN && batch->rows[table].count)
             qsort(batch->rows[table].items, batch->rows[table].count, sizeof(row *),
                   compare_sessions);
 }

@@ -1,61 +1,7 @@
 /* Facts as rows, on their way to the store or to be compared with it. */
 #pragma once
 
-#include "store/cell.h"
-
-/* In the order that a tick produces them, which is the order that replay blames them in. */
-typedef enum {
-    TABLE_DEFINITIONS,
-    TABLE_OBSTACLES,
-    TABLE_SECTORS,
-    TABLE_COVER,
-    TABLE_OBJECTS,
-    TABLE_ACTORS,
-    TABLE_MEMBERS,
-    TABLE_SQUADS,
-    TABLE_DIRECTORS,
-    TABLE_SESSIONS,
-    TABLE_SETUPS,
-    TABLE_RUN_DETAILS,
-    TABLE_RUNS,
-    TABLE_POOLS,
-    TABLE_BATCHES,
-    TABLE_EVALUATIONS,
-    TABLE_COMMITS,
-    TABLE_ASSIGNMENTS,
-    TABLE_CLAIMS,
-    TABLE_REQUESTS,
-    TABLE_EXECUTIONS,
-    TABLE_HOLDINGS,
-    TABLE_ORDERS,
-    TABLE_AGENTS,
-    TABLE_EVENTS,
-    TABLES,
-} table_id;
-
-/* How a cell is stored. */
-enum {
-    STORED_PLAIN = '.',
-    STORED_AS_WORD = 'w',    /* as its number in word_rows */
-    STORED_AS_ID = 'i',      /* the same, for an actor's id */
-    STORED_AS_MEMBERS = 'm', /* a pool's members, with a number for each id */
-};
-
-typedef struct {
-    const char *stage;     /* what replay calls it */
-    const char *put, *get; /* queries */
-    uint32_t closing;      /* how many cells at the end are set when it ends; the first is a tick */
-    uint32_t key;          /* of a span: how many cells at the start say what it is a span of */
-    const char *words;     /* how each cell is stored, up to the last that isn't plain; or NULL */
-    bool by_session;       /* its table is in order of its first cell, and then of its keys */
-    bool shared;           /* rows of later ticks, up to the next checkpoint, may refer to it */
-} fact_table;
-
-extern const fact_table fact_tables[TABLES];
-
-enum {
-    ROW_CELLS_MAX = 32
-};
+#include "store/fact_tables.h"
 
 /* The cells are its table's columns after world_id, tick and seq. Their text follows them. */
 typedef struct {

@@ -1,5 +1,5 @@
 /* The rows of what started, ended or happened on a tick. Cells are in the order of their table's
- * columns in sql/migrations/. */
+ * columns in fact_tables.c. */
 #include "store/blob.h"
 #include "store/list_text.h"
 #include "store/scribe_parts.h"

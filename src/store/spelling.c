@@ -73,11 +73,11 @@ status spelling_of_members(spelling *job, int64_t tick, cell *members, error *er
 }
 
 status spelling_of_row(spelling *job, table_id table, int64_t tick, cell *values, error *error) {
-    const char *words = fact_tables[table].words;
-    for (uint32_t i = 0; words && words[i]; i++) {
-        if (words[i] == STORED_AS_MEMBERS)
+    for (uint32_t i = 0; i < fact_tables[table].columns.count; i++) {
+        column_storage stored = fact_tables[table].columns.items[i].stored;
+        if (stored == STORED_AS_MEMBERS)
             TRY(spelling_of_members(job, tick, &values[i], error));
-        else if (words[i] != STORED_PLAIN && values[i].kind == CELL_INTEGER)
+        else if (stored != STORED_PLAIN && values[i].kind == CELL_INTEGER)
             TRY(spell(job, tick, &values[i], error));
     }
     return STATUS_OK;

@@ -58,11 +58,12 @@ static cell note_members(wording *job, arena *home, buffer *parts, cell members,
 static void note_row(wording *job, arena *home, buffer *parts, const fact_table *table, row *row) {
     cell until = table->closing ? row->cells[row->count - table->closing] : NULL_CELL;
     word_use use = {0, row->tick, until.kind == CELL_INTEGER ? until.integer : row->tick};
-    for (uint32_t i = 0; table->words[i]; i++) {
-        use.is_id = table->words[i] != STORED_AS_WORD;
-        if (table->words[i] == STORED_AS_MEMBERS)
+    for (uint32_t i = 0; i < table->columns.count; i++) {
+        column_storage stored = table->columns.items[i].stored;
+        use.is_id = stored != STORED_AS_WORD;
+        if (stored == STORED_AS_MEMBERS)
             row->cells[i] = note_members(job, home, parts, row->cells[i], use);
-        else if (table->words[i] != STORED_PLAIN && row->cells[i].kind == CELL_TEXT)
+        else if (stored != STORED_PLAIN && row->cells[i].kind == CELL_TEXT)
             row->cells[i] = int_cell(note(job, cell_bytes(row->cells[i]), use));
     }
 }
@@ -72,9 +73,8 @@ wording *wording_create(fact_batch *batch) {
     buffer parts = {0};
     job->world = batch->world;
     for (table_id table = 0; table < TABLES; table++)
-        if (fact_tables[table].words)
-            EACH (each, batch->rows[table])
-                note_row(job, &batch->arena, &parts, &fact_tables[table], *each);
+        EACH (each, batch->rows[table])
+            note_row(job, &batch->arena, &parts, &fact_tables[table], *each);
     array_free(parts);
     return job;
 }
@@ -149,11 +149,11 @@ static cell number_members(wording *job, cell noted) {
 }
 
 void wording_apply(wording *job, table_id table, cell *values) {
-    const char *words = fact_tables[table].words;
-    for (uint32_t i = 0; words && words[i]; i++) {
-        if (words[i] == STORED_AS_MEMBERS)
+    for (uint32_t i = 0; i < fact_tables[table].columns.count; i++) {
+        column_storage stored = fact_tables[table].columns.items[i].stored;
+        if (stored == STORED_AS_MEMBERS)
             values[i] = number_members(job, values[i]);
-        else if (words[i] != STORED_PLAIN && values[i].kind == CELL_INTEGER)
+        else if (stored != STORED_PLAIN && values[i].kind == CELL_INTEGER)
             values[i].integer = job->uses.items[values[i].integer].number;
     }
 }
