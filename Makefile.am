@@ -197,10 +197,10 @@ libengine_a_SOURCES = \
 	src/engine/world/op.c \
 	src/engine/world/op.h \
 	src/engine/world/restore.c \
-	src/engine/world/restoring.c \
-	src/engine/world/restoring.h \
-	src/engine/world/rolls.c \
-	src/engine/world/rolls.h \
+	src/engine/world/snapshot_reader.c \
+	src/engine/world/snapshot_reader.h \
+	src/engine/world/squad_index.c \
+	src/engine/world/squad_index.h \
 	src/engine/world/rota.c \
 	src/engine/world/rota.h \
 	src/engine/world/scenario.c \
@@ -224,7 +224,7 @@ libengine_a_SOURCES = \
 libmuster_a_SOURCES = \
 	src/bake/bake.c \
 	src/bake/bake.h \
-	src/bake/baking.h \
+	src/bake/bake_state.h \
 	src/bake/facets.c \
 	src/bake/facets.h \
 	src/bake/grid_boxes.c \
@@ -273,8 +273,8 @@ libmuster_a_SOURCES = \
 	src/history/columns.h \
 	src/history/compare.c \
 	src/history/compare.h \
-	src/history/cuts.c \
-	src/history/cuts.h \
+	src/history/pruned.c \
+	src/history/pruned.h \
 	src/history/definitions.c \
 	src/history/definitions.h \
 	src/history/digest.c \
@@ -368,18 +368,18 @@ libmuster_a_SOURCES = \
 	src/http/api_stream.c \
 	src/http/api_tables.c \
 	src/http/api_tables.h \
-	src/http/arrival.c \
-	src/http/arrival.h \
-	src/http/departure.c \
-	src/http/departure.h \
+	src/http/request_reader.c \
+	src/http/request_reader.h \
+	src/http/response_writer.c \
+	src/http/response_writer.h \
 	src/http/exchange.c \
 	src/http/exchange.h \
 	src/http/form.c \
 	src/http/form.h \
 	src/http/guard.c \
 	src/http/guard.h \
-	src/http/lane.c \
-	src/http/lane.h \
+	src/http/work_queue.c \
+	src/http/work_queue.h \
 	src/http/monitoring.c \
 	src/http/openapi.c \
 	src/http/openapi.h \
@@ -394,8 +394,8 @@ libmuster_a_SOURCES = \
 	src/http/reply_forms.h \
 	src/http/reply_schema.c \
 	src/http/reply_schema.h \
-	src/http/roster.c \
-	src/http/roster.h \
+	src/http/client_list.c \
+	src/http/client_list.h \
 	src/http/route.c \
 	src/http/route.h \
 	src/http/server.c \
@@ -537,8 +537,8 @@ libmuster_a_SOURCES = \
 	src/store/frozen_store.h \
 	src/store/journal.c \
 	src/store/journal.h \
-	src/store/lanes.c \
-	src/store/lanes.h \
+	src/store/series.c \
+	src/store/series.h \
 	src/store/level_rows.c \
 	src/store/level_rows.h \
 	src/store/list_text.c \
@@ -578,11 +578,11 @@ libmuster_a_SOURCES = \
 	src/store/scribe_parts.h \
 	src/store/scribe_tactics.c \
 	src/store/side_file.h \
-	src/store/snapshots.c \
-	src/store/snapshots.h \
+	src/store/open_reads.c \
+	src/store/open_reads.h \
 	src/store/span.c \
-	src/store/spelling.c \
-	src/store/spelling.h \
+	src/store/dictionary_reader.c \
+	src/store/dictionary_reader.h \
 	src/store/spool.c \
 	src/store/spool.h \
 	src/store/store.c \
@@ -597,8 +597,8 @@ libmuster_a_SOURCES = \
 	src/store/track_reader.h \
 	src/store/track_writer.c \
 	src/store/track_writer.h \
-	src/store/turns.c \
-	src/store/turns.h \
+	src/store/fair_lock.c \
+	src/store/fair_lock.h \
 	src/store/undo_file.h \
 	src/store/undo_reader.c \
 	src/store/undo_reader.h \
@@ -608,8 +608,8 @@ libmuster_a_SOURCES = \
 	src/store/wal.h \
 	src/store/wal_file.c \
 	src/store/wal_file.h \
-	src/store/wording.c \
-	src/store/wording.h \
+	src/store/dictionary_writer.c \
+	src/store/dictionary_writer.h \
 	src/store/writer_lock.c \
 	src/store/writer_lock.h
 
@@ -623,8 +623,8 @@ muster_SOURCES = \
 	src/cli/commands.h \
 	src/cli/compare.c \
 	src/cli/completion.c \
-	src/cli/cuts.c \
-	src/cli/cuts.h \
+	src/cli/pruned_notes.c \
+	src/cli/pruned_notes.h \
 	src/cli/demo.c \
 	src/cli/expect.c \
 	src/cli/expect.h \
@@ -683,7 +683,7 @@ EMBEDDED = \
 	sql/queries/why.sql \
 	sql/queries/words.sql \
 	sql/queries/worlds.sql \
-	sql/spelling.sql \
+	sql/dictionary_views.sql \
 	sql/views.sql \
 	www/detail.css \
 	www/icon.svg \

@@ -1,5 +1,5 @@
 /* A grid of characters as boxes. */
-#include "bake/baking.h"
+#include "bake/bake_state.h"
 
 status grid_extent(const level_grid *grid, extent *out, error *error) {
     int64_t x = grid->origin.x + grid->rows.items[0]->length * grid->cell;

@@ -1,6 +1,6 @@
 #include "bake/mesh_polygons.h"
 
-#include "bake/baking.h"
+#include "bake/bake_state.h"
 
 static bool keep_whole(const level_mesh *mesh, mesh_face face, arena *arena, polygon_array *out) {
     point corners[POLYGON_CORNERS_MAX];

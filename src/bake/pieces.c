@@ -1,5 +1,5 @@
 /* Polygons in whole thousandths that are still convex, as sectors need them. */
-#include "bake/baking.h"
+#include "bake/bake_state.h"
 
 static int compare_corners(const void *first, const void *second) {
     const point *a = first, *b = second;

@@ -1,6 +1,6 @@
 /* Sorting a level's geometry into sectors. Every limit on a level's size is checked here, before
  * any voxel is made. */
-#include "bake/baking.h"
+#include "bake/bake_state.h"
 
 enum {
     PLACINGS_MAX = 8000000,       /* of a solid or a polygon in a sector */
@@ -10,13 +10,13 @@ enum {
 };
 
 typedef struct {
-    baking *job;
+    bake_state *bake;
     hash_index index;
     bool choosing;       /* plots are still being added */
     sector_range chosen; /* once they aren't, a range that has them all */
     int64_t placings, occupied;
     double filled; /* the area of all solids in all plots */
-} gathering;
+} plot_collector;
 
 /* One thing to be put in every plot that it reaches. With none of them, it only marks the plots. */
 typedef struct {
@@ -27,8 +27,8 @@ typedef struct {
     uint32_t navmesh;
 } item;
 
-extent plot_extent(const baking *job, const plot *plot, int64_t margin) {
-    int64_t size = job->settings.sector_size, x = plot->column * size, y = plot->row * size;
+extent plot_extent(const bake_state *bake, const plot *plot, int64_t margin) {
+    int64_t size = bake->settings.sector_size, x = plot->column * size, y = plot->row * size;
     return (extent){
         point_round((double)(x - margin), (double)(y - margin), -LENGTH_MAX),
         point_round((double)(x + size + margin), (double)(y + size + margin), LENGTH_MAX)};
@@ -50,34 +50,34 @@ static bool triangle_reaches(const point corners[3], extent box) {
 }
 
 /* The sectors that an extent is in, and doesn't just touch. */
-static sector_range range_of(const baking *job, extent box, int64_t margin) {
+static sector_range range_of(const bake_state *bake, extent box, int64_t margin) {
     box = extent_grow(box, margin, 0);
     box.max.x -= box.max.x > box.min.x;
     box.max.y -= box.max.y > box.min.y;
-    return sectors_under(box, job->settings.sector_size);
+    return sectors_under(box, bake->settings.sector_size);
 }
 
-bool plot_has_triangle(const baking *job, const plot *plot, const point corners[3]) {
-    return sector_range_has(range_of(job, extent_of(corners, 3), 0), plot->column, plot->row) &&
-           triangle_reaches(corners, plot_extent(job, plot, 0));
+bool plot_has_triangle(const bake_state *bake, const plot *plot, const point corners[3]) {
+    return sector_range_has(range_of(bake, extent_of(corners, 3), 0), plot->column, plot->row) &&
+           triangle_reaches(corners, plot_extent(bake, plot, 0));
 }
 
-static status refuse_size(const baking *job) {
-    return REFUSE(job->error, "level_too_large",
+static status refuse_size(const bake_state *bake) {
+    return REFUSE(bake->error, "level_too_large",
                   "the limit is %d sectors, of side %.15g; are the level's units right?",
-                  SECTORS_MAX, (double)job->settings.sector_size / LENGTH_SCALE);
+                  SECTORS_MAX, (double)bake->settings.sector_size / LENGTH_SCALE);
 }
 
-static plot *find_plot(gathering *all, int64_t column, int64_t row) {
+static plot *find_plot(plot_collector *all, int64_t column, int64_t row) {
     index_probe probe = index_find(&all->index, sector_hash(column, row));
     for (uint32_t i; (i = index_next(&probe)) != NO_INDEX;)
-        if (all->job->plots.items[i].column == column && all->job->plots.items[i].row == row)
-            return &all->job->plots.items[i];
+        if (all->bake->plots.items[i].column == column && all->bake->plots.items[i].row == row)
+            return &all->bake->plots.items[i];
     if (!all->choosing)
         return NULL;
-    index_add(&all->index, probe.hash, all->job->plots.count);
-    array_push(all->job->plots, (plot){column, row});
-    return array_last(all->job->plots);
+    index_add(&all->index, probe.hash, all->bake->plots.count);
+    array_push(all->bake->plots, (plot){column, row});
+    return array_last(all->bake->plots);
 }
 
 static double shared_area(extent a, extent b) {
@@ -85,31 +85,32 @@ static double shared_area(extent a, extent b) {
            ((double)MIN(a.max.y, b.max.y) - MAX(a.min.y, b.min.y));
 }
 
-static void put(gathering *all, plot *plot, const item *item, bool within) {
-    baking *job = all->job;
-    extent square = plot_extent(job, plot, 0), around = plot_extent(job, plot, job->margin);
+static void put(plot_collector *all, plot *plot, const item *item, bool within) {
+    bake_state *bake = all->bake;
+    extent square = plot_extent(bake, plot, 0), around = plot_extent(bake, plot, bake->margin);
     if (item->facet) {
         point corners[3];
-        facet_corners(job->request->spec->mesh, item->facet, corners);
+        facet_corners(bake->request->spec->mesh, item->facet, corners);
         if (!triangle_reaches(corners, around))
             return;
-        within = plot_has_triangle(job, plot, corners);
-        array_push(plot->facets, (uint32_t)(item->facet - job->facets.items));
+        within = plot_has_triangle(bake, plot, corners);
+        array_push(plot->facets, (uint32_t)(item->facet - bake->facets.items));
         all->filled += MIN(shared_area(item->box, around), fabs(normal_of(corners).z) / 2);
     } else if (item->solid) {
         array_push(plot->boxes, *item->solid);
         all->filled += shared_area(item->box, around);
     } else if (item->posted) {
         uint32_t before = plot->polygons[item->navmesh].count;
-        polygon_keep_within(job->arena, *item->posted, square, &plot->polygons[item->navmesh]);
+        polygon_keep_within(bake->arena, *item->posted, square, &plot->polygons[item->navmesh]);
         within = plot->polygons[item->navmesh].count > before;
     }
     all->occupied += within && !plot->occupied;
     plot->occupied |= within;
 }
 
-static status place(gathering *all, item item, int64_t margin) {
-    sector_range own = range_of(all->job, item.box, 0), near = range_of(all->job, item.box, margin);
+static status place(plot_collector *all, item item, int64_t margin) {
+    sector_range own = range_of(all->bake, item.box, 0),
+                 near = range_of(all->bake, item.box, margin);
     if (!all->choosing)
         near = (sector_range){MAX(near.first_column, all->chosen.first_column),
                               MIN(near.last_column, all->chosen.last_column),
@@ -118,9 +119,9 @@ static status place(gathering *all, item item, int64_t margin) {
     if (near.first_column > near.last_column || near.first_row > near.last_row)
         return STATUS_OK;
     if (sector_range_count(own) > SECTORS_MAX || sector_range_count(near) > PLOTS_MAX)
-        return refuse_size(all->job);
+        return refuse_size(all->bake);
     if ((all->placings += sector_range_count(near)) > PLACINGS_MAX)
-        return REFUSE(all->job->error, "level_too_large",
+        return REFUSE(all->bake->error, "level_too_large",
                       "the limit is %d solids and polygons, each counted once for every sector "
                       "that it reaches",
                       PLACINGS_MAX);
@@ -131,19 +132,20 @@ static status place(gathering *all, item item, int64_t margin) {
                 put(all, found, &item, sector_range_has(own, column, row));
         }
     }
-    return all->occupied > SECTORS_MAX || all->job->plots.count > PLOTS_MAX ? refuse_size(all->job)
-                                                                            : STATUS_OK;
+    return all->occupied > SECTORS_MAX || all->bake->plots.count > PLOTS_MAX
+               ? refuse_size(all->bake)
+               : STATUS_OK;
 }
 
 /* A box changes polygons within the margin, and cover whose probe or step in reaches either. */
-static status choose_changed(gathering *all, const box_list *changed) {
-    const level_settings *settings = &all->job->settings;
-    int64_t margin = all->job->margin + 2 * settings->cover_inset;
+static status choose_changed(plot_collector *all, const box_list *changed) {
+    const level_settings *settings = &all->bake->settings;
+    int64_t margin = all->bake->margin + 2 * settings->cover_inset;
     margin = MAX(margin, settings->cover.wall_probe + 2 * settings->cover_inset) + 1;
     EACH (box, *changed)
         TRY(place(all, (item){{box->min, box->max}}, margin));
     all->chosen = (sector_range){INT32_MAX, INT32_MIN, INT32_MAX, INT32_MIN};
-    EACH (each, all->job->plots)
+    EACH (each, all->bake->plots)
         all->chosen = (sector_range){
             MIN(all->chosen.first_column, each->column), MAX(all->chosen.last_column, each->column),
             MIN(all->chosen.first_row, each->row), MAX(all->chosen.last_row, each->row)};
@@ -151,50 +153,50 @@ static status choose_changed(gathering *all, const box_list *changed) {
     return STATUS_OK;
 }
 
-static status place_boxes(gathering *all, box_list boxes) {
+static status place_boxes(plot_collector *all, box_list boxes) {
     EACH (box, boxes)
-        TRY(place(all, (item){{box->min, box->max}, .solid = box}, all->job->margin));
+        TRY(place(all, (item){{box->min, box->max}, .solid = box}, all->bake->margin));
     return STATUS_OK;
 }
 
-static status place_all(gathering *all) {
-    baking *job = all->job;
-    const level_spec *spec = job->request->spec;
-    if (job->request->changed)
-        TRY(choose_changed(all, job->request->changed));
+static status place_all(plot_collector *all) {
+    bake_state *bake = all->bake;
+    const level_spec *spec = bake->request->spec;
+    if (bake->request->changed)
+        TRY(choose_changed(all, bake->request->changed));
     if (spec->grid) {
         item grid = {0};
-        TRY(grid_extent(&job->settings.grid, &grid.box, job->error));
+        TRY(grid_extent(&bake->settings.grid, &grid.box, bake->error));
         TRY(place(all, grid, 0));
     }
     TRY(place_boxes(all, spec->boxes));
-    TRY(place_boxes(all, job->request->obstacles));
-    EACH (each, job->facets) {
+    TRY(place_boxes(all, bake->request->obstacles));
+    EACH (each, bake->facets) {
         point corners[3];
         facet_corners(spec->mesh, each, corners);
-        TRY(place(all, (item){extent_of(corners, 3), .facet = each}, job->margin));
+        TRY(place(all, (item){extent_of(corners, 3), .facet = each}, bake->margin));
     }
-    for (uint32_t i = 0; i < job->settings.navmesh_count; i++)
-        EACH (each, job->settings.navmeshes[i].polygons)
+    for (uint32_t i = 0; i < bake->settings.navmesh_count; i++)
+        EACH (each, bake->settings.navmeshes[i].polygons)
             TRY(place(
                 all, (item){extent_of(each->items, each->count), .posted = each, .navmesh = i}, 0));
     return STATUS_OK;
 }
 
-static status check_work(const gathering *all) {
-    const baking *job = all->job;
-    double columns = 0, size = (double)job->settings.sector_size;
-    for (uint32_t i = 0; i < job->settings.navmesh_count; i++) {
-        double side = (double)sector_columns(&job->settings, &job->settings.navmeshes[i]);
+static status check_work(const plot_collector *all) {
+    const bake_state *bake = all->bake;
+    double columns = 0, size = (double)bake->settings.sector_size;
+    for (uint32_t i = 0; i < bake->settings.navmesh_count; i++) {
+        double side = (double)sector_columns(&bake->settings, &bake->settings.navmeshes[i]);
         columns += side * side;
     }
-    if (job->request->spec->mesh && columns * (double)all->occupied > MESH_COLUMNS_MAX)
-        return REFUSE(job->error, "level_too_large",
+    if (bake->request->spec->mesh && columns * (double)all->occupied > MESH_COLUMNS_MAX)
+        return REFUSE(bake->error, "level_too_large",
                       "the limit for a mesh is %d columns of voxels, and this needs %.0f; check "
                       "its \"scale\", or give its navmeshes a larger \"cell\"",
                       MESH_COLUMNS_MAX, columns * (double)all->occupied);
     if (all->filled / size / size * columns > FILLED_COLUMNS_MAX)
-        return REFUSE(job->error, "level_too_large",
+        return REFUSE(bake->error, "level_too_large",
                       "the limit is %d columns of voxels, each counted once for every solid in it; "
                       "give the navmeshes a larger \"cell\"",
                       FILLED_COLUMNS_MAX);
@@ -207,11 +209,11 @@ static int compare_plots(const void *first, const void *second) {
                             : (a->column > b->column) - (a->column < b->column);
 }
 
-status plots_gather(baking *job) {
-    gathering all = {job, .choosing = true};
+status plots_gather(bake_state *bake) {
+    plot_collector all = {bake, .choosing = true};
     status status = place_all(&all);
     index_free(&all.index);
-    if (job->plots.count)
-        qsort(job->plots.items, job->plots.count, sizeof(plot), compare_plots);
-    return status || job->posted ? status : check_work(&all);
+    if (bake->plots.count)
+        qsort(bake->plots.items, bake->plots.count, sizeof(plot), compare_plots);
+    return status || bake->posted ? status : check_work(&all);
 }

@@ -1,11 +1,11 @@
 /* The open floors of a level of boxes, as rectangles. Unlike Recast's simplified outlines, they
  * follow every wall exactly, and each is flat, at its box's own height. */
-#include "bake/baking.h"
+#include "bake/bake_state.h"
 
 typedef struct {
     voxel_floor *floors; /* one is closed once a rectangle has it */
     int32_t *heights;
-} tiling;
+} rectangle_builder;
 
 static void find_heights(const survey *survey, int32_t *heights) {
     for (uint32_t i = 0; i < survey->floors.count; i++)
@@ -27,35 +27,36 @@ static void find_heights(const survey *survey, int32_t *heights) {
 }
 
 /* The open floor of the same height beside one, or NO_INDEX. */
-static uint32_t beside(const tiling *job, uint32_t from, voxel_side side) {
-    uint32_t next = job->floors[from].next[side];
-    return next != NO_INDEX && job->floors[next].open && job->heights[next] == job->heights[from]
+static uint32_t beside(const rectangle_builder *builder, uint32_t from, voxel_side side) {
+    uint32_t next = builder->floors[from].next[side];
+    return next != NO_INDEX && builder->floors[next].open &&
+                   builder->heights[next] == builder->heights[from]
                ? next
                : NO_INDEX;
 }
 
 /* Whether a row can join the rectangle above it. One that goes on at both ends doesn't, or every
  * doorway would cut the room behind it in three. */
-static bool row_fits(const tiling *job, uint32_t first, uint32_t width) {
+static bool row_fits(const rectangle_builder *builder, uint32_t first, uint32_t width) {
     uint32_t last = first;
     for (uint32_t i = 1; i < width && last != NO_INDEX; i++)
-        last = beside(job, last, TO_HIGH_X);
-    return last != NO_INDEX &&
-           (beside(job, first, TO_LOW_X) == NO_INDEX || beside(job, last, TO_HIGH_X) == NO_INDEX);
+        last = beside(builder, last, TO_HIGH_X);
+    return last != NO_INDEX && (beside(builder, first, TO_LOW_X) == NO_INDEX ||
+                                beside(builder, last, TO_HIGH_X) == NO_INDEX);
 }
 
 /* Closes up to `most` floors, and says how many. */
-static uint32_t take_row(tiling *job, uint32_t first, uint32_t most) {
+static uint32_t take_row(rectangle_builder *builder, uint32_t first, uint32_t most) {
     uint32_t width = 0;
-    for (uint32_t at = first; at != NO_INDEX && width < most; at = beside(job, at, TO_HIGH_X)) {
-        job->floors[at].open = false;
+    for (uint32_t at = first; at != NO_INDEX && width < most; at = beside(builder, at, TO_HIGH_X)) {
+        builder->floors[at].open = false;
         width++;
     }
     return width;
 }
 
 static void close_border(survey *survey) {
-    extent square = plot_extent(survey->job, survey->plot, 0);
+    extent square = plot_extent(survey->bake, survey->plot, 0);
     const double *xs = survey->cuts[0].items, *ys = survey->cuts[1].items;
     EACH (floor, survey->floors)
         floor->open &= xs[floor->x] >= square.min.x && xs[floor->x + 1] <= square.max.x &&
@@ -63,24 +64,25 @@ static void close_border(survey *survey) {
 }
 
 void survey_rectangles(survey *survey, polygon_array *out) {
-    tiling job = {survey->floors.items, memory_take(survey->floors.count, sizeof(int32_t))};
-    find_heights(survey, job.heights);
+    rectangle_builder builder = {survey->floors.items,
+                                 memory_take(survey->floors.count, sizeof(int32_t))};
+    find_heights(survey, builder.heights);
     close_border(survey);
     for (uint32_t first = 0; first < survey->floors.count; first++) {
-        if (!job.floors[first].open)
+        if (!builder.floors[first].open)
             continue;
-        uint32_t width = take_row(&job, first, UINT32_MAX), depth = 1;
-        for (uint32_t row = first; (row = beside(&job, row, TO_HIGH_Y)) != NO_INDEX; depth++) {
-            if (!row_fits(&job, row, width))
+        uint32_t width = take_row(&builder, first, UINT32_MAX), depth = 1;
+        for (uint32_t row = first; (row = beside(&builder, row, TO_HIGH_Y)) != NO_INDEX; depth++) {
+            if (!row_fits(&builder, row, width))
                 break;
-            take_row(&job, row, width);
+            take_row(&builder, row, width);
         }
-        const double *xs = survey->cuts[0].items + job.floors[first].x;
-        const double *ys = survey->cuts[1].items + job.floors[first].y;
-        point min = point_round(xs[0], ys[0], job.heights[first]);
-        point max = point_round(xs[width], ys[depth], job.heights[first]);
+        const double *xs = survey->cuts[0].items + builder.floors[first].x;
+        const double *ys = survey->cuts[1].items + builder.floors[first].y;
+        point min = point_round(xs[0], ys[0], builder.heights[first]);
+        point max = point_round(xs[width], ys[depth], builder.heights[first]);
         point corners[4] = {min, {max.x, min.y, min.z}, max, {min.x, max.y, min.z}};
-        polygon_keep(survey->job->arena, (polygon){corners, 4}, out);
+        polygon_keep(survey->bake->arena, (polygon){corners, 4}, out);
     }
-    free(job.heights);
+    free(builder.heights);
 }

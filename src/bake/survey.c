@@ -3,7 +3,7 @@
  *
  * A level with a mesh has columns of one size. One of boxes alone has a column only between two
  * lines where something changes, which is both exact and quicker. */
-#include "bake/baking.h"
+#include "bake/bake_state.h"
 
 enum {
     FLAT_SURFACES = SURFACE_ANY - 1
@@ -28,22 +28,22 @@ static int compare_cuts(const void *first, const void *second) {
 
 static double plot_start(const survey *survey, int axis) {
     return (double)((axis ? survey->plot->row : survey->plot->column) *
-                    survey->job->settings.sector_size);
+                    survey->bake->settings.sector_size);
 }
 
 static void cut_evenly(survey *survey, int axis) {
-    int64_t columns = sector_columns(&survey->job->settings, survey->navmesh);
+    int64_t columns = sector_columns(&survey->bake->settings, survey->navmesh);
     survey->cuts[axis].count = 0;
     for (int64_t i = -survey->border; i <= columns + survey->border; i++)
         array_push(survey->cuts[axis],
                    plot_start(survey, axis) +
-                       (double)(i * survey->job->settings.sector_size) / (double)columns);
+                       (double)(i * survey->bake->settings.sector_size) / (double)columns);
 }
 
 /* At each side of a box, and a radius before and after it. */
 static void cut_at_boxes(survey *survey, int axis) {
     double radius = (double)survey->navmesh->radius, start = plot_start(survey, axis);
-    double end = start + (double)survey->job->settings.sector_size;
+    double end = start + (double)survey->bake->settings.sector_size;
     __typeof__(&survey->cuts[0]) cuts = &survey->cuts[axis];
     for (int i = 0; i < 4; i++)
         array_push(*cuts, (double[]){start - radius, start, end, end + radius}[i]);
@@ -60,7 +60,7 @@ static void cut_at_boxes(survey *survey, int axis) {
         if (cuts->items[i] != cuts->items[count - 1])
             cuts->items[count++] = cuts->items[i];
     cuts->count = count;
-    if (count > 2 * sector_columns(&survey->job->settings, survey->navmesh) + 16)
+    if (count > 2 * sector_columns(&survey->bake->settings, survey->navmesh) + 16)
         cut_evenly(survey, axis);
 }
 
@@ -110,11 +110,11 @@ static int facet_surface(const survey *survey, const point corners[3]) {
 }
 
 static void add_facets(survey *survey) {
-    const baking *job = survey->job;
+    const bake_state *bake = survey->bake;
     EACH (number, survey->plot->facets) {
         point corners[3];
         voxel_point placed[3];
-        facet_corners(job->request->spec->mesh, &job->facets.items[*number], corners);
+        facet_corners(bake->request->spec->mesh, &bake->facets.items[*number], corners);
         for (int i = 0; i < 3; i++) {
             /* A little low, so that a floor on a layer's boundary tops the layer under it. */
             double z = (double)(corners[i].z - survey->bottom) / (double)survey->layer - 0.01;
@@ -171,7 +171,7 @@ static void erode(survey *survey, int axis) {
 
 /* Takes the solids that the navmesh collides with, and gives their least and greatest heights. */
 static void take_solids(survey *survey, int64_t *low, int64_t *high) {
-    const level_mesh *mesh = survey->job->request->spec->mesh;
+    const level_mesh *mesh = survey->bake->request->spec->mesh;
     EACH (box, survey->plot->boxes) {
         if (!layer_collides(survey->navmesh->layer, box->layer))
             continue;
@@ -184,7 +184,7 @@ static void take_solids(survey *survey, int64_t *low, int64_t *high) {
     survey->has_facets = mesh && layer_collides(survey->navmesh->layer, mesh->layer);
     for (uint32_t i = 0; survey->has_facets && i < survey->plot->facets.count; i++) {
         point corners[3];
-        facet_corners(mesh, &survey->job->facets.items[survey->plot->facets.items[i]], corners);
+        facet_corners(mesh, &survey->bake->facets.items[survey->plot->facets.items[i]], corners);
         *low = MIN(*low, extent_of(corners, 3).min.z);
         *high = MAX(*high, extent_of(corners, 3).max.z);
     }
@@ -214,7 +214,7 @@ static status make_polygons(survey *survey, polygon_array *out) {
         return STATUS_OK;
     survey->bottom = (divide_down(low, survey->layer) - 1) * survey->layer;
     if ((high - survey->bottom) / survey->layer >= VOXEL_LAYERS_MAX)
-        return REFUSE(survey->job->error, "level_too_large",
+        return REFUSE(survey->bake->error, "level_too_large",
                       "sector (%d, %d) is %.15g from bottom to top, and the limit is %.15g",
                       (int)plot->column, (int)plot->row, (double)(high - low) / LENGTH_SCALE,
                       (double)((VOXEL_LAYERS_MAX - 2) * survey->layer) / LENGTH_SCALE);
@@ -222,17 +222,17 @@ static status make_polygons(survey *survey, polygon_array *out) {
     if (!survey->has_facets)
         survey_rectangles(survey, out);
     else if (!survey_outlines(survey, out))
-        return REFUSE(survey->job->error, "level_too_large",
+        return REFUSE(survey->bake->error, "level_too_large",
                       "sector (%d, %d) is too intricate to bake; try a smaller \"sector_size\"",
                       (int)plot->column, (int)plot->row);
     return STATUS_OK;
 }
 
-status survey_plot(const baking *job, const plot *plot, const navmesh_spec *navmesh,
+status survey_plot(const bake_state *bake, const plot *plot, const navmesh_spec *navmesh,
                    polygon_array *out) {
-    survey survey = {job, plot, navmesh};
+    survey survey = {bake, plot, navmesh};
     survey.cell =
-        (double)job->settings.sector_size / (double)sector_columns(&job->settings, navmesh);
+        (double)bake->settings.sector_size / (double)sector_columns(&bake->settings, navmesh);
     survey.border = (int)ceil((double)navmesh->radius / survey.cell - HAIR) + SPARE_COLUMNS;
     survey.layer = MAX(navmesh->cell / 2, navmesh->height / (VOXEL_HEADROOM_MAX - 1) + 1);
     status status = make_polygons(&survey, out);

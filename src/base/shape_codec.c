@@ -85,109 +85,110 @@ typedef struct {
     arena *arena;
     error *error;
     int depth;
-} decoding;
+} shape_decoder;
 
-static status decode(decoding *job, const shape *shape, void *value);
+static status decode(shape_decoder *walk, const shape *shape, void *value);
 
-static status malformed(decoding *job) {
-    return REFUSE(job->error, "damaged", "the bytes are malformed");
+static status malformed(shape_decoder *walk) {
+    return REFUSE(walk->error, "damaged", "the bytes are malformed");
 }
 
-static status decode_object(decoding *job, const shape *shape, void *object) {
+static status decode_object(shape_decoder *walk, const shape *shape, void *object) {
     shape_start(shape, object);
-    uint64_t next = get_unsigned(job->in);
+    uint64_t next = get_unsigned(walk->in);
     for (const field *field = shape->fields; field->name; field++) {
         bool present = next / 2 == (uint64_t)(field - shape->fields + 1), cleared = next % 2;
         if (present ? cleared && !field->nullable : field->required)
-            return malformed(job);
+            return malformed(walk);
         if (!present)
             continue;
         field_note(field, object, cleared ? CLEARED : GIVEN);
         if (!cleared)
-            TRY(error_within(job->error, decode(job, field->shape, (char *)object + field->offset),
+            TRY(error_within(walk->error,
+                             decode(walk, field->shape, (char *)object + field->offset),
                              field->name));
-        next = get_unsigned(job->in);
+        next = get_unsigned(walk->in);
     }
-    return next ? malformed(job) : STATUS_OK;
+    return next ? malformed(walk) : STATUS_OK;
 }
 
-static status decode_items(decoding *job, const shape *shape, any_list *list) {
+static status decode_items(shape_decoder *walk, const shape *shape, any_list *list) {
     size_t size = shape_item_size(shape);
-    list->count = get_count(job->in);
-    TRY(shape_check_count(shape, list->count, job->error));
-    list->items = arena_take(job->arena, list->count, size);
+    list->count = get_count(walk->in);
+    TRY(shape_check_count(shape, list->count, walk->error));
+    list->items = arena_take(walk->arena, list->count, size);
     for (uint32_t i = 0; i < list->count; i++) {
         char *item = list->items + i * size;
         if (shape->kind == SHAPE_MAP) {
-            TRY(decode(job, shape->key, item));
+            TRY(decode(walk, shape->key, item));
             item += MAP_VALUE_OFFSET;
         }
-        TRY(error_within_item(job->error, decode(job, shape->item, item), i));
+        TRY(error_within_item(walk->error, decode(walk, shape->item, item), i));
     }
     return STATUS_OK;
 }
 
-static status decode_choice(decoding *job, const shape *shape, choice *chosen) {
-    const name *kind = get_name(job->in);
+static status decode_choice(shape_decoder *walk, const shape *shape, choice *chosen) {
+    const name *kind = get_name(walk->in);
     if (!kind)
-        return malformed(job);
+        return malformed(walk);
     bool from_plugin = shape->extension && text_equal(kind->text, custom_shape.name);
     chosen->shape = from_plugin ? &custom_shape : shape_find_choice(shape, kind->text);
     if (!chosen->shape)
-        return REFUSE(job->error, "damaged", "unknown %s \"%s\"", shape->name, kind->text);
-    chosen->settings = arena_take(job->arena, 1, chosen->shape->size);
-    TRY(decode(job, chosen->shape, chosen->settings));
-    return from_plugin && job->in->extensions
-               ? custom_bind(chosen->settings, job->in->extensions, shape->extension, job->error)
+        return REFUSE(walk->error, "damaged", "unknown %s \"%s\"", shape->name, kind->text);
+    chosen->settings = arena_take(walk->arena, 1, chosen->shape->size);
+    TRY(decode(walk, chosen->shape, chosen->settings));
+    return from_plugin && walk->in->extensions
+               ? custom_bind(chosen->settings, walk->in->extensions, shape->extension, walk->error)
                : STATUS_OK;
 }
 
-static status decode_parts(decoding *job, const shape *shape, void *value) {
+static status decode_parts(shape_decoder *walk, const shape *shape, void *value) {
     uint32_t words = 0;
     switch (shape->kind) {
     case SHAPE_FLAG:
-        *(bool *)value = get_below(job->in, 2);
+        *(bool *)value = get_below(walk->in, 2);
         break;
     case SHAPE_NUMBER:
-        *(int64_t *)value = get_signed(job->in);
+        *(int64_t *)value = get_signed(walk->in);
         break;
     case SHAPE_WORD:
         while (shape->words[words])
             words++;
-        *(unsigned *)value = get_below(job->in, words);
+        *(unsigned *)value = get_below(walk->in, words);
         break;
     case SHAPE_NAME:
     case SHAPE_TAG:
     case SHAPE_TEXT:
-        *(const name **)value = shape->kind == SHAPE_TAG ? get_tag(job->in) : get_name(job->in);
-        return *(const name **)value ? STATUS_OK : malformed(job);
+        *(const name **)value = shape->kind == SHAPE_TAG ? get_tag(walk->in) : get_name(walk->in);
+        return *(const name **)value ? STATUS_OK : malformed(walk);
     case SHAPE_POINT:
-        *(point *)value = get_point(job->in);
+        *(point *)value = get_point(walk->in);
         break;
     case SHAPE_OBJECT:
-        return decode_object(job, shape, value);
+        return decode_object(walk, shape, value);
     case SHAPE_BOX:
-        *(void **)value = arena_take(job->arena, 1, shape_size(shape->item));
-        return decode(job, shape->item, *(void **)value);
+        *(void **)value = arena_take(walk->arena, 1, shape_size(shape->item));
+        return decode(walk, shape->item, *(void **)value);
     case SHAPE_LIST:
     case SHAPE_MAP:
-        return decode_items(job, shape, value);
+        return decode_items(walk, shape, value);
     case SHAPE_CHOICE:
-        return decode_choice(job, shape, value);
+        return decode_choice(walk, shape, value);
     }
     return STATUS_OK;
 }
 
-static status decode(decoding *job, const shape *shape, void *value) {
-    if (++job->depth > DEPTH_MAX)
-        return malformed(job);
-    TRY(decode_parts(job, shape, value));
-    job->depth--;
-    return job->in->failed ? malformed(job) : shape_check(shape, value, job->error);
+static status decode(shape_decoder *walk, const shape *shape, void *value) {
+    if (++walk->depth > DEPTH_MAX)
+        return malformed(walk);
+    TRY(decode_parts(walk, shape, value));
+    walk->depth--;
+    return walk->in->failed ? malformed(walk) : shape_check(shape, value, walk->error);
 }
 
 status shape_decode(decoder *in, arena *arena, const shape *shape, void *value, error *error) {
-    if (!decode(&(decoding){in, arena, error, 0}, shape, value))
+    if (!decode(&(shape_decoder){in, arena, error, 0}, shape, value))
         return STATUS_OK;
     decoder_fail(in);
     if (error->status == STATUS_UNAVAILABLE)

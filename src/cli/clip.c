@@ -1,6 +1,6 @@
 /* `muster clip`. */
-#include "cli/cuts.h"
 #include "cli/output_file.h"
+#include "cli/pruned_notes.h"
 #include "cli/reader.h"
 #include "run/clips.h"
 #include "run/log.h"
@@ -56,7 +56,7 @@ static int run(const arguments *given) {
     error error;
     if (reader_open(given, reader_scope_through(given, FLAG_TO), &db, &error))
         return cli_fail(NULL, &error);
-    cli_note_cuts(given, db);
+    cli_note_pruned(given, db);
     status status = clips_export(db, &request, &made, &error);
     database_close(db);
     if (status)

@@ -23,7 +23,7 @@ typedef struct {
     char *folder, *current;
     const char *extension;
     json_t *columns;
-} listing;
+} list_exporter;
 
 /* The rows that overlap some ticks, and that had ended by the last of them, or hadn't. */
 typedef struct {
@@ -41,7 +41,7 @@ static bool has_parts(const list_kind *kind) {
            kind->form == LIST_OF_SPANS;
 }
 
-static void put_row(const listing *job, selection wanted, json_t *row, buffer *out) {
+static void put_row(const list_exporter *job, selection wanted, json_t *row, buffer *out) {
     const json_t *end = json_object_get(row, "end_tick");
     if (job->kind->form == LIST_OF_SPANS &&
         wanted.ended != (json_is_integer(end) && json_integer_value(end) <= wanted.to))
@@ -53,7 +53,7 @@ static void put_row(const listing *job, selection wanted, json_t *row, buffer *o
     job->world->rows++;
 }
 
-static status put_some(const listing *job, list_query *query, selection wanted, buffer *out,
+static status put_some(const list_exporter *job, list_query *query, selection wanted, buffer *out,
                        error *error) {
     json_t *rows = json_array();
     status status = list_read(job->world->db, query, READ_ROWS, rows, error);
@@ -63,7 +63,8 @@ static status put_some(const listing *job, list_query *query, selection wanted, 
     return status;
 }
 
-static status write_rows(const listing *job, const char *path, selection wanted, error *error) {
+static status write_rows(const list_exporter *job, const char *path, selection wanted,
+                         error *error) {
     list_query query;
     list_query_start(&query, job->kind);
     query.world = job->world->world;
@@ -91,7 +92,7 @@ static int compare_parts(const void *left, const void *right) {
 }
 
 /* In order. Also clears away what an export that was killed left half written. */
-static status find_parts(const listing *job, selections *out, error *error) {
+static status find_parts(const list_exporter *job, selections *out, error *error) {
     DIR *folder = opendir(job->folder);
     if (!folder)
         return file_cannot_write(job->folder, error);
@@ -116,7 +117,7 @@ static char *part_path(const char *folder, int64_t from, int64_t to, const char 
 }
 
 /* The old `current` goes first, since some of its rows are about to be in parts. */
-static status fill_gap(const listing *job, int64_t from, int64_t to, error *error) {
+static status fill_gap(const list_exporter *job, int64_t from, int64_t to, error *error) {
     const world_export *world = job->world;
     int64_t size = job->kind->form == LIST_OF_PAIRS ? PAIR_PART_TICKS : PART_TICKS;
     status status = STATUS_OK;
@@ -134,7 +135,7 @@ static status fill_gap(const listing *job, int64_t from, int64_t to, error *erro
     return status;
 }
 
-static status write_parts(const listing *job, const selections *written, error *error) {
+static status write_parts(const list_exporter *job, const selections *written, error *error) {
     const world_export *world = job->world;
     int64_t next = 0;
     EACH (part, *written) {
@@ -148,7 +149,7 @@ static status write_parts(const listing *job, const selections *written, error *
     return fill_gap(job, next, world->last_tick, error);
 }
 
-static status write_files(const listing *job, error *error) {
+static status write_files(const list_exporter *job, error *error) {
     int64_t last = job->world->last_tick;
     selections written = {0};
     TRY(export_make_folder(job->folder, error));
@@ -179,7 +180,7 @@ status export_keep_findings(const world_export *job, int64_t first, int64_t last
 }
 
 status export_list(world_export *world, const list_kind *kind, error *error) {
-    listing job = {world, kind, .extension = world->format == FORMAT_CSV ? "csv" : "ndjson"};
+    list_exporter job = {world, kind, .extension = world->format == FORMAT_CSV ? "csv" : "ndjson"};
     TRY(list_columns(world->db, kind, &job.columns, error));
     json_array_insert_new(job.columns, 0, json_string("world_uuid"));
     job.folder = memory_checked(sqlite3_mprintf("%s/%s", world->folder, kind->name));

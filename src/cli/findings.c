@@ -1,7 +1,7 @@
 /* `muster findings`: every row of the list of that name. */
-#include "cli/cuts.h"
+#include "cli/pruned_notes.h"
 #include "cli/reader.h"
-#include "history/cuts.h"
+#include "history/pruned.h"
 #include "history/subjects.h"
 
 #include <inttypes.h>
@@ -50,9 +50,9 @@ static status read_all(const arguments *given, database *db, json_t *page, error
                             (parameter_list){asked.all.items, asked.all.count}, &query, error);
     if (!status)
         status = subjects_check_list(db, &query, error);
-    if (!status && !(status = cuts_ahead(db, &query, &cuts, error)))
-        cli_note_cuts(given, db);
-    cuts_put(page, cuts);
+    if (!status && !(status = pruned_ahead(db, &query, &cuts, error)))
+        cli_note_pruned(given, db);
+    pruned_put(page, cuts);
     while (!status && !query.ended)
         status = list_read(db, &query, PAGE_MAX, items, error);
     if (!status && !json_array_size(items) && !query.world) /* "no findings" is a verdict */

@@ -19,71 +19,72 @@ typedef struct {
     expectation_list expectations;
     temporary_store temporary;
     host *host;
-} forking;
+} fork_session;
 
 /* A list, or anything that has one under "expect", such as a scenario. */
-static status take_expectations(forking *job, json_t *json, error *error) {
+static status take_expectations(fork_session *command, json_t *json, error *error) {
     const json_t *inner = json_object_get(json, "expect");
-    status status = shape_read(inner ? inner : json, document_home(&job->home), &expectations_shape,
-                               &job->expectations, error);
+    status status = shape_read(inner ? inner : json, document_home(&command->home),
+                               &expectations_shape, &command->expectations, error);
     if (!status)
-        status = expectations_validate(&job->expectations, error);
+        status = expectations_validate(&command->expectations, error);
     if (inner)
         error_within(error, status, "expect");
     json_decref(json);
     return status;
 }
 
-static status read_scenario(forking *job, error *error) {
+static status read_scenario(fork_session *command, error *error) {
     json_t *json;
-    TRY(cli_read_scenario(job->blamed, &json, error));
-    status status = scenario_read(json, &job->home, &job->today, error);
+    TRY(cli_read_scenario(command->blamed, &json, error));
+    status status = scenario_read(json, &command->home, &command->today, error);
     json_decref(json);
-    job->expectations = job->today.expect;
+    command->expectations = command->today.expect;
     return status;
 }
 
-static status read_files(forking *job, error *error) {
+static status read_files(fork_session *command, error *error) {
     json_t *json;
-    if ((job->blamed = job->given->texts[FLAG_SCENARIO]))
-        TRY(read_scenario(job, error));
-    if ((job->blamed = job->given->texts[FLAG_EXPECT])) {
-        TRY(cli_read_json(job->blamed, &json, error));
-        TRY(take_expectations(job, json, error));
+    if ((command->blamed = command->given->texts[FLAG_SCENARIO]))
+        TRY(read_scenario(command, error));
+    if ((command->blamed = command->given->texts[FLAG_EXPECT])) {
+        TRY(cli_read_json(command->blamed, &json, error));
+        TRY(take_expectations(command, json, error));
     }
-    if ((job->blamed = job->given->texts[FLAG_PATCH]))
-        return cli_read_json(job->blamed, &job->patch, error);
-    job->patch = json_object();
+    if ((command->blamed = command->given->texts[FLAG_PATCH]))
+        return cli_read_json(command->blamed, &command->patch, error);
+    command->patch = json_object();
     return STATUS_OK;
 }
 
-static status open_origin(forking *job, int64_t *origin, error *error) {
-    const arguments *given = job->given;
+static status open_origin(fork_session *command, int64_t *origin, error *error) {
+    const arguments *given = command->given;
     const char *clip = given->operands.count ? given->operands.items[0] : NULL;
     host_options options = {cli_db_path(given), .extensions = &given->plugins};
-    job->blamed = NULL;
+    command->blamed = NULL;
     if (clip && !given->texts[FLAG_DB]) {
-        TRY(temporary_store_create(&job->temporary, error));
-        options.path = job->temporary.path;
+        TRY(temporary_store_create(&command->temporary, error));
+        options.path = command->temporary.path;
     } else if (!clip) { /* a store that isn't there isn't to be made */
         database *db;
         TRY(database_open_frozen(options.path, FORMAT_AS_STORED, &db, error));
         database_close(db);
     }
-    TRY(host_open(options, &job->host, error));
+    TRY(host_open(options, &command->host, error));
     *origin = given->numbers[FLAG_WORLD];
-    return (job->blamed = clip) ? host_import_clip(job->host, clip, origin, error) : STATUS_OK;
+    return (command->blamed = clip) ? host_import_clip(command->host, clip, origin, error)
+                                    : STATUS_OK;
 }
 
-static status use_scenarios_expectations(forking *job, int64_t origin, error *error) {
+static status use_scenarios_expectations(fork_session *command, int64_t origin, error *error) {
     database *db;
     json_t *scenario;
-    TRY(store_borrow_reader(host_store(job->host), &db, error));
+    TRY(store_borrow_reader(host_store(command->host), &db, error));
     status status = history_scenario(db, origin, shape_write, &scenario, error);
-    store_return_reader(host_store(job->host), db);
+    store_return_reader(host_store(command->host), db);
     TRY(status);
     if (json_object_get(scenario, "expect"))
-        return take_expectations(job, scenario, error);
+        return take_expectations(command, scenario, error);
     json_decref(scenario);
     return STATUS_OK;
 }
@@ -98,24 +99,26 @@ static bool goes_on(void *unused, int64_t done, int64_t total) {
     return cli_show_progress(unused, done, total) && !interrupted;
 }
 
-static status make_fork(forking *job, error *error) {
+static status make_fork(fork_session *command, error *error) {
     int64_t origin;
-    TRY(read_files(job, error));
+    TRY(read_files(command, error));
     signal(SIGINT, interrupt); /* so that a temporary store is still removed */
     signal(SIGTERM, interrupt);
-    TRY(open_origin(job, &origin, error));
-    job->blamed = NULL;
-    const char *today = job->given->texts[FLAG_SCENARIO];
-    if (!job->given->texts[FLAG_EXPECT] && !today)
-        TRY(use_scenarios_expectations(job, origin, error));
-    fork_request request = {origin, job->patch, goes_on, .scenario = today ? &job->today : NULL};
-    status status = host_fork(job->host, &request, &job->row, error);
+    TRY(open_origin(command, &origin, error));
+    command->blamed = NULL;
+    const char *today = command->given->texts[FLAG_SCENARIO];
+    if (!command->given->texts[FLAG_EXPECT] && !today)
+        TRY(use_scenarios_expectations(command, origin, error));
+    fork_request request = {origin, command->patch, goes_on,
+                            .scenario = today ? &command->today : NULL};
+    status status = host_fork(command->host, &request, &command->row, error);
     cli_progress(-1, 0);
     if (status == STATUS_BAD_INPUT || status == STATUS_GONE)
-        job->blamed = today && !error->pointer[0] ? today : job->given->texts[FLAG_PATCH];
-    if (status && job->given->operands.count) /* the clip was imported only to be forked */
-        host_delete_world(job->host, origin, &(struct error){0});
-    return status ? status : expect_check(job->host, &job->expectations, job->row, error);
+        command->blamed = today && !error->pointer[0] ? today : command->given->texts[FLAG_PATCH];
+    if (status && command->given->operands.count) /* the clip was imported only to be forked */
+        host_delete_world(command->host, origin, &(struct error){0});
+    return status ? status
+                  : expect_check(command->host, &command->expectations, command->row, error);
 }
 
 static void print_edits(const json_t *row) {
@@ -133,9 +136,9 @@ static void print_edits(const json_t *row) {
                        json_integer_at(item, "tick"), json_text_at(item, "what"));
 }
 
-static void print_summary(const forking *job) {
-    const json_t *row = job->row, *completions = json_object_get(row, "completions");
-    if (job->temporary.path[0])
+static void print_summary(const fork_session *command) {
+    const json_t *row = command->row, *completions = json_object_get(row, "completions");
+    if (command->temporary.path[0])
         cli_print_line("forked on tick %" PRId64 ", and played to tick %" PRId64,
                        json_integer_at(row, "fork_tick"), json_integer_at(row, "tick"));
     else
@@ -158,19 +161,19 @@ static int fork_world(const arguments *given) {
         log_line("fork needs either a CLIP or --world N. See `muster fork --help`.");
         return EXIT_BAD_INPUT;
     }
-    forking job = {given, .home.extensions = &given->plugins};
+    fork_session command = {given, .home.extensions = &given->plugins};
     error cause;
-    int exit_status = make_fork(&job, &cause) ? cli_fail(job.blamed, &cause) : EXIT_SUCCESS;
-    if (host_close(job.host, &cause) && !exit_status)
+    int exit_status = make_fork(&command, &cause) ? cli_fail(command.blamed, &cause) : EXIT_SUCCESS;
+    if (host_close(command.host, &cause) && !exit_status)
         exit_status = cli_fail(NULL, &cause);
-    temporary_store_remove(&job.temporary);
+    temporary_store_remove(&command.temporary);
     if (!exit_status && !given->texts[FLAG_JSON])
-        print_summary(&job);
+        print_summary(&command);
     if (!exit_status)
-        exit_status = expect_report(given, job.row);
-    json_decref(job.patch);
-    json_decref(job.row);
-    document_free(&job.home);
+        exit_status = expect_report(given, command.row);
+    json_decref(command.patch);
+    json_decref(command.row);
+    document_free(&command.home);
     return exit_status;
 }
 

@@ -25,7 +25,7 @@ typedef struct {
     level_settings settings;
     level *level;
     path_problems problems;
-} inspecting;
+} level_inspection;
 
 /* The flags stand for the level's own keys. */
 static status take_flags(const arguments *given, json_t *level, error *error) {
@@ -44,90 +44,97 @@ static status take_flags(const arguments *given, json_t *level, error *error) {
     return STATUS_OK;
 }
 
-static status read_spec(inspecting *job, const char *beside, error *error) {
-    if (json_is_object(job->json))
-        TRY(take_flags(job->given, job->json, error));
-    TRY(level_file_inline(job->json, beside, job->units_per_metre, error));
-    TRY(shape_read(job->json, document_home(&job->home), &level_shape, &job->spec, error));
-    job->settings = level_settings_of(&job->spec, job->units_per_metre);
+static status read_spec(level_inspection *inspection, const char *beside, error *error) {
+    if (json_is_object(inspection->json))
+        TRY(take_flags(inspection->given, inspection->json, error));
+    TRY(level_file_inline(inspection->json, beside, inspection->units_per_metre, error));
+    TRY(shape_read(inspection->json, document_home(&inspection->home), &level_shape,
+                   &inspection->spec, error));
+    inspection->settings = level_settings_of(&inspection->spec, inspection->units_per_metre);
     return STATUS_OK;
 }
 
-static status read_level(inspecting *job, error *error) {
-    const char *path = job->blamed = job->given->operands.items[0];
+static status read_level(level_inspection *inspection, error *error) {
+    const char *path = inspection->blamed = inspection->given->operands.items[0];
     if (level_file_is_geometry(path)) {
-        job->json = json_pack("{so}", "file", json_string_nocheck(path));
-        return read_spec(job, NULL, error);
+        inspection->json = json_pack("{so}", "file", json_string_nocheck(path));
+        return read_spec(inspection, NULL, error);
     }
     if (!cli_path_ends(path, ".json") && strcmp(path, "-") != 0)
         return level_file_refuse_name(path, ".map, .obj or .json", error);
     json_t *whole;
     TRY(cli_read_json(path, &whole, error));
     bool is_scenario = json_object_get(whole, "muster") || json_object_get(whole, "level");
-    job->json = json_incref(is_scenario ? json_given(whole, "level") : whole);
-    job->units_per_metre = scenario_units_per_metre(whole);
+    inspection->json = json_incref(is_scenario ? json_given(whole, "level") : whole);
+    inspection->units_per_metre = scenario_units_per_metre(whole);
     json_decref(whole);
-    if (!job->json)
+    if (!inspection->json)
         return REFUSE(error, "missing_key", "this scenario has no \"level\"");
-    status status = read_spec(job, path, error);
+    status status = read_spec(inspection, path, error);
     return is_scenario ? error_within(error, status, "level") : status;
 }
 
-static status read_problems(inspecting *job, error *error) {
-    if (!job->given->texts[FLAG_SCEN])
+static status read_problems(level_inspection *inspection, error *error) {
+    if (!inspection->given->texts[FLAG_SCEN])
         return STATUS_OK;
-    if (!job->spec.grid)
+    if (!inspection->spec.grid)
         return REFUSE(error, "usage", "--scen needs a level with a grid, such as a .map file");
     buffer text = {0};
-    status status = cli_read_file(job->blamed = job->given->texts[FLAG_SCEN], &text, error);
+    status status =
+        cli_read_file(inspection->blamed = inspection->given->texts[FLAG_SCEN], &text, error);
     if (!status)
-        status = moving_ai_read_problems(&text, &job->settings.grid, &job->problems, error);
+        status = moving_ai_read_problems(&text, &inspection->settings.grid, &inspection->problems,
+                                         error);
     array_free(text);
-    EACH (problem, job->problems) {
+    EACH (problem, inspection->problems) {
         if (!problem->other_size)
             continue;
-        log_line("note: %s: line %d is for a map of another size", job->blamed, problem->line);
+        log_line("note: %s: line %d is for a map of another size", inspection->blamed,
+                 problem->line);
         break;
     }
     return status;
 }
 
-static status bake(inspecting *job, error *error) {
+static status bake(level_inspection *inspection, error *error) {
     arena scratch = {0};
     sector_list sectors;
-    job->blamed = job->given->operands.items[0];
-    job->level = level_create(&job->spec, job->units_per_metre);
-    status status =
-        bake_sectors(&(bake_request){&job->spec, job->units_per_metre}, &scratch, &sectors, error);
-    const char *refusal = status ? NULL : level_set_sectors(job->level, &sectors);
+    inspection->blamed = inspection->given->operands.items[0];
+    inspection->level = level_create(&inspection->spec, inspection->units_per_metre);
+    status status = bake_sectors(&(bake_request){&inspection->spec, inspection->units_per_metre},
+                                 &scratch, &sectors, error);
+    const char *refusal = status ? NULL : level_set_sectors(inspection->level, &sectors);
     arena_free(&scratch);
     return refusal ? REFUSE(error, "bad_level", "%s", refusal) : status;
 }
 
 /* The paths are spread through the list, which runs from short to long. */
-static status draw(inspecting *job, buffer *out, error *error) {
+static status draw(level_inspection *inspection, buffer *out, error *error) {
     path paths[PICTURED_PATHS] = {0};
-    uint32_t count = MIN(job->problems.count, PICTURED_PATHS);
+    uint32_t count = MIN(inspection->problems.count, PICTURED_PATHS);
     for (uint32_t i = 0; i < count; i++)
-        problem_solve(job->level,
-                      &job->problems.items[(uint64_t)(i + 1) * job->problems.count / count - 1],
-                      &paths[i]);
-    const char *file = job->given->operands.items[0], *slash = strrchr(file, '/');
-    level_picture picture = {slash ? slash + 1 : file, job->level, &job->settings, {paths, count}};
+        problem_solve(
+            inspection->level,
+            &inspection->problems.items[(uint64_t)(i + 1) * inspection->problems.count / count - 1],
+            &paths[i]);
+    const char *file = inspection->given->operands.items[0], *slash = strrchr(file, '/');
+    level_picture picture = {
+        slash ? slash + 1 : file, inspection->level, &inspection->settings, {paths, count}};
     status status = level_picture_draw(&picture, out, error);
     for (uint32_t i = 0; i < count; i++)
         array_free(paths[i]);
     return status;
 }
 
-static status write_output(inspecting *job, const char *path, error *error) {
+static status write_output(level_inspection *inspection, const char *path, error *error) {
     buffer text = {0};
     status status = STATUS_OK;
-    job->blamed = NULL;
+    inspection->blamed = NULL;
     if (cli_path_ends(path, ".svg"))
-        status = draw(job, &text, error);
+        status = draw(inspection, &text, error);
     else
-        json_print(&text, job->json, !job->spec.mesh && !job->spec.polygons.count);
+        json_print(&text, inspection->json,
+                   !inspection->spec.mesh && !inspection->spec.polygons.count);
     array_push(text, '\n');
     if (!status)
         status = cli_write_file(path, buffer_bytes(&text), error);
@@ -181,22 +188,23 @@ static void print_summary(const char *file, const json_t *summary) {
     }
 }
 
-static status inspect(inspecting *job, error *error) {
-    const arguments *given = job->given;
+static status inspect(level_inspection *inspection, error *error) {
+    const arguments *given = inspection->given;
     const char *output = given->texts[FLAG_OUTPUT];
     if (output && !cli_path_ends(output, ".svg") && !cli_path_ends(output, ".json"))
         return REFUSE(error, "usage", "-o: expected a name that ends in .svg or .json, got \"%s\"",
                       output);
-    TRY(read_level(job, error));
-    TRY(read_problems(job, error));
-    TRY(bake(job, error));
+    TRY(read_level(inspection, error));
+    TRY(read_problems(inspection, error));
+    TRY(bake(inspection, error));
     if (output)
-        TRY(write_output(job, output, error));
-    json_t *summary = level_summary(job->level, &job->settings);
+        TRY(write_output(inspection, output, error));
+    json_t *summary = level_summary(inspection->level, &inspection->settings);
     if (!given->texts[FLAG_JSON])
         print_summary(given->operands.items[0], summary);
     if (given->texts[FLAG_SCEN])
-        problems_report(job->level, &job->problems, given->texts[FLAG_JSON] ? summary : NULL);
+        problems_report(inspection->level, &inspection->problems,
+                        given->texts[FLAG_JSON] ? summary : NULL);
     else if (given->texts[FLAG_JSON])
         cli_print_json(summary);
     json_decref(summary);
@@ -204,13 +212,14 @@ static status inspect(inspecting *job, error *error) {
 }
 
 static int run(const arguments *given) {
-    inspecting job = {given, .units_per_metre = RATIO_ONE};
+    level_inspection inspection = {given, .units_per_metre = RATIO_ONE};
     error cause;
-    int exit_status = inspect(&job, &cause) ? cli_fail(job.blamed, &cause) : EXIT_SUCCESS;
-    level_destroy(job.level);
-    array_free(job.problems);
-    document_free(&job.home);
-    json_decref(job.json);
+    int exit_status =
+        inspect(&inspection, &cause) ? cli_fail(inspection.blamed, &cause) : EXIT_SUCCESS;
+    level_destroy(inspection.level);
+    array_free(inspection.problems);
+    document_free(&inspection.home);
+    json_decref(inspection.json);
     return exit_status;
 }
 

@@ -1,5 +1,5 @@
 /* `muster replay`. */
-#include "cli/cuts.h"
+#include "cli/pruned_notes.h"
 #include "cli/reader.h"
 #include "run/log.h"
 #include "run/replay_clips.h"
@@ -136,7 +136,7 @@ static void replay_stored(const arguments *given, const replay_request *request,
     database *db;
     if (reader_open(given, reader_scope_through(given, FLAG_TO), &db, &out->failure))
         return;
-    cli_note_cuts(given, db);
+    cli_note_pruned(given, db);
     out->path = cli_db_path(given);
     replay_request shared = *request;
     shared.helpers = (int)MIN(MAX(sysconf(_SC_NPROCESSORS_ONLN), 1), THREADS_MAX) - 1;

@@ -78,29 +78,29 @@ typedef struct {
     server *server;
     host *host;
     atomic_bool quiet;
-} stopping;
+} shutdown_state;
 
 static void *await_quiet(void *context) {
-    stopping *job = context;
-    server_stop(job->server);
-    if (job->host)
-        host_await_quiet(job->host);
-    job->quiet = true;
+    shutdown_state *shutdown = context;
+    server_stop(shutdown->server);
+    if (shutdown->host)
+        host_await_quiet(shutdown->host);
+    shutdown->quiet = true;
     return NULL;
 }
 
 /* A tick can't be interrupted. The journal has all that was acknowledged, so if one goes on too
  * long, the process ends without it, and the next start carries on as after a crash. */
 static void stop(server *server, host *host) {
-    stopping job = {server, host};
+    shutdown_state shutdown = {server, host};
     pthread_t thread;
     if (host)
         host_stop(host);
-    if (!host || pthread_create(&thread, NULL, await_quiet, &job)) {
-        await_quiet(&job);
+    if (!host || pthread_create(&thread, NULL, await_quiet, &shutdown)) {
+        await_quiet(&shutdown);
         return;
     }
-    for (int64_t end_us = clock_steady_us() + STOP_PATIENCE_US; !job.quiet;) {
+    for (int64_t end_us = clock_steady_us() + STOP_PATIENCE_US; !shutdown.quiet;) {
         if (clock_steady_us() > end_us) {
             log_at(LOG_WARNING, "a world is still busy; stopping without it, which loses nothing "
                                 "that was acknowledged");

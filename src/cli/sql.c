@@ -1,5 +1,5 @@
 /* `muster sql`: one read-only query, as a table or as JSON. Rows are printed as they come. */
-#include "cli/cuts.h"
+#include "cli/pruned_notes.h"
 #include "cli/reader.h"
 #include "history/columns.h"
 #include "history/user_sql.h"
@@ -112,7 +112,7 @@ static int sql(const arguments *given) {
     error error;
     if (reader_open(given, (reader_scope){0}, &db, &error))
         return cli_fail(NULL, &error);
-    cli_note_cuts(given, db);
+    cli_note_pruned(given, db);
     status status = user_sql_start(db, given->operands.items[0], &found, &error);
     if (!status) {
         (given->texts[FLAG_JSON] ? print_json_rows : print_table)(&found);

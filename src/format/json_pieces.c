@@ -105,7 +105,7 @@ typedef struct {
     bool has_member; /* before that */
     bytes key;       /* one that it has had, with its quotes */
     hash_index keys; /* their places */
-} checking;
+} syntax_check;
 
 /* `lead` puts jansson in the state that the text before `from` would. */
 static status refuse_from(const outline *in, buffer *lead, size_t from, error *error) {
@@ -125,65 +125,65 @@ static status refuse_from(const outline *in, buffer *lead, size_t from, error *e
     return json_refuse(in->text, &fault, error);
 }
 
-static status refuse(const checking *job, error *error) {
+static status refuse(const syntax_check *check, error *error) {
     buffer lead = {0};
-    for (size_t level = 1; level < job->depth; level++)
+    for (size_t level = 1; level < check->depth; level++)
         array_push(lead, '[');
-    array_push(lead, job->object ? '{' : '[');
-    if (job->has_member) {
-        put_raw(&lead, job->key.data, job->key.size);
-        put_raw(&lead, ":", job->object);
+    array_push(lead, check->object ? '{' : '[');
+    if (check->has_member) {
+        put_raw(&lead, check->key.data, check->key.size);
+        put_raw(&lead, ":", check->object);
         put_raw(&lead, "\"\"", 2);
     }
-    return refuse_from(job->in, &lead, job->sound, error);
+    return refuse_from(check->in, &lead, check->sound, error);
 }
 
 /* Moves past a key and its colon, if they are there and the key is new. */
-static bool check_key(checking *job, size_t *at) {
+static bool check_key(syntax_check *check, size_t *at) {
     size_t start = *at;
-    json_t *key = byte_at(job->in, start) == '"' ? load(job->in, at) : NULL;
+    json_t *key = byte_at(check->in, start) == '"' ? load(check->in, at) : NULL;
     if (!key)
         return false;
     uint64_t hash = hash_bytes(json_string_value(key), json_string_length(key), 0);
-    index_probe probe = index_find(&job->keys, hash);
+    index_probe probe = index_find(&check->keys, hash);
     bool repeated = false;
     for (size_t earlier; !repeated && (earlier = index_next(&probe)) != NO_INDEX;) {
-        json_t *other = load(job->in, &earlier);
+        json_t *other = load(check->in, &earlier);
         repeated = json_equal(key, other);
         json_decref(other);
     }
     json_decref(key);
-    index_add(&job->keys, hash, (uint32_t)start);
-    if (repeated || !job->has_member)
-        job->key = (bytes){job->in->text.data + start, *at - start};
-    *at = skip_space(job->in, *at);
-    return !repeated && byte_at(job->in, (*at)++) == ':';
+    index_add(&check->keys, hash, (uint32_t)start);
+    if (repeated || !check->has_member)
+        check->key = (bytes){check->in->text.data + start, *at - start};
+    *at = skip_space(check->in, *at);
+    return !repeated && byte_at(check->in, (*at)++) == ':';
 }
 
 static status check_long_one(const outline *in, size_t *at, size_t depth, error *error);
 
-static status check_member(checking *job, size_t *at, error *error) {
-    *at = skip_space(job->in, *at);
-    if ((job->object && !check_key(job, at)) || job->depth == JSON_PARSER_MAX_DEPTH)
-        return refuse(job, error);
-    *at = skip_space(job->in, *at);
-    if (long_one_at(job->in, *at))
-        return check_long_one(job->in, at, job->depth + 1, error);
-    json_t *value = load(job->in, at);
+static status check_member(syntax_check *check, size_t *at, error *error) {
+    *at = skip_space(check->in, *at);
+    if ((check->object && !check_key(check, at)) || check->depth == JSON_PARSER_MAX_DEPTH)
+        return refuse(check, error);
+    *at = skip_space(check->in, *at);
+    if (long_one_at(check->in, *at))
+        return check_long_one(check->in, at, check->depth + 1, error);
+    json_t *value = load(check->in, at);
     if (!value)
-        return refuse(job, error);
+        return refuse(check, error);
     json_decref(value);
     return STATUS_OK;
 }
 
-static status check_members(checking *job, size_t *at, error *error) {
-    int closer = job->object ? '}' : ']';
-    for (; byte_at(job->in, *at = skip_space(job->in, job->sound)) != closer;
-         job->has_member = true) {
-        if (job->has_member && byte_at(job->in, (*at)++) != ',')
-            return refuse(job, error);
-        TRY(check_member(job, at, error));
-        job->sound = *at;
+static status check_members(syntax_check *check, size_t *at, error *error) {
+    int closer = check->object ? '}' : ']';
+    for (; byte_at(check->in, *at = skip_space(check->in, check->sound)) != closer;
+         check->has_member = true) {
+        if (check->has_member && byte_at(check->in, (*at)++) != ',')
+            return refuse(check, error);
+        TRY(check_member(check, at, error));
+        check->sound = *at;
     }
     ++*at;
     return STATUS_OK;
@@ -191,9 +191,9 @@ static status check_members(checking *job, size_t *at, error *error) {
 
 /* Moves past the long container at a place, if it is sound. */
 static status check_long_one(const outline *in, size_t *at, size_t depth, error *error) {
-    checking job = {in, depth, byte_at(in, *at) == '{', .sound = *at + 1};
-    status status = check_members(&job, at, error);
-    index_free(&job.keys);
+    syntax_check check = {in, depth, byte_at(in, *at) == '{', .sound = *at + 1};
+    status status = check_members(&check, at, error);
+    index_free(&check.keys);
     return status;
 }
 

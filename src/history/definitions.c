@@ -131,34 +131,34 @@ json_t *definitions_describe(const char *key) {
 typedef struct {
     json_t *set;
     shape_writer *write, *write_setup;
-} gathering;
+} definition_collector;
 
-static void put_value(const gathering *job, const field *kind, const char *name,
+static void put_value(const definition_collector *collector, const field *kind, const char *name,
                       const void *value) {
-    json_t *written = value ? job->write(definition_kind_shape(kind), value) : json_null();
-    put(job->set, kind->name, name, written);
+    json_t *written = value ? collector->write(definition_kind_shape(kind), value) : json_null();
+    put(collector->set, kind->name, name, written);
     json_decref(written);
 }
 
-static status add_recorded(gathering *job, database *db, int64_t world, int64_t tick,
-                           error *error) {
+static status add_recorded(definition_collector *collector, database *db, int64_t world,
+                           int64_t tick, error *error) {
     status status = STATUS_OK;
     rows found = database_rows(db, "standing_definitions", CELLS(int_cell(world), int_cell(tick)));
     while (!status && rows_next(&found)) {
         document decoded = {0};
         definition_row row;
         if (!(status = definition_row_read(&found, document_home(&decoded), &row, error)))
-            put_value(job, row.kind, row.name, row.value);
+            put_value(collector, row.kind, row.name, row.value);
         document_free(&decoded);
     }
     return rows_end_after(&found, status, error);
 }
 
-static void put_visited(const field *kind, const name *name, const void *value, void *job) {
-    put_value(job, kind, name_text(name), value);
+static void put_visited(const field *kind, const name *name, const void *value, void *collector) {
+    put_value(collector, kind, name_text(name), value);
 }
 
-static status add_replayed(gathering *job, database *db, int64_t id, int64_t tick,
+static status add_replayed(definition_collector *collector, database *db, int64_t id, int64_t tick,
                            const extensions *extensions, error *error) {
     int64_t checkpoint;
     world *played;
@@ -166,39 +166,39 @@ static status add_replayed(gathering *job, database *db, int64_t id, int64_t tic
     TRY(journal_restore(db, id, checkpoint, extensions, &played, error));
     status status = journal_play_through(played, db, id, tick, error);
     if (!status)
-        definitions_visit(played, put_visited, job);
+        definitions_visit(played, put_visited, collector);
     world_destroy(played);
     return status;
 }
 
-static status add_sessions(gathering *job, database *db, int64_t world, int64_t tick,
-                           error *error) {
+static status add_sessions(definition_collector *collector, database *db, int64_t world,
+                           int64_t tick, error *error) {
     status status = STATUS_OK;
     rows found = database_rows(db, "running_sessions", CELLS(int_cell(world), int_cell(tick)));
     while (!status && rows_next(&found)) {
         json_t *setup = json_object();
         status = history_put_setup(db, &(session_place){world, rows_integer(&found, 0)}, tick,
-                                   job->write_setup, setup, error);
-        add_setup(job->set, rows_text(&found, 1), setup, "plan_name", "plan");
+                                   collector->write_setup, setup, error);
+        add_setup(collector->set, rows_text(&found, 1), setup, "plan_name", "plan");
         json_decref(setup);
     }
     return rows_end_after(&found, status, error);
 }
 
-static status gather(gathering *job, database *db, int64_t world, int64_t tick,
+static status gather(definition_collector *collector, database *db, int64_t world, int64_t tick,
                      const extensions *extensions, error *error) {
     world_entry known;
     TRY(history_resolve_tick(db, world, &tick, error));
     TRY(catalogue_get(db, world, &known, error));
-    TRY(known.rules_version == RULES_1 ? add_replayed(job, db, world, tick, extensions, error)
-                                       : add_recorded(job, db, world, tick, error));
-    return add_sessions(job, db, world, tick, error);
+    TRY(known.rules_version == RULES_1 ? add_replayed(collector, db, world, tick, extensions, error)
+                                       : add_recorded(collector, db, world, tick, error));
+    return add_sessions(collector, db, world, tick, error);
 }
 
 status history_definitions(database *db, int64_t world, int64_t tick, const extensions *extensions,
                            json_t **out, error *error) {
-    gathering job = {json_object(), shape_write, shape_write_whole};
-    return history_give(gather(&job, db, world, tick, extensions, error), job.set, out);
+    definition_collector collector = {json_object(), shape_write, shape_write_whole};
+    return history_give(gather(&collector, db, world, tick, extensions, error), collector.set, out);
 }
 
 static json_t *write_as_text(const shape *shape, const void *value) {
@@ -207,6 +207,6 @@ static json_t *write_as_text(const shape *shape, const void *value) {
 
 status history_packed_definitions(database *db, int64_t world, int64_t tick,
                                   const extensions *extensions, json_t **out, error *error) {
-    gathering job = {json_object(), write_as_text, shape_write_whole_packed};
-    return history_give(gather(&job, db, world, tick, extensions, error), job.set, out);
+    definition_collector collector = {json_object(), write_as_text, shape_write_whole_packed};
+    return history_give(gather(&collector, db, world, tick, extensions, error), collector.set, out);
 }

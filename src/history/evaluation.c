@@ -16,13 +16,14 @@ typedef struct {
     cell session_id, tick;
     shape_writer *write_setup;
     json_t *whole;
-} reading;
+} evaluation_reader;
 
-static status put_units(const reading *job, error *error) {
+static status put_units(const evaluation_reader *reader, error *error) {
     json_t *units = json_array(), *sources = json_array();
-    json_put(job->whole, "units", units);
-    json_put(job->whole, "unit_source_numbers", sources);
-    rows found = database_rows(job->db, "evaluation_units", CELLS(job->session_id, job->tick));
+    json_put(reader->whole, "units", units);
+    json_put(reader->whole, "unit_source_numbers", sources);
+    rows found =
+        database_rows(reader->db, "evaluation_units", CELLS(reader->session_id, reader->tick));
     while (rows_next(&found)) {
         json_array_append_new(units, columns_plain(rows_cell(&found, 0)));
         json_array_append_new(sources, columns_plain(rows_cell(&found, 1)));
@@ -30,41 +31,43 @@ static status put_units(const reading *job, error *error) {
     return rows_end(&found, error);
 }
 
-static status put_filters(const reading *job, error *error) {
+static status put_filters(const evaluation_reader *reader, error *error) {
     json_t *batch;
     size_t i;
-    json_array_foreach (json_object_get(job->whole, "batches"), i, batch)
+    json_array_foreach (json_object_get(reader->whole, "batches"), i, batch)
         TRY(columns_put_all(
-            batch, "filters", job->db, "evaluation_filters",
-            CELLS(job->session_id, job->tick, text_cell(json_text_at(batch, "name"))), error));
+            batch, "filters", reader->db, "evaluation_filters",
+            CELLS(reader->session_id, reader->tick, text_cell(json_text_at(batch, "name"))),
+            error));
     return STATUS_OK;
 }
 
-static status fill(const reading *job, error *error) {
-    cells which = CELLS(job->session_id, job->tick);
-    TRY(put_units(job, error));
-    TRY(columns_put_all(job->whole, "sources", job->db, "evaluation_sources", which, error));
-    TRY(columns_put_rows(job->whole, "targets", job->db, "evaluation_targets", which, error));
-    TRY(columns_put_rows(job->whole, "dropped", job->db, "evaluation_drops", which, error));
-    TRY(columns_put_all(job->whole, "batches", job->db, "evaluation_batches", which, error));
-    json_put(job->whole, "commits", json_array());
-    TRY(history_put_setup(job->db, &job->place, job->tick.integer, job->write_setup, job->whole,
-                          error));
-    return put_filters(job, error);
+static status fill(const evaluation_reader *reader, error *error) {
+    cells which = CELLS(reader->session_id, reader->tick);
+    TRY(put_units(reader, error));
+    TRY(columns_put_all(reader->whole, "sources", reader->db, "evaluation_sources", which, error));
+    TRY(columns_put_rows(reader->whole, "targets", reader->db, "evaluation_targets", which, error));
+    TRY(columns_put_rows(reader->whole, "dropped", reader->db, "evaluation_drops", which, error));
+    TRY(columns_put_all(reader->whole, "batches", reader->db, "evaluation_batches", which, error));
+    json_put(reader->whole, "commits", json_array());
+    TRY(history_put_setup(reader->db, &reader->place, reader->tick.integer, reader->write_setup,
+                          reader->whole, error));
+    return put_filters(reader, error);
 }
 
 /* `whole` is set if the evaluation was found, whatever follows. */
-static status read_outline(reading *job, error *error) {
-    int64_t session_id = job->session_id.integer, tick = job->tick.integer;
-    TRY(history_locate_session(job->db, session_id, &job->place, error));
+static status read_outline(evaluation_reader *reader, error *error) {
+    int64_t session_id = reader->session_id.integer, tick = reader->tick.integer;
+    TRY(history_locate_session(reader->db, session_id, &reader->place, error));
     world_entry known;
-    TRY(catalogue_get(job->db, job->place.world, &known, error));
-    TRY(catalogue_check_kept(&known, job->place.world, tick, error));
-    TRY(columns_first(job->db, "evaluation_row", CELLS(job->session_id, job->tick), &job->whole,
-                      error));
-    if (job->whole)
-        return fill(job, error);
-    bool late = tick > known.tick && catalogue_refuse_tick(&known, job->place.world, tick, error);
+    TRY(catalogue_get(reader->db, reader->place.world, &known, error));
+    TRY(catalogue_check_kept(&known, reader->place.world, tick, error));
+    TRY(columns_first(reader->db, "evaluation_row", CELLS(reader->session_id, reader->tick),
+                      &reader->whole, error));
+    if (reader->whole)
+        return fill(reader, error);
+    bool late =
+        tick > known.tick && catalogue_refuse_tick(&known, reader->place.world, tick, error);
     return FAIL(error, STATUS_NOT_FOUND, "unknown_evaluation",
                 "session %" PRId64 " had no evaluation on tick %" PRId64 "%s%s", session_id, tick,
                 late ? ": " : "", late ? error->message : "");
@@ -72,10 +75,10 @@ static status read_outline(reading *job, error *error) {
 
 status history_evaluation(database *db, int64_t session_id, int64_t tick, json_t **out,
                           error *error) {
-    reading job = {db, .session_id = int_cell(session_id), int_cell(tick),
-                   shape_write_whole_thrifty};
-    status status = read_outline(&job, error);
-    return history_give(status, job.whole, out);
+    evaluation_reader reader = {db, .session_id = int_cell(session_id), int_cell(tick),
+                                shape_write_whole_thrifty};
+    status status = read_outline(&reader, error);
+    return history_give(status, reader.whole, out);
 }
 
 static status check_holders(pair_tables tables, error *error) {
@@ -91,20 +94,20 @@ static status check_holders(pair_tables tables, error *error) {
                 count, HOLDERS_MAX);
 }
 
-static status put_capacity(const reading *job, error *error) {
-    const json_t *batches = json_object_get(job->whole, "batches");
-    capacity_reader reader;
-    status status = capacity_reader_open(&reader, job->db, job->whole, false, error);
+static status put_capacity(const evaluation_reader *reader, error *error) {
+    const json_t *batches = json_object_get(reader->whole, "batches");
+    capacity_reader buckets;
+    status status = capacity_reader_open(&buckets, reader->db, reader->whole, false, error);
     if (!status)
-        status = check_holders(reader.tables, error);
-    for (uint32_t i = 0; !status && i < reader.tables.count; i++) {
-        const pair_table *table = &reader.tables.items[i];
+        status = check_holders(buckets.tables, error);
+    for (uint32_t i = 0; !status && i < buckets.tables.count; i++) {
+        const pair_table *table = &buckets.tables.items[i];
         json_t *entries = json_array();
         json_put(json_array_get(batches, i), "capacity", entries);
         for (uint32_t column = 1; column < table->targets.count; column++)
-            json_add_row(entries, capacity_describe(&reader, &table->targets.items[column]));
+            json_add_row(entries, capacity_describe(&buckets, &table->targets.items[column]));
     }
-    capacity_reader_free(&reader);
+    capacity_reader_free(&buckets);
     return status;
 }
 
@@ -114,13 +117,13 @@ static bool wants(const char *only, const char *part) {
 
 status history_whole_evaluation(database *db, int64_t session_id, int64_t tick, const char *only,
                                 json_t **out, error *error) {
-    reading job = {db, .session_id = int_cell(session_id), int_cell(tick),
-                   shape_write_whole_packed};
-    status status = read_outline(&job, error);
+    evaluation_reader reader = {db, .session_id = int_cell(session_id), int_cell(tick),
+                                shape_write_whole_packed};
+    status status = read_outline(&reader, error);
     if (!status && wants(only, "commits"))
-        status = columns_put_rows(job.whole, "commits", db, "evaluation_commits",
-                                  CELLS(job.session_id, job.tick), error);
+        status = columns_put_rows(reader.whole, "commits", db, "evaluation_commits",
+                                  CELLS(reader.session_id, reader.tick), error);
     if (!status && (wants(only, "capacity") || wants(only, "batches")))
-        status = put_capacity(&job, error);
-    return history_give(status, job.whole, out);
+        status = put_capacity(&reader, error);
+    return history_give(status, reader.whole, out);
 }

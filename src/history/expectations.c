@@ -110,24 +110,24 @@ typedef struct {
     int64_t world;
     world_entry known;
     const extensions *extensions;
-} checking;
+} expectation_check;
 
 /* Why counting no rows proves nothing, or else what it leaves unproved. Either may stay NULL. */
-static status weigh_evidence(const checking *job, list_query *query, json_t **lack, json_t **caveat,
-                             error *error) {
-    int64_t first = job->known.first_tick, last = job->known.recorded_tick;
+static status weigh_evidence(const expectation_check *check, list_query *query, json_t **lack,
+                             json_t **caveat, error *error) {
+    int64_t first = check->known.first_tick, last = check->known.recorded_tick;
     if (MAX(query->from, first) > MIN(query->to, last)) {
         *lack = json_sprintf("its range has none of this world's ticks, which are %" PRId64
                              " to %" PRId64,
                              first, last);
         return STATUS_OK;
     }
-    TRY(expectation_check_names(job->db, query, job->extensions, lack, error));
+    TRY(expectation_check_names(check->db, query, check->extensions, lack, error));
     if (*lack || query->kind->form != LIST_OF_FINDINGS)
         return STATUS_OK;
-    finding_request request = list_finding_request(query, job->world);
+    finding_request request = list_finding_request(query, check->world);
     json_t *cause;
-    status status = findings_weigh_evidence(job->db, &request, &cause, caveat, error);
+    status status = findings_weigh_evidence(check->db, &request, &cause, caveat, error);
     if (cause)
         *lack =
             json_sprintf("this record can't show what it forbids: %s", json_string_value(cause));
@@ -135,14 +135,14 @@ static status weigh_evidence(const checking *job, list_query *query, json_t **la
     return status;
 }
 
-static status check_one(const checking *job, const expectation *expected, json_t *results,
-                        error *error) {
+static status check_one(const expectation_check *check, const expectation *expected,
+                        json_t *results, error *error) {
     list_query query;
     int64_t count = 0;
     json_t *lack = NULL, *caveat = NULL;
-    status status = parse(expected, job->world, 0, expected->where.count, &query, error);
-    if (!status && !(status = count_rows(job->db, &query, &count, error)) && !count)
-        status = weigh_evidence(job, &query, &lack, &caveat, error);
+    status status = parse(expected, check->world, 0, expected->where.count, &query, error);
+    if (!status && !(status = count_rows(check->db, &query, &count, error)) && !count)
+        status = weigh_evidence(check, &query, &lack, &caveat, error);
     list_query_free(&query);
     json_t *result = describe(expected, count);
     if (lack)
@@ -158,12 +158,12 @@ static status check_one(const checking *job, const expectation *expected, json_t
 
 status expectations_check(database *db, int64_t world, const expectation_list *expectations,
                           const extensions *extensions, json_t **out, error *error) {
-    checking job = {db, world, .extensions = extensions};
+    expectation_check check = {db, world, .extensions = extensions};
     TRY(expectations_validate(expectations, error));
-    TRY(catalogue_get(db, world, &job.known, error));
+    TRY(catalogue_get(db, world, &check.known, error));
     json_t *results = json_array();
     status status = STATUS_OK;
     for (uint32_t i = 0; !status && i < expectations->count; i++)
-        status = check_one(&job, &expectations->items[i], results, error);
+        status = check_one(&check, &expectations->items[i], results, error);
     return history_give(status, results, out);
 }

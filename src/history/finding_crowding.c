@@ -11,7 +11,7 @@ enum {
 typedef struct {
     episode crowd;       /* its count is 0 unless there is one */
     ARRAY(int64_t) ends; /* of the live assignments, the latest first */
-} gathering;
+} crowd_collector;
 
 static bool is_picked(const pair_tables *tables, const name *actor) {
     EACH (table, *tables)
@@ -88,8 +88,8 @@ static status end_crowd(finding_search *search, episode *crowd, error *error) {
                    : STATUS_OK;
 }
 
-static status join(finding_search *search, gathering *on, const rows *assignment, int64_t fewest,
-                   error *error) {
+static status join(finding_search *search, crowd_collector *on, const rows *assignment,
+                   int64_t fewest, error *error) {
     int64_t tick = rows_integer(assignment, 2), end_tick = finding_end(search, assignment, 3);
     while (on->ends.count && *array_last(on->ends) <= tick)
         on->ends.count--;
@@ -113,7 +113,7 @@ static status join(finding_search *search, gathering *on, const rows *assignment
 }
 
 static bool forget_if_dispersed(void *record, int64_t tick, void *search) {
-    gathering *on = record;
+    crowd_collector *on = record;
     if (on->ends.items[0] >= tick || (on->crowd.count && lasted(search, &on->crowd)))
         return false;
     array_free(on->ends);
@@ -134,14 +134,15 @@ status detect_crowding(finding_search *search, error *error) {
         key.count = 0;
         put_raw(&key, &session->number, sizeof(int64_t));
         put_raw(&key, rows_text(&found, 1), strlen(rows_text(&found, 1)));
-        gathering *on = finding_table_get(&targets, key.items, key.count, sizeof(gathering));
+        crowd_collector *on =
+            finding_table_get(&targets, key.items, key.count, sizeof(crowd_collector));
         if (!on->crowd.session)
             on->crowd = (episode){FINDING_CROWDING, session};
         status = join(search, on, &found, fewest, error);
     }
     status = rows_end_after(&found, status, error);
     EACH (item, targets.all) {
-        gathering *on = *item;
+        crowd_collector *on = *item;
         if (!status)
             status = end_crowd(search, &on->crowd, error);
         array_free(on->ends);

@@ -7,13 +7,13 @@
 typedef struct {
     finding_search search;
     int64_t from, to; /* the ticks on which the actors and the session asked about were there */
-} weighing;
+} evidence_scale;
 
-static status narrow(weighing *job, const char *query, cells parameters, error *error) {
-    rows found = database_rows(job->search.db, query, parameters);
+static status narrow(evidence_scale *evidence, const char *query, cells parameters, error *error) {
+    rows found = database_rows(evidence->search.db, query, parameters);
     if (rows_next(&found) && rows_cell(&found, 0).kind) {
-        job->from = MAX(job->from, rows_integer(&found, 0));
-        job->to = MIN(job->to, rows_integer(&found, 1));
+        evidence->from = MAX(evidence->from, rows_integer(&found, 0));
+        evidence->to = MIN(evidence->to, rows_integer(&found, 1));
     }
     return rows_end(&found, error);
 }
@@ -24,8 +24,9 @@ typedef struct {
     int64_t count, time_us;
 } evaluated;
 
-static status measure_sessions(weighing *job, bool whole_only, evaluated *out, error *error) {
-    finding_search *search = &job->search;
+static status measure_sessions(evidence_scale *evidence, bool whole_only, evaluated *out,
+                               error *error) {
+    finding_search *search = &evidence->search;
     int64_t first = INT64_MAX, last = -1;
     *out = (evaluated){0};
     EACH (session, search->sessions) {
@@ -33,11 +34,11 @@ static status measure_sessions(weighing *job, bool whole_only, evaluated *out, e
             continue;
         rows found = database_rows(search->db, "finding_evaluated",
                                    CELLS(int_cell(search->world), int_cell(session->number),
-                                         int_cell(job->from), int_cell(job->to)));
+                                         int_cell(evidence->from), int_cell(evidence->to)));
         if (rows_next(&found) && rows_integer(&found, 0)) {
             out->count += rows_integer(&found, 0);
             first = MIN(first, rows_integer(&found, 1));
-            last = MAX(last, MIN(session->end_tick, job->to));
+            last = MAX(last, MIN(session->end_tick, evidence->to));
         }
         TRY(rows_end(&found, error));
     }
@@ -73,18 +74,19 @@ static json_t *lack_of_time(const finding_search *search, finding_id kind, int64
                               (double)needed_us / TIME_SCALE, (double)had_us / TIME_SCALE);
 }
 
-static status find_lack(weighing *job, finding_id kind, json_t **out, error *error) {
-    const finding_search *search = &job->search;
+static status find_lack(evidence_scale *evidence, finding_id kind, json_t **out, error *error) {
+    const finding_search *search = &evidence->search;
     const finding_kind *about = &finding_kinds[kind];
     evaluated sessions;
-    TRY(measure_sessions(job, about->needs == NEEDS_WHOLE_SESSION, &sessions, error));
+    TRY(measure_sessions(evidence, about->needs == NEEDS_WHOLE_SESSION, &sessions, error));
     if (about->needs == NEEDS_TICKS)
-        *out = lack_of_count(search, kind, MAX(job->to + 1 - job->from, 0), "ticks");
+        *out = lack_of_count(search, kind, MAX(evidence->to + 1 - evidence->from, 0), "ticks");
     else if (about->needs == NEEDS_EVALUATIONS)
         *out = lack_of_count(search, kind, sessions.count, "evaluations");
     else if (about->needs == NEEDS_TIME)
-        *out =
-            lack_of_time(search, kind, finding_time_us(search, job->from, MAX(job->from, job->to)));
+        *out = lack_of_time(
+            search, kind,
+            finding_time_us(search, evidence->from, MAX(evidence->from, evidence->to)));
     else if (about->needs == NEEDS_WHOLE_SESSION && !sessions.count)
         *out = json_sprintf("%s needs a session from its start, and there is none", about->name);
     else if (about->needs != NEEDS_NOTHING)
@@ -120,8 +122,8 @@ static void join(json_t **text, const char *between, json_t *more) {
 
 /* Asking for any kind of a whole run is a fair question, since nothing happened that the record
  * lacks. Of a part of a run, it needs time enough for every kind. */
-static status weigh_kinds(weighing *job, json_t **lack, json_t **caveat, error *error) {
-    finding_search *search = &job->search;
+static status weigh_kinds(evidence_scale *evidence, json_t **lack, json_t **caveat, error *error) {
+    finding_search *search = &evidence->search;
     int64_t partial = search->first_tick > 0, wanted = 0;
     if (!partial)
         TRY(database_integer(search->db, "finding_is_clip",
@@ -132,7 +134,7 @@ static status weigh_kinds(weighing *job, json_t **lack, json_t **caveat, error *
         if (!finding_wanted(search, kind) || !gives_reason(kind, search->request->reason))
             continue;
         wanted++;
-        TRY(find_lack(job, kind, &found, error));
+        TRY(find_lack(evidence, kind, &found, error));
         if (search->request->kind) {
             *lack = found;
             continue;
@@ -152,15 +154,15 @@ static status weigh_kinds(weighing *job, json_t **lack, json_t **caveat, error *
     return STATUS_OK;
 }
 
-static void narrow_to_sessions(weighing *job) {
+static void narrow_to_sessions(evidence_scale *evidence) {
     int64_t first = INT64_MAX, last = -1;
-    EACH (session, job->search.sessions)
-        if (finding_session_wanted(&job->search, session)) {
+    EACH (session, evidence->search.sessions)
+        if (finding_session_wanted(&evidence->search, session)) {
             first = MIN(first, session->start_tick);
             last = MAX(last, session->end_tick);
         }
-    job->from = MAX(job->from, first);
-    job->to = MIN(job->to, last);
+    evidence->from = MAX(evidence->from, first);
+    evidence->to = MIN(evidence->to, last);
 }
 
 /* Without the world that was really played, a fork is excused more than it may deserve. */
@@ -178,18 +180,18 @@ static status find_unearned_excuse(const finding_search *search, json_t **lack, 
     return status;
 }
 
-static status weigh(weighing *job, json_t **lack, json_t **caveat, error *error) {
-    finding_search *search = &job->search;
+static status weigh(evidence_scale *evidence, json_t **lack, json_t **caveat, error *error) {
+    finding_search *search = &evidence->search;
     const finding_request *request = search->request;
     const char *actors[] = {request->unit, request->target};
-    job->from = search->first_tick;
-    job->to = search->last_tick;
+    evidence->from = search->first_tick;
+    evidence->to = search->last_tick;
     for (size_t i = 0; i < COUNT_OF(actors); i++)
-        TRY(narrow(job, "finding_lifetime", CELLS(int_cell(search->world), text_cell(actors[i])),
-                   error));
+        TRY(narrow(evidence, "finding_lifetime",
+                   CELLS(int_cell(search->world), text_cell(actors[i])), error));
     if (request->session || request->session_id)
-        narrow_to_sessions(job);
-    TRY(weigh_kinds(job, lack, caveat, error));
+        narrow_to_sessions(evidence);
+    TRY(weigh_kinds(evidence, lack, caveat, error));
     if (!*lack && !search->recording && search->diverged_tick <= search->last_tick)
         TRY(find_unearned_excuse(search, lack, error));
     if (search->diverged_tick <= search->last_tick && finding_wanted(search, FINDING_STUCK_COMMAND))
@@ -202,11 +204,11 @@ static status weigh(weighing *job, json_t **lack, json_t **caveat, error *error)
 
 status findings_weigh_evidence(database *db, const finding_request *request, json_t **lack,
                                json_t **caveat, error *error) {
-    weighing job;
+    evidence_scale evidence;
     *lack = *caveat = NULL;
-    status status = finding_open(&job.search, db, request, error);
+    status status = finding_open(&evidence.search, db, request, error);
     if (!status)
-        status = weigh(&job, lack, caveat, error);
-    finding_close(&job.search);
+        status = weigh(&evidence, lack, caveat, error);
+    finding_close(&evidence.search);
     return status;
 }

@@ -1,5 +1,5 @@
 /* Pages and counts, over a scan. */
-#include "history/cuts.h"
+#include "history/pruned.h"
 #include "history/scan.h"
 #include "store/clock.h"
 
@@ -57,9 +57,9 @@ static status put_cuts(database *db, list_query *query, int64_t began, json_t *p
     int64_t end = query->descending ? 0 : KEY_MAX;
     int64_t near = began ? began : KEY_MAX - end, far = query->ended ? end : query->after.world;
     json_t *cuts;
-    TRY(cuts_in_range(db, query, MIN(near, far), MAX(near, far), &cuts, error));
-    cuts_put(page, cuts);
-    return cuts_catch_up(db, query, error);
+    TRY(pruned_in_range(db, query, MIN(near, far), MAX(near, far), &cuts, error));
+    pruned_put(page, cuts);
+    return pruned_catch_up(db, query, error);
 }
 
 status list_page(database *db, list_query *query, json_t **out, error *error) {

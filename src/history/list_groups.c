@@ -19,80 +19,81 @@ typedef struct {
     names keys;   /* a key's number is its group's position */
     ARRAY(group) groups;
     buffer key;
-} grouping;
+} group_counter;
 
-static json_t *field_value(const grouping *job, const scan *walk, uint32_t field) {
-    int column = job->columns[field];
-    return job->query->kind->form == LIST_OF_PAIRS
+static json_t *field_value(const group_counter *counter, const scan *walk, uint32_t field) {
+    int column = counter->columns[field];
+    return counter->query->kind->form == LIST_OF_PAIRS
                ? candidate_value(&walk->pair, (candidate_column)column)
-               : columns_value(job->query->group_by.items[field], scan_cell(walk, column));
+               : columns_value(counter->query->group_by.items[field], scan_cell(walk, column));
 }
 
 /* Most rows join a group that exists, so the key is made without any JSON where it can be. */
-static void put_field(grouping *job, const scan *walk, uint32_t field) {
-    int column = job->columns[field];
-    bool pairs = job->query->kind->form == LIST_OF_PAIRS;
+static void put_field(group_counter *counter, const scan *walk, uint32_t field) {
+    int column = counter->columns[field];
+    bool pairs = counter->query->kind->form == LIST_OF_PAIRS;
     if (pairs && (column == CANDIDATE_LOCATION || column == CANDIDATE_TERMS)) {
-        json_t *value = field_value(job, walk, field);
-        json_print(&job->key, value, false);
+        json_t *value = field_value(counter, walk, field);
+        json_print(&counter->key, value, false);
         json_decref(value);
         return;
     }
     cell value = scan_cell(walk, column);
-    put_unsigned(&job->key, value.kind);
+    put_unsigned(&counter->key, value.kind);
     if (value.kind >= CELL_TEXT)
-        put_bytes(&job->key, cell_bytes(value));
+        put_bytes(&counter->key, cell_bytes(value));
     else if (value.kind)
-        put_signed(&job->key, value.integer);
+        put_signed(&counter->key, value.integer);
 }
 
-static status count_row(grouping *job, const scan *walk, error *error) {
-    job->key.count = 0;
-    for (uint32_t field = 0; field < job->query->group_by.count; field++)
-        put_field(job, walk, field);
-    uint32_t at = names_add(&job->keys, (const char *)job->key.items, job->key.count)->number;
+static status count_row(group_counter *counter, const scan *walk, error *error) {
+    counter->key.count = 0;
+    for (uint32_t field = 0; field < counter->query->group_by.count; field++)
+        put_field(counter, walk, field);
+    uint32_t at =
+        names_add(&counter->keys, (const char *)counter->key.items, counter->key.count)->number;
     if (at == GROUPS_MAX)
         return REFUSE(error, "too_many_groups", "the limit is %d groups; narrow the filters",
                       GROUPS_MAX);
-    if (at == job->groups.count) {
-        array_push(job->groups, (group){json_object(), 0, at});
-        for (uint32_t field = 0; field < job->query->group_by.count; field++)
-            json_put(job->groups.items[at].fields, job->query->group_by.items[field],
-                     field_value(job, walk, field));
+    if (at == counter->groups.count) {
+        array_push(counter->groups, (group){json_object(), 0, at});
+        for (uint32_t field = 0; field < counter->query->group_by.count; field++)
+            json_put(counter->groups.items[at].fields, counter->query->group_by.items[field],
+                     field_value(counter, walk, field));
     }
-    job->groups.items[at].count++;
+    counter->groups.items[at].count++;
     return STATUS_OK;
 }
 
-static status scan_slice(grouping *job, database *db, list_query *query, error *error) {
+static status scan_slice(group_counter *counter, database *db, list_query *query, error *error) {
     scan walk;
     int64_t slice_end = clock_steady_us() + SLICE_US;
     status status = scan_open(&walk, db, query, slice_end, error);
     while (!status && !(status = scan_next(&walk, error)) && walk.found)
-        status = count_row(job, &walk, error);
+        status = count_row(counter, &walk, error);
     query->after = walk.key;
     scan_close(&walk);
     return status;
 }
 
 /* In one transaction, so that a prune can come only between slices, where it is noticed. */
-static status count_slice(grouping *job, database *db, list_query *query, error *cause) {
+static status count_slice(group_counter *counter, database *db, list_query *query, error *cause) {
     if (!sqlite3_get_autocommit(database_handle(db)))
-        return scan_slice(job, db, query, cause);
+        return scan_slice(counter, db, query, cause);
     TRY(database_run(db, "begin_read", NO_CELLS, cause));
-    status status = scan_slice(job, db, query, cause);
+    status status = scan_slice(counter, db, query, cause);
     database_run(db, "rollback", NO_CELLS, &(error){0});
     return status;
 }
 
-static status find_columns(grouping *job, database *db, error *error) {
+static status find_columns(group_counter *counter, database *db, error *error) {
     json_t *columns;
-    TRY(list_columns(db, job->query->kind, &columns, error));
-    for (uint32_t field = 0; field < job->query->group_by.count; field++)
+    TRY(list_columns(db, counter->query->kind, &columns, error));
+    for (uint32_t field = 0; field < counter->query->group_by.count; field++)
         for (size_t i = 0; i < json_array_size(columns); i++)
             if (text_equal(json_string_value(json_array_get(columns, i)),
-                           job->query->group_by.items[field]))
-                job->columns[field] = (int)i;
+                           counter->query->group_by.items[field]))
+                counter->columns[field] = (int)i;
     json_decref(columns);
     return STATUS_OK;
 }
@@ -106,23 +107,23 @@ static int compare_groups(const void *left, const void *right) {
 
 status list_count_groups(database *db, list_query *query, int64_t deadline_us, json_t **out,
                          error *error) {
-    grouping job = {query, .columns = TAKE(&query->arena, int, query->group_by.count)};
-    status status = find_columns(&job, db, error);
+    group_counter counter = {query, .columns = TAKE(&query->arena, int, query->group_by.count)};
+    status status = find_columns(&counter, db, error);
     while (!status && !query->ended)
         status =
             deadline_us && clock_steady_us() > deadline_us
                 ? FAIL(error, STATUS_BUSY, "too_slow",
                        "counting ran past its deadline; narrow the filters, or use `muster sql`")
-                : count_slice(&job, db, query, error);
-    if (job.groups.count)
-        qsort(job.groups.items, job.groups.count, sizeof(group), compare_groups);
+                : count_slice(&counter, db, query, error);
+    if (counter.groups.count)
+        qsort(counter.groups.items, counter.groups.count, sizeof(group), compare_groups);
     json_t *items = json_array();
-    EACH (counted, job.groups) {
+    EACH (counted, counter.groups) {
         json_put(counted->fields, "count", json_integer(counted->count));
         json_array_append_new(items, counted->fields);
     }
-    names_free(&job.keys);
-    array_free(job.groups);
-    array_free(job.key);
+    names_free(&counter.keys);
+    array_free(counter.groups);
+    array_free(counter.key);
     return history_give(status, items, out);
 }

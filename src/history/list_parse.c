@@ -57,76 +57,78 @@ typedef struct list_parsing {
     parameter given;
     cell value; /* if the option has a shape */
     error *error;
-} parsing;
+} query_parser;
 
 /* No world or session has the id 0, which in a query means any. */
-static status set_id(parsing *job, int64_t *id, bool *named) {
-    if (*named && *id != job->value.integer)
-        return REFUSE(job->error, "bad_parameter", "expected one id, got %" PRId64 " and %" PRId64,
-                      *id, job->value.integer);
-    *id = job->value.integer;
+static status set_id(query_parser *parser, int64_t *id, bool *named) {
+    if (*named && *id != parser->value.integer)
+        return REFUSE(parser->error, "bad_parameter",
+                      "expected one id, got %" PRId64 " and %" PRId64, *id, parser->value.integer);
+    *id = parser->value.integer;
     *named = true;
-    job->query->ended |= !*id;
+    parser->query->ended |= !*id;
     return STATUS_OK;
 }
 
-static status set_world(parsing *job) {
-    return set_id(job, &job->query->world, &job->query->names_world);
+static status set_world(query_parser *parser) {
+    return set_id(parser, &parser->query->world, &parser->query->names_world);
 }
 
-static status set_from(parsing *job) {
-    job->query->from = MAX(job->query->from, job->value.integer);
+static status set_from(query_parser *parser) {
+    parser->query->from = MAX(parser->query->from, parser->value.integer);
     return STATUS_OK;
 }
 
-static status set_to(parsing *job) {
-    job->query->to = MIN(job->query->to, job->value.integer);
+static status set_to(query_parser *parser) {
+    parser->query->to = MIN(parser->query->to, parser->value.integer);
     return STATUS_OK;
 }
 
-static status set_tick(parsing *job) {
-    job->query->one_tick = true;
-    set_from(job);
-    return set_to(job);
+static status set_tick(query_parser *parser) {
+    parser->query->one_tick = true;
+    set_from(parser);
+    return set_to(parser);
 }
 
-static status set_since(parsing *job) {
-    return wall_time_parse(job->db, job->given.value, &job->query->since_ms, job->error);
+static status set_since(query_parser *parser) {
+    return wall_time_parse(parser->db, parser->given.value, &parser->query->since_ms,
+                           parser->error);
 }
 
-static status set_until(parsing *job) {
-    return wall_time_parse(job->db, job->given.value, &job->query->until_ms, job->error);
+static status set_until(query_parser *parser) {
+    return wall_time_parse(parser->db, parser->given.value, &parser->query->until_ms,
+                           parser->error);
 }
 
-static status set_at(parsing *job) {
-    return wall_time_parse(job->db, job->given.value, &job->query->at_ms, job->error);
+static status set_at(query_parser *parser) {
+    return wall_time_parse(parser->db, parser->given.value, &parser->query->at_ms, parser->error);
 }
 
-static status set_limit(parsing *job) {
-    job->query->limit = job->value.integer;
-    job->query->limited = true;
+static status set_limit(query_parser *parser) {
+    parser->query->limit = parser->value.integer;
+    parser->query->limited = true;
     return STATUS_OK;
 }
 
-static status set_order(parsing *job) {
-    job->query->descending = text_equal(job->value.text, "desc");
+static status set_order(query_parser *parser) {
+    parser->query->descending = text_equal(parser->value.text, "desc");
     return STATUS_OK;
 }
 
 static const char *const format_words[] = {"json", "csv", "ndjson", NULL};
 static const shape format_shape = {WORD_OF(format_words)};
 
-static status set_format(parsing *job) {
-    job->query->format = (list_format)shape_find_word(&format_shape, job->value.text);
+static status set_format(query_parser *parser) {
+    parser->query->format = (list_format)shape_find_word(&format_shape, parser->value.text);
     return STATUS_OK;
 }
 
-static status set_cursor(parsing *job) {
-    list_key *after = &job->query->after;
+static status set_cursor(query_parser *parser) {
+    list_key *after = &parser->query->after;
     int64_t *parts[] = {&after->world, &after->tick, &after->seq, &after->part,
-                        &job->query->known_cut};
-    const char *next = job->given.value;
-    job->query->known_cut = 0; /* which a cursor leaves out */
+                        &parser->query->known_cut};
+    const char *next = parser->given.value;
+    parser->query->known_cut = 0; /* which a cursor leaves out */
     for (size_t i = 0; next; i++) {
         char *end;
         errno = 0;
@@ -134,36 +136,36 @@ static status set_cursor(parsing *job) {
         bool ends_well = *end ? *end == '_' && i + 1 < COUNT_OF(parts) : i + 2 >= COUNT_OF(parts);
         if (errno || end == next || !ends_well || *parts[i] > KEY_MAX || *parts[i] < -KEY_MAX ||
             after->world < 1)
-            return REFUSE(job->error, "bad_parameter", "expected the `next` of an earlier page");
+            return REFUSE(parser->error, "bad_parameter", "expected the `next` of an earlier page");
         next = *end ? end + 1 : NULL;
     }
     return STATUS_OK;
 }
 
-static status add_group(parsing *job, const json_t *columns, const char *field) {
+static status add_group(query_parser *parser, const json_t *columns, const char *field) {
     nearest near = {.given = field};
     for (size_t i = 0; i < json_array_size(columns); i++) {
         const char *column = json_string_value(json_array_get(columns, i));
         if (strcmp(column, field) == 0) {
-            job->query->group_by.items[job->query->group_by.count++] = field;
+            parser->query->group_by.items[parser->query->group_by.count++] = field;
             return STATUS_OK;
         }
         nearest_offer(&near, column);
     }
-    return REFUSE(job->error, "bad_parameter", "%s have no field \"%s\"%s", job->query->kind->name,
-                  field, nearest_hint(&near));
+    return REFUSE(parser->error, "bad_parameter", "%s have no field \"%s\"%s",
+                  parser->query->kind->name, field, nearest_hint(&near));
 }
 
-static status set_group_by(parsing *job) {
-    list_query *query = job->query;
+static status set_group_by(query_parser *parser) {
+    list_query *query = parser->query;
     json_t *columns;
-    TRY(list_columns(job->db, query->kind, &columns, job->error));
-    query->group_by.items = TAKE(&query->arena, const char *, job->value.size + 1);
+    TRY(list_columns(parser->db, query->kind, &columns, parser->error));
+    query->group_by.items = TAKE(&query->arena, const char *, parser->value.size + 1);
     status status = STATUS_OK;
-    for (const char *next = job->value.text; !status && next;) {
+    for (const char *next = parser->value.text; !status && next;) {
         const char *comma = strchr(next, ',');
         status = add_group(
-            job, columns,
+            parser, columns,
             arena_text(&query->arena, next, comma ? (size_t)(comma - next) : strlen(next)));
         next = comma ? comma + 1 : NULL;
     }
@@ -191,68 +193,70 @@ const list_option list_options[] = {
     {0},
 };
 
-static status set_filter(parsing *job, int index) {
-    list_query *query = job->query;
+static status set_filter(query_parser *parser, int index) {
+    list_query *query = parser->query;
     const list_filter *filter = &query->kind->filters[index];
-    TRY(parameter_read(job->given, filter->shape, &query->arena, &job->value, job->error));
-    query->filters[index] = job->value;
+    TRY(parameter_read(parser->given, filter->shape, &query->arena, &parser->value, parser->error));
+    query->filters[index] = parser->value;
     if (text_equal(filter->name, "id") && query->kind->form == LIST_OF_WORLDS)
-        return blame(job->given, set_world(job), job->error);
+        return blame(parser->given, set_world(parser), parser->error);
     if (text_equal(filter->name, text_equal(query->kind->name, "sessions") ? "id" : "session_id"))
-        return blame(job->given, set_id(job, &query->session_id, &query->names_session),
-                     job->error);
+        return blame(parser->given, set_id(parser, &query->session_id, &query->names_session),
+                     parser->error);
     return STATUS_OK;
 }
 
 /* Sets the threshold that the parameter names, if it names one. */
-static status set_threshold(parsing *job, nearest *near, bool *named) {
-    list_query *query = job->query;
+static status set_threshold(query_parser *parser, nearest *near, bool *named) {
+    list_query *query = parser->query;
     for (finding_id kind = 0; kind < FINDING_KINDS; kind++) {
         const finding_threshold *all = finding_kinds[kind].thresholds;
         for (int i = 0; all[i].name; i++) {
             char key[64];
             snprintf(key, sizeof key, "%s.%s", finding_kinds[kind].name, all[i].name);
-            *named = text_equal(key, job->given.key);
+            *named = text_equal(key, parser->given.key);
             if (*named)
-                return parameter_read(job->given, all[i].shape, &query->arena,
-                                      &query->thresholds.given[kind][i], job->error);
+                return parameter_read(parser->given, all[i].shape, &query->arena,
+                                      &query->thresholds.given[kind][i], parser->error);
             nearest_offer(near, arena_text(&query->arena, key, strlen(key)));
         }
     }
     return STATUS_OK;
 }
 
-static status parse_one(parsing *job, json_t *labels) {
+static status parse_one(query_parser *parser, json_t *labels) {
     static const char label_prefix[] = "label.";
-    list_query *query = job->query;
-    const char *key = job->given.key;
+    list_query *query = parser->query;
+    const char *key = parser->given.key;
     nearest near = {.given = key};
     if (query->kind->form == LIST_OF_WORLDS &&
         strncmp(key, label_prefix, sizeof label_prefix - 1) == 0) {
         if (json_object_set_new(labels, key + sizeof label_prefix - 1,
-                                json_string(job->given.value)))
-            return blame(job->given, REFUSE(job->error, "bad_parameter", "expected UTF-8 text"),
-                         job->error);
+                                json_string(parser->given.value)))
+            return blame(parser->given,
+                         REFUSE(parser->error, "bad_parameter", "expected UTF-8 text"),
+                         parser->error);
         return STATUS_OK;
     }
     for (int i = 0; query->kind->filters[i].name; i++) {
         if (strcmp(query->kind->filters[i].name, key) == 0)
-            return set_filter(job, i);
+            return set_filter(parser, i);
         nearest_offer(&near, query->kind->filters[i].name);
     }
     for (const list_option *option = list_options; option->name; option++) {
         if (strcmp(option->name, key) == 0) {
-            TRY(parameter_read(job->given, option->shape, &query->arena, &job->value, job->error));
-            return blame(job->given, option->set(job), job->error);
+            TRY(parameter_read(parser->given, option->shape, &query->arena, &parser->value,
+                               parser->error));
+            return blame(parser->given, option->set(parser), parser->error);
         }
         nearest_offer(&near, option->name);
     }
     bool named = false;
     if (query->kind->form == LIST_OF_FINDINGS)
-        TRY(set_threshold(job, &near, &named));
+        TRY(set_threshold(parser, &near, &named));
     if (named)
         return STATUS_OK;
-    return REFUSE(job->error, "unknown_parameter", "%s take no parameter \"%.128s\"%s",
+    return REFUSE(parser->error, "unknown_parameter", "%s take no parameter \"%.128s\"%s",
                   query->kind->name, key, nearest_hint(&near));
 }
 
@@ -280,7 +284,7 @@ status list_parse(database *db, const list_kind *kind, parameter_list parameters
     json_t *labels = json_object();
     status status = STATUS_OK;
     for (uint32_t i = 0; !status && i < parameters.count; i++)
-        status = parse_one(&(parsing){db, out, parameters.items[i], .error = error}, labels);
+        status = parse_one(&(query_parser){db, out, parameters.items[i], .error = error}, labels);
     if (json_object_size(labels)) {
         buffer text = {0};
         json_print(&text, labels, false);

@@ -2,8 +2,8 @@
 #include "engine/world/scenario.h"
 #include "format/reply_text.h"
 #include "history/columns.h"
-#include "history/cuts.h"
 #include "history/history.h"
+#include "history/pruned.h"
 #include "store/catalogue.h"
 #include "store/journal.h"
 
@@ -135,6 +135,6 @@ status history_session(database *db, int64_t session_id, shape_writer *write, js
     TRY(columns_first(db, "session_row", CELLS(int_cell(session_id)), &row, error));
     status status = history_put_setup(db, &place, INT64_MAX, write, row, error);
     if (!status)
-        status = cuts_put_session(db, session_id, place.world, row, error);
+        status = pruned_put_session(db, session_id, place.world, row, error);
     return history_give(status, row, out);
 }

@@ -1,8 +1,8 @@
 #include "history/scan.h"
 
 #include "history/columns.h"
-#include "history/cuts.h"
 #include "history/history.h"
+#include "history/pruned.h"
 #include "history/wall_time.h"
 #include "store/catalogue.h"
 #include "store/clock.h"
@@ -88,9 +88,9 @@ status scan_open(scan *scan, database *db, list_query *query, int64_t deadline_u
             return rows_end(&scan->rows, error);
     }
     if (query->known_cut < 0)
-        TRY(cuts_catch_up(db, query, error));
+        TRY(pruned_catch_up(db, query, error));
     else if (query->after.world)
-        TRY(cuts_check_overtaken(db, query, query->after, error));
+        TRY(pruned_check_overtaken(db, query, query->after, error));
     return query->session_id ? narrow_to_session(scan, error) : STATUS_OK;
 }
 
@@ -211,13 +211,13 @@ static status enter_world(scan *scan, error *error) {
     TRY(database_integer(scan->db, query->descending ? "previous_world" : "next_world",
                          CELLS(int_cell(query->world ? query->world : start)), &found, error));
     if (query->one_answer && !passed)
-        TRY(cuts_check_removed(scan->db, query, start, found ? found : step * KEY_MAX, error));
+        TRY(pruned_check_removed(scan->db, query, start, found ? found : step * KEY_MAX, error));
     query->ended = !found || passed || (query->world && found != query->world);
     if (query->ended)
         return STATUS_OK;
     if (found != scan->key.world) {
         scan->key = past_tick(scan, found, -step * KEY_MAX);
-        TRY(cuts_check_overtaken(scan->db, query, scan->key, error));
+        TRY(pruned_check_overtaken(scan->db, query, scan->key, error));
     }
     if (found != scan->pairs.world)
         pair_reader_free(&scan->pairs);

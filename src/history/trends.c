@@ -6,7 +6,7 @@
 #include "history/columns.h"
 #include "history/finding_search.h"
 #include "history/history.h"
-#include "store/spelling.h"
+#include "store/dictionary_reader.h"
 
 enum {
     SLICE_TICKS = 600, /* read by one statement */
@@ -54,7 +54,7 @@ typedef struct {
     finding_table workers, pools; /* by id; by session */
     json_t *bookmarks;
     int64_t bookmark_count;
-    spelling words;
+    dictionary_reader words;
 } tally;
 
 json_t *trends_columns(void) {
@@ -126,7 +126,7 @@ static status change_pool(tally *job, unit_pool *pool, int64_t tick, cell member
     uint64_t hash = members.size ? hash_bytes(members.text, members.size, 0) : 0;
     if (hash == pool->hash)
         return STATUS_OK;
-    TRY(spelling_of_members(&job->words, ANY_TICK, &members, error));
+    TRY(dictionary_read_members(&job->words, ANY_TICK, &members, error));
     pool->hash = hash;
     count_members(job, pool, tick, -1);
     array_free(pool->members);
@@ -196,7 +196,7 @@ static status read_work(tally *job, const char *query, int64_t from, error *erro
     rows found = slice_rows(job, query, from);
     while (!status && rows_next(&found))
         status = take_work(job, &found, error);
-    spelling_free(&job->words);
+    dictionary_reader_free(&job->words);
     return rows_end_after(&found, status, error);
 }
 

@@ -24,7 +24,7 @@ typedef struct {
     bool *asked;        /* whether each of those is the question's target */
     bool any_asked;
     uint32_t *buckets; /* by position in it, if every unit's pairs were read */
-} ranking;
+} cause_ranker;
 
 static rows rows_of(const cause_reader *reader, const char *query, evaluation_key from, side side,
                     cell last) {
@@ -58,9 +58,9 @@ static bool beats(progress progress, int64_t order, const cause *best) {
     return progress > best->progress || (progress == best->progress && order > best->order);
 }
 
-static void offer(const ranking *job, progress progress, int64_t order, cause_pair pair,
+static void offer(const cause_ranker *ranker, progress progress, int64_t order, cause_pair pair,
                   bool busy) {
-    cause *best = job->best;
+    cause *best = ranker->best;
     if (!beats(progress, order, best))
         return;
     best->progress = progress;
@@ -69,24 +69,25 @@ static void offer(const ranking *job, progress progress, int64_t order, cause_pa
     best->busy = busy;
 }
 
-static void mark_asked(ranking *job) {
-    job->asked = TAKE(&job->reader->arena, bool, json_array_size(job->targets));
-    if (why_has_target(job->question))
-        JSON_EACH_ROW (target, job->targets)
-            job->any_asked |= job->asked[target_index] = why_is_asked(job->question, target);
+static void mark_asked(cause_ranker *ranker) {
+    ranker->asked = TAKE(&ranker->reader->arena, bool, json_array_size(ranker->targets));
+    if (why_has_target(ranker->question))
+        JSON_EACH_ROW (target, ranker->targets)
+            ranker->any_asked |= ranker->asked[target_index] =
+                why_is_asked(ranker->question, target);
 }
 
-static bool is_asked(const ranking *job, const target_column *column) {
-    return column->position < json_array_size(job->targets) && job->asked[column->position];
+static bool is_asked(const cause_ranker *ranker, const target_column *column) {
+    return column->position < json_array_size(ranker->targets) && ranker->asked[column->position];
 }
 
 /* Whether the batch's filters let through the target that was asked about, or else any. */
-static bool has_wanted_target(const ranking *job, uint32_t batch) {
-    if (!why_has_target(job->question))
-        return job->batches[batch].has_targets;
-    const pair_table *table = &job->tables.items[batch];
+static bool has_wanted_target(const cause_ranker *ranker, uint32_t batch) {
+    if (!why_has_target(ranker->question))
+        return ranker->batches[batch].has_targets;
+    const pair_table *table = &ranker->tables.items[batch];
     for (uint32_t i = 1; i < table->targets.count; i++)
-        if (is_asked(job, &table->targets.items[i]))
+        if (is_asked(ranker, &table->targets.items[i]))
             return true;
     return false;
 }
@@ -104,36 +105,37 @@ static cause_pair name_pair(pairing it, uint32_t batch) {
                         aimed->limit != LIMIT_UNLIMITED && aimed->held >= aimed->limit};
 }
 
-static void offer_verdict(const ranking *job, pairing it, cause_pair pair) {
+static void offer_verdict(const cause_ranker *ranker, pairing it, cause_pair pair) {
     int64_t order = 2 * (int64_t)pair.verdict + !pair.blocked; /* later ones passed more checks */
     if (pair.verdict == VERDICT_NO_COMMAND)
-        offer(job, GOT_NO_COMMAND, order, pair, false);
+        offer(ranker, GOT_NO_COMMAND, order, pair, false);
     else if (pair.verdict == VERDICT_WRONG_TARGET_TYPE ||
              text_equal(pairing_ruling(it)->reason, "requires.attitude"))
-        offer(job, GOT_WRONG_BATCH, order, pair, false);
+        offer(ranker, GOT_WRONG_BATCH, order, pair, false);
     else if (pair.verdict == VERDICT_COOLING_DOWN)
-        offer(job, GOT_SCORED, INT64_MAX, pair, false);
+        offer(ranker, GOT_SCORED, INT64_MAX, pair, false);
     else if (pair.verdict == VERDICT_BELOW_MIN_SCORE && !pair.blocked)
-        offer(job, GOT_SCORED, pairing_score(it), pair, false);
+        offer(ranker, GOT_SCORED, pairing_score(it), pair, false);
     else
-        offer(job, GOT_VERDICT, order, pair, pair.verdict == VERDICT_UNCANCELABLE);
+        offer(ranker, GOT_VERDICT, order, pair, pair.verdict == VERDICT_UNCANCELABLE);
 }
 
 /* By bucket, how many other units the batch put there; or NULL if only the unit's pairs were read.
  */
-static const int32_t *count_rivals(const ranking *job, pairing own) {
-    if (!job->buckets)
+static const int32_t *count_rivals(const cause_ranker *ranker, pairing own) {
+    if (!ranker->buckets)
         return NULL;
-    int32_t *rivals = TAKE(&job->reader->arena, int32_t, json_array_size(job->targets) + 1);
+    int32_t *rivals = TAKE(&ranker->reader->arena, int32_t, json_array_size(ranker->targets) + 1);
     EACH (row, own.table->units)
         if (row != own.row && row->pick && row->pick != NO_INDEX)
-            rivals[job->buckets[own.table->targets.items[row->pick].position]]++;
+            rivals[ranker->buckets[own.table->targets.items[row->pick].position]]++;
     return rivals;
 }
 
 /* If the unit got something better, only a trial can say whether what its own batch put there was
  * the reason. That is why_settle_choice's. */
-static bool was_full(const ranking *job, pairing it, pairing chosen, const int32_t *rivals) {
+static bool was_full(const cause_ranker *ranker, pairing it, pairing chosen,
+                     const int32_t *rivals) {
     const target_column *aimed = pairing_column(it);
     if (!it.table->column[it.pair] || aimed->limit == LIMIT_UNLIMITED)
         return false;
@@ -141,52 +143,52 @@ static bool was_full(const ranking *job, pairing it, pairing chosen, const int32
     if (chosen.pair != NO_INDEX && pairing_score(chosen) >= pairing_score(it))
         return room <= 0;
     /* An allocator that isn't capped leaves a unit out only when all its targets are full. */
-    return !rivals || rivals[job->buckets[aimed->position]] >= room;
+    return !rivals || rivals[ranker->buckets[aimed->position]] >= room;
 }
 
-static void offer_pairs(const ranking *job, uint32_t batch, const unit_row *row) {
-    pairing it = {&job->tables.items[batch], row}, chosen = pairing_find(it, row->pick);
-    const int32_t *rivals = count_rivals(job, it);
-    bool targeted = why_has_target(job->question);
+static void offer_pairs(const cause_ranker *ranker, uint32_t batch, const unit_row *row) {
+    pairing it = {&ranker->tables.items[batch], row}, chosen = pairing_find(it, row->pick);
+    const int32_t *rivals = count_rivals(ranker, it);
+    bool targeted = why_has_target(ranker->question);
     /* Where the allocator is capped, more room may not help, so the other batches come first. */
-    int64_t sole_cause = job->batches[batch].capped ? 0 : INT64_C(1) << 32;
+    int64_t sole_cause = ranker->batches[batch].capped ? 0 : INT64_C(1) << 32;
     bool paired = false;
     for (it.pair = row->first; it.pair < row->first + row->count; it.pair++) {
         cause_pair pair = name_pair(it, batch);
-        if (targeted && !(pair.column && is_asked(job, pairing_column(it))))
+        if (targeted && !(pair.column && is_asked(ranker, pairing_column(it))))
             continue;
         paired = true;
         if (it.pair == chosen.pair)
-            offer(job, GOT_ASSIGNED, job->best->from.tick, pair, false);
+            offer(ranker, GOT_ASSIGNED, ranker->best->from.tick, pair, false);
         else if (pair.verdict != VERDICT_OK)
-            offer_verdict(job, it, pair);
+            offer_verdict(ranker, it, pair);
         else if (pair.blocked && !targeted) /* it was never meant to be taken */
-            offer(job, GOT_VERDICT, 2 * (int64_t)VERDICTS, pair, false);
-        else if (was_full(job, it, chosen, rivals))
-            offer(job, GOT_FULL, sole_cause + pairing_score(it), pair, false);
+            offer(ranker, GOT_VERDICT, 2 * (int64_t)VERDICTS, pair, false);
+        else if (was_full(ranker, it, chosen, rivals))
+            offer(ranker, GOT_FULL, sole_cause + pairing_score(it), pair, false);
         else
-            offer(job, GOT_OUTSCORED, pairing_score(it), pair, chosen.pair != NO_INDEX);
+            offer(ranker, GOT_OUTSCORED, pairing_score(it), pair, chosen.pair != NO_INDEX);
     }
     if (!paired) /* its command takes no target */
-        offer(job, GOT_WRONG_BATCH, 0, (cause_pair){batch, NO_INDEX, VERDICT_WRONG_TARGET_TYPE},
+        offer(ranker, GOT_WRONG_BATCH, 0, (cause_pair){batch, NO_INDEX, VERDICT_WRONG_TARGET_TYPE},
               false);
 }
 
-static void offer_batch(const ranking *job, uint32_t batch) {
-    admission unit = job->batches[batch];
+static void offer_batch(const cause_ranker *ranker, uint32_t batch) {
+    admission unit = ranker->batches[batch];
     cause_pair none = {batch, NO_INDEX};
-    bool wanted = has_wanted_target(job, batch), targeted = why_has_target(job->question);
-    const unit_row *row = batch < job->tables.count
-                              ? why_find_row(&job->tables.items[batch], job->best->position)
+    bool wanted = has_wanted_target(ranker, batch), targeted = why_has_target(ranker->question);
+    const unit_row *row = batch < ranker->tables.count
+                              ? why_find_row(&ranker->tables.items[batch], ranker->best->position)
                               : NULL;
     if (unit.claimed)
-        offer(job, wanted ? GOT_CLAIMED : GOT_CLAIMED_ANYWAY, 0, none, true);
+        offer(ranker, wanted ? GOT_CLAIMED : GOT_CLAIMED_ANYWAY, 0, none, true);
     else if (unit.filtered)
-        offer(job, GOT_UNIT_FILTERED, 2 * wanted + unit.manual, none, unit.manual);
+        offer(ranker, GOT_UNIT_FILTERED, 2 * wanted + unit.manual, none, unit.manual);
     else if (row && (targeted ? wanted : row->count > 0))
-        offer_pairs(job, batch, row);
+        offer_pairs(ranker, batch, row);
     else
-        offer(job, targeted ? GOT_TARGET_FILTERED : GOT_NO_TARGETS, 0, none, false);
+        offer(ranker, targeted ? GOT_TARGET_FILTERED : GOT_NO_TARGETS, 0, none, false);
 }
 
 static pairing best_candidate(pairing it) {
@@ -198,10 +200,10 @@ static pairing best_candidate(pairing it) {
     return best;
 }
 
-static void find_denied(const ranking *job) {
-    cause *found = job->best;
+static void find_denied(const cause_ranker *ranker) {
+    cause *found = ranker->best;
     for (uint32_t batch = 0; batch < found->pair.batch; batch++) {
-        pairing it = {&job->tables.items[batch]};
+        pairing it = {&ranker->tables.items[batch]};
         if (!(it.row = why_find_row(it.table, found->position)) ||
             (it = best_candidate(it)).pair == NO_INDEX)
             continue;
@@ -213,14 +215,15 @@ static void find_denied(const ranking *job) {
     }
 }
 
-static status read_admissions(ranking *job, error *error) {
-    rows found = cause_admissions(job->reader, job->best->from, SIDE_UNIT, job->best->position);
+static status read_admissions(cause_ranker *ranker, error *error) {
+    rows found =
+        cause_admissions(ranker->reader, ranker->best->from, SIDE_UNIT, ranker->best->position);
     while (rows_next(&found)) {
         uint32_t batch = (uint32_t)rows_integer(&found, ADMISSION_BATCH) % BATCHES_MAX;
         const char *step = rows_text(&found, ADMISSION_DROPPED_BY);
         bool claimed = text_equal(step, "claimed");
-        job->batch_count = MAX(job->batch_count, batch + 1);
-        job->batches[batch] = (admission){
+        ranker->batch_count = MAX(ranker->batch_count, batch + 1);
+        ranker->batches[batch] = (admission){
             claimed,
             .filtered = step && !claimed,
             .manual = text_equal(step, "not_manual"),
@@ -233,41 +236,42 @@ static status read_admissions(ranking *job, error *error) {
     return rows_end(&found, error);
 }
 
-static status read_pairs(ranking *job, error *error) {
-    evaluation_key from = job->best->from;
-    bool whole = why_has_target(job->question), paired = whole;
-    for (uint32_t batch = 0; batch < job->batch_count; batch++) {
-        paired |= job->batches[batch].paired;
-        whole |= job->batches[batch].capped;
+static status read_pairs(cause_ranker *ranker, error *error) {
+    evaluation_key from = ranker->best->from;
+    bool whole = why_has_target(ranker->question), paired = whole;
+    for (uint32_t batch = 0; batch < ranker->batch_count; batch++) {
+        paired |= ranker->batches[batch].paired;
+        whole |= ranker->batches[batch].capped;
     }
     if (!paired)
         return STATUS_OK;
-    TRY(pair_reader_get(job->reader->pairs, from.session_number, from.tick,
-                        whole ? NULL : job->question->unit, &job->tables, error));
-    job->batch_count = MIN(job->batch_count, job->tables.count);
+    TRY(pair_reader_get(ranker->reader->pairs, from.session_number, from.tick,
+                        whole ? NULL : ranker->question->unit, &ranker->tables, error));
+    ranker->batch_count = MIN(ranker->batch_count, ranker->tables.count);
     if (!whole)
         return STATUS_OK;
     json_t *holder = json_object();
     status status =
-        columns_put_rows(holder, "targets", job->reader->pairs->db, "evaluation_targets",
+        columns_put_rows(holder, "targets", ranker->reader->pairs->db, "evaluation_targets",
                          CELLS(int_cell(from.session_id), int_cell(from.tick)), error);
-    job->targets = json_incref(json_object_get(holder, "targets"));
+    ranker->targets = json_incref(json_object_get(holder, "targets"));
     json_decref(holder);
     TRY(status);
-    mark_asked(job);
-    return why_number_buckets(job->reader, job->targets, job->tables, &job->buckets, error);
+    mark_asked(ranker);
+    return why_number_buckets(ranker->reader, ranker->targets, ranker->tables, &ranker->buckets,
+                              error);
 }
 
-static status rank(ranking *job, error *error) {
-    TRY(read_admissions(job, error));
-    TRY(read_pairs(job, error));
-    job->best->progress = GOT_NO_TARGET_IN_POOL;
-    if (why_has_target(job->question) && !job->any_asked)
+static status rank(cause_ranker *ranker, error *error) {
+    TRY(read_admissions(ranker, error));
+    TRY(read_pairs(ranker, error));
+    ranker->best->progress = GOT_NO_TARGET_IN_POOL;
+    if (why_has_target(ranker->question) && !ranker->any_asked)
         return STATUS_OK;
-    for (uint32_t batch = 0; batch < job->batch_count; batch++)
-        offer_batch(job, batch);
-    if (job->best->progress == GOT_ASSIGNED && !job->best->pair.target)
-        find_denied(job);
+    for (uint32_t batch = 0; batch < ranker->batch_count; batch++)
+        offer_batch(ranker, batch);
+    if (ranker->best->progress == GOT_ASSIGNED && !ranker->best->pair.target)
+        find_denied(ranker);
     return STATUS_OK;
 }
 
@@ -285,9 +289,9 @@ status cause_read(cause_reader *reader, const why_question *question, evaluation
     if (!pooled)
         return STATUS_OK;
     arena_mark mark = arena_here(&reader->arena);
-    ranking job = {reader, question, out};
-    status status = rank(&job, error);
-    json_decref(job.targets);
+    cause_ranker ranker = {reader, question, out};
+    status status = rank(&ranker, error);
+    json_decref(ranker.targets);
     arena_rewind(&reader->arena, mark);
     return status;
 }

@@ -1,6 +1,6 @@
 /* The API's lists: a page of JSON, counts by group, or every row as CSV or NDJSON. */
 #include "format/csv.h"
-#include "history/cuts.h"
+#include "history/pruned.h"
 #include "history/subjects.h"
 #include "http/route.h"
 #include "store/clock.h"
@@ -79,9 +79,9 @@ static const char *describe_cuts(arena *home, const json_t *cuts) {
 static status announce_cuts(exchange *exchange, database *db, list_query *query, json_t **out,
                             error *error) {
     if (query->after.world)
-        TRY(cuts_check_overtaken(db, query, query->after, error));
-    TRY(cuts_catch_up(db, query, error));
-    TRY(cuts_ahead(db, query, out, error));
+        TRY(pruned_check_overtaken(db, query, query->after, error));
+    TRY(pruned_catch_up(db, query, error));
+    TRY(pruned_ahead(db, query, out, error));
     query->one_answer = true;
     exchange->pruned = describe_cuts(&exchange->arena, *out);
     return STATUS_OK;
@@ -110,7 +110,7 @@ static status count_groups(exchange *exchange, database *db, list_query *query, 
         json_array_remove(groups, json_array_size(groups) - 1);
     if (query->format == FORMAT_JSON) {
         json_t *page = json_pack("{so sn}", "items", groups, "next");
-        cuts_put(page, json_incref(cuts));
+        pruned_put(page, json_incref(cuts));
         exchange_json(exchange, 200, page);
         return STATUS_OK;
     }

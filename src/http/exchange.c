@@ -124,16 +124,16 @@ status exchange_settle(exchange *exchange, int64_t world, error *error) {
     exchange->behind |= soon == UNSETTLED;
     if (soon != SETTLING)
         return STATUS_OK;
-    lane *left = exchange->lane;
-    exchange->lane = NULL;
+    work_queue *left = exchange->queue;
+    exchange->queue = NULL;
     if (left)
-        lane_leave(left, 1);
+        work_queue_leave(left, 1);
     exchange->behind |= !host_settle(exchange->host, world);
-    /* One with a body has a place in a second lane, for which those in this one may be waiting. */
+    /* One with a body has a place in a second queue, for which those in this one may be waiting. */
     if (!left || !exchange_only_reads(exchange))
         return STATUS_OK;
-    TRY(lane_enter(left, 1, error));
-    exchange->lane = left;
+    TRY(work_queue_enter(left, 1, error));
+    exchange->queue = left;
     return STATUS_OK;
 }
 

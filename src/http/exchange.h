@@ -3,7 +3,7 @@
 
 #include "history/list.h"
 #include "http/guard.h"
-#include "http/lane.h"
+#include "http/work_queue.h"
 #include "run/host.h"
 #include "run/replay.h"
 
@@ -23,8 +23,8 @@ typedef struct {
 typedef struct exchange {
     host *host;
     const atomic_bool *stopping;
-    lane *lane;  /* that it has a place in, or NULL */
-    arena arena; /* for the length of the request */
+    work_queue *queue; /* that it has a place in, or NULL */
+    arena arena;       /* for the length of the request */
 
     guard *guard;
     const char *cookie_name;
@@ -82,7 +82,7 @@ status exchange_tick(exchange *exchange, database *db, int64_t *tick, error *err
 bool exchange_is_wanted(void *context, int64_t done, int64_t total);
 
 /* host_settle, which sets `behind` if need be. If that takes more than a moment, the request gives
- * up its place in its lane meanwhile, so that those who wait for one world hold up no other's. */
+ * up its place in its queue meanwhile, so that those who wait for one world hold up no other's. */
 status exchange_settle(exchange *exchange, int64_t world, error *error);
 /* A read-only connection with a deadline, in one transaction, that sees every acknowledged tick of
  * that world or of ALL_WORLDS. Give it back with exchange_read_end, which passes `outcome` on. */

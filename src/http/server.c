@@ -1,7 +1,7 @@
 #include "http/server.h"
 
-#include "http/arrival.h"
-#include "http/departure.h"
+#include "http/request_reader.h"
+#include "http/response_writer.h"
 #include "http/route.h"
 #include "http/traffic.h"
 #include "run/health.h"
@@ -24,7 +24,7 @@ struct server {
     struct MHD_Daemon *daemon;
     host *host;
     guard *guard;
-    roster *roster;
+    client_list *clients;
     traffic traffic;
     bool log_was_held;
     atomic_bool stopping;
@@ -45,51 +45,51 @@ static void note_connection(void *context, struct MHD_Connection *connection, vo
     server *serving = context;
     if (what == MHD_CONNECTION_NOTIFY_STARTED)
         *state = client_join(
-            serving->roster,
+            serving->clients,
             MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
     else
         client_leave(*state);
 }
 
-static status dispatch(server *server, arrival *request, error *error) {
-    size_t size = arrival_body_size(request);
-    lane *bodies = size ? traffic_body_lane(&server->traffic, size) : NULL;
+static status dispatch(server *server, request_reader *request, error *error) {
+    size_t size = request_reader_body_size(request);
+    work_queue *bodies = size ? traffic_body_queue(&server->traffic, size) : NULL;
     if (bodies)
-        TRY(lane_enter(bodies, size, error));
+        TRY(work_queue_enter(bodies, size, error));
     status status = server->stopping
                         ? FAIL(error, STATUS_BUSY, "stopping", "the daemon is stopping")
-                        : arrival_load_body(request, error);
+                        : request_reader_load_body(request, error);
     if (!status)
         route_dispatch(&request->exchange);
-    arrival_drop_body(request);
-    if (bodies == &server->traffic.lanes[LANE_LARGE_BODIES] ||
+    request_reader_drop_body(request);
+    if (bodies == &server->traffic.queues[QUEUE_LARGE_BODIES] ||
         request->exchange.spool.filed > LARGE_REPLY_BYTES)
         malloc_trim(0); /* else the heap keeps all that it took */
     if (bodies)
-        lane_leave(bodies, size);
+        work_queue_leave(bodies, size);
     return status;
 }
 
 static enum MHD_Result respond(server *server, struct MHD_Connection *connection,
-                               arrival *request) {
+                               request_reader *request) {
     exchange *exchange = &request->exchange;
     client *asker = client_of(connection);
-    lane *work = traffic_work_lane(&server->traffic, exchange);
+    work_queue *work = traffic_work_queue(&server->traffic, exchange);
     error *refusal = &request->refusal;
     bool admitted = !refusal->status && !client_begin_work(asker, refusal) &&
-                    !(work && lane_enter(work, 1, refusal));
-    exchange->lane = admitted ? work : NULL;
+                    !(work && work_queue_enter(work, 1, refusal));
+    exchange->queue = admitted ? work : NULL;
     if (!admitted || dispatch(server, request, refusal))
         route_refuse(exchange, refusal);
     /* Before its route, only the file that a body waits in fails in these ways. */
     if (route_has(exchange, ROUTE_TICKS) &&
         (refusal->status == STATUS_NO_SPACE || refusal->status == STATUS_FAILED))
-        health_note_unkept_tick(server->host, arrival_body_size(request), refusal);
+        health_note_unkept_tick(server->host, request_reader_body_size(request), refusal);
     struct MHD_Response *response =
-        departure_create(exchange, &server->traffic.lanes[LANE_STREAMS], asker);
-    if (exchange->lane)
-        lane_leave(exchange->lane, 1);
-    exchange->lane = NULL;
+        response_create(exchange, &server->traffic.queues[QUEUE_STREAMS], asker);
+    if (exchange->queue)
+        work_queue_leave(exchange->queue, 1);
+    exchange->queue = NULL;
     if (exchange->stream.next && !exchange->takes_chunks)
         client_note_unframed(asker);
     host_meters(server->host)->replies[exchange->code % HTTP_CODES]++;
@@ -103,23 +103,24 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
                               const char *method, const char *version, const char *data,
                               size_t *size, void **state) {
     server *serving = context;
-    arrival *request = *state;
+    request_reader *request = *state;
     if (!request) {
         exchange start = {
             serving->host,           &serving->stopping,
             .guard = serving->guard, .cookie_name = serving->cookie_name,
             .method = method,        .takes_chunks = !text_equal(version, MHD_HTTP_VERSION_1_0)};
         client_note_headers(client_of(connection));
-        *state = request = arrival_create(start, connection, url);
-        return arrival_is_hopeless(request, connection) ? respond(serving, connection, request)
-                                                        : MHD_YES;
+        *state = request = request_reader_create(start, connection, url);
+        return request_reader_is_hopeless(request, connection)
+                   ? respond(serving, connection, request)
+                   : MHD_YES;
     }
     size_t given = *size;
     if (!given)
         return respond(serving, connection, request);
     *size = 0;
     client_note_body(client_of(connection), given);
-    return arrival_add(request, data, given) ? MHD_YES : MHD_NO;
+    return request_reader_add(request, data, given) ? MHD_YES : MHD_NO;
 }
 
 static void complete(void *unused, struct MHD_Connection *connection, void **state,
@@ -129,11 +130,11 @@ static void complete(void *unused, struct MHD_Connection *connection, void **sta
         client_note_idle(client_of(connection));
     else
         client_note_cut(client_of(connection));
-    arrival *request = *state;
+    request_reader *request = *state;
     if (request && request->exchange.afterwards)
         request->exchange.afterwards(&request->exchange);
     if (request)
-        arrival_destroy(request);
+        request_reader_destroy(request);
     *state = NULL;
 }
 
@@ -168,8 +169,9 @@ status server_start(server *server, host *host, guard *guard, int64_t timeout_se
                     error *error) {
     server->host = host;
     server->guard = guard;
-    server->roster = roster_create(MIN(timeout_seconds, INT32_MAX) * 1000000);
-    /* The roster keeps the limit. The library also counts connections that are on their way out. */
+    server->clients = client_list_create(MIN(timeout_seconds, INT32_MAX) * 1000000);
+    /* The client list keeps the limit. The library also counts connections that are on their way
+     * out. */
     server->daemon = MHD_start_daemon(
         MHD_USE_THREAD_PER_CONNECTION | MHD_USE_INTERNAL_POLLING_THREAD | MHD_USE_POLL |
             MHD_USE_ITC,
@@ -185,7 +187,7 @@ status server_start(server *server, host *host, guard *guard, int64_t timeout_se
 }
 
 void server_tend(server *server) {
-    roster_sweep(server->roster);
+    client_list_sweep(server->clients);
     bool held = store_log_is_held(host_store(server->host));
     if (held && !server->log_was_held)
         log_at(LOG_WARNING,
@@ -201,12 +203,12 @@ void server_stop(server *server) {
         return;
     server->stopping = true;
     if (server->daemon) {
-        roster_stop(server->roster);
+        client_list_stop(server->clients);
         MHD_stop_daemon(server->daemon);
     }
     if (server->socket >= 0)
         close(server->socket);
-    roster_destroy(server->roster);
+    client_list_destroy(server->clients);
     traffic_free(&server->traffic);
     free(server);
 }

@@ -33,7 +33,7 @@ typedef struct {
     int64_t level_tick; /* of the scenery that it has so far */
     size_t room;
     json_t *frames, *scenery;
-} packing;
+} map_packer;
 
 /* In JSON a `<` can only be in a string, where it has an escape. */
 static void print_for_script(buffer *out, const json_t *value) {
@@ -56,12 +56,12 @@ static size_t printed_size(const json_t *value) {
     return size;
 }
 
-static status read_change(const packing *packing, int64_t base, int64_t tick, json_t *pieces,
+static status read_change(const map_packer *map_packer, int64_t base, int64_t tick, json_t *pieces,
                           error *error) {
-    scenery_request request = {packing->world, tick, base};
+    scenery_request request = {map_packer->world, tick, base};
     do {
         json_t *piece;
-        TRY(history_scenery(packing->db, request, &piece, error));
+        TRY(history_scenery(map_packer->db, request, &piece, error));
         json_array_append_new(pieces, piece);
         request.cursor = json_integer_at(piece, "next");
     } while (request.cursor);
@@ -69,47 +69,48 @@ static status read_change(const packing *packing, int64_t base, int64_t tick, js
 }
 
 /* Reads the scenery that some frames need, and moves `*known` on to that of the last. */
-static status read_changes(const packing *packing, const json_t *frames, int64_t *known,
+static status read_changes(const map_packer *map_packer, const json_t *frames, int64_t *known,
                            json_t *pieces, error *error) {
     const json_t *changes = json_object_get(frames, "level_tick");
     int64_t tick = 0;
     for (size_t i = 0; i < json_array_size(changes); i++) {
         tick += json_integer_value(json_array_get(changes, i));
         if (tick != *known)
-            TRY(read_change(packing, *known, tick, pieces, error));
+            TRY(read_change(map_packer, *known, tick, pieces, error));
         *known = tick;
     }
     return STATUS_OK;
 }
 
 /* Adds frames up to `*last` with their scenery. If they don't fit, it halves the range instead. */
-static status add_piece(packing *packing, int64_t *last, error *error) {
+static status add_piece(map_packer *map_packer, int64_t *last, error *error) {
     json_t *frames;
-    frames_request request = {packing->world, packing->next, *last, packing->step, FRAMES_BYTES};
-    TRY(history_frames(packing->db, request, &frames, error));
+    frames_request request = {map_packer->world, map_packer->next, *last, map_packer->step,
+                              FRAMES_BYTES};
+    TRY(history_frames(map_packer->db, request, &frames, error));
     json_t *scenery = json_array();
-    int64_t level_tick = packing->level_tick, to = json_integer_at(frames, "to");
-    status status = read_changes(packing, frames, &level_tick, scenery, error);
+    int64_t level_tick = map_packer->level_tick, to = json_integer_at(frames, "to");
+    status status = read_changes(map_packer, frames, &level_tick, scenery, error);
     size_t size = printed_size(frames) + printed_size(scenery) + 1;
-    if (!status && size <= packing->room) {
-        json_array_append(packing->frames, frames);
-        json_array_extend(packing->scenery, scenery);
-        packing->room -= size;
-        packing->level_tick = level_tick;
-        packing->next = to + packing->step;
+    if (!status && size <= map_packer->room) {
+        json_array_append(map_packer->frames, frames);
+        json_array_extend(map_packer->scenery, scenery);
+        map_packer->room -= size;
+        map_packer->level_tick = level_tick;
+        map_packer->next = to + map_packer->step;
     } else {
-        *last = packing->next + (to - packing->next + 1) / 2 - 1;
+        *last = map_packer->next + (to - map_packer->next + 1) / 2 - 1;
     }
     json_decref(frames);
     json_decref(scenery);
     return status;
 }
 
-static status pack(packing *packing, int64_t last, error *error) {
-    json_array_clear(packing->frames);
-    json_array_clear(packing->scenery);
-    while (packing->next <= last)
-        TRY(add_piece(packing, &last, error));
+static status pack(map_packer *map_packer, int64_t last, error *error) {
+    json_array_clear(map_packer->frames);
+    json_array_clear(map_packer->scenery);
+    while (map_packer->next <= last)
+        TRY(add_piece(map_packer, &last, error));
     return STATUS_OK;
 }
 
@@ -118,7 +119,7 @@ static status put_frames(json_t *data, database *db, map_data_request request, e
     json_t *frames = json_object_get(data, "frames"), *scenery = json_object_get(data, "scenery");
     size_t room = request.bytes - MIN(request.bytes, printed_size(data) + NUMBERS_BYTES);
     for (int64_t step = 1;;) {
-        packing tried = {db, request.world, step, request.from, NO_BASE, room, frames, scenery};
+        map_packer tried = {db, request.world, step, request.from, NO_BASE, room, frames, scenery};
         TRY(pack(&tried, request.to, error));
         if (tried.next == request.from)
             return FAIL(error, STATUS_TOO_LARGE, "too_large",

@@ -33,9 +33,9 @@ typedef struct {
     int depth;
     buffer *out;
     error *error;
-} rendering;
+} renderer;
 
-static status render(const rendering *job, excerpt rest, const frame *scope);
+static status render(const renderer *output, excerpt rest, const frame *scope);
 
 static size_t length_of(excerpt text) {
     return (size_t)(text.end - text.start);
@@ -53,11 +53,11 @@ static excerpt up_to(excerpt text, const char *stops) {
     return (excerpt){text.start, end};
 }
 
-static status blame(const rendering *job, const char *at, const char *fault) {
+static status blame(const renderer *output, const char *at, const char *fault) {
     int line = 1;
-    for (const char *next = job->text; next < at; next++)
+    for (const char *next = output->text; next < at; next++)
         line += *next == '\n';
-    return FAIL(job->error, STATUS_FAILED, "bad_template", "%s, line %d: %s", job->path, line,
+    return FAIL(output->error, STATUS_FAILED, "bad_template", "%s, line %d: %s", output->path, line,
                 fault);
 }
 
@@ -84,7 +84,7 @@ static void put_escaped(buffer *out, const json_t *value) {
 }
 
 /* Finds the first tag. If there is none, it is an empty comment at the end. */
-static status find_tag(const rendering *job, excerpt text, template_tag *out) {
+static status find_tag(const renderer *output, excerpt text, template_tag *out) {
     const char *open = strstr(text.start, "{{");
     if (!open || open >= text.end) {
         *out = (template_tag){'!', .whole = {text.end, text.end}};
@@ -92,7 +92,7 @@ static status find_tag(const rendering *job, excerpt text, template_tag *out) {
     }
     const char *close = strstr(open, "}}");
     if (!close || close + 2 > text.end)
-        return blame(job, open, "this tag doesn't end");
+        return blame(output, open, "this tag doesn't end");
     char sigil = (char)(strchr("#?^/>!@&", open[2]) ? open[2] : '\0');
     *out = (template_tag){sigil, {open + (sigil ? 3 : 2), close}, {open, close + 2}};
     return STATUS_OK;
@@ -102,16 +102,16 @@ static bool opens_section(const template_tag *tag) {
     return tag->sigil == '#' || tag->sigil == '?' || tag->sigil == '^';
 }
 
-static status find_closing(const rendering *job, const template_tag *opening, const char *end,
+static status find_closing(const renderer *output, const template_tag *opening, const char *end,
                            template_tag *out) {
     *out = *opening;
     for (int open = 1; open; open += opens_section(out) - (out->sigil == '/')) {
         if (out->whole.end == end)
-            return blame(job, opening->whole.start, "this section isn't closed");
-        TRY(find_tag(job, (excerpt){out->whole.end, end}, out));
+            return blame(output, opening->whole.start, "this section isn't closed");
+        TRY(find_tag(output, (excerpt){out->whole.end, end}, out));
     }
     if (!bytes_equal(bytes_of(out->body), bytes_of(up_to(opening->body, "|="))))
-        return blame(job, out->whole.start, "this tag closes another section than it names");
+        return blame(output, out->whole.start, "this tag closes another section than it names");
     return STATUS_OK;
 }
 
@@ -143,7 +143,7 @@ static void replace(json_t **value, json_t *with) {
 }
 
 /* The caller owns `*out`, which is NULL for a missing value. */
-static status evaluate(const rendering *job, excerpt body, const frame *scope, json_t **out) {
+static status evaluate(const renderer *output, excerpt body, const frame *scope, json_t **out) {
     excerpt part = up_to(body, "|=");
     *out = json_incref(look_up(part, scope));
     while (part.end < body.end && *part.end == '|') {
@@ -151,7 +151,7 @@ static status evaluate(const rendering *job, excerpt body, const frame *scope, j
         formatter *format = formatter_find(bytes_of(part));
         replace(out, format && *out && !json_is_null(*out) ? format(*out) : NULL);
         if (!format)
-            return blame(job, part.start, "there is no such formatter");
+            return blame(output, part.start, "there is no such formatter");
     }
     if (part.end < body.end)
         replace(out, json_boolean(prints_as(*out, (excerpt){part.end + 1, body.end})));
@@ -163,20 +163,20 @@ static bool holds(const json_t *value) {
            json_array_size(value) || json_object_size(value);
 }
 
-static status render_section(const rendering *job, char sigil, json_t *value, excerpt inside,
+static status render_section(const renderer *output, char sigil, json_t *value, excerpt inside,
                              const frame *scope) {
     if (holds(value) == (sigil == '^'))
         return STATUS_OK;
     if (sigil != '#')
-        return render(job, inside, scope);
+        return render(output, inside, scope);
     if (!json_is_array(value))
-        return render(job, inside, &(frame){value, scope});
+        return render(output, inside, &(frame){value, scope});
     for (size_t i = 0; i < json_array_size(value); i++)
-        TRY(render(job, inside, &(frame){json_array_get(value, i), scope}));
+        TRY(render(output, inside, &(frame){json_array_get(value, i), scope}));
     return STATUS_OK;
 }
 
-static status render_file(const rendering *outer, const char *folder, excerpt name,
+static status render_file(const renderer *outer, const char *folder, excerpt name,
                           const frame *scope) {
     char path[TEMPLATE_PATH_BYTES];
     snprintf(path, sizeof path, "www/%s/%.*s.html", folder, (int)length_of(name), name.start);
@@ -184,70 +184,70 @@ static status render_file(const rendering *outer, const char *folder, excerpt na
     if (!file.data || outer->depth == PART_DEPTH_MAX)
         return FAIL(outer->error, STATUS_FAILED, "bad_template", "%s %s", path,
                     file.data ? "is nested too deeply" : "is missing");
-    rendering job = {path, (const char *)file.data, outer->depth + 1, outer->out, outer->error};
+    renderer output = {path, (const char *)file.data, outer->depth + 1, outer->out, outer->error};
     /* A file's last newline isn't its own, so that a part can stand within a line. */
-    size_t size = file.size - (file.size && job.text[file.size - 1] == '\n');
-    return render(&job, (excerpt){job.text, job.text + size}, scope);
+    size_t size = file.size - (file.size && output.text[file.size - 1] == '\n');
+    return render(&output, (excerpt){output.text, output.text + size}, scope);
 }
 
-static status put_asset(const rendering *job, const template_tag *tag, const json_t *name) {
+static status put_asset(const renderer *output, const template_tag *tag, const json_t *name) {
     char path[TEMPLATE_PATH_BYTES];
     snprintf(path, sizeof path, "www/%s", json_is_string(name) ? json_string_value(name) : "");
     bytes file = embedded_find(path);
     if (!file.data)
-        return blame(job, tag->whole.start, "there is no such file");
-    put_raw(job->out, file.data, file.size);
+        return blame(output, tag->whole.start, "there is no such file");
+    put_raw(output->out, file.data, file.size);
     return STATUS_OK;
 }
 
-static status put_script_data(const rendering *job, const template_tag *tag, const json_t *text) {
+static status put_script_data(const renderer *output, const template_tag *tag, const json_t *text) {
     if (!json_is_string(text) || memchr(json_string_value(text), '<', json_string_length(text)))
-        return blame(job, tag->whole.start, "this isn't text that is safe in a script element");
-    put_raw(job->out, json_string_value(text), json_string_length(text));
+        return blame(output, tag->whole.start, "this isn't text that is safe in a script element");
+    put_raw(output->out, json_string_value(text), json_string_length(text));
     return STATUS_OK;
 }
 
 /* Renders a tag, with its section if it opens one, and moves `rest` past them. */
-static status render_tag(const rendering *job, const template_tag *tag, excerpt *rest,
+static status render_tag(const renderer *output, const template_tag *tag, excerpt *rest,
                          const frame *scope) {
     template_tag last = *tag;
     if (opens_section(tag))
-        TRY(find_closing(job, tag, rest->end, &last));
+        TRY(find_closing(output, tag, rest->end, &last));
     rest->start = last.whole.end;
     if (tag->sigil == '!')
         return STATUS_OK;
     if (tag->sigil == '/')
-        return blame(job, tag->whole.start, "this tag closes nothing");
+        return blame(output, tag->whole.start, "this tag closes nothing");
     if (tag->sigil == '>')
-        return render_file(job, "parts", tag->body, scope);
+        return render_file(output, "parts", tag->body, scope);
 
     json_t *value;
-    TRY(evaluate(job, tag->body, scope, &value));
+    TRY(evaluate(output, tag->body, scope, &value));
     status status = STATUS_OK;
     if (tag->sigil == '@')
-        status = put_asset(job, tag, value);
+        status = put_asset(output, tag, value);
     else if (tag->sigil == '&')
-        status = put_script_data(job, tag, value);
+        status = put_script_data(output, tag, value);
     else if (tag->sigil)
-        status = render_section(job, tag->sigil, value, (excerpt){tag->whole.end, last.whole.start},
-                                scope);
+        status = render_section(output, tag->sigil, value,
+                                (excerpt){tag->whole.end, last.whole.start}, scope);
     else
-        put_escaped(job->out, value);
+        put_escaped(output->out, value);
     json_decref(value);
     return status;
 }
 
-static status render(const rendering *job, excerpt rest, const frame *scope) {
+static status render(const renderer *output, excerpt rest, const frame *scope) {
     while (rest.start < rest.end) {
         template_tag tag = {0};
-        TRY(find_tag(job, rest, &tag));
-        put_markup(job->out, (excerpt){rest.start, tag.whole.start});
-        TRY(render_tag(job, &tag, &rest, scope));
+        TRY(find_tag(output, rest, &tag));
+        put_markup(output->out, (excerpt){rest.start, tag.whole.start});
+        TRY(render_tag(output, &tag, &rest, scope));
     }
     return STATUS_OK;
 }
 
 status template_render(const char *name, json_t *model, buffer *out, error *error) {
-    return render_file(&(rendering){.out = out, .error = error}, "pages",
+    return render_file(&(renderer){.out = out, .error = error}, "pages",
                        (excerpt){name, name + strlen(name)}, &(frame){model});
 }

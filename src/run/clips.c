@@ -67,18 +67,18 @@ typedef struct {
     int64_t world;
     bool has_turn;
     unsigned pauses; /* in this slice */
-} importing;
+} clip_importer;
 
 static status give_way(void *context, error *error) {
-    importing *job = context;
-    if (++job->pauses < SLICE_PAUSES_MAX && !store_is_wanted(job->store))
+    clip_importer *importer = context;
+    if (++importer->pauses < SLICE_PAUSES_MAX && !store_is_wanted(importer->store))
         return STATUS_OK;
     database *same;
-    *job = (importing){job->store, job->world};
-    TRY(store_end(job->store, STATUS_OK, error));
-    TRY(store_begin(job->store, &same, error));
-    store_charge(job->store, job->world);
-    job->has_turn = true;
+    *importer = (clip_importer){importer->store, importer->world};
+    TRY(store_end(importer->store, STATUS_OK, error));
+    TRY(store_begin(importer->store, &same, error));
+    store_charge(importer->store, importer->world);
+    importer->has_turn = true;
     return STATUS_OK;
 }
 
@@ -89,8 +89,8 @@ static status reserve(database *db, int64_t last_tick, int64_t *world, error *er
 
 static status copy_in(host *host, const clip *clip, int64_t world, error *error) {
     store *store = host->store;
-    importing job = {store, world, .has_turn = true};
-    clip_sink sink = {.world = world, .imports = true, .pause = give_way, .context = &job};
+    clip_importer importer = {store, world, .has_turn = true};
+    clip_sink sink = {.world = world, .imports = true, .pause = give_way, .context = &importer};
     TRY(store_begin(store, &sink.db, error));
     store_charge(store, world);
     status status = clip_copy(clip_database(clip), clip_contents(clip), &sink, error);
@@ -99,7 +99,7 @@ static status copy_in(host *host, const clip *clip, int64_t world, error *error)
         status = database_run(sink.db, "note_import",
                               CELLS(int_cell(world), int_cell(now.wall_ms), int_cell(now.skew_ms)),
                               error);
-    return job.has_turn ? store_end(store, status, error) : status;
+    return importer.has_turn ? store_end(store, status, error) : status;
 }
 
 status clips_add(host *host, const clip *checked, int64_t *world, error *cause) {

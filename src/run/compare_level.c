@@ -9,7 +9,7 @@ typedef struct {
     table_id table;
     uint32_t next; /* the number of the replayed row that is due */
     buffer room;
-} comparing;
+} level_comparer;
 
 static json_t *describe(table_id table, const level_row *row) {
     json_t *described = NULL;
@@ -19,47 +19,49 @@ static json_t *describe(table_id table, const level_row *row) {
     return described;
 }
 
-static void note(const comparing *job, const level_row *recorded, const level_row *replayed) {
-    int rank = RANK_TABLES + 2 * (int)job->table;
-    if (comparison_is_first(job->comparison, job->world->tick, rank))
-        comparison_note(job->comparison,
-                        (difference){job->world->tick, rank, fact_tables[job->table].stage,
+static void note(const level_comparer *comparer, const level_row *recorded,
+                 const level_row *replayed) {
+    int rank = RANK_TABLES + 2 * (int)comparer->table;
+    if (comparison_is_first(comparer->comparison, comparer->world->tick, rank))
+        comparison_note(comparer->comparison,
+                        (difference){comparer->world->tick, rank,
+                                     fact_tables[comparer->table].stage,
                                      recorded && replayed ? "data" : "row",
-                                     .recorded = describe(job->table, recorded),
-                                     .replayed = describe(job->table, replayed)});
+                                     .recorded = describe(comparer->table, recorded),
+                                     .replayed = describe(comparer->table, replayed)});
 }
 
-static bool make_next(comparing *job, level_row *out) {
-    const level *level = job->world->tactics.level;
-    if (!level || job->next == level_row_count(level, job->table))
+static bool make_next(level_comparer *comparer, level_row *out) {
+    const level *level = comparer->world->tactics.level;
+    if (!level || comparer->next == level_row_count(level, comparer->table))
         return false;
-    *out = level_row_make(level, job->table, job->next++, &job->room);
+    *out = level_row_make(level, comparer->table, comparer->next++, &comparer->room);
     return true;
 }
 
 static status compare_next(void *context, level_row recorded, error *error) {
     (void)error;
-    comparing *job = context;
+    level_comparer *comparer = context;
     level_row replayed;
-    if (!make_next(job, &replayed) || recorded.number < replayed.number)
-        note(job, &recorded, NULL);
+    if (!make_next(comparer, &replayed) || recorded.number < replayed.number)
+        note(comparer, &recorded, NULL);
     else if (recorded.number > replayed.number)
-        note(job, NULL, &replayed);
+        note(comparer, NULL, &replayed);
     else if (!text_equal(recorded.codec, replayed.codec) ||
              !bytes_equal(recorded.data, replayed.data))
-        note(job, &recorded, &replayed);
+        note(comparer, &recorded, &replayed);
     return STATUS_OK;
 }
 
 static status compare_table(comparison *comparison, const world *world, table_id table,
                             error *error) {
-    comparing job = {comparison, world, table};
+    level_comparer comparer = {comparison, world, table};
     level_row unrecorded;
     status status = level_rows_visit(comparison->db, comparison->world, world->tick, table,
-                                     compare_next, &job, error);
-    if (!status && make_next(&job, &unrecorded))
-        note(&job, NULL, &unrecorded);
-    array_free(job.room);
+                                     compare_next, &comparer, error);
+    if (!status && make_next(&comparer, &unrecorded))
+        note(&comparer, NULL, &unrecorded);
+    array_free(comparer.room);
     return status;
 }
 

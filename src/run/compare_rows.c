@@ -5,7 +5,7 @@
 #include "history/columns.h"
 #include "history/tactics.h"
 #include "run/difference.h"
-#include "store/spelling.h"
+#include "store/dictionary_reader.h"
 
 #include <assert.h>
 #include <stdio.h>
@@ -14,37 +14,37 @@ typedef struct {
     comparison *comparison;
     table_id table;
     int64_t last;
-    bool cut; /* a checkpoint has followed `last` */
-    fact_batch *recorded, *replayed;
-    spelling *words;
-} comparing;
+    bool ends_epoch; /* a checkpoint has followed `last` */
+    fact_bundle *recorded, *replayed;
+    dictionary_reader *words;
+} table_comparer;
 
-static uint32_t closing_cell(const comparing *job, const row *row) {
-    return row->count - fact_tables[job->table].closing;
+static uint32_t closing_cell(const table_comparer *comparer, const row *row) {
+    return row->count - fact_tables[comparer->table].closing;
 }
 
 /* The tick on which it ended, or past every tick if it hasn't. */
-static int64_t ending(const comparing *job, const row *row) {
-    uint32_t at = closing_cell(job, row);
+static int64_t ending(const table_comparer *comparer, const row *row) {
+    uint32_t at = closing_cell(comparer, row);
     if (at == row->count)
         return row->tick;
     return row->cells[at].kind == CELL_INTEGER ? row->cells[at].integer : INT64_MAX;
 }
 
-static void reopen_late_endings(const comparing *job, fact_batch *batch) {
-    EACH (each, batch->rows[job->table]) {
-        int64_t end = ending(job, *each);
-        if (end > job->last && end != INT64_MAX)
-            for (uint32_t i = closing_cell(job, *each); i < (*each)->count; i++)
+static void reopen_late_endings(const table_comparer *comparer, fact_bundle *bundle) {
+    EACH (each, bundle->rows[comparer->table]) {
+        int64_t end = ending(comparer, *each);
+        if (end > comparer->last && end != INT64_MAX)
+            for (uint32_t i = closing_cell(comparer, *each); i < (*each)->count; i++)
                 (*each)->cells[i] = NULL_CELL;
     }
 }
 
-static status load(comparing *job, int64_t low_tick, int64_t low_seq, int64_t high_tick,
+static status load(table_comparer *comparer, int64_t low_tick, int64_t low_seq, int64_t high_tick,
                    int64_t high_seq, error *cause) {
-    const fact_table *table = &fact_tables[job->table];
-    rows found = fact_rows(job->comparison->db, table, fact_queries_of(table).get,
-                           CELLS(int_cell(job->comparison->world), int_cell(low_tick),
+    const fact_table *table = &fact_tables[comparer->table];
+    rows found = fact_rows(comparer->comparison->db, table, fact_queries_of(table).get,
+                           CELLS(int_cell(comparer->comparison->world), int_cell(low_tick),
                                  int_cell(low_seq), int_cell(high_tick), int_cell(high_seq)));
     uint32_t count = table->columns.count;
     status status = STATUS_OK;
@@ -53,37 +53,37 @@ static status load(comparing *job, int64_t low_tick, int64_t low_seq, int64_t hi
         for (uint32_t i = 0; i < count; i++)
             values[i] = rows_cell(&found, (int)i + KEY_COLUMNS);
         int64_t tick = rows_integer(&found, 1);
-        status = spelling_of_row(job->words, job->table, tick, values, cause);
-        fact_batch_add(job->recorded, job->table, tick, rows_integer(&found, 2),
-                       (cells){values, count});
+        status = dictionary_read_row(comparer->words, comparer->table, tick, values, cause);
+        fact_bundle_add(comparer->recorded, comparer->table, tick, rows_integer(&found, 2),
+                        (cells){values, count});
     }
     return rows_end_after(&found, status, cause);
 }
 
-static const char *column_name(const comparing *job, uint32_t cell) {
-    return fact_tables[job->table].columns.items[cell].name;
+static const char *column_name(const table_comparer *comparer, uint32_t cell) {
+    return fact_tables[comparer->table].columns.items[cell].name;
 }
 
-static cell named_cell(const comparing *job, const row *row, const char *name) {
+static cell named_cell(const table_comparer *comparer, const row *row, const char *name) {
     for (uint32_t i = 0; i < row->count; i++)
-        if (text_equal(column_name(job, i), name))
+        if (text_equal(column_name(comparer, i), name))
             return row->cells[i];
     return NULL_CELL;
 }
 
 /* What a row's blob holds, or NULL if it has none that can be read. */
-static json_t *blob_json(const comparing *job, const row *row) {
-    cell codec = named_cell(job, row, "codec");
+static json_t *blob_json(const table_comparer *comparer, const row *row) {
+    cell codec = named_cell(comparer, row, "codec");
     char codec_text[16];
     snprintf(codec_text, sizeof codec_text, "%.*s", (int)codec.size,
              codec.kind == CELL_TEXT ? codec.text : "");
-    level_row given = {named_cell(job, row, "number").integer, codec_text,
-                       cell_bytes(named_cell(job, row, "data"))};
+    level_row given = {named_cell(comparer, row, "number").integer, codec_text,
+                       cell_bytes(named_cell(comparer, row, "data"))};
     json_t *described = NULL;
-    if (job->table == TABLE_RUN_DETAILS)
+    if (comparer->table == TABLE_RUN_DETAILS)
         tactics_describe_detail(given.codec, given.data, &described, &(error){0});
-    else if (job->table == TABLE_SECTORS || job->table == TABLE_COVER)
-        tactics_describe_level_row(job->table, given, &described, &(error){0});
+    else if (comparer->table == TABLE_SECTORS || comparer->table == TABLE_COVER)
+        tactics_describe_level_row(comparer->table, given, &described, &(error){0});
     return described;
 }
 
@@ -101,25 +101,25 @@ static json_t *integer_json(const char *name, int64_t value) {
                                : columns_value(name, int_cell(value));
 }
 
-static json_t *cell_json(const comparing *job, const row *row, uint32_t at) {
-    const char *name = column_name(job, at);
+static json_t *cell_json(const table_comparer *comparer, const row *row, uint32_t at) {
+    const char *name = column_name(comparer, at);
     cell value = row->cells[at];
     if (value.kind == CELL_INTEGER)
         return integer_json(name, value.integer);
     if (text_equal(name, "marks")) /* which may look like a number */
         return columns_plain(value);
     json_t *parsed = value.kind == CELL_TEXT   ? json_loadb(value.text, value.size, 0, NULL)
-                     : value.kind == CELL_BLOB ? blob_json(job, row)
+                     : value.kind == CELL_BLOB ? blob_json(comparer, row)
                                                : NULL;
     return parsed ? parsed : columns_value(name, value);
 }
 
-static json_t *row_json(const comparing *job, const row *row) {
+static json_t *row_json(const table_comparer *comparer, const row *row) {
     if (!row)
         return NULL;
     json_t *object = json_object();
     for (uint32_t i = 0; i < row->count; i++)
-        json_put(object, column_name(job, i), cell_json(job, row, i));
+        json_put(object, column_name(comparer, i), cell_json(comparer, row, i));
     return object;
 }
 
@@ -164,116 +164,117 @@ static void note_field(comparison *comparison, difference found) {
 }
 
 /* Either row may be NULL. `at` is the cell that differs, if neither is. */
-static void note(const comparing *job, int64_t tick, const row *recorded, const row *replayed,
-                 uint32_t at) {
+static void note(const table_comparer *comparer, int64_t tick, const row *recorded,
+                 const row *replayed, uint32_t at) {
     const row *known = recorded ? recorded : replayed;
     bool both = recorded && replayed && at < MIN(recorded->count, replayed->count);
-    cell session = named_cell(job, known, "session");
-    bool has_fields = both && (text_equal(column_name(job, at), "funnel") ||
-                               text_equal(column_name(job, at), "rest"));
+    cell session = named_cell(comparer, known, "session");
+    bool has_fields = both && (text_equal(column_name(comparer, at), "funnel") ||
+                               text_equal(column_name(comparer, at), "rest"));
     (has_fields ? note_field : comparison_note)(
-        job->comparison,
+        comparer->comparison,
         (difference){
             .tick = tick,
-            .rank = RANK_TABLES + 2 * (int)job->table,
-            .stage = fact_tables[job->table].stage,
-            .field = both ? column_name(job, at) : "row",
-            .session = job->table == TABLE_SESSIONS   ? known->seq
-                       : session.kind == CELL_INTEGER ? session.integer
-                                                      : 0,
-            .unit = columns_plain(named_cell(job, known, "unit")),
-            .target = columns_plain(named_cell(job, known, "target")),
-            .batch = columns_plain(named_cell(job, known, "batch")),
-            .recorded = both ? cell_json(job, recorded, at) : row_json(job, recorded),
-            .replayed = both ? cell_json(job, replayed, at) : row_json(job, replayed),
+            .rank = RANK_TABLES + 2 * (int)comparer->table,
+            .stage = fact_tables[comparer->table].stage,
+            .field = both ? column_name(comparer, at) : "row",
+            .session = comparer->table == TABLE_SESSIONS ? known->seq
+                       : session.kind == CELL_INTEGER    ? session.integer
+                                                         : 0,
+            .unit = columns_plain(named_cell(comparer, known, "unit")),
+            .target = columns_plain(named_cell(comparer, known, "target")),
+            .batch = columns_plain(named_cell(comparer, known, "batch")),
+            .recorded = both ? cell_json(comparer, recorded, at) : row_json(comparer, recorded),
+            .replayed = both ? cell_json(comparer, replayed, at) : row_json(comparer, replayed),
         });
 }
 
 /* The span of the same thing as `like` that held on a tick, or NULL. */
-static const row *span_on(const comparing *job, const fact_batch *batch, const row *like,
-                          int64_t tick) {
-    uint32_t key = fact_tables[job->table].key;
-    EACH (span, batch->rows[job->table])
-        if ((*span)->tick <= tick && tick < ending(job, *span) &&
+static const row *span_on(const table_comparer *comparer, const fact_bundle *bundle,
+                          const row *like, int64_t tick) {
+    uint32_t key = fact_tables[comparer->table].key;
+    EACH (span, bundle->rows[comparer->table])
+        if ((*span)->tick <= tick && tick < ending(comparer, *span) &&
             first_unequal(*span, like, key) == key)
             return *span;
     return NULL;
 }
 
 /* "This span ended sooner" says little, so where it can, this names what held instead. */
-static bool note_what_held(const comparing *job, const row *like, int64_t tick) {
-    if (!like || !fact_tables[job->table].key)
+static bool note_what_held(const table_comparer *comparer, const row *like, int64_t tick) {
+    if (!like || !fact_tables[comparer->table].key)
         return false;
-    const row *recorded = span_on(job, job->recorded, like, tick),
-              *replayed = span_on(job, job->replayed, like, tick);
-    uint32_t count = closing_cell(job, like),
+    const row *recorded = span_on(comparer, comparer->recorded, like, tick),
+              *replayed = span_on(comparer, comparer->replayed, like, tick);
+    uint32_t count = closing_cell(comparer, like),
              at = recorded && replayed ? first_unequal(recorded, replayed, count) : 0;
     if (at == count || (!recorded && !replayed))
         return false;
-    note(job, tick, recorded, replayed, at);
+    note(comparer, tick, recorded, replayed, at);
     return true;
 }
 
 /* Two rows of one key, of which one may be NULL. `known` is one that isn't. */
-static void compare_one(const comparing *job, const row *known, const row *recorded,
+static void compare_one(const table_comparer *comparer, const row *known, const row *recorded,
                         const row *replayed) {
     assert(known);
-    const comparison *so_far = job->comparison;
+    const comparison *so_far = comparer->comparison;
     uint32_t at = recorded && replayed ? first_unequal(recorded, replayed, known->count) : 0;
     if (at == known->count)
         return;
-    int64_t end = ending(job, known), other_end = recorded ? ending(job, recorded) : end;
-    if (MAX(end, other_end) - (fact_tables[job->table].key != 0) < so_far->from &&
-        !fact_tables[job->table].shared)
+    int64_t end = ending(comparer, known), other_end = recorded ? ending(comparer, recorded) : end;
+    if (MAX(end, other_end) - (fact_tables[comparer->table].key != 0) < so_far->from &&
+        !fact_tables[comparer->table].shared)
         return;
-    int64_t tick = at >= closing_cell(job, known) && MIN(end, other_end) != INT64_MAX
+    int64_t tick = at >= closing_cell(comparer, known) && MIN(end, other_end) != INT64_MAX
                        ? MIN(end, other_end)
                        : known->tick;
-    if (comparison_is_first(so_far, tick, RANK_TABLES + 2 * (int)job->table) &&
-        !note_what_held(job, recorded, tick) && !note_what_held(job, replayed, tick))
-        note(job, tick, recorded, replayed, at);
+    if (comparison_is_first(so_far, tick, RANK_TABLES + 2 * (int)comparer->table) &&
+        !note_what_held(comparer, recorded, tick) && !note_what_held(comparer, replayed, tick))
+        note(comparer, tick, recorded, replayed, at);
 }
 
-static status compare_table(comparing *job, int64_t first, error *error) {
-    EACH (earlier, job->replayed->rows[job->table]) /* which began before the epoch */
+static status compare_table(table_comparer *comparer, int64_t first, error *error) {
+    EACH (earlier, comparer->replayed->rows[comparer->table]) /* which began before the epoch */
         if ((*earlier)->tick < first)
-            TRY(load(job, (*earlier)->tick, (*earlier)->seq, (*earlier)->tick, (*earlier)->seq,
+            TRY(load(comparer, (*earlier)->tick, (*earlier)->seq, (*earlier)->tick, (*earlier)->seq,
                      error));
-    bool final = job->cut && job->last == job->comparison->final_tick;
-    TRY(load(job, first, INT64_MIN, final ? INT64_MAX : job->last, INT64_MAX, error));
-    fact_batch_sort(job->recorded, job->table);
-    if (!final && !(job->cut && fact_tables[job->table].key)) {
-        reopen_late_endings(job, job->recorded);
-        reopen_late_endings(job, job->replayed);
+    bool final = comparer->ends_epoch && comparer->last == comparer->comparison->final_tick;
+    TRY(load(comparer, first, INT64_MIN, final ? INT64_MAX : comparer->last, INT64_MAX, error));
+    fact_bundle_sort(comparer->recorded, comparer->table);
+    if (!final && !(comparer->ends_epoch && fact_tables[comparer->table].key)) {
+        reopen_late_endings(comparer, comparer->recorded);
+        reopen_late_endings(comparer, comparer->replayed);
     }
 
-    uint32_t recorded_count = job->recorded->rows[job->table].count,
-             replayed_count = job->replayed->rows[job->table].count;
-    row **recorded = job->recorded->rows[job->table].items,
-        **replayed = job->replayed->rows[job->table].items;
+    uint32_t recorded_count = comparer->recorded->rows[comparer->table].count,
+             replayed_count = comparer->replayed->rows[comparer->table].count;
+    row **recorded = comparer->recorded->rows[comparer->table].items,
+        **replayed = comparer->replayed->rows[comparer->table].items;
     for (uint32_t i = 0, j = 0; i < recorded_count || j < replayed_count;) {
         int order = i == recorded_count   ? 1
                     : j == replayed_count ? -1
                                           : row_order(recorded[i], replayed[j]);
-        compare_one(job, order < 0 ? recorded[i] : replayed[j], order <= 0 ? recorded[i] : NULL,
-                    order >= 0 ? replayed[j] : NULL);
+        compare_one(comparer, order < 0 ? recorded[i] : replayed[j],
+                    order <= 0 ? recorded[i] : NULL, order >= 0 ? replayed[j] : NULL);
         i += order <= 0;
         j += order >= 0;
     }
     return STATUS_OK;
 }
 
-status compare_rows(comparison *comparison, fact_batch *replayed, int64_t first, int64_t last,
-                    bool cut, error *error) {
+status compare_rows(comparison *comparison, fact_bundle *replayed, int64_t first, int64_t last,
+                    bool ends_epoch, error *error) {
     status status = STATUS_OK;
-    spelling words = {comparison->db, comparison->world};
-    fact_batch_settle(replayed);
+    dictionary_reader words = {comparison->db, comparison->world};
+    fact_bundle_settle(replayed);
     for (table_id table = 0; !status && table < TABLES; table++) {
-        comparing job = {comparison, table, last, cut, fact_batch_create(comparison->world),
-                         replayed,   &words};
-        status = compare_table(&job, first, error);
-        fact_batch_destroy(job.recorded);
+        table_comparer comparer = {
+            comparison, table, last, ends_epoch, fact_bundle_create(comparison->world),
+            replayed,   &words};
+        status = compare_table(&comparer, first, error);
+        fact_bundle_destroy(comparer.recorded);
     }
-    spelling_free(&words);
+    dictionary_reader_free(&words);
     return status;
 }

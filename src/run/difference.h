@@ -48,7 +48,7 @@ status compare_tracks(comparison *comparison, track_reader *reader, const world 
 status compare_pairs(comparison *comparison, pair_reader *reader, const world *world, error *error);
 /* Every sector and cover point that stands after that tick. */
 status compare_level(comparison *comparison, const world *world, error *error);
-/* The rows of ticks `first` to `last`, which must lie in one epoch and start it. With `cut`, every
- * span has ended, and its ending counts even though it is past `last`. */
-status compare_rows(comparison *comparison, fact_batch *replayed, int64_t first, int64_t last,
-                    bool cut, error *error);
+/* The rows of ticks `first` to `last`, which must lie in one epoch and start it. With `ends_epoch`,
+ * every span has ended, and its ending counts even though it is past `last`. */
+status compare_rows(comparison *comparison, fact_bundle *replayed, int64_t first, int64_t last,
+                    bool ends_epoch, error *error);

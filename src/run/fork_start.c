@@ -26,11 +26,11 @@ typedef struct {
     json_t *row, *plugins;
     buffer scenario, labels, snapshot, packed, input, reply;
     ARRAY(open_row) open;
-    fact_batch *inherited; /* definitions that the origin has no rows for, or NULL */
+    fact_bundle *inherited; /* definitions that the origin has no rows for, or NULL */
     journal_entry first;
-} beginning;
+} start_state;
 
-static void note_state(beginning *fork, const world *before) {
+static void note_state(start_state *fork, const world *before) {
     packer packer = {0};
     world_snapshot(before, &fork->snapshot);
     blob_pack(&packer, buffer_bytes(&fork->snapshot), &fork->packed);
@@ -51,17 +51,18 @@ static void note_state(beginning *fork, const world *before) {
 
 static void inherit_definition(const field *kind, const name *name, const void *value,
                                void *context) {
-    beginning *fork = context;
+    start_state *fork = context;
     buffer sealed = {0};
     shape_encode(&sealed, definition_kind_shape(kind), value);
     blob_seal(&sealed);
-    fact_batch_add(fork->inherited, TABLE_DEFINITIONS, fork->tick - 1,
-                   fork->inherited->rows[TABLE_DEFINITIONS].count,
-                   CELLS(text_cell(kind->name), name_cell(name), blob_cell(buffer_bytes(&sealed))));
+    fact_bundle_add(
+        fork->inherited, TABLE_DEFINITIONS, fork->tick - 1,
+        fork->inherited->rows[TABLE_DEFINITIONS].count,
+        CELLS(text_cell(kind->name), name_cell(name), blob_cell(buffer_bytes(&sealed))));
     array_free(sealed);
 }
 
-static status try_first_tick(beginning *fork, world *world, const fork_beginning *first,
+static status try_first_tick(start_state *fork, world *world, const fork_beginning *first,
                              time_stamp now, error *error) {
     const tick_input *input = first->input;
     const tick_facts *facts;
@@ -81,7 +82,8 @@ static status try_first_tick(beginning *fork, world *world, const fork_beginning
 }
 
 /* So that a session's row is right before it next evaluates. */
-static status copy_last_evaluations(database *db, const beginning *fork, int64_t id, error *error) {
+static status copy_last_evaluations(database *db, const start_state *fork, int64_t id,
+                                    error *error) {
     status status = STATUS_OK;
     rows found =
         database_rows(db, "clip_prior_evaluations",
@@ -95,7 +97,7 @@ static status copy_last_evaluations(database *db, const beginning *fork, int64_t
     return status;
 }
 
-static status write_beginning(database *db, const beginning *fork, int64_t *id, error *error) {
+static status write_beginning(database *db, const start_state *fork, int64_t *id, error *error) {
     char uuid[UUID_LENGTH + 1];
     uuid_make(NULL, uuid);
     TRY(catalogue_add(db,
@@ -131,12 +133,12 @@ static status write_beginning(database *db, const beginning *fork, int64_t *id, 
 status fork_start(host *host, database *db, world *before, const fork_beginning *first, int64_t *id,
                   error *error) {
     int64_t origin = first->origin;
-    beginning fork = {origin, before->tick + 1, first->edits_at + first->edits->ops.count,
-                      first->rules};
+    start_state fork = {origin, before->tick + 1, first->edits_at + first->edits->ops.count,
+                        first->rules};
     database *writer;
     note_state(&fork, before);
     if (before->rules == RULES_1 && first->rules != RULES_1) {
-        fork.inherited = fact_batch_create(0);
+        fork.inherited = fact_bundle_create(0);
         definitions_visit(before, inherit_definition, &fork);
     }
     before->rules = first->rules;
@@ -155,7 +157,7 @@ status fork_start(host *host, database *db, world *before, const fork_beginning 
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         array_free(*buffers[i]);
     array_free(fork.open);
-    fact_batch_destroy(fork.inherited);
+    fact_bundle_destroy(fork.inherited);
     json_decref(fork.row);
     json_decref(fork.plugins);
     return status;

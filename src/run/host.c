@@ -25,8 +25,8 @@ live *host_hold(host *host, int64_t world) {
         found = NEW(live);
         found->host = host;
         found->id = world;
-        turns_init(&found->turns);
-        turns_init(&found->guard);
+        fair_lock_init(&found->turn);
+        fair_lock_init(&found->guard);
         array_push(host->lives, found);
     }
     found->users++;
@@ -40,8 +40,8 @@ void host_release(live *held) {
     if (!--held->users && !held->world && !held->paced && !held->needs_rebuild &&
         !held->abandoned && !held->aside && !held->rebuilding) {
         array_remove_value(host->lives, held);
-        turns_free(&held->turns);
-        turns_free(&held->guard);
+        fair_lock_free(&held->turn);
+        fair_lock_free(&held->guard);
         free(held);
     }
     pthread_mutex_unlock(&host->mutex);
@@ -49,35 +49,35 @@ void host_release(live *held) {
 
 live *host_enter(host *host, int64_t world) {
     live *entered = host_hold(host, world);
-    turns_take(&entered->turns);
-    turns_take(&entered->guard);
+    fair_lock_take(&entered->turn);
+    fair_lock_take(&entered->guard);
     live_record_last(entered);
     return entered;
 }
 
 void host_leave(live *live) {
-    turns_pass(&live->guard);
-    turns_pass(&live->turns);
+    fair_lock_release(&live->guard);
+    fair_lock_release(&live->turn);
     host_release(live);
 }
 
 live *host_visit(host *host, int64_t world) {
     live *visited = host_hold(host, world);
-    turns_take(&visited->guard);
+    fair_lock_take(&visited->guard);
     live_record_last(visited);
     return visited;
 }
 
 void host_end_visit(live *live) {
-    turns_pass(&live->guard);
+    fair_lock_release(&live->guard);
     host_release(live);
 }
 
 void host_record_posted(host *host, int64_t world) {
     live *held = host_hold(host, world);
-    if (turns_try(&held->guard)) { /* else whoever has the guard does it */
+    if (fair_lock_try(&held->guard)) { /* else whoever has the guard does it */
         live_record_last(held);
-        turns_pass(&held->guard);
+        fair_lock_release(&held->guard);
     }
     host_release(held);
 }
@@ -167,9 +167,9 @@ static void tend_worlds(host *host, bool only_awaited) {
         live *held = host_hold(host, *id);
         if (!only_awaited || (!held->behind && store_is_awaited(host->store, *id))) {
             bool overdue = atomic_exchange(&held->flush_wanted, true), unbuilt = false;
-            if (turns_try(&held->guard)) { /* else it flushes itself, and holds up no other */
+            if (fair_lock_try(&held->guard)) { /* else it flushes itself, and holds up no other */
                 unbuilt = tend(held, overdue);
-                turns_pass(&held->guard);
+                fair_lock_release(&held->guard);
             }
             if (unbuilt)
                 recovery_await(held, REBUILD_PATIENCE_US);
@@ -225,7 +225,7 @@ status host_open(host_options options, host **out, error *cause) {
     opened->digests = digests_create();
     clock_cond_init(&opened->changed);
     pthread_mutex_init(&opened->mutex, NULL);
-    turns_init(&opened->retention.turns);
+    fair_lock_init(&opened->retention.turn);
     status status;
     if ((status = store_open(options.path, options.sync_normal, &opened->store, cause)) ||
         (status = age_clock_start(&opened->ages, opened->store, cause)) ||
@@ -283,7 +283,7 @@ status host_close(host *host, error *error) {
     store_close(host->store);
     array_free(host->lives);
     array_free(host->retention.refused);
-    turns_free(&host->retention.turns);
+    fair_lock_free(&host->retention.turn);
     pthread_cond_destroy(&host->changed);
     pthread_mutex_destroy(&host->mutex);
     free(host);

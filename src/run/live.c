@@ -43,14 +43,14 @@ static status discard_unless_fine(live *live, status status) {
 
 void live_begin_computing(live *live, int64_t tick) {
     live->computing = true;
-    turns_pass(&live->guard);
+    fair_lock_release(&live->guard);
     bulk_await_room(live->host->bulk, &live->receipt);
     suspects_begin(store_suspects(live->host->store), live->id, tick);
 }
 
 status live_end_computing(live *live, status outcome, error *error) {
     suspects_end();
-    turns_take(&live->guard);
+    fair_lock_take(&live->guard);
     live->computing = false;
     if (live->removed)
         return FAIL(error, STATUS_NOT_FOUND, "unknown_world", "world %" PRId64 " was deleted",
@@ -60,9 +60,9 @@ status live_end_computing(live *live, status outcome, error *error) {
 
 static void submit_checkpoint(live *live) {
     suspects_begin(store_suspects(live->host->store), live->id, live->world->tick);
-    fact_batch *batch = recorder_checkpoint(live->recorder, live->world);
+    fact_bundle *bundle = recorder_checkpoint(live->recorder, live->world);
     suspects_end();
-    bulk_submit(live->host->bulk, batch, &live->receipt);
+    bulk_submit(live->host->bulk, bundle, &live->receipt);
     live->epoch_work = 0;
 }
 
@@ -274,7 +274,8 @@ status live_advance(live *live, int64_t until, error *error) {
     do
         TRY(live_play(live, &(tick_input){.dt = live->world->scenario.settings.tick_seconds}, NULL,
                       error));
-    while (live->world->tick < until && live->used_us < deadline_us && !turns_wanted(&live->turns));
+    while (live->world->tick < until && live->used_us < deadline_us &&
+           !fair_lock_wanted(&live->turn));
     return live_commit(live, error);
 }
 

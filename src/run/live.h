@@ -17,9 +17,9 @@
 #include "run/retention.h"
 #include "store/bulk.h"
 #include "store/catalogue.h"
+#include "store/fair_lock.h"
 #include "store/journal.h"
 #include "store/recorder.h"
-#include "store/turns.h"
 
 typedef enum {
     ASIDE_NONE,
@@ -33,7 +33,7 @@ typedef struct {
     host *host;
     int64_t id;
     unsigned users; /* under the host's mutex */
-    turns turns, guard;
+    fair_lock turn, guard;
     bool computing;
     bool removed;             /* deleted while it was computing */
     atomic_bool flush_wanted; /* by upkeep, at the next commit */
@@ -91,7 +91,7 @@ struct host {
     atomic_bool unswept; /* a sweep failed, and upkeep is to try again */
     struct {
         retention_limits limits;
-        turns turns;       /* at applying them, and for the rest */
+        fair_lock turn;    /* at applying them, and for the rest */
         int64_t stuck_us;  /* when the store was last too large with nothing to take, or 0 */
         int64_t looked_ms; /* at the store, by the age clock */
         int64_t awake_ms;  /* when the daemon last started or came back, likewise */

@@ -29,35 +29,35 @@ typedef struct {
     buffer encoded;
     tick_input input; /* one of them, which lives in `read` */
     document read;
-} posting;
+} tick_post;
 
-static void note_tick(posting *job) {
-    array_push(job->ticks,
-               (posted){job->input.has_tick ? job->input.tick : -1, job->encoded.count});
+static void note_tick(tick_post *post) {
+    array_push(post->ticks,
+               (posted){post->input.has_tick ? post->input.tick : -1, post->encoded.count});
 }
 
-static status read_ticks(posting *job, const json_t *json, error *error) {
-    if ((job->single = !json_is_array(json))) {
-        TRY(shape_read(json, document_home(&job->read), &posted_tick_shape, &job->input, error));
-        note_tick(job);
+static status read_ticks(tick_post *post, const json_t *json, error *error) {
+    if ((post->single = !json_is_array(json))) {
+        TRY(shape_read(json, document_home(&post->read), &posted_tick_shape, &post->input, error));
+        note_tick(post);
         return STATUS_OK;
     }
     status status = shape_check_count(&ticks_shape, json_member_count(json), error);
     json_members items = json_members_begin(json);
     while (!status && json_members_next(&items)) {
-        document_free(&job->read);
+        document_free(&post->read);
         status =
-            shape_read_item(&items, document_home(&job->read), &ticks_shape, &job->input, error);
+            shape_read_item(&items, document_home(&post->read), &ticks_shape, &post->input, error);
         if (!status) {
-            shape_encode(&job->encoded, &posted_tick_shape, &job->input);
-            note_tick(job);
+            shape_encode(&post->encoded, &posted_tick_shape, &post->input);
+            note_tick(post);
         }
     }
     json_members_end(&items);
     return status;
 }
 
-static status parse(posting *job, bytes body, error *error) {
+static status parse(tick_post *post, bytes body, error *error) {
     arena home = {0};
     const json_t *small = NULL;
     json_t *large = NULL;
@@ -65,21 +65,21 @@ static status parse(posting *job, bytes body, error *error) {
                         ? json_parse_into(&home, body, &small, error)
                         : json_parse_in_pieces(&home, body, &large, error);
     if (!status)
-        status = read_ticks(job, large ? large : small, error);
+        status = read_ticks(post, large ? large : small, error);
     json_decref(large);
     arena_free(&home);
     return status;
 }
 
 /* Makes one of the ticks `input`, with its `dt`. */
-static status take_up(const live *live, posting *job, uint32_t index, error *error) {
-    tick_input *input = &job->input;
-    if (!job->single) {
-        uint32_t start = index ? job->ticks.items[index - 1].end : 0;
-        document_free(&job->read);
+static status take_up(const live *live, tick_post *post, uint32_t index, error *error) {
+    tick_input *input = &post->input;
+    if (!post->single) {
+        uint32_t start = index ? post->ticks.items[index - 1].end : 0;
+        document_free(&post->read);
         TRY(shape_decode_all(
-            (bytes){job->encoded.items + start, job->ticks.items[index].end - start},
-            document_home(&job->read), &posted_tick_shape, input, error));
+            (bytes){post->encoded.items + start, post->ticks.items[index].end - start},
+            document_home(&post->read), &posted_tick_shape, input, error));
     }
     if (!input->has_dt)
         input->dt =
@@ -115,13 +115,13 @@ static status check_repeat(database *db, int64_t world, const tick_input *input,
 }
 
 /* `*next` is the number that a new tick would get. */
-static status check_one(live *live, posting *job, uint32_t index, int64_t *next, error *error) {
-    posted *tick = &job->ticks.items[index];
+static status check_one(live *live, tick_post *post, uint32_t index, int64_t *next, error *error) {
+    posted *tick = &post->ticks.items[index];
     if ((tick->repeated = tick->number >= 0 && tick->number <= live->world->tick)) {
         database *db;
-        TRY(take_up(live, job, index, error));
+        TRY(take_up(live, post, index, error));
         TRY(store_borrow_reader(live->host->store, &db, error));
-        status status = check_repeat(db, live->id, &job->input, error);
+        status status = check_repeat(db, live->id, &post->input, error);
         store_return_reader(live->host->store, db);
         return status;
     }
@@ -148,12 +148,12 @@ static status repeat_reply(live *live, int64_t tick, buffer *reply, error *error
 }
 
 /* `last` is the index of the last tick that is new. */
-static status answer_one(live *live, posting *job, uint32_t index, uint32_t last, buffer *reply,
+static status answer_one(live *live, tick_post *post, uint32_t index, uint32_t last, buffer *reply,
                          error *cause) {
-    const posted *tick = &job->ticks.items[index];
+    const posted *tick = &post->ticks.items[index];
     if (!tick->repeated) {
-        TRY(take_up(live, job, index, cause));
-        return (index == last ? live_play_last : live_play)(live, &job->input, reply, cause);
+        TRY(take_up(live, post, index, cause));
+        return (index == last ? live_play_last : live_play)(live, &post->input, reply, cause);
     }
     status status = repeat_reply(live, tick->number, reply, cause);
     if (status && index < last) /* no tick may be left played but uncommitted */
@@ -161,38 +161,38 @@ static status answer_one(live *live, posting *job, uint32_t index, uint32_t last
     return status;
 }
 
-static status answer(live *live, posting *job, spool *reply, error *error) {
+static status answer(live *live, tick_post *post, spool *reply, error *error) {
     uint32_t last = 0;
-    for (uint32_t i = 0; i < job->ticks.count; i++)
-        last = job->ticks.items[i].repeated ? last : i;
-    put_raw(reply->text, "[", !job->single);
-    for (uint32_t i = 0; i < job->ticks.count; i++) {
+    for (uint32_t i = 0; i < post->ticks.count; i++)
+        last = post->ticks.items[i].repeated ? last : i;
+    put_raw(reply->text, "[", !post->single);
+    for (uint32_t i = 0; i < post->ticks.count; i++) {
         put_raw(reply->text, ",", i > 0);
         spool_drain(reply);
-        status status = answer_one(live, job, i, last, reply->text, error);
+        status status = answer_one(live, post, i, last, reply->text, error);
         bool its_fault = status == STATUS_BAD_INPUT || status == STATUS_TOO_LARGE;
-        TRY(its_fault && !job->single ? error_within_item(error, status, i) : status);
+        TRY(its_fault && !post->single ? error_within_item(error, status, i) : status);
     }
-    put_raw(reply->text, "]", !job->single);
+    put_raw(reply->text, "]", !post->single);
     return STATUS_OK;
 }
 
-static status play(live *live, posting *job, spool *reply, int64_t *next_tick, error *error) {
+static status play(live *live, tick_post *post, spool *reply, int64_t *next_tick, error *error) {
     TRY(live_load(live, error));
     int64_t next = *next_tick = live->world->tick + 1;
-    for (uint32_t i = 0; i < job->ticks.count; i++) {
-        status status = check_one(live, job, i, &next, error);
+    for (uint32_t i = 0; i < post->ticks.count; i++) {
+        status status = check_one(live, post, i, &next, error);
         bool misnumbered = status == STATUS_CONFLICT || status == STATUS_GONE;
-        if (misnumbered && job->ticks.items[i].number >= 0)
+        if (misnumbered && post->ticks.items[i].number >= 0)
             error_within(error, status, "tick");
-        TRY(job->single || !misnumbered ? status : error_within_item(error, status, i));
+        TRY(post->single || !misnumbered ? status : error_within_item(error, status, i));
     }
     uint32_t first = 0; /* that isn't sent again */
-    while (first < job->ticks.count && job->ticks.items[first].repeated)
+    while (first < post->ticks.count && post->ticks.items[first].repeated)
         first++;
-    if (first < job->ticks.count)
-        TRY(senders_admit(live, job->ticks.items[first].number >= 0, error));
-    status status = answer(live, job, reply, error);
+    if (first < post->ticks.count)
+        TRY(senders_admit(live, post->ticks.items[first].number >= 0, error));
+    status status = answer(live, post, reply, error);
     *next_tick = live->entry.tick + 1; /* a long array is committed in parts */
     return status;
 }
@@ -207,20 +207,20 @@ void host_note_refusal(host *host, int64_t world, const error *refusal) {
 
 status host_post_ticks(host *host, int64_t world, bytes body, spool *reply, int64_t *next_tick,
                        error *error) {
-    posting job = {.read.extensions = host->extensions};
+    tick_post post = {.read.extensions = host->extensions};
     *next_tick = -1;
-    status status = parse(&job, body, error);
+    status status = parse(&post, body, error);
     if (!status) {
         live *entered = host_enter(host, world);
-        status = play(entered, &job, reply, next_tick, error);
+        status = play(entered, &post, reply, next_tick, error);
         host_leave(entered);
     }
     if (status == STATUS_BAD_INPUT || status == STATUS_CONFLICT || status == STATUS_TOO_LARGE)
         host_note_refusal(host, world, error);
     else if (status == STATUS_NO_SPACE || status == STATUS_BUSY || status == STATUS_FAILED)
         retention_note_refused(host, world);
-    array_free(job.ticks);
-    array_free(job.encoded);
-    document_free(&job.read);
+    array_free(post.ticks);
+    array_free(post.encoded);
+    document_free(&post.read);
     return status;
 }

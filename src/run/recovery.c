@@ -39,65 +39,66 @@ typedef struct {
     journal_reader journal;
     int64_t sound_tick; /* the last that the recorder has */
     bool rewound;
-} loading;
+} world_loader;
 
-/* The first batch replaces the epoch's chunks, so it must have all those that were written. */
-static void submit(loading *job, fact_batch *batch) {
-    batch->rewinds = !job->rewound;
-    job->rewound = true;
-    bulk_submit(job->live->host->bulk, batch, &job->live->receipt);
+/* The first bundle replaces the epoch's chunks, so it must have all those that were written. */
+static void submit(world_loader *loader, fact_bundle *bundle) {
+    bundle->rewinds = !loader->rewound;
+    loader->rewound = true;
+    bulk_submit(loader->live->host->bulk, bundle, &loader->live->receipt);
 }
 
-static fact_batch *take_due_batch(const loading *job) {
-    if (job->sound_tick < job->live->entry.recorded_tick)
+static fact_bundle *take_due_bundle(const world_loader *loader) {
+    if (loader->sound_tick < loader->live->entry.recorded_tick)
         return NULL;
-    if (recorder_wants_checkpoint(job->recorder))
-        return recorder_checkpoint(job->recorder, job->world);
-    if (!recorder_is_heavy(job->recorder))
+    if (recorder_wants_checkpoint(loader->recorder))
+        return recorder_checkpoint(loader->recorder, loader->world);
+    if (!recorder_is_heavy(loader->recorder))
         return NULL;
-    return (job->rewound ? recorder_spill : recorder_flush)(job->recorder);
+    return (loader->rewound ? recorder_spill : recorder_flush)(loader->recorder);
 }
 
-static status play_next(loading *job, error *error) {
-    live *live = job->live;
-    fact_batch *due = NULL;
+static status play_next(world_loader *loader, error *error) {
+    live *live = loader->live;
+    fact_bundle *due = NULL;
     size_t size;
     TRY(host_check_open(live->host, error));
-    live_begin_computing(live, job->world->tick + 1);
-    status status = journal_play_next(job->world, &job->journal, &size, error);
+    live_begin_computing(live, loader->world->tick + 1);
+    status status = journal_play_next(loader->world, &loader->journal, &size, error);
     if (!status) {
-        recorder_tick(job->recorder, job->world, size);
-        job->sound_tick = job->world->tick;
-        due = take_due_batch(job);
+        recorder_tick(loader->recorder, loader->world, size);
+        loader->sound_tick = loader->world->tick;
+        due = take_due_bundle(loader);
     }
     if ((status = live_end_computing(live, status, error))) {
-        fact_batch_destroy(due);
+        fact_bundle_destroy(due);
         return status;
     }
-    live->epoch_work = due && due->checkpoint.size ? 0 : live->epoch_work + job->world->cost.work;
+    live->epoch_work =
+        due && due->checkpoint.size ? 0 : live->epoch_work + loader->world->cost.work;
     if (due)
-        submit(job, due);
+        submit(loader, due);
     return bulk_check(live->host->bulk, &live->receipt, error);
 }
 
 /* The ticks before one that can't be played are still written. */
-static status catch_up(loading *job, error *error) {
-    live *live = job->live;
-    job->recorder =
-        recorder_create(live->id, job->world, live->entry.recorded_tick, &live->host->open_bytes);
-    job->sound_tick = job->world->tick;
+static status catch_up(world_loader *loader, error *error) {
+    live *live = loader->live;
+    loader->recorder = recorder_create(live->id, loader->world, live->entry.recorded_tick,
+                                       &live->host->open_bytes);
+    loader->sound_tick = loader->world->tick;
     live->epoch_work = 0;
     status status = STATUS_OK;
-    while (!status && job->world->tick < live->entry.tick)
-        status = play_next(job, error);
-    bool gained = job->sound_tick > live->entry.recorded_tick && !live->removed;
-    if ((!status || gained) && recorder_is_behind(job->recorder))
-        submit(job, recorder_flush(job->recorder));
+    while (!status && loader->world->tick < live->entry.tick)
+        status = play_next(loader, error);
+    bool gained = loader->sound_tick > live->entry.recorded_tick && !live->removed;
+    if ((!status || gained) && recorder_is_behind(loader->recorder))
+        submit(loader, recorder_flush(loader->recorder));
     return status;
 }
 
-static status restore(loading *job, database *db, error *error) {
-    live *live = job->live;
+static status restore(world_loader *loader, database *db, error *error) {
+    live *live = loader->live;
     int64_t checkpoint;
     TRY(catalogue_get(db, live->id, &live->entry, error));
     /* Loading makes the latest facts again, and an import's must stay the copies that they are. */
@@ -106,19 +107,19 @@ static status restore(loading *job, database *db, error *error) {
                     "world %" PRId64 " is a finished import", live->id);
     TRY(journal_checkpoint_before(db, live->id, live->entry.tick + 1, &checkpoint, error));
     live_begin_computing(live, checkpoint);
-    status status = live_restore(live->host, db, live->id, checkpoint, &job->world, error);
+    status status = live_restore(live->host, db, live->id, checkpoint, &loader->world, error);
     TRY(live_end_computing(live, status, error));
-    return catch_up(job, error);
+    return catch_up(loader, error);
 }
 
 static status load(live *live, error *error) {
-    loading job = {live, .journal.world = live->id};
-    TRY(store_borrow_reader(live->host->store, &job.journal.db, error));
-    status status = restore(&job, job.journal.db, error);
-    store_return_reader(live->host->store, job.journal.db);
-    journal_reader_free(&job.journal);
-    live->world = job.world;
-    live->recorder = job.recorder;
+    world_loader loader = {live, .journal.world = live->id};
+    TRY(store_borrow_reader(live->host->store, &loader.journal.db, error));
+    status status = restore(&loader, loader.journal.db, error);
+    store_return_reader(live->host->store, loader.journal.db);
+    journal_reader_free(&loader.journal);
+    live->world = loader.world;
+    live->recorder = loader.recorder;
     TRY(status);
     live->names_at_load = live->world->names.all.count;
     live->used_us = clock_steady_us();

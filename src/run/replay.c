@@ -69,20 +69,20 @@ typedef struct {
 typedef struct {
     dealer *dealer;
     pthread_t thread;
-    replaying job;
+    epoch_player epoch;
     int64_t checkpoint; /* of its latest epoch */
     error failure;
 } player;
 
 static bool went_wrong(const player *player) {
-    return player->failure.status || player->job.comparison.first;
+    return player->failure.status || player->epoch.comparison.first;
 }
 
 static bool deal(player *player, int64_t *next) {
     dealer *from = player->dealer;
-    const comparison *comparison = &player->job.comparison;
+    const comparison *comparison = &player->epoch.comparison;
     pthread_mutex_lock(&from->mutex);
-    from->stopped |= went_wrong(player) || from->checkpoint >= player->job.to;
+    from->stopped |= went_wrong(player) || from->checkpoint >= player->epoch.to;
     if (!from->stopped) {
         player->checkpoint = from->checkpoint;
         *next = INT64_MAX;
@@ -99,19 +99,19 @@ static bool deal(player *player, int64_t *next) {
 static void *play(void *context) {
     player *self = context;
     for (int64_t next; deal(self, &next);)
-        self->failure.status = replay_epoch(&self->job, self->checkpoint, next, &self->failure);
+        self->failure.status = replay_epoch(&self->epoch, self->checkpoint, next, &self->failure);
     return NULL;
 }
 
 /* With a connection of its own. If it can't start, the others do its share. */
 static bool start_helper(player *helper, const player *first, const replay_request *quiet) {
     *helper = *first;
-    helper->job.request = quiet;
-    if (database_open_again(first->job.comparison.db, &helper->job.comparison.db, &(error){0}))
+    helper->epoch.request = quiet;
+    if (database_open_again(first->epoch.comparison.db, &helper->epoch.comparison.db, &(error){0}))
         return false;
     if (pthread_create(&helper->thread, NULL, play, helper) == 0)
         return true;
-    database_close(helper->job.comparison.db);
+    database_close(helper->epoch.comparison.db);
     return false;
 }
 
@@ -125,10 +125,10 @@ static bool outranks(const player *a, const player *b) {
 
 /* Leaves the outcome in `first`. */
 static void play_all(player *first) {
-    database *db = first->job.comparison.db;
-    replay_request quiet = *first->job.request;
+    database *db = first->epoch.comparison.db;
+    replay_request quiet = *first->epoch.request;
     quiet.progress = NULL;
-    int64_t epochs = (first->job.to - first->job.from) / CHECKPOINT_TICKS + 1;
+    int64_t epochs = (first->epoch.to - first->epoch.from) / CHECKPOINT_TICKS + 1;
     size_t wanted = (size_t)MIN(quiet.helpers, epochs - 1), count = 0;
     player *helpers = memory_take(wanted, sizeof *helpers);
     while (count < wanted && start_helper(&helpers[count], first, &quiet))
@@ -136,16 +136,16 @@ static void play_all(player *first) {
     play(first);
     for (player *helper = helpers; helper < helpers + count; helper++) {
         pthread_join(helper->thread, NULL);
-        database *own = helper->job.comparison.db;
+        database *own = helper->epoch.comparison.db;
         player beaten = *helper;
         if (outranks(helper, first)) {
             beaten = *first;
             *first = *helper;
         }
-        replaying_free(&beaten.job);
+        epoch_player_free(&beaten.epoch);
         database_close(own);
     }
-    first->job.comparison.db = db;
+    first->epoch.comparison.db = db;
     free(helpers);
 }
 
@@ -161,8 +161,8 @@ static status name_session(const comparison *comparison, error *error) {
 }
 
 static status give_verdict(const player *outcome, json_t **out, error *error) {
-    const replaying *job = &outcome->job;
-    const comparison *comparison = &job->comparison;
+    const epoch_player *epoch = &outcome->epoch;
+    const comparison *comparison = &epoch->comparison;
     bool available = outcome->failure.status != STATUS_UNAVAILABLE;
     if (available && outcome->failure.status) {
         *error = outcome->failure;
@@ -171,16 +171,17 @@ static status give_verdict(const player *outcome, json_t **out, error *error) {
     if (comparison->first) {
         /* What was deleted or pruned meanwhile looks like a difference. */
         TRY(catalogue_check_still_kept(comparison->db, comparison->world,
-                                       MAX(job->from, outcome->checkpoint + 1), error));
+                                       MAX(epoch->from, outcome->checkpoint + 1), error));
         TRY(name_session(comparison, error));
     }
-    *out = json_pack("{ss sI sI sI so sO?}", "verdict",
-                     !available          ? "unavailable"
-                     : comparison->first ? "diverged"
-                                         : "identical",
-                     "world_id", (json_int_t)comparison->world, "from", (json_int_t)job->from, "to",
-                     (json_int_t)job->to, "hash", available ? json_hash(job->hash) : json_null(),
-                     "divergence", comparison->first);
+    *out =
+        json_pack("{ss sI sI sI so sO?}", "verdict",
+                  !available          ? "unavailable"
+                  : comparison->first ? "diverged"
+                                      : "identical",
+                  "world_id", (json_int_t)comparison->world, "from", (json_int_t)epoch->from, "to",
+                  (json_int_t)epoch->to, "hash", available ? json_hash(epoch->hash) : json_null(),
+                  "divergence", comparison->first);
     if (!available)
         json_put(*out, "unavailable", json_text(outcome->failure.message));
     return STATUS_OK;
@@ -195,13 +196,13 @@ status replay_run(database *db, const replay_request *request, json_t **out, err
     TRY(catalogue_check_kept(&known, range.world, range.from, error));
     TRY(journal_checkpoint_before(db, range.world, range.from, &dealer.checkpoint, error));
     player first = {&dealer, .checkpoint = INT64_MIN,
-                    .job = {request,
-                            {db, range.world, range.from, known.finished ? known.tick : -1},
-                            range.from,
-                            range.to,
-                            known.first_tick}};
+                    .epoch = {request,
+                              {db, range.world, range.from, known.finished ? known.tick : -1},
+                              range.from,
+                              range.to,
+                              known.first_tick}};
     play_all(&first);
     status status = give_verdict(&first, out, error);
-    replaying_free(&first.job);
+    epoch_player_free(&first.epoch);
     return status;
 }

@@ -16,8 +16,8 @@ typedef struct {
     journal_reader journal;
     pair_reader pairs; /* and its tracks */
     buffer encoded;
-} replaying;
+} epoch_player;
 
 /* `next` is INT64_MAX if no checkpoint follows. A difference or damage goes in `comparison`. */
-status replay_epoch(replaying *job, int64_t checkpoint, int64_t next, error *error);
-void replaying_free(replaying *job);
+status replay_epoch(epoch_player *player, int64_t checkpoint, int64_t next, error *error);
+void epoch_player_free(epoch_player *player);

@@ -226,10 +226,10 @@ static status apply(host *host, int64_t *search_us, error *error) {
 }
 
 status retention_finish(host *host, error *error) {
-    turns_take(&host->retention.turns);
+    fair_lock_take(&host->retention.turn);
     host->retention.finished = true;
     status status = apply(host, &(int64_t){0}, error);
-    turns_pass(&host->retention.turns);
+    fair_lock_release(&host->retention.turn);
     return status;
 }
 
@@ -239,9 +239,9 @@ static void retain(host *host, int64_t unused) {
     for (bool failing = false; host_sleep(host, rest_us);) {
         error error;
         int64_t search_us = 0;
-        turns_take(&host->retention.turns);
+        fair_lock_take(&host->retention.turn);
         bool failed = !host->retention.finished && apply(host, &search_us, &error);
-        turns_pass(&host->retention.turns);
+        fair_lock_release(&host->retention.turn);
         if (failed && !failing && host_sleep(host, 0))
             log_at(LOG_ERROR, "history can't be pruned: %s", error.message);
         failing = failed;

@@ -22,10 +22,10 @@ static status refuse_late(const live *live, error *error) {
 static bool take_guard(live *held, int64_t deadline_us) {
     bulk *bulk = held->host->bulk;
     bool hurried = deadline_us - clock_steady_us() <= BUSY_PATIENCE_US;
-    while (turns_take_by(&held->guard, deadline_us)) {
+    while (fair_lock_take_by(&held->guard, deadline_us)) {
         if (!hurried || !bulk_is_full_for(bulk, &held->receipt))
             return true;
-        turns_pass(&held->guard);
+        fair_lock_release(&held->guard);
         if (!bulk_await_by(bulk, &held->receipt, deadline_us))
             break;
     }
@@ -43,7 +43,7 @@ static status send_facts(live *held, int64_t deadline_us, bool *unbuilt, error *
         status = held->behind ? (*error = held->rebuild_failure).status : refuse_late(held, error);
     else if (held->aside && held->lacks_facts)
         status = live_refuse_aside(held, error);
-    turns_pass(&held->guard);
+    fair_lock_release(&held->guard);
     return status;
 }
 
@@ -69,7 +69,7 @@ status host_await_facts(host *host, int64_t world, error *error) {
 
 static settlement settle_one(host *host, int64_t world, int64_t patience_us, bool among_all) {
     live *held = host_hold(host, world);
-    if (among_all && (held->paced || held->recovering || turns_taken(&held->turns)))
+    if (among_all && (held->paced || held->recovering || fair_lock_taken(&held->turn)))
         patience_us = MIN(patience_us, BUSY_PATIENCE_US);
     error error; /* upkeep reports what fails */
     status status = settle(held, patience_us, &error);

@@ -13,34 +13,34 @@ typedef struct {
     char pointer[112];    /* of the session being looked at */
     ARRAY(bool) mapped;   /* by the number of a folded intent: whether any actor may ever map it */
     bool plugin_resolves; /* and so any intent may mean something */
-} checking;
+} scenario_lint;
 
-__attribute__((format(printf, 3, 4))) static void warn(checking *job, const char *code,
+__attribute__((format(printf, 3, 4))) static void warn(scenario_lint *lint, const char *code,
                                                        const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     json_t *detail = json_vsprintf(format, arguments);
     va_end(arguments);
-    json_array_append_new(
-        job->out, json_pack("{ss ss so}", "code", code, "pointer", job->pointer, "detail", detail));
+    json_array_append_new(lint->out, json_pack("{ss ss so}", "code", code, "pointer", lint->pointer,
+                                               "detail", detail));
 }
 
 /* An `intents` may be an actor's, an archetype's, or in a script's op. */
 static void note_intents(const shape *shape, const void *value, void *context) {
-    checking *job = context;
+    scenario_lint *lint = context;
     if (shape == &intents_shape)
         EACH (mapping, *(const intent_list *)value)
-            job->mapped.items[mapping->key->folded->number] = true;
-    job->plugin_resolves |=
+            lint->mapped.items[mapping->key->folded->number] = true;
+    lint->plugin_resolves |=
         shape == &resolver_shape && ((const choice *)value)->shape == &custom_shape;
 }
 
-static void check_intents(checking *job, const session_spec *spec) {
-    const plan *run = spec->plan ? definition_value(registry_find(&job->world->plans, spec->plan))
+static void check_intents(scenario_lint *lint, const session_spec *spec) {
+    const plan *run = spec->plan ? definition_value(registry_find(&lint->world->plans, spec->plan))
                                  : spec->inline_plan;
     EACH (batch, run->batches)
-        if (!job->plugin_resolves && !job->mapped.items[batch->intent->folded->number])
-            warn(job, "unmapped_intent",
+        if (!lint->plugin_resolves && !lint->mapped.items[batch->intent->folded->number])
+            warn(lint, "unmapped_intent",
                  "no actor maps the intent \"%s\", so batch \"%s\" can assign nothing",
                  batch->intent->text, batch->name->text);
 }
@@ -54,7 +54,7 @@ static bool script_despawns(const world *world, const name *id) {
 }
 
 /* A lone unit may well be its own context: nobody is left behind when it dies. */
-static void check_context(checking *job, const evaluation *first, const session *session) {
+static void check_context(scenario_lint *lint, const evaluation *first, const session *session) {
     const actor *context = session->context;
     const pool *units = &first->pools[SIDE_UNIT];
     bool fights = false;
@@ -62,9 +62,9 @@ static void check_context(checking *job, const evaluation *first, const session 
         fights |= member->actor == context;
     if (session->squad || (fights && units->members.count == 1))
         return;
-    if (fights || actor_find_attribute(context, world_word(job->world, "health")) != NO_INDEX ||
-        script_despawns(job->world, context->id))
-        warn(job, "mortal_context",
+    if (fights || actor_find_attribute(context, world_word(lint->world, "health")) != NO_INDEX ||
+        script_despawns(lint->world, context->id))
+        warn(lint, "mortal_context",
              "the context \"%s\" is mortal, and despawning it ends session \"%s\" for every unit; "
              "use \"squad\", "
              "or a context that doesn't fight",
@@ -78,8 +78,8 @@ static const evaluation *evaluation_of(const world *world, const session *sessio
     return NULL;
 }
 
-static void check_capacity(checking *job, const session *own) {
-    world *world = job->world;
+static void check_capacity(scenario_lint *lint, const session *own) {
+    world *world = lint->world;
     const capacity *policy = definition_value(world->capacity);
     if ((policy &&
          (policy->per_team || (policy->fallback == LIMIT_UNLIMITED && !policy->rules.count))) ||
@@ -90,7 +90,7 @@ static void check_capacity(checking *job, const session *own) {
             !team_attitude_in(world, own->context, (*other)->context,
                               &(attitude_list){&(attitude){MUSTER_HOSTILE}, 1}))
             continue;
-        warn(job, "shared_capacity",
+        warn(lint, "shared_capacity",
              "sessions \"%s\" and \"%s\" are hostile and share capacity, so one side's attackers "
              "can crowd out the "
              "other's healers; set capacity.per_team",
@@ -99,20 +99,20 @@ static void check_capacity(checking *job, const session *own) {
     }
 }
 
-static void check_session(checking *job, const session_spec *spec, const name *rejection,
+static void check_session(scenario_lint *lint, const session_spec *spec, const name *rejection,
                           bool starts_at_once) {
     if (rejection) {
-        warn(job, "session_rejected", "session \"%s\" won't start: %s", spec->name->text,
+        warn(lint, "session_rejected", "session \"%s\" won't start: %s", spec->name->text,
              rejection->text);
         return;
     }
-    check_intents(job, spec);
-    const session *running = starts_at_once ? session_find(job->world, spec->name) : NULL;
-    const evaluation *first = running ? evaluation_of(job->world, running) : NULL;
+    check_intents(lint, spec);
+    const session *running = starts_at_once ? session_find(lint->world, spec->name) : NULL;
+    const evaluation *first = running ? evaluation_of(lint->world, running) : NULL;
     if (!first)
         return;
-    check_context(job, first, running);
-    check_capacity(job, running);
+    check_context(lint, first, running);
+    check_capacity(lint, running);
 }
 
 /* Why a session was rejected on tick 0, or NULL. Only the scenario's own have a position. */
@@ -124,22 +124,22 @@ static const name *rejection_of(const world *world, request_origin origin, int64
     return NULL;
 }
 
-static void check_sessions(checking *job) {
-    const scenario *given = &job->world->scenario;
+static void check_sessions(scenario_lint *lint) {
+    const scenario *given = &lint->world->scenario;
     for (uint32_t i = 0; i < given->sessions.count; i++) {
         const session_spec *spec = &given->sessions.items[i];
-        snprintf(job->pointer, sizeof job->pointer, "/sessions/%u", i);
-        check_session(job, spec, rejection_of(job->world, ORIGIN_SCENARIO, i, spec->name), true);
+        snprintf(lint->pointer, sizeof lint->pointer, "/sessions/%u", i);
+        check_session(lint, spec, rejection_of(lint->world, ORIGIN_SCENARIO, i, spec->name), true);
     }
     EACH (spec, given->directors) {
         EACH (state, spec->states) {
             EACH (owned, state->sessions) {
                 bool first = state == spec->states.items;
-                snprintf(job->pointer, sizeof job->pointer,
+                snprintf(lint->pointer, sizeof lint->pointer,
                          "/directors/%td/states/%td/sessions/%td", spec - given->directors.items,
                          state - spec->states.items, owned - state->sessions.items);
-                check_session(job, owned,
-                              first ? rejection_of(job->world, ORIGIN_DIRECTOR, -1, owned->name)
+                check_session(lint, owned,
+                              first ? rejection_of(lint->world, ORIGIN_DIRECTOR, -1, owned->name)
                                     : NULL,
                               first);
             }
@@ -148,17 +148,17 @@ static void check_sessions(checking *job) {
 }
 
 /* The rest of a scenario's parts were checked as it was read. */
-static void check_cover(checking *job) {
-    EACH (fact, job->world->facts.requests) {
+static void check_cover(scenario_lint *lint) {
+    EACH (fact, lint->world->facts.requests) {
         if (fact->origin != ORIGIN_SCENARIO || !text_equal(fact->op, add_cover_op.shape.name))
             continue;
-        snprintf(job->pointer, sizeof job->pointer, "/cover/%d", (int)fact->position);
-        warn(job, "cover_rejected", "this cover won't be added: %s", fact->result.reason->text);
+        snprintf(lint->pointer, sizeof lint->pointer, "/cover/%d", (int)fact->position);
+        warn(lint, "cover_rejected", "this cover won't be added: %s", fact->result.reason->text);
     }
 }
 
-static void check_footing(checking *job) {
-    world *world = job->world;
+static void check_footing(scenario_lint *lint) {
+    world *world = lint->world;
     level *level = world->tactics.level;
     for (uint32_t i = 0; level && level_sector_count(level) && i < world->scenario.actors.count;
          i++) {
@@ -166,34 +166,34 @@ static void check_footing(checking *job) {
         if (!walker || actor_attribute(walker, world_word(world, "speed")) <= 0)
             continue;
         uint32_t navmesh = agent_navmesh(world, walker);
-        snprintf(job->pointer, sizeof job->pointer, "/actors/%u", i);
+        snprintf(lint->pointer, sizeof lint->pointer, "/actors/%u", i);
         if (navmesh == NO_INDEX)
-            warn(job, "unknown_navmesh", "the level has no navmesh \"%s\", so \"%s\" can't walk",
+            warn(lint, "unknown_navmesh", "the level has no navmesh \"%s\", so \"%s\" can't walk",
                  name_text(walker->agent.navmesh), walker->id->text);
         else if (!level_connects(level, navmesh, walker->position, walker->position))
-            warn(job, "off_navmesh", "\"%s\" stands too far from the navmesh to walk",
+            warn(lint, "off_navmesh", "\"%s\" stands too far from the navmesh to walk",
                  walker->id->text);
     }
 }
 
 status warnings_find(const scenario *scenario, const extensions *extensions, json_t *out,
                      error *error) {
-    checking job = {.out = out};
+    scenario_lint lint = {.out = out};
     buffer encoded = {0}, input = {0};
     const tick_facts *facts;
     shape_encode(&encoded, &scenario_shape, scenario);
 
     status status =
-        world_create(buffer_bytes(&encoded), RULES_VERSION, extensions, &job.world, error);
-    if (!status && !(status = expand_and_begin(job.world, &input, &facts, error))) {
-        array_resize(job.mapped, job.world->names.all.count);
-        shape_visit(&scenario_shape, &job.world->scenario, note_intents, &job);
-        check_sessions(&job);
-        check_cover(&job);
-        check_footing(&job);
+        world_create(buffer_bytes(&encoded), RULES_VERSION, extensions, &lint.world, error);
+    if (!status && !(status = expand_and_begin(lint.world, &input, &facts, error))) {
+        array_resize(lint.mapped, lint.world->names.all.count);
+        shape_visit(&scenario_shape, &lint.world->scenario, note_intents, &lint);
+        check_sessions(&lint);
+        check_cover(&lint);
+        check_footing(&lint);
     }
-    world_destroy(job.world);
-    array_free(job.mapped);
+    world_destroy(lint.world);
+    array_free(lint.mapped);
     array_free(encoded);
     array_free(input);
     return status;

@@ -1,10 +1,10 @@
 #include "store/bulk.h"
 
 #include "store/clock.h"
+#include "store/dictionary_writer.h"
 #include "store/journal.h"
 #include "store/pair_layout.h"
 #include "store/track_writer.h"
-#include "store/wording.h"
 
 #include <pthread.h>
 
@@ -18,18 +18,18 @@ enum {
     BYTES_A_ROW = 1024,
 };
 
-/* How far a batch has been written. */
+/* How far a bundle has been written. */
 typedef struct {
-    const fact_batch *batch;
+    const fact_bundle *bundle;
     bool rewound, done;
     table_id table;
     uint32_t row, chunk;
     int64_t journal_tick;
-    wording *words;
+    dictionary_writer *words;
 } progress;
 
 typedef struct {
-    fact_batch *batch;
+    fact_bundle *bundle;
     receipt *receipt;
     size_t size;
     progress at; /* once it has begun */
@@ -42,18 +42,18 @@ struct bulk {
     pthread_cond_t changed;
     ARRAY(job) queue; /* the first is being written */
     size_t queued_bytes;
-    atomic_bool shared; /* it has another world's batch than the first's */
+    atomic_bool shared; /* it has another world's bundle than the first's */
     bool stopping;
     packer packer;
 };
 
 static status put_row(database *db, const progress *at, error *error) {
-    const row *next = at->batch->rows[at->table].items[at->row];
+    const row *next = at->bundle->rows[at->table].items[at->row];
     const fact_table *table = &fact_tables[at->table];
-    cell values[KEY_COLUMNS + ROW_CELLS_MAX] = {int_cell(at->batch->world), int_cell(next->tick),
+    cell values[KEY_COLUMNS + ROW_CELLS_MAX] = {int_cell(at->bundle->world), int_cell(next->tick),
                                                 int_cell(next->seq)};
     memcpy(values + KEY_COLUMNS, next->cells, next->count * sizeof(cell));
-    wording_apply(at->words, at->table, values + KEY_COLUMNS);
+    dictionary_apply(at->words, at->table, values + KEY_COLUMNS);
     return fact_run(db, table, fact_queries_of(table).put,
                     (cells){values, KEY_COLUMNS + next->count}, error);
 }
@@ -67,46 +67,46 @@ static status put_chunk(database *db, int64_t world, const stored_chunk *chunk, 
                         error);
 }
 
-static status put_ending(database *db, const fact_batch *batch, error *error) {
-    cell world = int_cell(batch->world), tick = int_cell(batch->recorded_tick);
-    if (batch->checkpoint.size)
+static status put_ending(database *db, const fact_bundle *bundle, error *error) {
+    cell world = int_cell(bundle->world), tick = int_cell(bundle->recorded_tick);
+    if (bundle->checkpoint.size)
         TRY(database_run(db, "put_checkpoint",
-                         CELLS(world, tick, int_cell((int64_t)batch->state_hash),
-                               text_cell(CODEC_ZSTD), blob_cell(batch->checkpoint)),
+                         CELLS(world, tick, int_cell((int64_t)bundle->state_hash),
+                               text_cell(CODEC_ZSTD), blob_cell(bundle->checkpoint)),
                          error));
-    return batch->recorded_tick < 0
+    return bundle->recorded_tick < 0
                ? STATUS_OK
                : database_run(db, "set_recorded_tick", CELLS(world, tick), error);
 }
 
 /* Writes the next thing, and adds its cost to `work`. */
 static status write_next(bulk *bulk, database *db, progress *at, size_t *work, error *error) {
-    const fact_batch *batch = at->batch;
+    const fact_bundle *bundle = at->bundle;
     ++*work;
-    if (!wording_is_written(at->words)) {
-        TRY(wording_write_next(at->words, db, error));
-    } else if (at->table < TABLES && at->row == batch->rows[at->table].count) {
+    if (!dictionary_is_written(at->words)) {
+        TRY(dictionary_write_next(at->words, db, error));
+    } else if (at->table < TABLES && at->row == bundle->rows[at->table].count) {
         at->table++;
         at->row = 0;
     } else if (at->table < TABLES) {
         TRY(put_row(db, at, error));
         at->row++;
-    } else if (batch->rewinds && !at->rewound) {
+    } else if (bundle->rewinds && !at->rewound) {
         at->rewound = true;
         TRY(database_run(db, "rewind_world",
-                         CELLS(int_cell(batch->world), int_cell(batch->first_tick - 1),
-                               int_cell(batch->recorded_tick)),
+                         CELLS(int_cell(bundle->world), int_cell(bundle->first_tick - 1),
+                               int_cell(bundle->recorded_tick)),
                          error));
-    } else if (at->chunk < batch->chunks.count) {
-        *work += batch->chunks.items[at->chunk].data.size / BYTES_A_ROW;
-        TRY(put_chunk(db, batch->world, &batch->chunks.items[at->chunk++], error));
-    } else if (batch->checkpoint.size && at->journal_tick <= batch->recorded_tick) {
+    } else if (at->chunk < bundle->chunks.count) {
+        *work += bundle->chunks.items[at->chunk].data.size / BYTES_A_ROW;
+        TRY(put_chunk(db, bundle->world, &bundle->chunks.items[at->chunk++], error));
+    } else if (bundle->checkpoint.size && at->journal_tick <= bundle->recorded_tick) {
         *work += SLICE_MIN;
-        TRY(journal_compact(db, &bulk->packer, batch->world, &at->journal_tick,
-                            batch->recorded_tick, error));
+        TRY(journal_compact(db, &bulk->packer, bundle->world, &at->journal_tick,
+                            bundle->recorded_tick, error));
     } else {
         at->done = true;
-        TRY(put_ending(db, batch, error));
+        TRY(put_ending(db, bundle, error));
     }
     return STATUS_OK;
 }
@@ -114,7 +114,7 @@ static status write_next(bulk *bulk, database *db, progress *at, size_t *work, e
 /* Chunks that a rewind has deleted are replaced in the same transaction, so that no reader sees a
  * world lose ticks that it had. */
 static bool slice_ends(bulk *bulk, const progress *at, size_t work) {
-    if (at->rewound && at->chunk < at->batch->chunks.count)
+    if (at->rewound && at->chunk < at->bundle->chunks.count)
         return false;
     return at->done || work >= (bulk->shared ? SLICE_SHARED : SLICE_MAX) ||
            (work >= SLICE_MIN && store_is_wanted(bulk->store));
@@ -123,7 +123,7 @@ static bool slice_ends(bulk *bulk, const progress *at, size_t work) {
 static status write_slice(bulk *bulk, progress *at, error *error) {
     database *db;
     TRY(store_begin(bulk->store, &db, error));
-    store_charge(bulk->store, at->batch->world);
+    store_charge(bulk->store, at->bundle->world);
     store_waive_sync(bulk->store);
     status status = STATUS_OK;
     for (size_t work = 0; !status && !slice_ends(bulk, at, work);)
@@ -133,28 +133,28 @@ static status write_slice(bulk *bulk, progress *at, error *error) {
     return STATUS_OK;
 }
 
-static progress begin_batch(bulk *bulk, fact_batch *batch) {
-    suspects_begin(store_suspects(bulk->store), batch->world, batch->recorded_tick);
-    fact_batch_settle(batch);
-    wording *words = wording_create(batch);
-    fact_batch_cluster(batch);
+static progress begin_batch(bulk *bulk, fact_bundle *bundle) {
+    suspects_begin(store_suspects(bulk->store), bundle->world, bundle->recorded_tick);
+    fact_bundle_settle(bundle);
+    dictionary_writer *words = dictionary_writer_create(bundle);
+    fact_bundle_cluster(bundle);
     suspects_end();
-    return (progress){batch, .journal_tick = batch->first_tick, .words = words};
+    return (progress){bundle, .journal_tick = bundle->first_tick, .words = words};
 }
 
-/* Writes a slice, unless its world has failed, and says whether that was the end of the batch. */
+/* Writes a slice, unless its world has failed, and says whether that was the end of the bundle. */
 static bool work_on(bulk *bulk, job *job, error *failure) {
-    if (!failure->status && !job->at.batch)
-        job->at = begin_batch(bulk, job->batch);
+    if (!failure->status && !job->at.bundle)
+        job->at = begin_batch(bulk, job->bundle);
     if (!failure->status && !write_slice(bulk, &job->at, failure) && !job->at.done)
         return false;
     if (job->at.words)
-        wording_destroy(job->at.words);
-    fact_batch_destroy(job->batch);
+        dictionary_writer_destroy(job->at.words);
+    fact_bundle_destroy(job->bundle);
     return true;
 }
 
-/* Puts a world's batches behind the others', in the order that they had. */
+/* Puts a world's bundles behind the others', in the order that they had. */
 static void send_to_back(bulk *bulk, const receipt *receipt) {
     for (uint32_t at = 0, left = bulk->queue.count; left; left--) {
         job next = bulk->queue.items[at];
@@ -167,8 +167,8 @@ static void send_to_back(bulk *bulk, const receipt *receipt) {
     }
 }
 
-static size_t size_of(const fact_batch *batch) {
-    return batch->arena.size + sizeof *batch;
+static size_t size_of(const fact_bundle *bundle) {
+    return bundle->arena.size + sizeof *bundle;
 }
 
 static void *serve_queue(void *context) {
@@ -240,14 +240,14 @@ bool bulk_is_full_for(bulk *bulk, const receipt *receipt) {
     return full;
 }
 
-void bulk_submit(bulk *bulk, fact_batch *batch, receipt *receipt) {
+void bulk_submit(bulk *bulk, fact_bundle *bundle, receipt *receipt) {
     pthread_mutex_lock(&bulk->mutex);
     while (is_full_for(bulk, receipt))
         pthread_cond_wait(&bulk->changed, &bulk->mutex);
-    bulk->queued_bytes += size_of(batch);
-    receipt->queued_bytes += size_of(batch);
+    bulk->queued_bytes += size_of(bundle);
+    receipt->queued_bytes += size_of(bundle);
     receipt->submitted++;
-    array_push(bulk->queue, (job){batch, receipt, size_of(batch)});
+    array_push(bulk->queue, (job){bundle, receipt, size_of(bundle)});
     bulk->shared |= bulk->queue.items[0].receipt != receipt;
     pthread_cond_broadcast(&bulk->changed);
     pthread_mutex_unlock(&bulk->mutex);

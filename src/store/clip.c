@@ -140,40 +140,42 @@ typedef struct {
     int64_t written, promised;
     bool whole; /* the frame has ended */
     uint8_t head[HEAD_BYTES];
-} unpacking;
+} clip_unpacker;
 
 /* A frame needn't state its size, but the database in it does. So a few bytes that would unpack to
  * gigabytes are refused at their start. */
-static status count_unpacked(unpacking *job, const uint8_t *data, size_t size, error *error) {
-    if (job->written < HEAD_BYTES)
-        memcpy(job->head + job->written, data, MIN(size, (size_t)(HEAD_BYTES - job->written)));
-    if ((job->written += (int64_t)size) < HEAD_BYTES)
+static status count_unpacked(clip_unpacker *unpacker, const uint8_t *data, size_t size,
+                             error *error) {
+    if (unpacker->written < HEAD_BYTES)
+        memcpy(unpacker->head + unpacker->written, data,
+               MIN(size, (size_t)(HEAD_BYTES - unpacker->written)));
+    if ((unpacker->written += (int64_t)size) < HEAD_BYTES)
         return STATUS_OK;
-    const uint8_t *page = job->head + PAGE_SIZE_OFFSET;
+    const uint8_t *page = unpacker->head + PAGE_SIZE_OFFSET;
     int64_t pages = 0, page_bytes = page[0] << 8 | page[1] << 16; /* big-endian, but 1 is 65,536 */
     for (int at = PAGE_COUNT_OFFSET; at < HEAD_BYTES; at++)
-        pages = pages << 8 | job->head[at];
-    if ((job->promised = pages * page_bytes) > CLIP_MAX_BYTES)
+        pages = pages << 8 | unpacker->head[at];
+    if ((unpacker->promised = pages * page_bytes) > CLIP_MAX_BYTES)
         return clip_refuse_size(error);
-    return job->written > job->promised
+    return unpacker->written > unpacker->promised
                ? REFUSE(error, "damaged_clip", "the clip is damaged: it is larger than it says")
                : STATUS_OK;
 }
 
-static status unpack_block(clip *clip, unpacking *job, ZSTD_inBuffer in, error *error) {
-    for (bool more = true; more && !job->whole;) {
+static status unpack_block(clip *clip, clip_unpacker *unpacker, ZSTD_inBuffer in, error *error) {
+    for (bool more = true; more && !unpacker->whole;) {
         ZSTD_outBuffer made = {clip->out, BLOCK_BYTES, 0};
-        size_t left = blob_checked(ZSTD_decompressStream(job->context, &made, &in));
+        size_t left = blob_checked(ZSTD_decompressStream(unpacker->context, &made, &in));
         if (ZSTD_isError(left))
             return REFUSE(error, "damaged_clip", "the clip is damaged: %s",
                           ZSTD_getErrorName(left));
-        if (!job->written &&
+        if (!unpacker->written &&
             memcmp(clip->out, sqlite_magic, MIN(made.pos, sizeof sqlite_magic)) != 0)
             return REFUSE(error, "foreign_clip", "it is compressed, but it isn't a Muster clip");
-        TRY(count_unpacked(job, clip->out, made.pos, error));
-        if (fwrite(clip->out, 1, made.pos, job->file) != made.pos)
+        TRY(count_unpacked(unpacker, clip->out, made.pos, error));
+        if (fwrite(clip->out, 1, made.pos, unpacker->file) != made.pos)
             return scratch_fail(error);
-        job->whole = !left;
+        unpacker->whole = !left;
         more = in.pos < in.size || made.pos == made.size;
     }
     return in.pos < in.size
@@ -181,7 +183,7 @@ static status unpack_block(clip *clip, unpacking *job, ZSTD_inBuffer in, error *
                : STATUS_OK;
 }
 
-static status unpack(clip *clip, unpacking *job, FILE *file, error *error) {
+static status unpack(clip *clip, clip_unpacker *unpacker, FILE *file, error *error) {
     for (int64_t taken = 0; !feof(file);) {
         ZSTD_inBuffer in = {clip->in, fread(clip->in, 1, BLOCK_BYTES, file), 0};
         if (ferror(file))
@@ -190,31 +192,31 @@ static status unpack(clip *clip, unpacking *job, FILE *file, error *error) {
             TRY(check_start(in, error));
         if ((taken += (int64_t)in.size) > CLIP_MAX_BYTES)
             return clip_refuse_size(error);
-        TRY(unpack_block(clip, job, in, error));
+        TRY(unpack_block(clip, unpacker, in, error));
     }
-    if (!job->whole || job->written < job->promised)
+    if (!unpacker->whole || unpacker->written < unpacker->promised)
         return REFUSE(error, "damaged_clip", "the clip is damaged: it is cut short");
     /* Were it marked as having a write-ahead log, SQLite would make files beside it. */
-    if (fseek(job->file, WAL_FLAGS_OFFSET, SEEK_SET) || fwrite("\1\1", 1, 2, job->file) != 2 ||
-        fflush(job->file))
+    if (fseek(unpacker->file, WAL_FLAGS_OFFSET, SEEK_SET) ||
+        fwrite("\1\1", 1, 2, unpacker->file) != 2 || fflush(unpacker->file))
         return scratch_fail(error);
     return STATUS_OK;
 }
 
 status clip_open(FILE *file, clip **out, error *error) {
     clip *opened = NEW(clip);
-    unpacking job = {memory_checked(ZSTD_createDCtx())};
+    clip_unpacker unpacker = {memory_checked(ZSTD_createDCtx())};
     database *given = NULL;
-    status status = scratch_open(&job.file, &given, error);
+    status status = scratch_open(&unpacker.file, &given, error);
     if (!status)
-        status = unpack(opened, &job, file, error);
+        status = unpack(opened, &unpacker, file, error);
     if (!status)
         status = scratch_open(&opened->file, &opened->db, error);
     if (!status)
         status = clip_check_store(given, opened->db, &opened->range, error);
     database_close(given);
-    if (job.file)
-        fclose(job.file);
-    ZSTD_freeDCtx(job.context);
+    if (unpacker.file)
+        fclose(unpacker.file);
+    ZSTD_freeDCtx(unpacker.context);
     return give(status, opened, out);
 }

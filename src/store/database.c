@@ -27,8 +27,8 @@ struct database {
     int64_t deadline_us;
     bool (*watch)(void *);
     void *watch_context;
-    snapshots *snapshots; /* or NULL */
-    bool in_snapshot, repeatable, gave_way;
+    open_reads *open_reads; /* or NULL */
+    bool in_read, repeatable, gave_way;
     frozen_store *frozen; /* or NULL */
     bool owns_frozen;
 };
@@ -103,8 +103,8 @@ status database_fail(database *db, int code, error *error) {
 }
 
 static bool is_recalled(database *db) {
-    return db->gave_way = db->in_snapshot && db->snapshots->recall >=
-                                                 (db->repeatable ? RECALL_REPEATABLE : RECALL_ALL);
+    return db->gave_way = db->in_read && db->open_reads->recall >=
+                                             (db->repeatable ? RECALL_REPEATABLE : RECALL_ALL);
 }
 
 static int must_stop(void *context) {
@@ -113,8 +113,8 @@ static int must_stop(void *context) {
            (db->deadline_us && clock_steady_us() > db->deadline_us);
 }
 
-void database_count_snapshots(database *db, snapshots *snapshots) {
-    db->snapshots = snapshots;
+void database_count_reads(database *db, open_reads *open_reads) {
+    db->open_reads = open_reads;
 }
 
 void database_set_repeatable(database *db, bool repeatable) {
@@ -349,28 +349,28 @@ rows database_rows(database *db, const char *query, cells parameters) {
     return database_rows_about(db, query, (query_subject){0}, parameters);
 }
 
-/* Any statement with columns may begin a snapshot. Those without, such as ROLLBACK, always run. */
-static void join_snapshot(rows *rows) {
+/* Any statement with columns may begin a read. Those without, such as ROLLBACK, always run. */
+static void join_read(rows *rows) {
     database *db = rows->db;
-    if (!db->snapshots || !sqlite3_column_count(rows->statement))
+    if (!db->open_reads || !sqlite3_column_count(rows->statement))
         return;
-    if (!db->in_snapshot)
-        snapshots_enter(db->snapshots);
-    db->in_snapshot = true;
+    if (!db->in_read)
+        open_reads_enter(db->open_reads);
+    db->in_read = true;
     if (is_recalled(db))
         rows->code = SQLITE_INTERRUPT;
 }
 
-static void note_snapshot_end(database *db) {
-    if (db && db->in_snapshot && sqlite3_txn_state(db->handle, "main") == SQLITE_TXN_NONE) {
-        db->in_snapshot = false;
-        snapshots_leave(db->snapshots);
+static void note_read_end(database *db) {
+    if (db && db->in_read && sqlite3_txn_state(db->handle, "main") == SQLITE_TXN_NONE) {
+        db->in_read = false;
+        open_reads_leave(db->open_reads);
     }
 }
 
 bool rows_next(rows *rows) {
     if (rows->code == SQLITE_OK)
-        join_snapshot(rows);
+        join_read(rows);
     if (rows->code == SQLITE_OK || rows->code == SQLITE_ROW)
         rows->code = sqlite3_step(rows->statement);
     return rows->code == SQLITE_ROW;
@@ -383,7 +383,7 @@ status rows_end(rows *rows, error *error) {
         sqlite3_finalize(rows->statement);
     else
         sqlite3_reset(rows->statement);
-    note_snapshot_end(rows->db);
+    note_read_end(rows->db);
     *rows = (struct rows){.code = SQLITE_DONE};
     return status;
 }

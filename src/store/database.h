@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "store/cell.h"
-#include "store/snapshots.h"
+#include "store/open_reads.h"
 
 #include <sqlite3.h>
 #include <stdatomic.h>
@@ -45,8 +45,8 @@ void database_set_patient(database *db, bool patient);
 /* Likewise once `gives_up`, which is asked now and then as they run, says so. NULL is no watch. */
 void database_set_watch(database *db, bool gives_up(void *), void *context);
 
-/* From now on, a reader's snapshots are counted there. A recalled query fails as "gave_way". */
-void database_count_snapshots(database *db, snapshots *snapshots);
+/* From now on, a reader's open reads are counted there. A recalled query fails as "gave_way". */
+void database_count_reads(database *db, open_reads *open_reads);
 /* Whether the reader's work can be done again, and so is the first to be recalled. */
 void database_set_repeatable(database *db, bool repeatable);
 

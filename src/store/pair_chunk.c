@@ -129,7 +129,7 @@ typedef struct {
     pair_table *table;
     point *places[SIDES]; /* by row, and by column */
     uint64_t *pairs;      /* of the frame so far */
-} reading;
+} table_decoder;
 
 static bool walk_chain(pair_chunk *chunk, pair_slots *slots, side side) {
     pair_slot *before = slots->all.items;
@@ -156,35 +156,37 @@ static bool walk_chain(pair_chunk *chunk, pair_slots *slots, side side) {
     }
 }
 
-static pair_slot *slot_at(const reading *job, side side, uint32_t place) {
-    pair_slots *slots = side == SIDE_UNIT ? &job->batch->units : &job->batch->targets;
-    return &slots->all.items[job->chunk->order[side].items[place]];
+static pair_slot *slot_at(const table_decoder *table_in, side side, uint32_t place) {
+    pair_slots *slots = side == SIDE_UNIT ? &table_in->batch->units : &table_in->batch->targets;
+    return &slots->all.items[table_in->chunk->order[side].items[place]];
 }
 
-static uint32_t pairs_of(const reading *job, const pair_slot *unit) {
+static uint32_t pairs_of(const table_decoder *table_in, const pair_slot *unit) {
     int32_t stored = unit->fields[UNIT_PAIRS];
-    return stored == EVERY_TARGET ? job->chunk->order[SIDE_TARGET].count - 1 : (uint32_t)stored;
+    return stored == EVERY_TARGET ? table_in->chunk->order[SIDE_TARGET].count - 1
+                                  : (uint32_t)stored;
 }
 
 /* Gives a slot's id and its place. False if its actor isn't in the tracks. */
-static bool identify(const reading *job, const pair_slot *slot, const name **id, point *place) {
+static bool identify(const table_decoder *table_in, const pair_slot *slot, const name **id,
+                     point *place) {
     track found = {.id = slot->id};
-    if (slot->number &&
-        !track_reader_find(job->request->tracks, job->request->tick, slot->number, &found))
+    if (slot->number && !track_reader_find(table_in->request->tracks, table_in->request->tick,
+                                           slot->number, &found))
         return false;
     *id = found.id;
     *place = slot->located ? slot->location : found.position;
     return true;
 }
 
-static bool lay_targets(reading *job) {
-    pair_table *table = job->table;
-    uint32_t count = table->targets.count = job->chunk->order[SIDE_TARGET].count,
+static bool lay_targets(table_decoder *table_in) {
+    pair_table *table = table_in->table;
+    uint32_t count = table->targets.count = table_in->chunk->order[SIDE_TARGET].count,
              position = NO_INDEX;
-    table->targets.items = TAKE(job->request->arena, target_column, count);
-    job->places[SIDE_TARGET] = TAKE_RAW(job->request->arena, point, count);
+    table->targets.items = TAKE(table_in->request->arena, target_column, count);
+    table_in->places[SIDE_TARGET] = TAKE_RAW(table_in->request->arena, point, count);
     for (uint32_t i = 1; i < count; i++) {
-        const pair_slot *slot = slot_at(job, SIDE_TARGET, i);
+        const pair_slot *slot = slot_at(table_in, SIDE_TARGET, i);
         const int32_t *fields = slot->fields;
         position += (uint32_t)fields[FIELD_GAP] + 1;
         table->targets.items[i] = (target_column){NULL,
@@ -197,42 +199,44 @@ static bool lay_targets(reading *job) {
                                                   fields[TARGET_LIMIT],
                                                   fields[TARGET_HELD],
                                                   fields[TARGET_TAKEN]};
-        if (!identify(job, slot, &table->targets.items[i].actor, &job->places[SIDE_TARGET][i]))
+        if (!identify(table_in, slot, &table->targets.items[i].actor,
+                      &table_in->places[SIDE_TARGET][i]))
             return false;
     }
     return true;
 }
 
 /* A unit that isn't asked for has no pairs, and so no pick. */
-static bool lay_units(reading *job) {
-    pair_table *table = job->table;
-    const pair_slots *targets = &job->batch->targets;
-    uint32_t count = table->units.count = job->chunk->order[SIDE_UNIT].count - 1,
+static bool lay_units(table_decoder *table_in) {
+    pair_table *table = table_in->table;
+    const pair_slots *targets = &table_in->batch->targets;
+    uint32_t count = table->units.count = table_in->chunk->order[SIDE_UNIT].count - 1,
              position = NO_INDEX, pairs = 0;
-    table->units.items = TAKE_RAW(job->request->arena, unit_row, count);
-    job->places[SIDE_UNIT] = TAKE_RAW(job->request->arena, point, count);
+    table->units.items = TAKE_RAW(table_in->request->arena, unit_row, count);
+    table_in->places[SIDE_UNIT] = TAKE_RAW(table_in->request->arena, point, count);
     for (uint32_t i = 0; i < count; i++) {
-        const pair_slot *slot = slot_at(job, SIDE_UNIT, i + 1);
+        const pair_slot *slot = slot_at(table_in, SIDE_UNIT, i + 1);
         unit_row *row = &table->units.items[i];
         uint32_t pick = (uint32_t)slot->fields[UNIT_PICK] - 1;
         position += (uint32_t)slot->fields[FIELD_GAP] + 1;
         *row = (unit_row){NULL, position, pairs, 0, NO_INDEX, slot->fields[FIELD_TERM]};
-        if (!identify(job, slot, &row->id, &job->places[SIDE_UNIT][i]) || !row->id)
+        if (!identify(table_in, slot, &row->id, &table_in->places[SIDE_UNIT][i]) || !row->id)
             return false;
-        if (job->request->unit && !text_equal(job->request->unit, row->id->text))
+        if (table_in->request->unit && !text_equal(table_in->request->unit, row->id->text))
             continue;
-        pairs += row->count = pairs_of(job, slot);
-        if (pick < targets->all.count && targets->all.items[pick].frame == job->chunk->frames_read)
+        pairs += row->count = pairs_of(table_in, slot);
+        if (pick < targets->all.count &&
+            targets->all.items[pick].frame == table_in->chunk->frames_read)
             row->pick = targets->all.items[pick].column;
     }
-    pair_table_reserve(table, job->request->arena, pairs);
+    pair_table_reserve(table, table_in->request->arena, pairs);
     return true;
 }
 
 /* Makes a pair of its stored values, whose ruling has had the unit's added. */
-static inline bool make_pair(const reading *job, uint32_t unit, uint32_t pair, uint32_t column,
-                             const int32_t values[PAIR_PLANES]) {
-    pair_table *table = job->table;
+static inline bool make_pair(const table_decoder *table_in, uint32_t unit, uint32_t pair,
+                             uint32_t column, const int32_t values[PAIR_PLANES]) {
+    pair_table *table = table_in->table;
     uint32_t code = (uint32_t)values[PLANE_RULING];
     if (code >= table->rulings.count)
         return false;
@@ -244,10 +248,10 @@ static inline bool make_pair(const reading *job, uint32_t unit, uint32_t pair, u
         return true;
     }
     table->terms[PAIR_DISTANCE][pair] = wrapped_sum(
-        values[PLANE_DISTANCE],
-        column ? guess_distance_term(job->places[SIDE_UNIT][unit], job->places[SIDE_TARGET][column],
-                                     job->chunk->scales.items[code])
-               : 0);
+        values[PLANE_DISTANCE], column ? guess_distance_term(table_in->places[SIDE_UNIT][unit],
+                                                             table_in->places[SIDE_TARGET][column],
+                                                             table_in->chunk->scales.items[code])
+                                       : 0);
     table->terms[PAIR_GAME][pair] = values[PLANE_GAME];
     table->terms[PAIR_KEEP][pair] = values[PLANE_KEEP];
     int32_t score =
@@ -257,9 +261,9 @@ static inline bool make_pair(const reading *job, uint32_t unit, uint32_t pair, u
     return true;
 }
 
-static bool change_strip(const reading *job, strip *kept) {
-    pair_chunk *chunk = job->chunk;
-    uint32_t count = chunk->order[SIDE_TARGET].count, slots = job->batch->targets.begun;
+static bool change_strip(const table_decoder *table_in, strip *kept) {
+    pair_chunk *chunk = table_in->chunk;
+    uint32_t count = chunk->order[SIDE_TARGET].count, slots = table_in->batch->targets.begun;
     for (uint32_t column = 1; (column += change_skip(&chunk->changes, count - column)) < count;
          column++) {
         if ((chunk->cells += slots - kept->count) > CELLS_MAX)
@@ -271,45 +275,45 @@ static bool change_strip(const reading *job, strip *kept) {
 }
 
 /* `row` is NULL unless its pairs are wanted. */
-static bool read_strips(const reading *job, uint32_t unit, const pair_slot *slot,
+static bool read_strips(const table_decoder *table_in, uint32_t unit, const pair_slot *slot,
                         const unit_row *row) {
     strip *planes = slot->pairs->planes;
     for (pair_plane plane = 0; plane < PAIR_PLANES; plane++)
-        if (!change_strip(job, &planes[plane]))
+        if (!change_strip(table_in, &planes[plane]))
             return false;
     for (uint32_t i = 0; row && i < row->count; i++) {
-        uint32_t target = job->chunk->order[SIDE_TARGET].items[i + 1];
+        uint32_t target = table_in->chunk->order[SIDE_TARGET].items[i + 1];
         int32_t values[PAIR_PLANES];
 #pragma GCC unroll 5
         for (pair_plane plane = 0; plane < PAIR_PLANES; plane++)
             values[plane] = target < planes[plane].count ? planes[plane].items[target] : 0;
         values[PLANE_RULING] = wrapped_sum(values[PLANE_RULING], slot->fields[UNIT_RULING]);
-        if (!make_pair(job, unit, row->first + i, i + 1, values))
+        if (!make_pair(table_in, unit, row->first + i, i + 1, values))
             return false;
     }
     return true;
 }
 
-static bool read_listed(const reading *job, uint32_t unit, const pair_slot *slot,
+static bool read_listed(const table_decoder *table_in, uint32_t unit, const pair_slot *slot,
                         const unit_row *row) {
-    change_reader *changes = &job->chunk->changes;
-    for (uint32_t i = 0, least = 0; i < pairs_of(job, slot); i++) {
+    change_reader *changes = &table_in->chunk->changes;
+    for (uint32_t i = 0, least = 0; i < pairs_of(table_in, slot); i++) {
         uint32_t column = (uint32_t)change_get(changes, &slot->pairs->listed_column);
         int32_t values[PAIR_PLANES];
         for (pair_plane plane = 0; plane < PAIR_PLANES; plane++)
             values[plane] = change_get(changes, &slot->pairs->listed[plane]);
         values[PLANE_RULING] = wrapped_sum(values[PLANE_RULING], slot->fields[UNIT_RULING]);
-        if (column < least || column >= job->chunk->order[SIDE_TARGET].count ||
-            (row && !make_pair(job, unit, row->first + i, column, values)))
+        if (column < least || column >= table_in->chunk->order[SIDE_TARGET].count ||
+            (row && !make_pair(table_in, unit, row->first + i, column, values)))
             return false;
         least = column + 1;
     }
     return true;
 }
 
-static bool read_batch(reading job) {
-    pair_chunk *chunk = job.chunk;
-    batch_stream *batch = job.batch;
+static bool read_batch(table_decoder table_in) {
+    pair_chunk *chunk = table_in.chunk;
+    batch_stream *batch = table_in.batch;
     change_get(&chunk->changes, &batch->bias);
     change_get(&chunk->changes, &batch->min_score);
     if (!walk_chain(chunk, &batch->targets, SIDE_TARGET) ||
@@ -317,22 +321,22 @@ static bool read_batch(reading job) {
         return false;
     uint32_t units = chunk->order[SIDE_UNIT].count - 1;
     for (uint32_t unit = 0; unit < units; unit++)
-        *job.pairs += pairs_of(&job, slot_at(&job, SIDE_UNIT, unit + 1));
-    if (*job.pairs > TICK_PAIRS_MAX)
+        *table_in.pairs += pairs_of(&table_in, slot_at(&table_in, SIDE_UNIT, unit + 1));
+    if (*table_in.pairs > TICK_PAIRS_MAX)
         return false;
-    if (job.table) {
-        *job.table = (pair_table){batch->name, batch->bias, batch->min_score,
-                                  .rulings = {chunk->rulings.items, chunk->rulings.count}};
-        if (!lay_targets(&job) || !lay_units(&job))
+    if (table_in.table) {
+        *table_in.table = (pair_table){batch->name, batch->bias, batch->min_score,
+                                       .rulings = {chunk->rulings.items, chunk->rulings.count}};
+        if (!lay_targets(&table_in) || !lay_units(&table_in))
             return false;
     }
     for (uint32_t unit = 0; unit < units; unit++) {
-        pair_slot *slot = slot_at(&job, SIDE_UNIT, unit + 1);
-        const unit_row *row = job.table ? &job.table->units.items[unit] : NULL;
+        pair_slot *slot = slot_at(&table_in, SIDE_UNIT, unit + 1);
+        const unit_row *row = table_in.table ? &table_in.table->units.items[unit] : NULL;
         if (!slot->pairs)
             slot->pairs = NEW(unit_pairs);
         if (!(slot->fields[UNIT_PAIRS] == EVERY_TARGET ? read_strips : read_listed)(
-                &job, unit, slot, row && row->count ? row : NULL))
+                &table_in, unit, slot, row && row->count ? row : NULL))
             return false;
     }
     return true;
@@ -350,9 +354,9 @@ bool pair_chunk_read(pair_chunk *chunk, const pair_request *request, pair_tables
         uint64_t pairs = 0;
         uint32_t at = 0;
         EACH (batch, chunk->batches)
-            sound =
-                sound && read_batch((reading){chunk, batch, request,
-                                              wanted ? &out->items[at++] : NULL, .pairs = &pairs});
+            sound = sound &&
+                    read_batch((table_decoder){chunk, batch, request,
+                                               wanted ? &out->items[at++] : NULL, .pairs = &pairs});
         sound &= !chunk->changes.in.failed;
     }
     if (!sound)

@@ -82,56 +82,59 @@ typedef struct {
     uint32_t *slots[SIDES];       /* by row, and by column */
     point *places[SIDES];         /* likewise */
     int32_t *planes[PAIR_PLANES]; /* of one unit's pairs */
-} adding;
+} table_encoder;
 
-static void code_rulings(adding *job) {
-    job->rulings = TAKE_RAW(&job->writer->scratch, coded_ruling, job->table->rulings.count);
-    for (uint32_t i = 0; i < job->table->rulings.count; i++) {
-        ruling plain = job->table->rulings.items[i];
+static void code_rulings(table_encoder *encoder) {
+    encoder->rulings =
+        TAKE_RAW(&encoder->writer->scratch, coded_ruling, encoder->table->rulings.count);
+    for (uint32_t i = 0; i < encoder->table->rulings.count; i++) {
+        ruling plain = encoder->table->rulings.items[i];
         bool below =
             plain.verdict == VERDICT_BELOW_MIN_SCORE && text_equal(plain.reason, MIN_SCORE_REASON);
         if (below) {
             plain.verdict = VERDICT_OK;
             plain.reason = NULL;
         }
-        job->rulings[i] =
-            (coded_ruling){2 * (int32_t)ruling_set_add(&job->writer->rulings, &plain) + below,
+        encoder->rulings[i] =
+            (coded_ruling){2 * (int32_t)ruling_set_add(&encoder->writer->rulings, &plain) + below,
                            verdict_scored(plain.verdict), ruling_scale(&plain)};
     }
 }
 
 /* Puts the slot of a unit or a target next in its chain, and notes where that is. */
-static pair_slot *chain(adding *job, side side, uint32_t at, uint32_t position, pair_slot wanted) {
-    pair_slots *slots = side == SIDE_UNIT ? &job->batch->units : &job->batch->targets;
-    const pool *pool = &job->pools[side];
+static pair_slot *chain(table_encoder *encoder, side side, uint32_t at, uint32_t position,
+                        pair_slot wanted) {
+    pair_slots *slots = side == SIDE_UNIT ? &encoder->batch->units : &encoder->batch->targets;
+    const pool *pool = &encoder->pools[side];
     const actor *actor =
         position < pool->members.count ? pool->members.items[position].actor : NULL;
     bool tracked = actor && !actor->gone;
     wanted.number = tracked ? actor->number : 0;
-    wanted.frame = job->writer->frames + 1;
-    job->places[side][at] = wanted.located ? wanted.location
-                            : tracked      ? actor->position
-                                           : (point){0};
-    uint32_t before = at ? job->slots[side][at - 1] : 0, found = slots_find(slots, before, &wanted);
-    change_put(&job->writer->changes, &slots->all.items[before].next, (int32_t)found);
-    job->slots[side][at] = found;
+    wanted.frame = encoder->writer->frames + 1;
+    encoder->places[side][at] = wanted.located ? wanted.location
+                                : tracked      ? actor->position
+                                               : (point){0};
+    uint32_t before = at ? encoder->slots[side][at - 1] : 0,
+             found = slots_find(slots, before, &wanted);
+    change_put(&encoder->writer->changes, &slots->all.items[before].next, (int32_t)found);
+    encoder->slots[side][at] = found;
     slots->all.items[found].frame = wanted.frame;
     return &slots->all.items[found];
 }
 
-static void put_fields(adding *job, pair_slot *slot, const int32_t *values, int count) {
+static void put_fields(table_encoder *encoder, pair_slot *slot, const int32_t *values, int count) {
     for (int field = 0; field < count; field++)
-        change_put(&job->writer->changes, &slot->fields[field], values[field]);
+        change_put(&encoder->writer->changes, &slot->fields[field], values[field]);
 }
 
-static void put_targets(adding *job) {
-    const pair_table *table = job->table;
+static void put_targets(table_encoder *encoder) {
+    const pair_table *table = encoder->table;
     uint32_t last = NO_INDEX;
-    job->slots[SIDE_TARGET][0] = 0;
+    encoder->slots[SIDE_TARGET][0] = 0;
     for (uint32_t i = 1; i < table->targets.count; i++) {
         const target_column *column = &table->targets.items[i];
         pair_slot *slot = chain(
-            job, SIDE_TARGET, i, column->position,
+            encoder, SIDE_TARGET, i, column->position,
             (pair_slot){0, column->actor, column->source_tag, column->location, column->located});
         const int32_t values[] = {(int32_t)(column->position - last - 1),
                                   column->term,
@@ -139,43 +142,44 @@ static void put_targets(adding *job) {
                                   column->limit,
                                   column->held,
                                   column->taken};
-        put_fields(job, slot, values, TARGET_FIELDS);
+        put_fields(encoder, slot, values, TARGET_FIELDS);
         last = column->position;
     }
-    uint32_t end = job->slots[SIDE_TARGET][table->targets.count - 1];
-    change_put(&job->writer->changes, &job->batch->targets.all.items[end].next, 0);
+    uint32_t end = encoder->slots[SIDE_TARGET][table->targets.count - 1];
+    change_put(&encoder->writer->changes, &encoder->batch->targets.all.items[end].next, 0);
 }
 
 static bool has_every_target(const pair_table *table, const unit_row *row) {
     return row->count && row->count == table->targets.count - 1 && table->column[row->first];
 }
 
-static void put_units(adding *job) {
-    const pair_table *table = job->table;
+static void put_units(table_encoder *encoder) {
+    const pair_table *table = encoder->table;
     uint32_t last = NO_INDEX, end = 0;
     for (uint32_t i = 0; i < table->units.count; i++) {
         const unit_row *row = &table->units.items[i];
-        pair_slot *slot = chain(job, SIDE_UNIT, i, row->position, (pair_slot){.id = row->id});
+        pair_slot *slot = chain(encoder, SIDE_UNIT, i, row->position, (pair_slot){.id = row->id});
         int32_t usual = slot->fields[UNIT_RULING];
         if (row->count && (!slot->pairs || !slot->pairs->planes[PLANE_RULING].count))
-            usual = job->rulings[table->ruling[row->first]].code & ~1;
+            usual = encoder->rulings[table->ruling[row->first]].code & ~1;
         if (!slot->pairs)
             slot->pairs = NEW(unit_pairs);
         const int32_t values[] = {
             (int32_t)(row->position - last - 1), row->term,
-            row->pick == NO_INDEX ? 0 : (int32_t)job->slots[SIDE_TARGET][row->pick] + 1,
+            row->pick == NO_INDEX ? 0 : (int32_t)encoder->slots[SIDE_TARGET][row->pick] + 1,
             has_every_target(table, row) ? EVERY_TARGET : (int32_t)row->count, usual};
-        put_fields(job, slot, values, UNIT_FIELDS);
+        put_fields(encoder, slot, values, UNIT_FIELDS);
         last = row->position;
-        end = job->slots[SIDE_UNIT][i];
+        end = encoder->slots[SIDE_UNIT][i];
     }
-    change_put(&job->writer->changes, &job->batch->units.all.items[end].next, 0);
+    change_put(&encoder->writer->changes, &encoder->batch->units.all.items[end].next, 0);
 }
 
 /* Fills `planes`, and gives a bit for each that isn't all zero. */
-static unsigned take_guesses(adding *job, const unit_row *row, point from, int32_t usual) {
-    const pair_table table = *job->table; /* a copy, which no store to a plane can alias */
-    const adding own = *job;
+static unsigned take_guesses(table_encoder *encoder, const unit_row *row, point from,
+                             int32_t usual) {
+    const pair_table table = *encoder->table; /* a copy, which no store to a plane can alias */
+    const table_encoder own = *encoder;
     int32_t any[PAIR_PLANES] = {0};
     for (uint32_t i = 0, pair = row->first, count = row->count; i < count; i++, pair++) {
         coded_ruling ruling = own.rulings[table.ruling[pair]];
@@ -202,26 +206,27 @@ static unsigned take_guesses(adding *job, const unit_row *row, point from, int32
     return used;
 }
 
-static void put_strip(adding *job, strip *kept, const int32_t *values) {
-    uint32_t slots = job->batch->targets.all.count;
-    job->writer->cells += slots - kept->count;
+static void put_strip(table_encoder *encoder, strip *kept, const int32_t *values) {
+    uint32_t slots = encoder->batch->targets.all.count;
+    encoder->writer->cells += slots - kept->count;
     array_resize(*kept, slots);
-    change_writer changes = job->writer->changes;
-    const uint32_t *slot_of = job->slots[SIDE_TARGET] + 1;
-    for (uint32_t i = 0, count = job->table->targets.count - 1; i < count; i++)
+    change_writer changes = encoder->writer->changes;
+    const uint32_t *slot_of = encoder->slots[SIDE_TARGET] + 1;
+    for (uint32_t i = 0, count = encoder->table->targets.count - 1; i < count; i++)
         change_put(&changes, &kept->items[slot_of[i]], values[i]);
-    job->writer->changes = changes;
+    encoder->writer->changes = changes;
 }
 
-static void put_pairs(adding *job, uint32_t unit) {
-    const unit_row *row = &job->table->units.items[unit];
-    const pair_slot *slot = &job->batch->units.all.items[job->slots[SIDE_UNIT][unit]];
-    change_writer *changes = &job->writer->changes;
-    unsigned used = take_guesses(job, row, job->places[SIDE_UNIT][unit], slot->fields[UNIT_RULING]);
+static void put_pairs(table_encoder *encoder, uint32_t unit) {
+    const unit_row *row = &encoder->table->units.items[unit];
+    const pair_slot *slot = &encoder->batch->units.all.items[encoder->slots[SIDE_UNIT][unit]];
+    change_writer *changes = &encoder->writer->changes;
+    unsigned used =
+        take_guesses(encoder, row, encoder->places[SIDE_UNIT][unit], slot->fields[UNIT_RULING]);
     if (slot->fields[UNIT_PAIRS] == EVERY_TARGET) {
         for (pair_plane plane = 0; plane < PAIR_PLANES; plane++) {
             if (used >> plane & 1 || slot->pairs->planes[plane].count)
-                put_strip(job, &slot->pairs->planes[plane], job->planes[plane]);
+                put_strip(encoder, &slot->pairs->planes[plane], encoder->planes[plane]);
             else
                 changes->passed += row->count;
         }
@@ -229,29 +234,29 @@ static void put_pairs(adding *job, uint32_t unit) {
     }
     for (uint32_t i = 0; i < row->count; i++) {
         change_put(changes, &slot->pairs->listed_column,
-                   (int32_t)job->table->column[row->first + i]);
+                   (int32_t)encoder->table->column[row->first + i]);
         for (pair_plane plane = 0; plane < PAIR_PLANES; plane++)
-            change_put(changes, &slot->pairs->listed[plane], job->planes[plane][i]);
+            change_put(changes, &slot->pairs->listed[plane], encoder->planes[plane][i]);
     }
 }
 
-static void add_table(adding job) {
-    arena *scratch = &job.writer->scratch;
-    const uint32_t counts[SIDES] = {job.table->units.count, job.table->targets.count};
+static void add_table(table_encoder encoder) {
+    arena *scratch = &encoder.writer->scratch;
+    const uint32_t counts[SIDES] = {encoder.table->units.count, encoder.table->targets.count};
     arena_reset(scratch);
     for (side side = 0; side < SIDES; side++) {
-        job.slots[side] = TAKE_RAW(scratch, uint32_t, counts[side]);
-        job.places[side] = TAKE_RAW(scratch, point, counts[side]);
+        encoder.slots[side] = TAKE_RAW(scratch, uint32_t, counts[side]);
+        encoder.places[side] = TAKE_RAW(scratch, point, counts[side]);
     }
     for (pair_plane plane = 0; plane < PAIR_PLANES; plane++)
-        job.planes[plane] = TAKE_RAW(scratch, int32_t, counts[SIDE_TARGET]);
-    code_rulings(&job);
-    change_put(&job.writer->changes, &job.batch->bias, job.table->bias);
-    change_put(&job.writer->changes, &job.batch->min_score, job.table->min_score);
-    put_targets(&job);
-    put_units(&job);
-    for (uint32_t unit = 0; unit < job.table->units.count; unit++)
-        put_pairs(&job, unit);
+        encoder.planes[plane] = TAKE_RAW(scratch, int32_t, counts[SIDE_TARGET]);
+    code_rulings(&encoder);
+    change_put(&encoder.writer->changes, &encoder.batch->bias, encoder.table->bias);
+    change_put(&encoder.writer->changes, &encoder.batch->min_score, encoder.table->min_score);
+    put_targets(&encoder);
+    put_units(&encoder);
+    for (uint32_t unit = 0; unit < encoder.table->units.count; unit++)
+        put_pairs(&encoder, unit);
 }
 
 void pair_writer_add(pair_writer *writer, int64_t tick, const evaluation *evaluation) {
@@ -262,7 +267,7 @@ void pair_writer_add(pair_writer *writer, int64_t tick, const evaluation *evalua
             slots_start(&writer->batches.items[i].units);
             slots_start(&writer->batches.items[i].targets);
         }
-        add_table((adding){writer, &writer->batches.items[i], table, evaluation->pools});
+        add_table((table_encoder){writer, &writer->batches.items[i], table, evaluation->pools});
     }
     writer->ticks[writer->frames++] = tick;
 }

@@ -6,7 +6,7 @@
 #include "store/track_writer.h"
 
 enum {
-    SPILL_BYTES = 6 << 20, /* each batch rewrites a few pages for every session and index */
+    SPILL_BYTES = 6 << 20, /* each bundle rewrites a few pages for every session and index */
     /* An epoch's weight stands for the time to play it again, and to scan its spans. */
     EPOCH_WEIGHT_MAX = 64000000,
     ROW_WEIGHT = 500,
@@ -19,14 +19,14 @@ typedef struct {
     stored_chunk key;
     pair_writer *pairs;
     track_writer *tracks;
-    bool shown; /* a batch has had it as it stands */
+    bool shown; /* a bundle has had it as it stands */
 } open_chunk;
 
 struct recorder {
     int64_t world_id, tick, flushed_tick, checkpoint_tick, written_tick;
     uint64_t weight;
     scribe *scribe;
-    fact_batch *batch;
+    fact_bundle *bundle;
     ARRAY(open_chunk) chunks; /* the tracks, then by session number */
     packer packer;
     buffer encoded;
@@ -43,7 +43,7 @@ recorder *recorder_create(int64_t world_id, const world *world, int64_t written_
                           world->tick,
                           written_tick,
                           .scribe = scribe_create(),
-                          .batch = fact_batch_create(world_id),
+                          .bundle = fact_bundle_create(world_id),
                           .all_open_bytes = open_bytes};
     return created;
 }
@@ -72,13 +72,13 @@ void recorder_destroy(recorder *recorder) {
         discard_chunk(recorder, chunk);
     array_free(recorder->chunks);
     scribe_destroy(recorder->scribe);
-    fact_batch_destroy(recorder->batch);
+    fact_bundle_destroy(recorder->bundle);
     free(recorder);
 }
 
 static bytes keep_encoded(recorder *recorder) {
     buffer *encoded = &recorder->encoded;
-    bytes kept = {arena_copy(&recorder->batch->arena, encoded->items, encoded->count, 1),
+    bytes kept = {arena_copy(&recorder->bundle->arena, encoded->items, encoded->count, 1),
                   encoded->count};
     encoded->count = 0;
     return kept;
@@ -99,7 +99,7 @@ static void show_chunk(recorder *recorder, open_chunk *chunk) {
         track_writer_encode(chunk->tracks, &recorder->packer, &recorder->encoded);
     chunk->key.data = keep_encoded(recorder);
     chunk->shown = true;
-    array_push(recorder->batch->chunks, chunk->key);
+    array_push(recorder->bundle->chunks, chunk->key);
 }
 
 static void seal(recorder *recorder, open_chunk *chunk) {
@@ -186,9 +186,9 @@ static uint64_t weigh_tactics(const recorder *recorder, const world *world) {
 }
 
 static void add_rows(recorder *recorder, const world *world) {
-    fact_batch *unwanted = recorder->tick <= recorder->written_tick ? fact_batch_create(0) : NULL;
-    scribe_tick(recorder->scribe, world, unwanted ? unwanted : recorder->batch);
-    fact_batch_destroy(unwanted);
+    fact_bundle *unwanted = recorder->tick <= recorder->written_tick ? fact_bundle_create(0) : NULL;
+    scribe_tick(recorder->scribe, world, unwanted ? unwanted : recorder->bundle);
+    fact_bundle_destroy(unwanted);
 }
 
 void recorder_tick(recorder *recorder, const world *world, size_t journalled) {
@@ -216,11 +216,11 @@ bool recorder_wants_checkpoint(const recorder *recorder) {
 }
 
 bool recorder_is_heavy(const recorder *recorder) {
-    return recorder->batch->arena.size > SPILL_BYTES;
+    return recorder->bundle->arena.size > SPILL_BYTES;
 }
 
 size_t recorder_footprint(const recorder *recorder) {
-    return recorder->open_bytes + recorder->batch->arena.size + scribe_footprint(recorder->scribe);
+    return recorder->open_bytes + recorder->bundle->arena.size + scribe_footprint(recorder->scribe);
 }
 
 bool recorder_is_behind(const recorder *recorder) {
@@ -231,24 +231,24 @@ bool recorder_is_past_checkpoint(const recorder *recorder) {
     return recorder->tick > recorder->checkpoint_tick;
 }
 
-fact_batch *recorder_spill(recorder *recorder) {
-    fact_batch *given = recorder->batch;
+fact_bundle *recorder_spill(recorder *recorder) {
+    fact_bundle *given = recorder->bundle;
     given->first_tick = recorder->checkpoint_tick + 1;
-    recorder->batch = fact_batch_create(recorder->world_id);
+    recorder->bundle = fact_bundle_create(recorder->world_id);
     return given;
 }
 
-fact_batch *recorder_flush(recorder *recorder) {
-    scribe_show_open(recorder->scribe, recorder->batch);
+fact_bundle *recorder_flush(recorder *recorder) {
+    scribe_show_open(recorder->scribe, recorder->bundle);
     EACH (chunk, recorder->chunks)
         show_chunk(recorder, chunk);
     free_encoder(recorder);
-    recorder->batch->recorded_tick = recorder->flushed_tick = recorder->tick;
+    recorder->bundle->recorded_tick = recorder->flushed_tick = recorder->tick;
     return recorder_spill(recorder);
 }
 
-fact_batch *recorder_checkpoint(recorder *recorder, const world *world) {
-    scribe_cut(recorder->scribe, recorder->batch);
+fact_bundle *recorder_checkpoint(recorder *recorder, const world *world) {
+    scribe_end_epoch(recorder->scribe, recorder->bundle);
     scribe_destroy(recorder->scribe);
     recorder->scribe = scribe_create();
     seal_all(recorder);
@@ -256,11 +256,11 @@ fact_batch *recorder_checkpoint(recorder *recorder, const world *world) {
     buffer snapshot = {0};
     world_snapshot(world, &snapshot);
     blob_pack(&recorder->packer, buffer_bytes(&snapshot), &recorder->encoded);
-    recorder->batch->state_hash = hash_bytes(snapshot.items, snapshot.count, 0);
-    recorder->batch->checkpoint = keep_encoded(recorder);
+    recorder->bundle->state_hash = hash_bytes(snapshot.items, snapshot.count, 0);
+    recorder->bundle->checkpoint = keep_encoded(recorder);
     array_free(snapshot);
 
-    fact_batch *given = recorder_flush(recorder);
+    fact_bundle *given = recorder_flush(recorder);
     recorder->checkpoint_tick = recorder->tick;
     recorder->weight = 0;
     return given;

@@ -1,4 +1,4 @@
-/* Gathers one live world's facts into batches for the store. It borrows the world's names. */
+/* Gathers one live world's facts into bundles for the store. It borrows the world's names. */
 #pragma once
 
 #include "engine/world/state.h"
@@ -33,12 +33,13 @@ size_t recorder_footprint(const recorder *recorder);
 bool recorder_is_behind(const recorder *recorder);
 bool recorder_is_past_checkpoint(const recorder *recorder);
 
-/* Each gives a batch that the caller owns. Batches must be written in the order given. */
+/* Each gives a bundle that the caller owns. Batches must be written in the order given. */
 
 /* What is already complete. */
-fact_batch *recorder_spill(recorder *recorder);
+fact_bundle *recorder_spill(recorder *recorder);
 /* Everything through the last tick. Open chunks are given as they stand, and stay open: a later
- * batch replaces them, so that a query sees every tick without making chunks small. */
-fact_batch *recorder_flush(recorder *recorder);
-/* Everything through the last tick, with all chunks sealed, spans cut, and the world's snapshot. */
-fact_batch *recorder_checkpoint(recorder *recorder, const world *world);
+ * bundle replaces them, so that a query sees every tick without making chunks small. */
+fact_bundle *recorder_flush(recorder *recorder);
+/* Everything through the last tick, with all chunks sealed, spans ended, and the world's snapshot.
+ */
+fact_bundle *recorder_checkpoint(recorder *recorder, const world *world);

@@ -23,54 +23,54 @@ row *row_fill(void *memory, int64_t tick, int64_t seq, cells values) {
     return made;
 }
 
-fact_batch *fact_batch_create(int64_t world) {
-    fact_batch *batch = NEW(fact_batch);
-    batch->world = world;
-    batch->recorded_tick = -1;
-    return batch;
+fact_bundle *fact_bundle_create(int64_t world) {
+    fact_bundle *bundle = NEW(fact_bundle);
+    bundle->world = world;
+    bundle->recorded_tick = -1;
+    return bundle;
 }
 
-void fact_batch_destroy(fact_batch *batch) {
-    if (!batch)
+void fact_bundle_destroy(fact_bundle *bundle) {
+    if (!bundle)
         return;
     for (table_id table = 0; table < TABLES; table++)
-        array_free(batch->rows[table]);
-    array_free(batch->chunks);
-    arena_free(&batch->arena);
-    free(batch);
+        array_free(bundle->rows[table]);
+    array_free(bundle->chunks);
+    arena_free(&bundle->arena);
+    free(bundle);
 }
 
-void fact_batch_add(fact_batch *batch, table_id table, int64_t tick, int64_t seq, cells values) {
+void fact_bundle_add(fact_bundle *bundle, table_id table, int64_t tick, int64_t seq, cells values) {
     assert(values.count == fact_tables[table].columns.count);
-    row *added = row_fill(arena_take(&batch->arena, 1, row_size(values)), tick, seq, values);
-    added->arrival = batch->rows[table].count;
-    array_push(batch->rows[table], added);
+    row *added = row_fill(arena_take(&bundle->arena, 1, row_size(values)), tick, seq, values);
+    added->position = bundle->rows[table].count;
+    array_push(bundle->rows[table], added);
 }
 
 static int compare_rows(const void *left, const void *right) {
     const row *a = *(row *const *)left, *b = *(row *const *)right;
     int order = row_order(a, b);
-    return order ? order : (a->arrival > b->arrival) - (a->arrival < b->arrival);
+    return order ? order : (a->position > b->position) - (a->position < b->position);
 }
 
-void fact_batch_sort(fact_batch *batch, table_id table) {
-    row **rows = batch->rows[table].items;
-    uint32_t count = batch->rows[table].count, sorted = 1;
+void fact_bundle_sort(fact_bundle *bundle, table_id table) {
+    row **rows = bundle->rows[table].items;
+    uint32_t count = bundle->rows[table].count, sorted = 1;
     while (sorted < count && row_order(rows[sorted - 1], rows[sorted]) <= 0)
         sorted++;
     if (sorted < count)
         qsort(rows, count, sizeof(row *), compare_rows);
 }
 
-void fact_batch_settle(fact_batch *batch) {
+void fact_bundle_settle(fact_bundle *bundle) {
     for (table_id table = 0; table < TABLES; table++) {
-        row **rows = batch->rows[table].items;
-        uint32_t count = batch->rows[table].count, kept = 0;
-        fact_batch_sort(batch, table);
+        row **rows = bundle->rows[table].items;
+        uint32_t count = bundle->rows[table].count, kept = 0;
+        fact_bundle_sort(bundle, table);
         for (uint32_t i = 0; i < count; i++)
             if (i + 1 == count || row_order(rows[i], rows[i + 1]))
                 rows[kept++] = rows[i];
-        batch->rows[table].count = kept;
+        bundle->rows[table].count = kept;
     }
 }
 
@@ -80,9 +80,9 @@ static int compare_sessions(const void *left, const void *right) {
     return one != other ? (one > other) - (one < other) : row_order(a, b);
 }
 
-void fact_batch_cluster(fact_batch *batch) {
+void fact_bundle_cluster(fact_bundle *bundle) {
     for (table_id table = 0; table < TABLES; table++)
-        if (fact_tables[table].life == LIFE_SESSION_SPAN && batch->rows[table].count)
-            qsort(batch->rows[table].items, batch->rows[table].count, sizeof(row *),
+        if (fact_tables[table].life == LIFE_SESSION_SPAN && bundle->rows[table].count)
+            qsort(bundle->rows[table].items, bundle->rows[table].count, sizeof(row *),
                   compare_sessions);
 }

@@ -7,7 +7,7 @@
 typedef struct {
     int64_t tick, seq;
     uint32_t count;
-    uint32_t arrival; /* in its batch */
+    uint32_t position; /* in its bundle */
     cell cells[];
 } row;
 
@@ -39,14 +39,14 @@ typedef struct {
     int64_t recorded_tick; /* after it, all facts through this tick are written; or -1 */
     bytes checkpoint;      /* the compressed state at `recorded_tick`, if it ends on a checkpoint */
     uint64_t state_hash;
-} fact_batch;
+} fact_bundle;
 
-fact_batch *fact_batch_create(int64_t world);
-void fact_batch_destroy(fact_batch *batch);
-void fact_batch_add(fact_batch *batch, table_id table, int64_t tick, int64_t seq, cells values);
+fact_bundle *fact_bundle_create(int64_t world);
+void fact_bundle_destroy(fact_bundle *bundle);
+void fact_bundle_add(fact_bundle *bundle, table_id table, int64_t tick, int64_t seq, cells values);
 /* Sorts one table's rows by key. */
-void fact_batch_sort(fact_batch *batch, table_id table);
+void fact_bundle_sort(fact_bundle *bundle, table_id table);
 /* Puts settled rows in their tables' own order, so that a slice of them touches few pages. */
-void fact_batch_cluster(fact_batch *batch);
+void fact_bundle_cluster(fact_bundle *bundle);
 /* Sorts each table's rows by key, and keeps only the last of each key. */
-void fact_batch_settle(fact_batch *batch);
+void fact_bundle_settle(fact_bundle *bundle);

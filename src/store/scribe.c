@@ -11,7 +11,7 @@ scribe *scribe_create(void) {
 }
 
 void scribe_add(scribe *scribe, table_id table, cells values) {
-    fact_batch_add(scribe->out, table, scribe->tick, scribe->next_seq[table]++, values);
+    fact_bundle_add(scribe->out, table, scribe->tick, scribe->next_seq[table]++, values);
 }
 
 buffer *scribe_text(scribe *scribe, int which) {
@@ -28,29 +28,29 @@ static cell sealed_cell(scribe *scribe, bytes content) {
 
 static void add_session(scribe *scribe, const session_fact *fact) {
     bool ended = fact->status != SESSION_RUNNING;
-    fact_batch_add(scribe->out, TABLE_SESSIONS, fact->start_tick, fact->number,
-                   CELLS(name_cell(fact->name), name_cell(fact->context),
-                         name_cell(fact->controller), name_cell(fact->squad),
-                         int_cell_if(ended, scribe->tick),
-                         text_cell(ended ? session_status_words[fact->status] : NULL),
-                         name_cell(fact->reason)));
+    fact_bundle_add(scribe->out, TABLE_SESSIONS, fact->start_tick, fact->number,
+                    CELLS(name_cell(fact->name), name_cell(fact->context),
+                          name_cell(fact->controller), name_cell(fact->squad),
+                          int_cell_if(ended, scribe->tick),
+                          text_cell(ended ? session_status_words[fact->status] : NULL),
+                          name_cell(fact->reason)));
 }
 
 static void add_execution(scribe *scribe, const execution_fact *fact) {
-    fact_batch_add(scribe->out, TABLE_EXECUTIONS, fact->start_tick, fact->number,
-                   CELLS(number_cell(fact->session_number), name_cell(fact->request.unit),
-                         REQUEST_CELLS(fact->request), int_cell_if(fact->ended, scribe->tick),
-                         text_cell(fact->ended ? command_result_words[fact->result] : NULL),
-                         name_cell(fact->reason)));
+    fact_bundle_add(scribe->out, TABLE_EXECUTIONS, fact->start_tick, fact->number,
+                    CELLS(number_cell(fact->session_number), name_cell(fact->request.unit),
+                          REQUEST_CELLS(fact->request), int_cell_if(fact->ended, scribe->tick),
+                          text_cell(fact->ended ? command_result_words[fact->result] : NULL),
+                          name_cell(fact->reason)));
 }
 
 static void add_assignment(scribe *scribe, const assignment_fact *fact) {
     const assignment *held = &fact->assignment;
-    fact_batch_add(scribe->out, TABLE_ASSIGNMENTS, held->start_tick, held->number,
-                   CELLS(int_cell(fact->session_number), name_cell(held->batch),
-                         name_cell(held->request.unit), REQUEST_CELLS(held->request),
-                         int_cell(held->execution), int_cell(held->score),
-                         int_cell_if(fact->end_reason, scribe->tick), name_cell(fact->end_reason)));
+    fact_bundle_add(
+        scribe->out, TABLE_ASSIGNMENTS, held->start_tick, held->number,
+        CELLS(int_cell(fact->session_number), name_cell(held->batch), name_cell(held->request.unit),
+              REQUEST_CELLS(held->request), int_cell(held->execution), int_cell(held->score),
+              int_cell_if(fact->end_reason, scribe->tick), name_cell(fact->end_reason)));
 }
 
 static void add_request(scribe *scribe, const request_fact *fact) {
@@ -116,7 +116,7 @@ static void hold_director(scribe *scribe, const director *running, int64_t numbe
                     int_cell(running->entered_tick), NULL_CELL));
 }
 
-void scribe_tick(scribe *scribe, const world *world, fact_batch *out) {
+void scribe_tick(scribe *scribe, const world *world, fact_bundle *out) {
     const tick_facts *facts = &world->facts;
     scribe->out = out;
     scribe->tick = facts->tick;
@@ -158,7 +158,7 @@ void scribe_tick(scribe *scribe, const world *world, fact_batch *out) {
     scribe_tactics(scribe, world);
 }
 
-void scribe_restate(scribe *scribe, const world *world, fact_batch *out) {
+void scribe_restate(scribe *scribe, const world *world, fact_bundle *out) {
     scribe->out = out;
     EACH (running, world->sessions) {
         session_fact fact = facts_of_session(*running);

@@ -30,7 +30,7 @@ typedef struct {
 struct scribe {
     int64_t first_tick, tick;
     int64_t next_seq[TABLES];
-    fact_batch *out;
+    fact_bundle *out;
     span_owners actors, sessions, directors, squads, objects, obstacles;
     names details;              /* of this epoch's query runs, each once */
     ARRAY(row_key) detail_keys; /* by their numbers there */

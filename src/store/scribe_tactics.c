@@ -7,12 +7,12 @@
 void scribe_claim(scribe *scribe, const claim_fact *fact) {
     const claim *held = &fact->claim;
     bool ended = fact->end != CLAIM_HELD;
-    fact_batch_add(scribe->out, TABLE_CLAIMS, held->start_tick, held->number,
-                   CELLS(number_cell(held->session_number), name_cell(fact->unit),
-                         SPOT_CELLS(held->spot), POINT_CELLS(true, held->position),
-                         text_cell(asker_words[held->origin]), number_cell(held->run),
-                         int_cell_if(ended, scribe->tick),
-                         text_cell(ended ? claim_end_words[fact->end] : NULL)));
+    fact_bundle_add(scribe->out, TABLE_CLAIMS, held->start_tick, held->number,
+                    CELLS(number_cell(held->session_number), name_cell(fact->unit),
+                          SPOT_CELLS(held->spot), POINT_CELLS(true, held->position),
+                          text_cell(asker_words[held->origin]), number_cell(held->run),
+                          int_cell_if(ended, scribe->tick),
+                          text_cell(ended ? claim_end_words[fact->end] : NULL)));
 }
 
 /* A probe on a quiet field finds the same points every time, so they are written once an epoch. */
@@ -22,8 +22,8 @@ static row_key add_detail(scribe *scribe, const query_run *run) {
     uint32_t at = names_add(&scribe->details, (const char *)encoded->items, encoded->count)->number;
     if (at == scribe->detail_keys.count) {
         array_push(scribe->detail_keys, (row_key){scribe->tick, run->number});
-        fact_batch_add(scribe->out, TABLE_RUN_DETAILS, scribe->tick, run->number,
-                       CELLS(text_cell(RUN_DETAIL_CODEC), blob_cell(buffer_bytes(encoded))));
+        fact_bundle_add(scribe->out, TABLE_RUN_DETAILS, scribe->tick, run->number,
+                        CELLS(text_cell(RUN_DETAIL_CODEC), blob_cell(buffer_bytes(encoded))));
     }
     return scribe->detail_keys.items[at];
 }
@@ -35,17 +35,17 @@ static void add_run(scribe *scribe, const query_run *run) {
     int64_t passed = 0;
     EACH (tested, run->points)
         passed += run_point_passed(tested);
-    fact_batch_add(scribe->out, TABLE_RUNS, scribe->tick, run->number,
-                   CELLS(text_cell(asker_words[run->origin]), name_cell(run->query),
-                         name_cell(run->unit), name_cell(run->asked_by),
-                         number_cell(run->session_number), number_cell(run->execution),
-                         POINT_CELLS(run->has_position, run->position), name_cell(run->threat),
-                         POINT_CELLS(run->has_threat, run->threat_position),
-                         text_cell(run->generator), text_cell(run_result_words[run->result]),
-                         int_cell(run->generated), int_cell(run->points.count), int_cell(passed),
-                         int_cell(run->results.count), name_cell(best.actor),
-                         POINT_CELLS(found, best.position), int_cell_if(found, best.score),
-                         int_cell(scribe->tick - detail.tick), int_cell(detail.seq)));
+    fact_bundle_add(scribe->out, TABLE_RUNS, scribe->tick, run->number,
+                    CELLS(text_cell(asker_words[run->origin]), name_cell(run->query),
+                          name_cell(run->unit), name_cell(run->asked_by),
+                          number_cell(run->session_number), number_cell(run->execution),
+                          POINT_CELLS(run->has_position, run->position), name_cell(run->threat),
+                          POINT_CELLS(run->has_threat, run->threat_position),
+                          text_cell(run->generator), text_cell(run_result_words[run->result]),
+                          int_cell(run->generated), int_cell(run->points.count), int_cell(passed),
+                          int_cell(run->results.count), name_cell(best.actor),
+                          POINT_CELLS(found, best.position), int_cell_if(found, best.score),
+                          int_cell(scribe->tick - detail.tick), int_cell(detail.seq)));
 }
 
 static void add_level_row(scribe *scribe, const level *level, table_id table, uint32_t number) {

@@ -14,8 +14,8 @@ span_owner *span_owner_of(span_owners *owners, int64_t number) {
 
 static void add_span(scribe *scribe, const span *span) {
     const row *open = span->open;
-    fact_batch_add(scribe->out, span->table, open->tick, open->seq,
-                   (cells){open->cells, open->count});
+    fact_bundle_add(scribe->out, span->table, open->tick, open->seq,
+                    (cells){open->cells, open->count});
 }
 
 void span_end(scribe *scribe, span *span) {
@@ -94,12 +94,12 @@ static void show(scribe *scribe, span *span) {
     span->shown = true;
 }
 
-void scribe_show_open(scribe *scribe, fact_batch *out) {
+void scribe_show_open(scribe *scribe, fact_bundle *out) {
     scribe->out = out;
     visit_spans(scribe, show);
 }
 
-void scribe_cut(scribe *scribe, fact_batch *out) {
+void scribe_end_epoch(scribe *scribe, fact_bundle *out) {
     scribe->out = out;
     scribe->tick++;
     visit_spans(scribe, span_end);

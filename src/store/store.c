@@ -1,8 +1,8 @@
 #include "store/store.h"
 
+#include "store/fair_lock.h"
 #include "store/reserve.h"
 #include "store/schema.h"
-#include "store/turns.h"
 #include "store/undo_writer.h"
 #include "store/wal.h"
 #include "store/wal_file.h"
@@ -28,13 +28,13 @@ struct store {
     suspects *suspects;
     bool sync_normal;
     int64_t page_bytes;
-    turns turns; /* at the writer */
+    fair_lock turn; /* at the writer */
     transaction current;
     wal wal;
     undo_writer *undo;
     syncer syncer;
     reserve reserve;
-    snapshots snapshots;
+    open_reads open_reads;
     _Atomic uint64_t version;
     pthread_mutex_t mutex; /* for the rest */
     error failure;
@@ -58,7 +58,7 @@ static status take_over_files(store *store, error *error) {
     TRY(count_bytes(store, &bytes, error));
     store->undo = undo_writer_create(store->writer);
     TRY(syncer_start(&store->syncer, store->writer, error));
-    TRY(wal_start(&store->wal, store->writer, &store->snapshots, &store->syncer, error));
+    TRY(wal_start(&store->wal, store->writer, &store->open_reads, &store->syncer, error));
     return reserve_start(&store->reserve, &store->wal, bytes, error);
 }
 
@@ -100,8 +100,8 @@ static status open_writer(const char *path, database **out, error *error) {
 status store_open(const char *path, bool sync_normal, store **out, error *error) {
     store *opened = NEW(store);
     pthread_mutex_init(&opened->mutex, NULL);
-    turns_init(&opened->turns);
-    snapshots_init(&opened->snapshots);
+    fair_lock_init(&opened->turn);
+    open_reads_init(&opened->open_reads);
     syncer_init(&opened->syncer);
     opened->sync_normal = sync_normal;
     status status = open_writer(path, &opened->writer, error);
@@ -130,15 +130,15 @@ void store_close(store *store) {
     undo_writer_destroy(store->undo);
     writer_lock_release(&store->lock);
     pthread_mutex_destroy(&store->mutex);
-    turns_free(&store->turns);
-    snapshots_free(&store->snapshots);
+    fair_lock_free(&store->turn);
+    open_reads_free(&store->open_reads);
     free(store);
 }
 
 void store_limit_log(store *store, int64_t max_bytes) {
-    turns_take(&store->turns);
+    fair_lock_take(&store->turn);
     store->wal.max_bytes = max_bytes;
-    turns_pass(&store->turns);
+    fair_lock_release(&store->turn);
 }
 
 bool store_log_is_held(store *store) {
@@ -178,7 +178,7 @@ static status begin(store *store, bool freeing, error *error) {
 }
 
 static status take_turn(store *store, bool freeing, database **db, error *error) {
-    turns_take(&store->turns);
+    fair_lock_take(&store->turn);
     *db = store->writer;
     status status = begin(store, freeing, error);
     return status ? store_end(store, status, error) : STATUS_OK;
@@ -254,12 +254,12 @@ status store_end(store *store, status outcome, error *cause) {
     reserve_note_outcome(&store->reserve, outcome, bytes);
     note_outcome(store, outcome, cause);
     store->version++;
-    turns_pass(&store->turns);
+    fair_lock_release(&store->turn);
     return outcome;
 }
 
 bool store_is_wanted(store *store) {
-    return turns_wanted(&store->turns) || store->reserve.scarce;
+    return fair_lock_wanted(&store->turn) || store->reserve.scarce;
 }
 
 status store_run(store *store, const char *query, cells parameters, error *error) {
@@ -269,11 +269,11 @@ status store_run(store *store, const char *query, cells parameters, error *error
 }
 
 static status sync_after_failure(store *store, error *error) {
-    turns_take(&store->turns);
+    fair_lock_take(&store->turn);
     status status = syncer_mend(&store->syncer, error);
     if (status)
         note_outcome(store, status, error);
-    turns_pass(&store->turns);
+    fair_lock_release(&store->turn);
     return status ? FAIL(error, STATUS_FAILED, "not_synced",
                          "the change was made, but a power cut could undo it: %s", error->message)
                   : STATUS_OK;
@@ -316,19 +316,19 @@ void store_examine(store *store, store_condition *out) {
 }
 
 void store_fold_log(store *store) {
-    turns_take(&store->turns);
+    fair_lock_take(&store->turn);
     reserve_fold_log(&store->reserve);
-    turns_pass(&store->turns);
+    fair_lock_release(&store->turn);
 }
 
 static status open_reader(store *store, database **db, error *error) {
     int format;
-    snapshots_enter(&store->snapshots); /* opening reads the file */
+    open_reads_enter(&store->open_reads); /* opening reads the file */
     status status = database_open(file_of(store), false, db, &format, error);
-    snapshots_leave(&store->snapshots);
+    open_reads_leave(&store->open_reads);
     if (status)
         return error->status = STATUS_FAILED; /* it opened once, so the asker isn't at fault */
-    database_count_snapshots(*db, &store->snapshots);
+    database_count_reads(*db, &store->open_reads);
     return STATUS_OK;
 }
 

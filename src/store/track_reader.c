@@ -1,7 +1,7 @@
 /* track_writer.h has the layout. */
 #include "store/track_reader.h"
 
-#include "store/lanes.h"
+#include "store/series.h"
 #include "store/track_writer.h"
 
 #include <inttypes.h>
@@ -60,11 +60,11 @@ static bool decode(track_chunk *chunk, decoder *in) {
     }
     if (!chunk->frames || chunk->first_tick < 0)
         return false;
-    chunk->positions = lanes_get(
-        in, (lanes_layout){chunk->frames, 3 * chunk->actors.count, LANES_MOVING}, &chunk->arena);
+    chunk->positions = series_get(
+        in, (series_layout){chunk->frames, 3 * chunk->actors.count, SERIES_MOVING}, &chunk->arena);
     chunk->amounts =
-        lanes_get(in, (lanes_layout){chunk->frames, 2 * chunk->attributes.count, LANES_STEADY},
-                  &chunk->arena);
+        series_get(in, (series_layout){chunk->frames, 2 * chunk->attributes.count, SERIES_STEADY},
+                   &chunk->arena);
     return !in->failed && !in->rest.size;
 }
 
@@ -86,8 +86,8 @@ static bool has(const track_chunk *chunk, int64_t tick) {
 
 static point position_of(const track_chunk *chunk, uint32_t frame, uint32_t slot) {
     size_t lane = 3 * ((size_t)frame * chunk->actors.count + slot);
-    return (point){lanes_at(chunk->positions, lane), lanes_at(chunk->positions, lane + 1),
-                   lanes_at(chunk->positions, lane + 2)};
+    return (point){series_at(chunk->positions, lane), series_at(chunk->positions, lane + 1),
+                   series_at(chunk->positions, lane + 2)};
 }
 
 static track_list read_frame(const track_chunk *chunk, uint32_t frame, arena *arena) {
@@ -107,8 +107,8 @@ static track_list read_frame(const track_chunk *chunk, uint32_t frame, arena *ar
         const attribute_slot *slot = &chunk->attributes.items[i];
         track *owner = of_slot[slot->actor];
         size_t lane = 2 * ((size_t)frame * chunk->attributes.count + i);
-        uint64_t value = (uint64_t)lanes_at(chunk->amounts, lane + 1) << 32 |
-                         (uint32_t)lanes_at(chunk->amounts, lane);
+        uint64_t value = (uint64_t)series_at(chunk->amounts, lane + 1) << 32 |
+                         (uint32_t)series_at(chunk->amounts, lane);
         if (owner && frame >= slot->first)
             owner->attributes.items[owner->attributes.count++] =
                 (attribute){slot->key, (int64_t)value};

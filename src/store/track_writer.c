@@ -1,6 +1,6 @@
 #include "store/track_writer.h"
 
-#include "store/lanes.h"
+#include "store/series.h"
 
 enum {
     CELLS_MAX = 4000000
@@ -133,7 +133,7 @@ void track_writer_add(track_writer *writer, const world *world) {
     writer->amounts.ends[writer->frames++] = writer->amounts.changes.count;
 }
 
-static void put_log(buffer *out, const change_log *log, lanes_layout layout) {
+static void put_log(buffer *out, const change_log *log, series_layout layout) {
     int32_t *values = memory_take((size_t)layout.frames * layout.lanes, sizeof *values),
             *row = values;
     for (uint32_t frame = 0, next = 0; frame < layout.frames; frame++, row += layout.lanes) {
@@ -142,7 +142,7 @@ static void put_log(buffer *out, const change_log *log, lanes_layout layout) {
         for (; next < log->ends[frame]; next++)
             row[log->changes.items[next].lane] = log->changes.items[next].value;
     }
-    lanes_put(out, layout, values);
+    series_put(out, layout, values);
     free(values);
 }
 
@@ -164,9 +164,9 @@ void track_writer_encode(const track_writer *writer, packer *packer, buffer *out
         put_unsigned(&content, slot->first);
     }
     put_log(&content, &writer->positions,
-            (lanes_layout){writer->frames, 3 * writer->actors.count, LANES_MOVING});
+            (series_layout){writer->frames, 3 * writer->actors.count, SERIES_MOVING});
     put_log(&content, &writer->amounts,
-            (lanes_layout){writer->frames, 2 * writer->attributes.count, LANES_STEADY});
+            (series_layout){writer->frames, 2 * writer->attributes.count, SERIES_STEADY});
     blob_pack(packer, buffer_bytes(&content), out);
     array_free(content);
 }

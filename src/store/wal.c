@@ -53,7 +53,7 @@ static int note_commit(void *context, sqlite3 *handle, const char *name, int fra
     return SQLITE_OK;
 }
 
-status wal_start(wal *wal, database *writer, snapshots *readers, syncer *syncer, error *error) {
+status wal_start(wal *wal, database *writer, open_reads *readers, syncer *syncer, error *error) {
     *wal = (struct wal){writer, readers, syncer, .max_bytes = WAL_DEFAULT_MAX_BYTES};
     TRY(database_integer(writer, "page_size", NO_CELLS, &wal->frame_bytes, error));
     wal->frame_bytes += FRAME_HEADER_BYTES;
@@ -63,7 +63,7 @@ status wal_start(wal *wal, database *writer, snapshots *readers, syncer *syncer,
 
 static status empty(wal *wal, int mode, error *error) {
     sqlite3 *handle = database_handle(wal->writer);
-    if (!snapshots_drain(wal->readers))
+    if (!open_reads_drain(wal->readers))
         return FAIL(error, STATUS_BUSY, "busy", "a query is holding the write-ahead log");
     sqlite3_busy_timeout(handle, OUTSIDER_WAIT_MS);
     int code = checkpoint(wal, mode);
@@ -91,9 +91,9 @@ static bool is_due(const wal *wal) {
 }
 
 status wal_make_room(wal *wal, error *error) {
-    if (is_due(wal) && !snapshots_held_by_caller()) {
+    if (is_due(wal) && !open_reads_held_by_caller()) {
         status status = empty(wal, SQLITE_CHECKPOINT_RESTART, error);
-        snapshots_reopen(wal->readers);
+        open_reads_reopen(wal->readers);
         TRY(status);
     }
     if (wal->bytes < wal->max_bytes)
@@ -118,9 +118,9 @@ bool wal_fold(wal *wal, bool shrink) {
 }
 
 void wal_fold_firmly(wal *wal, bool shrink) {
-    if (wal_fold(wal, shrink) || snapshots_held_by_caller() ||
+    if (wal_fold(wal, shrink) || open_reads_held_by_caller() ||
         (wal->held && clock_steady_us() - wal->held_us < RETRY_US))
         return;
     empty(wal, fold_mode(shrink), &(error){0});
-    snapshots_reopen(wal->readers);
+    open_reads_reopen(wal->readers);
 }

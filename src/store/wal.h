@@ -2,7 +2,7 @@
 #pragma once
 
 #include "store/database.h"
-#include "store/snapshots.h"
+#include "store/open_reads.h"
 #include "store/syncer.h"
 
 #define WAL_BOUND_BYTES (INT64_C(64) << 20)
@@ -10,7 +10,7 @@
 
 typedef struct wal {
     database *writer;
-    snapshots *readers;
+    open_reads *readers;
     syncer *syncer;
     int64_t frame_bytes;
     int64_t max_bytes;    /* while another program holds it */
@@ -22,7 +22,7 @@ typedef struct wal {
 } wal;
 
 /* Takes the connection's checkpoints over from SQLite. */
-status wal_start(wal *wal, database *writer, snapshots *readers, syncer *syncer, error *error);
+status wal_start(wal *wal, database *writer, open_reads *readers, syncer *syncer, error *error);
 /* Call before each transaction. If it fails, nothing may be written. */
 status wal_make_room(wal *wal, error *error);
 /* Moves the log into the store's file and starts it again, unless a reader is in the way. With

@@ -1,6 +1,6 @@
 #include "base/nearest.h"
 #include "base/random.h"
-#include "store/lanes.h"
+#include "store/series.h"
 #include "support.h"
 
 static void halves_round_away_from_zero(void **state) {
@@ -89,12 +89,12 @@ static void integers_survive_the_codec(void **state) {
     array_free(out);
 }
 
-static void lanes_are_lossless(void **state) {
+static void series_are_lossless(void **state) {
     (void)state;
     uint64_t random = 2;
     for (int round = 0; round < 400; round++) {
-        lanes_layout layout = {(uint32_t)random_between(&random, 1, 33), 1 + (uint32_t)round % 17,
-                               round % 2};
+        series_layout layout = {(uint32_t)random_between(&random, 1, 33), 1 + (uint32_t)round % 17,
+                                round % 2};
         size_t count = (size_t)layout.frames * layout.lanes;
         int64_t reach = (INT64_C(1) << round % 32) - 1;
         arena memory = {0};
@@ -102,13 +102,13 @@ static void lanes_are_lossless(void **state) {
         int32_t *values = TAKE(&memory, int32_t, count);
         for (size_t i = 0; i < count; i++)
             values[i] = (int32_t)random_between(&random, round % 3 ? -reach - 1 : 0, reach);
-        lanes_put(&out, layout, arena_copy(&memory, values, count, sizeof *values));
+        series_put(&out, layout, arena_copy(&memory, values, count, sizeof *values));
         decoder in = {.rest = buffer_bytes(&out)}, cut = {.rest = {out.items, out.count - 1}};
-        const int32_t *read = lanes_get(&in, layout, &memory);
+        const int32_t *read = series_get(&in, layout, &memory);
         assert_true(!in.failed && !in.rest.size);
         for (size_t i = 0; i < count; i++)
-            assert_int_equal(lanes_at(read, i), values[i]);
-        assert_true(!lanes_get(&cut, layout, &memory) && cut.failed);
+            assert_int_equal(series_at(read, i), values[i]);
+        assert_true(!series_get(&cut, layout, &memory) && cut.failed);
         array_free(out);
         arena_free(&memory);
     }
@@ -144,7 +144,7 @@ int main(void) {
         cmocka_unit_test(an_index_agrees_with_a_plain_array),
         cmocka_unit_test(an_arena_stops_growing_under_steady_use),
         cmocka_unit_test(integers_survive_the_codec),
-        cmocka_unit_test(lanes_are_lossless),
+        cmocka_unit_test(series_are_lossless),
         cmocka_unit_test(pointers_are_escaped_and_never_cut_through_a_character),
         cmocka_unit_test(the_nearest_name_is_offered),
     };

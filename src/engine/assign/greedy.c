@@ -21,7 +21,7 @@ typedef struct {
     const allowance *allowance;
     int32_t **ceilings; /* by unit, then block: no admitted pair in it scores more */
     int64_t budget;     /* in blocks and units looked at */
-} choosing;
+} greedy_state;
 
 static uint32_t blocks_in(const unit_row *row) {
     return (row->count + BLOCK_PAIRS - 1) / BLOCK_PAIRS;
@@ -56,7 +56,7 @@ static inline int32_t highest_admitted(const allocation *job, uint32_t first, ui
 }
 
 /* Its key is 0 if the unit has no admitted pair. */
-VECTORISED static entry best_choice(choosing *at, uint32_t unit) {
+VECTORISED static entry best_choice(greedy_state *at, uint32_t unit) {
     const allocation *job = at->job;
     const unit_row *row = &job->rows[unit];
     int32_t *ceilings = at->ceilings[unit];
@@ -81,7 +81,7 @@ VECTORISED static entry best_choice(choosing *at, uint32_t unit) {
     }
 }
 
-static heap first_choices(choosing *at) {
+static heap first_choices(greedy_state *at) {
     const allocation *job = at->job;
     heap best = {TAKE_RAW(job->scratch, entry, job->units), 0};
     at->ceilings = TAKE_RAW(job->scratch, int32_t *, job->units);
@@ -101,7 +101,7 @@ static heap first_choices(choosing *at) {
 }
 
 /* Picks the pair if it can be. Says whether that is the end of the unit, picked or not allowed. */
-static bool settle(const choosing *at, uint32_t unit, uint32_t pair) {
+static bool settle(const greedy_state *at, uint32_t unit, uint32_t pair) {
     uint32_t group = at->allowance ? at->allowance->group[unit] : NO_INDEX;
     if (group != NO_INDEX && !at->allowance->left[group])
         return true;
@@ -113,7 +113,7 @@ static bool settle(const choosing *at, uint32_t unit, uint32_t pair) {
     return true;
 }
 
-static void take_from_heap(choosing *at, heap *best) {
+static void take_from_heap(greedy_state *at, heap *best) {
     while (best->count && at->budget > 0) {
         entry *top = best->items;
         if (settle(at, top->unit, pair_of(*top)) || !(*top = best_choice(at, top->unit)).key)
@@ -211,7 +211,7 @@ static void open_bin(const allocation *job, const bins *all, uint32_t bin, heap 
     }
 }
 
-static void take_from_bins(const choosing *at, const heap *left, int place_bits) {
+static void take_from_bins(const greedy_state *at, const heap *left, int place_bits) {
     const allocation *job = at->job;
     bins *all = TAKE(job->scratch, bins, 1);
     all->place_bits = place_bits;
@@ -235,7 +235,7 @@ static int bits_for_places(const allocation *job) {
 
 void greedy_take(allocation *job, const allowance *allowance) {
     arena_mark mark = arena_here(job->scratch);
-    choosing at = {job, allowance, .budget = BINS}; /* which is about what empty bins cost */
+    greedy_state at = {job, allowance, .budget = BINS}; /* which is about what empty bins cost */
     int place_bits = bits_for_places(job);
     /* Items wouldn't fit. Then few rows are wide, as pairs are limited, and the heap is enough. */
     if ((uint64_t)job->units << place_bits > UINT32_MAX)

@@ -62,7 +62,7 @@ static const shape list_source = {OBJECT("list", source, list_fields),
 static void gather_squad(const muster_call *call, muster_pool *out) {
     const source *settings = call->settings;
     const name *squad = settings->squad ? settings->squad : call->context->squad;
-    actor_list members = roll_of(call->world, squad);
+    actor_list members = squad_actors(call->world, squad);
     budget_charge(call->world->budget, members.count);
     EACH (member, members)
         if (!settings->role || tag_equal((*member)->role, settings->role))

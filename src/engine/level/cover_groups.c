@@ -68,18 +68,19 @@ typedef struct {
     point centre;
     double radius;
     cover_finds *out;
-} gathering;
+} cover_collector;
 
-static void gather(const level *level, const gathering *job, uint32_t number, extent within) {
+static void gather(const level *level, const cover_collector *collector, uint32_t number,
+                   extent within) {
     const cover_group *group = &level->groups.items[number].group;
     budget_charge(level->budget, 2 + INT64_C(2) * group->points.count);
     for (uint32_t i = 0; i < group->points.count; i++) {
         const cover_point *cover = &group->points.items[i];
         if (!extents_meet(&within, &(extent){cover->position, cover->position}))
             continue;
-        double distance = point_distance(job->centre, cover->position);
-        if (distance <= job->radius)
-            array_push(*job->out,
+        double distance = point_distance(collector->centre, cover->position);
+        if (distance <= collector->radius)
+            array_push(*collector->out,
                        (cover_found){{(int64_t)number * GROUP_POINTS_MAX + i, group->generation},
                                      cover,
                                      distance});
@@ -87,15 +88,15 @@ static void gather(const level *level, const gathering *job, uint32_t number, ex
 }
 
 /* A group may be in several squares, and each gives only its own points. */
-static void gather_square(const level *level, const gathering *job, const cover_square *square,
-                          extent box) {
+static void gather_square(const level *level, const cover_collector *collector,
+                          const cover_square *square, extent box) {
     int64_t size = level->settings.sector_size, x = square->column * size, y = square->row * size;
     box.min.x = (int32_t)MAX(box.min.x, x);
     box.min.y = (int32_t)MAX(box.min.y, y);
     box.max.x = (int32_t)MIN(box.max.x, x + size - 1);
     box.max.y = (int32_t)MIN(box.max.y, y + size - 1);
     EACH (number, square->groups)
-        gather(level, job, *number, box);
+        gather(level, collector, *number, box);
 }
 
 void level_cover_near(const level *level, point centre, int64_t radius, cover_finds *out) {
@@ -103,12 +104,12 @@ void level_cover_near(const level *level, point centre, int64_t radius, cover_fi
     if (radius < 0)
         return;
     radius = MIN(radius, INT64_C(8) * LENGTH_MAX);
-    gathering job = {centre, (double)radius, out};
+    cover_collector collector = {centre, (double)radius, out};
     extent box = extent_grow((extent){centre, centre}, radius, radius);
     sector_range range = sectors_under(box, level->settings.sector_size);
     if (sector_range_count(range) > level->groups.count) {
         for (uint32_t number = 0; number < level->groups.count; number++)
-            gather(level, &job, number, box);
+            gather(level, &collector, number, box);
         return;
     }
     for (int64_t row = range.first_row; row <= range.last_row; row++) {
@@ -116,7 +117,7 @@ void level_cover_near(const level *level, point centre, int64_t radius, cover_fi
             uint32_t square = find_square(level, column, row);
             budget_charge(level->budget, 4);
             if (square != NO_INDEX)
-                gather_square(level, &job, &level->squares.items[square], box);
+                gather_square(level, &collector, &level->squares.items[square], box);
         }
     }
 }

@@ -20,7 +20,7 @@ typedef struct {
     uint32_t navmesh;
     nav_patch *patch;
     int64_t step, tests_left, links_left;
-} linking;
+} link_builder;
 
 static point transposed(point at) {
     return (point){at.y, at.x, at.z};
@@ -38,19 +38,20 @@ static bool apart(int32_t a, int32_t b, int64_t limit) {
 }
 
 /* Both edges are given in the direction of the first, which is nearer to X than to Y. */
-static bool overlap_in_x(const linking *job, const point own[2], const point other[2],
+static bool overlap_in_x(const link_builder *builder, const point own[2], const point other[2],
                          nav_link *out) {
     int low = own[0].x > own[1].x, high = !low;
     int32_t ends[2];
     ends[low] = MAX(own[low].x, other[low].x);
     ends[high] = MIN(own[high].x, other[high].x);
-    if ((int64_t)ends[high] - ends[low] <= job->level->slack)
+    if ((int64_t)ends[high] - ends[low] <= builder->level->slack)
         return false;
     point near[2], far[2];
     for (int i = 0; i < 2; i++) {
         near[i] = at_x(own[low], own[high], ends[i]);
         far[i] = at_x(other[low], other[high], ends[i]);
-        if (apart(near[i].y, far[i].y, job->level->slack) || apart(near[i].z, far[i].z, job->step))
+        if (apart(near[i].y, far[i].y, builder->level->slack) ||
+            apart(near[i].z, far[i].z, builder->step))
             return false;
         if (ends[i] != own[i].x) /* so that every link at a corner has the very same point */
             near[i].y = far[i].y;
@@ -59,12 +60,13 @@ static bool overlap_in_x(const linking *job, const point own[2], const point oth
     return true;
 }
 
-static bool overlap(const linking *job, const point own[2], const point other[2], nav_link *out) {
+static bool overlap(const link_builder *builder, const point own[2], const point other[2],
+                    nav_link *out) {
     int64_t dx = (int64_t)own[1].x - own[0].x + other[1].x - other[0].x;
     int64_t dy = (int64_t)own[1].y - own[0].y + other[1].y - other[0].y;
     if (MAX(dx, -dx) >= MAX(dy, -dy))
-        return overlap_in_x(job, own, other, out);
-    if (!overlap_in_x(job, (point[]){transposed(own[0]), transposed(own[1])},
+        return overlap_in_x(builder, own, other, out);
+    if (!overlap_in_x(builder, (point[]){transposed(own[0]), transposed(own[1])},
                       (point[]){transposed(other[0]), transposed(other[1])}, out))
         return false;
     out->right = transposed(out->right);
@@ -72,28 +74,28 @@ static bool overlap(const linking *job, const point own[2], const point other[2]
     return true;
 }
 
-static void link_edge_to(linking *job, const point own[2], uint32_t edge, polygon_ref to) {
+static void link_edge_to(link_builder *builder, const point own[2], uint32_t edge, polygon_ref to) {
     polygon corners =
-        level_patch(job->level, to.sector, job->navmesh)->polygons.items[to.index].corners;
-    job->tests_left -= corners.count;
-    budget_charge(job->level->budget, corners.count);
+        level_patch(builder->level, to.sector, builder->navmesh)->polygons.items[to.index].corners;
+    builder->tests_left -= corners.count;
+    budget_charge(builder->level->budget, corners.count);
     for (uint32_t i = 0, before = corners.count - 1; i < corners.count; before = i++) {
         nav_link link;
-        if (!overlap(job, own, (point[]){corners.items[i], corners.items[before]}, &link))
+        if (!overlap(builder, own, (point[]){corners.items[i], corners.items[before]}, &link))
             continue;
         link.to = to;
         link.edge = edge;
-        array_push(job->patch->links, link);
-        job->links_left--;
+        array_push(builder->patch->links, link);
+        builder->links_left--;
     }
 }
 
-static void link_edge(linking *job, polygon_ref from, uint32_t edge) {
-    const level *level = job->level;
+static void link_edge(link_builder *builder, polygon_ref from, uint32_t edge) {
+    const level *level = builder->level;
     const sector *home = &level->sectors.items[from.sector];
-    polygon corners = job->patch->polygons.items[from.index].corners;
+    polygon corners = builder->patch->polygons.items[from.index].corners;
     point own[2] = {corners.items[edge], corners.items[(edge + 1) % corners.count]};
-    extent box = extent_grow(extent_of(own, 2), level->slack, job->step);
+    extent box = extent_grow(extent_of(own, 2), level->slack, builder->step);
     sector_range range = sectors_under(box, level->settings.sector_size);
     /* By row and column, not by level_next_sector, whose order depends on the level's size. */
     for (int64_t row = home->row - 1; row <= home->row + 1; row++) {
@@ -103,10 +105,10 @@ static void link_edge(linking *job, polygon_ref from, uint32_t edge) {
             polygon_ref to = {level_sector_at(level, column, row)};
             if (to.sector == NO_INDEX)
                 continue;
-            const box_tree *tree = &level_patch(level, to.sector, job->navmesh)->tree;
+            const box_tree *tree = &level_patch(level, to.sector, builder->navmesh)->tree;
             for (uint32_t at = 0; (to.index = tree_next(tree, &box, &at)) != NO_INDEX;)
                 if (to.sector != from.sector || to.index != from.index)
-                    link_edge_to(job, own, edge, to);
+                    link_edge_to(builder, own, edge, to);
         }
     }
 }
@@ -136,20 +138,21 @@ static void find_islands(nav_patch *patch, uint32_t number) {
 
 static bool link_patch(level *level, uint32_t number, uint32_t navmesh) {
     nav_patch *patch = level_patch(level, number, navmesh);
-    linking job = {level,           navmesh,        patch, level->settings.navmeshes[navmesh].step,
-                   TESTS_PER_PATCH, LINKS_PER_PATCH};
+    link_builder builder = {level,           navmesh,
+                            patch,           level->settings.navmeshes[navmesh].step,
+                            TESTS_PER_PATCH, LINKS_PER_PATCH};
     patch->links.count = patch->crossings.count = 0;
     EACH (each, patch->polygons) {
-        job.tests_left += each->corners.count * TESTS_PER_CORNER;
-        job.links_left += each->corners.count * LINKS_PER_CORNER;
+        builder.tests_left += each->corners.count * TESTS_PER_CORNER;
+        builder.links_left += each->corners.count * LINKS_PER_CORNER;
     }
     for (uint32_t i = 0; i < patch->polygons.count; i++) {
         nav_polygon *from = &patch->polygons.items[i];
         from->first_link = patch->links.count;
         for (uint32_t edge = 0; edge < from->corners.count; edge++) {
-            link_edge(&job, (polygon_ref){number, i}, edge);
+            link_edge(&builder, (polygon_ref){number, i}, edge);
             budget_charge(level->budget, 16);
-            if (job.tests_left < 0 || job.links_left < 0 || budget_is_out(level->budget))
+            if (builder.tests_left < 0 || builder.links_left < 0 || budget_is_out(level->budget))
                 return false;
         }
         from->link_count = patch->links.count - from->first_link;

@@ -33,7 +33,7 @@ typedef struct {
     uint32_t navmesh;
     search_memory *memory;
     footing goal;
-} searching;
+} path_search;
 
 void search_memory_destroy(search_memory *memory) {
     if (!memory)
@@ -127,15 +127,15 @@ static bool has_node(const search_memory *memory, const nav_link *link) {
     return link->node < memory->nodes.count && memory->nodes.items[link->node].link == link;
 }
 
-static void offer(searching *job, nav_link *link, const view *from, uint32_t parent) {
-    search_memory *memory = job->memory;
+static void offer(path_search *search, nav_link *link, const view *from, uint32_t parent) {
+    search_memory *memory = search->memory;
     bool known = has_node(memory, link);
     uint32_t place = known ? memory->nodes.items[link->node].place : memory->heap.count;
     if (place == NO_INDEX)
         return;
     view next = look_through(from, link);
-    point crossing = best_crossing(link, next.apex, job->goal.at);
-    double estimate = cost_to(&next, crossing) + point_distance(crossing, job->goal.at);
+    point crossing = best_crossing(link, next.apex, search->goal.at);
+    double estimate = cost_to(&next, crossing) + point_distance(crossing, search->goal.at);
     if (known && estimate >= memory->heap.items[place].estimate)
         return;
     if (!known) {
@@ -149,18 +149,19 @@ static void offer(searching *job, nav_link *link, const view *from, uint32_t par
     heap_raise(memory, place, (heap_entry){estimate, link->node});
 }
 
-static void expand(searching *job, polygon_ref within, polygon_ref before, view from,
+static void expand(path_search *search, polygon_ref within, polygon_ref before, view from,
                    uint32_t parent) {
-    const nav_patch *patch = level_patch(job->level, within.sector, job->navmesh);
+    const nav_patch *patch = level_patch(search->level, within.sector, search->navmesh);
     const nav_polygon *here = &patch->polygons.items[within.index];
-    budget_charge(job->level->budget, INT64_C(16) * here->link_count);
+    budget_charge(search->level->budget, INT64_C(16) * here->link_count);
     for (uint32_t i = 0; i < here->link_count; i++) {
         nav_link *link = &patch->links.items[here->first_link + i];
         if (!same_polygon(link->to, before)) {
-            offer(job, link, &from, parent);
-        } else if (!has_node(job->memory, link)) { /* a later way has no cause to go back there */
-            link->node = job->memory->nodes.count;
-            array_push(job->memory->nodes, (search_node){link, .place = NO_INDEX});
+            offer(search, link, &from, parent);
+        } else if (!has_node(search->memory,
+                             link)) { /* a later way has no cause to go back there */
+            link->node = search->memory->nodes.count;
+            array_push(search->memory->nodes, (search_node){link, .place = NO_INDEX});
         }
     }
 }
@@ -180,9 +181,9 @@ bool level_search(level *level, uint32_t navmesh, footing from, footing to) {
     if (same_polygon(from.polygon, to.polygon))
         return true;
     search_memory *memory = level->search = level->search ? level->search : NEW(search_memory);
-    searching job = {level, navmesh, memory, to};
+    path_search search = {level, navmesh, memory, to};
     memory->nodes.count = memory->heap.count = 0;
-    expand(&job, from.polygon, from.polygon, (view){from.at, from.at, from.at}, NO_INDEX);
+    expand(&search, from.polygon, from.polygon, (view){from.at, from.at, from.at}, NO_INDEX);
     while (memory->heap.count && !budget_is_out(level->budget)) {
         uint32_t number = heap_take(memory);
         const search_node *node = &memory->nodes.items[number];
@@ -190,7 +191,7 @@ bool level_search(level *level, uint32_t navmesh, footing from, footing to) {
             trace_back(level, number);
             return true;
         }
-        expand(&job, node->link->to,
+        expand(&search, node->link->to,
                node->parent == NO_INDEX ? from.polygon : memory->nodes.items[node->parent].link->to,
                node->view, number);
     }

@@ -20,7 +20,7 @@ typedef struct {
 
 static int64_t count_like(world *world, const actor_spec *spec) {
     int64_t count = 0;
-    actor_list alike = spec->squad ? roll_of(world, spec->squad) : world_actors(world);
+    actor_list alike = spec->squad ? squad_actors(world, spec->squad) : world_actors(world);
     budget_charge(world->budget, INT64_C(2) * alike.count);
     EACH (other, alike)
         count += (*other)->own_team == spec->team && (*other)->squad == spec->squad &&

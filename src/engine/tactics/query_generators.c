@@ -21,70 +21,72 @@ typedef struct {
 } generator;
 
 /* A free place, moved onto the navmesh if there is a level. */
-static query_point on_ground(const querying *job, point place) {
-    level *level = job->world->tactics.level;
+static query_point on_ground(const query_evaluator *evaluator, point place) {
+    level *level = evaluator->world->tactics.level;
     query_point made = {place};
-    if (level && (job->navmesh == NO_INDEX ||
-                  !level_nearest(level, job->navmesh, place,
-                                 settings_metres(&job->world->scenario.settings, SNAP_REACH),
+    if (level && (evaluator->navmesh == NO_INDEX ||
+                  !level_nearest(level, evaluator->navmesh, place,
+                                 settings_metres(&evaluator->world->scenario.settings, SNAP_REACH),
                                  &made.position)))
         made = (query_point){place, .outcome = POINT_OFF_NAVMESH};
     return made;
 }
 
-static void make_room(querying *job, uint32_t generated, uint32_t kept) {
-    job->run->generated = generated;
-    budget_charge_bytes(job->world->budget, kept * (100 + INT64_C(20) * job->query.tests.count));
-    job->run->points.items = TAKE(&job->world->scratch, query_point, kept);
+static void make_room(query_evaluator *evaluator, uint32_t generated, uint32_t kept) {
+    evaluator->run->generated = generated;
+    budget_charge_bytes(evaluator->world->budget,
+                        kept * (100 + INT64_C(20) * evaluator->query.tests.count));
+    evaluator->run->points.items = TAKE(&evaluator->world->scratch, query_point, kept);
 }
 
-static void add(querying *job, query_point point) {
-    job->run->points.items[job->run->points.count++] = point;
+static void add(query_evaluator *evaluator, query_point point) {
+    evaluator->run->points.items[evaluator->run->points.count++] = point;
 }
 
-static void generate_ring(querying *job, const void *settings) {
-    const query *query = &job->query;
+static void generate_ring(query_evaluator *evaluator, const void *settings) {
+    const query *query = &evaluator->query;
     int64_t count = query->candidates, rings = MIN(((const generator *)settings)->rings, count);
-    make_room(job, (uint32_t)count, (uint32_t)count);
+    make_room(evaluator, (uint32_t)count, (uint32_t)count);
     for (int64_t ring = 0; ring < rings; ring++) {
         int64_t size = (count + ring) / rings, width = query->max_radius - query->min_radius;
         int64_t radius = query->min_radius + (rings > 1 ? width * ring / (rings - 1) : width);
         /* Each ring is turned a little further, so that no two points share a direction. */
         for (int64_t i = 0; i < size; i++)
-            add(job, on_ground(job, angle_step(job->centre,
-                                               FULL_TURN * (i * rings + ring) / (size * rings),
-                                               (double)radius)));
+            add(evaluator,
+                on_ground(evaluator, angle_step(evaluator->centre,
+                                                FULL_TURN * (i * rings + ring) / (size * rings),
+                                                (double)radius)));
     }
 }
 
 /* Evenly between the two radii. */
-static point random_place(querying *job) {
-    uint64_t *random = &job->world->random;
-    double inner = (double)job->query.min_radius, outer = (double)job->query.max_radius;
+static point random_place(query_evaluator *evaluator) {
+    uint64_t *random = &evaluator->world->random;
+    double inner = (double)evaluator->query.min_radius, outer = (double)evaluator->query.max_radius;
     double share = (double)random_between(random, 0, AMOUNT_SCALE) / AMOUNT_SCALE;
-    return angle_step(job->centre, random_between(random, 0, FULL_TURN - 1),
+    return angle_step(evaluator->centre, random_between(random, 0, FULL_TURN - 1),
                       sqrt(inner * inner + share * (outer * outer - inner * inner)));
 }
 
-static void generate_random(querying *job, const void *settings) {
+static void generate_random(query_evaluator *evaluator, const void *settings) {
     (void)settings;
-    uint32_t count = (uint32_t)job->query.candidates;
-    make_room(job, count, count);
+    uint32_t count = (uint32_t)evaluator->query.candidates;
+    make_room(evaluator, count, count);
     while (count--) {
-        query_point made = on_ground(job, random_place(job));
+        query_point made = on_ground(evaluator, random_place(evaluator));
         for (int tries = 1; made.outcome && tries < RANDOM_TRIES; tries++)
-            made = on_ground(job, random_place(job));
-        add(job, made);
+            made = on_ground(evaluator, random_place(evaluator));
+        add(evaluator, made);
     }
 }
 
 /* The other generators may find any number, so each offers keys, and the nearest are made. */
 
-static void offer(querying *job, point place, int64_t key) {
-    budget_charge(job->world->budget, 4);
-    double distance = point_distance(job->centre, place);
-    if (distance <= (double)job->query.max_radius)
-        array_push(job->world->tactics.offers, (query_offer){distance, key});
+static void offer(query_evaluator *evaluator, point place, int64_t key) {
+    budget_charge(evaluator->world->budget, 4);
+    double distance = point_distance(evaluator->centre, place);
+    if (distance <= (double)evaluator->query.max_radius)
+        array_push(evaluator->world->tactics.offers, (query_offer){distance, key});
 }
 
 static bool nearer(query_offer a, query_offer b) {
@@ -102,114 +104,121 @@ static void sift(query_offer *heap, uint32_t count, uint32_t at) {
     heap[at] = moving;
 }
 
-typedef query_point maker(const querying *job, const generator *settings, int64_t key);
+typedef query_point maker(const query_evaluator *evaluator, const generator *settings, int64_t key);
 
 /* Claimed points are recorded, but mustn't crowd out free ones. */
-static void take_nearest(querying *job, const generator *settings, maker *make) {
-    tactics *tactics = &job->world->tactics;
+static void take_nearest(query_evaluator *evaluator, const generator *settings, maker *make) {
+    tactics *tactics = &evaluator->world->tactics;
     query_offer *heap = tactics->offers.items;
-    uint32_t left = tactics->offers.count, wanted = (uint32_t)job->query.candidates;
+    uint32_t left = tactics->offers.count, wanted = (uint32_t)evaluator->query.candidates;
     for (uint32_t i = left / 2; i--;)
         sift(heap, left, i);
     tactics->offers.count = tactics->points.count = 0;
     uint32_t generated = left;
     while (left && wanted) {
-        budget_charge(job->world->budget, 32);
-        query_point made = make(job, settings, heap[0].key);
-        wanted -= !job->drops_claimed || query_point_open(job, &made);
+        budget_charge(evaluator->world->budget, 32);
+        query_point made = make(evaluator, settings, heap[0].key);
+        wanted -= !evaluator->drops_claimed || query_point_open(evaluator, &made);
         array_push(tactics->points, made);
         heap[0] = heap[--left];
         sift(heap, left, 0);
     }
-    make_room(job, generated, tactics->points.count);
+    make_room(evaluator, generated, tactics->points.count);
     EACH (made, tactics->points)
-        add(job, *made);
+        add(evaluator, *made);
 }
 
-static int64_t grid_spacing(const querying *job, const generator *settings) {
-    const query *query = &job->query;
+static int64_t grid_spacing(const query_evaluator *evaluator, const generator *settings) {
+    const query *query = &evaluator->query;
     double inner = (double)query->min_radius, outer = (double)query->max_radius;
     int64_t even =
         round_whole(sqrt(3.1416 * (outer * outer - inner * inner) / (double)query->candidates));
     return MAX(settings->spacing ? settings->spacing : even, query->max_radius / GRID_HALF_MAX + 1);
 }
 
-static point grid_place(const querying *job, int64_t spacing, int64_t key) {
+static point grid_place(const query_evaluator *evaluator, int64_t spacing, int64_t key) {
     int64_t column = key % GRID_SIDE - GRID_HALF_MAX, row = key / GRID_SIDE - GRID_HALF_MAX;
-    return point_shifted(job->centre, (double)(column * spacing), (double)(row * spacing));
+    return point_shifted(evaluator->centre, (double)(column * spacing), (double)(row * spacing));
 }
 
-static query_point make_grid(const querying *job, const generator *settings, int64_t key) {
-    return on_ground(job, grid_place(job, grid_spacing(job, settings), key));
+static query_point make_grid(const query_evaluator *evaluator, const generator *settings,
+                             int64_t key) {
+    return on_ground(evaluator, grid_place(evaluator, grid_spacing(evaluator, settings), key));
 }
 
-static void generate_grid(querying *job, const void *settings) {
-    int64_t spacing = grid_spacing(job, settings), half = job->query.max_radius / spacing;
+static void generate_grid(query_evaluator *evaluator, const void *settings) {
+    int64_t spacing = grid_spacing(evaluator, settings),
+            half = evaluator->query.max_radius / spacing;
     for (int64_t row = GRID_HALF_MAX - half; row <= GRID_HALF_MAX + half; row++) {
         for (int64_t column = GRID_HALF_MAX - half; column <= GRID_HALF_MAX + half; column++) {
-            point place = grid_place(job, spacing, row * GRID_SIDE + column);
-            if (point_distance(job->centre, place) >= (double)job->query.min_radius)
-                offer(job, place, row * GRID_SIDE + column);
+            point place = grid_place(evaluator, spacing, row * GRID_SIDE + column);
+            if (point_distance(evaluator->centre, place) >= (double)evaluator->query.min_radius)
+                offer(evaluator, place, row * GRID_SIDE + column);
         }
     }
-    take_nearest(job, settings, make_grid);
+    take_nearest(evaluator, settings, make_grid);
 }
 
-static query_point make_cover(const querying *job, const generator *settings, int64_t index) {
+static query_point make_cover(const query_evaluator *evaluator, const generator *settings,
+                              int64_t index) {
     (void)settings;
     const cover_group *group =
-        level_group(job->world->tactics.level, (uint32_t)(index / GROUP_POINTS_MAX));
+        level_group(evaluator->world->tactics.level, (uint32_t)(index / GROUP_POINTS_MAX));
     const cover_point *cover = &group->points.items[index % GROUP_POINTS_MAX];
     return (query_point){cover->position,
                          .spot = spot_of_cover((cover_handle){index, group->generation}),
                          .quality = cover->quality, .facing = cover->facing};
 }
 
-static void generate_cover(querying *job, const void *settings) {
-    tactics *tactics = &job->world->tactics;
+static void generate_cover(query_evaluator *evaluator, const void *settings) {
+    tactics *tactics = &evaluator->world->tactics;
     if (!tactics->level)
         return;
-    level_cover_near(tactics->level, job->centre, job->query.max_radius, &tactics->finds);
+    level_cover_near(tactics->level, evaluator->centre, evaluator->query.max_radius,
+                     &tactics->finds);
     EACH (found, tactics->finds)
         array_push(tactics->offers, (query_offer){found->distance, found->handle.index});
-    take_nearest(job, settings, make_cover);
+    take_nearest(evaluator, settings, make_cover);
 }
 
-static query_point make_slot(const querying *job, const generator *settings, int64_t key) {
+static query_point make_slot(const query_evaluator *evaluator, const generator *settings,
+                             int64_t key) {
     (void)settings;
-    const smart_object *object = &job->world->tactics.objects.items[key / SLOTS_MAX];
+    const smart_object *object = &evaluator->world->tactics.objects.items[key / SLOTS_MAX];
     const slot *slot = &object->slots.items[key % SLOTS_MAX];
     return (query_point){slot->position, .spot = spot_of_slot(object->spec->id, key % SLOTS_MAX),
                          .facing = slot->facing};
 }
 
-static void generate_slots(querying *job, const void *settings) {
+static void generate_slots(query_evaluator *evaluator, const void *settings) {
     const name *type = ((const generator *)settings)->object_type;
-    const tactics *tactics = &job->world->tactics;
-    budget_charge(job->world->budget, tactics->objects.count);
+    const tactics *tactics = &evaluator->world->tactics;
+    budget_charge(evaluator->world->budget, tactics->objects.count);
     EACH (object, tactics->objects)
         for (uint32_t i = 0; (!type || object->spec->type == type) && i < object->slots.count; i++)
-            offer(job, object->slots.items[i].position,
+            offer(evaluator, object->slots.items[i].position,
                   (object - tactics->objects.items) * SLOTS_MAX + i);
-    take_nearest(job, settings, make_slot);
+    take_nearest(evaluator, settings, make_slot);
 }
 
-static query_point make_actor(const querying *job, const generator *settings, int64_t key) {
+static query_point make_actor(const query_evaluator *evaluator, const generator *settings,
+                              int64_t key) {
     (void)settings;
-    const actor *found = job->world->actors.items[key];
+    const actor *found = evaluator->world->actors.items[key];
     return (query_point){found->position, found->id};
 }
 
-static void generate_actors(querying *job, const void *given) {
+static void generate_actors(query_evaluator *evaluator, const void *given) {
     const generator *settings = given;
-    world *world = job->world;
+    world *world = evaluator->world;
     budget_charge(world->budget, world->actors.count);
     EACH (other, world->actors)
-        if (*other != job->querier && match_holds_for(world->budget, settings->match, *other) &&
+        if (*other != evaluator->querier &&
+            match_holds_for(world->budget, settings->match, *other) &&
             (!settings->has_attitude ||
-             team_attitude_in(world, job->querier, *other, &settings->attitude)))
-            offer(job, (*other)->position, other - world->actors.items);
-    take_nearest(job, settings, make_actor);
+             team_attitude_in(world, evaluator->querier, *other, &settings->attitude)))
+            offer(evaluator, (*other)->position, other - world->actors.items);
+    take_nearest(evaluator, settings, make_actor);
 }
 
 static const shape rings_shape = {SHAPE_NUMBER, .scale = 1, .min = 1, .max = QUERY_POINTS_MAX};

@@ -13,16 +13,16 @@ typedef struct {
     point centre;
     query_run *run;
     bool drops_claimed; /* a test will remove claimed points */
-} querying;
+} query_evaluator;
 
 /* Where a context is. */
-point query_context_place(const querying *job, query_context context);
+point query_context_place(const query_evaluator *evaluator, query_context context);
 /* Whether a point's spot, if it has one, is free or the querier's own. */
-bool query_point_open(const querying *job, const query_point *point);
+bool query_point_open(const query_evaluator *evaluator, const query_point *point);
 
 /* Generators. Their one struct of settings is in query_generators.c. */
 typedef struct {
-    void (*generate)(querying *job, const void *settings);
+    void (*generate)(query_evaluator *evaluator, const void *settings);
 } generator_table;
 extern const shape generator_shape, ring_generator, random_generator, cover_generator;
 
@@ -49,10 +49,11 @@ typedef struct {
 typedef struct {
     int cost; /* cheaper ones run first */
     bool has_context;
-    int64_t (*measure)(const querying *job, const query_test *test, const query_point *point);
+    int64_t (*measure)(const query_evaluator *evaluator, const query_test *test,
+                       const query_point *point);
     void (*bound)(const query_test *test, test_fact *fact);
     /* From 0 to 1. If NULL, a raw value scores 1 if it passes, and else 0. */
-    double (*score)(const querying *job, const query_test *test, const test_fact *fact,
+    double (*score)(const query_evaluator *evaluator, const query_test *test, const test_fact *fact,
                     int64_t raw);
 } test_table;
 extern const shape query_test_shape, distance_test, farther_test, direction_test, cover_facing_test,

@@ -74,35 +74,36 @@ static void bound_length(const query_test *test, test_fact *fact) {
         fact->high = test->max * RAW_PER_LENGTH;
 }
 
-static double score_band(const querying *job, const query_test *test, const test_fact *fact,
-                         double raw) {
+static double score_band(const query_evaluator *evaluator, const query_test *test,
+                         const test_fact *fact, double raw) {
     double low = (double)fact->low, high = (double)fact->high;
-    double least = (double)settings_metres(&job->world->scenario.settings, FALLOFF_MIN);
+    double least = (double)settings_metres(&evaluator->world->scenario.settings, FALLOFF_MIN);
     double quarter = test->has_max ? (double)(test->max - test->min) / 4 : 0;
     double outside = MAX(MAX(low - raw, raw - high), 0);
     return 1 - outside / (MAX(MAX(quarter, least), 1) * RAW_PER_LENGTH);
 }
 
 /* With no `max`, a slope ends as far away as any candidate can be, times `stretch`. */
-static double score_length(const querying *job, const query_test *test, const test_fact *fact,
-                           int64_t raw, double stretch) {
+static double score_length(const query_evaluator *evaluator, const query_test *test,
+                           const test_fact *fact, int64_t raw, double stretch) {
     if (test->prefer == PREFER_BAND)
-        return score_band(job, test, fact, (double)raw);
-    double farthest = point_distance(query_context_place(job, test->from), job->centre) +
-                      (double)job->query.max_radius;
+        return score_band(evaluator, test, fact, (double)raw);
+    double farthest =
+        point_distance(query_context_place(evaluator, test->from), evaluator->centre) +
+        (double)evaluator->query.max_radius;
     double width = (test->has_max ? (double)test->max : farthest * stretch) - (double)test->min;
     double share = ((double)raw / RAW_PER_LENGTH - (double)test->min) / MAX(width, 1);
     return test->prefer == PREFER_FAR ? share : 1 - share;
 }
 
-static int64_t measure_distance(const querying *job, const query_test *test,
+static int64_t measure_distance(const query_evaluator *evaluator, const query_test *test,
                                 const query_point *point) {
-    return raw_length(point_distance(query_context_place(job, test->from), point->position));
+    return raw_length(point_distance(query_context_place(evaluator, test->from), point->position));
 }
 
-static double score_distance(const querying *job, const query_test *test, const test_fact *fact,
-                             int64_t raw) {
-    return score_length(job, test, fact, raw, 1);
+static double score_distance(const query_evaluator *evaluator, const query_test *test,
+                             const test_fact *fact, int64_t raw) {
+    return score_length(evaluator, test, fact, raw, 1);
 }
 
 static const field distance_fields[] = {COMMON_FIELDS, FROM(CONTEXT_SELF), LENGTH_FIELDS, {0}};
@@ -111,11 +112,11 @@ const shape distance_test = {
     .help = "The straight distance.",
     TABLE(test_table, 1, true, measure_distance, bound_length, score_distance)};
 
-static int64_t measure_farther(const querying *job, const query_test *test,
+static int64_t measure_farther(const query_evaluator *evaluator, const query_test *test,
                                const query_point *point) {
-    muster_point from = query_context_place(job, test->from);
+    muster_point from = query_context_place(evaluator, test->from);
     return raw_length(point_distance(from, point->position) -
-                      point_distance(from, job->querier->position));
+                      point_distance(from, evaluator->querier->position));
 }
 
 static void bound_farther(const query_test *test, test_fact *fact) {
@@ -123,11 +124,11 @@ static void bound_farther(const query_test *test, test_fact *fact) {
     bound_length(test, fact);
 }
 
-static double score_farther(const querying *job, const query_test *test, const test_fact *fact,
-                            int64_t raw) {
+static double score_farther(const query_evaluator *evaluator, const query_test *test,
+                            const test_fact *fact, int64_t raw) {
     query_test from_self = *test;
     from_self.from = CONTEXT_SELF; /* no point is farther by more than it is from the querier */
-    return score_length(job, &from_self, fact, raw, 1);
+    return score_length(evaluator, &from_self, fact, raw, 1);
 }
 
 static const field farther_fields[] = {COMMON_FIELDS, FROM(CONTEXT_THREAT), LENGTH_FIELDS, {0}};
@@ -137,19 +138,21 @@ const shape farther_test = {
             "over 0 passes.",
     TABLE(test_table, 1, true, measure_farther, bound_farther, score_farther)};
 
-static int64_t measure_path(const querying *job, const query_test *test, const query_point *point) {
-    tactics *tactics = &job->world->tactics;
+static int64_t measure_path(const query_evaluator *evaluator, const query_test *test,
+                            const query_point *point) {
+    tactics *tactics = &evaluator->world->tactics;
     if (!tactics->level)
-        return measure_distance(job, test, point);
-    bool found = job->navmesh != NO_INDEX &&
-                 level_path(tactics->level, job->navmesh, query_context_place(job, test->from),
-                            point->position, &tactics->path);
+        return measure_distance(evaluator, test, point);
+    bool found =
+        evaluator->navmesh != NO_INDEX &&
+        level_path(tactics->level, evaluator->navmesh, query_context_place(evaluator, test->from),
+                   point->position, &tactics->path);
     return found ? raw_length(path_length(&tactics->path)) : NO_PATH;
 }
 
-static double score_path(const querying *job, const query_test *test, const test_fact *fact,
-                         int64_t raw) {
-    return score_length(job, test, fact, raw, 2);
+static double score_path(const query_evaluator *evaluator, const query_test *test,
+                         const test_fact *fact, int64_t raw) {
+    return score_length(evaluator, test, fact, raw, 2);
 }
 
 const shape path_length_test = {
@@ -159,11 +162,11 @@ const shape path_length_test = {
 
 /* Directions. */
 
-static int64_t measure_direction(const querying *job, const query_test *test,
+static int64_t measure_direction(const query_evaluator *evaluator, const query_test *test,
                                  const query_point *point) {
-    return angle_between(query_context_place(job, test->from),
-                         test->from == CONTEXT_SELF ? job->run->threat_position
-                                                    : job->querier->position,
+    return angle_between(query_context_place(evaluator, test->from),
+                         test->from == CONTEXT_SELF ? evaluator->run->threat_position
+                                                    : evaluator->querier->position,
                          point->position);
 }
 
@@ -172,9 +175,9 @@ static void bound_direction(const query_test *test, test_fact *fact) {
     fact->high = MIN(test->angle + test->tolerance, HALF_TURN);
 }
 
-static double score_direction(const querying *job, const query_test *test, const test_fact *fact,
-                              int64_t raw) {
-    (void)job, (void)fact;
+static double score_direction(const query_evaluator *evaluator, const query_test *test,
+                              const test_fact *fact, int64_t raw) {
+    (void)evaluator, (void)fact;
     return 1 - (double)MAX(raw - test->angle, test->angle - raw) /
                    (double)MAX(test->angle, HALF_TURN - test->angle);
 }
@@ -196,9 +199,9 @@ const shape direction_test = {
             "From `self`, it is between the threat and the point.",
     TABLE(test_table, 1, true, measure_direction, bound_direction, score_direction)};
 
-static int64_t measure_facing(const querying *job, const query_test *test,
+static int64_t measure_facing(const query_evaluator *evaluator, const query_test *test,
                               const query_point *point) {
-    muster_point toward = query_context_place(job, test->from);
+    muster_point toward = query_context_place(evaluator, test->from);
     double dx = (double)toward.x - point->position.x, dy = (double)toward.y - point->position.y;
     double size = sqrt(dx * dx + dy * dy);
     return size == 0
@@ -211,9 +214,9 @@ static void bound_facing(const query_test *test, test_fact *fact) {
     fact->low = test->min;
 }
 
-static double score_facing(const querying *job, const query_test *test, const test_fact *fact,
-                           int64_t raw) {
-    (void)job, (void)test, (void)fact;
+static double score_facing(const query_evaluator *evaluator, const query_test *test,
+                           const test_fact *fact, int64_t raw) {
+    (void)evaluator, (void)test, (void)fact;
     return ((double)raw / AMOUNT_SCALE + 1) / 2;
 }
 
@@ -238,9 +241,9 @@ static int64_t raw_quality(cover_quality quality) {
     return (int64_t)quality * AMOUNT_SCALE / COVER_HIGH;
 }
 
-static int64_t measure_quality(const querying *job, const query_test *test,
+static int64_t measure_quality(const query_evaluator *evaluator, const query_test *test,
                                const query_point *point) {
-    (void)job, (void)test;
+    (void)evaluator, (void)test;
     return raw_quality(point->quality);
 }
 
@@ -248,9 +251,9 @@ static void bound_quality(const query_test *test, test_fact *fact) {
     fact->low = raw_quality(test->quality);
 }
 
-static double score_quality(const querying *job, const query_test *test, const test_fact *fact,
-                            int64_t raw) {
-    (void)job, (void)test, (void)fact;
+static double score_quality(const query_evaluator *evaluator, const query_test *test,
+                            const test_fact *fact, int64_t raw) {
+    (void)evaluator, (void)test, (void)fact;
     return (double)raw / AMOUNT_SCALE;
 }
 
@@ -277,10 +280,10 @@ static void bound_yes(const query_test *test, test_fact *fact) {
     fact->low = fact->high = AMOUNT_SCALE;
 }
 
-static int64_t measure_unclaimed(const querying *job, const query_test *test,
+static int64_t measure_unclaimed(const query_evaluator *evaluator, const query_test *test,
                                  const query_point *point) {
     (void)test;
-    return raw_flag(query_point_open(job, point));
+    return raw_flag(query_point_open(evaluator, point));
 }
 
 static const field common_fields[] = {COMMON_FIELDS, {0}};
@@ -290,13 +293,14 @@ const shape unclaimed_test = {
             "its units count as the querier's.",
     TABLE(test_table, 0, false, measure_unclaimed, bound_yes)};
 
-static int64_t measure_sight(const querying *job, const query_test *test,
+static int64_t measure_sight(const query_evaluator *evaluator, const query_test *test,
                              const query_point *point) {
-    const world *world = job->world;
-    int64_t height =
-        point->spot.has_cover ? level_crouch_height(world->tactics.level) : job->query.eye_height;
+    const world *world = evaluator->world;
+    int64_t height = point->spot.has_cover ? level_crouch_height(world->tactics.level)
+                                           : evaluator->query.eye_height;
     return raw_flag(tactics_sees(
-        world, point_raised(query_context_place(job, test->from), job->query.eye_height),
+        world,
+        point_raised(query_context_place(evaluator, test->from), evaluator->query.eye_height),
         point_raised(point->position, height)));
 }
 
@@ -315,13 +319,13 @@ const shape line_of_sight_test = {OBJECT("line_of_sight", query_test, sight_fiel
                                   .help = "Whether `from` and the point see each other's eyes.",
                                   TABLE(test_table, 3, true, measure_sight, bound_sight)};
 
-static int64_t measure_reachable(const querying *job, const query_test *test,
+static int64_t measure_reachable(const query_evaluator *evaluator, const query_test *test,
                                  const query_point *point) {
-    level *level = job->world->tactics.level;
+    level *level = evaluator->world->tactics.level;
     return raw_flag(!level ||
-                    (job->navmesh != NO_INDEX &&
-                     level_connects(level, job->navmesh, query_context_place(job, test->from),
-                                    point->position)));
+                    (evaluator->navmesh != NO_INDEX &&
+                     level_connects(level, evaluator->navmesh,
+                                    query_context_place(evaluator, test->from), point->position)));
 }
 
 static const field reachable_fields[] = {COMMON_FIELDS, FROM(CONTEXT_SELF), {0}};

@@ -163,7 +163,7 @@ static void recruit(const squad_step *step) {
         actor *found = nearest_recruit(step->world, wanted, leader);
         if (!found)
             return;
-        roll_move(step->world, found, squad->name);
+        squad_index_move(step->world, found, squad->name);
         actor_touch(step->world, found, CHANGED_PROFILE);
         join(step->world, found);
         squad_announce(step->world, squad, found, EVENT_RECRUITED, (event){0});

@@ -9,9 +9,10 @@ void put_spot(buffer *out, const spot *spot) {
     put_signed(out, spot->generation);
 }
 
-spot get_spot(restoring *job) {
-    const name *object = get_name(&job->in);
-    int64_t number = get_within(job, 0, INT32_MAX), generation = get_within(job, 0, INT32_MAX);
+spot get_spot(snapshot_reader *reader) {
+    const name *object = get_name(&reader->in);
+    int64_t number = get_within(reader, 0, INT32_MAX),
+            generation = get_within(reader, 0, INT32_MAX);
     if (object)
         return spot_of_slot(object, number);
     return generation ? spot_of_cover((cover_handle){number, generation}) : (spot){0};
@@ -31,21 +32,21 @@ static void put_claim(buffer *out, const claim *held) {
     put_signed(out, held->distance);
 }
 
-static void get_claim(restoring *job, actor *unit) {
+static void get_claim(snapshot_reader *reader, actor *unit) {
     claim *held = &unit->agent.claim;
-    held->number = get_counter(job);
+    held->number = get_counter(reader);
     if (!held->number)
         return;
-    held->spot = get_spot(job);
-    held->position = get_place(job);
-    held->origin = get_below(&job->in, ASKERS);
-    held->session_number = get_counter(job);
-    held->run = get_counter(job);
-    held->start_tick = get_counter(job);
-    held->renewed_us = get_counter(job);
-    held->distance = get_counter(job);
-    if (!claim_enter(job->world, unit))
-        decoder_fail(&job->in);
+    held->spot = get_spot(reader);
+    held->position = get_place(reader);
+    held->origin = get_below(&reader->in, ASKERS);
+    held->session_number = get_counter(reader);
+    held->run = get_counter(reader);
+    held->start_tick = get_counter(reader);
+    held->renewed_us = get_counter(reader);
+    held->distance = get_counter(reader);
+    if (!claim_enter(reader->world, unit))
+        decoder_fail(&reader->in);
 }
 
 static void put_use(buffer *out, const object_use *use) {
@@ -57,13 +58,13 @@ static void put_use(buffer *out, const object_use *use) {
     put_signed(out, use->started_us);
 }
 
-static void get_use(restoring *job, object_use *use) {
-    use->status = get_below(&job->in, USE_FAILED + 1);
+static void get_use(snapshot_reader *reader, object_use *use) {
+    use->status = get_below(&reader->in, USE_FAILED + 1);
     if (!use->status)
         return;
-    use->spot = get_spot(job);
-    use->reason = get_name(&job->in);
-    use->started_us = get_counter(job);
+    use->spot = get_spot(reader);
+    use->reason = get_name(&reader->in);
+    use->started_us = get_counter(reader);
 }
 
 static void put_beliefs(buffer *out, const belief_array *beliefs) {
@@ -78,14 +79,14 @@ static void put_beliefs(buffer *out, const belief_array *beliefs) {
     }
 }
 
-static void get_beliefs(restoring *job, belief_array *beliefs) {
-    for (uint32_t left = get_count(&job->in); left && !job->in.failed; left--) {
-        belief read = {.id = required(job, get_name(&job->in))};
-        read.number = get_counter(job);
-        read.sensed = (int32_t)get_within(job, 0, AMOUNT_SCALE);
-        read.told = (int32_t)get_within(job, -1, AMOUNT_SCALE);
-        read.hearsay = get_flag(job);
-        read.exposed = (int8_t)get_within(job, -1, 1);
+static void get_beliefs(snapshot_reader *reader, belief_array *beliefs) {
+    for (uint32_t left = get_count(&reader->in); left && !reader->in.failed; left--) {
+        belief read = {.id = required(reader, get_name(&reader->in))};
+        read.number = get_counter(reader);
+        read.sensed = (int32_t)get_within(reader, 0, AMOUNT_SCALE);
+        read.told = (int32_t)get_within(reader, -1, AMOUNT_SCALE);
+        read.hearsay = get_flag(reader);
+        read.exposed = (int8_t)get_within(reader, -1, 1);
         array_push(*beliefs, read);
     }
 }
@@ -102,19 +103,19 @@ static void put_membership(buffer *out, const agent *agent) {
     put_signed(out, agent->member.token_us);
 }
 
-static void get_membership(restoring *job, actor *unit) {
+static void get_membership(snapshot_reader *reader, actor *unit) {
     agent *agent = &unit->agent;
-    agent->roster = get_name(&job->in);
-    squad *squad = squad_find(job->world, agent->roster);
-    if (!agent->roster || !required(job, squad))
+    agent->roster = get_name(&reader->in);
+    squad *squad = squad_find(reader->world, agent->roster);
+    if (!agent->roster || !required(reader, squad))
         return;
     array_push(squad->members, unit);
-    agent->member.target = get_name(&job->in);
-    agent->member.confidence = (int32_t)get_within(job, 0, AMOUNT_SCALE);
-    agent->member.exposed = get_flag(job);
-    agent->member.token = get_flag(job);
-    agent->member.moving = get_flag(job);
-    agent->member.token_us = get_counter(job);
+    agent->member.target = get_name(&reader->in);
+    agent->member.confidence = (int32_t)get_within(reader, 0, AMOUNT_SCALE);
+    agent->member.exposed = get_flag(reader);
+    agent->member.token = get_flag(reader);
+    agent->member.moving = get_flag(reader);
+    agent->member.token_us = get_counter(reader);
 }
 
 static void put_route(buffer *out, const route_state *route) {
@@ -129,15 +130,15 @@ static void put_route(buffer *out, const route_state *route) {
     put_signed(out, route->level_version);
 }
 
-static void get_route(restoring *job, route_state *route) {
-    for (uint32_t left = get_count(&job->in); left && !job->in.failed; left--)
-        array_push(route->corners, get_place(job));
+static void get_route(snapshot_reader *reader, route_state *route) {
+    for (uint32_t left = get_count(&reader->in); left && !reader->in.failed; left--)
+        array_push(route->corners, get_place(reader));
     if (!route->corners.count)
         return;
-    route->next = get_below(&job->in, route->corners.count + 1);
-    route->goal = get_place(job);
-    route->position = get_place(job);
-    route->level_version = get_counter(job);
+    route->next = get_below(&reader->in, route->corners.count + 1);
+    route->goal = get_place(reader);
+    route->position = get_place(reader);
+    route->level_version = get_counter(reader);
 }
 
 static void put_squad(buffer *out, const squad *squad) {
@@ -155,24 +156,24 @@ static void put_squad(buffer *out, const squad *squad) {
         put_signed(out, counters[i]);
 }
 
-static void get_squad(restoring *job) {
-    const name *name = required(job, get_name(&job->in));
+static void get_squad(snapshot_reader *reader) {
+    const name *name = required(reader, get_name(&reader->in));
     if (!name)
         return;
-    squad *read = squad_enter(job->world, name);
-    read->intent = get_below(&job->in, SQUAD_INTENTS);
-    read->target = get_name(&job->in);
-    read->has_location = get_flag(job);
-    read->location = get_place(job);
-    read->has_threat_position = get_flag(job);
-    read->threat_position = get_place(job);
+    squad *read = squad_enter(reader->world, name);
+    read->intent = get_below(&reader->in, SQUAD_INTENTS);
+    read->target = get_name(&reader->in);
+    read->has_location = get_flag(reader);
+    read->location = get_place(reader);
+    read->has_threat_position = get_flag(reader);
+    read->threat_position = get_place(reader);
     int64_t *counters[] = {&read->number,    &read->peak,       &read->intent_tick,
                            &read->intent_us, &read->stepped_us, &read->share_due_us,
                            &read->bound_us,  &read->bounds};
     for (size_t i = 0; i < COUNT_OF(counters); i++)
-        *counters[i] = get_counter(job);
+        *counters[i] = get_counter(reader);
     if (read->peak > ACTORS_MAX)
-        decoder_fail(&job->in);
+        decoder_fail(&reader->in);
 }
 
 static void put_fittings(buffer *out, const tactics *tactics) {
@@ -195,25 +196,25 @@ static void put_fittings(buffer *out, const tactics *tactics) {
     }
 }
 
-static void get_fittings(restoring *job, tactics *tactics) {
-    decoder *in = &job->in;
+static void get_fittings(snapshot_reader *reader, tactics *tactics) {
+    decoder *in = &reader->in;
     for (uint32_t left = get_below(in, OBSTACLES_MAX + 1); left && !in->failed; left--) {
-        int64_t number = get_within(job, 1, INT64_MAX / 2), tick = get_counter(job);
-        const obstacle *read = get_value(job, &obstacle_shape);
+        int64_t number = get_within(reader, 1, INT64_MAX / 2), tick = get_counter(reader);
+        const obstacle *read = get_value(reader, &obstacle_shape);
         if (read)
             array_push(tactics->obstacles, (standing_obstacle){*read, number, tick});
     }
     for (uint32_t left = get_below(in, SMART_OBJECTS_MAX + 1); left && !in->failed; left--) {
-        int64_t number = get_counter(job), tick = get_counter(job);
-        const smart_object_spec *read = get_value(job, &smart_object_shape);
-        if (read && smart_object_find(job->world, read->id))
+        int64_t number = get_counter(reader), tick = get_counter(reader);
+        const smart_object_spec *read = get_value(reader, &smart_object_shape);
+        if (read && smart_object_find(reader->world, read->id))
             decoder_fail(in);
         else if (read)
-            smart_object_enter(job->world, read, number, tick);
+            smart_object_enter(reader->world, read, number, tick);
     }
     for (uint32_t left = get_below(in, PROBES_MAX + 1); left && !in->failed; left--) {
-        int64_t due_us = get_counter(job);
-        const probe_spec *read = get_value(job, &probe_shape);
+        int64_t due_us = get_counter(reader);
+        const probe_spec *read = get_value(reader, &probe_shape);
         if (read)
             array_push(tactics->probes, (probe){definition_create(&probe_shape, read), due_us});
     }
@@ -246,29 +247,29 @@ void tactics_snapshot(const world *world, buffer *out) {
     }
 }
 
-void tactics_restore(restoring *job) {
-    decoder *in = &job->in;
-    tactics *tactics = &job->world->tactics;
+void tactics_restore(snapshot_reader *reader) {
+    decoder *in = &reader->in;
+    tactics *tactics = &reader->world->tactics;
     int64_t *counters[] = {&tactics->level_version, &tactics->claims,
                            &tactics->runs,          &tactics->obstacles_added,
                            &tactics->objects_added, &tactics->squads_formed};
     for (size_t i = 0; i < COUNT_OF(counters); i++)
-        *counters[i] = get_counter(job);
+        *counters[i] = get_counter(reader);
     if (tactics->level)
         level_restore(tactics->level, in);
-    get_registry(job, &tactics->queries, &defined_query_shape);
-    get_registry(job, &tactics->squad_settings, &squad_settings_shape);
-    tactics->squad_defaults = get_definition(job, &squad_settings_shape);
-    get_fittings(job, tactics);
+    get_registry(reader, &tactics->queries, &defined_query_shape);
+    get_registry(reader, &tactics->squad_settings, &squad_settings_shape);
+    tactics->squad_defaults = get_definition(reader, &squad_settings_shape);
+    get_fittings(reader, tactics);
     for (uint32_t left = get_below(in, ACTORS_MAX + 1); left && !in->failed; left--)
-        get_squad(job);
-    EACH (living, job->world->actors) {
+        get_squad(reader);
+    EACH (living, reader->world->actors) {
         agent *agent = &(*living)->agent;
         agent->navmesh = get_name(in);
-        get_claim(job, *living);
-        get_use(job, &agent->use);
-        get_beliefs(job, &agent->beliefs);
-        get_membership(job, *living);
-        get_route(job, &agent->route);
+        get_claim(reader, *living);
+        get_use(reader, &agent->use);
+        get_beliefs(reader, &agent->beliefs);
+        get_membership(reader, *living);
+        get_route(reader, &agent->route);
     }
 }

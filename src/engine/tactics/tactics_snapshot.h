@@ -3,10 +3,10 @@
 #pragma once
 
 #include "engine/tactics/spot.h"
-#include "engine/world/restoring.h"
+#include "engine/world/snapshot_reader.h"
 
 void tactics_snapshot(const world *world, buffer *out);
-void tactics_restore(restoring *job);
+void tactics_restore(snapshot_reader *reader);
 
 void put_spot(buffer *out, const spot *spot);
-spot get_spot(restoring *job);
+spot get_spot(snapshot_reader *reader);

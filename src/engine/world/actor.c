@@ -80,7 +80,7 @@ actor *actor_spawn(world *world, const actor_spec *spec, int64_t bytes) {
                                    4);
     budget_charge_bytes(world->budget, spawn_bytes(bytes));
     actor_enter(world, spawned);
-    roll_move(world, spawned, spec->squad);
+    squad_index_move(world, spawned, spec->squad);
     actor_touch(world, spawned, CHANGED_ALL);
     EACH (tag, spec->tags)
         actor_add_tag(world, spawned, *tag);
@@ -152,7 +152,7 @@ void actor_despawn(world *world, actor *actor) {
     tactics_release(world, actor);
     set_bearer(world, actor->id, NULL);
     leave_spawn_order(world, actor);
-    roll_strike(world, actor);
+    squad_index_remove(world, actor);
     vicinity_outdate(&world->vicinity);
     world->actor_bytes -= actor->spawned_bytes;
     team_release(world, actor);

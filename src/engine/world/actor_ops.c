@@ -74,7 +74,7 @@ static void update_profile(world *world, actor *actor, const update *change, nam
     EACH (tag, tags)
         array_push(actor->tags, *tag);
     if (change->has_squad)
-        roll_move(world, actor, change->squad);
+        squad_index_move(world, actor, change->squad);
     if (change->has_role)
         actor->role = change->role;
     if (change->has_authority)

@@ -6,9 +6,9 @@
 #include "engine/world/actor.h"
 #include "engine/world/definition.h"
 #include "engine/world/facts.h"
-#include "engine/world/rolls.h"
 #include "engine/world/rota.h"
 #include "engine/world/scenario.h"
+#include "engine/world/squad_index.h"
 #include "engine/world/vicinity.h"
 #include "engine/world/world.h"
 
@@ -46,7 +46,7 @@ struct muster_world {
 
     /* Derived from the state. */
     ARRAY(actor *) bearers; /* by the number of an id */
-    rolls rolls;
+    squad_index squad_index;
     vicinity vicinity;
     ledger ledger;
     int64_t actor_bytes;

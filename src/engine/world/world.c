@@ -49,7 +49,7 @@ void world_destroy(world *world) {
     array_free(world->sessions);
     array_free(world->actors);
     array_free(world->bearers);
-    rolls_free(&world->rolls);
+    squad_index_free(&world->squad_index);
     vicinity_free(&world->vicinity);
     array_free(world->hashed);
     registry_free(&world->commands);

@@ -1,15 +1,15 @@
 /* Cuts are numbered as they are made. A query, and so its cursor, carries the last number that its
  * reader was told of, which is how a later page can tell rows that were pruned under it from rows
  * that were never there. */
-#include "history/cuts.h"
+#include "history/pruned.h"
 
 #include "history/columns.h"
 #include "store/catalogue.h"
 
 #include <inttypes.h>
 
-status cuts_in_range(database *db, const list_query *query, int64_t low, int64_t high, json_t **out,
-                     error *error) {
+status pruned_in_range(database *db, const list_query *query, int64_t low, int64_t high,
+                       json_t **out, error *error) {
     json_t *cuts = json_array();
     if (query->kind->form == LIST_OF_WORLDS) /* their rows say it */
         return history_give(STATUS_OK, cuts, out);
@@ -25,30 +25,30 @@ status cuts_in_range(database *db, const list_query *query, int64_t low, int64_t
     return history_give(rows_end(&found, error), cuts, out);
 }
 
-status cuts_ahead(database *db, const list_query *query, json_t **out, error *error) {
+status pruned_ahead(database *db, const list_query *query, json_t **out, error *error) {
     int64_t at = query->after.world;
-    return cuts_in_range(db, query, query->descending ? 0 : at,
-                         query->descending && at ? at : KEY_MAX, out, error);
+    return pruned_in_range(db, query, query->descending ? 0 : at,
+                           query->descending && at ? at : KEY_MAX, out, error);
 }
 
-void cuts_put(json_t *answer, json_t *cuts) {
+void pruned_put(json_t *answer, json_t *cuts) {
     if (json_array_size(cuts))
         json_object_set(answer, "pruned", cuts);
     json_decref(cuts);
 }
 
-status cuts_put_session(database *db, int64_t session_id, int64_t world, json_t *row,
-                        error *error) {
+status pruned_put_session(database *db, int64_t session_id, int64_t world, json_t *row,
+                          error *error) {
     list_query query;
     json_t *cuts;
     list_query_start(&query, list_find("sessions"));
     query.session_id = session_id;
-    TRY(cuts_in_range(db, &query, world, world, &cuts, error));
-    cuts_put(row, cuts);
+    TRY(pruned_in_range(db, &query, world, world, &cuts, error));
+    pruned_put(row, cuts);
     return STATUS_OK;
 }
 
-status cuts_catch_up(database *db, list_query *query, error *error) {
+status pruned_catch_up(database *db, list_query *query, error *error) {
     return database_integer(db, "latest_cut", NO_CELLS, &query->known_cut, error);
 }
 
@@ -60,7 +60,7 @@ static bool would_reach(const list_query *query, list_key at, int64_t first_tick
     return at.tick < first_tick || (query->descending && query->one_answer);
 }
 
-status cuts_check_overtaken(database *db, const list_query *query, list_key at, error *error) {
+status pruned_check_overtaken(database *db, const list_query *query, list_key at, error *error) {
     int64_t cut = 0, start = query->descending ? KEY_MAX : -KEY_MAX;
     bool keeps_rows = query->kind->form == LIST_OF_WORLDS;
     if (keeps_rows || at.tick == -start || (at.tick == start && !query->one_answer))
@@ -71,7 +71,7 @@ status cuts_check_overtaken(database *db, const list_query *query, list_key at, 
     world_entry known;
     json_t *cuts;
     TRY(catalogue_get(db, at.world, &known, error));
-    TRY(cuts_in_range(db, query, at.world, at.world, &cuts, error));
+    TRY(pruned_in_range(db, query, at.world, at.world, &cuts, error));
     bool asked_for = json_array_size(cuts) && !text_equal(query->kind->name, "sessions");
     json_decref(cuts);
     if (!asked_for || !would_reach(query, at, known.first_tick))
@@ -82,8 +82,8 @@ status cuts_check_overtaken(database *db, const list_query *query, list_key at, 
                 at.world, known.first_tick);
 }
 
-status cuts_check_removed(database *db, const list_query *query, int64_t near, int64_t far,
-                          error *error) {
+status pruned_check_removed(database *db, const list_query *query, int64_t near, int64_t far,
+                            error *error) {
     int64_t world = 0;
     if (query->kind->form != LIST_OF_WORLDS)
         TRY(database_integer(db, "find_removed_world",

@@ -1,4 +1,4 @@
-#include "http/arrival.h"
+#include "http/request_reader.h"
 
 #include "http/route.h"
 #include "http/sign_in.h"
@@ -13,7 +13,7 @@ enum {
     DRAINED_MAX_BYTES = 3 * JSON_MAX_BYTES, /* past a body's limit */
 };
 
-static const char *decode(arrival *request, const char *text, size_t length) {
+static const char *decode(request_reader *request, const char *text, size_t length) {
     char *copy = arena_text(&request->exchange.arena, text, length);
     size_t decoded = MHD_http_unescape(copy);
     if (decoded != strlen(copy))
@@ -21,7 +21,7 @@ static const char *decode(arrival *request, const char *text, size_t length) {
     return copy;
 }
 
-static void split_path(arrival *request, const char *url) {
+static void split_path(request_reader *request, const char *url) {
     exchange *exchange = &request->exchange;
     exchange->path.items = TAKE(&exchange->arena, const char *, strlen(url));
     for (url += strspn(url, "/"); *url; url += strspn(url, "/")) {
@@ -33,7 +33,7 @@ static void split_path(arrival *request, const char *url) {
 static enum MHD_Result add_parameter(void *context, enum MHD_ValueKind kind, const char *key,
                                      const char *value) {
     (void)kind;
-    arrival *request = context;
+    request_reader *request = context;
     parameter_list *query = &request->exchange.query;
     parameter given = {decode(request, key, strlen(key)),
                        value ? decode(request, value, strlen(value)) : ""};
@@ -110,7 +110,7 @@ static status check_access(exchange *exchange, struct MHD_Connection *connection
                : guard_check(exchange->guard, given, !exchange_only_reads(exchange), error);
 }
 
-static void check_size(arrival *request, uint64_t size) {
+static void check_size(request_reader *request, uint64_t size) {
     if (request->refusal.status || size <= request->limit)
         return;
     if (request->exchange.upload)
@@ -121,7 +121,7 @@ static void check_size(arrival *request, uint64_t size) {
 }
 
 /* Some clients put their character set in this header, which says nothing of compression. */
-static void check_encoding(arrival *request, const char *encoding) {
+static void check_encoding(request_reader *request, const char *encoding) {
     if (request->refusal.status || exchange_only_reads(&request->exchange) || !encoding ||
         !*encoding || shape_word_equal("identity", encoding) ||
         shape_word_equal("utf-8", encoding) || shape_word_equal("utf8", encoding))
@@ -135,8 +135,9 @@ static uint64_t declared_size(struct MHD_Connection *connection) {
     return length ? strtoull(length, NULL, 10) : 0;
 }
 
-arrival *arrival_create(exchange start, struct MHD_Connection *connection, const char *url) {
-    arrival *request = NEW(arrival);
+request_reader *request_reader_create(exchange start, struct MHD_Connection *connection,
+                                      const char *url) {
+    request_reader *request = NEW(request_reader);
     exchange *exchange = &request->exchange;
     *exchange = start;
     exchange->spool.text = &exchange->content;
@@ -158,8 +159,8 @@ arrival *arrival_create(exchange start, struct MHD_Connection *connection, const
     return request;
 }
 
-void arrival_destroy(arrival *request) {
-    arrival_drop_body(request);
+void request_reader_destroy(request_reader *request) {
+    request_reader_drop_body(request);
     json_decref(request->exchange.problem);
     arena_free(&request->exchange.arena);
     free(request);
@@ -167,7 +168,7 @@ void arrival_destroy(arrival *request) {
 
 /* A client that is still sending can't hear a refusal, so a body that is somewhat too large is read
  * and thrown away. One that asked first, or is far too large, is answered at once. */
-bool arrival_is_hopeless(const arrival *request, struct MHD_Connection *connection) {
+bool request_reader_is_hopeless(const request_reader *request, struct MHD_Connection *connection) {
     return request->refusal.status &&
            (declared_size(connection) > request->limit + DRAINED_MAX_BYTES ||
             header(connection, "Expect"));
@@ -177,7 +178,7 @@ static status write_to(FILE *file, const void *data, size_t size, error *error) 
     return !size || fwrite(data, 1, size, file) == size ? STATUS_OK : scratch_fail(error);
 }
 
-static status keep(arrival *request, const char *data, size_t size, error *error) {
+static status keep(request_reader *request, const char *data, size_t size, error *error) {
     if (request->exchange.upload)
         return write_to(request->exchange.upload, data, size, error);
     if (request->received <= SMALL_BODY_BYTES) {
@@ -192,18 +193,18 @@ static status keep(arrival *request, const char *data, size_t size, error *error
     return write_to(request->spilled, data, size, error);
 }
 
-bool arrival_add(arrival *request, const char *data, size_t size) {
+bool request_reader_add(request_reader *request, const char *data, size_t size) {
     check_size(request, request->received += size);
     if (request->refusal.status || keep(request, data, size, &request->refusal))
-        arrival_drop_body(request);
+        request_reader_drop_body(request);
     return request->received <= request->limit + DRAINED_MAX_BYTES;
 }
 
-size_t arrival_body_size(const arrival *request) {
+size_t request_reader_body_size(const request_reader *request) {
     return request->exchange.upload ? 0 : (size_t)request->received;
 }
 
-status arrival_load_body(arrival *request, error *error) {
+status request_reader_load_body(request_reader *request, error *error) {
     FILE *file = request->exchange.upload ? request->exchange.upload : request->spilled;
     if (file && fseek(file, 0, SEEK_SET))
         return scratch_fail(error);
@@ -217,7 +218,7 @@ status arrival_load_body(arrival *request, error *error) {
     return STATUS_OK;
 }
 
-void arrival_drop_body(arrival *request) {
+void request_reader_drop_body(request_reader *request) {
     if (request->exchange.upload)
         fclose(request->exchange.upload);
     if (request->spilled)

@@ -1,34 +1,35 @@
-#include "store/spelling.h"
+#include "store/dictionary_reader.h"
 
 #include "base/hash.h"
 #include "base/json_tokens.h"
 #include "store/member_ids.h"
 
-static status read_word(spelling *job, spelled_word *word, error *error) {
-    rows found =
-        database_rows(job->db, "get_word", CELLS(int_cell(job->world), int_cell(word->number)));
+static status read_word(dictionary_reader *reader, spelled_word *word, error *error) {
+    rows found = database_rows(reader->db, "get_word",
+                               CELLS(int_cell(reader->world), int_cell(word->number)));
     if (rows_next(&found)) {
         cell text = rows_cell(&found, 0);
-        text.text = arena_copy(&job->arena, text.text, text.size + 1, 1);
+        text.text = arena_copy(&reader->arena, text.text, text.size + 1, 1);
         *word =
             (spelled_word){word->number, rows_integer(&found, 1), rows_integer(&found, 2), text};
     }
     return rows_end(&found, error);
 }
 
-static status spell(spelling *job, int64_t tick, cell *value, error *error) {
+static status spell(dictionary_reader *reader, int64_t tick, cell *value, error *error) {
     uint64_t hash = hash_mix((uint64_t)value->integer);
-    index_probe probe = index_find(&job->index, hash);
+    index_probe probe = index_find(&reader->index, hash);
     uint32_t at;
-    while ((at = index_next(&probe)) != NO_INDEX && job->known.items[at].number != value->integer)
+    while ((at = index_next(&probe)) != NO_INDEX &&
+           reader->known.items[at].number != value->integer)
         ;
     if (at == NO_INDEX) {
         spelled_word word = {value->integer};
-        TRY(read_word(job, &word, error));
-        index_add(&job->index, hash, at = job->known.count);
-        array_push(job->known, word);
+        TRY(read_word(reader, &word, error));
+        index_add(&reader->index, hash, at = reader->known.count);
+        array_push(reader->known, word);
     }
-    const spelled_word *word = &job->known.items[at];
+    const spelled_word *word = &reader->known.items[at];
     if (word->text.kind == CELL_TEXT &&
         (tick == ANY_TICK || (word->first_tick <= tick && tick <= word->last_tick)))
         *value = word->text;
@@ -51,42 +52,44 @@ static bool take_text(bytes *text, const char *wanted) {
     return true;
 }
 
-status spelling_of_members(spelling *job, int64_t tick, cell *members, error *error) {
+status dictionary_read_members(dictionary_reader *reader, int64_t tick, cell *members,
+                               error *error) {
     member_ids walk = {cell_bytes(*members)};
     if (!take_text(&walk.rest, "{\""))
         return STATUS_OK;
     uint64_t base = take_digits(&walk.rest);
     if (!take_text(&walk.rest, "\":") || !walk.rest.size || walk.rest.data[--walk.rest.size] != '}')
         return STATUS_OK;
-    job->text.count = 0;
+    reader->text.count = 0;
     while (member_ids_next(&walk)) {
-        put_raw(&job->text, walk.before.data, walk.before.size);
+        put_raw(&reader->text, walk.before.data, walk.before.size);
         cell id = int_cell((int64_t)(base - take_digits(&walk.id)));
-        TRY(spell(job, tick, &id, error));
+        TRY(spell(reader, tick, &id, error));
         if (id.kind != CELL_TEXT || walk.id.size)
             return STATUS_OK;
-        token_string(&job->text, cell_bytes(id));
+        token_string(&reader->text, cell_bytes(id));
     }
-    put_raw(&job->text, walk.before.data, walk.before.size);
-    *members = buffer_cell(&job->text);
+    put_raw(&reader->text, walk.before.data, walk.before.size);
+    *members = buffer_cell(&reader->text);
     return STATUS_OK;
 }
 
-status spelling_of_row(spelling *job, table_id table, int64_t tick, cell *values, error *error) {
+status dictionary_read_row(dictionary_reader *reader, table_id table, int64_t tick, cell *values,
+                           error *error) {
     for (uint32_t i = 0; i < fact_tables[table].columns.count; i++) {
         column_storage stored = fact_tables[table].columns.items[i].stored;
         if (stored == STORED_AS_MEMBERS)
-            TRY(spelling_of_members(job, tick, &values[i], error));
+            TRY(dictionary_read_members(reader, tick, &values[i], error));
         else if (stored != STORED_PLAIN && values[i].kind == CELL_INTEGER)
-            TRY(spell(job, tick, &values[i], error));
+            TRY(spell(reader, tick, &values[i], error));
     }
     return STATUS_OK;
 }
 
-void spelling_free(spelling *job) {
-    array_free(job->known);
-    index_free(&job->index);
-    arena_free(&job->arena);
-    array_free(job->text);
-    *job = (spelling){job->db, job->world};
+void dictionary_reader_free(dictionary_reader *reader) {
+    array_free(reader->known);
+    index_free(&reader->index);
+    arena_free(&reader->arena);
+    array_free(reader->text);
+    *reader = (dictionary_reader){reader->db, reader->world};
 }

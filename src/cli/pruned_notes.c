@@ -1,6 +1,6 @@
-#include "cli/cuts.h"
+#include "cli/pruned_notes.h"
 
-#include "history/cuts.h"
+#include "history/pruned.h"
 #include "history/wall_time.h"
 #include "run/log.h"
 #include "store/catalogue.h"
@@ -21,7 +21,7 @@ static status find_cuts(const arguments *given, database *db, json_t **out, erro
         TRY(wall_time_parse(db, given->texts[FLAG_SINCE], &query.since_ms, error));
     if (given->texts[FLAG_AT])
         TRY(wall_time_parse(db, given->texts[FLAG_AT], &query.at_ms, error));
-    return cuts_ahead(db, &query, out, error);
+    return pruned_ahead(db, &query, out, error);
 }
 
 static void note(const json_t *cut) {
@@ -36,7 +36,7 @@ static void note(const json_t *cut) {
                  world, tick);
 }
 
-void cli_note_cuts(const arguments *given, database *db) {
+void cli_note_pruned(const arguments *given, database *db) {
     json_t *cuts = NULL;
     if (find_cuts(given, db, &cuts, &(error){0}))
         return;

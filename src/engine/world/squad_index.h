@@ -6,20 +6,20 @@
 typedef struct {
     const name *squad;
     ARRAY(actor *) actors;
-} roll;
+} squad_entry;
 
 typedef struct {
-    ARRAY(roll) all;
+    ARRAY(squad_entry) all;
     hash_index index;
-} rolls;
+} squad_index;
 
 /* The only way that an actor's squad changes. NULL is none. */
-void roll_move(world *world, actor *actor, const name *squad);
+void squad_index_move(world *world, actor *actor, const name *squad);
 /* Takes off an actor that has despawned, which still shows its squad. */
-void roll_strike(world *world, const actor *actor);
+void squad_index_remove(world *world, const actor *actor);
 /* Valid until an actor spawns, despawns or changes squad. */
-actor_list roll_of(const world *world, const name *squad);
-void rolls_free(rolls *rolls);
+actor_list squad_actors(const world *world, const name *squad);
+void squad_index_free(squad_index *squad_index);
 
 /* The first of them, or NULL. */
 actor *squad_leader(const world *world, const name *squad);

@@ -8,27 +8,27 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-typedef struct turns {
+typedef struct fair_lock {
     pthread_mutex_t mutex;
     pthread_cond_t passed;
     atomic_uint_fast64_t next_ticket, serving;
     ARRAY(uint64_t) given_up; /* tickets that nobody waits with any more */
-} turns;
+} fair_lock;
 
-void turns_init(turns *turns);
-void turns_free(turns *turns);
-void turns_take(turns *turns);
+void fair_lock_init(fair_lock *lock);
+void fair_lock_free(fair_lock *lock);
+void fair_lock_take(fair_lock *lock);
 /* The same, unless a time on the steady clock comes first. */
-bool turns_take_by(turns *turns, int64_t deadline_us);
-/* Takes the turn only if nobody has it. */
-bool turns_try(turns *turns);
-void turns_pass(turns *turns);
+bool fair_lock_take_by(fair_lock *lock, int64_t deadline_us);
+/* Takes it only if nobody has it. */
+bool fair_lock_try(fair_lock *lock);
+void fair_lock_release(fair_lock *lock);
 
-static inline bool turns_taken(turns *turns) {
-    return turns->next_ticket != turns->serving;
+static inline bool fair_lock_taken(fair_lock *lock) {
+    return lock->next_ticket != lock->serving;
 }
 
 /* For the holder: whether another thread waits. */
-static inline bool turns_wanted(turns *turns) {
-    return turns->next_ticket - turns->serving > 1;
+static inline bool fair_lock_wanted(fair_lock *lock) {
+    return lock->next_ticket - lock->serving > 1;
 }

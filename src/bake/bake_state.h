@@ -26,18 +26,18 @@ typedef struct {
     ARRAY(plot) plots;
     arena *arena;
     error *error;
-} baking;
+} bake_state;
 
 /* A plot's square, grown by a margin, at every height. */
-extent plot_extent(const baking *job, const plot *plot, int64_t margin);
+extent plot_extent(const bake_state *bake, const plot *plot, int64_t margin);
 
 /* plots.c */
 
 /* Finds the plots to bake, by row and column, and sorts the geometry into them, but for the grid's.
  * It refuses a level that is past a limit. */
-status plots_gather(baking *job);
+status plots_gather(bake_state *bake);
 /* Whether some of a triangle is in a plot's own square. */
-bool plot_has_triangle(const baking *job, const plot *plot, const point corners[3]);
+bool plot_has_triangle(const bake_state *bake, const plot *plot, const point corners[3]);
 
 /* grid_boxes.c */
 
@@ -62,7 +62,7 @@ enum {
 
 /* One navmesh's view of a plot, in voxels. */
 typedef struct {
-    const baking *job;
+    const bake_state *bake;
     const plot *plot;
     const navmesh_spec *navmesh;
     box_array boxes; /* those that it collides with, lowest top first */
@@ -81,7 +81,7 @@ int64_t sector_columns(const level_settings *settings, const navmesh_spec *navme
 /* A box's columns and layers, as voxels_add_box takes them. */
 void survey_place_box(const survey *survey, const level_box *box, int min[3], int max[3]);
 /* Bakes one navmesh of a plot. */
-status survey_plot(const baking *job, const plot *plot, const navmesh_spec *navmesh,
+status survey_plot(const bake_state *bake, const plot *plot, const navmesh_spec *navmesh,
                    polygon_array *out);
 
 /* rectangles.c and outlines.c: a survey's open floors as polygons */

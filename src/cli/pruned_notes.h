@@ -6,4 +6,4 @@
 /* Writes a note on standard error for each world that lacks some of what `--world`, `--session`,
  * `--from`, `--since` and `--at` ask for. A value that is wrong is left to the command to refuse.
  */
-void cli_note_cuts(const arguments *arguments, database *db);
+void cli_note_pruned(const arguments *arguments, database *db);

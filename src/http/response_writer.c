@@ -1,4 +1,4 @@
-#include "http/departure.h"
+#include "http/response_writer.h"
 
 #include "http/route.h"
 #include "run/log.h"
@@ -16,7 +16,7 @@ enum {
 typedef struct {
     body_stream stream;
     const atomic_bool *stopping;
-    lane *slices;
+    work_queue *slices;
     const client *client;
     buffer ready;
     size_t sent;
@@ -27,9 +27,9 @@ static status make_slice(outflow *flow, bool *ended, error *error) {
         nanosleep(&(struct timespec){0, POLL_US * 1000L}, NULL);
         return STATUS_OK;
     }
-    TRY(lane_enter(flow->slices, 1, error));
+    TRY(work_queue_enter(flow->slices, 1, error));
     status status = flow->stream.next(flow->stream.context, &flow->ready, ended, error);
-    lane_leave(flow->slices, 1);
+    work_queue_leave(flow->slices, 1);
     return status;
 }
 
@@ -108,7 +108,8 @@ static void finish_spool(exchange *exchange, struct MHD_Response **out) {
         route_refuse(exchange, &error);
 }
 
-static struct MHD_Response *make_body(exchange *exchange, lane *slices, const client *client) {
+static struct MHD_Response *make_body(exchange *exchange, work_queue *slices,
+                                      const client *client) {
     struct MHD_Response *response = NULL;
     error error;
     if (exchange->stream.costly) {
@@ -136,7 +137,7 @@ static struct MHD_Response *make_body(exchange *exchange, lane *slices, const cl
                                              close_outflow);
 }
 
-struct MHD_Response *departure_create(exchange *exchange, lane *slices, const client *client) {
+struct MHD_Response *response_create(exchange *exchange, work_queue *slices, const client *client) {
     struct MHD_Response *response = memory_checked(make_body(exchange, slices, client));
     bool page = exchange->content_type && strncmp(exchange->content_type, "text/html", 9) == 0;
     bool live = exchange->stream.is_idle != NULL;

@@ -17,18 +17,18 @@ enum {
     CONNECTIONS_MAX = 512
 };
 
-typedef struct roster roster;
+typedef struct client_list client_list;
 typedef struct client client;
 
-roster *roster_create(int64_t timeout_us);
-void roster_destroy(roster *roster);
+client_list *client_list_create(int64_t timeout_us);
+void client_list_destroy(client_list *list);
 /* Drops the clients that are late, and logs any crowding. Call it a few times a second. */
-void roster_sweep(roster *roster);
+void client_list_sweep(client_list *list);
 /* Resets unframed replies from now on. Call it before the library closes every connection. */
-void roster_stop(roster *roster);
+void client_list_stop(client_list *list);
 
 /* The socket must stay open until client_leave. */
-client *client_join(roster *roster, int socket);
+client *client_join(client_list *list, int socket);
 void client_leave(client *client);
 
 /* Its request's headers, or this many bytes of its body, have come. */

@@ -1,5 +1,5 @@
 /* Arithmetic is unsigned, so that differences wrap and come back exactly. */
-#include "store/lanes.h"
+#include "store/series.h"
 
 enum {
     HAS_VALUES = 1 << 4
@@ -15,7 +15,7 @@ static void add(uint32_t *restrict later, const uint32_t *restrict earlier, size
         later[i] += earlier[i];
 }
 
-void lanes_put(buffer *out, lanes_layout layout, int32_t *values) {
+void series_put(buffer *out, series_layout layout, int32_t *values) {
     size_t lanes = layout.lanes, count = values ? (layout.frames - 1) * lanes : 0;
     if (!values || !lanes) {
         put_unsigned(out, 0);
@@ -47,7 +47,7 @@ void lanes_put(buffer *out, lanes_layout layout, int32_t *values) {
     }
 }
 
-int32_t *lanes_get(decoder *in, lanes_layout layout, arena *arena) {
+int32_t *series_get(decoder *in, series_layout layout, arena *arena) {
     size_t lanes = layout.lanes, count = (layout.frames - 1) * lanes;
     unsigned mask = get_below(in, 2 * HAS_VALUES);
     if (mask && lanes > in->rest.size)

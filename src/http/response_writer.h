@@ -2,11 +2,11 @@
  * at a time, so a client that doesn't read holds little memory. */
 #pragma once
 
+#include "http/client_list.h"
 #include "http/exchange.h"
-#include "http/lane.h"
-#include "http/roster.h"
+#include "http/work_queue.h"
 
 #include <microhttpd.h>
 
 /* Takes the exchange's content and stream. Each slice of the stream is made in `slices`. */
-struct MHD_Response *departure_create(exchange *exchange, lane *slices, const client *client);
+struct MHD_Response *response_create(exchange *exchange, work_queue *slices, const client *client);

@@ -12,20 +12,21 @@ typedef struct {
     FILE *spilled; /* in place of `body` */
     uint64_t received, limit;
     error refusal; /* the first thing found wrong */
-} arrival;
+} request_reader;
 
 /* Reads the path, the query and the headers, and decides whether the asker may be served. `start`
  * has what the server gives every exchange, and the method. */
-arrival *arrival_create(exchange start, struct MHD_Connection *connection, const char *url);
-void arrival_destroy(arrival *request);
+request_reader *request_reader_create(exchange start, struct MHD_Connection *connection,
+                                      const char *url);
+void request_reader_destroy(request_reader *request);
 
 /* Whether it is refused, and should be answered without waiting for its body. */
-bool arrival_is_hopeless(const arrival *request, struct MHD_Connection *connection);
+bool request_reader_is_hopeless(const request_reader *request, struct MHD_Connection *connection);
 /* Takes more of the body. False once so much has come that the connection should be closed. */
-bool arrival_add(arrival *request, const char *data, size_t size);
+bool request_reader_add(request_reader *request, const char *data, size_t size);
 
-/* What arrival_load_body will take of memory. A clip stays in its file. */
-size_t arrival_body_size(const arrival *request);
-/* Gives the exchange its body, until arrival_drop_body. */
-status arrival_load_body(arrival *request, error *error);
-void arrival_drop_body(arrival *request);
+/* What request_reader_load_body will take of memory. A clip stays in its file. */
+size_t request_reader_body_size(const request_reader *request);
+/* Gives the exchange its body, until request_reader_drop_body. */
+status request_reader_load_body(request_reader *request, error *error);
+void request_reader_drop_body(request_reader *request);

@@ -1,4 +1,4 @@
-/* A lane lets only so much work run at once, and the rest waits in the order that it came. */
+/* A queue lets only so much work run at once, and the rest waits in the order that it came. */
 #pragma once
 
 #include "base/array.h"
@@ -10,18 +10,18 @@ typedef struct {
     const char *name; /* of what it holds, for a refusal */
     size_t capacity;  /* in whatever the work is weighed by */
     uint32_t waiting_max;
-} lane_limits;
+} work_queue_limits;
 
-typedef struct lane {
-    lane_limits limits;
+typedef struct work_queue {
+    work_queue_limits limits;
     pthread_mutex_t mutex;
     size_t load;
     ARRAY(pthread_cond_t *) waiting;
-} lane;
+} work_queue;
 
-void lane_init(lane *lane, lane_limits limits);
-void lane_free(lane *lane);
+void work_queue_init(work_queue *queue, work_queue_limits limits);
+void work_queue_free(work_queue *queue);
 
 /* Waits for room. STATUS_BUSY if too many wait already, or if none comes in 30 seconds. */
-status lane_enter(lane *lane, size_t weight, error *error);
-void lane_leave(lane *lane, size_t weight);
+status work_queue_enter(work_queue *queue, size_t weight, error *error);
+void work_queue_leave(work_queue *queue, size_t weight);

@@ -8,20 +8,20 @@
 #include "base/codec.h"
 
 typedef enum {
-    LANES_STEADY, /* for values that seldom change: differences */
-    LANES_MOVING, /* for values that change smoothly: differences of differences */
-} lanes_motion;
+    SERIES_STEADY, /* for values that seldom change: differences */
+    SERIES_MOVING, /* for values that change smoothly: differences of differences */
+} series_motion;
 
 typedef struct {
     uint32_t frames, lanes;
-    lanes_motion motion;
-} lanes_layout;
+    series_motion motion;
+} series_layout;
 
 /* `values` may be NULL, for all zero. It is used up. */
-void lanes_put(buffer *out, lanes_layout layout, int32_t *values);
+void series_put(buffer *out, series_layout layout, int32_t *values);
 /* NULL if every value is zero, or if `in` has failed. */
-int32_t *lanes_get(decoder *in, lanes_layout layout, arena *arena);
+int32_t *series_get(decoder *in, series_layout layout, arena *arena);
 
-static inline int32_t lanes_at(const int32_t *values, size_t at) {
+static inline int32_t series_at(const int32_t *values, size_t at) {
     return values ? values[at] : 0;
 }

@@ -1,4 +1,4 @@
-/* Gives stored rows their texts back, remembering the words that it has read. */
+/* Reading the dictionary: gives stored rows their texts back, and remembers the words it read. */
 #pragma once
 
 #include "store/database.h"
@@ -19,13 +19,14 @@ typedef struct {
     hash_index index;
     arena arena;
     buffer text;
-} spelling;
+} dictionary_reader;
 
 /* Turns the stored cells of a row of that tick into those that the scribe gave. A number stays as
  * it is if it names no word of that tick. Text is valid until the next call. */
-status spelling_of_row(spelling *spelling, table_id table, int64_t tick, cell *values,
-                       error *error);
+status dictionary_read_row(dictionary_reader *reader, table_id table, int64_t tick, cell *values,
+                           error *error);
 /* Likewise for one cell that has a pool's members. */
-status spelling_of_members(spelling *spelling, int64_t tick, cell *members, error *error);
+status dictionary_read_members(dictionary_reader *reader, int64_t tick, cell *members,
+                               error *error);
 /* Releases its memory. It can be used again. */
-void spelling_free(spelling *spelling);
+void dictionary_reader_free(dictionary_reader *reader);
