@@ -3,7 +3,7 @@ const { configs } = require("@eslint/js");
 const globals = require("globals");
 
 module.exports = [{
-  files: ["www/*.js"],
+  files: ["www/**/*.js"],
   languageOptions: { ecmaVersion: 2022, sourceType: "script", globals: globals.browser },
   rules: {
     ...configs.recommended.rules,

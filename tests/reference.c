@@ -1,8 +1,8 @@
 /* Prints docs/reference.md from the tables that the program runs on. */
 #include "engine/world/facts.h"
 #include "engine/world/scenario.h"
-#include "history/list.h"
-#include "http/route.h"
+#include "history/lists/list.h"
+#include "http/common/route.h"
 
 #include <stdio.h>
 

@@ -5,30 +5,51 @@ import subprocess
 from harness import ROOT
 
 TABLE = (ROOT / "docs/architecture.md").read_text().split("## Layout")[1].split("\n## ")[0]
-LAYERS = re.findall(r"^\| `src/([\w.]+)/?` \|", TABLE, re.M)
-LIBRARIES = {"jansson.h": "format", "sqlite3.h": "store", "zstd.h": "store", "pthread.h": "store",
-             "dlfcn.h": "run", "microhttpd.h": "http", "Recast.h": "bake"}  # the first that may
-SOURCES = [path for path in (ROOT / "src").rglob("*") if path.suffix in (".c", ".h", ".cpp")]
+ROOMS = re.findall(r"^\| `src/([\w./]*\w)/?` \|", TABLE, re.M)
+LIBRARIES = {"jansson.h": "format", "sqlite3.h": "os", "zstd.h": "store/sqlite", "pthread.h": "os",
+             "dlfcn.h": "host", "microhttpd.h": "http/pages", "Recast.h": "bake"}  # the first
+SOURCES = {str(path.relative_to(ROOT / "src")): path.read_text()
+           for path in (ROOT / "src").rglob("*") if path.suffix in (".c", ".h", ".cpp")}
 
 
-def offences(layer, text):
-    """What a file of that layer includes from below it."""
-    used = [name.split("/")[0] for name in re.findall(r'^#\s*include "(.*)"', text, re.M)]
+def room_of(path):
+    return next((room for room in ROOMS if f"{path}/".startswith(f"{room}/")), path)
+
+
+def offences(room, text):
+    """What a file of that folder includes from below it."""
+    used = [room_of(name) for name in re.findall(r'^#\s*include "(.*)"', text, re.M)]
     used += [LIBRARIES[name] for name in re.findall(r"^#\s*include <(.*)>", text, re.M)
              if name in LIBRARIES]
-    return [name for name in used if name not in LAYERS[:LAYERS.index(layer) + 1]]
+    return [name for name in used if name not in ROOMS[:ROOMS.index(room) + 1]]
 
 
 def test_a_folder_includes_only_those_above_it():
-    assert {path.relative_to(ROOT / "src").parts[0] for path in SOURCES} == set(LAYERS)
-    assert {str(path): found for path in SOURCES if (
-        found := offences(path.relative_to(ROOT / "src").parts[0], path.read_text()))} == {}
+    assert set(map(room_of, SOURCES)) == set(ROOMS)
+    assert {path: found for path, text in SOURCES.items()
+            if (found := offences(room_of(path), text))} == {}
 
 
 def test_an_include_from_below_is_seen():
-    assert offences("engine",
-                    '#include "base/arena.h"\n#include "store/row.h"\n#include <jansson.h>\n'
-                    '#include "../run/log.h"') == ["store", "..", "format"]
+    assert offences("store/codecs", '#include "store/sqlite/cell.h"\n#include "store/facts/row.h"\n'
+                    '#include <dlfcn.h>\n#include "../log.h"') == [
+        "store/facts", "../log.h", "host"]
+
+
+def test_each_folder_lists_its_own_files():
+    lists = re.findall(r"^include (.*)/files.am", (ROOT / "Makefile.am").read_text(), re.M)
+    listed = [f"{folder}/{name}" for folder in lists for name in re.findall(
+        r"%reldir%/(\S+)", (ROOT / folder / "files.am").read_text())]
+    assert sorted(listed) == sorted(
+        [f"src/{path}" for path in SOURCES if "/" in path]
+        + [str(path.relative_to(ROOT)) for top in ("sql", "www") for path in (ROOT / top).rglob("*")
+           if path.suffix in (".sql", ".html", ".css", ".js", ".svg")])
+
+
+def test_no_two_assets_have_one_name():
+    """They are served by name alone."""
+    names = [path.name for path in (ROOT / "www").rglob("*.*") if path.suffix != ".html"]
+    assert len(names) > 20 and sorted(names) == sorted(set(names))
 
 
 def test_the_top_level_has_only_what_the_layout_names():

@@ -28,7 +28,7 @@ CREATE TABLE clock_step_rows (
     PRIMARY KEY (world_id, tick)
 ) STRICT, WITHOUT ROWID;
 
--- How far the wall clock was ahead of the age clock (run/age_clock.h), or NULL from before there
+-- How far the wall clock was ahead of the age clock (host/age_clock.h), or NULL from before there
 -- was one.
 ALTER TABLE tick_rows ADD COLUMN skew_ms INTEGER;
 ALTER TABLE import_rows ADD COLUMN skew_ms INTEGER;

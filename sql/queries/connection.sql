@@ -30,7 +30,7 @@ PRAGMA query_only = ON;
 PRAGMA auto_vacuum = INCREMENTAL;
 
 -- Writes go to the ends of tables and indexes, so a larger cache only fills with cold pages.
--- SQLite syncs around checkpoints, and store/syncer.h syncs commits.
+-- SQLite syncs around checkpoints, and store/sqlite/syncer.h syncs commits.
 -- name: prepare_writer
 PRAGMA journal_mode = WAL;
 PRAGMA journal_size_limit = 67108864;

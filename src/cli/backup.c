@@ -1,7 +1,7 @@
 /* `muster backup`. */
-#include "store/backup.h"
+#include "store/sqlite/backup.h"
 #include "cli/cli.h"
-#include "run/log.h"
+#include "os/log.h"
 
 #include <inttypes.h>
 #include <signal.h>

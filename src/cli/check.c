@@ -1,8 +1,8 @@
 /* `muster check`: validates scenarios, and warns of likely mistakes. */
 #include "cli/cli.h"
 #include "cli/level_file.h"
-#include "run/scenario_file.h"
-#include "run/warnings.h"
+#include "cli/warnings.h"
+#include "host/scenario_file.h"
 
 static status check_file(const char *path, const extensions *plugins, json_t *warnings,
                          error *error) {

@@ -1,8 +1,8 @@
 /* The subcommands' input and output. */
 #include "cli/cli.h"
 
-#include "run/log.h"
-#include "store/clock.h"
+#include "os/clock.h"
+#include "os/log.h"
 
 #include <errno.h>
 #include <inttypes.h>

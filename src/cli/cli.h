@@ -2,12 +2,12 @@
  */
 #pragma once
 
-#include "base/extension.h"
 #include "format/json_text.h"
 #include "format/junit.h"
-#include "http/address.h"
-#include "run/host.h"
-#include "run/retention.h"
+#include "host/host.h"
+#include "host/retention.h"
+#include "http/common/address.h"
+#include "schema/extension.h"
 
 enum {
     EXIT_DIFFERS = 1, /* a replay diverged, or an expectation failed */

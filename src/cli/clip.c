@@ -2,8 +2,8 @@
 #include "cli/output_file.h"
 #include "cli/pruned_notes.h"
 #include "cli/reader.h"
-#include "run/clips.h"
-#include "run/log.h"
+#include "host/clips.h"
+#include "os/log.h"
 
 #include <inttypes.h>
 

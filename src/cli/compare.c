@@ -1,7 +1,7 @@
 /* `muster compare`. */
-#include "history/compare.h"
+#include "history/checks/compare.h"
 #include "cli/reader.h"
-#include "history/list.h"
+#include "history/lists/list.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 /* `muster completion`. Where a script has nothing to offer, the shell offers files. */
 #include "cli/commands.h"
-#include "run/log.h"
+#include "os/log.h"
 
 /* In the syntax that bash and zsh share, it sets `offered` from `name`, `before` and `word`. */
 static void print_offers(void) {

@@ -1,6 +1,6 @@
 #include "cli/expect.h"
 
-#include "history/expectations.h"
+#include "history/checks/expectations.h"
 
 status expect_check(host *host, const expectation_list *expectations, json_t *row, error *error) {
     database *db;

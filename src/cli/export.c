@@ -3,8 +3,8 @@
 #include "cli/export_mark.h"
 #include "cli/output_file.h"
 #include "cli/reader.h"
-#include "history/history.h"
-#include "run/log.h"
+#include "history/common/history.h"
+#include "os/log.h"
 
 #include <errno.h>
 #include <fcntl.h>

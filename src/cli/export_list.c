@@ -2,8 +2,8 @@
 
 #include "cli/output_file.h"
 #include "format/csv.h"
-#include "run/log.h"
-#include "store/file_error.h"
+#include "os/file_error.h"
+#include "os/log.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -5,7 +5,7 @@
  * is in current.EXT, which each export replaces. */
 #pragma once
 
-#include "history/list.h"
+#include "history/lists/list.h"
 
 typedef struct {
     database *db;

@@ -1,8 +1,8 @@
 /* `muster findings`: every row of the list of that name. */
 #include "cli/pruned_notes.h"
 #include "cli/reader.h"
-#include "history/pruned.h"
-#include "history/subjects.h"
+#include "history/lists/pruned.h"
+#include "history/lists/subjects.h"
 
 #include <inttypes.h>
 

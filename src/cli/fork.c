@@ -1,11 +1,11 @@
 /* `muster fork`: replays with changed definitions, and checks expectations. */
-#include "run/fork.h"
+#include "fork/fork.h"
 #include "cli/expect.h"
 #include "cli/level_file.h"
 #include "cli/temporary_store.h"
-#include "run/clips.h"
-#include "run/log.h"
-#include "run/scenario_file.h"
+#include "host/clips.h"
+#include "host/scenario_file.h"
+#include "os/log.h"
 
 #include <inttypes.h>
 #include <signal.h>

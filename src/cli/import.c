@@ -1,7 +1,7 @@
 /* `muster import`. */
 #include "cli/cli.h"
-#include "history/history.h"
-#include "run/clips.h"
+#include "history/common/history.h"
+#include "host/clips.h"
 
 #include <inttypes.h>
 

@@ -4,8 +4,8 @@
 #include "cli/level_file.h"
 #include "cli/level_problems.h"
 #include "format/shape_json.h"
+#include "os/log.h"
 #include "report/level_picture.h"
-#include "run/log.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -6,7 +6,7 @@
 #include "format/moving_ai.h"
 #include "format/obj.h"
 #include "format/shape_json.h"
-#include "run/log.h"
+#include "os/log.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -4,10 +4,10 @@
 #include "cli/commands.h"
 #include "cli/quantities.h"
 #include "engine/world/world.h"
-#include "history/list.h"
-#include "run/log.h"
-#include "run/plugins.h"
-#include "store/schema.h"
+#include "history/lists/list.h"
+#include "host/plugins.h"
+#include "os/log.h"
+#include "store/sqlite/schema.h"
 
 #include <signal.h>
 #include <stdio.h>

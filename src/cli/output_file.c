@@ -1,7 +1,7 @@
 #include "cli/output_file.h"
 
-#include "store/file_error.h"
-#include "store/folder.h"
+#include "os/file_error.h"
+#include "os/folder.h"
 
 #include <errno.h>
 #include <sys/stat.h>

@@ -1,9 +1,9 @@
 /* `muster prune`. */
-#include "run/prune.h"
+#include "host/prune.h"
 #include "cli/cli.h"
-#include "history/history.h"
-#include "run/log.h"
-#include "store/pruning.h"
+#include "history/common/history.h"
+#include "os/log.h"
+#include "store/worlds/pruning.h"
 
 #include <errno.h>
 #include <inttypes.h>

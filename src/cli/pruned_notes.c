@@ -1,9 +1,9 @@
 #include "cli/pruned_notes.h"
 
-#include "history/pruned.h"
-#include "history/wall_time.h"
-#include "run/log.h"
-#include "store/catalogue.h"
+#include "history/common/wall_time.h"
+#include "history/lists/pruned.h"
+#include "os/log.h"
+#include "store/worlds/catalogue.h"
 
 #include <inttypes.h>
 

@@ -4,11 +4,11 @@
 #include "cli/reader.h"
 
 #include "cli/recovered_copy.h"
-#include "history/history.h"
-#include "run/log.h"
-#include "store/catalogue.h"
-#include "store/clock.h"
-#include "store/writer_lock.h"
+#include "history/common/history.h"
+#include "os/clock.h"
+#include "os/log.h"
+#include "store/sqlite/writer_lock.h"
+#include "store/worlds/catalogue.h"
 
 #include <inttypes.h>
 

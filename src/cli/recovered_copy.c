@@ -1,8 +1,8 @@
 #include "cli/recovered_copy.h"
 
 #include "cli/temporary_store.h"
-#include "run/host.h"
-#include "store/backup.h"
+#include "host/host.h"
+#include "store/sqlite/backup.h"
 
 #include <inttypes.h>
 #include <signal.h>

@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "base/extension.h"
-#include "store/database.h"
+#include "schema/extension.h"
+#include "store/sqlite/database.h"
 
 /* Copies the store under TMPDIR, and rebuilds there the facts that are behind their journals. A
  * world that can't be rebuilt is logged, and stays behind. The copy has no name once this returns,

@@ -1,8 +1,8 @@
 /* `muster replay`. */
 #include "cli/pruned_notes.h"
 #include "cli/reader.h"
-#include "run/log.h"
-#include "run/replay_clips.h"
+#include "cli/replay_clips.h"
+#include "os/log.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

@@ -1,8 +1,8 @@
 /* `muster report`. */
 #include "cli/output_file.h"
 #include "cli/reader.h"
+#include "os/log.h"
 #include "report/offline.h"
-#include "run/log.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 /* `muster run`: plays a scenario at full speed, and records it. */
 #include "cli/expect.h"
 #include "cli/level_file.h"
-#include "run/scenario_file.h"
+#include "host/scenario_file.h"
 
 #include <inttypes.h>
 

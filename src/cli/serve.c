@@ -1,8 +1,8 @@
 /* `muster serve`. */
 #include "cli/cli.h"
-#include "http/server.h"
-#include "run/log.h"
-#include "store/clock.h"
+#include "http/server/server.h"
+#include "os/clock.h"
+#include "os/log.h"
 
 #include <malloc.h>
 #include <pthread.h>

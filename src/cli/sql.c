@@ -1,9 +1,9 @@
 /* `muster sql`: one read-only query, as a table or as JSON. Rows are printed as they come. */
 #include "cli/pruned_notes.h"
 #include "cli/reader.h"
-#include "history/columns.h"
-#include "history/user_sql.h"
-#include "run/log.h"
+#include "history/common/columns.h"
+#include "history/lists/user_sql.h"
+#include "os/log.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 /* `muster why`. */
-#include "history/why.h"
+#include "history/why/why.h"
 #include "cli/reader.h"
-#include "history/wall_time.h"
-#include "run/log.h"
+#include "history/common/wall_time.h"
+#include "os/log.h"
 
 #include <inttypes.h>
 

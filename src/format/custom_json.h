@@ -1,9 +1,9 @@
 /* A plug-in's settings as JSON: they read and write like a built-in choice's. */
 #pragma once
 
-#include "base/extension.h"
-#include "base/shape_codec.h"
 #include "format/json_text.h"
+#include "schema/extension.h"
+#include "schema/shape_codec.h"
 
 /* Reads the settings that the extension declares, and runs its `validate`. */
 status custom_read(const json_t *json, shape_home home, const extension *extension, choice *out,

@@ -1,8 +1,8 @@
 /* Shaped values to JSON and back. */
 #pragma once
 
-#include "base/shape_codec.h"
 #include "format/json_pieces.h"
+#include "schema/shape_codec.h"
 
 /* A read value with the memory that it lives in. It starts as {0}. */
 typedef struct {

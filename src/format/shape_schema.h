@@ -2,8 +2,8 @@
  * are in lower case. It leaves out what only a shape's own check knows. */
 #pragma once
 
-#include "base/extension.h"
 #include "format/json_text.h"
+#include "schema/extension.h"
 
 typedef struct {
     const shape *shape;

@@ -3,8 +3,8 @@
 
 #include "engine/assign/capacity.h"
 #include "format/shape_json.h"
-#include "history/candidate.h"
-#include "history/history.h"
+#include "history/common/history.h"
+#include "history/lists/candidate.h"
 #include "report/spots.h"
 #include "report/terms.h"
 

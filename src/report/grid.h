@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/assign/pair_table.h"
-#include "history/capacity.h"
+#include "history/why/capacity.h"
 #include "report/page.h"
 
 enum {

@@ -1,5 +1,5 @@
-/* The model for www/pages/level_picture.html. Every shape is a list of points in pixels. Shapes are
- * sorted into storeys by height, and the higher are drawn over the lower. */
+/* The model for www/pages/level_picture/page.html. Every shape is a list of points in pixels.
+ * Shapes are sorted into storeys by height, and the higher are drawn over the lower. */
 #include "report/level_picture.h"
 
 #include "bake/facets.h"

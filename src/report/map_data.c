@@ -2,10 +2,10 @@
  * /scenery for the first frame and then for each change. Sizes are measured as they are written. */
 #include "report/map_data.h"
 
-#include "history/columns.h"
-#include "history/frames.h"
-#include "history/scenery.h"
-#include "store/catalogue.h"
+#include "history/common/columns.h"
+#include "history/playback/frames.h"
+#include "history/playback/scenery.h"
+#include "store/worlds/catalogue.h"
 
 #include <math.h>
 

@@ -1,9 +1,9 @@
-/* What the map needs in a page that has no daemon behind it. Such a page has www/muster.css and
- * www/map.css, the part `map`, the data in `<script type="application/json" id="map-data">`, and
- * after those the scripts. */
+/* What the map needs in a page that has no daemon behind it. Such a page has www/css/muster.css and
+ * www/css/map.css, the part `map`, the data in `<script type="application/json" id="map-data">`,
+ * and after those the scripts. */
 #pragma once
 
-#include "history/history.h"
+#include "history/common/history.h"
 
 /* The names of the map's scripts in www/, in the order that they run in. */
 json_t *map_scripts(void);

@@ -5,9 +5,9 @@
  * `{items, total, more}`, which counts every member but holds only the first few.
  * Rolls are numbered, and the one that the parameter `names` picks holds many more. */
 #include "engine/assign/pair_table.h"
-#include "history/capacity.h"
-#include "history/history.h"
-#include "history/why.h"
+#include "history/common/history.h"
+#include "history/why/capacity.h"
+#include "history/why/why.h"
 #include "report/grid.h"
 #include "report/models.h"
 #include "report/spots.h"

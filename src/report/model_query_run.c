@@ -1,7 +1,7 @@
 /* The list of a world's query runs, and one run as a funnel, a plot and a table. */
 #include "engine/tactics/claim.h"
 #include "engine/tactics/query_run.h"
-#include "history/history.h"
+#include "history/common/history.h"
 #include "report/models.h"
 
 #include <math.h>

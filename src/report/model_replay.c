@@ -1,7 +1,7 @@
 #include "report/model_replay.h"
 
-#include "history/columns.h"
-#include "history/definitions.h"
+#include "history/common/columns.h"
+#include "history/state/definitions.h"
 
 enum {
     FINDING_ROWS = 50,

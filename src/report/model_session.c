@@ -1,5 +1,5 @@
 /* One session: its setup, its evaluations and its assignments. */
-#include "history/history.h"
+#include "history/common/history.h"
 #include "report/models.h"
 
 enum {

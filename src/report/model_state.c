@@ -1,6 +1,6 @@
 /* One world as it stood on a tick. */
-#include "history/columns.h"
-#include "history/history.h"
+#include "history/common/columns.h"
+#include "history/common/history.h"
 #include "report/models.h"
 
 enum {

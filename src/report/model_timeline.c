@@ -1,6 +1,6 @@
 /* A unit's timeline. Places along it are percentages, so that the picture fills any width without
  * stretching its text. A tick is drawn from its own number to the next. */
-#include "history/timeline.h"
+#include "history/state/timeline.h"
 #include "report/models.h"
 
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 /* A why answer, with how far the unit got and the pairs that it had. */
-#include "history/why.h"
+#include "history/why/why.h"
 #include "report/models.h"
 #include "report/spots.h"
 #include "report/terms.h"

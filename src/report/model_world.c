@@ -1,7 +1,7 @@
 /* The list of worlds, a world's morning page, and its findings. */
-#include "history/columns.h"
-#include "history/history.h"
-#include "history/subjects.h"
+#include "history/common/columns.h"
+#include "history/common/history.h"
+#include "history/lists/subjects.h"
 #include "report/models.h"
 #include "report/plot.h"
 

@@ -2,7 +2,7 @@
  * www/pages/, from the record alone. Call it inside one read transaction. */
 #pragma once
 
-#include "history/why.h"
+#include "history/why/why.h"
 #include "report/page.h"
 
 /* Takes `search`, `label.KEY` and the cursor `worlds`, and refuses any other parameter. */

@@ -1,10 +1,10 @@
 #include "report/offline.h"
 
-#include "history/digest.h"
+#include "history/findings/digest.h"
 #include "report/map_data.h"
 #include "report/models.h"
 #include "report/template.h"
-#include "store/catalogue.h"
+#include "store/worlds/catalogue.h"
 
 enum {
     MAP_BYTES = 6 << 20, /* so that the file can be attached to a ticket */

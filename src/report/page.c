@@ -1,9 +1,9 @@
 /* What all pages share: parameters, links, and tables that are read a page at a time. */
 #include "report/page.h"
 
-#include "history/history.h"
-#include "history/subjects.h"
-#include "history/wall_time.h"
+#include "history/common/history.h"
+#include "history/common/wall_time.h"
+#include "history/lists/subjects.h"
 #include "report/formatter.h"
 
 #include <inttypes.h>

@@ -5,8 +5,8 @@
  * its place in a query parameter, so paging one leaves the others where they were. */
 #pragma once
 
-#include "history/list.h"
-#include "history/state.h"
+#include "history/lists/list.h"
+#include "history/state/state.h"
 
 typedef struct {
     database *db;

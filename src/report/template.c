@@ -33,6 +33,7 @@ typedef struct {
     int depth;
     buffer *out;
     error *error;
+    const char *page;
 } renderer;
 
 static status render(const renderer *output, excerpt rest, const frame *scope);
@@ -176,24 +177,34 @@ static status render_section(const renderer *output, char sigil, json_t *value, 
     return STATUS_OK;
 }
 
-static status render_file(const renderer *outer, const char *folder, excerpt name,
-                          const frame *scope) {
+static status render_file(const renderer *outer, excerpt name, const frame *scope) {
     char path[TEMPLATE_PATH_BYTES];
-    snprintf(path, sizeof path, "www/%s/%.*s.html", folder, (int)length_of(name), name.start);
+    int length = (int)length_of(name);
+    snprintf(path, sizeof path, "www/pages/%s/%.*s.html", outer->page, length, name.start);
     bytes file = embedded_find(path);
+    if (!file.data && outer->depth) {
+        snprintf(path, sizeof path, "www/parts/%.*s.html", length, name.start);
+        file = embedded_find(path);
+    }
     if (!file.data || outer->depth == PART_DEPTH_MAX)
         return FAIL(outer->error, STATUS_FAILED, "bad_template", "%s %s", path,
                     file.data ? "is nested too deeply" : "is missing");
-    renderer output = {path, (const char *)file.data, outer->depth + 1, outer->out, outer->error};
+    renderer output = {
+        path, (const char *)file.data, outer->depth + 1, outer->out, outer->error, outer->page};
     /* A file's last newline isn't its own, so that a part can stand within a line. */
     size_t size = file.size - (file.size && output.text[file.size - 1] == '\n');
     return render(&output, (excerpt){output.text, output.text + size}, scope);
 }
 
+bytes template_find_asset(const char *name) {
+    for (const embedded_file *file = embedded_files; file->path; file++)
+        if (strncmp(file->path, "www/", 4) == 0 && text_equal(strrchr(file->path, '/') + 1, name))
+            return file->content;
+    return (bytes){0};
+}
+
 static status put_asset(const renderer *output, const template_tag *tag, const json_t *name) {
-    char path[TEMPLATE_PATH_BYTES];
-    snprintf(path, sizeof path, "www/%s", json_is_string(name) ? json_string_value(name) : "");
-    bytes file = embedded_find(path);
+    bytes file = template_find_asset(json_is_string(name) ? json_string_value(name) : "");
     if (!file.data)
         return blame(output, tag->whole.start, "there is no such file");
     put_raw(output->out, file.data, file.size);
@@ -219,7 +230,7 @@ static status render_tag(const renderer *output, const template_tag *tag, excerp
     if (tag->sigil == '/')
         return blame(output, tag->whole.start, "this tag closes nothing");
     if (tag->sigil == '>')
-        return render_file(output, "parts", tag->body, scope);
+        return render_file(output, tag->body, scope);
 
     json_t *value;
     TRY(evaluate(output, tag->body, scope, &value));
@@ -248,6 +259,7 @@ static status render(const renderer *output, excerpt rest, const frame *scope) {
 }
 
 status template_render(const char *name, json_t *model, buffer *out, error *error) {
-    return render_file(&(renderer){.out = out, .error = error}, "pages",
-                       (excerpt){name, name + strlen(name)}, &(frame){model});
+    static const char top[] = "page";
+    return render_file(&(renderer){.out = out, .error = error, .page = name},
+                       (excerpt){top, top + strlen(top)}, &(frame){model});
 }

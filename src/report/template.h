@@ -5,8 +5,8 @@
  *                            holds, with that item or value as the innermost scope
  *   {{?value}}..{{/value}}   once if the value holds, in the same scope
  *   {{^value}}..{{/value}}   once if it doesn't
- *   {{>name}}                www/parts/NAME.html, in the same scope
- *   {{@value}}               the file of www/ that the value names, as it is
+ *   {{>name}}                NAME.html of the page's folder or of www/parts/, in the same scope
+ *   {{@value}}               the asset that the value names, as it is
  *   {{&value}}               JSON text for a script element, unescaped; it fails if that has a <
  *   {{! comment }}
  *
@@ -21,6 +21,8 @@
 
 #include "format/json_text.h"
 
-/* Appends www/pages/NAME.html, filled from `model`. It fails only if a template is at fault, and
- * then says which, and on what line. */
+/* Appends www/pages/NAME/page.html, filled from `model`. It fails only if a template is at fault,
+ * and then says which, and on what line. */
 status template_render(const char *name, json_t *model, buffer *out, error *error);
+/* A style sheet, script or image, by its file's name in whichever folder of www/; or nothing. */
+bytes template_find_asset(const char *name);

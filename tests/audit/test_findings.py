@@ -374,7 +374,7 @@ def test_a_game_that_withdraws_every_start_is_a_restart_loop(db):
 
 
 def test_the_page_has_every_kind_and_threshold():
-    table = (ROOT / "src/history/finding_kinds.c").read_text()
+    table = (ROOT / "src/history/findings/finding_kinds.c").read_text()
     page = (ROOT / "docs/findings.md").read_text()
     declared = dict(re.findall(r'KIND\("(\w+)"(.*?)(?=KIND\(|#define)', table, re.S))
     assert set(declared) == set(RAISED)

@@ -11,7 +11,7 @@
 #include "engine/level/level_state.h"
 #include "format/moving_ai.h"
 #include "format/shape_json.h"
-#include "store/clock.h"
+#include "os/clock.h"
 
 #include <stdio.h>
 

@@ -3,8 +3,8 @@
 #include "base/random.h"
 #include "bench.h"
 #include "format/moving_ai.h"
+#include "host/expand.h"
 #include "map_file.h"
-#include "run/expand.h"
 
 enum {
     PLACES = 2000,

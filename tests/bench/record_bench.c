@@ -1,9 +1,9 @@
 /* record_bench FOLDER: records 256 x 256 moving pairs, from posted JSON to a closed store, beside
  * the writing alone of the same pairs as rows. */
 #include "field.h"
-#include "run/host.h"
-#include "run/replay.h"
-#include "store/pair_reader.h"
+#include "host/host.h"
+#include "replay/replay.h"
+#include "store/codecs/pair_reader.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

@@ -181,7 +181,8 @@ def test_the_prune_command_works_on_a_full_disk_and_leaves_only_the_store(tmp_pa
 
 
 def test_a_limit_spares_a_game_whose_ticks_are_refused(tmp_path, clock):
-    with small_disk(tmp_path, 16 * MIB) as disk, disk.serve("--keep", "1m", env=clock.env) as daemon:
+    with small_disk(tmp_path, 16 * MIB) as disk, disk.serve(
+            "--keep", "1m", env=clock.env) as daemon:
         waiting, crashed = daemon.create(fixture("minimal")), daemon.create(fixture("minimal"))
         disk.fill()
         assert post(daemon, waiting, noise(random.Random(1), 200, 3000)) == 507

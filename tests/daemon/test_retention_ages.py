@@ -74,8 +74,8 @@ def test_a_clock_that_is_wrong_after_every_boot_deletes_nothing(db, clock, serve
         if served:
             with Daemon(db, env=clock.env, stderr=subprocess.DEVNULL):
                 clock.be_wrong_by(0)
-                wait_until(lambda: sqlite(db, "SELECT max(skew_ms) AS most FROM boot_rows")[0]["most"]
-                           < 1000 * DAY)
+                wait_until(lambda: not sqlite(
+                    db, f"SELECT 1 FROM boot_rows WHERE skew_ms > {1000 * DAY}"))
         else:
             clock.be_wrong_by(0)
             left(db, clock)

@@ -4,7 +4,7 @@
  * was given: the scenario's bytes, and then each tick's. */
 #include "engine/world/state.h"
 #include "format/shape_json.h"
-#include "run/expand.h"
+#include "host/expand.h"
 
 #include <inttypes.h>
 #include <stdio.h>

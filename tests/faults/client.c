@@ -1,7 +1,7 @@
 #include "client.h"
 
 #include "fault.h"
-#include "http/route.h"
+#include "http/common/route.h"
 
 #include <assert.h>
 #include <inttypes.h>

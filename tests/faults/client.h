@@ -1,7 +1,7 @@
 /* Asks the API's routes of a host in this process, with no server between. */
 #pragma once
 
-#include "run/host.h"
+#include "host/host.h"
 
 /* The last clip that was exported, which is the body of the next import. */
 typedef struct {

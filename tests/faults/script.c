@@ -1,6 +1,6 @@
 #include "script.h"
 
-#include "run/prune.h"
+#include "host/prune.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -3,8 +3,8 @@
 
 #include "format/moving_ai.h"
 #include "format/obj.h"
-#include "run/expand.h"
-#include "run/scenario_file.h"
+#include "host/expand.h"
+#include "host/scenario_file.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
  * error. The library's part, which is percent-decoding, is left out. */
 #include "fuzz.h"
 
-#include "http/route.h"
+#include "http/common/route.h"
 
 #include <stdio.h>
 

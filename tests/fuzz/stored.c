@@ -1,13 +1,13 @@
 /* What Muster stores, and may get back damaged: journals, snapshots, chunks and clips. */
 #include "fuzz.h"
-#include "history/state.h"
+#include "history/state/state.h"
 
 #include "format/reply_text.h"
-#include "history/history.h"
-#include "run/clips.h"
-#include "run/replay.h"
-#include "store/journal.h"
-#include "store/pair_reader.h"
+#include "history/common/history.h"
+#include "host/clips.h"
+#include "replay/replay.h"
+#include "store/codecs/pair_reader.h"
+#include "store/worlds/journal.h"
 
 #include <zstd.h>
 

@@ -1,8 +1,8 @@
 /* Addresses that the tests of the daemon may not bind, and tokens. */
 #include "support.h"
 
-#include "http/address.h"
-#include "http/token.h"
+#include "http/common/address.h"
+#include "http/common/token.h"
 
 static const reach loopback = {0}, guarded = {true, "rig-07", "muster.studio.example,Rig-07.local"};
 

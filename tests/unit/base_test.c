@@ -1,6 +1,6 @@
 #include "base/nearest.h"
 #include "base/random.h"
-#include "store/series.h"
+#include "store/codecs/series.h"
 #include "support.h"
 
 static void halves_round_away_from_zero(void **state) {

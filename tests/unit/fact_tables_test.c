@@ -1,6 +1,6 @@
 /* The migrations make the tables that fact_tables.c declares, and no other that holds facts. */
-#include "store/fact_tables.h"
-#include "store/store.h"
+#include "store/facts/fact_tables.h"
+#include "store/sqlite/store.h"
 #include "support.h"
 
 #include <stdio.h>

@@ -3,7 +3,7 @@
 #include "support.h"
 
 #include "base/hash.h"
-#include "store/store.h"
+#include "store/sqlite/store.h"
 
 #include <pthread.h>
 #include <signal.h>

@@ -1,8 +1,8 @@
 /* Pair chunks give back any tables at all, even those that defeat every guess. */
 #include "base/random.h"
 #include "engine/assign/evaluation.h"
-#include "store/pair_chunk.h"
-#include "store/pair_writer.h"
+#include "store/codecs/pair_chunk.h"
+#include "store/codecs/pair_writer.h"
 #include "support.h"
 
 enum {

@@ -1,7 +1,7 @@
 #include "random_battle.h"
 
 #include "base/random.h"
-#include "run/expand.h"
+#include "host/expand.h"
 
 enum {
     SIDE = 40, /* so the level has four sectors */

@@ -1,7 +1,7 @@
 /* Seeded random scenarios and ticks, crowded enough that the rare rules come up. */
 #pragma once
 
-#include "run/host.h"
+#include "host/host.h"
 #include "support.h"
 
 /* A random world, played in memory. */

@@ -1,9 +1,9 @@
 /* Seeded random worlds: the invariants hold on every tick, a snapshot carries on to the same
  * hashes, and the record replays. */
 #include "base/random.h"
+#include "host/host.h"
 #include "random_world.h"
-#include "run/host.h"
-#include "run/replay.h"
+#include "replay/replay.h"
 
 /* What the random worlds reached, so that a generator gone tame fails the test. */
 typedef struct {

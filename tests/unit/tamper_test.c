@@ -1,10 +1,10 @@
 /* Alters one thing in a recording of fixtures/squad.json, through the store's own codecs so that
  * no checksum gives it away. Replay must name it. */
-#include "run/host.h"
-#include "run/replay.h"
-#include "store/journal.h"
-#include "store/pair_reader.h"
-#include "store/pair_writer.h"
+#include "host/host.h"
+#include "replay/replay.h"
+#include "store/codecs/pair_reader.h"
+#include "store/codecs/pair_writer.h"
+#include "store/worlds/journal.h"
 #include "support.h"
 
 typedef struct {

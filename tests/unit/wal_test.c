@@ -1,8 +1,8 @@
 /* The write-ahead log's bound, under readers that SQLite alone would never get past. */
 #include "support.h"
 
-#include "store/store.h"
-#include "store/wal.h"
+#include "store/sqlite/store.h"
+#include "store/sqlite/wal.h"
 
 #include <stdio.h>
 #include <sys/stat.h>

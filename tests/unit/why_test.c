@@ -1,6 +1,6 @@
 /* Asks why, for every unit and target of seeded random worlds, and holds each answer against what
  * the engine itself decided on that tick. */
-#include "history/why.h"
+#include "history/why/why.h"
 #include "random_world.h"
 
 /* What one evaluation has of a unit and a target. With no target asked for, any counts. */

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/budget.h"
-#include "base/extension.h"
 #include "engine/assign/evaluation.h"
+#include "schema/extension.h"
 
 enum {
     ROOM_UNLIMITED = INT32_MAX,

@@ -1,5 +1,5 @@
-#include "base/extension.h"
 #include "engine/world/state.h"
+#include "schema/extension.h"
 
 static const char *const limit_words[] = {"blocked", "unlimited", NULL};
 const shape limit_shape = {SHAPE_NUMBER, .words = limit_words, .scale = 1, .min = 1,

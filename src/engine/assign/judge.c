@@ -1,10 +1,10 @@
 /* E4 and E5: each pair's verdict and score. These are the rules whole, a pair at a time. Where most
  * of a unit's pairs can be judged at once, sheet.c does that first. */
-#include "base/extension.h"
 #include "base/vector.h"
 #include "engine/assign/sheet.h"
 #include "engine/sim/executor.h"
 #include "engine/world/state.h"
+#include "schema/extension.h"
 
 static void prepare(resolver *out, const workspace *work, const batch *batch, const unit_row *row) {
     resolver_prepare(out, work, batch,

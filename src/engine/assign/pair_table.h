@@ -5,7 +5,7 @@
  * is held once, not for each pair. */
 #pragma once
 
-#include "base/shape.h"
+#include "schema/shape.h"
 
 typedef enum {
     VERDICT_OK,

@@ -1,8 +1,8 @@
 #include "engine/assign/resolve.h"
 
-#include "base/extension.h"
 #include "engine/sim/executor.h"
 #include "engine/world/state.h"
+#include "schema/extension.h"
 
 enum {
     DEFAULT_RADIUS = 50 * LENGTH_SCALE

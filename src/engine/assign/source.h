@@ -2,11 +2,11 @@
  * source's settings begin with `const name *source_tag`. */
 #pragma once
 
-#include "base/extension.h"
 #include "engine/assign/plan.h"
 #include "engine/assign/target.h"
 #include "engine/tactics/query_run.h"
 #include "engine/world/world.h"
+#include "schema/extension.h"
 
 /* A `choice`, and two choice_lists. */
 extern const shape source_shape, unit_sources_shape, target_sources_shape;

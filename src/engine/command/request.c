@@ -1,5 +1,5 @@
-#include "base/extension.h"
 #include "engine/world/state.h"
+#include "schema/extension.h"
 
 const field request_fields[] = {
     {FIELD(request, unit, name_shape), .required = true, .help = "Who is told."},

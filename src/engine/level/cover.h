@@ -1,7 +1,7 @@
 /* Cover points. They come in groups: those generated for one sector, or one authored strip. */
 #pragma once
 
-#include "base/shape.h"
+#include "schema/shape.h"
 
 enum {
     GROUP_POINTS_MAX = 1024,

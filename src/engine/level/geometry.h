@@ -1,7 +1,7 @@
 /* What levels and sectors are made of: boxes, meshes and convex polygons. Z is up. */
 #pragma once
 
-#include "base/shape.h"
+#include "schema/shape.h"
 
 enum {
     POLYGON_CORNERS_MAX = 32, /* as a level gives it; cutting it to a sector adds some */

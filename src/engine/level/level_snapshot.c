@@ -1,7 +1,7 @@
 /* A level as bytes: its sectors in order, then its cover groups. Cover is stored and not generated
  * again, since it depends on which neighbours a sector had when it came. */
-#include "base/shape_codec.h"
 #include "engine/level/level_state.h"
+#include "schema/shape_codec.h"
 
 static void put_group(buffer *out, const group_slot *slot) {
     put_unsigned(out, slot->generated);

@@ -1,7 +1,7 @@
 /* Finding sectors, and putting them in. That costs in proportion to those given and their
  * neighbours, which are linked again. */
-#include "base/shape_codec.h"
 #include "engine/level/level_state.h"
+#include "schema/shape_codec.h"
 
 uint32_t level_sector_at(const level *level, int64_t column, int64_t row) {
     index_probe probe = index_find(&level->sector_index, sector_hash(column, row));

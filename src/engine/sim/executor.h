@@ -2,8 +2,8 @@
  * To add one, write its shape and table, and list it in executor.c. */
 #pragma once
 
-#include "base/extension.h"
 #include "engine/command/execution.h"
+#include "schema/extension.h"
 
 /* One step of one execution. */
 struct muster_step {

@@ -3,7 +3,7 @@
  * that it started with when `define` replaces it. */
 #pragma once
 
-#include "base/shape_codec.h"
+#include "schema/shape_codec.h"
 
 typedef struct {
     arena arena;

@@ -1,7 +1,7 @@
 /* Expectations: how many rows a list may have for a world. The engine only carries them. */
 #pragma once
 
-#include "base/shape.h"
+#include "schema/shape.h"
 
 typedef struct {
     const name *text;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/budget.h"
-#include "base/shape.h"
+#include "schema/shape.h"
 
 typedef struct muster_actor actor;
 typedef struct target target;

@@ -2,11 +2,11 @@
  * changes, and list it in op.c. */
 #pragma once
 
-#include "base/shape.h"
 #include "engine/level/sector.h"
 #include "engine/tactics/spot.h"
 #include "engine/world/match.h"
 #include "engine/world/world.h"
+#include "schema/shape.h"
 
 typedef enum {
     RESULT_OK,

@@ -1,5 +1,5 @@
-#include "base/extension.h"
 #include "engine/world/state.h"
+#include "schema/extension.h"
 
 const char *const team_source_words[] = {"none", "self", "controller", "pawn", "policy", NULL};
 

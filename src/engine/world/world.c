@@ -1,6 +1,6 @@
-#include "base/extension.h"
 #include "engine/assign/workspace.h"
 #include "engine/world/state.h"
+#include "schema/extension.h"
 
 #include <inttypes.h>
 

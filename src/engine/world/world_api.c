@@ -1,6 +1,6 @@
 /* What an extension may read, as muster_plugin.h declares it. */
-#include "base/extension.h"
 #include "engine/world/state.h"
+#include "schema/extension.h"
 
 static const setting_value *find_setting(const muster_call *call, const char *key) {
     static const setting_value missing = {0};

@@ -1,0 +1,169 @@
+#include "history/checks/expectation_names.h"
+
+#include "base/nearest.h"
+#include "history/state/definitions.h"
+
+enum {
+    TYPO_EDITS = 2
+};
+
+/* A kind of thing that a world has a known set of. */
+typedef struct {
+    const char *filter, *list; /* NULL is any list */
+    const char *noun;
+    const char *recorded; /* a query for those in the record */
+    const char *declared; /* the keys under which a scenario or an op declares them, or NULL */
+} thing;
+
+static const thing things[] = {
+    {"unit", NULL, "actor", "known_actors"},
+    {"target", NULL, "actor", "known_actors"},
+    {"context", NULL, "actor", "known_actors"},
+    {"controller", NULL, "actor", "known_actors"},
+    {"threat", NULL, "actor", "known_actors"},
+    {"session", NULL, "session", "expect_sessions"},
+    {"name", "sessions", "session", "expect_sessions", "sessions"},
+    {"command", NULL, "command", "expect_commands", "commands"},
+    {"batch", NULL, "batch", "expect_batches", "batches"},
+    {"squad", NULL, "squad", "expect_squads", "squad"},
+    {"team", NULL, "team", "expect_teams", "team"},
+    {"object", NULL, "smart object", "expect_objects"},
+    {"query", NULL, "query", "expect_queries", "queries"},
+    {"state", NULL, "director's state", "expect_states", "states"},
+    {"source_tag", NULL, "source tag", "expect_source_tags", "source_tag"},
+    {"name", "events", "director or signal", "expect_event_names", "directors signal"},
+    {"asked_by", NULL, "asker", "expect_askers", "probes sessions directors squad"},
+    {"generator", NULL, "generator", "expect_generators", "type"},
+    {"session_id", NULL, "session id", "expect_session_ids"},
+    {"id", "sessions", "session id", "expect_session_ids"},
+    {"execution", NULL, "execution", "expect_executions"},
+    {"assignment", NULL, "assignment", "expect_assignments"},
+    {"id", "assignments", "assignment", "expect_assignments"},
+    {"claim", NULL, "claim", "expect_claims"},
+    {"id", "claims", "claim", "expect_claims"},
+    {"run", NULL, "query run", "expect_runs"},
+    {"id", "query_runs", "query run", "expect_runs"},
+};
+
+typedef struct {
+    database *db;
+    const list_query *query;
+    const extensions *extensions;
+    nearest near;
+    arena arena;
+    bool found;
+} search;
+
+static void offer(search *job, const char *known) {
+    if (!known || job->found)
+        return;
+    job->found = text_equal(known, job->near.given);
+    nearest_offer(&job->near, known);
+    if (job->near.best == known)
+        job->near.best = arena_text(&job->arena, known, strlen(known));
+}
+
+/* What is under the key is a name, a map by name, or a list of names or of things with one. */
+static void offer_declared(search *job, json_t *json, const char *wanted, bool within) {
+    const char *key;
+    json_t *inner;
+    size_t i;
+    if (within)
+        offer(job, json_string_value(json));
+    json_object_foreach (json, key, inner) {
+        if (within)
+            offer(job, key);
+        offer_declared(job, inner, wanted, !within && text_lists(wanted, key));
+    }
+    json_array_foreach (json, i, inner) {
+        if (within)
+            offer(job,
+                  json_is_string(inner) ? json_string_value(inner) : json_text_at(inner, "name"));
+        offer_declared(job, inner, wanted, false);
+    }
+}
+
+/* A guard may well forbid what was declared and then never used, or what a fork did away with. */
+static status search_declared(search *job, const char *key, error *error) {
+    json_t *json;
+    TRY(history_scenario(job->db, job->query->world, shape_write, &json, error));
+    offer_declared(job, json, key, false);
+    json_decref(json);
+    TRY(history_definitions(job->db, job->query->world, LATEST_TICK, job->extensions, &json,
+                            error));
+    json_t *ops = definitions_as_ops(json, false);
+    offer_declared(job, ops, key, false);
+    json_decref(ops);
+    json_decref(json);
+    return STATUS_OK;
+}
+
+static status check_thing(search *job, const thing *kind, json_t **fault, error *error) {
+    rows found = database_rows(job->db, kind->recorded,
+                               CELLS(int_cell(job->query->world), text_cell(job->near.given)));
+    while (!job->found && rows_next(&found))
+        offer(job, rows_text(&found, 0));
+    TRY(rows_end(&found, error));
+    if (!job->found && kind->declared)
+        TRY(search_declared(job, kind->declared, error));
+    if (!job->found)
+        *fault = json_sprintf("this world never had the %s \"%s\"%s", kind->noun, job->near.given,
+                              nearest_hint(&job->near));
+    return STATUS_OK;
+}
+
+/* A game may give any reason, so one that never came up may be just what a guard hopes for. But a
+ * slip matters only if what was meant did come up, and then the two are much alike. */
+static status check_free_text(search *job, const char *filter, json_t **fault, error *error) {
+    list_query all;
+    json_t *groups = NULL, *group;
+    size_t i;
+    list_query_start(&all, job->query->kind);
+    all.world = job->query->world;
+    all.thresholds = job->query->thresholds;
+    all.group_by.items = &filter;
+    all.group_by.count = 1;
+    status status = list_count_groups(job->db, &all, 0, &groups, error);
+    list_query_free(&all);
+    json_array_foreach (groups, i, group)
+        offer(job, json_text_at(group, filter));
+    json_decref(groups);
+    if (!job->found && job->near.best && job->near.distance <= TYPO_EDITS &&
+        job->near.distance * 3 < strlen(job->near.given))
+        *fault = json_sprintf("no row has the %s \"%s\", but some have \"%s\"", filter,
+                              job->near.given, job->near.best);
+    return status == STATUS_BAD_INPUT ? STATUS_OK : status; /* too many to be names */
+}
+
+static status check_filter(search *job, const list_filter *filter, cell value, json_t **fault,
+                           error *error) {
+    const list_kind *list = job->query->kind;
+    json_t *digits = json_sprintf("%" JSON_INTEGER_FORMAT, (json_int_t)value.integer);
+    job->near = (nearest){value.kind == CELL_TEXT ? value.text : json_string_value(digits)};
+    job->found = false;
+    const thing *kind = things;
+    while (kind < things + COUNT_OF(things) &&
+           !(text_equal(kind->filter, filter->name) &&
+             (!kind->list || text_equal(kind->list, list->name))))
+        kind++;
+    bool is_text = filter->shape == &name_shape || filter->shape == &text_shape;
+    status status = kind < things + COUNT_OF(things) ? check_thing(job, kind, fault, error)
+                    : is_text && list->form != LIST_OF_WORLDS
+                        ? check_free_text(job, filter->name, fault, error)
+                        : STATUS_OK;
+    json_decref(digits);
+    return status;
+}
+
+status expectation_check_names(database *db, const list_query *query, const extensions *extensions,
+                               json_t **fault, error *error) {
+    search job = {db, query, extensions};
+    const list_filter *filters = query->kind->filters;
+    status status = STATUS_OK;
+    *fault = NULL;
+    for (size_t i = 0; !status && !*fault && i < LIST_FILTERS_MAX && filters[i].name; i++)
+        if (query->filters[i].kind)
+            status = check_filter(&job, &filters[i], query->filters[i], fault, error);
+    arena_free(&job.arena);
+    return status;
+}

@@ -1,0 +1,157 @@
+#include "history/common/wall_time.h"
+
+#include "os/clock.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+enum {
+    DATE_LENGTH = sizeof "2026-01-31" - 1,
+    TIME_LENGTH = sizeof "2026-01-31T02:13:00" - 1,
+    GRACE_MS = 1000,
+};
+
+status wall_time_parse(database *db, const char *text, int64_t *ms, error *error) {
+    /* SQLite also takes a bare number, "now", and a time with no zone, which would be a guess. */
+    char upper[48] = {0};
+    size_t length = strlen(text);
+    for (size_t i = 0; i < MIN(length, sizeof upper - 1);
+         i++) /* a query string makes '+' a space */
+        upper[i] =
+            (char)(text[i] == ' ' && i > DATE_LENGTH ? '+' : toupper((unsigned char)text[i]));
+    bool parsed = length < sizeof upper && length > TIME_LENGTH && upper[4] == '-' &&
+                  strpbrk(upper + TIME_LENGTH, "Z+-");
+    rows found = database_rows(db, "parse_time", CELLS(text_cell(upper)));
+    parsed = parsed && rows_next(&found) && rows_cell(&found, 0).kind == CELL_INTEGER;
+    if (parsed)
+        *ms = rows_integer(&found, 0);
+    TRY(rows_end(&found, error));
+    return parsed ? STATUS_OK
+                  : REFUSE(error, "bad_parameter",
+                           "expected an RFC 3339 time with its zone, such as 2026-01-31T02:13:00Z, "
+                           "got \"%.64s\"",
+                           text);
+}
+
+/* Splits a range where the clock stepped back. */
+static status find_stretches(database *db, int64_t world, tick_range within, tick_ranges *out,
+                             error *error) {
+    rows steps = database_rows(db, "clock_steps",
+                               CELLS(int_cell(world), int_cell(within.from), int_cell(within.to)));
+    while (rows_next(&steps)) {
+        array_push(*out, (tick_range){within.from, rows_integer(&steps, 0) - 1});
+        within.from = rows_integer(&steps, 0);
+    }
+    array_push(*out, within);
+    return rows_end(&steps, error);
+}
+
+typedef struct {
+    int64_t tick, wall_ms;
+} timed_tick;
+
+/* The last of a stretch that was played by a time; or else the tick before it, with NO_TIME. */
+static status bisect(database *db, int64_t world, tick_range stretch, int64_t ms, timed_tick *out,
+                     error *error) {
+    for (*out = (timed_tick){stretch.from - 1, NO_TIME}; out->tick < stretch.to;) {
+        int64_t middle = (out->tick + stretch.to + 1) / 2;
+        rows found = database_rows(db, "get_tick", CELLS(int_cell(world), int_cell(middle)));
+        int64_t wall_ms = rows_next(&found) ? rows_integer(&found, 2) : NO_TIME; /* just pruned */
+        if (wall_ms > ms)
+            stretch.to = middle - 1;
+        else
+            *out = (timed_tick){middle, wall_ms};
+        TRY(rows_end(&found, error));
+    }
+    return STATUS_OK;
+}
+
+static status add_range(database *db, int64_t world, tick_range stretch, int64_t since_ms,
+                        int64_t until_ms, tick_ranges *out, error *error) {
+    timed_tick before = {stretch.from - 1}, last = {stretch.to};
+    if (since_ms != NO_TIME)
+        TRY(bisect(db, world, stretch, since_ms - 1, &before, error));
+    if (until_ms != NO_TIME)
+        TRY(bisect(db, world, stretch, until_ms, &last, error));
+    if (last.tick <= before.tick)
+        return STATUS_OK;
+    if (out->count && array_last(*out)->to == before.tick)
+        array_last(*out)->to = last.tick;
+    else
+        array_push(*out, (tick_range){before.tick + 1, last.tick});
+    return STATUS_OK;
+}
+
+status wall_time_ranges(database *db, int64_t world, tick_range within, int64_t since_ms,
+                        int64_t until_ms, tick_ranges *out, error *error) {
+    tick_ranges stretches = {0};
+    status status = find_stretches(db, world, within, &stretches, error);
+    for (uint32_t i = 0; !status && i < stretches.count; i++)
+        status = add_range(db, world, stretches.items[i], since_ms, until_ms, out, error);
+    array_free(stretches);
+    return status;
+}
+
+status wall_time_tick(database *db, int64_t world, const world_entry *known, int64_t ms,
+                      int64_t *tick, error *error) {
+    tick_ranges stretches = {0};
+    timed_tick best = {-1, NO_TIME}, last;
+    status status =
+        find_stretches(db, world, (tick_range){known->first_tick, known->tick}, &stretches, error);
+    for (uint32_t i = 0; !status && i < stretches.count; i++) {
+        status = bisect(db, world, stretches.items[i], ms, &last, error);
+        if (last.wall_ms != NO_TIME && last.wall_ms >= best.wall_ms)
+            best = last;
+    }
+    array_free(stretches);
+    *tick = best.tick;
+    return status;
+}
+
+bool wall_time_is_past_end(const world_entry *known, int64_t ms) {
+    int64_t now_ms = known->finished ? NO_TIME : clock_wall_ms();
+    return ms > MAX(known->latest_wall_ms, now_ms) + GRACE_MS;
+}
+
+status wall_time_refuse(database *db, int64_t world, status status, const char *code,
+                        const char *what, error *error) {
+    rows found = database_rows(db, "recorded_times", CELLS(int_cell(world)));
+    if (rows_next(&found))
+        error_set(
+            error, status, code,
+            "%s: world %" PRId64 " has ticks %" PRId64 " to %" PRId64 "%s, played from %s to %s",
+            what, world, rows_integer(&found, 0), rows_integer(&found, 1),
+            rows_integer(&found, 2) ? "" : " so far", rows_text(&found, 3), rows_text(&found, 4));
+    else
+        error_set(error, status, code, "%s", what);
+    TRY(rows_end(&found, error));
+    return status;
+}
+
+status wall_time_check_range(database *db, int64_t world, int64_t since_ms, int64_t until_ms,
+                             error *error) {
+    world_entry known;
+    TRY(catalogue_get(db, world, &known, error));
+    if (wall_time_is_past_end(&known, since_ms))
+        return wall_time_refuse(db, world, STATUS_NOT_FOUND, "unknown_tick",
+                                known.finished ? "that time is after the recording's end"
+                                               : "that time is still to come",
+                                error);
+    int64_t tick = known.first_tick;
+    if (until_ms != NO_TIME)
+        TRY(wall_time_tick(db, world, &known, until_ms, &tick, error));
+    if (tick >= known.first_tick)
+        return STATUS_OK;
+    return wall_time_refuse(db, world, known.first_tick ? STATUS_GONE : STATUS_NOT_FOUND,
+                            known.first_tick ? "pruned" : "unknown_tick",
+                            "that time is before the recording's start", error);
+}
+
+status wall_time_find(database *db, int64_t world, const char *text, int64_t *tick, error *error) {
+    world_entry known;
+    int64_t ms = 0;
+    TRY(wall_time_parse(db, text, &ms, error));
+    TRY(wall_time_check_range(db, world, ms, ms, error));
+    TRY(catalogue_get(db, world, &known, error));
+    return wall_time_tick(db, world, &known, ms, tick, error);
+}

@@ -1,0 +1,131 @@
+#include "history/findings/digest.h"
+
+#include "history/common/columns.h"
+#include "history/common/finding.h"
+#include "history/common/history.h"
+#include "history/findings/trends.h"
+#include "store/facts/recorder.h"
+#include "store/worlds/catalogue.h"
+
+#include <inttypes.h>
+
+static json_t *zero_for_each(const shape *words) {
+    json_t *counts = json_object();
+    for (const char *const *word = words->words; *word; word++)
+        json_put(counts, *word, json_integer(0));
+    return counts;
+}
+
+static void count_one(json_t *counts, const char *word) {
+    json_put(counts, word, json_integer(json_integer_at(counts, word) + 1));
+}
+
+static json_t *describe_findings(finding_rows found) {
+    json_t *kinds = zero_for_each(&finding_kind_shape),
+           *severities = zero_for_each(&finding_severity_shape), *worst = json_array();
+    EACH (each, found) {
+        json_t *row = json_object();
+        for (int i = 0; i < FINDING_COLUMNS; i++)
+            json_put(row, finding_columns[i], columns_plain(each->cells[i]));
+        count_one(kinds, json_text_at(row, "kind"));
+        count_one(severities, json_text_at(row, "severity"));
+        if (json_array_size(worst) < DIGEST_FINDINGS_MAX)
+            json_array_append(worst, row);
+        json_decref(row);
+    }
+    return json_pack("{sI so so so}", "count", (json_int_t)found.count, "by_kind", kinds,
+                     "by_severity", severities, "worst", worst);
+}
+
+static status put_findings(database *db, const trend_request *range, json_t *digest, error *error) {
+    static const finding_thresholds defaults;
+    finding_request request = {range->world, .to = range->to, .judge_before = range->to + 1,
+                               .thresholds = &defaults};
+    arena home = {0};
+    finding_rows found;
+    status status = findings_read(db, &request, &home, &found, error);
+    if (!status)
+        json_put(digest, "findings", describe_findings(found));
+    arena_free(&home);
+    return status;
+}
+
+static status fill(database *db, const trend_request *range, json_t *digest, error *error) {
+    json_t *recording, *trends, *bookmarks;
+    TRY(columns_first(db, "digest_recording",
+                      CELLS(int_cell(range->world), int_cell(range->from), int_cell(range->to),
+                            int_cell(CHECKPOINT_TICKS)),
+                      &recording, error));
+    json_put(digest, "recording", recording);
+    TRY(put_findings(db, range, digest, error));
+    TRY(trends_read(db, range, &trends, &bookmarks, error));
+    json_put(digest, "bookmarks", bookmarks);
+    json_put(digest, "trends", trends);
+    return digest_update(db, digest, false, error);
+}
+
+static bool is_set(void *flag) {
+    return flag && *(const atomic_bool *)flag;
+}
+
+status digest_make(database *db, int64_t world, const atomic_bool *canceled, json_t **out,
+                   error *error) {
+    world_entry known;
+    TRY(catalogue_get(db, world, &known, error));
+    if (known.recorded_tick < known.first_tick)
+        return FAIL(error, STATUS_BUSY, "not_recorded",
+                    "no tick of world %" PRId64 " has had its facts written", world);
+    trend_request range = {world, known.first_tick, known.recorded_tick, TREND_BUCKETS};
+    json_t *digest = json_pack("{ss sI ss sI sI}", "status", "ready", "world_id", (json_int_t)world,
+                               "version", PACKAGE_VERSION, "first_tick", (json_int_t)range.from,
+                               "tick", (json_int_t)range.to);
+    database_set_watch(db, is_set, (void *)canceled);
+    status status = fill(db, &range, digest, error);
+    database_set_watch(db, NULL, NULL);
+    if (status && canceled && *canceled)
+        status = FAIL(error, STATUS_BUSY, "canceled", "the digest was canceled");
+    return history_give(status, digest, out);
+}
+
+json_t *digest_totals(const json_t *digest) {
+    const json_t *findings = json_object_get(digest, "findings");
+    return json_pack("{sO sO sO s{sO sO}}", "version", json_object_get(digest, "version"),
+                     "first_tick", json_object_get(digest, "first_tick"), "tick",
+                     json_object_get(digest, "tick"), "findings", "count",
+                     json_object_get(findings, "count"), "by_severity",
+                     json_object_get(findings, "by_severity"));
+}
+
+status digest_find(database *db, int64_t world, digest_part part, json_t **out, error *error) {
+    world_entry known;
+    TRY(catalogue_get(db, world, &known, error));
+    rows found = database_rows(
+        db, "digest_note",
+        CELLS(int_cell(world), text_cell(part == DIGEST_WHOLE ? "digest" : "digest_totals")));
+    json_t *note = rows_next(&found) ? json_loads(rows_text(&found, 0), 0, NULL) : NULL;
+    if (!text_equal(json_text_at(note, "version"), PACKAGE_VERSION) ||
+        json_integer_at(note, "first_tick") != known.first_tick) {
+        json_decref(note);
+        note = NULL;
+    }
+    return history_give(rows_end(&found, error), note, out);
+}
+
+status digest_update(database *db, json_t *digest, bool settled, error *error) {
+    int64_t world = json_integer_at(digest, "world_id");
+    world_entry known;
+    json_t *refusal, *recording = json_object_get(digest, "recording");
+    TRY(catalogue_get(db, world, &known, error));
+    TRY(columns_first(db, "digest_refusals", CELLS(int_cell(world)), &refusal, error));
+    int64_t behind = settled ? 0 : known.tick - known.recorded_tick;
+    json_put(digest, "stale", json_boolean(json_integer_at(digest, "tick") < known.recorded_tick));
+    json_put(recording, "ticks_behind", json_integer(behind));
+    json_put(recording, "refused_ticks", json_integer(json_integer_at(refusal, "count")));
+    json_object_del(refusal, "count");
+    json_put(recording, "last_refusal", refusal ? refusal : json_null());
+    bool damaged = json_integer_at(recording, "missing_ticks") ||
+                   json_integer_at(recording, "missing_checkpoints");
+    json_put(recording, "damaged", json_boolean(damaged));
+    json_put(recording, "whole", json_boolean(!behind && !damaged));
+    return STATUS_OK;
+}

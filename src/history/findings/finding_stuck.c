@@ -1,0 +1,210 @@
+/* stuck_command: long executions are suspects, and the tracks say whether anything came of them. */
+#include "base/hash.h"
+#include "format/shape_json.h"
+#include "history/common/history.h"
+#include "history/findings/finding_watch.h"
+#include "store/facts/definition_rows.h"
+
+typedef struct {
+    finding_suspect execution; /* its stretch is one in which nothing has changed */
+    int64_t heard_tick;        /* the first on which whatever runs it knew of it */
+    bool seen, may_hold;
+    point location; /* if it may hold: where, */
+    double range;   /* and how near will do */
+    uint64_t fingerprint;
+} suspect;
+
+typedef struct {
+    finding_watch watch;
+    json_t *scenario;
+    finding_table commands;
+} hunt;
+
+/* Whether standing still is what an executor is for. */
+static bool stands_by_design(const json_t *execution) {
+    const char *type = json_text_at(execution, "type");
+    const json_t *steps = json_object_get(execution, "steps");
+    for (size_t i = 0; i < json_array_size(steps); i++)
+        if (stands_by_design(json_array_get(steps, i)))
+            return true;
+    if (text_equal(type, "attack"))
+        return json_is_true(json_object_get(execution, "needs_token")) ||
+               json_is_true(json_object_get(execution, "stay"));
+    return text_equal(type, "hold") || text_equal(type, "follow") || text_equal(type, "wait") ||
+           text_equal(type, "use_smart_object");
+}
+
+static bool is_external(const json_t *execution) {
+    const char *type = json_text_at(execution, "type");
+    return !type || text_equal(type, "external");
+}
+
+static status ever_succeeds(hunt *job, const name *command, bool *out, error *error) {
+    struct outcome {
+        bool known;
+        int64_t succeeded;
+    } *outcome = RECORD_OF(&job->commands, struct outcome, name_key(command));
+    if (!outcome->known)
+        TRY(database_integer(job->watch.search->db, "finding_any_success",
+                             CELLS(int_cell(job->watch.search->world), name_cell(command),
+                                   int_cell(job->watch.search->first_tick)),
+                             &outcome->succeeded, error));
+    outcome->known = true;
+    *out = outcome->succeeded;
+    return STATUS_OK;
+}
+
+/* Only `commands` and `settings` are looked into. */
+static status read_scenario(hunt *job, error *error) {
+    const finding_search *search = job->watch.search;
+    TRY(history_scenario(search->db, search->world, shape_write_packed, &job->scenario, error));
+    json_object_set_new(job->scenario, "commands",
+                        json_unpacked(json_object_get(job->scenario, "commands")));
+    return STATUS_OK;
+}
+
+/* The command that it runs under. Where that isn't recorded, it is taken for the scenario's. */
+static status read_command(hunt *job, const suspect *about, int64_t start_tick, json_t **out,
+                           error *error) {
+    const finding_search *search = job->watch.search;
+    const name *command = about->execution.stretch.command;
+    if (!job->scenario)
+        TRY(read_scenario(job, error));
+    document decoded = {0};
+    definition_row row = {0};
+    rows found =
+        database_rows(search->db, "finding_command",
+                      CELLS(int_cell(search->world), name_cell(command), int_cell(start_tick),
+                            int_cell(about->execution.stretch.start_tick)));
+    status status = rows_next(&found)
+                        ? definition_row_read(&found, document_home(&decoded), &row, error)
+                        : STATUS_OK;
+    *out = !status && row.value ? shape_write(&command_shape, row.value)
+                                : json_incref(json_object_get(
+                                      json_object_get(job->scenario, "commands"), command->text));
+    document_free(&decoded);
+    return rows_end_after(&found, status, error);
+}
+
+/* Once a fork has diverged, the recorded game runs its commands only where it was running the same.
+ * Narrows the suspect to those ticks, which may be none. */
+static status narrow_to_heard(const finding_search *search, const rows *execution, suspect *about,
+                              error *error) {
+    const episode *still = &about->execution.stretch;
+    if (about->execution.end_tick <= search->diverged_tick)
+        return STATUS_OK;
+    rows found = database_rows(search->db, "finding_same_request",
+                               CELLS(int_cell(search->recording), name_cell(still->unit),
+                                     int_cell(still->start_tick),
+                                     int_cell(about->execution.end_tick), name_cell(still->command),
+                                     name_cell(still->target), rows_cell(execution, 7),
+                                     rows_cell(execution, 8), rows_cell(execution, 9)));
+    if (rows_next(&found)) {
+        about->heard_tick = rows_integer(&found, 0);
+        about->execution.end_tick = rows_integer(&found, 1);
+    } else if (rows_integer(execution, 4) >= search->diverged_tick) {
+        about->heard_tick = INT64_MAX;
+    }
+    return rows_end(&found, error);
+}
+
+static status add_if_it_should_move(hunt *job, const rows *found, suspect *added,
+                                    const json_t *definition, error *error) {
+    const episode *still = &added->execution.stretch;
+    const json_t *variants = json_object_get(definition, "variants");
+    if (json_array_size(variants))
+        definition = json_array_get(variants, (size_t)rows_integer(found, 6));
+    if (stands_by_design(json_object_get(definition, "execution")) ||
+        text_equal(json_text_at(definition, "target"), "passive"))
+        return STATUS_OK;
+    if (is_external(json_object_get(definition, "execution")))
+        TRY(narrow_to_heard(job->watch.search, found, added, error));
+    /* The game's own way of holding a place looks like a walk, except that it never succeeds. */
+    if (!still->target && rows_cell(found, 7).kind) {
+        bool succeeds;
+        TRY(ever_succeeds(job, still->command, &succeeds, error));
+        const json_t *settings = json_object_get(job->scenario, "settings");
+        double metre = json_number_value(json_object_get(settings, "units_per_metre"));
+        double range = json_number_value(json_object_get(definition, "required_range"));
+        added->may_hold = !succeeds;
+        added->range = (range + (metre > 0 ? metre : 1)) * LENGTH_SCALE;
+        added->location = (point){(int32_t)rows_integer(found, 7), (int32_t)rows_integer(found, 8),
+                                  (int32_t)rows_integer(found, 9)};
+    }
+    finding_watch_add(&job->watch, added, sizeof *added);
+    return STATUS_OK;
+}
+
+static status add_suspect(hunt *job, const rows *found, error *error) {
+    finding_search *search = job->watch.search;
+    suspect added = {{{FINDING_STUCK_COMMAND, finding_session_of(search, rows_integer(found, 0)),
+                       .count = 1, .start_tick = MAX(rows_integer(found, 4), search->first_tick)},
+                      finding_end(search, found, 5)}};
+    episode *still = &added.execution.stretch;
+    if (finding_time_us(search, still->start_tick, added.execution.end_tick) <
+            job->watch.shortest_us ||
+        !finding_session_wanted(search, still->session))
+        return STATUS_OK;
+    still->unit = finding_name(search, found, 1);
+    still->target = finding_name(search, found, 2);
+    still->command = finding_name(search, found, 3);
+    still->variety[0] = name_key(still->command);
+    json_t *definition = NULL;
+    status status = read_command(job, &added, rows_integer(found, 4), &definition, error);
+    if (!status)
+        status = add_if_it_should_move(job, found, &added, definition, error);
+    json_decref(definition);
+    return status;
+}
+
+static void end_stillness(const finding_watch *watch, void *context) {
+    const suspect *watched = context;
+    episode still = watched->execution.stretch;
+    if (!watched->seen ||
+        finding_time_us(watch->search, still.start_tick, still.end_tick) < watch->shortest_us)
+        return;
+    still.harm = finding_seconds(watch->search, still.start_tick, still.end_tick);
+    finding_report(watch->search, still, "%s ran %s%s%s for %.1f s with nothing to show for it",
+                   still.unit->text, still.command->text, still.target ? " on " : "",
+                   still.target ? still.target->text : "", still.harm);
+}
+
+static void look_at(const finding_watch *watch, void *context, int64_t tick) {
+    suspect *watched = context;
+    episode *still = &watched->execution.stretch;
+    const track *unit = finding_watch_track(watch, still->unit),
+                *target = finding_watch_track(watch, still->target);
+    if (!unit || tick < watched->heard_tick)
+        return;
+    still->start_tick = MAX(still->start_tick, watched->heard_tick);
+    point at = unit->position;
+    uint64_t fingerprint = hash_integers((const int32_t[]){at.x, at.y, at.z}, 3, 0);
+    if (target)
+        EACH (attribute, target->attributes)
+            fingerprint = hash_add(fingerprint, (uint64_t)attribute->value);
+    bool holding = watched->may_hold && point_distance(at, watched->location) <= watched->range;
+    if (holding || (watched->seen && fingerprint != watched->fingerprint)) {
+        end_stillness(watch, watched);
+        still->start_tick = tick;
+    }
+    watched->seen = !holding;
+    watched->fingerprint = fingerprint;
+    still->end_tick = tick;
+}
+
+status detect_stuck_commands(finding_search *search, error *error) {
+    hunt job = {{search, finding_threshold_of(search, FINDING_STUCK_COMMAND, "seconds"), look_at,
+                 end_stillness}};
+    status status = STATUS_OK;
+    rows found = finding_pass(search, "finding_long_executions", search->request->unit,
+                              job.watch.shortest_us / search->longest_step_us);
+    while (!status && rows_next(&found))
+        status = add_suspect(&job, &found, error);
+    status = rows_end_after(&found, status, error);
+    if (!status)
+        status = finding_watch_run(&job.watch, error);
+    json_decref(job.scenario);
+    finding_table_free(&job.commands);
+    finding_watch_free(&job.watch);
+    return status;
+}

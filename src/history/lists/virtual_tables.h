@@ -1,0 +1,6 @@
+/* `candidates` and `positions`: the chunks, as tables that SQL can read. */
+#pragma once
+
+#include "store/sqlite/database.h"
+
+status virtual_tables_add(database *db, error *error);

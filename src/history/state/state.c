@@ -1,0 +1,93 @@
+/* A state's parts, and which of them a request wants. */
+#include "base/nearest.h"
+#include "history/common/columns.h"
+#include "history/state/state_parts.h"
+#include "schema/shape.h"
+#include "store/worlds/journal.h"
+
+#include <stdio.h>
+
+/* `counts` is by session number, which is the third column of a session's row. */
+static status read_sessions(state_reader *reader, error *error) {
+    json_t *counts = json_object();
+    rows held = database_rows(reader->db, "state_assignment_counts", reader->when);
+    while (rows_next(&held))
+        json_object_set_new(counts, rows_text(&held, 0), json_integer(rows_integer(&held, 1)));
+    status status = rows_end(&held, error);
+    rows found = database_rows(reader->db, "state_sessions", reader->when);
+    while (!status && rows_next(&found)) {
+        json_t *session = columns_object(&found, 0);
+        json_object_set(session, "assignment_count", json_object_get(counts, rows_text(&found, 2)));
+        state_add_row(reader, session);
+    }
+    json_decref(counts);
+    return rows_end_after(&found, status, error);
+}
+
+static const struct {
+    const char *name, *query; /* it is that query's rows, or else what `read` adds */
+    state_part *read;
+} parts[] = {
+    {"actors", .read = state_read_actors},  {"sessions", .read = read_sessions},
+    {"directors", "state_directors"},       {"assignments", "state_assignments"},
+    {"reservations", "state_reservations"}, {"claims", "state_claims"},
+    {"squads", .read = state_read_squads},  {"smart_objects", .read = state_read_objects},
+    {"obstacles", "state_obstacles"},       {"cover", .read = state_read_cover},
+};
+
+enum {
+    PARTS = COUNT_OF(parts)
+};
+
+static status fill(json_t *state, database *db, state_request request, const bool omitted[PARTS],
+                   error *error) {
+    int64_t checkpoint, time_us = 0;
+    cell world = int_cell(request.world), tick = int_cell(request.tick);
+    TRY(database_integer(db, "get_tick", CELLS(world, tick), &time_us, error));
+    json_put(state, "time", json_scaled(time_us, TIME_SCALE));
+    TRY(journal_checkpoint_before(db, request.world, request.tick, &checkpoint, error));
+    state_reader reader = {db, CELLS(world, tick, int_cell(checkpoint)), request};
+    status status = state_reader_open(&reader, error);
+    for (int part = 0; !status && part < PARTS; part++) {
+        if (omitted[part] || (request.only && !shape_word_equal(parts[part].name, request.only)))
+            continue;
+        state_begin_part(&reader, state, parts[part].name);
+        status = parts[part].query ? state_add_query(&reader, parts[part].query, error)
+                                   : parts[part].read(&reader, error);
+    }
+    state_reader_free(&reader);
+    return status;
+}
+
+static status omit_part(const char *given, bool omitted[PARTS], error *error) {
+    nearest near = {.given = given};
+    for (int part = 0; part < PARTS; part++) {
+        if (shape_word_equal(parts[part].name, given)) {
+            omitted[part] = true;
+            return STATUS_OK;
+        }
+        nearest_offer(&near, parts[part].name);
+    }
+    return REFUSE(error, "unknown_value", "omit: a state has no part \"%s\"%s", given,
+                  nearest_hint(&near));
+}
+
+static status read_omitted(const char *omit, bool omitted[PARTS], error *error) {
+    while (omit && *omit) {
+        size_t length = strcspn(omit, ",");
+        char given[NAME_MAX_BYTES + 1];
+        snprintf(given, sizeof given, "%.*s", (int)MIN(length, NAME_MAX_BYTES), omit);
+        TRY(omit_part(given, omitted, error));
+        omit += length + (omit[length] == ',');
+    }
+    return STATUS_OK;
+}
+
+status history_state(database *db, state_request request, json_t **out, error *error) {
+    bool omitted[PARTS] = {0};
+    TRY(read_omitted(request.omit, omitted, error));
+    TRY(history_resolve_tick(db, request.world, &request.tick, error));
+    json_t *state = json_pack("{sI sI}", "world_id", (json_int_t)request.world, "tick",
+                              (json_int_t)request.tick);
+    return history_give(fill(state, db, request, omitted, error), state, out);
+}

@@ -1,6 +1,0 @@
-/* `candidates` and `positions`: the chunks, as tables that SQL can read. */
-#pragma once
-
-#include "store/database.h"
-
-status virtual_tables_add(database *db, error *error);

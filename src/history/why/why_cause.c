@@ -1,0 +1,343 @@
+/* Ranks what each batch of each session did with a unit, and keeps the furthest that it got.
+ *
+ * Findings ask this thousands of times, so it reads only what it must: batch spans first, the
+ * unit's own pairs if it had any, and other units' only where room has to be counted. */
+#include "history/why/why_parts.h"
+
+#include "engine/assign/capacity.h"
+#include "history/common/columns.h"
+#include "store/worlds/journal.h"
+
+typedef struct {
+    bool claimed, filtered, manual; /* how the unit was dropped, if it was */
+    bool paired, has_targets, capped;
+} admission;
+
+typedef struct {
+    cause_reader *reader;
+    const why_question *question;
+    cause *best;
+    admission batches[BATCHES_MAX];
+    uint32_t batch_count;
+    pair_tables tables; /* empty unless they are needed */
+    json_t *targets;    /* the pool, likewise */
+    bool *asked;        /* whether each of those is the question's target */
+    bool any_asked;
+    uint32_t *buckets; /* by position in it, if every unit's pairs were read */
+} cause_ranker;
+
+static rows rows_of(const cause_reader *reader, const char *query, evaluation_key from, side side,
+                    cell last) {
+    return database_rows(reader->pairs->db, query,
+                         CELLS(int_cell(reader->pairs->world), int_cell(from.session_number),
+                               int_cell(from.tick), int_cell(from.cut_tick),
+                               text_cell(side_words[side]), last));
+}
+
+rows cause_pool(const cause_reader *reader, evaluation_key from, side side, const char *only) {
+    return rows_of(reader, "pool_positions", from, side, text_cell(only));
+}
+
+rows cause_admissions(const cause_reader *reader, evaluation_key from, side side,
+                      int64_t position) {
+    return rows_of(reader, "batch_admissions", from, side, int_cell(position));
+}
+
+status why_read_actor(const cause_reader *reader, const char *id, int64_t tick, json_t **out,
+                      error *error) {
+    const pair_reader *record = reader->pairs;
+    int64_t checkpoint;
+    TRY(journal_checkpoint_before(record->db, record->world, tick, &checkpoint, error));
+    return columns_first(
+        record->db, "why_actor",
+        CELLS(int_cell(record->world), int_cell(tick), int_cell(checkpoint), text_cell(id)), out,
+        error);
+}
+
+static bool beats(progress progress, int64_t order, const cause *best) {
+    return progress > best->progress || (progress == best->progress && order > best->order);
+}
+
+static void offer(const cause_ranker *ranker, progress progress, int64_t order, cause_pair pair,
+                  bool busy) {
+    cause *best = ranker->best;
+    if (!beats(progress, order, best))
+        return;
+    best->progress = progress;
+    best->order = order;
+    best->pair = pair;
+    best->busy = busy;
+}
+
+static void mark_asked(cause_ranker *ranker) {
+    ranker->asked = TAKE(&ranker->reader->arena, bool, json_array_size(ranker->targets));
+    if (why_has_target(ranker->question))
+        JSON_EACH_ROW (target, ranker->targets)
+            ranker->any_asked |= ranker->asked[target_index] =
+                why_is_asked(ranker->question, target);
+}
+
+static bool is_asked(const cause_ranker *ranker, const target_column *column) {
+    return column->position < json_array_size(ranker->targets) && ranker->asked[column->position];
+}
+
+/* Whether the batch's filters let through the target that was asked about, or else any. */
+static bool has_wanted_target(const cause_ranker *ranker, uint32_t batch) {
+    if (!why_has_target(ranker->question))
+        return ranker->batches[batch].has_targets;
+    const pair_table *table = &ranker->tables.items[batch];
+    for (uint32_t i = 1; i < table->targets.count; i++)
+        if (is_asked(ranker, &table->targets.items[i]))
+            return true;
+    return false;
+}
+
+static cause_pair name_pair(pairing it, uint32_t batch) {
+    const target_column *aimed = pairing_column(it);
+    uint32_t column = it.table->column[it.pair];
+    return (cause_pair){batch,
+                        column,
+                        pairing_ruling(it)->verdict,
+                        it.table->batch,
+                        aimed->actor,
+                        column && aimed->limit == LIMIT_BLOCKED,
+                        aimed->held > 0,
+                        aimed->limit != LIMIT_UNLIMITED && aimed->held >= aimed->limit};
+}
+
+static void offer_verdict(const cause_ranker *ranker, pairing it, cause_pair pair) {
+    int64_t order = 2 * (int64_t)pair.verdict + !pair.blocked; /* later ones passed more checks */
+    if (pair.verdict == VERDICT_NO_COMMAND)
+        offer(ranker, GOT_NO_COMMAND, order, pair, false);
+    else if (pair.verdict == VERDICT_WRONG_TARGET_TYPE ||
+             text_equal(pairing_ruling(it)->reason, "requires.attitude"))
+        offer(ranker, GOT_WRONG_BATCH, order, pair, false);
+    else if (pair.verdict == VERDICT_COOLING_DOWN)
+        offer(ranker, GOT_SCORED, INT64_MAX, pair, false);
+    else if (pair.verdict == VERDICT_BELOW_MIN_SCORE && !pair.blocked)
+        offer(ranker, GOT_SCORED, pairing_score(it), pair, false);
+    else
+        offer(ranker, GOT_VERDICT, order, pair, pair.verdict == VERDICT_UNCANCELABLE);
+}
+
+/* By bucket, how many other units the batch put there; or NULL if only the unit's pairs were read.
+ */
+static const int32_t *count_rivals(const cause_ranker *ranker, pairing own) {
+    if (!ranker->buckets)
+        return NULL;
+    int32_t *rivals = TAKE(&ranker->reader->arena, int32_t, json_array_size(ranker->targets) + 1);
+    EACH (row, own.table->units)
+        if (row != own.row && row->pick && row->pick != NO_INDEX)
+            rivals[ranker->buckets[own.table->targets.items[row->pick].position]]++;
+    return rivals;
+}
+
+/* If the unit got something better, only a trial can say whether what its own batch put there was
+ * the reason. That is why_settle_choice's. */
+static bool was_full(const cause_ranker *ranker, pairing it, pairing chosen,
+                     const int32_t *rivals) {
+    const target_column *aimed = pairing_column(it);
+    if (!it.table->column[it.pair] || aimed->limit == LIMIT_UNLIMITED)
+        return false;
+    int64_t room = (int64_t)aimed->limit - aimed->held - aimed->taken;
+    if (chosen.pair != NO_INDEX && pairing_score(chosen) >= pairing_score(it))
+        return room <= 0;
+    /* An allocator that isn't capped leaves a unit out only when all its targets are full. */
+    return !rivals || rivals[ranker->buckets[aimed->position]] >= room;
+}
+
+static void offer_pairs(const cause_ranker *ranker, uint32_t batch, const unit_row *row) {
+    pairing it = {&ranker->tables.items[batch], row}, chosen = pairing_find(it, row->pick);
+    const int32_t *rivals = count_rivals(ranker, it);
+    bool targeted = why_has_target(ranker->question);
+    /* Where the allocator is capped, more room may not help, so the other batches come first. */
+    int64_t sole_cause = ranker->batches[batch].capped ? 0 : INT64_C(1) << 32;
+    bool paired = false;
+    for (it.pair = row->first; it.pair < row->first + row->count; it.pair++) {
+        cause_pair pair = name_pair(it, batch);
+        if (targeted && !(pair.column && is_asked(ranker, pairing_column(it))))
+            continue;
+        paired = true;
+        if (it.pair == chosen.pair)
+            offer(ranker, GOT_ASSIGNED, ranker->best->from.tick, pair, false);
+        else if (pair.verdict != VERDICT_OK)
+            offer_verdict(ranker, it, pair);
+        else if (pair.blocked && !targeted) /* it was never meant to be taken */
+            offer(ranker, GOT_VERDICT, 2 * (int64_t)VERDICTS, pair, false);
+        else if (was_full(ranker, it, chosen, rivals))
+            offer(ranker, GOT_FULL, sole_cause + pairing_score(it), pair, false);
+        else
+            offer(ranker, GOT_OUTSCORED, pairing_score(it), pair, chosen.pair != NO_INDEX);
+    }
+    if (!paired) /* its command takes no target */
+        offer(ranker, GOT_WRONG_BATCH, 0, (cause_pair){batch, NO_INDEX, VERDICT_WRONG_TARGET_TYPE},
+              false);
+}
+
+static void offer_batch(const cause_ranker *ranker, uint32_t batch) {
+    admission unit = ranker->batches[batch];
+    cause_pair none = {batch, NO_INDEX};
+    bool wanted = has_wanted_target(ranker, batch), targeted = why_has_target(ranker->question);
+    const unit_row *row = batch < ranker->tables.count
+                              ? why_find_row(&ranker->tables.items[batch], ranker->best->position)
+                              : NULL;
+    if (unit.claimed)
+        offer(ranker, wanted ? GOT_CLAIMED : GOT_CLAIMED_ANYWAY, 0, none, true);
+    else if (unit.filtered)
+        offer(ranker, GOT_UNIT_FILTERED, 2 * wanted + unit.manual, none, unit.manual);
+    else if (row && (targeted ? wanted : row->count > 0))
+        offer_pairs(ranker, batch, row);
+    else
+        offer(ranker, targeted ? GOT_TARGET_FILTERED : GOT_NO_TARGETS, 0, none, false);
+}
+
+static pairing best_candidate(pairing it) {
+    pairing best = {it.table, it.row, NO_INDEX};
+    for (it.pair = it.row->first; it.pair < it.row->first + it.row->count; it.pair++)
+        if (pairing_ruling(it)->verdict == VERDICT_OK && !name_pair(it, 0).blocked &&
+            (best.pair == NO_INDEX || pairing_score(it) > pairing_score(best)))
+            best = it;
+    return best;
+}
+
+static void find_denied(const cause_ranker *ranker) {
+    cause *found = ranker->best;
+    for (uint32_t batch = 0; batch < found->pair.batch; batch++) {
+        pairing it = {&ranker->tables.items[batch]};
+        if (!(it.row = why_find_row(it.table, found->position)) ||
+            (it = best_candidate(it)).pair == NO_INDEX)
+            continue;
+        const target_column *aimed = pairing_column(it);
+        if (aimed->held && aimed->limit != LIMIT_UNLIMITED && aimed->held >= aimed->limit) {
+            found->denied = name_pair(it, batch);
+            return;
+        }
+    }
+}
+
+static status read_admissions(cause_ranker *ranker, error *error) {
+    rows found =
+        cause_admissions(ranker->reader, ranker->best->from, SIDE_UNIT, ranker->best->position);
+    while (rows_next(&found)) {
+        uint32_t batch = (uint32_t)rows_integer(&found, ADMISSION_BATCH) % BATCHES_MAX;
+        const char *step = rows_text(&found, ADMISSION_DROPPED_BY);
+        bool claimed = text_equal(step, "claimed");
+        ranker->batch_count = MAX(ranker->batch_count, batch + 1);
+        ranker->batches[batch] = (admission){
+            claimed,
+            .filtered = step && !claimed,
+            .manual = text_equal(step, "not_manual"),
+            .paired = !step && rows_integer(&found, ADMISSION_PAIRS),
+            .has_targets = rows_integer(&found, ADMISSION_TARGETS),
+            .capped = !step && rows_integer(&found, ADMISSION_CAPPED) &&
+                      rows_integer(&found, ADMISSION_CANDIDATES),
+        };
+    }
+    return rows_end(&found, error);
+}
+
+static status read_pairs(cause_ranker *ranker, error *error) {
+    evaluation_key from = ranker->best->from;
+    bool whole = why_has_target(ranker->question), paired = whole;
+    for (uint32_t batch = 0; batch < ranker->batch_count; batch++) {
+        paired |= ranker->batches[batch].paired;
+        whole |= ranker->batches[batch].capped;
+    }
+    if (!paired)
+        return STATUS_OK;
+    TRY(pair_reader_get(ranker->reader->pairs, from.session_number, from.tick,
+                        whole ? NULL : ranker->question->unit, &ranker->tables, error));
+    ranker->batch_count = MIN(ranker->batch_count, ranker->tables.count);
+    if (!whole)
+        return STATUS_OK;
+    json_t *holder = json_object();
+    status status =
+        columns_put_rows(holder, "targets", ranker->reader->pairs->db, "evaluation_targets",
+                         CELLS(int_cell(from.session_id), int_cell(from.tick)), error);
+    ranker->targets = json_incref(json_object_get(holder, "targets"));
+    json_decref(holder);
+    TRY(status);
+    mark_asked(ranker);
+    return why_number_buckets(ranker->reader, ranker->targets, ranker->tables, &ranker->buckets,
+                              error);
+}
+
+static status rank(cause_ranker *ranker, error *error) {
+    TRY(read_admissions(ranker, error));
+    TRY(read_pairs(ranker, error));
+    ranker->best->progress = GOT_NO_TARGET_IN_POOL;
+    if (why_has_target(ranker->question) && !ranker->any_asked)
+        return STATUS_OK;
+    for (uint32_t batch = 0; batch < ranker->batch_count; batch++)
+        offer_batch(ranker, batch);
+    if (ranker->best->progress == GOT_ASSIGNED && !ranker->best->pair.target)
+        find_denied(ranker);
+    return STATUS_OK;
+}
+
+static cause nothing_from(evaluation_key from) {
+    return (cause){from, -1, GOT_NOT_IN_POOL, .pair = {NO_INDEX, NO_INDEX}, .denied = {NO_INDEX}};
+}
+
+status cause_read(cause_reader *reader, const why_question *question, evaluation_key from,
+                  cause *out, error *error) {
+    *out = nothing_from(from);
+    rows found = cause_pool(reader, from, SIDE_UNIT, question->unit);
+    bool pooled = rows_next(&found);
+    out->position = pooled ? (uint32_t)rows_integer(&found, 1) : NO_INDEX;
+    TRY(rows_end(&found, error));
+    if (!pooled)
+        return STATUS_OK;
+    arena_mark mark = arena_here(&reader->arena);
+    cause_ranker ranker = {reader, question, out};
+    status status = rank(&ranker, error);
+    json_decref(ranker.targets);
+    arena_rewind(&reader->arena, mark);
+    return status;
+}
+
+/* `session` is a row of why_sessions, for one that has evaluated. */
+static status read_session(cause_reader *reader, const why_question *question, const rows *session,
+                           cause *out, error *error) {
+    bool completed = rows_cell(session, 4).kind != CELL_NULL;
+    evaluation_key from = {rows_integer(session, 0), rows_integer(session, 1),
+                           completed ? rows_integer(session, 4) : -1, rows_integer(session, 5)};
+    int64_t last = rows_integer(session, 3), dropped = !completed; /* it might have had the unit */
+    *out = nothing_from(from);
+    if (completed)
+        TRY(cause_read(reader, question, from, out, error));
+    if (completed && out->progress == GOT_NOT_IN_POOL)
+        TRY(database_integer(
+            reader->pairs->db, "why_unit_dropped",
+            CELLS(int_cell(from.session_id), int_cell(from.tick), text_cell(question->unit)),
+            &dropped, error));
+    if (dropped)
+        out->progress = GOT_DROPPED;
+    if (last != from.tick && out->progress != GOT_NOT_IN_POOL) {
+        *out = nothing_from(from);
+        out->deferred_tick = last;
+        out->progress = completed ? GOT_DEFERRED : GOT_DROPPED;
+    }
+    out->pair.batch_name = out->pair.target = out->denied.batch_name = out->denied.target = NULL;
+    return STATUS_OK;
+}
+
+status causes_read(cause_reader *reader, const why_question *question, causes *out, error *error) {
+    *out = (causes){.best = nothing_from((evaluation_key){.tick = -1})};
+    out->best.progress = GOT_NO_SESSION;
+    status status = STATUS_OK;
+    rows sessions = database_rows(reader->pairs->db, "why_sessions",
+                                  CELLS(int_cell(question->world), int_cell(question->tick)));
+    while (!status && rows_next(&sessions)) {
+        cause own;
+        if (rows_cell(&sessions, 3).kind == CELL_NULL) {
+            out->cut_off |= rows_integer(&sessions, 6) != 0;
+        } else if (!(status = read_session(reader, question, &sessions, &own, error))) {
+            array_push(out->sessions, own);
+            /* Of two that assigned the unit on one tick, the later had it last. */
+            if (beats(own.progress, own.order + (own.progress == GOT_ASSIGNED), &out->best))
+                out->best = own;
+        }
+    }
+    return rows_end_after(&sessions, status, error);
+}

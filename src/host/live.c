@@ -1,0 +1,295 @@
+#include "host/live.h"
+
+#include "format/reply_text.h"
+#include "host/expand.h"
+#include "host/plugins.h"
+#include "host/residency.h"
+#include "host/tick_log.h"
+#include "os/clock.h"
+#include "os/log.h"
+
+#include <inttypes.h>
+
+enum {
+    UNCOMMITTED_MAX_BYTES = 8 << 20,
+    ADVANCE_MAX_US = 20000,
+    SPARE_NAMES = 4096,
+    EPOCH_WORK_MAX = 2 * TICK_WORK_MAX, /* which bounds a recovery, and the names that pile up */
+};
+
+void live_discard(live *live) {
+    bool behind = live->recorder && recorder_is_behind(live->recorder);
+    live->needs_rebuild |= bulk_await(live->host->bulk, &live->receipt, &(error){0}) || behind;
+    live->needs_rebuild &= !live->removed;
+    live->removed = false;
+    bulk_forget(live->host->bulk, &live->receipt);
+    recorder_destroy(live->recorder);
+    world_destroy(live->world);
+    live->recorder = NULL;
+    live->world = NULL;
+    live->finishing = false;
+    json_decref(live->uncommitted_plugins);
+    live->uncommitted_plugins = NULL;
+    array_free(live->uncommitted);
+    arena_free(&live->uncommitted_bytes);
+    residency_forget(live);
+}
+
+static status discard_unless_fine(live *live, status status) {
+    if (status)
+        live_discard(live);
+    return status;
+}
+
+void live_begin_computing(live *live, int64_t tick) {
+    live->computing = true;
+    fair_lock_release(&live->guard);
+    bulk_await_room(live->host->bulk, &live->receipt);
+    suspects_begin(store_suspects(live->host->store), live->id, tick);
+}
+
+status live_end_computing(live *live, status outcome, error *error) {
+    suspects_end();
+    fair_lock_take(&live->guard);
+    live->computing = false;
+    if (live->removed)
+        return FAIL(error, STATUS_NOT_FOUND, "unknown_world", "world %" PRId64 " was deleted",
+                    live->id);
+    return outcome;
+}
+
+static void submit_checkpoint(live *live) {
+    suspects_begin(store_suspects(live->host->store), live->id, live->world->tick);
+    fact_bundle *bundle = recorder_checkpoint(live->recorder, live->world);
+    suspects_end();
+    bulk_submit(live->host->bulk, bundle, &live->receipt);
+    live->epoch_work = 0;
+}
+
+status live_unload(live *live, error *error) {
+    if (!live->world)
+        return STATUS_OK;
+    if (recorder_is_past_checkpoint(live->recorder))
+        submit_checkpoint(live);
+    status status = bulk_await(live->host->bulk, &live->receipt, error);
+    live_discard(live);
+    return status;
+}
+
+static status write_uncommitted(live *live, database *db, int64_t tick, error *error) {
+    EACH (entry, live->uncommitted)
+        TRY(journal_add(db, live->id, entry, error));
+    TRY(plugins_record(db, live->id, live->uncommitted_plugins, error));
+    if (live->finishing)
+        TRY(database_run(db, "finish_world", CELLS(int_cell(live->id)), error));
+    return database_run(db, "set_world_tick", CELLS(int_cell(live->id), int_cell(tick)), error);
+}
+
+/* If it fails, nothing has changed. */
+static status try_commit(live *live, error *error) {
+    database *db;
+    store *store = live->host->store;
+    int64_t tick = live->uncommitted.count ? array_last(live->uncommitted)->tick : live->entry.tick;
+    TRY(store_begin(store, &db, error));
+    store_charge(store, live->id);
+    TRY(store_end(store, write_uncommitted(live, db, tick, error), error));
+    live->entry.tick = tick;
+    if (live->finishing) {
+        log_at(LOG_INFO, "world %" PRId64 " is finished, at tick %" PRId64, live->id,
+               live->entry.tick);
+        live->entry.finished = true;
+        live->entry.clock_speed = -1;
+    }
+    live->finishing = false;
+    json_object_clear(live->uncommitted_plugins);
+    live->uncommitted.count = 0;
+    return STATUS_OK;
+}
+
+static status commit_journal(live *live, error *error) {
+    return discard_unless_fine(live, try_commit(live, error));
+}
+
+/* Only once the committed ticks are recorded, as their facts may point into their bytes. */
+static void follow_commit(live *live) {
+    arena_reset(&live->uncommitted_bytes);
+    residency_trim(live);
+    if (live->flush_wanted)
+        live_flush(live);
+}
+
+status live_commit(live *live, error *error) {
+    if (!live->uncommitted.count && !live->finishing)
+        return STATUS_OK;
+    TRY(commit_journal(live, error));
+    follow_commit(live);
+    return STATUS_OK;
+}
+
+/* A world never forgets a name, so one that has met many is swapped for its own snapshot. */
+static void shed_names(live *live) {
+    if (live->world->names.all.count < 2 * live->names_at_load + SPARE_NAMES)
+        return;
+    buffer scenario = {0}, snapshot = {0};
+    world *renewed;
+    shape_encode(&scenario, &scenario_shape, &live->world->scenario);
+    world_snapshot(live->world, &snapshot);
+    if (!world_restore(buffer_bytes(&scenario), live->world->rules, buffer_bytes(&snapshot),
+                       live->host->extensions, &renewed, &(error){0})) {
+        world_destroy(live->world);
+        live->world = renewed;
+    }
+    live->names_at_load = live->world->names.all.count;
+    array_free(scenario);
+    array_free(snapshot);
+}
+
+static bytes encode(live *live, const shape *shape, const void *value) {
+    buffer encoded = {0};
+    shape_encode(&encoded, shape, value);
+    bytes kept = {arena_copy(&live->uncommitted_bytes, encoded.items, encoded.count, 1),
+                  encoded.count};
+    array_free(encoded);
+    return kept;
+}
+
+static status compute(live *live, const tick_input *input, bool bakes, bytes *encoded,
+                      error *error) {
+    tick_input expanded = *input;
+    arena baked = {0};
+    const tick_facts *facts;
+    live_begin_computing(live, live->world->tick + 1);
+    status status = bakes ? expand_tick(live->world, &expanded, &baked, error) : STATUS_OK;
+    if (!status)
+        *encoded = encode(live, &tick_input_shape, &expanded);
+    arena_free(&baked);
+    if (!status)
+        status = world_tick(live->world, *encoded, &facts, error);
+    return live_end_computing(live, status, error);
+}
+
+/* The earlier ticks are kept, as a reader may have been shown some of them already. */
+static status give_up(live *live, const error *cause) {
+    if (live->uncommitted.count && !live->removed)
+        try_commit(live, &(error){0});
+    live_discard(live);
+    return cause->status;
+}
+
+static status play(live *live, const tick_input *input, bool bakes, buffer *reply, error *error) {
+    bytes encoded = {0};
+    if (live->host->stopping) {
+        live->finishing = false;
+        TRY(live_commit(live, error));
+        return host_check_open(live->host, error);
+    }
+    if (compute(live, input, bakes, &encoded, error))
+        return give_up(live, error);
+    const tick_facts *facts = &live->world->facts;
+    live->epoch_work += live->world->cost.work;
+    meters_count_tick(&live->host->meters, facts);
+    tick_log(live->id, live->world);
+    live->used_us = clock_steady_us();
+    time_stamp now = age_clock_stamp(&live->host->ages);
+    array_push(live->uncommitted,
+               (journal_entry){facts->tick, facts->time_us, now, facts->hash, encoded,
+                               encode(live, &tick_reply_shape, &facts->reply)});
+    if (live->host->extensions)
+        plugins_find_used(&tick_input_shape, input, &live->uncommitted_plugins);
+    if (reply)
+        reply_print(reply, facts->tick, facts->time_us, facts->hash, &facts->reply);
+    return STATUS_OK;
+}
+
+static bool wants_checkpoint(const live *live) {
+    return recorder_wants_checkpoint(live->recorder) || live->epoch_work > EPOCH_WORK_MAX;
+}
+
+static void hand_over_facts(live *live) {
+    if (wants_checkpoint(live)) {
+        submit_checkpoint(live);
+        shed_names(live);
+    } else if (recorder_is_heavy(live->recorder)) {
+        bulk_submit(live->host->bulk, recorder_spill(live->recorder), &live->receipt);
+    }
+}
+
+static void record(live *live, size_t input_size) {
+    suspects_begin(store_suspects(live->host->store), live->id, live->world->tick);
+    recorder_tick(live->recorder, live->world, input_size);
+    suspects_end();
+}
+
+static status record_uncommitted(live *live, error *error) {
+    record(live, array_last(live->uncommitted)->input.size);
+    /* Facts never go ahead of the journal. */
+    if (wants_checkpoint(live) || recorder_is_heavy(live->recorder) ||
+        live->uncommitted_bytes.size > UNCOMMITTED_MAX_BYTES) {
+        TRY(commit_journal(live, error));
+        hand_over_facts(live);
+        follow_commit(live);
+    }
+    return STATUS_OK;
+}
+
+status live_play_baked(live *live, const tick_input *input, buffer *reply, error *error) {
+    TRY(play(live, input, false, reply, error));
+    return record_uncommitted(live, error);
+}
+
+status live_play(live *live, const tick_input *input, buffer *reply, error *error) {
+    TRY(play(live, input, true, reply, error));
+    return record_uncommitted(live, error);
+}
+
+status live_play_last(live *live, const tick_input *input, buffer *reply, error *error) {
+    TRY(play(live, input, true, reply, error));
+    size_t size = array_last(live->uncommitted)->input.size;
+    TRY(commit_journal(live, error));
+    live->unrecorded = true;
+    live->unrecorded_size = size;
+    return STATUS_OK;
+}
+
+void live_record_last(live *live) {
+    if (!live->unrecorded)
+        return;
+    live->unrecorded = false;
+    record(live, live->unrecorded_size);
+    hand_over_facts(live);
+    follow_commit(live);
+}
+
+void live_tidy(live *live) {
+    if (live->computing)
+        return;
+    live_record_last(live);
+    live_remove_abandoned(live);
+    if (live->world && bulk_check(live->host->bulk, &live->receipt, &(error){0}))
+        live_discard(live);
+}
+
+status live_advance(live *live, int64_t until, error *error) {
+    int64_t deadline_us = clock_steady_us() + ADVANCE_MAX_US;
+    do
+        TRY(live_play(live, &(tick_input){.dt = live->world->scenario.settings.tick_seconds}, NULL,
+                      error));
+    while (live->world->tick < until && live->used_us < deadline_us &&
+           !fair_lock_wanted(&live->turn));
+    return live_commit(live, error);
+}
+
+void live_flush(live *live) {
+    live->flush_wanted = false;
+    if (live->world && recorder_is_behind(live->recorder))
+        bulk_submit(live->host->bulk, recorder_flush(live->recorder), &live->receipt);
+}
+
+status live_show(live *live, error *error) {
+    if (live->removed)
+        return STATUS_OK;
+    if (live->uncommitted.count)
+        TRY(try_commit(live, error));
+    live_flush(live);
+    return STATUS_OK;
+}

@@ -1,0 +1,17 @@
+/* Loading plug-ins. Only the command line does: no request can name a file to load. */
+#pragma once
+
+#include "format/json_text.h"
+#include "schema/extension.h"
+#include "store/sqlite/database.h"
+
+/* Loads a shared library for the life of the process, and adds its extensions. One that is
+ * malformed, or repeats a name, is refused whole. */
+status plugins_load(extensions *into, const char *path, error *error);
+void plugins_free(extensions *loaded);
+
+/* Adds `{name: version}` for each plug-in that a value uses, to an object that it makes if need be.
+ */
+void plugins_find_used(const shape *shape, const void *value, json_t **used);
+/* Adds those, if any, to a world's row, in the caller's transaction. */
+status plugins_record(database *db, int64_t world, const json_t *used, error *error);

@@ -1,0 +1,12 @@
+/* Reading a scenario, with every check: the engine's, and those of its expectations. */
+#pragma once
+
+#include "engine/world/scenario.h"
+#include "format/shape_json.h"
+#include "history/checks/expectations.h"
+
+static inline status scenario_read(const json_t *json, document *home, scenario *out,
+                                   error *error) {
+    TRY(shape_read(json, document_home(home), &scenario_shape, out, error));
+    return error_within(error, expectations_validate(&out->expect, error), "expect");
+}

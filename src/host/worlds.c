@@ -1,0 +1,214 @@
+/* Creating, changing, finishing and deleting worlds. */
+#include "format/shape_json.h"
+#include "host/expand.h"
+#include "host/live.h"
+#include "host/plugins.h"
+#include "host/same_content.h"
+#include "host/scenario_file.h"
+#include "host/senders.h"
+#include "host/tick_log.h"
+#include "os/log.h"
+#include "os/uuid.h"
+#include "store/worlds/removal.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static cell labels_cell(const label_list *labels, buffer *text) {
+    json_t *json = shape_write(&labels_shape, labels);
+    json_print(text, json, false);
+    json_decref(json);
+    return buffer_cell(text);
+}
+
+static status check_same_world(database *db, int64_t id, const new_world *sent, error *error) {
+    buffer recorded = {0};
+    bool same = false;
+    status status = journal_scenario(db, id, &recorded, error);
+    if (!status)
+        status =
+            same_content(&scenario_shape, buffer_bytes(&recorded), sent->scenario, &same, error);
+    array_free(recorded);
+    if (status || same)
+        return status;
+    return error_within(error,
+                        FAIL(error, STATUS_CONFLICT, "uuid_in_use",
+                             "world %" PRId64 " has this uuid and another scenario", id),
+                        "uuid");
+}
+
+static status add_world(database *db, const new_world *sent, const journal_entry *first,
+                        const json_t *plugins, int64_t *id, bool *added, error *error) {
+    *id = 0;
+    TRY(database_integer(db, "find_world", CELLS(text_cell(sent->uuid)), id, error));
+    *added = !*id;
+    if (!*added)
+        return check_same_world(db, *id, sent, error);
+    TRY(catalogue_add(db, sent, id, error));
+    TRY(journal_add(db, *id, first, error));
+    TRY(plugins_record(db, *id, plugins, error));
+    return database_run(db, "set_world_tick", CELLS(int_cell(*id), int_cell(0)), error);
+}
+
+/* Journals tick 0. Its facts are then made as any world's are that is behind its journal. */
+static status journal_first_tick(host *host, const new_world *sent, int64_t *id, bool *added,
+                                 error *error) {
+    world *trial = NULL;
+    json_t *plugins = NULL;
+    const tick_facts *facts;
+    buffer input = {0}, reply = {0};
+    database *db;
+    status status =
+        world_create(sent->scenario, sent->rules_version, host->extensions, &trial, error);
+    if (status || (status = expand_and_begin(trial, &input, &facts, error)))
+        goto done;
+    shape_encode(&reply, &tick_reply_shape, &facts->reply);
+    plugins_find_used(&scenario_shape, &trial->scenario, &plugins);
+    if ((status = store_begin(host->store, &db, error)))
+        goto done;
+    journal_entry first = {0,
+                           0,
+                           age_clock_stamp(&host->ages),
+                           facts->hash,
+                           buffer_bytes(&input),
+                           buffer_bytes(&reply)};
+    status = add_world(db, sent, &first, plugins, id, added, error);
+    store_charge(host->store, *id);
+    if (!(status = store_end(host->store, status, error)) && *added) {
+        log_at(LOG_INFO, "world %" PRId64 " was created, as %s", *id, sent->uuid);
+        meters_count_tick(&host->meters, facts);
+        tick_log(*id, trial);
+    }
+done:
+    json_decref(plugins);
+    world_destroy(trial);
+    array_free(input);
+    array_free(reply);
+    return status;
+}
+
+status host_create_world(host *host, const json_t *json, int64_t *id, error *cause) {
+    document read = {.extensions = host->extensions};
+    scenario given;
+    buffer encoded = {0}, labels = {0};
+    bool added = false;
+    status status = scenario_read(json, &read, &given, cause);
+    if (!status) {
+        char uuid[UUID_LENGTH + 1];
+        uuid_make(given.uuid, uuid);
+        shape_encode(&encoded, &scenario_shape, &given);
+        new_world sent = {uuid,       name_text(given.name), labels_cell(&given.labels, &labels),
+                          given.seed, RULES_VERSION,         buffer_bytes(&encoded)};
+        status = journal_first_tick(host, &sent, id, &added, cause);
+    }
+    if (!status) {
+        live *entered = host_enter(host, *id);
+        if (added || !(status = senders_note_repeat(entered, cause))) {
+            /* The world exists now. If its facts can't be written yet, upkeep tries again. */
+            entered->needs_rebuild |= !entered->world && !entered->aside;
+            live_load(entered, &(error){0});
+        }
+        host_leave(entered);
+    }
+    array_free(encoded);
+    array_free(labels);
+    document_free(&read);
+    return status;
+}
+
+static status finish(live *live, bool stop_sessions, error *error) {
+    TRY(live_load(live, error));
+    live->finishing = !live->entry.finished;
+    if (live->finishing && stop_sessions && live->world->sessions.count)
+        TRY(live_play(live, &(tick_input){.finish = true}, NULL, error));
+    TRY(live_commit(live, error));
+    live_unload(live,
+                error); /* it is finished; if its facts can't be written, upkeep tries again */
+    return STATUS_OK;
+}
+
+status host_finish(host *host, int64_t world, bool stop_sessions, error *error) {
+    live *entered = host_enter(host, world);
+    status status = finish(entered, stop_sessions, error);
+    host_leave(entered);
+    return status;
+}
+
+typedef struct {
+    label_list labels;
+    bool pinned;
+    presence has_labels, has_pinned;
+} world_patch;
+
+static const field patch_fields[] = {
+    {NOTED_FIELD(world_patch, labels, labels_shape), .help = "Replaces its labels."},
+    {NOTED_FIELD(world_patch, pinned, flag_shape),
+     .help = "Nothing is deleted from a pinned world."},
+    {0},
+};
+const shape world_patch_shape = {OBJECT("world patch", world_patch, patch_fields),
+                                 .help = "What can be changed of a world."};
+
+status host_patch_world(host *host, int64_t world, const json_t *json, error *error) {
+    document read = {0};
+    world_patch patch;
+    buffer labels = {0};
+    status status = shape_read(json, document_home(&read), &world_patch_shape, &patch, error);
+    if (!status)
+        status = store_run(host->store, "patch_world",
+                           CELLS(int_cell(world),
+                                 patch.has_labels ? labels_cell(&patch.labels, &labels) : NULL_CELL,
+                                 int_cell_if(patch.has_pinned, patch.pinned)),
+                           error);
+    array_free(labels);
+    document_free(&read);
+    return status;
+}
+
+status live_read_entry(const live *live, world_entry *out, error *error) {
+    database *db;
+    TRY(store_borrow_reader(live->host->store, &db, error));
+    status status = catalogue_get(db, live->id, out, error);
+    store_return_reader(live->host->store, db);
+    return status;
+}
+
+status live_remove(live *live, const char *cause, error *error) {
+    bulk_await(live->host->bulk, &live->receipt, error); /* none of its facts may come after */
+    TRY(removal_begin(live->host->store, live->id, cause, error));
+    live_note_aside(live, ASIDE_NONE, NULL);
+    live->removed = true;
+    live->behind = false;
+    if (!live->computing) /* else its player does it */
+        live_discard(live);
+    return STATUS_OK;
+}
+
+status host_delete_world(host *host, int64_t world, error *error) {
+    live *visited = host_visit(host, world);
+    status status = live_remove(visited, NULL, error);
+    host_end_visit(visited);
+    TRY(status);
+    log_at(LOG_INFO, "world %" PRId64 " was deleted", world);
+    if (removal_sweep(host->store, error))
+        host->unswept = true;
+    store_fold_log(host->store);
+    return STATUS_OK;
+}
+
+void live_remove_abandoned(live *live) {
+    if (!live->abandoned)
+        return;
+    live_discard(live);
+    live->needs_rebuild = false;
+    live->abandoned = removal_abandon(live->host->store, live->id, &(error){0}) != STATUS_OK;
+    if (!live->abandoned)
+        live->host->unswept = true;
+}
+
+void host_abandon_world(host *host, int64_t world) {
+    live *entered = host_enter(host, world);
+    entered->abandoned = true;
+    live_remove_abandoned(entered);
+    host_leave(entered);
+}

@@ -1,0 +1,165 @@
+/* The API's lists: a page of JSON, counts by group, or every row as CSV or NDJSON. */
+#include "format/csv.h"
+#include "history/lists/pruned.h"
+#include "history/lists/subjects.h"
+#include "http/common/route.h"
+#include "os/clock.h"
+
+#include <inttypes.h>
+
+enum {
+    STREAM_ROWS = 500, /* which a client that stops reading leaves in memory */
+    HEADER_CUTS_MAX = 100,
+    LONG_DEADLINE_US = 25000000, /* for what must read a whole world before it can answer */
+};
+
+static void put_rows(buffer *out, const json_t *columns, const json_t *rows) {
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        line_put_row(out, columns != NULL, columns, json_array_get(rows, i));
+}
+
+/* Rows being sent. It has a connection only while it reads, so a slow client holds nothing up. */
+typedef struct {
+    store *store;
+    list_query query;
+    json_t *columns; /* for CSV */
+    int64_t left;
+} row_stream;
+
+static status next_rows(void *context, buffer *out, bool *ended, error *error) {
+    row_stream *stream = context;
+    if ((*ended = stream->query.ended || !stream->left))
+        return STATUS_OK;
+    database *db;
+    TRY(store_borrow_reader(stream->store, &db, error));
+    json_t *rows = json_array();
+    status status = database_run(db, "begin_read", NO_CELLS, error);
+    if (!status)
+        status = list_read(db, &stream->query, MIN(stream->left, STREAM_ROWS), rows, error);
+    store_return_reader(stream->store, db);
+    stream->left -= (int64_t)json_array_size(rows);
+    put_rows(out, stream->columns, rows);
+    json_decref(rows);
+    return status;
+}
+
+static void close_rows(void *context) {
+    row_stream *stream = context;
+    list_query_free(&stream->query);
+    json_decref(stream->columns);
+    free(stream);
+}
+
+/* `columns` is NULL for NDJSON. */
+static void begin_text(exchange *exchange, const json_t *columns) {
+    exchange->code = 200;
+    exchange->content_type = columns ? "text/csv; charset=utf-8" : "application/x-ndjson";
+    if (columns)
+        csv_put_row(&exchange->content, columns, NULL);
+}
+
+/* For the header Muster-Pruned: WORLD=FIRST_TICK, between commas. */
+static const char *describe_cuts(arena *home, const json_t *cuts) {
+    buffer text = {0};
+    for (size_t i = 0; i < MIN(json_array_size(cuts), (size_t)HEADER_CUTS_MAX); i++) {
+        const json_t *cut = json_array_get(cuts, i);
+        char item[48];
+        int length = snprintf(item, sizeof item, "%s%" PRId64 "=%" PRId64, i ? ", " : "",
+                              json_integer_at(cut, "world_id"), json_integer_at(cut, "first_tick"));
+        put_raw(&text, item, (size_t)length);
+    }
+    if (json_array_size(cuts) > HEADER_CUTS_MAX)
+        put_raw(&text, ", more", strlen(", more"));
+    const char *kept = text.count ? arena_text(home, (const char *)text.items, text.count) : NULL;
+    array_free(text);
+    return kept;
+}
+
+/* An answer that isn't paged says once what it lacks, so no later cut may take from it. */
+static status announce_cuts(exchange *exchange, database *db, list_query *query, json_t **out,
+                            error *error) {
+    if (query->after.world)
+        TRY(pruned_check_overtaken(db, query, query->after, error));
+    TRY(pruned_catch_up(db, query, error));
+    TRY(pruned_ahead(db, query, out, error));
+    query->one_answer = true;
+    exchange->pruned = describe_cuts(&exchange->arena, *out);
+    return STATUS_OK;
+}
+
+/* Takes the query over. */
+static status stream_rows(exchange *exchange, database *db, list_query *query, error *error) {
+    json_t *columns = NULL;
+    if (query->format == FORMAT_CSV)
+        TRY(list_columns(db, query->kind, &columns, error));
+    row_stream *stream = NEW(row_stream);
+    *stream = (row_stream){host_store(exchange->host), *query, columns,
+                           query->limited ? query->limit : INT64_MAX};
+    query->arena = (arena){0};
+    begin_text(exchange, columns);
+    exchange->stream = (body_stream){next_rows, close_rows, stream};
+    return STATUS_OK;
+}
+
+static status count_groups(exchange *exchange, database *db, list_query *query, json_t *cuts,
+                           error *error) {
+    json_t *groups, *columns = NULL;
+    TRY(exchange_read_at_length(db, error));
+    TRY(list_count_groups(db, query, clock_steady_us() + LONG_DEADLINE_US, &groups, error));
+    while (query->limited && json_array_size(groups) > (size_t)query->limit)
+        json_array_remove(groups, json_array_size(groups) - 1);
+    if (query->format == FORMAT_JSON) {
+        json_t *page = json_pack("{so sn}", "items", groups, "next");
+        pruned_put(page, json_incref(cuts));
+        exchange_json(exchange, 200, page);
+        return STATUS_OK;
+    }
+    if (query->format == FORMAT_CSV) {
+        columns = json_array();
+        EACH (field, query->group_by)
+            json_array_append_new(columns, json_string(*field));
+        json_array_append_new(columns, json_string("count"));
+    }
+    begin_text(exchange, columns);
+    put_rows(&exchange->content, columns, groups);
+    json_decref(columns);
+    json_decref(groups);
+    return STATUS_OK;
+}
+
+static status answer_whole(exchange *exchange, database *db, list_query *query, error *error) {
+    json_t *cuts = NULL;
+    TRY(announce_cuts(exchange, db, query, &cuts, error));
+    status status = query->group_by.count ? count_groups(exchange, db, query, cuts, error)
+                                          : stream_rows(exchange, db, query, error);
+    json_decref(cuts);
+    return status;
+}
+
+static status answer(exchange *exchange, database *db, list_query *query, error *error) {
+    if (query->kind->form == LIST_OF_FINDINGS)
+        database_set_deadline(db, clock_steady_us() + LONG_DEADLINE_US);
+    TRY(subjects_check_list(db, query, error));
+    if (query->group_by.count || query->format != FORMAT_JSON)
+        return answer_whole(exchange, db, query, error);
+    json_t *page;
+    query->packs = true;
+    TRY(list_page(db, query, &page, error));
+    exchange_json(exchange, 200, page);
+    return STATUS_OK;
+}
+
+status api_list(exchange *exchange, const list_kind *kind, error *error) {
+    database *db;
+    list_query query;
+    TRY(store_borrow_reader(host_store(exchange->host), &db, error));
+    status status =
+        exchange_read_end(exchange, db, list_parse(db, kind, exchange->query, &query, error));
+    if (!status)
+        status = query.session_id ? exchange_read_session(exchange, query.session_id, &db, error)
+                                  : exchange_read(exchange, query.world, &db, error);
+    if (!status)
+        status = exchange_read_end(exchange, db, answer(exchange, db, &query, error));
+    list_query_free(&query);
+    return status;
+}

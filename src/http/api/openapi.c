@@ -1,0 +1,231 @@
+#include "http/api/openapi.h"
+
+#include "engine/world/facts.h"
+#include "history/common/history.h"
+#include "http/api/reply_forms.h"
+#include "http/api/reply_schema.h"
+#include "http/common/route.h"
+
+#include <assert.h>
+#include <ctype.h>
+
+/* What the names in a route's pattern and `parameters` mean, where a list's option doesn't say. */
+static const struct {
+    const char *name;
+    const shape *shape;
+    const char *help;
+    bool required;
+} meanings[] = {
+    {"id", &whole_shape, "Its id.", true},
+    {"run", &whole_shape, "The query run's id.", true},
+    {"tick", &whole_shape, "The tick. Where it may be left out, the latest."},
+    {"omit", &text_shape, "Parts to leave out, with commas."},
+    {"part", &text_shape, "Gives only this table of the document."},
+    {"step", &whole_shape, "Ticks between frames."},
+    {"base", &whole_shape, "Gives only what differs from this tick's."},
+    {"unit", &name_shape, "The unit.", true},
+    {"target", &name_shape, "The actor that it might have chosen."},
+    {"location", &text_shape, "Or the place: X,Y,Z, or X,Y for any height."},
+    {"cover", &whole_shape, "Or the cover point, by its index."},
+    {"generation", &whole_shape, "That cover point's. Any, by default."},
+    {"object", &name_shape, "Or the smart object."},
+    {"slot", &whole_shape, "That object's slot. Any, by default."},
+    {"limit", &whole_shape, "The most of each kind."},
+    {"buckets", &whole_shape, "How many, at most."},
+    {"a", &whole_shape, "A world's id.", true},
+    {"b", &whole_shape, "Another's.", true},
+};
+
+static json_t *parameter_of(schema_book *book, const char *name, const shape *shape,
+                            const char *help) {
+    bool text = shape->kind == SHAPE_CHOICE || shape->kind == SHAPE_NAME;
+    return json_pack("{ss ss ss so}", "name", name, "in", "query", "description", help, "schema",
+                     shape_schema(book, text ? &text_shape : shape));
+}
+
+static json_t *route_parameter(schema_book *book, const char *name, bool in_path) {
+    for (size_t i = 0; i < COUNT_OF(meanings); i++) {
+        if (strcmp(meanings[i].name, name) != 0)
+            continue;
+        json_t *made = parameter_of(book, name, meanings[i].shape, meanings[i].help);
+        json_put(made, "in", json_string(in_path ? "path" : "query"));
+        json_put(made, "required", json_boolean(in_path || meanings[i].required));
+        return made;
+    }
+    const list_option *option = list_options;
+    while (option->name && strcmp(option->name, name) != 0)
+        option++;
+    assert(option->name);
+    return parameter_of(book, name, option->shape, option->help);
+}
+
+static json_t *route_parameters(schema_book *book, const route *route) {
+    json_t *all = json_array();
+    arena names = {0};
+    for (const char *at = route->pattern; (at = strchr(at, '{')); at++)
+        json_array_append_new(
+            all, route_parameter(book, arena_text(&names, at + 1, strcspn(at + 1, "}")), true));
+    for (const char *at = route->parameters; at && *at; at += strcspn(at, " "), at += *at == ' ')
+        json_array_append_new(
+            all, route_parameter(book, arena_text(&names, at, strcspn(at, " ")), false));
+    arena_free(&names);
+    return all;
+}
+
+/* A type with a slash is a media type, and the others are as in reply_forms.h. */
+static json_t *content_of(const schema_book *book, const char *type) {
+    return strchr(type, '/')
+               ? json_pack("{s{}}", type)
+               : json_pack("{s{so}}", "application/json", "schema", reply_schema(book, type));
+}
+
+static void add_response(json_t *operation, const char *code, const char *help, json_t *content) {
+    json_put(json_object_get(operation, "responses"), code,
+             json_pack("{ss so*}", "description", help, "content", content));
+}
+
+static void add_text_formats(json_t *content) {
+    json_put(content, "text/csv", json_object());
+    json_put(content, "application/x-ndjson", json_object());
+}
+
+/* `GET /worlds/{id}/state` is get_worlds_id_state. */
+static json_t *operation_id(const char *method, const char *path) {
+    buffer id = {0};
+    for (; *method; method++)
+        array_push(id, (uint8_t)tolower(*method));
+    for (; *path; path++)
+        if (*path != '{' && *path != '}')
+            array_push(id, isalpha(*path) ? (uint8_t)*path : '_');
+    json_t *made = json_stringn((const char *)id.items, id.count);
+    array_free(id);
+    return made;
+}
+
+/* Takes `parameters`. */
+static json_t *add_operation(json_t *paths, const char *method, const char *path, const char *help,
+                             json_t *parameters) {
+    json_t *id = operation_id(method, path), *verb = operation_id(method, "");
+    json_t *operation = json_pack("{so ss so s{}}", "operationId", id, "summary", help,
+                                  "parameters", parameters, "responses");
+    if (!json_object_get(paths, path))
+        json_put(paths, path, json_object());
+    json_put(json_object_get(paths, path), json_string_value(verb), operation);
+    json_decref(verb);
+    return operation;
+}
+
+static void add_failure(const schema_book *book, json_t *operation) {
+    add_response(
+        operation, "default", "It was refused, and changed nothing",
+        json_pack("{s{so}}", "application/problem+json", "schema", schema_link(book, "Problem")));
+}
+
+static json_t *body_of(schema_book *book, const route *route) {
+    if (route->traits & ROUTE_UPLOAD)
+        return json_pack("{sb s{s{}}}", "required", true, "content", "application/octet-stream");
+    json_t *schema = shape_schema(book, route->body);
+    if (route->traits & ROUTE_MANY)
+        schema = json_pack("{s[o{ss sO}]}", "anyOf", schema, "type", "array", "items", schema);
+    bool required = route->traits & ROUTE_MANY;
+    for (const field *field = route->body->fields; field->name; field++)
+        required |= field->required;
+    return json_pack("{sb s{s{so}}}", "required", required, "content", "application/json", "schema",
+                     required ? schema : schema_or_null(schema));
+}
+
+static void add_route(schema_book *book, json_t *paths, const route *route) {
+    json_t *parameters = route_parameters(book, route),
+           *operation =
+               add_operation(paths, route->method, route->pattern, route->help, parameters),
+           *content = route->reply ? content_of(book, route->reply) : NULL;
+    if (route->body || route->traits & ROUTE_UPLOAD)
+        json_put(operation, "requestBody", body_of(book, route));
+    if (route->parameters && strstr(route->parameters, "format"))
+        add_text_formats(content);
+    add_response(operation,
+                 !content                        ? "204"
+                 : route->traits & ROUTE_CREATES ? "201"
+                                                 : "200",
+                 "Done", content);
+    if (route->traits & ROUTE_HEALTH)
+        add_response(operation, "503", "Storage is failing", json_incref(content));
+    if (route->traits & ROUTE_ENDS)
+        add_response(operation, "204", "Last-Event-ID is that of the end", NULL);
+    if (route->traits & ROUTE_JOB) {
+        json_array_append_new(parameters,
+                              json_pack("{ss ss ss s{ss s[s]}}", "name", "Prefer", "in", "header",
+                                        "description", "Answers at once, with a job.", "schema",
+                                        "type", "string", "enum", "respond-async"));
+        add_response(operation, "202", "It has begun", content_of(book, "Job"));
+    }
+    add_failure(book, operation);
+}
+
+static void add_thresholds(schema_book *book, json_t *parameters) {
+    for (finding_id kind = 0; kind < FINDING_KINDS; kind++) {
+        for (const finding_threshold *each = finding_kinds[kind].thresholds; each->name; each++) {
+            json_t *name = json_sprintf("%s.%s", finding_kinds[kind].name, each->name);
+            json_array_append_new(parameters,
+                                  parameter_of(book, json_string_value(name), each->shape,
+                                               "A threshold, in place of the default."));
+            json_decref(name);
+        }
+    }
+}
+
+static json_t *list_parameters(schema_book *book, const list_kind *kind) {
+    json_t *all = json_array();
+    for (const list_filter *filter = kind->filters; filter->name; filter++)
+        json_array_append_new(
+            all, parameter_of(book, filter->name, filter->shape, "Keeps the rows that match."));
+    for (const list_option *option = list_options; option->name; option++)
+        json_array_append_new(all, parameter_of(book, option->name, option->shape, option->help));
+    if (kind->form == LIST_OF_WORLDS)
+        json_array_append_new(
+            all, parameter_of(book, "label.KEY", &text_shape,
+                              "With a label's key for KEY, keeps the worlds that have it."));
+    if (kind->form == LIST_OF_FINDINGS)
+        add_thresholds(book, all);
+    return all;
+}
+
+static void add_list(schema_book *book, json_t *paths, const reply_form *row) {
+    const list_kind *kind = list_find(row->list);
+    json_t *path = json_sprintf("/%s", kind->name), *items = json_sprintf("[%s|Group]", row->name);
+    json_t *operation = add_operation(paths, "GET", json_string_value(path), kind->help,
+                                      list_parameters(book, kind));
+    json_t *content =
+        json_pack("{s{s{ss s{so so so} s[ss]}}}", "application/json", "schema", "type", "object",
+                  "properties", "items", reply_schema(book, json_string_value(items)), "next",
+                  reply_schema(book, "string?"), "pruned", reply_schema(book, "[Cut]"), "required",
+                  "items", "next");
+    add_text_formats(content);
+    add_response(operation, "200", "A page. Pass `next` as `cursor` until it is null", content);
+    add_failure(book, operation);
+    json_decref(path);
+    json_decref(items);
+}
+
+status openapi_document(database *db, const extensions *extensions, json_t **out, error *error) {
+    schema_book book = {json_object(), OPENAPI_SCHEMAS, extensions};
+    json_t *paths = json_object();
+    json_t *document =
+        json_pack("{ss s{ss ss ss} s[{ss}] s[{}{s[]}] so s{s{s{ss ss}} so}}", "openapi", "3.1.0",
+                  "info", "title", "Muster", "version", PACKAGE_VERSION, "description",
+                  "Drives tactical-assignment sessions, and reads their history. Tolerate new "
+                  "fields and enum values.",
+                  "servers", "url", "/api/v1", "security", "token", "paths", paths, "components",
+                  "securitySchemes", "token", "type", "http", "scheme", "bearer", "schemas",
+                  book.definitions);
+    status status = reply_schemas_define(&book, db, error);
+    for (const route *route = api_routes; route->method; route++)
+        add_route(&book, paths, route);
+    for (const reply_form *form = reply_forms; form->name; form++)
+        if (form->list)
+            add_list(&book, paths, form);
+    json_decref(shape_schema(&book, &op_result_shape));
+    json_decref(shape_schema_whole(&book, &event_shape));
+    schema_book_free(&book);
+    return history_give(status, document, out);
+}

@@ -1,0 +1,9 @@
+/* The fields of a posted HTML form. */
+#pragma once
+
+#include "http/common/exchange.h"
+
+/* A field's text, in the exchange's arena; NULL if it is missing or blank. */
+const char *form_text(exchange *exchange, const char *key);
+/* Sets that member of `into`, if the field is given. It must be a whole number. */
+status form_put_number(exchange *exchange, const char *key, json_t *into, error *error);

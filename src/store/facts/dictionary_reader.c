@@ -1,0 +1,95 @@
+#include "store/facts/dictionary_reader.h"
+
+#include "base/hash.h"
+#include "base/json_tokens.h"
+#include "store/codecs/member_ids.h"
+
+static status read_word(dictionary_reader *reader, spelled_word *word, error *error) {
+    rows found = database_rows(reader->db, "get_word",
+                               CELLS(int_cell(reader->world), int_cell(word->number)));
+    if (rows_next(&found)) {
+        cell text = rows_cell(&found, 0);
+        text.text = arena_copy(&reader->arena, text.text, text.size + 1, 1);
+        *word =
+            (spelled_word){word->number, rows_integer(&found, 1), rows_integer(&found, 2), text};
+    }
+    return rows_end(&found, error);
+}
+
+static status spell(dictionary_reader *reader, int64_t tick, cell *value, error *error) {
+    uint64_t hash = hash_mix((uint64_t)value->integer);
+    index_probe probe = index_find(&reader->index, hash);
+    uint32_t at;
+    while ((at = index_next(&probe)) != NO_INDEX &&
+           reader->known.items[at].number != value->integer)
+        ;
+    if (at == NO_INDEX) {
+        spelled_word word = {value->integer};
+        TRY(read_word(reader, &word, error));
+        index_add(&reader->index, hash, at = reader->known.count);
+        array_push(reader->known, word);
+    }
+    const spelled_word *word = &reader->known.items[at];
+    if (word->text.kind == CELL_TEXT &&
+        (tick == ANY_TICK || (word->first_tick <= tick && tick <= word->last_tick)))
+        *value = word->text;
+    return STATUS_OK;
+}
+
+/* What the digits at the start of `text` say. They wrap if there are too many. */
+static uint64_t take_digits(bytes *text) {
+    uint64_t value = 0;
+    for (; text->size && *text->data >= '0' && *text->data <= '9'; text->data++, text->size--)
+        value = value * 10 + (uint64_t)(*text->data - '0');
+    return value;
+}
+
+static bool take_text(bytes *text, const char *wanted) {
+    size_t size = strlen(wanted);
+    if (text->size < size || memcmp(text->data, wanted, size) != 0)
+        return false;
+    *text = (bytes){text->data + size, text->size - size};
+    return true;
+}
+
+status dictionary_read_members(dictionary_reader *reader, int64_t tick, cell *members,
+                               error *error) {
+    member_ids walk = {cell_bytes(*members)};
+    if (!take_text(&walk.rest, "{\""))
+        return STATUS_OK;
+    uint64_t base = take_digits(&walk.rest);
+    if (!take_text(&walk.rest, "\":") || !walk.rest.size || walk.rest.data[--walk.rest.size] != '}')
+        return STATUS_OK;
+    reader->text.count = 0;
+    while (member_ids_next(&walk)) {
+        put_raw(&reader->text, walk.before.data, walk.before.size);
+        cell id = int_cell((int64_t)(base - take_digits(&walk.id)));
+        TRY(spell(reader, tick, &id, error));
+        if (id.kind != CELL_TEXT || walk.id.size)
+            return STATUS_OK;
+        token_string(&reader->text, cell_bytes(id));
+    }
+    put_raw(&reader->text, walk.before.data, walk.before.size);
+    *members = buffer_cell(&reader->text);
+    return STATUS_OK;
+}
+
+status dictionary_read_row(dictionary_reader *reader, table_id table, int64_t tick, cell *values,
+                           error *error) {
+    for (uint32_t i = 0; i < fact_tables[table].columns.count; i++) {
+        column_storage stored = fact_tables[table].columns.items[i].stored;
+        if (stored == STORED_AS_MEMBERS)
+            TRY(dictionary_read_members(reader, tick, &values[i], error));
+        else if (stored != STORED_PLAIN && values[i].kind == CELL_INTEGER)
+            TRY(spell(reader, tick, &values[i], error));
+    }
+    return STATUS_OK;
+}
+
+void dictionary_reader_free(dictionary_reader *reader) {
+    array_free(reader->known);
+    index_free(&reader->index);
+    arena_free(&reader->arena);
+    array_free(reader->text);
+    *reader = (dictionary_reader){reader->db, reader->world};
+}

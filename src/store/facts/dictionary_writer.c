@@ -1,0 +1,162 @@
+/* A word's ticks are widened before any row that has it is written, so a prune never takes a word
+ * that is about to be used. */
+#include "store/facts/dictionary_writer.h"
+
+#include "base/json_tokens.h"
+#include "store/codecs/member_ids.h"
+
+enum {
+    /* Only an id's last tick need be exact. Others' run ahead, so that they are seldom written. */
+    LEAD_TICKS = 6000
+};
+
+typedef struct {
+    int64_t number, first_tick, last_tick;
+    bool is_id;
+} word_use;
+
+struct dictionary_writer {
+    int64_t world;
+    names texts;
+    ARRAY(word_use) uses; /* by the number of their text */
+    uint32_t written;
+    int64_t next_numbers[2]; /* of a word and of an id; 0 until asked for */
+    buffer text;
+};
+
+static uint32_t note(dictionary_writer *writer, bytes text, word_use use) {
+    uint32_t at = names_add(&writer->texts, (const char *)text.data, text.size)->number;
+    if (at == writer->uses.count)
+        array_push(writer->uses, use);
+    word_use *known = &writer->uses.items[at];
+    known->first_tick = MIN(known->first_tick, use.first_tick);
+    known->last_tick = MAX(known->last_tick, use.last_tick);
+    return at;
+}
+
+static bytes unquote(dictionary_writer *writer, bytes quoted) {
+    if (!memchr(quoted.data, '\\', quoted.size))
+        return (bytes){quoted.data + 1, quoted.size - 2};
+    writer->text.count = 0;
+    token_unquote(&writer->text, quoted);
+    return buffer_bytes(&writer->text);
+}
+
+/* The cell becomes a blob: for each id, the text before it and its place in `uses`; then the rest.
+ */
+static cell note_members(dictionary_writer *writer, arena *home, buffer *parts, cell members,
+                         word_use use) {
+    member_ids walk = {cell_bytes(members)};
+    parts->count = 0;
+    while (member_ids_next(&walk)) {
+        put_bytes(parts, walk.before);
+        put_unsigned(parts, note(writer, unquote(writer, walk.id), use));
+    }
+    put_bytes(parts, walk.before);
+    return blob_cell((bytes){arena_copy(home, parts->items, parts->count, 1), parts->count});
+}
+
+static void note_row(dictionary_writer *writer, arena *home, buffer *parts, const fact_table *table,
+                     row *row) {
+    cell until = table->closing ? row->cells[row->count - table->closing] : NULL_CELL;
+    word_use use = {0, row->tick, until.kind == CELL_INTEGER ? until.integer : row->tick};
+    for (uint32_t i = 0; i < table->columns.count; i++) {
+        column_storage stored = table->columns.items[i].stored;
+        use.is_id = stored != STORED_AS_WORD;
+        if (stored == STORED_AS_MEMBERS)
+            row->cells[i] = note_members(writer, home, parts, row->cells[i], use);
+        else if (stored != STORED_PLAIN && row->cells[i].kind == CELL_TEXT)
+            row->cells[i] = int_cell(note(writer, cell_bytes(row->cells[i]), use));
+    }
+}
+
+dictionary_writer *dictionary_writer_create(fact_bundle *bundle) {
+    dictionary_writer *writer = NEW(dictionary_writer);
+    buffer parts = {0};
+    writer->world = bundle->world;
+    for (table_id table = 0; table < TABLES; table++)
+        EACH (each, bundle->rows[table])
+            note_row(writer, &bundle->arena, &parts, &fact_tables[table], *each);
+    array_free(parts);
+    return writer;
+}
+
+void dictionary_writer_destroy(dictionary_writer *writer) {
+    if (!writer)
+        return;
+    names_free(&writer->texts);
+    array_free(writer->uses);
+    array_free(writer->text);
+    free(writer);
+}
+
+bool dictionary_is_written(const dictionary_writer *writer) {
+    return writer->written == writer->uses.count;
+}
+
+static status add(dictionary_writer *writer, database *db, cell text, word_use *use, error *error) {
+    int64_t *next = &writer->next_numbers[use->is_id];
+    if (!*next)
+        TRY(database_integer(db, use->is_id ? "next_id_number" : "next_word_number",
+                             CELLS(int_cell(writer->world)), next, error));
+    use->number = *next;
+    *next += use->is_id ? 1 : -1;
+    return database_run(db, "add_word",
+                        CELLS(int_cell(writer->world), int_cell(use->number), text,
+                              int_cell(use->first_tick), int_cell(use->last_tick)),
+                        error);
+}
+
+status dictionary_write_next(dictionary_writer *writer, database *db, error *error) {
+    cell world = int_cell(writer->world),
+         text = name_cell(writer->texts.all.items[writer->written]);
+    word_use *use = &writer->uses.items[writer->written++];
+    rows found = database_rows(db, "find_word", CELLS(world, text));
+    bool known = rows_next(&found), covered = known && rows_integer(&found, 1) <= use->first_tick &&
+                                              rows_integer(&found, 2) >= use->last_tick;
+    use->number = known ? rows_integer(&found, 0) : 0;
+    TRY(rows_end(&found, error));
+    if (!known)
+        return add(writer, db, text, use, error);
+    return covered ? STATUS_OK
+                   : database_run(db, "widen_word",
+                                  CELLS(world, int_cell(use->number), int_cell(use->first_tick),
+                                        int_cell(use->last_tick + (use->is_id ? 0 : LEAD_TICKS))),
+                                  error);
+}
+
+static int64_t highest_number(const dictionary_writer *writer, cell noted) {
+    int64_t highest = 0;
+    for (decoder in = {cell_bytes(noted)}; get_bytes(&in), in.rest.size;) {
+        int64_t number = writer->uses.items[get_unsigned(&in)].number;
+        highest = MAX(highest, number);
+    }
+    return highest;
+}
+
+static cell number_members(dictionary_writer *writer, cell noted) {
+    buffer *out = &writer->text;
+    int64_t base = highest_number(writer, noted);
+    out->count = 0;
+    put_raw(out, "{\"", 2);
+    token_integer(out, base);
+    put_raw(out, "\":", 2);
+    for (decoder in = {cell_bytes(noted)}; in.rest.size;) {
+        bytes before = get_bytes(&in);
+        put_raw(out, before.data, before.size);
+        if (in.rest.size)
+            token_integer(out, base - writer->uses.items[get_unsigned(&in)].number);
+    }
+    array_push(*out, '}');
+    return buffer_cell(out);
+}
+
+void dictionary_apply(dictionary_writer *writer, table_id table, cell *values) {
+    for (uint32_t i = 0; i < fact_tables[table].columns.count; i++) {
+        column_storage stored = fact_tables[table].columns.items[i].stored;
+        if (stored == STORED_AS_MEMBERS)
+            values[i] = number_members(writer, values[i]);
+        else if (stored != STORED_PLAIN && values[i].kind == CELL_INTEGER)
+            values[i].integer = writer->uses.items[values[i].integer].number;
+    }
+}

@@ -1,0 +1,120 @@
+#include "store/facts/fact_tables.h"
+
+#define COLUMNS(...)                                                                               \
+    .columns = {(const fact_column[]){__VA_ARGS__}, COUNT_OF(((const fact_column[]){__VA_ARGS__}))}
+#define SPAN(its_key) LIFE_SPAN, .closing = 1, .key = (its_key)
+#define SESSION_SPAN(its_key) LIFE_SESSION_SPAN, .closing = 1, .key = (its_key)
+
+// clang-format off
+#define WORD(name) {name, STORED_AS_WORD}
+#define ID(name) {name, STORED_AS_ID}
+
+const fact_table fact_tables[TABLES] = {
+    [TABLE_DEFINITIONS] = {
+        "definition_rows", "definitions", LIFE_STANDING,
+        .own = {.lasting = "get_lasting_definitions", .prune = "prune_definitions"},
+        COLUMNS({"kind"}, {"name"}, {"at_once"}, {"codec"}, {"data"})},
+    [TABLE_OBSTACLES] = {
+        "obstacle_spans", "obstacles", SPAN(1),
+        COLUMNS({"number"}, {"id"}, {"min_x"}, {"min_y"}, {"min_z"}, {"max_x"}, {"max_y"},
+                {"max_z"}, {"layer"}, {"walkable"}, {"added_tick"}, {"until"})},
+    [TABLE_SECTORS] = {
+        "sector_rows", "sectors", LIFE_STANDING,
+        COLUMNS({"number"}, {"codec"}, {"data"})},
+    [TABLE_COVER] = {
+        "cover_rows", "cover", LIFE_STANDING,
+        COLUMNS({"number"}, {"codec"}, {"data"})},
+    [TABLE_OBJECTS] = {
+        "object_spans", "smart_objects", SPAN(1),
+        COLUMNS({"number"}, {"id"}, {"type"}, {"x"}, {"y"}, {"z"}, {"use_range"}, {"use_us"},
+                {"handled"}, {"user_entries"}, {"slots"}, {"added_tick"}, {"until"})},
+    [TABLE_ACTORS] = {
+        "actor_spans", "actors", SPAN(1),
+        COLUMNS({"actor"}, {"unit"}, {"team"}, {"team_source"}, {"squad"}, {"role"}, {"tags"},
+                {"commandable"}, {"authority"}, {"controller"}, {"pawn"}, {"x"}, {"y"}, {"z"},
+                {"until"})},
+    [TABLE_MEMBERS] = {
+        "member_spans", "members", SPAN(2),
+        COLUMNS({"squad"}, {"actor"}, ID("unit"), {"token"}, {"moving"}, ID("target"),
+                {"confidence"}, {"exposed"}, {"until"})},
+    [TABLE_SQUADS] = {
+        "squad_spans", "squads", SPAN(1),
+        COLUMNS({"number"}, {"name"}, {"intent"}, {"intent_tick"}, {"size"}, {"peak"}, {"target"},
+                {"x"}, {"y"}, {"z"}, {"until"})},
+    [TABLE_DIRECTORS] = {
+        "director_spans", "directors", SPAN(1),
+        COLUMNS({"number"}, {"name"}, {"state"}, {"entered_tick"}, {"until"})},
+    [TABLE_SESSIONS] = {
+        "session_rows", "sessions", LIFE_WITH_WORLD, .closing = 3,
+        .own = {.put = "put_session_rows", .get = "get_session_rows"},
+        COLUMNS({"name"}, {"context"}, {"controller"}, {"squad"}, {"end_tick"}, {"status"},
+                {"reason"})},
+    [TABLE_SETUPS] = {
+        "setup_rows", "plans", LIFE_STANDING,
+        COLUMNS({"session"}, {"codec"}, {"setup"})},
+    [TABLE_RUN_DETAILS] = {
+        "run_detail_rows", "query_points", LIFE_MOMENT, .shared = true,
+        COLUMNS({"codec"}, {"data"})},
+    [TABLE_RUNS] = {
+        "run_rows", "query_runs", LIFE_MOMENT,
+        COLUMNS({"origin"}, {"query"}, {"unit"}, {"asked_by"}, {"session"}, {"execution"},
+                {"unit_x"}, {"unit_y"}, {"unit_z"}, {"threat"}, {"threat_x"}, {"threat_y"},
+                {"threat_z"}, {"generator"}, {"result"}, {"generated"}, {"candidates"},
+                {"passed"}, {"results"}, {"target"}, {"x"}, {"y"}, {"z"}, {"score"},
+                {"detail_age"}, {"detail"})},
+    [TABLE_POOLS] = {
+        "pool_spans", "pools", SESSION_SPAN(2),
+        COLUMNS({"session"}, WORD("kind"), WORD("sources"), {"members", STORED_AS_MEMBERS},
+                {"dropped"}, {"spots"}, {"until"})},
+    [TABLE_BATCHES] = {
+        "batch_spans", "batches", SESSION_SPAN(2),
+        COLUMNS({"session"}, {"number"}, WORD("batch"), WORD("funnel"), {"marks"}, {"pairs"},
+                {"candidates"}, {"selected"}, WORD("result"), {"until"})},
+    [TABLE_EVALUATIONS] = {
+        "evaluation_rows", "evaluations", LIFE_MOMENT,
+        COLUMNS({"session"}, {"age"}, {"deferred"}, ID("context"), {"replan_count"}, {"units"},
+                {"targets"}, {"pairs"}, {"candidates"}, {"selected"}, {"pool_age"}, {"batch_age"},
+                {"commit_age"})},
+    [TABLE_COMMITS] = {
+        "commit_spans", "commits", SESSION_SPAN(2),
+        COLUMNS({"session"}, {"rank"}, WORD("batch"), ID("unit"), WORD("command"), {"variant"},
+                ID("target"), {"x"}, {"y"}, {"z"}, WORD("outcome"), WORD("reason"), {"until"})},
+    [TABLE_ASSIGNMENTS] = {
+        "assignment_rows", "assignments", LIFE_OWN, .closing = 2,
+        COLUMNS({"session"}, {"batch"}, {"unit"}, {"command"}, {"variant"}, {"target"}, {"x"},
+                {"y"}, {"z"}, {"execution"}, {"score"}, {"end_tick"}, {"end_reason"})},
+    [TABLE_CLAIMS] = {
+        "claim_rows", "claims", LIFE_OWN, .closing = 2,
+        COLUMNS({"session"}, {"unit"}, {"cover"}, {"generation"}, {"object"}, {"slot"}, {"x"},
+                {"y"}, {"z"}, {"origin"}, {"run"}, {"end_tick"}, {"end_reason"})},
+    [TABLE_REQUESTS] = {
+        "request_rows", "requests", LIFE_MOMENT,
+        COLUMNS(WORD("origin"), WORD("op"), {"position"}, {"session"}, WORD("session_name"),
+                ID("unit"), WORD("command"), {"variant"}, ID("target"), {"x"}, {"y"}, {"z"},
+                WORD("result"), WORD("reason"), {"execution"}, {"skipped"})},
+    [TABLE_EXECUTIONS] = {
+        "execution_rows", "executions", LIFE_OWN, .closing = 3,
+        COLUMNS({"session"}, {"unit"}, {"command"}, {"variant"}, {"target"}, {"x"}, {"y"}, {"z"},
+                {"end_tick"}, {"result"}, {"reason"})},
+    /* A prune keeps those that were held as its first tick began, which explain evaluations. */
+    [TABLE_HOLDINGS] = {
+        "holding_spans", "reservations", SPAN(1), .own = {.prune = "prune_ended_facts"},
+        COLUMNS({"actor"}, ID("unit"), {"session"}, {"start_tick"}, {"assignment"}, ID("target"),
+                WORD("team"), {"cell_x"}, {"cell_y"}, {"cell_z"}, {"cover"}, {"generation"},
+                {"object"}, {"slot"}, {"capacity"}, {"until"})},
+    [TABLE_ORDERS] = {
+        "order_spans", "commands", SPAN(1),
+        COLUMNS({"actor"}, ID("unit"), WORD("command"), {"variant"}, ID("target"), {"x"}, {"y"},
+                {"z"}, {"execution"}, {"queue"}, {"last_execution"}, WORD("last_command"),
+                WORD("last_result"), WORD("last_reason"), {"until"})},
+    [TABLE_AGENTS] = {
+        "agent_spans", "agents", SPAN(1),
+        COLUMNS({"actor"}, {"unit"}, {"claim_tick"}, {"claim"}, {"use"}, {"object"}, {"slot"},
+                {"reason"}, {"started_us"}, {"until"})},
+    [TABLE_EVENTS] = {
+        "event_rows", "events", LIFE_MOMENT,
+        COLUMNS(WORD("type"), {"session"}, ID("unit"), WORD("command"), {"variant"}, ID("target"),
+                {"execution"}, {"assignment"}, WORD("batch"), WORD("result"), WORD("reason"),
+                {"rest"})},
+};
+// clang-format on
