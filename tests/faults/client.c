@@ -1,7 +1,7 @@
 #include "client.h"
 
 #include "fault.h"
-#include "http/common/route.h"
+#include "http/server/dispatch.h"
 
 #include <assert.h>
 #include <inttypes.h>
@@ -116,6 +116,7 @@ answer client_ask(client *client, question question) {
     if (question.path) {
         set_target(client, &exchange, question.path);
         set_body(client, &exchange, question);
+        route_find(&exchange);
     }
     fault_watch(true);
     if (question.path)

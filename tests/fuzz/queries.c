@@ -2,7 +2,7 @@
  * error. The library's part, which is percent-decoding, is left out. */
 #include "fuzz.h"
 
-#include "http/common/route.h"
+#include "http/server/dispatch.h"
 
 #include <stdio.h>
 
@@ -30,6 +30,7 @@ static void run_query(bytes input) {
                          .cookie_name = "muster", .method = "GET"};
     split_target(&exchange, arena_text(&exchange.arena, input.size ? (const char *)input.data : "",
                                        input.size));
+    route_find(&exchange);
     route_dispatch(&exchange);
     REQUIRE(exchange.code != 500);
     if (exchange.stream.next) {

@@ -52,7 +52,8 @@ static void every_table_with_a_facts_key_is_declared(void **state) {
     rows found = database_rows_of_text(
         ((new_store *)*state)->db,
         TEXT_BYTES("SELECT t.name FROM sqlite_schema t, pragma_table_info(t.name) c "
-                   "WHERE t.type = 'table' AND t.name <> 'refusal_rows' AND c.name = 'seq'"));
+                   "WHERE t.type = 'table' AND c.name = 'seq' "
+                   "AND t.name NOT IN ('refusal_rows', 'sqlite_sequence')"));
     int count = 0;
     for (; rows_next(&found); count++) {
         table_id table = 0;
