@@ -36,7 +36,8 @@ ALTER TABLE import_rows ADD COLUMN skew_ms INTEGER;
 -- Each boot of a machine on which the store was written, and the clocks as it was first opened.
 CREATE TABLE boot_rows (
     began_ms INTEGER PRIMARY KEY,               -- by the age clock
-    boot_id TEXT NOT NULL, uptime_ms INTEGER NOT NULL, skew_ms INTEGER NOT NULL
+    boot_id TEXT NOT NULL, uptime_ms INTEGER NOT NULL, skew_ms INTEGER NOT NULL,
+    least_skew_ms INTEGER NOT NULL              -- that has been seen since
 ) STRICT;
 
 -- NULL unless the world's creation was repeated. Then, which connection last played it, or 0.

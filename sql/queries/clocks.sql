@@ -21,13 +21,13 @@ SELECT began_ms, boot_id, uptime_ms, (SELECT min(began_ms) FROM boot_rows)
 FROM boot_rows ORDER BY began_ms DESC LIMIT 1;
 
 -- name: add_boot
-INSERT INTO boot_rows VALUES (?, ?, ?, ?);
+INSERT INTO boot_rows VALUES (?1, ?2, ?3, ?4, ?4);
 
 -- name: last_boot_skew
-SELECT skew_ms FROM boot_rows ORDER BY began_ms DESC LIMIT 1;
+SELECT least_skew_ms FROM boot_rows ORDER BY began_ms DESC LIMIT 1;
 
 -- name: lower_boot_skew
-UPDATE boot_rows SET skew_ms = ? WHERE began_ms = (SELECT max(began_ms) FROM boot_rows);
+UPDATE boot_rows SET least_skew_ms = ? WHERE began_ms = (SELECT max(began_ms) FROM boot_rows);
 
 -- The latest that the age clock is known to have read. In a store that has never had one, it takes
 -- up from the latest tick, but from no later than the present, ?1.
@@ -40,7 +40,7 @@ SELECT coalesce(max(wall_ms - skew_ms), min(max(wall_ms), ?1), ?1) FROM (
 
 -- The least skew since the last boot that began by wall time ?1, or NULL if none did.
 -- name: lasting_skew
-SELECT min(skew_ms) FROM boot_rows
+SELECT min(least_skew_ms) FROM boot_rows
 WHERE began_ms >= (SELECT max(began_ms) FROM boot_rows WHERE began_ms + skew_ms <= ?1);
 
 -- The skew of the boot in which the age clock read ?1. Time off only adds to the skew, so a boot

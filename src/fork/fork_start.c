@@ -55,10 +55,10 @@ static void inherit_definition(const field *kind, const name *name, const void *
     buffer sealed = {0};
     shape_encode(&sealed, definition_kind_shape(kind), value);
     blob_seal(&sealed);
-    fact_bundle_add(
-        fork->inherited, TABLE_DEFINITIONS, fork->tick - 1,
-        fork->inherited->rows[TABLE_DEFINITIONS].count,
-        CELLS(text_cell(kind->name), name_cell(name), blob_cell(buffer_bytes(&sealed))));
+    fact_bundle_add(fork->inherited, TABLE_DEFINITIONS, fork->tick - 1,
+                    fork->inherited->rows[TABLE_DEFINITIONS].count,
+                    CELLS(text_cell(kind->name), name_cell(name), int_cell(false),
+                          text_cell(CODEC_RAW), blob_cell(buffer_bytes(&sealed))));
     array_free(sealed);
 }
 
@@ -117,8 +117,8 @@ static status write_beginning(database *db, const start_state *fork, int64_t *id
         EACH (defined, fork->inherited->rows[TABLE_DEFINITIONS])
             TRY(database_run(db, "fork_definition",
                              CELLS(own, int_cell((*defined)->tick), (*defined)->cells[0],
-                                   (*defined)->cells[1], text_cell(CODEC_RAW),
-                                   (*defined)->cells[2]),
+                                   (*defined)->cells[1], (*defined)->cells[3],
+                                   (*defined)->cells[4]),
                              error));
     if (fork->tick)
         TRY(database_run(

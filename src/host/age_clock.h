@@ -19,7 +19,7 @@ typedef struct {
 
 /* It works even if the store can't be written. Afterwards any thread may use it. */
 status age_clock_start(age_clock *clock, store *store, error *error);
-/* A boot's skew is the least that was seen in it. Call this now and then, to look. */
+/* Notes the least skew of this boot, which bounds the time off that counts. Call it often. */
 void age_clock_review(const age_clock *clock, store *store);
 int64_t age_clock_now_ms(const age_clock *clock);
 /* The present. It logs a jump of the wall clock since the last stamp. */

@@ -39,13 +39,20 @@ static status bake(const foresight *job, arena *arena, sector_list *out, error *
                         arena, out, error);
 }
 
-/* A sector that the game posts on this same tick is its own again before anything walks there. */
-static status spare_posted(const world *world, const tick_input *input, error *error) {
-    posted_sectors again = {0};
-    EACH (op, input->ops)
+static void note_posted(posted_sectors *out, const op_list *ops) {
+    EACH (op, *ops)
         if (op->shape == &set_sectors_op.shape)
             EACH (sector, *(const sector_list *)op->settings)
-                posted_sectors_add(&again, (sector_place){sector->column, sector->row});
+                posted_sectors_add(out, (sector_place){sector->column, sector->row});
+}
+
+/* A sector that is posted on this same tick is the game's again before anything walks there. */
+static status spare_posted(const world *world, const tick_input *input, error *error) {
+    posted_sectors again = {0};
+    script_cursor script = world->script;
+    for (const script_entry *entry; (entry = script_next(&script, world->tick + 1));)
+        note_posted(&again, &entry->ops);
+    note_posted(&again, &input->ops);
     status status = STATUS_OK;
     EACH (baked, input->baked) {
         sector_place place = {baked->column, baked->row};

@@ -217,8 +217,6 @@ status host_post_ticks(host *host, int64_t world, bytes body, spool *reply, int6
     }
     if (status == STATUS_BAD_INPUT || status == STATUS_CONFLICT || status == STATUS_TOO_LARGE)
         host_note_refusal(host, world, error);
-    else if (status == STATUS_NO_SPACE || status == STATUS_BUSY || status == STATUS_FAILED)
-        retention_note_refused(host, world);
     array_free(post.ticks);
     array_free(post.encoded);
     document_free(&post.read);

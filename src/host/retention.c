@@ -244,7 +244,8 @@ static void retain(host *host, int64_t unused) {
         fair_lock_release(&host->retention.turn);
         if (failed && !failing && host_sleep(host, 0))
             log_at(LOG_ERROR, "history can't be pruned: %s", error.message);
-        failing = failed;
+        bool awaits_games = age_clock_now_ms(&host->ages) - host->retention.awake_ms < RECONNECT_MS;
+        failing = failed || (failing && awaits_games); /* then it hasn't tried again yet */
         rest_us = failed ? RETRY_US : MAX(poll_us, MIN(REST_PER_SEARCH * search_us, AGE_POLL_US));
     }
 }

@@ -75,11 +75,22 @@ def test_a_clock_that_is_wrong_after_every_boot_deletes_nothing(db, clock, serve
             with Daemon(db, env=clock.env, stderr=subprocess.DEVNULL):
                 clock.be_wrong_by(0)
                 wait_until(lambda: not sqlite(
-                    db, f"SELECT 1 FROM boot_rows WHERE skew_ms > {1000 * DAY}"))
+                    db, f"SELECT 1 FROM boot_rows WHERE least_skew_ms > {1000 * DAY}"))
         else:
             clock.be_wrong_by(0)
             left(db, clock)
         clock.wait(2 * HOUR)
+
+
+def test_what_was_played_while_the_clock_was_behind_is_young_after_a_boot(db, clock):
+    run(db, clock, "before")
+    clock.be_wrong_by(-YEAR)
+    run(db, clock, "during")
+    clock.be_wrong_by(0)
+    clock.reboot(db, 600)
+    left(db, clock)
+    clock.wait(2 * HOUR)
+    assert left(db, clock) == ["before", "during"]
 
 
 @pytest.mark.parametrize("reboots", [False, True])

@@ -205,6 +205,15 @@ def test_an_obstacle_never_undoes_a_posted_sector(db):
         assert daemon.post("/worlds/1/replay")["verdict"] == "identical"
 
 
+def test_a_script_may_post_its_sector_again_beside_an_obstacle(daemon):
+    own = op("set_sectors", sectors=[{"polygons": [rectangle(0, 0, 3, 3)]}])
+    daemon.create(scenario([], level=YARD, script=[
+        {"tick": 1, "ops": [own]}, {"tick": 2, "ops": [op("add_obstacle", **DOOR), own]}]))
+    daemon.post("/worlds/1/ticks", [{}, {}])
+    before, after = (daemon.get("/worlds/1/level", tick=tick) for tick in (1, 2))
+    assert after["obstacles"] and after["sectors"][0] == before["sectors"][0]
+
+
 def test_each_actor_walks_its_own_navmesh(field):
     level = floor(wall(9, 0, 11, 9), wall(9, 10.6, 11, 20),
                   navmeshes=[{"name": "man"}, {"name": "tank", "radius": 1}])

@@ -197,12 +197,18 @@ static void sessions_are_deferred_and_one_that_can_never_fit_fails(void **state)
     assert_int_equal(game.world->sessions.count, 300);
     assert_int_equal(game.world->facts.evaluations.items[0].result, UPDATE_COMPLETED);
     assert_int_equal(array_last(game.world->facts.evaluations)->result, UPDATE_DEFERRED);
-    json_t *greedy = json_pack("{ss si}", "op", "update_session", "session",
-                               game.world->rota_starts[ROTA_SESSIONS]);
+    uint32_t first = game.world->rota_starts[ROTA_SESSIONS];
+    assert_int_equal(
+        play_ops(&game,
+                 json_of("[{'op': 'begin_world_update'}, {'op': 'stop_session', 'session': 0}]")),
+        STATUS_OK);
+    assert_int_equal(game.world->rota_starts[ROTA_SESSIONS], first - 1);
+    json_t *greedy = json_pack("{ss si}", "op", "update_session", "session", first);
     json_object_set_new(greedy, "target_sources", repeated("{'type': 'nearby'}", 64));
-    assert_int_equal(play_ops(&game, json_pack("[o]", greedy)), STATUS_OK);
+    assert_int_equal(play_ops(&game, json_pack("[{ss} o]", "op", "end_world_update", greedy)),
+                     STATUS_OK);
     assert_string_equal(game.world->facts.sessions.items[0].reason->text, OVER_BUDGET);
-    assert_int_equal(game.world->sessions.count, 299);
+    assert_int_equal(game.world->sessions.count, 298);
     game_end(&game);
 }
 

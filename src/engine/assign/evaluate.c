@@ -134,7 +134,7 @@ void evaluate_due_sessions(world *world) {
     cost spent = {0};
     uint32_t *next_first = &world->rota_starts[ROTA_SESSIONS],
              first = *next_first < world->sessions.count ? *next_first : 0;
-    *next_first = 0;
+    *next_first = world->updating ? first : 0; /* then all are deferred, and nobody has a turn */
     world->evaluating = true;
     budget_begin_step(world->budget);
     for (uint32_t i = 0; i < world->sessions.count;) {

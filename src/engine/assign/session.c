@@ -118,6 +118,10 @@ void session_end(world *world, session *session, const char *failure) {
     if (failure)
         directors_note_failure(world, session->number);
     note_status(world, session, failure ? SESSION_FAILED : SESSION_STOPPED, failure);
+    uint32_t *next_first = &world->rota_starts[ROTA_SESSIONS];
+    if (*next_first < world->sessions.count &&
+        session->number < world->sessions.items[*next_first]->number)
+        --*next_first; /* so that it stays with the same session */
     array_remove_value(world->sessions, session);
     session_destroy(session);
 }

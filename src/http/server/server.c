@@ -1,6 +1,7 @@
 #include "http/server/server.h"
 
 #include "host/health.h"
+#include "host/retention.h"
 #include "http/server/dispatch.h"
 #include "http/server/request_reader.h"
 #include "http/server/response_writer.h"
@@ -85,6 +86,8 @@ static enum MHD_Result respond(server *server, struct MHD_Connection *connection
     if (route_has(exchange, ROUTE_TICKS) &&
         (refusal->status == STATUS_NO_SPACE || refusal->status == STATUS_FAILED))
         health_note_unkept_tick(server->host, request_reader_body_size(request), refusal);
+    if (route_has(exchange, ROUTE_TICKS) && (exchange->code == 500 || exchange->code == 507))
+        retention_note_refused(server->host, exchange->numbers[0]);
     struct MHD_Response *response =
         response_create(exchange, &server->traffic.queues[QUEUE_STREAMS], asker);
     if (exchange->queue)

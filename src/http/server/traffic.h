@@ -27,7 +27,7 @@ typedef struct {
 void traffic_init(traffic *traffic);
 void traffic_free(traffic *traffic);
 
-/* The queue in which a request weighs 1. A tick has none, and gives NULL. */
+/* The queue in which a request weighs 1. One that plays a world has none: NULL. */
 work_queue *traffic_work_queue(traffic *traffic, const exchange *exchange);
 /* The queue in which a body weighs its size. Enter it second, so that queued work holds none of it.
  */

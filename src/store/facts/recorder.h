@@ -33,7 +33,7 @@ size_t recorder_footprint(const recorder *recorder);
 bool recorder_is_behind(const recorder *recorder);
 bool recorder_is_past_checkpoint(const recorder *recorder);
 
-/* Each gives a bundle that the caller owns. Batches must be written in the order given. */
+/* Each gives a bundle that the caller owns. Bundles must be written in the order given. */
 
 /* What is already complete. */
 fact_bundle *recorder_spill(recorder *recorder);
