@@ -28,6 +28,7 @@ static void run_query(bytes input) {
         open_to_all = guard_create(NULL, NULL);
     exchange exchange = {fuzz_sample()->host, &stopping, .guard = open_to_all,
                          .cookie_name = "muster", .method = "GET"};
+    exchange.spool.text = &exchange.content;
     split_target(&exchange, arena_text(&exchange.arena, input.size ? (const char *)input.data : "",
                                        input.size));
     route_find(&exchange);
@@ -38,6 +39,7 @@ static void run_query(bytes input) {
             exchange.stream.next(exchange.stream.context, &exchange.content, &(bool){0}, &cause));
         exchange.stream.close(exchange.stream.context);
     }
+    spool_clear(&exchange.spool);
     json_decref(exchange.problem);
     array_free(exchange.content);
     arena_free(&exchange.arena);
