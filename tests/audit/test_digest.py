@@ -177,3 +177,13 @@ def test_a_failure_is_shown_and_not_tried_again(copy, tmp_path):
             assert b"<code>damaged</code>" in page and b"http-equiv" not in page
         assert digest(daemon, 2)["findings"]["count"]
     assert (tmp_path / "log").read_text().count("has no digest") == 1
+
+
+def test_rows_whose_words_have_gone_end_no_process(db):
+    """A slow read sees that while its world is being deleted."""
+    muster("run", FIXTURES / "squad.json", "--db", db)
+    sqlite(db, "DELETE FROM word_rows")
+    with Daemon(db) as daemon:
+        for path in ("worlds/1/trends", "findings?world_id=1"):
+            assert daemon.raw("GET", f"/api/v1/{path}").status in (200, 500)
+        assert daemon.get("/worlds/1")["id"] == 1

@@ -29,6 +29,12 @@ void finding_table_thin(finding_table *table, bool done(void *record, int64_t ti
     ((type *)finding_table_get((table), (const int64_t[]){__VA_ARGS__},                            \
                                sizeof((const int64_t[]){__VA_ARGS__}), sizeof(type)))
 
+/* An id is NULL if its word has gone before its row, as it may while a world is being deleted.
+ * All such ids share one record, under a key that no name can be. */
+static inline void *finding_table_named(finding_table *table, const char *text, size_t size) {
+    const char *key = text ? text : "\1";
+    return finding_table_get(table, key, strlen(key), size);
+}
+
 /* The record for a text. */
-#define RECORD_NAMED(table, type, text)                                                            \
-    ((type *)finding_table_get((table), (text), strlen(text), sizeof(type)))
+#define RECORD_NAMED(table, type, text) ((type *)finding_table_named((table), (text), sizeof(type)))
