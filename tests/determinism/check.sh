@@ -33,7 +33,8 @@ check() {
     "${compiler[@]}" "${flags[@]}" -isystem "$out/include" -o "$build/play_tape" \
         "$here/play_tape.c" "$build"/engine/*.o -lm
     if [ $# = 2 ]; then
-        compile "$build/rest" "$2" src/bake/*.c src/format/{shape,custom,json}_*.c src/host/expand.c
+        compile "$build/rest" "$2" src/bake/*.c src/format/{shape,custom,json}_*.c \
+            src/format/compressed.c src/host/expand.c
         "${compiler[@]}" "${cxx_flags[@]}" -c src/bake/recast.cpp -o "$build/rest/recast.o"
         "${compiler[@]}" "${flags[@]}" -o "$build/record_tape" "$here/record_tape.c" \
             "$build"/{engine,rest}/*.o -ljansson -lRecast -lstdc++ -lm
