@@ -127,13 +127,17 @@ static status pass_over_paused(host *host, database *db, piece *oldest, error *e
     return STATUS_OK;
 }
 
+static bool is_just_awake(const host *host) {
+    return age_clock_now_ms(&host->ages) - host->retention.awake_ms < RECONNECT_MS;
+}
+
 /* Whether games have yet to have their chance, since the daemon started, woke or was resumed. */
 static bool games_may_return(host *host) {
     int64_t now_ms = age_clock_now_ms(&host->ages);
     if (now_ms - host->retention.looked_ms >= AWAY_MS)
         host->retention.awake_ms = now_ms;
     host->retention.looked_ms = now_ms;
-    return !host->retention.limits.no_games && now_ms - host->retention.awake_ms < RECONNECT_MS;
+    return !host->retention.limits.no_games && is_just_awake(host);
 }
 
 static status look(host *host, database *db, survey *out, error *error) {
@@ -244,8 +248,7 @@ static void retain(host *host, int64_t unused) {
         fair_lock_release(&host->retention.turn);
         if (failed && !failing && host_sleep(host, 0))
             log_at(LOG_ERROR, "history can't be pruned: %s", error.message);
-        bool awaits_games = age_clock_now_ms(&host->ages) - host->retention.awake_ms < RECONNECT_MS;
-        failing = failed || (failing && awaits_games); /* then it hasn't tried again yet */
+        failing = failed || (failing && is_just_awake(host)); /* then it hasn't tried again yet */
         rest_us = failed ? RETRY_US : MAX(poll_us, MIN(REST_PER_SEARCH * search_us, AGE_POLL_US));
     }
 }

@@ -6,6 +6,7 @@
 #include "store/codecs/blob.h"
 #include "store/sqlite/schema.h"
 #include "store/sqlite/scratch.h"
+#include "store/sqlite/sqlite_layout.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -16,7 +17,6 @@ enum {
     PACK_LEVEL = 7,
     /* In an SQLite file. */
     PAGE_SIZE_OFFSET = 16,
-    WAL_FLAGS_OFFSET = 18,
     PAGE_COUNT_OFFSET = 28,
     HEAD_BYTES = 32,
 };

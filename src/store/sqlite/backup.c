@@ -4,6 +4,7 @@
 
 #include "os/file_error.h"
 #include "os/folder.h"
+#include "store/sqlite/sqlite_layout.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,7 +16,6 @@
 enum {
     STEP_PAGES = 1024,
     SYNC_BYTES = 4 << 20,
-    WAL_FLAGS_OFFSET = 18, /* in an SQLite file */
 };
 
 /* The files that stand beside a store while it is open, and the size from which one is in the way.

@@ -8,13 +8,13 @@
 #include "store/sqlite/undo_writer.h"
 
 #include "os/side_file.h"
+#include "store/sqlite/sqlite_layout.h"
 #include "store/sqlite/undo_file.h"
 
 #include <sys/statvfs.h>
 #include <unistd.h>
 
 enum {
-    CHECKPOINT_LOCK = 1,     /* among those of the -shm file */
     SLACK_BYTES = 256 << 20, /* that it may hold beyond twice the database */
 };
 

@@ -8,11 +8,11 @@
 #include "store/sqlite/wal.h"
 
 #include "os/clock.h"
+#include "store/sqlite/sqlite_layout.h"
 
 #include <inttypes.h>
 
 enum {
-    FRAME_HEADER_BYTES = 24,
     CHECKPOINTS_A_BOUND = 2,
     OUTSIDER_WAIT_MS = 100,
     RETRY_US = 1000000,

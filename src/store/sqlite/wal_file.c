@@ -6,16 +6,16 @@
  * layout is part of SQLite's file format, which all its versions share. */
 #include "store/sqlite/wal_file.h"
 
+#include "store/sqlite/sqlite_layout.h"
+
 #include <stdio.h>
 
 enum {
     HEADER_BYTES = 32,
     HEADER_SUM_AT = 24,
-    FRAME_HEADER_BYTES = 24,
     FRAME_SUMMED_BYTES = 8, /* of its header */
     FRAME_SUM_AT = 16,
     INDEX_REGION_BYTES = 32768,
-    CHECKPOINT_LOCK = 1,
     EXIT_SYSTEM_FAILED = 3,
 };
 
