@@ -14,25 +14,6 @@ INSERT INTO session_rows (world_id, tick, seq, name, context, controller, squad,
 SELECT ?1, tick, seq, name, context, controller, squad, iif(end_tick < ?3, end_tick, NULL),
        iif(end_tick < ?3, status, NULL), iif(end_tick < ?3, reason, NULL)
 FROM session_rows WHERE world_id = ?2 AND tick < ?3 ORDER BY tick, seq;
-INSERT INTO setup_rows SELECT ?1, tick, seq, session, codec, setup FROM setup_rows
-WHERE world_id = ?2 AND tick < ?3;
-INSERT INTO definition_rows SELECT ?1, tick, seq, kind, name, at_once, codec, data
-FROM definition_rows d
-WHERE world_id = ?2 AND tick < ?3 AND NOT EXISTS (
-    SELECT 1 FROM (SELECT min(tick) AS replaced FROM definition_rows
-                   WHERE world_id = ?2 AND kind = d.kind AND name IS d.name AND tick > d.tick)
-    WHERE replaced < ?3 AND (d.kind <> 'commands' OR NOT EXISTS (
-        SELECT 1 FROM execution_rows
-        WHERE world_id = ?2 AND tick BETWEEN d.tick AND replaced AND command = d.name
-            AND ifnull(end_tick, ?3) >= ?3)));
-INSERT INTO sector_rows SELECT ?1, tick, seq, number, codec, data FROM sector_rows s
-WHERE world_id = ?2 AND tick < ?3 AND NOT EXISTS (
-    SELECT 1 FROM sector_rows
-    WHERE world_id = ?2 AND number = s.number AND tick > s.tick AND tick < ?3);
-INSERT INTO cover_rows SELECT ?1, tick, seq, number, codec, data FROM cover_rows s
-WHERE world_id = ?2 AND tick < ?3 AND NOT EXISTS (
-    SELECT 1 FROM cover_rows
-    WHERE world_id = ?2 AND number = s.number AND tick > s.tick AND tick < ?3);
 
 -- name: end_fork
 UPDATE world_rows SET forking = 0, diverged_tick = ?2 WHERE id = ?1;
@@ -45,23 +26,6 @@ SELECT id FROM world_rows WHERE forking UNION SELECT world_id FROM removal_rows 
 INSERT INTO definition_rows
 SELECT ?1, ?2, ifnull(max(seq), -1) + 1, ?3, ?4, 0, ?5, ?6 FROM definition_rows
 WHERE world_id = ?1 AND tick = ?2;
-
--- name: fork_execution
-INSERT INTO execution_rows
-SELECT ?1, tick, seq, session, unit, command, variant, target, x, y, z, NULL, NULL, NULL
-FROM execution_rows WHERE world_id = ?2 AND tick = ?3 AND seq = ?4;
-
--- name: fork_assignment
-INSERT INTO assignment_rows
-SELECT ?1, tick, seq, session, batch, unit, command, variant, target, x, y, z, execution, score,
-       NULL, NULL
-FROM assignment_rows WHERE world_id = ?2 AND tick = ?3 AND seq = ?4;
-
--- name: fork_claim
-INSERT INTO claim_rows
-SELECT ?1, tick, seq, session, unit, cover, generation, object, slot, x, y, z, origin, run,
-       NULL, NULL
-FROM claim_rows WHERE world_id = ?2 AND tick = ?3 AND seq = ?4;
 
 -- name: fork_request
 SELECT command, variant, target, x, y, z FROM execution_rows
@@ -106,15 +70,16 @@ FROM squad_spans WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(unt
 ORDER BY type, unit, squad;
 
 -- name: compare_evaluations
-SELECT count(*), total(deferred), total(units), total(selected) FROM evaluation_rows
-WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3;
+SELECT count(*) AS evaluations, total(deferred) AS deferred, total(units) AS units,
+       total(selected) AS selected
+FROM evaluation_rows WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3;
 
--- Each row has a figure, its key if the figure is a group of counts, and a count.
+-- `key` is NULL unless the figure is a group of counts.
 -- name: compare_outcomes
 SELECT CASE type WHEN 'command_ended' THEN 'outcomes' WHEN 'assignment_ended' THEN 'end_reasons'
-                 WHEN 'claim_started' THEN 'claims' ELSE 'intent_changes' END,
-       CASE type WHEN 'command_ended' THEN result WHEN 'assignment_ended' THEN reason END,
-       sum(events)
+                 WHEN 'claim_started' THEN 'claims' ELSE 'intent_changes' END AS figure,
+       CASE type WHEN 'command_ended' THEN result WHEN 'assignment_ended' THEN reason END AS key,
+       sum(events) AS count
 FROM (SELECT type, result, reason, count(*) AS events FROM spelled_events
       WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND +type_word IN (
           SELECT number FROM word_rows

@@ -114,12 +114,13 @@ PRAGMA cell_size_check = ON;
 -- For each of our own tables, the statements that fill it from the file's. Unlike integrity_check,
 -- quick_check works out no index's keys.
 -- name: plan_clip_tables
-SELECT t.name, printf('PRAGMA table_xinfo("%w")', t.name),
-       printf('PRAGMA quick_check("%w")', t.name),
-       printf('SELECT %s FROM "%w" NOT INDEXED', group_concat(printf('"%w"', c.name)), t.name),
-       printf('DELETE FROM "%w"', t.name),
+SELECT t.name, printf('PRAGMA table_xinfo("%w")', t.name) AS describing,
+       printf('PRAGMA quick_check("%w")', t.name) AS checking,
+       printf('SELECT %s FROM "%w" NOT INDEXED', group_concat(printf('"%w"', c.name)), t.name)
+           AS reading,
+       printf('DELETE FROM "%w"', t.name) AS clearing,
        printf('INSERT INTO "%w" (%s) VALUES (%s)', t.name, group_concat(printf('"%w"', c.name)),
-              group_concat('?'))
+              group_concat('?')) AS writing
 FROM sqlite_schema t, pragma_table_info(t.name) c
 WHERE t.type = 'table' AND t.name NOT GLOB 'sqlite_*' GROUP BY t.name;
 
@@ -136,7 +137,7 @@ SELECT session, tick FROM evaluation_rows WHERE world_id = ? AND NOT deferred OR
 
 -- The most that a blob unpacks to is in its first bytes.
 -- name: packed_heads
-SELECT substr(data, 1, 18) FROM journal_blobs WHERE codec <> 'raw'
+SELECT substr(data, 1, 18) AS head FROM journal_blobs WHERE codec <> 'raw'
 UNION ALL SELECT substr(data, 1, 18) FROM checkpoint_blobs WHERE codec <> 'raw'
 UNION ALL SELECT substr(data, 1, 18) FROM scenario_blobs WHERE codec <> 'raw'
 UNION ALL SELECT substr(data, 1, 18) FROM track_chunks;
@@ -144,7 +145,7 @@ UNION ALL SELECT substr(data, 1, 18) FROM track_chunks;
 -- Each of these gives a row for each thing that is wrong.
 
 -- name: find_world_faults
-SELECT 'its world has impossible ticks' FROM world_rows
+SELECT 'its world has impossible ticks' AS fault FROM world_rows
 WHERE NOT (first_tick BETWEEN 0 AND tick AND tick = recorded_tick AND tick < 1 << 31)
 UNION ALL SELECT 'its patch has an impossible size' FROM world_rows WHERE patched_ops < 0
 UNION ALL SELECT 'a checkpoint has an impossible tick' FROM checkpoint_blobs WHERE tick < 0
@@ -168,7 +169,7 @@ WITH objects (name, object) AS (
     UNION ALL SELECT 'a batch''s steps', word FROM word_rows
     WHERE number IN (SELECT funnel_word FROM batch_spans)
     UNION ALL SELECT 'an event''s fields', rest FROM event_rows WHERE rest IS NOT NULL)
-SELECT name || ' are malformed' FROM objects
+SELECT name || ' are malformed' AS fault FROM objects
 WHERE iif(json_valid(object), json_type(object) <> 'object', 1);
 
 -- `nested` lists hold only lists. The views take these apart, and would fail on anything else.
@@ -187,18 +188,18 @@ WITH lists (name, list, nested) AS (
     UNION ALL SELECT 'a unit''s queued commands', queue, 1 FROM order_spans WHERE queue IS NOT NULL
     UNION ALL SELECT 'a request''s skipped items', skipped, 0 FROM request_rows
     WHERE skipped IS NOT NULL)
-SELECT name || ' are malformed' FROM lists
+SELECT name || ' are malformed' AS fault FROM lists
 WHERE iif(json_valid(list), json_type(list) <> 'array'
           OR nested AND EXISTS (SELECT 1 FROM json_each(list) WHERE type <> 'array'), 1);
 
 -- name: find_member_faults
-SELECT 'a pool''s members are malformed'
+SELECT 'a pool''s members are malformed' AS fault
 FROM pool_spans p, json_each(p.members_worded) b, json_each(b.value) r,
      json_each(r.value, '$[3]') m
 WHERE m.type NOT IN ('integer', 'array');
 
 -- name: find_run_faults
-SELECT 'a query run''s points are missing' FROM run_rows r
+SELECT 'a query run''s points are missing' AS fault FROM run_rows r
 WHERE detail_age < 0 OR NOT EXISTS (
     SELECT 1 FROM run_detail_rows
     WHERE world_id = r.world_id AND tick = r.tick - r.detail_age AND seq = r.detail

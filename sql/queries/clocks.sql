@@ -7,9 +7,9 @@ SELECT tick FROM clock_step_rows WHERE world_id = ?1 AND tick > ?2 AND tick <= ?
 -- name: recorded_times
 SELECT w.first_tick, w.tick, w.finished,
        strftime('%Y-%m-%dT%H:%M:%fZ', min(a.wall_ms, ifnull(min(s.to_ms), a.wall_ms)) / 1e3,
-                'unixepoch'),
+                'unixepoch') AS earliest,
        strftime('%Y-%m-%dT%H:%M:%fZ', max(z.wall_ms, ifnull(max(s.from_ms), z.wall_ms)) / 1e3,
-                'unixepoch')
+                'unixepoch') AS latest
 FROM world_rows w
 CROSS JOIN tick_rows a ON a.world_id = w.id AND a.tick = w.first_tick
 CROSS JOIN tick_rows z ON z.world_id = w.id AND z.tick = w.tick
@@ -17,7 +17,7 @@ LEFT JOIN clock_step_rows s ON s.world_id = w.id AND s.tick > w.first_tick
 WHERE w.id = ? GROUP BY w.id;
 
 -- name: last_boot
-SELECT began_ms, boot_id, uptime_ms, (SELECT min(began_ms) FROM boot_rows)
+SELECT began_ms, boot_id, uptime_ms, (SELECT min(began_ms) FROM boot_rows) AS first_ms
 FROM boot_rows ORDER BY began_ms DESC LIMIT 1;
 
 -- name: add_boot
@@ -40,7 +40,7 @@ SELECT coalesce(max(wall_ms - skew_ms), min(max(wall_ms), ?1), ?1) FROM (
 
 -- The least skew since the last boot that began by wall time ?1, or NULL if none did.
 -- name: lasting_skew
-SELECT min(least_skew_ms) FROM boot_rows
+SELECT min(least_skew_ms) AS skew_ms FROM boot_rows
 WHERE began_ms >= (SELECT max(began_ms) FROM boot_rows WHERE began_ms + skew_ms <= ?1);
 
 -- The skew of the boot in which the age clock read ?1. Time off only adds to the skew, so a boot

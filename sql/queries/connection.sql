@@ -45,7 +45,7 @@ PRAGMA user_version = 2;
 
 -- ?1 is a file of views.
 -- name: list_view_drops
-SELECT printf('DROP VIEW "%w";', name) FROM sqlite_schema
+SELECT printf('DROP VIEW "%w";', name) AS statement FROM sqlite_schema
 WHERE type = 'view' AND instr(CAST(?1 AS TEXT), 'CREATE VIEW ' || name || ' AS');
 
 -- name: begin_read

@@ -9,21 +9,23 @@ SELECT time, played_at FROM ticks WHERE world_id = ?1 AND tick = ?2;
 
 -- The last pool of units of each session that was running as the tick ?2 began, as in trend_work.
 -- name: trend_first_pools
-SELECT ?2, seq, (SELECT members_worded FROM pool_spans p
-                 WHERE p.world_id = ?1 AND p.session = s.seq AND p.tick < ?2 AND kind_word =
-                     (SELECT number FROM word_rows WHERE world_id = ?1 AND word = 'unit')
-                 ORDER BY p.tick DESC LIMIT 1), 2
-FROM session_rows s WHERE world_id = ?1 AND tick < ?2 AND ifnull(end_tick, ?2) >= ?2;
+SELECT ?2 AS tick, seq AS number,
+       (SELECT members_worded FROM pool_spans p
+        WHERE p.world_id = ?1 AND p.session = s.seq AND p.tick < ?2 AND kind_word =
+            (SELECT number FROM word_rows WHERE world_id = ?1 AND word = 'unit')
+        ORDER BY p.tick DESC LIMIT 1) AS who, 2 AS kind
+FROM session_rows s WHERE world_id = ?1 AND s.tick < ?2 AND ifnull(end_tick, ?2) >= ?2;
 
 -- What began on the ticks from ?2 to ?3.
 
 -- name: trend_holdings
-SELECT tick, ifnull(until, 1 << 62) FROM holding_spans
+SELECT tick, ifnull(until, 1 << 62) AS until FROM holding_spans
 WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3;
 
 -- When each actor was alive (0) and had a command (1); each session's pools (2) and its end (3).
+-- `number` is when an actor's span ended, or which session it is.
 -- name: trend_work
-SELECT tick, ifnull(until, 1 << 62), unit, 0 FROM spelled_lives
+SELECT tick, ifnull(until, 1 << 62) AS number, unit AS who, 0 AS kind FROM spelled_lives
 WHERE world_id = ?1 AND NOT dead AND tick BETWEEN ?2 AND ?3
 UNION ALL
 SELECT tick, ifnull(until, 1 << 62), unit, 1 FROM spelled_orders
@@ -41,8 +43,8 @@ ORDER BY 1;
 
 -- Each with the name of the count that it adds to, or NULL for a bookmark.
 -- name: trend_events
-SELECT tick, iif(assignment IS NULL, result, 'switches'),
-       substr(rest ->> 'text', 1, 200)
+SELECT tick, iif(assignment IS NULL, result, 'switches') AS counted,
+       substr(rest ->> 'text', 1, 200) AS text
 FROM spelled_events
 WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3
   AND (type_word = (SELECT number FROM word_rows WHERE world_id = ?1 AND word = 'command_ended')

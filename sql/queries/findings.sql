@@ -36,11 +36,11 @@ ORDER BY tick DESC, seq DESC LIMIT 1;
 SELECT imported FROM world_rows WHERE id = ?1;
 
 -- name: finding_lifetime
-SELECT min(tick), max(ifnull(until, 1 << 62)) FROM actor_spans
+SELECT min(tick) AS first, max(ifnull(until, 1 << 62)) AS last FROM actor_spans
 WHERE world_id = ?1 AND ?2 IS NOT NULL AND unit = ?2;
 
 -- name: finding_evaluated
-SELECT count(*), min(tick) FROM evaluation_rows
+SELECT count(*) AS count, min(tick) AS first FROM evaluation_rows
 WHERE world_id = ?1 AND session = ?2 AND tick BETWEEN ?3 AND ?4 AND NOT deferred;
 
 -- name: finding_any_success
@@ -66,11 +66,12 @@ LIMIT 1;
 SELECT time_us FROM tick_rows WHERE world_id = ?1 AND tick BETWEEN ?3 AND ?2 ORDER BY tick;
 
 -- name: finding_sessions
-SELECT seq, id, tick, end_tick, name, min(tick) OVER (PARTITION BY name) FROM session_rows
-WHERE world_id = ?1 AND +tick <= ?2 ORDER BY seq;
+SELECT seq, id, tick, end_tick, name, min(tick) OVER (PARTITION BY name) AS name_tick
+FROM session_rows WHERE world_id = ?1 AND +tick <= ?2 ORDER BY seq;
 
 -- name: finding_switches
-SELECT unit, tick, iif(end_reason = 'reassigned', end_tick, -1), target, x, y, z, session, batch
+SELECT unit, tick, iif(end_reason = 'reassigned', end_tick, -1) AS reassigned_tick, target,
+       x, y, z, session, batch
 FROM assignment_rows
 WHERE world_id = ?1 AND tick <= ?2 AND (?3 IS NULL OR unit = ?3) AND ifnull(end_tick, ?5) >= ?5
 ORDER BY tick, seq;
@@ -82,7 +83,7 @@ ORDER BY tick, seq;
 
 -- Failures, and the cancellations that came of the target or that the game sent.
 -- name: finding_restarts
-SELECT session, unit, target, command, reason, tick, end_tick, result = 'failed', x, y, z
+SELECT session, unit, target, command, reason, tick, end_tick, result = 'failed' AS failed, x, y, z
 FROM execution_rows e
 WHERE world_id = ?1 AND tick <= ?2 AND (?3 IS NULL OR unit = ?3) AND end_tick BETWEEN ?5 AND ?2
   AND (result = 'failed' OR result = 'canceled' AND (
@@ -104,10 +105,10 @@ ORDER BY tick, seq;
 -- name: finding_overrides
 SELECT (SELECT n.session FROM execution_rows n INDEXED BY execution_rows_by_unit
         WHERE n.world_id = ?1 AND n.unit = e.unit AND n.tick = e.end_tick AND n.seq > e.seq
-        ORDER BY n.seq LIMIT 1),
-       unit, target, command, NULL, end_tick
+        ORDER BY n.seq LIMIT 1) AS session,
+       unit, target, command, NULL AS reason, end_tick
 FROM execution_rows e
-WHERE world_id = ?1 AND tick <= ?2 AND session IS NULL AND reason = 'replaced'
+WHERE world_id = ?1 AND tick <= ?2 AND e.session IS NULL AND e.reason = 'replaced'
   AND end_tick BETWEEN ?5 AND ?2 AND (?3 IS NULL OR unit = ?3)
 ORDER BY tick, seq;
 
@@ -131,20 +132,21 @@ SELECT session, unit, tick, end_tick, object, x, y, z, iif(object IS NULL, 0, (
     SELECT use_range FROM object_spans o
     WHERE o.world_id = ?1 AND o.id = c.object AND o.tick <= max(c.tick, ?5)
         AND ifnull(o.until, 1 << 62) > max(c.tick, ?5)
-    ORDER BY o.tick DESC LIMIT 1))
+    ORDER BY o.tick DESC LIMIT 1)) AS use_range
 FROM claim_rows c
 WHERE world_id = ?1 AND tick <= ?2 AND ifnull(end_tick, ?2) - tick >= ?4
   AND (?3 IS NULL OR unit = ?3) AND ifnull(end_tick, ?5) >= ?5
 ORDER BY tick, seq;
 
 -- name: finding_ended_claims
-SELECT session, unit, tick, end_tick, end_reason = 'lapsed' FROM claim_rows
+SELECT session, unit, tick, end_tick, end_reason = 'lapsed' AS lapsed FROM claim_rows
 WHERE world_id = ?1 AND tick <= ?2 AND (?3 IS NULL OR unit = ?3) AND end_tick BETWEEN ?5 AND ?2
 ORDER BY tick, seq;
 
 -- When a unit held a slot whose use, under that claim, was done.
 -- name: finding_used_slots
-SELECT c.session, a.unit, a.tick, a.until, a.object, a.claim, a.started_us FROM agent_spans a
+SELECT c.session, a.unit, a.tick, a.until AS end_tick, a.object, a.claim, a.started_us
+FROM agent_spans a
 CROSS JOIN claim_rows c ON c.world_id = ?1 AND c.tick = a.claim_tick AND c.seq = a.claim
 LEFT JOIN tick_rows t ON t.world_id = ?1 AND t.tick = c.tick
 WHERE a.world_id = ?1 AND a.tick <= ?2 AND (?3 IS NULL OR a.unit = ?3)
@@ -152,9 +154,9 @@ WHERE a.world_id = ?1 AND a.tick <= ?2 AND (?3 IS NULL OR a.unit = ?3)
   AND a.started_us >= ifnull(t.time_us, 0)
 ORDER BY a.tick, a.seq;
 
--- When each actor was alive (0), and when it ran a command (1).
+-- When each actor was alive, and when it ran a command.
 -- name: finding_unit_work
-SELECT tick, until, unit, 0 FROM spelled_lives
+SELECT tick, until, unit, 0 AS is_command FROM spelled_lives
 WHERE world_id = ?1 AND NOT dead AND tick <= ?2 AND (?3 IS NULL OR unit = ?3)
   AND ifnull(until, ?5) >= ?5
 UNION ALL
@@ -164,7 +166,7 @@ ORDER BY 1;
 
 -- The same, but for the commands that a session gave it with no actor for a target.
 -- name: finding_aimed_work
-SELECT tick, until, unit, 0 FROM spelled_lives
+SELECT tick, until, unit, 0 AS is_command FROM spelled_lives
 WHERE world_id = ?1 AND NOT dead AND tick <= ?2 AND (?3 IS NULL OR unit = ?3)
   AND ifnull(until, ?5) >= ?5
 UNION ALL
@@ -175,7 +177,7 @@ ORDER BY 1;
 
 -- The same, with the commands that were aimed at it.
 -- name: finding_target_work
-SELECT tick, until, unit, 0 FROM spelled_lives
+SELECT tick, until, unit, 0 AS is_command FROM spelled_lives
 WHERE world_id = ?1 AND NOT dead AND tick <= ?2 AND (?3 IS NULL OR unit = ?3)
   AND ifnull(until, ?5) >= ?5
 UNION ALL
@@ -197,7 +199,7 @@ WHERE status = 'failed' AND end_tick <= ?2 ORDER BY seq;
 
 -- The ticks between which each session's plan and sources stayed the same.
 -- name: finding_setups
-SELECT session, tick, lead(tick) OVER (PARTITION BY session ORDER BY tick) FROM (
+SELECT session, tick, lead(tick) OVER (PARTITION BY session ORDER BY tick) AS until FROM (
     SELECT session, tick FROM setup_rows WHERE world_id = ?1 AND tick <= ?2
     UNION SELECT seq, tick FROM session_rows WHERE world_id = ?1 AND tick <= ?2)
 ORDER BY 1, 2;
@@ -206,7 +208,7 @@ ORDER BY 1, 2;
 -- The first two look no further back than ?4.
 
 -- name: finding_moment
-SELECT deferred, tick, tick - age, selected FROM evaluation_rows
+SELECT deferred, tick, tick - age AS cut_tick, selected FROM evaluation_rows
 WHERE world_id = ?1 AND session = ?2 AND tick BETWEEN ?4 AND ?3 ORDER BY tick DESC LIMIT 1;
 
 -- name: finding_last_units
@@ -226,10 +228,11 @@ ORDER BY tick LIMIT 1;
 
 -- A source works if it adds to the pool, or would have but for an earlier source.
 -- name: finding_sources
-SELECT printf('%s source %d (%s)', p.kind, s.key, s.value ->> 0),
+SELECT printf('%s source %d (%s)', p.kind, s.key, s.value ->> 0) AS part,
        s.value ->> 2 > 0 OR EXISTS (SELECT 1 FROM json_each(p.dropped) d
-                                    WHERE d.value ->> 0 = s.key AND d.value ->> 1 = 'duplicate'),
-       iif(s.value ->> 1 > 0, 'all_dropped', 'nothing_emitted'), p.tick, p.until
+                                    WHERE d.value ->> 0 = s.key AND d.value ->> 1 = 'duplicate')
+           AS worked,
+       iif(s.value ->> 1 > 0, 'all_dropped', 'nothing_emitted') AS reason, p.tick, p.until
 FROM spelled_pools p, json_each(p.sources) s
 WHERE p.world_id = ?1 AND p.session = ?2 AND p.tick BETWEEN ?3 AND ?4
   AND ifnull(p.until, 1 << 62) > ?5
@@ -237,7 +240,7 @@ ORDER BY p.tick;
 
 -- A batch isn't at fault when it is emptied by a filter that follows the state of the fight.
 -- name: finding_batches
-SELECT batch, selected > 0,
+SELECT batch AS part, selected > 0 AS worked,
        iif(result IN ('no_command', 'no_valid_candidate')
            OR result IN ('units_filtered', 'targets_filtered') AND EXISTS (
                SELECT 1 FROM json_each(funnel, '$.steps') f
@@ -245,7 +248,7 @@ SELECT batch, selected > 0,
                  AND f.value ->> 0 = iif(result = 'units_filtered', 'unit', 'target')
                  AND (f.value ->> 2 IN ('role', 'source_tag', 'has_actor')
                       OR f.value ->> 2 = 'match' AND result = 'units_filtered')),
-           result, NULL),
+           result, NULL) AS reason,
        tick, until
 FROM spelled_batches
 WHERE world_id = ?1 AND session = ?2 AND tick BETWEEN ?3 AND ?4 AND ifnull(until, 1 << 62) > ?5

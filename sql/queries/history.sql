@@ -22,16 +22,16 @@ UNION ALL SELECT 1 FROM actor_spans WHERE world_id = ?1 AND unit = ?2
 LIMIT 1;
 
 -- name: known_actors
-SELECT DISTINCT unit FROM actor_spans
+SELECT DISTINCT unit AS name FROM actor_spans
 WHERE world_id = ?1 AND ifnull(until, 1 << 62) > (SELECT first_tick FROM world_rows WHERE id = ?1);
 
 -- name: known_sessions
-SELECT count(*), min(id), max(id), (SELECT group_concat(id, ', ') FROM (
-    SELECT id FROM session_rows ORDER BY id LIMIT ?1))
+SELECT count(*) AS count, min(id) AS first, max(id) AS last, (SELECT group_concat(id, ', ') FROM (
+    SELECT id FROM session_rows ORDER BY id LIMIT ?1)) AS listed
 FROM session_rows;
 
 -- name: locate_session
-SELECT world_id, seq, tick, ifnull(end_tick, 1 << 62) FROM session_rows WHERE id = ?;
+SELECT world_id, seq, tick, ifnull(end_tick, 1 << 62) AS end_tick FROM session_rows WHERE id = ?;
 
 -- name: name_session
 SELECT id, name FROM session_rows WHERE world_id = ? AND seq = ?;
@@ -92,14 +92,15 @@ SELECT played_at FROM ticks WHERE world_id = ? AND tick = ?;
 -- A state: ?1 is the world, ?2 the tick, and ?3 the last checkpoint before it.
 
 -- name: state_profiles
-SELECT actor, unit AS id, team, team_source, squad, role, tags, commandable, authority, controller,
-       pawn, iif(x IS NULL, NULL, json_array(x / 1e3, y / 1e3, z / 1e3)) AS desired_location
+SELECT actor AS key_actor, unit AS id, team, team_source, squad, role, tags, commandable, authority,
+       controller, pawn,
+       iif(x IS NULL, NULL, json_array(x / 1e3, y / 1e3, z / 1e3)) AS desired_location
 FROM actor_spans
 WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2 ORDER BY actor;
 
 -- ?4 is the number of the one actor that is wanted, or NULL.
 -- name: state_orders
-SELECT actor,
+SELECT actor AS key_actor,
        iif(execution IS NULL, NULL, json_object(
            'execution', execution, 'command', command, 'variant', variant, 'target', target,
            'location', iif(x IS NULL, NULL, json_array(x / 1e3, y / 1e3, z / 1e3)))) AS current,
@@ -137,7 +138,7 @@ SELECT name, state, entered_tick FROM director_spans
 WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2 ORDER BY number;
 
 -- name: state_assignment_counts
-SELECT session, count(*) FROM holding_spans
+SELECT session, count(*) AS count FROM holding_spans
 WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2 GROUP BY session;
 
 -- name: state_assignments
@@ -170,7 +171,8 @@ WHERE a.world_id = ?1 AND a.tick > ?3 AND a.tick <= ?2 AND ifnull(a.until, 1 << 
 ORDER BY a.claim;
 
 -- name: state_uses
-SELECT unit, use AS status, object, slot, reason, started_us / 1e6 AS start_time FROM agent_spans
+SELECT unit AS key_unit, use AS status, object, slot, reason, started_us / 1e6 AS start_time
+FROM agent_spans
 WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2
   AND use IS NOT NULL;
 
@@ -195,13 +197,13 @@ FROM obstacle_spans
 WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2 ORDER BY number;
 
 -- name: state_squads
-SELECT number, name, intent, intent_tick, size, peak, target,
+SELECT number AS key_squad, name, intent, intent_tick, size, peak, target,
        iif(x IS NULL, NULL, json_array(x / 1e3, y / 1e3, z / 1e3)) AS location
 FROM squad_spans
 WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2 ORDER BY number;
 
 -- name: state_members
-SELECT squad, unit, token, moving, target, confidence / 1e4 AS confidence, exposed
+SELECT squad AS key_squad, unit, token, moving, target, confidence / 1e4 AS confidence, exposed
 FROM spelled_members
 WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2
 ORDER BY squad, actor;
@@ -252,7 +254,7 @@ CREATE TABLE x (
 -- Of worlds ?1 and ?2, or of all if ?1 is NULL, up to tick ?3. Nothing of a fork is acknowledged
 -- until it is made.
 -- name: lagging_worlds
-SELECT id, min(tick, ?3), recorded_tick, set_aside, set_aside_detail FROM world_rows
+SELECT id, min(tick, ?3) AS tick, recorded_tick, set_aside, set_aside_detail FROM world_rows
 WHERE (?1 IS NULL OR id IN (?1, ?2)) AND recorded_tick < min(tick, ?3) AND NOT forking ORDER BY id;
 
 -- name: get_recorded_tick

@@ -1,7 +1,6 @@
 -- The lists. A line that names a parameter is left out unless that parameter is given.
 --
--- Each reads one world's rows between two keys. The first three columns are a row's key, and the
--- rest are the row.
+-- Each reads one world's rows between two keys. The `key_` columns are a row's place in the list.
 
 -- name: next_world
 SELECT id FROM world_rows WHERE id >= ? ORDER BY id LIMIT 1;
@@ -11,12 +10,12 @@ SELECT id FROM world_rows WHERE id <= ? ORDER BY id DESC LIMIT 1;
 
 -- julianday() would carry a 30th of February, or an hour 24, into a later day.
 -- name: parse_time
-SELECT CAST(round((julianday(?1) - 2440587.5) * 86400000) AS INTEGER)
+SELECT CAST(round((julianday(?1) - 2440587.5) * 86400000) AS INTEGER) AS ms
 WHERE date(substr(?1, 1, 19), '+0 days') = substr(?1, 1, 10);
 
 -- char(58, 32) is a colon and a space, as a colon here would be taken for a parameter.
 -- name: list_worlds
-SELECT 0, 0, 0, * FROM worlds
+SELECT 0 AS key_tick, 0 AS key_seq, 0 AS key_part, * FROM worlds
 WHERE id = :world
   AND tick >= :from
   AND lower(:uuid) IN (uuid, replace(uuid, '-', ''))
@@ -35,7 +34,7 @@ WHERE id = :world
 ;
 
 -- name: list_sessions
-SELECT start_tick, number, 0, * FROM sessions
+SELECT start_tick AS key_tick, number AS key_seq, 0 AS key_part, * FROM sessions
 WHERE world_id = :world
   AND (start_tick, number) BETWEEN (:low_tick, :low_seq) AND (:high_tick, :high_seq)
   AND ifnull(end_tick, 1 << 62) >= :from
@@ -51,7 +50,7 @@ ORDER BY 1, 2; -- :ascending
 ORDER BY 1 DESC, 2 DESC; -- :descending
 
 -- name: list_evaluations
-SELECT tick, seq, 0, * FROM evaluations
+SELECT tick AS key_tick, seq AS key_seq, 0 AS key_part, * FROM evaluations
 WHERE world_id = :world
   AND (tick, seq) BETWEEN (:low_tick, :low_seq) AND (:high_tick, :high_seq)
   AND session_id = :session_id
@@ -64,7 +63,7 @@ ORDER BY 1 DESC, 2 DESC; -- :descending
 -- An actor may live long and seldom be a target, so the sessions that aimed at it are found first.
 -- No span is longer than an epoch, of 601 ticks at most.
 -- name: list_commits
-SELECT tick, seq, rank, * FROM commits
+SELECT tick AS key_tick, seq AS key_seq, rank AS key_part, * FROM commits
 WHERE world_id = :world
   AND (tick, seq) BETWEEN (:low_tick, :low_seq) AND (:high_tick, :high_seq)
   AND session_id = :session_id
@@ -87,7 +86,7 @@ ORDER BY 1, 2, 3; -- :ascending
 ORDER BY 1 DESC, 2 DESC, 3 DESC; -- :descending
 
 -- name: list_assignments
-SELECT start_tick, id, 0, * FROM assignments
+SELECT start_tick AS key_tick, id AS key_seq, 0 AS key_part, * FROM assignments
 WHERE world_id = :world
   AND (start_tick, id) BETWEEN (:low_tick, :low_seq) AND (:high_tick, :high_seq)
   AND ifnull(end_tick, 1 << 62) >= :from
@@ -105,7 +104,7 @@ ORDER BY 1, 2; -- :ascending
 ORDER BY 1 DESC, 2 DESC; -- :descending
 
 -- name: list_executions
-SELECT start_tick, execution, 0, * FROM executions
+SELECT start_tick AS key_tick, execution AS key_seq, 0 AS key_part, * FROM executions
 WHERE world_id = :world
   AND (start_tick, execution) BETWEEN (:low_tick, :low_seq) AND (:high_tick, :high_seq)
   AND ifnull(end_tick, 1 << 62) >= :from
@@ -122,7 +121,7 @@ ORDER BY 1, 2; -- :ascending
 ORDER BY 1 DESC, 2 DESC; -- :descending
 
 -- name: list_requests
-SELECT tick, seq, 0, * FROM requests
+SELECT tick AS key_tick, seq AS key_seq, 0 AS key_part, * FROM requests
 WHERE world_id = :world
   AND (tick, seq) BETWEEN (:low_tick, :low_seq) AND (:high_tick, :high_seq)
   AND origin = :origin
@@ -140,7 +139,7 @@ ORDER BY 1, 2; -- :ascending
 ORDER BY 1 DESC, 2 DESC; -- :descending
 
 -- name: list_claims
-SELECT start_tick, id, 0, * FROM claims
+SELECT start_tick AS key_tick, id AS key_seq, 0 AS key_part, * FROM claims
 WHERE world_id = :world
   AND (start_tick, id) BETWEEN (:low_tick, :low_seq) AND (:high_tick, :high_seq)
   AND ifnull(end_tick, 1 << 62) >= :from
@@ -160,7 +159,7 @@ ORDER BY 1, 2; -- :ascending
 ORDER BY 1 DESC, 2 DESC; -- :descending
 
 -- name: list_query_runs
-SELECT tick, id, 0, * FROM query_runs
+SELECT tick AS key_tick, id AS key_seq, 0 AS key_part, * FROM query_runs
 WHERE world_id = :world
   AND (tick, id) BETWEEN (:low_tick, :low_seq) AND (:high_tick, :high_seq)
   AND id = :id
@@ -179,7 +178,7 @@ ORDER BY 1, 2; -- :ascending
 ORDER BY 1 DESC, 2 DESC; -- :descending
 
 -- name: list_events
-SELECT tick, seq, 0, * FROM events
+SELECT tick AS key_tick, seq AS key_seq, 0 AS key_part, * FROM events
 WHERE world_id = :world
   AND (tick, seq) BETWEEN (:low_tick, :low_seq) AND (:high_tick, :high_seq)
   AND type = :type
@@ -205,7 +204,7 @@ ORDER BY 1, 2; -- :ascending
 ORDER BY 1 DESC, 2 DESC; -- :descending
 
 -- name: list_refusals
-SELECT tick, seq, 0, * FROM refusals
+SELECT tick AS key_tick, seq AS key_seq, 0 AS key_part, * FROM refusals
 WHERE world_id = :world
   AND (tick, seq) BETWEEN (:low_tick, :low_seq) AND (:high_tick, :high_seq)
   AND round((julianday(refused_at) - 2440587.5) * 86400000) >= :since_ms
@@ -216,7 +215,7 @@ ORDER BY 1 DESC, 2 DESC; -- :descending
 
 -- The evaluations whose pairs are then read from chunks.
 -- name: list_candidates
-SELECT e.tick, e.seq, 0, e.session, s.id, s.name FROM evaluation_rows e
+SELECT e.tick AS key_tick, e.seq AS key_seq, e.session, s.id, s.name FROM evaluation_rows e
 JOIN session_rows s ON s.world_id = e.world_id AND s.seq = e.session
 WHERE e.world_id = :world AND e.pairs > 0
   AND (e.tick, e.seq) BETWEEN (:low_tick, :low_seq) AND (:high_tick, :high_seq)

@@ -114,6 +114,7 @@ ORDER BY e.tick, e.seq;
 -- name: scenery_next_sector
 SELECT n.number, r.codec, r.data, r.tick IS (
     SELECT max(tick) FROM sector_rows WHERE world_id = ?1 AND number = n.number AND tick <= ?3)
+    AS unchanged
 FROM (SELECT min(number) AS number FROM sector_rows WHERE world_id = ?1 AND number > ?4) n
 LEFT JOIN sector_rows r ON r.world_id = ?1 AND r.number = n.number AND r.tick = (
     SELECT max(tick) FROM sector_rows WHERE world_id = ?1 AND number = n.number AND tick <= ?2)
@@ -122,6 +123,7 @@ WHERE n.number IS NOT NULL;
 -- name: scenery_next_cover
 SELECT n.number, r.codec, r.data, r.tick IS (
     SELECT max(tick) FROM cover_rows WHERE world_id = ?1 AND number = n.number AND tick <= ?3)
+    AS unchanged
 FROM (SELECT min(number) AS number FROM cover_rows WHERE world_id = ?1 AND number > ?4) n
 LEFT JOIN cover_rows r ON r.world_id = ?1 AND r.number = n.number AND r.tick = (
     SELECT max(tick) FROM cover_rows WHERE world_id = ?1 AND number = n.number AND tick <= ?2)

@@ -23,8 +23,8 @@ DELETE FROM cut_rows WHERE id IN (
     ORDER BY id DESC LIMIT -1 OFFSET ?4);
 
 -- name: get_cut
-SELECT id, cause, strftime('%Y-%m-%dT%H:%M:%fZ', wall_ms / 1e3, 'unixepoch') FROM cut_rows
-WHERE world_id = ?;
+SELECT id, cause, strftime('%Y-%m-%dT%H:%M:%fZ', wall_ms / 1e3, 'unixepoch') AS cut_at
+FROM cut_rows WHERE world_id = ?;
 
 -- name: find_removed_world
 SELECT world_id FROM cut_rows
@@ -37,7 +37,8 @@ SELECT ifnull(max(id), 0) FROM cut_rows;
 -- Only lasting rows come before the first in tick_rows, and they are few.
 -- name: next_sweep
 SELECT c.world_id, c.sweep_tick,
-       max(c.sweep_tick, (SELECT min(tick) FROM tick_rows WHERE world_id = c.world_id)),
+       max(c.sweep_tick, (SELECT min(tick) FROM tick_rows WHERE world_id = c.world_id))
+           AS next_tick,
        w.first_tick
 FROM cut_rows c INDEXED BY cut_rows_unswept CROSS JOIN world_rows w ON w.id = c.world_id
 WHERE c.sweep_tick IS NOT NULL ORDER BY c.id LIMIT 1;

@@ -31,7 +31,8 @@ ORDER BY start_tick, id LIMIT ?5;
 
 -- When it was in the world, and whether it was dead. Here ?5 is the last checkpoint before ?3.
 -- name: timeline_presence
-SELECT max(tick, ?3), min(ifnull(until, 1 << 62), ?4 + 1), dead FROM spelled_lives
+SELECT max(tick, ?3) AS start_tick, min(ifnull(until, 1 << 62), ?4 + 1) AS end_tick, dead
+FROM spelled_lives
 WHERE world_id = ?1 AND tick > ?5 AND tick <= ?4 AND unit = ?2 AND ifnull(until, 1 << 62) > ?3;
 
 -- name: timeline_neighbours

@@ -5,9 +5,10 @@
 -- name: why_sessions
 SELECT s.id, s.seq, s.name,
        (SELECT max(tick) FROM evaluation_rows
-        WHERE world_id = ?1 AND session = s.seq AND tick BETWEEN w.first_tick AND ?2),
-       e.tick, e.tick - e.age,
+        WHERE world_id = ?1 AND session = s.seq AND tick BETWEEN w.first_tick AND ?2) AS last_tick,
+       e.tick AS completed_tick, e.tick - e.age AS cut_tick,
        EXISTS (SELECT 1 FROM prior_evaluation_rows WHERE world_id = ?1 AND session = s.seq)
+           AS began_earlier
 FROM session_rows s JOIN world_rows w ON w.id = ?1
 LEFT JOIN evaluation_rows e ON e.world_id = ?1 AND e.session = s.seq AND e.tick =
     (SELECT tick FROM evaluation_rows
@@ -46,17 +47,18 @@ WHERE world_id = ?1 AND session = ?2 AND (?6 IS NULL OR actor = ?6) AND (tick, s
       AND kind_word = (SELECT number FROM word_rows WHERE world_id = ?1 AND word = ?5)
     ORDER BY tick DESC LIMIT 1);
 
--- Each batch, with the step that dropped the member at position ?6, if any did. The columns are
--- those of admission_column.
+-- Each batch, with the step that dropped the member at position ?6, if any did. A batch is
+-- `capped` if its allocator may leave both a unit and room unused.
 -- name: batch_admissions
 SELECT number, (
     SELECT CASE WHEN s.value ->> 0 = 'claimed' THEN 'claimed'
                 WHEN s.value ->> 2 = 'not_manual' THEN 'not_manual' ELSE 'filter' END
     FROM json_each(funnel, '$.steps') s
     WHERE s.value ->> 0 IN (?5, iif(?5 = 'unit', 'claimed', NULL)) AND ?6 / 6 < s.value ->> 6
-      AND (unicode(substr(marks, (s.value ->> 5) + ?6 / 6, 1)) - 48) >> (?6 % 6) & 1),
-       pairs, candidates, funnel ->> '$.targets[1]',
-       funnel ->> 'allocator' NOT IN ('greedy', 'spread', 'optimal')
+      AND (unicode(substr(marks, (s.value ->> 5) + ?6 / 6, 1)) - 48) >> (?6 % 6) & 1)
+           AS dropped_by,
+       pairs, candidates, funnel ->> '$.targets[1]' AS targets,
+       funnel ->> 'allocator' NOT IN ('greedy', 'spread', 'optimal') AS capped
 FROM spelled_batches
 WHERE world_id = ?1 AND session = ?2 AND tick BETWEEN ?4 AND ?3 AND ifnull(until, 1 << 62) > ?3;
 
@@ -138,13 +140,13 @@ WHERE world_id = ?1 AND unit = ?3
 ORDER BY tick > ?2, abs(tick - ?2) LIMIT 1;
 
 -- name: why_object_names
-SELECT DISTINCT id FROM object_spans
+SELECT DISTINCT id AS name FROM object_spans
 WHERE world_id = ?1 AND ifnull(until, 1 << 62) > (SELECT first_tick FROM world_rows WHERE id = ?1);
 
 -- The next two begin with the row that stood on tick ?2, and go on to the nearest others.
 
 -- name: why_object_slots
-SELECT json_array_length(slots), s.value ->> 0, s.value ->> 1, s.value ->> 2
+SELECT json_array_length(slots) AS count, s.value ->> 0 AS x, s.value ->> 1 AS y, s.value ->> 2 AS z
 FROM object_spans o LEFT JOIN json_each(slots) s ON s.key = ?4
 WHERE world_id = ?1 AND o.id = ?3
     AND ifnull(until, 1 << 62) > (SELECT first_tick FROM world_rows WHERE id = ?1)

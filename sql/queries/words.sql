@@ -23,5 +23,5 @@ WHERE world_id = ?1 AND number = ?2;
 -- name: word_ticks
 SELECT first_tick,
        iif(last_tick <= (SELECT max(tick) FROM checkpoint_blobs WHERE world_id = ?1), last_tick,
-           1 << 62)
+           1 << 62) AS last_tick
 FROM word_rows WHERE world_id = ?1 AND word = ?2;

@@ -16,20 +16,22 @@ SELECT id FROM world_rows WHERE uuid = ?;
 -- name: get_world_entry
 SELECT w.tick, w.recorded_tick, w.first_tick, w.rules_version, w.finished, w.pinned,
        max(t.wall_ms, ifnull((SELECT max(from_ms) FROM clock_step_rows
-                              WHERE world_id = w.id AND tick > w.first_tick), t.wall_ms)),
-       ifnull(w.clock_speed, -1), ifnull(w.clock_until, -1), w.imported, ifnull(w.fork_tick, -1),
-       ifnull(w.patched_ops, 1 << 31), ifnull(w.diverged_tick, 0x7fffffffffffffff),
-       ifnull(w.sender, -1)
+                              WHERE world_id = w.id AND tick > w.first_tick), t.wall_ms))
+           AS latest_wall_ms,
+       ifnull(w.clock_speed, -1) AS clock_speed, ifnull(w.clock_until, -1) AS clock_until,
+       w.imported, ifnull(w.fork_tick, -1) AS fork_tick, ifnull(w.sender, -1) AS sender,
+       ifnull(w.patched_ops, 1 << 31) AS patched_ops,
+       ifnull(w.diverged_tick, 0x7fffffffffffffff) AS diverged_tick
 FROM world_rows w LEFT JOIN tick_rows t ON t.world_id = w.id AND t.tick = w.tick
 WHERE w.id = ?;
 
 -- name: known_worlds
-SELECT count(*), min(id), max(id), (SELECT group_concat(id, ', ') FROM (
-    SELECT id FROM world_rows ORDER BY id LIMIT ?1))
+SELECT count(*) AS count, min(id) AS first, max(id) AS last, (SELECT group_concat(id, ', ') FROM (
+    SELECT id FROM world_rows ORDER BY id LIMIT ?1)) AS listed
 FROM world_rows;
 
 -- name: find_unsettled_worlds
-SELECT id, recorded_tick < tick, set_aside, set_aside_detail FROM world_rows
+SELECT id, recorded_tick < tick AS lacks_facts, set_aside, set_aside_detail FROM world_rows
 WHERE recorded_tick < tick OR clock_speed IS NOT NULL OR set_aside IS NOT NULL
 ORDER BY id;
 
@@ -83,7 +85,8 @@ DELETE FROM import_rows WHERE world_id = ?1;
 -- name: next_removal
 SELECT world_id,
        max(tick, ifnull((SELECT min(tick) FROM tick_rows WHERE world_id = r.world_id), last_tick))
-FROM removal_rows r WHERE tick >= 0 LIMIT 1;
+           AS tick
+FROM removal_rows r WHERE r.tick >= 0 LIMIT 1;
 
 -- Of world ?1, the rows before tick ?2, but for its facts. Tables that aren't in order of ticks
 -- lose ?3 ticks' worth. ?4 says that some facts have just gone, so that more may be left.

@@ -2,6 +2,7 @@
 
 #include "cli/output_file.h"
 #include "format/csv.h"
+#include "history/common/columns.h"
 #include "os/file_error.h"
 #include "os/log.h"
 
@@ -181,7 +182,7 @@ status export_keep_findings(const world_export *job, int64_t first, int64_t last
 
 status export_list(world_export *world, const list_kind *kind, error *error) {
     list_exporter job = {world, kind, .extension = world->format == FORMAT_CSV ? "csv" : "ndjson"};
-    TRY(list_columns(world->db, kind, &job.columns, error));
+    job.columns = columns_names(kind->row);
     json_array_insert_new(job.columns, 0, json_string("world_uuid"));
     job.folder = memory_checked(sqlite3_mprintf("%s/%s", world->folder, kind->name));
     job.current = memory_checked(sqlite3_mprintf("%s/current.%s", job.folder, job.extension));

@@ -8,7 +8,7 @@
 /* `*out` is null if the store no longer has that tick. */
 static status read_hash(const world_export *job, int64_t tick, json_t **out, error *error) {
     rows found = database_rows(job->db, "get_tick", CELLS(int_cell(job->world), int_cell(tick)));
-    *out = rows_next(&found) ? json_hash((uint64_t)rows_integer(&found, 1)) : json_null();
+    *out = rows_next(&found) ? json_hash((uint64_t)rows_integer(&found, "hash")) : json_null();
     return rows_end(&found, error);
 }
 

@@ -24,7 +24,7 @@ void help_print(const subcommand *command) {
            command->operands, command->summary);
     for (flag_id flag = 0; flag < FLAGS; flag++)
         if (command_takes(command, flag))
-            printf("  %-12s %-10s %s\n", flags[flag].name,
+            printf("  %-14s %-10s %s\n", flags[flag].name,
                    flags[flag].value ? flags[flag].value : "", flags[flag].help);
     printf("%sexamples:\n", command->flags ? "\n" : "");
     print_lines(command->examples, "  ", putchar);

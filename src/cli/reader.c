@@ -36,7 +36,7 @@ reader_scope reader_scope_through(const arguments *given, flag_id last_tick) {
 
 /* Nobody will write the rest of a world that is set aside, unless this command has its plug-in. */
 static bool is_past_help(const arguments *given, const rows *lagging) {
-    const char *cause = rows_text(lagging, 3);
+    const char *cause = rows_text(lagging, "set_aside");
     return cause && !(text_equal(cause, "unavailable") && given->texts[FLAG_PLUGIN]);
 }
 
@@ -46,7 +46,8 @@ static status pass_over(const rows *lagging, bool named, error *error) {
     (void)FAIL(error, STATUS_FAILED, "set_aside",
                "world %" PRId64 " is set aside, so it can be read only through tick %" PRId64
                ": %s",
-               rows_integer(lagging, 0), rows_integer(lagging, 2), rows_text(lagging, 4));
+               rows_integer(lagging, "id"), rows_integer(lagging, "recorded_tick"),
+               rows_text(lagging, "set_aside_detail"));
     if (!named)
         log_line("warning: %s", error->message);
     return named ? error->status : STATUS_OK;
@@ -73,8 +74,8 @@ static status find_lags(const arguments *given, database *db, reader_scope scope
         if (is_past_help(given, &found))
             status = pass_over(&found, scope.worlds[0] > 0, error);
         else
-            array_push(*out, (lag){rows_integer(&found, 0), rows_integer(&found, 1),
-                                   rows_integer(&found, 2)});
+            array_push(*out, (lag){rows_integer(&found, "id"), rows_integer(&found, "tick"),
+                                   rows_integer(&found, "recorded_tick")});
     return rows_end_after(&found, status, error);
 }
 

@@ -24,7 +24,7 @@ static void print_json_rows(rows *found) {
                 json_decref(column);
                 column = renamed;
             }
-            json_put(row, json_string_value(column), columns_plain(rows_cell(found, i)));
+            json_put(row, json_string_value(column), columns_plain(rows_cell_at(found, i)));
             json_decref(column);
         }
         text.count = 0;
@@ -61,9 +61,11 @@ static void hold(table *table, const char *text) {
 
 static void hold_row(table *table, const rows *found) {
     for (int i = 0; i < table->columns; i++) {
-        cell value = rows_cell(found, i);
+        cell value = rows_cell_at(found, i);
         json_t *hex = value.kind == CELL_BLOB ? columns_plain(value) : NULL;
-        hold(table, hex ? json_string_value(hex) : value.kind ? rows_text(found, i) : "");
+        hold(table, hex          ? json_string_value(hex)
+                    : value.kind ? (const char *)sqlite3_column_text(found->statement, i)
+                                 : "");
         json_decref(hex);
     }
 }

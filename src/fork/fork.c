@@ -44,12 +44,11 @@ static status name_by_request(fork_maker *maker, int64_t tick, named_execution *
         names *table = &maker->tick_home.names;
         request *alike = TAKE(&maker->tick_home.arena, request, 1);
         *alike = (request){NULL,
-                           names_add_text(table, rows_text(&found, 0)),
-                           names_add_text(table, rows_text(&found, 2)),
-                           rows_integer(&found, 1),
-                           {(int32_t)rows_integer(&found, 3), (int32_t)rows_integer(&found, 4),
-                            (int32_t)rows_integer(&found, 5)},
-                           rows_cell(&found, 3).kind != CELL_NULL};
+                           names_add_text(table, rows_text(&found, "command")),
+                           names_add_text(table, rows_text(&found, "target")),
+                           rows_integer(&found, "variant"),
+                           rows_point(&found),
+                           rows_cell(&found, "x").kind != CELL_NULL};
         *named = (named_execution){named->unit, .request = alike};
     }
     return rows_end(&found, error);

@@ -17,7 +17,7 @@ status fork_restore_before(host *host, database *db, int64_t origin, int64_t tic
 
 /* The key of the row of an execution, an assignment or a claim. */
 typedef struct {
-    const char *query;
+    table_id table;
     int64_t tick, number;
 } open_row;
 
@@ -40,12 +40,12 @@ static void note_state(start_state *fork, const world *before) {
         const assignment *held = &(*unit)->assignment;
         if (current->number)
             array_push(fork->open,
-                       (open_row){"fork_execution", current->start_tick, current->number});
+                       (open_row){TABLE_EXECUTIONS, current->start_tick, current->number});
         if (held->number)
-            array_push(fork->open, (open_row){"fork_assignment", held->start_tick, held->number});
+            array_push(fork->open, (open_row){TABLE_ASSIGNMENTS, held->start_tick, held->number});
         const claim *claimed = &(*unit)->agent.claim;
         if (claimed->number)
-            array_push(fork->open, (open_row){"fork_claim", claimed->start_tick, claimed->number});
+            array_push(fork->open, (open_row){TABLE_CLAIMS, claimed->start_tick, claimed->number});
     }
 }
 
@@ -81,20 +81,42 @@ static status try_first_tick(start_state *fork, world *world, const fork_beginni
     return STATUS_OK;
 }
 
-/* So that a session's row is right before it next evaluates. */
-static status copy_last_evaluations(database *db, const start_state *fork, int64_t id,
-                                    error *error) {
+/* Gives world `id` the rows that were found, without their endings. `table` may be NULL. */
+static status inherit_rows(rows found, const fact_table *table, const char *put, int64_t id,
+                           error *error) {
     status status = STATUS_OK;
-    rows found =
-        database_rows(db, "clip_prior_evaluations",
-                      CELLS(int_cell(fork->origin), int_cell(0), int_cell(fork->tick - 1)));
-    while (!status && rows_next(&found))
-        status = database_run(db, "put_prior_evaluation",
-                              CELLS(int_cell(id), rows_cell(&found, 1), rows_cell(&found, 2),
-                                    rows_cell(&found, 3), rows_cell(&found, 4)),
-                              error);
-    TRY(rows_end(&found, error));
-    return status;
+    while (!status && rows_next(&found)) {
+        cell values[KEY_COLUMNS + ROW_CELLS_MAX];
+        cells whole = rows_cells(&found, values);
+        values[0] = int_cell(id);
+        for (uint32_t i = 1; table && i <= table->closing; i++)
+            values[whole.count - i] = NULL_CELL;
+        status = fact_run(found.db, table, put, whole, error);
+    }
+    return rows_end_after(&found, status, error);
+}
+
+/* What began before the fork, and lasts into it. Open rows are found by their keys, since a search
+ * for them would hold the writer for as long as it takes to read the whole origin. */
+static status inherit_lasting(database *db, const start_state *fork, int64_t id, error *error) {
+    cell origin = int_cell(fork->origin);
+    cells before = CELLS(origin, int_cell(0), int_cell(fork->tick - 1), int_cell(fork->tick));
+    for (const fact_table *table = fact_tables; table < fact_tables + TABLES; table++) {
+        fact_queries queries = fact_queries_of(table);
+        if (table->life == LIFE_STANDING)
+            TRY(inherit_rows(fact_rows(db, table, queries.lasting, before), table, queries.put, id,
+                             error));
+    }
+    EACH (open, fork->open) {
+        const fact_table *table = &fact_tables[open->table];
+        fact_queries queries = fact_queries_of(table);
+        cell tick = int_cell(open->tick), seq = int_cell(open->number);
+        TRY(inherit_rows(fact_rows(db, table, queries.get, CELLS(origin, tick, seq, tick, seq)),
+                         table, queries.put, id, error));
+    }
+    /* So that a session's row is right before it next evaluates. */
+    return inherit_rows(database_rows(db, "clip_prior_evaluations", before), NULL,
+                        "put_prior_evaluation", id, error);
 }
 
 static status write_beginning(database *db, const start_state *fork, int64_t *id, error *error) {
@@ -109,10 +131,7 @@ static status write_beginning(database *db, const start_state *fork, int64_t *id
     TRY(database_run(db, "mark_fork",
                      CELLS(own, origin, int_cell(fork->tick), int_cell(fork->patched_ops)), error));
     TRY(plugins_record(db, *id, fork->plugins, error));
-    TRY(copy_last_evaluations(db, fork, *id, error));
-    EACH (open, fork->open)
-        TRY(database_run(db, open->query,
-                         CELLS(own, origin, int_cell(open->tick), int_cell(open->number)), error));
+    TRY(inherit_lasting(db, fork, *id, error));
     if (fork->inherited)
         EACH (defined, fork->inherited->rows[TABLE_DEFINITIONS])
             TRY(database_run(db, "fork_definition",

@@ -286,10 +286,6 @@ static status read_list(shape_reader *reader, const json_t *json, const shape *s
     return status;
 }
 
-static int compare_keys(const void *a, const void *b) {
-    return strcmp((*(const name *const *)a)->text, (*(const name *const *)b)->text);
-}
-
 static status read_entry(shape_reader *reader, const json_members *member, const shape *shape,
                          any_list *map) {
     if (json_is_null(member->value) && !shape->item->only_bare)
@@ -316,7 +312,7 @@ static status read_map(shape_reader *reader, const json_t *json, const shape *sh
         status = error_within(reader->error, read_entry(reader, &members, shape, map), members.key);
     json_members_end(&members);
     if (!status && !shape->as_given)
-        qsort(map->items, map->count, size, compare_keys);
+        qsort(map->items, map->count, size, shape_compare_keys);
     return status;
 }
 

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-json_t *schema_link(const schema_book *book, const char *key) {
+static json_t *schema_link(const schema_book *book, const char *key) {
     return json_pack("{so}", "$ref", json_sprintf("%s%s", book->home, key));
 }
 
@@ -26,7 +26,9 @@ json_t *schema_or_null(json_t *schema) {
 }
 
 /* Lets an empty object stand for an empty list, or the reverse. */
-static json_t *or_other_empty(json_t *schema) {
+static json_t *or_other_empty(const schema_book *book, json_t *schema) {
+    if (book->use != SCHEMA_FOR_EDITORS)
+        return schema;
     bool list = text_equal(json_text_at(schema, "type"), "array");
     json_put(schema, list ? "maxProperties" : "maxItems", json_integer(0));
     return add_type(schema, list ? "object" : "array");
@@ -39,10 +41,12 @@ static json_t *words_schema(const char *const *words) {
     return json_pack("{ss so}", "type", "string", "enum", all);
 }
 
-static json_t *number_schema(const shape *shape) {
-    json_t *number = json_pack("{ss so so}", "type", shape->scale == 1 ? "integer" : "number",
-                               "minimum", json_scaled(shape->min, shape->scale), "maximum",
-                               json_scaled(shape->max, shape->scale));
+static json_t *number_schema(const schema_book *book, const shape *shape) {
+    json_t *number = json_pack("{ss}", "type", shape->scale == 1 ? "integer" : "number");
+    if (book->use != SCHEMA_OF_REPLIES) {
+        json_put(number, "minimum", json_scaled(shape->min, shape->scale));
+        json_put(number, "maximum", json_scaled(shape->max, shape->scale));
+    }
     return shape->words ? either(number, words_schema(shape->words)) : number;
 }
 
@@ -54,7 +58,9 @@ static json_t *bounded(json_t *schema, const char *least, const char *most, cons
     return schema;
 }
 
-static json_t *text_schema(const shape *shape) {
+static json_t *text_schema(const schema_book *book, const shape *shape) {
+    if (book->use == SCHEMA_OF_REPLIES)
+        return json_pack("{ss}", "type", "string");
     json_t *type =
         shape->kind == SHAPE_NAME ? json_pack("[ss]", "string", "integer") : json_string("string");
     return bounded(json_pack("{so}", "type", type), "minLength", "maxLength", shape);
@@ -69,7 +75,10 @@ static json_t *coordinate_schema(const shape *shape) {
     return part;
 }
 
-static json_t *point_schema(const shape *shape) {
+static json_t *point_schema(const schema_book *book, const shape *shape) {
+    if (book->use == SCHEMA_OF_REPLIES)
+        return json_pack("{ss ss s{ss} si si}", "title", "point", "type", "array", "items", "type",
+                         "number", "minItems", 3, "maxItems", 3);
     json_t *part = coordinate_schema(shape);
     json_t *named = json_pack("{sO sO so sb}", "x", part, "y", part, "z",
                               schema_or_null(coordinate_schema(shape)), "comment", true);
@@ -79,20 +88,23 @@ static json_t *point_schema(const shape *shape) {
 }
 
 static json_t *list_schema(schema_book *book, const shape *shape) {
-    json_t *list =
-        bounded(json_pack("{ss so}", "type", "array", "items", shape_schema(book, shape->item)),
-                "minItems", "maxItems", shape);
+    json_t *item = shape_schema(book, shape->item);
+    if (shape->item->kind == SHAPE_BOX && shape->item->item)
+        item = schema_or_null(item);
+    json_t *list = bounded(json_pack("{ss so}", "type", "array", "items", item), "minItems",
+                           "maxItems", shape);
     if (!shape->min)
-        or_other_empty(list);
+        or_other_empty(book, list);
     return shape->loose ? either(list, json_pack("{s[ss]}", "type", "string", "integer")) : list;
 }
 
 static json_t *map_schema(schema_book *book, const shape *shape) {
     json_t *entry = shape_schema(book, shape->item);
-    json_t *map = json_pack("{ss so}", "type", "object", "additionalProperties",
-                            shape->item->only_bare ? entry : schema_or_null(entry));
+    json_t *map = json_pack(
+        "{ss so}", "type", "object", "additionalProperties",
+        shape->item->only_bare || book->use == SCHEMA_OF_REPLIES ? entry : schema_or_null(entry));
     bounded(map, "minProperties", "maxProperties", shape);
-    return shape->min ? map : or_other_empty(map);
+    return shape->min ? map : or_other_empty(book, map);
 }
 
 /* NULL if it has none, or if the world's scale decides it. */
@@ -107,15 +119,28 @@ static json_t *default_of(const field *field) {
                                        : NULL;
 }
 
+/* Generators take a field with a `default` to be always there, so they are told another way. */
 static json_t *field_schema(schema_book *book, const field *field, bool whole) {
-    json_t *schema = shape_schema(book, field->shape), *fallback = whole ? NULL : default_of(field);
-    if (field->nullable || !field->required || whole)
+    bool reply = book->use == SCHEMA_OF_REPLIES;
+    json_t *schema = shape_schema(book, field->shape), *fallback = reply ? NULL : default_of(field);
+    if (field->nullable || whole || (!field->required && !reply))
         schema = schema_or_null(schema);
     if (field->help)
         json_put(schema, "description", json_string(field->help));
     if (fallback)
-        json_put(schema, "default", fallback);
+        json_put(schema, book->use == SCHEMA_FOR_EDITORS ? "default" : "x-default", fallback);
     return schema;
+}
+
+static void add_fields(schema_book *book, const shape *shape, bool whole, json_t *schema) {
+    if (shape->item)
+        add_fields(book, shape->item, whole, schema);
+    for (const field *field = shape->fields; field->name; field++) {
+        json_put(json_object_get(schema, "properties"), field->name,
+                 field_schema(book, field, whole));
+        if (field->required || whole || (!shape->size && !field->presence))
+            json_array_append_new(json_object_get(schema, "required"), json_string(field->name));
+    }
 }
 
 /* `chosen_by` is the key that names it, if it is one of a choice's. */
@@ -128,16 +153,12 @@ static json_t *object_schema(schema_book *book, const shape *shape, const char *
         json_put(properties, chosen_by, json_pack("{ss}", "const", shape->name));
         json_array_append_new(required, json_string(chosen_by));
     }
-    for (const field *field = shape->fields; field->name; field++) {
-        json_put(properties, field->name, field_schema(book, field, whole));
-        if (field->required || whole)
-            json_array_append_new(required, json_string(field->name));
-    }
-    if (!whole) {
+    add_fields(book, shape, whole, schema);
+    if (book->use != SCHEMA_OF_REPLIES) {
         json_put(properties, "comment", json_true());
         json_put(schema, "additionalProperties", json_false());
     }
-    return json_array_size(required) ? schema : or_other_empty(schema);
+    return json_array_size(required) ? schema : or_other_empty(book, schema);
 }
 
 /* An object, or any of the fields that may stand for it. */
@@ -210,22 +231,23 @@ json_t *shape_schema(schema_book *book, const shape *shape) {
     case SHAPE_FLAG:
         return json_pack("{ss}", "type", "boolean");
     case SHAPE_NUMBER:
-        return number_schema(shape);
+        return number_schema(book, shape);
     case SHAPE_WORD:
         return words_schema(shape->words);
     case SHAPE_POINT:
-        return point_schema(shape);
+        return point_schema(book, shape);
     case SHAPE_OBJECT:
     case SHAPE_CHOICE:
-        return shape->only_bare ? bare_or_whole(book, shape) : define(book, shape, false);
+        return shape->only_bare || !shape->name ? bare_or_whole(book, shape)
+                                                : define(book, shape, false);
     case SHAPE_BOX:
-        return shape_schema(book, shape->item);
+        return shape->item ? shape_schema(book, shape->item) : json_object();
     case SHAPE_LIST:
         return list_schema(book, shape);
     case SHAPE_MAP:
         return map_schema(book, shape);
     default:
-        return text_schema(shape);
+        return text_schema(book, shape);
     }
 }
 

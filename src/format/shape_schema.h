@@ -10,11 +10,19 @@ typedef struct {
     const name *key;
 } defined_shape;
 
-/* Set the first three, and leave the rest zero. */
+typedef enum {
+    SCHEMA_FOR_EDITORS, /* all that the reader takes, even {} for an empty list */
+    /* The other two are for generators of clients, which need each value to have one type. */
+    SCHEMA_OF_REQUESTS,
+    SCHEMA_OF_REPLIES, /* only what is written, which may gain fields */
+} schema_use;
+
+/* Set the first four, and leave the rest zero. */
 typedef struct {
     json_t *definitions;          /* each object and choice is added here, once */
     const char *home;             /* the pointer to them, with its last slash */
     const extensions *extensions; /* whose names choices take too, or NULL */
+    schema_use use;               /* a shape is defined for the use that it is first met in */
     ARRAY(defined_shape) defined;
     names keys;
 } schema_book;
@@ -23,8 +31,6 @@ typedef struct {
 json_t *shape_schema(schema_book *book, const shape *shape);
 /* The same for what shape_write_whole gives of a choice. */
 json_t *shape_schema_whole(schema_book *book, const shape *shape);
-/* A `$ref` to a definition. */
-json_t *schema_link(const schema_book *book, const char *key);
 /* Takes a schema, and gives one that also allows null. */
 json_t *schema_or_null(json_t *schema);
 /* Everything but `definitions`. */

@@ -29,15 +29,16 @@ static status resume(age_clock *clock, database *db, const char *boot_id, bool *
                      error *cause) {
     rows found = database_rows(db, "last_boot", NO_CELLS);
     bool known = rows_next(&found);
-    int64_t latest_ms = known ? rows_integer(&found, 0) : clock_wall_ms();
+    int64_t latest_ms = known ? rows_integer(&found, "began_ms") : clock_wall_ms();
     /* One world's damaged ticks mustn't stop a start, and a clock that is behind ages nothing. */
     database_integer(db, "latest_age_stamp", CELLS(int_cell(clock_wall_ms())), &latest_ms,
                      &(error){0});
-    clock->first_ms = known ? rows_integer(&found, 3) : latest_ms + 1;
-    clock->at_boot_ms = known ? rows_integer(&found, 0) - rows_integer(&found, 2) : 0;
+    clock->first_ms = known ? rows_integer(&found, "first_ms") : latest_ms + 1;
+    clock->at_boot_ms =
+        known ? rows_integer(&found, "began_ms") - rows_integer(&found, "uptime_ms") : 0;
     /* A virtual machine that is restored has its old boot's id, but less uptime. */
-    *same_boot =
-        known && text_equal(rows_text(&found, 1), boot_id) && age_clock_now_ms(clock) >= latest_ms;
+    *same_boot = known && text_equal(rows_text(&found, "boot_id"), boot_id) &&
+                 age_clock_now_ms(clock) >= latest_ms;
     if (!*same_boot)
         clock->at_boot_ms = latest_ms + 1 - uptime_ms();
     return rows_end(&found, cause);
@@ -94,9 +95,9 @@ status age_clock_age(const age_clock *clock, database *db, int64_t made_ms, int6
     TRY(database_integer(db, "skew_of_boot", CELLS(int_cell(made_ms)), &skew_then_ms, error));
     rows lasting =
         database_rows(db, "lasting_skew", CELLS(int_cell(wall_now_ms - PASSING_JUMP_MS)));
-    if (rows_next(&lasting) && rows_cell(&lasting, 0).kind == CELL_INTEGER) {
+    if (rows_next(&lasting) && rows_cell(&lasting, "skew_ms").kind == CELL_INTEGER) {
         /* Of the readings that there are, the earliest for now and the latest for then. */
-        int64_t least_now_ms = MIN(wall_now_ms, now_ms + rows_integer(&lasting, 0));
+        int64_t least_now_ms = MIN(wall_now_ms, now_ms + rows_integer(&lasting, "skew_ms"));
         *age_ms = MAX(*age_ms, least_now_ms - MAX(wall_ms, made_ms + skew_then_ms));
     }
     return rows_end(&lasting, error);

@@ -202,7 +202,7 @@ static status find_worlds(host *host, const char *query, id_array *ids, error *e
     TRY(store_borrow_reader(host->store, &db, error));
     rows found = database_rows(db, query, NO_CELLS);
     while (rows_next(&found))
-        array_push(*ids, rows_integer(&found, 0));
+        array_push(*ids, rows_integer(&found, "id"));
     status status = rows_end(&found, error);
     store_return_reader(host->store, db);
     return status;

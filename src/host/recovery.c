@@ -231,11 +231,11 @@ static void blame(host *host, const culprit *found) {
 }
 
 static void note_unsettled(host *host, rows *found) {
-    live *entered = host_enter(host, rows_integer(found, 0));
+    live *entered = host_enter(host, rows_integer(found, "id"));
     for (aside_cause cause = ASIDE_DAMAGED; cause < ASIDE_CAUSES && !entered->aside; cause++)
-        if (text_equal(rows_text(found, 2), aside_words[cause]))
-            live_note_aside(entered, cause, rows_text(found, 3));
-    entered->lacks_facts = rows_integer(found, 1);
+        if (text_equal(rows_text(found, "set_aside"), aside_words[cause]))
+            live_note_aside(entered, cause, rows_text(found, "set_aside_detail"));
+    entered->lacks_facts = rows_integer(found, "lacks_facts");
     entered->needs_rebuild |= entered->aside != ASIDE_CRASHED;
     entered->recovering = true;
     if (entered->aside)

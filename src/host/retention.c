@@ -87,13 +87,13 @@ static status find_oldest(host *host, database *db, int64_t spared_ms, piece *ou
                                      blob_cell(buffer_bytes(&refused))));
     *out = (piece){0};
     if (rows_next(&found)) {
-        bool cut = rows_cell(&found, 1).kind != CELL_NULL;
-        *out = (piece){.world = rows_integer(&found, 0),
-                       .checkpoint = cut ? rows_integer(&found, 1) : -1,
-                       .last_tick = rows_integer(&found, 2),
-                       .ends_game = !cut && !rows_integer(&found, 3),
-                       .ended_ms = rows_integer(&found, 4),
-                       .wall_ms = rows_integer(&found, 5)};
+        bool cut = rows_cell(&found, "checkpoint").kind != CELL_NULL;
+        *out = (piece){.world = rows_integer(&found, "id"),
+                       .checkpoint = cut ? rows_integer(&found, "checkpoint") : -1,
+                       .last_tick = rows_integer(&found, "tick"),
+                       .ends_game = !cut && !rows_integer(&found, "finished"),
+                       .ended_ms = rows_integer(&found, "ended_ms"),
+                       .wall_ms = rows_integer(&found, "wall_ms")};
     }
     status status = rows_end(&found, error);
     array_free(refused);

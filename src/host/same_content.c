@@ -2,15 +2,11 @@
 
 #include "format/shape_json.h"
 
-static int compare_keys(const void *a, const void *b) {
-    return strcmp((*(const name *const *)a)->text, (*(const name *const *)b)->text);
-}
-
 static void sort_map(const shape *shape, const void *value, void *unused) {
     (void)unused;
     const any_list *map = value;
     if (shape->kind == SHAPE_MAP && map->count)
-        qsort(map->items, map->count, shape_item_size(shape), compare_keys);
+        qsort(map->items, map->count, shape_item_size(shape), shape_compare_keys);
 }
 
 /* Packed maps are compared as text, so they are put in one order. */

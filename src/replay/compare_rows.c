@@ -49,12 +49,11 @@ static status load(table_comparer *comparer, int64_t low_tick, int64_t low_seq, 
     uint32_t count = table->columns.count;
     status status = STATUS_OK;
     while (!status && rows_next(&found)) {
-        cell values[ROW_CELLS_MAX] = {0};
-        for (uint32_t i = 0; i < count; i++)
-            values[i] = rows_cell(&found, (int)i + KEY_COLUMNS);
-        int64_t tick = rows_integer(&found, 1);
+        cell whole[KEY_COLUMNS + ROW_CELLS_MAX], *values = whole + KEY_COLUMNS;
+        rows_cells(&found, whole);
+        int64_t tick = rows_integer(&found, "tick");
         status = dictionary_read_row(comparer->words, comparer->table, tick, values, cause);
-        fact_bundle_add(comparer->recorded, comparer->table, tick, rows_integer(&found, 2),
+        fact_bundle_add(comparer->recorded, comparer->table, tick, rows_integer(&found, "seq"),
                         (cells){values, count});
     }
     return rows_end_after(&found, status, cause);
@@ -87,31 +86,14 @@ static json_t *blob_json(const table_comparer *comparer, const row *row) {
     return described;
 }
 
-/* x, y or z, alone or after a word, but for a grid cell's. */
-static bool is_coordinate(const char *name) {
-    const char *last = strrchr(name, '_');
-    return strlen(last ? last + 1 : name) == 1 && strncmp(name, "cell_", 5) != 0;
+static const shape *column_shape(const table_comparer *comparer, uint32_t cell) {
+    return fact_tables[comparer->table].columns.items[cell].shape;
 }
 
 /* In the units that the routes use. */
-static json_t *integer_json(const char *name, int64_t value) {
-    if (text_equal(name, "score") || text_equal(name, "confidence"))
-        return json_scaled(value, AMOUNT_SCALE);
-    return is_coordinate(name) ? json_scaled(value, LENGTH_SCALE)
-                               : columns_value(name, int_cell(value));
-}
-
 static json_t *cell_json(const table_comparer *comparer, const row *row, uint32_t at) {
-    const char *name = column_name(comparer, at);
-    cell value = row->cells[at];
-    if (value.kind == CELL_INTEGER)
-        return integer_json(name, value.integer);
-    if (text_equal(name, "marks")) /* which may look like a number */
-        return columns_plain(value);
-    json_t *parsed = value.kind == CELL_TEXT   ? json_loadb(value.text, value.size, 0, NULL)
-                     : value.kind == CELL_BLOB ? blob_json(comparer, row)
-                                               : NULL;
-    return parsed ? parsed : columns_value(name, value);
+    json_t *described = row->cells[at].kind == CELL_BLOB ? blob_json(comparer, row) : NULL;
+    return described ? described : columns_value(column_shape(comparer, at), row->cells[at]);
 }
 
 static json_t *row_json(const table_comparer *comparer, const row *row) {
@@ -141,23 +123,25 @@ static const char *first_unequal_key(json_t *a, const json_t *b) {
     return NULL;
 }
 
-static json_t *field_json(const json_t *object, const char *key) {
+static json_t *field_json(const shape *shape, const json_t *object, const char *key) {
     json_t *value = json_object_get(object, key);
-    return json_is_integer(value) ? integer_json(key, json_integer_value(value))
+    return json_is_integer(value) ? columns_field(shape, key, int_cell(json_integer_value(value)))
                                   : json_incref(value);
 }
 
 /* Where a cell has several fields, this names the one that differs. */
-static void note_field(comparison *comparison, difference found) {
+static void note_field(comparison *comparison, const shape *shape, difference found) {
     json_t *recorded = found.recorded, *replayed = found.replayed;
-    const char *key = first_unequal_key(replayed, recorded);
-    if (!key && !(key = first_unequal_key(recorded, replayed))) {
+    const char *key;
+    if (!shape || shape->kind != SHAPE_OBJECT ||
+        (!(key = first_unequal_key(replayed, recorded)) &&
+         !(key = first_unequal_key(recorded, replayed)))) {
         comparison_note(comparison, found);
         return;
     }
     found.field = key;
-    found.recorded = field_json(recorded, key);
-    found.replayed = field_json(replayed, key);
+    found.recorded = field_json(shape, recorded, key);
+    found.replayed = field_json(shape, replayed, key);
     comparison_note(comparison, found);
     json_decref(recorded);
     json_decref(replayed);
@@ -169,10 +153,8 @@ static void note(const table_comparer *comparer, int64_t tick, const row *record
     const row *known = recorded ? recorded : replayed;
     bool both = recorded && replayed && at < MIN(recorded->count, replayed->count);
     cell session = named_cell(comparer, known, "session");
-    bool has_fields = both && (text_equal(column_name(comparer, at), "funnel") ||
-                               text_equal(column_name(comparer, at), "rest"));
-    (has_fields ? note_field : comparison_note)(
-        comparer->comparison,
+    note_field(
+        comparer->comparison, both ? column_shape(comparer, at) : NULL,
         (difference){
             .tick = tick,
             .rank = RANK_TABLES + 2 * (int)comparer->table,

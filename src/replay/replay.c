@@ -154,8 +154,8 @@ static status name_session(const comparison *comparison, error *error) {
         database_rows(comparison->db, "name_session",
                       CELLS(int_cell(comparison->world), int_cell(comparison->first_session)));
     if (rows_next(&found)) {
-        json_put(comparison->first, "session_id", json_integer(rows_integer(&found, 0)));
-        json_put(comparison->first, "session", json_text(rows_text(&found, 1)));
+        json_put(comparison->first, "session_id", json_integer(rows_integer(&found, "id")));
+        json_put(comparison->first, "session", json_text(rows_text(&found, "name")));
     }
     return rows_end(&found, error);
 }

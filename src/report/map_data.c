@@ -143,7 +143,7 @@ static status fill(json_t *data, database *db, map_data_request request, error *
     TRY(columns_put_all(data, "bookmarks", db, "map_bookmarks",
                         CELLS(int_cell(request.world), int_cell(request.from), int_cell(request.to),
                               int_cell(BOOKMARKS_MAX)),
-                        error));
+                        NULL, error));
     return put_frames(data, db, request, error);
 }
 

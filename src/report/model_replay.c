@@ -17,7 +17,8 @@ status model_last_replay(const page *page) {
     json_put(page->model, "range",
              json_pack("{so? so?}", "from", from < 0 ? NULL : json_integer(from), "to",
                        to < 0 ? NULL : json_integer(to)));
-    TRY(columns_first(page->db, "last_verdict", CELLS(int_cell(page->id)), &kept, page->error));
+    TRY(columns_first(page->db, "last_verdict", CELLS(int_cell(page->id)), NULL, &kept,
+                      page->error));
     json_t *verdict = kept ? json_loads(json_text_at(kept, "note"), 0, NULL) : NULL;
     if (verdict) {
         json_put(verdict, "at", json_incref(json_object_get(kept, "at")));

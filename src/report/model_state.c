@@ -51,7 +51,7 @@ status model_state(const page *page) {
     TRY(page_asked_tick(page, &tick));
     TRY(page_put_world(page, page->id));
     TRY(put_state(page, tick));
-    TRY(columns_first(page->db, "state_played_at", CELLS(int_cell(page->id), int_cell(tick)),
+    TRY(columns_first(page->db, "state_played_at", CELLS(int_cell(page->id), int_cell(tick)), NULL,
                       &played, page->error));
     json_object_update_new(page->model, played);
     put_steps(page, tick);

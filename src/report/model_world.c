@@ -20,7 +20,8 @@ static status put_notes(const page *page, json_t *world) {
     json_t *replay;
     TRY(database_integer(page->db, "overview_size", CELLS(int_cell(id)), &size, page->error));
     json_put(world, "size", json_integer(size));
-    TRY(columns_first(page->db, "overview_replay", CELLS(int_cell(id)), &replay, page->error));
+    TRY(columns_first(page->db, "overview_replay", CELLS(int_cell(id)), NULL, &replay,
+                      page->error));
     if (replay)
         json_put(replay, "partial",
                  json_boolean(json_integer_at(replay, "tick") < json_integer_at(world, "tick") ||
@@ -35,7 +36,7 @@ static status put_length(const page *page, json_t *world) {
     int64_t first = json_integer_at(world, "first_tick");
     json_t *start;
     TRY(columns_first(page->db, "trend_moment",
-                      CELLS(int_cell(json_integer_at(world, "id")), int_cell(first)), &start,
+                      CELLS(int_cell(json_integer_at(world, "id")), int_cell(first)), NULL, &start,
                       page->error));
     json_put(world, "length",
              json_pack("{sI sf}", "ticks", (json_int_t)(json_integer_at(world, "tick") - first),
@@ -114,7 +115,7 @@ status model_world(const page *page) {
     TRY(put_digested_world(page));
     TRY(put_notes(page, json_object_get(page->model, "world")));
     TRY(put_length(page, json_object_get(page->model, "world")));
-    TRY(columns_first(page->db, "overview_origin", CELLS(int_cell(page->id)), &origin,
+    TRY(columns_first(page->db, "overview_origin", CELLS(int_cell(page->id)), NULL, &origin,
                       page->error));
     json_put(page->model, "source", origin ? origin : json_null());
     json_t *plot = plot_digest(json_object_get(page->model, "digest"));

@@ -18,6 +18,19 @@ const shape point_shape = {.kind = SHAPE_POINT};
 const shape loose_point_shape = {.kind = SHAPE_POINT, .loose = true};
 const shape names_shape = {LIST_OF(name_shape)};
 const shape tags_shape = {LIST_OF(tag_shape), .max = 256};
+const shape real_shape = {.kind = SHAPE_NUMBER};
+const shape any_shape = {.kind = SHAPE_BOX};
+
+const field *shape_field(const shape *shape, const char *name) {
+    for (const field *each = shape ? shape->fields : no_fields; each->name; each++)
+        if (each->name[0] == name[0] && strcmp(each->name, name) == 0)
+            return each;
+    return NULL;
+}
+
+int shape_compare_keys(const void *a, const void *b) {
+    return strcmp((*(const name *const *)a)->text, (*(const name *const *)b)->text);
+}
 
 size_t shape_size(const shape *shape) {
     switch (shape->kind) {

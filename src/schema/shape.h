@@ -52,7 +52,7 @@ struct shape {
     shape_kind kind;
     const char *name; /* of an object; the key that names a choice; a number's unit */
     const char *help;
-    size_t size;         /* of an object */
+    size_t size;         /* of an object; 0 for a reply (reply.h) */
     const field *fields; /* ends with {0} */
     const shape *item, *key;
     const shape *const *choices; /* ends with NULL */
@@ -102,7 +102,11 @@ enum {
 extern const field no_fields[];
 extern const shape flag_shape, whole_shape, length_shape, time_shape, amount_shape, score_shape,
     name_shape, tag_shape, text_shape, point_shape, loose_point_shape, names_shape, tags_shape;
+/* These only describe: a number of any precision, and any JSON. */
+extern const shape real_shape, any_shape;
 
+/* An object's field of that name, or NULL. `shape` may be NULL. */
+const field *shape_field(const shape *shape, const char *name);
 /* How many bytes a value of this shape takes, and an item of this list or map. */
 size_t shape_size(const shape *shape);
 size_t shape_item_size(const shape *shape);
@@ -128,6 +132,8 @@ void shape_overlay(const field *fields, void *object, const void *under);
 status shape_check(const shape *shape, const void *value, error *error);
 /* Refuses a list or map of that many items, before they are read. */
 status shape_check_count(const shape *shape, size_t count, error *error);
+/* For qsort: a map's entries, by key. */
+int shape_compare_keys(const void *a, const void *b);
 /* Refuses a list of structs, each beginning with its name, in which two have the same one. */
 status shape_check_names(const void *items, uint32_t count, size_t size, const char *noun,
                          error *error);

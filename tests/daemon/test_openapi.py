@@ -38,6 +38,7 @@ class Checked:
                        if re.fullmatch(re.sub(r"{\w+}", r"\\d+", pattern), path)]
         assert set(re.findall(r"([^&=]+)=", query)) <= {
             parameter["name"] for parameter in operation["parameters"]}
+        asked = {*re.findall(r"([^&=]+)=", query), "array" if isinstance(body, list) else None}
         if isinstance(body, (dict, list)):
             self.validate(operation["requestBody"]["content"]["application/json"], body)
             body = json.dumps(body).encode()
@@ -47,7 +48,10 @@ class Checked:
         self.seen |= {operation["operationId"]} if response.status < 400 else set()
         if not response.content:
             return None
-        media = described["content"][response.getheader("Content-Type").split(";")[0]]
+        content = dict(described["content"])
+        for variant in described.get("x-variants", []):
+            content |= variant["content"] if variant["when"] in asked else {}
+        media = content[response.getheader("Content-Type").split(";")[0]]
         if "schema" not in media:
             return response.content
         self.validate(media, reply := json.loads(response.content))
@@ -137,6 +141,27 @@ def test_every_route_keeps_to_the_document(siege_copy):
             ask("GET", path)
     assert ask.seen == {operation["operationId"] for methods in ask.document["paths"].values()
                         for operation in methods.values()}
+
+
+def test_a_digest_that_is_not_ready_keeps_to_the_document(daemon):
+    ask = Checked(daemon)
+    media = ask.document["paths"]["/worlds/{id}/digest"]["get"]["responses"]["200"]["content"]
+    waiting = {"world_id": 1, "tick": None, "findings": {"count": None, "worst": []}}
+    for state in ({"status": "pending"}, {"status": "failed", "error": {"code": "damaged"}}):
+        ask.validate(media["application/json"], waiting | state)
+
+
+def test_a_lists_fields_are_its_views_columns_in_order(daemon):
+    document = daemon.get("/openapi.json")
+    views = {row["name"] for row in sqlite(daemon.db, "SELECT name FROM sqlite_schema")}
+    listed = [path[1:] for path in document["paths"] if path[1:] in views]
+    assert len(listed) == 11
+    for name in listed:
+        page = document["paths"][f"/{name}"]["get"]["responses"]["200"]["content"]
+        row = page["application/json"]["schema"]["properties"]["items"]["items"]["$ref"]
+        fields = document["components"]["schemas"][row.split("/")[-1]]["properties"]
+        assert list(fields) == [column["name"] for column in sqlite(
+            daemon.db, f"SELECT name FROM pragma_table_info('{name}')")]
 
 
 @pytest.fixture(scope="module")

@@ -38,12 +38,12 @@ static void strip(json_t *json) {
 }
 
 static const char *newest_world(client *client, arena *arena) {
-    static const char sql[] = "SELECT max(id) || '' FROM world_rows";
+    static const char sql[] = "SELECT max(id) || '' AS id FROM world_rows";
     database *db;
     if (store_borrow_reader(host_store(client->host), &db, &(error){0}))
         abort();
     rows found = database_rows_of_text(db, (bytes){(const uint8_t *)sql, sizeof sql - 1});
-    const char *id = rows_next(&found) ? rows_text(&found, 0) : "0";
+    const char *id = rows_next(&found) ? rows_text(&found, "id") : "0";
     id = arena_text(arena, id, strlen(id));
     rows_end(&found, &(error){0});
     store_return_reader(host_store(client->host), db);

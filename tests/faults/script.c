@@ -205,8 +205,8 @@ static void play_step(client *client, const fault *planned, script_progress *pro
 static void expect_no_rows(database *db, const char *sql, bool then_run) {
     rows found = database_rows_of_text(db, (bytes){(const uint8_t *)sql, strlen(sql)});
     while (rows_next(&found)) {
-        expect(then_run, STEPS - 1, rows_text(&found, 0), NULL);
-        expect_no_rows(db, rows_text(&found, 0), false);
+        expect(then_run, STEPS - 1, rows_cell_at(&found, 0).text, NULL);
+        expect_no_rows(db, rows_cell_at(&found, 0).text, false);
     }
     error cause;
     if (rows_end(&found, &cause))

@@ -20,7 +20,7 @@ static void seed_blobs(const char *sql) {
     ASSERT_FINE(store_borrow_reader(host_store(fuzz_sample()->host), &db, &cause));
     rows found = select_rows(db, sql);
     while (rows_next(&found))
-        fuzz_seed(cell_bytes(rows_cell(&found, 0)));
+        fuzz_seed(cell_bytes(rows_cell_at(&found, 0)));
     ASSERT_FINE(rows_end(&found, &cause));
     store_return_reader(host_store(fuzz_sample()->host), db);
 }

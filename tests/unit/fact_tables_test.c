@@ -57,10 +57,10 @@ static void every_table_with_a_facts_key_is_declared(void **state) {
     int count = 0;
     for (; rows_next(&found); count++) {
         table_id table = 0;
-        while (table < TABLES && !text_equal(fact_tables[table].name, rows_text(&found, 0)))
+        while (table < TABLES && !text_equal(fact_tables[table].name, rows_text(&found, "name")))
             table++;
         if (table == TABLES)
-            fail_msg("%s isn't in fact_tables", rows_text(&found, 0));
+            fail_msg("%s isn't in fact_tables", rows_text(&found, "name"));
     }
     ASSERT_FINE(rows_end(&found, &cause));
     assert_int_equal(count, TABLES);

@@ -78,7 +78,7 @@ static database *freeze(bench *test) {
 static status read_version(database *db, int64_t *version, error *error) {
     sqlite3_db_release_memory(database_handle(db)); /* so that the files are read again */
     rows found = database_rows_of_text(db, text_bytes(audit));
-    *version = rows_next(&found) ? rows_integer(&found, 0) : -1;
+    *version = rows_next(&found) ? rows_cell_at(&found, 0).integer : -1;
     return rows_end(&found, error);
 }
 

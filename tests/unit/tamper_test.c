@@ -74,12 +74,12 @@ static void an_altered_assignment_is_named(void **state) {
             NO_CELLS);
     rows first = database_rows_of_text(
         ((recording *)*state)->db,
-        TEXT_BYTES("SELECT min(tick) FROM assignment_rows WHERE unit = 'medic'"));
-    assert_true(rows_next(&first) && rows_integer(&first, 0) > 0);
+        TEXT_BYTES("SELECT min(tick) AS tick FROM assignment_rows WHERE unit = 'medic'"));
+    assert_true(rows_next(&first) && rows_integer(&first, "tick") > 0);
     assert_verdict(
         *state, json_of("{'tick': %d, 'session': 'alpha', 'stage': 'assignments', 'unit': 'medic',"
                         " 'field': 'target', 'recorded': 'imp', 'replayed': 'bo'}",
-                        (int)rows_integer(&first, 0)));
+                        (int)rows_integer(&first, "tick")));
     ASSERT_FINE(rows_end(&first, &cause));
 }
 

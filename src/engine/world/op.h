@@ -78,7 +78,7 @@ typedef struct {
 } tick_input;
 
 extern const char *const request_result_words[];
-extern const shape op_shape, ops_shape, op_result_shape, op_results_shape;
+extern const shape op_shape, ops_shape, op_result_shape, op_results_shape, skipped_shape;
 /* A tick as a client posts it, and as the journal holds it: with its `dt` and without its number.
  */
 extern const shape posted_tick_shape, tick_input_shape;

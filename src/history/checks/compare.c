@@ -54,7 +54,7 @@ static status skip_equal_ticks(const pairing *worlds, int64_t *tick, error *erro
             rows found = database_rows(worlds->db, "get_tick",
                                        CELLS(int_cell(worlds->ids[side]), int_cell(middle)));
             if (rows_next(&found))
-                hashes[side] = rows_integer(&found, 1);
+                hashes[side] = rows_integer(&found, "hash");
             TRY(rows_end(&found, error));
         }
         *(hashes[0] == hashes[1] ? tick : &high) = middle + (hashes[0] == hashes[1]);
@@ -64,11 +64,12 @@ static status skip_equal_ticks(const pairing *worlds, int64_t *tick, error *erro
 
 /* A side that has nothing more on the earlier tick is shown as null. */
 static json_t *describe_difference(const rows sides[2], const bool found[2], int column) {
-    int64_t ticks[2] = {found[0] ? rows_integer(&sides[0], 0) : INT64_MAX,
-                        found[1] ? rows_integer(&sides[1], 0) : INT64_MAX};
+    int64_t ticks[2] = {found[0] ? rows_integer(&sides[0], "tick") : INT64_MAX,
+                        found[1] ? rows_integer(&sides[1], "tick") : INT64_MAX};
     json_t *events[2];
     for (int side = 0; side < 2; side++)
-        events[side] = ticks[side] <= ticks[!side] ? columns_object(&sides[side], 0) : NULL;
+        events[side] =
+            ticks[side] <= ticks[!side] ? columns_object(&sides[side], &event_reply) : NULL;
     const json_t *known = events[1] ? events[1] : events[0];
     return json_pack("{sI sO sO ss so? so?}", "tick", (json_int_t)MIN(ticks[0], ticks[1]),
                      "session", json_object_get(known, "session"), "unit",
@@ -93,7 +94,7 @@ static status compare_rows_of(const pairing *worlds, const char *query, int64_t 
             break;
         int count = sqlite3_column_count(sides[0].statement), column = 0;
         while (found[0] && found[1] && column < count &&
-               cell_equal(rows_cell(&sides[0], column), rows_cell(&sides[1], column)))
+               cell_equal(rows_cell_at(&sides[0], column), rows_cell_at(&sides[1], column)))
             column++;
         if (column < count)
             *out = describe_difference(sides, found, column);
@@ -197,17 +198,17 @@ static status add_slice(database *db, cells slice, json_t *figures, int64_t offe
                         error *error) {
     rows found = database_rows(db, "compare_evaluations", slice);
     if (rows_next(&found)) {
-        add_to(figures, "evaluations", rows_integer(&found, 0));
-        add_to(figures, "deferred", rows_integer(&found, 1));
-        offered[0] += rows_integer(&found, 2);
-        offered[1] += rows_integer(&found, 3);
+        add_to(figures, "evaluations", rows_integer(&found, "evaluations"));
+        add_to(figures, "deferred", rows_integer(&found, "deferred"));
+        offered[0] += rows_integer(&found, "units");
+        offered[1] += rows_integer(&found, "selected");
     }
     TRY(rows_end(&found, error));
     found = database_rows(db, "compare_outcomes", slice);
     while (rows_next(&found)) {
-        const char *figure = rows_text(&found, 0), *key = rows_text(&found, 1);
+        const char *figure = rows_text(&found, "figure"), *key = rows_text(&found, "key");
         add_to(key ? json_object_get(figures, figure) : figures, key ? key : figure,
-               rows_integer(&found, 2));
+               rows_integer(&found, "count"));
     }
     return rows_end(&found, error);
 }

@@ -102,7 +102,7 @@ static status check_thing(search *job, const thing *kind, json_t **fault, error 
     rows found = database_rows(job->db, kind->recorded,
                                CELLS(int_cell(job->query->world), text_cell(job->near.given)));
     while (!job->found && rows_next(&found))
-        offer(job, rows_text(&found, 0));
+        offer(job, rows_text(&found, "name"));
     TRY(rows_end(&found, error));
     if (!job->found && kind->declared)
         TRY(search_declared(job, kind->declared, error));
@@ -146,7 +146,8 @@ static status check_filter(search *job, const list_filter *filter, cell value, j
            !(text_equal(kind->filter, filter->name) &&
              (!kind->list || text_equal(kind->list, list->name))))
         kind++;
-    bool is_text = filter->shape == &name_shape || filter->shape == &text_shape;
+    const shape *given = list_filter_shape(list, filter);
+    bool is_text = given == &name_shape || given == &text_shape;
     status status = kind < things + COUNT_OF(things) ? check_thing(job, kind, fault, error)
                     : is_text && list->form != LIST_OF_WORLDS
                         ? check_free_text(job, filter->name, fault, error)

@@ -80,11 +80,10 @@ typedef struct {
 enum {
     FINDING_COLUMNS = 19
 };
-extern const char *const finding_columns[FINDING_COLUMNS];
 
 typedef struct {
-    int64_t rank[3]; /* rows are in the order of this */
-    cell cells[FINDING_COLUMNS];
+    int64_t rank[3];             /* rows are in the order of this */
+    cell cells[FINDING_COLUMNS]; /* the fields of finding_reply */
     int64_t start_tick, end_tick;
 } finding_row;
 typedef LIST(finding_row) finding_rows;

@@ -22,9 +22,9 @@ status wall_time_parse(database *db, const char *text, int64_t *ms, error *error
     bool parsed = length < sizeof upper && length > TIME_LENGTH && upper[4] == '-' &&
                   strpbrk(upper + TIME_LENGTH, "Z+-");
     rows found = database_rows(db, "parse_time", CELLS(text_cell(upper)));
-    parsed = parsed && rows_next(&found) && rows_cell(&found, 0).kind == CELL_INTEGER;
+    parsed = parsed && rows_next(&found) && rows_cell(&found, "ms").kind == CELL_INTEGER;
     if (parsed)
-        *ms = rows_integer(&found, 0);
+        *ms = rows_integer(&found, "ms");
     TRY(rows_end(&found, error));
     return parsed ? STATUS_OK
                   : REFUSE(error, "bad_parameter",
@@ -39,8 +39,8 @@ static status find_stretches(database *db, int64_t world, tick_range within, tic
     rows steps = database_rows(db, "clock_steps",
                                CELLS(int_cell(world), int_cell(within.from), int_cell(within.to)));
     while (rows_next(&steps)) {
-        array_push(*out, (tick_range){within.from, rows_integer(&steps, 0) - 1});
-        within.from = rows_integer(&steps, 0);
+        array_push(*out, (tick_range){within.from, rows_integer(&steps, "tick") - 1});
+        within.from = rows_integer(&steps, "tick");
     }
     array_push(*out, within);
     return rows_end(&steps, error);
@@ -56,7 +56,8 @@ static status bisect(database *db, int64_t world, tick_range stretch, int64_t ms
     for (*out = (timed_tick){stretch.from - 1, NO_TIME}; out->tick < stretch.to;) {
         int64_t middle = (out->tick + stretch.to + 1) / 2;
         rows found = database_rows(db, "get_tick", CELLS(int_cell(world), int_cell(middle)));
-        int64_t wall_ms = rows_next(&found) ? rows_integer(&found, 2) : NO_TIME; /* just pruned */
+        int64_t wall_ms =
+            rows_next(&found) ? rows_integer(&found, "wall_ms") : NO_TIME; /* just pruned */
         if (wall_ms > ms)
             stretch.to = middle - 1;
         else
@@ -117,11 +118,12 @@ status wall_time_refuse(database *db, int64_t world, status status, const char *
                         const char *what, error *error) {
     rows found = database_rows(db, "recorded_times", CELLS(int_cell(world)));
     if (rows_next(&found))
-        error_set(
-            error, status, code,
-            "%s: world %" PRId64 " has ticks %" PRId64 " to %" PRId64 "%s, played from %s to %s",
-            what, world, rows_integer(&found, 0), rows_integer(&found, 1),
-            rows_integer(&found, 2) ? "" : " so far", rows_text(&found, 3), rows_text(&found, 4));
+        error_set(error, status, code,
+                  "%s: world %" PRId64 " has ticks %" PRId64 " to %" PRId64
+                  "%s, played from %s to %s",
+                  what, world, rows_integer(&found, "first_tick"), rows_integer(&found, "tick"),
+                  rows_integer(&found, "finished") ? "" : " so far", rows_text(&found, "earliest"),
+                  rows_text(&found, "latest"));
     else
         error_set(error, status, code, "%s", what);
     TRY(rows_end(&found, error));

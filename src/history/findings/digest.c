@@ -24,9 +24,7 @@ static json_t *describe_findings(finding_rows found) {
     json_t *kinds = zero_for_each(&finding_kind_shape),
            *severities = zero_for_each(&finding_severity_shape), *worst = json_array();
     EACH (each, found) {
-        json_t *row = json_object();
-        for (int i = 0; i < FINDING_COLUMNS; i++)
-            json_put(row, finding_columns[i], columns_plain(each->cells[i]));
+        json_t *row = columns_of_cells(each->cells, &finding_reply);
         count_one(kinds, json_text_at(row, "kind"));
         count_one(severities, json_text_at(row, "severity"));
         if (json_array_size(worst) < DIGEST_FINDINGS_MAX)
@@ -55,7 +53,7 @@ static status fill(database *db, const trend_request *range, json_t *digest, err
     TRY(columns_first(db, "digest_recording",
                       CELLS(int_cell(range->world), int_cell(range->from), int_cell(range->to),
                             int_cell(CHECKPOINT_TICKS)),
-                      &recording, error));
+                      NULL, &recording, error));
     json_put(digest, "recording", recording);
     TRY(put_findings(db, range, digest, error));
     TRY(trends_read(db, range, &trends, &bookmarks, error));
@@ -102,7 +100,7 @@ status digest_find(database *db, int64_t world, digest_part part, json_t **out, 
     rows found = database_rows(
         db, "digest_note",
         CELLS(int_cell(world), text_cell(part == DIGEST_WHOLE ? "digest" : "digest_totals")));
-    json_t *note = rows_next(&found) ? json_loads(rows_text(&found, 0), 0, NULL) : NULL;
+    json_t *note = rows_next(&found) ? json_loads(rows_text(&found, "note"), 0, NULL) : NULL;
     if (!text_equal(json_text_at(note, "version"), PACKAGE_VERSION) ||
         json_integer_at(note, "first_tick") != known.first_tick) {
         json_decref(note);
@@ -116,7 +114,7 @@ status digest_update(database *db, json_t *digest, bool settled, error *error) {
     world_entry known;
     json_t *refusal, *recording = json_object_get(digest, "recording");
     TRY(catalogue_get(db, world, &known, error));
-    TRY(columns_first(db, "digest_refusals", CELLS(int_cell(world)), &refusal, error));
+    TRY(columns_first(db, "digest_refusals", CELLS(int_cell(world)), NULL, &refusal, error));
     int64_t behind = settled ? 0 : known.tick - known.recorded_tick;
     json_put(digest, "stale", json_boolean(json_integer_at(digest, "tick") < known.recorded_tick));
     json_put(recording, "ticks_behind", json_integer(behind));

@@ -128,10 +128,10 @@ static status is_contested(const finding_sweep *sweep, const finding_moment *mom
     status status = STATUS_OK;
     rows places = cause_pool(&job->causes, from, SIDE_TARGET, sweep->subject.target->text);
     while (!status && rows_next(&places)) {
-        rows found = cause_admissions(&job->causes, from, SIDE_TARGET, rows_integer(&places, 1));
+        rows found =
+            cause_admissions(&job->causes, from, SIDE_TARGET, rows_integer(&places, "position"));
         while (rows_next(&found))
-            *out |= !rows_text(&found, ADMISSION_DROPPED_BY) &&
-                    rows_integer(&found, ADMISSION_CANDIDATES) > 0;
+            *out |= !rows_text(&found, "dropped_by") && rows_integer(&found, "candidates") > 0;
         status = rows_end(&found, error);
     }
     return rows_end_after(&places, status, error);
@@ -153,9 +153,9 @@ static status is_settled(const finding_search *search, const name *unit, int64_t
                          error *error) {
     rows found = database_rows(search->db, "finding_assignment_at",
                                CELLS(int_cell(search->world), name_cell(unit), int_cell(tick)));
-    *out = rows_next(&found) &&
-           finding_time_us(search, rows_integer(&found, 0), finding_end(search, &found, 1)) >=
-               finding_threshold_of(search, FINDING_IGNORED_TARGET, "seconds");
+    *out = rows_next(&found) && finding_time_us(search, rows_integer(&found, "tick"),
+                                                finding_end(search, &found, "end_tick")) >=
+                                    finding_threshold_of(search, FINDING_IGNORED_TARGET, "seconds");
     return rows_end(&found, error);
 }
 

@@ -14,13 +14,13 @@ static episode claim_episode(finding_search *search, const rows *found, const ch
                              const char *hint) {
     const name *why = names_add_text(&search->names, reason);
     return (episode){FINDING_HELD_CLAIM,
-                     finding_session_of(search, rows_integer(found, 0)),
-                     finding_name(search, found, 1),
+                     finding_session_of(search, rows_integer(found, "session")),
+                     finding_name(search, found, "unit"),
                      .reason = why,
                      .variety = {name_key(why)},
                      .count = 1,
-                     .start_tick = MAX(rows_integer(found, 2), search->first_tick),
-                     .end_tick = finding_end(search, found, 3),
+                     .start_tick = MAX(rows_integer(found, "tick"), search->first_tick),
+                     .end_tick = finding_end(search, found, "end_tick"),
                      .hint = hint};
 }
 
@@ -92,10 +92,9 @@ static status add_absence(finding_watch *watch, const rows *found, scale *scale,
     double near =
         MAX((double)threshold(search, "metres") * scale->metre / LENGTH_SCALE, scale->claim_range);
     absence added = {{whole, whole.end_tick},
-                     finding_name(search, found, 4),
-                     {(int32_t)rows_integer(found, 5), (int32_t)rows_integer(found, 6),
-                      (int32_t)rows_integer(found, 7)},
-                     .near = MAX(near, (double)rows_integer(found, 8)),
+                     finding_name(search, found, "object"),
+                     rows_point(found),
+                     .near = MAX(near, (double)rows_integer(found, "use_range")),
                      .stride = scale->metre};
     finding_watch_add(watch, &added, sizeof added);
     return STATUS_OK;
@@ -132,7 +131,7 @@ static status detect_lapses(finding_search *search, error *error) {
                                        "Go to what is claimed, or release it on leaving: each "
                                        "claim keeps others out until it lapses.");
         episode *streak = RECORD_OF(&streaks, episode, name_key(latest.unit));
-        bool lapsed = rows_integer(&found, 4);
+        bool lapsed = rows_integer(&found, "lapsed");
         if (!lapsed || finding_time_us(search, streak->end_tick, latest.start_tick) >
                            threshold(search, "seconds"))
             end_lapses(search, streak);
@@ -173,8 +172,8 @@ static status detect_leftovers(finding_search *search, error *error) {
     while (rows_next(&found)) {
         leftover latest = {claim_episode(search, &found, "after_use",
                                          "Follow use_smart_object with release_claim."),
-                           finding_name(search, &found, 4), rows_integer(&found, 5),
-                           rows_integer(&found, 6)};
+                           finding_name(search, &found, "object"), rows_integer(&found, "claim"),
+                           rows_integer(&found, "started_us")};
         leftover *it = RECORD_OF(&units, leftover, name_key(latest.stretch.unit));
         if (it->claim == latest.claim && it->use_us == latest.use_us)
             latest.stretch.start_tick = it->stretch.start_tick;

@@ -90,7 +90,8 @@ static status end_crowd(finding_search *search, episode *crowd, error *error) {
 
 static status join(finding_search *search, crowd_collector *on, const rows *assignment,
                    int64_t fewest, error *error) {
-    int64_t tick = rows_integer(assignment, 2), end_tick = finding_end(search, assignment, 3);
+    int64_t tick = rows_integer(assignment, "tick"),
+            end_tick = finding_end(search, assignment, "end_tick");
     while (on->ends.count && *array_last(on->ends) <= tick)
         on->ends.count--;
     uint32_t at = 0;
@@ -106,7 +107,7 @@ static status join(finding_search *search, crowd_collector *on, const rows *assi
     on->crowd.count = 1;
     on->crowd.end_tick = on->ends.items[fewest - 1];
     if (!on->crowd.target && lasted(search, &on->crowd)) {
-        on->crowd.target = names_add_text(&search->names, rows_text(assignment, 1));
+        on->crowd.target = names_add_text(&search->names, rows_text(assignment, "target"));
         on->crowd.variety[0] = name_key(on->crowd.target);
     }
     return STATUS_OK;
@@ -127,13 +128,14 @@ status detect_crowding(finding_search *search, error *error) {
     status status = STATUS_OK;
     rows found = finding_pass(search, "finding_attention", search->request->target, 0);
     while (!status && rows_next(&found)) {
-        const finding_session *session = finding_session_of(search, rows_integer(&found, 0));
+        const finding_session *session =
+            finding_session_of(search, rows_integer(&found, "session"));
         if (!session || !finding_session_wanted(search, session))
             continue;
-        finding_table_thin(&targets, forget_if_dispersed, rows_integer(&found, 2), search);
+        finding_table_thin(&targets, forget_if_dispersed, rows_integer(&found, "tick"), search);
         key.count = 0;
         put_raw(&key, &session->number, sizeof(int64_t));
-        put_raw(&key, rows_text(&found, 1), strlen(rows_text(&found, 1)));
+        put_raw(&key, rows_text(&found, "target"), strlen(rows_text(&found, "target")));
         crowd_collector *on =
             finding_table_get(&targets, key.items, key.count, sizeof(crowd_collector));
         if (!on->crowd.session)

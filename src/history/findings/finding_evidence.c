@@ -11,9 +11,9 @@ typedef struct {
 
 static status narrow(evidence_scale *evidence, const char *query, cells parameters, error *error) {
     rows found = database_rows(evidence->search.db, query, parameters);
-    if (rows_next(&found) && rows_cell(&found, 0).kind) {
-        evidence->from = MAX(evidence->from, rows_integer(&found, 0));
-        evidence->to = MIN(evidence->to, rows_integer(&found, 1));
+    if (rows_next(&found) && rows_cell(&found, "first").kind) {
+        evidence->from = MAX(evidence->from, rows_integer(&found, "first"));
+        evidence->to = MIN(evidence->to, rows_integer(&found, "last"));
     }
     return rows_end(&found, error);
 }
@@ -35,9 +35,9 @@ static status measure_sessions(evidence_scale *evidence, bool whole_only, evalua
         rows found = database_rows(search->db, "finding_evaluated",
                                    CELLS(int_cell(search->world), int_cell(session->number),
                                          int_cell(evidence->from), int_cell(evidence->to)));
-        if (rows_next(&found) && rows_integer(&found, 0)) {
-            out->count += rows_integer(&found, 0);
-            first = MIN(first, rows_integer(&found, 1));
+        if (rows_next(&found) && rows_integer(&found, "count")) {
+            out->count += rows_integer(&found, "count");
+            first = MIN(first, rows_integer(&found, "first"));
             last = MAX(last, MIN(session->end_tick, evidence->to));
         }
         TRY(rows_end(&found, error));

@@ -57,10 +57,10 @@ static status find_lulls(neglect *job, error *error) {
     rows found =
         finding_pass(search, job->work_query, job->of_units ? request->unit : request->target, 0);
     while (rows_next(&found)) {
-        int64_t tick = rows_integer(&found, 0), until = finding_end(search, &found, 1);
+        int64_t tick = rows_integer(&found, "tick"), until = finding_end(search, &found, "until");
         finding_table_thin(&living, forget_if_gone, tick, job);
-        neglected *actor = RECORD_NAMED(&living, neglected, rows_text(&found, 2));
-        bool is_command = rows_integer(&found, 3);
+        neglected *actor = RECORD_NAMED(&living, neglected, rows_text(&found, "unit"));
+        bool is_command = rows_integer(&found, "is_command");
         if (is_command || tick > actor->alive_until) {
             end_lull(job, actor, tick);
             actor->free_tick = MAX(actor->free_tick, is_command ? until : tick);
@@ -114,7 +114,7 @@ static status sample_pool(neglect *job, const finding_session *session, int64_t 
     rows found = cause_pool(&job->sought.causes, neglect_key(session, &moment),
                             job->of_units ? SIDE_UNIT : SIDE_TARGET, NULL);
     while (rows_next(&found)) {
-        const name *id = finding_name(search, &found, 0);
+        const name *id = finding_name(search, &found, "actor");
         if (id && lull_at(job, id, tick))
             array_push(suspects, id);
     }
@@ -181,8 +181,9 @@ status detect_ignored_targets(finding_search *search, error *error) {
     rows found = finding_pass(search, "finding_long_assignments", NULL,
                               job.sought.shortest_us / search->longest_step_us);
     while (!status && rows_next(&found))
-        status = sample_pools(&job, finding_session_of(search, rows_integer(&found, 0)),
-                              rows_integer(&found, 1), finding_end(search, &found, 2), error);
+        status = sample_pools(&job, finding_session_of(search, rows_integer(&found, "session")),
+                              rows_integer(&found, "tick"), finding_end(search, &found, "end_tick"),
+                              error);
     neglect_free(&job);
     return rows_end_after(&found, status, error);
 }

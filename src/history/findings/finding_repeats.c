@@ -19,12 +19,11 @@ static rows rows_for_unit(const finding_search *search, const char *query) {
     return finding_pass(search, query, search->request->unit, 0);
 }
 
-/* What a request aims at: its target, else the location in three columns from `x`. */
-static int64_t aim_of(const char *target, const rows *found, int x) {
-    uint64_t hash = target ? hash_bytes(target, strlen(target), 0) : 0;
-    for (int axis = 0; !target && axis < 3; axis++)
-        hash = hash_add(hash, (uint64_t)rows_integer(found, x + axis));
-    return (int64_t)hash;
+/* What a row's request aims at: its target, or else its location. */
+static int64_t aim_of(const char *target, const rows *found) {
+    point place = rows_point(found);
+    return (int64_t)(target ? hash_bytes(target, strlen(target), 0)
+                            : hash_bytes(&place, sizeof place, 0));
 }
 
 static void streak_add(episode *streak, int64_t start_tick, int64_t end_tick) {
@@ -60,14 +59,14 @@ static void end_flips(finding_search *search, wavering *unit) {
 
 static void follow_assignment(finding_search *search, wavering *unit, const rows *found,
                               int64_t brief_us) {
-    int64_t tick = rows_integer(found, 1);
-    const char *target = rows_text(found, 3);
-    int64_t aim = aim_of(target, found, 4);
+    int64_t tick = rows_integer(found, "tick");
+    const char *target = rows_text(found, "target");
+    int64_t aim = aim_of(target, found);
     if (tick != unit->end_tick) {
         end_flips(search, unit);
         unit->aim_count = 0;
     }
-    unit->end_tick = rows_integer(found, 2);
+    unit->end_tick = rows_integer(found, "reassigned_tick");
     int at = 0;
     while (at < unit->aim_count && unit->aims[at] != aim)
         at++;
@@ -77,8 +76,8 @@ static void follow_assignment(finding_search *search, wavering *unit, const rows
         end_flips(search, unit);
     if (unit->aim_count) {
         streak_add(&unit->streak, tick, tick);
-        unit->streak.session = finding_session_of(search, rows_integer(found, 7));
-        unit->streak.batch = finding_name(search, found, 8);
+        unit->streak.session = finding_session_of(search, rows_integer(found, "session"));
+        unit->streak.batch = finding_name(search, found, "batch");
     }
     free(unit->other);
     unit->other = unit->target;
@@ -106,8 +105,8 @@ status detect_flip_flops(finding_search *search, error *error) {
     finding_table units = {0};
     rows found = rows_for_unit(search, "finding_switches");
     while (rows_next(&found)) {
-        finding_table_thin(&units, forget_if_unassigned, rows_integer(&found, 1), search);
-        follow_assignment(search, RECORD_NAMED(&units, wavering, rows_text(&found, 0)), &found,
+        finding_table_thin(&units, forget_if_unassigned, rows_integer(&found, "tick"), search);
+        follow_assignment(search, RECORD_NAMED(&units, wavering, rows_text(&found, "unit")), &found,
                           brief_us);
     }
     EACH (unit, units.all)
@@ -119,11 +118,11 @@ status detect_flip_flops(finding_search *search, error *error) {
 /* The first five columns of a query of requests. */
 static episode request_episode(finding_search *search, finding_id kind, const rows *found) {
     return (episode){kind,
-                     finding_session_of(search, rows_integer(found, 0)),
-                     finding_name(search, found, 1),
-                     finding_name(search, found, 2),
-                     .command = finding_name(search, found, 3),
-                     .reason = finding_name(search, found, 4)};
+                     finding_session_of(search, rows_integer(found, "session")),
+                     finding_name(search, found, "unit"),
+                     finding_name(search, found, "target"),
+                     .command = finding_name(search, found, "command"),
+                     .reason = finding_name(search, found, "reason")};
 }
 
 /* Gives a streak the latest event's details, and keeps its count and start. */
@@ -162,7 +161,7 @@ static status read_cooldown(finding_search *search, const retrying *loop, int64_
     rows found = database_rows(
         search->db, "finding_assignment_at",
         CELLS(int_cell(search->world), name_cell(streak->unit), int_cell(loop->started_tick)));
-    const name *batch_name = rows_next(&found) ? finding_name(search, &found, 2) : NULL;
+    const name *batch_name = rows_next(&found) ? finding_name(search, &found, "batch") : NULL;
     TRY(rows_end(&found, error));
     document decoded = {0};
     session_spec setup = {0};
@@ -171,8 +170,8 @@ static status read_cooldown(finding_search *search, const retrying *loop, int64_
                           CELLS(int_cell(search->world), int_cell(streak->session->number),
                                 int_cell(loop->started_tick)));
     if (batch_name && rows_next(&found))
-        status = blob_decode(rows_cell(&found, 0), "a session's plan", document_home(&decoded),
-                             &session_setup_shape, &setup, error);
+        status = blob_decode(rows_cell(&found, "setup"), "a session's plan",
+                             document_home(&decoded), &session_setup_shape, &setup, error);
     if (!status && setup.inline_plan)
         EACH (each, setup.inline_plan->batches)
             if (text_equal(name_text(each->name), name_text(batch_name)))
@@ -224,8 +223,8 @@ static const char *failure_hint(const name *reason) {
 
 static status follow_restart(finding_search *search, finding_table *streaks, const rows *found,
                              error *error) {
-    int64_t tick = rows_integer(found, 5), end_tick = finding_end(search, found, 6);
-    bool failed = rows_integer(found, 7);
+    int64_t tick = rows_integer(found, "tick"), end_tick = finding_end(search, found, "end_tick");
+    bool failed = rows_integer(found, "failed");
     if (!failed && finding_time_us(search, tick, end_tick) >=
                        finding_threshold_of(search, FINDING_RESTART_LOOP, "brief"))
         return STATUS_OK;
@@ -234,8 +233,8 @@ static status follow_restart(finding_search *search, finding_table *streaks, con
     latest.variety[1] = name_key(latest.command);
     latest.hint = (failed ? failure_hint : cancellation_hint)(latest.reason);
     retrying *loop =
-        RECORD_OF(streaks, retrying, rows_integer(found, 0), name_key(latest.unit),
-                  name_key(latest.command), aim_of(name_text(latest.target), found, 8));
+        RECORD_OF(streaks, retrying, rows_integer(found, "session"), name_key(latest.unit),
+                  name_key(latest.command), aim_of(name_text(latest.target), found));
     episode *streak = &loop->streak;
     int64_t broken = 0;
     if (streak->count)
@@ -300,8 +299,8 @@ status detect_rejections(finding_search *search, error *error) {
     status status = STATUS_OK;
     rows found = rows_for_unit(search, "finding_rejections");
     while (!status && rows_next(&found)) {
-        int64_t tick = rows_integer(&found, 5);
-        const name *op = finding_name(search, &found, 6);
+        int64_t tick = rows_integer(&found, "tick");
+        const name *op = finding_name(search, &found, "op");
         episode latest = request_episode(search, FINDING_REPEATED_REJECTION, &found);
         bool excused;
         if ((status = find_whether_excused(search, tick, op, &latest, &excused, error)) || excused)
@@ -333,7 +332,7 @@ status detect_overrides(finding_search *search, error *error) {
             continue;
         episode *all =
             RECORD_OF(&units, episode, name_key(latest.session->name), name_key(latest.unit));
-        latest.worst_tick = rows_integer(&found, 5);
+        latest.worst_tick = rows_integer(&found, "end_tick");
         streak_describe(all, latest);
         streak_add(all, latest.worst_tick, latest.worst_tick);
     }

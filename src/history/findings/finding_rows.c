@@ -12,12 +12,6 @@ enum {
 static const char *const severity_words[] = {"low", "medium", "high", NULL};
 const shape finding_severity_shape = {WORD_OF(severity_words)};
 
-/* In the order of fill_row's cells. */
-const char *const finding_columns[FINDING_COLUMNS] = {
-    "world_id", "kind",       "severity", "harm",       "summary", "hint",   "session_id",
-    "session",  "unit",       "target",   "batch",      "command", "reason", "count",
-    "episodes", "start_tick", "end_tick", "worst_tick", "worst_at"};
-
 static int64_t scaled_harm(const finding_group *group) {
     return (int64_t)MIN(group->harm * HARM_SCALE + 0.5, (double)WHOLE_MAX);
 }
@@ -61,7 +55,7 @@ static status fill_row(const finding_search *search, const finding_group *group,
     const finding_session *session = worst->session;
     rows played = database_rows(search->db, "finding_played_at",
                                 CELLS(int_cell(search->world), int_cell(worst->worst_tick)));
-    cell worst_at = kept(home, rows_next(&played) ? rows_text(&played, 0) : NULL);
+    cell worst_at = kept(home, rows_next(&played) ? rows_text(&played, "played_at") : NULL);
     *out = (finding_row){
         {-scaled_harm(group), group->start_tick, identity_of(group)},
         {int_cell(search->world), text_cell(kind->name), text_cell(severity_of(group)),

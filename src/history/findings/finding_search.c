@@ -15,7 +15,7 @@ static status read_clock(finding_search *search, error *error) {
         search->db, "finding_times",
         CELLS(int_cell(search->world), int_cell(search->last_tick), int_cell(search->first_tick)));
     for (int64_t before = -1; rows_next(&found); before = *array_last(search->times_us)) {
-        array_push(search->times_us, MAX(rows_integer(&found, 0), MAX(before, 0)));
+        array_push(search->times_us, MAX(rows_integer(&found, "time_us"), MAX(before, 0)));
         if (before >= 0)
             search->longest_step_us =
                 MAX(search->longest_step_us, *array_last(search->times_us) - before);
@@ -29,11 +29,11 @@ static status read_sessions(finding_search *search, error *error) {
                                CELLS(int_cell(search->world), int_cell(search->last_tick)));
     while (rows_next(&found))
         array_push(search->sessions,
-                   (finding_session){rows_integer(&found, 0), rows_integer(&found, 1),
-                                     MAX(rows_integer(&found, 2), search->first_tick),
-                                     finding_end(search, &found, 3),
-                                     finding_name(search, &found, 4),
-                                     rows_integer(&found, 5) < search->first_tick});
+                   (finding_session){rows_integer(&found, "seq"), rows_integer(&found, "id"),
+                                     MAX(rows_integer(&found, "tick"), search->first_tick),
+                                     finding_end(search, &found, "end_tick"),
+                                     finding_name(search, &found, "name"),
+                                     rows_integer(&found, "name_tick") < search->first_tick});
     return rows_end(&found, error);
 }
 
@@ -122,12 +122,12 @@ const finding_session *finding_session_of(const finding_search *search, int64_t 
                                   : NULL;
 }
 
-const name *finding_name(finding_search *search, const rows *found, int column) {
+const name *finding_name(finding_search *search, const rows *found, const char *column) {
     const char *text = rows_text(found, column);
     return text ? names_add_text(&search->names, text) : NULL;
 }
 
-int64_t finding_end(const finding_search *search, const rows *found, int column) {
+int64_t finding_end(const finding_search *search, const rows *found, const char *column) {
     cell end = rows_cell(found, column);
     return end.kind ? MIN(end.integer, search->last_tick) : search->last_tick;
 }

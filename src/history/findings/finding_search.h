@@ -73,9 +73,9 @@ int64_t finding_threshold_of(const finding_search *search, finding_id kind, cons
 /* The session of that number, or NULL. */
 const finding_session *finding_session_of(const finding_search *search, int64_t number);
 /* A column of the current row as a name, which lives as long as the search; or NULL. */
-const name *finding_name(finding_search *search, const rows *found, int column);
+const name *finding_name(finding_search *search, const rows *found, const char *column);
 /* A column that holds the tick on which something ended: the last tick, if it hasn't. */
-int64_t finding_end(const finding_search *search, const rows *found, int column);
+int64_t finding_end(const finding_search *search, const rows *found, const char *column);
 
 /* The simulated time from one tick to another. */
 int64_t finding_time_us(const finding_search *search, int64_t from, int64_t to);

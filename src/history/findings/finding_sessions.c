@@ -48,18 +48,20 @@ status detect_deferrals(finding_search *search, error *error) {
     status status = STATUS_OK;
     rows found = finding_pass(search, "finding_deferrals", NULL, 0);
     while (!status && rows_next(&found)) {
-        const finding_session *session = finding_session_of(search, rows_integer(&found, 0));
+        const finding_session *session =
+            finding_session_of(search, rows_integer(&found, "session"));
         if (!session)
             continue;
         deferral *held = RECORD_OF(&sessions, deferral, session->number);
-        if (held->replan_count != rows_integer(&found, 2)) /* one has completed since */
+        if (held->replan_count !=
+            rows_integer(&found, "replan_count")) /* one has completed since */
             status = end_deferrals(search, &held->streak, error);
         if (!held->streak.count)
-            held->streak =
-                (episode){FINDING_DEFERRED_STREAK, session, .start_tick = rows_integer(&found, 1)};
+            held->streak = (episode){FINDING_DEFERRED_STREAK, session,
+                                     .start_tick = rows_integer(&found, "tick")};
         held->streak.count++;
-        held->streak.end_tick = rows_integer(&found, 1);
-        held->replan_count = rows_integer(&found, 2);
+        held->streak.end_tick = rows_integer(&found, "tick");
+        held->replan_count = rows_integer(&found, "replan_count");
     }
     status = rows_end_after(&found, status, error);
     for (uint32_t i = 0; !status && i < sessions.all.count; i++)
@@ -70,12 +72,12 @@ status detect_deferrals(finding_search *search, error *error) {
 
 static status report_failure(finding_search *search, const rows *found, error *error) {
     episode failure = {FINDING_SESSION_FAILED,
-                       finding_session_of(search, rows_integer(found, 0)),
-                       .reason = finding_name(search, found, 1),
+                       finding_session_of(search, rows_integer(found, "seq")),
+                       .reason = finding_name(search, found, "reason"),
                        .count = 1,
-                       .start_tick = rows_integer(found, 2),
-                       .end_tick = finding_end(search, found, 3)};
-    bool mended_before = rows_cell(found, 3).kind && failure.end_tick <= search->first_tick;
+                       .start_tick = rows_integer(found, "end_tick"),
+                       .end_tick = finding_end(search, found, "restart")};
+    bool mended_before = rows_cell(found, "restart").kind && failure.end_tick <= search->first_tick;
     if (mended_before || !failure.session || !failure.reason || !lasted(search, &failure))
         return STATUS_OK;
     failure.variety[0] = name_key(failure.reason);
@@ -85,7 +87,8 @@ static status report_failure(finding_search *search, const rows *found, error *e
     TRY(weigh_stoppage(search, &failure, error));
     finding_report(search, failure, "%s failed as %s, and %s %.1f s", failure.session->name->text,
                    failure.reason->text,
-                   rows_cell(found, 3).kind ? "was started again after" : "has not run since, for",
+                   rows_cell(found, "restart").kind ? "was started again after"
+                                                    : "has not run since, for",
                    finding_seconds(search, failure.start_tick, failure.end_tick));
     return STATUS_OK;
 }
@@ -117,7 +120,7 @@ typedef struct {
 } audit;
 
 static part *part_of(audit *job, const finding_session *session, const rows *found) {
-    const name *label = finding_name(job->search, found, 0);
+    const name *label = finding_name(job->search, found, "part");
     part *known = RECORD_OF(&job->parts, part, name_key(session->name), name_key(label));
     known->label = label;
     return known;
@@ -126,14 +129,14 @@ static part *part_of(audit *job, const finding_session *session, const rows *fou
 static void weigh_span(audit *job, const finding_session *session, const rows *found, int64_t from,
                        int64_t to) {
     finding_search *search = job->search;
-    int64_t tick = MAX(rows_integer(found, 3), from),
-            until = MIN(finding_end(search, found, 4), to);
+    int64_t tick = MAX(rows_integer(found, "tick"), from),
+            until = MIN(finding_end(search, found, "until"), to);
     part *known = part_of(job, session, found);
-    if (known->worked || until < tick || (until == tick && rows_integer(found, 3) < from))
+    if (known->worked || until < tick || (until == tick && rows_integer(found, "tick") < from))
         return;
-    known->worked = rows_integer(found, 1);
+    known->worked = rows_integer(found, "worked");
     job->unproven -= known->worked;
-    const name *fault = finding_name(search, found, 2);
+    const name *fault = finding_name(search, found, "reason");
     if (known->worked || !fault || !finding_session_wanted(search, session))
         return;
     if (!known->unused.count)
@@ -195,10 +198,12 @@ static status audit_parts(audit job, error *error) {
     status status = STATUS_OK;
     rows found = rows_so_far(search, "finding_setups");
     while (!status && rows_next(&found)) {
-        const finding_session *session = finding_session_of(search, rows_integer(&found, 0));
+        const finding_session *session =
+            finding_session_of(search, rows_integer(&found, "session"));
         if (session && !session->inherited) /* else its parts may have worked unseen */
-            status = audit_setup(&job, session, rows_integer(&found, 1),
-                                 MIN(finding_end(search, &found, 2), session->end_tick), error);
+            status =
+                audit_setup(&job, session, rows_integer(&found, "tick"),
+                            MIN(finding_end(search, &found, "until"), session->end_tick), error);
     }
     EACH (known, job.parts.all)
         report_part(search, *known);

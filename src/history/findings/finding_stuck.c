@@ -97,12 +97,12 @@ static status narrow_to_heard(const finding_search *search, const rows *executio
                                CELLS(int_cell(search->recording), name_cell(still->unit),
                                      int_cell(still->start_tick),
                                      int_cell(about->execution.end_tick), name_cell(still->command),
-                                     name_cell(still->target), rows_cell(execution, 7),
-                                     rows_cell(execution, 8), rows_cell(execution, 9)));
+                                     name_cell(still->target), rows_cell(execution, "x"),
+                                     rows_cell(execution, "y"), rows_cell(execution, "z")));
     if (rows_next(&found)) {
-        about->heard_tick = rows_integer(&found, 0);
-        about->execution.end_tick = rows_integer(&found, 1);
-    } else if (rows_integer(execution, 4) >= search->diverged_tick) {
+        about->heard_tick = rows_integer(&found, "first");
+        about->execution.end_tick = rows_integer(&found, "last");
+    } else if (rows_integer(execution, "tick") >= search->diverged_tick) {
         about->heard_tick = INT64_MAX;
     }
     return rows_end(&found, error);
@@ -113,14 +113,14 @@ static status add_if_it_should_move(hunt *job, const rows *found, suspect *added
     const episode *still = &added->execution.stretch;
     const json_t *variants = json_object_get(definition, "variants");
     if (json_array_size(variants))
-        definition = json_array_get(variants, (size_t)rows_integer(found, 6));
+        definition = json_array_get(variants, (size_t)rows_integer(found, "variant"));
     if (stands_by_design(json_object_get(definition, "execution")) ||
         text_equal(json_text_at(definition, "target"), "passive"))
         return STATUS_OK;
     if (is_external(json_object_get(definition, "execution")))
         TRY(narrow_to_heard(job->watch.search, found, added, error));
     /* The game's own way of holding a place looks like a walk, except that it never succeeds. */
-    if (!still->target && rows_cell(found, 7).kind) {
+    if (!still->target && rows_cell(found, "x").kind) {
         bool succeeds;
         TRY(ever_succeeds(job, still->command, &succeeds, error));
         const json_t *settings = json_object_get(job->scenario, "settings");
@@ -128,8 +128,7 @@ static status add_if_it_should_move(hunt *job, const rows *found, suspect *added
         double range = json_number_value(json_object_get(definition, "required_range"));
         added->may_hold = !succeeds;
         added->range = (range + (metre > 0 ? metre : 1)) * LENGTH_SCALE;
-        added->location = (point){(int32_t)rows_integer(found, 7), (int32_t)rows_integer(found, 8),
-                                  (int32_t)rows_integer(found, 9)};
+        added->location = rows_point(found);
     }
     finding_watch_add(&job->watch, added, sizeof *added);
     return STATUS_OK;
@@ -137,20 +136,21 @@ static status add_if_it_should_move(hunt *job, const rows *found, suspect *added
 
 static status add_suspect(hunt *job, const rows *found, error *error) {
     finding_search *search = job->watch.search;
-    suspect added = {{{FINDING_STUCK_COMMAND, finding_session_of(search, rows_integer(found, 0)),
-                       .count = 1, .start_tick = MAX(rows_integer(found, 4), search->first_tick)},
-                      finding_end(search, found, 5)}};
+    suspect added = {
+        {{FINDING_STUCK_COMMAND, finding_session_of(search, rows_integer(found, "session")),
+          .count = 1, .start_tick = MAX(rows_integer(found, "tick"), search->first_tick)},
+         finding_end(search, found, "end_tick")}};
     episode *still = &added.execution.stretch;
     if (finding_time_us(search, still->start_tick, added.execution.end_tick) <
             job->watch.shortest_us ||
         !finding_session_wanted(search, still->session))
         return STATUS_OK;
-    still->unit = finding_name(search, found, 1);
-    still->target = finding_name(search, found, 2);
-    still->command = finding_name(search, found, 3);
+    still->unit = finding_name(search, found, "unit");
+    still->target = finding_name(search, found, "target");
+    still->command = finding_name(search, found, "command");
     still->variety[0] = name_key(still->command);
     json_t *definition = NULL;
-    status status = read_command(job, &added, rows_integer(found, 4), &definition, error);
+    status status = read_command(job, &added, rows_integer(found, "tick"), &definition, error);
     if (!status)
         status = add_if_it_should_move(job, found, &added, definition, error);
     json_decref(definition);

@@ -8,8 +8,9 @@ status finding_moment_at(finding_search *search, const finding_session *session,
                                      int_cell(tick), int_cell(search->first_tick)));
     *out = (finding_moment){.asked_tick = tick};
     if (rows_next(&found))
-        *out = (finding_moment){!rows_integer(&found, 0), rows_integer(&found, 1),
-                                rows_integer(&found, 2), rows_integer(&found, 3), tick};
+        *out = (finding_moment){!rows_integer(&found, "deferred"), rows_integer(&found, "tick"),
+                                rows_integer(&found, "cut_tick"), rows_integer(&found, "selected"),
+                                tick};
     return rows_end(&found, error);
 }
 

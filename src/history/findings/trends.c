@@ -57,13 +57,6 @@ typedef struct {
     dictionary_reader words;
 } tally;
 
-json_t *trends_columns(void) {
-    json_t *columns = json_pack("[ssss]", "from", "to", "time", "played_at");
-    for (series i = 0; i < SERIES_ALL; i++)
-        json_array_append_new(columns, json_string(series_names[i]));
-    return columns;
-}
-
 /* Runs are a round number of ticks and then tick 0, so the last bucket may take one tick more. That
  * keeps the width round too, and in step with what sessions do at intervals. */
 static void lay_buckets(tally *job) {
@@ -94,7 +87,7 @@ static void add_ticks(tally *job, series which, int64_t from, int64_t until) {
 }
 
 static void take_holding(tally *job, const rows *found) {
-    add_ticks(job, SERIES_ASSIGNMENTS, rows_integer(found, 0), rows_integer(found, 1));
+    add_ticks(job, SERIES_ASSIGNMENTS, rows_integer(found, "tick"), rows_integer(found, "until"));
 }
 
 static void count_idleness(tally *job, worker *unit, int64_t until) {
@@ -147,11 +140,11 @@ static status change_pool(tally *job, unit_pool *pool, int64_t tick, cell member
 }
 
 static status take_work(tally *job, const rows *found, error *error) {
-    int64_t tick = rows_integer(found, 0), number = rows_integer(found, 1),
-            kind = rows_integer(found, 3);
+    int64_t tick = rows_integer(found, "tick"), number = rows_integer(found, "number"),
+            kind = rows_integer(found, "kind");
     finding_table_thin(&job->workers, is_gone, tick, NULL);
     if (kind == WORK_ALIVE || kind == WORK_BUSY) {
-        worker *unit = worker_of(job, rows_text(found, 2));
+        worker *unit = worker_of(job, rows_text(found, "who"));
         count_idleness(job, unit, tick);
         *(kind == WORK_BUSY ? &unit->busy_until : &unit->alive_until) = number;
         return STATUS_OK;
@@ -159,14 +152,14 @@ static status take_work(tally *job, const rows *found, error *error) {
     /* A session may be evaluated on the tick that it ends, and those rows come in any order. */
     unit_pool *pool = RECORD_OF(&job->pools, unit_pool, number);
     if (!pool->ended)
-        TRY(change_pool(job, pool, tick, rows_cell(found, 2), error));
+        TRY(change_pool(job, pool, tick, rows_cell(found, "who"), error));
     pool->ended |= kind == WORK_SESSION_END;
     return STATUS_OK;
 }
 
 static void take_event(tally *job, const rows *found) {
-    int64_t tick = rows_integer(found, 0);
-    const char *counted = rows_text(found, 1);
+    int64_t tick = rows_integer(found, "tick");
+    const char *counted = rows_text(found, "counted");
     if (tick < job->request.from)
         return;
     for (series i = SERIES_FIRST_COUNT; counted && i < SERIES_ALL; i++)
@@ -174,7 +167,7 @@ static void take_event(tally *job, const rows *found) {
             add_ticks(job, i, tick, tick + 1);
     if (!counted && job->bookmark_count++ < TREND_BOOKMARKS_MAX)
         json_array_append_new(job->bookmarks, json_pack("{sI so}", "tick", (json_int_t)tick, "text",
-                                                        json_text(rows_text(found, 2))));
+                                                        json_text(rows_text(found, "text"))));
 }
 
 static rows slice_rows(const tally *job, const char *query, int64_t from) {
@@ -221,8 +214,8 @@ static status put_moment(const tally *job, int64_t tick, json_t *into, error *er
     rows found =
         database_rows(job->db, "trend_moment", CELLS(int_cell(job->request.world), int_cell(tick)));
     bool there = rows_next(&found);
-    json_put(into, "time", columns_plain(there ? rows_cell(&found, 0) : NULL_CELL));
-    json_put(into, "played_at", columns_plain(there ? rows_cell(&found, 1) : NULL_CELL));
+    json_put(into, "time", columns_plain(there ? rows_cell(&found, "time") : NULL_CELL));
+    json_put(into, "played_at", columns_plain(there ? rows_cell(&found, "played_at") : NULL_CELL));
     return rows_end(&found, error);
 }
 

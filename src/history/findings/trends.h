@@ -17,9 +17,6 @@ typedef struct {
     int64_t buckets;  /* at most this many, and at least 1 */
 } trend_request;
 
-/* The names of a bucket's fields, in order. */
-json_t *trends_columns(void);
-
 /* Gives `{from, to, bucket_ticks, items}`; and unless `bookmarks` is NULL, `{count, items}` with
  * the first of those. The cost is linear in the range, which is read a few ticks at a time. */
 status trends_read(database *db, const trend_request *request, json_t **out, json_t **bookmarks,

@@ -3,11 +3,6 @@
 #include "format/shape_json.h"
 #include "history/common/columns.h"
 
-const char *const candidate_columns[CANDIDATE_COLUMNS] = {
-    "world_id", "session_id", "session",    "tick",     "batch",          "unit",
-    "target",   "location",   "source_tag", "command",  "variant",        "verdict",
-    "reason",   "score",      "terms",      "selected", "target_position"};
-
 static const pair_table *table_of(const candidate *walk) {
     return &walk->tables.items[walk->batch];
 }
@@ -23,13 +18,11 @@ static void enter_batch(candidate *walk, int64_t batch) {
 void candidate_start(candidate *walk, pair_tables tables, const list_query *query) {
     *walk = (candidate){.tables = tables, .step = query->descending ? -1 : 1};
     for (int i = 0; query->kind->filters[i].name; i++) {
-        for (candidate_column column = 0; query->filters[i].kind && column < CANDIDATE_COLUMNS;
-             column++) {
-            if (text_equal(candidate_columns[column], query->kind->filters[i].name)) {
-                walk->filters[walk->filter_count].column = column;
-                walk->filters[walk->filter_count++].value = query->filters[i];
-            }
-        }
+        if (!query->filters[i].kind)
+            continue;
+        const field *column = shape_field(&candidate_reply, query->kind->filters[i].name);
+        walk->filters[walk->filter_count].column = column - candidate_reply.fields;
+        walk->filters[walk->filter_count++].value = query->filters[i];
     }
     enter_batch(walk, query->descending ? (int64_t)tables.count - 1 : 0);
 }
@@ -131,13 +124,12 @@ json_t *candidate_value(const candidate *walk, candidate_column column) {
         return candidate_cell(walk, CANDIDATE_SCORE).kind
                    ? candidate_terms(table, walk->row, (uint32_t)walk->pair)
                    : json_null();
-    cell value = candidate_cell(walk, column);
-    return column == CANDIDATE_SELECTED ? json_boolean(value.integer) : columns_plain(value);
+    return columns_value(candidate_reply.fields[column].shape, candidate_cell(walk, column));
 }
 
 json_t *candidate_json(const candidate *walk) {
     json_t *row = json_object();
     for (candidate_column column = 0; column < CANDIDATE_COLUMNS; column++)
-        json_put(row, candidate_columns[column], candidate_value(walk, column));
+        json_put(row, candidate_reply.fields[column].name, candidate_value(walk, column));
     return row;
 }

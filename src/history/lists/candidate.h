@@ -4,6 +4,7 @@
 #include "history/lists/list.h"
 #include "store/codecs/pair_reader.h"
 
+/* The fields of candidate_reply. */
 typedef enum {
     CANDIDATE_WORLD_ID,
     CANDIDATE_SESSION_ID,
@@ -24,8 +25,6 @@ typedef enum {
     CANDIDATE_POSITION, /* the target's, in the pool */
     CANDIDATE_COLUMNS,
 } candidate_column;
-
-extern const char *const candidate_columns[CANDIDATE_COLUMNS];
 
 /* A walk over one evaluation's pairs that pass a query's filters. */
 typedef struct {

@@ -6,26 +6,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-status list_columns(database *db, const list_kind *kind, json_t **out, error *error) {
-    list_query query;
-    scan walk;
-    list_query_start(&query, kind);
-    status status = scan_open(&walk, db, &query, 0, error);
-    json_t *columns = json_array();
-    if (kind->form == LIST_OF_PAIRS)
-        for (candidate_column i = 0; i < CANDIDATE_COLUMNS; i++)
-            json_array_append_new(columns, json_string(candidate_columns[i]));
-    else if (kind->form == LIST_OF_FINDINGS)
-        for (int i = 0; i < FINDING_COLUMNS; i++)
-            json_array_append_new(columns, json_string(finding_columns[i]));
-    else
-        for (int i = KEY_COLUMNS; i < sqlite3_column_count(walk.rows.statement); i++)
-            json_array_append_new(columns,
-                                  json_string(sqlite3_column_name(walk.rows.statement, i)));
-    scan_close(&walk);
-    return history_give(status, columns, out);
-}
-
 status list_read(database *db, list_query *query, int64_t limit, json_t *rows, error *error) {
     scan walk;
     status status = scan_open(&walk, db, query, clock_steady_us() + query->budget_us, error);

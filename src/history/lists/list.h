@@ -1,5 +1,5 @@
-/* The lists: filtered rows of the record, a page at a time. To add one, give it a row in
- * list_kinds.c and a query in sql/queries/lists.sql. */
+/* The lists: filtered rows of the record, a page at a time. To add one, give it an entry in
+ * list_kinds.c, a row in row_replies.c and a query in sql/queries/lists.sql. */
 #pragma once
 
 #include "format/json_text.h"
@@ -30,11 +30,13 @@ status parameter_read(parameter given, const shape *shape, arena *home, cell *ou
 
 typedef struct {
     const char *name;
-    const shape *shape;
+    const shape *own_shape; /* NULL if it is that of the row's field */
 } list_filter;
 
 typedef struct {
-    const char *name, *query, *help;
+    const char *name, *query;
+    const shape *row;
+    const char *help;
     enum {
         LIST_OF_WORLDS,
         LIST_OF_MOMENTS,  /* each row is on one tick */
@@ -63,12 +65,14 @@ extern const list_option list_options[];
 /* Ended by {0}. */
 extern const list_kind list_kinds[];
 const list_kind *list_find(const char *name);
+const shape *list_filter_shape(const list_kind *kind, const list_filter *filter);
 
 typedef enum {
     FORMAT_JSON,
     FORMAT_CSV,
     FORMAT_NDJSON
 } list_format;
+extern const shape list_format_shape;
 
 #define KEY_MAX (INT64_C(1) << 62)
 
@@ -116,9 +120,6 @@ void list_query_free(list_query *query);
 
 /* What a query of findings asks of one world. */
 finding_request list_finding_request(list_query *query, int64_t world);
-
-/* The names of a list's fields, in order. */
-status list_columns(database *db, const list_kind *kind, json_t **out, error *error);
 
 /* Appends the next rows, at most `limit`, and moves the query past them. A scan that runs long
  * stops early, with `ended` still false. */

@@ -25,7 +25,8 @@ static json_t *field_value(const group_counter *counter, const scan *walk, uint3
     int column = counter->columns[field];
     return counter->query->kind->form == LIST_OF_PAIRS
                ? candidate_value(&walk->pair, (candidate_column)column)
-               : columns_value(counter->query->group_by.items[field], scan_cell(walk, column));
+               : columns_value(counter->query->kind->row->fields[column].shape,
+                               scan_cell(walk, column));
 }
 
 /* Most rows join a group that exists, so the key is made without any JSON where it can be. */
@@ -86,18 +87,6 @@ static status count_slice(group_counter *counter, database *db, list_query *quer
     return status;
 }
 
-static status find_columns(group_counter *counter, database *db, error *error) {
-    json_t *columns;
-    TRY(list_columns(db, counter->query->kind, &columns, error));
-    for (uint32_t field = 0; field < counter->query->group_by.count; field++)
-        for (size_t i = 0; i < json_array_size(columns); i++)
-            if (text_equal(json_string_value(json_array_get(columns, i)),
-                           counter->query->group_by.items[field]))
-                counter->columns[field] = (int)i;
-    json_decref(columns);
-    return STATUS_OK;
-}
-
 static int compare_groups(const void *left, const void *right) {
     const group *a = left, *b = right;
     if (a->count != b->count)
@@ -108,7 +97,10 @@ static int compare_groups(const void *left, const void *right) {
 status list_count_groups(database *db, list_query *query, int64_t deadline_us, json_t **out,
                          error *error) {
     group_counter counter = {query, .columns = TAKE(&query->arena, int, query->group_by.count)};
-    status status = find_columns(&counter, db, error);
+    const shape *row = query->kind->row;
+    for (uint32_t i = 0; i < query->group_by.count; i++)
+        counter.columns[i] = (int)(shape_field(row, query->group_by.items[i]) - row->fields);
+    status status = STATUS_OK;
     while (!status && !query->ended)
         status =
             deadline_us && clock_steady_us() > deadline_us

@@ -116,10 +116,10 @@ static status set_order(query_parser *parser) {
 }
 
 static const char *const format_words[] = {"json", "csv", "ndjson", NULL};
-static const shape format_shape = {WORD_OF(format_words)};
+const shape list_format_shape = {WORD_OF(format_words)};
 
 static status set_format(query_parser *parser) {
-    parser->query->format = (list_format)shape_find_word(&format_shape, parser->value.text);
+    parser->query->format = (list_format)shape_find_word(&list_format_shape, parser->value.text);
     return STATUS_OK;
 }
 
@@ -142,35 +142,29 @@ static status set_cursor(query_parser *parser) {
     return STATUS_OK;
 }
 
-static status add_group(query_parser *parser, const json_t *columns, const char *field) {
-    nearest near = {.given = field};
-    for (size_t i = 0; i < json_array_size(columns); i++) {
-        const char *column = json_string_value(json_array_get(columns, i));
-        if (strcmp(column, field) == 0) {
-            parser->query->group_by.items[parser->query->group_by.count++] = field;
+static status add_group(query_parser *parser, const char *given) {
+    list_query *query = parser->query;
+    nearest near = {.given = given};
+    for (const field *column = query->kind->row->fields; column->name; column++) {
+        if (strcmp(column->name, given) == 0) {
+            query->group_by.items[query->group_by.count++] = given;
             return STATUS_OK;
         }
-        nearest_offer(&near, column);
+        nearest_offer(&near, column->name);
     }
-    return REFUSE(parser->error, "bad_parameter", "%s have no field \"%s\"%s",
-                  parser->query->kind->name, field, nearest_hint(&near));
+    return REFUSE(parser->error, "bad_parameter", "%s have no field \"%s\"%s", query->kind->name,
+                  given, nearest_hint(&near));
 }
 
 static status set_group_by(query_parser *parser) {
     list_query *query = parser->query;
-    json_t *columns;
-    TRY(list_columns(parser->db, query->kind, &columns, parser->error));
     query->group_by.items = TAKE(&query->arena, const char *, parser->value.size + 1);
-    status status = STATUS_OK;
-    for (const char *next = parser->value.text; !status && next;) {
-        const char *comma = strchr(next, ',');
-        status = add_group(
-            parser, columns,
-            arena_text(&query->arena, next, comma ? (size_t)(comma - next) : strlen(next)));
-        next = comma ? comma + 1 : NULL;
+    for (const char *next = parser->value.text; next;) {
+        size_t size = strcspn(next, ",");
+        TRY(add_group(parser, arena_text(&query->arena, next, size)));
+        next = next[size] ? next + size + 1 : NULL;
     }
-    json_decref(columns);
-    return status;
+    return STATUS_OK;
 }
 
 static const shape page_shape = {SHAPE_NUMBER, .scale = 1, .min = 1, .max = PAGE_MAX};
@@ -187,7 +181,7 @@ const list_option list_options[] = {
     {"at", &text_shape, set_at, "The tick, by the wall clock."},
     {"limit", &page_shape, set_limit, "Rows a page; 100 by default."},
     {"order", &order_shape, set_order, "Oldest first, by default."},
-    {"format", &format_shape, set_format, "With csv or ndjson, every row comes at once."},
+    {"format", &list_format_shape, set_format, "With csv or ndjson, every row comes at once."},
     {"cursor", &text_shape, set_cursor, "The `next` of the reply before."},
     {"group_by", &text_shape, set_group_by, "Counts rows by these fields, with commas."},
     {0},
@@ -196,7 +190,8 @@ const list_option list_options[] = {
 static status set_filter(query_parser *parser, int index) {
     list_query *query = parser->query;
     const list_filter *filter = &query->kind->filters[index];
-    TRY(parameter_read(parser->given, filter->shape, &query->arena, &parser->value, parser->error));
+    TRY(parameter_read(parser->given, list_filter_shape(query->kind, filter), &query->arena,
+                       &parser->value, parser->error));
     query->filters[index] = parser->value;
     if (text_equal(filter->name, "id") && query->kind->form == LIST_OF_WORLDS)
         return blame(parser->given, set_world(parser), parser->error);

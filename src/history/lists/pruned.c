@@ -21,7 +21,7 @@ status pruned_in_range(database *db, const list_query *query, int64_t low, int64
                             int_cell_if(query->since_ms != NO_TIME, query->since_ms),
                             int_cell_if(query->at_ms != NO_TIME, query->at_ms)));
     while (rows_next(&found))
-        json_array_append_new(cuts, columns_object(&found, 0));
+        json_array_append_new(cuts, columns_object(&found, NULL));
     return history_give(rows_end(&found, error), cuts, out);
 }
 

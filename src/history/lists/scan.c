@@ -166,8 +166,9 @@ static status narrow_to_actor(scan *scan, const world_entry *known, const char *
     rows found = database_rows(scan->db, "word_ticks", CELLS(int_cell(scan->key.world), id));
     bool named = rows_next(&found);
     if (named && scan->low_tick >= known->first_tick)
-        scan->low_tick = MAX(scan->low_tick, rows_integer(&found, 0));
-    scan->high_tick = MIN(scan->high_tick, named ? rows_integer(&found, 1) : known->first_tick - 1);
+        scan->low_tick = MAX(scan->low_tick, rows_integer(&found, "first_tick"));
+    scan->high_tick =
+        MIN(scan->high_tick, named ? rows_integer(&found, "last_tick") : known->first_tick - 1);
     return rows_end(&found, error);
 }
 
@@ -279,21 +280,21 @@ static bool advance_to(scan *scan, list_key key) {
 }
 
 static list_key row_key(const scan *scan, int64_t part) {
-    return (list_key){scan->key.world, rows_integer(&scan->rows, 0), rows_integer(&scan->rows, 1),
-                      part};
+    return (list_key){scan->key.world, rows_integer(&scan->rows, "key_tick"),
+                      rows_integer(&scan->rows, "key_seq"), part};
 }
 
 static status enter_evaluation(scan *scan, error *error) {
     list_query *query = scan->query;
     list_key key = row_key(scan, 0);
     pair_tables tables;
-    TRY(pair_reader_get(&scan->pairs, rows_integer(&scan->rows, KEY_COLUMNS), key.tick,
+    TRY(pair_reader_get(&scan->pairs, rows_integer(&scan->rows, "session"), key.tick,
                         list_query_filter(query, "unit")->text, &tables, error));
     candidate_start(&scan->pair, tables, query);
     scan->pair.world = key.world;
     scan->pair.tick = key.tick;
-    scan->pair.session_id = rows_integer(&scan->rows, KEY_COLUMNS + 1);
-    scan->pair.session = rows_text(&scan->rows, KEY_COLUMNS + 2);
+    scan->pair.session_id = rows_integer(&scan->rows, "id");
+    scan->pair.session = rows_text(&scan->rows, "name");
     bool resumed = key.tick == scan->key.tick && key.seq == scan->key.seq;
     if (resumed)
         candidate_skip_past(&scan->pair, scan->key.part);
@@ -314,7 +315,7 @@ static status step_window(scan *scan, error *error) {
     } else if (scan->query->kind->form == LIST_OF_PAIRS) {
         return enter_evaluation(scan, error);
     } else {
-        scan->found = advance_to(scan, row_key(scan, rows_integer(&scan->rows, 2)));
+        scan->found = advance_to(scan, row_key(scan, rows_integer(&scan->rows, "key_part")));
     }
     return STATUS_OK;
 }
@@ -378,16 +379,13 @@ cell scan_cell(const scan *scan, int column) {
     if (scan->query->kind->form == LIST_OF_PAIRS)
         return candidate_cell(&scan->pair, (candidate_column)column);
     return scan->finding ? scan->finding->cells[column]
-                         : rows_cell(&scan->rows, KEY_COLUMNS + column);
+                         : rows_cell(&scan->rows, scan->query->kind->row->fields[column].name);
 }
 
 json_t *scan_row(const scan *scan) {
-    if (scan->finding) {
-        json_t *row = json_object();
-        for (int i = 0; i < FINDING_COLUMNS; i++)
-            json_put(row, finding_columns[i], columns_plain(scan->finding->cells[i]));
-        return row;
-    }
-    return scan->query->kind->form == LIST_OF_PAIRS ? candidate_json(&scan->pair)
-                                                    : columns_object(&scan->rows, KEY_COLUMNS);
+    if (scan->finding)
+        return columns_of_cells(scan->finding->cells, &finding_reply);
+    return scan->query->kind->form == LIST_OF_PAIRS
+               ? candidate_json(&scan->pair)
+               : columns_object(&scan->rows, scan->query->kind->row);
 }

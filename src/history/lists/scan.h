@@ -15,7 +15,7 @@ typedef struct scan {
 
     list_key key; /* of the current row; when the scan has stopped, where to go on from */
     bool found;   /* there is a current row */
-    rows rows;    /* the current row, unless it is a pair or a finding; its key comes first */
+    rows rows;    /* the current row, unless it is a pair or a finding */
     candidate pair;
     const finding_row *finding;
 
@@ -30,10 +30,6 @@ typedef struct scan {
     session_place session;
     pair_reader pairs;
 } scan;
-
-enum {
-    KEY_COLUMNS = 3
-};
 
 /* Close it whatever the outcome. */
 status scan_open(scan *scan, database *db, list_query *query, int64_t deadline_us, error *error);

@@ -21,7 +21,8 @@ static status refuse_actor(database *db, int64_t world, const char *id, error *e
     nearest near = {.given = id};
     rows found = database_rows(db, "known_actors", CELLS(int_cell(world)));
     while (rows_next(&found))
-        nearest_offer(&near, arena_text(&ids, rows_text(&found, 0), rows_cell(&found, 0).size));
+        nearest_offer(&near,
+                      arena_text(&ids, rows_text(&found, "name"), rows_cell(&found, "name").size));
     status status = rows_end(&found, error);
     if (!status)
         status = FAIL(error, STATUS_NOT_FOUND, "unknown_actor",

@@ -4,6 +4,7 @@
 
 #include "base/json_tokens.h"
 #include "history/common/columns.h"
+#include "schema/reply.h"
 #include "store/codecs/track_reader.h"
 #include "store/worlds/catalogue.h"
 #include "store/worlds/journal.h"
@@ -115,7 +116,7 @@ static status add_clocks(reel *reel, int64_t tick, error *error) {
                                CELLS(int_cell(world), int_cell(tick), int_cell(reel->first_tick)));
     bool exists = rows_next(&found);
     for (int i = 0; exists && i < (int)COUNT_OF(clock_keys); i++)
-        lane_add(reel, &reel->clocks[i], rows_integer(&found, i));
+        lane_add(reel, &reel->clocks[i], rows_integer(&found, clock_keys[i]));
     TRY(rows_end(&found, error));
     return exists ? STATUS_OK
                   : FAIL(error, STATUS_DAMAGED, "damaged",
@@ -183,6 +184,11 @@ static void add_tracks(reel *reel, track_list living) {
     reel->actor_ticks += living.count * MIN(reel->request.step, TICKS_MAX);
 }
 
+/* The columns of the span tables that hold JSON. */
+static const shape span_columns = {REPLY(NULL, NULL, {"tags", ANY}, {"queue", ANY}, {"slots", ANY},
+                                         {"location", POINT}, {"position", POINT}, {"min", POINT},
+                                         {"max", POINT})};
+
 static void cursor_open(span_cursor *cursor, json_t *table, rows found) {
     json_t *columns = json_array();
     *cursor = (span_cursor){found, .rows = json_array()};
@@ -195,12 +201,13 @@ static void cursor_open(span_cursor *cursor, json_t *table, rows found) {
 
 static void add_spans(reel *reel, span_cursor *cursor, int64_t tick) {
     rows *found = &cursor->found;
-    for (; cursor->waiting && rows_integer(found, 0) <= tick; cursor->waiting = rows_next(found)) {
+    for (; cursor->waiting && rows_integer(found, "from") <= tick;
+         cursor->waiting = rows_next(found)) {
         json_t *row = json_array();
         for (int i = 0; i < sqlite3_column_count(found->statement); i++) {
-            cell value = rows_cell(found, i);
-            json_array_append_new(row,
-                                  columns_value(sqlite3_column_name(found->statement, i), value));
+            cell value = rows_cell_at(found, i);
+            json_array_append_new(
+                row, columns_field(&span_columns, sqlite3_column_name(found->statement, i), value));
             reel->bytes += value.kind == CELL_INTEGER ? frames_number_size(value.integer)
                            : value.kind == CELL_TEXT  ? value.size + 3
                                                       : sizeof "null";

@@ -127,14 +127,14 @@ static status add_next(database *db, scenery_request *request, sketch *sketch, j
         database_rows(db, start ? "scenery_next_cover" : "scenery_next_sector",
                       CELLS(int_cell(request->world), int_cell(request->tick),
                             int_cell(request->base), int_cell(request->cursor - start - 1)));
-    if (!rows_next(&found) || rows_integer(&found, 0) >= COVER_CURSOR) {
+    if (!rows_next(&found) || rows_integer(&found, "number") >= COVER_CURSOR) {
         request->cursor = start ? -1 : COVER_CURSOR;
         return rows_end(&found, cause);
     }
-    level_row row = {rows_integer(&found, 0), rows_text(&found, 1),
-                     cell_bytes(rows_cell(&found, 2))};
+    level_row row = {rows_integer(&found, "number"), rows_text(&found, "codec"),
+                     cell_bytes(rows_cell(&found, "data"))};
     request->cursor = start + row.number + 1;
-    if (rows_integer(&found, 3))
+    if (rows_integer(&found, "unchanged"))
         return rows_end(&found, cause);
     document decoded = {0};
     shape_home home = document_home(&decoded);

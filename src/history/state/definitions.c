@@ -177,9 +177,9 @@ static status add_sessions(definition_collector *collector, database *db, int64_
     rows found = database_rows(db, "running_sessions", CELLS(int_cell(world), int_cell(tick)));
     while (!status && rows_next(&found)) {
         json_t *setup = json_object();
-        status = history_put_setup(db, &(session_place){world, rows_integer(&found, 0)}, tick,
+        status = history_put_setup(db, &(session_place){world, rows_integer(&found, "seq")}, tick,
                                    collector->write_setup, setup, error);
-        add_setup(collector->set, rows_text(&found, 1), setup, "plan_name", "plan");
+        add_setup(collector->set, rows_text(&found, "name"), setup, "plan_name", "plan");
         json_decref(setup);
     }
     return rows_end_after(&found, status, error);

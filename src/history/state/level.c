@@ -96,7 +96,7 @@ static status put_parts(state_reader *reader, json_t *level, error *error) {
     if (!json_array_size(reader->rows))
         TRY(require_level(reader->db, reader->when.items[0].integer, error));
     state_begin_part(reader, level, "obstacles");
-    TRY(state_add_query(reader, "state_obstacles", error));
+    TRY(state_add_query(reader, "state_obstacles", &obstacle_reply, error));
     TRY(state_reader_open(reader, error));
     state_begin_part(reader, level, "cover");
     return state_read_cover(reader, error);

@@ -85,11 +85,12 @@ status tactics_describe_detail(const char *codec, bytes data, json_t **out, erro
 static status put_detail(json_t *run, database *db, cells key, error *error) {
     json_t *detail = NULL;
     rows found = database_rows(db, "run_detail", key);
-    status status = rows_next(&found)
-                        ? tactics_describe_detail(rows_text(&found, 0),
-                                                  cell_bytes(rows_cell(&found, 1)), &detail, error)
-                        : FAIL(error, STATUS_DAMAGED, "damaged",
-                               "a query run is damaged: its points are missing");
+    status status =
+        rows_next(&found)
+            ? tactics_describe_detail(rows_text(&found, "codec"),
+                                      cell_bytes(rows_cell(&found, "data")), &detail, error)
+            : FAIL(error, STATUS_DAMAGED, "damaged",
+                   "a query run is damaged: its points are missing");
     json_object_update_new(run, detail);
     TRY(rows_end(&found, error));
     return status;
@@ -114,7 +115,7 @@ status history_query_run(database *db, int64_t world, int64_t number, json_t **o
     json_t *run;
     cells key = CELLS(int_cell(world), int_cell(number));
     TRY(catalogue_get(db, world, &known, error));
-    TRY(columns_first(db, "run_row", key, &run, error));
+    TRY(columns_first(db, "run_row", key, &query_run_reply, &run, error));
     if (run && json_integer_at(run, "tick") <= known.recorded_tick)
         return history_give(put_detail(run, db, key, error), run, out);
     json_decref(run);

@@ -12,7 +12,7 @@
 status history_world(database *db, int64_t world, json_t **out, error *error) {
     world_entry entry;
     TRY(catalogue_get(db, world, &entry, error));
-    TRY(columns_first(db, "world_row", CELLS(int_cell(world)), out, error));
+    TRY(columns_first(db, "world_row", CELLS(int_cell(world)), &world_reply, out, error));
     return *out ? STATUS_OK
                 : FAIL(error, STATUS_DAMAGED, "damaged",
                        "world %" PRId64 ": its last tick is missing", world);
@@ -101,8 +101,8 @@ status history_locate_session(database *db, int64_t session_id, session_place *o
     static const id_kind sessions = {"session", "unknown_session", "known_sessions"};
     rows found = database_rows(db, "locate_session", CELLS(int_cell(session_id)));
     bool exists = rows_next(&found);
-    *out = exists ? (session_place){rows_integer(&found, 0), rows_integer(&found, 1),
-                                    rows_integer(&found, 2), rows_integer(&found, 3)}
+    *out = exists ? (session_place){rows_integer(&found, "world_id"), rows_integer(&found, "seq"),
+                                    rows_integer(&found, "tick"), rows_integer(&found, "end_tick")}
                   : (session_place){0};
     TRY(rows_end(&found, error));
     return exists ? STATUS_OK : catalogue_refuse_id(db, &sessions, session_id, error);
@@ -117,10 +117,10 @@ status history_put_setup(database *db, const session_place *place, int64_t tick,
         database_rows(db, "session_setup",
                       CELLS(int_cell(place->world), int_cell(place->number), int_cell(tick)));
     if (rows_next(&found) &&
-        !(status = blob_decode(rows_cell(&found, 0), "a session's plan", document_home(&decoded),
-                               &session_setup_shape, &setup, error))) {
+        !(status = blob_decode(rows_cell(&found, "setup"), "a session's plan",
+                               document_home(&decoded), &session_setup_shape, &setup, error))) {
         json_object_update_new(into, write(&session_setup_shape, &setup));
-        json_put(into, "setup_tick", json_integer(rows_integer(&found, 1)));
+        json_put(into, "setup_tick", json_integer(rows_integer(&found, "tick")));
     }
     document_free(&decoded);
     TRY(rows_end(&found, error));
@@ -132,7 +132,7 @@ status history_session(database *db, int64_t session_id, shape_writer *write, js
     session_place place;
     json_t *row;
     TRY(history_locate_session(db, session_id, &place, error));
-    TRY(columns_first(db, "session_row", CELLS(int_cell(session_id)), &row, error));
+    TRY(columns_first(db, "session_row", CELLS(int_cell(session_id)), &session_reply, &row, error));
     status status = history_put_setup(db, &place, INT64_MAX, write, row, error);
     if (!status)
         status = pruned_put_session(db, session_id, place.world, row, error);

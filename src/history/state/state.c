@@ -7,17 +7,18 @@
 
 #include <stdio.h>
 
-/* `counts` is by session number, which is the third column of a session's row. */
 static status read_sessions(state_reader *reader, error *error) {
     json_t *counts = json_object();
     rows held = database_rows(reader->db, "state_assignment_counts", reader->when);
     while (rows_next(&held))
-        json_object_set_new(counts, rows_text(&held, 0), json_integer(rows_integer(&held, 1)));
+        json_object_set_new(counts, rows_text(&held, "session"),
+                            json_integer(rows_integer(&held, "count")));
     status status = rows_end(&held, error);
     rows found = database_rows(reader->db, "state_sessions", reader->when);
     while (!status && rows_next(&found)) {
-        json_t *session = columns_object(&found, 0);
-        json_object_set(session, "assignment_count", json_object_get(counts, rows_text(&found, 2)));
+        json_t *session = columns_object(&found, &session_reply);
+        json_object_set(session, "assignment_count",
+                        json_object_get(counts, rows_text(&found, "number")));
         state_add_row(reader, session);
     }
     json_decref(counts);
@@ -26,13 +27,19 @@ static status read_sessions(state_reader *reader, error *error) {
 
 static const struct {
     const char *name, *query; /* it is that query's rows, or else what `read` adds */
+    const shape *row;
     state_part *read;
 } parts[] = {
-    {"actors", .read = state_read_actors},  {"sessions", .read = read_sessions},
-    {"directors", "state_directors"},       {"assignments", "state_assignments"},
-    {"reservations", "state_reservations"}, {"claims", "state_claims"},
-    {"squads", .read = state_read_squads},  {"smart_objects", .read = state_read_objects},
-    {"obstacles", "state_obstacles"},       {"cover", .read = state_read_cover},
+    {"actors", .read = state_read_actors},
+    {"sessions", .read = read_sessions},
+    {"directors", "state_directors", &director_reply},
+    {"assignments", "state_assignments", &assignment_reply},
+    {"reservations", "state_reservations", &reservation_reply},
+    {"claims", "state_claims", &claim_reply},
+    {"squads", .read = state_read_squads},
+    {"smart_objects", .read = state_read_objects},
+    {"obstacles", "state_obstacles", &obstacle_reply},
+    {"cover", .read = state_read_cover},
 };
 
 enum {
@@ -52,8 +59,9 @@ static status fill(json_t *state, database *db, state_request request, const boo
         if (omitted[part] || (request.only && !shape_word_equal(parts[part].name, request.only)))
             continue;
         state_begin_part(&reader, state, parts[part].name);
-        status = parts[part].query ? state_add_query(&reader, parts[part].query, error)
-                                   : parts[part].read(&reader, error);
+        status = parts[part].query
+                     ? state_add_query(&reader, parts[part].query, parts[part].row, error)
+                     : parts[part].read(&reader, error);
     }
     state_reader_free(&reader);
     return status;

@@ -1,7 +1,7 @@
 /* What the files that read a state or a level share. */
 #pragma once
 
-#include "format/json_packed.h"
+#include "history/common/columns.h"
 #include "history/state/state.h"
 
 typedef struct {
@@ -24,7 +24,7 @@ void state_reader_free(state_reader *reader);
 void state_begin_part(state_reader *reader, json_t *into, const char *key);
 /* Takes the row. */
 void state_add_row(state_reader *reader, json_t *row);
-status state_add_query(state_reader *reader, const char *query, error *error);
+status state_add_query(state_reader *reader, const char *query, const shape *row, error *error);
 /* Names the `holder` of a cover point, or of a slot of the object with that id. */
 void state_put_holder(const state_reader *reader, json_t *spot, const char *object);
 

@@ -20,10 +20,10 @@ void state_add_row(state_reader *reader, json_t *row) {
         json_array_set_new(reader->rows, (size_t)passed, json_null());
 }
 
-status state_add_query(state_reader *reader, const char *query, error *error) {
+status state_add_query(state_reader *reader, const char *query, const shape *row, error *error) {
     rows found = database_rows(reader->db, query, reader->when);
     while (rows_next(&found))
-        state_add_row(reader, columns_object(&found, 0));
+        state_add_row(reader, columns_object(&found, row));
     return rows_end(&found, error);
 }
 
@@ -58,7 +58,7 @@ status state_reader_open(state_reader *reader, error *error) {
     reader->holders = json_object();
     rows found = database_rows(reader->db, "state_claims", reader->when);
     while (rows_next(&found)) {
-        json_t *claim = columns_object(&found, 0);
+        json_t *claim = columns_object(&found, &claim_reply);
         const char *object = json_text_at(claim, "object");
         if (object || json_given(claim, "cover"))
             json_object_set(reader->holders, name_spot(claim, object).text,
@@ -83,13 +83,13 @@ typedef struct {
 static status index_agents(const state_reader *reader, const agent_index *index, error *error) {
     rows uses = database_rows(reader->db, "state_uses", reader->when);
     while (rows_next(&uses))
-        json_object_set_new(index->uses, rows_text(&uses, 0),
-                            json_packed(columns_object(&uses, 1)));
+        json_object_set_new(index->uses, rows_text(&uses, "key_unit"),
+                            json_packed(columns_object(&uses, NULL)));
     TRY(rows_end(&uses, error));
     rows members = database_rows(reader->db, "state_members", reader->when);
     while (rows_next(&members))
-        if (rows_integer(&members, 2))
-            json_object_set_new(index->tokens, rows_text(&members, 1), json_true());
+        if (rows_integer(&members, "token"))
+            json_object_set_new(index->tokens, rows_text(&members, "unit"), json_true());
     return rows_end(&members, error);
 }
 
@@ -111,13 +111,13 @@ static status add_actors(state_reader *reader, track_list living, const agent_in
              database_rows(reader->db, "state_orders", CELLS(when[0], when[1], when[2], NULL_CELL));
     bool ordered = rows_next(&orders);
     EACH (tracked, living) {
-        if (!rows_next(&profiles) || rows_integer(&profiles, 0) != tracked->number)
+        if (!rows_next(&profiles) || rows_integer(&profiles, "key_actor") != tracked->number)
             break;
-        json_t *described = columns_object(&profiles, 1);
+        json_t *described = columns_object(&profiles, &actor_reply);
         json_put(described, "position", json_point(tracked->position));
         json_put(described, "attributes", shape_write(&attributes_shape, &tracked->attributes));
-        if (ordered && rows_integer(&orders, 0) == tracked->number) {
-            json_object_update_new(described, columns_object(&orders, 1));
+        if (ordered && rows_integer(&orders, "key_actor") == tracked->number) {
+            json_object_update_new(described, columns_object(&orders, &actor_reply));
             ordered = rows_next(&orders);
         } else {
             json_object_update_new(described, json_pack("{sn s[] sn}", "current", "queue", "last"));
@@ -151,10 +151,11 @@ status state_read_squads(state_reader *reader, error *error) {
     rows squads = database_rows(reader->db, "state_squads", reader->when),
          members = database_rows(reader->db, "state_members", reader->when);
     for (bool more = rows_next(&members); rows_next(&squads);) {
-        json_t *squad = columns_object(&squads, 1), *tokens = json_array(), *parts = json_array();
-        for (; more && rows_integer(&members, 0) <= rows_integer(&squads, 0);
+        json_t *squad = columns_object(&squads, &squad_reply), *tokens = json_array(),
+               *parts = json_array();
+        for (; more && rows_integer(&members, "key_squad") <= rows_integer(&squads, "key_squad");
              more = rows_next(&members)) {
-            json_t *part = columns_object(&members, 1);
+            json_t *part = columns_object(&members, &member_reply);
             if (json_is_true(json_object_get(part, "token")))
                 json_array_append(tokens, json_object_get(part, "unit"));
             json_array_append_new(parts, json_packed(part));
@@ -171,7 +172,7 @@ status state_read_squads(state_reader *reader, error *error) {
 status state_read_objects(state_reader *reader, error *error) {
     rows found = database_rows(reader->db, "state_objects", reader->when);
     while (rows_next(&found)) {
-        json_t *object = columns_object(&found, 0), *slot;
+        json_t *object = columns_object(&found, &smart_object_reply), *slot;
         size_t i;
         json_array_foreach (json_object_get(object, "slots"), i, slot)
             state_put_holder(reader, slot, json_text_at(object, "id"));

@@ -10,11 +10,6 @@
 
 #include <inttypes.h>
 
-const char *const timeline_columns[] = {
-    "kind",      "start_tick", "end_tick", "clipped", "session_id", "session", "batch",
-    "execution", "command",    "variant",  "target",  "location",   "cover",   "generation",
-    "object",    "slot",       "run",      "score",   "result",     "reason",  NULL};
-
 enum {
     LANE_ASSIGNMENTS,
     LANE_COMMANDS,
@@ -58,8 +53,8 @@ typedef struct {
 /* Takes `fields`. Every span has every column, so that they make one table. */
 static void add_span(timeline_reader *reader, int lane, const char *kind, json_t *fields) {
     json_t *span = json_object();
-    for (const char *const *column = timeline_columns; *column; column++)
-        json_put(span, *column, json_null());
+    for (const field *column = span_reply.fields; column->name; column++)
+        json_put(span, column->name, json_null());
     json_put(span, "kind", json_string(kind));
     json_put(span, "clipped", json_false());
     json_object_update_new(span, fields);
@@ -76,9 +71,9 @@ static status read_lane(timeline_reader *reader, int lane) {
                                RANGE_CELLS(*asked, asked->limit + 1));
     for (int64_t count = 0; rows_next(&found); count++) {
         if (count == asked->limit)
-            asked->to = MAX(rows_integer(&found, 0) - 1, asked->from);
+            asked->to = MAX(rows_integer(&found, "start_tick") - 1, asked->from);
         else
-            add_span(reader, lane, recorded_lanes[lane].kind, columns_object(&found, 0));
+            add_span(reader, lane, recorded_lanes[lane].kind, columns_object(&found, &span_reply));
     }
     return rows_end(&found, reader->error);
 }
@@ -91,8 +86,9 @@ static status mark_rests(const timeline_reader *reader, uint8_t *ticks) {
                                   reader->error));
     rows found = database_rows(reader->db, "timeline_presence", RANGE_CELLS(*asked, checkpoint));
     while (rows_next(&found))
-        for (int64_t tick = rows_integer(&found, 0); tick < rows_integer(&found, 1); tick++)
-            ticks[tick - asked->from] = rows_integer(&found, 2) ? RESTING_DEAD : RESTING_IDLE;
+        for (int64_t tick = rows_integer(&found, "start_tick");
+             tick < rows_integer(&found, "end_tick"); tick++)
+            ticks[tick - asked->from] = rows_integer(&found, "dead") ? RESTING_DEAD : RESTING_IDLE;
     EACH (command, reader->lanes[LANE_COMMANDS]) {
         for (int64_t tick = MAX(command->start, asked->from);
              tick <= MIN(command->end - 1, asked->to); tick++)
@@ -165,7 +161,7 @@ static status read_timeline(timeline_reader *reader, json_t **out) {
     TRY(columns_first(reader->db, "timeline_neighbours",
                       CELLS(int_cell(asked->world), text_cell(asked->unit), int_cell(asked->from),
                             int_cell(asked->to)),
-                      &neighbours, reader->error));
+                      NULL, &neighbours, reader->error));
     *out = json_pack("{sI so sI sI so?}", "world_id", (json_int_t)asked->world, "unit",
                      json_text(asked->unit), "from", (json_int_t)asked->from, "to",
                      (json_int_t)asked->to, "next",

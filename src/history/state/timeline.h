@@ -15,9 +15,6 @@ typedef struct {
     bool packs;       /* its items are only to be printed, so they are packed */
 } timeline_question;
 
-/* The fields of a span, ended by NULL. */
-extern const char *const timeline_columns[];
-
 /* Gives `{world_id, unit, from, to, next, previous_command_tick, next_command_tick, items}`. The
  * items are the spans that overlap the range, by start: `assignment`, `command`, `claim`, `idle` or
  * `dead`. Past TIMELINE_TICKS_MAX or the limit, `to` is lowered and `next` is the tick after it.

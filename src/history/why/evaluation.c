@@ -25,8 +25,8 @@ static status put_units(const evaluation_reader *reader, error *error) {
     rows found =
         database_rows(reader->db, "evaluation_units", CELLS(reader->session_id, reader->tick));
     while (rows_next(&found)) {
-        json_array_append_new(units, columns_plain(rows_cell(&found, 0)));
-        json_array_append_new(sources, columns_plain(rows_cell(&found, 1)));
+        json_array_append_new(units, columns_plain(rows_cell(&found, "actor")));
+        json_array_append_new(sources, columns_plain(rows_cell(&found, "source")));
     }
     return rows_end(&found, error);
 }
@@ -38,17 +38,21 @@ static status put_filters(const evaluation_reader *reader, error *error) {
         TRY(columns_put_all(
             batch, "filters", reader->db, "evaluation_filters",
             CELLS(reader->session_id, reader->tick, text_cell(json_text_at(batch, "name"))),
-            error));
+            &filter_count_reply, error));
     return STATUS_OK;
 }
 
 static status fill(const evaluation_reader *reader, error *error) {
     cells which = CELLS(reader->session_id, reader->tick);
     TRY(put_units(reader, error));
-    TRY(columns_put_all(reader->whole, "sources", reader->db, "evaluation_sources", which, error));
-    TRY(columns_put_rows(reader->whole, "targets", reader->db, "evaluation_targets", which, error));
-    TRY(columns_put_rows(reader->whole, "dropped", reader->db, "evaluation_drops", which, error));
-    TRY(columns_put_all(reader->whole, "batches", reader->db, "evaluation_batches", which, error));
+    TRY(columns_put_all(reader->whole, "sources", reader->db, "evaluation_sources", which,
+                        &source_count_reply, error));
+    TRY(columns_put_rows(reader->whole, "targets", reader->db, "evaluation_targets", which,
+                         &pool_target_reply, error));
+    TRY(columns_put_rows(reader->whole, "dropped", reader->db, "evaluation_drops", which,
+                         &drop_reply, error));
+    TRY(columns_put_all(reader->whole, "batches", reader->db, "evaluation_batches", which,
+                        &batch_reply, error));
     json_put(reader->whole, "commits", json_array());
     TRY(history_put_setup(reader->db, &reader->place, reader->tick.integer, reader->write_setup,
                           reader->whole, error));
@@ -62,7 +66,7 @@ static status read_outline(evaluation_reader *reader, error *error) {
     world_entry known;
     TRY(catalogue_get(reader->db, reader->place.world, &known, error));
     TRY(catalogue_check_kept(&known, reader->place.world, tick, error));
-    TRY(columns_first(reader->db, "evaluation_row", CELLS(reader->session_id, reader->tick),
+    TRY(columns_first(reader->db, "evaluation_row", CELLS(reader->session_id, reader->tick), NULL,
                       &reader->whole, error));
     if (reader->whole)
         return fill(reader, error);
@@ -122,7 +126,7 @@ status history_whole_evaluation(database *db, int64_t session_id, int64_t tick, 
     status status = read_outline(&reader, error);
     if (!status && wants(only, "commits"))
         status = columns_put_rows(reader.whole, "commits", db, "evaluation_commits",
-                                  CELLS(reader.session_id, reader.tick), error);
+                                  CELLS(reader.session_id, reader.tick), &commit_reply, error);
     if (!status && (wants(only, "capacity") || wants(only, "batches")))
         status = put_capacity(&reader, error);
     return history_give(status, reader.whole, out);

@@ -94,7 +94,7 @@ static status tell_deferred(inquiry *at, error *error) {
     TRY(columns_first(at->db, "why_deferral",
                       CELLS(int_cell(at->question.world), int_cell(at->cause.from.session_id),
                             int_cell(at->cause.deferred_tick)),
-                      &event, error));
+                      NULL, &event, error));
     const char *reason = json_text_at(why_keep(at, event), "reason");
     bool for_room = reason && !text_equal(reason, "world_update");
     why_say(at, "deferred", for_room ? "target_sources" : "end_world_update",

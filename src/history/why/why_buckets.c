@@ -91,7 +91,7 @@ static status read_holdings(const cause_reader *reader, const json_t *evaluation
     return columns_put_rows(
         into, "holdings", db, "why_holders",
         CELLS(int_cell(world), int_cell(tick), int_cell(checkpoint), int_cell(session_number)),
-        error);
+        &reservation_reply, error);
 }
 
 static json_t *describe_holder(const json_t *holding) {
@@ -159,7 +159,8 @@ status why_find_present_holders(inquiry *at, const target_column *bucket, json_t
     TRY(read_team(&at->reader, at->evaluation, seen, error));
     TRY(journal_checkpoint_before(at->db, world, tick, &checkpoint, error));
     TRY(columns_put_rows(seen, "holdings", at->db, "why_present_holders",
-                         CELLS(int_cell(world), int_cell(tick), int_cell(checkpoint)), error));
+                         CELLS(int_cell(world), int_cell(tick), int_cell(checkpoint)),
+                         &reservation_reply, error));
     return select_holders(at, seen, bucket, into, error);
 }
 

@@ -50,8 +50,8 @@ status why_read_actor(const cause_reader *reader, const char *id, int64_t tick, 
     TRY(journal_checkpoint_before(record->db, record->world, tick, &checkpoint, error));
     return columns_first(
         record->db, "why_actor",
-        CELLS(int_cell(record->world), int_cell(tick), int_cell(checkpoint), text_cell(id)), out,
-        error);
+        CELLS(int_cell(record->world), int_cell(tick), int_cell(checkpoint), text_cell(id)),
+        &actor_reply, out, error);
 }
 
 static bool beats(progress progress, int64_t order, const cause *best) {
@@ -219,18 +219,17 @@ static status read_admissions(cause_ranker *ranker, error *error) {
     rows found =
         cause_admissions(ranker->reader, ranker->best->from, SIDE_UNIT, ranker->best->position);
     while (rows_next(&found)) {
-        uint32_t batch = (uint32_t)rows_integer(&found, ADMISSION_BATCH) % BATCHES_MAX;
-        const char *step = rows_text(&found, ADMISSION_DROPPED_BY);
+        uint32_t batch = (uint32_t)rows_integer(&found, "number") % BATCHES_MAX;
+        const char *step = rows_text(&found, "dropped_by");
         bool claimed = text_equal(step, "claimed");
         ranker->batch_count = MAX(ranker->batch_count, batch + 1);
         ranker->batches[batch] = (admission){
             claimed,
             .filtered = step && !claimed,
             .manual = text_equal(step, "not_manual"),
-            .paired = !step && rows_integer(&found, ADMISSION_PAIRS),
-            .has_targets = rows_integer(&found, ADMISSION_TARGETS),
-            .capped = !step && rows_integer(&found, ADMISSION_CAPPED) &&
-                      rows_integer(&found, ADMISSION_CANDIDATES),
+            .paired = !step && rows_integer(&found, "pairs"),
+            .has_targets = rows_integer(&found, "targets"),
+            .capped = !step && rows_integer(&found, "capped") && rows_integer(&found, "candidates"),
         };
     }
     return rows_end(&found, error);
@@ -251,9 +250,9 @@ static status read_pairs(cause_ranker *ranker, error *error) {
     if (!whole)
         return STATUS_OK;
     json_t *holder = json_object();
-    status status =
-        columns_put_rows(holder, "targets", ranker->reader->pairs->db, "evaluation_targets",
-                         CELLS(int_cell(from.session_id), int_cell(from.tick)), error);
+    status status = columns_put_rows(
+        holder, "targets", ranker->reader->pairs->db, "evaluation_targets",
+        CELLS(int_cell(from.session_id), int_cell(from.tick)), &pool_target_reply, error);
     ranker->targets = json_incref(json_object_get(holder, "targets"));
     json_decref(holder);
     TRY(status);
@@ -284,7 +283,7 @@ status cause_read(cause_reader *reader, const why_question *question, evaluation
     *out = nothing_from(from);
     rows found = cause_pool(reader, from, SIDE_UNIT, question->unit);
     bool pooled = rows_next(&found);
-    out->position = pooled ? (uint32_t)rows_integer(&found, 1) : NO_INDEX;
+    out->position = pooled ? (uint32_t)rows_integer(&found, "position") : NO_INDEX;
     TRY(rows_end(&found, error));
     if (!pooled)
         return STATUS_OK;
@@ -299,10 +298,12 @@ status cause_read(cause_reader *reader, const why_question *question, evaluation
 /* `session` is a row of why_sessions, for one that has evaluated. */
 static status read_session(cause_reader *reader, const why_question *question, const rows *session,
                            cause *out, error *error) {
-    bool completed = rows_cell(session, 4).kind != CELL_NULL;
-    evaluation_key from = {rows_integer(session, 0), rows_integer(session, 1),
-                           completed ? rows_integer(session, 4) : -1, rows_integer(session, 5)};
-    int64_t last = rows_integer(session, 3), dropped = !completed; /* it might have had the unit */
+    bool completed = rows_cell(session, "completed_tick").kind != CELL_NULL;
+    evaluation_key from = {rows_integer(session, "id"), rows_integer(session, "seq"),
+                           completed ? rows_integer(session, "completed_tick") : -1,
+                           rows_integer(session, "cut_tick")};
+    int64_t last = rows_integer(session, "last_tick"),
+            dropped = !completed; /* it might have had the unit */
     *out = nothing_from(from);
     if (completed)
         TRY(cause_read(reader, question, from, out, error));
@@ -330,8 +331,8 @@ status causes_read(cause_reader *reader, const why_question *question, causes *o
                                   CELLS(int_cell(question->world), int_cell(question->tick)));
     while (!status && rows_next(&sessions)) {
         cause own;
-        if (rows_cell(&sessions, 3).kind == CELL_NULL) {
-            out->cut_off |= rows_integer(&sessions, 6) != 0;
+        if (rows_cell(&sessions, "last_tick").kind == CELL_NULL) {
+            out->cut_off |= rows_integer(&sessions, "began_earlier") != 0;
         } else if (!(status = read_session(reader, question, &sessions, &own, error))) {
             array_push(out->sessions, own);
             /* Of two that assigned the unit on one tick, the later had it last. */

@@ -77,16 +77,7 @@ status causes_read(cause_reader *reader, const why_question *question, causes *o
 /* A pool's members, or just the entries of one actor: its id, then its position. */
 rows cause_pool(const cause_reader *reader, evaluation_key from, side side, const char *only);
 
-typedef enum {
-    ADMISSION_BATCH,
-    ADMISSION_DROPPED_BY, /* claimed, not_manual, filter, or NULL */
-    ADMISSION_PAIRS,
-    ADMISSION_CANDIDATES,
-    ADMISSION_TARGETS,
-    ADMISSION_CAPPED, /* its allocator may leave both a unit and room unused */
-} admission_column;
-
-/* What each batch did with the member at a position. */
+/* What each batch did with the member at a position: the rows of the query batch_admissions. */
 rows cause_admissions(const cause_reader *reader, evaluation_key from, side side, int64_t position);
 
 /* An actor's number, profile and `dead` on a tick, or NULL if it wasn't there. */

@@ -122,7 +122,7 @@ static status compare_room(present *job, pairing it, error *error) {
     TRY(columns_first(at->db, "why_ending",
                       CELLS(int_cell(at->question.world), text_cell(left),
                             int_cell(at->cause.from.tick), int_cell(at->question.tick)),
-                      &ended, error));
+                      NULL, &ended, error));
     const char *when = why_keep(at, ended)
                            ? why_text(at, " on tick %" PRId64, json_integer_at(ended, "end_tick"))
                            : "";
@@ -140,7 +140,7 @@ static status compare_claim(present *job, pairing it, error *error) {
                       CELLS(int_cell(at->question.world), int_cell(at->question.tick),
                             why_spot_cell(pair, SPOT_COVER), why_spot_cell(pair, SPOT_GENERATION),
                             why_spot_cell(pair, SPOT_OBJECT), why_spot_cell(pair, SPOT_SLOT)),
-                      &claim, error));
+                      NULL, &claim, error));
     const char *unit = json_text_at(why_keep(at, claim), "unit"), *spot = why_name_pair(at, it);
     if (json_is_integer(json_object_get(claim, "end_tick")))
         why_note_change(job, true,
@@ -177,7 +177,7 @@ static status compare_cooldown(present *job, pairing it, error *error) {
                             int_cell(at->cause.from.session_number),
                             text_cell(name_text(pairing_ruling(it)->command)),
                             text_cell(name_text(pairing_column(it)->actor))),
-                      &failure, error));
+                      NULL, &failure, error));
     if (!why_keep(at, failure)) /* it was before the world's first tick */
         return STATUS_OK;
     /* An assignment keeps the retry_after that its batch had when it was made. */

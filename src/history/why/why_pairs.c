@@ -89,7 +89,7 @@ static status tell_claimant(inquiry *at, pairing it, const json_t *pair, error *
                       CELLS(int_cell(at->question.world), int_cell(at->cause.from.tick),
                             why_spot_cell(pair, SPOT_COVER), why_spot_cell(pair, SPOT_GENERATION),
                             why_spot_cell(pair, SPOT_OBJECT), why_spot_cell(pair, SPOT_SLOT)),
-                      &claimant, error));
+                      NULL, &claimant, error));
     why_say(at, verdict_words[VERDICT_INVALID_TARGET], "release_claim",
             "%s was claimed by %s, so %s couldn't have it.", why_name_pair(at, it),
             claimant ? json_text_at(claimant, "unit") : "another unit", at->question.unit);
@@ -115,7 +115,7 @@ static status tell_assigned(inquiry *at, pairing it, error *error) {
     TRY(columns_first(at->db, "why_ending",
                       CELLS(int_cell(asked->world), text_cell(asked->unit),
                             int_cell(at->cause.from.tick), int_cell(asked->tick)),
-                      &ended, error));
+                      NULL, &ended, error));
     json_put(at->answer, "ended", ended ? ended : json_null());
     const char *reason = json_text_at(ended, "reason"), *work = pairing_ruling(it)->command->text,
                *ending = "";

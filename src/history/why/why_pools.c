@@ -30,7 +30,7 @@ status history_put_source_runs(database *db, json_t *evaluation, error *error) {
             continue;
         if (!rows_next(&runs)) /* a session with no context runs no source */
             break;
-        json_put(source, "run", json_integer(rows_integer(&runs, 0)));
+        json_put(source, "run", json_integer(rows_integer(&runs, "id")));
         if (!text_equal(json_text_at(source, "kind"), "target"))
             continue;
         while ((int64_t)json_array_size(target_runs) <
@@ -91,7 +91,7 @@ static status read_own_runs(inquiry *at, json_t *runs, error *error) {
                       CELLS(int_cell(asked->world), text_cell(asked->unit), int_cell(asked->tick)));
     for (json_t *run; !status && rows_next(&found);)
         if (!(status =
-                  history_query_run(at->db, asked->world, rows_integer(&found, 0), &run, error)))
+                  history_query_run(at->db, asked->world, rows_integer(&found, "id"), &run, error)))
             json_array_append_new(runs, run);
     return rows_end_after(&found, status, error);
 }
@@ -233,7 +233,7 @@ static status say_no_session_had_it(inquiry *at, error *error) {
     json_t *ended;
     TRY(columns_first(at->db, "why_ended_session",
                       CELLS(int_cell(asked->world), int_cell(asked->tick), text_cell(asked->unit)),
-                      &ended, error));
+                      NULL, &ended, error));
     json_put(at->answer, "ended_session", ended ? ended : json_null());
     const char *reason = json_text_at(ended, "reason"), *sequel = "";
     if (ended)

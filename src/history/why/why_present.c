@@ -105,7 +105,7 @@ static status find_lost_order(present *job, int64_t from, int64_t to, json_t **o
     TRY(columns_put_all(found, "orders", at->db, "why_orders",
                         CELLS(int_cell(at->question.world), text_cell(at->question.unit),
                               int_cell(to), int_cell(from)),
-                        error));
+                        &execution_reply, error));
     json_array_foreach (json_object_get(found, "orders"), i, order) {
         if (job->targeted ? why_is_asked(&at->question, order) : json_integer_at(order, "lost")) {
             *out = order;
@@ -197,7 +197,7 @@ static status read_orders(present *job, error *error) {
     cell world = int_cell(at->question.world), tick = int_cell(at->question.tick);
     int64_t checkpoint;
     TRY(columns_first(at->db, "why_command", CELLS(world, text_cell(at->question.unit), tick),
-                      &job->command, error));
+                      &execution_reply, &job->command, error));
     job->running = why_keep(at, job->command) && !json_text_at(job->command, "result");
     if (!job->running)
         return STATUS_OK;
@@ -205,7 +205,7 @@ static status read_orders(present *job, error *error) {
     json_t *orders;
     cell actor = int_cell(json_integer_at(job->actors[SIDE_UNIT].now, "actor"));
     TRY(columns_first(at->db, "state_orders", CELLS(world, tick, int_cell(checkpoint), actor),
-                      &orders, error));
+                      &actor_reply, &orders, error));
     job->queue = json_object_get(why_keep(at, orders), "queue");
     return STATUS_OK;
 }

@@ -77,7 +77,7 @@ static status compare_definitions(present *job, json_t *rule, error *error) {
                                CELLS(int_cell(at->question.world), int_cell(job->seen->from.tick),
                                      int_cell(at->question.tick)));
     while (rows_next(&found)) {
-        const char *kind = rows_text(&found, 0), *name = rows_text(&found, 1);
+        const char *kind = rows_text(&found, "kind"), *name = rows_text(&found, "name");
         bool is_command = text_equal(kind, "commands");
         if (text_equal(kind, "capacity") && (got == GOT_FULL || blocked))
             why_note_change(job, true, "the capacity was redefined");

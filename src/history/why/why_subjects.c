@@ -24,7 +24,7 @@ static status refuse_object(inquiry *at, const char *id, error *error) {
     nearest near = {.given = id};
     rows found = database_rows(at->db, "why_object_names", CELLS(int_cell(at->question.world)));
     while (rows_next(&found)) {
-        const char *known = rows_text(&found, 0);
+        const char *known = rows_text(&found, "name");
         nearest_offer(&near, known);
         if (near.best == known)
             near.best = why_text(at, "%s", known);
@@ -37,7 +37,7 @@ static status refuse_object(inquiry *at, const char *id, error *error) {
 status why_read_absence(inquiry *at, const char *id, json_t **out, error *error) {
     TRY(columns_first(
         at->db, "why_absence",
-        CELLS(int_cell(at->question.world), int_cell(at->question.tick), text_cell(id)), out,
+        CELLS(int_cell(at->question.world), int_cell(at->question.tick), text_cell(id)), NULL, out,
         error));
     why_keep(at, *out);
     return STATUS_OK;
@@ -57,12 +57,10 @@ static status locate_slot(inquiry *at, error *error) {
     cell object = asked->spot[SPOT_OBJECT], slot = asked->spot[SPOT_SLOT];
     rows found = database_rows(at->db, "why_object_slots",
                                CELLS(int_cell(asked->world), int_cell(asked->tick), object, slot));
-    int64_t slots = rows_next(&found) ? rows_integer(&found, 0) : -1;
+    int64_t slots = rows_next(&found) ? rows_integer(&found, "count") : -1;
     if (slot.kind && slot.integer < slots) {
         asked->axes = 3;
-        asked->location =
-            (point){(int32_t)rows_integer(&found, 1), (int32_t)rows_integer(&found, 2),
-                    (int32_t)rows_integer(&found, 3)};
+        asked->location = rows_point(&found);
     }
     TRY(rows_end(&found, error));
     if (slots < 0)
@@ -83,7 +81,7 @@ static status locate_cover(inquiry *at, error *error) {
                       CELLS(int_cell(asked->world), int_cell(asked->tick), int_cell(group)));
     while (!status && !asked->axes && rows_next(&found)) {
         json_t *points = NULL;
-        level_row row = {group, rows_text(&found, 0), cell_bytes(rows_cell(&found, 1))};
+        level_row row = {group, rows_text(&found, "codec"), cell_bytes(rows_cell(&found, "data"))};
         status = tactics_describe_level_row(TABLE_COVER, row, &points, error);
         const json_t *cover = why_keep(at, why_find_asked(asked, points));
         asked->location = why_point_of(json_object_get(cover, "location"));

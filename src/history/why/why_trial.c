@@ -118,7 +118,7 @@ static status pose_units(inquiry *at, trial *trial, error *error) {
         database_rows(at->db, "why_roles",
                       CELLS(int_cell(at->question.world), int_cell(tick), int_cell(checkpoint)));
     while (rows_next(&found))
-        json_put(roles, rows_text(&found, 0), json_text(rows_text(&found, 1)));
+        json_put(roles, rows_text(&found, "unit"), json_text(rows_text(&found, "role")));
     TRY(rows_end(&found, error));
 
     size_t pooled = json_array_size(json_object_get(at->evaluation, "units"));

@@ -9,6 +9,7 @@
 #include "host/prune.h"
 #include "http/api/api_tables.h"
 #include "http/api/openapi.h"
+#include "http/api/replies.h"
 #include "http/common/route.h"
 #include "os/clock.h"
 
@@ -237,17 +238,9 @@ static status get_evaluation(exchange *exchange, error *error) {
     return api_answer_document(exchange, whole, evaluation_tables, error);
 }
 
-status api_read_openapi(exchange *exchange, json_t **out, error *error) {
-    database *db;
-    TRY(store_borrow_reader(host_store(exchange->host), &db, error));
-    return exchange_read_end(exchange, db,
-                             openapi_document(db, host_extensions(exchange->host), out, error));
-}
-
-status api_openapi(exchange *exchange, error *error) {
-    json_t *document;
-    TRY(api_read_openapi(exchange, &document, error));
-    exchange_json(exchange, 200, document);
+static status get_openapi(exchange *exchange, error *error) {
+    (void)error;
+    exchange_json(exchange, 200, openapi_document(host_extensions(exchange->host)));
     return STATUS_OK;
 }
 
@@ -256,74 +249,78 @@ status api_openapi(exchange *exchange, error *error) {
 // clang-format off
 const route api_routes[] = {
     {"POST", "/worlds", post_world, "Create a world from a scenario, and play tick 0",
-     NULL, "NewWorld", &scenario_shape, ROUTE_CREATES},
-    {"GET", "/worlds/{id}", get_world, "A world's row", NULL, "World"},
+     NULL, &new_world_reply, &scenario_shape, ROUTE_CREATES},
+    {"GET", "/worlds/{id}", get_world, "A world's row", NULL, &world_reply},
     {"PATCH", "/worlds/{id}", patch_world, "Set its labels, or pin it",
-     NULL, "World", &world_patch_shape},
+     NULL, &world_reply, &world_patch_shape},
     {"DELETE", "/worlds/{id}", delete_world, "Delete it and its history"},
     {"POST", "/worlds/{id}/ticks", post_ticks, "Play one tick, or an array of them",
-     NULL, "TickReply|[TickReply]", &posted_tick_shape, ROUTE_MANY | ROUTE_TICKS,
+     NULL, &played_reply, &posted_tick_shape, ROUTE_MANY | ROUTE_TICKS,
      .work = WORK_IN_TURN},
-    {"POST", "/worlds/{id}/run", post_run, "Start its clock", NULL, "World", &clock_shape,
+    {"POST", "/worlds/{id}/run", post_run, "Start its clock", NULL, &world_reply, &clock_shape,
      .work = WORK_IN_TURN},
-    {"POST", "/worlds/{id}/pause", post_pause, "Stop its clock", NULL, "World",
+    {"POST", "/worlds/{id}/pause", post_pause, "Stop its clock", NULL, &world_reply,
      .work = WORK_IN_TURN},
-    {"POST", "/worlds/{id}/finish", post_finish, "Stop its sessions, and close it", NULL, "World",
+    {"POST", "/worlds/{id}/finish", post_finish, "Stop its sessions, and close it",
+     NULL, &world_reply,
      .work = WORK_IN_TURN},
-    {"POST", "/worlds/{id}/retry", post_retry, "Try it again, if it is set aside", NULL, "World",
+    {"POST", "/worlds/{id}/retry", post_retry, "Try it again, if it is set aside",
+     NULL, &world_reply,
      .work = WORK_IN_TURN},
     {"POST", "/worlds/{id}/prune", api_prune, "Delete its history up to a checkpoint",
-     NULL, "World", &prune_shape, .work = WORK_LONG},
+     NULL, &world_reply, &prune_shape, .work = WORK_LONG},
     {"GET", "/worlds/{id}/scenario", get_scenario, "The scenario that it began from",
-     NULL, "scenario"},
+     NULL, &scenario_shape},
     {"GET", "/worlds/{id}/ticks/{tick}", get_tick, "A tick's ops and reply, as recorded",
-     NULL, "RecordedTick"},
+     NULL, &recorded_tick_reply},
     {"GET", "/worlds/{id}/state", get_state, "The world at the end of a tick",
-     "tick at omit part format", "State|Table"},
+     "tick at omit part format", &state_reply},
     {"GET", "/worlds/{id}/level", get_level, "Its sectors, cover and obstacles then",
-     "tick at", "RecordedLevel"},
+     "tick at", &level_reply},
     {"GET", "/worlds/{id}/definitions", get_definitions, "Its plans, commands and capacity then",
-     "tick at", "Definitions"},
+     "tick at", &definitions_reply},
     {"GET", "/worlds/{id}/frames", api_frames, "A range of ticks, for playback",
-     "from to step", "Frames"},
+     "from to step", &frames_reply},
     {"GET", "/worlds/{id}/scenery", api_scenery, "Its level from above, in pieces",
-     "tick at base cursor", "Scenery"},
+     "tick at base cursor", &scenery_reply},
     {"GET", "/worlds/{id}/query_runs/{run}", get_query_run,
-     "One query run, with why each point lost", "part format", "QueryRunDetail|Table"},
+     "One query run, with why each point lost", "part format", &query_run_detail_reply},
     {"GET", "/worlds/{id}/timeline", api_timeline, "A unit's assignments, commands and idle spans",
-     "unit from to limit format", "Timeline"},
+     "unit from to limit format", &timeline_reply},
     {"POST", "/worlds/{id}/replay", api_replay_world, "Replay it, and compare with the record",
-     NULL, "ReplayVerdict", &replay_range_shape, ROUTE_JOB, .work = WORK_LONG},
+     NULL, &verdict_reply, &replay_range_shape, ROUTE_JOB, .work = WORK_LONG},
     {"GET", "/worlds/{id}/stream", api_stream, "Its events, live, as server-sent events",
-     "from", "text/event-stream", NULL, ROUTE_ENDS},
+     "from", .traits = ROUTE_ENDS, .media = "text/event-stream"},
     {"GET", "/worlds/{id}/why", api_why, "Why a unit did, or didn't do, something",
-     WHY_SUBJECTS " tick at", "Why"},
+     WHY_SUBJECTS " tick at", &why_reply},
     {"GET", "/worlds/{id}/digest", api_digest, "Its findings, trends and bookmarks, summed up",
-     NULL, "Digest"},
+     NULL, &digest_reply},
     {"GET", "/worlds/{id}/trends", api_trends, "Assignments, idleness and results over time",
-     "from to buckets format", "Trends", .work = WORK_LONG},
+     "from to buckets format", &trends_reply, .work = WORK_LONG},
     {"POST", "/worlds/{id}/fork", api_fork, "Play it again with a patch, as a new world",
-     NULL, "Fork", &fork_patch_shape, ROUTE_CREATES | ROUTE_JOB, .work = WORK_LONG},
-    {"GET", "/compare", api_compare, "Compare two worlds", "a b format", "Comparison",
+     NULL, &fork_reply, &fork_patch_shape, ROUTE_CREATES | ROUTE_JOB, .work = WORK_LONG},
+    {"GET", "/compare", api_compare, "Compare two worlds", "a b format", &comparison_reply,
      NULL, ROUTE_JOB, .work = WORK_LONG},
     {"GET", "/worlds/{id}/clip", api_get_clip, "A clip of some of its ticks",
-     "from to since until", CLIP, .work = WORK_LONG},
-    {"GET", "/sessions/{id}/clip", api_get_session_clip, "A clip of a session's ticks", NULL, CLIP,
-     .work = WORK_LONG},
+     "from to since until", .media = CLIP, .work = WORK_LONG},
+    {"GET", "/sessions/{id}/clip", api_get_session_clip, "A clip of a session's ticks",
+     .media = CLIP, .work = WORK_LONG},
     {"POST", "/clips", api_post_clip, "Import a clip as a new world",
-     NULL, "World", NULL, ROUTE_CREATES | ROUTE_UPLOAD, .work = WORK_LONG},
+     NULL, &world_reply, NULL, ROUTE_CREATES | ROUTE_UPLOAD, .work = WORK_LONG},
     {"GET", "/sessions/{id}", get_session, "A session's row, plan and sources",
-     NULL, "SessionDetail"},
+     NULL, &session_detail_reply},
     {"GET", "/sessions/{id}/evaluations/{tick}", get_evaluation, "One evaluation, whole",
-     "part format", "EvaluationDetail|Table"},
+     "part format", &evaluation_detail_reply},
     {"POST", "/sessions/{id}/replay", api_replay_session,
-     "Replay its world over the session's ticks", NULL, "ReplayVerdict", &replay_range_shape,
+     "Replay its world over the session's ticks", NULL, &verdict_reply, &replay_range_shape,
      ROUTE_JOB, .work = WORK_LONG},
-    {"GET", "/jobs/{id}", api_get_job, "How far a job has come", NULL, "Job", .work = WORK_BRIEF},
-    {"DELETE", "/jobs/{id}", api_cancel_job, "Cancel it", NULL, "Job"},
+    {"GET", "/jobs/{id}", api_get_job, "How far a job has come",
+     NULL, &job_reply, .work = WORK_BRIEF},
+    {"DELETE", "/jobs/{id}", api_cancel_job, "Cancel it", NULL, &job_reply},
     {"GET", "/health", api_health, "Whether the store can be written",
-     NULL, "Health", NULL, ROUTE_HEALTH, .work = WORK_BRIEF},
-    {"GET", "/openapi.json", api_openapi, "This API, as an OpenAPI 3.1 document", NULL, "object"},
+     NULL, &health_reply, NULL, ROUTE_HEALTH, .work = WORK_BRIEF},
+    {"GET", "/openapi.json", get_openapi, "This API, as an OpenAPI 3.1 document",
+     NULL, &document_reply},
     {0},
 };
 // clang-format on

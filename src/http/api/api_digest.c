@@ -1,5 +1,6 @@
 /* The routes that sum a world up: its digest, and its trends. */
 #include "format/csv.h"
+#include "history/common/columns.h"
 #include "history/common/history.h"
 #include "history/findings/trends.h"
 #include "host/digests.h"
@@ -24,13 +25,6 @@ status api_digest(exchange *exchange, error *error) {
     return STATUS_OK;
 }
 
-/* `*out` is left alone if the parameter isn't given. */
-static status read_given(exchange *exchange, const char *key, const shape *shape, cell *out,
-                         error *error) {
-    parameter given = {key, exchange_parameter(exchange, key)};
-    return given.value ? parameter_read(given, shape, &exchange->arena, out, error) : STATUS_OK;
-}
-
 /* As in a list, bounds may lie beyond the world's ticks; but some tick must be within them. */
 static status read_trends(database *db, trend_request request, json_t **out, error *error) {
     world_entry known;
@@ -48,9 +42,9 @@ static status read_trends(database *db, trend_request request, json_t **out, err
 
 static status find_trends(exchange *exchange, json_t **out, error *error) {
     cell from = int_cell(0), to = int_cell(WHOLE_MAX), buckets = int_cell(TREND_BUCKETS);
-    TRY(read_given(exchange, "from", &whole_shape, &from, error));
-    TRY(read_given(exchange, "to", &whole_shape, &to, error));
-    TRY(read_given(exchange, "buckets", &buckets_shape, &buckets, error));
+    TRY(exchange_option(exchange, "from", &whole_shape, &from, error));
+    TRY(exchange_option(exchange, "to", &whole_shape, &to, error));
+    TRY(exchange_option(exchange, "buckets", &buckets_shape, &buckets, error));
     trend_request request = {exchange->numbers[0], from.integer, to.integer, buckets.integer};
     if (!request.from && request.to == WHOLE_MAX && request.buckets == TREND_BUCKETS) {
         json_t *digest;
@@ -69,13 +63,13 @@ static status find_trends(exchange *exchange, json_t **out, error *error) {
 status api_trends(exchange *exchange, error *error) {
     cell format = text_cell("json");
     json_t *trends = NULL;
-    TRY(read_given(exchange, "format", &format_shape, &format, error));
+    TRY(exchange_option(exchange, "format", &format_shape, &format, error));
     TRY(find_trends(exchange, &trends, error));
     if (!text_equal(format.text, "csv")) {
         exchange_json(exchange, 200, trends);
         return STATUS_OK;
     }
-    json_t *columns = trends_columns(), *items = json_object_get(trends, "items");
+    json_t *columns = columns_names(&trend_reply), *items = json_object_get(trends, "items");
     exchange->code = 200;
     exchange->content_type = "text/csv; charset=utf-8";
     csv_put_row(&exchange->content, columns, NULL);

@@ -1,5 +1,6 @@
 /* The API's lists: a page of JSON, counts by group, or every row as CSV or NDJSON. */
 #include "format/csv.h"
+#include "history/common/columns.h"
 #include "history/lists/pruned.h"
 #include "history/lists/subjects.h"
 #include "http/common/route.h"
@@ -88,10 +89,8 @@ static status announce_cuts(exchange *exchange, database *db, list_query *query,
 }
 
 /* Takes the query over. */
-static status stream_rows(exchange *exchange, database *db, list_query *query, error *error) {
-    json_t *columns = NULL;
-    if (query->format == FORMAT_CSV)
-        TRY(list_columns(db, query->kind, &columns, error));
+static status stream_rows(exchange *exchange, list_query *query) {
+    json_t *columns = query->format == FORMAT_CSV ? columns_names(query->kind->row) : NULL;
     row_stream *stream = NEW(row_stream);
     *stream = (row_stream){host_store(exchange->host), *query, columns,
                            query->limited ? query->limit : INT64_MAX};
@@ -131,7 +130,7 @@ static status answer_whole(exchange *exchange, database *db, list_query *query, 
     json_t *cuts = NULL;
     TRY(announce_cuts(exchange, db, query, &cuts, error));
     status status = query->group_by.count ? count_groups(exchange, db, query, cuts, error)
-                                          : stream_rows(exchange, db, query, error);
+                                          : stream_rows(exchange, query);
     json_decref(cuts);
     return status;
 }

@@ -1,6 +1,7 @@
 #include "http/api/api_tables.h"
 
 #include "format/csv.h"
+#include "history/common/columns.h"
 #include "history/state/timeline.h"
 #include "http/common/route.h"
 
@@ -13,16 +14,7 @@ const char *const evaluation_tables[] = {"sources", "targets",  "dropped", "batc
                                          "filters", "capacity", "commits", NULL};
 const char *const query_run_tables[] = {"tests", "points", NULL};
 
-static const char *const format_words[] = {"json", "csv", "ndjson", NULL};
-static const shape format_shape = {WORD_OF(format_words)};
 static const shape limit_shape = {SHAPE_NUMBER, .scale = 1, .min = 1, .max = PAGE_MAX};
-
-/* `*out` is left alone if the parameter isn't given. */
-static status read_option(exchange *exchange, const char *key, const shape *shape, cell *out,
-                          error *error) {
-    parameter given = {key, exchange_parameter(exchange, key)};
-    return given.value ? parameter_read(given, shape, &exchange->arena, out, error) : STATUS_OK;
-}
 
 static void answer_text(exchange *exchange, const char *format, const json_t *columns,
                         const json_t *items) {
@@ -75,8 +67,8 @@ static status answer_document(exchange *exchange, json_t *document, const char *
                               error *error) {
     const shape part_shape = {WORD_OF(tables)};
     cell part = NULL_CELL, format = text_cell("json");
-    TRY(read_option(exchange, "part", &part_shape, &part, error));
-    TRY(read_option(exchange, "format", &format_shape, &format, error));
+    TRY(exchange_option(exchange, "part", &part_shape, &part, error));
+    TRY(exchange_option(exchange, "format", &list_format_shape, &format, error));
     if (!part.kind && !text_equal(format.text, "json"))
         return REFUSE(error, "missing_parameter", "%s needs the parameter \"part\"", format.text);
     if (!part.kind) {
@@ -107,9 +99,7 @@ static status answer_timeline(exchange *exchange, const char *format, json_t *ti
         return REFUSE(error, "range_too_long",
                       "one reply reaches only to tick %" PRId64 "; give that as \"to\"",
                       json_integer_at(timeline, "to"));
-    json_t *columns = json_array();
-    for (const char *const *column = timeline_columns; *column; column++)
-        json_array_append_new(columns, json_string(*column));
+    json_t *columns = columns_names(&span_reply);
     answer_text(exchange, format, columns, json_object_get(timeline, "items"));
     json_decref(columns);
     return STATUS_OK;
@@ -118,11 +108,11 @@ static status answer_timeline(exchange *exchange, const char *format, json_t *ti
 status api_timeline(exchange *exchange, error *error) {
     cell unit = NULL_CELL, from = int_cell(0), to = int_cell(KEY_MAX), limit = int_cell(PAGE_MAX),
          format = text_cell("json");
-    TRY(read_option(exchange, "unit", &name_shape, &unit, error));
-    TRY(read_option(exchange, "from", &whole_shape, &from, error));
-    TRY(read_option(exchange, "to", &whole_shape, &to, error));
-    TRY(read_option(exchange, "limit", &limit_shape, &limit, error));
-    TRY(read_option(exchange, "format", &format_shape, &format, error));
+    TRY(exchange_option(exchange, "unit", &name_shape, &unit, error));
+    TRY(exchange_option(exchange, "from", &whole_shape, &from, error));
+    TRY(exchange_option(exchange, "to", &whole_shape, &to, error));
+    TRY(exchange_option(exchange, "limit", &limit_shape, &limit, error));
+    TRY(exchange_option(exchange, "format", &list_format_shape, &format, error));
     if (!unit.kind)
         return REFUSE(error, "missing_parameter", "it needs the parameter \"unit\"");
     timeline_question question = {exchange->numbers[0], unit.text,     from.integer,

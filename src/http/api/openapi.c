@@ -1,10 +1,10 @@
 #include "http/api/openapi.h"
 
 #include "engine/world/facts.h"
-#include "history/common/history.h"
-#include "http/api/reply_forms.h"
-#include "http/api/reply_schema.h"
+#include "format/shape_schema.h"
+#include "http/api/replies.h"
 #include "http/common/route.h"
+#include "schema/reply.h"
 
 #include <assert.h>
 #include <ctype.h>
@@ -72,21 +72,40 @@ static json_t *route_parameters(schema_book *book, const route *route) {
     return all;
 }
 
-/* A type with a slash is a media type, and the others are as in reply_forms.h. */
-static json_t *content_of(const schema_book *book, const char *type) {
-    return strchr(type, '/')
-               ? json_pack("{s{}}", type)
-               : json_pack("{s{so}}", "application/json", "schema", reply_schema(book, type));
+static json_t *content_of(schema_book *book, const char *media, const shape *reply) {
+    book->use = SCHEMA_OF_REPLIES;
+    json_t *content = json_pack("{s{so*}}", media ? media : "application/json", "schema",
+                                reply ? shape_schema(book, reply) : NULL);
+    book->use = SCHEMA_OF_REQUESTS;
+    return content;
 }
 
-static void add_response(json_t *operation, const char *code, const char *help, json_t *content) {
-    json_put(json_object_get(operation, "responses"), code,
-             json_pack("{ss so*}", "description", help, "content", content));
+static json_t *add_response(json_t *operation, const char *code, const char *help,
+                            json_t *content) {
+    json_t *response = json_pack("{ss so*}", "description", help, "content", content);
+    json_put(json_object_get(operation, "responses"), code, response);
+    return response;
 }
 
-static void add_text_formats(json_t *content) {
-    json_put(content, "text/csv", json_object());
-    json_put(content, "application/x-ndjson", json_object());
+/* A generated client can't tell which of several forms a request will get, so `content` has the
+ * usual one. Each of the others is listed apart, with what asks for it. */
+static void add_variant(json_t *response, const char *when, json_t *content) {
+    if (!json_object_get(response, "x-variants"))
+        json_put(response, "x-variants", json_array());
+    json_array_append_new(json_object_get(response, "x-variants"),
+                          json_pack("{ss so}", "when", when, "content", content));
+}
+
+static void add_variants(schema_book *book, json_t *response, const json_t *parameters) {
+    for (size_t i = 0; i < json_array_size(parameters); i++) {
+        const char *name = json_text_at(json_array_get(parameters, i), "name");
+        if (text_equal(name, "format"))
+            add_variant(response, name, json_pack("{s{} s{}}", "text/csv", "application/x-ndjson"));
+        else if (text_equal(name, "part"))
+            add_variant(response, name, content_of(book, NULL, &table_reply));
+        else if (text_equal(name, "group_by"))
+            add_variant(response, name, content_of(book, NULL, &groups_reply));
+    }
 }
 
 /* `GET /worlds/{id}/state` is get_worlds_id_state. */
@@ -115,10 +134,9 @@ static json_t *add_operation(json_t *paths, const char *method, const char *path
     return operation;
 }
 
-static void add_failure(const schema_book *book, json_t *operation) {
-    add_response(
-        operation, "default", "It was refused, and changed nothing",
-        json_pack("{s{so}}", "application/problem+json", "schema", schema_link(book, "Problem")));
+static void add_failure(schema_book *book, json_t *operation) {
+    add_response(operation, "default", "It was refused, and changed nothing",
+                 content_of(book, "application/problem+json", &problem_reply));
 }
 
 static json_t *body_of(schema_book *book, const route *route) {
@@ -138,16 +156,15 @@ static void add_route(schema_book *book, json_t *paths, const route *route) {
     json_t *parameters = route_parameters(book, route),
            *operation =
                add_operation(paths, route->method, route->pattern, route->help, parameters),
-           *content = route->reply ? content_of(book, route->reply) : NULL;
+           *content =
+               route->reply || route->media ? content_of(book, route->media, route->reply) : NULL;
     if (route->body || route->traits & ROUTE_UPLOAD)
         json_put(operation, "requestBody", body_of(book, route));
-    if (route->parameters && strstr(route->parameters, "format"))
-        add_text_formats(content);
-    add_response(operation,
-                 !content                        ? "204"
-                 : route->traits & ROUTE_CREATES ? "201"
-                                                 : "200",
-                 "Done", content);
+    const char *code = route->traits & ROUTE_CREATES ? "201" : "200";
+    json_t *done = add_response(operation, content ? code : "204", "Done", content);
+    add_variants(book, done, parameters);
+    if (route->traits & ROUTE_MANY)
+        add_variant(done, "array", content_of(book, NULL, MANY(route->reply)));
     if (route->traits & ROUTE_HEALTH)
         add_response(operation, "503", "Storage is failing", json_incref(content));
     if (route->traits & ROUTE_ENDS)
@@ -157,7 +174,7 @@ static void add_route(schema_book *book, json_t *paths, const route *route) {
                               json_pack("{ss ss ss s{ss s[s]}}", "name", "Prefer", "in", "header",
                                         "description", "Answers at once, with a job.", "schema",
                                         "type", "string", "enum", "respond-async"));
-        add_response(operation, "202", "It has begun", content_of(book, "Job"));
+        add_response(operation, "202", "It has begun", content_of(book, NULL, &job_reply));
     }
     add_failure(book, operation);
 }
@@ -177,8 +194,8 @@ static void add_thresholds(schema_book *book, json_t *parameters) {
 static json_t *list_parameters(schema_book *book, const list_kind *kind) {
     json_t *all = json_array();
     for (const list_filter *filter = kind->filters; filter->name; filter++)
-        json_array_append_new(
-            all, parameter_of(book, filter->name, filter->shape, "Keeps the rows that match."));
+        json_array_append_new(all, parameter_of(book, filter->name, list_filter_shape(kind, filter),
+                                                "Keeps the rows that match."));
     for (const list_option *option = list_options; option->name; option++)
         json_array_append_new(all, parameter_of(book, option->name, option->shape, option->help));
     if (kind->form == LIST_OF_WORLDS)
@@ -190,25 +207,32 @@ static json_t *list_parameters(schema_book *book, const list_kind *kind) {
     return all;
 }
 
-static void add_list(schema_book *book, json_t *paths, const reply_form *row) {
-    const list_kind *kind = list_find(row->list);
-    json_t *path = json_sprintf("/%s", kind->name), *items = json_sprintf("[%s|Group]", row->name);
-    json_t *operation = add_operation(paths, "GET", json_string_value(path), kind->help,
-                                      list_parameters(book, kind));
-    json_t *content =
-        json_pack("{s{s{ss s{so so so} s[ss]}}}", "application/json", "schema", "type", "object",
-                  "properties", "items", reply_schema(book, json_string_value(items)), "next",
-                  reply_schema(book, "string?"), "pruned", reply_schema(book, "[Cut]"), "required",
-                  "items", "next");
-    add_text_formats(content);
-    add_response(operation, "200", "A page. Pass `next` as `cursor` until it is null", content);
+static void add_list(schema_book *book, json_t *paths, const list_kind *kind) {
+    const shape page = {REPLY(NULL, NULL, {"items", MANY(kind->row)}, {"next", TEXT, OR_NULL},
+                              {"pruned", &cuts_reply, MAYBE})};
+    json_t *path = json_sprintf("/%s", kind->name), *parameters = list_parameters(book, kind);
+    json_t *operation =
+        add_operation(paths, "GET", json_string_value(path), kind->help, parameters);
+    json_t *done =
+        add_response(operation, "200", "A page. Pass `next` as `cursor` until it is null",
+                     content_of(book, NULL, &page));
+    add_variants(book, done, parameters);
     add_failure(book, operation);
     json_decref(path);
-    json_decref(items);
 }
 
-status openapi_document(database *db, const extensions *extensions, json_t **out, error *error) {
-    schema_book book = {json_object(), OPENAPI_SCHEMAS, extensions};
+/* What requests and replies share is defined first, as a request may give it. */
+static void define_documents(schema_book *book) {
+    for (const route *route = api_routes; route->method; route++)
+        if (route->body)
+            json_decref(shape_schema(book, route->body));
+    book->use = SCHEMA_OF_REPLIES;
+    json_decref(shape_schema_whole(book, &event_shape));
+    book->use = SCHEMA_OF_REQUESTS;
+}
+
+json_t *openapi_document(const extensions *extensions) {
+    schema_book book = {json_object(), OPENAPI_SCHEMAS, extensions, SCHEMA_OF_REQUESTS};
     json_t *paths = json_object();
     json_t *document =
         json_pack("{ss s{ss ss ss} s[{ss}] s[{}{s[]}] so s{s{s{ss ss}} so}}", "openapi", "3.1.0",
@@ -218,14 +242,11 @@ status openapi_document(database *db, const extensions *extensions, json_t **out
                   "servers", "url", "/api/v1", "security", "token", "paths", paths, "components",
                   "securitySchemes", "token", "type", "http", "scheme", "bearer", "schemas",
                   book.definitions);
-    status status = reply_schemas_define(&book, db, error);
+    define_documents(&book);
     for (const route *route = api_routes; route->method; route++)
         add_route(&book, paths, route);
-    for (const reply_form *form = reply_forms; form->name; form++)
-        if (form->list)
-            add_list(&book, paths, form);
-    json_decref(shape_schema(&book, &op_result_shape));
-    json_decref(shape_schema_whole(&book, &event_shape));
+    for (const list_kind *kind = list_kinds; kind->name; kind++)
+        add_list(&book, paths, kind);
     schema_book_free(&book);
-    return history_give(status, document, out);
+    return document;
 }

@@ -105,6 +105,12 @@ const char *exchange_parameter(const exchange *exchange, const char *key) {
     return NULL;
 }
 
+status exchange_option(exchange *exchange, const char *key, const shape *shape, cell *out,
+                       error *error) {
+    parameter given = {key, exchange_parameter(exchange, key)};
+    return given.value ? parameter_read(given, shape, &exchange->arena, out, error) : STATUS_OK;
+}
+
 status exchange_tick(exchange *exchange, database *db, int64_t *tick, error *error) {
     const char *given = exchange_parameter(exchange, "tick"),
                *at = exchange_parameter(exchange, "at");

@@ -74,6 +74,9 @@ bool exchange_only_reads(const exchange *exchange);
 bool exchange_is_at(const exchange *exchange, const char *path);
 /* The value of a query parameter, or NULL. */
 const char *exchange_parameter(const exchange *exchange, const char *key);
+/* The same, as a value of that shape. `*out` is left alone if the parameter isn't given. */
+status exchange_option(exchange *exchange, const char *key, const shape *shape, cell *out,
+                       error *error);
 
 /* The tick that `tick` or `at` names in the route's world, or LATEST_TICK. */
 status exchange_tick(exchange *exchange, database *db, int64_t *tick, error *error);

@@ -31,9 +31,9 @@ typedef struct route {
     const char *parameters; /* those that it takes, between spaces; "*" if it checks its own */
 
     /* Of the API's. */
-    const char *reply; /* a TYPE of reply_forms.h, or a media type; NULL for none */
-    const shape *body; /* or NULL */
+    const shape *reply, *body; /* or NULL */
     unsigned traits;
+    const char *media; /* of a reply that isn't JSON */
 
     route_work work;
 } route;
@@ -66,8 +66,6 @@ status api_get_clip(exchange *exchange, error *error);
 status api_get_session_clip(exchange *exchange, error *error);
 status api_post_clip(exchange *exchange, error *error);
 status api_health(exchange *exchange, error *error);
-status api_openapi(exchange *exchange, error *error);
-status api_read_openapi(exchange *exchange, json_t **out, error *error);
 /* `GET /{list}`. */
 status api_list(exchange *exchange, const list_kind *kind, error *error);
 /* Refuses an order for a world or a session that doesn't exist, fills in its world, and makes sure

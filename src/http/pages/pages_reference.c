@@ -19,12 +19,11 @@ static void add_options(json_t *pieces, const json_t *options, bool optional) {
     }
 }
 
-/* A list or an object after the first type is only another way to write it. */
+/* An object after the first type is only another way to write a point. */
 static void add_later_types(json_t *pieces, const json_t *types, bool optional) {
     for (size_t i = 1; i < json_array_size(types); i++) {
         const char *type = json_string_value(json_array_get(types, i));
-        if (text_equal(type, "array") || text_equal(type, "object") ||
-            (optional && text_equal(type, "null")))
+        if (text_equal(type, "object") || (optional && text_equal(type, "null")))
             continue;
         add_text(pieces, "or");
         add_text(pieces, type);
@@ -81,7 +80,7 @@ static json_t *prose_of(const char *help) {
 }
 
 static json_t *row_of(const char *name, const json_t *schema, bool required, const char *help) {
-    json_t *fallback = json_object_get(schema, "default");
+    json_t *fallback = json_object_get(schema, "x-default");
     return json_pack("{ss so sb so so?}", "name", name, "type", type_of(schema, !required),
                      "required", required, "help", prose_of(help), "fallback",
                      json_is_boolean(fallback)
@@ -103,6 +102,19 @@ static json_t *content_type(json_t *content) {
     return pieces;
 }
 
+static json_t *reply_type(const json_t *response) {
+    json_t *pieces = content_type(json_object_get(response, "content")), *variant;
+    size_t index;
+    json_array_foreach (json_object_get(response, "x-variants"), index, variant) {
+        json_t *other = content_type(json_object_get(variant, "content"));
+        add_text(pieces, "· with");
+        json_array_append_new(pieces, json_pack("{sO}", "word", json_object_get(variant, "when")));
+        json_array_extend(pieces, other);
+        json_decref(other);
+    }
+    return pieces;
+}
+
 static json_t *describe_operation(const char *method, const char *path, json_t *operation) {
     json_t *rows = json_array(), *replies = json_array(), *each;
     size_t index;
@@ -115,8 +127,7 @@ static json_t *describe_operation(const char *method, const char *path, json_t *
     json_object_foreach (json_object_get(operation, "responses"), code, each)
         if (!text_equal(code, "default"))
             json_array_append_new(replies,
-                                  json_pack("{ss so}", "code", code, "type",
-                                            content_type(json_object_get(each, "content"))));
+                                  json_pack("{ss so}", "code", code, "type", reply_type(each)));
     return json_pack(
         "{ss ss ss ss so so so}", "method", method, "path", path, "anchor",
         json_text_at(operation, "operationId"), "summary", json_text_at(operation, "summary"),
@@ -159,8 +170,7 @@ static json_t *model_of(json_t *document) {
 }
 
 static status show_reference(exchange *exchange, error *error) {
-    json_t *document;
-    TRY(api_read_openapi(exchange, &document, error));
+    json_t *document = openapi_document(host_extensions(exchange->host));
     json_t *model = model_of(document);
     status status = pages_render(exchange, 200, "reference", model, error);
     json_decref(model);

@@ -32,7 +32,8 @@ static status blame_clip(status status, error *error) {
 
 static status find_faults(database *db, const char *query, error *error) {
     rows found = database_rows(db, query, NO_CELLS);
-    status status = rows_next(&found) ? DAMAGED(error, "%s", rows_text(&found, 0)) : STATUS_OK;
+    status status =
+        rows_next(&found) ? DAMAGED(error, "%s", rows_text(&found, "fault")) : STATUS_OK;
     TRY(rows_end(&found, error));
     return status;
 }
@@ -41,7 +42,7 @@ static status check_blob_sizes(database *db, error *error) {
     uint64_t largest = 0, total = 0;
     rows found = database_rows(db, "packed_heads", NO_CELLS);
     while (largest <= BLOB_MAX_BYTES && rows_next(&found)) {
-        bytes head = cell_bytes(rows_cell(&found, 0));
+        bytes head = cell_bytes(rows_cell(&found, "head"));
         uint64_t size = ZSTD_getFrameContentSize(head.data, head.size);
         size = size < ZSTD_CONTENTSIZE_ERROR ? size : 0; /* then it is never unpacked */
         largest = MAX(largest, size);
@@ -83,9 +84,8 @@ static status check_encoded(bytes encoded, const shape *shape, void *value, erro
 
 /* A row of a table that ends in a codec and a blob. */
 static status check_packed(const rows *found, table_id table, error *error) {
-    int last = sqlite3_column_count(found->statement) - 1;
-    level_row given = {rows_integer(found, last - 2), rows_text(found, last - 1),
-                       cell_bytes(rows_cell(found, last))};
+    level_row given = {table == TABLE_RUN_DETAILS ? 0 : rows_integer(found, "number"),
+                       rows_text(found, "codec"), cell_bytes(rows_cell(found, "data"))};
     document decoded = {0};
     shape_home home = document_home(&decoded);
     status status = table == TABLE_SECTORS ? level_row_sector(given, home, &(void *){0}, error)
@@ -106,7 +106,7 @@ static status check_definition(const rows *found, error *error) {
 
 /* Lists page by keys, and subtract one from another. */
 static status check_fact(const rows *found, table_id table, error *error) {
-    int64_t seq = rows_integer(found, 2);
+    int64_t seq = rows_integer(found, "seq");
     if (seq < 0 || seq > WHOLE_MAX)
         return DAMAGED(error, "one of its %s has an impossible number", fact_tables[table].stage);
     if (table == TABLE_SECTORS || table == TABLE_COVER || table == TABLE_RUN_DETAILS)
@@ -115,7 +115,7 @@ static status check_fact(const rows *found, table_id table, error *error) {
         return check_definition(found, error);
     if (table != TABLE_SETUPS)
         return STATUS_OK;
-    bytes setup = cell_bytes(fact_cell(found, &fact_tables[table], "setup"));
+    bytes setup = cell_bytes(rows_cell(found, "setup"));
     blob_unseal(&setup); /* which leaves it empty, and so refused, if unsound */
     return check_encoded(setup, &session_setup_shape, &(session_spec){0}, error);
 }
@@ -185,8 +185,8 @@ static status check_chunks(database *db, clip_range range, error *error) {
     pair_reader pairs = {db, range.world};
     rows found = database_rows(db, "completed_evaluations", CELLS(int_cell(range.world)));
     while (!status && rows_next(&found))
-        status = pair_reader_get(&pairs, rows_integer(&found, 0), rows_integer(&found, 1), NULL,
-                                 &(pair_tables){0}, error);
+        status = pair_reader_get(&pairs, rows_integer(&found, "session"),
+                                 rows_integer(&found, "tick"), NULL, &(pair_tables){0}, error);
     pair_reader_free(&pairs);
     TRY(rows_end(&found, error));
     return status;

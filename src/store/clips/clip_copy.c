@@ -50,10 +50,9 @@ static status copy_rows(clip_copier *copier, rows found, const char *put, const 
                         error *cause) {
     status status = STATUS_OK;
     while (!status && rows_next(&found)) {
-        cell values[KEY_COLUMNS + ROW_CELLS_MAX] = {int_cell(copier->sink->world)};
-        cells whole = {values, (uint32_t)sqlite3_column_count(found.statement)};
-        for (uint32_t i = 1; i < whole.count; i++)
-            values[i] = rows_cell(&found, (int)i);
+        cell values[KEY_COLUMNS + ROW_CELLS_MAX];
+        cells whole = rows_cells(&found, values);
+        values[0] = int_cell(copier->sink->world);
         if (table && !trim(copier, table, values, whole.count))
             continue;
         status = fact_run(copier->sink->db, table, put, whole, cause);

@@ -6,23 +6,6 @@
 
 #include "store/sqlite/schema.h"
 
-/* The columns of the query plan_clip_tables. */
-enum {
-    PLAN_TABLE,
-    PLAN_DESCRIBE,
-    PLAN_CHECK,
-    PLAN_SELECT,
-    PLAN_CLEAR,
-    PLAN_INSERT,
-};
-
-/* And of PRAGMA table_xinfo. */
-enum {
-    COLUMN_NAME = 1,
-    COLUMN_DEFAULT = 4,
-    COLUMN_HIDDEN = 6,
-};
-
 /* However a query of the file fails, the file is at fault. A write of ours may fail by itself. */
 static status blame_file(status status, error *error) {
     return status == STATUS_FAILED ? (error->status = STATUS_DAMAGED) : status;
@@ -51,55 +34,56 @@ static status load_schema(database *given, error *error) {
     return database_run(given, "prepare_given", NO_CELLS, error);
 }
 
-static rows planned(database *db, const rows *plan, int step) {
+static rows planned(database *db, const rows *plan, const char *step) {
     return database_rows_of_text(db, cell_bytes(rows_cell(plan, step)));
 }
 
 static status check_column(const char *table, const rows *column, database *sound, error *error) {
     int64_t ours = false;
-    cell fallback = rows_cell(column, COLUMN_DEFAULT);
+    cell fallback = rows_cell(column, "dflt_value");
     if (fallback.kind)
         TRY(database_integer(sound, "has_default",
-                             CELLS(text_cell(table), rows_cell(column, COLUMN_NAME), fallback),
-                             &ours, error));
-    bool computed = rows_integer(column, COLUMN_HIDDEN);
+                             CELLS(text_cell(table), rows_cell(column, "name"), fallback), &ours,
+                             error));
+    bool computed = rows_integer(column, "hidden");
     if (computed || (fallback.kind && !ours))
         return REFUSE(error, "foreign_clip", "its column %s.%.64s %s, which Muster's doesn't",
-                      table, rows_text(column, COLUMN_NAME),
+                      table, rows_text(column, "name"),
                       computed ? "has an expression" : "has that default");
     return STATUS_OK;
 }
 
 static status check_columns(database *given, const rows *plan, database *sound, error *error) {
-    const char *table = rows_text(plan, PLAN_TABLE);
+    const char *table = rows_text(plan, "name");
     if (sqlite3_table_column_metadata(database_handle(given), "main", table, NULL, NULL, NULL, NULL,
                                       NULL,
                                       NULL)) /* which fails for a view, without compiling it */
         return REFUSE(error, "foreign_clip", "it lacks Muster's table %s", table);
     status status = STATUS_OK;
-    rows columns = planned(given, plan, PLAN_DESCRIBE);
+    rows columns = planned(given, plan, "describing");
     while (!status && rows_next(&columns))
         status = check_column(table, &columns, sound, error);
     return rows_end_after(&columns, status, error);
 }
 
 static status check_pages(database *given, const rows *plan, error *error) {
-    rows verdict = planned(given, plan, PLAN_CHECK);
-    status status = rows_next(&verdict) && !text_equal(rows_text(&verdict, 0), "ok")
-                        ? FAIL(error, STATUS_DAMAGED, "damaged", "%s", rows_text(&verdict, 0))
-                        : STATUS_OK;
+    rows verdict = planned(given, plan, "checking");
+    status status =
+        rows_next(&verdict) && !text_equal(rows_text(&verdict, "quick_check"), "ok")
+            ? FAIL(error, STATUS_DAMAGED, "damaged", "%s", rows_text(&verdict, "quick_check"))
+            : STATUS_OK;
     return rows_end_after(&verdict, status, error);
 }
 
 static status copy_rows(database *given, const rows *plan, database *sound, error *error) {
-    rows from = planned(given, plan, PLAN_SELECT), to = planned(sound, plan, PLAN_INSERT);
+    rows from = planned(given, plan, "reading"), to = planned(sound, plan, "writing");
     status status = STATUS_OK;
     if (from.code == SQLITE_ERROR)
         status = REFUSE(error, "foreign_clip", "its table %s isn't Muster's: %s",
-                        rows_text(plan, PLAN_TABLE), sqlite3_errmsg(database_handle(given)));
+                        rows_text(plan, "name"), sqlite3_errmsg(database_handle(given)));
     while (!to.code && rows_next(&from)) {
         for (int i = 0; i < sqlite3_column_count(from.statement); i++)
-            rows_bind(&to, i + 1, rows_cell(&from, i));
+            rows_bind(&to, i + 1, rows_cell_at(&from, i));
         sqlite3_step(to.statement);
         to.code = sqlite3_reset(to.statement);
     }
@@ -114,7 +98,7 @@ static status copy_rows(database *given, const rows *plan, database *sound, erro
 static status take_table(database *given, const rows *plan, database *sound, error *error) {
     TRY(blame_file(check_columns(given, plan, sound, error), error));
     TRY(blame_file(check_pages(given, plan, error), error));
-    TRY(database_run_text(sound, cell_bytes(rows_cell(plan, PLAN_CLEAR)), NO_CELLS, error));
+    TRY(database_run_text(sound, cell_bytes(rows_cell(plan, "clearing")), NO_CELLS, error));
     return copy_rows(given, plan, sound, error);
 }
 

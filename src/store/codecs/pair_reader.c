@@ -49,8 +49,8 @@ status pair_reader_get(pair_reader *reader, int64_t session, int64_t tick, const
         rows found =
             database_rows(reader->db, "get_pair_chunk",
                           CELLS(int_cell(reader->world), int_cell(session), int_cell(tick)));
-        if (rows_next(&found) && text_equal(rows_text(&found, 0), PAIR_CODEC))
-            held->chunk = pair_chunk_open(cell_bytes(rows_cell(&found, 1)));
+        if (rows_next(&found) && text_equal(rows_text(&found, "codec"), PAIR_CODEC))
+            held->chunk = pair_chunk_open(cell_bytes(rows_cell(&found, "data")));
         TRY(rows_end(&found, error));
     }
     reader->tracks.db = reader->db;

@@ -122,8 +122,8 @@ status track_reader_load(track_reader *reader, int64_t tick, error *error) {
         reader->chunk = NULL;
         rows found = database_rows(reader->db, "get_track_chunk",
                                    CELLS(int_cell(reader->world), int_cell(tick)));
-        if (rows_next(&found) && text_equal(rows_text(&found, 0), TRACK_CODEC))
-            reader->chunk = open_chunk(cell_bytes(rows_cell(&found, 1)));
+        if (rows_next(&found) && text_equal(rows_text(&found, "codec"), TRACK_CODEC))
+            reader->chunk = open_chunk(cell_bytes(rows_cell(&found, "data")));
         TRY(rows_end(&found, error));
     }
     if (!has(reader->chunk, tick))

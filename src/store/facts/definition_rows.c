@@ -2,16 +2,10 @@
 
 #include "store/codecs/blob.h"
 
-enum {
-    KIND_COLUMN = 3,
-    NAME_COLUMN,
-    DATA_COLUMN = 7
-};
-
 status definition_row_read(const rows *found, shape_home home, definition_row *out, error *error) {
-    bytes encoded = cell_bytes(rows_cell(found, DATA_COLUMN));
-    *out = (definition_row){definition_kind_find(rows_text(found, KIND_COLUMN)),
-                            rows_text(found, NAME_COLUMN)};
+    bytes encoded = cell_bytes(rows_cell(found, "data"));
+    *out =
+        (definition_row){definition_kind_find(rows_text(found, "kind")), rows_text(found, "name")};
     if (!out->kind || (out->kind->shape->kind == SHAPE_MAP) == !out->name || !blob_unseal(&encoded))
         return FAIL(error, STATUS_DAMAGED, "damaged", "a definition is damaged");
     if (!encoded.size)

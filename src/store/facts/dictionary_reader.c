@@ -8,10 +8,10 @@ static status read_word(dictionary_reader *reader, spelled_word *word, error *er
     rows found = database_rows(reader->db, "get_word",
                                CELLS(int_cell(reader->world), int_cell(word->number)));
     if (rows_next(&found)) {
-        cell text = rows_cell(&found, 0);
+        cell text = rows_cell(&found, "word");
         text.text = arena_copy(&reader->arena, text.text, text.size + 1, 1);
-        *word =
-            (spelled_word){word->number, rows_integer(&found, 1), rows_integer(&found, 2), text};
+        *word = (spelled_word){word->number, rows_integer(&found, "first_tick"),
+                               rows_integer(&found, "last_tick"), text};
     }
     return rows_end(&found, error);
 }

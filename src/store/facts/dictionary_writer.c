@@ -112,9 +112,10 @@ status dictionary_write_next(dictionary_writer *writer, database *db, error *err
          text = name_cell(writer->texts.all.items[writer->written]);
     word_use *use = &writer->uses.items[writer->written++];
     rows found = database_rows(db, "find_word", CELLS(world, text));
-    bool known = rows_next(&found), covered = known && rows_integer(&found, 1) <= use->first_tick &&
-                                              rows_integer(&found, 2) >= use->last_tick;
-    use->number = known ? rows_integer(&found, 0) : 0;
+    bool known = rows_next(&found),
+         covered = known && rows_integer(&found, "first_tick") <= use->first_tick &&
+                   rows_integer(&found, "last_tick") >= use->last_tick;
+    use->number = known ? rows_integer(&found, "number") : 0;
     TRY(rows_end(&found, error));
     if (!known)
         return add(writer, db, text, use, error);

@@ -1,8 +1,6 @@
 /* The SQL that reads and writes a fact table, made from its entry. */
 #include "store/facts/fact_tables.h"
 
-#include <assert.h>
-
 static const fact_queries usual[LIVES] = {
     [LIFE_MOMENT] = {"put_fact", "get_facts", NULL, "prune_facts", "remove_facts"},
     [LIFE_SPAN] = {"put_fact", "get_facts", NULL, "prune_facts", "remove_facts"},
@@ -53,12 +51,4 @@ status fact_run(database *db, const fact_table *table, const char *query, cells 
     rows statement = fact_rows(db, table, query, parameters);
     rows_next(&statement);
     return rows_end(&statement, error);
-}
-
-cell fact_cell(const rows *found, const fact_table *table, const char *column) {
-    for (uint32_t i = 0; i < table->columns.count; i++)
-        if (text_equal(table->columns.items[i].name, column))
-            return rows_cell(found, KEY_COLUMNS + (int)i);
-    assert(!"a column that its table doesn't declare");
-    return NULL_CELL;
 }

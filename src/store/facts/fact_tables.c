@@ -8,16 +8,28 @@
 // clang-format off
 #define WORD(name) {name, STORED_AS_WORD}
 #define ID(name) {name, STORED_AS_ID}
+#define FLAG(name) {name, .shape = &flag_shape}
+#define LENGTH(name) {name, .shape = &length_shape}
+#define AMOUNT(name) {name, .shape = &amount_shape}
+#define JSON(name) {name, .shape = &any_shape}
+#define POINT(prefix) LENGTH(prefix "x"), LENGTH(prefix "y"), LENGTH(prefix "z")
+
+/* Objects, of whose fields a replay names the one that differs. */
+static const field rest_fields[] = {
+    {"x", &length_shape}, {"y", &length_shape}, {"z", &length_shape}, {"handled", &flag_shape},
+    {"confidence", &amount_shape}, {"rank", &amount_shape}, {0}};
+static const shape rest_shape = {SHAPE_OBJECT, .fields = rest_fields};
+static const shape funnel_shape = {SHAPE_OBJECT, .fields = no_fields};
 
 const fact_table fact_tables[TABLES] = {
     [TABLE_DEFINITIONS] = {
         "definition_rows", "definitions", LIFE_STANDING,
         .own = {.lasting = "get_lasting_definitions", .prune = "prune_definitions"},
-        COLUMNS({"kind"}, {"name"}, {"at_once"}, {"codec"}, {"data"})},
+        COLUMNS({"kind"}, {"name"}, FLAG("at_once"), {"codec"}, {"data"})},
     [TABLE_OBSTACLES] = {
         "obstacle_spans", "obstacles", SPAN(1),
-        COLUMNS({"number"}, {"id"}, {"min_x"}, {"min_y"}, {"min_z"}, {"max_x"}, {"max_y"},
-                {"max_z"}, {"layer"}, {"walkable"}, {"added_tick"}, {"until"})},
+        COLUMNS({"number"}, {"id"}, POINT("min_"), POINT("max_"), {"layer"}, FLAG("walkable"),
+                {"added_tick"}, {"until"})},
     [TABLE_SECTORS] = {
         "sector_rows", "sectors", LIFE_STANDING,
         COLUMNS({"number"}, {"codec"}, {"data"})},
@@ -26,21 +38,21 @@ const fact_table fact_tables[TABLES] = {
         COLUMNS({"number"}, {"codec"}, {"data"})},
     [TABLE_OBJECTS] = {
         "object_spans", "smart_objects", SPAN(1),
-        COLUMNS({"number"}, {"id"}, {"type"}, {"x"}, {"y"}, {"z"}, {"use_range"}, {"use_us"},
-                {"handled"}, {"user_entries"}, {"slots"}, {"added_tick"}, {"until"})},
+        COLUMNS({"number"}, {"id"}, {"type"}, POINT(""), LENGTH("use_range"), {"use_us"},
+                FLAG("handled"), JSON("user_entries"), JSON("slots"), {"added_tick"}, {"until"})},
     [TABLE_ACTORS] = {
         "actor_spans", "actors", SPAN(1),
-        COLUMNS({"actor"}, {"unit"}, {"team"}, {"team_source"}, {"squad"}, {"role"}, {"tags"},
-                {"commandable"}, {"authority"}, {"controller"}, {"pawn"}, {"x"}, {"y"}, {"z"},
+        COLUMNS({"actor"}, {"unit"}, {"team"}, {"team_source"}, {"squad"}, {"role"}, JSON("tags"),
+                FLAG("commandable"), FLAG("authority"), {"controller"}, {"pawn"}, POINT(""),
                 {"until"})},
     [TABLE_MEMBERS] = {
         "member_spans", "members", SPAN(2),
-        COLUMNS({"squad"}, {"actor"}, ID("unit"), {"token"}, {"moving"}, ID("target"),
-                {"confidence"}, {"exposed"}, {"until"})},
+        COLUMNS({"squad"}, {"actor"}, ID("unit"), FLAG("token"), FLAG("moving"), ID("target"),
+                AMOUNT("confidence"), FLAG("exposed"), {"until"})},
     [TABLE_SQUADS] = {
         "squad_spans", "squads", SPAN(1),
         COLUMNS({"number"}, {"name"}, {"intent"}, {"intent_tick"}, {"size"}, {"peak"}, {"target"},
-                {"x"}, {"y"}, {"z"}, {"until"})},
+                POINT(""), {"until"})},
     [TABLE_DIRECTORS] = {
         "director_spans", "directors", SPAN(1),
         COLUMNS({"number"}, {"name"}, {"state"}, {"entered_tick"}, {"until"})},
@@ -58,18 +70,18 @@ const fact_table fact_tables[TABLES] = {
     [TABLE_RUNS] = {
         "run_rows", "query_runs", LIFE_MOMENT,
         COLUMNS({"origin"}, {"query"}, {"unit"}, {"asked_by"}, {"session"}, {"execution"},
-                {"unit_x"}, {"unit_y"}, {"unit_z"}, {"threat"}, {"threat_x"}, {"threat_y"},
-                {"threat_z"}, {"generator"}, {"result"}, {"generated"}, {"candidates"},
-                {"passed"}, {"results"}, {"target"}, {"x"}, {"y"}, {"z"}, {"score"},
-                {"detail_age"}, {"detail"})},
+                POINT("unit_"), {"threat"}, POINT("threat_"), {"generator"}, {"result"},
+                {"generated"}, {"candidates"}, {"passed"}, {"results"}, {"target"}, POINT(""),
+                AMOUNT("score"), {"detail_age"}, {"detail"})},
     [TABLE_POOLS] = {
         "pool_spans", "pools", SESSION_SPAN(2),
-        COLUMNS({"session"}, WORD("kind"), WORD("sources"), {"members", STORED_AS_MEMBERS},
-                {"dropped"}, {"spots"}, {"until"})},
+        COLUMNS({"session"}, WORD("kind"), {"sources", STORED_AS_WORD, &any_shape},
+                {"members", STORED_AS_MEMBERS, &any_shape}, JSON("dropped"), JSON("spots"),
+                {"until"})},
     [TABLE_BATCHES] = {
         "batch_spans", "batches", SESSION_SPAN(2),
-        COLUMNS({"session"}, {"number"}, WORD("batch"), WORD("funnel"), {"marks"}, {"pairs"},
-                {"candidates"}, {"selected"}, WORD("result"), {"until"})},
+        COLUMNS({"session"}, {"number"}, WORD("batch"), {"funnel", STORED_AS_WORD, &funnel_shape},
+                {"marks"}, {"pairs"}, {"candidates"}, {"selected"}, WORD("result"), {"until"})},
     [TABLE_EVALUATIONS] = {
         "evaluation_rows", "evaluations", LIFE_MOMENT,
         COLUMNS({"session"}, {"age"}, {"deferred"}, ID("context"), {"replan_count"}, {"units"},
@@ -78,23 +90,23 @@ const fact_table fact_tables[TABLES] = {
     [TABLE_COMMITS] = {
         "commit_spans", "commits", SESSION_SPAN(2),
         COLUMNS({"session"}, {"rank"}, WORD("batch"), ID("unit"), WORD("command"), {"variant"},
-                ID("target"), {"x"}, {"y"}, {"z"}, WORD("outcome"), WORD("reason"), {"until"})},
+                ID("target"), POINT(""), WORD("outcome"), WORD("reason"), {"until"})},
     [TABLE_ASSIGNMENTS] = {
         "assignment_rows", "assignments", LIFE_OWN, .closing = 2,
-        COLUMNS({"session"}, {"batch"}, {"unit"}, {"command"}, {"variant"}, {"target"}, {"x"},
-                {"y"}, {"z"}, {"execution"}, {"score"}, {"end_tick"}, {"end_reason"})},
+        COLUMNS({"session"}, {"batch"}, {"unit"}, {"command"}, {"variant"}, {"target"}, POINT(""),
+                {"execution"}, AMOUNT("score"), {"end_tick"}, {"end_reason"})},
     [TABLE_CLAIMS] = {
         "claim_rows", "claims", LIFE_OWN, .closing = 2,
-        COLUMNS({"session"}, {"unit"}, {"cover"}, {"generation"}, {"object"}, {"slot"}, {"x"},
-                {"y"}, {"z"}, {"origin"}, {"run"}, {"end_tick"}, {"end_reason"})},
+        COLUMNS({"session"}, {"unit"}, {"cover"}, {"generation"}, {"object"}, {"slot"}, POINT(""),
+                {"origin"}, {"run"}, {"end_tick"}, {"end_reason"})},
     [TABLE_REQUESTS] = {
         "request_rows", "requests", LIFE_MOMENT,
         COLUMNS(WORD("origin"), WORD("op"), {"position"}, {"session"}, WORD("session_name"),
-                ID("unit"), WORD("command"), {"variant"}, ID("target"), {"x"}, {"y"}, {"z"},
-                WORD("result"), WORD("reason"), {"execution"}, {"skipped"})},
+                ID("unit"), WORD("command"), {"variant"}, ID("target"), POINT(""), WORD("result"),
+                WORD("reason"), {"execution"}, JSON("skipped"))},
     [TABLE_EXECUTIONS] = {
         "execution_rows", "executions", LIFE_OWN, .closing = 3,
-        COLUMNS({"session"}, {"unit"}, {"command"}, {"variant"}, {"target"}, {"x"}, {"y"}, {"z"},
+        COLUMNS({"session"}, {"unit"}, {"command"}, {"variant"}, {"target"}, POINT(""),
                 {"end_tick"}, {"result"}, {"reason"})},
     /* A prune keeps those that were held as its first tick began, which explain evaluations. */
     [TABLE_HOLDINGS] = {
@@ -104,8 +116,8 @@ const fact_table fact_tables[TABLES] = {
                 {"object"}, {"slot"}, {"capacity"}, {"until"})},
     [TABLE_ORDERS] = {
         "order_spans", "commands", SPAN(1),
-        COLUMNS({"actor"}, ID("unit"), WORD("command"), {"variant"}, ID("target"), {"x"}, {"y"},
-                {"z"}, {"execution"}, {"queue"}, {"last_execution"}, WORD("last_command"),
+        COLUMNS({"actor"}, ID("unit"), WORD("command"), {"variant"}, ID("target"), POINT(""),
+                {"execution"}, JSON("queue"), {"last_execution"}, WORD("last_command"),
                 WORD("last_result"), WORD("last_reason"), {"until"})},
     [TABLE_AGENTS] = {
         "agent_spans", "agents", SPAN(1),
@@ -115,6 +127,6 @@ const fact_table fact_tables[TABLES] = {
         "event_rows", "events", LIFE_MOMENT,
         COLUMNS(WORD("type"), {"session"}, ID("unit"), WORD("command"), {"variant"}, ID("target"),
                 {"execution"}, {"assignment"}, WORD("batch"), WORD("result"), WORD("reason"),
-                {"rest"})},
+                {"rest", .shape = &rest_shape})},
 };
 // clang-format on

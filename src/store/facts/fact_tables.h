@@ -5,6 +5,7 @@
  * tables, and tests/unit/fact_tables_test.c holds them to these entries. */
 #pragma once
 
+#include "schema/shape.h"
 #include "store/sqlite/database.h"
 
 /* In the order that a tick produces them, which is the order that replay blames them in. */
@@ -53,6 +54,7 @@ typedef enum {
 typedef struct {
     const char *name;
     column_storage stored;
+    const shape *shape; /* NULL unless it is a flag, a scaled number or JSON */
 } fact_column;
 
 /* How long a row matters, which decides what a clip takes and what a prune leaves. */
@@ -89,5 +91,3 @@ fact_queries fact_queries_of(const fact_table *table);
 rows fact_rows(database *db, const fact_table *table, const char *query, cells parameters);
 status fact_run(database *db, const fact_table *table, const char *query, cells parameters,
                 error *error);
-/* A column of the current row of a `get` or a `lasting`. */
-cell fact_cell(const rows *found, const fact_table *table, const char *column);

@@ -79,8 +79,8 @@ status level_rows_visit(database *db, int64_t world, int64_t tick, table_id tabl
             database_rows(db, query, CELLS(int_cell(world), int_cell(tick), int_cell(number)));
         if (!rows_next(&found))
             return rows_end(&found, cause);
-        number = rows_integer(&found, 0);
-        level_row row = {number, rows_text(&found, 1), cell_bytes(rows_cell(&found, 2))};
+        number = rows_integer(&found, "number");
+        level_row row = {number, rows_text(&found, "codec"), cell_bytes(rows_cell(&found, "data"))};
         status status = visit(context, row, cause);
         TRY(rows_end_after(&found, status, cause));
     }

@@ -12,13 +12,14 @@
 #include <sys/stat.h>
 
 enum {
-    FREEZE_RETRY_MS = 10
+    FREEZE_RETRY_MS = 10,
 };
 
 typedef struct {
     const char *query;
     const void *subject;
     sqlite3_stmt *statement;
+    const char **asked;
 } prepared;
 
 struct database {
@@ -240,8 +241,10 @@ status database_open_untrusted(const char *path, database **out, error *error) {
 void database_close(database *db) {
     if (!db)
         return;
-    EACH (kept, db->cache)
+    EACH (kept, db->cache) {
         sqlite3_finalize(kept->statement);
+        free(kept->asked);
+    }
     array_free(db->cache);
     sqlite3_close(db->handle);
     if (db->owns_frozen)
@@ -305,13 +308,16 @@ static rows prepare(database *db, bytes *sql) {
 }
 
 rows database_rows_of_text(database *db, bytes sql) {
-    return prepare(db, &sql);
+    rows made = prepare(db, &sql);
+    if (made.statement)
+        made.asked = memory_take(COLUMNS_REMEMBERED, sizeof *made.asked);
+    return made;
 }
 
-static sqlite3_stmt *find_prepared(const database *db, const char *query, const void *subject) {
+static const prepared *find_prepared(const database *db, const char *query, const void *subject) {
     EACH (kept, db->cache)
         if (kept->query == query && kept->subject == subject)
-            return kept->statement;
+            return kept;
     return NULL;
 }
 
@@ -334,13 +340,12 @@ static rows prepare_named(database *db, const char *query, query_subject about) 
 }
 
 rows database_rows_about(database *db, const char *query, query_subject about, cells parameters) {
-    rows found = {db, .statement = find_prepared(db, query, about.subject)};
-    if (!found.statement) {
-        found = prepare_named(db, query, about);
-        found.owned = false;
-        if (found.statement)
-            array_push(db->cache, (prepared){query, about.subject, found.statement});
-    }
+    const prepared *kept = find_prepared(db, query, about.subject);
+    rows found =
+        kept ? (rows){db, kept->statement, .asked = kept->asked} : prepare_named(db, query, about);
+    found.owned = false;
+    if (!kept && found.statement)
+        array_push(db->cache, (prepared){query, about.subject, found.statement, found.asked});
     bind_all(&found, parameters);
     return found;
 }
@@ -379,10 +384,12 @@ bool rows_next(rows *rows) {
 status rows_end(rows *rows, error *error) {
     bool fine = rows->code == SQLITE_OK || rows->code == SQLITE_ROW || rows->code == SQLITE_DONE;
     status status = fine ? STATUS_OK : database_fail(rows->db, rows->code, error);
-    if (rows->owned)
+    if (rows->owned) {
         sqlite3_finalize(rows->statement);
-    else
+        free(rows->asked);
+    } else {
         sqlite3_reset(rows->statement);
+    }
     note_read_end(rows->db);
     *rows = (struct rows){.code = SQLITE_DONE};
     return status;
@@ -413,30 +420,10 @@ status database_run(database *db, const char *query, cells parameters, error *er
     return run_to_end(&statement, error);
 }
 
-cell rows_cell(const rows *rows, int column) {
-    sqlite3_stmt *statement = rows->statement;
-    switch (sqlite3_column_type(statement, column)) {
-    case SQLITE_INTEGER:
-        return int_cell(sqlite3_column_int64(statement, column));
-    case SQLITE_FLOAT:
-        return real_cell(sqlite3_column_double(statement, column));
-    case SQLITE_TEXT: {
-        const char *text = memory_checked((void *)sqlite3_column_text(statement, column));
-        return (cell){CELL_TEXT, (uint32_t)sqlite3_column_bytes(statement, column), .text = text};
-    }
-    case SQLITE_BLOB: {
-        const uint8_t *data = sqlite3_column_blob(statement, column);
-        return blob_cell((bytes){data, (size_t)sqlite3_column_bytes(statement, column)});
-    }
-    default:
-        return NULL_CELL;
-    }
-}
-
 status database_integer(database *db, const char *query, cells parameters, int64_t *out,
                         error *error) {
     rows found = database_rows(db, query, parameters);
     if (rows_next(&found))
-        *out = rows_integer(&found, 0);
+        *out = sqlite3_column_int64(found.statement, 0);
     return rows_end(&found, error);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/point.h"
 #include "store/sqlite/cell.h"
 #include "store/sqlite/open_reads.h"
 
@@ -9,7 +10,8 @@
 #include <stdatomic.h>
 
 enum {
-    DATABASE_BUSY_MS = 5000 /* that it waits for another program's lock */
+    DATABASE_BUSY_MS = 5000, /* that it waits for another program's lock */
+    COLUMNS_REMEMBERED = 40,
 };
 
 typedef struct database database;
@@ -70,7 +72,8 @@ typedef struct rows {
     database *db;
     sqlite3_stmt *statement;
     int code;
-    bool owned; /* not from the connection's cache */
+    bool owned;         /* not from the connection's cache */
+    const char **asked; /* by what string each column was last asked for */
 } rows;
 
 /* `query` must be a string that lives as long as the connection. */
@@ -95,16 +98,16 @@ static inline status rows_end_after(rows *rows, status so_far, error *cause) {
     return so_far ? so_far : status;
 }
 
-/* Of the current row, and valid until the next. Text is followed by a NUL. */
-cell rows_cell(const rows *rows, int column);
-
-static inline int64_t rows_integer(const rows *rows, int column) {
-    return sqlite3_column_int64(rows->statement, column);
-}
-
-static inline const char *rows_text(const rows *rows, int column) {
-    return (const char *)sqlite3_column_text(rows->statement, column);
-}
+/* A column of the current row, valid until the next row. Text is followed by a NUL. The query must
+ * have the column, and its name must be a string that never changes, such as a literal. */
+cell rows_cell(const rows *rows, const char *column);
+int64_t rows_integer(const rows *rows, const char *column);
+const char *rows_text(const rows *rows, const char *column);
+/* The columns x, y and z. */
+point rows_point(const rows *rows);
+/* For code that takes every column, whatever they are: one of them, or all. */
+cell rows_cell_at(const rows *rows, int position);
+cells rows_cells(const rows *rows, cell *values);
 
 /* The first column of a query's first row. With no row, `*out` is left as it was. */
 status database_integer(database *db, const char *query, cells parameters, int64_t *out,

@@ -38,7 +38,7 @@ static status drop_views(database *db, bytes views, error *error) {
     buffer drops = {0};
     rows found = database_rows(db, "list_view_drops", CELLS(blob_cell(views)));
     while (rows_next(&found))
-        put_raw(&drops, rows_text(&found, 0), rows_cell(&found, 0).size);
+        put_raw(&drops, rows_text(&found, "statement"), rows_cell(&found, "statement").size);
     status status = rows_end(&found, error);
     if (!status)
         status = database_run_text(db, buffer_bytes(&drops), NO_CELLS, error);

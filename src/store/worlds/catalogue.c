@@ -18,20 +18,20 @@ const char *catalogue_cause_words(const char *cause) {
 
 status catalogue_refuse_id(database *db, const id_kind *kind, int64_t id, error *error) {
     rows found = database_rows(db, kind->query, CELLS(int_cell(IDS_NAMED_MAX)));
-    int64_t count = rows_next(&found) ? rows_integer(&found, 0) : 0;
+    int64_t count = rows_next(&found) ? rows_integer(&found, "count") : 0;
     error_set(error, STATUS_NOT_FOUND, kind->code, "there is no %s %" PRId64, kind->noun, id);
     if (count > IDS_NAMED_MAX)
         error_set(error, STATUS_NOT_FOUND, kind->code,
                   "%s; the store has %" PRId64 " %ss, with ids from %" PRId64 " to %" PRId64,
-                  error->message, count, kind->noun, rows_integer(&found, 1),
-                  rows_integer(&found, 2));
+                  error->message, count, kind->noun, rows_integer(&found, "first"),
+                  rows_integer(&found, "last"));
     else
         error_set(error, STATUS_NOT_FOUND, kind->code, "%s; the store has %s%s%s", error->message,
                   count ? kind->noun : "none",
                   count > 1 ? "s "
                   : count   ? " "
                             : "",
-                  count ? rows_text(&found, 3) : "");
+                  count ? rows_text(&found, "listed") : "");
     TRY(rows_end(&found, error));
     return STATUS_NOT_FOUND;
 }
@@ -42,7 +42,7 @@ static status refuse_missing(database *db, int64_t world, error *error) {
     bool removed = rows_next(&found);
     if (removed)
         error_set(error, STATUS_GONE, "pruned", "world %" PRId64 " was removed by %s, at %s", world,
-                  catalogue_cause_words(rows_text(&found, 1)), rows_text(&found, 2));
+                  catalogue_cause_words(rows_text(&found, "cause")), rows_text(&found, "cut_at"));
     TRY(rows_end(&found, error));
     return removed ? STATUS_GONE : catalogue_refuse_id(db, &worlds, world, error);
 }
@@ -52,20 +52,20 @@ status catalogue_get(database *db, int64_t world, world_entry *out, error *error
     bool exists = rows_next(&found);
     if (exists)
         *out = (world_entry){
-            .tick = rows_integer(&found, 0),
-            .recorded_tick = rows_integer(&found, 1),
-            .first_tick = rows_integer(&found, 2),
-            .rules_version = rows_integer(&found, 3),
-            .finished = rows_integer(&found, 4),
-            .pinned = rows_integer(&found, 5),
-            .latest_wall_ms = rows_integer(&found, 6),
-            .clock_speed = rows_integer(&found, 7),
-            .clock_until = rows_integer(&found, 8),
-            .imported = rows_integer(&found, 9),
-            .fork_tick = rows_integer(&found, 10),
-            .patched_ops = rows_integer(&found, 11),
-            .diverged_tick = rows_integer(&found, 12),
-            .sender = rows_integer(&found, 13),
+            .tick = rows_integer(&found, "tick"),
+            .recorded_tick = rows_integer(&found, "recorded_tick"),
+            .first_tick = rows_integer(&found, "first_tick"),
+            .rules_version = rows_integer(&found, "rules_version"),
+            .finished = rows_integer(&found, "finished"),
+            .pinned = rows_integer(&found, "pinned"),
+            .latest_wall_ms = rows_integer(&found, "latest_wall_ms"),
+            .clock_speed = rows_integer(&found, "clock_speed"),
+            .clock_until = rows_integer(&found, "clock_until"),
+            .imported = rows_integer(&found, "imported"),
+            .fork_tick = rows_integer(&found, "fork_tick"),
+            .patched_ops = rows_integer(&found, "patched_ops"),
+            .diverged_tick = rows_integer(&found, "diverged_tick"),
+            .sender = rows_integer(&found, "sender"),
         };
     TRY(rows_end(&found, error));
     return exists ? STATUS_OK : refuse_missing(db, world, error);

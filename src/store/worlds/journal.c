@@ -36,15 +36,15 @@ status journal_compact(database *db, packer *packer, int64_t world, int64_t *nex
     rows found = database_rows(db, "get_raw_journal",
                                CELLS(int_cell(world), int_cell(*next), int_cell(last)));
     while (run.count < RUN_BYTES && rows_next(&found) &&
-           (first < 0 || rows_integer(&found, 0) == *next)) {
-        bytes data = cell_bytes(rows_cell(&found, 1));
+           (first < 0 || rows_integer(&found, "tick") == *next)) {
+        bytes data = cell_bytes(rows_cell(&found, "data"));
         if (!blob_unseal(&data)) { /* it stays out of the runs, whose checksums would be right */
             if (first < 0)
                 continue;
             break;
         }
         put_raw(&run, data.data, data.size);
-        *next = rows_integer(&found, 0) + 1;
+        *next = rows_integer(&found, "tick") + 1;
         first = first < 0 ? *next - 1 : first;
     }
     status status = rows_end(&found, error);
@@ -69,10 +69,10 @@ static status load_run(journal_reader *reader, int64_t tick, error *error) {
     reader->next = reader->end = 0;
     rows found =
         database_rows(reader->db, "get_journal", CELLS(int_cell(reader->world), int_cell(tick)));
-    if (rows_next(&found) && !blob_read(rows_text(&found, 2), rows_cell(&found, 3), "the journal",
-                                        &reader->run, error)) {
-        reader->next = rows_integer(&found, 0);
-        reader->end = rows_integer(&found, 1) + 1;
+    if (rows_next(&found) && !blob_read(rows_text(&found, "codec"), rows_cell(&found, "data"),
+                                        "the journal", &reader->run, error)) {
+        reader->next = rows_integer(&found, "tick");
+        reader->end = rows_integer(&found, "last_tick") + 1;
         reader->rest = (decoder){.rest = buffer_bytes(&reader->run)};
     }
     return rows_end(&found, error);
@@ -84,9 +84,9 @@ status journal_read(journal_reader *reader, int64_t tick, journal_entry *out, er
         database_rows(reader->db, "get_tick", CELLS(int_cell(reader->world), int_cell(tick)));
     bool listed = rows_next(&found);
     if (listed) {
-        out->time_us = rows_integer(&found, 0);
-        out->hash = (uint64_t)rows_integer(&found, 1);
-        out->played.wall_ms = rows_integer(&found, 2);
+        out->time_us = rows_integer(&found, "time_us");
+        out->hash = (uint64_t)rows_integer(&found, "hash");
+        out->played.wall_ms = rows_integer(&found, "wall_ms");
     }
     TRY(rows_end(&found, error));
     if (tick < reader->next || tick >= reader->end)
@@ -109,10 +109,11 @@ void journal_reader_free(journal_reader *reader) {
 
 status journal_scenario(database *db, int64_t world, buffer *out, error *error) {
     rows found = database_rows(db, "get_scenario", CELLS(int_cell(world)));
-    status status = rows_next(&found) ? blob_read(rows_text(&found, 0), rows_cell(&found, 1),
-                                                  "the scenario", out, error)
-                                      : FAIL(error, STATUS_DAMAGED, "damaged",
-                                             "world %" PRId64 ": its scenario is missing", world);
+    status status = rows_next(&found)
+                        ? blob_read(rows_text(&found, "codec"), rows_cell(&found, "data"),
+                                    "the scenario", out, error)
+                        : FAIL(error, STATUS_DAMAGED, "damaged",
+                               "world %" PRId64 ": its scenario is missing", world);
     TRY(rows_end(&found, error));
     return status;
 }
@@ -126,10 +127,10 @@ status journal_checkpoint_before(database *db, int64_t world, int64_t tick, int6
 
 status journal_checkpoint(database *db, int64_t world, int64_t tick, buffer *out, error *error) {
     rows found = database_rows(db, "get_checkpoint", CELLS(int_cell(world), int_cell(tick)));
-    bool sound =
-        rows_next(&found) &&
-        !blob_read(rows_text(&found, 1), rows_cell(&found, 2), "a checkpoint", out, error) &&
-        hash_bytes(out->items, out->count, 0) == (uint64_t)rows_integer(&found, 0);
+    bool sound = rows_next(&found) &&
+                 !blob_read(rows_text(&found, "codec"), rows_cell(&found, "data"), "a checkpoint",
+                            out, error) &&
+                 hash_bytes(out->items, out->count, 0) == (uint64_t)rows_integer(&found, "hash");
     TRY(rows_end(&found, error));
     if (sound)
         return STATUS_OK;

@@ -57,10 +57,10 @@ static status remove_cut_rows(database *db, sweep *sweep, error *error) {
     int64_t world = 0, low = 0, high = 0, first_tick = 0;
     rows found = database_rows(db, "next_sweep", NO_CELLS);
     if (rows_next(&found)) {
-        world = rows_integer(&found, 0);
-        low = rows_integer(&found, 1);
-        first_tick = rows_integer(&found, 3);
-        high = MIN(rows_integer(&found, 2) + sweep->ticks, first_tick);
+        world = rows_integer(&found, "world_id");
+        low = rows_integer(&found, "sweep_tick");
+        first_tick = rows_integer(&found, "first_tick");
+        high = MIN(rows_integer(&found, "next_tick") + sweep->ticks, first_tick);
     }
     TRY(rows_end(&found, error));
     sweep->charged = world;

@@ -44,7 +44,8 @@ status removal_abandon(store *store, int64_t world, error *error) {
 static status remove_slice(database *db, sweep *sweep, error *error) {
     rows found = database_rows(db, "next_removal", NO_CELLS);
     bool more = rows_next(&found);
-    int64_t world = more ? rows_integer(&found, 0) : 0, tick = more ? rows_integer(&found, 1) : 0;
+    int64_t world = more ? rows_integer(&found, "world_id") : 0,
+            tick = more ? rows_integer(&found, "tick") : 0;
     TRY(rows_end(&found, error));
     if ((sweep->emptied = !more))
         return STATUS_OK;
