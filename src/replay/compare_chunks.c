@@ -99,8 +99,6 @@ static bool column_differs(difference *out, const target_column *a, const target
            text_differs(out, "source_tag", name_text(a->source_tag), name_text(b->source_tag)) ||
            location_differs(out, a, b) ||
            number_differs(out, "target_position", a->position, b->position, 1) ||
-           number_differs(out, "terms.source", a->source, b->source, AMOUNT_SCALE) ||
-           number_differs(out, "terms.target", a->term, b->term, AMOUNT_SCALE) ||
            number_differs(out, "limit", a->limit, b->limit, 1) ||
            number_differs(out, "held", a->held, b->held, 1) ||
            number_differs(out, "taken", a->taken, b->taken, 1);
@@ -113,14 +111,26 @@ static bool ruling_differs(difference *out, const ruling *a, const ruling *b) {
            text_differs(out, "reason", a->reason, b->reason);
 }
 
-static bool terms_differ(difference *out, const pair_table *a, const pair_table *b, uint32_t pair) {
-    static const char *const fields[PAIR_TERMS] = {"terms.distance", "terms.pair",
-                                                   "terms.keep_current", "score"};
-    for (int term = 0; term < PAIR_TERMS; term++)
-        if (number_differs(out, fields[term], a->terms[term][pair], b->terms[term][pair],
-                           AMOUNT_SCALE))
+/* The terms of one scope, for the row, column or pair `at`. */
+static bool terms_differ(difference *out, const pair_table *a, const pair_table *b,
+                         term_scope scope, uint32_t at) {
+    for (uint32_t i = 0; i < b->terms.count; i++) {
+        const score_term *term = &b->terms.items[i];
+        if (term->scope == scope && number_differs(out, "terms", a->terms.items[i].values[at],
+                                                   term->values[at], AMOUNT_SCALE)) {
+            out->part = term->name;
             return true;
+        }
+    }
     return false;
+}
+
+static bool term_lists_differ(difference *out, const pair_table *a, const pair_table *b) {
+    for (uint32_t i = 0; i < MIN(a->terms.count, b->terms.count); i++)
+        if (text_differs(out, "term", a->terms.items[i].name, b->terms.items[i].name) ||
+            number_differs(out, "term_scope", a->terms.items[i].scope, b->terms.items[i].scope, 1))
+            return true;
+    return number_differs(out, "term_count", a->terms.count, b->terms.count, 1);
 }
 
 /* `twins` remembers, for each replayed ruling, the recorded one that it was found equal to, plus 1.
@@ -130,7 +140,7 @@ static bool row_differs(difference *out, const pair_table *a, const pair_table *
     const unit_row *recorded = &a->units.items[index], *replayed = &b->units.items[index];
     if (text_differs(out, "unit", recorded->id->text, replayed->id->text) ||
         number_differs(out, "unit_position", recorded->position, replayed->position, 1) ||
-        number_differs(out, "terms.unit", recorded->term, replayed->term, AMOUNT_SCALE) ||
+        terms_differ(out, a, b, OF_UNIT, index) ||
         number_differs(out, "pairs", recorded->count, replayed->count, 1))
         return true;
     for (uint32_t pair = replayed->first; pair < replayed->first + replayed->count; pair++) {
@@ -138,7 +148,8 @@ static bool row_differs(difference *out, const pair_table *a, const pair_table *
         if (number_differs(out, "target_column", a->column[pair], b->column[pair], 1) ||
             (*twin != a->ruling[pair] + 1 && ruling_differs(out, &a->rulings.items[a->ruling[pair]],
                                                             &b->rulings.items[b->ruling[pair]])) ||
-            terms_differ(out, a, b, pair)) {
+            terms_differ(out, a, b, OF_PAIR, pair) ||
+            number_differs(out, "score", a->scores[pair], b->scores[pair], AMOUNT_SCALE)) {
             out->target = name_json(b->targets.items[b->column[pair]].actor);
             return true;
         }
@@ -174,11 +185,12 @@ static bool table_differs(difference *out, const pair_table *a, const pair_table
     if (text_differs(out, "batch", a->batch->text, b->batch->text) ||
         number_differs(out, "units_after", a->units.count, b->units.count, 1) ||
         number_differs(out, "targets_after", a->targets.count - 1, b->targets.count - 1, 1) ||
-        number_differs(out, "terms.bias", a->bias, b->bias, AMOUNT_SCALE) ||
+        term_lists_differ(out, a, b) || terms_differ(out, a, b, OF_BATCH, 0) ||
         min_score_differs(out, a->min_score, b->min_score))
         return true;
     for (uint32_t i = 0; i < b->targets.count; i++) {
-        if (column_differs(out, &a->targets.items[i], &b->targets.items[i])) {
+        if (column_differs(out, &a->targets.items[i], &b->targets.items[i]) ||
+            terms_differ(out, a, b, OF_TARGET, i)) {
             out->target = name_json(a->targets.items[i].actor);
             return true;
         }

@@ -7,9 +7,11 @@ bool comparison_is_first(const comparison *so_far, int64_t tick, int rank) {
 
 void comparison_note(comparison *so_far, difference found) {
     json_t *described = json_pack(
-        "{sI sn sn ss so? so? so? ss so? so?}", "tick", (json_int_t)found.tick, "session",
+        "{sI sn sn ss so? so? so? so so? so?}", "tick", (json_int_t)found.tick, "session",
         "session_id", "stage", found.stage, "batch", found.batch, "unit", found.unit, "target",
-        found.target, "field", found.field, "recorded", found.recorded, "replayed", found.replayed);
+        found.target, "field",
+        json_sprintf("%s%s%s", found.field, found.part ? "." : "", found.part ? found.part : ""),
+        "recorded", found.recorded, "replayed", found.replayed);
     if (!comparison_is_first(so_far, found.tick, found.rank)) {
         json_decref(described);
         return;

@@ -22,7 +22,8 @@ typedef struct {
     int64_t tick;
     int rank;
     const char *stage, *field;
-    int64_t session;                                     /* its number, or 0 */
+    int64_t session;  /* its number, or 0 */
+    const char *part; /* of the field, such as a term's name; or NULL */
     json_t *unit, *target, *batch, *recorded, *replayed; /* each taken, and may be NULL */
 } difference;
 

@@ -25,7 +25,7 @@ static verdict verdict_of(const pair_table *table, uint32_t pair) {
 int grid_shade(const grid *grid, uint32_t pair) {
     if (verdict_of(grid->table, pair) != VERDICT_OK)
         return 0;
-    int64_t above = (int64_t)grid->table->terms[PAIR_SCORE][pair] - grid->low;
+    int64_t above = (int64_t)grid->table->scores[pair] - grid->low;
     return 1 + (int)(above * GRID_SHADES / ((int64_t)grid->high - grid->low + 1));
 }
 
@@ -38,8 +38,8 @@ static grid grid_survey(const pair_table *table, arena *arena) {
         used[table->column[pair]] = true;
         made.verdicts[verdict_of(table, pair)]++;
         if (verdict_of(table, pair) == VERDICT_OK) {
-            made.low = MIN(made.low, table->terms[PAIR_SCORE][pair]);
-            made.high = MAX(made.high, table->terms[PAIR_SCORE][pair]);
+            made.low = MIN(made.low, table->scores[pair]);
+            made.high = MAX(made.high, table->scores[pair]);
         }
     }
     for (uint32_t column = 0; column < count; column++) {
@@ -53,10 +53,9 @@ static grid grid_survey(const pair_table *table, arena *arena) {
 static json_t *describe_cell(const grid *grid, const unit_row *row, uint32_t pair, bool focused) {
     const pair_table *table = grid->table;
     verdict given = verdict_of(table, pair);
-    json_t *score =
-        verdict_scored(given)
-            ? json_sprintf("%.3f", (double)table->terms[PAIR_SCORE][pair] / AMOUNT_SCALE)
-            : NULL;
+    json_t *score = verdict_scored(given)
+                        ? json_sprintf("%.3f", (double)table->scores[pair] / AMOUNT_SCALE)
+                        : NULL;
     return json_pack("{sI ss so? si sb sb}", "pair", (json_int_t)pair, "verdict",
                      verdict_words[given], "score", score, "shade", grid_shade(grid, pair),
                      "picked", row->pick == table->column[pair], "focused", focused);

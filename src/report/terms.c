@@ -1,6 +1,6 @@
 #include "report/terms.h"
 
-#include "engine/assign/pair_table.h"
+#include "base/point.h"
 
 /* Scores are exact in ten-thousandths, and so their differences are. */
 static int64_t amount_at(const json_t *object, const char *key) {
@@ -22,27 +22,26 @@ static bool lists(const json_t *terms, const char *term) {
 }
 
 json_t *terms_compare(json_t *pair, json_t *chosen, const json_t *deciding) {
-    const json_t *own = json_object_get(pair, "terms"), *other = json_object_get(chosen, "terms");
+    json_t *own = json_object_get(pair, "terms"), *other = json_object_get(chosen, "terms");
     if (!json_is_object(own))
         return json_null();
     bool compared = json_is_object(other);
-    int64_t owns[SCORE_TERMS], others[SCORE_TERMS], low = 0, high = 1;
-    for (int i = 0; i < SCORE_TERMS; i++) {
-        owns[i] = amount_at(own, score_term_words[i]);
-        others[i] = amount_at(other, score_term_words[i]);
-        low = MIN(low, MIN(owns[i], others[i]));
-        high = MAX(high, MAX(owns[i], others[i]));
+    int64_t low = 0, high = 1, lead = amount_at(chosen, "score") - amount_at(pair, "score");
+    const char *term;
+    json_t *items = json_array(), *value;
+    json_object_foreach (own, term, value) {
+        low = MIN(low, MIN(amount_at(own, term), amount_at(other, term)));
+        high = MAX(high, MAX(amount_at(own, term), amount_at(other, term)));
     }
-    int64_t lead = amount_at(chosen, "score") - amount_at(pair, "score");
-    json_t *items = json_array();
-    for (int i = 0; i < SCORE_TERMS; i++)
-        if (owns[i] || others[i])
-            json_array_append_new(items,
-                                  json_pack("{ss so so? so sb}", "term", score_term_words[i], "own",
-                                            describe_bar(owns[i], low), "other",
-                                            compared ? describe_bar(others[i], low) : NULL, "lead",
-                                            json_scaled(others[i] - owns[i], AMOUNT_SCALE),
-                                            "deciding", lists(deciding, score_term_words[i])));
+    json_object_foreach (own, term, value) {
+        int64_t its = amount_at(own, term), others = amount_at(other, term);
+        if (its || others)
+            json_array_append_new(items, json_pack("{ss so so? so sb}", "term", term, "own",
+                                                   describe_bar(its, low), "other",
+                                                   compared ? describe_bar(others, low) : NULL,
+                                                   "lead", json_scaled(others - its, AMOUNT_SCALE),
+                                                   "deciding", lists(deciding, term)));
+    }
     return json_pack("{sO sO? so sI so}", "pair", pair, "chosen", compared ? chosen : NULL, "lead",
                      json_scaled(lead, AMOUNT_SCALE), "axis", (json_int_t)(high - low), "rows",
                      items);

@@ -17,7 +17,7 @@ static double time_sort(const pair_table *table) {
     uint64_t *keys = memory_take(table->count, sizeof *keys);
     double start_us = now_us();
     for (uint32_t pair = 0; pair < table->count; pair++)
-        keys[pair] = (uint64_t)(SCORE_MAX - table->terms[PAIR_SCORE][pair]) << 32 | pair;
+        keys[pair] = (uint64_t)(SCORE_MAX - table->scores[pair]) << 32 | pair;
     qsort(keys, table->count, sizeof *keys, compare_keys);
     double took_us = now_us() - start_us;
     free(keys);

@@ -10,7 +10,7 @@ enum {
 static int64_t total_of(const pair_table *table) {
     int64_t total = 0;
     EACH (row, table->units)
-        total += row->pick == NO_INDEX ? 0 : table->terms[PAIR_SCORE][row->first + row->pick - 1];
+        total += row->pick == NO_INDEX ? 0 : table->scores[row->first + row->pick - 1];
     return total;
 }
 
@@ -18,7 +18,7 @@ static status save(const pair_table *table, const char *path, error *error) {
     FILE *file = fopen(path, "wb");
     if (!file)
         return REFUSE(error, "unwritable", "can't write %s", path);
-    fwrite(table->terms[PAIR_SCORE], sizeof(int32_t), table->count, file);
+    fwrite(table->scores, sizeof(int32_t), table->count, file);
     fclose(file);
     return STATUS_OK;
 }
@@ -30,8 +30,8 @@ static status run(world *world, field_plan plan, const char *path, error *error)
     for (int round = 0; round < ROUNDS; round++) {
         TRY(field_tick(world, &batch, &took_us, error));
         own_us = MIN(own_us, took_us);
-        lemon_total = lemon_assign(batch->pairs.terms[PAIR_SCORE], plan.units, plan.targets,
-                                   plan.capacity, &took_us);
+        lemon_total =
+            lemon_assign(batch->pairs.scores, plan.units, plan.targets, plan.capacity, &took_us);
         lemon_us = MIN(lemon_us, took_us);
     }
     printf("%.0f %lld %.0f %lld\n", own_us, (long long)total_of(&batch->pairs), lemon_us,

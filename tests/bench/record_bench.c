@@ -103,7 +103,7 @@ static bool write_rows(sqlite3_stmt *insert, int tick, const pair_table *table) 
     for (uint32_t pair = 0; pair < table->count; pair++) {
         const int values[COLUMNS] = {tick, (int)pair / SIDE, (int)pair % SIDE,
                                      table->rulings.items[table->ruling[pair]].verdict,
-                                     table->terms[PAIR_SCORE][pair]};
+                                     table->scores[pair]};
         for (int i = 0; i < COLUMNS; i++)
             sqlite3_bind_int(insert, (int)pair % ROWS_A_STATEMENT * COLUMNS + i + 1, values[i]);
         if ((pair + 1) % ROWS_A_STATEMENT == 0)

@@ -82,7 +82,7 @@ static void the_charges_are_those_of_the_rules(void **state) {
         }
         game_end(&game);
     }
-    assert_int_equal(total.work, 5149077);
+    assert_int_equal(total.work, 5076872);
     assert_int_equal(total.bytes, 11297968);
 }
 

@@ -1,7 +1,7 @@
 /* Pair chunks give back any tables at all, even those that defeat every guess. */
 #include "base/random.h"
-#include "engine/assign/evaluation.h"
-#include "store/codecs/pair_chunk.h"
+#include "engine/assign/terms.h"
+#include "store/codecs/pair_reader.h"
 #include "store/codecs/pair_writer.h"
 #include "support.h"
 
@@ -14,6 +14,7 @@ enum {
 typedef struct {
     uint64_t random;
     document home;
+    uint32_t more_terms;
 } dice;
 
 static int32_t draw(dice *dice, int64_t least, int64_t most) {
@@ -43,8 +44,6 @@ static void add_targets(dice *dice, pair_table *table) {
                             position,
                             some_value(dice),
                             some_value(dice),
-                            some_value(dice),
-                            some_value(dice),
                             some_value(dice)};
     }
 }
@@ -58,10 +57,29 @@ static void add_pairs(dice *dice, pair_table *table, unit_row *row) {
         table->column[pair] = column;
         table->ruling[pair] = (uint32_t)draw(dice, 0, table->rulings.count - 1);
         bool scored = verdict_scored(table->rulings.items[table->ruling[pair]].verdict);
-        for (pair_term term = 0; term < PAIR_TERMS; term++)
-            table->terms[term][pair] = scored ? some_value(dice) : 0;
+        table->scores[pair] = scored ? some_value(dice) : 0;
         row->pick = draw(dice, 0, 4) ? row->pick : column;
     }
+}
+
+static void add_term(dice *dice, pair_table *table, const char *name, term_scope scope) {
+    const uint32_t counts[] = {1, table->units.count, table->targets.count, table->count};
+    int32_t *values = pair_table_add_term(table, &dice->home.arena, name, scope);
+    for (uint32_t i = scope == OF_TARGET; i < counts[scope]; i++)
+        values[i] =
+            scope != OF_PAIR || verdict_scored(table->rulings.items[table->ruling[i]].verdict)
+                ? some_value(dice)
+                : 0;
+}
+
+static void add_terms(dice *dice, pair_table *table) {
+    static const char *const names[] = {"luck", "mood", "threat", "grudge", "wind", "pace"};
+    pair_table_reserve_terms(table, &dice->home.arena, TERMS_MAX);
+    for (int i = 0; i < USUAL_TERMS; i++)
+        add_term(dice, table, term_kinds[i].name, term_kinds[i].scope);
+    for (uint32_t i = 0; i < (text_equal(table->batch->text, "b") ? dice->more_terms : 0); i++)
+        add_term(dice, table, names[i], (i + 3) % TERM_SCOPES);
+    pair_table_total(table);
 }
 
 static pair_table some_table(dice *dice, const name *batch) {
@@ -71,7 +89,7 @@ static pair_table some_table(dice *dice, const name *batch) {
                               {command, 1, VERDICT_BELOW_MIN_SCORE, "other"},
                               {NULL, 0, VERDICT_NO_COMMAND, "none"}};
     pair_table table = {
-        batch, some_value(dice), some_value(dice),
+        batch, some_value(dice),
         .rulings = {arena_copy(&dice->home.arena, rulings, 1, sizeof rulings), COUNT_OF(rulings)}};
     add_targets(dice, &table);
     pair_table_reserve(&table, &dice->home.arena, POOL * POOL);
@@ -79,10 +97,11 @@ static pair_table some_table(dice *dice, const name *batch) {
     table.units.items = TAKE(&dice->home.arena, unit_row, POOL);
     for (uint32_t position = (uint32_t)draw(dice, 0, POOL); position < POOL; position++) {
         unit_row *row = &table.units.items[table.units.count++];
-        *row = (unit_row){some_name(dice), position, table.count, 0, NO_INDEX, some_value(dice)};
+        *row = (unit_row){some_name(dice), position, table.count, 0, NO_INDEX};
         add_pairs(dice, &table, row);
         table.count += row->count;
     }
+    add_terms(dice, &table);
     return table;
 }
 
@@ -90,29 +109,31 @@ static json_t *describe_pairs(const pair_table *table, const unit_row *row) {
     json_t *pairs = json_array();
     for (uint32_t pair = row->first; pair < row->first + row->count; pair++) {
         const ruling *ruling = &table->rulings.items[table->ruling[pair]];
-        json_array_append_new(pairs,
-                              json_pack("[i s? i i s? iiii b]", table->column[pair],
-                                        name_text(ruling->command), (int)ruling->variant,
-                                        ruling->verdict, ruling->reason, table->terms[0][pair],
-                                        table->terms[1][pair], table->terms[2][pair],
-                                        table->terms[3][pair], row->pick == table->column[pair]));
+        json_t *terms = json_object();
+        for (uint32_t i = 0; verdict_scored(ruling->verdict) && i < table->terms.count; i++)
+            json_put(terms, table->terms.items[i].name,
+                     json_integer(pair_table_term(table, row, pair, i)));
+        json_array_append_new(
+            pairs, json_pack("[i s? i i s? o i b]", table->column[pair], name_text(ruling->command),
+                             (int)ruling->variant, ruling->verdict, ruling->reason, terms,
+                             table->scores[pair], row->pick == table->column[pair]));
     }
     return pairs;
 }
 
 static json_t *describe(const pair_table *table, const char *unit) {
-    json_t *all = json_pack("[si]", table->batch->text, table->bias);
+    json_t *all = json_pack("[si]", table->batch->text, table->min_score);
     EACH (each, table->targets)
-        json_array_append_new(all, json_pack("[s?s? iii b iiiiii]", name_text(each->actor),
+        json_array_append_new(all, json_pack("[s?s? iii b iIiii]", name_text(each->actor),
                                              name_text(each->source_tag), each->location.x,
                                              each->location.y, each->location.z, each->located,
-                                             each->position, each->source, each->term, each->limit,
+                                             each->position, (json_int_t)each->shared, each->limit,
                                              each->held, each->taken));
     EACH (row, table->units)
-        json_array_append_new(all, json_pack("[sii o]", row->id->text, row->position, row->term,
-                                             !unit || text_equal(unit, row->id->text)
-                                                 ? describe_pairs(table, row)
-                                                 : json_array()));
+        json_array_append_new(
+            all, json_pack("[siI o]", row->id->text, row->position, (json_int_t)row->shared,
+                           !unit || text_equal(unit, row->id->text) ? describe_pairs(table, row)
+                                                                    : json_array()));
     return all;
 }
 
@@ -138,7 +159,7 @@ static void any_tables_come_back(void **state) {
     (void)state;
     packer packer = {0};
     for (uint64_t seed = 1; seed <= 150; seed++) {
-        dice dice = {seed};
+        dice dice = {seed, .more_terms = seed % 7};
         batch_facts given[FRAMES][BATCHES];
         pair_writer *writer = pair_writer_create();
         for (int64_t frame = 0; frame < FRAMES; frame++) {

@@ -9,13 +9,13 @@ static void assert_same_pairs(const pair_table *a, const pair_table *b) {
     for (uint32_t pair = 0; pair < a->count; pair++) {
         assert_true(text_equal(a->rulings.items[a->ruling[pair]].reason,
                                b->rulings.items[b->ruling[pair]].reason));
-        for (pair_term term = 0; term < PAIR_TERMS; term++)
-            assert_int_equal(a->terms[term][pair], b->terms[term][pair]);
+        for (uint32_t term = 0; term < a->pair_terms.count; term++)
+            assert_int_equal(a->pair_terms.items[term][pair], b->pair_terms.items[term][pair]);
     }
 }
 
 /* The hash covers verdicts and scores, but not reasons or terms. */
-static void a_sheet_judges_as_pair_by_pair_does(void **state) {
+static void long_runs_are_judged_as_single_pairs_are(void **state) {
     (void)state;
     buffer snapshot = {0};
     for (uint64_t seed = 301; seed <= 360; seed++) {
@@ -173,7 +173,7 @@ static void optimal_is_the_same_whichever_lot_a_bucket_is_in(void **state) {
 int main(void) {
     json_setup();
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_sheet_judges_as_pair_by_pair_does),
+        cmocka_unit_test(long_runs_are_judged_as_single_pairs_are),
         cmocka_unit_test(the_vicinity_is_whoever_is_near),
         cmocka_unit_test(greedy_on_a_crowd_equals_a_full_sort),
         cmocka_unit_test(optimal_is_the_same_whichever_lot_a_bucket_is_in),

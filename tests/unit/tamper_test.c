@@ -83,10 +83,13 @@ static void an_altered_assignment_is_named(void **state) {
     ASSERT_FINE(rows_end(&first, &cause));
 }
 
-/* Writes the first session's first chunk again, with a change on one tick: to a term of the first
- * pair, or for PAIR_TERMS to the first batch's min_score. */
-static int32_t rewrite_chunk(recording *made, int64_t altered_tick, pair_term term,
-                             int32_t change) {
+enum {
+    THE_SCORE = -1,
+    THE_MIN_SCORE = -2
+};
+
+/* Writes the first session's first chunk again, with a change on one tick to the first pair. */
+static int32_t rewrite_chunk(recording *made, int64_t altered_tick, int term, int32_t change) {
     pair_reader reader = {made->db, 1};
     pair_writer *writer = pair_writer_create();
     names ids = {0}; /* since the reader's last only until its next call */
@@ -103,8 +106,9 @@ static int32_t rewrite_chunk(recording *made, int64_t altered_tick, pair_term te
                 column->actor = names_add_text(&ids, name_text(column->actor));
         }
         if (tick == altered_tick) {
-            int32_t *altered =
-                term == PAIR_TERMS ? &batches[0].pairs.min_score : tables.items[0].terms[term];
+            int32_t *altered = term == THE_MIN_SCORE ? &batches[0].pairs.min_score
+                               : term == THE_SCORE   ? tables.items[0].scores
+                                                     : tables.items[0].terms.items[term].values;
             was = *altered;
             *altered += change;
         }
@@ -122,9 +126,9 @@ static int32_t rewrite_chunk(recording *made, int64_t altered_tick, pair_term te
 }
 
 static void an_altered_score_is_named(void **state) {
-    rewrite_chunk(*state, 45, PAIR_SCORE, 0);
+    rewrite_chunk(*state, 45, THE_SCORE, 0);
     assert_verdict(*state, NULL);
-    int32_t was = rewrite_chunk(*state, 45, PAIR_SCORE, 1);
+    int32_t was = rewrite_chunk(*state, 45, THE_SCORE, 1);
     assert_verdict(
         *state,
         json_of("{'tick': 45, 'session': 'alpha', 'stage': 'pairs', 'batch': 'AttackPriority',"
@@ -134,14 +138,14 @@ static void an_altered_score_is_named(void **state) {
 }
 
 static void an_altered_term_is_named_though_the_score_stands(void **state) {
-    rewrite_chunk(*state, 20, PAIR_GAME, 2500);
+    rewrite_chunk(*state, 20, TERM_PAIR, 2500);
     assert_verdict(*state,
                    json_of("{'tick': 20, 'stage': 'pairs', 'unit': 'ada', 'field': 'terms.pair',"
                            " 'recorded': 0.25, 'replayed': 0.0}"));
 }
 
 static void an_altered_min_score_is_named_though_no_verdict_changes(void **state) {
-    rewrite_chunk(*state, 20, PAIR_TERMS, 1);
+    rewrite_chunk(*state, 20, THE_MIN_SCORE, 1);
     assert_verdict(*state, json_of("{'tick': 20, 'stage': 'pairs', 'field': 'min_score'}"));
 }
 

@@ -57,13 +57,3 @@ void assignment_cool_down(world *world, actor *unit) {
     array_push(unit->cooldowns, (cooldown){held->session->number,
                                            world->time_us + held->retry_after_us, held->request});
 }
-
-bool assignment_cooling(const world *world, const actor *unit, const session *session,
-                        const request *request, int32_t grid) {
-    budget_charge(world->budget, unit->cooldowns.count);
-    EACH (cooling, unit->cooldowns)
-        if (cooling->session_number == session->number && world->time_us < cooling->until_us &&
-            request_alike(&cooling->request, request, grid))
-            return true;
-    return false;
-}

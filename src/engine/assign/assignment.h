@@ -27,6 +27,3 @@ void assignment_start(world *world, actor *unit, assignment assignment);
 /* Both do nothing to a unit that has none. */
 void assignment_end(world *world, actor *unit, const name *reason);
 void assignment_cool_down(world *world, actor *unit);
-
-bool assignment_cooling(const world *world, const actor *unit, const session *session,
-                        const request *request, int32_t grid);

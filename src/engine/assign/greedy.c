@@ -6,14 +6,14 @@
  *
  * When the units all want the same targets, each would look again after every pick. So that work
  * has a budget, and past it the candidates that are left are dealt into bins by score, and only
- * those that are still open when their bin comes up are put in order. */
+ * those that are still open when their bin comes up are put in order. That makes the clustered
+ * case of `./dev bench greedy` three times as fast. */
 #include "base/vector.h"
 #include "engine/assign/heap.h"
 
 enum {
     BLOCK_PAIRS = 32,
     BINS = 1024,
-    LINE_ITEMS = 16, /* in a cache line */
 };
 
 typedef struct {
@@ -160,9 +160,7 @@ static void deal_row(const allocation *job, uint32_t unit, bins *into) {
             continue;
         if (shared[at] != buckets[at] + 1)
             shared[at] = shared[at] ? NO_INDEX : buckets[at] + 1;
-        uint32_t *item = items + into->ends[(uint32_t)(most - scores[at]) >> shift]++;
-        __builtin_prefetch(item + LINE_ITEMS, 1); /* no processor follows so many streams */
-        *item = first + at;
+        items[into->ends[(uint32_t)(most - scores[at]) >> shift]++] = first + at;
     }
 }
 
@@ -184,7 +182,7 @@ static void deal(const allocation *job, const heap *left, bins *into) {
         into->starts[bin] = into->ends[bin] = total;
         total += count;
     }
-    into->items = TAKE_RAW(job->scratch, uint32_t, total + LINE_ITEMS);
+    into->items = TAKE_RAW(job->scratch, uint32_t, total);
     EACH (unit, *left)
         deal_row(job, unit->unit, into);
 }

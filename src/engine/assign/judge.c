@@ -1,18 +1,342 @@
-/* E4 and E5: each pair's verdict and score. These are the rules whole, a pair at a time. Where most
- * of a unit's pairs can be judged at once, sheet.c does that first. */
+/* E4 and E5: gives each pair of a batch its verdict and its score, a run at a time (judge.h).
+ *
+ * A pair's verdict comes from the first of `rules` that refuses it. Only pairs that none refuses
+ * are scored, and the others have 0 for every term. */
+#include "engine/assign/judge.h"
+
 #include "base/vector.h"
-#include "engine/assign/sheet.h"
+#include "engine/assign/terms.h"
 #include "engine/sim/executor.h"
 #include "engine/world/state.h"
-#include "schema/extension.h"
 
-static void prepare(resolver *out, const workspace *work, const batch *batch, const unit_row *row) {
-    resolver_prepare(out, work, batch,
-                     work->facts.pools[SIDE_UNIT].members.items[row->position].actor);
+enum {
+    FITNESSES_MAX = 16
+};
+
+/* What a command makes of each target, which is the same for every unit of a team. */
+typedef struct {
+    const command *command;
+    const name *team;
+    uint32_t *rulings; /* by column */
+} fitness;
+
+/* For one batch. Its arrays are by column, and are in the world's scratch. */
+typedef struct {
+    pair_run run;
+    double *x, *y, *z;
+    uint8_t *keys;
+    uint32_t *views;
+    int64_t *shared; /* the sum of the target's own terms */
+    int64_t *sums;
+    bool has_spots;
+    fitness fitnesses[FITNESSES_MAX];
+    uint32_t fitness_count;
+} judge;
+
+static uint8_t key_of(const world *world, const name *actor, point location) {
+    return (uint8_t)(actor ? actor->hash : point_hash(0, capacity_cell(location, world->grid)));
+}
+
+/* The first open pair, from `pair` on, whose target has that key; or `count`. */
+static uint32_t find_key(const pair_run *run, uint8_t key, uint32_t pair) {
+    for (const uint8_t *at; (at = memchr(run->keys + pair, key, run->count - pair)); pair++)
+        if (run_is_open(run, pair = (uint32_t)(at - run->keys)))
+            return pair;
+    return run->count;
+}
+
+static request request_at(const pair_run *run, uint32_t column) {
+    const target_column *aimed = &run->table->targets.items[column];
+    return (request){run->unit->id,   run->option->ruling.command,
+                     aimed->actor,    run->option->ruling.variant,
+                     aimed->location, aimed->located};
+}
+
+static bool is_alike(const pair_run *run, uint32_t pair, const request *other) {
+    const pool_member *member = run_member(run, pair);
+    request own = request_at(run, run->column + pair);
+    return request_alike(other, &own,
+                         spot_grid(member ? member->target.spot : NULL, run->work->world->grid));
+}
+
+uint32_t run_find_alike(const pair_run *run, const request *request, uint32_t pair) {
+    uint8_t key = key_of(run->work->world, request->target, request->location);
+    while ((pair = find_key(run, key, pair)) < run->count && !is_alike(run, pair, request))
+        pair++;
+    return pair;
+}
+
+/* The ruling for a reason, which is `ok` if that is NULL. */
+static uint32_t ruling_for(const pair_run *run, verdict verdict, const char *reason) {
+    ruling made = run->option->ruling;
+    made.verdict = verdict;
+    made.reason = reason;
+    return reason ? ruling_set_add(&run->work->rulings, &made) : run->ok;
+}
+
+/* A command that can't be canceled leaves open only the pairs that would go on with it. */
+static void refuse_while_busy(judge *judge, const pair_run *run) {
+    (void)judge;
+    const execution *current = &run->unit->current;
+    if (!current->number || current->command->cancelable)
+        return;
+    uint32_t busy = ruling_for(run, VERDICT_UNCANCELABLE, current->request.command->text);
+    for (uint32_t pair = 0; pair < run->count; pair++)
+        for (uint32_t same = run_find_alike(run, &current->request, pair); pair < same; pair++)
+            run->rulings[pair] = busy;
+}
+
+static void refuse_self(judge *judge, const pair_run *run) {
+    (void)judge;
+    const command *command = run->option->command;
+    if (command->target != TARGET_ACTOR || !run->column)
+        return;
+    uint8_t key = key_of(run->work->world, run->unit->id, run->unit->position);
+    for (uint32_t pair = 0; (pair = find_key(run, key, pair)) < run->count; pair++)
+        run->rulings[pair] =
+            ruling_for(run, VERDICT_INVALID_TARGET,
+                       request_self_fault(command, run->unit, run_member(run, pair)->actor));
+}
+
+static uint32_t rule_on_fitness(const pair_run *run, uint32_t column) {
+    const command *command = run->option->command;
+    request asked = request_at(run, column);
+    const char *fault = request_type_fault(command, &asked);
+    budget_charge(run->work->world->budget, 4);
+    if (fault || command->target != TARGET_ACTOR)
+        return ruling_for(run, VERDICT_WRONG_TARGET_TYPE, fault);
+    const actor *target = member_of(run->work, &run->table->targets.items[column])->actor;
+    return ruling_for(run, VERDICT_INVALID_TARGET,
+                      request_fitness_fault(run->work->world, command, run->unit, target));
+}
+
+/* NULL if units can't share it: a team policy may tell them apart. */
+static const uint32_t *shared_fitness(judge *judge, const pair_run *run) {
+    world *world = run->work->world;
+    fitness *known = judge->fitnesses, *end = known + judge->fitness_count;
+    if (world->team_policy || run->work->pair_by_pair || !run->column)
+        return NULL;
+    while (known < end &&
+           (known->command != run->option->command || known->team != run->unit->team))
+        known++;
+    if (known < end)
+        return known->rulings;
+    if (judge->fitness_count == FITNESSES_MAX)
+        return NULL;
+    judge->fitness_count++;
+    *known = (fitness){run->option->command, run->unit->team,
+                       TAKE_RAW(&world->scratch, uint32_t, run->table->targets.count)};
+    for (uint32_t column = 1; column < run->table->targets.count; column++)
+        known->rulings[column] = rule_on_fitness(run, column);
+    return known->rulings;
+}
+
+static void refuse_unfit(judge *judge, const pair_run *run) {
+    const uint32_t *shared = shared_fitness(judge, run), ok = run->ok, count = run->count;
+    uint32_t *restrict rulings = run->rulings;
+    if (shared) {
+        shared += run->column;
+        for (size_t pair = 0; pair < count; pair++) {
+            uint32_t own = rulings[pair], usual = shared[pair];
+            rulings[pair] = own == ok ? usual : own;
+        }
+        return;
+    }
+    for (uint32_t pair = 0; pair < count; pair++)
+        if (rulings[pair] == ok)
+            rulings[pair] = rule_on_fitness(run, run->column + pair);
+}
+
+/* Makes `invalid_target` of each open pair that has a fault. */
+static inline void refuse_targets(const pair_run *run,
+                                  const char *fault_of(const pair_run *, const pool_member *)) {
+    const char *last = NULL;
+    uint32_t ruling = run->ok;
+    for (uint32_t pair = 0; pair < run->count; pair++) {
+        const char *fault = run_is_open(run, pair) ? fault_of(run, run_member(run, pair)) : NULL;
+        if (fault && fault != last)
+            ruling = ruling_for(run, VERDICT_INVALID_TARGET, last = fault);
+        if (fault)
+            run->rulings[pair] = ruling;
+    }
+    budget_charge(run->work->world->budget, INT64_C(4) * run->count);
+}
+
+static const char *pair_fault(const pair_run *run, const pool_member *member) {
+    return request_pair_fault(run->work->world, run->option->command, run->unit, member->actor);
+}
+
+static void refuse_for_unit(judge *judge, const pair_run *run) {
+    (void)judge;
+    if (request_pairs_may_fault(run->option->command, run->unit))
+        refuse_targets(run, pair_fault);
+}
+
+/* A claim that goes with an assignment counts as that assignment's reservation instead. */
+static const char *claim_fault(const pair_run *run, const pool_member *member) {
+    const world *world = run->work->world;
+    const spot *wanted = member->target.spot;
+    if (wanted && executor_is_dead(world, run->unit))
+        return "unit_dead";
+    const actor *holder = wanted ? spot_holder(world, wanted) : NULL;
+    if (!holder || holder == run->unit)
+        return NULL;
+    spot assigned = spot_of_bucket(&holder->assignment.bucket);
+    return spot_equal(&assigned, wanted) ? NULL : "claimed";
+}
+
+static void refuse_claimed(judge *judge, const pair_run *run) {
+    if (judge->has_spots && run->column)
+        refuse_targets(run, claim_fault);
+}
+
+static void refuse_cooling(judge *judge, const pair_run *run) {
+    (void)judge;
+    const world *world = run->work->world;
+    budget_charge(world->budget, (int64_t)run->unit->cooldowns.count * (1 + run->count / 32));
+    EACH (cooling, run->unit->cooldowns) {
+        if (cooling->session_number != run->work->session->number ||
+            world->time_us >= cooling->until_us)
+            continue;
+        for (uint32_t pair = 0; (pair = run_find_alike(run, &cooling->request, pair)) < run->count;)
+            run->rulings[pair++] = ruling_for(run, VERDICT_COOLING_DOWN, "retry_after");
+    }
+}
+
+/* In the order of E4. */
+static void (*const rules[])(judge *, const pair_run *) = {
+    refuse_while_busy, refuse_self, refuse_unfit, refuse_for_unit, refuse_claimed, refuse_cooling};
+
+/* Every table has three terms of pairs, and their sum fits 32 bits. */
+VECTORISED static void add_up(const judge *judge, const unit_row *row, uint32_t first,
+                              int64_t *restrict sums) {
+    const size_t count = judge->run.count;
+    const int64_t *shared = judge->shared + judge->run.column, own = row->shared;
+    int32_t *const *terms = judge->run.table->pair_terms.items;
+    const int32_t *a = terms[0] + first, *b = terms[1] + first, *c = terms[2] + first;
+    for (size_t pair = 0; pair < count; pair++)
+        sums[pair] = own + shared[pair] + (a[pair] + b[pair] + c[pair]);
+    for (uint32_t term = 3; term < judge->run.table->pair_terms.count; term++)
+        for (size_t pair = 0; pair < count; pair++)
+            sums[pair] += terms[term][first + pair];
+}
+
+/* Gives each open pair its score, and gives how many of them are candidates. */
+VECTORISED static uint32_t conclude(const judge *judge, int32_t *restrict scores,
+                                    uint32_t *restrict rulings, uint32_t *restrict buckets) {
+    const pair_run *run = &judge->run;
+    const int64_t *sums = judge->sums;
+    const uint32_t *views = judge->views + run->column, ok = run->ok,
+                   below = run->batch->has_min_score && ok != NO_INDEX
+                               ? ruling_for(run, VERDICT_BELOW_MIN_SCORE, MIN_SCORE_REASON)
+                               : ok;
+    const int32_t least = run->table->min_score;
+    uint32_t candidates = 0;
+    for (size_t pair = 0, count = run->count; pair < count; pair++) {
+        int32_t score = (int32_t)MAX(-SCORE_MAX, MIN(sums[pair], SCORE_MAX)),
+                open = rulings[pair] == ok, low = open & (score < least);
+        scores[pair] = score & -open;
+        rulings[pair] = low ? below : rulings[pair];
+        buckets[pair] = views[pair] | ((uint32_t)(open ^ low) - 1); /* or NO_INDEX */
+        candidates += (uint32_t)(open ^ low);
+    }
+    return candidates;
+}
+
+/* Adds the row's pairs with `count` columns from `column`. Gives how many are candidates. */
+static uint32_t judge_run(judge *judge, unit_row *row, const option *option, uint32_t column,
+                          uint32_t count) {
+    pair_run *run = &judge->run;
+    pair_table *table = run->table;
+    uint32_t first = row->first + row->count;
+    /* A resolver may answer differently from when the pairs were counted. */
+    if (!(count = MIN(count, table->count - first)))
+        return 0;
+    row->count += count;
+    budget_charge(run->work->world->budget, RUN_WORK);
+    *run = (pair_run){run->work,
+                      run->batch,
+                      table,
+                      run->unit,
+                      option,
+                      column,
+                      count,
+                      judge->x + column,
+                      judge->y + column,
+                      judge->z + column,
+                      judge->keys + column,
+                      table->ruling + first,
+                      ruling_set_add(&run->work->rulings, &option->ruling)};
+    for (uint32_t pair = 0, *columns = table->column + first; pair < count; pair++)
+        columns[pair] = column + pair;
+    for (uint32_t pair = 0, *rulings = run->rulings, ok = run->ok; pair < count; pair++)
+        rulings[pair] = ok;
+    EACH (term, table->pair_terms)
+        memset(*term + first, 0, count * sizeof **term);
+    if (option->ruling.verdict == VERDICT_OK) {
+        for (size_t i = 0; i < COUNT_OF(rules); i++)
+            rules[i](judge, run);
+        terms_score_run(run, first);
+    } else {
+        run->ok = NO_INDEX;
+    }
+    add_up(judge, row, first, judge->sums);
+    return conclude(judge, table->scores + first, run->rulings, run->work->buckets + first);
 }
 
 static uint32_t columns_of(const resolver *resolver, const pair_table *table) {
     return resolver_ignores_targets(resolver) ? 1 : table->targets.count;
+}
+
+/* Cuts a unit's pairs into runs. A plug-in's answer is valid only until the next, so it is a run.
+ */
+static uint32_t judge_row(judge *judge, unit_row *row, resolver *resolver) {
+    const pair_run *run = &judge->run;
+    const target_column *targets = run->table->targets.items;
+    uint32_t candidates = 0, end = columns_of(resolver, run->table);
+    bool joins = !resolver->chain && !run->work->pair_by_pair;
+    for (uint32_t column = 1, next; column < end; column = next) {
+        const option *option = resolver_option(resolver, member_of(run->work, &targets[column]));
+        next = joins && resolver->count == 1 ? end : column + 1;
+        while (joins && next < end &&
+               resolver_option(resolver, member_of(run->work, &targets[next])) == option)
+            next++;
+        if (option)
+            candidates += judge_run(judge, row, option, column, next - column);
+    }
+    if (resolver->targetless && !row->count)
+        candidates += judge_run(judge, row, &resolver->untargeted, 0, 1);
+    return candidates;
+}
+
+static void lay_targets(judge *judge) {
+    const workspace *work = judge->run.work;
+    const pair_table *table = judge->run.table;
+    arena *scratch = &work->world->scratch;
+    size_t count = table->targets.count;
+    judge->x = TAKE_RAW(scratch, double, 3 * count);
+    judge->y = judge->x + count;
+    judge->z = judge->y + count;
+    judge->keys = TAKE_RAW(scratch, uint8_t, count);
+    judge->views = TAKE_RAW(scratch, uint32_t, count);
+    judge->shared = TAKE_RAW(scratch, int64_t, 2 * count);
+    judge->sums = judge->shared + count;
+    for (uint32_t i = 0; i < count; i++) {
+        const target_column *column = &table->targets.items[i];
+        point place = i ? member_of(work, column)->place : (point){0};
+        judge->x[i] = place.x;
+        judge->y[i] = place.y;
+        judge->z[i] = place.z;
+        judge->keys[i] = key_of(work->world, column->actor, column->location);
+        judge->views[i] = view_of_column(work, table, i);
+        judge->shared[i] = column->shared;
+        judge->has_spots |= i && member_of(work, column)->target.spot;
+    }
+}
+
+static void prepare(resolver *out, const workspace *work, const batch *batch, const unit_row *row) {
+    resolver_prepare(out, work, batch,
+                     work->facts.pools[SIDE_UNIT].members.items[row->position].actor);
 }
 
 uint64_t judge_count_pairs(const workspace *work, const batch *batch, const pair_table *table) {
@@ -36,171 +360,26 @@ uint64_t judge_count_pairs(const workspace *work, const batch *batch, const pair
     return total;
 }
 
-/* One pair being judged. `member` is NULL with no target. */
-typedef struct {
-    const actor *unit;
-    const option *option;
-    const pool_member *member;
-    request request;
-} pairing;
-
-static int32_t grid_of(const world *world, const pairing *pair) {
-    return spot_grid(pair->member ? pair->member->target.spot : NULL, world->grid);
-}
-
-/* A claim that goes with an assignment counts as that assignment's reservation instead. */
-static const char *claim_fault(const world *world, const pairing *pair) {
-    const spot *wanted = pair->member->target.spot;
-    if (wanted && executor_is_dead(world, pair->unit))
-        return "unit_dead";
-    const actor *holder = wanted ? spot_holder(world, wanted) : NULL;
-    if (!holder || holder == pair->unit)
-        return NULL;
-    spot assigned = spot_of_bucket(&holder->assignment.bucket);
-    return spot_equal(&assigned, wanted) ? NULL : "claimed";
-}
-
-static ruling rule(const workspace *work, const pairing *pair) {
-    world *world = work->world;
-    const execution *current = &pair->unit->current;
-    const command *command = pair->option->command;
-    ruling ruling = pair->option->ruling;
-    if (ruling.verdict != VERDICT_OK)
-        return ruling;
-    if (current->number && !current->command->cancelable &&
-        !request_alike(&current->request, &pair->request, grid_of(world, pair))) {
-        ruling.verdict = VERDICT_UNCANCELABLE;
-        ruling.reason = current->request.command->text;
-    } else if ((ruling.reason = request_type_fault(command, &pair->request))) {
-        ruling.verdict = VERDICT_WRONG_TARGET_TYPE;
-    } else if (pair->member && ((ruling.reason = request_target_fault(world, command, pair->unit,
-                                                                      pair->member->actor)) ||
-                                (ruling.reason = claim_fault(world, pair)))) {
-        ruling.verdict = VERDICT_INVALID_TARGET;
-    } else if (pair->unit->cooldowns.count &&
-               assignment_cooling(world, pair->unit, work->session, &pair->request,
-                                  grid_of(world, pair))) {
-        ruling.verdict = VERDICT_COOLING_DOWN;
-        ruling.reason = "retry_after";
-    }
-    return ruling;
-}
-
-static int32_t distance_term(const pairing *pair) {
-    if (!pair->member || pair->option->distance_scale == 0)
-        return 0;
-    double distance = point_distance(pair->unit->position, pair->member->place);
-    /* It is never negative, so truncating is floor(). */
-    return (int32_t)clamp_within(
-        AMOUNT_SCALE - (int64_t)(distance * pair->option->distance_scale + 0.5), SCORE_MAX);
-}
-
-/* What the game said with `set_pairs`, and what the command's scorers say. */
-static int32_t game_term(const workspace *work, const pairing *pair) {
-    const actor *unit = pair->unit;
-    const judgement *judged = unit->judgements.count && pair->member && pair->member->actor
-                                  ? actor_judgement(unit, pair->member->actor)
-                                  : NULL;
-    int64_t sum = judged ? judged->score : 0;
-    budget_charge(work->world->budget, (int64_t)PLUGIN_WORK * pair->option->command->scores.count);
-    EACH (scorer, pair->option->command->scores)
-        sum += ((const muster_scorer *)choice_table(scorer))
-                   ->score(&(muster_call){work->world, work->session->context, scorer->settings},
-                           unit, pair->member);
-    return (int32_t)clamp_within(sum, SCORE_MAX);
-}
-
-static int32_t score(const workspace *work, const batch *batch, const pairing *pair,
-                     pair_table *table, const unit_row *row, uint32_t at) {
-    const actor *unit = pair->unit;
-    bool current =
-        unit->assignment.session == work->session &&
-        request_alike(&unit->assignment.request, &pair->request, grid_of(work->world, pair));
-    table->terms[PAIR_DISTANCE][at] = distance_term(pair);
-    table->terms[PAIR_GAME][at] = game_term(work, pair);
-    table->terms[PAIR_KEEP][at] = current ? (int32_t)batch->score_adjustment.keep_current : 0;
-    return table->terms[PAIR_SCORE][at] = pair_table_sum(table, row, at);
-}
-
-static void judge_pair(workspace *work, const batch *batch, pair_table *table, const unit_row *row,
-                       pairing pair, uint32_t at) {
-    const target_column *aimed = &table->targets.items[table->column[at]];
-    pair.request = (request){row->id,         pair.option->ruling.command,
-                             aimed->actor,    pair.option->ruling.variant,
-                             aimed->location, aimed->located};
-    for (pair_term term = 0; term < PAIR_TERMS; term++)
-        table->terms[term][at] = 0;
-    budget_charge(work->world->budget, LONE_PAIR_WORK);
-    ruling ruling = rule(work, &pair);
-    if (ruling.verdict == VERDICT_OK &&
-        score(work, batch, &pair, table, row, at) < table->min_score) {
-        ruling.verdict = VERDICT_BELOW_MIN_SCORE;
-        ruling.reason = MIN_SCORE_REASON;
-    }
-    table->ruling[at] = ruling_set_add(&work->rulings, &ruling);
-    work->buckets[at] =
-        ruling.verdict == VERDICT_OK ? view_of_column(work, table, table->column[at]) : NO_INDEX;
-}
-
-static void add_pair(workspace *work, const batch *batch, pair_table *table, unit_row *row,
-                     pairing pair, uint32_t column) {
-    if (row->first + row->count == table->count)
-        return; /* a resolver that answered differently when the pairs were counted */
-    table->column[row->first + row->count] = column;
-    judge_pair(work, batch, table, row, pair, row->first + row->count++);
-}
-
-static void judge_one_by_one(workspace *work, const batch *batch, pair_table *table, unit_row *row,
-                             resolver *resolver) {
-    for (uint32_t column = 1; column < columns_of(resolver, table); column++) {
-        const pool_member *member = member_of(work, &table->targets.items[column]);
-        const option *option = resolver_option(resolver, member);
-        if (option)
-            add_pair(work, batch, table, row, (pairing){resolver->unit, option, .member = member},
-                     column);
-    }
-    if (resolver->targetless && !row->count)
-        add_pair(work, batch, table, row,
-                 (pairing){resolver->unit, .option = &resolver->untargeted}, 0);
-}
-
-static void judge_at_once(sheets *sheets, unit_row *row, const resolver *resolver) {
-    position_list left = sheets_judge(sheets, row, resolver);
-    EACH (target, left) {
-        const target_column *column = &sheets->table->targets.items[*target + 1];
-        judge_pair(sheets->work, sheets->batch, sheets->table, row,
-                   (pairing){resolver->unit, resolver->entries, member_of(sheets->work, column)},
-                   row->first + *target);
-    }
-}
-
-VECTORISED static uint32_t count_candidates(const uint32_t *buckets, uint32_t count) {
-    uint32_t candidates = 0;
-    for (uint32_t i = 0; i < count; i++)
-        candidates += buckets[i] != NO_INDEX;
-    return candidates;
-}
-
 void judge_pairs(workspace *work, const batch *batch, batch_facts *out, uint32_t count) {
     arena *scratch = &work->world->scratch;
     pair_table *table = &out->pairs;
     budget_charge_bytes(work->world->budget, (int64_t)PAIR_BYTES * count);
     pair_table_reserve(table, scratch, count);
+    terms_begin(work, batch, table);
     work->buckets = TAKE_RAW(scratch, uint32_t, count);
     ruling_set_clear(&work->rulings);
-    sheets sheets = {work, batch, table};
+    judge judge = {{work, batch, table}};
+    if (count)
+        lay_targets(&judge);
     uint32_t next = 0;
     resolver resolver;
     EACH (row, table->units) {
         if (budget_is_out(work->world->budget))
             break;
         prepare(&resolver, work, batch, row);
+        judge.run.unit = resolver.unit;
         row->first = next;
-        if (sheets_can_judge(&sheets, row, &resolver))
-            judge_at_once(&sheets, row, &resolver);
-        else
-            judge_one_by_one(work, batch, table, row, &resolver);
-        out->candidates += count_candidates(work->buckets + next, row->count);
+        out->candidates += judge_row(&judge, row, &resolver);
         next += row->count;
     }
     table->count = next;

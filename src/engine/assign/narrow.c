@@ -55,20 +55,16 @@ static position_list apply_filters(workspace *work, side side, const choice_list
     return left;
 }
 
-static void fill_units(workspace *work, const batch *batch, position_list units,
-                       pair_table *table) {
+static void fill_units(workspace *work, position_list units, pair_table *table) {
     table->units.items = TAKE(&work->world->scratch, unit_row, units.count);
     EACH (position, units) {
         const actor *unit = work->facts.pools[SIDE_UNIT].members.items[*position].actor;
         table->units.items[table->units.count++] =
-            (unit_row){unit->id, *position, .pick = NO_INDEX,
-                       .term = score_rules_sum(work->world->budget, &batch->score_adjustment.unit,
-                                               (subject){unit, NULL})};
+            (unit_row){unit->id, *position, .pick = NO_INDEX};
     }
 }
 
-static void fill_targets(workspace *work, const batch *batch, position_list targets,
-                         pair_table *table) {
+static void fill_targets(workspace *work, position_list targets, pair_table *table) {
     table->targets.items = TAKE(&work->world->scratch, target_column, targets.count + 1);
     table->targets.count = 1;
     EACH (position, targets) {
@@ -80,9 +76,6 @@ static void fill_targets(workspace *work, const batch *batch, position_list targ
             .location = member->target.location,
             .located = member->target.has_location,
             .position = *position,
-            .source = (int32_t)member->target.score,
-            .term = score_rules_sum(work->world->budget, &batch->score_adjustment.target,
-                                    member_subject(member)),
             .limit = view->limit,
             .held = view->held,
             .taken = view->taken,
@@ -99,7 +92,6 @@ void narrow_batch(workspace *work, const batch *batch, batch_facts *out) {
             BATCH_MEMBER_BYTES *
                 ((int64_t)pools[SIDE_UNIT].members.count + pools[SIDE_TARGET].members.count));
     *out = (batch_facts){batch->name, batch->intent, .pairs.batch = batch->name,
-                         .pairs.bias = (int32_t)batch->score_adjustment.bias,
                          .pairs.min_score =
                              batch->has_min_score ? (int32_t)batch->min_score : INT32_MIN};
     out->filters.items = TAKE(&work->world->scratch, filter_count,
@@ -107,6 +99,6 @@ void narrow_batch(workspace *work, const batch *batch, batch_facts *out) {
     position_list units = unclaimed_units(work, out), targets = all_targets(work);
     units = apply_filters(work, SIDE_UNIT, &batch->unit_filters, units, out);
     targets = apply_filters(work, SIDE_TARGET, &batch->target_filters, targets, out);
-    fill_units(work, batch, units, &out->pairs);
-    fill_targets(work, batch, targets, &out->pairs);
+    fill_units(work, units, &out->pairs);
+    fill_targets(work, targets, &out->pairs);
 }

@@ -12,9 +12,6 @@ const char *const verdict_words[] = {"ok",
                                      "cooling_down",
                                      NULL};
 
-const char *const score_term_words[] = {"distance",     "source", "pair",   "bias",
-                                        "keep_current", "unit",   "target", NULL};
-
 uint32_t ruling_set_add(ruling_set *set, const ruling *added) {
     uint64_t hash = hash_mix(name_hash(added->command) + (uintptr_t)added->reason +
                              (uint64_t)added->variant * VERDICTS + added->verdict);
@@ -41,23 +38,33 @@ void ruling_set_free(ruling_set *set) {
     index_free(&set->index);
 }
 
-void pair_table_terms(const pair_table *table, const unit_row *row, uint32_t pair,
-                      int32_t terms[SCORE_TERMS]) {
-    const target_column *column = &table->targets.items[table->column[pair]];
-    const int32_t all[SCORE_TERMS] = {table->terms[PAIR_DISTANCE][pair],
-                                      column->source,
-                                      table->terms[PAIR_GAME][pair],
-                                      table->bias,
-                                      table->terms[PAIR_KEEP][pair],
-                                      row->term,
-                                      column->term};
-    memcpy(terms, all, sizeof all);
+void pair_table_reserve(pair_table *table, arena *arena, uint32_t pairs) {
+    table->count = pairs;
+    table->column = TAKE_RAW(arena, uint32_t, pairs);
+    table->ruling = TAKE_RAW(arena, uint32_t, pairs);
+    table->scores = TAKE_RAW(arena, int32_t, pairs);
 }
 
-void pair_table_reserve(pair_table *table, arena *arena, uint32_t count) {
-    table->count = count;
-    table->column = TAKE_RAW(arena, uint32_t, count);
-    table->ruling = TAKE_RAW(arena, uint32_t, count);
-    for (int term = 0; term < PAIR_TERMS; term++)
-        table->terms[term] = TAKE_RAW(arena, int32_t, count);
+void pair_table_reserve_terms(pair_table *table, arena *arena, uint32_t most) {
+    table->terms.items = TAKE_RAW(arena, score_term, most);
+    table->pair_terms.items = TAKE_RAW(arena, int32_t *, most);
+}
+
+int32_t *pair_table_add_term(pair_table *table, arena *arena, const char *name, term_scope scope) {
+    const uint32_t counts[TERM_SCOPES] = {1, table->units.count, table->targets.count};
+    int32_t *values = scope == OF_PAIR ? TAKE_RAW(arena, int32_t, table->count)
+                                       : TAKE(arena, int32_t, counts[scope]);
+    table->terms.items[table->terms.count++] = (score_term){name, scope, values};
+    if (scope == OF_PAIR)
+        table->pair_terms.items[table->pair_terms.count++] = values;
+    return values;
+}
+
+void pair_table_total(pair_table *table) {
+    EACH (term, table->terms) {
+        for (uint32_t i = 0; term->scope <= OF_UNIT && i < table->units.count; i++)
+            table->units.items[i].shared += term->values[term->scope == OF_UNIT ? i : 0];
+        for (uint32_t i = 0; term->scope == OF_TARGET && i < table->targets.count; i++)
+            table->targets.items[i].shared += term->values[i];
+    }
 }

@@ -52,7 +52,7 @@ typedef struct {
     uint32_t position;     /* in the pool */
     uint32_t first, count; /* its pairs */
     uint32_t pick;         /* the column that was selected, or NO_INDEX */
-    int32_t term;
+    int64_t shared;        /* the sum of its own terms and the batch's */
 } unit_row;
 
 /* A target that passed the filters. Column 0 is always "no target". */
@@ -60,47 +60,71 @@ typedef struct {
     const name *actor, *source_tag;
     point location;
     bool located;
-    uint32_t position; /* in the pool */
-    int32_t source, term;
+    uint32_t position;          /* in the pool */
     int32_t limit, held, taken; /* its bucket: reserved by other sessions, and by earlier batches */
+    int64_t shared;             /* the sum of its own terms */
 } target_column;
 
-/* What is held for each pair. All are 0 for a pair that has no score. */
+/* What a term has a value for. */
 typedef enum {
-    PAIR_DISTANCE,
-    PAIR_GAME,
-    PAIR_KEEP,
-    PAIR_SCORE,
-    PAIR_TERMS
-} pair_term;
+    OF_BATCH,
+    OF_UNIT,
+    OF_TARGET,
+    OF_PAIR,
+    TERM_SCOPES
+} term_scope;
+
+typedef struct {
+    const char *name;
+    term_scope scope;
+    int32_t *values; /* one; or by row, by column or by pair. 0 for a pair that has no score */
+} score_term;
+
+/* Every table's terms begin with these. */
+enum {
+    TERM_DISTANCE,
+    TERM_SOURCE,
+    TERM_PAIR,
+    TERM_BIAS,
+    TERM_KEEP_CURRENT,
+    TERM_UNIT,
+    TERM_TARGET,
+    USUAL_TERMS,
+    TERMS_MAX = 64
+};
 
 typedef struct {
     const name *batch;
-    int32_t bias, min_score; /* INT32_MIN if it has none */
+    int32_t min_score; /* INT32_MIN if it has none */
     LIST(unit_row) units;
     LIST(target_column) targets;
     LIST(ruling) rulings;
+    LIST(score_term) terms;
+    LIST(int32_t *) pair_terms; /* the values of those that are OF_PAIR */
     uint32_t count;
     uint32_t *column, *ruling;
-    int32_t *terms[PAIR_TERMS];
+    int32_t *scores; /* 0 for a pair that has none */
 } pair_table;
 
-/* The seven terms of E5. */
-enum {
-    SCORE_TERMS = 7
-};
-extern const char *const score_term_words[];
-void pair_table_terms(const pair_table *table, const unit_row *row, uint32_t pair,
-                      int32_t terms[SCORE_TERMS]);
+/* A table is made in this order, once it has its units and targets. Whatever is by pair must then
+ * be written, and other values begin as 0. Totalling sets `shared` from those. */
+void pair_table_reserve(pair_table *table, arena *arena, uint32_t pairs);
+void pair_table_reserve_terms(pair_table *table, arena *arena, uint32_t most);
+int32_t *pair_table_add_term(pair_table *table, arena *arena, const char *name, term_scope scope);
+void pair_table_total(pair_table *table);
 
-/* Makes room for `count` pairs, which must then be written. */
-void pair_table_reserve(pair_table *table, arena *arena, uint32_t count);
+/* One term of one of a row's pairs. */
+static inline int32_t pair_table_term(const pair_table *table, const unit_row *row, uint32_t pair,
+                                      uint32_t term) {
+    const uint32_t places[TERM_SCOPES] = {0, (uint32_t)(row - table->units.items),
+                                          table->column[pair], pair};
+    return table->terms.items[term].values[places[table->terms.items[term].scope]];
+}
 
 /* The sum of a pair's terms, held within the range of scores. */
 static inline int32_t pair_table_sum(const pair_table *table, const unit_row *row, uint32_t pair) {
-    const target_column *column = &table->targets.items[table->column[pair]];
-    int64_t sum = (int64_t)table->bias + row->term + column->source + column->term +
-                  table->terms[PAIR_DISTANCE][pair] + table->terms[PAIR_GAME][pair] +
-                  table->terms[PAIR_KEEP][pair];
+    int64_t sum = row->shared + table->targets.items[table->column[pair]].shared;
+    EACH (values, table->pair_terms)
+        sum += (*values)[pair];
     return (int32_t)clamp_within(sum, SCORE_MAX);
 }

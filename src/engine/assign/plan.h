@@ -43,7 +43,4 @@ typedef struct {
 
 /* A time of a millisecond or more. */
 extern const shape interval_shape;
-extern const shape plan_shape, plan_box_shape;
-
-/* The sum of the rules for a unit or a target, held within the range of scores. */
-int32_t score_rules_sum(budget *budget, const score_rule_list *rules, subject subject);
+extern const shape plan_shape, plan_box_shape, score_adjustment_shape;

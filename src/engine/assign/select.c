@@ -28,7 +28,7 @@ static allocation pose(workspace *work, const batch_facts *out) {
         .buckets = work->views.count,
         .rows = table->units.items,
         .bucket = work->buckets,
-        .score = table->terms[PAIR_SCORE],
+        .score = table->scores,
         .table = table,
         .pools = work->facts.pools,
         .room = TAKE(scratch, int32_t, work->views.count),
@@ -74,7 +74,7 @@ static void take_pick(workspace *work, const batch *batch, batch_facts *out, uni
                    .batch = batch,
                    .request = request_of(table, row, pair),
                    .view = view,
-                   .score = table->terms[PAIR_SCORE][pair],
+                   .score = table->scores[pair],
                    .rank = (out - work->facts.batches.items) * ACTORS_MAX + row->position,
                });
 }

@@ -13,7 +13,7 @@ enum {
     FILTER_BYTES = 100, /* or a source */
     PAIR_BYTES = 40,
     SELECTION_BYTES = 10 * FACT_BYTES, /* to end one assignment and its command, and start others */
-    LONE_PAIR_WORK = 16,               /* more, if it is judged by itself */
+    RUN_WORK = 16,                     /* for each run of pairs, whatever its length */
 };
 
 /* A bucket as this evaluation sees it. View 0 is "no bucket", which always has room. */
@@ -44,7 +44,7 @@ typedef struct workspace {
     ruling_set rulings;
     uint32_t
         *buckets; /* by pair of the latest batch: its view, or NO_INDEX unless it is a candidate */
-    bool pair_by_pair;           /* no row is judged at once; tests compare the two ways */
+    bool pair_by_pair;           /* every run has one pair, and shares nothing; for tests */
     ARRAY(selection) selections; /* in batch order, then unit pool order */
     ARRAY(commit) refusals;      /* an allocator's wrong picks */
     bool *selected;              /* by unit position */

@@ -83,24 +83,35 @@ const char *request_fitness_fault(world *world, const command *command, const ac
                : NULL;
 }
 
-const char *request_target_fault(world *world, const command *command, const actor *unit,
-                                 const actor *target) {
+const char *request_self_fault(const command *command, const actor *unit, const actor *target) {
+    return target == unit && !command->requires.allow_self ? "requires.allow_self" : NULL;
+}
+
+bool request_pairs_may_fault(const command *command, const actor *unit) {
+    return command->target == TARGET_ACTOR &&
+           (command->requires.has_max_distance || unit->judgements.count ||
+            command->requires.checks.count);
+}
+
+const char *request_pair_fault(world *world, const command *command, const actor *unit,
+                               const actor *target) {
     const requirements *requires = &command->requires;
-    if (command->target != TARGET_ACTOR)
-        return NULL;
-    if (!target)
-        return "unknown_actor";
-    if (target == unit && !requires->allow_self)
-        return "requires.allow_self";
-    const char *unfit = request_fitness_fault(world, command, unit, target);
-    if (unfit)
-        return unfit;
     if (requires->has_max_distance &&
         point_distance(unit->position, target->position) > (double) requires->max_distance)
         return "requires.max_distance";
     const judgement *judged = unit->judgements.count ? actor_judgement(unit, target) : NULL;
     return judged && judged->illegal ? judged->illegal->text
                                      : ask_checks(world, command, unit, target);
+}
+
+const char *request_target_fault(world *world, const command *command, const actor *unit,
+                                 const actor *target) {
+    if (command->target != TARGET_ACTOR)
+        return NULL;
+    const char *fault = target ? request_self_fault(command, unit, target) : "unknown_actor";
+    if (!fault)
+        fault = request_fitness_fault(world, command, unit, target);
+    return fault ? fault : request_pair_fault(world, command, unit, target);
 }
 
 const char *request_check(world *world, const request *request, order *out) {

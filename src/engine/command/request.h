@@ -41,6 +41,12 @@ const char *request_obey_fault(world *world, const command *command, const actor
 const char *request_type_fault(const command *command, const request *request);
 const char *request_target_fault(world *world, const command *command, const actor *unit,
                                  const actor *target);
-/* The part of that which, with no team policy, is the same for every unit of a team. */
+/* The parts of that, in order. With no team policy, fitness is the same for every unit of a team.
+ */
+const char *request_self_fault(const command *command, const actor *unit, const actor *target);
 const char *request_fitness_fault(world *world, const command *command, const actor *unit,
                                   const actor *target);
+const char *request_pair_fault(world *world, const command *command, const actor *unit,
+                               const actor *target);
+/* False if the last can't fail for that unit, whatever the target. */
+bool request_pairs_may_fault(const command *command, const actor *unit);

@@ -57,7 +57,7 @@ static uint64_t add_pairs(uint64_t hash, arena *scratch, const pair_table *table
             run[i] = codes[rulings[i]];
         hash = hash_integers(run, count, hash);
     }
-    return hash_integers(table->terms[PAIR_SCORE], table->count, hash);
+    return hash_integers(table->scores, table->count, hash);
 }
 
 static uint64_t add_evaluation(uint64_t hash, arena *scratch, const evaluation *evaluation) {

@@ -95,7 +95,7 @@ cell candidate_cell(const candidate *walk, candidate_column column) {
         return text_cell(ruling->reason);
     case CANDIDATE_SCORE:
         return verdict_scored(ruling->verdict)
-                   ? real_cell((double)table->terms[PAIR_SCORE][walk->pair] / AMOUNT_SCALE)
+                   ? real_cell((double)table->scores[walk->pair] / AMOUNT_SCALE)
                    : NULL_CELL;
     case CANDIDATE_SELECTED:
         return int_cell(walk->row->pick == table->column[walk->pair]);
@@ -107,11 +107,10 @@ cell candidate_cell(const candidate *walk, candidate_column column) {
 }
 
 json_t *candidate_terms(const pair_table *table, const unit_row *row, uint32_t pair) {
-    int32_t values[SCORE_TERMS];
-    pair_table_terms(table, row, pair, values);
     json_t *terms = json_object();
-    for (int i = 0; i < SCORE_TERMS; i++)
-        json_put(terms, score_term_words[i], json_scaled(values[i], AMOUNT_SCALE));
+    for (uint32_t i = 0; i < table->terms.count; i++)
+        json_put(terms, table->terms.items[i].name,
+                 json_scaled(pair_table_term(table, row, pair, i), AMOUNT_SCALE));
     return terms;
 }
 

@@ -51,6 +51,6 @@ int64_t candidate_ordinal(const candidate *walk);
 /* The location and the terms are NULL as cells; candidate_value has every column. */
 cell candidate_cell(const candidate *walk, candidate_column column);
 json_t *candidate_value(const candidate *walk, candidate_column column);
-/* The seven terms of a pair that has a score. */
+/* The terms of a pair that has a score. */
 json_t *candidate_terms(const pair_table *table, const unit_row *row, uint32_t pair);
 json_t *candidate_json(const candidate *walk);

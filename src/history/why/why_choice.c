@@ -33,25 +33,31 @@ static bool same_outcome(pairing a, pairing b) {
 /* The pair that was asked about, against the one that the unit got. */
 typedef struct {
     pairing asked, chosen;
-    bool ahead;                 /* the chosen scored no less */
-    int64_t lead;               /* of the chosen */
-    int64_t leads[SCORE_TERMS]; /* the same, by term */
-    int order[SCORE_TERMS];     /* the terms, by their leads */
-    pairing without[SCORE_TERMS];
+    bool ahead;               /* the chosen scored no less */
+    int64_t lead;             /* of the chosen */
+    int count;                /* of terms */
+    int64_t leads[TERMS_MAX]; /* the same, by term */
+    int order[TERMS_MAX];     /* the terms, by their leads */
+    pairing without[TERMS_MAX];
     int together; /* how many of `order` must all go for the asked to win; 0 if that isn't enough */
 } contest;
 
+static const char *term_name(const contest *it, int term) {
+    return it->asked.table->terms.items[term].name;
+}
+
 static contest measure(pairing asked) {
     contest made = {asked, pairing_find(asked, asked.row->pick)};
-    int32_t won[SCORE_TERMS] = {0}, lost[SCORE_TERMS] = {0};
+    made.count = (int)asked.table->terms.count;
     if (made.chosen.pair != NO_INDEX) {
-        pair_table_terms(asked.table, asked.row, made.chosen.pair, won);
-        pair_table_terms(asked.table, asked.row, asked.pair, lost);
         made.lead = (int64_t)pairing_score(made.chosen) - pairing_score(asked);
         made.ahead = made.lead >= 0;
     }
-    for (int term = 0, place; term < SCORE_TERMS; term++) {
-        made.leads[term] = (int64_t)won[term] - lost[term];
+    for (int term = 0, place; term < made.count; term++) {
+        if (made.chosen.pair != NO_INDEX)
+            made.leads[term] =
+                (int64_t)pair_table_term(asked.table, asked.row, made.chosen.pair, term) -
+                pair_table_term(asked.table, asked.row, asked.pair, term);
         made.without[term] = made.chosen;
         for (place = term; place && made.leads[made.order[place - 1]] < made.leads[term]; place--)
             made.order[place] = made.order[place - 1];
@@ -66,17 +72,17 @@ static double amount(int64_t value) {
 
 static json_t *describe_lead(const contest *it) {
     json_t *terms = json_object();
-    for (int term = 0; term < SCORE_TERMS; term++)
-        json_put(terms, score_term_words[term], json_scaled(it->leads[term], AMOUNT_SCALE));
+    for (int term = 0; term < it->count; term++)
+        json_put(terms, term_name(it, term), json_scaled(it->leads[term], AMOUNT_SCALE));
     return json_pack("{so so}", "score", json_scaled(it->lead, AMOUNT_SCALE), "terms", terms);
 }
 
 /* ": keep_current +0.2, distance -0.11", or nothing if every term is level. */
 static const char *name_leads(inquiry *at, const contest *it) {
     const char *text = "";
-    for (const int *term = it->order; term < it->order + SCORE_TERMS; term++)
+    for (const int *term = it->order; term < it->order + it->count; term++)
         if (it->leads[*term])
-            text = why_text(at, "%s%s %s %+.10g", text, *text ? "," : ":", score_term_words[*term],
+            text = why_text(at, "%s%s %s %+.10g", text, *text ? "," : ":", term_name(it, *term),
                             amount(it->leads[*term]));
     return text;
 }
@@ -91,10 +97,10 @@ static bool is_whole_lead(const contest *it, int term) {
 
 /* The terms without which the unit takes the asked target; and then those without which it takes a
  * third, and the chosen has no lead left. Says how many. */
-static int find_deciding(const contest *it, int out[SCORE_TERMS]) {
+static int find_deciding(const contest *it, int out[TERMS_MAX]) {
     int count = 0;
     for (int third = 0; third < 2; third++)
-        for (const int *term = it->order; term < it->order + SCORE_TERMS; term++) {
+        for (const int *term = it->order; term < it->order + it->count; term++) {
             bool wins = same_outcome(it->without[*term], it->asked);
             if (changes_choice(it, *term) && (third ? !wins && is_whole_lead(it, *term) : wins))
                 out[count++] = *term;
@@ -103,19 +109,18 @@ static int find_deciding(const contest *it, int out[SCORE_TERMS]) {
 }
 
 static const char *setting_of_term(inquiry *at, const contest *it, int term) {
-    const char *word = score_term_words[term];
     pairing aimed = it->chosen.table->column[it->chosen.pair] ? it->chosen : it->asked;
-    if (text_equal(word, "distance"))
+    if (term == TERM_DISTANCE)
         return why_text(at, "commands/%s/acquisition_radius", pairing_ruling(aimed)->command->text);
-    if (text_equal(word, "source"))
+    if (term == TERM_SOURCE)
         return "target_sources";
-    return text_equal(word, "pair")
-               ? "set_pairs"
-               : why_text(at, "plan/batches/%u/score_adjustment/%s", at->cause.pair.batch, word);
+    return term == TERM_PAIR ? "set_pairs"
+                             : why_text(at, "plan/batches/%u/score_adjustment/%s",
+                                        at->cause.pair.batch, term_name(it, term));
 }
 
 static void add_without(inquiry *at, const contest *it, int term) {
-    why_add(at, "Without %s, %s would have got %s.", score_term_words[term], at->question.unit,
+    why_add(at, "Without %s, %s would have got %s.", term_name(it, term), at->question.unit,
             name_outcome(at, it->without[term]));
 }
 
@@ -123,7 +128,7 @@ static void add_together(inquiry *at, const contest *it) {
     json_t *terms = json_array();
     const char *text = "";
     for (int i = 0; i < it->together; i++) {
-        const char *word = score_term_words[it->order[i]];
+        const char *word = term_name(it, it->order[i]);
         json_array_append_new(terms, json_string(word));
         text = why_text(at, "%s%s%s", text, i ? " and " : "", word);
     }
@@ -138,7 +143,7 @@ static void add_undecided(inquiry *at, const contest *it) {
         add_together(at, it);
     else if (it->lead && it->leads[first] == it->lead && !changes_choice(it, first))
         why_add(at, "Without %s they would tie, and the %s allocator would still pick %s.",
-                score_term_words[first], allocator_of(at), why_name_pair(at, it->chosen));
+                term_name(it, first), allocator_of(at), why_name_pair(at, it->chosen));
     else if (it->lead > it->leads[first])
         why_add(at, "No one term decided it: %s leads without any one of them.",
                 why_name_pair(at, it->chosen));
@@ -146,7 +151,7 @@ static void add_undecided(inquiry *at, const contest *it) {
         why_add(at, "No one term decided it, given what the other units took.");
     else
         why_add(at, "The %s allocator broke the tie.", allocator_of(at));
-    for (const int *term = it->order; term < it->order + SCORE_TERMS; term++)
+    for (const int *term = it->order; term < it->order + it->count; term++)
         if (changes_choice(it, *term))
             add_without(at, it, *term);
 }
@@ -177,12 +182,12 @@ static void say_passed_over(inquiry *at, const contest *it, const char *setting)
 static void put_trials(inquiry *at, const contest *it, const int *deciding, int count) {
     json_t *terms = json_array(), *without = json_object();
     for (int i = 0; i < count; i++) {
-        json_array_append_new(terms, json_string(score_term_words[deciding[i]]));
+        json_array_append_new(terms, json_string(term_name(it, deciding[i])));
         add_without(at, it, deciding[i]);
     }
-    for (int term = 0; term < SCORE_TERMS; term++)
+    for (int term = 0; term < it->count; term++)
         if (changes_choice(it, term))
-            json_put(without, score_term_words[term], describe_outcome(at, it->without[term]));
+            json_put(without, term_name(it, term), describe_outcome(at, it->without[term]));
     json_put(at->answer, "deciding", terms);
     json_put(at->answer, "without", without);
     if (it->ahead && !count)
@@ -191,11 +196,11 @@ static void put_trials(inquiry *at, const contest *it, const int *deciding, int 
 
 /* Each term alone, and then more and more of those by which the chosen leads. */
 static void run_trials(trial *trial, contest *it) {
-    for (int term = 0; term < SCORE_TERMS; term++)
-        it->without[term] = trial_without_terms(trial, 1U << term);
-    unsigned terms = 1U << it->order[0];
-    for (int i = 1; !it->together && i < SCORE_TERMS && it->leads[it->order[i]] > 0; i++) {
-        terms |= 1U << it->order[i];
+    for (int term = 0; term < it->count; term++)
+        it->without[term] = trial_without_terms(trial, UINT64_C(1) << term);
+    uint64_t terms = UINT64_C(1) << it->order[0];
+    for (int i = 1; !it->together && i < it->count && it->leads[it->order[i]] > 0; i++) {
+        terms |= UINT64_C(1) << it->order[i];
         if (same_outcome(trial_without_terms(trial, terms), it->asked))
             it->together = i + 1;
     }
@@ -221,7 +226,7 @@ static bool lost_by_score(trial *trial, pairing it) {
     if (trial_wins_alone(trial, pairing_score(both.ahead ? both.chosen : it)))
         return true;
     run_trials(trial, &both);
-    for (int term = 0; term < SCORE_TERMS; term++)
+    for (int term = 0; term < both.count; term++)
         if (same_outcome(both.without[term], it))
             return true;
     return both.together > 0;
@@ -252,10 +257,10 @@ static void add_without_limit(inquiry *at, trial *trial, pairing it) {
     why_add(at, "Even with no limit on it, the %s allocator would have given %s %s.",
             allocator_of(at), at->question.unit, name_outcome(at, got));
     contest both = measure(it);
-    for (const int *term = both.order; term < both.order + SCORE_TERMS; term++)
+    for (const int *term = both.order; term < both.order + both.count; term++)
         if (both.leads[*term] > 0 &&
-            same_outcome(trial_without_limit(trial, pairing_column(it), 1U << *term), it))
-            why_add(at, "With no limit and no %s, it would have got %s.", score_term_words[*term],
+            same_outcome(trial_without_limit(trial, pairing_column(it), UINT64_C(1) << *term), it))
+            why_add(at, "With no limit and no %s, it would have got %s.", term_name(&both, *term),
                     why_name_pair(at, it));
 }
 
@@ -306,7 +311,7 @@ status why_tell_outscored(inquiry *at, pairing it, error *error) {
     trial_close(&trial);
     TRY(status);
 
-    int deciding[SCORE_TERMS], count = find_deciding(&both, deciding);
+    int deciding[TERMS_MAX], count = find_deciding(&both, deciding);
     const char *setting = both.ahead && count
                               ? setting_of_term(at, &both, deciding[0])
                               : why_text(at, "plan/batches/%u/%s", at->cause.pair.batch,

@@ -19,7 +19,7 @@ static inline const ruling *pairing_ruling(pairing it) {
 }
 
 static inline int32_t pairing_score(pairing it) {
-    return it.table->terms[PAIR_SCORE][it.pair];
+    return it.table->scores[it.pair];
 }
 
 /* The same unit's pair in a column. A unit with no row has none. */

@@ -11,7 +11,7 @@ enum {
 
 /* What is otherwise. */
 typedef struct {
-    unsigned removed;     /* a bit for each term that is 0 */
+    uint64_t removed;     /* a bit for each term that is 0 */
     uint32_t unlimited;   /* a bucket */
     const int32_t *alone; /* if given, the unit has only its own pair, with this score */
 } premise;
@@ -23,14 +23,13 @@ static uint32_t bucket_of(const trial *trial, uint32_t column) {
 /* Without a term, a pair may cross `min_score` either way. */
 static void pose_scores(trial *trial, premise given, allocation *job) {
     const pair_table *table = trial->unit.table;
-    int32_t *scores = TAKE(job->scratch, int32_t, table->count), terms[SCORE_TERMS];
+    int32_t *scores = TAKE(job->scratch, int32_t, table->count);
     uint32_t *buckets = TAKE(job->scratch, uint32_t, table->count);
     EACH (row, table->units) {
         for (pairing it = {table, row, row->first}; it.pair < row->first + row->count; it.pair++) {
             int64_t sum = 0;
-            pair_table_terms(table, row, it.pair, terms);
-            for (int term = 0; term < SCORE_TERMS; term++)
-                sum += given.removed >> term & 1 ? 0 : terms[term];
+            for (uint32_t term = 0; term < table->terms.count; term++)
+                sum += given.removed >> term & 1 ? 0 : pair_table_term(table, row, it.pair, term);
             bool scored = verdict_scored(pairing_ruling(it)->verdict);
             scores[it.pair] = scored ? (int32_t)clamp_within(sum, SCORE_MAX) : 0;
             buckets[it.pair] = scored && scores[it.pair] >= table->min_score
@@ -86,11 +85,11 @@ static pairing pick_of(trial *trial, premise given) {
     return picked;
 }
 
-pairing trial_without_terms(trial *trial, unsigned terms) {
+pairing trial_without_terms(trial *trial, uint64_t terms) {
     return pick_of(trial, (premise){terms});
 }
 
-pairing trial_without_limit(trial *trial, const target_column *target, unsigned terms) {
+pairing trial_without_limit(trial *trial, const target_column *target, uint64_t terms) {
     return pick_of(trial, (premise){terms, trial->buckets[target->position]});
 }
 

@@ -24,9 +24,9 @@ status trial_open(inquiry *at, pairing unit, trial *out, error *error);
 void trial_close(trial *trial);
 
 /* The unit's pair if some terms were 0 in every pair of the batch. `terms` has a bit for each. */
-pairing trial_without_terms(trial *trial, unsigned terms);
+pairing trial_without_terms(trial *trial, uint64_t terms);
 /* Its pair if a target's bucket had no limit, and some terms, or none, were 0. */
-pairing trial_without_limit(trial *trial, const target_column *target, unsigned terms);
+pairing trial_without_limit(trial *trial, const target_column *target, uint64_t terms);
 /* Whether it gets the pair that the trial was opened with, if that is its only candidate and has
  * this score. */
 bool trial_wins_alone(trial *trial, int32_t score);

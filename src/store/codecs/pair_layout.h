@@ -7,11 +7,15 @@
  *     batch = name, unit slots, target slots
  *     slot  = actor's number, slot_flags, and whichever of id, source tag and location it has
  *
+ * If any batch has terms past the usual seven, the chunk begins with a 0, and each batch ends with
+ * their count, and the name and scope of each.
+ *
  * A unit or a target keeps its slot whatever its place in the pool. Each frame is a fixed walk over
  * numbers that begin at 0, and `changes` (changes.h) says which of them differ from last time:
  *
  *     for each batch:  bias, min_score
  *                      the targets, and then the units: each slot's fields, along the chain of NEXT
+ *                      each term past the usual seven: its values, by slot
  *                      for each unit, its pairs: plane by plane if it has one with every target,
  *                      and else pair by pair, each with its column
  *
@@ -98,3 +102,42 @@ static inline int32_t guess_distance_term(point unit, point target, double scale
     double lost = point_distance(unit, target) * scale + 0.5;
     return scale > 0 ? AMOUNT_SCALE - (int32_t)MIN(lost, AMOUNT_SCALE + SCORE_MAX) : 0;
 }
+
+/* The slots of one batch's units, or of its targets. It starts as {0}. */
+typedef struct {
+    ARRAY(pair_slot) all;
+    hash_index index; /* a writer's */
+    uint32_t begun;   /* a reader's: how many the frames so far have had */
+} pair_slots;
+
+/* What a term past the usual ones last was. */
+typedef struct {
+    const char *name;
+    term_scope scope;
+    ARRAY(strip) strips; /* for a term OF_PAIR, one for each unit's slot; else one */
+} term_stream;
+
+/* What a writer and a reader both keep of one batch, from frame to frame. */
+typedef struct {
+    const name *name;
+    int32_t bias, min_score;
+    pair_slots units, targets;
+    ARRAY(term_stream) more_terms;
+} batch_stream;
+
+/* A term's strip for that unit's slot. */
+strip *term_strip(term_stream *term, uint32_t slot);
+
+/* Adds slot 0. */
+void slots_start(pair_slots *slots);
+/* The slot that `wanted` has, which is added if there is none that this frame hasn't used. It is
+ * most likely the one that followed `before` last time. */
+uint32_t slots_find(pair_slots *slots, uint32_t before, const pair_slot *wanted);
+
+void slots_put(buffer *out, const pair_slots *slots);
+/* For slots that haven't been started. */
+void slots_get(decoder *in, pair_slots *slots);
+
+/* Back to how it was before the first frame. */
+void batch_stream_rewind(batch_stream *batch);
+void batch_stream_free(batch_stream *batch);

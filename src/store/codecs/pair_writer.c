@@ -3,7 +3,7 @@
 
 #include "engine/world/actor.h"
 #include "store/codecs/changes.h"
-#include "store/codecs/pair_slots.h"
+#include "store/codecs/pair_layout.h"
 
 enum {
     CHANGES_MAX_BYTES =
@@ -34,10 +34,8 @@ pair_writer *pair_writer_create(void) {
 void pair_writer_destroy(pair_writer *writer) {
     if (!writer)
         return;
-    EACH (batch, writer->batches) {
-        slots_free(&batch->units);
-        slots_free(&batch->targets);
-    }
+    EACH (batch, writer->batches)
+        batch_stream_free(batch);
     array_free(writer->batches);
     ruling_set_free(&writer->rulings);
     array_free(writer->changes.out);
@@ -56,6 +54,17 @@ size_t pair_writer_size(const pair_writer *writer) {
     return size;
 }
 
+static bool is_same_batch(const batch_stream *batch, const pair_table *table) {
+    bool same =
+        batch->name == table->batch && USUAL_TERMS + batch->more_terms.count == table->terms.count;
+    for (uint32_t i = 0; same && i < batch->more_terms.count; i++) {
+        const score_term *term = &table->terms.items[USUAL_TERMS + i];
+        same = term->name == batch->more_terms.items[i].name &&
+               term->scope == batch->more_terms.items[i].scope;
+    }
+    return same;
+}
+
 bool pair_writer_takes(const pair_writer *writer, const evaluation *evaluation) {
     if (writer->frames == PAIR_FRAMES_MAX || writer->batches.count != evaluation->batches.count ||
         writer->changes.out.count > CHANGES_MAX_BYTES)
@@ -64,7 +73,7 @@ bool pair_writer_takes(const pair_writer *writer, const evaluation *evaluation) 
     for (uint32_t i = 0; i < writer->batches.count; i++) {
         const batch_stream *batch = &writer->batches.items[i];
         const pair_table *table = &evaluation->batches.items[i].pairs;
-        if (batch->name != table->batch)
+        if (!is_same_batch(batch, table))
             return false;
         cells += ((size_t)table->units.count + sizeof(pair_slot) / sizeof(int32_t)) *
                  (batch->targets.all.count + table->targets.count);
@@ -137,8 +146,8 @@ static void put_targets(table_encoder *encoder) {
             encoder, SIDE_TARGET, i, column->position,
             (pair_slot){0, column->actor, column->source_tag, column->location, column->located});
         const int32_t values[] = {(int32_t)(column->position - last - 1),
-                                  column->term,
-                                  column->source,
+                                  table->terms.items[TERM_TARGET].values[i],
+                                  table->terms.items[TERM_SOURCE].values[i],
                                   column->limit,
                                   column->held,
                                   column->taken};
@@ -165,7 +174,7 @@ static void put_units(table_encoder *encoder) {
         if (!slot->pairs)
             slot->pairs = NEW(unit_pairs);
         const int32_t values[] = {
-            (int32_t)(row->position - last - 1), row->term,
+            (int32_t)(row->position - last - 1), table->terms.items[TERM_UNIT].values[i],
             row->pick == NO_INDEX ? 0 : (int32_t)encoder->slots[SIDE_TARGET][row->pick] + 1,
             has_every_target(table, row) ? EVERY_TARGET : (int32_t)row->count, usual};
         put_fields(encoder, slot, values, UNIT_FIELDS);
@@ -180,19 +189,22 @@ static unsigned take_guesses(table_encoder *encoder, const unit_row *row, point 
                              int32_t usual) {
     const pair_table table = *encoder->table; /* a copy, which no store to a plane can alias */
     const table_encoder own = *encoder;
+    const int32_t *distance = table.terms.items[TERM_DISTANCE].values,
+                  *game = table.terms.items[TERM_PAIR].values,
+                  *keep = table.terms.items[TERM_KEEP_CURRENT].values;
     int32_t any[PAIR_PLANES] = {0};
     for (uint32_t i = 0, pair = row->first, count = row->count; i < count; i++, pair++) {
         coded_ruling ruling = own.rulings[table.ruling[pair]];
-        int32_t values[PAIR_PLANES] = {0}, score = table.terms[PAIR_SCORE][pair];
+        int32_t values[PAIR_PLANES] = {0}, score = table.scores[pair];
         if (ruling.scored) {
             uint32_t column = table.column[pair];
             ruling.code ^= score < table.min_score;
             values[PLANE_DISTANCE] = wrapped_difference(
-                table.terms[PAIR_DISTANCE][pair],
+                distance[pair],
                 column ? guess_distance_term(from, own.places[SIDE_TARGET][column], ruling.scale)
                        : 0);
-            values[PLANE_GAME] = table.terms[PAIR_GAME][pair];
-            values[PLANE_KEEP] = table.terms[PAIR_KEEP][pair];
+            values[PLANE_GAME] = game[pair];
+            values[PLANE_KEEP] = keep[pair];
             values[PLANE_SCORE] = wrapped_difference(score, pair_table_sum(&table, row, pair));
         }
         values[PLANE_RULING] = ruling.code - usual;
@@ -206,15 +218,43 @@ static unsigned take_guesses(table_encoder *encoder, const unit_row *row, point 
     return used;
 }
 
-static void put_strip(table_encoder *encoder, strip *kept, const int32_t *values) {
-    uint32_t slots = encoder->batch->targets.all.count;
+/* `values` has one for each unit, or for each target. */
+static void put_strip(table_encoder *encoder, side side, strip *kept, const int32_t *values) {
+    bool units = side == SIDE_UNIT;
+    uint32_t slots = (units ? encoder->batch->units : encoder->batch->targets).all.count,
+             count = units ? encoder->table->units.count : encoder->table->targets.count - 1;
     encoder->writer->cells += slots - kept->count;
     array_resize(*kept, slots);
     change_writer changes = encoder->writer->changes;
-    const uint32_t *slot_of = encoder->slots[SIDE_TARGET] + 1;
-    for (uint32_t i = 0, count = encoder->table->targets.count - 1; i < count; i++)
+    const uint32_t *slot_of = encoder->slots[side] + !units;
+    for (uint32_t i = 0; i < count; i++)
         change_put(&changes, &kept->items[slot_of[i]], values[i]);
     encoder->writer->changes = changes;
+}
+
+/* Values that have no slots of their own each follow on from the last. */
+static void put_series(table_encoder *encoder, strip *kept, const int32_t *values, uint32_t count) {
+    array_resize(*kept, MAX(kept->count, 1));
+    for (uint32_t i = 0; i < count; i++)
+        change_put(&encoder->writer->changes, kept->items, values[i]);
+}
+
+static void put_term(table_encoder *encoder, term_stream *term, const int32_t *values) {
+    const pair_table *table = encoder->table;
+    if (term->scope == OF_BATCH)
+        put_series(encoder, term_strip(term, 0), values, 1);
+    else if (term->scope == OF_UNIT)
+        put_strip(encoder, SIDE_UNIT, term_strip(term, 0), values);
+    else if (term->scope == OF_TARGET)
+        put_strip(encoder, SIDE_TARGET, term_strip(term, 0), values + 1);
+    for (uint32_t unit = 0; term->scope == OF_PAIR && unit < table->units.count; unit++) {
+        const unit_row *row = &table->units.items[unit];
+        strip *kept = term_strip(term, encoder->slots[SIDE_UNIT][unit]);
+        if (has_every_target(table, row))
+            put_strip(encoder, SIDE_TARGET, kept, values + row->first);
+        else
+            put_series(encoder, kept, values + row->first, row->count);
+    }
 }
 
 static void put_pairs(table_encoder *encoder, uint32_t unit) {
@@ -226,7 +266,8 @@ static void put_pairs(table_encoder *encoder, uint32_t unit) {
     if (slot->fields[UNIT_PAIRS] == EVERY_TARGET) {
         for (pair_plane plane = 0; plane < PAIR_PLANES; plane++) {
             if (used >> plane & 1 || slot->pairs->planes[plane].count)
-                put_strip(encoder, &slot->pairs->planes[plane], encoder->planes[plane]);
+                put_strip(encoder, SIDE_TARGET, &slot->pairs->planes[plane],
+                          encoder->planes[plane]);
             else
                 changes->passed += row->count;
         }
@@ -251,10 +292,14 @@ static void add_table(table_encoder encoder) {
     for (pair_plane plane = 0; plane < PAIR_PLANES; plane++)
         encoder.planes[plane] = TAKE_RAW(scratch, int32_t, counts[SIDE_TARGET]);
     code_rulings(&encoder);
-    change_put(&encoder.writer->changes, &encoder.batch->bias, encoder.table->bias);
+    change_put(&encoder.writer->changes, &encoder.batch->bias,
+               *encoder.table->terms.items[TERM_BIAS].values);
     change_put(&encoder.writer->changes, &encoder.batch->min_score, encoder.table->min_score);
     put_targets(&encoder);
     put_units(&encoder);
+    const score_term *more = encoder.table->terms.items + USUAL_TERMS;
+    EACH (term, encoder.batch->more_terms)
+        put_term(&encoder, term, more++->values);
     for (uint32_t unit = 0; unit < encoder.table->units.count; unit++)
         put_pairs(&encoder, unit);
 }
@@ -266,6 +311,10 @@ void pair_writer_add(pair_writer *writer, int64_t tick, const evaluation *evalua
             array_push(writer->batches, (batch_stream){table->batch});
             slots_start(&writer->batches.items[i].units);
             slots_start(&writer->batches.items[i].targets);
+            for (uint32_t term = USUAL_TERMS; term < table->terms.count; term++)
+                array_push(
+                    writer->batches.items[i].more_terms,
+                    (term_stream){table->terms.items[term].name, table->terms.items[term].scope});
         }
         add_table((table_encoder){writer, &writer->batches.items[i], table, evaluation->pools});
     }
@@ -274,6 +323,11 @@ void pair_writer_add(pair_writer *writer, int64_t tick, const evaluation *evalua
 
 void pair_writer_encode(const pair_writer *writer, packer *packer, buffer *out) {
     buffer content = {0};
+    bool names_terms = false;
+    EACH (batch, writer->batches)
+        names_terms |= batch->more_terms.count;
+    if (names_terms)
+        put_unsigned(&content, 0);
     put_unsigned(&content, writer->frames);
     for (uint32_t i = 0; i < writer->frames; i++)
         put_signed(&content, writer->ticks[i] - (i ? writer->ticks[i - 1] : 0));
@@ -290,6 +344,12 @@ void pair_writer_encode(const pair_writer *writer, packer *packer, buffer *out) 
         put_name(&content, batch->name);
         slots_put(&content, &batch->units);
         slots_put(&content, &batch->targets);
+        if (names_terms)
+            put_unsigned(&content, batch->more_terms.count);
+        EACH (term, batch->more_terms) {
+            put_text(&content, term->name);
+            put_unsigned(&content, term->scope);
+        }
     }
     put_raw(&content, writer->changes.out.items, writer->changes.out.count);
     blob_pack(packer, buffer_bytes(&content), out);

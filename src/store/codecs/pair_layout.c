@@ -1,4 +1,4 @@
-#include "store/codecs/pair_slots.h"
+#include "store/codecs/pair_layout.h"
 
 #include "store/codecs/point_steps.h"
 
@@ -62,7 +62,7 @@ void slots_get(decoder *in, pair_slots *slots) {
     }
 }
 
-void slots_rewind(pair_slots *slots) {
+static void slots_rewind(pair_slots *slots) {
     slots->begun = 1;
     EACH (slot, slots->all) {
         for (pair_plane plane = 0; slot->pairs && plane < PAIR_PLANES; plane++)
@@ -73,8 +73,28 @@ void slots_rewind(pair_slots *slots) {
     }
 }
 
-void slots_free(pair_slots *slots) {
-    slots_rewind(slots);
-    array_free(slots->all);
-    index_free(&slots->index);
+strip *term_strip(term_stream *term, uint32_t slot) {
+    if (slot >= term->strips.count)
+        array_resize(term->strips, slot + 1);
+    return &term->strips.items[slot];
+}
+
+void batch_stream_rewind(batch_stream *batch) {
+    batch->bias = batch->min_score = 0;
+    slots_rewind(&batch->units);
+    slots_rewind(&batch->targets);
+    EACH (term, batch->more_terms) {
+        EACH (kept, term->strips)
+            array_free(*kept);
+        array_free(term->strips);
+    }
+}
+
+void batch_stream_free(batch_stream *batch) {
+    batch_stream_rewind(batch);
+    array_free(batch->more_terms);
+    array_free(batch->units.all);
+    array_free(batch->targets.all);
+    index_free(&batch->units.index);
+    index_free(&batch->targets.index);
 }
