@@ -30,7 +30,8 @@ include src/engine/command/files.am
 include src/engine/level/files.am
 include src/engine/sim/files.am
 include src/engine/tactics/files.am
-include src/engine/world/files.am
+include src/engine/state/files.am
+include src/engine/tick/files.am
 include src/fork/files.am
 include src/format/files.am
 include src/history/checks/files.am

@@ -1,6 +1,6 @@
 /* Prints docs/reference.md from the tables that the program runs on. */
-#include "engine/world/facts.h"
-#include "engine/world/scenario.h"
+#include "engine/state/facts.h"
+#include "engine/tick/scenario.h"
 #include "history/lists/list.h"
 #include "http/common/route.h"
 

@@ -36,6 +36,17 @@ def test_an_include_from_below_is_seen():
         "store/facts", "../log.h", "host"]
 
 
+def test_only_upcalls_declares_what_a_later_folder_of_the_engine_defines():
+    homes = {name: room_of(path) for path, text in SOURCES.items() if path.endswith(".c")
+             for name in re.findall(r"^(?!static)\w[\w *]*?(\w+)(?:\(|(?:\[\w*\])? =)", text, re.M)}
+    declarations = {path: re.findall(r"^(?!static|typedef)\w[\w *]*?(\w+)\(", text, re.M)
+                    + re.findall(r"\w+", " ".join(re.findall(r"^extern ([^;]*);", text, re.M)))
+                    for path, text in SOURCES.items() if path.startswith("engine/")}
+    assert {path for path, names in declarations.items() for name in names
+            if ROOMS.index(homes.get(name, "base")) > ROOMS.index(room_of(path))} == {
+        "engine/state/upcalls.h"}
+
+
 def test_each_folder_lists_its_own_files():
     lists = re.findall(r"^include (.*)/files.am", (ROOT / "Makefile.am").read_text(), re.M)
     listed = [f"{folder}/{name}" for folder in lists for name in re.findall(

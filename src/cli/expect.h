@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "engine/world/expectation.h"
+#include "engine/tick/expectation.h"
 
 /* Checks them against a world, and adds the results to its row, as `expectations`. */
 status expect_check(host *host, const expectation_list *expectations, json_t *row, error *error);

@@ -12,21 +12,21 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-static status write_world(const arguments *given, world_export *job, const json_t *row,
+static status write_world(const arguments *given, world_export *exporter, const json_t *row,
                           error *error) {
-    TRY(export_make_folder(job->folder, error));
+    TRY(export_make_folder(exporter->folder, error));
     int64_t ahead;
-    TRY(export_mark_advance(job, json_text_at(row, "created_at"), &ahead, error));
+    TRY(export_mark_advance(exporter, json_text_at(row, "created_at"), &ahead, error));
     if (ahead) {
         log_line("note: world %" PRId64 " is left out, as a later copy of it was exported through "
                  "tick %" PRId64,
-                 job->world, ahead);
+                 exporter->world, ahead);
         return STATUS_OK;
     }
     status status = STATUS_OK;
     for (const list_kind *kind = list_kinds; !status && kind->name; kind++)
         if (kind->form != LIST_OF_PAIRS || given->texts[FLAG_CANDIDATES])
-            status = export_list(job, kind, error);
+            status = export_list(exporter, kind, error);
     cli_progress(-1, 0);
     return status;
 }
@@ -37,24 +37,26 @@ static status export_world(const arguments *given, database *db, int64_t world, 
     TRY(history_world(db, world, &row, error));
     const char *uuid = json_text_at(row, "uuid");
     char *folder = memory_checked(sqlite3_mprintf("%s/%s", given->texts[FLAG_OUTPUT], uuid));
-    world_export job = {db,
-                        world,
-                        json_integer_at(row, "first_tick"),
-                        json_integer_at(row, "recorded_tick"),
-                        uuid,
-                        folder,
-                        text_equal(given->texts[FLAG_FORMAT], "csv") ? FORMAT_CSV : FORMAT_NDJSON,
-                        .pruned = json_text_at(row, "pruned_at")};
-    status status =
-        job.last_tick < job.first_tick ? STATUS_OK : write_world(given, &job, row, error);
+    world_export exporter = {db,
+                             world,
+                             json_integer_at(row, "first_tick"),
+                             json_integer_at(row, "recorded_tick"),
+                             uuid,
+                             folder,
+                             text_equal(given->texts[FLAG_FORMAT], "csv") ? FORMAT_CSV
+                                                                          : FORMAT_NDJSON,
+                             .pruned = json_text_at(row, "pruned_at")};
+    status status = exporter.last_tick < exporter.first_tick
+                        ? STATUS_OK
+                        : write_world(given, &exporter, row, error);
     if (!status)
-        json_array_append_new(done, json_pack("{sI ss sI sI sI}", "world_id", (json_int_t)world,
-                                              "world_uuid", uuid, "tick", (json_int_t)job.last_tick,
-                                              "rows", (json_int_t)job.rows, "files",
-                                              (json_int_t)job.files));
+        json_array_append_new(
+            done, json_pack("{sI ss sI sI sI}", "world_id", (json_int_t)world, "world_uuid", uuid,
+                            "tick", (json_int_t)exporter.last_tick, "rows",
+                            (json_int_t)exporter.rows, "files", (json_int_t)exporter.files));
     if (!status && !given->texts[FLAG_JSON])
         cli_print_line("world %" PRId64 ": %" PRId64 " rows, through tick %" PRId64 ", in %s",
-                       world, job.rows, job.last_tick, folder);
+                       world, exporter.rows, exporter.last_tick, folder);
     sqlite3_free(folder);
     json_decref(row);
     return status;

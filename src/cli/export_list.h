@@ -16,9 +16,10 @@ typedef struct {
     int64_t rows, files; /* written so far */
 } world_export;
 
-status export_list(world_export *job, const list_kind *kind, error *error);
+status export_list(world_export *exporter, const list_kind *kind, error *error);
 /* Findings sum up the ticks that a world has, so a prune takes some away. This moves those of the
  * last export, which had the ticks `first` to `last`, to earlier_findings/FIRST-LAST.EXT. */
-status export_keep_findings(const world_export *job, int64_t first, int64_t last, error *error);
+status export_keep_findings(const world_export *exporter, int64_t first, int64_t last,
+                            error *error);
 /* Makes a folder, unless it is there. */
 status export_make_folder(const char *path, error *error);

@@ -3,7 +3,7 @@
 #include "cli/cli.h"
 #include "cli/commands.h"
 #include "cli/quantities.h"
-#include "engine/world/world.h"
+#include "engine/tick/world.h"
 #include "history/lists/list.h"
 #include "host/plugins.h"
 #include "os/log.h"

@@ -17,12 +17,12 @@ typedef struct {
     atomic_size_t next;
 } backlog;
 
-static void replay_one(clip_replay *job, replay_request request) {
+static void replay_one(clip_replay *replayed, replay_request request) {
     clip *opened;
-    if (clips_open(job->path, &opened, &job->failure))
+    if (clips_open(replayed->path, &opened, &replayed->failure))
         return;
     request.world = clip_contents(opened).world;
-    replay_run(clip_database(opened), &request, &job->reply, &job->failure);
+    replay_run(clip_database(opened), &request, &replayed->reply, &replayed->failure);
     clip_close(opened);
 }
 

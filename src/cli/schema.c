@@ -1,6 +1,6 @@
 /* `muster schema`. */
 #include "cli/cli.h"
-#include "engine/world/scenario.h"
+#include "engine/tick/scenario.h"
 #include "format/shape_schema.h"
 
 static int print_schema(const arguments *given) {

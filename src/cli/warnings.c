@@ -1,6 +1,7 @@
 #include "cli/warnings.h"
 
-#include "engine/world/state.h"
+#include "engine/state/state.h"
+#include "engine/tick/world.h"
 #include "host/expand.h"
 #include "schema/extension.h"
 
@@ -46,7 +47,7 @@ static void check_intents(scenario_lint *lint, const session_spec *spec) {
 }
 
 static bool script_despawns(const world *world, const name *id) {
-    EACH (entry, world->scenario.script)
+    EACH (entry, world->scenario->script)
         EACH (op, entry->ops)
             if (op->shape == &despawn_op.shape && *(const name **)op->settings == id)
                 return true;
@@ -125,7 +126,7 @@ static const name *rejection_of(const world *world, request_origin origin, int64
 }
 
 static void check_sessions(scenario_lint *lint) {
-    const scenario *given = &lint->world->scenario;
+    const scenario *given = lint->world->scenario;
     for (uint32_t i = 0; i < given->sessions.count; i++) {
         const session_spec *spec = &given->sessions.items[i];
         snprintf(lint->pointer, sizeof lint->pointer, "/sessions/%u", i);
@@ -160,9 +161,9 @@ static void check_cover(scenario_lint *lint) {
 static void check_footing(scenario_lint *lint) {
     world *world = lint->world;
     level *level = world->tactics.level;
-    for (uint32_t i = 0; level && level_sector_count(level) && i < world->scenario.actors.count;
+    for (uint32_t i = 0; level && level_sector_count(level) && i < world->scenario->actors.count;
          i++) {
-        const actor *walker = world_actor(world, world->scenario.actors.items[i].id);
+        const actor *walker = world_actor(world, world->scenario->actors.items[i].id);
         if (!walker || actor_attribute(walker, world_word(world, "speed")) <= 0)
             continue;
         uint32_t navmesh = agent_navmesh(world, walker);
@@ -187,7 +188,7 @@ status warnings_find(const scenario *scenario, const extensions *extensions, jso
         world_create(buffer_bytes(&encoded), RULES_VERSION, extensions, &lint.world, error);
     if (!status && !(status = expand_and_begin(lint.world, &input, &facts, error))) {
         array_resize(lint.mapped, lint.world->names.all.count);
-        shape_visit(&scenario_shape, &lint.world->scenario, note_intents, &lint);
+        shape_visit(&scenario_shape, lint.world->scenario, note_intents, &lint);
         check_sessions(&lint);
         check_cover(&lint);
         check_footing(&lint);

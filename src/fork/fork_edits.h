@@ -5,7 +5,7 @@
  * says again what was edited, as a game does when it restarts a session, doesn't undo it. */
 #pragma once
 
-#include "engine/world/facts.h"
+#include "engine/state/facts.h"
 #include "fork/fork_scenario.h"
 #include "format/shape_json.h"
 #include "history/state/definitions.h"

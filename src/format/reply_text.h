@@ -1,7 +1,7 @@
 /* A tick's reply as JSON text. */
 #pragma once
 
-#include "engine/world/facts.h"
+#include "engine/state/facts.h"
 #include "format/shape_json.h"
 
 /* Appends `{tick, time, hash, results, events}`. */

@@ -1,7 +1,12 @@
 #include "host/expand.h"
 
 #include "bake/bake.h"
-#include "engine/world/state.h"
+#include "engine/state/state.h"
+#include "engine/tactics/obstacles.h"
+#include "engine/tactics/tactics.h"
+#include "engine/tick/scenario.h"
+#include "engine/tick/script.h"
+#include "engine/tick/world.h"
 
 #include <inttypes.h>
 
@@ -12,30 +17,30 @@ typedef struct {
     ARRAY(level_box) changed;
 } foresight;
 
-static void foresee(foresight *job, const op_list *ops) {
+static void foresee(foresight *ahead, const op_list *ops) {
     EACH (op, *ops) {
         if (!obstacles_concern(op))
             continue;
-        if (!job->copied)
-            EACH (standing, job->world->tactics.obstacles)
-                array_push(job->standing, *standing);
-        job->copied = true;
+        if (!ahead->copied)
+            EACH (standing, ahead->world->tactics.obstacles)
+                array_push(ahead->standing, *standing);
+        ahead->copied = true;
         standing_obstacle changed;
-        if (!obstacles_apply(&job->standing, job->world->scenario.level, *op, &changed))
-            array_push(job->changed, changed.obstacle.box);
+        if (!obstacles_apply(&ahead->standing, ahead->world->tactics.level_spec, *op, &changed))
+            array_push(ahead->changed, changed.obstacle.box);
     }
 }
 
-static status bake(const foresight *job, arena *arena, sector_list *out, error *error) {
-    const scenario *given = &job->world->scenario;
-    level_box *boxes = TAKE(arena, level_box, job->standing.count);
-    for (uint32_t i = 0; i < job->standing.count; i++)
-        boxes[i] = job->standing.items[i].obstacle.box;
-    box_list changed = {job->changed.items, job->changed.count};
+static status bake(const foresight *ahead, arena *arena, sector_list *out, error *error) {
+    const scenario *given = ahead->world->scenario;
+    level_box *boxes = TAKE(arena, level_box, ahead->standing.count);
+    for (uint32_t i = 0; i < ahead->standing.count; i++)
+        boxes[i] = ahead->standing.items[i].obstacle.box;
+    box_list changed = {ahead->changed.items, ahead->changed.count};
     return bake_sectors(&(bake_request){given->level,
                                         given->settings.units_per_metre,
-                                        {boxes, job->standing.count},
-                                        job->world->tick < 0 ? NULL : &changed},
+                                        {boxes, ahead->standing.count},
+                                        ahead->world->tick < 0 ? NULL : &changed},
                         arena, out, error);
 }
 
@@ -49,7 +54,7 @@ static void note_posted(posted_sectors *out, const op_list *ops) {
 /* A sector that is posted on this same tick is the game's again before anything walks there. */
 static status spare_posted(const world *world, const tick_input *input, error *error) {
     posted_sectors again = {0};
-    script_cursor script = world->script;
+    script_cursor script = *world->script;
     for (const script_entry *entry; (entry = script_next(&script, world->tick + 1));)
         note_posted(&again, &entry->ops);
     note_posted(&again, &input->ops);
@@ -69,21 +74,22 @@ static status spare_posted(const world *world, const tick_input *input, error *e
 
 status expand_tick(const world *world, tick_input *input, arena *arena, error *error) {
     input->baked = (sector_list){0};
-    if (!world->scenario.level || input->finish)
+    if (!world->tactics.level_spec || input->finish)
         return STATUS_OK;
-    foresight job = {world};
-    script_cursor script = world->script;
+    foresight ahead = {world};
+    script_cursor script = *world->script;
     for (const script_entry *entry; (entry = script_next(&script, world->tick + 1));)
-        foresee(&job, &entry->ops);
-    uint32_t scripted = job.changed.count;
-    foresee(&job, &input->ops);
-    bool posted = job.changed.count > scripted;
-    status status =
-        world->tick < 0 || job.changed.count ? bake(&job, arena, &input->baked, error) : STATUS_OK;
+        foresee(&ahead, &entry->ops);
+    uint32_t scripted = ahead.changed.count;
+    foresee(&ahead, &input->ops);
+    bool posted = ahead.changed.count > scripted;
+    status status = world->tick < 0 || ahead.changed.count
+                        ? bake(&ahead, arena, &input->baked, error)
+                        : STATUS_OK;
     if (!status && input->baked.count)
         status = spare_posted(world, input, error);
-    array_free(job.standing);
-    array_free(job.changed);
+    array_free(ahead.standing);
+    array_free(ahead.changed);
     if (status && scripted && !posted && world->tick >= 0)
         error_set(error, status, error->code,
                   "the script's obstacles for tick %" PRId64 " can't be baked: %s", world->tick + 1,

@@ -1,7 +1,8 @@
 /* Baking can't be made deterministic, so it happens before a tick, and only its result enters. */
 #pragma once
 
-#include "engine/world/op.h"
+#include "engine/state/op.h"
+#include "engine/tick/ops.h"
 
 /* Sets `input->baked` to the sectors that the world's next tick changes: all of them on tick 0, and
  * later those that its scripted and posted obstacle ops touch. They are put in `arena`. */

@@ -1,5 +1,6 @@
 #include "host/live.h"
 
+#include "engine/tick/scenario.h"
 #include "format/reply_text.h"
 #include "host/expand.h"
 #include "host/plugins.h"
@@ -132,7 +133,7 @@ static void shed_names(live *live) {
         return;
     buffer scenario = {0}, snapshot = {0};
     world *renewed;
-    shape_encode(&scenario, &scenario_shape, &live->world->scenario);
+    shape_encode(&scenario, &scenario_shape, live->world->scenario);
     world_snapshot(live->world, &snapshot);
     if (!world_restore(buffer_bytes(&scenario), live->world->rules, buffer_bytes(&snapshot),
                        live->host->extensions, &renewed, &(error){0})) {
@@ -272,8 +273,7 @@ void live_tidy(live *live) {
 status live_advance(live *live, int64_t until, error *error) {
     int64_t deadline_us = clock_steady_us() + ADVANCE_MAX_US;
     do
-        TRY(live_play(live, &(tick_input){.dt = live->world->scenario.settings.tick_seconds}, NULL,
-                      error));
+        TRY(live_play(live, &(tick_input){.dt = live->world->settings.tick_seconds}, NULL, error));
     while (live->world->tick < until && live->used_us < deadline_us &&
            !fair_lock_wanted(&live->turn));
     return live_commit(live, error);

@@ -9,6 +9,7 @@
  * otherwise; but while a player is computing, `world` is its alone, and nobody may discard it. */
 #pragma once
 
+#include "engine/tick/ops.h"
 #include "host/age_clock.h"
 #include "host/digests.h"
 #include "host/host.h"

@@ -1,7 +1,8 @@
 /* What a host has done since it opened. Any thread may count or read. It starts as {0}. */
 #pragma once
 
-#include "engine/world/facts.h"
+#include "engine/assign/evaluation.h"
+#include "engine/state/facts.h"
 
 #include <stdatomic.h>
 

@@ -24,7 +24,7 @@ static status write_clock(live *live, int64_t speed, int64_t until, error *error
 
 static int64_t period_us(const live *live) {
     int64_t speed = live->entry.clock_speed;
-    return speed ? live->world->scenario.settings.tick_seconds * SPEED_SCALE / speed : 0;
+    return speed ? live->world->settings.tick_seconds * SPEED_SCALE / speed : 0;
 }
 
 static status play_due(live *live, error *error) {

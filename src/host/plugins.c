@@ -2,8 +2,9 @@
 
 #include "engine/assign/allocator.h"
 #include "engine/assign/filter.h"
-#include "engine/sim/executor.h"
-#include "engine/world/scenario.h"
+#include "engine/command/executor.h"
+#include "engine/state/upcalls.h"
+#include "engine/tick/scenario.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

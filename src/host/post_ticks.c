@@ -82,8 +82,7 @@ static status take_up(const live *live, tick_post *post, uint32_t index, error *
             document_home(&post->read), &posted_tick_shape, input, error));
     }
     if (!input->has_dt)
-        input->dt =
-            input->has_tick && !input->tick ? 0 : live->world->scenario.settings.tick_seconds;
+        input->dt = input->has_tick && !input->tick ? 0 : live->world->settings.tick_seconds;
     return STATUS_OK;
 }
 

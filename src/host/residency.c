@@ -1,6 +1,6 @@
 #include "host/residency.h"
 
-#include "engine/world/footprint.h"
+#include "engine/tick/footprint.h"
 #include "os/clock.h"
 
 #include <malloc.h>

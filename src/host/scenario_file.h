@@ -1,7 +1,7 @@
 /* Reading a scenario, with every check: the engine's, and those of its expectations. */
 #pragma once
 
-#include "engine/world/scenario.h"
+#include "engine/tick/scenario.h"
 #include "format/shape_json.h"
 #include "history/checks/expectations.h"
 

@@ -1,5 +1,7 @@
 #include "host/tick_log.h"
 
+#include "engine/assign/evaluation.h"
+#include "engine/assign/session.h"
 #include "os/log.h"
 
 #include <inttypes.h>

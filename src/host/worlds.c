@@ -63,7 +63,7 @@ static status journal_first_tick(host *host, const new_world *sent, int64_t *id,
     if (status || (status = expand_and_begin(trial, &input, &facts, error)))
         goto done;
     shape_encode(&reply, &tick_reply_shape, &facts->reply);
-    plugins_find_used(&scenario_shape, &trial->scenario, &plugins);
+    plugins_find_used(&scenario_shape, trial->scenario, &plugins);
     if ((status = store_begin(host->store, &db, error)))
         goto done;
     journal_entry first = {0,

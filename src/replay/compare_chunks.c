@@ -1,4 +1,5 @@
 /* Comparing a tick's positions, attributes and pairs with the record's chunks. */
+#include "engine/assign/evaluation.h"
 #include "format/shape_json.h"
 #include "replay/difference.h"
 

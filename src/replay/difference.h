@@ -1,7 +1,7 @@
 /* Comparing what a replay produces with the record, and keeping the first difference. */
 #pragma once
 
-#include "engine/world/state.h"
+#include "engine/state/state.h"
 #include "format/json_text.h"
 #include "store/codecs/pair_reader.h"
 #include "store/codecs/track_reader.h"

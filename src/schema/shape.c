@@ -7,6 +7,8 @@ const shape whole_shape = {.kind = SHAPE_NUMBER, .scale = 1, .max = WHOLE_MAX};
 const shape length_shape = {SHAPE_NUMBER, "length", .scale = LENGTH_SCALE, .max = LENGTH_MAX};
 const shape time_shape = {SHAPE_NUMBER, "seconds", .scale = TIME_SCALE,
                           .max = INT64_C(1000000) * TIME_SCALE};
+const shape interval_shape = {SHAPE_NUMBER, "seconds", .scale = TIME_SCALE, .min = 1000,
+                              .max = INT64_C(1000000) * TIME_SCALE};
 const shape amount_shape = {SHAPE_NUMBER, "number", .scale = AMOUNT_SCALE, .min = -AMOUNT_MAX,
                             .max = AMOUNT_MAX};
 const shape score_shape = {SHAPE_NUMBER, "score", .scale = AMOUNT_SCALE, .min = -SCORE_MAX,

@@ -102,6 +102,8 @@ enum {
 extern const field no_fields[];
 extern const shape flag_shape, whole_shape, length_shape, time_shape, amount_shape, score_shape,
     name_shape, tag_shape, text_shape, point_shape, loose_point_shape, names_shape, tags_shape;
+/* A time of a millisecond or more. */
+extern const shape interval_shape;
 /* These only describe: a number of any precision, and any JSON. */
 extern const shape real_shape, any_shape;
 

@@ -1,7 +1,7 @@
 /* What the benchmarks in C share. */
 #pragma once
 
-#include "engine/world/state.h"
+#include "engine/state/state.h"
 #include "format/shape_json.h"
 
 #include <stdio.h>

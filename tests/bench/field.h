@@ -3,6 +3,10 @@
 
 #include "base/random.h"
 #include "bench.h"
+#include "engine/assign/evaluation.h"
+#include "engine/tick/ops.h"
+#include "engine/tick/scenario.h"
+#include "engine/tick/world.h"
 
 typedef struct {
     int units, targets, capacity;

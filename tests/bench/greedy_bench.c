@@ -1,6 +1,6 @@
 /* Times whole ticks of a session of 1,000 units and 1,000 targets, with nothing recorded, beside a
  * full sort of the same scores. Each is the quickest of many ticks. */
-#include "engine/world/tick_hash.h"
+#include "engine/tick/tick_hash.h"
 #include "field.h"
 
 enum {

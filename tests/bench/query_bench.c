@@ -2,6 +2,9 @@
  * cut from a Moving AI map. One that is larger than the map repeats it. */
 #include "base/random.h"
 #include "bench.h"
+#include "engine/tactics/query_run.h"
+#include "engine/tick/scenario.h"
+#include "engine/tick/world.h"
 #include "format/moving_ai.h"
 #include "host/expand.h"
 #include "map_file.h"

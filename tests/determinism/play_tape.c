@@ -3,7 +3,8 @@
  * Plays what record_tape wrote, with the engine and no other library, and prints the last hash and
  * that of the last snapshot. Now and then it swaps the world for its own snapshot. */
 #include "base/hash.h"
-#include "engine/world/state.h"
+#include "engine/state/state.h"
+#include "engine/tick/world.h"
 
 #include <inttypes.h>
 #include <stdio.h>

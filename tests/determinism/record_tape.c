@@ -2,7 +2,9 @@
  *
  * Reads a scenario, bakes it and plays it. It prints the last hash, and writes all that the engine
  * was given: the scenario's bytes, and then each tick's. */
-#include "engine/world/state.h"
+#include "engine/state/state.h"
+#include "engine/tick/scenario.h"
+#include "engine/tick/world.h"
 #include "format/shape_json.h"
 #include "host/expand.h"
 
@@ -11,7 +13,7 @@
 
 static status play(world *world, int64_t ticks, buffer *tape, error *error) {
     while (world->tick < ticks) {
-        tick_input input = {.dt = world->tick < 0 ? 0 : world->scenario.settings.tick_seconds};
+        tick_input input = {.dt = world->tick < 0 ? 0 : world->settings.tick_seconds};
         const tick_facts *facts;
         arena baked = {0};
         buffer encoded = {0};

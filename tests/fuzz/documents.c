@@ -1,4 +1,5 @@
 /* What people and games write: scenarios, ticks, and levels' files. */
+#include "engine/tick/world.h"
 #include "fuzz.h"
 
 #include "format/moving_ai.h"

@@ -2,6 +2,8 @@
  *
  * It first writes that target's seeds into the folder CORPUS. Given files in place of a folder, it
  * runs those, as any libFuzzer program does. */
+#include "engine/tick/scenario.h"
+#include "engine/tick/world.h"
 #include "fuzz.h"
 
 #include "base/hash.h"
@@ -70,7 +72,7 @@ void fuzz_check_world(world *checked) {
     const char *fault = world_check(checked);
     if (fault)
         fuzz_fail(fault);
-    shape_encode(&scenario, &scenario_shape, &checked->scenario);
+    shape_encode(&scenario, &scenario_shape, checked->scenario);
     world_snapshot(checked, &snapshot);
     if (world_restore(buffer_bytes(&scenario), RULES_VERSION, buffer_bytes(&snapshot), NULL,
                       &restored, &error))

@@ -81,11 +81,12 @@ static void seed_queries(void) {
                               (size_t)snprintf(text, sizeof text, "/api/v1/%s?world_id=1&%s",
                                                kind->name, common[i])});
         for (const list_filter *filter = kind->filters; filter->name; filter++)
-            fuzz_seed(
-                (bytes){(const uint8_t *)text,
-                        (size_t)snprintf(text, sizeof text, "/api/v1/%s?world_id=1&%s=%s",
-                                         kind->name, filter->name,
-                                         filter->shape->words ? filter->shape->words[0] : "1")});
+            fuzz_seed((bytes){(const uint8_t *)text,
+                              (size_t)snprintf(text, sizeof text, "/api/v1/%s?world_id=1&%s=%s",
+                                               kind->name, filter->name,
+                                               list_filter_shape(kind, filter)->words
+                                                   ? list_filter_shape(kind, filter)->words[0]
+                                                   : "1")});
     }
     for (const route *next = api_routes; next->method; next++)
         seed_route("/api/v1", next);

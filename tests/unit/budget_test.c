@@ -1,5 +1,11 @@
 /* The tick's budget, made small so that running out of it is quick. */
 #include "base/random.h"
+#include "engine/assign/evaluation.h"
+#include "engine/sim/director.h"
+#include "engine/tactics/squad.h"
+#include "engine/tick/ops.h"
+#include "engine/tick/scenario.h"
+#include "engine/tick/world.h"
 #include "random_battle.h"
 
 #include <stdio.h>

@@ -1,7 +1,9 @@
 /* A long document, read in pieces, is held to jansson reading it whole: the same value, or the same
  * refusal in the same words. */
 #include "base/random.h"
-#include "engine/world/op.h"
+#include "engine/state/op.h"
+#include "engine/tick/ops.h"
+#include "engine/tick/scenario.h"
 #include "format/json_packed.h"
 #include "support.h"
 

@@ -1,4 +1,7 @@
 #include "random_battle.h"
+#include "engine/tactics/query.h"
+#include "engine/tick/scenario.h"
+#include "engine/tick/world.h"
 
 #include "base/random.h"
 #include "host/expand.h"

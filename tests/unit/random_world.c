@@ -1,4 +1,7 @@
 #include "random_world.h"
+#include "engine/tick/ops.h"
+#include "engine/tick/scenario.h"
+#include "engine/tick/world.h"
 
 #include "base/random.h"
 

@@ -2,6 +2,7 @@
 #include "base/random.h"
 #include "engine/assign/allocator.h"
 #include "engine/assign/workspace.h"
+#include "engine/tick/world.h"
 #include "random_world.h"
 
 static void assert_same_pairs(const pair_table *a, const pair_table *b) {

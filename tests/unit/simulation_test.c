@@ -1,6 +1,10 @@
 /* Seeded random worlds: the invariants hold on every tick, a snapshot carries on to the same
  * hashes, and the record replays. */
 #include "base/random.h"
+#include "engine/assign/evaluation.h"
+#include "engine/assign/pair_table.h"
+#include "engine/tick/ops.h"
+#include "engine/tick/world.h"
 #include "host/host.h"
 #include "random_world.h"
 #include "replay/replay.h"

@@ -8,7 +8,7 @@
 
 #include <cmocka.h>
 
-#include "engine/world/state.h"
+#include "engine/state/state.h"
 #include "format/shape_json.h"
 
 /* Fails the test with the error's own words. The call must use an error named `cause`. */

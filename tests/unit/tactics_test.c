@@ -2,6 +2,10 @@
  * scenario's own boxes and from the events, not by the engine's indexes or its world_check. */
 #include "base/random.h"
 #include "engine/tactics/angle.h"
+#include "engine/tactics/claim.h"
+#include "engine/tactics/query_run.h"
+#include "engine/tactics/squad.h"
+#include "engine/tick/world.h"
 #include "random_battle.h"
 
 enum {
@@ -29,7 +33,7 @@ static bool crosses(const level_box *box, point from, point to, double margin) {
 /* Obstacles that come or go later in a tick are baked as it begins, so these are the tick's. */
 static bool blocked(const world *world, point from, point to, double margin) {
     bool any = false;
-    EACH (box, world->scenario.level->boxes)
+    EACH (box, world->tactics.level_spec->boxes)
         any |= crosses(box, from, to, margin);
     EACH (standing, world->tactics.obstacles)
         any |= crosses(&standing->obstacle.box, from, to, margin);

@@ -1,5 +1,6 @@
 /* Alters one thing in a recording of fixtures/squad.json, through the store's own codecs so that
  * no checksum gives it away. Replay must name it. */
+#include "engine/tick/ops.h"
 #include "host/host.h"
 #include "replay/replay.h"
 #include "store/codecs/pair_reader.h"

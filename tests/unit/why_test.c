@@ -1,5 +1,9 @@
 /* Asks why, for every unit and target of seeded random worlds, and holds each answer against what
  * the engine itself decided on that tick. */
+#include "engine/assign/capacity.h"
+#include "engine/assign/evaluation.h"
+#include "engine/assign/pair_table.h"
+#include "engine/assign/session.h"
 #include "history/why/why.h"
 #include "random_world.h"
 

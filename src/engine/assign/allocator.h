@@ -4,6 +4,7 @@
 
 #include "base/budget.h"
 #include "engine/assign/evaluation.h"
+#include "engine/state/session_state.h"
 #include "schema/extension.h"
 
 enum {

@@ -1,5 +1,8 @@
-#include "engine/sim/executor.h"
-#include "engine/world/state.h"
+#include "engine/assign/assignment.h"
+#include "engine/command/executor.h"
+#include "engine/state/state.h"
+#include "engine/state/upcalls.h"
+#include "engine/tactics/claim.h"
 
 static void announce(world *world, actor *unit, const name *end_reason) {
     const assignment *held = &unit->assignment;
@@ -42,7 +45,7 @@ void assignment_end(world *world, actor *unit, const name *reason) {
     spot reserved = spot_of_bucket(&held->bucket);
     if (spot_given(&reserved) && spot_equal(&reserved, &unit->agent.claim.spot) &&
         !text_equal(reason->text, "succeeded"))
-        claim_drop(world, unit, executor_is_dead(world, unit) ? CLAIM_DIED : CLAIM_UNASSIGNED);
+        claim_drop(world, unit, actor_is_dead(world, unit) ? CLAIM_DIED : CLAIM_UNASSIGNED);
     unit->assignment = (assignment){0};
 }
 

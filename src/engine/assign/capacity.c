@@ -1,4 +1,6 @@
-#include "engine/world/state.h"
+#include "engine/assign/capacity.h"
+#include "engine/assign/evaluation.h"
+#include "engine/state/state.h"
 #include "schema/extension.h"
 
 static const char *const limit_words[] = {"blocked", "unlimited", NULL};

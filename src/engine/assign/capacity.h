@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/assign/evaluation.h"
+#include "engine/state/handles.h"
 
 /* A limit is a number from 1, or one of these. */
 enum {

@@ -1,7 +1,10 @@
 /* E9 and E11: turns an evaluation's selections into assignments and commands. */
 #include "engine/assign/workspace.h"
+#include "engine/command/command_ops.h"
 #include "engine/command/queue.h"
-#include "engine/world/state.h"
+#include "engine/state/state.h"
+#include "engine/state/upcalls.h"
+#include "engine/tactics/claim.h"
 
 const char *const commit_outcome_words[] = {"kept",     "adopted", "started",
                                             "rejected", "stale",   NULL};

@@ -3,7 +3,7 @@
 #include "engine/assign/evaluate.h"
 
 #include "engine/assign/workspace.h"
-#include "engine/world/state.h"
+#include "engine/state/state.h"
 
 const char *const update_result_words[] = {"completed", "deferred", NULL};
 

@@ -1,7 +1,7 @@
 /* Step 5 of a tick. */
 #pragma once
 
-#include "engine/world/world.h"
+#include "engine/state/handles.h"
 
 /* What one tick may evaluate. An evaluation that would pass either is deferred; if it alone would,
  * its session fails as `too_many_pairs` or `pools_too_large`. */

@@ -3,8 +3,9 @@
 
 #include "engine/assign/pair_table.h"
 #include "engine/assign/plan.h"
-#include "engine/assign/target.h"
-#include "engine/command/request.h"
+#include "engine/state/request.h"
+#include "engine/state/session_state.h"
+#include "engine/state/target.h"
 
 typedef enum {
     UPDATE_COMPLETED,
@@ -87,7 +88,7 @@ typedef struct {
     int64_t rank; /* orders commits as E9 does; a kept one's stays the same while the pool does */
 } commit;
 
-typedef struct {
+typedef struct evaluation {
     int64_t session_number, replan_count;
     const name *context;
     update_result result;

@@ -1,6 +1,7 @@
 #include "engine/assign/filter.h"
 
-#include "engine/world/state.h"
+#include "engine/state/state.h"
+#include "engine/tactics/squad.h"
 
 typedef struct {
     match match;

@@ -2,7 +2,8 @@
 #include "base/hash.h"
 #include "engine/assign/source.h"
 #include "engine/assign/workspace.h"
-#include "engine/world/state.h"
+#include "engine/command/order.h"
+#include "engine/state/state.h"
 
 struct muster_pool {
     world *world;

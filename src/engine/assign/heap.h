@@ -11,8 +11,8 @@ typedef struct {
 
 typedef LIST(entry) heap;
 
-static inline entry entry_of(const allocation *job, uint32_t unit, uint32_t pair) {
-    return (entry){(uint64_t)((uint32_t)job->score[pair] ^ 0x80000000U) << 32 | ~pair, unit};
+static inline entry entry_of(const allocation *problem, uint32_t unit, uint32_t pair) {
+    return (entry){(uint64_t)((uint32_t)problem->score[pair] ^ 0x80000000U) << 32 | ~pair, unit};
 }
 
 static inline uint32_t pair_of(entry entry) {
@@ -41,7 +41,7 @@ static inline void pop(heap *heap) {
 }
 
 /* Whether a pair is a candidate whose bucket has room. */
-static inline bool admitted(const allocation *job, uint32_t pair) {
-    uint32_t bucket = job->bucket[pair];
-    return bucket != NO_INDEX && job->room[bucket] > 0;
+static inline bool admitted(const allocation *problem, uint32_t pair) {
+    uint32_t bucket = problem->bucket[pair];
+    return bucket != NO_INDEX && problem->room[bucket] > 0;
 }

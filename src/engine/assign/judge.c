@@ -6,8 +6,10 @@
 
 #include "base/vector.h"
 #include "engine/assign/terms.h"
-#include "engine/sim/executor.h"
-#include "engine/world/state.h"
+#include "engine/command/executor.h"
+#include "engine/command/order.h"
+#include "engine/state/state.h"
+#include "engine/tactics/claim.h"
 
 enum {
     FITNESSES_MAX = 16
@@ -176,7 +178,7 @@ static void refuse_for_unit(judge *judge, const pair_run *run) {
 static const char *claim_fault(const pair_run *run, const pool_member *member) {
     const world *world = run->work->world;
     const spot *wanted = member->target.spot;
-    if (wanted && executor_is_dead(world, run->unit))
+    if (wanted && actor_is_dead(world, run->unit))
         return "unit_dead";
     const actor *holder = wanted ? spot_holder(world, wanted) : NULL;
     if (!holder || holder == run->unit)

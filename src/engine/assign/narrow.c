@@ -1,7 +1,7 @@
 /* E2: from the pools to the units and targets that one batch pairs. */
 #include "engine/assign/filter.h"
 #include "engine/assign/workspace.h"
-#include "engine/world/state.h"
+#include "engine/state/state.h"
 
 static position_list make_room(workspace *work, uint32_t count) {
     return (position_list){TAKE(&work->world->scratch, uint32_t, count), 0};

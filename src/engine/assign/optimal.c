@@ -34,7 +34,7 @@ typedef struct {
 
 /* Here the buckets are numbered afresh, in order, without those that can take nobody. */
 typedef struct {
-    const allocation *job;
+    const allocation *problem;
     uint32_t buckets, *number; /* by the job's bucket, or NO_INDEX */
     int64_t left_out_cost;
     /* By bucket. */
@@ -57,7 +57,7 @@ typedef struct {
 } solver;
 
 static uint32_t bucket_of(const solver *at, uint32_t pair) {
-    uint32_t bucket = at->job->bucket[pair];
+    uint32_t bucket = at->problem->bucket[pair];
     return bucket == NO_INDEX ? NO_INDEX : at->number[bucket];
 }
 
@@ -67,13 +67,13 @@ static void clear_scores(int32_t *scores, size_t count) {
 }
 
 static int32_t *spread_scores(const solver *at, uint32_t unit, int32_t *scores) {
-    const unit_row *row = &at->job->rows[unit];
-    allocation_charge(at->job, row->count + at->buckets / KEYS_A_UNIT);
+    const unit_row *row = &at->problem->rows[unit];
+    allocation_charge(at->problem, row->count + at->buckets / KEYS_A_UNIT);
     clear_scores(scores, at->buckets);
     for (uint32_t pair = row->first; pair < row->first + row->count; pair++) {
         uint32_t bucket = bucket_of(at, pair);
         if (bucket != NO_INDEX)
-            scores[bucket] = MAX(scores[bucket], at->job->score[pair]);
+            scores[bucket] = MAX(scores[bucket], at->problem->score[pair]);
     }
     return scores;
 }
@@ -100,7 +100,7 @@ VECTORISED static int64_t lower_keys(int64_t *restrict keys, const int64_t *offs
 /* Goes on by a row of scores from a path of that cost, and finds the nearest bucket that isn't
  * settled. */
 static void relax(solver *at, const int32_t *scores, int64_t cost) {
-    allocation_charge(at->job, 1 + at->buckets / KEYS_A_UNIT);
+    allocation_charge(at->problem, 1 + at->buckets / KEYS_A_UNIT);
     int64_t best = UNREACHED;
     for (uint32_t first = 0; first < at->buckets; first += PLACES) {
         int64_t key = lower_keys(at->key + first, at->offset + first, scores + first, cost,
@@ -117,7 +117,7 @@ static void relax(solver *at, const int32_t *scores, int64_t cost) {
 }
 
 static void note_visit(solver *at, visit reached) {
-    allocation_charge(at->job, 1);
+    allocation_charge(at->problem, 1);
     at->visits.items[at->visits.count++] = reached;
     if (reached.cost + at->left_out_cost < at->left_out.cost)
         at->left_out = (visit){reached.unit, reached.cost + at->left_out_cost};
@@ -139,11 +139,11 @@ static const int32_t *gains_from(solver *at, uint32_t bucket) {
     if (at->gains_known[bucket])
         return at->gains[bucket];
     if (!at->gains[bucket] && at->scores[holder])
-        at->gains[bucket] = TAKE_RAW(at->job->scratch, int32_t, at->buckets);
+        at->gains[bucket] = TAKE_RAW(at->problem->scratch, int32_t, at->buckets);
     int32_t *gains = at->gains[bucket] ? at->gains[bucket] : at->spare_gains;
     clear_scores(gains, at->buckets);
     for (; holder != NO_INDEX; holder = at->next_holder[holder]) {
-        allocation_charge(at->job, 1 + at->buckets / KEYS_A_UNIT);
+        allocation_charge(at->problem, 1 + at->buckets / KEYS_A_UNIT);
         raise_gains(gains, scores_of(at, holder), at->held_score[holder], at->buckets);
     }
     at->gains_known[bucket] = gains != at->spare_gains;
@@ -234,23 +234,23 @@ static uint32_t *take_unset(arena *scratch, uint32_t count) {
 }
 
 static void number_buckets(solver *at) {
-    const allocation *job = at->job;
-    const unit_row *last = &job->rows[job->units - 1];
-    at->number = take_unset(job->scratch, job->buckets);
-    at->room = TAKE_RAW(job->scratch, int32_t, job->buckets);
+    const allocation *problem = at->problem;
+    const unit_row *last = &problem->rows[problem->units - 1];
+    at->number = take_unset(problem->scratch, problem->buckets);
+    at->room = TAKE_RAW(problem->scratch, int32_t, problem->buckets);
     for (uint32_t pair = 0, end = last->first + last->count; pair < end; pair++)
-        if (job->bucket[pair] != NO_INDEX)
-            at->number[job->bucket[pair]] = 0;
-    for (uint32_t bucket = 0; bucket < job->buckets; bucket++) {
-        bool used = at->number[bucket] != NO_INDEX && job->room[bucket] > 0;
-        at->room[at->buckets] = job->room[bucket];
+        if (problem->bucket[pair] != NO_INDEX)
+            at->number[problem->bucket[pair]] = 0;
+    for (uint32_t bucket = 0; bucket < problem->buckets; bucket++) {
+        bool used = at->number[bucket] != NO_INDEX && problem->room[bucket] > 0;
+        at->room[at->buckets] = problem->room[bucket];
         at->number[bucket] = used ? at->buckets++ : NO_INDEX;
     }
 }
 
-static void solver_start(solver *at, const allocation *job) {
-    arena *scratch = job->scratch;
-    *at = (solver){job, .left_out_cost = ((int64_t)job->units + 1) * 2 * SCORE_MAX};
+static void solver_start(solver *at, const allocation *problem) {
+    arena *scratch = problem->scratch;
+    *at = (solver){problem, .left_out_cost = ((int64_t)problem->units + 1) * 2 * SCORE_MAX};
     number_buckets(at);
     at->price = TAKE_RAW(scratch, int64_t, at->buckets);
     at->offset = TAKE_RAW(scratch, int64_t, at->buckets);
@@ -262,43 +262,45 @@ static void solver_start(solver *at, const allocation *job) {
     at->gains_known = TAKE(scratch, bool, at->buckets);
     at->first_holder = take_unset(scratch, at->buckets);
     at->settled.items = TAKE_RAW(scratch, uint32_t, at->buckets);
-    at->scores = TAKE(scratch, int32_t *, job->units);
-    at->bucket = take_unset(scratch, job->units);
-    at->next_holder = take_unset(scratch, job->units);
-    at->previous_holder = take_unset(scratch, job->units);
-    at->held_score = TAKE_RAW(scratch, int32_t, job->units);
-    at->visits.items = TAKE_RAW(scratch, visit, job->units);
+    at->scores = TAKE(scratch, int32_t *, problem->units);
+    at->bucket = take_unset(scratch, problem->units);
+    at->next_holder = take_unset(scratch, problem->units);
+    at->previous_holder = take_unset(scratch, problem->units);
+    at->held_score = TAKE_RAW(scratch, int32_t, problem->units);
+    at->visits.items = TAKE_RAW(scratch, visit, problem->units);
     for (uint32_t bucket = 0; bucket < at->buckets; bucket++)
         set_price(at, bucket, 0);
 }
 
 /* The first of a unit's best pairs in the bucket that it holds. */
 static uint32_t held_pair(const solver *at, uint32_t unit) {
-    uint32_t pair = at->job->rows[unit].first;
-    while (at->job->score[pair] != at->held_score[unit] || bucket_of(at, pair) != at->bucket[unit])
+    uint32_t pair = at->problem->rows[unit].first;
+    while (at->problem->score[pair] != at->held_score[unit] ||
+           bucket_of(at, pair) != at->bucket[unit])
         pair++;
     return pair;
 }
 
-static void allocate_optimal(const muster_call *call, allocation *job) {
+static void allocate_optimal(const muster_call *call, allocation *problem) {
     (void)call;
-    arena_mark mark = arena_here(job->scratch);
+    arena_mark mark = arena_here(problem->scratch);
     solver at;
-    solver_start(&at, job);
-    for (uint32_t unit = 0; unit < job->units && allocation_charge(job, 1); unit++) {
-        const unit_row *row = &job->rows[unit];
-        if (row->count == 1 && job->bucket[row->first] == 0) { /* it competes with nobody */
-            allocation_pick(job, unit, row->first);
+    solver_start(&at, problem);
+    for (uint32_t unit = 0; unit < problem->units && allocation_charge(problem, 1); unit++) {
+        const unit_row *row = &problem->rows[unit];
+        if (row->count == 1 && problem->bucket[row->first] == 0) { /* it competes with nobody */
+            allocation_pick(problem, unit, row->first);
             continue;
         }
         if (row->count >= at.buckets / 4)
-            at.scores[unit] = spread_scores(&at, unit, TAKE_RAW(job->scratch, int32_t, at.buckets));
+            at.scores[unit] =
+                spread_scores(&at, unit, TAKE_RAW(problem->scratch, int32_t, at.buckets));
         add_unit(&at, unit);
     }
-    for (uint32_t unit = 0; unit < job->units; unit++)
+    for (uint32_t unit = 0; unit < problem->units; unit++)
         if (at.bucket[unit] != NO_INDEX)
-            allocation_pick(job, unit, held_pair(&at, unit));
-    arena_rewind(job->scratch, mark);
+            allocation_pick(problem, unit, held_pair(&at, unit));
+    arena_rewind(problem->scratch, mark);
 }
 
 const shape optimal_allocator = {

@@ -34,9 +34,6 @@ static status check_plan(const void *value, error *error) {
                         "batches");
 }
 
-const shape interval_shape = {SHAPE_NUMBER, "seconds", .scale = TIME_SCALE, .min = 1000,
-                              .max = INT64_C(1000000) * TIME_SCALE};
-
 static const field plan_fields[] = {
     {FIELD(plan, interval, interval_shape), .fallback = TIME_SCALE / 2,
      .help = "Time between evaluations."},

@@ -1,13 +1,8 @@
 /* Plans: ordered batches, each with its filters, scoring and allocator (S1, E5). */
 #pragma once
 
-#include "engine/world/match.h"
+#include "engine/state/match.h"
 
-typedef enum {
-    SIDE_UNIT,
-    SIDE_TARGET,
-    SIDES
-} side;
 extern const char *const side_words[];
 
 enum {
@@ -41,6 +36,4 @@ typedef struct {
     LIST(batch) batches;
 } plan;
 
-/* A time of a millisecond or more. */
-extern const shape interval_shape;
 extern const shape plan_shape, plan_box_shape, score_adjustment_shape;

@@ -1,6 +1,6 @@
 /* The quota allocator: greedy, under a cap or a ratio for each role. */
 #include "engine/assign/allocator.h"
-#include "engine/world/actor.h"
+#include "engine/state/actor.h"
 
 enum {
     ROLES_MAX = 64,
@@ -17,13 +17,13 @@ typedef struct {
     LIST(role_quota) roles;
 } quota;
 
-static uint32_t *group_units(const quota *settings, const allocation *job) {
-    uint32_t *group = TAKE(job->scratch, uint32_t, job->units);
-    for (uint32_t unit = 0; unit < job->units; unit++) {
+static uint32_t *group_units(const quota *settings, const allocation *problem) {
+    uint32_t *group = TAKE(problem->scratch, uint32_t, problem->units);
+    for (uint32_t unit = 0; unit < problem->units; unit++) {
         group[unit] = NO_INDEX;
-        allocation_charge(job, INT64_C(4) * settings->roles.count);
+        allocation_charge(problem, INT64_C(4) * settings->roles.count);
         for (uint32_t i = 0; i < settings->roles.count && group[unit] == NO_INDEX; i++)
-            if (tag_satisfies(allocation_unit(job, unit)->role, settings->roles.items[i].role))
+            if (tag_satisfies(allocation_unit(problem, unit)->role, settings->roles.items[i].role))
                 group[unit] = i;
     }
     return group;
@@ -31,7 +31,7 @@ static uint32_t *group_units(const quota *settings, const allocation *job) {
 
 /* Picks as if the batch were going to select `total` units, and says how many it did. */
 static uint32_t take_for_total(const quota *settings, const uint32_t *group, uint32_t total,
-                               allocation *job) {
+                               allocation *problem) {
     int64_t left[ROLES_MAX];
     for (uint32_t i = 0; i < settings->roles.count; i++) {
         const role_quota *limit = &settings->roles.items[i];
@@ -39,41 +39,44 @@ static uint32_t take_for_total(const quota *settings, const uint32_t *group, uin
             limit->has_ratio ? (limit->ratio * total + AMOUNT_SCALE - 1) / AMOUNT_SCALE : INT64_MAX;
         left[i] = limit->has_max ? MIN(limit->max, share) : share;
     }
-    greedy_take(job, &(allowance){group, left});
+    greedy_take(problem, &(allowance){group, left});
     uint32_t picked = 0;
-    for (uint32_t unit = 0; unit < job->units; unit++)
-        picked += job->pick[unit] != NO_INDEX;
+    for (uint32_t unit = 0; unit < problem->units; unit++)
+        picked += problem->pick[unit] != NO_INDEX;
     return picked;
 }
 
 static uint32_t try_total(const quota *settings, const uint32_t *group, uint32_t total,
-                          const allocation *job) {
-    arena_mark mark = arena_here(job->scratch);
-    allocation trial = *job;
-    trial.room = arena_copy(job->scratch, job->room, job->buckets, sizeof *job->room);
-    trial.load = arena_copy(job->scratch, job->load, job->buckets, sizeof *job->load);
-    trial.pick = arena_copy(job->scratch, job->pick, job->units, sizeof *job->pick);
+                          const allocation *problem) {
+    arena_mark mark = arena_here(problem->scratch);
+    allocation trial = *problem;
+    trial.room =
+        arena_copy(problem->scratch, problem->room, problem->buckets, sizeof *problem->room);
+    trial.load =
+        arena_copy(problem->scratch, problem->load, problem->buckets, sizeof *problem->load);
+    trial.pick = arena_copy(problem->scratch, problem->pick, problem->units, sizeof *problem->pick);
     uint32_t picked = take_for_total(settings, group, total, &trial);
-    arena_rewind(job->scratch, mark);
+    arena_rewind(problem->scratch, mark);
     return picked;
 }
 
 /* A ratio is a share of a total that isn't known until the picking is done. So totals are tried on
  * copies, from every unit down, for the largest that the picks bear out. That is usually the second
  * or third tried; if it isn't soon found, the rest of the way is halved. */
-static void allocate_quota(const muster_call *call, allocation *job) {
-    const uint32_t *group = group_units(call->settings, job);
-    uint32_t low = 0, high = job->units;
-    const unit_row *last = &job->rows[job->units - 1];
-    for (int tries = 0; low < high && allocation_charge(job, last->first + last->count); tries++) {
+static void allocate_quota(const muster_call *call, allocation *problem) {
+    const uint32_t *group = group_units(call->settings, problem);
+    uint32_t low = 0, high = problem->units;
+    const unit_row *last = &problem->rows[problem->units - 1];
+    for (int tries = 0; low < high && allocation_charge(problem, last->first + last->count);
+         tries++) {
         uint32_t total = tries < STEPWISE_TRIES ? high : (low + high + 1) / 2;
-        uint32_t picked = try_total(call->settings, group, total, job);
+        uint32_t picked = try_total(call->settings, group, total, problem);
         if (picked >= total)
             low = total;
         else
             high = MAX(picked, low);
     }
-    take_for_total(call->settings, group, low, job);
+    take_for_total(call->settings, group, low, problem);
 }
 
 static status check_role_quota(const void *value, error *error) {

@@ -1,7 +1,8 @@
 #include "engine/assign/resolve.h"
 
-#include "engine/sim/executor.h"
-#include "engine/world/state.h"
+#include "engine/command/executor.h"
+#include "engine/command/order.h"
+#include "engine/state/state.h"
 #include "schema/extension.h"
 
 enum {
@@ -18,7 +19,7 @@ static bool names_the_dead(const world *world, const name_list *tags) {
 /* A plan gives a dead unit only a command that asks for one. */
 static bool is_too_dead(const world *world, const command *command, const actor *unit) {
     const match *asked = command->requires.unit;
-    return world->rules > RULES_1 && executor_is_dead(world, unit) &&
+    return world->rules > RULES_1 && actor_is_dead(world, unit) &&
            !(asked && (names_the_dead(world, &asked->all) || names_the_dead(world, &asked->any)));
 }
 
@@ -40,7 +41,7 @@ static option make_option(const resolver *resolver, const name *command_name, in
         made.ruling.verdict = VERDICT_CANNOT_OBEY;
     int64_t radius = made.command->has_acquisition_radius
                          ? made.command->acquisition_radius
-                         : settings_metres(&world->scenario.settings, DEFAULT_RADIUS);
+                         : settings_metres(&world->settings, DEFAULT_RADIUS);
     made.ruling.radius = radius;
     made.distance_scale = radius ? (double)AMOUNT_SCALE / (double)radius : 0;
     return made;

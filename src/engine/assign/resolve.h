@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/assign/workspace.h"
+#include "engine/command/command.h"
 
 enum {
     INTENT_ENTRIES_MAX = 64

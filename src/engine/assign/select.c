@@ -1,7 +1,8 @@
 /* E7 and E8: runs a batch's allocator, and says what came of the batch. */
 #include "engine/assign/allocator.h"
+#include "engine/assign/capacity.h"
 #include "engine/assign/workspace.h"
-#include "engine/world/state.h"
+#include "engine/state/state.h"
 
 static const shape *const allocators[] = {&greedy_allocator, &spread_allocator, &optimal_allocator,
                                           &quota_allocator, NULL};
@@ -21,7 +22,7 @@ static int32_t room_in(const bucket_view *view) {
 static allocation pose(workspace *work, const batch_facts *out) {
     arena *scratch = &work->world->scratch;
     const pair_table *table = &out->pairs;
-    allocation job = {
+    allocation problem = {
         .scratch = scratch,
         .budget = work->world->budget,
         .units = table->units.count,
@@ -35,13 +36,13 @@ static allocation pose(workspace *work, const batch_facts *out) {
         .load = TAKE(scratch, int32_t, work->views.count),
         .pick = TAKE(scratch, uint32_t, table->units.count),
     };
-    for (uint32_t i = 0; i < job.buckets; i++) {
-        job.room[i] = room_in(&work->views.items[i]);
-        job.load[i] = work->views.items[i].held + work->views.items[i].taken;
+    for (uint32_t i = 0; i < problem.buckets; i++) {
+        problem.room[i] = room_in(&work->views.items[i]);
+        problem.load[i] = work->views.items[i].held + work->views.items[i].taken;
     }
-    for (uint32_t unit = 0; unit < job.units; unit++)
-        job.pick[unit] = NO_INDEX;
-    return job;
+    for (uint32_t unit = 0; unit < problem.units; unit++)
+        problem.pick[unit] = NO_INDEX;
+    return problem;
 }
 
 static request request_of(const pair_table *table, const unit_row *row, uint32_t pair) {
@@ -80,7 +81,7 @@ static void take_pick(workspace *work, const batch *batch, batch_facts *out, uni
 }
 
 static batch_result why_empty(const workspace *work, const batch_facts *batch,
-                              const allocation *job) {
+                              const allocation *problem) {
     const pair_table *table = &batch->pairs;
     if (!work->facts.pools[SIDE_UNIT].members.count)
         return BATCH_NO_UNITS;
@@ -95,7 +96,8 @@ static batch_result why_empty(const workspace *work, const batch_facts *batch,
         return BATCH_NO_COMMAND;
     }
     for (uint32_t pair = 0; pair < table->count; pair++)
-        if (job->bucket[pair] != NO_INDEX && room_in(&work->views.items[job->bucket[pair]]) > 0)
+        if (problem->bucket[pair] != NO_INDEX &&
+            room_in(&work->views.items[problem->bucket[pair]]) > 0)
             return BATCH_NOT_SELECTED;
     return BATCH_NO_CAPACITY;
 }
@@ -104,16 +106,16 @@ void select_pairs(workspace *work, const batch *batch, batch_facts *out) {
     choice allocator =
         batch->allocator.shape ? batch->allocator : (choice){&greedy_allocator, NULL};
     out->allocator = choice_name(&allocator);
-    allocation job = pose(work, out);
-    if (out->candidates && !budget_is_out(job.budget))
+    allocation problem = pose(work, out);
+    if (out->candidates && !budget_is_out(problem.budget))
         ((const muster_allocator *)choice_table(&allocator))
             ->allocate(&(muster_call){work->world, work->session->context, allocator.settings},
-                       &job);
-    EACH (refused, job.refused)
+                       &problem);
+    EACH (refused, problem.refused)
         note_refusal(work, &out->pairs, refused);
-    array_free(job.refused);
-    for (uint32_t unit = 0; unit < job.units; unit++)
-        if (job.pick[unit] != NO_INDEX)
-            take_pick(work, batch, out, &out->pairs.units.items[unit], job.pick[unit]);
-    out->result = out->selected ? BATCH_ASSIGNED : why_empty(work, out, &job);
+    array_free(problem.refused);
+    for (uint32_t unit = 0; unit < problem.units; unit++)
+        if (problem.pick[unit] != NO_INDEX)
+            take_pick(work, batch, out, &out->pairs.units.items[unit], problem.pick[unit]);
+    out->result = out->selected ? BATCH_ASSIGNED : why_empty(work, out, &problem);
 }

@@ -1,6 +1,8 @@
+#include "engine/assign/session.h"
 #include "engine/assign/source.h"
 #include "engine/command/queue.h"
-#include "engine/world/state.h"
+#include "engine/state/state.h"
+#include "engine/state/upcalls.h"
 
 enum {
     SETUP_BYTES = 8 /* in the session and the record, for each that its setup is encoded in */

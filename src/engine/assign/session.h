@@ -3,13 +3,10 @@
 
 #include "engine/assign/assignment.h"
 #include "engine/assign/plan.h"
-#include "engine/world/event.h"
+#include "engine/state/event.h"
+#include "engine/state/handles.h"
+#include "engine/state/op.h"
 
-typedef enum {
-    SESSION_RUNNING,
-    SESSION_STOPPED,
-    SESSION_FAILED
-} session_status;
 extern const char *const session_status_words[];
 
 /* A session as it is written. `update_session` and the record use parts of the same struct. */
@@ -32,23 +29,7 @@ status session_check_context(const name *context, const name *controller, const 
 /* What a session runs, as the record holds it: its plan as that stands, and its sources. */
 extern const shape session_setup_shape;
 
-struct session {
-    const name *name;
-    int64_t number; /* in start order, from 1, counting those that failed to start */
-    int64_t start_tick;
-    actor *context; /* a squad's is as of its last evaluation, and may be NULL */
-    actor *controller;
-    const name *squad;
-    const name *plan; /* or else it has its own */
-    definition *inline_plan;
-    definition *sources[SIDES];
-    ARRAY(actor *) assigned; /* in the order that their assignments started */
-    int64_t evaluated_us, replan_count;
-    bool due;              /* whatever its interval says */
-    bool was_deferred;     /* its last evaluation */
-    bool became_available; /* on the latest tick's evaluation (E11) */
-    bool replan_deferred;  /* asked for from inside an evaluation, on this tick */
-};
+extern const op_kind start_session_op, update_session_op, stop_session_op, replan_op;
 
 /* The running session of that name, or NULL. */
 session *session_find(const world *world, const name *name);

@@ -1,6 +1,8 @@
 /* Sessions as they are written, and the ops that start, change and stop them. */
+#include "engine/assign/session.h"
 #include "engine/assign/source.h"
-#include "engine/world/state.h"
+#include "engine/state/state.h"
+#include "engine/state/upcalls.h"
 
 static const field session_fields[] = {
     {FIELD(session_spec, name, name_shape), .required = true,

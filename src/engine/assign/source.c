@@ -1,6 +1,6 @@
 #include "engine/assign/source.h"
 
-#include "engine/world/state.h"
+#include "engine/state/state.h"
 
 /* One struct serves every built-in source. */
 typedef struct {

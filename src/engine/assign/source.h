@@ -3,9 +3,9 @@
 #pragma once
 
 #include "engine/assign/plan.h"
-#include "engine/assign/target.h"
+#include "engine/state/handles.h"
+#include "engine/state/target.h"
 #include "engine/tactics/query_run.h"
-#include "engine/world/world.h"
 #include "schema/extension.h"
 
 /* A `choice`, and two choice_lists. */

@@ -1,44 +1,44 @@
 /* The spread allocator: greedy in rounds. */
 #include "engine/assign/heap.h"
 
-static heap *candidates_by_bucket(const allocation *job) {
-    heap *heaps = TAKE(job->scratch, heap, job->buckets);
+static heap *candidates_by_bucket(const allocation *problem) {
+    heap *heaps = TAKE(problem->scratch, heap, problem->buckets);
     for (int pass = 0; pass < 2; pass++) {
-        for (uint32_t unit = 0; unit < job->units; unit++) {
-            for (uint32_t pair = job->rows[unit].first;
-                 pair < job->rows[unit].first + job->rows[unit].count; pair++) {
-                heap *own = admitted(job, pair) ? &heaps[job->bucket[pair]] : NULL;
+        for (uint32_t unit = 0; unit < problem->units; unit++) {
+            for (uint32_t pair = problem->rows[unit].first;
+                 pair < problem->rows[unit].first + problem->rows[unit].count; pair++) {
+                heap *own = admitted(problem, pair) ? &heaps[problem->bucket[pair]] : NULL;
                 if (own && pass)
-                    own->items[own->count] = entry_of(job, unit, pair);
+                    own->items[own->count] = entry_of(problem, unit, pair);
                 if (own)
                     own->count++;
             }
         }
-        for (uint32_t bucket = 0; bucket < job->buckets; bucket++) {
+        for (uint32_t bucket = 0; bucket < problem->buckets; bucket++) {
             if (pass)
                 heapify(&heaps[bucket]);
             else
-                heaps[bucket] = (heap){TAKE(job->scratch, entry, heaps[bucket].count), 0};
+                heaps[bucket] = (heap){TAKE(problem->scratch, entry, heaps[bucket].count), 0};
         }
     }
     return heaps;
 }
 
 /* Brings a bucket's best free unit to the top, and says whether the bucket can still take one. */
-static bool has_taker(const allocation *job, heap *candidates, uint32_t bucket) {
-    while (candidates->count && job->pick[candidates->items[0].unit] != NO_INDEX)
+static bool has_taker(const allocation *problem, heap *candidates, uint32_t bucket) {
+    while (candidates->count && problem->pick[candidates->items[0].unit] != NO_INDEX)
         pop(candidates);
-    return candidates->count && job->room[bucket] > 0;
+    return candidates->count && problem->room[bucket] > 0;
 }
 
-static void take_round(allocation *job, heap *heaps, heap *best, int32_t round) {
+static void take_round(allocation *problem, heap *heaps, heap *best, int32_t round) {
     heapify(best);
     while (best->count) {
         entry top = best->items[0];
-        uint32_t bucket = job->bucket[pair_of(top)];
-        if (job->pick[top.unit] == NO_INDEX)
-            allocation_pick(job, top.unit, pair_of(top));
-        if (job->load[bucket] < round && has_taker(job, &heaps[bucket], bucket)) {
+        uint32_t bucket = problem->bucket[pair_of(top)];
+        if (problem->pick[top.unit] == NO_INDEX)
+            allocation_pick(problem, top.unit, pair_of(top));
+        if (problem->load[bucket] < round && has_taker(problem, &heaps[bucket], bucket)) {
             best->items[0] = heaps[bucket].items[0];
             sift_down(best, 0);
         } else {
@@ -50,26 +50,27 @@ static void take_round(allocation *job, heap *heaps, heap *best, int32_t round) 
 /* There may be a round for every unit, so a round must cost only as much as the buckets that are in
  * it. Here the heap holds each bucket's best candidate, and rounds that would admit none are
  * skipped. */
-static void allocate_spread(const muster_call *call, allocation *job) {
+static void allocate_spread(const muster_call *call, allocation *problem) {
     (void)call;
-    heap *heaps = candidates_by_bucket(job), best = {TAKE(job->scratch, entry, job->buckets), 0};
-    uint32_t *open = TAKE(job->scratch, uint32_t, job->buckets), count = job->buckets;
+    heap *heaps = candidates_by_bucket(problem),
+         best = {TAKE(problem->scratch, entry, problem->buckets), 0};
+    uint32_t *open = TAKE(problem->scratch, uint32_t, problem->buckets), count = problem->buckets;
     for (uint32_t bucket = 0; bucket < count; bucket++)
         open[bucket] = bucket;
-    while (count && allocation_charge(job, count)) {
+    while (count && allocation_charge(problem, count)) {
         int32_t lightest = INT32_MAX - 1;
         uint32_t kept = 0;
         for (uint32_t i = 0; i < count; i++) {
-            if (has_taker(job, &heaps[open[i]], open[i])) {
-                lightest = MIN(lightest, job->load[open[i]]);
+            if (has_taker(problem, &heaps[open[i]], open[i])) {
+                lightest = MIN(lightest, problem->load[open[i]]);
                 open[kept++] = open[i];
             }
         }
         count = kept;
         for (uint32_t i = 0; i < count; i++)
-            if (job->load[open[i]] == lightest)
+            if (problem->load[open[i]] == lightest)
                 best.items[best.count++] = heaps[open[i]].items[0];
-        take_round(job, heaps, &best, lightest + 1);
+        take_round(problem, heaps, &best, lightest + 1);
     }
 }
 

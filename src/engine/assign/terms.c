@@ -1,7 +1,7 @@
 #include "engine/assign/terms.h"
 
 #include "base/vector.h"
-#include "engine/world/state.h"
+#include "engine/state/state.h"
 #include "schema/extension.h"
 
 static status check_rule(const void *value, error *error) {

@@ -1,6 +1,7 @@
 /* E6: the buckets of an evaluation's targets, with their limits and other sessions' use of them. */
+#include "engine/assign/capacity.h"
 #include "engine/assign/workspace.h"
-#include "engine/world/state.h"
+#include "engine/state/state.h"
 
 static uint32_t find_view(const workspace *work, const bucket_key *key) {
     index_probe probe = index_find(&work->seen, bucket_hash(key));

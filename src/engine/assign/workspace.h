@@ -3,8 +3,10 @@
 #pragma once
 
 #include "engine/assign/evaluation.h"
-#include "engine/assign/ledger.h"
 #include "engine/assign/session.h"
+#include "engine/state/handles.h"
+#include "engine/state/ledger.h"
+#include "engine/state/session_state.h"
 
 /* What an evaluation is charged, with what records it. */
 enum {

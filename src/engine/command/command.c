@@ -1,6 +1,7 @@
 #include "engine/command/command.h"
 
-#include "engine/sim/executor.h"
+#include "engine/command/executor.h"
+#include "engine/state/upcalls.h"
 
 const char *const target_type_words[] = {"none", "passive", "actor", "location", "direction", NULL};
 static const shape target_type_shape = {WORD_OF(target_type_words)};

@@ -1,7 +1,7 @@
 /* Command definitions (C1). */
 #pragma once
 
-#include "engine/world/team.h"
+#include "engine/state/team.h"
 
 typedef enum {
     TARGET_NONE,

@@ -2,7 +2,7 @@
 #include "engine/command/command_ops.h"
 
 #include "engine/command/queue.h"
-#include "engine/world/state.h"
+#include "engine/state/state.h"
 
 static op_result submit(world *world, const request *request,
                         op_result place(struct muster_world *, const order *)) {

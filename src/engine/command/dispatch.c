@@ -1,6 +1,7 @@
 /* C11: one request for each unit of a group, in formation if the command asks for it. */
+#include "engine/command/command_ops.h"
 #include "engine/command/queue.h"
-#include "engine/world/state.h"
+#include "engine/state/state.h"
 
 typedef struct {
     name_list units;
@@ -30,8 +31,7 @@ static request request_for(const dispatch *group, const name *unit) {
 
 /* Only the units that can take the request have a place, so the formation has no holes. */
 static formation form_up(world *world, const dispatch *group, bool *placed) {
-    formation made = {group->request.location, 0, 0,
-                      (double)world->scenario.settings.formation_spacing};
+    formation made = {group->request.location, 0, 0, (double)world->settings.formation_spacing};
     for (uint32_t i = 0; i < group->units.count; i++) {
         request each = request_for(group, group->units.items[i]);
         order order;

@@ -1,9 +1,8 @@
 #include "engine/command/queue.h"
 
-#include "engine/sim/executor.h"
-#include "engine/world/state.h"
-
-const char *const command_result_words[] = {"succeeded", "failed", "canceled", NULL};
+#include "engine/command/executor.h"
+#include "engine/state/state.h"
+#include "engine/state/upcalls.h"
 
 static op_result start(world *world, const order *order, const session *issuer) {
     actor *unit = order->unit;

@@ -4,9 +4,10 @@
  * one of them is the waiting replacement. */
 #pragma once
 
-#include "engine/assign/session.h"
-#include "engine/command/execution.h"
-#include "engine/world/op.h"
+#include "engine/command/order.h"
+#include "engine/state/execution.h"
+#include "engine/state/handles.h"
+#include "engine/state/op.h"
 
 /* C4 to C6. `issuer` is NULL for a manual request. What a session has `started`, it must launch. */
 op_result queue_issue(world *world, const order *order, const session *issuer);

@@ -1,7 +1,7 @@
 /* The executors that change health: attack and heal. */
 #include "base/random.h"
 #include "engine/sim/movement.h"
-#include "engine/world/state.h"
+#include "engine/state/state.h"
 
 typedef struct {
     int64_t amount, spread, period;
@@ -34,6 +34,11 @@ static muster_progress close_and_stroke(const effect *settings, muster_step *ste
     return MUSTER_RUNNING;
 }
 
+static bool attack_stands(const void *settings) {
+    const effect *attack = settings;
+    return attack->stay || attack->needs_token;
+}
+
 static bool start_closing(const muster_call *call, muster_step *step) {
     return ((const effect *)call->settings)->stay ||
            movement_can_reach(step, step->unit->current.target->position);
@@ -42,7 +47,7 @@ static bool start_closing(const muster_call *call, muster_step *step) {
 static muster_progress advance_attack(const muster_call *call, muster_step *step) {
     world *world = step->world;
     actor *victim = step->unit->current.target;
-    if (executor_is_dead(world, victim))
+    if (actor_is_dead(world, victim))
         return MUSTER_SUCCEEDED;
     int64_t damage;
     muster_progress progress = close_and_stroke(call->settings, step, &damage);
@@ -60,7 +65,7 @@ static muster_progress advance_attack(const muster_call *call, muster_step *step
 static muster_progress advance_heal(const muster_call *call, muster_step *step) {
     world *world = step->world;
     actor *patient = step->unit->current.target;
-    if (executor_is_dead(world, patient))
+    if (actor_is_dead(world, patient))
         return muster_step_fail(step, "target_dead");
     const name *health = world_word(world, "health");
     int64_t had = actor_attribute(patient, health), healed;
@@ -99,13 +104,13 @@ const shape attack_executor = {
     OBJECT("attack", effect, attack_fields),
     .help = "Closes to `required_range` and strikes. At 0 `health` the target is tagged "
             "`State.Dead`, and the command succeeds.",
-    TABLE(muster_executor, .start = start_closing, .advance = advance_attack,
-          .targets = MUSTER_TARGET_ACTOR)};
+    EXECUTOR(attack_stands, .start = start_closing, .advance = advance_attack,
+             .targets = MUSTER_TARGET_ACTOR)};
 
 static const field heal_fields[] = {EFFECT_FIELDS("amount", "Health that a stroke gives."), {0}};
 const shape heal_executor = {
     OBJECT("heal", effect, heal_fields),
     .help = "Closes to `required_range` and heals. Succeeds at `max_health`; fails as "
             "`target_dead`.",
-    TABLE(muster_executor, .start = start_closing, .advance = advance_heal,
-          .targets = MUSTER_TARGET_ACTOR)};
+    EXECUTOR(NULL, .start = start_closing, .advance = advance_heal,
+             .targets = MUSTER_TARGET_ACTOR)};

@@ -1,7 +1,11 @@
 /* Directors as they run. They step before sessions evaluate, so a state's sessions evaluate on the
  * tick that it is entered, and their outputs are tested from the next. */
+#include "engine/sim/director.h"
+#include "engine/assign/evaluation.h"
+#include "engine/assign/session.h"
 #include "engine/assign/source.h"
-#include "engine/world/state.h"
+#include "engine/state/state.h"
+#include "engine/state/upcalls.h"
 
 void directors_signal(world *world, const name *signal) {
     array_push(world->signals, signal);
@@ -13,8 +17,8 @@ static const director_state *state_of(const director *running) {
 }
 
 bool directors_own_session(const world *world, const name *session) {
-    EACH (spec, world->scenario.directors) {
-        EACH (state, spec->states) {
+    EACH (running, world->directors) {
+        EACH (state, running->spec->states) {
             budget_charge(world->budget, 1 + state->sessions.count);
             if (director_find_session(state, session) != NO_INDEX)
                 return true;

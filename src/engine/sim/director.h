@@ -3,6 +3,7 @@
 
 #include "engine/assign/evaluation.h"
 #include "engine/assign/session.h"
+#include "engine/state/handles.h"
 #include "engine/tactics/squad.h"
 
 /* Every test that is given must hold. */
@@ -48,7 +49,7 @@ enum {
 };
 
 /* One of the scenario's directors, as it runs. */
-typedef struct {
+typedef struct director {
     const director_spec *spec;
     uint32_t state; /* NO_INDEX until its first step */
     int64_t entered_tick, entered_us;
@@ -60,8 +61,5 @@ typedef struct {
 
 /* Raises a signal, which each director sees on its next step. */
 void directors_signal(world *world, const name *signal);
-/* Whether any state of any director has a session of that name. */
-bool directors_own_session(const world *world, const name *session);
-void directors_note_failure(world *world, int64_t session_number);
 /* Step 4 of a tick: each director takes at most one transition. */
 void directors_step(world *world);

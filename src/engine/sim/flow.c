@@ -1,5 +1,7 @@
 /* The executors that only pass time or order others: instant, wait and sequence. */
-#include "engine/sim/executor.h"
+#include "engine/command/executor.h"
+#include "engine/sim/executors.h"
+#include "engine/state/upcalls.h"
 
 enum {
     STEPS_MAX = 64
@@ -25,7 +27,7 @@ static const field instant_fields[] = {
     {0},
 };
 const shape instant_executor = {OBJECT("instant", instant, instant_fields),
-                                TABLE(muster_executor, .advance = advance_instant),
+                                EXECUTOR(NULL, .advance = advance_instant),
                                 .help = "Ends the first time that it is advanced."};
 
 typedef struct {
@@ -44,7 +46,7 @@ static const field wait_fields[] = {
     {0},
 };
 const shape wait_executor = {OBJECT("wait", wait, wait_fields),
-                             TABLE(muster_executor, .advance = advance_wait),
+                             EXECUTOR(executor_always_stands, .advance = advance_wait),
                              .help = "Stands still, and then succeeds."};
 
 typedef struct {
@@ -59,6 +61,13 @@ const choice_list *sequence_steps(const choice *execution) {
 static const choice *current_step(const muster_call *call, const muster_step *step) {
     const choice_list *steps = &((const sequence *)call->settings)->steps;
     return step->state->step < steps->count ? &steps->items[step->state->step] : NULL;
+}
+
+static bool sequence_stands(const void *settings) {
+    bool stands = false;
+    EACH (step, ((const sequence *)settings)->steps)
+        stands |= executor_stands(step);
+    return stands;
 }
 
 static bool start_sequence(const muster_call *call, muster_step *step) {
@@ -108,6 +117,6 @@ static const field sequence_fields[] = {
 };
 const shape sequence_executor = {
     OBJECT("sequence", sequence, sequence_fields), .check = check_sequence,
-    TABLE(muster_executor, .start = start_sequence, .advance = advance_sequence,
-          .cancel = cancel_sequence),
+    EXECUTOR(sequence_stands, .start = start_sequence, .advance = advance_sequence,
+             .cancel = cancel_sequence),
     .help = "Runs executors one after another. It fails as soon as one does."};

@@ -1,8 +1,9 @@
 /* The executors that only move a unit: move, hold and follow. */
 #include "engine/sim/movement.h"
 
+#include "engine/state/state.h"
 #include "engine/tactics/route.h"
-#include "engine/world/state.h"
+#include "engine/tactics/tactics.h"
 
 static bool within(const muster_step *step, point place, int64_t range) {
     const world *world = step->world;
@@ -94,19 +95,19 @@ static muster_progress advance_follow(const muster_call *call, muster_step *step
 
 const shape move_executor = {
     OBJECT("move", char, no_fields),
-    TABLE(muster_executor, .start = start_walk, .advance = advance_move,
-          .targets = MUSTER_TARGET_ACTOR | MUSTER_TARGET_LOCATION),
+    EXECUTOR(NULL, .start = start_walk, .advance = advance_move,
+             .targets = MUSTER_TARGET_ACTOR | MUSTER_TARGET_LOCATION),
     .help = "Walks to within `required_range` of its location or target, and succeeds."};
 
 const shape hold_executor = {
     OBJECT("hold", char, no_fields),
-    TABLE(muster_executor, .start = start_walk, .advance = advance_hold,
-          .targets = ~(unsigned)MUSTER_TARGET_DIRECTION),
+    EXECUTOR(executor_always_stands, .start = start_walk, .advance = advance_hold,
+             .targets = ~(unsigned)MUSTER_TARGET_DIRECTION),
     .help = "Walks to its location or target, if it has one, and stays until it is ended."};
 
 const shape follow_executor = {
     OBJECT("follow", char, no_fields),
-    TABLE(muster_executor, .start = start_follow, .advance = advance_follow,
-          .targets = MUSTER_TARGET_ACTOR | MUSTER_TARGET_NONE | MUSTER_TARGET_PASSIVE),
+    EXECUTOR(executor_always_stands, .start = start_follow, .advance = advance_follow,
+             .targets = MUSTER_TARGET_ACTOR | MUSTER_TARGET_NONE | MUSTER_TARGET_PASSIVE),
     .help = "Keeps within `required_range` of its target; with none, of its session's context, "
             "else of its squad's first member. Fails as `no_leader` if it loses the last."};

@@ -2,7 +2,8 @@
  * is in the way. */
 #pragma once
 
-#include "engine/sim/executor.h"
+#include "engine/command/executor.h"
+#include "engine/state/match.h"
 
 /* Where a command points: its location if it has one, else its target, else where the unit is. */
 point movement_destination(const actor *unit);

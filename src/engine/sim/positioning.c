@@ -3,7 +3,12 @@
  *
  * They do nothing in `start`: a session's commit must find each spot as it was when selected. */
 #include "engine/sim/movement.h"
-#include "engine/world/state.h"
+#include "engine/state/state.h"
+#include "engine/tactics/claim.h"
+#include "engine/tactics/query.h"
+#include "engine/tactics/query_run.h"
+#include "engine/tactics/smart_object.h"
+#include "engine/tactics/squad.h"
 
 static muster_progress note_pick(const muster_step *step, point place, bool claimed) {
     actor *unit = step->unit;
@@ -48,7 +53,7 @@ static const field position_fields[] = {
 };
 const shape pick_position_executor = {
     OBJECT("pick_position", position_pick, position_fields),
-    TABLE(muster_executor, .advance = advance_pick_position),
+    EXECUTOR(NULL, .advance = advance_pick_position),
     .help = "Runs a query, and picks its best result. Fails as `no_candidates`, `all_removed`, "
             "`no_threat`, `unknown_query`, `over_budget` or `claimed`."};
 
@@ -61,7 +66,7 @@ static muster_progress advance_pick_object(const muster_call *call, muster_step 
 
 const shape pick_smart_object_executor = {
     OBJECT("pick_smart_object", slot_pick, slot_pick_fields + 1),
-    TABLE(muster_executor, .advance = advance_pick_object),
+    EXECUTOR(NULL, .advance = advance_pick_object),
     .help = "Claims the nearest free slot of a type. Fails as `unavailable`."};
 
 /* Why the spot that an earlier step picked, or that the unit is assigned, isn't the unit's. */
@@ -126,8 +131,7 @@ static const field navigate_fields[] = {
 };
 const shape navigate_executor = {
     OBJECT("navigate", navigation, navigate_fields),
-    TABLE(muster_executor, .advance = advance_navigate,
-          .targets = ~(unsigned)MUSTER_TARGET_DIRECTION),
+    EXECUTOR(NULL, .advance = advance_navigate, .targets = ~(unsigned)MUSTER_TARGET_DIRECTION),
     .help = "Walks there. Fails as `no_destination`, `no_path` or `immobile`; and if the spot that "
             "it is going to is lost, as `stale`, `removed` or `unavailable`."};
 
@@ -156,7 +160,7 @@ static void cancel_use(const muster_call *call, muster_step *step) {
 
 const shape use_smart_object_executor = {
     OBJECT("use_smart_object", char, no_fields),
-    TABLE(muster_executor, .advance = advance_use, .cancel = cancel_use),
+    EXECUTOR(executor_always_stands, .advance = advance_use, .cancel = cancel_use),
     .help = "Uses the slot that the unit has claimed, and keeps the claim. Fails as `unavailable`, "
             "`out_of_range` or `removed`, or as `finish_use` says."};
 
@@ -168,5 +172,5 @@ static muster_progress advance_release(const muster_call *call, muster_step *ste
 }
 
 const shape release_claim_executor = {OBJECT("release_claim", char, no_fields),
-                                      TABLE(muster_executor, .advance = advance_release),
+                                      EXECUTOR(NULL, .advance = advance_release),
                                       .help = "Ends the unit's claim, if it has one."};

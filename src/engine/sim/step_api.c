@@ -1,7 +1,8 @@
 /* What an executor may do in a step, as muster_plugin.h declares it. */
 #include "base/random.h"
-#include "engine/sim/executor.h"
-#include "engine/world/state.h"
+#include "engine/command/executor.h"
+#include "engine/sim/director.h"
+#include "engine/state/state.h"
 
 const muster_actor *muster_step_unit(const muster_step *step) {
     return step->unit;

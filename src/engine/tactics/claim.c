@@ -1,12 +1,12 @@
+#include "engine/tactics/claim.h"
+#include "engine/command/executor.h"
 #include "engine/command/queue.h"
-#include "engine/sim/executor.h"
-#include "engine/world/state.h"
+#include "engine/state/state.h"
+#include "engine/state/upcalls.h"
+#include "engine/tactics/smart_object.h"
 
-const char *const asker_words[] = {"op", "probe", "executor", "session", "director", "squad", NULL};
 const char *const claim_end_words[] = {"held",      "released", "replaced", "lapsed",     "died",
                                        "despawned", "stale",    "removed",  "unassigned", NULL};
-
-const shape spot_number_shape = {SHAPE_NUMBER, .scale = 1, .max = INT32_MAX};
 
 static uint64_t spot_hash(const spot *spot) {
     bucket_key key = spot_bucket(spot);
@@ -81,7 +81,7 @@ static void announce(world *world, actor *unit, claim_end end) {
 }
 
 static const char *claim_fault(world *world, const actor *unit, const spot *spot, point *position) {
-    if (executor_is_dead(world, unit))
+    if (actor_is_dead(world, unit))
         return "unit_dead";
     if (!spot_locate(world, spot, position))
         return spot->object ? "unknown_slot" : "stale_handle";
@@ -117,7 +117,7 @@ void claim_drop(world *world, actor *unit, claim_end why) {
 }
 
 static bool near_claim(const world *world, const claim *held, point place) {
-    int64_t range = world->scenario.settings.claim_range;
+    int64_t range = world->settings.claim_range;
     const smart_object *object =
         held->spot.object ? smart_object_find(world, held->spot.object) : NULL;
     return point_distance(place, held->position) <=
@@ -183,9 +183,9 @@ static void keep_up(world *world, actor *unit) {
     if (claim_is_near(world, unit) || on_its_way(world, unit, distance))
         held->renewed_us = world->time_us;
     held->distance = distance;
-    if (executor_is_dead(world, unit))
+    if (actor_is_dead(world, unit))
         forfeit(world, unit, CLAIM_DIED);
-    else if (world->time_us - held->renewed_us >= world->scenario.settings.claim_timeout)
+    else if (world->time_us - held->renewed_us >= world->settings.claim_timeout)
         forfeit(world, unit, CLAIM_LAPSED);
     else
         use_advance(world, unit);

@@ -3,9 +3,9 @@
  * An assignment to a spot reserves it in the ledger and claims it too. Either keeps others out. */
 #pragma once
 
-#include "engine/tactics/agent.h"
-#include "engine/world/match.h"
-#include "engine/world/world.h"
+#include "engine/state/agent.h"
+#include "engine/state/handles.h"
+#include "engine/state/match.h"
 
 typedef enum {
     CLAIM_HELD,
@@ -22,7 +22,7 @@ typedef enum {
 extern const char *const claim_end_words[];
 
 /* A claim gives one as it starts, and one as it ends. */
-typedef struct {
+typedef struct claim_fact {
     claim claim;
     const name *unit;
     claim_end end;

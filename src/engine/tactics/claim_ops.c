@@ -1,5 +1,7 @@
 /* The ops of claims and smart objects. */
-#include "engine/world/state.h"
+#include "engine/state/state.h"
+#include "engine/tactics/claim.h"
+#include "engine/tactics/smart_object.h"
 
 typedef struct {
     const name *unit;

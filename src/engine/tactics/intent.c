@@ -1,8 +1,10 @@
 /* A squad's intent, and where it wants its members to be. It moves nobody: plans and directors
  * decide what to do with what it publishes. */
+#include "engine/state/state.h"
+#include "engine/tactics/query.h"
+#include "engine/tactics/query_run.h"
 #include "engine/tactics/route.h"
 #include "engine/tactics/squad_parts.h"
-#include "engine/world/state.h"
 
 static bool any_exposed(const squad *squad) {
     EACH (member, squad->members)

@@ -3,9 +3,10 @@
  * A step costs one pass over the actors near it, and then a ray for each member and each hostile
  * within its sight range. Hearsay is never shared on, or two members could keep each other sure of
  * an enemy that both have lost. */
-#include "engine/sim/executor.h"
+#include "engine/command/executor.h"
+#include "engine/state/state.h"
 #include "engine/tactics/squad_parts.h"
-#include "engine/world/state.h"
+#include "engine/tactics/tactics.h"
 
 enum {
     NOTICED_MAX = 256, /* hostiles that a member notices on a step: the nearest of those it sees */
@@ -19,7 +20,7 @@ static int32_t confidence_of(const belief *belief, bool first_hand) {
 
 /* A neutral may be, since a game that has its own perception needn't give teams. */
 static bool may_be_target(world *world, const actor *member, const actor *other) {
-    return other != member && !executor_is_dead(world, other) &&
+    return other != member && !actor_is_dead(world, other) &&
            team_attitude(world, member, other) != MUSTER_FRIENDLY;
 }
 

@@ -1,5 +1,8 @@
 /* The ops that change a level: obstacles, sectors and authored cover. */
-#include "engine/world/state.h"
+#include "engine/state/state.h"
+#include "engine/tactics/claim.h"
+#include "engine/tactics/obstacles.h"
+#include "engine/tactics/tactics.h"
 
 bool posted_sectors_have(const posted_sectors *posted, sector_place place) {
     index_probe probe = index_find(&posted->index, sector_hash(place.column, place.row));
@@ -54,7 +57,7 @@ static op_result apply_obstacle(world *world, const op_kind *kind, const void *f
     tactics *tactics = &world->tactics;
     standing_obstacle changed;
     budget_charge(world->budget, tactics->obstacles.count);
-    const char *fault = obstacles_apply(&tactics->obstacles, world->scenario.level,
+    const char *fault = obstacles_apply(&tactics->obstacles, world->tactics.level_spec,
                                         (choice){&kind->shape, (void *)fields}, &changed);
     if (fault)
         return op_rejected(world, fault);
@@ -112,7 +115,8 @@ static op_result apply_set_sectors(world *world, const void *fields) {
     const sector_list *sectors = &((const set_sectors *)fields)->sectors;
     const char *fault = sectors_apply(world, sectors);
     bool was_baked = world->applying.origin == ORIGIN_SCENARIO;
-    if (!fault && !was_baked && world->rules > RULES_1 && !level_is_posted(world->scenario.level))
+    if (!fault && !was_baked && world->rules > RULES_1 &&
+        !level_is_posted(world->tactics.level_spec))
         EACH (sector, *sectors)
             posted_sectors_add(&world->tactics.posted, (sector_place){sector->column, sector->row});
     return result_of(world, fault);

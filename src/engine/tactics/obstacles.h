@@ -4,26 +4,12 @@
 
 #include "engine/level/level_spec.h"
 #include "engine/level/sector.h"
-#include "engine/world/world.h"
+#include "engine/state/handles.h"
+#include "engine/state/tactics_state.h"
 
 enum {
     OBSTACLES_MAX = 10000
 };
-
-typedef struct {
-    obstacle obstacle;
-    int64_t number, added_tick; /* numbered from 1 across the world */
-} standing_obstacle;
-typedef ARRAY(standing_obstacle) obstacle_array;
-
-/* The sectors of a baked level that the game has replaced. Baking one again would undo that. */
-typedef struct {
-    int64_t column, row;
-} sector_place;
-typedef struct {
-    ARRAY(sector_place) places;
-    hash_index index;
-} posted_sectors;
 
 bool posted_sectors_have(const posted_sectors *posted, sector_place place);
 void posted_sectors_add(posted_sectors *posted, sector_place place);

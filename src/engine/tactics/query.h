@@ -1,7 +1,7 @@
 /* Position queries as they are written: a generator, and tests that filter and score its points. */
 #pragma once
 
-#include "engine/world/team.h"
+#include "engine/state/team.h"
 
 enum {
     QUERY_POINTS_MAX = 256,

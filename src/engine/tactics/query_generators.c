@@ -1,9 +1,11 @@
 /* Generators: where a query's candidates come from. To add one, write its shape and table here. */
 #include "base/random.h"
-#include "engine/sim/executor.h"
+#include "engine/command/executor.h"
+#include "engine/state/state.h"
 #include "engine/tactics/angle.h"
 #include "engine/tactics/query_parts.h"
-#include "engine/world/state.h"
+#include "engine/tactics/smart_object.h"
+#include "engine/tactics/tactics.h"
 
 enum {
     SNAP_REACH = 1000, /* in thousandths of a metre */
@@ -24,10 +26,10 @@ typedef struct {
 static query_point on_ground(const query_evaluator *evaluator, point place) {
     level *level = evaluator->world->tactics.level;
     query_point made = {place};
-    if (level && (evaluator->navmesh == NO_INDEX ||
-                  !level_nearest(level, evaluator->navmesh, place,
-                                 settings_metres(&evaluator->world->scenario.settings, SNAP_REACH),
-                                 &made.position)))
+    if (level &&
+        (evaluator->navmesh == NO_INDEX ||
+         !level_nearest(level, evaluator->navmesh, place,
+                        settings_metres(&evaluator->world->settings, SNAP_REACH), &made.position)))
         made = (query_point){place, .outcome = POINT_OFF_NAVMESH};
     return made;
 }

@@ -1,5 +1,8 @@
 /* Queries that a game asks for: once, as an op, or again and again, as a probe. */
-#include "engine/world/state.h"
+#include "engine/state/state.h"
+#include "engine/tactics/query.h"
+#include "engine/tactics/query_run.h"
+#include "engine/tactics/tactics.h"
 
 // clang-format off
 #define ASKING_FIELDS                                                                              \

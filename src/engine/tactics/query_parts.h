@@ -1,6 +1,7 @@
 /* What the files of a query share. */
 #pragma once
 
+#include "engine/state/handles.h"
 #include "engine/tactics/query_run.h"
 
 /* One run, as it goes. */

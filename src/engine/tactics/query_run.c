@@ -1,7 +1,9 @@
 /* One run of a query: generate, filter, score, rank. A point stops at the first test that it fails,
  * so the tests that filter go first, cheapest first, and then those that only score. */
+#include "engine/state/state.h"
+#include "engine/tactics/claim.h"
 #include "engine/tactics/query_parts.h"
-#include "engine/world/state.h"
+#include "engine/tactics/tactics.h"
 
 const char *const run_result_words[] = {
     "found",         "no_candidates", "all_removed", "no_threat",

@@ -1,7 +1,8 @@
 /* Running a query, and the facts of one run: every candidate, and what became of it. */
 #pragma once
 
-#include "engine/tactics/agent.h"
+#include "engine/state/agent.h"
+#include "engine/state/handles.h"
 #include "engine/tactics/query.h"
 
 typedef enum {
@@ -39,7 +40,7 @@ typedef struct {
     int64_t low, high; /* INT64_MIN and INT64_MAX are no bound; NO_PATH passes no test */
 } test_fact;
 
-typedef struct {
+typedef struct query_point {
     point position;
     const name *actor; /* from the `actors` generator */
     spot spot;
@@ -54,7 +55,7 @@ typedef struct {
     int32_t *scores;     /* by test, after its curve; 0 unless it was measured and scores */
 } query_point;
 
-typedef struct {
+typedef struct query_run {
     int64_t number; /* from 1 across the world */
     asker origin;
     const name *query;      /* the preset or defined query that it names, or NULL */

@@ -1,7 +1,7 @@
 /* Queries as they are written, and the five presets. */
 #include "base/nearest.h"
+#include "engine/state/state.h"
 #include "engine/tactics/query_parts.h"
-#include "engine/world/state.h"
 
 const char *const query_context_words[] = {"self", "threat", "point", NULL};
 const char *const query_preset_words[] = {"take_cover", "hide",        "flank",
@@ -151,13 +151,13 @@ bool query_resolve(world *world, const query *given, query *out) {
     *out = *given;
     if (defined)
         shape_overlay(query_fields, out, defined);
-    settings_fill(&world->scenario.settings, query_fields, out);
+    settings_fill(&world->settings, query_fields, out);
     /* A radius that was inherited gives way to one that was asked for. */
     if (given->has_min_radius || !out->has_max_radius)
         out->max_radius = MAX(out->min_radius, out->max_radius);
     out->min_radius = MIN(out->min_radius, out->max_radius);
     if (!out->has_eye_height)
-        out->eye_height = world->scenario.settings.eye_height;
+        out->eye_height = world->settings.eye_height;
 
     arena *scratch = &world->scratch;
     out->tests = (choice_list){TAKE(scratch, choice, PRESET_TESTS_MAX + 2 * QUERY_TESTS_MAX), 0};

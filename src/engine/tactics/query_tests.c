@@ -1,7 +1,8 @@
 /* A query's tests. To add one, write its shape and table here. */
+#include "engine/state/state.h"
 #include "engine/tactics/angle.h"
 #include "engine/tactics/query_parts.h"
-#include "engine/world/state.h"
+#include "engine/tactics/tactics.h"
 
 enum {
     RAW_PER_LENGTH = AMOUNT_SCALE / LENGTH_SCALE,
@@ -77,7 +78,7 @@ static void bound_length(const query_test *test, test_fact *fact) {
 static double score_band(const query_evaluator *evaluator, const query_test *test,
                          const test_fact *fact, double raw) {
     double low = (double)fact->low, high = (double)fact->high;
-    double least = (double)settings_metres(&evaluator->world->scenario.settings, FALLOFF_MIN);
+    double least = (double)settings_metres(&evaluator->world->settings, FALLOFF_MIN);
     double quarter = test->has_max ? (double)(test->max - test->min) / 4 : 0;
     double outside = MAX(MAX(low - raw, raw - high), 0);
     return 1 - outside / (MAX(MAX(quarter, least), 1) * RAW_PER_LENGTH);

@@ -2,7 +2,8 @@
  * has moved it, or its goal has moved by more than a tenth of the way there. */
 #include "engine/tactics/route.h"
 
-#include "engine/world/state.h"
+#include "engine/state/state.h"
+#include "engine/tactics/tactics.h"
 
 enum {
     GOAL_DRIFT_MIN = 500 /* in thousandths of a metre */
@@ -54,7 +55,7 @@ static bool still_good(const world *world, const actor *unit, point goal) {
     double drift = point_distance(route->goal, goal);
     if (route->next + 1 >= route->corners.count)
         return drift == 0; /* on the last stretch it must end where the goal now is */
-    return drift <= (double)settings_metres(&world->scenario.settings, GOAL_DRIFT_MIN) ||
+    return drift <= (double)settings_metres(&world->settings, GOAL_DRIFT_MIN) ||
            drift <= point_distance(unit->position, goal) / 10;
 }
 

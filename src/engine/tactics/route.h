@@ -1,8 +1,8 @@
 /* Routes: walking a level's paths, or straight lines where there is no level. */
 #pragma once
 
-#include "engine/world/match.h"
-#include "engine/world/world.h"
+#include "engine/state/handles.h"
+#include "engine/state/match.h"
 
 typedef enum {
     ROUTE_WALKING,

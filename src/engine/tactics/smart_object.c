@@ -1,6 +1,8 @@
 /* Smart objects as they are written and kept, and picking a slot. Using one is in use.c. */
+#include "engine/tactics/smart_object.h"
+#include "engine/state/state.h"
 #include "engine/tactics/angle.h"
-#include "engine/world/state.h"
+#include "engine/tactics/claim.h"
 
 static const field slot_fields[] = {
     {FIELD(slot_spec, position, point_shape),
@@ -67,7 +69,7 @@ static slot place_slot(const smart_object_spec *object, const slot_spec *local) 
 void smart_object_enter(world *world, const smart_object_spec *given, int64_t number,
                         int64_t tick) {
     smart_object_spec spec = *given;
-    settings_fill(&world->scenario.settings, smart_object_fields, &spec);
+    settings_fill(&world->settings, smart_object_fields, &spec);
     definition *kept = definition_create(&smart_object_shape, &spec);
     smart_object made = {number, tick, kept, kept->value, spec.use_range};
     made.slots.count = MAX(spec.slots.count, 1);
@@ -115,7 +117,7 @@ const field slot_pick_fields[] = {
 
 const char *smart_object_pick(world *world, actor *unit, const slot_pick *given, asker origin) {
     slot_pick pick = *given;
-    settings_fill(&world->scenario.settings, slot_pick_fields, &pick);
+    settings_fill(&world->settings, slot_pick_fields, &pick);
     const actor *owner = unit;
     spot best = {0};
     double nearest = (double)pick.radius;

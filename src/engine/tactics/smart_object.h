@@ -1,10 +1,10 @@
 /* Smart objects: places to stand and do something, such as a turret. */
 #pragma once
 
-#include "engine/tactics/agent.h"
-#include "engine/world/actor_spec.h"
-#include "engine/world/definition.h"
-#include "engine/world/world.h"
+#include "engine/state/actor_spec.h"
+#include "engine/state/agent.h"
+#include "engine/state/definition.h"
+#include "engine/state/handles.h"
 
 typedef struct {
     point position, facing; /* in the object's own frame, whose X is its facing */
@@ -29,7 +29,7 @@ typedef struct {
     heading facing;
 } slot;
 
-typedef struct {
+typedef struct smart_object {
     int64_t number; /* from 1 across the world */
     int64_t added_tick;
     definition *definition;

@@ -1,7 +1,7 @@
 /* Who is in which squad, and the order of a squad's step. */
-#include "engine/sim/executor.h"
+#include "engine/command/executor.h"
+#include "engine/state/state.h"
 #include "engine/tactics/squad_parts.h"
-#include "engine/world/state.h"
 
 squad *squad_find(const world *world, const name *name) {
     const tactics *tactics = &world->tactics;
@@ -95,7 +95,7 @@ static void update_rosters(world *world) {
     EACH (living, world->actors) {
         actor *next = *living;
         world->facts.tactics.beliefs += next->agent.beliefs.count;
-        bool dead = next->squad && executor_is_dead(world, next);
+        bool dead = next->squad && actor_is_dead(world, next);
         const name *belongs = dead ? NULL : next->squad;
         if (next->agent.roster == belongs)
             continue;
@@ -141,8 +141,7 @@ static actor *nearest_recruit(world *world, const recruitment *wanted, const act
         if ((best ? distance < nearest
                   : !wanted->has_radius || distance <= (double)wanted->radius) &&
             match_holds_for(world->budget, wanted->match, *other) &&
-            !executor_is_dead(world, *other) &&
-            team_attitude_in(world, leader, *other, &attitudes)) {
+            !actor_is_dead(world, *other) && team_attitude_in(world, leader, *other, &attitudes)) {
             best = *other;
             nearest = distance;
         }

@@ -4,8 +4,9 @@
  * than its settings allow. */
 #pragma once
 
-#include "engine/tactics/agent.h"
-#include "engine/world/team.h"
+#include "engine/state/agent.h"
+#include "engine/state/handles.h"
+#include "engine/state/team.h"
 
 typedef enum {
     INTENT_HOLD,
@@ -41,7 +42,7 @@ typedef struct {
 
 extern const shape squad_settings_shape, squad_intents_shape, share_shape;
 
-typedef struct {
+typedef struct squad {
     const name *name;
     int64_t number; /* from 1 across the world. One that is wiped out and formed again is another */
     ARRAY(actor *) members; /* living, in spawn order; their `agent.member` has their parts */

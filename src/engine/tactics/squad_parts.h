@@ -1,8 +1,9 @@
 /* What the files of a squad's step share. */
 #pragma once
 
+#include "engine/state/event.h"
+#include "engine/state/handles.h"
 #include "engine/tactics/squad.h"
-#include "engine/world/event.h"
 
 typedef struct {
     world *world;

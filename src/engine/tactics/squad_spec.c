@@ -1,5 +1,6 @@
 /* A squad's settings as they are written. */
-#include "engine/world/state.h"
+#include "engine/state/state.h"
+#include "engine/tactics/squad.h"
 
 enum {
     SIZE_MAX_MEMBERS = 1024
@@ -82,6 +83,6 @@ squad_settings squad_settings_of(const world *world, const name *squad) {
         shape_start(&squad_settings_shape, &whole);
     if (common)
         shape_overlay(squad_fields, &whole, common);
-    settings_fill(&world->scenario.settings, squad_fields, &whole);
+    settings_fill(&world->settings, squad_fields, &whole);
     return whole;
 }

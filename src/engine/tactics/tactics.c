@@ -1,13 +1,18 @@
 /* The tactical layer's life in a world, and what its parts ask of an actor. */
+#include "engine/tactics/tactics.h"
 #include "base/hash.h"
-#include "engine/sim/executor.h"
-#include "engine/world/state.h"
+#include "engine/command/executor.h"
+#include "engine/state/state.h"
+#include "engine/tactics/claim.h"
+#include "engine/tactics/obstacles.h"
+#include "engine/tactics/query_run.h"
+#include "engine/tactics/smart_object.h"
+#include "engine/tactics/squad.h"
 
 void tactics_create(world *world) {
-    const scenario *given = &world->scenario;
-    if (!given->level)
+    if (!world->tactics.level_spec)
         return;
-    world->tactics.level = level_create(given->level, given->settings.units_per_metre);
+    world->tactics.level = level_create(world->tactics.level_spec, world->settings.units_per_metre);
     level_charge_to(world->tactics.level, world->budget);
 }
 
@@ -36,11 +41,6 @@ void tactics_destroy(world *world) {
     array_free(tactics->beliefs);
 }
 
-void agent_free(agent *agent) {
-    array_free(agent->beliefs);
-    array_free(agent->route.corners);
-}
-
 void tactics_release(world *world, actor *actor) {
     claim_drop(world, actor, CLAIM_DESPAWNED);
     squad_leave(world, actor, "despawned");
@@ -53,7 +53,7 @@ void tactics_step(world *world) {
 }
 
 point agent_eyes(const world *world, point feet) {
-    return point_raised(feet, world->scenario.settings.eye_height);
+    return point_raised(feet, world->settings.eye_height);
 }
 
 point agent_exposed_eyes(const world *world, const actor *actor) {
@@ -73,7 +73,7 @@ uint32_t agent_navmesh(const world *world, const actor *actor) {
 
 bool agent_is_foe(world *world, const actor *one, const actor *other) {
     return !other->pawn && team_attitude(world, one, other) == MUSTER_HOSTILE &&
-           !executor_is_dead(world, other);
+           !actor_is_dead(world, other);
 }
 
 const actor *agent_threat(world *world, const actor *querier) {

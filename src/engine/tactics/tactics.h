@@ -1,7 +1,8 @@
-/* The tactical layer's part of a world. */
+/* The tactical layer as a whole: its step in a tick, its ops, probes, and what actors can see. */
 #pragma once
 
 #include "engine/level/level.h"
+#include "engine/state/op.h"
 #include "engine/tactics/claim.h"
 #include "engine/tactics/obstacles.h"
 #include "engine/tactics/query_run.h"
@@ -22,7 +23,7 @@ typedef struct {
 extern const field probe_fields[];
 extern const shape probe_shape;
 
-typedef struct {
+typedef struct probe {
     definition *definition; /* of a probe_spec */
     int64_t due_us;
 } probe;
@@ -31,50 +32,18 @@ typedef struct {
 void probes_step(world *world);
 
 /* Something that was found, and how far away. */
-typedef struct {
+typedef struct query_offer {
     double distance;
     int64_t key;
 } query_offer;
 
-typedef struct {
-    /* The state, which a snapshot holds. */
-    level *level;          /* NULL if the scenario has none */
-    int64_t level_version; /* counts the times that its sectors changed */
-    obstacle_array obstacles;
-    posted_sectors posted; /* none under rules 1 */
-    ARRAY(smart_object) objects;
-    ARRAY(probe) probes;
-    ARRAY(squad *) squads; /* in the order that they formed */
-    registry queries, squad_settings;
-    definition *squad_defaults;
-    int64_t claims, runs, obstacles_added, objects_added, squads_formed; /* the last numbers */
-
-    /* Derived from the state. */
-    hash_index holders; /* by spot: the number of the holder's id */
-    hash_index object_index, squad_index;
-
-    /* Scratch. */
-    cover_finds finds;
-    path path;
-    ARRAY(actor *) seen;
-    ARRAY(query_offer) offers; /* empty between uses */
-    ARRAY(query_point) points;
-    belief_array beliefs;
-} tactics;
-
-/* What the tactical layer did on one tick. The level keeps its own changes (level_changed), a squad
- * has a `changed_tick`, and smart objects and obstacles an `added_tick`. */
-typedef struct {
-    ARRAY(claim_fact) claims;
-    ARRAY(const query_run *) runs;
-    ARRAY(int64_t) squads_ended, objects_removed, obstacles_removed; /* their numbers */
-    int64_t query_work;
-    int64_t beliefs; /* that all actors hold, while squads step */
-} tactics_facts;
+extern const op_kind add_obstacle_op, remove_obstacle_op, set_sectors_op, add_cover_op,
+    remove_cover_op, query_op, start_probe_op, stop_probe_op, claim_op, release_claim_op,
+    add_smart_object_op, remove_smart_object_op, pick_smart_object_op, use_smart_object_op,
+    finish_use_op, set_confidence_op;
 
 void tactics_create(world *world);
 void tactics_destroy(world *world);
-void agent_free(agent *agent);
 /* Ends all that a despawning actor holds. */
 void tactics_release(world *world, actor *actor);
 /* Step 3 of a tick: squads, then claims and uses, then probes. */

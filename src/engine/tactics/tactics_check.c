@@ -1,5 +1,8 @@
 /* What must hold of claims, uses and squads between ticks. */
-#include "engine/world/state.h"
+#include "engine/state/state.h"
+#include "engine/tactics/claim.h"
+#include "engine/tactics/squad.h"
+#include "engine/tactics/tactics.h"
 
 static const char *check_claim(const world *world, const actor *unit) {
     const claim *held = &unit->agent.claim;

@@ -1,7 +1,13 @@
 /* Each part's writer stands beside its reader. */
 #include "engine/tactics/tactics_snapshot.h"
 
-#include "engine/world/state.h"
+#include "engine/state/state.h"
+#include "engine/tactics/claim.h"
+#include "engine/tactics/obstacles.h"
+#include "engine/tactics/query.h"
+#include "engine/tactics/smart_object.h"
+#include "engine/tactics/squad.h"
+#include "engine/tactics/tactics.h"
 
 void put_spot(buffer *out, const spot *spot) {
     put_name(out, spot->object);

@@ -2,8 +2,9 @@
  * it is written. */
 #pragma once
 
-#include "engine/tactics/spot.h"
-#include "engine/world/snapshot_reader.h"
+#include "engine/state/handles.h"
+#include "engine/state/snapshot_reader.h"
+#include "engine/state/spot.h"
 
 void tactics_snapshot(const world *world, buffer *out);
 void tactics_restore(snapshot_reader *reader);

@@ -1,6 +1,7 @@
 /* Attack tokens: which of a squad's members may attack. */
+#include "engine/state/state.h"
+#include "engine/tactics/claim.h"
 #include "engine/tactics/squad_parts.h"
-#include "engine/world/state.h"
 
 enum {
     COVER_RANK = AMOUNT_SCALE / 2, /* for high cover, and half of it for low */
@@ -14,7 +15,7 @@ static int64_t rank_of(const world *world, const actor *member) {
     const actor *target = world_actor(world, part->target);
     const cover_point *cover = claim_cover(world, member);
     double metres = target ? point_distance(member->position, target->position) /
-                                 (double)settings_metres(&world->scenario.settings, LENGTH_SCALE)
+                                 (double)settings_metres(&world->settings, LENGTH_SCALE)
                            : 0;
     int64_t sheltered = cover ? (int64_t)cover->quality * COVER_RANK / COVER_HIGH : 0;
     return clamp_within(part->confidence + sheltered + (part->exposed ? 0 : UNEXPOSED_RANK) -

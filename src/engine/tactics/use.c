@@ -1,7 +1,6 @@
 /* Using a smart object. Ending a claim first ends its use, so a user's object is always there. */
-#include "engine/world/state.h"
-
-const char *const use_status_words[] = {"none", "using", "done", "failed", NULL};
+#include "engine/state/state.h"
+#include "engine/tactics/smart_object.h"
 
 static bool in_use_range(const smart_object *object, const actor *unit) {
     return point_distance(unit->position, unit->agent.claim.position) <= (double)object->use_range;

@@ -1,6 +1,8 @@
 #include "history/checks/compare.h"
 
-#include "engine/world/facts.h"
+#include "engine/assign/session.h"
+#include "engine/state/facts.h"
+#include "engine/tick/ops.h"
 #include "format/shape_json.h"
 #include "history/common/columns.h"
 #include "history/lists/list.h"

@@ -54,93 +54,94 @@ typedef struct {
     bool found;
 } search;
 
-static void offer(search *job, const char *known) {
-    if (!known || job->found)
+static void offer(search *lookup, const char *known) {
+    if (!known || lookup->found)
         return;
-    job->found = text_equal(known, job->near.given);
-    nearest_offer(&job->near, known);
-    if (job->near.best == known)
-        job->near.best = arena_text(&job->arena, known, strlen(known));
+    lookup->found = text_equal(known, lookup->near.given);
+    nearest_offer(&lookup->near, known);
+    if (lookup->near.best == known)
+        lookup->near.best = arena_text(&lookup->arena, known, strlen(known));
 }
 
 /* What is under the key is a name, a map by name, or a list of names or of things with one. */
-static void offer_declared(search *job, json_t *json, const char *wanted, bool within) {
+static void offer_declared(search *lookup, json_t *json, const char *wanted, bool within) {
     const char *key;
     json_t *inner;
     size_t i;
     if (within)
-        offer(job, json_string_value(json));
+        offer(lookup, json_string_value(json));
     json_object_foreach (json, key, inner) {
         if (within)
-            offer(job, key);
-        offer_declared(job, inner, wanted, !within && text_lists(wanted, key));
+            offer(lookup, key);
+        offer_declared(lookup, inner, wanted, !within && text_lists(wanted, key));
     }
     json_array_foreach (json, i, inner) {
         if (within)
-            offer(job,
+            offer(lookup,
                   json_is_string(inner) ? json_string_value(inner) : json_text_at(inner, "name"));
-        offer_declared(job, inner, wanted, false);
+        offer_declared(lookup, inner, wanted, false);
     }
 }
 
 /* A guard may well forbid what was declared and then never used, or what a fork did away with. */
-static status search_declared(search *job, const char *key, error *error) {
+static status search_declared(search *lookup, const char *key, error *error) {
     json_t *json;
-    TRY(history_scenario(job->db, job->query->world, shape_write, &json, error));
-    offer_declared(job, json, key, false);
+    TRY(history_scenario(lookup->db, lookup->query->world, shape_write, &json, error));
+    offer_declared(lookup, json, key, false);
     json_decref(json);
-    TRY(history_definitions(job->db, job->query->world, LATEST_TICK, job->extensions, &json,
-                            error));
+    TRY(history_definitions(lookup->db, lookup->query->world, LATEST_TICK, lookup->extensions,
+                            &json, error));
     json_t *ops = definitions_as_ops(json, false);
-    offer_declared(job, ops, key, false);
+    offer_declared(lookup, ops, key, false);
     json_decref(ops);
     json_decref(json);
     return STATUS_OK;
 }
 
-static status check_thing(search *job, const thing *kind, json_t **fault, error *error) {
-    rows found = database_rows(job->db, kind->recorded,
-                               CELLS(int_cell(job->query->world), text_cell(job->near.given)));
-    while (!job->found && rows_next(&found))
-        offer(job, rows_text(&found, "name"));
+static status check_thing(search *lookup, const thing *kind, json_t **fault, error *error) {
+    rows found =
+        database_rows(lookup->db, kind->recorded,
+                      CELLS(int_cell(lookup->query->world), text_cell(lookup->near.given)));
+    while (!lookup->found && rows_next(&found))
+        offer(lookup, rows_text(&found, "name"));
     TRY(rows_end(&found, error));
-    if (!job->found && kind->declared)
-        TRY(search_declared(job, kind->declared, error));
-    if (!job->found)
-        *fault = json_sprintf("this world never had the %s \"%s\"%s", kind->noun, job->near.given,
-                              nearest_hint(&job->near));
+    if (!lookup->found && kind->declared)
+        TRY(search_declared(lookup, kind->declared, error));
+    if (!lookup->found)
+        *fault = json_sprintf("this world never had the %s \"%s\"%s", kind->noun,
+                              lookup->near.given, nearest_hint(&lookup->near));
     return STATUS_OK;
 }
 
 /* A game may give any reason, so one that never came up may be just what a guard hopes for. But a
  * slip matters only if what was meant did come up, and then the two are much alike. */
-static status check_free_text(search *job, const char *filter, json_t **fault, error *error) {
+static status check_free_text(search *lookup, const char *filter, json_t **fault, error *error) {
     list_query all;
     json_t *groups = NULL, *group;
     size_t i;
-    list_query_start(&all, job->query->kind);
-    all.world = job->query->world;
-    all.thresholds = job->query->thresholds;
+    list_query_start(&all, lookup->query->kind);
+    all.world = lookup->query->world;
+    all.thresholds = lookup->query->thresholds;
     all.group_by.items = &filter;
     all.group_by.count = 1;
-    status status = list_count_groups(job->db, &all, 0, &groups, error);
+    status status = list_count_groups(lookup->db, &all, 0, &groups, error);
     list_query_free(&all);
     json_array_foreach (groups, i, group)
-        offer(job, json_text_at(group, filter));
+        offer(lookup, json_text_at(group, filter));
     json_decref(groups);
-    if (!job->found && job->near.best && job->near.distance <= TYPO_EDITS &&
-        job->near.distance * 3 < strlen(job->near.given))
+    if (!lookup->found && lookup->near.best && lookup->near.distance <= TYPO_EDITS &&
+        lookup->near.distance * 3 < strlen(lookup->near.given))
         *fault = json_sprintf("no row has the %s \"%s\", but some have \"%s\"", filter,
-                              job->near.given, job->near.best);
+                              lookup->near.given, lookup->near.best);
     return status == STATUS_BAD_INPUT ? STATUS_OK : status; /* too many to be names */
 }
 
-static status check_filter(search *job, const list_filter *filter, cell value, json_t **fault,
+static status check_filter(search *lookup, const list_filter *filter, cell value, json_t **fault,
                            error *error) {
-    const list_kind *list = job->query->kind;
+    const list_kind *list = lookup->query->kind;
     json_t *digits = json_sprintf("%" JSON_INTEGER_FORMAT, (json_int_t)value.integer);
-    job->near = (nearest){value.kind == CELL_TEXT ? value.text : json_string_value(digits)};
-    job->found = false;
+    lookup->near = (nearest){value.kind == CELL_TEXT ? value.text : json_string_value(digits)};
+    lookup->found = false;
     const thing *kind = things;
     while (kind < things + COUNT_OF(things) &&
            !(text_equal(kind->filter, filter->name) &&
@@ -148,9 +149,9 @@ static status check_filter(search *job, const list_filter *filter, cell value, j
         kind++;
     const shape *given = list_filter_shape(list, filter);
     bool is_text = given == &name_shape || given == &text_shape;
-    status status = kind < things + COUNT_OF(things) ? check_thing(job, kind, fault, error)
+    status status = kind < things + COUNT_OF(things) ? check_thing(lookup, kind, fault, error)
                     : is_text && list->form != LIST_OF_WORLDS
-                        ? check_free_text(job, filter->name, fault, error)
+                        ? check_free_text(lookup, filter->name, fault, error)
                         : STATUS_OK;
     json_decref(digits);
     return status;
@@ -158,13 +159,13 @@ static status check_filter(search *job, const list_filter *filter, cell value, j
 
 status expectation_check_names(database *db, const list_query *query, const extensions *extensions,
                                json_t **fault, error *error) {
-    search job = {db, query, extensions};
+    search lookup = {db, query, extensions};
     const list_filter *filters = query->kind->filters;
     status status = STATUS_OK;
     *fault = NULL;
     for (size_t i = 0; !status && !*fault && i < LIST_FILTERS_MAX && filters[i].name; i++)
         if (query->filters[i].kind)
-            status = check_filter(&job, &filters[i], query->filters[i], fault, error);
-    arena_free(&job.arena);
+            status = check_filter(&lookup, &filters[i], query->filters[i], fault, error);
+    arena_free(&lookup.arena);
     return status;
 }

@@ -1,7 +1,7 @@
 /* Checking expectations against the record. */
 #pragma once
 
-#include "engine/world/expectation.h"
+#include "engine/tick/expectation.h"
 #include "history/common/history.h"
 
 /* Refuses a list that doesn't exist, and a filter that it doesn't take. */

@@ -1,7 +1,12 @@
 #include "history/common/row_replies.h"
 
 #include "engine/assign/capacity.h"
-#include "engine/world/facts.h"
+#include "engine/assign/session.h"
+#include "engine/state/facts.h"
+#include "engine/state/team.h"
+#include "engine/tactics/claim.h"
+#include "engine/tactics/query_run.h"
+#include "engine/tactics/squad.h"
 #include "history/common/finding.h"
 #include "schema/reply.h"
 

@@ -52,9 +52,9 @@ static void blame_capacity(finding_search *search, cause_pair full, const char *
 static status test_unit(const finding_sweep *sweep, const finding_moment *moment, episode *out,
                         error *error) {
     finding_search *search = sweep->search;
-    neglect_case *job = sweep->context;
+    neglect_case *neglected = sweep->context;
     cause found;
-    TRY(cause_read(&job->causes, &(why_question){search->world, .unit = out->unit->text},
+    TRY(cause_read(&neglected->causes, &(why_question){search->world, .unit = out->unit->text},
                    neglect_key(out->session, moment), &found, error));
     cause_pair pair = found.pair;
     if (found.progress == GOT_ASSIGNED) {
@@ -77,19 +77,19 @@ static status test_unit(const finding_sweep *sweep, const finding_moment *moment
     return STATUS_OK;
 }
 
-static status read_best(neglect_case *job, why_question question, cause *out, error *error) {
+static status read_best(neglect_case *neglected, why_question question, cause *out, error *error) {
     causes all;
-    status status = causes_read(&job->causes, &question, &all, error);
+    status status = causes_read(&neglected->causes, &question, &all, error);
     array_free(all.sessions);
     *out = all.best;
     return status;
 }
 
 /* Whether why still goes by the evaluation on a later tick. */
-static status still_stands(const neglect_case *job, why_question question, bool *out,
+static status still_stands(const neglect_case *neglected, why_question question, bool *out,
                            error *error) {
     json_t *answer = NULL;
-    status status = history_why(job->search->db, question, &answer, error);
+    status status = history_why(neglected->search->db, question, &answer, error);
     *out = answer && !json_object_get(answer, "evaluated");
     json_decref(answer);
     return status == STATUS_NOT_FOUND ? STATUS_OK : status; /* the unit has left */
@@ -97,17 +97,18 @@ static status still_stands(const neglect_case *job, why_question question, bool 
 
 /* Whether why would give this cause on that tick. It wouldn't if the unit got further in another
  * session, or if the cause has lapsed since the evaluation. */
-static status is_told_of(neglect_case *job, const episode *about, int64_t tick, bool *out,
+static status is_told_of(neglect_case *neglected, const episode *about, int64_t tick, bool *out,
                          error *error) {
     const char *unit = about->unit->text;
-    why_question question = {job->search->world, tick, unit};
+    why_question question = {neglected->search->world, tick, unit};
     cause best, denied = {.progress = GOT_FULL};
-    TRY(read_best(job, question, &best, error));
+    TRY(read_best(neglected, question, &best, error));
     if (about->hint == fallback_hint && (question.target = name_text(about->target)))
-        TRY(read_best(job, question, &denied, error));
+        TRY(read_best(neglected, question, &denied, error));
     *out = best.from.session_id == about->session->id && denied.progress == GOT_FULL;
     question.target = name_text(about->target);
-    return *out && best.from.tick < tick ? still_stands(job, question, out, error) : STATUS_OK;
+    return *out && best.from.tick < tick ? still_stands(neglected, question, out, error)
+                                         : STATUS_OK;
 }
 
 static status test_unit_among_sessions(const finding_sweep *sweep, const finding_moment *moment,
@@ -123,13 +124,13 @@ static status test_unit_among_sessions(const finding_sweep *sweep, const finding
 /* Whether some batch that passed the target had candidates. */
 static status is_contested(const finding_sweep *sweep, const finding_moment *moment, bool *out,
                            error *error) {
-    const neglect_case *job = sweep->context;
+    const neglect_case *neglected = sweep->context;
     evaluation_key from = neglect_key(sweep->subject.session, moment);
     status status = STATUS_OK;
-    rows places = cause_pool(&job->causes, from, SIDE_TARGET, sweep->subject.target->text);
+    rows places = cause_pool(&neglected->causes, from, SIDE_TARGET, sweep->subject.target->text);
     while (!status && rows_next(&places)) {
-        rows found =
-            cause_admissions(&job->causes, from, SIDE_TARGET, rows_integer(&places, "position"));
+        rows found = cause_admissions(&neglected->causes, from, SIDE_TARGET,
+                                      rows_integer(&places, "position"));
         while (rows_next(&found))
             *out |= !rows_text(&found, "dropped_by") && rows_integer(&found, "candidates") > 0;
         status = rows_end(&found, error);
@@ -226,16 +227,17 @@ static status is_told_of_at_end(const finding_sweep *sweep, const episode *found
  * found by its own session's evaluations, and swept again only if why would tell of something else.
  */
 static status take_stretch(const finding_sweep *sweep, episode found, error *error) {
-    neglect_case *job = sweep->context;
-    if (finding_time_us(job->search, found.start_tick, found.end_tick) < job->shortest_us)
+    neglect_case *neglected = sweep->context;
+    if (finding_time_us(neglected->search, found.start_tick, found.end_tick) <
+        neglected->shortest_us)
         return STATUS_OK;
     bool told = true;
     if (sweep->test == test_unit)
-        TRY(is_told_of(job, &found, found.worst_tick, &told, error));
+        TRY(is_told_of(neglected, &found, found.worst_tick, &told, error));
     if (sweep->test == test_unit && told)
         TRY(is_told_of_at_end(sweep, &found, &told, error));
     if (told) {
-        report(job->search, found);
+        report(neglected->search, found);
         return STATUS_OK;
     }
     finding_sweep again = *sweep;
@@ -243,12 +245,15 @@ static status take_stretch(const finding_sweep *sweep, episode found, error *err
     return finding_sweep_run(&again, found.start_tick, found.end_tick, error);
 }
 
-status neglect_judge(neglect_case *job, const finding_session *session, const name *id, lull during,
-                     error *error) {
-    bool is_unit = job->kind != FINDING_IGNORED_TARGET;
-    episode subject = {job->kind, session, is_unit ? id : NULL, is_unit ? NULL : id};
-    finding_sweep sweep = {
-        job->search,  subject, job->shortest_us / LOOKS, is_unit ? test_unit : test_target,
-        take_stretch, job};
+status neglect_judge(neglect_case *neglected, const finding_session *session, const name *id,
+                     lull during, error *error) {
+    bool is_unit = neglected->kind != FINDING_IGNORED_TARGET;
+    episode subject = {neglected->kind, session, is_unit ? id : NULL, is_unit ? NULL : id};
+    finding_sweep sweep = {neglected->search,
+                           subject,
+                           neglected->shortest_us / LOOKS,
+                           is_unit ? test_unit : test_target,
+                           take_stretch,
+                           neglected};
     return finding_sweep_run(&sweep, during.from, during.to, error);
 }

@@ -24,5 +24,5 @@ typedef struct {
 } neglect_case;
 
 /* Reports the parts of a lull that were the session's fault, and lasted long enough. */
-status neglect_judge(neglect_case *job, const finding_session *session, const name *id, lull during,
-                     error *error);
+status neglect_judge(neglect_case *subject, const finding_session *session, const name *id,
+                     lull during, error *error);

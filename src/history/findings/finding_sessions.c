@@ -119,42 +119,43 @@ typedef struct {
     int64_t unproven; /* of the current setup's parts */
 } audit;
 
-static part *part_of(audit *job, const finding_session *session, const rows *found) {
-    const name *label = finding_name(job->search, found, "part");
-    part *known = RECORD_OF(&job->parts, part, name_key(session->name), name_key(label));
+static part *part_of(audit *auditor, const finding_session *session, const rows *found) {
+    const name *label = finding_name(auditor->search, found, "part");
+    part *known = RECORD_OF(&auditor->parts, part, name_key(session->name), name_key(label));
     known->label = label;
     return known;
 }
 
-static void weigh_span(audit *job, const finding_session *session, const rows *found, int64_t from,
-                       int64_t to) {
-    finding_search *search = job->search;
+static void weigh_span(audit *auditor, const finding_session *session, const rows *found,
+                       int64_t from, int64_t to) {
+    finding_search *search = auditor->search;
     int64_t tick = MAX(rows_integer(found, "tick"), from),
             until = MIN(finding_end(search, found, "until"), to);
-    part *known = part_of(job, session, found);
+    part *known = part_of(auditor, session, found);
     if (known->worked || until < tick || (until == tick && rows_integer(found, "tick") < from))
         return;
     known->worked = rows_integer(found, "worked");
-    job->unproven -= known->worked;
+    auditor->unproven -= known->worked;
     const name *fault = finding_name(search, found, "reason");
     if (known->worked || !fault || !finding_session_wanted(search, session))
         return;
     if (!known->unused.count)
-        known->unused = (episode){job->kind,
-                                  session,
-                                  .batch = job->kind == FINDING_DEAD_BATCH ? known->label : NULL,
-                                  .reason = fault,
-                                  .variety = {name_key(known->label)},
-                                  .count = 1,
-                                  .start_tick = tick};
+        known->unused =
+            (episode){auditor->kind,
+                      session,
+                      .batch = auditor->kind == FINDING_DEAD_BATCH ? known->label : NULL,
+                      .reason = fault,
+                      .variety = {name_key(known->label)},
+                      .count = 1,
+                      .start_tick = tick};
     known->unused.end_tick = MAX(known->unused.end_tick, until);
     known->faulty_us += finding_time_us(search, tick, until);
 }
 
 /* Reads the spans of one setup, but only until each of its parts has worked once. */
-static status audit_setup(audit *job, const finding_session *session, int64_t from, int64_t to,
+static status audit_setup(audit *auditor, const finding_session *session, int64_t from, int64_t to,
                           error *error) {
-    finding_search *search = job->search;
+    finding_search *search = auditor->search;
     int64_t first = INT64_MAX;
     TRY(database_integer(search->db, "finding_next_completed",
                          CELLS(int_cell(search->world), int_cell(session->number), int_cell(from)),
@@ -165,15 +166,15 @@ static status audit_setup(audit *job, const finding_session *session, int64_t fr
     TRY(finding_moment_at(search, session, first, &moment, error));
     cell bounds[] = {int_cell(search->world), int_cell(session->number), int_cell(moment.cut_tick),
                      int_cell(first), int_cell(first)};
-    job->unproven = 0;
-    rows found = database_rows(search->db, job->query, (cells){bounds, COUNT_OF(bounds)});
+    auditor->unproven = 0;
+    rows found = database_rows(search->db, auditor->query, (cells){bounds, COUNT_OF(bounds)});
     while (rows_next(&found))
-        job->unproven += !part_of(job, session, &found)->worked;
+        auditor->unproven += !part_of(auditor, session, &found)->worked;
     TRY(rows_end(&found, error));
     bounds[3] = int_cell(to);
-    found = database_rows(search->db, job->query, (cells){bounds, COUNT_OF(bounds)});
-    while (job->unproven > 0 && rows_next(&found))
-        weigh_span(job, session, &found, first, to);
+    found = database_rows(search->db, auditor->query, (cells){bounds, COUNT_OF(bounds)});
+    while (auditor->unproven > 0 && rows_next(&found))
+        weigh_span(auditor, session, &found, first, to);
     return rows_end(&found, error);
 }
 
@@ -193,8 +194,8 @@ static void report_part(finding_search *search, part *known) {
                        unused->session->name->text, seconds);
 }
 
-static status audit_parts(audit job, error *error) {
-    finding_search *search = job.search;
+static status audit_parts(audit auditor, error *error) {
+    finding_search *search = auditor.search;
     status status = STATUS_OK;
     rows found = rows_so_far(search, "finding_setups");
     while (!status && rows_next(&found)) {
@@ -202,12 +203,12 @@ static status audit_parts(audit job, error *error) {
             finding_session_of(search, rows_integer(&found, "session"));
         if (session && !session->inherited) /* else its parts may have worked unseen */
             status =
-                audit_setup(&job, session, rows_integer(&found, "tick"),
+                audit_setup(&auditor, session, rows_integer(&found, "tick"),
                             MIN(finding_end(search, &found, "until"), session->end_tick), error);
     }
-    EACH (known, job.parts.all)
+    EACH (known, auditor.parts.all)
         report_part(search, *known);
-    finding_table_free(&job.parts);
+    finding_table_free(&auditor.parts);
     return rows_end_after(&found, status, error);
 }
 

@@ -1,9 +1,14 @@
 /* stuck_command: long executions are suspects, and the tracks say whether anything came of them. */
 #include "base/hash.h"
+#include "engine/command/command.h"
+#include "engine/command/executor.h"
+#include "engine/state/settings.h"
+#include "engine/tick/scenario.h"
 #include "format/shape_json.h"
 #include "history/common/history.h"
 #include "history/findings/finding_watch.h"
 #include "store/facts/definition_rows.h"
+#include "store/worlds/journal.h"
 
 typedef struct {
     finding_suspect execution; /* its stretch is one in which nothing has changed */
@@ -16,73 +21,57 @@ typedef struct {
 
 typedef struct {
     finding_watch watch;
-    json_t *scenario;
+    document home;
+    scenario *scenario;
     finding_table commands;
 } hunt;
 
-/* Whether standing still is what an executor is for. */
-static bool stands_by_design(const json_t *execution) {
-    const char *type = json_text_at(execution, "type");
-    const json_t *steps = json_object_get(execution, "steps");
-    for (size_t i = 0; i < json_array_size(steps); i++)
-        if (stands_by_design(json_array_get(steps, i)))
-            return true;
-    if (text_equal(type, "attack"))
-        return json_is_true(json_object_get(execution, "needs_token")) ||
-               json_is_true(json_object_get(execution, "stay"));
-    return text_equal(type, "hold") || text_equal(type, "follow") || text_equal(type, "wait") ||
-           text_equal(type, "use_smart_object");
-}
-
-static bool is_external(const json_t *execution) {
-    const char *type = json_text_at(execution, "type");
-    return !type || text_equal(type, "external");
-}
-
-static status ever_succeeds(hunt *job, const name *command, bool *out, error *error) {
+static status ever_succeeds(hunt *hunter, const name *command, bool *out, error *error) {
     struct outcome {
         bool known;
         int64_t succeeded;
-    } *outcome = RECORD_OF(&job->commands, struct outcome, name_key(command));
+    } *outcome = RECORD_OF(&hunter->commands, struct outcome, name_key(command));
     if (!outcome->known)
-        TRY(database_integer(job->watch.search->db, "finding_any_success",
-                             CELLS(int_cell(job->watch.search->world), name_cell(command),
-                                   int_cell(job->watch.search->first_tick)),
+        TRY(database_integer(hunter->watch.search->db, "finding_any_success",
+                             CELLS(int_cell(hunter->watch.search->world), name_cell(command),
+                                   int_cell(hunter->watch.search->first_tick)),
                              &outcome->succeeded, error));
     outcome->known = true;
     *out = outcome->succeeded;
     return STATUS_OK;
 }
 
-/* Only `commands` and `settings` are looked into. */
-static status read_scenario(hunt *job, error *error) {
-    const finding_search *search = job->watch.search;
-    TRY(history_scenario(search->db, search->world, shape_write_packed, &job->scenario, error));
-    json_object_set_new(job->scenario, "commands",
-                        json_unpacked(json_object_get(job->scenario, "commands")));
-    return STATUS_OK;
+static status read_scenario(hunt *hunter, error *error) {
+    const finding_search *search = hunter->watch.search;
+    buffer encoded = {0};
+    hunter->scenario = TAKE(&hunter->home.arena, scenario, 1);
+    status status = journal_scenario(search->db, search->world, &encoded, error);
+    if (!status)
+        status = shape_decode_all(buffer_bytes(&encoded), document_home(&hunter->home),
+                                  &scenario_shape, hunter->scenario, error);
+    array_free(encoded);
+    return status;
 }
 
 /* The command that it runs under. Where that isn't recorded, it is taken for the scenario's. */
-static status read_command(hunt *job, const suspect *about, int64_t start_tick, json_t **out,
-                           error *error) {
-    const finding_search *search = job->watch.search;
-    const name *command = about->execution.stretch.command;
-    if (!job->scenario)
-        TRY(read_scenario(job, error));
-    document decoded = {0};
+static status read_command(hunt *hunter, const suspect *about, int64_t start_tick, document *home,
+                           const command **out, error *error) {
+    const finding_search *search = hunter->watch.search;
+    const name *wanted = about->execution.stretch.command;
+    if (!hunter->scenario)
+        TRY(read_scenario(hunter, error));
     definition_row row = {0};
     rows found =
         database_rows(search->db, "finding_command",
-                      CELLS(int_cell(search->world), name_cell(command), int_cell(start_tick),
+                      CELLS(int_cell(search->world), name_cell(wanted), int_cell(start_tick),
                             int_cell(about->execution.stretch.start_tick)));
     status status = rows_next(&found)
-                        ? definition_row_read(&found, document_home(&decoded), &row, error)
+                        ? definition_row_read(&found, document_home(home), &row, error)
                         : STATUS_OK;
-    *out = !status && row.value ? shape_write(&command_shape, row.value)
-                                : json_incref(json_object_get(
-                                      json_object_get(job->scenario, "commands"), command->text));
-    document_free(&decoded);
+    *out = row.value;
+    EACH (given, hunter->scenario->defined.commands)
+        if (!*out && text_equal(given->key->text, wanted->text))
+            *out = &given->value;
     return rows_end_after(&found, status, error);
 }
 
@@ -108,52 +97,52 @@ static status narrow_to_heard(const finding_search *search, const rows *executio
     return rows_end(&found, error);
 }
 
-static status add_if_it_should_move(hunt *job, const rows *found, suspect *added,
-                                    const json_t *definition, error *error) {
+static status add_if_it_should_move(hunt *hunter, const rows *found, suspect *added,
+                                    const command *definition, error *error) {
+    static const command unknown = {.target = TARGET_ACTOR, .execution = {&external_executor}};
     const episode *still = &added->execution.stretch;
-    const json_t *variants = json_object_get(definition, "variants");
-    if (json_array_size(variants))
-        definition = json_array_get(variants, (size_t)rows_integer(found, "variant"));
-    if (stands_by_design(json_object_get(definition, "execution")) ||
-        text_equal(json_text_at(definition, "target"), "passive"))
+    definition =
+        definition ? command_variant(definition, &(int64_t){rows_integer(found, "variant")}) : NULL;
+    definition = definition ? definition : &unknown;
+    if (executor_stands(&definition->execution) || definition->target == TARGET_PASSIVE)
         return STATUS_OK;
-    if (is_external(json_object_get(definition, "execution")))
-        TRY(narrow_to_heard(job->watch.search, found, added, error));
+    if (definition->execution.shape == &external_executor)
+        TRY(narrow_to_heard(hunter->watch.search, found, added, error));
     /* The game's own way of holding a place looks like a walk, except that it never succeeds. */
     if (!still->target && rows_cell(found, "x").kind) {
         bool succeeds;
-        TRY(ever_succeeds(job, still->command, &succeeds, error));
-        const json_t *settings = json_object_get(job->scenario, "settings");
-        double metre = json_number_value(json_object_get(settings, "units_per_metre"));
-        double range = json_number_value(json_object_get(definition, "required_range"));
+        TRY(ever_succeeds(hunter, still->command, &succeeds, error));
         added->may_hold = !succeeds;
-        added->range = (range + (metre > 0 ? metre : 1)) * LENGTH_SCALE;
+        added->range = (double)(definition->required_range +
+                                settings_metres(&hunter->scenario->settings, LENGTH_SCALE));
         added->location = rows_point(found);
     }
-    finding_watch_add(&job->watch, added, sizeof *added);
+    finding_watch_add(&hunter->watch, added, sizeof *added);
     return STATUS_OK;
 }
 
-static status add_suspect(hunt *job, const rows *found, error *error) {
-    finding_search *search = job->watch.search;
+static status add_suspect(hunt *hunter, const rows *found, error *error) {
+    finding_search *search = hunter->watch.search;
     suspect added = {
         {{FINDING_STUCK_COMMAND, finding_session_of(search, rows_integer(found, "session")),
           .count = 1, .start_tick = MAX(rows_integer(found, "tick"), search->first_tick)},
          finding_end(search, found, "end_tick")}};
     episode *still = &added.execution.stretch;
     if (finding_time_us(search, still->start_tick, added.execution.end_tick) <
-            job->watch.shortest_us ||
+            hunter->watch.shortest_us ||
         !finding_session_wanted(search, still->session))
         return STATUS_OK;
     still->unit = finding_name(search, found, "unit");
     still->target = finding_name(search, found, "target");
     still->command = finding_name(search, found, "command");
     still->variety[0] = name_key(still->command);
-    json_t *definition = NULL;
-    status status = read_command(job, &added, rows_integer(found, "tick"), &definition, error);
+    const command *definition;
+    document decoded = {0};
+    status status =
+        read_command(hunter, &added, rows_integer(found, "tick"), &decoded, &definition, error);
     if (!status)
-        status = add_if_it_should_move(job, found, &added, definition, error);
-    json_decref(definition);
+        status = add_if_it_should_move(hunter, found, &added, definition, error);
+    document_free(&decoded);
     return status;
 }
 
@@ -193,18 +182,18 @@ static void look_at(const finding_watch *watch, void *context, int64_t tick) {
 }
 
 status detect_stuck_commands(finding_search *search, error *error) {
-    hunt job = {{search, finding_threshold_of(search, FINDING_STUCK_COMMAND, "seconds"), look_at,
-                 end_stillness}};
+    hunt hunter = {{search, finding_threshold_of(search, FINDING_STUCK_COMMAND, "seconds"), look_at,
+                    end_stillness}};
     status status = STATUS_OK;
     rows found = finding_pass(search, "finding_long_executions", search->request->unit,
-                              job.watch.shortest_us / search->longest_step_us);
+                              hunter.watch.shortest_us / search->longest_step_us);
     while (!status && rows_next(&found))
-        status = add_suspect(&job, &found, error);
+        status = add_suspect(&hunter, &found, error);
     status = rows_end_after(&found, status, error);
     if (!status)
-        status = finding_watch_run(&job.watch, error);
-    json_decref(job.scenario);
-    finding_table_free(&job.commands);
-    finding_watch_free(&job.watch);
+        status = finding_watch_run(&hunter.watch, error);
+    document_free(&hunter.home);
+    finding_table_free(&hunter.commands);
+    finding_watch_free(&hunter.watch);
     return status;
 }

@@ -59,46 +59,47 @@ typedef struct {
 
 /* Runs are a round number of ticks and then tick 0, so the last bucket may take one tick more. That
  * keeps the width round too, and in step with what sessions do at intervals. */
-static void lay_buckets(tally *job) {
-    int64_t steps = job->request.to - job->request.from, most = job->request.buckets;
-    job->width = steps < most ? 1 : (steps + most - 1) / most;
-    int64_t count = steps < most ? steps + 1 : (steps + job->width - 1) / job->width;
-    array_resize(job->buckets, (size_t)count);
+static void lay_buckets(tally *counts) {
+    int64_t steps = counts->request.to - counts->request.from, most = counts->request.buckets;
+    counts->width = steps < most ? 1 : (steps + most - 1) / most;
+    int64_t count = steps < most ? steps + 1 : (steps + counts->width - 1) / counts->width;
+    array_resize(counts->buckets, (size_t)count);
 }
 
-static uint32_t bucket_of(const tally *job, int64_t tick) {
-    return (uint32_t)MIN((tick - job->request.from) / job->width, job->buckets.count - 1);
+static uint32_t bucket_of(const tally *counts, int64_t tick) {
+    return (uint32_t)MIN((tick - counts->request.from) / counts->width, counts->buckets.count - 1);
 }
 
-static int64_t bucket_start(const tally *job, uint32_t index) {
-    return index < job->buckets.count ? job->request.from + index * job->width
-                                      : job->request.to + 1;
+static int64_t bucket_start(const tally *counts, uint32_t index) {
+    return index < counts->buckets.count ? counts->request.from + index * counts->width
+                                         : counts->request.to + 1;
 }
 
 /* Adds one for each tick from `from` up to but not including `until`. */
-static void add_ticks(tally *job, series which, int64_t from, int64_t until) {
-    until = MIN(until, job->request.to + 1);
-    for (from = MAX(from, job->request.from); from < until;) {
-        uint32_t index = bucket_of(job, from);
-        int64_t end = MIN(until, bucket_start(job, index + 1));
-        job->buckets.items[index].sums[which] += end - from;
+static void add_ticks(tally *counts, series which, int64_t from, int64_t until) {
+    until = MIN(until, counts->request.to + 1);
+    for (from = MAX(from, counts->request.from); from < until;) {
+        uint32_t index = bucket_of(counts, from);
+        int64_t end = MIN(until, bucket_start(counts, index + 1));
+        counts->buckets.items[index].sums[which] += end - from;
         from = end;
     }
 }
 
-static void take_holding(tally *job, const rows *found) {
-    add_ticks(job, SERIES_ASSIGNMENTS, rows_integer(found, "tick"), rows_integer(found, "until"));
+static void take_holding(tally *counts, const rows *found) {
+    add_ticks(counts, SERIES_ASSIGNMENTS, rows_integer(found, "tick"),
+              rows_integer(found, "until"));
 }
 
-static void count_idleness(tally *job, worker *unit, int64_t until) {
+static void count_idleness(tally *counts, worker *unit, int64_t until) {
     if (unit->pools)
-        add_ticks(job, SERIES_IDLE_UNITS, MAX(unit->counted_until, unit->busy_until),
+        add_ticks(counts, SERIES_IDLE_UNITS, MAX(unit->counted_until, unit->busy_until),
                   MIN(until, unit->alive_until));
     unit->counted_until = until;
 }
 
-static worker *worker_of(tally *job, const char *id) {
-    return RECORD_NAMED(&job->workers, worker, id);
+static worker *worker_of(tally *counts, const char *id) {
+    return RECORD_NAMED(&counts->workers, worker, id);
 }
 
 static bool is_gone(void *record, int64_t tick, void *unused) {
@@ -107,21 +108,22 @@ static bool is_gone(void *record, int64_t tick, void *unused) {
     return !unit->pools && MAX(unit->alive_until, unit->busy_until) < tick;
 }
 
-static void count_members(tally *job, const unit_pool *pool, int64_t tick, int change) {
+static void count_members(tally *counts, const unit_pool *pool, int64_t tick, int change) {
     EACH (member, pool->members) {
-        count_idleness(job, *member, tick);
+        count_idleness(counts, *member, tick);
         (*member)->pools += change;
     }
 }
 
 /* `members` is as in pool_spans, or empty. Most spans have the members of the one before. */
-static status change_pool(tally *job, unit_pool *pool, int64_t tick, cell members, error *error) {
+static status change_pool(tally *counts, unit_pool *pool, int64_t tick, cell members,
+                          error *error) {
     uint64_t hash = members.size ? hash_bytes(members.text, members.size, 0) : 0;
     if (hash == pool->hash)
         return STATUS_OK;
-    TRY(dictionary_read_members(&job->words, ANY_TICK, &members, error));
+    TRY(dictionary_read_members(&counts->words, ANY_TICK, &members, error));
     pool->hash = hash;
-    count_members(job, pool, tick, -1);
+    count_members(counts, pool, tick, -1);
     array_free(pool->members);
     json_t *runs = json_loadb(members.text, members.size, 0, NULL);
     for (size_t run = 0; run < json_array_size(runs); run++) {
@@ -131,134 +133,135 @@ static status change_pool(tally *job, unit_pool *pool, int64_t tick, cell member
             const char *id =
                 json_string_value(json_is_array(member) ? json_array_get(member, 0) : member);
             if (id)
-                array_push(pool->members, worker_of(job, id));
+                array_push(pool->members, worker_of(counts, id));
         }
     }
     json_decref(runs);
-    count_members(job, pool, tick, 1);
+    count_members(counts, pool, tick, 1);
     return STATUS_OK;
 }
 
-static status take_work(tally *job, const rows *found, error *error) {
+static status take_work(tally *counts, const rows *found, error *error) {
     int64_t tick = rows_integer(found, "tick"), number = rows_integer(found, "number"),
             kind = rows_integer(found, "kind");
-    finding_table_thin(&job->workers, is_gone, tick, NULL);
+    finding_table_thin(&counts->workers, is_gone, tick, NULL);
     if (kind == WORK_ALIVE || kind == WORK_BUSY) {
-        worker *unit = worker_of(job, rows_text(found, "who"));
-        count_idleness(job, unit, tick);
+        worker *unit = worker_of(counts, rows_text(found, "who"));
+        count_idleness(counts, unit, tick);
         *(kind == WORK_BUSY ? &unit->busy_until : &unit->alive_until) = number;
         return STATUS_OK;
     }
     /* A session may be evaluated on the tick that it ends, and those rows come in any order. */
-    unit_pool *pool = RECORD_OF(&job->pools, unit_pool, number);
+    unit_pool *pool = RECORD_OF(&counts->pools, unit_pool, number);
     if (!pool->ended)
-        TRY(change_pool(job, pool, tick, rows_cell(found, "who"), error));
+        TRY(change_pool(counts, pool, tick, rows_cell(found, "who"), error));
     pool->ended |= kind == WORK_SESSION_END;
     return STATUS_OK;
 }
 
-static void take_event(tally *job, const rows *found) {
+static void take_event(tally *counts, const rows *found) {
     int64_t tick = rows_integer(found, "tick");
     const char *counted = rows_text(found, "counted");
-    if (tick < job->request.from)
+    if (tick < counts->request.from)
         return;
     for (series i = SERIES_FIRST_COUNT; counted && i < SERIES_ALL; i++)
         if (text_equal(counted, series_names[i]))
-            add_ticks(job, i, tick, tick + 1);
-    if (!counted && job->bookmark_count++ < TREND_BOOKMARKS_MAX)
-        json_array_append_new(job->bookmarks, json_pack("{sI so}", "tick", (json_int_t)tick, "text",
-                                                        json_text(rows_text(found, "text"))));
+            add_ticks(counts, i, tick, tick + 1);
+    if (!counted && counts->bookmark_count++ < TREND_BOOKMARKS_MAX)
+        json_array_append_new(counts->bookmarks,
+                              json_pack("{sI so}", "tick", (json_int_t)tick, "text",
+                                        json_text(rows_text(found, "text"))));
 }
 
-static rows slice_rows(const tally *job, const char *query, int64_t from) {
-    return database_rows(job->db, query,
-                         CELLS(int_cell(job->request.world), int_cell(from),
-                               int_cell(MIN(from + SLICE_TICKS - 1, job->request.to))));
+static rows slice_rows(const tally *counts, const char *query, int64_t from) {
+    return database_rows(counts->db, query,
+                         CELLS(int_cell(counts->request.world), int_cell(from),
+                               int_cell(MIN(from + SLICE_TICKS - 1, counts->request.to))));
 }
 
-static status read_pass(tally *job, const char *query, void take(tally *, const rows *),
+static status read_pass(tally *counts, const char *query, void take(tally *, const rows *),
                         int64_t from, error *error) {
-    rows found = slice_rows(job, query, from);
+    rows found = slice_rows(counts, query, from);
     while (rows_next(&found))
-        take(job, &found);
+        take(counts, &found);
     return rows_end(&found, error);
 }
 
-static status read_work(tally *job, const char *query, int64_t from, error *error) {
+static status read_work(tally *counts, const char *query, int64_t from, error *error) {
     status status = STATUS_OK;
-    rows found = slice_rows(job, query, from);
+    rows found = slice_rows(counts, query, from);
     while (!status && rows_next(&found))
-        status = take_work(job, &found, error);
-    dictionary_reader_free(&job->words);
+        status = take_work(counts, &found, error);
+    dictionary_reader_free(&counts->words);
     return rows_end_after(&found, status, error);
 }
 
-static status read_range(tally *job, error *error) {
-    const trend_request *request = &job->request;
+static status read_range(tally *counts, error *error) {
+    const trend_request *request = &counts->request;
     int64_t tick = 0;
-    TRY(database_integer(job->db, "trend_epoch",
+    TRY(database_integer(counts->db, "trend_epoch",
                          CELLS(int_cell(request->world), int_cell(request->from)), &tick, error));
-    TRY(read_work(job, "trend_first_pools", tick, error));
+    TRY(read_work(counts, "trend_first_pools", tick, error));
     for (; tick <= request->to; tick += SLICE_TICKS) {
-        TRY(read_pass(job, "trend_holdings", take_holding, tick, error));
-        TRY(read_work(job, "trend_work", tick, error));
-        TRY(read_pass(job, "trend_events", take_event, tick, error));
+        TRY(read_pass(counts, "trend_holdings", take_holding, tick, error));
+        TRY(read_work(counts, "trend_work", tick, error));
+        TRY(read_pass(counts, "trend_events", take_event, tick, error));
     }
-    EACH (unit, job->workers.all)
-        count_idleness(job, *unit, request->to + 1);
+    EACH (unit, counts->workers.all)
+        count_idleness(counts, *unit, request->to + 1);
     return STATUS_OK;
 }
 
 /* Adds `time` and `played_at`, which are null if the tick is missing. */
-static status put_moment(const tally *job, int64_t tick, json_t *into, error *error) {
-    rows found =
-        database_rows(job->db, "trend_moment", CELLS(int_cell(job->request.world), int_cell(tick)));
+static status put_moment(const tally *counts, int64_t tick, json_t *into, error *error) {
+    rows found = database_rows(counts->db, "trend_moment",
+                               CELLS(int_cell(counts->request.world), int_cell(tick)));
     bool there = rows_next(&found);
     json_put(into, "time", columns_plain(there ? rows_cell(&found, "time") : NULL_CELL));
     json_put(into, "played_at", columns_plain(there ? rows_cell(&found, "played_at") : NULL_CELL));
     return rows_end(&found, error);
 }
 
-static status describe(const tally *job, json_t *items, error *error) {
-    for (uint32_t index = 0; index < job->buckets.count; index++) {
-        int64_t from = bucket_start(job, index), ticks = bucket_start(job, index + 1) - from;
-        const int64_t *sums = job->buckets.items[index].sums;
+static status describe(const tally *counts, json_t *items, error *error) {
+    for (uint32_t index = 0; index < counts->buckets.count; index++) {
+        int64_t from = bucket_start(counts, index), ticks = bucket_start(counts, index + 1) - from;
+        const int64_t *sums = counts->buckets.items[index].sums;
         json_t *item =
             json_pack("{sI sI}", "from", (json_int_t)from, "to", (json_int_t)(from + ticks - 1));
         json_array_append_new(items, item);
-        TRY(put_moment(job, from, item, error));
+        TRY(put_moment(counts, from, item, error));
         for (series i = 0; i < SERIES_ALL; i++)
             json_put(item, series_names[i],
                      i < SERIES_FIRST_COUNT
                          ? json_scaled((sums[i] * MEAN_SCALE + ticks / 2) / ticks, MEAN_SCALE)
                          : json_integer(sums[i]));
     }
-    for (size_t i = 0; i < json_array_size(job->bookmarks); i++) {
-        json_t *mark = json_array_get(job->bookmarks, i);
-        TRY(put_moment(job, json_integer_at(mark, "tick"), mark, error));
+    for (size_t i = 0; i < json_array_size(counts->bookmarks); i++) {
+        json_t *mark = json_array_get(counts->bookmarks, i);
+        TRY(put_moment(counts, json_integer_at(mark, "tick"), mark, error));
     }
     return STATUS_OK;
 }
 
 status trends_read(database *db, const trend_request *request, json_t **out, json_t **bookmarks,
                    error *error) {
-    tally job = {db, *request, .bookmarks = json_array(), .words = {db, request->world}};
-    lay_buckets(&job);
+    tally counts = {db, *request, .bookmarks = json_array(), .words = {db, request->world}};
+    lay_buckets(&counts);
     json_t *items = json_array(),
            *trends = json_pack("{sI sI sI so}", "from", (json_int_t)request->from, "to",
-                               (json_int_t)request->to, "bucket_ticks", (json_int_t)job.width,
+                               (json_int_t)request->to, "bucket_ticks", (json_int_t)counts.width,
                                "items", items);
-    status status = read_range(&job, error);
+    status status = read_range(&counts, error);
     if (!status)
-        status = describe(&job, items, error);
+        status = describe(&counts, items, error);
     if (!status && bookmarks)
-        *bookmarks =
-            json_pack("{sI sO}", "count", (json_int_t)job.bookmark_count, "items", job.bookmarks);
-    json_decref(job.bookmarks);
-    array_free(job.buckets);
-    EACH (pool, job.pools.all)
+        *bookmarks = json_pack("{sI sO}", "count", (json_int_t)counts.bookmark_count, "items",
+                               counts.bookmarks);
+    json_decref(counts.bookmarks);
+    array_free(counts.buckets);
+    EACH (pool, counts.pools.all)
         array_free(((unit_pool *)*pool)->members);
-    finding_table_free(&job.pools);
-    finding_table_free(&job.workers);
+    finding_table_free(&counts.pools);
+    finding_table_free(&counts.workers);
     return history_give(status, trends, out);
 }

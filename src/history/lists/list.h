@@ -55,7 +55,7 @@ struct list_parsing;
 typedef struct {
     const char *name;
     const shape *shape;
-    status (*set)(struct list_parsing *job);
+    status (*set)(struct list_parsing *parser);
     const char *help;
 } list_option;
 

@@ -1,4 +1,5 @@
-#include "engine/world/facts.h"
+#include "engine/state/facts.h"
+#include "engine/tick/ops.h"
 #include "history/common/row_replies.h"
 #include "history/lists/list.h"
 

@@ -3,7 +3,7 @@
 #include "history/lists/virtual_tables.h"
 
 #include "base/hash.h"
-#include "engine/world/state.h"
+#include "engine/state/state.h"
 #include "format/shape_json.h"
 #include "history/lists/scan.h"
 #include "store/codecs/track_reader.h"

@@ -3,7 +3,7 @@
 #include "history/playback/scenery.h"
 
 #include "bake/facets.h"
-#include "engine/world/scenario.h"
+#include "engine/tick/scenario.h"
 #include "format/shape_json.h"
 #include "history/playback/frames.h"
 #include "store/facts/level_rows.h"

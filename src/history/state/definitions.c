@@ -1,6 +1,6 @@
 #include "history/state/definitions.h"
 
-#include "engine/world/state.h"
+#include "engine/state/state.h"
 #include "format/shape_json.h"
 #include "store/facts/definition_rows.h"
 #include "store/worlds/catalogue.h"

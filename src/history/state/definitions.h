@@ -8,8 +8,8 @@
  * a name, or a plan of its own. */
 #pragma once
 
-#include "engine/world/define.h"
-#include "engine/world/scenario.h"
+#include "engine/tick/define.h"
+#include "engine/tick/scenario.h"
 #include "history/common/history.h"
 
 /* Those that stood at the end of a tick. `extensions` are needed only by a world under rules 1,

@@ -1,5 +1,5 @@
 /* Worlds, ticks and sessions. */
-#include "engine/world/scenario.h"
+#include "engine/tick/scenario.h"
 #include "format/reply_text.h"
 #include "history/common/columns.h"
 #include "history/common/history.h"

@@ -1,5 +1,5 @@
 /* Which bucket a target is in, and who else was in it. */
-#include "engine/world/scenario.h"
+#include "engine/tick/scenario.h"
 #include "format/shape_json.h"
 #include "history/common/columns.h"
 #include "history/why/capacity.h"

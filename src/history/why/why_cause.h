@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/assign/plan.h"
+#include "engine/state/session_state.h"
 #include "history/why/why.h"
 #include "store/codecs/pair_reader.h"
 

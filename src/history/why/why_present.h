@@ -1,6 +1,7 @@
 /* The tick that was asked about, beside the evaluation that answers for it. */
 #pragma once
 
+#include "engine/state/session_state.h"
 #include "history/why/why_parts.h"
 
 /* An actor on the tick, and at the evaluation. Either is NULL if it wasn't there. */
@@ -24,20 +25,20 @@ typedef struct {
 
 /* why_present.c. Read it before the cause is told, as it sets the inquiry's `stale`. */
 status why_read_present(inquiry *at, present *out, error *error);
-status why_tell_present(present *job, error *error);
+status why_tell_present(present *moment, error *error);
 
 /* why_changes.c */
 
 /* Fills in `now` and `then`. */
-status why_read_subject(const present *job, subject_state *actor, error *error);
+status why_read_subject(const present *moment, subject_state *actor, error *error);
 /* Fills in `changes` and `lapsed`. */
-status why_find_changes(present *job, error *error);
+status why_find_changes(present *moment, error *error);
 /* Adds to them. Of a lapse and anything else, only the lapse is told. */
-void why_note_change(present *job, bool lapses, const char *change);
+void why_note_change(present *moment, bool lapses, const char *change);
 /* With no pair, it has no command and no reason. */
 ruling why_ruling_of_cause(const inquiry *at);
 /* Whether two objects differ at a key, which either may lack. */
 bool why_differs(const json_t *a, const json_t *b, const char *key);
 
 /* why_rules.c: notes the changes to rules, and to what they read of these actors. */
-status why_compare_rules(present *job, const subject_state actors[SIDES], error *error);
+status why_compare_rules(present *moment, const subject_state actors[SIDES], error *error);

@@ -1,6 +1,6 @@
 /* A question's unit and target: reading them from parameters, and knowing the target in the record.
  */
-#include "engine/tactics/spot.h"
+#include "engine/state/spot.h"
 #include "format/shape_json.h"
 #include "history/common/columns.h"
 #include "history/why/why_parts.h"

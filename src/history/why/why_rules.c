@@ -34,8 +34,8 @@ static json_t *find_rule(const inquiry *at, const json_t *setup) {
 }
 
 /* Gives the rule as the evaluation had it. */
-static status compare_setup(present *job, const cause *of, json_t **rule, error *error) {
-    inquiry *at = job->at;
+static status compare_setup(present *moment, const cause *of, json_t **rule, error *error) {
+    inquiry *at = moment->at;
     session_place place = {at->question.world, of->from.session_number};
     json_t *then = why_keep(at, json_object()), *now = why_keep(at, json_object());
     TRY(history_put_setup(at->db, &place, of->from.tick, shape_write_whole_thrifty, then, error));
@@ -46,11 +46,11 @@ static status compare_setup(present *job, const cause *of, json_t **rule, error 
     bool replaced = *rule != new_rule && !json_equal(*rule, new_rule);
     const char *sources = sources_of_cause(at);
     if (sources && why_differs(then, now, sources))
-        why_note_change(job, replaced, why_text(at, "the session's %s changed", sources));
+        why_note_change(moment, replaced, why_text(at, "the session's %s changed", sources));
     if (at->cause.progress > GOT_NO_TARGET_IN_POOL && why_differs(then, now, "plan"))
-        why_note_change(job, replaced, "the session's plan changed");
+        why_note_change(moment, replaced, "the session's plan changed");
     if (replaced)
-        job->seen = of;
+        moment->seen = of;
     return STATUS_OK;
 }
 
@@ -67,28 +67,29 @@ static bool mentions(json_t *value, const char *word) {
     return found;
 }
 
-static status compare_definitions(present *job, json_t *rule, error *error) {
-    inquiry *at = job->at;
+static status compare_definitions(present *moment, json_t *rule, error *error) {
+    inquiry *at = moment->at;
     ruling ruled = why_ruling_of_cause(at);
     progress got = at->cause.progress;
     bool judged = got == GOT_VERDICT || got == GOT_WRONG_BATCH;
     bool blocked = got == GOT_VERDICT && ruled.verdict == VERDICT_OK;
-    rows found = database_rows(at->db, "why_redefinitions",
-                               CELLS(int_cell(at->question.world), int_cell(job->seen->from.tick),
-                                     int_cell(at->question.tick)));
+    rows found =
+        database_rows(at->db, "why_redefinitions",
+                      CELLS(int_cell(at->question.world), int_cell(moment->seen->from.tick),
+                            int_cell(at->question.tick)));
     while (rows_next(&found)) {
         const char *kind = rows_text(&found, "kind"), *name = rows_text(&found, "name");
         bool is_command = text_equal(kind, "commands");
         if (text_equal(kind, "capacity") && (got == GOT_FULL || blocked))
-            why_note_change(job, true, "the capacity was redefined");
+            why_note_change(moment, true, "the capacity was redefined");
         else if (text_equal(kind, "relations") &&
                  (text_equal(ruled.reason, "requires.attitude") || mentions(rule, "attitude")))
-            why_note_change(job, true, "the relations were redefined");
+            why_note_change(moment, true, "the relations were redefined");
         else if (text_equal(kind, "queries") && mentions(rule, name))
-            why_note_change(job, true, why_text(at, "the query %s was redefined", name));
+            why_note_change(moment, true, why_text(at, "the query %s was redefined", name));
         else if (is_command && (text_equal(name, name_text(ruled.command)) ||
                                 text_equal(ruled.reason, "unknown_command")))
-            why_note_change(job,
+            why_note_change(moment,
                             judged && ruled.reason &&
                                 (ruled.verdict == VERDICT_WRONG_TARGET_TYPE ||
                                  strncmp(ruled.reason, "requires.", strlen("requires.")) == 0),
@@ -117,8 +118,9 @@ static status read_track(inquiry *at, const char *id, int64_t tick, json_t **out
 
 /* Positions and attributes change all the time, so only those that the cause may have read count.
  */
-static status compare_track(present *job, const subject_state *actor, json_t *rule, error *error) {
-    inquiry *at = job->at;
+static status compare_track(present *moment, const subject_state *actor, json_t *rule,
+                            error *error) {
+    inquiry *at = moment->at;
     const char *reason = why_ruling_of_cause(at).reason, *key;
     bool required = text_equal(reason, why_text(at, "requires.%s", side_words[actor->side])) ||
                     text_equal(reason, "no_entry_applies"),
@@ -126,31 +128,32 @@ static status compare_track(present *job, const subject_state *actor, json_t *ru
                     (json_is_array(rule) && (mentions(rule, "distance") ||
                                              mentions(rule, "nearby") || mentions(rule, "query")));
     json_t *then, *now, *value;
-    if (job->lapsed || !actor->now || !(rule || required || by_place))
+    if (moment->lapsed || !actor->now || !(rule || required || by_place))
         return STATUS_OK;
-    TRY(read_track(at, actor->id, job->seen->from.tick, &then, error));
+    TRY(read_track(at, actor->id, moment->seen->from.tick, &then, error));
     TRY(read_track(at, actor->id, at->question.tick, &now, error));
     if (by_place && why_differs(then, now, "position"))
-        why_note_change(job, false, why_text(at, "%s moved", actor->id));
+        why_note_change(moment, false, why_text(at, "%s moved", actor->id));
     const json_t *before = json_object_get(then, "attributes"),
                  *after = json_object_get(now, "attributes");
     json_t *either = why_keep(at, json_deep_copy(before));
     json_object_update(either, json_object_get(now, "attributes"));
     json_object_foreach (either, key, value)
         if (why_differs(before, after, key) && (required || mentions(rule, key)))
-            why_note_change(job, false, why_text(at, "%s's %s changed", actor->id, key));
+            why_note_change(moment, false, why_text(at, "%s's %s changed", actor->id, key));
     return STATUS_OK;
 }
 
 /* For a unit in no pool, any session's sources may now give it. */
-status why_compare_rules(present *job, const subject_state actors[SIDES], error *error) {
+status why_compare_rules(present *moment, const subject_state actors[SIDES], error *error) {
     json_t *rule;
-    TRY(compare_setup(job, job->seen, &rule, error));
-    EACH (each, job->at->causes.sessions)
-        if (job->at->cause.progress == GOT_NOT_IN_POOL && each != job->seen && !job->lapsed)
-            TRY(compare_setup(job, each, &(json_t *){NULL}, error));
-    TRY(compare_definitions(job, rule, error));
+    TRY(compare_setup(moment, moment->seen, &rule, error));
+    EACH (each, moment->at->causes.sessions)
+        if (moment->at->cause.progress == GOT_NOT_IN_POOL && each != moment->seen &&
+            !moment->lapsed)
+            TRY(compare_setup(moment, each, &(json_t *){NULL}, error));
+    TRY(compare_definitions(moment, rule, error));
     for (side side = 0; side < SIDES; side++)
-        TRY(compare_track(job, &actors[side], rule, error));
+        TRY(compare_track(moment, &actors[side], rule, error));
     return STATUS_OK;
 }

@@ -2,7 +2,7 @@
 
 #include "engine/assign/allocator.h"
 #include "engine/assign/capacity.h"
-#include "engine/world/actor.h"
+#include "engine/state/actor.h"
 #include "store/worlds/journal.h"
 
 enum {
@@ -21,10 +21,10 @@ static uint32_t bucket_of(const trial *trial, uint32_t column) {
 }
 
 /* Without a term, a pair may cross `min_score` either way. */
-static void pose_scores(trial *trial, premise given, allocation *job) {
+static void pose_scores(trial *trial, premise given, allocation *problem) {
     const pair_table *table = trial->unit.table;
-    int32_t *scores = TAKE(job->scratch, int32_t, table->count);
-    uint32_t *buckets = TAKE(job->scratch, uint32_t, table->count);
+    int32_t *scores = TAKE(problem->scratch, int32_t, table->count);
+    uint32_t *buckets = TAKE(problem->scratch, uint32_t, table->count);
     EACH (row, table->units) {
         for (pairing it = {table, row, row->first}; it.pair < row->first + row->count; it.pair++) {
             int64_t sum = 0;
@@ -44,37 +44,38 @@ static void pose_scores(trial *trial, premise given, allocation *job) {
             if (pair != own.pair)
                 buckets[pair] = NO_INDEX;
     }
-    job->score = scores;
-    job->bucket = buckets;
+    problem->score = scores;
+    problem->bucket = buckets;
 }
 
-static void pose_room(const trial *trial, uint32_t unlimited, allocation *job) {
+static void pose_room(const trial *trial, uint32_t unlimited, allocation *problem) {
     const pair_table *table = trial->unit.table;
-    job->room = TAKE(job->scratch, int32_t, job->buckets);
-    job->load = TAKE(job->scratch, int32_t, job->buckets);
+    problem->room = TAKE(problem->scratch, int32_t, problem->buckets);
+    problem->load = TAKE(problem->scratch, int32_t, problem->buckets);
     for (uint32_t column = 1; column < table->targets.count; column++) {
         const target_column *aimed = &table->targets.items[column];
         uint32_t bucket = bucket_of(trial, column);
         int64_t load = MAX(0, MIN((int64_t)aimed->held + aimed->taken, INT32_MAX / 2));
-        job->load[bucket] = (int32_t)load;
-        job->room[bucket] =
+        problem->load[bucket] = (int32_t)load;
+        problem->room[bucket] =
             aimed->limit == LIMIT_UNLIMITED ? ROOM_UNLIMITED : (int32_t)MAX(aimed->limit - load, 0);
     }
-    job->room[NO_BUCKET] = job->room[unlimited] = ROOM_UNLIMITED;
+    problem->room[NO_BUCKET] = problem->room[unlimited] = ROOM_UNLIMITED;
 }
 
 /* Each unit's pair, in memory that the caller rewinds. */
 static const uint32_t *allocate(trial *trial, premise given) {
     const pair_table *table = trial->unit.table;
-    allocation job = {&trial->memory.arena, table->units.count, trial->bucket_count,
-                      table->units.items,   .table = table,     .pools = trial->pools};
-    pose_scores(trial, given, &job);
-    pose_room(trial, given.unlimited, &job);
-    job.pick = memset(TAKE(job.scratch, uint32_t, job.units), 0xff, job.units * sizeof(uint32_t));
+    allocation problem = {&trial->memory.arena, table->units.count, trial->bucket_count,
+                          table->units.items,   .table = table,     .pools = trial->pools};
+    pose_scores(trial, given, &problem);
+    pose_room(trial, given.unlimited, &problem);
+    problem.pick = memset(TAKE(problem.scratch, uint32_t, problem.units), 0xff,
+                          problem.units * sizeof(uint32_t));
     ((const muster_allocator *)choice_table(&trial->allocator))
-        ->allocate(&(muster_call){.settings = trial->allocator.settings}, &job);
-    array_free(job.refused);
-    return job.pick;
+        ->allocate(&(muster_call){.settings = trial->allocator.settings}, &problem);
+    array_free(problem.refused);
+    return problem.pick;
 }
 
 static pairing pick_of(trial *trial, premise given) {

@@ -1,5 +1,5 @@
 /* The API's routes for worlds, ticks, sessions and replay. */
-#include "engine/world/scenario.h"
+#include "engine/tick/scenario.h"
 #include "fork/fork.h"
 #include "format/shape_json.h"
 #include "history/state/definitions.h"

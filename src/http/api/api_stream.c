@@ -3,7 +3,7 @@
  *
  * An EventSource always reconnects, with the last id that it heard. So the stream tells its place
  * at once and with each heartbeat, and `end` has an id that lies past the last tick. */
-#include "engine/world/facts.h"
+#include "engine/state/facts.h"
 #include "format/shape_json.h"
 #include "http/common/route.h"
 #include "os/clock.h"

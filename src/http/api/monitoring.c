@@ -1,5 +1,5 @@
 /* Health, and metrics in Prometheus's text format. Neither waits for any world. */
-#include "engine/world/world.h"
+#include "engine/tick/world.h"
 #include "host/health.h"
 #include "http/common/route.h"
 #include "store/sqlite/schema.h"

@@ -1,6 +1,6 @@
 #include "http/api/openapi.h"
 
-#include "engine/world/facts.h"
+#include "engine/state/facts.h"
 #include "format/shape_schema.h"
 #include "http/api/replies.h"
 #include "http/common/route.h"

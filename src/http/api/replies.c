@@ -2,7 +2,8 @@
 
 #include "engine/assign/capacity.h"
 #include "engine/assign/source.h"
-#include "engine/world/facts.h"
+#include "engine/state/facts.h"
+#include "engine/tick/ops.h"
 #include "schema/reply.h"
 
 // clang-format off

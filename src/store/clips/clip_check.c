@@ -1,6 +1,9 @@
 #include "store/clips/clip_check.h"
 
-#include "engine/world/state.h"
+#include "engine/assign/session.h"
+#include "engine/state/state.h"
+#include "engine/tick/ops.h"
+#include "engine/tick/scenario.h"
 #include "format/shape_json.h"
 #include "store/clips/clip_rebuild.h"
 #include "store/codecs/pair_reader.h"

@@ -27,6 +27,17 @@ void list_string(buffer *out, const char *text) {
         put_raw(out, "null", 4);
 }
 
+void put_marked_id(buffer *out, bytes id) {
+    array_push(*out, '\t');
+    token_string(out, id);
+    array_push(*out, '\t');
+}
+
+void list_id(buffer *out, const name *id) {
+    begin_item(out);
+    put_marked_id(out, cell_bytes(name_cell(id)));
+}
+
 void list_field(buffer *out, const char *key) {
     put_raw(out, out->count ? ",\"" : "{\"", 2);
     put_raw(out, key, strlen(key));

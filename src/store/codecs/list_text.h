@@ -11,6 +11,10 @@ void list_close(buffer *out);
 void list_integer(buffer *out, int64_t value);
 /* NULL is null. */
 void list_string(buffer *out, const char *text);
+/* An actor's id that the dictionary is to number. It stands between tabs, which JSON allows only
+ * between values, so that it can be found again without parsing. */
+void list_id(buffer *out, const name *id);
+void put_marked_id(buffer *out, bytes id);
 /* Three integers, or three nulls. */
 void list_point(buffer *out, bool present, point at);
 

@@ -1,7 +1,7 @@
 /* Each evaluation is encoded as it comes, so giving the chunk costs only its compression. */
 #include "store/codecs/pair_writer.h"
 
-#include "engine/world/actor.h"
+#include "engine/state/actor.h"
 #include "store/codecs/changes.h"
 #include "store/codecs/pair_layout.h"
 

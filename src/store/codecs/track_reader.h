@@ -1,7 +1,7 @@
 /* Reads one world's positions and attributes back from the record. */
 #pragma once
 
-#include "engine/world/actor_spec.h"
+#include "engine/state/actor_spec.h"
 #include "store/sqlite/database.h"
 
 /* An actor at the end of a tick. */

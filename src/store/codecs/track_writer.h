@@ -9,7 +9,7 @@
  * An actor has three lanes, x, y and z, and an attribute two, its low and high halves. */
 #pragma once
 
-#include "engine/world/state.h"
+#include "engine/state/state.h"
 #include "store/codecs/blob.h"
 
 #define TRACK_CODEC "tracks1"

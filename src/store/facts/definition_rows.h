@@ -1,7 +1,7 @@
 /* Reading a row of definition_rows. */
 #pragma once
 
-#include "engine/world/define.h"
+#include "engine/tick/define.h"
 #include "store/sqlite/database.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "base/json_tokens.h"
-#include "store/codecs/member_ids.h"
+#include "store/codecs/list_text.h"
 
 static status read_word(dictionary_reader *reader, spelled_word *word, error *error) {
     rows found = database_rows(reader->db, "get_word",
@@ -52,6 +52,54 @@ static bool take_text(bytes *text, const char *wanted) {
     return true;
 }
 
+/* Finds the numbers that stand for ids in stored members. It is safe on any bytes. */
+typedef struct {
+    bytes rest;
+    bytes before, id; /* the last id, and what came before it; at the end, all that was left */
+    int depth;
+} member_ids;
+
+enum {
+    MEMBER_DEPTH = 3 /* within the list of runs, a run, and its list of members */
+};
+
+static bool is_number(uint8_t character) {
+    return character == '-' || (character >= '0' && character <= '9');
+}
+
+static const uint8_t *pass_token(const uint8_t *at, const uint8_t *end) {
+    if (*at++ != '"') {
+        while (at < end && is_number(*at))
+            at++;
+        return at;
+    }
+    for (; at < end && *at != '"'; at++)
+        at += *at == '\\' && at + 1 < end;
+    return at + (at < end);
+}
+
+static bool member_ids_next(member_ids *walk) {
+    const uint8_t *start = walk->rest.data, *at = start, *end = start + walk->rest.size;
+    while (at < end) {
+        const uint8_t *token = at;
+        if (*at != '"' && !is_number(*at)) {
+            walk->depth += (*at == '[') - (*at == ']');
+            at++;
+            continue;
+        }
+        at = pass_token(at, end);
+        if (walk->depth == MEMBER_DEPTH ||
+            (walk->depth == MEMBER_DEPTH + 1 && token > start && token[-1] == '[')) {
+            walk->before = (bytes){start, (size_t)(token - start)};
+            walk->id = (bytes){token, (size_t)(at - token)};
+            walk->rest = (bytes){at, (size_t)(end - at)};
+            return true;
+        }
+    }
+    walk->before = walk->rest;
+    return false;
+}
+
 status dictionary_read_members(dictionary_reader *reader, int64_t tick, cell *members,
                                error *error) {
     member_ids walk = {cell_bytes(*members)};
@@ -67,7 +115,7 @@ status dictionary_read_members(dictionary_reader *reader, int64_t tick, cell *me
         TRY(spell(reader, tick, &id, error));
         if (id.kind != CELL_TEXT || walk.id.size)
             return STATUS_OK;
-        token_string(&reader->text, cell_bytes(id));
+        put_marked_id(&reader->text, cell_bytes(id));
     }
     put_raw(&reader->text, walk.before.data, walk.before.size);
     *members = buffer_cell(&reader->text);

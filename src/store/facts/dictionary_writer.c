@@ -3,7 +3,6 @@
 #include "store/facts/dictionary_writer.h"
 
 #include "base/json_tokens.h"
-#include "store/codecs/member_ids.h"
 
 enum {
     /* Only an id's last tick need be exact. Others' run ahead, so that they are seldom written. */
@@ -46,13 +45,15 @@ static bytes unquote(dictionary_writer *writer, bytes quoted) {
  */
 static cell note_members(dictionary_writer *writer, arena *home, buffer *parts, cell members,
                          word_use use) {
-    member_ids walk = {cell_bytes(members)};
+    const uint8_t *at = cell_bytes(members).data, *end = at + members.size;
     parts->count = 0;
-    while (member_ids_next(&walk)) {
-        put_bytes(parts, walk.before);
-        put_unsigned(parts, note(writer, unquote(writer, walk.id), use));
+    for (const uint8_t *open; (open = memchr(at, '\t', (size_t)(end - at)));) {
+        const uint8_t *id = open + 1, *close = memchr(id, '\t', (size_t)(end - id));
+        put_bytes(parts, (bytes){at, (size_t)(open - at)});
+        put_unsigned(parts, note(writer, unquote(writer, (bytes){id, (size_t)(close - id)}), use));
+        at = close + 1;
     }
-    put_bytes(parts, walk.before);
+    put_bytes(parts, (bytes){at, (size_t)(end - at)});
     return blob_cell((bytes){arena_copy(home, parts->items, parts->count, 1), parts->count});
 }
 

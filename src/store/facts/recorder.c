@@ -1,6 +1,8 @@
 #include "store/facts/recorder.h"
 
 #include "base/hash.h"
+#include "engine/tactics/query_run.h"
+#include "engine/tick/world.h"
 #include "store/codecs/pair_writer.h"
 #include "store/codecs/track_writer.h"
 #include "store/facts/scribe.h"

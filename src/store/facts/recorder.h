@@ -1,7 +1,7 @@
 /* Gathers one live world's facts into bundles for the store. It borrows the world's names. */
 #pragma once
 
-#include "engine/world/state.h"
+#include "engine/state/state.h"
 #include "store/facts/row.h"
 
 #include <stdatomic.h>

@@ -1,5 +1,10 @@
 /* The rows of what started, ended or happened on a tick. Cells are in the order of their table's
  * columns in fact_tables.c. */
+#include "engine/assign/evaluation.h"
+#include "engine/assign/session.h"
+#include "engine/sim/director.h"
+#include "engine/tactics/claim.h"
+#include "engine/tick/define.h"
 #include "store/codecs/blob.h"
 #include "store/codecs/list_text.h"
 #include "store/facts/scribe_parts.h"

@@ -5,7 +5,7 @@
  * which is why a world needs only its snapshot to carry on after a restart. */
 #pragma once
 
-#include "engine/world/state.h"
+#include "engine/state/state.h"
 #include "store/facts/row.h"
 
 typedef struct scribe scribe;

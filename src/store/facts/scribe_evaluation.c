@@ -1,4 +1,6 @@
 /* An evaluation's row, and its session's spans: pools, batches and commits. */
+#include "engine/assign/evaluation.h"
+#include "engine/state/target.h"
 #include "store/codecs/list_text.h"
 #include "store/facts/scribe_parts.h"
 
@@ -7,13 +9,16 @@ enum {
     RUN_MAX = 256, /* members; SQL reads a run's text again for each of them */
 };
 
-static void list_member(buffer *out, const target *member) {
-    if (member->actor && !member->has_location && !member->tags.count) {
-        list_string(out, member->actor->text);
+static void list_member(buffer *out, const target *member, bool numbered) {
+    bool bare = member->actor && !member->has_location && !member->tags.count;
+    if (!bare)
+        list_open(out);
+    if (numbered && member->actor)
+        list_id(out, member->actor);
+    else
+        list_string(out, name_text(member->actor));
+    if (bare)
         return;
-    }
-    list_open(out);
-    list_string(out, name_text(member->actor));
     list_point(out, member->has_location, member->location);
     EACH (tag, member->tags)
         list_string(out, (*tag)->text);
@@ -35,7 +40,7 @@ static cell list_members(buffer *out, const pool *pool) {
              next < end && members[next].source == first->source &&
              members[next].target.source_tag == first->target.source_tag;
              next++)
-            list_member(out, &members[next].target);
+            list_member(out, &members[next].target, true);
         list_close(out);
         list_close(out);
     }
@@ -63,7 +68,7 @@ static cell list_dropped(buffer *out, const pool *pool) {
         list_integer(out, member->source);
         list_string(out, member->dropped);
         list_string(out, name_text(member->target.source_tag));
-        list_member(out, &member->target);
+        list_member(out, &member->target, false);
         list_close(out);
     }
     list_close(out);

@@ -1,4 +1,7 @@
 /* The tactical layer's rows and spans, but for an actor's own. */
+#include "engine/tactics/claim.h"
+#include "engine/tactics/smart_object.h"
+#include "engine/tactics/squad.h"
 #include "store/codecs/list_text.h"
 #include "store/codecs/run_detail.h"
 #include "store/facts/level_rows.h"

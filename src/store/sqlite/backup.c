@@ -65,17 +65,17 @@ static void remove_leftovers(const char *path) {
 
 static status copy_pages(database *source, database *copy, backup_progress *progress, int64_t bytes,
                          error *error) {
-    sqlite3_backup *job =
+    sqlite3_backup *copying =
         sqlite3_backup_init(database_handle(copy), "main", database_handle(source), "main");
-    if (!job)
+    if (!copying)
         return database_fail(copy, sqlite3_errcode(database_handle(copy)), error);
     int code;
-    while ((code = sqlite3_backup_step(job, STEP_PAGES)) == SQLITE_OK) {
-        int64_t page_bytes = bytes / sqlite3_backup_pagecount(job);
-        if (!progress(bytes - sqlite3_backup_remaining(job) * page_bytes, bytes))
+    while ((code = sqlite3_backup_step(copying, STEP_PAGES)) == SQLITE_OK) {
+        int64_t page_bytes = bytes / sqlite3_backup_pagecount(copying);
+        if (!progress(bytes - sqlite3_backup_remaining(copying) * page_bytes, bytes))
             break;
     }
-    sqlite3_backup_finish(job);
+    sqlite3_backup_finish(copying);
     if (code == SQLITE_OK)
         return FAIL(error, STATUS_BUSY, "canceled", "the backup was given up");
     TRY(database_check_moment(source, error));

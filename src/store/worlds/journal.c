@@ -3,7 +3,7 @@
 #include "store/worlds/journal.h"
 
 #include "base/hash.h"
-#include "engine/world/state.h"
+#include "engine/state/state.h"
 #include "store/worlds/catalogue.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* The journal: each tick's input, reply and hash. With the scenario, it is all that a world is. */
 #pragma once
 
-#include "engine/world/world.h"
+#include "engine/tick/world.h"
 #include "os/clock.h"
 #include "store/codecs/blob.h"
 #include "store/sqlite/database.h"

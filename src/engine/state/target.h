@@ -1,0 +1,19 @@
+/* Targets as sources emit them (E1). */
+#pragma once
+
+#include "engine/state/match.h"
+#include "engine/state/spot.h"
+
+struct target {
+    const name *actor, *source_tag;
+    name_list tags;
+    int64_t score;
+    point location; /* zero unless it is GIVEN */
+    presence has_location;
+    const spot *spot; /* if a query found it; never written or kept */
+    int64_t run;
+};
+typedef LIST(target) target_list;
+
+/* Each is a target_list. The loose one lets through the items that `set_list` skips. */
+extern const shape targets_shape, loose_targets_shape;

@@ -1,0 +1,21 @@
+/* Everything that a folder of the engine uses from a later one. Each is defined there, and declared
+ * only here. tests/test_layout.py fails on any other use. */
+#pragma once
+
+#include "engine/state/handles.h"
+#include "engine/state/match.h"
+
+/* From command/ and tactics/, to assign/: a unit's command has ended, or its spot is lost. Both do
+ * nothing to a unit that has no assignment. */
+void assignment_end(world *world, actor *unit, const name *reason);
+void assignment_cool_down(world *world, actor *unit);
+
+/* From command/, to sim/: the built-in executors; and the steps of one that is a sequence, or NULL.
+ */
+extern const shape executor_shape;
+const choice_list *sequence_steps(const choice *execution);
+
+/* From assign/, to sim/: whether any state of any director has a session of that name; and word
+ * that a session has failed. */
+bool directors_own_session(const world *world, const name *session);
+void directors_note_failure(world *world, int64_t session_number);

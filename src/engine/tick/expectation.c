@@ -1,0 +1,47 @@
+#include "engine/tick/expectation.h"
+
+static const shape number_shape = {SHAPE_NUMBER, "number", .scale = AMOUNT_SCALE, .min = -WHOLE_MAX,
+                                   .max = WHOLE_MAX};
+static const field value_fields[] = {
+    {FIELD(filter_value, text, text_shape), .bare = true},
+    {NOTED_FIELD(filter_value, number, number_shape), .bare = true},
+    {NOTED_FIELD(filter_value, flag, flag_shape), .bare = true},
+    {0},
+};
+
+static status check_value(const void *value, error *error) {
+    const filter_value *given = value;
+    return given->text || given->has_number || given->has_flag
+               ? STATUS_OK
+               : REFUSE(error, "wrong_type", "expected text, a number or a flag, got null");
+}
+
+static const shape value_shape = {OBJECT("text, a number or a flag", filter_value, value_fields),
+                                  .only_bare = true, .check = check_value};
+static const shape where_shape = {MAP_OF(name_shape, value_shape), .name = "filters", .max = 32};
+
+static const field expectation_fields[] = {
+    {FIELD(expectation, name, text_shape), .required = true, .help = "What it guards."},
+    {FIELD(expectation, count, name_shape), .required = true,
+     .help = "A list, such as `findings` or `assignments`."},
+    {FIELD(expectation, where, where_shape), .help = "That list's filters, with `from` and `to`."},
+    {NOTED_FIELD(expectation, min, whole_shape), .help = "Fewest rows that pass."},
+    {NOTED_FIELD(expectation, max, whole_shape), .help = "Most rows that pass."},
+    {0},
+};
+
+static status check_expectation(const void *value, error *error) {
+    const expectation *given = value;
+    if (!given->has_min && !given->has_max)
+        return REFUSE(error, "missing_key", "an expectation needs \"min\" or \"max\"");
+    if (given->has_max && given->min > given->max)
+        return error_within(
+            error, REFUSE(error, "out_of_range", "expected a number that isn't under \"min\""),
+            "max");
+    return STATUS_OK;
+}
+
+static const shape expectation_shape = {
+    OBJECT("expectation", expectation, expectation_fields), .check = check_expectation,
+    .help = "How many rows a list may have for the world, once it has been played."};
+const shape expectations_shape = {LIST_OF(expectation_shape), .name = "expectations", .max = 1000};
