@@ -1,4 +1,5 @@
-/* `muster backup`. */
+/* `muster backup`: copies a store as it stood at one moment, even while a daemon writes to it. If
+ * that moment is lost part of the way through, it starts again, for ATTEMPTS_MAX tries in all. */
 #include "store/sqlite/backup.h"
 #include "cli/cli.h"
 #include "os/log.h"

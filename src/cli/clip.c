@@ -1,4 +1,4 @@
-/* `muster clip`. */
+/* `muster clip`: saves some of a world's ticks as one file that replays by itself. */
 #include "cli/output_file.h"
 #include "cli/pruned_notes.h"
 #include "cli/reader.h"

@@ -1,4 +1,4 @@
-/* `muster compare`. */
+/* `muster compare`: where two worlds first decided differently, and their figures side by side. */
 #include "history/checks/compare.h"
 #include "cli/reader.h"
 #include "history/lists/list.h"

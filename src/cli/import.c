@@ -1,4 +1,4 @@
-/* `muster import`. */
+/* `muster import`: checks a clip, and adds it to a store as a new world. */
 #include "cli/cli.h"
 #include "history/common/history.h"
 #include "host/clips.h"

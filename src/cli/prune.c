@@ -1,4 +1,5 @@
-/* `muster prune`. */
+/* `muster prune`: deletes a world's history up to a checkpoint. It opens the store as its
+ * writer. */
 #include "host/prune.h"
 #include "cli/cli.h"
 #include "history/common/history.h"

@@ -1,4 +1,5 @@
-/* `muster replay`. */
+/* `muster replay`: plays clips, or a stored world or session, again, and says whether each matches
+ * its record. With several clips, the exit status is the worst of theirs. */
 #include "cli/pruned_notes.h"
 #include "cli/reader.h"
 #include "cli/replay_clips.h"

@@ -1,4 +1,4 @@
-/* `muster report`. */
+/* `muster report`: writes a world's summary page and its map as one HTML file. */
 #include "cli/output_file.h"
 #include "cli/reader.h"
 #include "os/log.h"

@@ -1,4 +1,4 @@
-/* `muster why`. */
+/* `muster why`: says from the record why a unit did what it did, or didn't take a target. */
 #include "history/why/why.h"
 #include "cli/reader.h"
 #include "history/common/wall_time.h"

@@ -1,4 +1,6 @@
-/* Shaped values to JSON and back. */
+/* Reads JSON into C structs, and writes them back. Both are driven by a shape, the table that
+ * declares a document's fields and limits (schema/shape.h). What is read lives in the caller's
+ * arena and names, which a `document` bundles. */
 #pragma once
 
 #include "format/json_pieces.h"

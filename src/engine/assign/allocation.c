@@ -1,4 +1,6 @@
-/* The check of every allocator's picks (E7), and the candidates as plug-ins see them. */
+/* Checks and takes an allocator's picks, and shows plug-in allocators their candidates (rule E7).
+ * Every pick goes through allocation_pick, so no allocator can give a unit two picks or overfill a
+ * target's bucket. A bad pick is noted with its reason, and changes nothing else. */
 #include "engine/assign/allocator.h"
 
 enum {

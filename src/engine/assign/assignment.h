@@ -1,4 +1,6 @@
-/* Assignments (E10). One holds a reservation and follows its unit's current execution. */
+/* An assignment ties a unit to the command that a session chose for it (rule E10). A unit has at
+ * most one. It holds a place in its target's capacity bucket, and follows the unit's current
+ * execution, so an idle unit has none. state/upcalls.h declares the function that ends one. */
 #pragma once
 
 #include "engine/state/execution.h"

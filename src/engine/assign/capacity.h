@@ -1,4 +1,6 @@
-/* The capacity policy: how many units a target takes (E6). */
+/* How many units may be assigned to one target, across all sessions (rule E6). The first matching
+ * rule gives the limit, or else the default does, and a plug-in policy may then change it. This
+ * file only works out limits; state/ledger.h counts the units. */
 #pragma once
 
 #include "engine/assign/evaluation.h"

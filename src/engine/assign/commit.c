@@ -1,4 +1,6 @@
-/* E9 and E11: turns an evaluation's selections into assignments and commands. */
+/* The last stage of an evaluation: turns what its batches selected into assignments and commands
+ * (rules E9 and E11). Assignments that weren't selected again end first, which frees their places
+ * for the new ones. A commit can't stop half way, so evaluate.c checks the budget beforehand. */
 #include "engine/assign/workspace.h"
 #include "engine/command/command_ops.h"
 #include "engine/command/queue.h"

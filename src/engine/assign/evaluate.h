@@ -1,4 +1,5 @@
-/* Step 5 of a tick. */
+/* Runs the plan of each session that is due, to decide which of its units take which targets. This
+ * is the last step of a tick before it is hashed. */
 #pragma once
 
 #include "engine/state/handles.h"

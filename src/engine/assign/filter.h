@@ -1,5 +1,5 @@
-/* Filters prune a batch's units and targets (E2). To add one, write its shape and table in
- * filter.c. */
+/* Filters: the tests that a unit or a target must pass to take part in a batch (rule E2). To add
+ * one, write its shape and table in filter.c, and list it in `filter_kinds`. */
 #pragma once
 
 #include "engine/assign/evaluation.h"

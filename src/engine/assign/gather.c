@@ -1,4 +1,7 @@
-/* E1: the union of a session's sources, with everything that was dropped and why. */
+/* The first stage of an evaluation: runs a session's sources, in order, to fill its pools of units
+ * and of targets (rule E1). A pool has no duplicates; an item that can't join is kept aside with
+ * the reason, for the record. Units must be gathered first, since a query for targets treats the
+ * spots that those units have claimed as free. */
 #include "base/hash.h"
 #include "engine/assign/source.h"
 #include "engine/assign/workspace.h"

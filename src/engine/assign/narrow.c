@@ -1,4 +1,7 @@
-/* E2: from the pools to the units and targets that one batch pairs. */
+/* Chooses the units and targets that one batch will pair (rule E2). It starts from every target in
+ * the pool, and every unit that no earlier batch selected and no other session holds, and then
+ * applies the batch's filters. Pool order is kept, and each drop is recorded under the first filter
+ * that failed. */
 #include "engine/assign/filter.h"
 #include "engine/assign/workspace.h"
 #include "engine/state/state.h"

@@ -1,4 +1,6 @@
-/* Plans: ordered batches, each with its filters, scoring and allocator (S1, E5). */
+/* A plan says how a session assigns its units, and how often. It is a list of batches, which run in
+ * order. Each has an intent, such as `Attack`, with its own filters, scoring and allocator. A unit
+ * that one batch selects isn't offered to the later ones. */
 #pragma once
 
 #include "engine/state/match.h"

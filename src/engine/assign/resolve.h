@@ -1,4 +1,6 @@
-/* E3: what a batch's intent means to one unit, target by target. */
+/* Turns a batch's intent, such as `Attack`, into the command that one unit would run on each target
+ * (rule E3). The unit's intents and its plug-in resolvers are asked in order, and the first answer
+ * wins. What doesn't depend on the target is worked out once, in resolver_prepare. */
 #pragma once
 
 #include "engine/assign/workspace.h"

@@ -1,4 +1,6 @@
-/* E7 and E8: runs a batch's allocator, and says what came of the batch. */
+/* Runs a batch's allocator on its scored pairs, and keeps the picks for the commit (rule E7). Each
+ * pick uses up its unit, and a place at its target, for the later batches. If nothing is picked,
+ * the batch's result names the first stage that came up empty (rule E8). */
 #include "engine/assign/allocator.h"
 #include "engine/assign/capacity.h"
 #include "engine/assign/workspace.h"

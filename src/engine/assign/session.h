@@ -1,4 +1,6 @@
-/* Sessions: their start, their end, and what they run (S1 to S4). */
+/* Starting, changing and ending sessions (rules S1 to S4). A session is a standing job of assigning
+ * some units to some targets, by a plan. The world keeps the running ones in start order. Ending
+ * one ends its assignments too, and a start that fails is still recorded, as a failed session. */
 #pragma once
 
 #include "engine/assign/assignment.h"

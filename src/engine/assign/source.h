@@ -1,5 +1,6 @@
-/* Sources fill a session's pools (E1). To add one, write its shape and table in source.c. Every
- * source's settings begin with `const name *source_tag`. */
+/* Sources find the units and targets that a session may assign (rule E1). To add one, write its
+ * shape and table in source.c. Every source's settings must begin with `const name *source_tag`,
+ * which gather.c reads without knowing their type. */
 #pragma once
 
 #include "engine/assign/plan.h"

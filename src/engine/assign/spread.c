@@ -1,4 +1,5 @@
-/* The spread allocator: greedy in rounds. */
+/* The spread allocator, which shares units out evenly among targets. It works in rounds: in each,
+ * only the least loaded targets that can still take a unit get one, best score first. */
 #include "engine/assign/heap.h"
 
 static heap *candidates_by_bucket(const allocation *problem) {

@@ -1,5 +1,5 @@
-/* E5: the terms that add up to a pair's score. Each is declared once, in terms.c, and is then
- * recorded, replayed and explained under its name. */
+/* The terms, such as distance, that add up to the score of a unit and a target (rule E5). Each is
+ * declared once, in terms.c, and is then recorded, replayed and explained under its name. */
 #pragma once
 
 #include "engine/assign/judge.h"

@@ -1,4 +1,6 @@
-/* E6: the buckets of an evaluation's targets, with their limits and other sessions' use of them. */
+/* How much room each of an evaluation's targets has (rule E6). A view is the evaluation's own copy
+ * of a capacity bucket: its limit, and how many places other sessions hold. A changed limit reaches
+ * the ledger only in views_commit, so an evaluation that is given up leaves the ledger alone. */
 #include "engine/assign/capacity.h"
 #include "engine/assign/workspace.h"
 #include "engine/state/state.h"

@@ -1,4 +1,6 @@
-/* C11: one request for each unit of a group, in formation if the command asks for it. */
+/* The `dispatch` op, which gives one order to a group of units (rule C11). Each unit gets a request
+ * of its own, checked and recorded separately, so some may be rejected while others start. If the
+ * command has `individual_locations`, the units are sent to a grid centred on the location. */
 #include "engine/command/command_ops.h"
 #include "engine/command/queue.h"
 #include "engine/state/state.h"

@@ -1,4 +1,6 @@
-/* Executors run commands (X1). They keep their state in the execution, never in the definition. */
+/* An executor carries a command out: the game, a built-in one or a plug-in (rule X1). This file
+ * starts, advances and cancels whichever a unit's command names. Units share a command's
+ * definition, so an executor keeps its state in the unit's execution, never in the definition. */
 #pragma once
 
 #include "engine/command/command.h"

@@ -1,4 +1,6 @@
-/* The checks that manual requests and assignments both pass (C2). */
+/* Checks whether a unit may run a command on a target (rule C2). A request that passes becomes an
+ * `order`, which is what queue.h takes. A game's requests and a session's pass the same checks. The
+ * first to fail is the recorded reason, so their order is part of the rules. */
 #pragma once
 
 #include "engine/command/command.h"

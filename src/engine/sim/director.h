@@ -1,4 +1,6 @@
-/* Directors (X2): small state machines that start and stop sessions. */
+/* Directors: small state machines that start and stop sessions (rule X2). Entering a state starts
+ * its sessions, and leaving it stops them. On each tick a director takes at most one transition,
+ * the first whose condition holds. */
 #pragma once
 
 #include "engine/assign/evaluation.h"

@@ -1,4 +1,6 @@
-/* Actors and archetypes as they are written (A1), with their intents (E3). */
+/* An actor as a scenario or an op describes it, before it is spawned; actor.h has the living one.
+ * An archetype gives defaults for the same fields. An actor's intents say which command it runs
+ * when a plan asks for something such as `Attack` (rule E3). */
 #pragma once
 
 #include "engine/state/match.h"

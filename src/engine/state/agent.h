@@ -1,4 +1,5 @@
-/* What the tactical layer keeps for each actor. */
+/* The tactical state of one actor: the spot that it has claimed, the smart object that it is using,
+ * what it knows of hostiles, its part in its squad, and the path that it is walking. */
 #pragma once
 
 #include "engine/level/level.h"

@@ -13,7 +13,7 @@ typedef enum {
     BUCKET_NONE,
     BUCKET_ACTOR,
     BUCKET_CELL,
-    BUCKET_COVER, /* tactics/spot.h says what these two hold */
+    BUCKET_COVER, /* spot.h says what these two hold */
     BUCKET_SLOT,
     BUCKET_KINDS /* a snapshot adds this to the kind of an outdated bucket */
 } bucket_kind;

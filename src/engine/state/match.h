@@ -1,4 +1,5 @@
-/* Matches: questions about an actor's or a target's tags and attributes (N5). */
+/* A match is a test of an actor's or a target's tags and attributes (rule N5). It is charged to the
+ * tick's budget, and once that is out, match_holds is false for every match but NULL. */
 #pragma once
 
 #include "base/budget.h"

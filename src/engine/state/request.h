@@ -1,4 +1,6 @@
-/* A request: a unit, a command and its aim. */
+/* A request tells one unit to run a command, perhaps on a target or at a location. It holds names
+ * and not pointers to actors, so it may wait in a queue; command/order.h checks it when it is
+ * used. */
 #pragma once
 
 #include "engine/state/definition.h"

@@ -1,4 +1,5 @@
-/* Targets as sources emit them (E1). */
+/* A target is something that a session may assign a unit to: an actor, a place, or both. This is
+ * the form in which a source offers one, before it joins the session's pool (rule E1). */
 #pragma once
 
 #include "engine/state/match.h"

@@ -1,4 +1,7 @@
-/* Teams, possession and attitude (A2, A3). An actor's `team` is kept up to date here. */
+/* Which team an actor is on, and whether two actors are friendly, neutral or hostile (rules A2 and
+ * A3). One actor, the controller, may possess another, its pawn; the two always point at each
+ * other. An actor with no team of its own takes its controller's or its pawn's. The result is
+ * cached in its `team`, so change teams and possession only through here. */
 #pragma once
 
 #include "engine/state/handles.h"

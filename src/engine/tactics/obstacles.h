@@ -1,5 +1,6 @@
-/* Obstacles. The engine only lists them: what they do to a level comes as the tick's `baked`
- * sectors, which are worked out beforehand with the very function that the ops use. */
+/* Obstacles that ops add to a level and remove. The engine only keeps the list: their effect on the
+ * navmesh is baked beforehand, and arrives as the tick's `baked` sectors. The host looks ahead with
+ * obstacles_apply, as the ops do, so that both agree on which ops are rejected. */
 #pragma once
 
 #include "engine/level/level_spec.h"

@@ -1,4 +1,7 @@
-/* Attack tokens: which of a squad's members may attack. */
+/* Attack tokens limit how many of a squad's members attack at once. Members are ranked by
+ * confidence in their target, cover, exposure and distance, and free tokens go to the best. So that
+ * tokens don't flit about, a step swaps at most one: its holder must have had it for `token_hold`,
+ * and be outranked by `token_margin`. */
 #include "engine/state/state.h"
 #include "engine/tactics/claim.h"
 #include "engine/tactics/squad_parts.h"

@@ -1,4 +1,5 @@
-/* Expectations: how many rows a list may have for a world. The engine only carries them. */
+/* A scenario's expectations: assertions that a list of the record, filtered, has between `min` and
+ * `max` rows for the world. The engine only carries them; cli/expect.h checks them. */
 #pragma once
 
 #include "schema/shape.h"

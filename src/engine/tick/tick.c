@@ -1,4 +1,7 @@
-/* The steps of a tick (T1, T2). */
+/* Plays one tick: the script's ops and the posted ones, then running commands, tactics, directors
+ * and sessions, and last the hash (rules T1 and T2). Replay depends on that order. The whole input
+ * is decoded before any op applies, so a malformed op refuses the tick rather than half playing
+ * it. */
 #include "engine/assign/evaluate.h"
 #include "engine/assign/session.h"
 #include "engine/command/executor.h"

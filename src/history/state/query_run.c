@@ -1,4 +1,5 @@
-/* One query run, whole. */
+/* Reads one recorded run of a position query as JSON: its tests, and each point with what was
+ * measured, its score, and why it won or lost. */
 #include "format/shape_json.h"
 #include "history/common/columns.h"
 #include "history/common/history.h"

@@ -1,4 +1,5 @@
-/* Worlds, ticks and sessions. */
+/* Reads one thing from the record as JSON: a world, its scenario, a tick's input and reply, or a
+ * session with its plan and sources. history/common/history.h declares these. */
 #include "engine/tick/scenario.h"
 #include "format/reply_text.h"
 #include "history/common/columns.h"

@@ -1,4 +1,6 @@
-/* One evaluation, whole. */
+/* Reads one recorded evaluation as JSON: its session's setup, its pools and its batches, and on
+ * request its commits and who held each target. The list of holders can be huge, so past
+ * HOLDERS_MAX it is refused. */
 #include "history/common/columns.h"
 #include "history/common/history.h"
 #include "history/why/capacity.h"

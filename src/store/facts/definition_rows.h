@@ -1,4 +1,5 @@
-/* Reading a row of definition_rows. */
+/* Decodes a row of the table definition_rows, which records a world's definitions, such as its
+ * commands and plans, as they change. */
 #pragma once
 
 #include "engine/tick/define.h"

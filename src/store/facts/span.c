@@ -1,4 +1,6 @@
-/* Spans: a row stays open while what it says still holds. */
+/* A span stores a fact that holds for many ticks as one row. The row stays open in memory while
+ * each tick repeats its values; when they change it ends, with that tick in its last cell, `until`.
+ * Every span ends with its epoch, so none reaches across a checkpoint. */
 #include "base/hash.h"
 #include "store/facts/scribe_parts.h"
 
