@@ -6,7 +6,7 @@
 
 #include "cli/export_list.h"
 
-/* Refuses a world that isn't the folder's, and else moves the mark on to the job's last tick.
- * `*ahead` is the mark's tick if the job ends before it, when nothing is changed; or else 0. */
+/* Refuses a world that isn't the folder's, and else moves the mark on to the export's last tick.
+ * `*ahead` is the mark's tick if the export ends before it, when nothing is changed; or else 0. */
 status export_mark_advance(const world_export *exporter, const char *created_at, int64_t *ahead,
                            error *error);

@@ -1,6 +1,7 @@
 /* The formatters. To add one, give it a row in the table at the end. */
 #include "report/formatter.h"
 
+#include "engine/assign/pair_table.h"
 #include <stdio.h>
 
 enum {
@@ -164,6 +165,23 @@ static json_t *format_entries(json_t *value) {
     return entries;
 }
 
+/* The entries of a pair's terms, from one place up to another. */
+static json_t *terms_between(json_t *value, size_t first, size_t end) {
+    json_t *all = format_entries(value), *some = json_array();
+    for (size_t i = first; i < MIN(end, json_array_size(all)); i++)
+        json_array_append(some, json_array_get(all, i));
+    json_decref(all);
+    return some;
+}
+
+static json_t *format_usual_terms(json_t *value) {
+    return terms_between(value, 0, USUAL_TERMS);
+}
+
+static json_t *format_other_terms(json_t *value) {
+    return terms_between(value, USUAL_TERMS, TERMS_MAX);
+}
+
 static json_t *format_length(json_t *value) {
     return json_integer((json_int_t)json_array_size(value));
 }
@@ -194,9 +212,11 @@ static const struct {
     {"storage", format_storage},   /* bytes, as 12.5 MB */
     {"settings", format_settings}, /* an object's members but `type`, on one line, cut short */
     {"entries", format_entries},   /* an object as an array of {key, value} */
-    {"length", format_length},     /* of an array */
-    {"few", format_few},           /* an array's first few items */
-    {"rest", format_rest},         /* how many `few` leaves out, if any */
+    {"usual_terms", format_usual_terms}, /* the entries of the score terms that every pair has */
+    {"other_terms", format_other_terms}, /* and of the rest */
+    {"length", format_length},           /* of an array */
+    {"few", format_few},                 /* an array's first few items */
+    {"rest", format_rest},               /* how many `few` leaves out, if any */
 };
 
 formatter *formatter_find(bytes name) {

@@ -90,3 +90,21 @@ def test_recovery_takes_about_the_memory_of_live_play(db):
     with Daemon(db) as daemon:
         assert daemon.get("/worlds/1/state") == state
         assert memory(daemon) < 1.5 * live
+
+
+def test_a_seventeenth_team_shares_its_work_as_the_first_does(daemon):
+    units = [{"id": f"u{n}", "team": f"t{min(n, 16)}", "intents": {"Go": "hit"}}
+             for n in range(416)]
+    targets = [{"id": f"e{n}", "team": "foe", "tags": [f"U{t}" for t in range(60)]}
+               for n in range(400)]
+    fussy = {"none": [f"No.T{n}" for n in range(64)]}
+    daemon.create({
+        "muster": 1, "actors": units + targets,
+        "commands": {"hit": {"execution": {"type": "attack"}, "target": "actor",
+                             "requires": {"target": fussy}}},
+        "sessions": [{"name": "s", "context": "u0",
+                      "inline_plan": {"batches": [{"name": "b", "intent": "Go"}]},
+                      "unit_sources": [{"type": "actors", "ids": [u["id"] for u in units]}],
+                      "target_sources": [{"type": "actors", "ids": [t["id"] for t in targets]}]}]})
+    assert [(row["result"], row["pairs"]) for row in daemon.rows("evaluations")] == [
+        ("completed", 416 * 400)]

@@ -32,7 +32,7 @@ typedef struct {
     int64_t *sums;
     bool has_spots;
     fitness fitnesses[FITNESSES_MAX];
-    uint32_t fitness_count;
+    uint32_t fitnesses_made;
 } judge;
 
 static uint8_t key_of(const world *world, const name *actor, point location) {
@@ -115,7 +115,7 @@ static uint32_t rule_on_fitness(const pair_run *run, uint32_t column) {
 /* NULL if units can't share it: a team policy may tell them apart. */
 static const uint32_t *shared_fitness(judge *judge, const pair_run *run) {
     world *world = run->work->world;
-    fitness *known = judge->fitnesses, *end = known + judge->fitness_count;
+    fitness *known = judge->fitnesses, *end = known + MIN(judge->fitnesses_made, FITNESSES_MAX);
     if (world->team_policy || run->work->pair_by_pair || !run->column)
         return NULL;
     while (known < end &&
@@ -123,11 +123,13 @@ static const uint32_t *shared_fitness(judge *judge, const pair_run *run) {
         known++;
     if (known < end)
         return known->rulings;
-    if (judge->fitness_count == FITNESSES_MAX)
+    /* Once all are in use, the oldest gives way, but not to a run too short to repay that. */
+    if (judge->fitnesses_made >= FITNESSES_MAX && run->count < run->table->targets.count / 2)
         return NULL;
-    judge->fitness_count++;
-    *known = (fitness){run->option->command, run->unit->team,
-                       TAKE_RAW(&world->scratch, uint32_t, run->table->targets.count)};
+    known = &judge->fitnesses[judge->fitnesses_made++ % FITNESSES_MAX];
+    *known = (fitness){run->option->command, run->unit->team, known->rulings};
+    if (!known->rulings)
+        known->rulings = TAKE_RAW(&world->scratch, uint32_t, run->table->targets.count);
     for (uint32_t column = 1; column < run->table->targets.count; column++)
         known->rulings[column] = rule_on_fitness(run, column);
     return known->rulings;

@@ -35,7 +35,7 @@ typedef struct {
 /* Here the buckets are numbered afresh, in order, without those that can take nobody. */
 typedef struct {
     const allocation *problem;
-    uint32_t buckets, *number; /* by the job's bucket, or NO_INDEX */
+    uint32_t buckets, *number; /* by the caller's bucket, or NO_INDEX */
     int64_t left_out_cost;
     /* By bucket. */
     int64_t *price;  /* never positive, and 0 while it has room */

@@ -143,6 +143,9 @@ const term_kind term_kinds[] = {
     [TERM_TARGET] = {"target", OF_TARGET, score_target},
 };
 
+_Static_assert(COUNT_OF(term_kinds) <= USUAL_TERMS + 4,
+               "PAIR_BYTES and the pair reader's CELLS_MAX allow for no more values in a tick");
+
 static bool has_term(const batch *batch, const term_kind *kind) {
     return !kind->applies || kind->applies(batch);
 }

@@ -1,4 +1,5 @@
-/* Command definitions (C1). */
+/* What a scenario says a command is: its target, what it requires, and how it is carried out
+ * (rule C1). */
 #pragma once
 
 #include "engine/state/team.h"

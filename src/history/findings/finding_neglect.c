@@ -29,7 +29,7 @@ static void end_lull(neglect *cases, neglected *actor, int64_t tick) {
     cases->any_lull = true;
 }
 
-/* Ends its last lull, and hands its lulls to the job. */
+/* Ends its last lull, and hands its lulls to the search. */
 static void keep_lulls(neglect *cases, neglected *actor) {
     end_lull(cases, actor, cases->sought.search->last_tick);
     if (!actor->lulls.count)

@@ -5,6 +5,7 @@
 #include "store/codecs/pair_reader.h"
 
 /* The fields of candidate_reply. */
+/* In the order of candidate_reply's fields. */
 typedef enum {
     CANDIDATE_WORLD_ID,
     CANDIDATE_SESSION_ID,

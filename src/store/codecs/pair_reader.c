@@ -12,7 +12,8 @@
 #include <inttypes.h>
 
 enum {
-    CELLS_MAX = 2 * PAIR_PLANES * TICK_PAIRS_MAX /* in strips: more than a writer makes */
+    CELLS_MAX = 2 * PAIR_PLANES * TICK_PAIRS_MAX, /* in strips: more than a writer makes */
+    STRIP_CELLS = 16,                             /* what a unit's strip takes before it has any */
 };
 
 struct pair_chunk {
@@ -408,7 +409,7 @@ static bool read_batch(table_decoder table_in) {
     for (uint32_t unit = 0; unit < units; unit++)
         pairs += pairs_of(&table_in, slot_at(&table_in, SIDE_UNIT, unit + 1));
     EACH (term, batch->more_terms)
-        values += term->scope == OF_PAIR ? pairs : 0;
+        values += term->scope == OF_PAIR ? pairs + (uint64_t)STRIP_CELLS * batch->units.begun : 0;
     if ((*table_in.pairs += pairs) > TICK_PAIRS_MAX || (*table_in.values += values) > CELLS_MAX ||
         !read_terms(&table_in))
         return false;
