@@ -36,7 +36,9 @@ include src/fork/files.am
 include src/format/files.am
 include src/history/checks/files.am
 include src/history/common/files.am
+include src/history/detectors/files.am
 include src/history/findings/files.am
+include src/history/inspection/files.am
 include src/history/lists/files.am
 include src/history/playback/files.am
 include src/history/state/files.am

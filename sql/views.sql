@@ -203,3 +203,47 @@ SELECT r.seq AS id, r.world_id, r.tick, r.origin, r.asked_by, r.query, r.unit,
 FROM run_rows r
 JOIN world_rows w ON w.id = r.world_id AND +r.tick >= w.first_tick
 LEFT JOIN session_rows s ON s.world_id = r.world_id AND s.seq = r.session;
+
+-- How far each world's findings reach. `tick` is the one before its first if none has been read.
+CREATE VIEW inspections AS
+SELECT w.id AS world_id, max(ifnull(i.tick, -1), w.first_tick - 1) AS tick, w.recorded_tick
+FROM world_rows w LEFT JOIN inspection_rows i ON i.world_id = w.id;
+
+-- Not documented: each episode, with the totals of its finding. history/findings/finding_rows.c
+-- works out the same for the API, and a test compares the two.
+CREATE VIEW totalled_episodes AS
+SELECT e.*, w.first_tick, count(*) OVER whole AS episodes, sum(count) OVER whole AS all_count,
+       min(start_tick) OVER whole AS first_start, max(end_tick) OVER whole AS last_end,
+       sum(time_us) OVER whole AS all_time_us,
+       (sum(harm * NOT mild) OVER whole + 50) / 100 AS grave_harm,
+       (sum(harm) OVER whole + 50) / 100 AS all_harm,
+       row_number() OVER (PARTITION BY e.world_id, finding
+                          ORDER BY mild, harm DESC, start_tick, summary) AS place
+FROM episode_rows e JOIN world_rows w ON w.id = e.world_id
+JOIN inspection_rows i ON i.world_id = e.world_id
+WHERE end_tick >= w.first_tick AND i.tick >= w.first_tick - 1
+WINDOW whole AS (PARTITION BY e.world_id, finding);
+
+-- A live world's last 600 ticks may be on their way. Any more that haven't been read are a row.
+CREATE VIEW findings AS
+SELECT world_id, kind,
+       CASE WHEN grave_harm >= 3000 THEN 'high' WHEN grave_harm >= 300 THEN 'medium' ELSE 'low' END
+           AS severity,
+       max(grave_harm, min(all_harm, 299)) / 10.0 AS harm,
+       summary || iif(episodes > 1, printf('; the worst of %d episodes', episodes), '') ||
+           iif(episodes > 1 AND all_time_us > 0, printf(', %d.%d s in all',
+               (all_time_us + 50000) / 1000000, (all_time_us + 50000) / 100000 % 10), '') AS summary,
+       hint, session_id, session, unit, target, batch, command, reason, all_count AS count, episodes,
+       max(first_start, first_tick) AS start_tick, last_end AS end_tick,
+       max(worst_tick, first_tick) AS worst_tick,
+       (SELECT played_at FROM ticks t
+        WHERE t.world_id = e.world_id AND t.tick = max(e.worst_tick, e.first_tick)) AS worst_at,
+       setting, evidence, problem
+FROM totalled_episodes e WHERE place = 1
+UNION ALL
+SELECT i.world_id, 'unread', 'low', 0.0,
+       printf('ticks %d to %d have not been read for findings yet', i.tick + 1, i.recorded_tick),
+       NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 1, 1, i.tick + 1, i.recorded_tick, i.tick + 1,
+       NULL, NULL, NULL, NULL
+FROM inspections i JOIN world_rows w ON w.id = i.world_id
+WHERE i.recorded_tick - i.tick > iif(w.finished OR i.tick < w.first_tick, 0, 600);

@@ -127,7 +127,8 @@ CREATE TABLE IF NOT EXISTS findings_rows (
     unit Nullable(String), target Nullable(String), batch Nullable(String),
     command Nullable(String), reason Nullable(String), count Int64, episodes Int64,
     start_tick Int64, end_tick Nullable(Int64), worst_tick Nullable(Int64),
-    worst_at Nullable(String),
+    worst_at Nullable(String), setting Nullable(String), evidence Nullable(String),
+    problem Nullable(String),
     load_id UInt64, line UInt64
 ) ENGINE = ReplacingMergeTree ORDER BY (world_uuid, load_id, line);
 CREATE VIEW IF NOT EXISTS findings AS SELECT * FROM findings_rows FINAL

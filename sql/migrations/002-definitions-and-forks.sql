@@ -46,3 +46,30 @@ ALTER TABLE world_rows ADD COLUMN sender INTEGER;
 -- Why a world can't be played for now: damaged, unavailable or crashed; and the same as a sentence.
 ALTER TABLE world_rows ADD COLUMN set_aside TEXT;
 ALTER TABLE world_rows ADD COLUMN set_aside_detail TEXT;
+
+-- Findings, as far as they have been worked out. They are no part of the record: clips leave them
+-- out, and if a world's row in inspection_rows is deleted they are worked out again.
+CREATE TABLE inspection_rows (
+    world_id INTEGER PRIMARY KEY,
+    version INTEGER NOT NULL,                   -- of the detectors
+    tick INTEGER NOT NULL,                      -- the last that has been read
+    state BLOB                                  -- to go on from; NULL once there is no more
+) STRICT;
+
+CREATE TABLE episode_rows (
+    world_id INTEGER NOT NULL, number INTEGER NOT NULL,
+    finding INTEGER NOT NULL,                   -- the same for the episodes of one finding
+    problem TEXT NOT NULL, kind TEXT NOT NULL,
+    session_id INTEGER, session TEXT, unit TEXT, target TEXT, batch TEXT, command TEXT, reason TEXT,
+    setting TEXT, summary TEXT NOT NULL, hint TEXT, evidence TEXT NOT NULL,
+    count INTEGER NOT NULL,
+    start_tick INTEGER NOT NULL, end_tick INTEGER NOT NULL, worst_tick INTEGER NOT NULL,
+    time_us INTEGER NOT NULL,
+    harm INTEGER NOT NULL,                      -- in thousandths of a unit-second
+    mild INTEGER NOT NULL,
+    UNIQUE (world_id, number)
+) STRICT;
+INSERT INTO sqlite_stat1 VALUES ('episode_rows', 'sqlite_autoindex_episode_rows_1', '100000 100 1');
+
+-- Format 1's digests hold findings of their own.
+DELETE FROM note_rows WHERE kind IN ('digest', 'digest_totals');

@@ -122,7 +122,9 @@ SELECT t.name, printf('PRAGMA table_xinfo("%w")', t.name) AS describing,
        printf('INSERT INTO "%w" (%s) VALUES (%s)', t.name, group_concat(printf('"%w"', c.name)),
               group_concat('?')) AS writing
 FROM sqlite_schema t, pragma_table_info(t.name) c
-WHERE t.type = 'table' AND t.name NOT GLOB 'sqlite_*' GROUP BY t.name;
+WHERE t.type = 'table' AND t.name NOT GLOB 'sqlite_*'
+    AND t.name NOT IN ('inspection_rows', 'episode_rows')
+GROUP BY t.name;
 
 -- name: has_default
 SELECT 1 FROM pragma_table_info(?1) WHERE name = ?2 COLLATE NOCASE AND dflt_value = ?3;

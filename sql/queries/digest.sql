@@ -74,13 +74,11 @@ SELECT seq AS count, tick, refused_at, code, message FROM refusals WHERE world_i
 ORDER BY seq DESC LIMIT 1;
 
 -- name: digest_note
-SELECT note FROM note_rows WHERE world_id = ?1 AND kind = ?2;
+SELECT note FROM note_rows WHERE world_id = ?1 AND kind = 'digest';
 
 -- The world may have been deleted meanwhile.
 -- name: keep_digest
 INSERT OR REPLACE INTO note_rows SELECT id, 'digest', ?2, ?3, ?4 FROM world_rows WHERE id = ?1;
-INSERT OR REPLACE INTO note_rows
-SELECT id, 'digest_totals', ?2, ?3, ?5 FROM world_rows WHERE id = ?1;
 
 -- name: overview_size
 SELECT max(bytes, 0) FROM size_rows WHERE world_id = ?1;

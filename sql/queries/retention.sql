@@ -53,6 +53,7 @@ DELETE FROM word_rows WHERE world_id = ?1 AND last_tick < ?3 AND number < ifnull
     SELECT number FROM word_rows WHERE world_id = ?1 AND number > 0 AND first_tick >= ?3
     ORDER BY number LIMIT 1), 1 << 62);
 DELETE FROM track_chunks WHERE world_id = ?1 AND tick < ?3;
+DELETE FROM episode_rows WHERE world_id = ?1 AND ?3 = ?4 AND end_tick < ?4;
 DELETE FROM refusal_rows WHERE world_id = ?1 AND tick < ?3;
 DELETE FROM journal_blobs WHERE world_id = ?1 AND tick < ?3 AND last_tick < ?4;
 DELETE FROM checkpoint_blobs WHERE world_id = ?1 AND tick < min(?3, ?4 - 1);

@@ -102,9 +102,13 @@ DELETE FROM word_rows WHERE world_id = ?1 AND number IN (
     SELECT number FROM word_rows WHERE world_id = ?1 LIMIT 10 * ?3);
 DELETE FROM size_rows WHERE world_id = ?1;
 DELETE FROM note_rows WHERE world_id = ?1;
+DELETE FROM inspection_rows WHERE world_id = ?1;
+DELETE FROM episode_rows
+WHERE rowid IN (SELECT rowid FROM episode_rows WHERE world_id = ?1 LIMIT 10 * ?3);
 DELETE FROM pair_chunks
 WHERE rowid IN (SELECT rowid FROM pair_chunks WHERE world_id = ?1 LIMIT 3 * ?3);
 UPDATE removal_rows SET tick = ?2 WHERE world_id = ?1;
 DELETE FROM removal_rows WHERE world_id = ?1 AND tick > last_tick AND NOT ?4
     AND NOT EXISTS (SELECT 1 FROM pair_chunks WHERE world_id = ?1
+                    UNION ALL SELECT 1 FROM episode_rows WHERE world_id = ?1
                     UNION ALL SELECT 1 FROM word_rows WHERE world_id = ?1);

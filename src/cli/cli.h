@@ -49,6 +49,7 @@ typedef enum {
     FLAG_SLOT,
     FLAG_KIND,
     FLAG_THRESHOLDS,
+    FLAG_AUDIT,
     FLAG_PATCH,
     FLAG_SCENARIO,
     FLAG_EXPECT,

@@ -1,12 +1,16 @@
 #include "cli/commands.h"
 
-const subcommand *const subcommands[] = {&serve_command,  &demo_command,       &run_command,
-                                         &check_command,  &replay_command,     &sql_command,
-                                         &why_command,    &findings_command,   &clip_command,
-                                         &import_command, &fork_command,       &compare_command,
-                                         &report_command, &level_command,      &prune_command,
-                                         &backup_command, &export_command,     &schema_command,
-                                         &manual_command, &completion_command, NULL};
+const subcommand *const subcommands[] = {&serve_command,      &demo_command,
+                                         &run_command,        &check_command,
+                                         &replay_command,     &sql_command,
+                                         &why_command,        &findings_command,
+                                         &problems_command,   &clip_command,
+                                         &import_command,     &fork_command,
+                                         &compare_command,    &report_command,
+                                         &level_command,      &prune_command,
+                                         &backup_command,     &export_command,
+                                         &schema_command,     &manual_command,
+                                         &completion_command, NULL};
 
 const flag_usage flags[FLAGS] = {
     [FLAG_DB] = {"--db", "FILE", "The store (" DEFAULT_DB ")"},
@@ -48,6 +52,7 @@ const flag_usage flags[FLAGS] = {
     [FLAG_KIND] = {"--kind", "KIND", "Only findings of this kind"},
     [FLAG_THRESHOLDS] = {"--thresholds", "LIST",
                          "In place of the defaults: KIND.NAME=N, with commas"},
+    [FLAG_AUDIT] = {"--audit", "FILE", "Judge by this `audit`, or by this scenario's"},
     [FLAG_PATCH] = {"--patch", "FILE", "The changes to make: {tick?, ops}"},
     [FLAG_SCENARIO] = {"--scenario", "FILE", "Take its plans, commands and capacity"},
     [FLAG_EXPECT] = {"--expect", "FILE", "Expectations, in place of the scenario's"},

@@ -1,10 +1,18 @@
-/* `muster findings`: every row of the list of that name. */
+/* `muster findings`: every row of the list of that name. And `muster problems`: the same, by cause.
+ */
 #include "cli/pruned_notes.h"
 #include "cli/reader.h"
+#include "format/shape_json.h"
+#include "history/findings/problems.h"
+#include "history/inspection/audit_rules.h"
 #include "history/lists/pruned.h"
 #include "history/lists/subjects.h"
 
 #include <inttypes.h>
+
+enum {
+    UNITS_SHOWN = 5
+};
 
 typedef struct {
     arena arena;
@@ -40,23 +48,53 @@ static status gather(const arguments *given, parameters *out, error *error) {
     return STATUS_OK;
 }
 
-static status read_all(const arguments *given, database *db, json_t *page, error *error) {
-    json_t *items = json_object_get(page, "items"), *cuts = NULL;
+static status read_audit(const char *path, document *home, audit *out, error *error) {
+    json_t *json;
+    TRY(cli_read_json(path, &json, error));
+    bool inner = json_object_get(json, "muster") || json_object_get(json, "audit");
+    const json_t *own = inner ? json_object_get(json, "audit") : json;
+    status status =
+        own ? shape_read(own, document_home(home), &audit_shape, out, error) : STATUS_OK;
+    if (!status)
+        status = audit_validate(out, error);
+    json_decref(json);
+    return inner ? error_within(error, status, "audit") : status;
+}
+
+static status list_findings(database *db, list_query *query, json_t **out, error *error) {
+    json_t *items = json_array();
+    status status = STATUS_OK;
+    while (!status && !query->ended)
+        status = list_read(db, query, PAGE_MAX, items, error);
+    return history_give(status, json_pack("{so sn}", "items", items, "next"), out);
+}
+
+typedef struct {
+    const char *noun;
+    status (*read)(database *, list_query *, json_t **, error *);
+    void (*print)(const json_t *item);
+} grouping;
+
+static status read_all(const arguments *given, const grouping *as, const audit *own, database *db,
+                       json_t **page, error *error) {
+    json_t *cuts = NULL;
     parameters asked = {0};
     list_query query = {0};
     status status = gather(given, &asked, error);
     if (!status)
         status = list_parse(db, list_find("findings"),
                             (parameter_list){asked.all.items, asked.all.count}, &query, error);
+    query.audit = own;
     if (!status)
         status = subjects_check_list(db, &query, error);
     if (!status && !(status = pruned_ahead(db, &query, &cuts, error)))
         cli_note_pruned(given, db);
-    pruned_put(page, cuts);
-    while (!status && !query.ended)
-        status = list_read(db, &query, PAGE_MAX, items, error);
-    if (!status && !json_array_size(items) && !query.world) /* "no findings" is a verdict */
+    if (!status && !(status = as->read(db, &query, page, error)))
+        pruned_put(*page, json_incref(cuts));
+    /* "No findings" is a verdict. */
+    if (!status && !json_array_size(json_object_get(*page, "items")) && !query.world)
         status = subjects_check_some_world(db, &query, error);
+    json_decref(cuts);
     list_query_free(&query);
     array_free(asked.all);
     arena_free(&asked.arena);
@@ -77,27 +115,90 @@ static void print_finding(const json_t *row) {
                    json_integer_at(row, "world_id"), *session ? ", session " : "", session,
                    json_integer_at(row, "start_tick"), json_integer_at(row, "end_tick"),
                    json_integer_at(row, "worst_tick"), text_at(row, "worst_at"));
-    cli_print_line("  %s", text_at(row, "hint"));
+    cli_print_line("  Look at %s. %s", text_at(row, "setting"), text_at(row, "hint"));
+}
+
+static void put_count(buffer *line, int64_t count, const char *noun) {
+    char text[64];
+    int length = snprintf(text, sizeof text, "%s%" PRId64 " %s%s", line->count ? ", " : "", count,
+                          noun, count == 1 ? "" : "s");
+    put_raw(line, text, (size_t)length);
+}
+
+static void put_part(buffer *line, const char *before, const char *text) {
+    if (*text) {
+        put_raw(line, before, strlen(before));
+        put_raw(line, text, strlen(text));
+    }
+}
+
+static void print_problem(const json_t *problem) {
+    const json_t *worst = json_array_get(json_object_get(problem, "worst"), 0),
+                 *units = json_object_get(problem, "units");
+    buffer line = {0};
+    put_part(&line, "", text_at(problem, "kind"));
+    put_part(&line, ", ", text_at(problem, "reason"));
+    put_part(&line, ", session ", text_at(problem, "session"));
+    put_part(&line, ", batch ", text_at(problem, "batch"));
+    put_part(&line, ", command ", text_at(problem, "command"));
+    cli_print_line("%s %.*s (%s, harm %.1f)", text_at(problem, "key"), (int)line.count,
+                   (const char *)line.items, text_at(problem, "severity"),
+                   json_number_value(json_object_get(problem, "harm")));
+    line.count = 0;
+    put_count(&line, json_integer_at(problem, "episodes"), "episode");
+    put_count(&line, json_integer_at(problem, "world_count"), "world");
+    if (json_array_size(units))
+        put_count(&line, json_integer_at(problem, "unit_count"), "unit");
+    for (size_t i = 0; i < MIN(json_array_size(units), UNITS_SHOWN); i++)
+        put_part(&line, i ? ", " : ": ", json_string_value(json_array_get(units, i)));
+    cli_print_line("  %.*s%s", (int)line.count, (const char *)line.items,
+                   json_array_size(units) > UNITS_SHOWN ? " and more" : "");
+    cli_print_line("  Worst in world %" PRId64 " at tick %" PRId64 ": %s",
+                   json_integer_at(worst, "world_id"), json_integer_at(worst, "worst_tick"),
+                   text_at(worst, "summary"));
+    cli_print_line("  Look at %s. %s", text_at(problem, "setting"), text_at(problem, "hint"));
+    array_free(line);
+}
+
+static int show(const arguments *given, const grouping *as) {
+    const char *path = given->texts[FLAG_AUDIT];
+    document home = {0};
+    audit own = {0};
+    database *db = NULL;
+    json_t *page = NULL;
+    error error;
+    int exit_status = EXIT_SUCCESS;
+    if (path && read_audit(path, &home, &own, &error))
+        exit_status = cli_fail(path, &error);
+    else if (reader_open(given, reader_scope_given(given), &db, &error) ||
+             read_all(given, as, path ? &own : NULL, db, &page, &error))
+        exit_status = cli_fail(NULL, &error);
+    database_close(db);
+    const json_t *items = json_object_get(page, "items");
+    if (!exit_status && given->texts[FLAG_JSON])
+        cli_print_json(page);
+    else if (!exit_status && !json_array_size(items))
+        cli_print_line("no %s", as->noun);
+    else if (!exit_status)
+        for (size_t i = 0; i < json_array_size(items); i++)
+            as->print(json_array_get(items, i));
+    json_decref(page);
+    document_free(&home);
+    return exit_status;
 }
 
 static int findings(const arguments *given) {
-    database *db;
-    error error;
-    if (reader_open(given, reader_scope_given(given), &db, &error))
-        return cli_fail(NULL, &error);
-    json_t *items = json_array(), *page = json_pack("{so sn}", "items", items, "next");
-    status status = read_all(given, db, page, &error);
-    database_close(db);
-    if (!status && given->texts[FLAG_JSON])
-        cli_print_json(page);
-    else if (!status && !json_array_size(items))
-        cli_print_line("no findings");
-    else if (!status)
-        for (size_t i = 0; i < json_array_size(items); i++)
-            print_finding(json_array_get(items, i));
-    json_decref(page);
-    return status ? cli_fail(NULL, &error) : EXIT_SUCCESS;
+    return show(given, &(grouping){"findings", list_findings, print_finding});
 }
+
+static int problems(const arguments *given) {
+    return show(given, &(grouping){"problems", problems_read, print_problem});
+}
+
+#define FILTER_FLAGS                                                                               \
+    (TAKES(PLUGIN) | TAKES(DB) | TAKES(WORLD) | TAKES(SESSION) | TAKES(KIND) | TAKES(UNIT) |       \
+     TAKES(TARGET) | TAKES(FROM) | TAKES(TO) | TAKES(SINCE) | TAKES(UNTIL) | TAKES(AT) |           \
+     TAKES(THRESHOLDS) | TAKES(AUDIT) | TAKES(JSON))
 
 const subcommand findings_command = {
     .name = "findings",
@@ -105,8 +206,16 @@ const subcommand findings_command = {
     .summary = "Find the trouble in a recording, most harmful first",
     .examples = "muster findings --db x.db --world 1 --thresholds idle_unit.seconds=5\n"
                 "muster findings --db x.db --kind flip_flop --json",
-    .flags = TAKES(PLUGIN) | TAKES(DB) | TAKES(WORLD) | TAKES(SESSION) | TAKES(KIND) | TAKES(UNIT) |
-             TAKES(TARGET) | TAKES(FROM) | TAKES(TO) | TAKES(SINCE) | TAKES(UNTIL) | TAKES(AT) |
-             TAKES(THRESHOLDS) | TAKES(JSON),
+    .flags = FILTER_FLAGS,
     .run = findings,
+};
+
+const subcommand problems_command = {
+    .name = "problems",
+    .operands = "",
+    .summary = "Group the trouble in a recording by its cause, most harmful first",
+    .examples = "muster problems --db x.db\n"
+                "muster problems --db x.db --world 1 --audit our-checks.json",
+    .flags = FILTER_FLAGS,
+    .run = problems,
 };

@@ -4,6 +4,7 @@
 #include "cli/level_file.h"
 #include "cli/temporary_store.h"
 #include "host/clips.h"
+#include "host/inspections.h"
 #include "host/scenario_file.h"
 #include "os/log.h"
 
@@ -117,8 +118,9 @@ static status make_fork(fork_session *command, error *error) {
         command->blamed = today && !error->pointer[0] ? today : command->given->texts[FLAG_PATCH];
     if (status && command->given->operands.count) /* the clip was imported only to be forked */
         host_delete_world(command->host, origin, &(struct error){0});
-    return status ? status
-                  : expect_check(command->host, &command->expectations, command->row, error);
+    TRY(status);
+    inspections_finish(command->host, json_integer_at(command->row, "id"));
+    return expect_check(command->host, &command->expectations, command->row, error);
 }
 
 static void print_edits(const json_t *row) {

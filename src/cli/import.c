@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 #include "history/common/history.h"
 #include "host/clips.h"
+#include "host/inspections.h"
 
 #include <inttypes.h>
 
@@ -9,6 +10,7 @@ static status add(host *host, const clip *checked, json_t **row, error *error) {
     database *db;
     int64_t world;
     TRY(clips_add(host, checked, &world, error));
+    inspections_finish(host, world);
     TRY(store_borrow_reader(host_store(host), &db, error));
     status status = history_world(db, world, row, error);
     store_return_reader(host_store(host), db);

@@ -1,6 +1,7 @@
 /* `muster run`: plays a scenario at full speed, and records it. */
 #include "cli/expect.h"
 #include "cli/level_file.h"
+#include "host/inspections.h"
 #include "host/scenario_file.h"
 
 #include <inttypes.h>
@@ -32,10 +33,12 @@ static status play(host *host, retention_limits limits, run_state *state, error 
     limits.spared_world = world;
     limits.spared_whole = state->scenario.expect.count > 0; /* they count rows of every tick */
     TRY(retention_start(host, limits, error));
+    TRY(inspections_start(host, world, error));
     for (int64_t tick = 0; tick < state->ticks; cli_progress(tick, state->ticks))
         TRY(host_advance(host, world, state->ticks, &tick, error));
     TRY(host_finish(host, world, false, error));
     TRY(host_await_facts(host, world, error));
+    inspections_finish(host, world);
     TRY(retention_finish(host, error));
     database *db;
     TRY(store_borrow_reader(host_store(host), &db, error));

@@ -1,5 +1,6 @@
 /* `muster serve`. */
 #include "cli/cli.h"
+#include "host/inspections.h"
 #include "http/server/server.h"
 #include "os/clock.h"
 #include "os/log.h"
@@ -135,6 +136,7 @@ int cli_serve(const service *service, const arguments *given) {
                   listen_for(service, guarding, &address, &serving, &cause) ||
                   host_open(service->host, &hosting, &cause) ||
                   retention_start(hosting, service->limits, &cause) ||
+                  inspections_start(hosting, ALL_WORLDS, &cause) ||
                   (service->prepare && service->prepare(hosting, path, sizeof path, &cause)) ||
                   start(serving, hosting, guarding, given, &cause);
     int exit_status = failed ? cli_fail(NULL, &cause) : EXIT_SUCCESS;

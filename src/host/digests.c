@@ -23,7 +23,8 @@ enum {
     BURST_US = 500000,     /* the most of the allowance that can be saved up */
     FAILURE_US = 60000000, /* for which a failure is shown, rather than tried again */
     TRIES_MAX = 3,
-    ORDERS_MAX = 256, /* past this, a digest is pending until it is asked for again */
+    READING_US = 250000, /* that a request spends on findings that aren't stored yet */
+    ORDERS_MAX = 256,    /* past this, a digest is pending until it is asked for again */
 };
 
 typedef struct {
@@ -103,19 +104,14 @@ static const digest_order *next_order(digests *all) {
 }
 
 static status keep(store *store, const json_t *digest, error *error) {
-    json_t *totals = digest_totals(digest);
-    buffer whole = {0}, brief = {0};
+    buffer whole = {0};
     json_print(&whole, digest, false);
-    json_print(&brief, totals, false);
-    status status =
-        store_run(store, "keep_digest",
-                  CELLS(int_cell(json_integer_at(digest, "world_id")),
-                        int_cell(json_integer_at(digest, "tick")), int_cell(clock_wall_ms()),
-                        buffer_cell(&whole), buffer_cell(&brief)),
-                  error);
+    status status = store_run(store, "keep_digest",
+                              CELLS(int_cell(json_integer_at(digest, "world_id")),
+                                    int_cell(json_integer_at(digest, "tick")),
+                                    int_cell(clock_wall_ms()), buffer_cell(&whole)),
+                              error);
     array_free(whole);
-    array_free(brief);
-    json_decref(totals);
     return status;
 }
 
@@ -213,7 +209,6 @@ static error await_order(digests *all, int64_t world) {
 /* One request's interest in one world. */
 typedef struct {
     int64_t world;
-    digest_part part;
     json_t *digest; /* the best so far, or NULL */
     bool ordered;
 } inquiry;
@@ -221,7 +216,7 @@ typedef struct {
 static status inquire(host *host, database *db, inquiry *asked, error *error) {
     world_entry known;
     TRY(catalogue_get(db, asked->world, &known, error));
-    TRY(digest_find(db, asked->world, asked->part, &asked->digest, error));
+    TRY(digest_find(db, asked->world, &asked->digest, error));
     if (asked->digest && json_integer_at(asked->digest, "tick") >= known.recorded_tick)
         return STATUS_OK;
     asked->ordered = true;
@@ -232,6 +227,27 @@ static status inquire(host *host, database *db, inquiry *asked, error *error) {
                        error);
 }
 
+static void put_status(json_t *document, bool ready, const error *failure) {
+    json_put(document, "status",
+             json_string(failure->status ? "failed"
+                         : ready         ? "ready"
+                                         : "pending"));
+    if (failure->status)
+        json_put(
+            document, "error",
+            json_pack("{ss so}", "code", failure->code, "detail", json_text(failure->message)));
+}
+
+/* Findings that can't be read fail the digest, not the request. */
+static json_t *read_findings(database *db, int64_t world, bool whole, int64_t deadline_us,
+                             error *failure) {
+    json_t *findings = NULL;
+    error cause;
+    if (digest_findings(db, world, whole, deadline_us, &findings, &cause))
+        *failure = cause;
+    return findings ? findings : json_pack("{sn s[]}", "count", "worst");
+}
+
 /* Leaves the inquiry with a document, whatever became of its order. */
 static status collect(host *host, database *db, inquiry *asked, bool settled, error *cause) {
     error failure = {0};
@@ -239,26 +255,23 @@ static status collect(host *host, database *db, inquiry *asked, bool settled, er
         failure = await_order(host->digests, asked->world);
         json_decref(asked->digest);
         asked->digest = NULL;
-        TRY(digest_find(db, asked->world, asked->part, &asked->digest, cause));
+        TRY(digest_find(db, asked->world, &asked->digest, cause));
     }
     bool found = asked->digest;
-    if (found && asked->part == DIGEST_WHOLE)
+    if (found)
         TRY(digest_update(db, asked->digest, settled, cause));
     if (!found)
-        asked->digest = json_pack("{sI sn s{sn s[]}}", "world_id", (json_int_t)asked->world, "tick",
-                                  "findings", "count", "worst");
-    json_put(asked->digest, "status",
-             json_string(failure.status ? "failed"
-                         : found        ? "ready"
-                                        : "pending"));
-    if (failure.status)
-        json_put(asked->digest, "error",
-                 json_pack("{ss so}", "code", failure.code, "detail", json_text(failure.message)));
+        asked->digest = json_pack("{sI sn}", "world_id", (json_int_t)asked->world, "tick");
+    json_t *findings =
+        read_findings(db, asked->world, true, clock_steady_us() + READING_US, &failure);
+    json_put(asked->digest, "findings", findings);
+    put_status(asked->digest, found && !json_is_true(json_object_get(findings, "unread")),
+               &failure);
     return STATUS_OK;
 }
 
 status digests_get(host *host, int64_t world, bool settled, json_t **out, error *error) {
-    inquiry asked = {world, DIGEST_WHOLE};
+    inquiry asked = {world};
     database *db;
     TRY(store_borrow_reader(host->store, &db, error));
     status status = inquire(host, db, &asked, error);
@@ -268,27 +281,19 @@ status digests_get(host *host, int64_t world, bool settled, json_t **out, error 
     return history_give(status, asked.digest, out);
 }
 
-/* A world that has just been deleted has no digest, which is no fault of the list's. */
-static status unless_deleted(status outcome) {
-    return outcome == STATUS_NOT_FOUND ? STATUS_OK : outcome;
-}
-
-status digests_get_totals(host *host, const json_t *worlds, json_t **out, error *error) {
+status digests_get_totals(host *host, const json_t *worlds, json_t **out, error *cause) {
     database *db;
-    TRY(store_borrow_reader(host->store, &db, error));
-    ARRAY(inquiry) all = {0};
-    status status = STATUS_OK;
-    for (size_t i = 0; !status && i < json_array_size(worlds); i++) {
-        array_push(all, (inquiry){json_integer_at(json_array_get(worlds, i), "id"), DIGEST_TOTALS});
-        status = unless_deleted(inquire(host, db, array_last(all), error));
+    TRY(store_borrow_reader(host->store, &db, cause));
+    int64_t deadline_us = clock_steady_us() + READING_US;
+    *out = json_array();
+    for (size_t i = 0; i < json_array_size(worlds); i++) {
+        error failure = {0};
+        int64_t world = json_integer_at(json_array_get(worlds, i), "id");
+        json_t *findings = read_findings(db, world, false, deadline_us, &failure),
+               *totals = json_pack("{sI so}", "world_id", (json_int_t)world, "findings", findings);
+        put_status(totals, !json_is_true(json_object_get(findings, "unread")), &failure);
+        json_array_append_new(*out, totals);
     }
-    json_t *totals = json_array();
-    EACH (asked, all) {
-        if (!status)
-            status = unless_deleted(collect(host, db, asked, true, error));
-        json_array_append_new(totals, asked->digest ? asked->digest : json_null());
-    }
-    array_free(all);
     store_return_reader(host->store, db);
-    return history_give(status, totals, out);
+    return STATUS_OK;
 }

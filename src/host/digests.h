@@ -15,6 +15,5 @@ void digests_destroy(digests *digests);
  * tick, another is begun. `settled` is what host_settle has just said of it. */
 status digests_get(host *host, int64_t world, bool settled, json_t **out, error *error);
 
-/* The same for an array of world rows, with one wait for them all. It gives an array with the
- * totals of each digest, and its `status`. */
+/* For an array of world rows: an array with the counts of each one's findings, and a `status`. */
 status digests_get_totals(host *host, const json_t *worlds, json_t **out, error *error);

@@ -226,6 +226,7 @@ status host_open(host_options options, host **out, error *cause) {
     clock_cond_init(&opened->changed);
     pthread_mutex_init(&opened->mutex, NULL);
     fair_lock_init(&opened->retention.turn);
+    fair_lock_init(&opened->inspecting);
     status status;
     if ((status = store_open(options.path, options.sync_normal, &opened->store, cause)) ||
         (status = age_clock_start(&opened->ages, opened->store, cause)) ||
@@ -284,6 +285,7 @@ status host_close(host *host, error *error) {
     array_free(host->lives);
     array_free(host->retention.refused);
     fair_lock_free(&host->retention.turn);
+    fair_lock_free(&host->inspecting);
     pthread_cond_destroy(&host->changed);
     pthread_mutex_destroy(&host->mutex);
     free(host);

@@ -85,6 +85,7 @@ struct host {
     bulk *bulk;
     jobs *jobs;
     digests *digests;
+    fair_lock inspecting; /* held by whoever is bringing stored findings up to date */
     const extensions *extensions;
     atomic_size_t open_bytes;
     meters meters;

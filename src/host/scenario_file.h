@@ -1,12 +1,15 @@
-/* Reading a scenario, with every check: the engine's, and those of its expectations. */
+/* Reading a scenario, with every check: the engine's, and those of its audit and its expectations.
+ */
 #pragma once
 
 #include "engine/tick/scenario.h"
 #include "format/shape_json.h"
 #include "history/checks/expectations.h"
+#include "history/inspection/audit_rules.h"
 
 static inline status scenario_read(const json_t *json, document *home, scenario *out,
                                    error *error) {
     TRY(shape_read(json, document_home(home), &scenario_shape, out, error));
+    TRY(error_within(error, audit_validate(&out->audit, error), "audit"));
     return error_within(error, expectations_validate(&out->expect, error), "expect");
 }

@@ -7,7 +7,8 @@
 
 enum {
     WORLD_ROWS = 50,
-    WORST_ROWS = 10,
+    PROBLEM_ROWS = 20,
+    UNITS_SHOWN = 5,
     FINDING_ROWS = 50,
     SESSION_ROWS = 25,
     BOOKMARK_ROWS = 10,
@@ -109,6 +110,27 @@ static json_t *first_of(const json_t *all, size_t most) {
     return first;
 }
 
+/* Each has its worst finding as `moment`, but with the ticks in which any of them was seen. */
+static void put_problems(const page *page, size_t most) {
+    const json_t *found = digest_member(page, "findings", "problems");
+    json_t *shown = first_of(json_object_get(found, "items"), most), *each;
+    size_t i;
+    json_array_foreach (shown, i, each) {
+        json_t *moment = json_copy(json_array_get(json_object_get(each, "worst"), 0));
+        json_object_set(moment, "start_tick",
+                        json_object_get(json_object_get(each, "first_seen"), "tick"));
+        json_object_set(moment, "end_tick",
+                        json_object_get(json_object_get(each, "last_seen"), "tick"));
+        json_put(each, "moment", moment);
+        json_put(each, "some_units", first_of(json_object_get(each, "units"), UNITS_SHOWN));
+        int64_t more = json_integer_at(each, "unit_count") - UNITS_SHOWN;
+        json_put(each, "more_units", more > 0 ? json_integer(more) : json_null());
+    }
+    int64_t more = json_integer_at(found, "count") - (int64_t)json_array_size(shown);
+    json_put(page->model, "problems", shown);
+    json_put(page->model, "more_problems", more > 0 ? json_integer(more) : json_null());
+}
+
 status model_world(const page *page) {
     bool offline = json_is_true(json_object_get(page->model, "offline"));
     json_t *origin;
@@ -120,7 +142,7 @@ status model_world(const page *page) {
     json_put(page->model, "source", origin ? origin : json_null());
     json_t *plot = plot_digest(json_object_get(page->model, "digest"));
     json_put(page->model, "plot", plot ? plot : json_null());
-    json_put(page->model, "worst", first_of(digest_member(page, "findings", "worst"), WORST_ROWS));
+    put_problems(page, offline ? OFFLINE_ROWS : PROBLEM_ROWS);
     TRY(page_put_slice(page, "bookmarks", digest_member(page, "bookmarks", "items"),
                        offline ? OFFLINE_ROWS : BOOKMARK_ROWS));
     const json_t *bookmarks = digest_member(page, "bookmarks", "items");
@@ -168,6 +190,7 @@ static status put_findings(const page *page, json_t *rows) {
     TRY(filter_findings(page, "unit", &name_shape, rows));
     if (page_parameter(page, "unit") && !json_array_size(rows))
         TRY(subjects_check_actor(page->db, page->id, page_parameter(page, "unit"), page->error));
+    TRY(filter_findings(page, "problem", &name_shape, rows));
     TRY(filter_findings(page, "kind", &finding_kind_shape, rows));
     TRY(filter_findings(page, "severity", &finding_severity_shape, rows));
     json_put(page->model, "kinds", choices(page, "kind", "by_kind"));

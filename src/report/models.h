@@ -13,7 +13,7 @@ status model_worlds(const page *page);
 #define MORNING_PARAMETERS "sessions bookmarks"
 status model_world(const page *page);
 
-#define FINDINGS_PARAMETERS "kind severity unit findings"
+#define FINDINGS_PARAMETERS "kind severity unit problem findings"
 status model_findings(const page *page);
 
 #define STATE_PARAMETERS "tick at follow unit actors assignments reservations squads claims events"

@@ -15,7 +15,7 @@ enum {
 };
 
 static status find_digest(database *db, int64_t world, json_t **out, error *error) {
-    TRY(digest_find(db, world, DIGEST_WHOLE, out, error));
+    TRY(digest_find(db, world, out, error));
     status status = *out ? digest_update(db, *out, false, error) : STATUS_OK;
     if (!status && *out && !json_is_true(json_object_get(*out, "stale")))
         return STATUS_OK;
@@ -54,7 +54,9 @@ static status put_map(const page *page, map_data_request map) {
 }
 
 static status fill(const page *page, int64_t from, int64_t to) {
-    json_t *findings = json_object_get(json_object_get(page->model, "digest"), "findings");
+    json_t *findings;
+    TRY(digest_findings(page->db, page->id, true, 0, &findings, page->error));
+    json_put(json_object_get(page->model, "digest"), "findings", findings);
     TRY(database_run(page->db, "begin_read", NO_CELLS, page->error));
     TRY(model_world(page));
     TRY(put_map(page, (map_data_request){page->id, from, to, MAP_BYTES, STEP_MAX,

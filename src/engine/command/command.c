@@ -47,6 +47,20 @@ static const field display_fields[] = {
 static const shape display_shape = {OBJECT("display", display, display_fields),
                                     .help = "For a game's interface. No rule reads it."};
 
+static const field progress_fields[] = {
+    {FIELD(progress_spec, target, name_shape),
+     .help = "An attribute of the target. Any change in it is progress, and no other's is."},
+    {FIELD(progress_spec, unit, name_shape), .help = "The same, of the unit."},
+    {NOTED_FIELD(progress_spec, holds, flag_shape),
+     .help = "Whether staying at its place, or near its target, is all that it is for."},
+    {FIELD(progress_spec, seconds, time_shape),
+     .help = "How long it may go with nothing to show, in place of `stuck_command.seconds`."},
+    {0},
+};
+static const shape progress_shape = {
+    OBJECT("progress", progress_spec, progress_fields),
+    .help = "What findings take for progress, where they would guess wrong. No rule reads it."};
+
 static const shape variant_shape;
 static const shape variants_shape = {LIST_OF(variant_shape), .name = "variants", .min = 1,
                                      .max = 256};
@@ -70,6 +84,7 @@ static const field command_fields[] = {
     {FIELD(command, display, display_shape), .prose = true, .help = "For a game's interface."},
     {FIELD(command, scores, scorers_shape),
      .help = "Each adds to the `pair` term of its pairs' scores."},
+    {FIELD(command, progress, progress_shape), .prose = true, .help = "For findings."},
     {0},
 };
 
@@ -89,7 +104,7 @@ static status check_command(const void *value, error *error) {
     if (!((const command *)value)->has_variants)
         return check_variant(value, error);
     for (const field *field = variant_shape.fields; field->name; field++)
-        if (!field->prose && field_presence(field, value))
+        if (field->shape != &display_shape && field_presence(field, value))
             return error_within(error,
                                 REFUSE(error, "conflicting_keys",
                                        "beside \"variants\", \"%s\" belongs in each variant",

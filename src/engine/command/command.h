@@ -31,6 +31,14 @@ typedef struct {
     presence has_slot;
 } display;
 
+/* What findings are to take for progress. No rule reads it. */
+typedef struct {
+    const name *target, *unit; /* attributes */
+    bool holds;
+    int64_t seconds;
+    presence has_holds;
+} progress_spec;
+
 typedef struct command {
     LIST(struct command) variants;
     target_type target;
@@ -41,6 +49,7 @@ typedef struct command {
     int64_t required_range, acquisition_radius;
     display display;
     choice_list scores;
+    progress_spec progress;
     presence has_variants, has_target, has_acquisition_radius;
 } command;
 

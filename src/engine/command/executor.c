@@ -5,7 +5,7 @@
 #include "engine/state/upcalls.h"
 
 const shape external_executor = {
-    OBJECT("external", char, no_fields), EXECUTOR(NULL, .targets = 0),
+    OBJECT("external", char, no_fields), EXECUTOR(0, NULL, .targets = 0),
     .help =
         "The game runs it: it hears `command_started` and `command_ended`, and sends `complete`."};
 
@@ -24,15 +24,12 @@ status executor_check_target(const choice *execution, target_type target, error 
                   choice_name(execution), target_type_words[target]);
 }
 
-bool executor_always_stands(const void *settings) {
-    (void)settings;
-    return true;
-}
-
-bool executor_stands(const choice *execution) {
+void executor_add_ways(const choice *execution, executor_ways *ways) {
     const executor_table *table =
         execution->shape == &custom_shape ? NULL : execution->shape->table;
-    return table && table->stands && table->stands(execution->settings);
+    ways->habits |= table ? table->habits : 0;
+    if (table && table->add_ways)
+        table->add_ways(execution->settings, ways);
 }
 
 static muster_call call_of(const choice *executor, const muster_step *step) {

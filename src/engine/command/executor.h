@@ -18,16 +18,34 @@ struct muster_step {
     const char *reason; /* that it failed */
 };
 
-/* A built-in executor's table. `stands` is NULL, or says whether standing still is its purpose. */
+/* What an executor does on purpose, so that findings don't take it for trouble. */
+typedef enum {
+    HABIT_HOLDS = 1,       /* it goes to a place, and stays until it is ended */
+    HABIT_FOLLOWS = 2,     /* it keeps near an actor until it is ended */
+    HABIT_WAITS = 4,       /* it stands for a while */
+    HABIT_WALKS = 8,       /* it goes somewhere, and that is all */
+    HABIT_PICKS = 16,      /* it chooses where to go */
+    HABIT_STAYS = 32,      /* it doesn't go to its target */
+    HABIT_NEEDS_TOKEN = 64 /* it waits for its squad's leave */
+} habit;
+
+typedef struct {
+    unsigned habits;
+    int64_t damage; /* of one stroke, if it attacks */
+    bool attacks;
+} executor_ways;
+
+/* A built-in executor's table. `add_ways` is NULL unless its settings decide some. */
 typedef struct {
     muster_executor run;
-    bool (*stands)(const void *settings);
+    unsigned habits;
+    void (*add_ways)(const void *settings, executor_ways *ways);
 } executor_table;
-#define EXECUTOR(its_stands, ...) TABLE(executor_table, {__VA_ARGS__}, its_stands)
+#define EXECUTOR(its_habits, its_ways, ...)                                                        \
+    TABLE(executor_table, {__VA_ARGS__}, its_habits, its_ways)
 
-bool executor_always_stands(const void *settings);
-/* False for a plug-in's, since whoever reads the record may not have the plug-in. */
-bool executor_stands(const choice *execution);
+/* A plug-in's has none, since whoever reads the record may not have the plug-in. */
+void executor_add_ways(const choice *execution, executor_ways *ways);
 
 extern const shape external_executor;
 

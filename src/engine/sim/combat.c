@@ -34,9 +34,12 @@ static muster_progress close_and_stroke(const effect *settings, muster_step *ste
     return MUSTER_RUNNING;
 }
 
-static bool attack_stands(const void *settings) {
+static void add_attack_ways(const void *settings, executor_ways *ways) {
     const effect *attack = settings;
-    return attack->stay || attack->needs_token;
+    ways->habits |=
+        (attack->stay ? HABIT_STAYS : 0) | (attack->needs_token ? HABIT_NEEDS_TOKEN : 0);
+    ways->damage = attack->amount;
+    ways->attacks = true;
 }
 
 static bool start_closing(const muster_call *call, muster_step *step) {
@@ -104,7 +107,7 @@ const shape attack_executor = {
     OBJECT("attack", effect, attack_fields),
     .help = "Closes to `required_range` and strikes. At 0 `health` the target is tagged "
             "`State.Dead`, and the command succeeds.",
-    EXECUTOR(attack_stands, .start = start_closing, .advance = advance_attack,
+    EXECUTOR(0, add_attack_ways, .start = start_closing, .advance = advance_attack,
              .targets = MUSTER_TARGET_ACTOR)};
 
 static const field heal_fields[] = {EFFECT_FIELDS("amount", "Health that a stroke gives."), {0}};
@@ -112,5 +115,5 @@ const shape heal_executor = {
     OBJECT("heal", effect, heal_fields),
     .help = "Closes to `required_range` and heals. Succeeds at `max_health`; fails as "
             "`target_dead`.",
-    EXECUTOR(NULL, .start = start_closing, .advance = advance_heal,
+    EXECUTOR(0, NULL, .start = start_closing, .advance = advance_heal,
              .targets = MUSTER_TARGET_ACTOR)};

@@ -27,7 +27,7 @@ static const field instant_fields[] = {
     {0},
 };
 const shape instant_executor = {OBJECT("instant", instant, instant_fields),
-                                EXECUTOR(NULL, .advance = advance_instant),
+                                EXECUTOR(0, NULL, .advance = advance_instant),
                                 .help = "Ends the first time that it is advanced."};
 
 typedef struct {
@@ -46,7 +46,7 @@ static const field wait_fields[] = {
     {0},
 };
 const shape wait_executor = {OBJECT("wait", wait, wait_fields),
-                             EXECUTOR(executor_always_stands, .advance = advance_wait),
+                             EXECUTOR(HABIT_WAITS, NULL, .advance = advance_wait),
                              .help = "Stands still, and then succeeds."};
 
 typedef struct {
@@ -63,11 +63,9 @@ static const choice *current_step(const muster_call *call, const muster_step *st
     return step->state->step < steps->count ? &steps->items[step->state->step] : NULL;
 }
 
-static bool sequence_stands(const void *settings) {
-    bool stands = false;
+static void add_steps_ways(const void *settings, executor_ways *ways) {
     EACH (step, ((const sequence *)settings)->steps)
-        stands |= executor_stands(step);
-    return stands;
+        executor_add_ways(step, ways);
 }
 
 static bool start_sequence(const muster_call *call, muster_step *step) {
@@ -117,6 +115,6 @@ static const field sequence_fields[] = {
 };
 const shape sequence_executor = {
     OBJECT("sequence", sequence, sequence_fields), .check = check_sequence,
-    EXECUTOR(sequence_stands, .start = start_sequence, .advance = advance_sequence,
+    EXECUTOR(0, add_steps_ways, .start = start_sequence, .advance = advance_sequence,
              .cancel = cancel_sequence),
     .help = "Runs executors one after another. It fails as soon as one does."};

@@ -95,19 +95,19 @@ static muster_progress advance_follow(const muster_call *call, muster_step *step
 
 const shape move_executor = {
     OBJECT("move", char, no_fields),
-    EXECUTOR(NULL, .start = start_walk, .advance = advance_move,
+    EXECUTOR(HABIT_WALKS, NULL, .start = start_walk, .advance = advance_move,
              .targets = MUSTER_TARGET_ACTOR | MUSTER_TARGET_LOCATION),
     .help = "Walks to within `required_range` of its location or target, and succeeds."};
 
 const shape hold_executor = {
     OBJECT("hold", char, no_fields),
-    EXECUTOR(executor_always_stands, .start = start_walk, .advance = advance_hold,
+    EXECUTOR(HABIT_HOLDS, NULL, .start = start_walk, .advance = advance_hold,
              .targets = ~(unsigned)MUSTER_TARGET_DIRECTION),
     .help = "Walks to its location or target, if it has one, and stays until it is ended."};
 
 const shape follow_executor = {
     OBJECT("follow", char, no_fields),
-    EXECUTOR(executor_always_stands, .start = start_follow, .advance = advance_follow,
+    EXECUTOR(HABIT_FOLLOWS, NULL, .start = start_follow, .advance = advance_follow,
              .targets = MUSTER_TARGET_ACTOR | MUSTER_TARGET_NONE | MUSTER_TARGET_PASSIVE),
     .help = "Keeps within `required_range` of its target; with none, of its session's context, "
             "else of its squad's first member. Fails as `no_leader` if it loses the last."};

@@ -53,7 +53,7 @@ static const field position_fields[] = {
 };
 const shape pick_position_executor = {
     OBJECT("pick_position", position_pick, position_fields),
-    EXECUTOR(NULL, .advance = advance_pick_position),
+    EXECUTOR(HABIT_PICKS, NULL, .advance = advance_pick_position),
     .help = "Runs a query, and picks its best result. Fails as `no_candidates`, `all_removed`, "
             "`no_threat`, `unknown_query`, `over_budget` or `claimed`."};
 
@@ -66,7 +66,7 @@ static muster_progress advance_pick_object(const muster_call *call, muster_step 
 
 const shape pick_smart_object_executor = {
     OBJECT("pick_smart_object", slot_pick, slot_pick_fields + 1),
-    EXECUTOR(NULL, .advance = advance_pick_object),
+    EXECUTOR(HABIT_PICKS, NULL, .advance = advance_pick_object),
     .help = "Claims the nearest free slot of a type. Fails as `unavailable`."};
 
 /* Why the spot that an earlier step picked, or that the unit is assigned, isn't the unit's. */
@@ -119,6 +119,12 @@ static muster_progress advance_navigate(const muster_call *call, muster_step *st
     return movement_approach(step, place, settings->within);
 }
 
+static void add_navigation_ways(const void *settings, executor_ways *ways) {
+    const navigation *given = settings;
+    ways->habits |=
+        HABIT_WALKS | (given->to == TO_CLAIM || given->to == TO_SQUAD ? HABIT_PICKS : 0);
+}
+
 static const char *const destination_words[] = {"pick", "claim", "command", "squad", NULL};
 static const shape destination_shape = {WORD_OF(destination_words)};
 static const field navigate_fields[] = {
@@ -131,7 +137,8 @@ static const field navigate_fields[] = {
 };
 const shape navigate_executor = {
     OBJECT("navigate", navigation, navigate_fields),
-    EXECUTOR(NULL, .advance = advance_navigate, .targets = ~(unsigned)MUSTER_TARGET_DIRECTION),
+    EXECUTOR(0, add_navigation_ways, .advance = advance_navigate,
+             .targets = ~(unsigned)MUSTER_TARGET_DIRECTION),
     .help = "Walks there. Fails as `no_destination`, `no_path` or `immobile`; and if the spot that "
             "it is going to is lost, as `stale`, `removed` or `unavailable`."};
 
@@ -160,7 +167,7 @@ static void cancel_use(const muster_call *call, muster_step *step) {
 
 const shape use_smart_object_executor = {
     OBJECT("use_smart_object", char, no_fields),
-    EXECUTOR(executor_always_stands, .advance = advance_use, .cancel = cancel_use),
+    EXECUTOR(HABIT_WAITS, NULL, .advance = advance_use, .cancel = cancel_use),
     .help = "Uses the slot that the unit has claimed, and keeps the claim. Fails as `unavailable`, "
             "`out_of_range` or `removed`, or as `finish_use` says."};
 
@@ -172,5 +179,5 @@ static muster_progress advance_release(const muster_call *call, muster_step *ste
 }
 
 const shape release_claim_executor = {OBJECT("release_claim", char, no_fields),
-                                      EXECUTOR(NULL, .advance = advance_release),
+                                      EXECUTOR(0, NULL, .advance = advance_release),
                                       .help = "Ends the unit's claim, if it has one."};

@@ -18,6 +18,15 @@ static const shape relation_shape = {
     .help = "How two teams see each other. Unlisted teams are hostile. The last entry wins."};
 const shape relations_shape = {LIST_OF(relation_shape), .name = "relations", .max = 4096};
 
+attitude team_relation(const relation_list *relations, const name *one, const name *other) {
+    for (uint32_t i = relations->count; i--;) {
+        const name **teams = relations->items[i].teams.items;
+        if ((teams[0] == one && teams[1] == other) || (teams[0] == other && teams[1] == one))
+            return relations->items[i].attitude;
+    }
+    return MUSTER_HOSTILE;
+}
+
 static attitude attitude_between(const world *world, const name *one, const name *other) {
     if (!one || !other)
         return MUSTER_NEUTRAL;
@@ -27,12 +36,7 @@ static attitude attitude_between(const world *world, const name *one, const name
     if (!relations || !relations->count || budget_is_out(world->budget))
         return MUSTER_HOSTILE;
     budget_charge(world->budget, relations->count / 2);
-    for (uint32_t i = relations->count; i--;) {
-        const name **teams = relations->items[i].teams.items;
-        if ((teams[0] == one && teams[1] == other) || (teams[0] == other && teams[1] == one))
-            return relations->items[i].attitude;
-    }
-    return MUSTER_HOSTILE;
+    return team_relation(relations, one, other);
 }
 
 const shape team_policy_shape = {SHAPE_CHOICE, "type", "team policy",

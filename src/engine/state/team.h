@@ -26,6 +26,8 @@ typedef LIST(relation) relation_list;
 extern const char *const team_source_words[];
 extern const shape attitudes_shape, relations_shape, team_policy_shape;
 
+/* Between two different teams. */
+attitude team_relation(const relation_list *relations, const name *one, const name *other);
 /* One's attitude to the other, which may be NULL; and whether it is among those listed. */
 attitude team_attitude(world *world, const actor *one, const actor *other);
 bool team_attitude_in(world *world, const actor *one, const actor *other,

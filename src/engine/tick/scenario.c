@@ -92,6 +92,7 @@ static const field scenario_fields[] = {
     {FIELD(scenario, cover, cover_list_shape), .help = "Authored cover. It needs a `level`."},
     {FIELD(scenario, smart_objects, objects_shape), .help = "Added on tick 0, before the actors."},
     {FIELD(scenario, probes, probes_shape), .help = "Queries that repeat from tick 0."},
+    {FIELD(scenario, audit, audit_shape), .prose = true, .help = "Its own rules for findings."},
     {0},
 };
 const shape scenario_shape = {OBJECT("scenario", scenario, scenario_fields),

@@ -9,6 +9,7 @@
 #include "engine/state/op.h"
 #include "engine/state/settings.h"
 #include "engine/tactics/tactics.h"
+#include "engine/tick/audit.h"
 #include "engine/tick/expectation.h"
 #include "engine/tick/script.h"
 
@@ -67,6 +68,7 @@ typedef struct scenario {
     LIST(cover_spec) cover;
     LIST(smart_object_spec) smart_objects;
     LIST(probe_spec) probes;
+    audit audit;
     presence has_ticks;
 } scenario;
 

@@ -108,7 +108,8 @@ const shape finding_reply = {REPLY("Finding", "Trouble found in the record.",
     {"unit", NAME, OR_NULL}, {"target", NAME, OR_NULL}, {"batch", NAME, OR_NULL},
     {"command", NAME, OR_NULL}, REASON, {"count", WHOLE}, {"episodes", WHOLE},
     {"start_tick", WHOLE}, {"end_tick", WHOLE}, {"worst_tick", WHOLE},
-    {"worst_at", TEXT, OR_NULL})};
+    {"worst_at", TEXT, OR_NULL}, {"setting", TEXT, OR_NULL}, {"evidence", DETAILS, OR_NULL},
+    {"problem", NAME, OR_NULL})};
 
 static const shape current_reply = {REPLY("CurrentCommand", "What a unit is doing.",
     {"execution", WHOLE}, COMMAND)};

@@ -3,6 +3,7 @@
 #include "history/common/columns.h"
 #include "history/common/finding.h"
 #include "history/common/history.h"
+#include "history/findings/problems.h"
 #include "history/findings/trends.h"
 #include "store/facts/recorder.h"
 #include "store/worlds/catalogue.h"
@@ -20,30 +21,42 @@ static void count_one(json_t *counts, const char *word) {
     json_put(counts, word, json_integer(json_integer_at(counts, word) + 1));
 }
 
-static json_t *describe_findings(finding_rows found) {
+static json_t *describe_findings(finding_rows found, const world_entry *known, bool whole) {
     json_t *kinds = zero_for_each(&finding_kind_shape),
            *severities = zero_for_each(&finding_severity_shape), *worst = json_array();
+    problem_set problems = {0};
+    int64_t count = 0, tick = known->recorded_tick;
     EACH (each, found) {
+        if (each->unread) {
+            tick = each->start_tick - 1;
+            continue;
+        }
         json_t *row = columns_of_cells(each->cells, &finding_reply);
         count_one(kinds, json_text_at(row, "kind"));
         count_one(severities, json_text_at(row, "severity"));
-        if (json_array_size(worst) < DIGEST_FINDINGS_MAX)
+        if (count++ < DIGEST_FINDINGS_MAX && whole)
             json_array_append(worst, row);
+        if (whole)
+            problems_add(&problems, each);
         json_decref(row);
     }
-    return json_pack("{sI so so so}", "count", (json_int_t)found.count, "by_kind", kinds,
-                     "by_severity", severities, "worst", worst);
+    return json_pack("{sI so so so so sI sI sb}", "count", (json_int_t)count, "by_kind", kinds,
+                     "by_severity", severities, "worst", worst, "problems",
+                     problems_finish(&problems, DIGEST_PROBLEMS_MAX), "first_tick",
+                     (json_int_t)known->first_tick, "tick", (json_int_t)tick, "unread",
+                     tick < known->recorded_tick);
 }
 
-static status put_findings(database *db, const trend_request *range, json_t *digest, error *error) {
-    static const finding_thresholds defaults;
-    finding_request request = {range->world, .to = range->to, .judge_before = range->to + 1,
-                               .thresholds = &defaults};
+status digest_findings(database *db, int64_t world, bool whole, int64_t deadline_us, json_t **out,
+                       error *error) {
+    finding_request request = {world, .to = INT64_MAX, .deadline_us = deadline_us};
+    world_entry known;
+    TRY(catalogue_get(db, world, &known, error));
     arena home = {0};
     finding_rows found;
     status status = findings_read(db, &request, &home, &found, error);
     if (!status)
-        json_put(digest, "findings", describe_findings(found));
+        *out = describe_findings(found, &known, whole);
     arena_free(&home);
     return status;
 }
@@ -55,7 +68,6 @@ static status fill(database *db, const trend_request *range, json_t *digest, err
                             int_cell(CHECKPOINT_TICKS)),
                       NULL, &recording, error));
     json_put(digest, "recording", recording);
-    TRY(put_findings(db, range, digest, error));
     TRY(trends_read(db, range, &trends, &bookmarks, error));
     json_put(digest, "bookmarks", bookmarks);
     json_put(digest, "trends", trends);
@@ -85,21 +97,10 @@ status digest_make(database *db, int64_t world, const atomic_bool *canceled, jso
     return history_give(status, digest, out);
 }
 
-json_t *digest_totals(const json_t *digest) {
-    const json_t *findings = json_object_get(digest, "findings");
-    return json_pack("{sO sO sO s{sO sO}}", "version", json_object_get(digest, "version"),
-                     "first_tick", json_object_get(digest, "first_tick"), "tick",
-                     json_object_get(digest, "tick"), "findings", "count",
-                     json_object_get(findings, "count"), "by_severity",
-                     json_object_get(findings, "by_severity"));
-}
-
-status digest_find(database *db, int64_t world, digest_part part, json_t **out, error *error) {
+status digest_find(database *db, int64_t world, json_t **out, error *error) {
     world_entry known;
     TRY(catalogue_get(db, world, &known, error));
-    rows found = database_rows(
-        db, "digest_note",
-        CELLS(int_cell(world), text_cell(part == DIGEST_WHOLE ? "digest" : "digest_totals")));
+    rows found = database_rows(db, "digest_note", CELLS(int_cell(world)));
     json_t *note = rows_next(&found) ? json_loads(rows_text(&found, "note"), 0, NULL) : NULL;
     if (!text_equal(json_text_at(note, "version"), PACKAGE_VERSION) ||
         json_integer_at(note, "first_tick") != known.first_tick) {

@@ -1,4 +1,5 @@
-/* A world's digest: its findings, trends and bookmarks, and whether its recording is whole.
+/* A world's digest: its trends and bookmarks, and whether its recording is whole, which are kept
+ * once made; and its findings, which are always added afresh.
  * docs/findings.md describes the document. */
 #pragma once
 
@@ -6,7 +7,8 @@
 #include "store/sqlite/database.h"
 
 enum {
-    DIGEST_FINDINGS_MAX = 2000 /* rows; all are counted */
+    DIGEST_FINDINGS_MAX = 2000 /* rows; all are counted */,
+    DIGEST_PROBLEMS_MAX = 200
 };
 
 /* Works a digest out from the record, through the world's recorded_tick. The cost is linear in the
@@ -15,17 +17,14 @@ enum {
 status digest_make(database *db, int64_t world, const atomic_bool *canceled, json_t **out,
                    error *error);
 
-/* A digest with only what a list of worlds shows: its ticks, and its counts of findings. */
-json_t *digest_totals(const json_t *digest);
-
-typedef enum {
-    DIGEST_WHOLE,
-    DIGEST_TOTALS,
-} digest_part;
+/* Gives `{count, by_kind, by_severity, tick, unread}` for a world's findings as they stand; and if
+ * they are wanted `whole`, also `worst` and `problems`. It reads no further after the deadline. */
+status digest_findings(database *db, int64_t world, bool whole, int64_t deadline_us, json_t **out,
+                       error *error);
 
 /* What note_rows has of a world's last digest, which may not reach its last tick. It is NULL if
  * there is none, or if it is from another version of Muster or from before history was cut. */
-status digest_find(database *db, int64_t world, digest_part part, json_t **out, error *error);
+status digest_find(database *db, int64_t world, json_t **out, error *error);
 
 /* Brings up to date what changes without a tick being recorded: `stale`, and the recording's
  * refusals and lag. `settled` says that any lag is only of ticks that are on their way. */

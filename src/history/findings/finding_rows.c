@@ -1,74 +1,139 @@
-/* Runs the detectors that a request needs, and ranks what they found as rows. */
-#include "base/hash.h"
-#include "history/findings/finding_search.h"
+/* Groups a world's episodes into rows, and ranks them. The view `findings` does the same in SQL. */
+#include "history/inspection/inspection.h"
+#include "store/worlds/catalogue.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-enum {
-    HARM_SCALE = 10, /* harm is shown, and ranked, in tenths */
-};
-
 static const char *const severity_words[] = {"low", "medium", "high", NULL};
 const shape finding_severity_shape = {WORD_OF(severity_words)};
 
-static int64_t scaled_harm(const finding_group *group) {
-    return (int64_t)MIN(group->harm * HARM_SCALE + 0.5, (double)WHOLE_MAX);
+static int64_t in_tenths(int64_t harm) {
+    return (harm + HARM_SCALE / 20) / (HARM_SCALE / 10);
 }
 
-static const char *severity_of(const finding_group *group) {
-    int64_t harm = scaled_harm(group) / HARM_SCALE;
-    return severity_words[(harm >= MEDIUM_HARM) + (harm >= HIGH_HARM)];
+int64_t finding_harm_tenths(finding_harm harm) {
+    return MAX(in_tenths(harm.grave), MIN(in_tenths(harm.all), 10 * MEDIUM_HARM - 1));
 }
 
-static cell kept(arena *home, const char *text) {
-    return text_cell(text ? arena_text(home, text, strlen(text)) : NULL);
+const char *finding_severity(finding_harm harm) {
+    int64_t whole = finding_harm_tenths(harm) / 10;
+    return severity_words[(whole >= MEDIUM_HARM) + (whole >= HIGH_HARM)];
 }
 
-static cell summary_of(const finding_group *group, arena *home) {
-    char text[1200];
-    if (group->episodes > 1)
-        snprintf(text, sizeof text, "%s; the worst of %" PRId64 " episodes, %.1f s in all",
-                 group->summary, group->episodes, (double)group->time_us / TIME_SCALE);
-    return kept(home, group->episodes > 1 ? text : group->summary);
+typedef struct {
+    word key;
+    const cell *worst;
+    int64_t count, episodes, start_tick, end_tick, time_us;
+    finding_harm harm;
+} group;
+
+static bool passes(const char *filter, cell value) {
+    return !filter || text_equal(filter, value.text);
 }
 
-/* Tells apart rows of equal harm and start, and is the same however the list is filtered. */
-static int64_t identity_of(const finding_group *group) {
-    const episode *worst = &group->worst;
-    const name *parts[] = {worst->session ? worst->session->name : NULL,
-                           worst->unit,
-                           worst->target,
-                           worst->batch,
-                           worst->command,
-                           worst->reason};
-    uint64_t hash = hash_bytes(group->summary, strlen(group->summary), worst->kind);
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        hash = hash_add(hash, name_hash(parts[i]));
-    return (int64_t)(hash >> 8);
+static bool is_wanted(const finding_request *request, const cell *of) {
+    return passes(request->kind, of[EPISODE_KIND]) &&
+           passes(request->session, of[EPISODE_SESSION]) &&
+           (!request->session_id || request->session_id == of[EPISODE_SESSION_ID].integer) &&
+           passes(request->unit, of[EPISODE_UNIT]) && passes(request->target, of[EPISODE_TARGET]) &&
+           passes(request->batch, of[EPISODE_BATCH]) &&
+           passes(request->command, of[EPISODE_COMMAND]) &&
+           passes(request->reason, of[EPISODE_REASON]) &&
+           passes(request->problem, of[EPISODE_PROBLEM]);
 }
 
-static status fill_row(const finding_search *search, const finding_group *group, arena *home,
-                       finding_row *out, error *error) {
-    const episode *worst = &group->worst;
-    const finding_kind *kind = &finding_kinds[worst->kind];
-    const finding_session *session = worst->session;
-    rows played = database_rows(search->db, "finding_played_at",
-                                CELLS(int_cell(search->world), int_cell(worst->worst_tick)));
-    cell worst_at = kept(home, rows_next(&played) ? rows_text(&played, "played_at") : NULL);
-    *out = (finding_row){
-        {-scaled_harm(group), group->start_tick, identity_of(group)},
-        {int_cell(search->world), text_cell(kind->name), text_cell(severity_of(group)),
-         real_cell((double)scaled_harm(group) / HARM_SCALE), summary_of(group, home),
-         text_cell(worst->hint ? worst->hint : kind->hint), number_cell(session ? session->id : 0),
-         kept(home, session ? name_text(session->name) : NULL), kept(home, name_text(worst->unit)),
-         kept(home, name_text(worst->target)), kept(home, name_text(worst->batch)),
-         kept(home, name_text(worst->command)), kept(home, name_text(worst->reason)),
-         int_cell(group->count), int_cell(group->episodes), int_cell(group->start_tick),
-         int_cell(group->end_tick), int_cell(worst->worst_tick), worst_at},
-        group->start_tick,
-        group->end_tick};
+static bool is_worse(const cell *one, const cell *other) {
+    const int64_t order[] = {other[EPISODE_MILD].integer - one[EPISODE_MILD].integer,
+                             one[EPISODE_HARM].integer - other[EPISODE_HARM].integer,
+                             other[EPISODE_START_TICK].integer - one[EPISODE_START_TICK].integer};
+    for (size_t i = 0; i < COUNT_OF(order); i++)
+        if (order[i])
+            return order[i] > 0;
+    return strcmp(one[EPISODE_SUMMARY].text, other[EPISODE_SUMMARY].text) < 0;
+}
+
+static void add_episode(records *groups, const cell *of) {
+    group *own = records_get(groups, (word)of[EPISODE_ROW].integer, sizeof *own);
+    int64_t start = of[EPISODE_START_TICK].integer, harm = of[EPISODE_HARM].integer;
+    own->start_tick = own->episodes++ ? MIN(own->start_tick, start) : start;
+    own->end_tick = MAX(own->end_tick, of[EPISODE_END_TICK].integer);
+    own->count += of[EPISODE_COUNT].integer;
+    own->time_us += of[EPISODE_TIME_US].integer;
+    finding_harm_add(&own->harm, (finding_harm){harm, of[EPISODE_MILD].integer ? 0 : harm});
+    own->worst = !own->worst || is_worse(of, own->worst) ? of : own->worst;
+}
+
+static cell kept(arena *home, cell value) {
+    return value.kind == CELL_TEXT ? text_cell(arena_text(home, value.text, value.size)) : value;
+}
+
+static cell summary_of(const group *own, arena *home) {
+    cell summary = own->worst[EPISODE_SUMMARY];
+    if (own->episodes == 1)
+        return kept(home, summary);
+    int64_t tenths = (own->time_us + TIME_SCALE / 20) / (TIME_SCALE / 10);
+    size_t size = summary.size + 100;
+    char *text = TAKE(home, char, size);
+    int length =
+        snprintf(text, size, "%s; the worst of %" PRId64 " episodes", summary.text, own->episodes);
+    if (own->time_us > 0)
+        snprintf(text + length, size - (size_t)length, ", %" PRId64 ".%" PRId64 " s in all",
+                 tenths / 10, tenths % 10);
+    return text_cell(text);
+}
+
+static status fill_row(database *db, int64_t world, int64_t first_tick, const group *own,
+                       arena *home, finding_row *out, error *error) {
+    const cell *worst = own->worst;
+    int64_t start_tick = MAX(own->start_tick, first_tick), tenths = finding_harm_tenths(own->harm),
+            worst_tick = MAX(worst[EPISODE_WORST_TICK].integer, first_tick);
+    rows played =
+        database_rows(db, "finding_played_at", CELLS(int_cell(world), int_cell(worst_tick)));
+    cell worst_at = rows_next(&played) ? kept(home, rows_cell(&played, "played_at")) : NULL_CELL;
+    *out = (finding_row){{-tenths, start_tick, (int64_t)own->key},
+                         {int_cell(world),
+                          kept(home, worst[EPISODE_KIND]),
+                          text_cell(finding_severity(own->harm)),
+                          real_cell((double)tenths / 10),
+                          summary_of(own, home),
+                          kept(home, worst[EPISODE_HINT]),
+                          worst[EPISODE_SESSION_ID],
+                          kept(home, worst[EPISODE_SESSION]),
+                          kept(home, worst[EPISODE_UNIT]),
+                          kept(home, worst[EPISODE_TARGET]),
+                          kept(home, worst[EPISODE_BATCH]),
+                          kept(home, worst[EPISODE_COMMAND]),
+                          kept(home, worst[EPISODE_REASON]),
+                          int_cell(own->count),
+                          int_cell(own->episodes),
+                          int_cell(start_tick),
+                          int_cell(own->end_tick),
+                          int_cell(worst_tick),
+                          worst_at,
+                          kept(home, worst[EPISODE_SETTING]),
+                          kept(home, worst[EPISODE_EVIDENCE]),
+                          kept(home, worst[EPISODE_PROBLEM])},
+                         start_tick,
+                         own->end_tick,
+                         own->harm};
     return rows_end(&played, error);
+}
+
+/* It comes first, and passes every filter, so that no answer is a false "none". */
+static finding_row unread_row(int64_t world, int64_t from, int64_t to, arena *home) {
+    char text[128];
+    snprintf(text, sizeof text,
+             "ticks %" PRId64 " to %" PRId64 " have not been read for findings yet", from, to);
+    finding_row row = {{-HARM_MAX * HARM_SCALE},
+                       {int_cell(world), text_cell(finding_kinds[FINDING_UNREAD].name),
+                        text_cell(severity_words[0]), real_cell(0), kept(home, text_cell(text))},
+                       from,
+                       to,
+                       .unread = true};
+    const cell tail[] = {int_cell(1), int_cell(1), int_cell(from), int_cell(to), int_cell(from)};
+    memcpy(&row.cells[FINDING_COUNT_COLUMN], tail, sizeof tail);
+    return row;
 }
 
 static int compare_rows(const void *left, const void *right) {
@@ -79,36 +144,50 @@ static int compare_rows(const void *left, const void *right) {
     return (a[at] > b[at]) - (a[at] < b[at]);
 }
 
-static status rank_groups(const finding_search *search, arena *home, finding_rows *out,
-                          error *error) {
-    const finding_request *request = search->request;
-    out->items = TAKE(home, finding_row, search->groups.all.count);
-    EACH (item, search->groups.all) {
-        const finding_group *group = *item;
-        if (group->end_tick >= request->from && group->start_tick <= request->to &&
-            (!request->severity || text_equal(request->severity, severity_of(group))))
-            TRY(fill_row(search, group, home, &out->items[out->count++], error));
-    }
+static status rank(database *db, const finding_request *request, inspection_result found,
+                   arena *home, finding_rows *out, error *error) {
+    world_entry known;
+    TRY(catalogue_get(db, request->world, &known, error));
+    records groups = {0};
+    EACH_RECORD (const episode_row, each, *found.episodes)
+        if (each->cells && each->cells[EPISODE_END_TICK].integer >= known.first_tick &&
+            is_wanted(request, each->cells))
+            add_episode(&groups, each->cells);
+    out->items = TAKE(home, finding_row, groups.all.count + 1);
+    if (found.tick < found.last_tick)
+        out->items[out->count++] =
+            unread_row(request->world, found.tick + 1, found.last_tick, home);
+    status status = STATUS_OK;
+    EACH_RECORD (const group, each, groups)
+        if (!status && each->end_tick >= request->from && each->start_tick <= request->to &&
+            passes(request->severity, text_cell(finding_severity(each->harm))))
+            status = fill_row(db, request->world, known.first_tick, each, home,
+                              &out->items[out->count++], error);
     qsort(out->items, out->count, sizeof(finding_row), compare_rows);
-    return STATUS_OK;
+    records_free(&groups);
+    return status;
 }
 
-static status detect(finding_search *search, error *error) {
-    for (finding_id kind = 0; kind < FINDING_KINDS; kind++)
-        if (finding_wanted(search, kind))
-            TRY(finding_kinds[kind].detect(search, error));
+static status has_own_rules(database *db, const finding_request *request, bool *out, error *error) {
+    world_entry known;
+    TRY(catalogue_get(db, request->world, &known, error));
+    *out = request->audit || request->unexcused || request->judge_from > known.first_tick;
+    for (finding_id kind = 0; request->thresholds && kind < FINDING_KINDS; kind++)
+        for (int i = 0; i < THRESHOLDS_MAX; i++)
+            *out |= request->thresholds->given[kind][i].kind != CELL_NULL;
     return STATUS_OK;
 }
 
 status findings_read(database *db, const finding_request *request, arena *home, finding_rows *out,
                      error *error) {
-    finding_search search;
+    bool afresh;
+    inspector *reader;
     *out = (finding_rows){0};
-    status status = finding_open(&search, db, request, error);
-    if (!status && search.times_us.count)
-        status = detect(&search, error);
-    if (!status)
-        status = rank_groups(&search, home, out, error);
-    finding_close(&search);
+    TRY(has_own_rules(db, request, &afresh, error));
+    status status = inspection_open(
+        db, request, afresh ? INSPECTION_AFRESH : INSPECTION_RESUMED_WHOLE, &reader, error);
+    if (!status && !(status = inspection_advance(reader, request->deadline_us, error)))
+        status = rank(db, request, inspection_so_far(reader), home, out, error);
+    inspection_close(reader);
     return status;
 }

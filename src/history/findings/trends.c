@@ -5,7 +5,7 @@
 #include "base/hash.h"
 #include "history/common/columns.h"
 #include "history/common/history.h"
-#include "history/findings/finding_search.h"
+#include "history/inspection/records.h"
 #include "store/facts/dictionary_reader.h"
 
 enum {
@@ -35,12 +35,14 @@ enum { /* the kinds of row that the query trend_work gives */
 };
 
 typedef struct {
+    word key;
     int64_t counted_until, alive_until, busy_until;
     int pools; /* that it is in */
 } worker;
 
 /* The units of a session's last evaluation. */
 typedef struct {
+    word key;
     ARRAY(worker *) members;
     uint64_t hash; /* of their text; 0 for none */
     bool ended;
@@ -51,7 +53,8 @@ typedef struct {
     trend_request request;
     int64_t width; /* in ticks, of every bucket but the last */
     ARRAY(bucket_sums) buckets;
-    finding_table workers, pools; /* by id; by session */
+    records workers, pools; /* by id; by session */
+    uint32_t thin_at;       /* when there are that many workers, those that have gone are dropped */
     json_t *bookmarks;
     int64_t bookmark_count;
     dictionary_reader words;
@@ -99,13 +102,12 @@ static void count_idleness(tally *counts, worker *unit, int64_t until) {
 }
 
 static worker *worker_of(tally *counts, const char *id) {
-    return RECORD_NAMED(&counts->workers, worker, id);
+    return records_get(&counts->workers, word_of(id), sizeof(worker));
 }
 
-static bool is_gone(void *record, int64_t tick, void *unused) {
-    (void)unused;
+static bool is_gone(void *tick, void *record) {
     const worker *unit = record;
-    return !unit->pools && MAX(unit->alive_until, unit->busy_until) < tick;
+    return !unit->pools && MAX(unit->alive_until, unit->busy_until) < *(const int64_t *)tick;
 }
 
 static void count_members(tally *counts, const unit_pool *pool, int64_t tick, int change) {
@@ -144,7 +146,10 @@ static status change_pool(tally *counts, unit_pool *pool, int64_t tick, cell mem
 static status take_work(tally *counts, const rows *found, error *error) {
     int64_t tick = rows_integer(found, "tick"), number = rows_integer(found, "number"),
             kind = rows_integer(found, "kind");
-    finding_table_thin(&counts->workers, is_gone, tick, NULL);
+    if (counts->workers.all.count >= counts->thin_at) {
+        records_sweep(&counts->workers, is_gone, &tick);
+        counts->thin_at = 2 * counts->workers.all.count + 16;
+    }
     if (kind == WORK_ALIVE || kind == WORK_BUSY) {
         worker *unit = worker_of(counts, rows_text(found, "who"));
         count_idleness(counts, unit, tick);
@@ -152,7 +157,7 @@ static status take_work(tally *counts, const rows *found, error *error) {
         return STATUS_OK;
     }
     /* A session may be evaluated on the tick that it ends, and those rows come in any order. */
-    unit_pool *pool = RECORD_OF(&counts->pools, unit_pool, number);
+    unit_pool *pool = records_get(&counts->pools, hash_mix((word)number), sizeof *pool);
     if (!pool->ended)
         TRY(change_pool(counts, pool, tick, rows_cell(found, "who"), error));
     pool->ended |= kind == WORK_SESSION_END;
@@ -261,7 +266,7 @@ status trends_read(database *db, const trend_request *request, json_t **out, jso
     array_free(counts.buckets);
     EACH (pool, counts.pools.all)
         array_free(((unit_pool *)*pool)->members);
-    finding_table_free(&counts.pools);
-    finding_table_free(&counts.workers);
+    records_free(&counts.pools);
+    records_free(&counts.workers);
     return history_give(status, trends, out);
 }

@@ -74,8 +74,11 @@ finding_request list_finding_request(list_query *query, int64_t world) {
                              list_query_filter(query, "batch")->text,
                              list_query_filter(query, "command")->text,
                              list_query_filter(query, "reason")->text,
+                             list_query_filter(query, "problem")->text,
                              query->from,
                              query->to,
                              &query->thresholds,
-                             query->judge_from};
+                             query->audit,
+                             query->judge_from,
+                             .deadline_us = query->reading_ends_us};
 }

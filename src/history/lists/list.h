@@ -2,6 +2,7 @@
  * list_kinds.c, a row in row_replies.c and a query in sql/queries/lists.sql. */
 #pragma once
 
+#include "base/nearest.h"
 #include "format/json_text.h"
 #include "history/common/finding.h"
 #include "history/common/wall_time.h"
@@ -104,8 +105,10 @@ typedef struct {
     bool one_answer;   /* its rows all follow one notice of what was cut, rather than one a page */
     bool ended;
     finding_thresholds thresholds;
-    int64_t judge_from;    /* as in a finding_request */
-    finding_rows findings; /* in the arena, so that later reads needn't search again */
+    const struct audit *audit; /* these three are as in a finding_request */
+    int64_t judge_from, reading_ends_us;
+    arena findings_home;
+    finding_rows findings; /* of one world, so that later reads needn't search again */
     int64_t findings_world;
 } list_query;
 
@@ -118,6 +121,10 @@ status list_parse(database *db, const list_kind *kind, parameter_list parameters
                   error *error);
 void list_query_free(list_query *query);
 
+/* Sets the threshold that the parameter names, if it names one. If not, `near` has been offered
+ * all. */
+status list_read_threshold(parameter given, arena *home, finding_thresholds *into, nearest *near,
+                           bool *named, error *error);
 /* What a query of findings asks of one world. */
 finding_request list_finding_request(list_query *query, int64_t world);
 

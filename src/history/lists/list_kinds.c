@@ -50,7 +50,8 @@ const list_kind list_kinds[] = {
      LIST_OF_REFUSALS, {{"code"}}},
     {"findings", NULL, &finding_reply, "Trouble found in the record, most harmful first",
      LIST_OF_FINDINGS,
-     {{"kind"}, {"severity"}, SESSION, {"unit"}, {"target"}, {"batch"}, {"command"}, {"reason"}}},
+     {{"kind"}, {"severity"}, SESSION, {"unit"}, {"target"}, {"batch"}, {"command"}, {"reason"},
+      {"problem"}}},
     {0},
 };
 // clang-format on

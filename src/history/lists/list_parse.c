@@ -201,19 +201,17 @@ static status set_filter(query_parser *parser, int index) {
     return STATUS_OK;
 }
 
-/* Sets the threshold that the parameter names, if it names one. */
-static status set_threshold(query_parser *parser, nearest *near, bool *named) {
-    list_query *query = parser->query;
+status list_read_threshold(parameter given, arena *home, finding_thresholds *into, nearest *near,
+                           bool *named, error *error) {
     for (finding_id kind = 0; kind < FINDING_KINDS; kind++) {
         const finding_threshold *all = finding_kinds[kind].thresholds;
         for (int i = 0; all[i].name; i++) {
             char key[64];
             snprintf(key, sizeof key, "%s.%s", finding_kinds[kind].name, all[i].name);
-            *named = text_equal(key, parser->given.key);
+            *named = text_equal(key, given.key);
             if (*named)
-                return parameter_read(parser->given, all[i].shape, &query->arena,
-                                      &query->thresholds.given[kind][i], parser->error);
-            nearest_offer(near, arena_text(&query->arena, key, strlen(key)));
+                return parameter_read(given, all[i].shape, home, &into->given[kind][i], error);
+            nearest_offer(near, arena_text(home, key, strlen(key)));
         }
     }
     return STATUS_OK;
@@ -248,7 +246,8 @@ static status parse_one(query_parser *parser, json_t *labels) {
     }
     bool named = false;
     if (query->kind->form == LIST_OF_FINDINGS)
-        TRY(set_threshold(parser, &near, &named));
+        TRY(list_read_threshold(parser->given, &query->arena, &query->thresholds, &near, &named,
+                                parser->error));
     if (named)
         return STATUS_OK;
     return REFUSE(parser->error, "unknown_parameter", "%s take no parameter \"%.128s\"%s",
@@ -294,5 +293,6 @@ status list_parse(database *db, const list_kind *kind, parameter_list parameters
 }
 
 void list_query_free(list_query *query) {
+    arena_free(&query->findings_home);
     arena_free(&query->arena);
 }

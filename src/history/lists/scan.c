@@ -325,7 +325,9 @@ static status search_world(scan *scan, error *error) {
     finding_request request = list_finding_request(query, scan->key.world);
     request.from = scan->ranges.count ? scan->ranges.items[0].from : 0;
     request.to = scan->ranges.count ? array_last(scan->ranges)->to : -1;
-    TRY(findings_read(scan->db, &request, &query->arena, &query->findings, error));
+    query->findings_world = 0;
+    arena_reset(&query->findings_home);
+    TRY(findings_read(scan->db, &request, &query->findings_home, &query->findings, error));
     query->findings_world = scan->key.world;
     return STATUS_OK;
 }
@@ -341,8 +343,9 @@ static status step_findings(scan *scan, error *error) {
         scan->finding = &query->findings.items[query->descending ? count - 1 - at : at];
         const int64_t *rank = scan->finding->rank;
         uint32_t range = range_reaching(scan, scan->finding->start_tick);
-        scan->found = range < scan->ranges.count &&
-                      scan->ranges.items[range].from <= scan->finding->end_tick &&
+        scan->found = (scan->finding->unread ||
+                       (range < scan->ranges.count &&
+                        scan->ranges.items[range].from <= scan->finding->end_tick)) &&
                       advance_to(scan, (list_key){scan->key.world, rank[0], rank[1], rank[2]});
     }
     if (!scan->found) {

@@ -1,10 +1,11 @@
-/* Both tables begin with world_id, and narrow their reading by it, by a range of ticks and by a
+/* Each table begins with world_id, and narrows its reading by it, by a range of ticks and by a
  * few more columns. SQLite still tests every constraint itself, so narrowing can only save time. */
 #include "history/lists/virtual_tables.h"
 
 #include "base/hash.h"
 #include "engine/state/state.h"
 #include "format/shape_json.h"
+#include "history/lists/deaths.h"
 #include "history/lists/scan.h"
 #include "store/codecs/track_reader.h"
 #include "store/worlds/catalogue.h"
@@ -22,16 +23,17 @@ typedef enum {
 typedef struct {
     sqlite3_vtab base;
     database *db;
-    bool pairs; /* else positions */
+    bool pairs, deaths; /* else positions, whose first columns deaths share */
 } table;
 
 typedef struct {
     sqlite3_vtab_cursor base;
     const table *table;
-    list_query query; /* both kinds keep their bounds in it */
+    list_query query; /* every kind keeps its bounds in it */
     scan pairs;
     track_reader tracks;
     track_list living;
+    death_array deaths;
     uint32_t next;
     int64_t tick, last_tick;
 } cursor;
@@ -39,15 +41,17 @@ typedef struct {
 static int connect_table(sqlite3 *handle, void *db, int count, const char *const *words,
                          sqlite3_vtab **out, char **message) {
     (void)count, (void)message;
-    bool pairs = strcmp(words[0], "candidates") == 0;
-    bytes text = database_query_text(pairs ? "declare_candidates" : "declare_positions");
+    bool pairs = strcmp(words[0], "candidates") == 0, deaths = strcmp(words[0], "deaths") == 0;
+    bytes text = database_query_text(pairs    ? "declare_candidates"
+                                     : deaths ? "declare_deaths"
+                                              : "declare_positions");
     char *declaration = memory_checked(sqlite3_mprintf("%.*s", (int)text.size, text.data));
     int code = sqlite3_declare_vtab(handle, declaration);
     sqlite3_free(declaration);
     if (code)
         return code;
     table *made = NEW(table);
-    *made = (table){.db = db, .pairs = pairs};
+    *made = (table){.db = db, .pairs = pairs, .deaths = deaths};
     *out = &made->base;
     return SQLITE_OK;
 }
@@ -108,6 +112,7 @@ static int close_cursor(sqlite3_vtab_cursor *base) {
     cursor *closed = (cursor *)base;
     scan_close(&closed->pairs);
     track_reader_free(&closed->tracks);
+    array_free(closed->deaths);
     list_query_free(&closed->query);
     free(closed);
     return SQLITE_OK;
@@ -127,7 +132,7 @@ static status next_world(cursor *at, error *error) {
     if (found != at->tracks.world)
         track_reader_free(&at->tracks);
     at->tracks.world = query->after.world = found;
-    at->tick = MAX(query->from, known.first_tick) - 1;
+    at->tick = MAX(query->from, known.first_tick + at->table->deaths) - 1;
     at->last_tick = MIN(query->to, known.recorded_tick);
     return STATUS_OK;
 }
@@ -143,6 +148,17 @@ static status next_position(cursor *at, error *error) {
     return STATUS_OK;
 }
 
+static status next_death(cursor *at, error *error) {
+    for (at->next++; at->next >= at->deaths.count && !at->query.ended;) {
+        at->deaths.count = at->next = 0;
+        TRY(next_world(at, error));
+        if (!at->query.ended && at->tick < at->last_tick)
+            TRY(deaths_read(at->table->db, at->tracks.world, at->tick + 1, at->last_tick,
+                            &at->query.arena, &at->deaths, error));
+    }
+    return STATUS_OK;
+}
+
 static int report(cursor *at, status status, const error *error) {
     if (!status)
         return SQLITE_OK;
@@ -154,7 +170,10 @@ static int report(cursor *at, status status, const error *error) {
 static int next_row(sqlite3_vtab_cursor *base) {
     cursor *at = (cursor *)base;
     error error;
-    return report(at, at->table->pairs ? scan_next(&at->pairs, &error) : next_position(at, &error),
+    return report(at,
+                  at->table->pairs    ? scan_next(&at->pairs, &error)
+                  : at->table->deaths ? next_death(at, &error)
+                                      : next_position(at, &error),
                   &error);
 }
 
@@ -191,7 +210,7 @@ static int start_rows(sqlite3_vtab_cursor *base, int number, const char *letters
     list_query_start(&at->query, list_find("candidates"));
     for (int i = 0; i < count; i++)
         narrow(&at->query, letters[i], values[i]);
-    at->living.count = 0;
+    at->living.count = at->deaths.count = 0;
     at->tick = at->last_tick = 0;
     error error;
     status status =
@@ -231,6 +250,10 @@ static int give_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int 
             give_cell(context, candidate_cell(&at->pairs.pair, (candidate_column)column));
         return SQLITE_OK;
     }
+    if (at->table->deaths) {
+        give_cell(context, at->deaths.items[at->next].cells[column]);
+        return SQLITE_OK;
+    }
     const track *living = &at->living.items[at->next];
     const cell values[] = {int_cell(at->tracks.world),
                            int_cell(at->tick),
@@ -250,6 +273,12 @@ static int give_row_id(sqlite3_vtab_cursor *base, sqlite3_int64 *id) {
     const cursor *at = (const cursor *)base;
     list_key key =
         at->table->pairs ? at->pairs.key : (list_key){at->tracks.world, at->tick, at->next, 0};
+    if (at->table->deaths) {
+        const cell *row = at->deaths.items[at->next].cells;
+        key =
+            (list_key){at->tracks.world, row[POSITION_TICK].integer,
+                       (int64_t)hash_bytes(row[POSITION_ACTOR].text, row[POSITION_ACTOR].size, 0)};
+    }
     if (at->table->pairs) /* which doesn't depend on whose pairs were read, as its ordinal does */
         key.part = (at->pairs.pair.batch * ACTORS_MAX + at->pairs.pair.row->position) << 32 |
                    (at->pairs.pair.pair - at->pairs.pair.row->first);
@@ -273,8 +302,9 @@ static const sqlite3_module module = {
 };
 
 status virtual_tables_add(database *db, error *error) {
-    int code = sqlite3_create_module(database_handle(db), "candidates", &module, db);
-    if (!code)
-        code = sqlite3_create_module(database_handle(db), "positions", &module, db);
+    static const char *const names[] = {"candidates", "positions", "deaths"};
+    int code = SQLITE_OK;
+    for (size_t i = 0; !code && i < COUNT_OF(names); i++)
+        code = sqlite3_create_module(database_handle(db), names[i], &module, db);
     return code ? database_fail(db, code, error) : STATUS_OK;
 }

@@ -1,4 +1,4 @@
-/* `candidates` and `positions`: the chunks, as tables that SQL can read. */
+/* `candidates`, `positions` and `deaths`: what is in the chunks, as tables that SQL can read. */
 #pragma once
 
 #include "store/sqlite/database.h"

@@ -1,7 +1,7 @@
 /* Ranks what each batch of each session did with a unit, and keeps the furthest that it got.
  *
- * Findings ask this thousands of times, so it reads only what it must: batch spans first, the
- * unit's own pairs if it had any, and other units' only where room has to be counted. */
+ * It reads only what it must: batch spans first, the unit's own pairs if it had any, and other
+ * units' only where room has to be counted. */
 #include "history/why/why_parts.h"
 
 #include "engine/assign/capacity.h"
@@ -235,6 +235,17 @@ static status read_admissions(cause_ranker *ranker, error *error) {
     return rows_end(&found, error);
 }
 
+static status read_targets(cause_reader *reader, evaluation_key from, pair_tables tables,
+                           json_t **targets, uint32_t **buckets, error *error) {
+    json_t *holder = json_object();
+    status status = columns_put_rows(holder, "targets", reader->pairs->db, "evaluation_targets",
+                                     CELLS(int_cell(from.session_id), int_cell(from.tick)),
+                                     &pool_target_reply, error);
+    *targets = json_incref(json_object_get(holder, "targets"));
+    json_decref(holder);
+    return status ? status : why_number_buckets(reader, *targets, tables, buckets, error);
+}
+
 static status read_pairs(cause_ranker *ranker, error *error) {
     evaluation_key from = ranker->best->from;
     bool whole = why_has_target(ranker->question), paired = whole;
@@ -249,28 +260,26 @@ static status read_pairs(cause_ranker *ranker, error *error) {
     ranker->batch_count = MIN(ranker->batch_count, ranker->tables.count);
     if (!whole)
         return STATUS_OK;
-    json_t *holder = json_object();
-    status status = columns_put_rows(
-        holder, "targets", ranker->reader->pairs->db, "evaluation_targets",
-        CELLS(int_cell(from.session_id), int_cell(from.tick)), &pool_target_reply, error);
-    ranker->targets = json_incref(json_object_get(holder, "targets"));
-    json_decref(holder);
-    TRY(status);
+    TRY(read_targets(ranker->reader, from, ranker->tables, &ranker->targets, &ranker->buckets,
+                     error));
     mark_asked(ranker);
-    return why_number_buckets(ranker->reader, ranker->targets, ranker->tables, &ranker->buckets,
-                              error);
+    return STATUS_OK;
+}
+
+static void rank_batches(const cause_ranker *ranker) {
+    ranker->best->progress = GOT_NO_TARGET_IN_POOL;
+    if (why_has_target(ranker->question) && !ranker->any_asked)
+        return;
+    for (uint32_t batch = 0; batch < ranker->batch_count; batch++)
+        offer_batch(ranker, batch);
+    if (ranker->best->progress == GOT_ASSIGNED && !ranker->best->pair.target)
+        find_denied(ranker);
 }
 
 static status rank(cause_ranker *ranker, error *error) {
     TRY(read_admissions(ranker, error));
     TRY(read_pairs(ranker, error));
-    ranker->best->progress = GOT_NO_TARGET_IN_POOL;
-    if (why_has_target(ranker->question) && !ranker->any_asked)
-        return STATUS_OK;
-    for (uint32_t batch = 0; batch < ranker->batch_count; batch++)
-        offer_batch(ranker, batch);
-    if (ranker->best->progress == GOT_ASSIGNED && !ranker->best->pair.target)
-        find_denied(ranker);
+    rank_batches(ranker);
     return STATUS_OK;
 }
 
@@ -293,6 +302,42 @@ status cause_read(cause_reader *reader, const why_question *question, evaluation
     json_decref(ranker.targets);
     arena_rewind(&reader->arena, mark);
     return status;
+}
+
+static bool has_candidate(const pair_table *table) {
+    for (uint32_t pair = 0; pair < table->count; pair++)
+        if (table->rulings.items[table->ruling[pair]].verdict == VERDICT_OK)
+            return true;
+    return false;
+}
+
+status cause_of_member(cause_source *source, uint32_t position, cause *out, error *error) {
+    static const why_question any_target;
+    *out = nothing_from(source->from);
+    out->position = position;
+    cause_ranker ranker = {source->reader, &any_target, out, .batch_count = source->tables.count,
+                           source->tables};
+    bool taken = false, capped = false;
+    for (uint32_t batch = 0; batch < ranker.batch_count; batch++) {
+        const pair_table *table = &source->tables.items[batch];
+        const unit_row *row = why_find_row(table, position);
+        ranker.batches[batch] =
+            (admission){taken, !taken && !row, .has_targets = table->targets.count > 1,
+                        row && source->capped >> batch & 1 && has_candidate(table)};
+        capped |= ranker.batches[batch].capped;
+        taken |= row && row->pick != NO_INDEX;
+    }
+    if (capped && !taken) {
+        if (!source->buckets)
+            TRY(read_targets(source->reader, source->from, source->tables, &source->targets,
+                             &source->buckets, error));
+        ranker.targets = source->targets;
+        ranker.buckets = source->buckets;
+    }
+    arena_mark mark = arena_here(&source->reader->arena);
+    rank_batches(&ranker);
+    arena_rewind(&source->reader->arena, mark);
+    return STATUS_OK;
 }
 
 /* `session` is a row of why_sessions, for one that has evaluated. */

@@ -72,6 +72,18 @@ typedef struct {
 /* The cause in one completed evaluation. */
 status cause_read(cause_reader *reader, const why_question *question, evaluation_key from,
                   cause *out, error *error);
+/* An evaluation whose tables have been read whole. Set the first four. */
+typedef struct {
+    cause_reader *reader;
+    evaluation_key from;
+    pair_tables tables;
+    uint64_t capped; /* a bit for each batch whose allocator may leave a unit and room unused */
+    json_t *targets; /* read if they are needed; release them afterwards */
+    uint32_t *buckets;
+} cause_source;
+
+/* As cause_read, for the unit at a position in the pool, and with no target asked about. */
+status cause_of_member(cause_source *source, uint32_t position, cause *out, error *error);
 /* The causes in every session that ran on the question's tick. Free `sessions` in any case. */
 status causes_read(cause_reader *reader, const why_question *question, causes *out, error *error);
 

@@ -33,10 +33,10 @@ static inline pairing pairing_find(pairing it, uint32_t column) {
 
 /* The row of the unit at a position in the pool, or NULL. */
 static inline const unit_row *why_find_row(const pair_table *table, uint32_t position) {
-    EACH (row, table->units)
-        if (row->position == position)
-            return row;
-    return NULL;
+    const unit_row *row = table->units.items;
+    for (uint32_t left = table->units.count; left > 1; left -= left / 2)
+        row += row[left / 2].position <= position ? left / 2 : 0;
+    return table->units.count && row->position == position ? row : NULL;
 }
 
 /* A question, while its answer is being made. */

@@ -299,6 +299,8 @@ const route api_routes[] = {
      "from to buckets format", &trends_reply, .work = WORK_LONG},
     {"POST", "/worlds/{id}/fork", api_fork, "Play it again with a patch, as a new world",
      NULL, &fork_reply, &fork_patch_shape, ROUTE_CREATES | ROUTE_JOB, .work = WORK_LONG},
+    {"GET", "/problems", api_problems, "Findings, grouped by their cause, most harmful first",
+     "*", &problems_reply},
     {"GET", "/compare", api_compare, "Compare two worlds", "a b format", &comparison_reply,
      NULL, ROUTE_JOB, .work = WORK_LONG},
     {"GET", "/worlds/{id}/clip", api_get_clip, "A clip of some of its ticks",

@@ -1,6 +1,7 @@
 /* The API's lists: a page of JSON, counts by group, or every row as CSV or NDJSON. */
 #include "format/csv.h"
 #include "history/common/columns.h"
+#include "history/findings/problems.h"
 #include "history/lists/pruned.h"
 #include "history/lists/subjects.h"
 #include "http/common/route.h"
@@ -9,7 +10,8 @@
 #include <inttypes.h>
 
 enum {
-    STREAM_ROWS = 500, /* which a client that stops reading leaves in memory */
+    FINDINGS_READING_US = 20000000, /* after which the ticks that are left are said to be unread */
+    STREAM_ROWS = 500,              /* which a client that stops reading leaves in memory */
     HEADER_CUTS_MAX = 100,
     LONG_DEADLINE_US = 25000000, /* for what must read a whole world before it can answer */
 };
@@ -94,7 +96,8 @@ static status stream_rows(exchange *exchange, list_query *query) {
     row_stream *stream = NEW(row_stream);
     *stream = (row_stream){host_store(exchange->host), *query, columns,
                            query->limited ? query->limit : INT64_MAX};
-    query->arena = (arena){0};
+    query->arena = query->findings_home = (arena){0};
+    stream->query.reading_ends_us = 0; /* a file is to be whole */
     begin_text(exchange, columns);
     exchange->stream = (body_stream){next_rows, close_rows, stream};
     return STATUS_OK;
@@ -136,8 +139,6 @@ static status answer_whole(exchange *exchange, database *db, list_query *query, 
 }
 
 static status answer(exchange *exchange, database *db, list_query *query, error *error) {
-    if (query->kind->form == LIST_OF_FINDINGS)
-        database_set_deadline(db, clock_steady_us() + LONG_DEADLINE_US);
     TRY(subjects_check_list(db, query, error));
     if (query->group_by.count || query->format != FORMAT_JSON)
         return answer_whole(exchange, db, query, error);
@@ -148,7 +149,22 @@ static status answer(exchange *exchange, database *db, list_query *query, error 
     return STATUS_OK;
 }
 
-status api_list(exchange *exchange, const list_kind *kind, error *error) {
+static status answer_problems(exchange *exchange, database *db, list_query *query, error *error) {
+    json_t *problems, *cuts;
+    TRY(subjects_check_list(db, query, error));
+    TRY(pruned_ahead(db, query, &cuts, error));
+    status status = problems_read(db, query, &problems, error);
+    if (!status) {
+        pruned_put(problems, json_incref(cuts));
+        exchange_json(exchange, 200, problems);
+    }
+    json_decref(cuts);
+    return status;
+}
+
+static status read_list(exchange *exchange, const list_kind *kind,
+                        status answer_with(struct exchange *, database *, list_query *, error *),
+                        error *error) {
     database *db;
     list_query query;
     TRY(store_borrow_reader(host_store(exchange->host), &db, error));
@@ -157,8 +173,23 @@ status api_list(exchange *exchange, const list_kind *kind, error *error) {
     if (!status)
         status = query.session_id ? exchange_read_session(exchange, query.session_id, &db, error)
                                   : exchange_read(exchange, query.world, &db, error);
-    if (!status)
-        status = exchange_read_end(exchange, db, answer(exchange, db, &query, error));
+    if (!status) {
+        if (kind->form == LIST_OF_FINDINGS) {
+            query.reading_ends_us = clock_steady_us() + FINDINGS_READING_US;
+            status = exchange_read_at_length(db, error);
+            database_set_deadline(db, clock_steady_us() + LONG_DEADLINE_US);
+        }
+        status = exchange_read_end(exchange, db,
+                                   status ? status : answer_with(exchange, db, &query, error));
+    }
     list_query_free(&query);
     return status;
+}
+
+status api_list(exchange *exchange, const list_kind *kind, error *error) {
+    return read_list(exchange, kind, answer, error);
+}
+
+status api_problems(exchange *exchange, error *error) {
+    return read_list(exchange, list_find("findings"), answer_problems, error);
 }

@@ -59,6 +59,44 @@ static json_t *route_parameter(schema_book *book, const char *name, bool in_path
     return parameter_of(book, name, option->shape, option->help);
 }
 
+static void add_thresholds(schema_book *book, json_t *parameters) {
+    for (finding_id kind = 0; kind < FINDING_KINDS; kind++) {
+        for (const finding_threshold *each = finding_kinds[kind].thresholds; each->name; each++) {
+            json_t *name = json_sprintf("%s.%s", finding_kinds[kind].name, each->name);
+            json_array_append_new(parameters,
+                                  parameter_of(book, json_string_value(name), each->shape,
+                                               "A threshold, in place of the default."));
+            json_decref(name);
+        }
+    }
+}
+
+static json_t *list_parameters(schema_book *book, const list_kind *kind) {
+    json_t *all = json_array();
+    for (const list_filter *filter = kind->filters; filter->name; filter++)
+        json_array_append_new(all, parameter_of(book, filter->name, list_filter_shape(kind, filter),
+                                                "Keeps the rows that match."));
+    for (const list_option *option = list_options; option->name; option++)
+        json_array_append_new(all, parameter_of(book, option->name, option->shape, option->help));
+    if (kind->form == LIST_OF_WORLDS)
+        json_array_append_new(
+            all, parameter_of(book, "label.KEY", &text_shape,
+                              "With a label's key for KEY, keeps the worlds that have it."));
+    if (kind->form == LIST_OF_FINDINGS)
+        add_thresholds(book, all);
+    return all;
+}
+
+/* Problems take the filters of findings. */
+static json_t *problem_parameters(schema_book *book) {
+    json_t *all = list_parameters(book, list_find("findings"));
+    for (size_t i = json_array_size(all); i--;)
+        if (text_lists("group_by cursor order format",
+                       json_text_at(json_array_get(all, i), "name")))
+            json_array_remove(all, i);
+    return all;
+}
+
 static json_t *route_parameters(schema_book *book, const route *route) {
     json_t *all = json_array();
     arena names = {0};
@@ -153,7 +191,8 @@ static json_t *body_of(schema_book *book, const route *route) {
 }
 
 static void add_route(schema_book *book, json_t *paths, const route *route) {
-    json_t *parameters = route_parameters(book, route),
+    json_t *parameters = route->handle == api_problems ? problem_parameters(book)
+                                                       : route_parameters(book, route),
            *operation =
                add_operation(paths, route->method, route->pattern, route->help, parameters),
            *content =
@@ -177,34 +216,6 @@ static void add_route(schema_book *book, json_t *paths, const route *route) {
         add_response(operation, "202", "It has begun", content_of(book, NULL, &job_reply));
     }
     add_failure(book, operation);
-}
-
-static void add_thresholds(schema_book *book, json_t *parameters) {
-    for (finding_id kind = 0; kind < FINDING_KINDS; kind++) {
-        for (const finding_threshold *each = finding_kinds[kind].thresholds; each->name; each++) {
-            json_t *name = json_sprintf("%s.%s", finding_kinds[kind].name, each->name);
-            json_array_append_new(parameters,
-                                  parameter_of(book, json_string_value(name), each->shape,
-                                               "A threshold, in place of the default."));
-            json_decref(name);
-        }
-    }
-}
-
-static json_t *list_parameters(schema_book *book, const list_kind *kind) {
-    json_t *all = json_array();
-    for (const list_filter *filter = kind->filters; filter->name; filter++)
-        json_array_append_new(all, parameter_of(book, filter->name, list_filter_shape(kind, filter),
-                                                "Keeps the rows that match."));
-    for (const list_option *option = list_options; option->name; option++)
-        json_array_append_new(all, parameter_of(book, option->name, option->shape, option->help));
-    if (kind->form == LIST_OF_WORLDS)
-        json_array_append_new(
-            all, parameter_of(book, "label.KEY", &text_shape,
-                              "With a label's key for KEY, keeps the worlds that have it."));
-    if (kind->form == LIST_OF_FINDINGS)
-        add_thresholds(book, all);
-    return all;
 }
 
 static void add_list(schema_book *book, json_t *paths, const list_kind *kind) {

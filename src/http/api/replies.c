@@ -4,6 +4,7 @@
 #include "engine/assign/source.h"
 #include "engine/state/facts.h"
 #include "engine/tick/ops.h"
+#include "history/common/finding.h"
 #include "schema/reply.h"
 
 // clang-format off
@@ -137,12 +138,31 @@ const shape scenery_reply = {REPLY("Scenery", "A piece of a level, from above.",
 const shape trends_reply = {REPLY("Trends", "A world's activity, in buckets of ticks.",
     RANGE, {"bucket_ticks", WHOLE}, {"items", MANY(&trend_reply)}, PRUNED)};
 
+static const shape sighting_reply = {REPLY("Sighting", "When a problem was seen.", AT_TICK)};
+
+static const shape cause_reply = {REPLY("FindingProblem", "The findings that have one cause.",
+    {"key", NAME}, {"severity", &finding_severity_shape}, {"harm", REAL},
+    {"kind", &finding_kind_shape}, {"reason", NAME, OR_NULL}, {"session", NAME, OR_NULL},
+    {"batch", NAME, OR_NULL}, {"command", NAME, OR_NULL}, {"setting", TEXT, OR_NULL},
+    {"summary", TEXT}, {"hint", TEXT, OR_NULL}, {"findings", WHOLE}, {"episodes", WHOLE},
+    {"unit_count", WHOLE}, {"units", MANY(NAME)}, {"world_count", WHOLE}, {"worlds", MANY(WHOLE)},
+    {"first_seen", &sighting_reply}, {"last_seen", &sighting_reply},
+    {"worst", MANY(&finding_reply)})};
+
+static const shape unread_reply = {REPLY("Unread", "Ticks that haven't been read for findings.",
+    {"world_id", WHOLE}, {"from", WHOLE}, {"to", WHOLE})};
+
+const shape problems_reply = {REPLY("Problems", "Problems, most harmful first.",
+    {"items", MANY(&cause_reply)}, {"count", WHOLE}, {"unread", MANY(&unread_reply)}, PRUNED)};
+
 static const shape tally_reply = {REPLY("FindingTally", "A world's findings, counted.",
     {"count", WHOLE, OR_NULL}, {"by_kind", BY_NAME(WHOLE), MAYBE},
-    {"by_severity", BY_NAME(WHOLE), MAYBE}, {"worst", MANY(&finding_reply)})};
+    {"by_severity", BY_NAME(WHOLE), MAYBE}, {"worst", MANY(&finding_reply)},
+    {"problems", &problems_reply, MAYBE}, {"first_tick", WHOLE, MAYBE}, {"tick", WHOLE, MAYBE},
+    {"unread", FLAG, MAYBE})};
 
 const shape digest_reply = {REPLY("Digest",
-    "A world, summed up. Until one is ready, its `tick` and its count of findings are null.",
+    "A world, summed up. Until its trends are ready, its `tick` is null.",
     {"status", TEXT}, {"world_id", WHOLE}, {"tick", WHOLE, OR_NULL}, {"findings", &tally_reply},
     {"version", TEXT, MAYBE}, {"first_tick", WHOLE, MAYBE}, {"recording", DETAILS, MAYBE},
     {"bookmarks", DETAILS, MAYBE}, {"trends", &trends_reply, MAYBE}, {"stale", FLAG, MAYBE},

@@ -54,6 +54,7 @@ status api_why(exchange *exchange, error *error);
 status api_frames(exchange *exchange, error *error);
 status api_scenery(exchange *exchange, error *error);
 status api_digest(exchange *exchange, error *error);
+status api_problems(exchange *exchange, error *error);
 status api_trends(exchange *exchange, error *error);
 status api_timeline(exchange *exchange, error *error);
 status api_compare(exchange *exchange, error *error);

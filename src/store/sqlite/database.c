@@ -25,7 +25,7 @@ typedef struct {
 struct database {
     sqlite3 *handle;
     ARRAY(prepared) cache;
-    int64_t deadline_us;
+    int64_t deadline_us, work_deadline_us;
     bool (*watch)(void *);
     void *watch_context;
     open_reads *open_reads; /* or NULL */
@@ -111,7 +111,8 @@ static bool is_recalled(database *db) {
 static int must_stop(void *context) {
     database *db = context;
     return is_recalled(db) || (db->watch && db->watch(db->watch_context)) ||
-           (db->deadline_us && clock_steady_us() > db->deadline_us);
+           (db->deadline_us && clock_steady_us() > db->deadline_us) ||
+           (db->work_deadline_us && clock_read_us(CLOCK_THREAD_CPUTIME_ID) > db->work_deadline_us);
 }
 
 void database_count_reads(database *db, open_reads *open_reads) {
@@ -129,6 +130,10 @@ void database_set_watch(database *db, bool gives_up(void *), void *context) {
 
 void database_set_deadline(database *db, int64_t deadline_us) {
     db->deadline_us = deadline_us;
+}
+
+void database_set_work_deadline(database *db, int64_t deadline_us) {
+    db->work_deadline_us = deadline_us;
 }
 
 void database_set_patient(database *db, bool patient) {
@@ -236,6 +241,16 @@ status database_open_untrusted(const char *path, database **out, error *error) {
     sqlite3_drop_modules(db->handle, modules);
     *out = db;
     return STATUS_OK;
+}
+
+status database_open_empty(database **out, error *error) {
+    database *db = NEW(database);
+    int code =
+        sqlite3_open_v2(":memory:", &db->handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
+    if (!code)
+        sqlite3_db_config(db->handle, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
+    return give(code ? database_fail(db, code, error) : schema_migrate(db, 0, error), db, "memory",
+                out, error);
 }
 
 void database_close(database *db) {

@@ -37,11 +37,15 @@ status database_open_again(database *first, database **out, error *error);
 /* Opens a file that anyone may have written, without reading it. No view, trigger or virtual table
  * of its own can run. */
 status database_open_untrusted(const char *path, database **out, error *error);
+/* A store of this format with nothing in it, in memory: something to prepare SQL against. */
+status database_open_empty(database **out, error *error);
 void database_close(database *db);
 sqlite3 *database_handle(database *db);
 
 /* Queries fail as STATUS_BUSY once the steady clock passes this. 0 is no deadline. */
 void database_set_deadline(database *db, int64_t deadline_us);
+/* The same, by the processor time of the thread that runs them. */
+void database_set_work_deadline(database *db, int64_t deadline_us);
 /* Whether it waits a few seconds for another connection's lock, as it does at first. */
 void database_set_patient(database *db, bool patient);
 /* Likewise once `gives_up`, which is asked now and then as they run, says so. NULL is no watch. */

@@ -1,0 +1,187 @@
+/* A team's own checks: SQL that is run on each window of ticks, and whose rows become episodes. One
+ * that fails or is slow is stopped for the rest of its world, and that is a finding. */
+#include "history/inspection/audit_rules.h"
+
+#include "history/common/columns.h"
+#include "history/inspection/inspector_parts.h"
+#include "history/lists/virtual_tables.h"
+#include "os/clock.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+enum {
+    ALLOWANCE_US = 2000000, /* of processor time, at once */
+    REFILL_US = 1000,       /* for each tick */
+    ROWS_A_TICK_MAX = 100,
+    VALUE_MAX_BYTES = 64 << 20,
+    TEXT_MAX_BYTES = 300,
+};
+
+/* Only a SELECT fits here. The line break ends any comment. */
+static const char head[] = "SELECT * FROM (", tail[] = "\n) WHERE tick BETWEEN :from AND :to";
+
+static status refuse_sql(database *db, size_t length, error *error) {
+    sqlite3 *handle = database_handle(db);
+    int64_t offset = sqlite3_error_offset(handle) - (int64_t)(sizeof head - 1);
+    if (offset >= 0 && offset < (int64_t)length)
+        return REFUSE(error, "bad_sql", "at byte %" PRId64 " of the query: %s", offset + 1,
+                      sqlite3_errmsg(handle));
+    return REFUSE(error, "bad_sql", "expected one SELECT that gives a column `tick`: %s",
+                  sqlite3_errmsg(handle));
+}
+
+static status check_parameters(sqlite3_stmt *statement, error *error) {
+    for (int i = 1; i <= sqlite3_bind_parameter_count(statement); i++) {
+        const char *given = sqlite3_bind_parameter_name(statement, i);
+        if (!given || !text_lists(":world :from :to", given))
+            return REFUSE(error, "bad_sql", "expected only :world, :from and :to, got %.64s",
+                          given ? given : "?");
+    }
+    return sqlite3_bind_parameter_index(statement, ":world")
+               ? STATUS_OK
+               : REFUSE(error, "bad_sql",
+                        "it would read every world: narrow it with `world_id = :world`");
+}
+
+status audit_prepare_check(database *db, const char *sql, rows *out, error *error) {
+    size_t length = strlen(sql);
+    while (length && (sql[length - 1] == ';' || isspace((unsigned char)sql[length - 1])))
+        length--;
+    TRY(virtual_tables_add(db, error));
+    char *whole = memory_checked(sqlite3_mprintf("%s%.*s%s", head, (int)length, sql, tail));
+    const char *rest = "";
+    *out = (rows){db, .owned = true};
+    int code = sqlite3_prepare_v2(database_handle(db), whole, -1, &out->statement, &rest);
+    status status = code == SQLITE_ERROR || code == SQLITE_TOOBIG ? refuse_sql(db, length, error)
+                    : code                                        ? database_fail(db, code, error)
+                    : *rest ? REFUSE(error, "bad_sql", "expected one statement, and there are more")
+                            : check_parameters(out->statement, error);
+    sqlite3_free(whole);
+    if (status)
+        sqlite3_finalize(out->statement);
+    return status;
+}
+
+/* Valid UTF-8, of a length that suits a row. */
+static const char *short_text(inspector *inspector, cell value) {
+    if (value.kind != CELL_TEXT)
+        return value.kind == CELL_INTEGER ? inspector_format(inspector, "%" PRId64, value.integer)
+                                          : NULL;
+    json_t *valid = json_text(inspector_format(inspector, "%.*s", TEXT_MAX_BYTES, value.text));
+    const char *text = inspector_format(inspector, "%s", json_string_value(valid));
+    json_decref(valid);
+    return text;
+}
+
+static void take_column(inspector *inspector, const char *column, cell value, episode *found,
+                        account *said) {
+    const char *text = short_text(inspector, value);
+    word *named = text_equal(column, "unit")      ? &found->unit
+                  : text_equal(column, "target")  ? &found->target
+                  : text_equal(column, "command") ? &found->command
+                  : text_equal(column, "session") ? &found->from.session
+                  : text_equal(column, "batch")   ? &found->from.batch
+                                                  : NULL;
+    if (named)
+        *named = inspector_word(inspector, text);
+    else if (text_equal(column, "tick"))
+        found->start.tick = value.kind == CELL_REAL ? (int64_t)value.real : value.integer;
+    else if (text_equal(column, "summary"))
+        said->summary = text;
+    else if (text_equal(column, "harm") && (value.kind == CELL_REAL || value.kind == CELL_INTEGER))
+        found->harm = MAX(value.kind == CELL_REAL ? value.real : (double)value.integer, 0);
+    else if (value.kind != CELL_BLOB)
+        json_object_set_new(said->evidence, column,
+                            value.kind == CELL_TEXT ? json_text(text) : columns_plain(value));
+}
+
+static void tell_row(inspector *inspector, const own_check *check, const window *window,
+                     const rows *row) {
+    episode found = {FINDING_CHECK, .harm = (double)check->harm / AMOUNT_SCALE};
+    account said = {text_of(inspector, check->name),
+                    text_or(inspector, check->setting, "audit/checks"),
+                    text_of(inspector, check->hint), json_object()};
+    for (int i = 0; i < sqlite3_column_count(row->statement); i++)
+        take_column(inspector, sqlite3_column_name(row->statement, i), rows_cell_at(row, i), &found,
+                    &said);
+    found.start.tick = MAX(window->from, MIN(found.start.tick, window->to));
+    found.end = found.start;
+    if (!said.summary)
+        said.summary = inspector_format(inspector, "%s%s%s on tick %" PRId64, said.reason,
+                                        found.unit ? ": " : "", text_or(inspector, found.unit, ""),
+                                        found.start.tick);
+    tell(inspector, &(int64_t){0}, &found, said);
+    arena_reset(&inspector->scratch);
+}
+
+static void stop(inspector *inspector, own_check *check, const window *window, const char *cause,
+                 const char *detail) {
+    check->stopped = (moment){window->from, window->times_us.items[0]};
+    check->cause = inspector_word(inspector, cause);
+    check->detail = inspector_word(inspector, short_text(inspector, text_cell(detail)));
+}
+
+static void bind(rows *found, const char *parameter, int64_t value) {
+    rows_bind(found, sqlite3_bind_parameter_index(found->statement, parameter), int_cell(value));
+}
+
+static status run(inspector *inspector, own_check *check, const window *window, rows *found,
+                  error *error) {
+    database *db = inspector->db;
+    int64_t ticks = window->to + 1 - window->from, count = 0;
+    int64_t most = ROWS_A_TICK_MAX * MAX(ticks, 10),
+            start_us = clock_read_us(CLOCK_THREAD_CPUTIME_ID);
+    check->overdrawn_us = MAX(check->overdrawn_us - ticks * REFILL_US, 0);
+    bind(found, ":world", inspector->world);
+    bind(found, ":from", window->from);
+    bind(found, ":to", window->to);
+    database_set_work_deadline(db, start_us + ALLOWANCE_US - check->overdrawn_us);
+    int longest = sqlite3_limit(database_handle(db), SQLITE_LIMIT_LENGTH, VALUE_MAX_BYTES);
+    while (rows_next(found) && ++count <= most)
+        tell_row(inspector, check, window, found);
+    sqlite3_limit(database_handle(db), SQLITE_LIMIT_LENGTH, longest);
+    database_set_work_deadline(db, 0);
+    check->overdrawn_us += clock_read_us(CLOCK_THREAD_CPUTIME_ID) - start_us;
+    if (count > most)
+        stop(inspector, check, window, "too_many_rows", "it gave over 100 rows a tick");
+    else if (found->code != SQLITE_DONE && check->overdrawn_us >= ALLOWANCE_US)
+        stop(inspector, check, window, "too_slow", "it took too long");
+    else if (found->code == SQLITE_ERROR || found->code == SQLITE_TOOBIG ||
+             found->code == SQLITE_MISMATCH)
+        stop(inspector, check, window, "bad_sql", sqlite3_errmsg(database_handle(db)));
+    if (check->cause)
+        found->code = SQLITE_DONE;
+    return rows_end(found, error);
+}
+
+status checks_run(inspector *inspector, const window *window, error *error) {
+    EACH_RECORD (own_check, check, inspector->tables[TABLE_OF_CHECKS]) {
+        rows found;
+        if (check->cause)
+            continue;
+        status status =
+            audit_prepare_check(inspector->db, text_or(inspector, check->sql, ""), &found, error);
+        if (status == STATUS_BAD_INPUT)
+            stop(inspector, check, window, "bad_sql", error->message);
+        else
+            TRY(status ? status : run(inspector, check, window, &found, error));
+    }
+    return STATUS_OK;
+}
+
+void checks_tell(inspector *inspector) {
+    EACH_RECORD (own_check, check, inspector->tables[TABLE_OF_CHECKS]) {
+        const char *name = text_or(inspector, check->name, "");
+        if (check->cause)
+            tell(
+                inspector, &check->failure,
+                &(episode){FINDING_FAILED_CHECK, .start = check->stopped, .end = now(inspector),
+                           .harm = MEDIUM_HARM},
+                (account){name, "audit/checks", NULL,
+                          json_pack("{ss}", "cause", text_or(inspector, check->cause, "")),
+                          inspector_format(
+                              inspector, "the check %s has not been run since tick %" PRId64 ": %s",
+                              name, check->stopped.tick, text_or(inspector, check->detail, ""))});
+    }
+}
