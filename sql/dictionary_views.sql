@@ -109,6 +109,6 @@ FROM spelled_batches b, json_each(b.funnel, '$.steps') s;
 
 -- Tags ignore ASCII case, as LIKE does, and State.Dead.Burnt satisfies State.Dead.
 CREATE VIEW spelled_lives AS
-SELECT world_id, tick, until, actor, unit, team,
+SELECT world_id, tick, until, actor, unit, team, tags,
        tags LIKE '%"State.Dead"%' OR tags LIKE '%"State.Dead.%' AS dead
 FROM actor_spans;

@@ -23,7 +23,7 @@ SELECT tick, seq, kind AS result, name, at_once AS flag,
 FROM definition_rows WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 ORDER BY tick, seq;
 
 -- name: inspect_profiles
-SELECT tick, unit, team AS name, dead AS flag FROM spelled_lives
+SELECT tick, unit, team AS name, tags AS reason, dead AS flag FROM spelled_lives
 WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND ifnull(until, 1 << 62) > ?4 ORDER BY tick;
 
 -- name: inspect_tokens

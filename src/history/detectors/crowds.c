@@ -172,7 +172,7 @@ static void follow_crowds(inspector *inspector, records *crowds) {
         const session_view *session = session_of(inspector, own->found.from.session_number);
         const figure *target = figure_of(inspector, own->found.target);
         const aim *at = aim_of(inspector, own->found.target);
-        if (target && us_since(inspector, MAX(target->worked[BY_OTHERS].affected_us,
+        if (target && us_since(inspector, MAX(target->worked[BY_OTHERS].affected.us,
                                               own->found.start.us)) > stall_us(inspector))
             own->idle_us += us_since(inspector, inspector->state.before.us);
         own->found.end = now(inspector);

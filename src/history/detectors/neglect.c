@@ -14,7 +14,9 @@ static bool is_sought(const inspector *inspector, word target) {
 typedef struct {
     word key;
     episode wait; /* its count is 0 unless there is one */
-    int64_t number, seen_tick, overtaken;
+    int64_t number, seen_tick;
+    int64_t overtaken, by_its_like; /* by newer targets; and those with the same tags */
+    word tags;
     bool settled; /* a unit that could have taken it kept to one other for the whole threshold */
 } waiter;
 
@@ -26,8 +28,8 @@ static void tell_neglect(inspector *inspector, void *record) {
         !(overtaken || own->settled))
         return;
     double seconds = episode_seconds(&found);
-    found.harm = seconds / 2; /* the units were busy with something else */
-    found.mild = !overtaken;
+    found.harm = seconds / 2;                        /* the units were busy with something else */
+    found.mild = own->by_its_like < OVERTAKEN_AFTER; /* else the plan may well prefer that kind */
     const char *target = text_or(inspector, found.target, "");
     tell(inspector, &own->number, &found,
          (account){
@@ -86,6 +88,8 @@ static void note_waiters(inspector *inspector, records *waiters, const evaluatio
         waiter *own = records_get(waiters, waiter_key(evaluation, column->actor), sizeof *own);
         if (!own->wait.count) {
             word target = inspector_name(inspector, column->actor);
+            const figure *actor = figure_of(inspector, target);
+            own->tags = actor ? actor->tags : 0;
             own->wait = (episode){FINDING_IGNORED_TARGET,
                                   false,
                                   origin_of(inspector, evaluation->key.session_number,
@@ -120,8 +124,12 @@ static void note_overtaking(inspector *inspector, records *waiters,
                 continue;
             const waiter *its = records_find(waiters, waiter_key(evaluation, taken));
             int64_t since = its && its->wait.count ? its->wait.start.tick : now(inspector).tick;
-            EACH (each, waiting)
-                (*each)->overtaken += (*each)->wait.start.tick < since;
+            const figure *newer = figure_of(inspector, taken->hash);
+            EACH (each, waiting) {
+                bool overtakes = (*each)->wait.start.tick < since;
+                (*each)->overtaken += overtakes;
+                (*each)->by_its_like += overtakes && newer && newer->tags == (*each)->tags;
+            }
         }
     }
 }

@@ -101,10 +101,10 @@ static bool has_effect(const inspector *inspector, const figure *unit, const ste
     if (its->target_attribute || its->unit_attribute)
         return (unit->in_reach && has_changed(inspector, target, its->target_attribute)) ||
                has_changed(inspector, unit, its->unit_attribute);
-    if (target && unit->in_reach && target->worked[deed_side(&unit->deed)].affected_tick == tick)
+    if (target && unit->in_reach && target->worked[deed_side(&unit->deed)].affected.tick == tick)
         return true;
     /* A harvester's work may show only in its own load. */
-    return unit->worked[BY_ITSELF].affected_tick == tick && its->opaque &&
+    return unit->worked[BY_ITSELF].affected.tick == tick && its->opaque &&
            unit->deed.attitude != MUSTER_HOSTILE &&
            (taken->close || (!its->range && taken->distance <= metres(inspector, 5)));
 }

@@ -100,22 +100,36 @@ static bool has_ceased(inspector *inspector, void *record) {
 
 /* What one unit takes off: as declared, as seen of one alone, or as a share of what went below 0.
  */
-static int64_t stroke_of(inspector *inspector, const deed *work, const figure *target) {
+static int64_t stroke_of(inspector *inspector, const deed *work, const figure *target,
+                         int64_t units) {
     if (work->profile.ways.attacks)
         return work->profile.ways.damage;
-    int64_t shared = (target->blow[0] - target->blow[1]) / target->attendants;
+    int64_t shared = (target->blow[0] - target->blow[1]) / units;
     return MAX(reputation_of(inspector, work->command)->lone_stroke,
                target->blow[1] < 0 ? shared : 0);
 }
 
-static void weigh_kill(inspector *inspector, records *batches, const figure *unit,
-                       const figure *target) {
+/* With no range declared, only those about as near as the nearest are taken to be striking. */
+static bool strikes(const inspector *inspector, const figure *unit, const figure *target) {
+    return unit->in_reach && (unit->deed.profile.range ||
+                              unit->distance <= 1.25 * target->nearest[now(inspector).tick & 1] +
+                                                    metres(inspector, 0.1));
+}
+
+typedef struct {
+    word target;
+    int64_t units;
+    const figure *unit; /* one of them */
+} volley;
+
+static void weigh_kill(inspector *inspector, records *batches, const volley *last) {
+    const figure *unit = last->unit, *target = figure_of(inspector, last->target);
     const deed *work = &unit->deed;
-    int64_t stroke = stroke_of(inspector, work, target);
+    int64_t stroke = stroke_of(inspector, work, target, last->units);
     if (stroke <= 0 || target->blow[0] <= 0 || !unit->has_choice ||
         target->worked[BY_OTHERS].changes > 1)
         return;
-    int64_t surplus = target->attendants - (target->blow[0] + stroke - 1) / stroke;
+    int64_t surplus = last->units - (target->blow[0] + stroke - 1) / stroke;
     if (surplus < SURPLUS_FROM)
         return;
     volleys *own = records_get(
@@ -143,18 +157,25 @@ static void weigh_kill(inspector *inspector, records *batches, const figure *uni
 
 static void judge_kills(inspector *inspector, records *batches) {
     int64_t tick = now(inspector).tick;
-    EACH_RECORD (const figure, target, inspector->tables[TABLE_OF_FIGURES]) {
-        if (!target->attendants || (target->changed.tick != tick && target->died_tick != tick))
-            continue;
-        const figure *unit = figure_of(inspector, target->attendant);
-        if (!unit || unit->deed.target != target->id || unit->deed.attitude == MUSTER_FRIENDLY)
-            continue;
-        reputation *known = reputation_of(inspector, unit->deed.command);
-        if (target->attendants == 1 && target->changed.tick == tick)
+    records kills = {0};
+    EACH_RECORD (const figure, unit, inspector->tables[TABLE_OF_FIGURES]) {
+        const figure *target =
+            unit->in_reach && unit->deed.target && unit->deed.attitude != MUSTER_FRIENDLY
+                ? figure_of(inspector, unit->deed.target)
+                : NULL;
+        if (target && target->changed.tick == tick && target->attendants == 1) {
+            reputation *known = reputation_of(inspector, unit->deed.command);
             known->lone_stroke = MAX(known->lone_stroke, target->blow[0] - target->blow[1]);
-        if (target->died_tick == tick && target->changed.tick >= unit->deed.start.tick)
-            weigh_kill(inspector, batches, unit, target);
+        }
+        if (target && target->died_tick == tick && target->changed.tick >= unit->deed.start.tick &&
+            strikes(inspector, unit, target)) {
+            volley *last = records_get(&kills, target->id, sizeof *last);
+            *last = (volley){target->id, last->units + 1, unit};
+        }
     }
+    EACH_RECORD (const volley, each, kills)
+        weigh_kill(inspector, batches, each);
+    records_free(&kills);
 }
 
 const detector overkill_detector = {sizeof(volleys), judge_kills, .tell = tell_overkill,

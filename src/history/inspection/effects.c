@@ -82,27 +82,28 @@ static bool passes_range(range *had, int64_t since, const mark *own) {
     return true;
 }
 
-/* A friend who undoes what others keep doing, as a healer under fire does, gains no ground. */
-static bool is_upkeep(const inspector *inspector, const figure *actor, const mark *own) {
+/* A friend who undoes what keeps being done, as a healer under a player's fire does, gains no
+ * ground. */
+static bool is_upkeep(const mark *own) {
     bool up = own->step > 0;
-    return (own->moves_unaided[!up] && !own->moves_unaided[up]) ||
-           (own->ranges[BY_FRIENDS].longest_step[!up] &&
-            us_since(inspector, actor->hostile_us) <=
-                threshold(inspector, FINDING_STUCK_COMMAND, 0));
+    return own->moves_unaided[!up] && !own->moves_unaided[up];
 }
 
+/* What one side gains, the other has to win back, so that counts as new ground. */
 static void credit(const inspector *inspector, figure *actor, mark *own) {
+    bool gains[WORKERS] = {0};
     for (workers side = 0; side < WORKERS; side++) {
         spell *work = &actor->worked[side];
         if (!is_at_work(inspector, actor, side) || (side == BY_ITSELF && own->step < 0))
             continue;
         work->changes += actor->changed.tick != now(inspector).tick;
-        if (passes_range(&own->ranges[side], work->since + 1, own) ||
-            (side == BY_FRIENDS && is_upkeep(inspector, actor, own))) {
-            work->affected_tick = now(inspector).tick;
-            work->affected_us = now(inspector).us;
-        }
+        gains[side] = passes_range(&own->ranges[side], work->since + 1, own);
+        if (gains[side] || (side == BY_FRIENDS && is_upkeep(own)))
+            work->affected = now(inspector);
     }
+    for (workers side = 0; side < BY_ITSELF; side++)
+        if (gains[!side])
+            own->ranges[side].low = own->ranges[side].high = own->value;
 }
 
 static void follow(inspector *inspector, figure *actor, const attribute *seen) {

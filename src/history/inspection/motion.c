@@ -45,7 +45,7 @@ static void spawn(inspector *inspector, figure *actor, const track *seen) {
                       .gait = {seen->position, seen->position, .travelled_us = LONG_AGO},
                       .deed = actor->deed,
                       .looping_us = LONG_AGO,
-                      .hostile_us = LONG_AGO,
+
                       .progress = {-1, LONG_AGO},
                       .changed = {-1, LONG_AGO},
                       .ended = {{-1, LONG_AGO}}};
@@ -121,8 +121,6 @@ void motion_attend(inspector *inspector) {
             unit->distance = point_distance(unit->position, target->position);
             note_distance(inspector, target, unit->distance);
             unit->in_reach = reaches(inspector, unit, target);
-            if (unit->deed.attitude == MUSTER_HOSTILE)
-                target->hostile_us = now(inspector).us;
         }
         if (unit->in_reach)
             unit->worked[BY_ITSELF].last = now(inspector);

@@ -252,6 +252,7 @@ static void begin(inspector *inspector, const happening *row) {
         if (!row->flag && unit->dead)
             memset(unit->worked, 0, sizeof unit->worked);
         unit->team = row->name;
+        unit->tags = row->reason;
         unit->dead = row->flag;
     } else if (row->stream == TOKENS && unit) {
         unit->token_until = row->end_tick;

@@ -89,10 +89,9 @@ typedef struct {
 
 /* The work that units do on one actor. */
 typedef struct {
-    int64_t since;         /* the tick on which this spell of it began */
-    moment last;           /* on which some unit was within reach */
-    int64_t affected_tick; /* the last on which an attribute went past the spell's range */
-    int64_t affected_us;
+    int64_t since;   /* the tick on which this spell of it began */
+    moment last;     /* on which some unit was within reach */
+    moment affected; /* on which an attribute last went past the spell's range */
     int32_t changes; /* ticks of the spell on which an attribute changed */
 } spell;
 
@@ -103,7 +102,7 @@ typedef struct {
     int64_t seen_tick, died_tick; /* it is gone if it wasn't seen on this tick */
     point position;
     uint64_t fingerprint; /* of its attributes */
-    word team;
+    word team, tags;
     bool dead, has_attributes;
     gait gait;
 
@@ -122,9 +121,8 @@ typedef struct {
 
     /* As a target. */
     spell worked[WORKERS];
-    moment changed;     /* some attribute, other than a clock */
-    int64_t hostile_us; /* when an enemy last aimed at it */
-    double nearest[2];  /* of the units aimed at it, on even and on odd ticks */
+    moment changed;    /* some attribute, other than a clock */
+    double nearest[2]; /* of the units aimed at it, on even and on odd ticks */
     int64_t nearest_tick;
     int32_t attendants; /* within reach on this tick */
     word attendant;     /* one of them */
