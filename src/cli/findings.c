@@ -101,6 +101,15 @@ static status read_all(const arguments *given, const grouping *as, const audit *
     return status;
 }
 
+static status read_store(const arguments *given, const grouping *as, const audit *own,
+                         json_t **page, error *error) {
+    database *db;
+    TRY(reader_open(given, reader_scope_given(given), &db, error));
+    status status = read_all(given, as, own, db, page, error);
+    database_close(db);
+    return status;
+}
+
 static const char *text_at(const json_t *row, const char *key) {
     const char *text = json_string_value(json_object_get(row, key));
     return text ? text : "";
@@ -164,16 +173,13 @@ static int show(const arguments *given, const grouping *as) {
     const char *path = given->texts[FLAG_AUDIT];
     document home = {0};
     audit own = {0};
-    database *db = NULL;
     json_t *page = NULL;
     error error;
     int exit_status = EXIT_SUCCESS;
     if (path && read_audit(path, &home, &own, &error))
         exit_status = cli_fail(path, &error);
-    else if (reader_open(given, reader_scope_given(given), &db, &error) ||
-             read_all(given, as, path ? &own : NULL, db, &page, &error))
+    else if (read_store(given, as, path ? &own : NULL, &page, &error))
         exit_status = cli_fail(NULL, &error);
-    database_close(db);
     const json_t *items = json_object_get(page, "items");
     if (!exit_status && given->texts[FLAG_JSON])
         cli_print_json(page);

@@ -231,7 +231,7 @@ static void follow(inspector *inspector, idler *own) {
     own->troubled = false;
     for (stance *each = own->stances; each < own->stances + STANCES_MAX; each++) {
         if (unit && each->tick < unit->born.tick)
-            *each = (stance){0};
+            each->fault = (fault){0};
         if (stands(inspector, each) && (!best || beats(each, best)))
             best = each;
         own->troubled |= each->fault.kind != FAULT_NONE;

@@ -24,8 +24,9 @@ static void tell_neglect(inspector *inspector, void *record) {
     waiter *own = record;
     episode found = own->wait;
     bool overtaken = own->overtaken >= OVERTAKEN_AFTER;
-    if (!found.count || episode_us(&found) < threshold(inspector, FINDING_IGNORED_TARGET, 0) ||
-        !(overtaken || own->settled))
+    int64_t needed_us = threshold(inspector, FINDING_IGNORED_TARGET, 0) /
+                        (own->by_its_like >= 2 * OVERTAKEN_AFTER ? 2 : 1);
+    if (!found.count || episode_us(&found) < needed_us || !(overtaken || own->settled))
         return;
     double seconds = episode_seconds(&found);
     found.harm = seconds / 2;                        /* the units were busy with something else */

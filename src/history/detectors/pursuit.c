@@ -119,9 +119,10 @@ static bool seems_to_follow(inspector *inspector, const figure *unit, const step
         return false;
     bool has_travelled =
         leader->travelled_us != LONG_AGO && leader->stride >= unit->gait.stride / 10;
-    return (has_travelled && leader->travelled_us >= work->start.us) ||
-           ((has_travelled || taken->target->deed.number) &&
-            !reputation_of(inspector, work->command)->succeeds);
+    if (!reputation_of(inspector, work->command)->succeeds)
+        return has_travelled || taken->target->deed.number;
+    return work->attitude == MUSTER_FRIENDLY && has_travelled &&
+           leader->travelled_us >= work->start.us;
 }
 
 /* Whether it is where a command that never ends by itself wants it. */
@@ -161,13 +162,15 @@ static bool arrive(const inspector *inspector, pursuit *own, const figure *unit,
     return !own->doubt;
 }
 
-static bool gets_nearer(pursuit *own, goal *aimed, const figure *unit, const step *taken) {
-    double margin = MAX(aimed->best / 400, MIN(2 * unit->gait.stride, aimed->best / 20));
+static bool gets_nearer(const inspector *inspector, pursuit *own, goal *aimed, figure *unit,
+                        const step *taken) {
+    double stride = unit->gait.stride,
+           margin = MAX(MAX(aimed->best / 400, stride / 4), MIN(2 * stride, aimed->best / 20));
     if (taken->distance >= aimed->best - margin)
         return false;
     aimed->best = taken->distance;
+    unit->nearer_us = now(inspector).us;
     own->attempt.improved = true;
-    own->crumb_count = 0;
     return true;
 }
 
@@ -212,8 +215,8 @@ static step_kind judge(inspector *inspector, pursuit *own, figure *unit, step *t
         return STEP_RESTS;
     if (!aimed)
         return unit->gait.moving ? STEP_GAINS : STEP_TRIES;
-    bool gains =
-        gets_nearer(own, aimed, unit, taken) || covers_new_ground(inspector, own, unit, taken);
+    bool gains = covers_new_ground(inspector, own, unit, taken);
+    gains |= gets_nearer(inspector, own, aimed, unit, taken);
     return gains && !(own->doubt && own->attempt.revisit) ? STEP_GAINS : STEP_TRIES;
 }
 

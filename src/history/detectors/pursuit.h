@@ -28,7 +28,7 @@ typedef struct {
     } attempt;
     int32_t doubt; /* arrivals that are still to come before known trips count again */
     int64_t held_us;
-    point crumbs[CRUMBS]; /* ground that it has covered since it last got nearer */
+    point crumbs[CRUMBS]; /* ground that it has covered since it last arrived or had an effect */
     uint32_t crumb_count;
 } pursuit;
 

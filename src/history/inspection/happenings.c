@@ -193,4 +193,5 @@ void window_free(window *window) {
     for (stream_id stream = 0; stream < STREAMS; stream++)
         array_free(window->streams[stream].all);
     document_free(&window->decoded);
+    track_reader_free(&window->before);
 }

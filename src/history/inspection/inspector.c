@@ -150,7 +150,10 @@ static status inspect_tick(inspector *inspector, window *rows, int64_t tick, err
 
     TRY(apply(inspector, rows, tick, 0, SESSIONS, error));
     motion_attend(inspector);
-    effects_follow(inspector, changes);
+    if (changes.count && tick > rows->first_kept) {
+        TRY(track_reader_get(&rows->before, tick - 1, &tracks, error));
+        effects_follow(inspector, changes, tracks);
+    }
     for (int i = 0; i < DETECTORS; i++)
         if (detectors[i]->judge)
             detectors[i]->judge(inspector, &inspector->tables[i]);
@@ -176,6 +179,7 @@ static status inspect_window(inspector *inspector, window *rows, error *error) {
     TRY(read_bounds(inspector, &known, error));
     inspector->finished &= last == inspector->last_tick;
     inspector->last_tick = last; /* or a live world might never be caught up with */
+    rows->first_kept = known.first_tick;
     rows->from = now(inspector).tick + 1;
     TRY(catalogue_check_kept(&known, inspector->world, rows->from, error));
     TRY(journal_checkpoint_before(db, inspector->world, rows->from, &rows->checkpoint, error));
@@ -197,7 +201,7 @@ static status inspect_window(inspector *inspector, window *rows, error *error) {
 
 /* Each window is one read, so a prune can't take its rows half-way, and none holds the log long. */
 static status read_window(inspector *inspector, error *error) {
-    window rows = {0};
+    window rows = {.before = {inspector->db, inspector->world}};
     TRY(database_run(inspector->db, "begin_window", NO_CELLS, error));
     status status = inspect_window(inspector, &rows, error);
     enum status ended =

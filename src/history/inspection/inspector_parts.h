@@ -15,6 +15,8 @@ typedef struct {
         uint32_t next;
     } streams[STREAMS];
     document decoded;
+    int64_t first_kept;  /* the world's first tick, as it is now */
+    track_reader before; /* which stays a tick behind */
 } window;
 
 /* Lasting rows that began on one tick, and hadn't ended by the last that was read. */
@@ -49,7 +51,7 @@ typedef struct {
 } change;
 typedef LIST(change) change_list;
 
-/* Moves the actors, and gives those that are new or whose attributes have changed. */
+/* Moves the actors, and gives those whose attributes have changed. */
 change_list motion_follow(inspector *inspector, track_list tracks);
 /* Works out who is within reach of their targets. */
 void motion_attend(inspector *inspector);
@@ -57,7 +59,8 @@ void motion_attend(inspector *inspector);
 /* effects.c */
 
 extern const size_t mark_size;
-void effects_follow(inspector *inspector, change_list changes);
+/* `before` is the tick before. */
+void effects_follow(inspector *inspector, change_list changes, track_list before);
 bool effects_is_over(void *inspector, void *mark);
 
 /* words.c */

@@ -45,6 +45,7 @@ static void spawn(inspector *inspector, figure *actor, const track *seen) {
                       .gait = {seen->position, seen->position, .travelled_us = LONG_AGO},
                       .deed = actor->deed,
                       .looping_us = LONG_AGO,
+                      .nearer_us = LONG_AGO,
 
                       .progress = {-1, LONG_AGO},
                       .changed = {-1, LONG_AGO},
@@ -65,14 +66,14 @@ change_list motion_follow(inspector *inspector, track_list tracks) {
         if (is_new)
             spawn(inspector, actor, seen);
         actor->seen_tick = now(inspector).tick;
-        actor->attendants = 0;
+        actor->attendants = actor->arrivals = 0;
         if (!point_equal(actor->position, seen->position))
             actor->gait.path += point_distance(actor->position, seen->position);
         actor->position = seen->position;
         if (measures)
             measure(inspector, actor, ticks);
         uint64_t fingerprint = fingerprint_of(seen);
-        if (fingerprint != actor->fingerprint)
+        if (fingerprint != actor->fingerprint && !is_new)
             changes.items[changes.count++] = (change){actor, seen};
         actor->fingerprint = fingerprint;
         actor->has_attributes = seen->attributes.count;
@@ -130,6 +131,7 @@ void motion_attend(inspector *inspector) {
         attend(inspector, &target->worked[side],
                side == BY_FRIENDS ? SECONDS_US(FRIENDS_PAUSE_S) : others_pause_us);
         target->attendants++;
+        target->arrivals += !unit->gait.moving || unit->nearer_us != inspector->state.before.us;
         target->attendant = unit->id;
     }
 }

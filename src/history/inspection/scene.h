@@ -114,6 +114,7 @@ typedef struct {
     bool posted;        /* it is where a command that doesn't end by itself wants it */
     origin assigned;    /* its latest assignment's */
     moment progress;    /* its latest */
+    int64_t nearer_us;  /* when it last got nearer its goal */
     int64_t looping_us; /* when a flip_flop or a restart_loop last accounted for it */
     int64_t token_until, claim;
     point claim_place;
@@ -125,6 +126,7 @@ typedef struct {
     double nearest[2]; /* of the units aimed at it, on even and on odd ticks */
     int64_t nearest_tick;
     int32_t attendants; /* within reach on this tick */
+    int32_t arrivals;   /* those that aren't still on their way */
     word attendant;     /* one of them */
     int64_t blow[2];    /* the attribute that last fell, before and after */
 } figure;

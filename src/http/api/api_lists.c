@@ -106,7 +106,8 @@ static status stream_rows(exchange *exchange, list_query *query) {
 static status count_groups(exchange *exchange, database *db, list_query *query, json_t *cuts,
                            error *error) {
     json_t *groups, *columns = NULL;
-    TRY(exchange_read_at_length(db, error));
+    if (query->kind->form != LIST_OF_FINDINGS) /* which already are */
+        TRY(exchange_read_at_length(db, error));
     TRY(list_count_groups(db, query, clock_steady_us() + LONG_DEADLINE_US, &groups, error));
     while (query->limited && json_array_size(groups) > (size_t)query->limit)
         json_array_remove(groups, json_array_size(groups) - 1);
