@@ -68,6 +68,12 @@ def wait_until(condition, seconds=60):
     return found
 
 
+def await_inspection(db):
+    """Waits until a daemon has stored the findings of every tick that it has been sent."""
+    wait_until(lambda: not sqlite(db, """SELECT 1 FROM inspections i JOIN worlds w
+                                         ON w.id = i.world_id WHERE i.tick < w.tick"""))
+
+
 class Daemon:
     """`muster serve` on a free port. Leaving its `with` block checks that it stops cleanly."""
 

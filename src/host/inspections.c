@@ -6,9 +6,11 @@
 #include "os/log.h"
 
 #include <inttypes.h>
+#include <sys/resource.h>
 
 enum {
-    ROUND_US = 1000000,    /* between looks at a live world */
+    ROUND_US = 1000000, /* between looks at a live world */
+    NICENESS = 10,
     LEAST_US = 20000,      /* of a turn */
     FAILURE_US = 60000000, /* before a world that couldn't be inspected is tried again */
 };
@@ -100,6 +102,11 @@ static bool go_round(host *host, int64_t only, records *failures, int64_t deadli
 static void keep_up(host *host, int64_t only) {
     records failures = {0};
     int64_t deadline_us = 0;
+    /* A world that is played alone, at full speed, gets the cores first. Beside games, a thread
+     * that is starved while it has the writer's turn would hold up their ticks. Linux's is a
+     * thread's. */
+    if (only != ALL_WORLDS)
+        setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICENESS);
     for (bool more = true; host_sleep(host, more ? 0 : deadline_us - clock_steady_us());) {
         deadline_us = clock_steady_us() + ROUND_US;
         more = go_round(host, only, &failures, deadline_us);

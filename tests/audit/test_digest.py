@@ -167,7 +167,8 @@ def test_a_live_world_is_refreshed(daemon):
 
 
 def test_a_failure_is_shown_and_not_tried_again(copy, tmp_path):
-    sqlite(copy, "UPDATE scenario_blobs SET codec = 'none such' WHERE world_id = 6")
+    sqlite(copy, """UPDATE scenario_blobs SET codec = 'none such' WHERE world_id = 6;
+                    DELETE FROM inspection_rows WHERE world_id = 6""")
     with open(tmp_path / "log", "w") as log, Daemon(copy, stderr=log) as daemon:
         wait_until(lambda: daemon.get("/worlds/6/digest")["status"] != "pending")
         failure = daemon.get("/worlds/6/digest")["error"]
@@ -176,7 +177,8 @@ def test_a_failure_is_shown_and_not_tried_again(copy, tmp_path):
             page = daemon.raw("GET", path).content
             assert b"<code>damaged</code>" in page and b"http-equiv" not in page
         assert digest(daemon, 2)["findings"]["count"]
-    assert (tmp_path / "log").read_text().count("has no digest") == 1
+        wait_until(lambda: "can't be stored" in (tmp_path / "log").read_text())
+    assert (tmp_path / "log").read_text().count("can't be stored") == 1
 
 
 def test_rows_whose_words_have_gone_end_no_process(db):

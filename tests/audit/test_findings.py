@@ -12,10 +12,10 @@ RAISED = {
     "flip_flop": ("alpha", "ada", "orc", None, 40, 5, 200),
     "restart_loop": ("alpha", "ada", "sniper", "no_path", 240, 0, 5976),
     "idle_unit": ("alpha", "cy", None, "unit_filtered", 1, 0, 200),
-    "ignored_target": ("alpha", None, "shaman", None, 1, 0, 1300),
+    "ignored_target": ("alpha", None, "shaman", "outscored", 1, 0, 1300),
     "crowding": ("alpha", None, "orc", None, 1, 0, 150),
     "capacity_starved": ("alpha", "medic", "ada", "other_sessions", 1, 0, 300),
-    "stuck_command": (None, "ada", "door", None, 1, 10, 400),
+    "stuck_command": (None, "ada", "door", "no_effect", 1, 10, 400),
     "repeated_rejection": (None, "ada", "orc", "invalid_target", 10, 10, 100),
     "manual_overridden": ("alpha", "ada", None, None, 3, 25, 125),
     "held_claim": (None, "ada", None, "after_use", 1, 41, 400),
@@ -23,6 +23,11 @@ RAISED = {
     "empty_source": ("alpha", None, None, "nothing_emitted", 1, 0, 400),
     "dead_batch": ("alpha", None, None, "targets_filtered", 1, 0, 400),
     "session_failed": ("alpha", None, None, "context_lost", 1, 50, 300),
+    "starved_batch": ("alpha", None, "cy", None, 1, 0, 700),
+    "waiting_order": (None, "ada", "orc", "behind_endless", 1, 1, 700),
+    "dead_target": ("alpha", "ada", "orc", None, 76, 20, 396),
+    "overkill": ("alpha", None, "rat6", None, 7, 0, 280),
+    "stacked_units": ("alpha", "ada", None, None, 1, 30, 400),
 }
 # The last value that still raises the fixture's finding, and the first that doesn't.
 EDGES = {
@@ -35,6 +40,9 @@ EDGES = {
     "manual_overridden.orders": (3, 4), "deferred_streak.seconds": (15, 15.1),
     "empty_source.seconds": (40, 40.1), "dead_batch.seconds": (40, 40.1),
     "session_failed.seconds": (25, 25.1), "held_claim.seconds": (35.9, 36),
+    "starved_batch.seconds": (70, 70.1), "dead_target.seconds": (37.6, 37.7),
+    "overkill.kills": (7, 8), "overkill.seconds": (4, 3.9), "stacked_units.units": (3, 4),
+    "stacked_units.seconds": (37, 37.1),
 }
 
 
@@ -111,11 +119,13 @@ def bugs(tmp_path_factory):
 def test_a_fault_raises_its_own_kind_alone(bugs, kind):
     [row] = bugs.rows("findings", world_id=bugs.worlds[kind])
     assert brief([row], "kind", *FIELDS) == [(kind, *RAISED[kind])]
-    assert row["harm"] > 0 and row["summary"] and row["hint"]
+    assert row["harm"] > 0 and row["summary"] and row["hint"] and row["setting"]
+    assert (row["evidence"]["from"], row["evidence"]["to"]) == RAISED[kind][-2:]
     assert row["start_tick"] <= row["worst_tick"] <= row["end_tick"]
     assert row["world_id"] == bugs.worlds[kind]
     assert bugs.rows("findings", world_id=row["world_id"], since=row["worst_at"]) == [row]
-    for field in ("kind", "severity", "session_id", "session", "unit", "target", "batch", "reason"):
+    for field in ("kind", "severity", "session_id", "session", "unit", "target", "batch", "reason",
+                  "problem"):
         if row[field] is not None:
             assert bugs.rows("findings", world_id=row["world_id"], **{field: row[field]}) == [row]
     for field in ("session", "batch", "command", "reason"):
@@ -149,9 +159,9 @@ def test_repeats_share_a_row_and_rows_are_ranked(bugs):
     rows = bugs.rows("findings", world_id=bugs.worlds["several"])
     assert [row["harm"] for row in rows] == sorted((row["harm"] for row in rows), reverse=True)
     assert brief(rows, "kind", "harm", "severity") == [
-        ("idle_unit", 60, "medium"), ("idle_unit", 60, "medium"),
-        ("deferred_streak", 47.4, "medium"), ("repeated_rejection", 5, "low")]
-    assert brief(rows[2:3], "episodes", "count", "start_tick", "worst_tick", "end_tick") == [
+        ("deferred_streak", 47.4, "medium"), ("idle_unit", 44, "medium"),
+        ("idle_unit", 44, "medium"), ("repeated_rejection", 5, "low")]
+    assert brief(rows[:1], "episodes", "count", "start_tick", "worst_tick", "end_tick") == [
         (2, 160, 100, 300, 399)]
 
 
@@ -374,10 +384,10 @@ def test_a_game_that_withdraws_every_start_is_a_restart_loop(db):
 
 
 def test_the_page_has_every_kind_and_threshold():
-    table = (ROOT / "src/history/findings/finding_kinds.c").read_text()
+    table = (ROOT / "src/history/inspection/finding_kinds.c").read_text()
     page = (ROOT / "docs/findings.md").read_text()
     declared = dict(re.findall(r'KIND\("(\w+)"(.*?)(?=KIND\(|#define)', table, re.S))
-    assert set(declared) == set(RAISED)
+    assert set(declared) == {*RAISED, "check", "failed_check", "unread"}
     for kind, text in declared.items():
         [row] = re.findall(rf"^\| `{kind}` \|.*", page, re.M)
         assert re.findall(r"`(\w+)` (\d+)", row.split("|")[3]) == re.findall(

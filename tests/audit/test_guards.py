@@ -129,9 +129,10 @@ def test_a_command_keeps_the_definition_that_it_began_under_in_clips_and_prunes(
 def test_a_patch_of_a_command_is_judged_under_rules_1_too(tmp_path):
     source = [FIXTURES / "compat" / "rules-1-differences.clip"]
     where = {"kind": "stuck_command", "stuck_command.seconds": 1}
-    guard(tmp_path, *source, status=1, **where)
+    revive = op("update", id="a", tags=[])
+    guard(tmp_path, *source, status=1, **where, patch={"ops": [revive]})
     guard(tmp_path, *source, status=0, **where, patch={"ops": [
-        op("update", id="a", tags=[]),
+        revive,
         op("define", commands={"hit": command("actor", typed("wait", seconds=99))})]})
 
 

@@ -57,11 +57,12 @@ def measure(daemon, samples=SAMPLES):
 def main():
     with Daemon(soak_store(), *QUIET) as daemon:
         took = measure(daemon)
-        for field in ALL_THREE:  # these search the whole world, whatever the tick
-            held = assignment_near(daemon, 1000)
-            started = time.perf_counter()
-            daemon.get("/findings", world_id=1, **{field: held[field]})
-            took[f"findings by {field}, once"] = [(time.perf_counter() - started) * 1000]
+        for name in "findings", "problems":  # these cover the whole world, whatever the tick
+            took[name] = []
+            for _ in range(200):
+                started = time.perf_counter()
+                daemon.get(f"/{name}", world_id=1)
+                took[name].append((time.perf_counter() - started) * 1000)
     show("", "median and 99th, ms")
     for name, times in took.items():
         slow = percentile(times, 0.99)

@@ -59,7 +59,8 @@ def read(daemon, path):
 def test_every_table_with_a_blob_is_tried(victim):
     tables = sqlite(victim.db, "SELECT s.name FROM sqlite_schema s, pragma_table_info(s.name) c "
                                "WHERE s.type = 'table' AND c.type = 'BLOB'")
-    assert {row["name"] for row in tables} == {table for table, *_ in BLOBS.values()}
+    assert {row["name"] for row in tables} == {table for table, *_ in BLOBS.values()} | {
+        "inspection_rows"}  # which is no part of the record, and is tried in test_stored_findings
 
 
 @pytest.mark.parametrize("kind", BLOBS)

@@ -11,7 +11,7 @@ import time
 import pytest
 
 import large
-from harness import Daemon, fixture, sqlite, wait_until
+from harness import Daemon, await_inspection, fixture, sqlite, wait_until
 from strain import MIB, memory, sanitized
 
 ACTORS = 8000
@@ -24,6 +24,8 @@ def recorded(tmp_path_factory):
     db = tmp_path_factory.mktemp("large") / "large.db"
     with Daemon(db) as daemon:
         large.record(daemon, ACTORS, 128)
+        daemon.get("/worlds")
+        await_inspection(db)  # or it would be measured along with each read
     return db
 
 

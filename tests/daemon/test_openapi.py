@@ -131,7 +131,7 @@ def test_every_route_keeps_to_the_document(siege_copy):
         ask = Checked(daemon)
         for world, ticks in ((1, [17, 45, siege.LAST_TICK]), (2, [100]), (3, [50, 150])):
             read_everything(ask, world, ticks)
-        assert ask("GET", "/findings?world_id=2")["items"]
+        assert ask("GET", "/findings?world_id=2")["items"] and ask("GET", "/problems")["items"]
         assert ask("POST", "/worlds/3/replay")["divergence"]
         change_everything(ask)
         ask("POST", "/worlds/2/prune", {"before": 650})
@@ -155,7 +155,7 @@ def test_a_lists_fields_are_its_views_columns_in_order(daemon):
     document = daemon.get("/openapi.json")
     views = {row["name"] for row in sqlite(daemon.db, "SELECT name FROM sqlite_schema")}
     listed = [path[1:] for path in document["paths"] if path[1:] in views]
-    assert len(listed) == 11
+    assert len(listed) == 12
     for name in listed:
         page = document["paths"][f"/{name}"]["get"]["responses"]["200"]["content"]
         row = page["application/json"]["schema"]["properties"]["items"]["items"]["$ref"]

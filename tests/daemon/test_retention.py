@@ -141,7 +141,8 @@ def test_it_holds_what_a_clip_of_those_ticks_does(whole):
         assert findings[0] == findings[1]
     ours, clips = table_counts(whole, 1), table_counts(whole, clip)
     assert {table for table in ours if ours[table] != clips[table]} <= {
-        "cut_rows", "import_rows", "journal_blobs", "holding_spans", "word_rows"}
+        "cut_rows", "import_rows", "journal_blobs", "holding_spans", "word_rows",
+        "inspection_rows", "episode_rows"}
     assert sqlite(whole, """SELECT min(tick) AS journal,
         (SELECT min(until) FROM holding_spans WHERE world_id = 1) AS holding
         FROM journal_blobs WHERE world_id = 1""") == [{"journal": FIRST, "holding": FIRST}]

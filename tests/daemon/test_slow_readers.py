@@ -72,8 +72,9 @@ def finish(process, status=0):
 
 
 @pytest.mark.parametrize("words", [
-    ["sql", EVENTS], ["findings"], ["replay", "--world", 1], ["compare", 1, 1],
-    ["clip", "--world", 1, "-o"], ["report", "--world", 1, "-o"], ["export", "-o"]],
+    ["sql", EVENTS], ["findings", "--thresholds", "idle_unit.seconds=9"], ["replay", "--world", 1],
+    ["compare", 1, 1], ["clip", "--world", 1, "-o"],
+    ["report", "--world", 1, "-o"], ["export", "-o"]],
     ids=lambda words: words[0])
 def test_a_stopped_command_holds_nothing_up_and_then_gives_its_answer(copy, tmp_path, words):
     words = words + [tmp_path / "out"] * (words[-1] == "-o")

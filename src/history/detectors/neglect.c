@@ -15,7 +15,8 @@ typedef struct {
     word key;
     episode wait; /* its count is 0 unless there is one */
     int64_t number, seen_tick;
-    int64_t overtaken, by_its_like; /* by newer targets; and those with the same tags */
+    int64_t overtaken,
+        by_its_like; /* by newer targets; and those that are jobs with the same tags */
     word tags;
     bool settled; /* a unit that could have taken it kept to one other for the whole threshold */
 } waiter;
@@ -58,33 +59,37 @@ static word waiter_key(const evaluation_view *evaluation, const name *target) {
     return key_of((word)evaluation->key.session_number, target->hash);
 }
 
-/* For each column: the earliest that any unit for which it was a candidate took up its own work. */
-static int64_t *find_takers(inspector *inspector, const pair_table *table) {
-    int64_t *since_us = TAKE_RAW(&inspector->scratch, int64_t, table->targets.count);
-    for (uint32_t column = 0; column < table->targets.count; column++)
-        since_us[column] = INT64_MAX;
+/* Whether it is a candidate for a unit that was selected, and has had its command since then. */
+static bool has_taker(const inspector *inspector, const pair_table *table, uint32_t column,
+                      int64_t since_us) {
     EACH (row, table->units) {
-        const figure *unit = row->pick == NO_INDEX ? NULL : figure_of(inspector, row->id->hash);
-        int64_t own_us = unit && unit->deed.number ? unit->deed.start.us : now(inspector).us;
-        for (uint32_t pair = row->first; unit && pair < row->first + row->count; pair++) {
-            int64_t *least = &since_us[table->column[pair]];
-            *least = is_candidate(table, pair) ? MIN(*least, own_us) : *least;
-        }
+        if (row->pick == NO_INDEX || !row->count)
+            continue;
+        uint32_t pair = row->first;
+        if (row->count + 1 == table->targets.count)
+            pair += column - 1;
+        else
+            for (uint32_t left = row->count; left > 1; left -= left / 2)
+                pair += table->column[pair + left / 2] <= column ? left / 2 : 0;
+        if (table->column[pair] != column || !is_candidate(table, pair))
+            continue;
+        const figure *unit = since_us == INT64_MAX ? NULL : figure_of(inspector, row->id->hash);
+        if (since_us == INT64_MAX || (unit && unit->deed.number && unit->deed.start.us <= since_us))
+            return true;
     }
-    return since_us;
+    return false;
 }
 
 typedef ARRAY(waiter *) waiter_array;
 
 static void note_waiters(inspector *inspector, records *waiters, const evaluation_view *evaluation,
                          const pair_table *table, waiter_array *waiting) {
-    int64_t *since_us = NULL;
+    int64_t long_ago_us = now(inspector).us - threshold(inspector, FINDING_IGNORED_TARGET, 0);
     for (uint32_t i = 1; table->count && i < table->targets.count; i++) {
         const target_column *column = &table->targets.items[i];
         if (!column->actor || !has_room(column) || is_sought(inspector, column->actor->hash))
             continue;
-        since_us = since_us ? since_us : find_takers(inspector, table);
-        if (since_us[i] == INT64_MAX)
+        if (!has_taker(inspector, table, i, INT64_MAX))
             continue;
         waiter *own = records_get(waiters, waiter_key(evaluation, column->actor), sizeof *own);
         if (!own->wait.count) {
@@ -106,9 +111,15 @@ static void note_waiters(inspector *inspector, records *waiters, const evaluatio
             array_push(*waiting, own);
         }
         own->seen_tick = evaluation->key.tick;
-        own->settled |= us_since(inspector, MAX(since_us[i], own->wait.start.us)) >=
-                        threshold(inspector, FINDING_IGNORED_TARGET, 0);
+        own->settled = own->settled || (own->wait.start.us <= long_ago_us &&
+                                        has_taker(inspector, table, i, long_ago_us));
     }
+}
+
+/* One that takes orders or walks about is in a fight, where nobody waits a turn. */
+static bool is_job(const figure *actor) {
+    return actor && !actor->deed.number && !actor->ended.command &&
+           actor->gait.travelled_us == LONG_AGO;
 }
 
 /* A target that has just been taken up overtakes those that have waited longer than it did. */
@@ -129,7 +140,7 @@ static void note_overtaking(inspector *inspector, records *waiters,
             EACH (each, waiting) {
                 bool overtakes = (*each)->wait.start.tick < since;
                 (*each)->overtaken += overtakes;
-                (*each)->by_its_like += overtakes && newer && newer->tags == (*each)->tags;
+                (*each)->by_its_like += overtakes && is_job(newer) && newer->tags == (*each)->tags;
             }
         }
     }
@@ -139,12 +150,10 @@ static status look_for_waiters(inspector *inspector, records *waiters,
                                const evaluation_view *evaluation, error *error) {
     (void)error;
     waiter_array waiting = {0};
-    arena_mark mark = arena_here(&inspector->scratch);
     EACH (table, evaluation->tables)
         note_waiters(inspector, waiters, evaluation, table, &waiting);
     if (waiting.count)
         note_overtaking(inspector, waiters, evaluation, waiting);
-    arena_rewind(&inspector->scratch, mark);
     array_free(waiting);
     return STATUS_OK;
 }

@@ -1,6 +1,6 @@
 /* A world's digest: its trends and bookmarks, and whether its recording is whole, which are kept
  * once made; and its findings, which are always added afresh.
- * docs/findings.md describes the document. */
+ * docs/trends.md describes the document. */
 #pragma once
 
 #include "format/json_text.h"

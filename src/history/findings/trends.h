@@ -1,4 +1,4 @@
-/* Trends: what a world's units were doing, summed over buckets of ticks. docs/findings.md defines
+/* Trends: what a world's units were doing, summed over buckets of ticks. docs/trends.md defines
  * each series. */
 #pragma once
 

@@ -144,8 +144,9 @@ static void credit(const inspector *inspector, figure *actor, mark *own, shift n
         if (!is_at_work(inspector, actor, side))
             continue;
         gains[side] = passes_range(&own->ranges[side], work->since + 1, now, is_clock);
-        if (side == BY_ITSELF ? gains[side] && now.step > 0 && own->idle_reversals < IDLE_CHANGES
-                              : gains[side] || (side == BY_FRIENDS && is_upkeep(own, now)))
+        gains[side] |= side == BY_FRIENDS && is_upkeep(own, now);
+        if (gains[side] &&
+            (side != BY_ITSELF || (now.step > 0 && own->idle_reversals < IDLE_CHANGES)))
             work->affected = inspector->state.now;
     }
     for (workers side = 0; side < BY_ITSELF; side++)

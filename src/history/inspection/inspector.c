@@ -41,6 +41,7 @@ status inspection_open(database *db, const finding_request *request, inspection_
     inspector *opened = *out = NEW(inspector);
     opened->db = opened->pairs.db = opened->pairs.tracks.db = db;
     opened->world = opened->pairs.world = opened->pairs.tracks.world = request->world;
+    opened->pairs.brief = true;
     opened->request = request;
     opened->causes.pairs = &opened->pairs;
     world_entry known;

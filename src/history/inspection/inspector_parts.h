@@ -85,7 +85,7 @@ void episodes_free(inspector *inspector);
 
 typedef struct {
     word name, sql, hint, setting;
-    int64_t harm;
+    int64_t harm, rows;
     int64_t overdrawn_us; /* of the time that it may take */
     int64_t failure;      /* the number of that episode, once it has been stopped */
     moment stopped;

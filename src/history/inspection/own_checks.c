@@ -13,7 +13,7 @@
 enum {
     ALLOWANCE_US = 2000000, /* of processor time, at once */
     REFILL_US = 1000,       /* for each tick */
-    ROWS_A_TICK_MAX = 100,
+    ROWS_MAX = 50000,       /* in one world */
     VALUE_MAX_BYTES = 64 << 20,
     TEXT_MAX_BYTES = 300,
 };
@@ -129,8 +129,7 @@ static void bind(rows *found, const char *parameter, int64_t value) {
 static status run(inspector *inspector, own_check *check, const window *window, rows *found,
                   error *error) {
     database *db = inspector->db;
-    int64_t ticks = window->to + 1 - window->from, count = 0;
-    int64_t most = ROWS_A_TICK_MAX * MAX(ticks, 10),
+    int64_t ticks = window->to + 1 - window->from,
             start_us = clock_read_us(CLOCK_THREAD_CPUTIME_ID);
     check->overdrawn_us = MAX(check->overdrawn_us - ticks * REFILL_US, 0);
     bind(found, ":world", inspector->world);
@@ -138,13 +137,13 @@ static status run(inspector *inspector, own_check *check, const window *window, 
     bind(found, ":to", window->to);
     database_set_work_deadline(db, start_us + ALLOWANCE_US - check->overdrawn_us);
     int longest = sqlite3_limit(database_handle(db), SQLITE_LIMIT_LENGTH, VALUE_MAX_BYTES);
-    while (rows_next(found) && ++count <= most)
+    while (rows_next(found) && ++check->rows <= ROWS_MAX)
         tell_row(inspector, check, window, found);
     sqlite3_limit(database_handle(db), SQLITE_LIMIT_LENGTH, longest);
     database_set_work_deadline(db, 0);
     check->overdrawn_us += clock_read_us(CLOCK_THREAD_CPUTIME_ID) - start_us;
-    if (count > most)
-        stop(inspector, check, window, "too_many_rows", "it gave over 100 rows a tick");
+    if (check->rows > ROWS_MAX)
+        stop(inspector, check, window, "too_many_rows", "it gave over 50,000 rows");
     else if (found->code != SQLITE_DONE && check->overdrawn_us >= ALLOWANCE_US)
         stop(inspector, check, window, "too_slow", "it took too long");
     else if (found->code == SQLITE_ERROR || found->code == SQLITE_TOOBIG ||

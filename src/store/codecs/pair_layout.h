@@ -83,6 +83,7 @@ typedef struct {
     const name *id, *source_tag;
     point location;
     bool located;
+    uint32_t track_hint; /* a reader's, for track_reader_find */
     int32_t next, fields[TARGET_FIELDS];
     uint32_t frame, column; /* the last that it was in, plus 1, and its place there */
     unit_pairs *pairs;      /* of a unit */

@@ -176,11 +176,11 @@ static uint32_t pairs_of(const table_decoder *table_in, const pair_slot *unit) {
 }
 
 /* Gives a slot's id and its place. False if its actor isn't in the tracks. */
-static bool identify(const table_decoder *table_in, const pair_slot *slot, const name **id,
+static bool identify(const table_decoder *table_in, pair_slot *slot, const name **id,
                      point *place) {
     track found = {.id = slot->id};
     if (slot->number && !track_reader_find(table_in->request->tracks, table_in->request->tick,
-                                           slot->number, &found))
+                                           slot->number, &slot->track_hint, &found))
         return false;
     *id = found.id;
     *place = slot->located ? slot->location : found.position;
@@ -194,7 +194,7 @@ static bool lay_targets(table_decoder *table_in) {
     table->targets.items = TAKE(table_in->request->arena, target_column, count);
     table_in->places[SIDE_TARGET] = TAKE_RAW(table_in->request->arena, point, count);
     for (uint32_t i = 1; i < count; i++) {
-        const pair_slot *slot = slot_at(table_in, SIDE_TARGET, i);
+        pair_slot *slot = slot_at(table_in, SIDE_TARGET, i);
         const int32_t *fields = slot->fields;
         position += (uint32_t)fields[FIELD_GAP] + 1;
         table->targets.items[i] = (target_column){
@@ -216,7 +216,7 @@ static bool lay_units(table_decoder *table_in) {
     table->units.items = TAKE_RAW(table_in->request->arena, unit_row, count);
     table_in->places[SIDE_UNIT] = TAKE_RAW(table_in->request->arena, point, count);
     for (uint32_t i = 0; i < count; i++) {
-        const pair_slot *slot = slot_at(table_in, SIDE_UNIT, i + 1);
+        pair_slot *slot = slot_at(table_in, SIDE_UNIT, i + 1);
         unit_row *row = &table->units.items[i];
         uint32_t pick = (uint32_t)slot->fields[UNIT_PICK] - 1;
         position += (uint32_t)slot->fields[FIELD_GAP] + 1;
@@ -360,12 +360,33 @@ static bool read_terms(table_decoder *table_in) {
 }
 
 /* `row` is NULL unless its pairs are wanted. */
+/* For a row whose scores aren't wanted, in a batch whose verdicts don't depend on them. That takes
+ * a fifth off an inspection of the soak. */
+static bool make_verdicts(const table_decoder *table_in, const pair_slot *slot,
+                          const unit_row *row) {
+    pair_table *table = table_in->table;
+    const strip *codes = &slot->pairs->planes[PLANE_RULING];
+    const uint32_t *targets = table_in->chunk->order[SIDE_TARGET].items + 1;
+    bool sound = true;
+    for (uint32_t i = 0; i < row->count; i++) {
+        uint32_t code = (uint32_t)wrapped_sum(
+            targets[i] < codes->count ? codes->items[targets[i]] : 0, slot->fields[UNIT_RULING]);
+        sound &= code < table->rulings.count;
+        table->column[row->first + i] = i + 1;
+        table->ruling[row->first + i] = code;
+    }
+    return sound;
+}
+
 static bool read_strips(const table_decoder *table_in, uint32_t unit, const pair_slot *slot,
                         const unit_row *row) {
     strip *planes = slot->pairs->planes;
     for (pair_plane plane = 0; plane < PAIR_PLANES; plane++)
         if (!change_strip(table_in, SIDE_TARGET, &planes[plane]))
             return false;
+    if (row && table_in->request->brief && table_in->table->min_score == INT32_MIN &&
+        row->pick != NO_INDEX && table_in->table->targets.items[row->pick].actor)
+        return make_verdicts(table_in, slot, row);
     for (uint32_t i = 0; row && i < row->count; i++) {
         uint32_t target = table_in->chunk->order[SIDE_TARGET].items[i + 1];
         int32_t values[PAIR_PLANES];
@@ -500,7 +521,8 @@ status pair_reader_get(pair_reader *reader, int64_t session, int64_t tick, const
     TRY(track_reader_load(&reader->tracks, tick, error));
     arena_reset(&reader->arena);
     if (pair_chunk_has(held->chunk, tick) &&
-        pair_chunk_read(held->chunk, &(pair_request){tick, unit, &reader->tracks, &reader->arena},
+        pair_chunk_read(held->chunk,
+                        &(pair_request){tick, unit, &reader->tracks, &reader->arena, reader->brief},
                         out))
         return STATUS_OK;
     return FAIL(error, STATUS_DAMAGED, "damaged",

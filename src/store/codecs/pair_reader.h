@@ -16,6 +16,7 @@ typedef struct {
     const char *unit;           /* the only one to have pairs, or NULL for all; "" gives none any */
     const track_reader *tracks; /* which has that tick loaded */
     arena *arena;
+    bool brief; /* the scores and terms of a unit that was given an actor may be left unset */
 } pair_request;
 
 /* Gives a table for each batch, with names that belong to the chunk or the tracks. False if the
@@ -35,6 +36,7 @@ typedef struct {
     hash_index index;
     arena arena;
     track_reader tracks;
+    bool brief; /* as in a pair_request */
 } pair_reader;
 
 /* The tables of a completed evaluation, valid until the next call. `unit` is as in a

@@ -134,11 +134,16 @@ status track_reader_load(track_reader *reader, int64_t tick, error *error) {
     return STATUS_OK;
 }
 
-bool track_reader_find(const track_reader *reader, int64_t tick, int64_t number, track *out) {
+bool track_reader_find(const track_reader *reader, int64_t tick, int64_t number, uint32_t *hint,
+                       track *out) {
     const track_chunk *chunk = reader->chunk;
-    uint32_t frame = (uint32_t)(tick - chunk->first_tick), low = 0;
-    for (uint32_t left = chunk->actors.count; left > 1; left -= left / 2)
-        low += chunk->actors.items[low + left / 2].number <= number ? left / 2 : 0;
+    uint32_t frame = (uint32_t)(tick - chunk->first_tick), low = *hint;
+    if (low >= chunk->actors.count || chunk->actors.items[low].number != number) {
+        low = 0;
+        for (uint32_t left = chunk->actors.count; left > 1; left -= left / 2)
+            low += chunk->actors.items[low + left / 2].number <= number ? left / 2 : 0;
+        *hint = low;
+    }
     const actor_slot *slot = &chunk->actors.items[low];
     if (!chunk->actors.count || slot->number != number || frame < slot->first || frame >= slot->end)
         return false;

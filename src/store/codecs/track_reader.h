@@ -26,7 +26,9 @@ typedef struct {
 status track_reader_get(track_reader *reader, int64_t tick, track_list *out, error *error);
 /* Only reads the chunk of that tick, for track_reader_find. */
 status track_reader_load(track_reader *reader, int64_t tick, error *error);
-/* An actor's id and position on a tick that is loaded. False if it wasn't in the world. */
-bool track_reader_find(const track_reader *reader, int64_t tick, int64_t number, track *out);
+/* An actor's id and position on a tick that is loaded. False if it wasn't in the world. `*hint`
+ * may begin as anything, and spares the search when the same actor is next asked for. */
+bool track_reader_find(const track_reader *reader, int64_t tick, int64_t number, uint32_t *hint,
+                       track *out);
 /* Releases its memory. It can be used again. */
 void track_reader_free(track_reader *reader);

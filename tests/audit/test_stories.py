@@ -1,0 +1,81 @@
+"""Bugs modelled on public reports, each beside a healthy twin; and a slice of the exam."""
+import json
+import sys
+from pathlib import Path
+
+import pytest
+
+from arena import World, actor, command, op, order, scenario
+from harness import ROOT, muster, muster_json
+
+sys.path.append(str(ROOT / "tests" / "exam"))
+import exam  # noqa: E402
+
+STORIES = Path(__file__).parent / "stories"
+CULPRITS = json.loads((STORIES / "culprits.json").read_text())
+RAISED = {
+    "blocked-shot": ("stuck_command", "no_effect"), "corpse-attack": ("dead_target", None),
+    "cover-pingpong": ("stuck_command", "torn"), "cover-stack": ("stacked_units", None),
+    "director-thrash": ("stuck_command", "torn"), "endless-chase": ("stuck_command", "chasing"),
+    "four-healers": ("crowding", None), "overkill": ("overkill", None),
+    "queue-behind-follow": ("waiting_order", "behind_endless"),
+    "starved-job": ("ignored_target", "overtaken"), "tremble": ("stuck_command", "standing"),
+    "wandering-holder": ("stuck_command", "no_effect")}
+
+
+def grave_findings(db, path):
+    muster("run", path, "--db", db)
+    return [row for row in muster_json("findings", "--db", db)["items"] if row["severity"] != "low"]
+
+
+@pytest.mark.parametrize("story", RAISED)
+def test_a_bug_is_blamed_on_its_culprit(db, story):
+    rows = grave_findings(db, STORIES / f"bug-{story}.json")
+    assert {(row["kind"], row["reason"]) for row in rows} == {RAISED[story]}
+    assert {rows[0][key] for key in ("unit", "target", "batch")} & {*CULPRITS[f"bug-{story}"]}
+
+
+@pytest.mark.parametrize("path", sorted(STORIES.glob("healthy-*")), ids=lambda path: path.stem)
+def test_a_healthy_twin_raises_nothing_grave(db, path):
+    assert grave_findings(db, path) == []
+
+
+def test_each_story_of_the_exam_is_judged_rightly(daemon):
+    verdicts = [exam.sit(daemon, seed) for seed in range(len(exam.STORIES))]
+    assert [each for each in verdicts if each[2] not in ("caught", "quiet")] == []
+
+
+def stalls(daemon, change, **progress):
+    """A minute of `work` on a site within reach, with `change(second)` as each second's ops."""
+    world = World(daemon, scenario(
+        [actor("a"), actor("site", 1, attributes={"heat": 0, "done": 0})],
+        commands={"work": command("actor", progress=progress)}, settings={"tick_seconds": 1}))
+    world.tick(order("work", "site"))
+    daemon.post(f"/worlds/{world.id}/ticks", [{"ops": change(second)} for second in range(60)])
+    return world.rows("findings", "reason", "severity")
+
+
+def setting(who, **values):
+    return [op("update", id=who, attributes=values)]
+
+
+@pytest.mark.parametrize("progress, change, raised", [
+    ({}, lambda second: setting("site", heat=second % 5), True),
+    ({"target": "heat"}, lambda second: setting("site", heat=second % 5), False),
+    ({}, lambda second: setting("site", heat=second ** 2), False),
+    ({"target": "done"}, lambda second: setting("site", heat=second ** 2), True),
+    ({"unit": "ammo"}, lambda second: setting("a", ammo=-second), False),
+    ({}, lambda second: setting("a", ammo=-second), True),
+    ({"holds": True}, lambda second: [], False),
+    ({"seconds": 61}, lambda second: [], False),
+    ({"seconds": 60}, lambda second: [], True)])
+def test_a_command_may_say_what_progress_is(daemon, progress, change, raised):
+    assert stalls(daemon, change, **progress) == [("no_effect", "medium")] * raised
+
+
+def test_saying_what_progress_is_changes_no_hash(daemon):
+    worlds = [World(daemon, scenario(["a"], commands={"stand": command("none", "hold", **more)},
+                                     **audit))
+              for more, audit in (({}, {}), ({"progress": {"holds": False}},
+                                             {"audit": {"mute": [{"kind": "idle_unit"}]}}))]
+    assert len({daemon.tick(world.id, order("stand"))["hash"] for world in worlds}) == 1
