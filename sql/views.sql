@@ -209,6 +209,14 @@ CREATE VIEW inspections AS
 SELECT w.id AS world_id, max(ifnull(i.tick, -1), w.first_tick - 1) AS tick, w.recorded_tick
 FROM world_rows w LEFT JOIN inspection_rows i ON i.world_id = w.id;
 
+CREATE VIEW episodes AS
+SELECT e.world_id, problem, kind, session_id, session, unit, target, batch, command, reason, setting,
+       summary, evidence, count, max(start_tick, w.first_tick) AS start_tick, end_tick,
+       harm / 1e3 AS harm, mild
+FROM episode_rows e JOIN world_rows w ON w.id = e.world_id
+JOIN inspection_rows i ON i.world_id = e.world_id
+WHERE end_tick >= w.first_tick AND i.tick >= w.first_tick - 1;
+
 -- Not documented: each episode, with the totals of its finding. history/findings/finding_rows.c
 -- works out the same for the API, and a test compares the two.
 CREATE VIEW totalled_episodes AS
@@ -224,7 +232,7 @@ JOIN inspection_rows i ON i.world_id = e.world_id
 WHERE end_tick >= w.first_tick AND i.tick >= w.first_tick - 1
 WINDOW whole AS (PARTITION BY e.world_id, finding);
 
--- A live world's last 600 ticks may be on their way. Any more that haven't been read are a row.
+-- Ticks that haven't been read are a row too, so that no query gives a false "none".
 CREATE VIEW findings AS
 SELECT world_id, kind,
        CASE WHEN grave_harm >= 3000 THEN 'high' WHEN grave_harm >= 300 THEN 'medium' ELSE 'low' END
@@ -245,5 +253,4 @@ SELECT i.world_id, 'unread', 'low', 0.0,
        printf('ticks %d to %d have not been read for findings yet', i.tick + 1, i.recorded_tick),
        NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 1, 1, i.tick + 1, i.recorded_tick, i.tick + 1,
        NULL, NULL, NULL, NULL
-FROM inspections i JOIN world_rows w ON w.id = i.world_id
-WHERE i.recorded_tick - i.tick > iif(w.finished OR i.tick < w.first_tick, 0, 600);
+FROM inspections i WHERE i.tick < i.recorded_tick;

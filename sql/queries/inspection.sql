@@ -166,12 +166,14 @@ REPLACE INTO episode_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?
 -- name: drop_episode
 DELETE FROM episode_rows WHERE world_id = ?1 AND number = ?2;
 
--- Those with ticks that version ?2 hasn't inspected: first any that are being kept up with, and
--- then the shortest. ?1 is the only one wanted, or 0.
+-- Those with ticks that version ?2 hasn't inspected, or that have finished since: first any that are
+-- being kept up with, and then the shortest. ?1 is the only one wanted, or 0.
 -- name: find_uninspected_worlds
 SELECT w.id, i.tick IS NOT NULL AND NOT w.finished AS followed
 FROM world_rows w LEFT JOIN inspection_rows i ON i.world_id = w.id AND i.version = ?2
-WHERE ?1 IN (0, w.id) AND NOT w.forking AND w.recorded_tick > max(ifnull(i.tick, -1), w.first_tick - 1)
+WHERE ?1 IN (0, w.id) AND NOT w.forking
+    AND (w.recorded_tick > max(ifnull(i.tick, -1), w.first_tick - 1)
+         OR w.finished AND w.recorded_tick = w.tick AND typeof(i.state) = 'blob')
 ORDER BY followed DESC, w.recorded_tick - ifnull(i.tick, w.first_tick);
 
 -- The table `deaths`: of ticks ?2 to ?3, where ?4 is the last checkpoint before the tick before.

@@ -33,13 +33,12 @@ static status advance(host *host, int64_t world, int64_t deadline_us, bool *done
     database_set_repeatable(db,
                             true); /* rather than hold up the emptying of the log, and so ticks */
     status status = inspection_open(db, &request, INSPECTION_RESUMED, &reader, error);
-    int64_t before = inspection_so_far(reader).tick;
     if (!status)
         status = inspection_advance(reader, MAX(deadline_us, clock_steady_us() + LEAST_US), error);
     store_return_reader(host->store, db);
     inspection_result reached = inspection_so_far(reader);
     *done = reached.tick >= reached.last_tick;
-    if (!status && reached.tick > before) {
+    if (!status) {
         inspection_pack(reader);
         if (!(status = store_begin(host->store, &db, error))) {
             store_waive_sync(host->store);

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from arena import World, actor, op, order, scenario, tag
-from harness import Daemon, await_inspection, fixture, muster, muster_json, sqlite
+from harness import Daemon, await_inspection, fixture, muster, muster_json, sqlite, wait_until
 
 BLINDSIDED = {"name": "blindsided", "sql": """
     SELECT tick, unit, target, enemy FROM deaths
@@ -93,6 +93,9 @@ ENDLESS = "WITH RECURSIVE n (tick) AS (SELECT :world UNION ALL SELECT {} FROM n)
 
 
 @pytest.mark.parametrize("sql, cause", [
+    ("SELECT 'soon' AS tick WHERE :world", "bad_sql"),
+    ("SELECT tick FROM ticks WHERE :world AND instr(printf('%.250000c', 'a') || tick,"
+     " printf('%.99000c', 'a') || 'b')", "too_slow"),
     (ENDLESS.format(-1), "too_slow"), (ENDLESS.format(":from"), "too_many_rows"),
     ("SELECT length(hex(zeroblob(9e8 + :world))) AS tick", "bad_sql")])
 def test_a_check_that_runs_away_is_stopped_and_reported(db, sql, cause):
@@ -119,6 +122,7 @@ def check(sql):
     (check("SELECT unit FROM deaths WHERE :world"), "/checks/0/sql", "a column `tick`"),
     (check("SELECT tick FROM deaths"), "/checks/0/sql", "every world"),
     (check("SELECT tick FROM deaths WHERE :world = :id"), "/checks/0/sql", ":id"),
+    (check("SELECT :world AS tick) /*"), "/checks/0/sql", "isn't closed"),
     (check("DELETE FROM tick_rows WHERE :world"), "/checks/0/sql", "syntax"),
     (check("SELECT :world AS tick); DROP TABLE tick_rows; --"), "/checks/0/sql", "one statement")],
     ids=lambda value: value if isinstance(value, str) else "")
@@ -127,3 +131,29 @@ def test_a_mistake_is_refused_by_check_and_by_the_daemon(daemon, audit, pointer,
     said = muster("check", "-", input=json.dumps(played), status=2).stderr
     assert "/audit" + pointer in said and words in said
     assert daemon.post("/worlds", played, 400)["pointer"].startswith("/audit" + pointer)
+
+
+def test_a_row_that_later_ticks_make_true_is_found_once_the_world_is_finished(daemon):
+    world = World(daemon, scenario(["a"], audit=check(
+        "SELECT start_tick AS Tick, unit FROM executions WHERE world_id = :world "
+        "AND result = 'failed' UNION ALL SELECT 3, 'other' WHERE :world")))
+    world.tick(order("rest"))
+    world.wait(5)
+    await_inspection(daemon.db)
+    world.complete("failed")
+    await_inspection(daemon.db)
+    assert world.rows("findings", "unit") == ["other"]
+    daemon.post("/worlds/1/finish")
+    wanted = [("a", 1, 1), ("other", 3, 1)]
+    assert world.rows("findings", "unit", "start_tick", "episodes") == wanted
+    wait_until(lambda: sqlite(daemon.db, "SELECT 1 FROM inspection_rows WHERE state IS NULL"))
+    assert world.rows("findings", "unit", "start_tick", "episodes") == wanted
+    assert len(sqlite(daemon.db, "SELECT * FROM episodes")) == 2
+
+
+def test_a_guard_that_allows_some_rows_fails_if_its_check_was_stopped(db):
+    played = scenario(["a"], ticks=700, expect=[
+        {"name": "g", "count": "findings", "where": {"kind": "check"}, "max": 2}])
+    said = run(db, played, 1, **check("SELECT json_extract(iif(:from > 600, '{', 3), '$') AS tick "
+                                      "WHERE :world"))
+    assert "a check was stopped on tick 601" in said.stdout

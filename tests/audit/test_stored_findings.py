@@ -133,6 +133,7 @@ def test_one_cause_is_one_problem_across_units_and_worlds(db):
         assert daemon.get("/problems", world_id=2)["items"][0]["key"] == idleness["key"]
         assert daemon.get("/problems", kind="stuck_command")["items"] == [stall]
         assert daemon.get("/problems", limit=1) == whole | {"items": [idleness]}
+        assert daemon.get("/problems", severity="medium") == whole  # of five that are each low
         daemon.get("/problems", 404, world_id=9)
         daemon.get("/problems", 400, group_by="kind")
     assert "4 units: " in muster("problems", "--db", db).stdout

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from arena import World, actor, command, op, order, scenario
+from arena import World, actor, command, op, order, scenario, session
 from harness import ROOT, muster, muster_json
 
 sys.path.append(str(ROOT / "tests" / "exam"))
@@ -79,3 +79,40 @@ def test_saying_what_progress_is_changes_no_hash(daemon):
               for more, audit in (({}, {}), ({"progress": {"holds": False}},
                                              {"audit": {"mute": [{"kind": "idle_unit"}]}}))]
     assert len({daemon.tick(world.id, order("stand"))["hash"] for world in worlds}) == 1
+
+
+def test_a_stall_is_blamed_on_what_had_most_of_it_and_outlasts_a_short_loop(daemon):
+    world = World(daemon, scenario([actor("a"), actor("x", 50)]))
+    world.tick(order("hit", "x"))
+    world.wait(600)
+    for _ in range(6):
+        world.tick(order("go", location=[0, 90]))
+        world.complete("failed")
+    assert world.rows("findings", "kind", "command", "severity") == [
+        ("stuck_command", "hit", "medium"), ("restart_loop", "go", "low")]
+
+
+def test_a_harvester_may_make_its_trips_under_one_command(daemon):
+    world = World(daemon, scenario([actor("a"), actor("mine", 1)], settings={"tick_seconds": 1}))
+    world.tick(order("hit", "mine"))
+    trip = [setting("a", ore=ore) for ore in range(1, 11)] + [
+        [op("move", positions={"a": [-2 * step, 0]})] + setting("a", ore=0) * (step == 40)
+        for step in (*range(1, 41), *range(39, -1, -1))]
+    daemon.post(f"/worlds/{world.id}/ticks", [{"ops": ops} for ops in trip * 4])
+    assert world.rows("findings", "summary") == []
+
+
+@pytest.mark.parametrize("execution, attributes, place", [
+    ({"type": "heal"}, {"health": 100, "max_health": 100}, 2),
+    ({"type": "attack", "stay": True}, {"health": 100}, 30)], ids=["whole", "out of range"])
+def test_keeping_to_a_useless_target_while_another_waits_is_stuck(daemon, execution, attributes,
+                                                                  place):
+    targets = [{"type": "targets", "items": [{"actor": "x", "score": 5}, {"actor": "y"}]}]
+    world = World(daemon, scenario(
+        [actor("a"), actor("x", place, attributes=attributes),
+         actor("y", 3, attributes={"health": 10, "max_health": 100})],
+        session(["a"], interval=0.5) | {"target_sources": targets},
+        commands={"hit": command("actor", execution, required_range=10)}))
+    world.wait(400)
+    assert world.rows("findings", "kind", "target", "severity") == [
+        ("stuck_command", "x", "medium")]

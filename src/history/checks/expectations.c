@@ -143,6 +143,11 @@ static status check_one(const expectation_check *check, const expectation *expec
     status status = parse(expected, check->world, 0, expected->where.count, &query, error);
     if (!status && !(status = count_rows(check->db, &query, &count, error)) && !count)
         status = weigh_evidence(check, &query, &lack, &caveat, error);
+    if (!status && count && expected->has_max && count <= expected->max &&
+        query.kind->form == LIST_OF_FINDINGS) {
+        finding_request request = list_finding_request(&query, check->world);
+        status = findings_find_stopped_check(check->db, &request, &lack, error);
+    }
     list_query_free(&query);
     json_t *result = describe(expected, count);
     if (lack)

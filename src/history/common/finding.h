@@ -123,3 +123,7 @@ status findings_read(database *db, const finding_request *request, arena *home, 
  * NULL. */
 status findings_weigh_evidence(database *db, const finding_request *request, json_t **lack,
                                json_t **caveat, error *error);
+/* The part of that which holds however many were found: whether a check that it covers was stopped.
+ */
+status findings_find_stopped_check(database *db, const finding_request *request, json_t **lack,
+                                   error *error);

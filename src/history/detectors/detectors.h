@@ -6,7 +6,8 @@
 #include <inttypes.h>
 
 enum {
-    PAUSE_S = 5, /* a unit that has no command for no longer than this is still trying */
+    PAUSE_S = 5,         /* a unit that has no command for no longer than this is still trying */
+    NAMES_LAST_S = 3600, /* for which a session's name is remembered once none has it */
 };
 
 extern const detector stall_detector, flip_flop_detector, restart_detector, rejection_detector,

@@ -141,6 +141,9 @@ static account explain_restarts(inspector *inspector, const retrying *loop) {
         said.setting = command_setting(inspector, found->command);
         said.hint = "Its query finds nothing, and the unit's query runs say why. Widen the query, "
                     "or filter the unit out until there is something to find.";
+    } else if (reason && text_lists("start_failed immobile", reason)) {
+        said.setting = command_setting(inspector, found->command);
+        said.hint = "Its executor can't start or go on. A unit that has to walk needs a `speed`.";
     } else if (text_equal(reason, "unavailable")) {
         said.setting = "target_sources";
         said.hint = "No slot is free. Give the batch a query source of smart objects, so that it "

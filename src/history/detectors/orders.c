@@ -169,6 +169,13 @@ static void end_wait(inspector *inspector, queue_head *own) {
     *own = (queue_head){own->unit};
 }
 
+static void wait_anew(inspector *inspector, queue_head *own) {
+    queue_head next = {own->unit, own->wait, 0, own->until, own->aim};
+    end_wait(inspector, own);
+    next.wait.start = next.wait.end = now(inspector);
+    *own = next;
+}
+
 static void follow_queue(inspector *inspector, records *units, const happening *row) {
     queue_head *own = row->stream == QUEUES ? records_get(units, row->unit, sizeof *own)
                                             : records_find(units, row->unit);
@@ -179,12 +186,8 @@ static void follow_queue(inspector *inspector, records *units, const happening *
     if (row->stream == EXECUTIONS) {
         bool began_since = own->wait.count && row->tick > own->wait.start.tick;
         own->overtaken += began_since && !same;
-        if (began_since && same) { /* so any that waits now is another like it */
-            queue_head next = {own->unit, own->wait, 0, own->until, own->aim};
-            end_wait(inspector, own);
-            next.wait.start = next.wait.end = now(inspector);
-            *own = next;
-        }
+        if (began_since && same) /* so any that waits now is another like it */
+            wait_anew(inspector, own);
         return;
     }
     if (!same) {
@@ -200,7 +203,7 @@ static void follow_queue(inspector *inspector, records *units, const happening *
 static void go_on_waiting(inspector *inspector, records *units) {
     EACH_RECORD (queue_head, own, *units) {
         const figure *unit = own->wait.count ? figure_of(inspector, own->unit) : NULL;
-        if (!is_alive(inspector, unit) || now(inspector).tick >= own->until) {
+        if (!unit || now(inspector).tick >= own->until) {
             end_wait(inspector, own);
             continue;
         }
@@ -208,8 +211,8 @@ static void go_on_waiting(inspector *inspector, records *units) {
             own->posted_us += us_since(inspector, own->wait.end.us);
         own->ahead = unit->deed.number ? unit->deed.command : own->ahead;
         own->wait.end = now(inspector);
-        if (!is_heard(inspector, unit))
-            own->wait.start = own->wait.end;
+        if (!is_alive(inspector, unit) || !is_heard(inspector, unit))
+            wait_anew(inspector, own);
     }
 }
 

@@ -2,10 +2,6 @@
  * dead_batch. Their spans are read only while some part of the session is still unproven. */
 #include "history/detectors/detectors.h"
 
-enum {
-    REMEMBERED_S = 3600 /* for which a name that no session has is kept */
-};
-
 static const struct {
     finding_id kind;
     const char *query;
@@ -138,7 +134,7 @@ static void count_time(inspector *inspector, records *parts) {
 static bool is_forgotten(inspector *inspector, void *record) {
     const part *named = records_find(inspector->tidied, ((const part *)record)->session);
     return !named ||
-           (!named->running && us_since(inspector, named->stopped_us) > SECONDS_US(REMEMBERED_S));
+           (!named->running && us_since(inspector, named->stopped_us) > SECONDS_US(NAMES_LAST_S));
 }
 
 const detector part_detector = {sizeof(part), count_time, NOTES(SESSIONS) | NOTES(SETUPS),

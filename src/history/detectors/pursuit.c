@@ -67,6 +67,7 @@ static goal *take_up(const inspector *inspector, pursuit *own, const figure *uni
                       : !taken->has_goal;
     if (!same && aimed)
         leave(own, aimed);
+    own->errand = same ? own->errand : ERRAND_NONE;
     if (!same)
         aimed = taken->has_goal ? remember(inspector, own, taken) : NULL;
     if (!same || own->attempt.deed != unit->deed.number)
@@ -188,13 +189,26 @@ static bool covers_new_ground(const inspector *inspector, pursuit *own, const fi
     return own->crumb_count > 1;
 }
 
+/* One command may take a harvester from its work to a depot, and back. So each effect earns one
+ * trip away, whose way back counts, and after which its own load starts a new range. */
+static void follow_errand(const inspector *inspector, pursuit *own, figure *unit, const step *taken,
+                          bool explores, bool returns) {
+    if (own->errand >= ERRAND_AWAY && returns) {
+        own->errand = ERRAND_BACK;
+        unit->worked[BY_ITSELF].since = now(inspector).tick;
+    } else if (own->errand != ERRAND_NONE && own->errand != ERRAND_BACK && explores &&
+               !taken->close) {
+        own->errand = ERRAND_AWAY;
+        current_goal(own)->best = MAX(current_goal(own)->best, taken->distance);
+    }
+}
+
 /* One that doesn't go to its target is at fault only if it could be shooting at another. */
 static bool waits_by_design(const inspector *inspector, const figure *unit) {
     const profile *its = &unit->deed.profile;
     return its->passive ||
            (its->ways.habits & HABIT_NEEDS_TOKEN && now(inspector).tick >= unit->token_until) ||
-           (its->ways.habits & HABIT_STAYS &&
-            !(unit->has_choice && unit->distance <= (double)its->range));
+           (its->ways.habits & HABIT_STAYS && !unit->has_choice);
 }
 
 static step_kind judge(inspector *inspector, pursuit *own, figure *unit, step *taken) {
@@ -204,6 +218,7 @@ static step_kind judge(inspector *inspector, pursuit *own, figure *unit, step *t
     unit->posted = is_posted(inspector, unit, taken);
     if (has_effect(inspector, unit, taken)) {
         start_afresh(own);
+        own->errand = ERRAND_MAY_BEGIN;
         return STEP_WORKS;
     }
     if (unit->posted || (unit->deed.profile.ways.habits & HABIT_WAITS && !unit->gait.moving)) {
@@ -216,7 +231,9 @@ static step_kind judge(inspector *inspector, pursuit *own, figure *unit, step *t
     if (!aimed)
         return unit->gait.moving ? STEP_GAINS : STEP_TRIES;
     bool gains = covers_new_ground(inspector, own, unit, taken);
-    gains |= gets_nearer(inspector, own, aimed, unit, taken);
+    bool returns = gets_nearer(inspector, own, aimed, unit, taken);
+    follow_errand(inspector, own, unit, taken, gains, returns);
+    gains |= returns;
     return gains && !(own->doubt && own->attempt.revisit) ? STEP_GAINS : STEP_TRIES;
 }
 
@@ -232,8 +249,8 @@ step pursuit_follow(inspector *inspector, pursuit *own, figure *unit) {
     return taken;
 }
 
-/* Muster's own executors succeed only when they have done their work. The game's word for it counts
- * unless the target has attributes, has been visited before, and shows nothing. */
+/* Success counts, unless it is of work on a target that has attributes, has been visited before,
+ * and shows nothing. */
 step pursuit_succeed(inspector *inspector, pursuit *own, figure *unit) {
     step taken = find_goal(inspector, unit);
     const deed *work = &unit->deed;
@@ -245,8 +262,9 @@ step pursuit_succeed(inspector *inspector, pursuit *own, figure *unit) {
     if (target && !hostile && target->changed.tick > work->start.tick) {
         start_afresh(own);
         taken.kind = STEP_WORKS;
-    } else if (!work->profile.opaque || !target || !target->has_attributes ||
-               !own->attempt.revisit || (!hostile && has_travelled(inspector, own, &taken))) {
+    } else if (work->profile.ways.habits & (HABIT_WALKS | HABIT_WAITS) || !target ||
+               !target->has_attributes || !own->attempt.revisit ||
+               (!hostile && has_travelled(inspector, own, &taken))) {
         taken.kind = arrive(inspector, own, unit, &taken) ? STEP_GAINS : STEP_TRIES;
     }
     return taken;

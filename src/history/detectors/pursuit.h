@@ -28,6 +28,12 @@ typedef struct {
     } attempt;
     int32_t doubt; /* arrivals that are still to come before known trips count again */
     int64_t held_us;
+    enum {
+        ERRAND_NONE,
+        ERRAND_MAY_BEGIN,
+        ERRAND_AWAY,
+        ERRAND_BACK
+    } errand;
     point crumbs[CRUMBS]; /* ground that it has covered since it last arrived or had an effect */
     uint32_t crumb_count;
 } pursuit;

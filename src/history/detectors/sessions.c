@@ -97,10 +97,13 @@ static void follow_session(inspector *inspector, records *names, const happening
     }
 }
 
-static bool has_restarted(inspector *inspector, void *record) {
-    (void)inspector;
-    return !((const stoppage *)record)->found.count;
+/* A game may never use a name again, so a failure is followed only for so long. */
+static bool is_past(inspector *inspector, void *record) {
+    const episode *found = &((const stoppage *)record)->found;
+    return !found->count ||
+           us_since(inspector, found->start.us) >
+               SECONDS_US(NAMES_LAST_S) + threshold(inspector, FINDING_SESSION_FAILED, 0);
 }
 
 const detector failure_detector = {sizeof(stoppage), .notes = NOTES(SESSIONS), follow_session,
-                                   .tell = tell_failure, has_restarted};
+                                   .tell = tell_failure, is_past};

@@ -19,11 +19,13 @@ typedef struct {
     episode found; /* its count is 0 unless there is a stall */
     episode first; /* what it was doing as that began */
     int64_t number, needed_us;
-    int64_t spent_us[TORN], held_us, queued_us, blocking_us;
-    int64_t served; /* by its goal, as it began */
+    int64_t spent_us[TORN], held_us, queued_us, blocking_us, looped_us;
+    int64_t lead_us; /* of the request that is blamed, over all others */
+    int64_t served;  /* by its goal, as it began */
     int32_t returns, successes;
     double nearest, moved;
-    bool has_goal, close, claimed, directed, looping;
+    bool has_goal, close, claimed, directed;
+    bool named;    /* its command says which attribute is its progress */
     bool unproven; /* nothing says that its command should have anything to show */
 } stall;
 
@@ -55,7 +57,10 @@ static account account_of(inspector *inspector, const stall *own, const episode 
                                           "gave chase, and never closed", "had no effect",
                                           "went back and forth between goals"};
     static const char *const hints[] = {
-        NULL, "Its route goes round and round. Have the game send complete, with failed.",
+        NULL,
+        "If it can't get there, have the game send complete, with failed. If going round is its "
+        "job, "
+        "say how that shows in the command's progress.",
         "Give the batch a leash, such as a distance filter from the unit's desired_location.",
         "Check that it can hit or work on the target from there. If its work shows in some other "
         "way, say how in the command's progress.",
@@ -77,6 +82,10 @@ static account account_of(inspector *inspector, const stall *own, const episode 
             batch_setting(inspector, &found->from,
                           how == TORN ? "score_adjustment/keep_current" : "target_filters");
     }
+    if (how == NO_EFFECT && own->named)
+        said.hint =
+            "The attribute that the command's progress names didn't change. Check its name, "
+            "and that the unit can work on the target from there.";
     double blocking = (double)own->blocking_us / TIME_SCALE;
     said.summary = inspector_format(
         inspector, "%s ran %s%s%s for %.1f s with nothing to show for it: it %s%s",
@@ -96,7 +105,7 @@ static account account_of(inspector *inspector, const stall *own, const episode 
 
 static void tell_stall(inspector *inspector, void *record) {
     stall *own = &((effort *)record)->stall;
-    if (!own->found.count || episode_us(&own->found) < own->needed_us || own->looping) {
+    if (!own->found.count || episode_us(&own->found) - own->looped_us < own->needed_us) {
         withdraw(inspector, &own->number);
         return;
     }
@@ -137,6 +146,39 @@ static manner manner_now(const figure *unit, const step *taken, bool close) {
     return !unit->gait.moving ? STANDING : taken->goal_moves ? CHASING : CIRCLING;
 }
 
+/* A stall is blamed on the request that had most of its time, not on one that came at its end. */
+static bool takes_blame(stall *own, const deed *work, int64_t dt_us) {
+    bool same = own->found.command == work->command && own->found.target == work->target;
+    own->lead_us += same ? dt_us : -dt_us;
+    if (!same && own->lead_us > 0)
+        return false;
+    own->lead_us = llabs(own->lead_us);
+    return true;
+}
+
+static void blame(inspector *inspector, stall *own, const figure *unit, const step *taken) {
+    const deed *work = &unit->deed;
+    const profile *its = &work->profile;
+    own->found =
+        (episode){FINDING_STUCK_COMMAND, false,      work->from,       unit->id,      work->target,
+                  work->command,         .count = 1, own->found.start, own->found.end};
+    own->needed_us = its->patience_us ? its->patience_us : stall_us(inspector);
+    own->has_goal = taken->has_goal;
+    own->claimed = taken->claimed;
+    own->close = is_close(inspector, unit, taken);
+    own->nearest = MIN(own->nearest, taken->distance);
+    own->named = its->target_attribute || its->unit_attribute;
+    own->unproven = !its->opaque && own->successes && taken->target && !taken->claimed &&
+                    !unit->has_choice && !own->returns;
+    if (!its->opaque || its->holds_declared || own->named || its->patience_us ||
+        episode_us(&own->found) < own->needed_us / 2)
+        return;
+    const reputation *known = reputation_of(inspector, work->command);
+    own->unproven = !taken->has_goal ? !known->succeeds
+                                     : own->successes && taken->target && !known->takes_effect &&
+                                           work->attitude != MUSTER_HOSTILE && !own->returns;
+}
+
 static void keep_trying(inspector *inspector, effort *record, const figure *unit, const step *taken,
                         moment since) {
     stall *own = &record->stall;
@@ -145,42 +187,29 @@ static void keep_trying(inspector *inspector, effort *record, const figure *unit
     int64_t dt_us = us_since(inspector, since.us);
     if (since.us - own->found.end.us > SECONDS_US(PAUSE_S))
         end_stall(inspector, record);
-    episode latest = {FINDING_STUCK_COMMAND, false,         work->from, unit->id,
-                      work->target,          work->command, .count = 1, own->found.start,
-                      now(inspector)};
-    if (!own->found.count) {
-        latest.start = since;
-        *own = (stall){.first = latest, .served = at ? at->served : 0, .nearest = taken->distance};
-    } else {
-        own->returns += taken->returned;
-        own->directed |= latest.from.session_number != own->first.from.session_number;
-    }
-    own->found = latest;
-    own->needed_us = work->profile.patience_us ? work->profile.patience_us : stall_us(inspector);
-    own->has_goal = taken->has_goal;
-    own->claimed = taken->claimed;
-    own->close = is_close(inspector, unit, taken);
-    own->nearest = MIN(own->nearest, taken->distance);
-    own->looping = us_since(inspector, unit->looping_us) <= SECONDS_US(LOOP_LASTS_S);
+    bool begins = !own->found.count;
+    if (begins)
+        *own = (stall){{.start = since, since}, .served = at ? at->served : 0, .nearest = INFINITY};
+    if (us_since(inspector, unit->looping_us) <= SECONDS_US(LOOP_LASTS_S))
+        own->looped_us += us_since(inspector, own->found.end.us);
+    own->found.end = now(inspector);
+    if (takes_blame(own, work, dt_us))
+        blame(inspector, own, unit, taken);
+    if (begins)
+        own->first = own->found;
+    own->returns += taken->returned && !begins;
+    own->directed |= work->from.session_number != own->first.from.session_number;
     if (inspector->state.measured.tick == now(inspector).tick && unit->gait.moving && dt_us)
         own->moved += unit->gait.step;
-    *(taken->kind == STEP_HOLDS ? &own->held_us
-                                : &own->spent_us[manner_now(unit, taken, own->close)]) += dt_us;
+    *(taken->kind == STEP_HOLDS
+          ? &own->held_us
+          : &own->spent_us[manner_now(unit, taken, is_close(inspector, unit, taken))]) += dt_us;
     if (at && at->served - own->served > 2 * (int64_t)at->most_units)
         own->queued_us = 0; /* others have been round twice */
     else if (is_queueing(inspector, unit, at, taken))
         own->queued_us += dt_us;
     if (at && at->awaited_tick && at->awaited_tick >= since.tick)
         own->blocking_us += dt_us;
-    if (episode_us(&latest) < own->needed_us)
-        return;
-    const reputation *known = reputation_of(inspector, work->command);
-    bool declared = work->profile.holds_declared || work->profile.target_attribute ||
-                    work->profile.unit_attribute || work->profile.patience_us;
-    own->unproven = work->profile.opaque && !declared &&
-                    (!taken->has_goal ? !known->succeeds
-                                      : own->successes && taken->target && !known->takes_effect &&
-                                            work->attitude != MUSTER_HOSTILE && !own->returns);
 }
 
 /* Work that turns out to have been slow, rather than stuck, is no fault. */

@@ -264,14 +264,16 @@ static status find_unearned_excuse(const evidence_scale *evidence, json_t **lack
     return status;
 }
 
-static status find_stopped_check(const evidence_scale *evidence, json_t **lack, error *error) {
-    const finding_request *request = evidence->request;
+status findings_find_stopped_check(database *db, const finding_request *request, json_t **lack,
+                                   error *error) {
     finding_request stopped = {request->world, .kind = finding_kinds[FINDING_FAILED_CHECK].name,
                                .reason = request->reason, .to = request->to,
                                .audit = request->audit};
     arena home = {0};
-    finding_rows found;
-    status status = findings_read(evidence->db, &stopped, &home, &found, error);
+    finding_rows found = {0};
+    status status = is_wanted(request, FINDING_CHECK)
+                        ? findings_read(db, &stopped, &home, &found, error)
+                        : STATUS_OK;
     if (!status && found.count)
         *lack = json_sprintf("a check was stopped on tick %" PRId64, found.items[0].start_tick);
     arena_free(&home);
@@ -289,8 +291,8 @@ static status weigh(evidence_scale *evidence, json_t **lack, json_t **caveat, er
     if (request->session || request->session_id)
         narrow_to_sessions(evidence);
     TRY(weigh_kinds(evidence, lack, caveat, error));
-    if (!*lack && is_wanted(request, FINDING_CHECK) && has_check(evidence, request->reason))
-        TRY(find_stopped_check(evidence, lack, error));
+    if (!*lack)
+        TRY(findings_find_stopped_check(evidence->db, request, lack, error));
     if (!*lack && !evidence->recording && evidence->diverged_tick <= evidence->last_tick)
         TRY(find_unearned_excuse(evidence, lack, error));
     if (evidence->diverged_tick <= evidence->last_tick && is_wanted(request, FINDING_STUCK_COMMAND))

@@ -115,16 +115,18 @@ static json_t *describe(problem *own) {
 
 json_t *problems_finish(problem_set *set, int64_t most) {
     json_t *items = json_array();
+    int64_t count = 0;
     if (set->all.all.count)
         qsort(set->all.all.items, set->all.all.count, sizeof(void *), compare_problems);
     EACH_RECORD (problem, each, set->all) {
         json_t *made = describe(each);
-        if ((int64_t)json_array_size(items) < most)
+        if ((!set->severity || text_equal(set->severity, json_text_at(made, "severity"))) &&
+            count++ < most)
             json_array_append(items, made);
         json_decref(made);
     }
-    json_t *whole = json_pack("{so si so}", "items", items, "count", (int)set->all.all.count,
-                              "unread", set->unread ? set->unread : json_array());
+    json_t *whole = json_pack("{so si so}", "items", items, "count", (int)count, "unread",
+                              set->unread ? set->unread : json_array());
     records_free(&set->all);
     return whole;
 }
@@ -134,7 +136,9 @@ status problems_read(database *db, list_query *query, json_t **out, error *error
         query->format != FORMAT_JSON)
         return REFUSE(error, "unknown_parameter",
                       "problems take no group_by, cursor, order or format");
-    problem_set set = {0};
+    cell *severity = list_query_filter(query, "severity");
+    problem_set set = {.severity = severity->text};
+    *severity = NULL_CELL;
     scan walk;
     status status = scan_open(&walk, db, query, 0, error);
     while (!status && !(status = scan_next(&walk, error)) && walk.found)

@@ -8,7 +8,8 @@
 /* It starts as {0}. */
 typedef struct {
     records all;
-    json_t *unread; /* or NULL */
+    json_t *unread;       /* or NULL */
+    const char *severity; /* of the problems that are wanted, or NULL */
 } problem_set;
 
 /* Each world's rows must come together. */

@@ -94,7 +94,14 @@ struct inspector {
         int64_t defined_tick; /* the last on which anything was */
         int64_t metre, claim_range;
         int64_t thresholds[FINDING_KINDS][THRESHOLDS_MAX];
-        int64_t episodes; /* that have been numbered */
+        int64_t episodes;   /* that have been numbered */
+        int64_t check_rows; /* whose episodes are numbered down from -1 */
+        enum {
+            CHECKS_FINAL,
+            CHECKS_PROVISIONAL, /* they ran while later ticks could still change their rows */
+            CHECKS_REPEATING,   /* so they are run again once the world is finished */
+        } checks;
+        int64_t repeat_from;
     } state;
     records tables[INSPECTION_TABLES];
     records texts; /* by word */
@@ -106,6 +113,7 @@ struct inspector {
     int64_t diverged_tick; /* from which a recorded game may not have heard its orders */
     int64_t recording;     /* the world that a fork came from at first, if it is here; or 0 */
     bool begun, resumed, finished;
+    bool to_store;         /* it holds only the episodes that have changed */
     const records *tidied; /* the table whose records `is_over` is being asked about */
     records episodes;
     records pools; /* of inspector_pool */

@@ -48,7 +48,7 @@ typedef struct inspector inspector;
 
 typedef enum {
     INSPECTION_AFRESH,
-    INSPECTION_RESUMED,       /* from where the stored one stopped, with none of its episodes */
+    INSPECTION_RESUMED,       /* from where the stored one stopped, to be stored again */
     INSPECTION_RESUMED_WHOLE, /* the same, with them */
 } inspection_start;
 
@@ -62,9 +62,9 @@ void inspection_close(inspector *inspector);
 status inspection_advance(inspector *inspector, int64_t deadline_us, error *error);
 
 typedef struct {
-    int64_t first_tick, tick; /* that it has read; with none, `tick` is the one before */
-    int64_t last_tick;        /* that there is to read */
-    const records *episodes;  /* of episode_row, as they stand on `tick` */
+    int64_t tick;            /* the last that it has read; with none, the one before the first */
+    int64_t last_tick;       /* that there is to read */
+    const records *episodes; /* of episode_row, as they stand on `tick` */
 } inspection_result;
 
 inspection_result inspection_so_far(const inspector *inspector);

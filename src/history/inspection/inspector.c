@@ -7,7 +7,8 @@
 
 enum {
     WINDOW_TICKS = 600,
-    TIDY_TICKS = 200, /* at fixed ticks, so that where an inspection stops changes nothing */
+    EPISODES_A_TURN = 2000, /* since ticks wait while they are stored */
+    TIDY_TICKS = 200,       /* at fixed ticks, so that where an inspection stops changes nothing */
 };
 
 size_t inspector_record_size(int table) {
@@ -43,6 +44,7 @@ status inspection_open(database *db, const finding_request *request, inspection_
     opened->world = opened->pairs.world = opened->pairs.tracks.world = request->world;
     opened->pairs.brief = true;
     opened->request = request;
+    opened->to_store = start == INSPECTION_RESUMED;
     opened->causes.pairs = &opened->pairs;
     world_entry known;
     TRY(read_bounds(opened, &known, error));
@@ -181,13 +183,20 @@ static status inspect_window(inspector *inspector, window *rows, error *error) {
     inspector->finished &= last == inspector->last_tick;
     inspector->last_tick = last; /* or a live world might never be caught up with */
     rows->first_kept = known.first_tick;
-    rows->from = now(inspector).tick + 1;
+    bool repeats = inspector->state.checks == CHECKS_REPEATING;
+    rows->from = repeats ? MIN(MAX(inspector->state.repeat_from, known.first_tick), last)
+                         : now(inspector).tick + 1;
     TRY(catalogue_check_kept(&known, inspector->world, rows->from, error));
     TRY(journal_checkpoint_before(db, inspector->world, rows->from, &rows->checkpoint, error));
     TRY(database_integer(db, "inspect_epoch_end",
                          CELLS(int_cell(inspector->world), int_cell(rows->from)), &epoch_end,
                          error));
     inspector->window_end = rows->to = MIN(MIN(epoch_end, last), rows->from + WINDOW_TICKS);
+    if (repeats) {
+        inspector->state.repeat_from = rows->to + 1;
+        inspector->state.checks = rows->to < last ? CHECKS_REPEATING : CHECKS_FINAL;
+        return checks_run(inspector, rows, error);
+    }
     inspector->recording = 0;
     TRY(database_integer(db, "finding_recording",
                          CELLS(int_cell(inspector->world), int_cell(rows->from)),
@@ -197,6 +206,8 @@ static status inspect_window(inspector *inspector, window *rows, error *error) {
     TRY(window_read(inspector, rows, error));
     for (int64_t tick = rows->from; tick <= rows->to; tick++)
         TRY(inspect_tick(inspector, rows, tick, error));
+    if (!inspector->finished && inspector->tables[TABLE_OF_CHECKS].all.count)
+        inspector->state.checks = CHECKS_PROVISIONAL;
     return checks_run(inspector, rows, error);
 }
 
@@ -215,14 +226,24 @@ static status read_window(inspector *inspector, error *error) {
     return status ? status : ended;
 }
 
+/* Says whether there is another window to read. */
+static bool goes_on(inspector *inspector) {
+    if (now(inspector).tick < inspector->last_tick)
+        return true;
+    if (inspector->finished && inspector->state.checks == CHECKS_PROVISIONAL) {
+        checks_forget(inspector);
+        inspector->state.checks = CHECKS_REPEATING;
+        inspector->state.repeat_from = inspector->state.first_tick;
+    }
+    return inspector->state.checks == CHECKS_REPEATING;
+}
+
 status inspection_advance(inspector *inspector, int64_t deadline_us, error *error) {
-    if (now(inspector).tick >= inspector->last_tick ||
-        (deadline_us && clock_steady_us() > deadline_us))
-        return STATUS_OK;
-    do
+    for (bool full = false;
+         goes_on(inspector) && !full && (!deadline_us || clock_steady_us() < deadline_us);) {
         TRY(read_window(inspector, error));
-    while (now(inspector).tick < inspector->last_tick &&
-           (!deadline_us || clock_steady_us() < deadline_us));
+        full = inspector->to_store && inspector->episodes.all.count >= EPISODES_A_TURN;
+    }
     for (int i = 0; i < DETECTORS; i++)
         EACH (record, inspector->tables[i].all)
             detectors[i]->tell(inspector, *record);
@@ -231,6 +252,7 @@ status inspection_advance(inspector *inspector, int64_t deadline_us, error *erro
 }
 
 inspection_result inspection_so_far(const inspector *inspector) {
-    return (inspection_result){inspector->state.first_tick, now(inspector).tick,
+    bool repeats = inspector->state.checks == CHECKS_REPEATING;
+    return (inspection_result){repeats ? inspector->state.repeat_from - 1 : now(inspector).tick,
                                inspector->last_tick, &inspector->episodes};
 }

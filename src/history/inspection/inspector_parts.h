@@ -93,6 +93,8 @@ typedef struct {
 } own_check;
 
 status checks_run(inspector *inspector, const window *window, error *error);
+/* Withdraws all that they have found, and lets any that was stopped run again. */
+void checks_forget(inspector *inspector);
 void checks_tell(inspector *inspector);
 
 /* audit_rules.c */

@@ -12,14 +12,17 @@
 
 enum {
     ALLOWANCE_US = 2000000, /* of processor time, at once */
-    REFILL_US = 1000,       /* for each tick */
-    ROWS_MAX = 50000,       /* in one world */
-    VALUE_MAX_BYTES = 64 << 20,
+    GLANCE_US = 50000,
+    REFILL_US = 1000,            /* for each tick */
+    ROWS_MAX = 50000,            /* in one world, shared equally among its checks */
+    VALUE_MAX_BYTES = 256 << 10, /* since one call of a function can't be interrupted */
+    PATTERN_MAX_BYTES = 1000,
     TEXT_MAX_BYTES = 300,
 };
 
-/* Only a SELECT fits here. The line break ends any comment. */
-static const char head[] = "SELECT * FROM (", tail[] = "\n) WHERE tick BETWEEN :from AND :to";
+/* Only a SELECT fits here. The line break ends a comment, and `:whole` shows that none ran on. */
+static const char head[] = "SELECT * FROM (",
+                  tail[] = "\n) WHERE tick BETWEEN :from AND :to AND :whole IS NULL";
 
 static status refuse_sql(database *db, size_t length, error *error) {
     sqlite3 *handle = database_handle(db);
@@ -34,20 +37,27 @@ static status refuse_sql(database *db, size_t length, error *error) {
 static status check_parameters(sqlite3_stmt *statement, error *error) {
     for (int i = 1; i <= sqlite3_bind_parameter_count(statement); i++) {
         const char *given = sqlite3_bind_parameter_name(statement, i);
-        if (!given || !text_lists(":world :from :to", given))
+        if (!given || !text_lists(":world :from :to :whole", given))
             return REFUSE(error, "bad_sql", "expected only :world, :from and :to, got %.64s",
                           given ? given : "?");
     }
+    if (!sqlite3_bind_parameter_index(statement, ":whole"))
+        return REFUSE(error, "bad_sql", "it has a comment that isn't closed");
     return sqlite3_bind_parameter_index(statement, ":world")
                ? STATUS_OK
                : REFUSE(error, "bad_sql",
                         "it would read every world: narrow it with `world_id = :world`");
 }
 
-status audit_prepare_check(database *db, const char *sql, rows *out, error *error) {
+static size_t trimmed_length(const char *sql) {
     size_t length = strlen(sql);
     while (length && (sql[length - 1] == ';' || isspace((unsigned char)sql[length - 1])))
         length--;
+    return length;
+}
+
+status audit_prepare_check(database *db, const char *sql, rows *out, error *error) {
+    size_t length = trimmed_length(sql);
     TRY(virtual_tables_add(db, error));
     char *whole = memory_checked(sqlite3_mprintf("%s%.*s%s", head, (int)length, sql, tail));
     const char *rest = "";
@@ -74,22 +84,26 @@ static const char *short_text(inspector *inspector, cell value) {
     return text;
 }
 
+static bool is_named(const char *column, const char *wanted) {
+    return sqlite3_stricmp(column, wanted) == 0;
+}
+
 static void take_column(inspector *inspector, const char *column, cell value, episode *found,
                         account *said) {
     const char *text = short_text(inspector, value);
-    word *named = text_equal(column, "unit")      ? &found->unit
-                  : text_equal(column, "target")  ? &found->target
-                  : text_equal(column, "command") ? &found->command
-                  : text_equal(column, "session") ? &found->from.session
-                  : text_equal(column, "batch")   ? &found->from.batch
-                                                  : NULL;
+    word *named = is_named(column, "unit")      ? &found->unit
+                  : is_named(column, "target")  ? &found->target
+                  : is_named(column, "command") ? &found->command
+                  : is_named(column, "session") ? &found->from.session
+                  : is_named(column, "batch")   ? &found->from.batch
+                                                : NULL;
     if (named)
         *named = inspector_word(inspector, text);
-    else if (text_equal(column, "tick"))
+    else if (is_named(column, "tick"))
         found->start.tick = value.kind == CELL_REAL ? (int64_t)value.real : value.integer;
-    else if (text_equal(column, "summary"))
+    else if (is_named(column, "summary"))
         said->summary = text;
-    else if (text_equal(column, "harm") && (value.kind == CELL_REAL || value.kind == CELL_INTEGER))
+    else if (is_named(column, "harm") && (value.kind == CELL_REAL || value.kind == CELL_INTEGER))
         found->harm = MAX(value.kind == CELL_REAL ? value.real : (double)value.integer, 0);
     else if (value.kind != CELL_BLOB)
         json_object_set_new(said->evidence, column,
@@ -111,13 +125,13 @@ static void tell_row(inspector *inspector, const own_check *check, const window 
         said.summary = inspector_format(inspector, "%s%s%s on tick %" PRId64, said.reason,
                                         found.unit ? ": " : "", text_or(inspector, found.unit, ""),
                                         found.start.tick);
-    tell(inspector, &(int64_t){0}, &found, said);
+    tell(inspector, &(int64_t){-++inspector->state.check_rows}, &found, said);
     arena_reset(&inspector->scratch);
 }
 
 static void stop(inspector *inspector, own_check *check, const window *window, const char *cause,
                  const char *detail) {
-    check->stopped = (moment){window->from, window->times_us.items[0]};
+    check->stopped = (moment){window->from};
     check->cause = inspector_word(inspector, cause);
     check->detail = inspector_word(inspector, short_text(inspector, text_cell(detail)));
 }
@@ -136,15 +150,20 @@ static status run(inspector *inspector, own_check *check, const window *window, 
     bind(found, ":from", window->from);
     bind(found, ":to", window->to);
     database_set_work_deadline(db, start_us + ALLOWANCE_US - check->overdrawn_us);
-    int longest = sqlite3_limit(database_handle(db), SQLITE_LIMIT_LENGTH, VALUE_MAX_BYTES);
-    while (rows_next(found) && ++check->rows <= ROWS_MAX)
+    sqlite3 *handle = database_handle(db);
+    int longest = sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, VALUE_MAX_BYTES),
+        pattern = sqlite3_limit(handle, SQLITE_LIMIT_LIKE_PATTERN_LENGTH, PATTERN_MAX_BYTES);
+    int64_t most = ROWS_MAX / inspector->tables[TABLE_OF_CHECKS].all.count;
+    while (rows_next(found) && ++check->rows <= most)
         tell_row(inspector, check, window, found);
-    sqlite3_limit(database_handle(db), SQLITE_LIMIT_LENGTH, longest);
+    sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, longest);
+    sqlite3_limit(handle, SQLITE_LIMIT_LIKE_PATTERN_LENGTH, pattern);
     database_set_work_deadline(db, 0);
     check->overdrawn_us += clock_read_us(CLOCK_THREAD_CPUTIME_ID) - start_us;
-    if (check->rows > ROWS_MAX)
-        stop(inspector, check, window, "too_many_rows", "it gave over 50,000 rows");
-    else if (found->code != SQLITE_DONE && check->overdrawn_us >= ALLOWANCE_US)
+    if (check->rows > most)
+        stop(inspector, check, window, "too_many_rows",
+             inspector_format(inspector, "it gave over %" PRId64 " rows", most));
+    else if (check->overdrawn_us >= ALLOWANCE_US)
         stop(inspector, check, window, "too_slow", "it took too long");
     else if (found->code == SQLITE_ERROR || found->code == SQLITE_TOOBIG ||
              found->code == SQLITE_MISMATCH)
@@ -152,6 +171,29 @@ static status run(inspector *inspector, own_check *check, const window *window, 
     if (check->cause)
         found->code = SQLITE_DONE;
     return rows_end(found, error);
+}
+
+/* A row whose `tick` is no number is in no window, so it would be dropped unseen. The first row
+ * that the query gives is taken to speak for the rest, if it comes soon. */
+static void check_tick_type(inspector *inspector, own_check *check, const window *window) {
+    const char *sql = text_or(inspector, check->sql, ""),
+               *whole =
+                   inspector_format(inspector, "SELECT typeof(tick) AS type FROM (%.*s\n) LIMIT 1",
+                                    (int)trimmed_length(sql), sql);
+    rows found = database_rows_of_text(inspector->db, cell_bytes(text_cell(whole)));
+    if (found.statement) {
+        bind(&found, ":world", inspector->world);
+        bind(&found, ":from", inspector->state.first_tick);
+        bind(&found, ":to", window->to);
+    }
+    int longest =
+        sqlite3_limit(database_handle(inspector->db), SQLITE_LIMIT_LENGTH, VALUE_MAX_BYTES);
+    database_set_work_deadline(inspector->db, clock_read_us(CLOCK_THREAD_CPUTIME_ID) + GLANCE_US);
+    if (rows_next(&found) && text_lists("text blob", rows_text(&found, "type")))
+        stop(inspector, check, window, "bad_sql", "its `tick` isn't a number");
+    database_set_work_deadline(inspector->db, 0);
+    sqlite3_limit(database_handle(inspector->db), SQLITE_LIMIT_LENGTH, longest);
+    rows_end(&found, &(error){0});
 }
 
 status checks_run(inspector *inspector, const window *window, error *error) {
@@ -165,8 +207,20 @@ status checks_run(inspector *inspector, const window *window, error *error) {
             stop(inspector, check, window, "bad_sql", error->message);
         else
             TRY(status ? status : run(inspector, check, window, &found, error));
+        if (!check->cause && !check->rows && inspector->finished &&
+            window->to == inspector->last_tick)
+            check_tick_type(inspector, check, window);
     }
     return STATUS_OK;
+}
+
+void checks_forget(inspector *inspector) {
+    for (; inspector->state.check_rows; inspector->state.check_rows--)
+        withdraw(inspector, &(int64_t){-inspector->state.check_rows});
+    EACH_RECORD (own_check, check, inspector->tables[TABLE_OF_CHECKS]) {
+        withdraw(inspector, &check->failure);
+        *check = (own_check){check->name, check->sql, check->hint, check->setting, check->harm};
+    }
 }
 
 void checks_tell(inspector *inspector) {
@@ -175,8 +229,8 @@ void checks_tell(inspector *inspector) {
         if (check->cause)
             tell(
                 inspector, &check->failure,
-                &(episode){FINDING_FAILED_CHECK, .start = check->stopped, .end = now(inspector),
-                           .harm = MEDIUM_HARM},
+                &(episode){FINDING_FAILED_CHECK, .start = check->stopped,
+                           .end = {now(inspector).tick}, .harm = MEDIUM_HARM},
                 (account){name, "audit/checks", NULL,
                           json_pack("{ss}", "cause", text_or(inspector, check->cause, "")),
                           inspector_format(

@@ -297,15 +297,27 @@ void scene_apply(inspector *inspector, const happening *row) {
         end(inspector, row);
 }
 
+/* One that stays where it is can choose only among those in its range. */
+static bool is_choice(const inspector *inspector, const figure *unit, const target_column *other) {
+    const profile *its = &unit->deed.profile;
+    if (!other->actor || !(its->ways.habits & HABIT_STAYS))
+        return other->actor;
+    const figure *target = figure_of(inspector, other->actor->hash);
+    return target && point_distance(unit->position, target->position) <= (double)its->range;
+}
+
 void scene_note_choices(inspector *inspector, pair_tables tables) {
     EACH (table, tables) {
         EACH (row, table->units) {
             figure *unit = row->pick == NO_INDEX ? NULL : figure_of(inspector, row->id->hash);
-            uint32_t pair = row->first, end = unit ? pair + row->count : pair;
-            while (pair < end && (table->column[pair] == row->pick || !is_candidate(table, pair)))
-                pair++;
-            if (unit)
-                unit->has_choice = pair < end;
+            if (!unit)
+                continue;
+            unit->has_choice = false;
+            for (uint32_t pair = row->first; !unit->has_choice && pair < row->first + row->count;
+                 pair++)
+                unit->has_choice =
+                    table->column[pair] != row->pick && is_candidate(table, pair) &&
+                    is_choice(inspector, unit, &table->targets.items[table->column[pair]]);
         }
     }
 }

@@ -18,7 +18,8 @@ void inspection_pack(inspector *inspector) {
     packer packer = {0};
     uint64_t stamp = layout_stamp(); /* raw, so that it also shows the order of bytes */
     inspector->packed.count = 0;
-    if (inspector->finished && now(inspector).tick == inspector->last_tick)
+    if (!inspector->to_store ||
+        (inspector->finished && inspection_so_far(inspector).tick == inspector->last_tick))
         return;
     put_raw(&plain, &stamp, sizeof stamp);
     put_raw(&plain, &inspector->state, sizeof inspector->state);
@@ -60,14 +61,15 @@ static bool unpack(inspector *inspector, bytes stored) {
     return fits;
 }
 
-/* One that has read every tick needs no state, which is most of the cost of loading it. */
+/* One that has nothing more to do needs no state, which is most of the cost of loading it. */
 static bool take_up(inspector *inspector, const rows *found) {
     int64_t tick = rows_integer(found, "tick");
     if (tick < now(inspector).tick) /* it was overtaken by a prune */
         return false;
-    if (tick < inspector->last_tick)
+    if (tick < inspector->last_tick || (inspector->finished && rows_cell(found, "state").kind))
         return unpack(inspector, cell_bytes(rows_cell(found, "state")));
     inspector->state.now.tick = inspector->last_tick = tick;
+    inspector->to_store = false;
     return true;
 }
 
@@ -96,7 +98,7 @@ status inspection_store(const inspector *inspector, database *writer, error *err
     cell values[1 + EPISODE_COLUMNS] = {int_cell(inspector->world)};
     int64_t exists = 0;
     TRY(database_integer(writer, "is_inspectable", (cells){values, 1}, &exists, error));
-    if (!exists)
+    if (!exists || !inspector->to_store || !inspector->begun)
         return STATUS_OK;
     if (!inspector->resumed)
         TRY(database_run(writer, "forget_inspection", (cells){values, 1}, error));
@@ -109,7 +111,7 @@ status inspection_store(const inspector *inspector, database *writer, error *err
     }
     return database_run(
         writer, "put_inspection",
-        CELLS(values[0], int_cell(INSPECTION_VERSION), int_cell(now(inspector).tick),
+        CELLS(values[0], int_cell(INSPECTION_VERSION), int_cell(inspection_so_far(inspector).tick),
               inspector->packed.count ? blob_cell(buffer_bytes(&inspector->packed)) : NULL_CELL),
         error);
 }

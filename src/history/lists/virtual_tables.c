@@ -167,14 +167,17 @@ static int report(cursor *at, status status, const error *error) {
     return status == STATUS_DAMAGED ? SQLITE_CORRUPT_VTAB : SQLITE_IOERR;
 }
 
+/* A query may be held to short values, but the chunks that it reads aren't. */
 static int next_row(sqlite3_vtab_cursor *base) {
     cursor *at = (cursor *)base;
+    sqlite3 *handle = database_handle(at->table->db);
+    int longest = sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, INT32_MAX);
     error error;
-    return report(at,
-                  at->table->pairs    ? scan_next(&at->pairs, &error)
-                  : at->table->deaths ? next_death(at, &error)
-                                      : next_position(at, &error),
-                  &error);
+    status status = at->table->pairs    ? scan_next(&at->pairs, &error)
+                    : at->table->deaths ? next_death(at, &error)
+                                        : next_position(at, &error);
+    sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, longest);
+    return report(at, status, &error);
 }
 
 static void narrow(list_query *query, char letter, sqlite3_value *value) {

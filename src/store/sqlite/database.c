@@ -13,6 +13,8 @@
 
 enum {
     FREEZE_RETRY_MS = 10,
+    STEPS_A_LOOK = 10000, /* of SQLite's, between calls of must_stop */
+    STEPS_A_CLOSE_LOOK = 20,
 };
 
 typedef struct {
@@ -26,6 +28,7 @@ struct database {
     sqlite3 *handle;
     ARRAY(prepared) cache;
     int64_t deadline_us, work_deadline_us;
+    int64_t work_may_end_us; /* by the steady clock, which is much cheaper to read */
     bool (*watch)(void *);
     void *watch_context;
     open_reads *open_reads; /* or NULL */
@@ -112,7 +115,8 @@ static int must_stop(void *context) {
     database *db = context;
     return is_recalled(db) || (db->watch && db->watch(db->watch_context)) ||
            (db->deadline_us && clock_steady_us() > db->deadline_us) ||
-           (db->work_deadline_us && clock_read_us(CLOCK_THREAD_CPUTIME_ID) > db->work_deadline_us);
+           (db->work_deadline_us && clock_steady_us() > db->work_may_end_us &&
+            clock_read_us(CLOCK_THREAD_CPUTIME_ID) > db->work_deadline_us);
 }
 
 void database_count_reads(database *db, open_reads *open_reads) {
@@ -134,6 +138,9 @@ void database_set_deadline(database *db, int64_t deadline_us) {
 
 void database_set_work_deadline(database *db, int64_t deadline_us) {
     db->work_deadline_us = deadline_us;
+    db->work_may_end_us = clock_steady_us() + deadline_us - clock_read_us(CLOCK_THREAD_CPUTIME_ID);
+    sqlite3_progress_handler(db->handle, deadline_us ? STEPS_A_CLOSE_LOOK : STEPS_A_LOOK, must_stop,
+                             db);
 }
 
 void database_set_patient(database *db, bool patient) {
@@ -160,7 +167,7 @@ static status connect_to(database *db, const char *path, bool writer, error *err
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_DQS_DDL, 0, NULL);
     if (!writer)
-        sqlite3_progress_handler(db->handle, 10000, must_stop, db);
+        sqlite3_progress_handler(db->handle, STEPS_A_LOOK, must_stop, db);
     if (!db->frozen)
         return STATUS_OK;
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
