@@ -51,7 +51,8 @@ def skirmish(daemon, **fields):
     """a and b die beside an enemy while aimed at another, and c does beside an ally."""
     world = World(daemon, scenario(
         [*(actor(id, x, team="blue") for id, x in (("a", 0), ("b", 10), ("c", 20), ("d", 30))),
-         *(actor(f"e{x}", x, team="red") for x in (1, 11, 31, 50)), actor("ally", 21, team="green")],
+         *(actor(f"e{x}", x, team="red") for x in (1, 11, 31, 50)),
+         actor("ally", 21, team="green")],
         relations=[{"teams": ["green", "blue"], "attitude": "friendly"}], **fields))
     world.tick(*(order("hit", "e50", unit=id) for id in "abc"), order("hit", "e31", unit="d"))
     world.tick(tag("a", "State.Dead"), tag("c", "State.Dead"), op("despawn", id="d"))

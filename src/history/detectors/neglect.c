@@ -15,9 +15,7 @@ typedef struct {
     word key;
     episode wait; /* its count is 0 unless there is one */
     int64_t number, seen_tick;
-    int64_t overtaken,
-        by_its_like; /* by newer targets; and those that are jobs with the same tags */
-    word tags;
+    int64_t overtaken, by_its_like; /* by newer targets; and those with the same tags */
     bool settled; /* a unit that could have taken it kept to one other for the whole threshold */
 } waiter;
 
@@ -80,6 +78,13 @@ static bool has_taker(const inspector *inspector, const pair_table *table, uint3
     return false;
 }
 
+/* One that takes orders or walks about. Among such enemies it is a fight, where none waits a turn.
+ */
+static bool is_active(const figure *actor) {
+    return actor &&
+           (actor->deed.number || actor->ended.command || actor->gait.travelled_us != LONG_AGO);
+}
+
 typedef ARRAY(waiter *) waiter_array;
 
 static void note_waiters(inspector *inspector, records *waiters, const evaluation_view *evaluation,
@@ -94,8 +99,6 @@ static void note_waiters(inspector *inspector, records *waiters, const evaluatio
         waiter *own = records_get(waiters, waiter_key(evaluation, column->actor), sizeof *own);
         if (!own->wait.count) {
             word target = inspector_name(inspector, column->actor);
-            const figure *actor = figure_of(inspector, target);
-            own->tags = actor ? actor->tags : 0;
             own->wait = (episode){FINDING_IGNORED_TARGET,
                                   false,
                                   origin_of(inspector, evaluation->key.session_number,
@@ -116,12 +119,6 @@ static void note_waiters(inspector *inspector, records *waiters, const evaluatio
     }
 }
 
-/* One that takes orders or walks about is in a fight, where nobody waits a turn. */
-static bool is_job(const figure *actor) {
-    return actor && !actor->deed.number && !actor->ended.command &&
-           actor->gait.travelled_us == LONG_AGO;
-}
-
 /* A target that has just been taken up overtakes those that have waited longer than it did. */
 static void note_overtaking(inspector *inspector, records *waiters,
                             const evaluation_view *evaluation, waiter_array waiting) {
@@ -137,10 +134,13 @@ static void note_overtaking(inspector *inspector, records *waiters,
             const waiter *its = records_find(waiters, waiter_key(evaluation, taken));
             int64_t since = its && its->wait.count ? its->wait.start.tick : now(inspector).tick;
             const figure *newer = figure_of(inspector, taken->hash);
+            bool hostile = unit->deed.attitude == MUSTER_HOSTILE;
             EACH (each, waiting) {
-                bool overtakes = (*each)->wait.start.tick < since;
-                (*each)->overtaken += overtakes;
-                (*each)->by_its_like += overtakes && is_job(newer) && newer->tags == (*each)->tags;
+                const figure *older = figure_of(inspector, (*each)->wait.target);
+                if ((*each)->wait.start.tick >= since || (hostile && is_active(older)))
+                    continue;
+                (*each)->overtaken++;
+                (*each)->by_its_like += newer && older && newer->tags == older->tags;
             }
         }
     }

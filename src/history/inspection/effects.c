@@ -105,13 +105,14 @@ static bool runs_ahead_of_work(const figure *actor, const beat *own, shift now) 
            own->beats == IDLE_CHANGES && own->time_us >= TIME_SCALE;
 }
 
-/* An age or a time of day rises on the unit just as it does on its target. */
+/* An age or a time of day rises on the unit just as it does on its target, with nobody's help. */
 static bool rises_on_attendant(const inspector *inspector, const figure *actor, shift now) {
-    const mark *other =
-        now.step > 0 && actor->attendants && actor->attendant != actor->id
-            ? mark_of(inspector, figure_of(inspector, actor->attendant), now.attribute)
-            : NULL;
-    return other && other->beat.beats == IDLE_CHANGES && keeps_beat(&other->beat, now);
+    const figure *unit =
+        now.step > 0 && actor->attendants ? figure_of(inspector, actor->attendant) : NULL;
+    const mark *other = unit && !unit->attendants ? mark_of(inspector, unit, now.attribute) : NULL;
+    return other && other->beat.beats == IDLE_CHANGES &&
+           us_since(inspector, other->changed.us) <= now.interval_us &&
+           keeps_beat(&other->beat, now);
 }
 
 /* One that goes both ways must pass its range by a margin, or noise would do so now and then. */

@@ -78,7 +78,8 @@ static void mark_asked(cause_ranker *ranker) {
 }
 
 static bool is_asked(const cause_ranker *ranker, const target_column *column) {
-    return column->position < json_array_size(ranker->targets) && ranker->asked[column->position];
+    return ranker->asked && column->position < json_array_size(ranker->targets) &&
+           ranker->asked[column->position];
 }
 
 /* Whether the batch's filters let through the target that was asked about, or else any. */

@@ -36,7 +36,10 @@ static status next_rows(void *context, buffer *out, bool *ended, error *error) {
     database *db;
     TRY(store_borrow_reader(stream->store, &db, error));
     json_t *rows = json_array();
-    status status = database_run(db, "begin_read", NO_CELLS, error);
+    /* Findings may take long, and make their own short reads. */
+    status status = stream->query.kind->form == LIST_OF_FINDINGS
+                        ? STATUS_OK
+                        : database_run(db, "begin_read", NO_CELLS, error);
     if (!status)
         status = list_read(db, &stream->query, MIN(stream->left, STREAM_ROWS), rows, error);
     store_return_reader(stream->store, db);
