@@ -38,7 +38,8 @@ def test_an_include_from_below_is_seen():
 
 def test_only_upcalls_declares_what_a_later_folder_of_the_engine_defines():
     homes = {name: room_of(path) for path, text in SOURCES.items() if path.endswith(".c")
-             for name in re.findall(r"^(?!static)\w[\w *]*?(\w+)(?:\(|(?:\[\w*\])? =)", text, re.M)}
+             for name in re.findall(r"^(?!_?[sS]tatic)\w[\w *]*?(\w+)(?:\(|(?:\[\w*\])? =)", text,
+                                    re.M)}
     declarations = {path: re.findall(r"^(?!static|typedef)\w[\w *]*?(\w+)\(", text, re.M)
                     + re.findall(r"\w+", " ".join(re.findall(r"^extern ([^;]*);", text, re.M)))
                     for path, text in SOURCES.items() if path.startswith("engine/")}
