@@ -254,7 +254,7 @@ static uint32_t judge_run(judge *judge, unit_row *row, const option *option, uin
     pair_table *table = run->table;
     uint32_t first = row->first + row->count;
     /* A resolver may answer differently from when the pairs were counted. */
-    if (!(count = MIN(count, table->count - first)))
+    if (!judge->shared || !(count = MIN(count, table->count - first)))
         return 0;
     row->count += count;
     budget_charge(run->work->world->budget, RUN_WORK);

@@ -45,7 +45,7 @@ static bytes unquote(dictionary_writer *writer, bytes quoted) {
  */
 static cell note_members(dictionary_writer *writer, arena *home, buffer *parts, cell members,
                          word_use use) {
-    const uint8_t *at = cell_bytes(members).data, *end = at + members.size;
+    const uint8_t *at = (const uint8_t *)members.text, *end = at + members.size;
     parts->count = 0;
     for (const uint8_t *open; (open = memchr(at, '\t', (size_t)(end - at)));) {
         const uint8_t *id = open + 1, *close = memchr(id, '\t', (size_t)(end - id));
