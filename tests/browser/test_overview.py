@@ -101,20 +101,24 @@ def test_search(site, browser):
 def test_names_stay_text(site, browser):
     browser.get(site.url + "/worlds/2")
     assert texts(browser, "h1") == ["</title><script>守衛"] and texts(browser, "script") == []
+    assert sorted(texts(browser, "#findings .unit")) == sorted(NAMES)
+    follow(browser, "#findings .alike a")
     assert sorted(query["unit"] for path, query in links(browser, ".leads a")
                   if path.endswith("/why")) == sorted(NAMES)
-    follow(browser, "#findings .pager a")
     browser.find_element(By.NAME, "unit").send_keys(NAMES[3])
     follow(browser, ".sift button")
     [summary] = texts(browser, "#findings bdi")
     assert NAMES[3] in summary
-    assert links(browser, ".exports a")[0][1] == {"world_id": "2", "unit": NAMES[3]}
+    assert links(browser, ".exports a")[0][1] == {
+        "world_id": "2", "unit": NAMES[3],
+        "problem": site.get("/problems", world_id=2)["items"][0]["key"]}
 
 
 def test_findings_are_bounded_paged_and_filtered(site, browser):
     found = site.get("/worlds/3/digest")["findings"]
     assert (found["count"], len(found["worst"])) == (STRAYS, 2000)
-    assert site.raw("GET", "/worlds/3").content.count(b'class="leads"') == 10
+    morning = site.raw("GET", "/worlds/3").content
+    assert morning.count(b'class="leads"') == 1 and b"2,005 findings like this" in morning
     browser.get(site.url + "/worlds/3/findings?kind=Repeated_Rejection&severity=low")
     assert "2,000 of 2,005" in texts(browser, "#cut")[0]
     follow(browser, ".pager a")
@@ -154,5 +158,15 @@ def test_importing_a_clip(site, daemon, browser, tmp_path):
     assert "status of 400" in logged["message"]
     browser.refresh()
     send(site.raw("GET", "/api/v1/worlds/1/clip").content)
-    wait(browser, lambda: texts(browser, "#findings .what code") == ["flip_flop"])
+    wait(browser, lambda: texts(browser, "#findings .what code:first-child") == ["flip_flop"])
     assert site.get("/worlds/1")["uuid"] in texts(browser, "#source")[0]
+
+
+def test_the_morning_page_has_a_fault_as_soon_as_the_api_does(daemon, browser):
+    world = daemon.create(fixture("bugs/stuck_command"))
+    for ticks, heading, tally in (100, "No findings", "none"), (300, "Problems", "1 medium"):
+        daemon.post(f"/worlds/{world}/ticks", [{}] * ticks)
+        browser.get(daemon.url + f"/worlds/{world}")
+        wait(browser, lambda: texts(browser, "#findings h2") == [heading])
+        browser.get(daemon.url)
+        assert texts(browser, "[data-label=findings]") == [tally]
