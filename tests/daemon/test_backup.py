@@ -31,7 +31,10 @@ def test_a_copy_has_every_acknowledged_tick_and_carries_on(reference, daemon, db
         playtest.assert_replays(restored, 1)
         size = (shelf / "copy.db").stat().st_size
         restored.post("/worlds/1/prune", {"before": 601})
-    assert (shelf / "copy.db").stat().st_size < size * 0.7
+    with Daemon(db.with_name("empty.db")):
+        pass
+    empty = db.with_name("empty.db").stat().st_size
+    assert (shelf / "copy.db").stat().st_size - empty < (size - empty) * 0.7
     assert daemon.tick(1)["tick"] == 641
 
 
