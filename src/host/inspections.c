@@ -42,7 +42,6 @@ static status advance(host *host, int64_t world, int64_t deadline_us, bool *done
         inspection_pack(reader);
         if (!(status = store_begin(host->store, &db, error))) {
             store_waive_sync(host->store);
-            store_charge(host->store, world);
             status = store_end(host->store, inspection_store(reader, db, error), error);
         }
     }
