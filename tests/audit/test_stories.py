@@ -116,3 +116,15 @@ def test_keeping_to_a_useless_target_while_another_waits_is_stuck(daemon, execut
     world.wait(400)
     assert world.rows("findings", "kind", "target", "severity") == [
         ("stuck_command", "x", "medium")]
+
+
+def test_a_building_that_waits_while_soldiers_are_fought_is_low(db):
+    played = json.loads((STORIES / "bug-starved-job.json").read_text())
+    played["commands"]["stand"] = {"target": "none", "execution": {"type": "hold"}}
+    played["script"][0]["ops"][1]["actor"] |= {"squad": "foes", "intents": {"Stand": "stand"}}
+    played["sessions"].insert(0, {
+        "name": "foes", "context": "oldjob", "unit_sources": [{"type": "squad", "squad": "foes"}],
+        "inline_plan": {"batches": [{"name": "stand", "intent": "Stand"}]}})
+    muster("run", "-", "--db", db, "--ticks", 1500, input=json.dumps(played))
+    rows = muster_json("findings", "--db", db, "--target", "oldjob")["items"]
+    assert [(row["reason"], row["severity"]) for row in rows] == [("overtaken", "low")]

@@ -140,7 +140,8 @@ static void note_overtaking(inspector *inspector, records *waiters,
                 if ((*each)->wait.start.tick >= since || (hostile && is_active(older)))
                     continue;
                 (*each)->overtaken++;
-                (*each)->by_its_like += newer && older && newer->tags == older->tags;
+                (*each)->by_its_like +=
+                    newer && older && newer->tags == older->tags && !(hostile && is_active(newer));
             }
         }
     }
