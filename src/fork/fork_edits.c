@@ -138,13 +138,7 @@ static status refuse_lone_deletion(const fork_edits *edits, json_t *shown, error
 }
 
 static status read_recorded(fork_edits *edits, database *db, int64_t origin, error *error) {
-    buffer encoded = {0};
-    status status = journal_scenario(db, origin, &encoded, error);
-    if (!status)
-        status = shape_decode_all(buffer_bytes(&encoded), document_home(&edits->home),
-                                  &scenario_shape, &edits->recorded, error);
-    array_free(encoded);
-    TRY(status);
+    TRY(journal_decode_scenario(db, origin, document_home(&edits->home), &edits->recorded, error));
     edits->script = script_begin(&edits->recorded.script, &edits->home.arena);
     return STATUS_OK;
 }

@@ -327,14 +327,9 @@ static status read_world(evidence_scale *evidence, error *error) {
     TRY(database_integer(evidence->db, "finding_recording",
                          CELLS(int_cell(evidence->world), int_cell(known.first_tick)),
                          &evidence->recording, error));
-    buffer encoded = {0};
     scenario *given = TAKE(&evidence->home.arena, scenario, 1);
-    status status = journal_scenario(evidence->db, evidence->world, &encoded, error);
-    if (!status)
-        status = shape_decode_all(buffer_bytes(&encoded), document_home(&evidence->home),
-                                  &scenario_shape, given, error);
-    array_free(encoded);
-    TRY(status);
+    TRY(journal_decode_scenario(evidence->db, evidence->world, document_home(&evidence->home),
+                                given, error));
     evidence->audit = request->audit ? request->audit : &given->audit;
     audit_thresholds(request, evidence->audit, evidence->thresholds);
     return read_sessions(evidence, error);

@@ -69,17 +69,15 @@ void inspection_close(inspector *inspector) {
 }
 
 static status read_scenario(inspector *inspector, error *error) {
-    buffer encoded = {0};
     document home = {0};
     scenario given;
-    status status = journal_scenario(inspector->db, inspector->world, &encoded, error);
-    if (!status && !(status = shape_decode_all(buffer_bytes(&encoded), document_home(&home),
-                                               &scenario_shape, &given, error))) {
+    status status = journal_decode_scenario(inspector->db, inspector->world, document_home(&home),
+                                            &given, error);
+    if (!status) {
         scene_begin(inspector, &given);
         rules_begin(inspector, &given.audit);
     }
     document_free(&home);
-    array_free(encoded);
     return status;
 }
 

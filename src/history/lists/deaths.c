@@ -44,12 +44,8 @@ static status read_relations(coroner *own, int64_t tick, error *error) {
     TRY(rows_end_after(&found, status, error));
     if (own->relations)
         return STATUS_OK;
-    buffer encoded = {0};
     scenario *given = TAKE(&own->read.arena, scenario, 1);
-    if (!(status = journal_scenario(own->db, own->world, &encoded, error)))
-        status = shape_decode_all(buffer_bytes(&encoded), document_home(&own->read),
-                                  &scenario_shape, given, error);
-    array_free(encoded);
+    status = journal_decode_scenario(own->db, own->world, document_home(&own->read), given, error);
     own->relations = &given->defined.relations;
     own->relations_tick = -1;
     return status;

@@ -24,20 +24,15 @@ typedef struct {
 } sketch;
 
 static status read_measures(database *db, int64_t world, sketch *out, error *error) {
-    buffer encoded = {0};
     document decoded = {0};
     scenario read = {0};
-    status status = journal_scenario(db, world, &encoded, error);
-    if (!status)
-        status = shape_decode_all(buffer_bytes(&encoded), document_home(&decoded), &scenario_shape,
-                                  &read, error);
+    status status = journal_decode_scenario(db, world, document_home(&decoded), &read, error);
     if (!status) {
         level_settings all = level_settings_of(read.level ? read.level : &(level_spec){0},
                                                read.settings.units_per_metre);
         *out = (sketch){all.metre, all.cover.crouch_height, all.cover.stand_height};
     }
     document_free(&decoded);
-    array_free(encoded);
     return status;
 }
 

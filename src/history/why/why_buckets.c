@@ -9,15 +9,13 @@
 static status find_grid(cause_reader *reader, error *error) {
     if (reader->grid)
         return STATUS_OK;
-    buffer encoded = {0};
     document read = {0};
     scenario given;
-    status status = journal_scenario(reader->pairs->db, reader->pairs->world, &encoded, error);
-    if (!status && !(status = shape_decode_all(buffer_bytes(&encoded), document_home(&read),
-                                               &scenario_shape, &given, error)))
+    status status = journal_decode_scenario(reader->pairs->db, reader->pairs->world,
+                                            document_home(&read), &given, error);
+    if (!status)
         reader->grid = settings_grid(&given.settings);
     document_free(&read);
-    array_free(encoded);
     return status;
 }
 

@@ -118,6 +118,16 @@ status journal_scenario(database *db, int64_t world, buffer *out, error *error) 
     return status;
 }
 
+status journal_decode_scenario(database *db, int64_t world, shape_home home, scenario *out,
+                               error *error) {
+    buffer encoded = {0};
+    status status = journal_scenario(db, world, &encoded, error);
+    if (!status)
+        status = shape_decode_all(buffer_bytes(&encoded), home, &scenario_shape, out, error);
+    array_free(encoded);
+    return status;
+}
+
 status journal_checkpoint_before(database *db, int64_t world, int64_t tick, int64_t *out,
                                  error *error) {
     *out = -1;

@@ -1,6 +1,7 @@
 /* The journal: each tick's input, reply and hash. With the scenario, it is all that a world is. */
 #pragma once
 
+#include "engine/tick/scenario.h"
 #include "engine/tick/world.h"
 #include "os/clock.h"
 #include "store/codecs/blob.h"
@@ -34,6 +35,9 @@ void journal_reader_free(journal_reader *reader);
 
 /* The encoded scenario. */
 status journal_scenario(database *db, int64_t world, buffer *out, error *error);
+/* The same, decoded into `home`. */
+status journal_decode_scenario(database *db, int64_t world, shape_home home, scenario *out,
+                               error *error);
 /* The tick of the last checkpoint before a tick, or -1. */
 status journal_checkpoint_before(database *db, int64_t world, int64_t tick, int64_t *out,
                                  error *error);
