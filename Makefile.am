@@ -27,6 +27,7 @@ include src/base/files.am
 include src/cli/files.am
 include src/engine/assign/files.am
 include src/engine/command/files.am
+include src/engine/expression/files.am
 include src/engine/level/files.am
 include src/engine/sim/files.am
 include src/engine/tactics/files.am
@@ -178,9 +179,10 @@ tests_unit_why_test_LDADD = $(TEST_LIBS)
 SCRIPT_TESTS = tests/unit/engine_symbols.sh tests/unit/reference_is_current.sh
 TESTS = $(UNIT_TESTS) $(SCRIPT_TESTS)
 
-# `./dev bench` builds and runs these. Detour and LEMON are only peers to compare with.
+# `./dev bench` builds and runs these. Detour, LEMON and LuaJIT are only peers to compare with.
 EXTRA_PROGRAMS = tests/bench/greedy_bench tests/bench/level_bench tests/bench/optimal_bench \
-	tests/bench/query_bench tests/bench/record_bench
+	tests/bench/query_bench tests/bench/record_bench tests/bench/terms_bench
+tests_bench_terms_bench_LDADD = $(LDADD) -lluajit-5.1
 tests_bench_optimal_bench_SOURCES = \
 	tests/bench/bench.h \
 	tests/bench/field.h \

@@ -20,6 +20,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
+USUAL_TERMS = ("distance", "source", "pair", "bias", "keep_current", "unit", "target")
 ROWS_AN_INSERT = 50_000
 
 
@@ -60,7 +61,9 @@ class ClickHouse:
 
 def flatten(row: dict[str, Any]) -> dict[str, Any]:
     flat = dict(zip("xyz", row.pop("location", None) or ()))
-    flat |= {f"term_{name}": term for name, term in (row.pop("terms", None) or {}).items()}
+    if terms := row.pop("terms", None):
+        flat |= {f"term_{name}": terms.pop(name) for name in USUAL_TERMS}
+        flat |= {"term_names": list(terms), "term_values": list(terms.values())}
     return flat | {key: json.dumps(value, ensure_ascii=False) if isinstance(value, (list, dict))
                    else value for key, value in row.items()}
 

@@ -39,7 +39,8 @@ CREATE TABLE IF NOT EXISTS candidates_rows (
     verdict String, reason Nullable(String), score Nullable(Float64),
     term_distance Nullable(Float64), term_source Nullable(Float64), term_pair Nullable(Float64),
     term_bias Nullable(Float64), term_keep_current Nullable(Float64),
-    term_unit Nullable(Float64), term_target Nullable(Float64), selected UInt8,
+    term_unit Nullable(Float64), term_target Nullable(Float64),
+    term_names Array(String), term_values Array(Float64), selected UInt8,
     target_position Nullable(Int64)
 ) ENGINE = ReplacingMergeTree
 ORDER BY (world_uuid, tick, session_id, batch, unit, ifNull(target_position, -1));

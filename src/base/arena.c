@@ -11,11 +11,7 @@ enum {
     LARGEST_SPARE = 8 << 20 /* what a block may hold beyond the request that made it */
 };
 
-typedef struct arena_block {
-    struct arena_block *previous;
-    size_t size;
-    uint64_t words[];
-} block;
+typedef struct arena_block block;
 
 static void add_block(arena *arena, size_t size) {
     block *added = memory_resize(NULL, 1, sizeof(block) + size);
@@ -26,19 +22,14 @@ static void add_block(arena *arena, size_t size) {
     arena->peak = MAX(arena->peak, arena->size);
 }
 
-void *arena_take_raw(arena *arena, size_t count, size_t size) {
+void *arena_grow(arena *arena, size_t count, size_t size) {
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
         return memory_checked(NULL);
     bytes = (bytes + 7) & ~(size_t)7;
-    if (!arena->block || arena->block->size - arena->used < bytes)
-        add_block(arena, MAX(bytes, MIN(MAX(arena->size, SMALLEST_BLOCK), LARGEST_SPARE)));
-    arena->used += bytes;
-    return (char *)arena->block->words + arena->used - bytes;
-}
-
-void *arena_take(arena *arena, size_t count, size_t size) {
-    return memset(arena_take_raw(arena, count, size), 0, count * size);
+    add_block(arena, MAX(bytes, MIN(MAX(arena->size, SMALLEST_BLOCK), LARGEST_SPARE)));
+    arena->used = bytes;
+    return arena->block->words;
 }
 
 void *arena_copy(arena *arena, const void *items, size_t count, size_t size) {

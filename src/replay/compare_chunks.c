@@ -112,11 +112,21 @@ static bool ruling_differs(difference *out, const ruling *a, const ruling *b) {
            text_differs(out, "reason", a->reason, b->reason);
 }
 
-/* The terms of one scope, for the row, column or pair `at`. */
+/* The terms and the inputs of one scope, for the row, column or pair `at`. */
 static bool terms_differ(difference *out, const pair_table *a, const pair_table *b,
-                         term_scope scope, uint32_t at) {
+                         value_scope scope, uint32_t at) {
+    for (uint32_t i = 0; i < b->inputs.count; i++) {
+        const value_plane *read = &b->inputs.items[i];
+        if (read->scope == scope && a->inputs.items[i].values[at] != read->values[at]) {
+            out->part = read->name;
+            return number_differs(out, "inputs", input_unpack(a->inputs.items[i].values[at]),
+                                  input_unpack(read->values[at]), AMOUNT_SCALE) ||
+                   number_differs(out, "inputs", a->inputs.items[i].values[at], read->values[at],
+                                  1);
+        }
+    }
     for (uint32_t i = 0; i < b->terms.count; i++) {
-        const score_term *term = &b->terms.items[i];
+        const value_plane *term = &b->terms.items[i];
         if (term->scope == scope && number_differs(out, "terms", a->terms.items[i].values[at],
                                                    term->values[at], AMOUNT_SCALE)) {
             out->part = term->name;
@@ -126,12 +136,20 @@ static bool terms_differ(difference *out, const pair_table *a, const pair_table 
     return false;
 }
 
-static bool term_lists_differ(difference *out, const pair_table *a, const pair_table *b) {
-    for (uint32_t i = 0; i < MIN(a->terms.count, b->terms.count); i++)
-        if (text_differs(out, "term", a->terms.items[i].name, b->terms.items[i].name) ||
-            number_differs(out, "term_scope", a->terms.items[i].scope, b->terms.items[i].scope, 1))
+static bool planes_differ(difference *out, const char *field, const value_plane *a,
+                          const value_plane *b, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        if (text_differs(out, field, a[i].name, b[i].name) ||
+            number_differs(out, "scope", a[i].scope, b[i].scope, 1))
             return true;
-    return number_differs(out, "term_count", a->terms.count, b->terms.count, 1);
+    return false;
+}
+
+static bool term_lists_differ(difference *out, const pair_table *a, const pair_table *b) {
+    return number_differs(out, "term_count", a->terms.count, b->terms.count, 1) ||
+           number_differs(out, "input_count", a->inputs.count, b->inputs.count, 1) ||
+           planes_differ(out, "term", a->terms.items, b->terms.items, b->terms.count) ||
+           planes_differ(out, "input", a->inputs.items, b->inputs.items, b->inputs.count);
 }
 
 /* `twins` remembers, for each replayed ruling, the recorded one that it was found equal to, plus 1.

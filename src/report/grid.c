@@ -78,15 +78,11 @@ static json_t *describe_line(const grid *grid, const unit_row *row, grid_view vi
                      picked < 0 ? NULL : json_integer(picked));
 }
 
-bool grid_is_full(const target_column *column) {
-    return column->limit > LIMIT_UNLIMITED &&
-           (int64_t)column->held + column->taken >= column->limit;
-}
-
-json_t *grid_describe_bucket(capacity_reader *capacity, const target_column *column) {
-    json_t *entry = capacity_describe(capacity, column),
+json_t *grid_describe_bucket(capacity_reader *capacity, const pair_table *table,
+                             const target_column *column) {
+    json_t *entry = capacity_describe(capacity, table, column),
            *target = json_row(json_object_get(capacity->evaluation, "targets"), column->position);
-    json_put(entry, "full", json_boolean(grid_is_full(column)));
+    json_put(entry, "full", json_boolean(!pair_table_has_room(table, column)));
     spots_copy(entry, target);
     json_decref(target);
     return entry;
@@ -98,9 +94,10 @@ static json_t *describe_heads(const grid *grid, capacity_reader *capacity, grid_
     json_t *heads = json_array();
     for (int64_t i = 0; i < width; i++) {
         uint32_t column = grid->columns.items[view.column + i];
-        json_array_append_new(
-            heads, column ? grid_describe_bucket(capacity, &grid->table->targets.items[column])
-                          : json_pack("{sb}", "aimless", 1));
+        json_array_append_new(heads, column
+                                         ? grid_describe_bucket(capacity, grid->table,
+                                                                &grid->table->targets.items[column])
+                                         : json_pack("{sb}", "aimless", 1));
     }
     return heads;
 }

@@ -22,10 +22,9 @@ typedef struct {
 /* From 1 for the lowest candidates to GRID_SHADES for the highest; 0 if the pair isn't one. */
 int grid_shade(const grid *grid, uint32_t pair);
 
-/* Whether a target had no room before its batch chose. */
-bool grid_is_full(const target_column *column);
 /* A target's entry of its batch's capacity, with its spot and whether it is `full`. */
-json_t *grid_describe_bucket(capacity_reader *capacity, const target_column *column);
+json_t *grid_describe_bucket(capacity_reader *capacity, const pair_table *table,
+                             const target_column *column);
 
 /* A picture of the whole grid, of a bounded size, and tiles that lead to its windows. */
 json_t *grid_overview(const grid *grid, arena *arena);

@@ -146,14 +146,15 @@ static json_t *describe_capacity(funnel *funnel, const pair_table *table) {
     for (int rank = 0; rank < 3; rank++) {
         for (uint32_t i = 1; i < table->targets.count; i++) {
             const target_column *bucket = &table->targets.items[i];
-            bool full = grid_is_full(bucket), held = bucket->held;
+            bool full = !pair_table_has_room(table, bucket), held = bucket->held;
             if (rank != (full ? 0 : held ? 1 : bucket->taken ? 2 : -1))
                 continue;
             full_count += full;
             held_count += held;
             json_t *items = roll_count(roll);
             if (items)
-                json_array_append_new(items, grid_describe_bucket(&funnel->capacity, bucket));
+                json_array_append_new(items,
+                                      grid_describe_bucket(&funnel->capacity, table, bucket));
         }
     }
     json_object_update_new(roll, json_pack("{sI sI sI}", "full_count", full_count, "held_count",

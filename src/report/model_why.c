@@ -6,7 +6,7 @@
 
 enum {
     PAIR_ROWS = 50,
-    STAGE_CODES = 8,
+    STAGE_CODES = 9,
 };
 
 /* An evaluation's stages in order, and the answers that stop at each. `assigned` passes all. */
@@ -19,7 +19,7 @@ static const struct {
     {"filters", {"unit_filtered", "target_filtered", "no_targets"}},
     {"verdict",
      {"no_command", "cannot_obey", "uncancelable", "wrong_target_type", "invalid_target",
-      "cooling_down", "below_min_score"}},
+      "cooling_down", "ruled_out", "below_min_score"}},
     {"capacity", {"no_capacity"}},
     {"selection", {"outscored"}},
 };

@@ -42,7 +42,8 @@ json_t *terms_compare(json_t *pair, json_t *chosen, const json_t *deciding) {
                                                    "lead", json_scaled(others - its, AMOUNT_SCALE),
                                                    "deciding", lists(deciding, term)));
     }
-    return json_pack("{sO sO? so sI so}", "pair", pair, "chosen", compared ? chosen : NULL, "lead",
-                     json_scaled(lead, AMOUNT_SCALE), "axis", (json_int_t)(high - low), "rows",
-                     items);
+    return json_pack("{sb sO sO? so sI so}", "omits",
+                     json_array_size(items) < json_object_size(own), "pair", pair, "chosen",
+                     compared ? chosen : NULL, "lead", json_scaled(lead, AMOUNT_SCALE), "axis",
+                     (json_int_t)(high - low), "rows", items);
 }

@@ -66,6 +66,8 @@ struct shape {
     bool only_bare;   /* an object that is always one of its bare fields, or null */
     /* What a table can't say. It runs after the parts were read, whatever they were read from. */
     status (*check)(const void *value, error *error);
+    /* Works out what a copy of an object holds beyond its fields. */
+    void (*derive)(void *copy, arena *home);
 };
 
 typedef struct {

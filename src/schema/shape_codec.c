@@ -212,6 +212,8 @@ static void copy_parts(arena *arena, const shape *shape, void *value) {
     if (shape->kind == SHAPE_OBJECT) {
         for (const field *field = shape->fields; field->name; field++)
             copy_parts(arena, field->shape, (char *)value + field->offset);
+        if (shape->derive)
+            shape->derive(value, arena);
     } else if (shape->kind == SHAPE_BOX && *(void **)value) {
         *(void **)value = shape_copy(arena, shape->item, *(void **)value);
     } else if (shape->kind == SHAPE_CHOICE && ((choice *)value)->shape) {

@@ -28,6 +28,7 @@ RAISED = {
     "dead_target": ("alpha", "ada", "orc", None, 76, 20, 396),
     "overkill": ("alpha", None, "rat6", None, 7, 0, 280),
     "stacked_units": ("alpha", "ada", None, None, 1, 30, 400),
+    "unknown_attribute": ("alpha", None, None, "max_helth", 1, 0, 100),
 }
 # The last value that still raises the fixture's finding, and the first that doesn't.
 EDGES = {
@@ -42,7 +43,7 @@ EDGES = {
     "session_failed.seconds": (25, 25.1), "held_claim.seconds": (35.9, 36),
     "starved_batch.seconds": (70, 70.1), "dead_target.seconds": (37.6, 37.7),
     "overkill.kills": (7, 8), "overkill.seconds": (4, 3.9), "stacked_units.units": (3, 4),
-    "stacked_units.seconds": (37, 37.1),
+    "stacked_units.seconds": (37, 37.1), "unknown_attribute.seconds": (10, 10.1),
 }
 
 

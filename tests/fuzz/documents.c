@@ -167,3 +167,42 @@ static void seed_maps(void) {
 }
 
 const fuzz_target map_target = {"map", run_map, seed_maps};
+
+/* The text in each place that takes an expression, and then in a term alone, which takes any. */
+static void run_expression(bytes input) {
+    json_t *text = json_stringn((const char *)input.data, input.size);
+    for (int everywhere = 0; text && everywhere < 2; everywhere++) {
+        json_t *scenario = json_of(
+            "{'muster': 1, 'level': {'grid': {'rows': ['..#..', '.....']}}, 'capacity': "
+            "{'default': 9},"
+            " 'commands': {'c': {'target': 'actor', 'execution': {'type': 'external'}}},"
+            " 'archetypes': {'k': {'intents': {'I': 'c'}, 'squad': 's', 'attributes': {'a': 2.5}}},"
+            " 'actors': [{'id': 'u', 'archetype': 'k', 'position': [0.5, 0.5], 'aims_at': 'v'},"
+            " {'id': 'v', 'archetype': 'k', 'position': [4.5, 0.5], 'tags': ['T.U']}],"
+            " 'script': [{'tick': 1, 'ops': [{'op': 'issue', 'unit': 'u', 'command': 'c', 'target':"
+            " 'v'}]}], 'sessions': [{'name': 's', 'squad': 's', 'plan': 'p', 'unit_sources': "
+            "[{'type':"
+            " 'squad', 'squad': 's'}], 'target_sources': [{'type': 'targets', 'items': ['u', 'v',"
+            " {'location': [9, 9]}, {'actor': 'v', 'source_tag': 'S'}]}]}]}");
+        json_t *batch = json_pack("{ss ss s{sO}}", "name", "b", "intent", "I", "terms", "t", text);
+        if (everywhere) {
+            json_put(batch, "budget", json_pack("{si sO}", "need", 3, "share", text));
+            json_put(json_object_get(json_object_get(scenario, "commands"), "c"), "where",
+                     json_pack("{sO}", "w", text));
+        }
+        json_put(scenario, "plans", json_pack("{s{s[o]}}", "p", "batches", batch));
+        play_scenario(scenario, 2);
+    }
+    json_decref(text);
+}
+
+static void seed_expressions(void) {
+    fuzz_seed(
+        TEXT_BYTES("if(sees(unit, target) or not reachable, -path_length, abs(1e-3 / unit.a))"));
+    fuzz_seed(TEXT_BYTES("curve(distance(post, target), [0, 1], [target['a'], .5], [9, true])"));
+    fuzz_seed(TEXT_BYTES("clamp(waited, min(load, 1, 2), max(context.a, height(unit))) >= 2"));
+    fuzz_seed(
+        TEXT_BYTES("has_tag(target, 'T') and has_role(unit, \"R\") != aims_at(unit, target)"));
+}
+
+const fuzz_target expression_target = {"expression", run_expression, seed_expressions};

@@ -12,8 +12,8 @@ typedef struct {
     void (*seed)(void); /* calls fuzz_seed with good inputs */
 } fuzz_target;
 
-extern const fuzz_target scenario_target, ops_target, query_target, journal_target, snapshot_target,
-    chunk_target, clip_target, obj_target, map_target;
+extern const fuzz_target scenario_target, ops_target, expression_target, query_target,
+    journal_target, snapshot_target, chunk_target, clip_target, obj_target, map_target;
 
 void fuzz_seed(bytes input);
 /* Takes the value. */

@@ -62,7 +62,7 @@ static void add_pairs(dice *dice, pair_table *table, unit_row *row) {
     }
 }
 
-static void add_term(dice *dice, pair_table *table, const char *name, term_scope scope) {
+static void add_term(dice *dice, pair_table *table, const char *name, value_scope scope) {
     const uint32_t counts[] = {1, table->units.count, table->targets.count, table->count};
     int32_t *values = pair_table_add_term(table, &dice->home.arena, name, scope);
     for (uint32_t i = scope == OF_TARGET; i < counts[scope]; i++)
@@ -72,13 +72,28 @@ static void add_term(dice *dice, pair_table *table, const char *name, term_scope
                 : 0;
 }
 
+static void add_input(dice *dice, pair_table *table, const char *name, value_scope scope) {
+    const uint32_t counts[] = {1, table->units.count, table->targets.count, table->count};
+    int32_t *values = pair_table_add_input(table, &dice->home.arena, name, scope);
+    for (uint32_t i = scope == OF_TARGET; i < counts[scope]; i++)
+        values[i] = some_value(dice) / 2 & INT32_MAX >> 1;
+}
+
 static void add_terms(dice *dice, pair_table *table) {
     static const char *const names[] = {"luck", "mood", "threat", "grudge", "wind", "pace"};
     pair_table_reserve_terms(table, &dice->home.arena, TERMS_MAX);
     for (int i = 0; i < USUAL_TERMS; i++)
         add_term(dice, table, term_kinds[i].name, term_kinds[i].scope);
-    for (uint32_t i = 0; i < (text_equal(table->batch->text, "b") ? dice->more_terms : 0); i++)
-        add_term(dice, table, names[i], (i + 3) % TERM_SCOPES);
+    pair_table_reserve_inputs(table, &dice->home.arena, COUNT_OF(names));
+    /* They come and go from frame to frame, and change places. */
+    for (uint32_t i = 0, turn = (uint32_t)draw(dice, 0, 1);
+         i < (text_equal(table->batch->text, "b") ? dice->more_terms : 0); i++) {
+        uint32_t which = (i + turn) % dice->more_terms;
+        if (draw(dice, 0, 4))
+            add_term(dice, table, names[which], (which + 3) % SCOPES);
+        if (draw(dice, 0, 4))
+            add_input(dice, table, which ? names[which] : "distance", (which + 3) % SCOPES);
+    }
     pair_table_total(table);
 }
 
@@ -113,6 +128,9 @@ static json_t *describe_pairs(const pair_table *table, const unit_row *row) {
         for (uint32_t i = 0; verdict_scored(ruling->verdict) && i < table->terms.count; i++)
             json_put(terms, table->terms.items[i].name,
                      json_integer(pair_table_term(table, row, pair, i)));
+        EACH (read, table->inputs)
+            json_array_append_new(
+                pairs, json_pack("[si]", read->name, pair_table_value(table, row, pair, read)));
         json_array_append_new(
             pairs, json_pack("[i s? i i s? o i b]", table->column[pair], name_text(ruling->command),
                              (int)ruling->variant, ruling->verdict, ruling->reason, terms,

@@ -62,15 +62,26 @@ static json_t *random_plan(uint64_t *random) {
     const char *second = ONE_OF(random, "support", "rest");
     const char *range = ONE_OF(random, "99", "6");
     int interval = 1 + below(random, 3);
-    return json_of("{'interval': 0.%d, 'batches': ["
-                   "{'name': 'engage', 'intent': 'engage', 'unit_filters': [%s], 'allocator': %s,"
-                   " 'retry_after': 0.5, 'min_score': 0.85,"
-                   " 'target_filters': [{'type': 'has_actor'}, {'type': 'distance', 'max': %s}],"
-                   " 'score_adjustment': {'target': [{'attribute': 'health', 'weight': 0.001}]}},"
-                   "{'name': '%s', 'intent': 'Support', 'unit_filters': [%s], 'allocator': %s,"
-                   " 'target_filters': [{'type': 'distance', 'max': %s}], 'score_adjustment': "
-                   "{'bias': 0.5}}]}",
-                   interval, filter, allocator, range, second, filter, allocator, range);
+    json_t *plan =
+        json_of("{'interval': 0.%d, 'batches': ["
+                "{'name': 'engage', 'intent': 'engage', 'unit_filters': [%s], 'allocator': %s,"
+                " 'retry_after': 0.5, 'min_score': 0.85,"
+                " 'target_filters': [{'type': 'has_actor'}, {'type': 'distance', 'max': %s}],"
+                " 'score_adjustment': {'target': [{'attribute': 'health', 'weight': 0.001}]}},"
+                "{'name': '%s', 'intent': 'Support', 'unit_filters': [%s], 'allocator': %s,"
+                " 'target_filters': [{'type': 'distance', 'max': %s}], 'score_adjustment': "
+                "{'bias': 0.5}}]}",
+                interval, filter, allocator, range, second, filter, allocator, range);
+    json_t *first = json_array_get(json_object_get(plan, "batches"), 0);
+    if (interval > 1)
+        json_object_update_new(
+            first,
+            json_of("{'where': {'near': 'distance(post, target) < 30 or sees(unit, target)'},"
+                    " 'terms': {'age': 'min(waited / 20, 0.2)', 'crowd': '0.01 * load',"
+                    " 'back': '0.1 * aims_at(target, unit)', 'walk': '1 / (9 + path_length)'}}"));
+    if (interval == 2 && !strstr(allocator, "optimal"))
+        json_put(first, "budget", json_of("{'need': 'target.health', 'share': '30 + unit.speed'}"));
+    return plan;
 }
 
 static json_t *random_session(uint64_t *random) {

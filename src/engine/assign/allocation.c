@@ -1,6 +1,6 @@
 /* Checks and takes an allocator's picks, and shows plug-in allocators their candidates (rule E7).
- * Every pick goes through allocation_pick, so no allocator can give a unit two picks or overfill a
- * target's bucket. A bad pick is noted with its reason, and changes nothing else. */
+ * Every pick goes through allocation_pick, so no allocator can give a unit two picks, or overfill a
+ * target's bucket or its budget. A bad pick is noted with its reason, and changes nothing else. */
 #include "engine/assign/allocator.h"
 
 enum {
@@ -23,9 +23,12 @@ void allocation_pick(allocation *problem, uint32_t unit, uint32_t pair) {
     } else if (fault) {
         *array_last(problem->refused) = (pick){NO_INDEX, NO_INDEX, "too_many_picks"};
     } else {
+        uint32_t bucket = problem->bucket[pair];
         problem->pick[unit] = pair;
-        problem->room[problem->bucket[pair]] -= problem->bucket[pair] != 0;
-        problem->load[problem->bucket[pair]] += problem->bucket[pair] != 0;
+        problem->room[bucket] -= bucket != 0;
+        problem->load[bucket] += bucket != 0;
+        if (bucket && problem->share && (problem->unmet[bucket] -= problem->share[pair]) <= 0)
+            problem->room[bucket] = 0;
     }
 }
 

@@ -23,11 +23,13 @@ typedef struct muster_allocation {
     const unit_row *rows;   /* by unit: where its pairs are */
     const uint32_t *bucket; /* by pair; NO_INDEX unless it is a candidate, and 0 if it needs none */
     const int32_t *score;   /* by pair */
+    const int64_t *share;   /* by pair; NULL unless the batch has a budget */
     const pair_table *table;
     const pool *pools;
 
     /* What the picks so far leave. Only allocation_pick changes these. */
     int32_t *room, *load; /* by bucket */
+    int64_t *unmet;       /* by bucket, with a budget. There is no room once a need is met */
     uint32_t *pick;       /* by unit: its pair, or NO_INDEX */
     ARRAY(pick) refused;
 

@@ -29,7 +29,7 @@ void assignment_start(world *world, actor *unit, assignment assignment) {
     assignment.start_tick = world->tick;
     unit->assignment = assignment;
     array_push(assignment.session->assigned, unit);
-    ledger_reserve(&world->ledger, &assignment.bucket, assignment.limit);
+    ledger_reserve(&world->ledger, unit);
     announce(world, unit, NULL);
 }
 
@@ -39,12 +39,14 @@ void assignment_end(world *world, actor *unit, const name *reason) {
         return;
     budget_charge(world->budget, held->session->assigned.count / 32);
     array_remove_value(held->session->assigned, unit);
-    ledger_release(&world->ledger, &held->bucket);
+    ledger_release(&world->ledger, unit);
+    bool succeeded = text_equal(reason->text, "succeeded");
+    if (succeeded)
+        waits_restart(world, &held->bucket);
     announce(world, unit, reason);
     /* A unit that has got there keeps its spot. */
     spot reserved = spot_of_bucket(&held->bucket);
-    if (spot_given(&reserved) && spot_equal(&reserved, &unit->agent.claim.spot) &&
-        !text_equal(reason->text, "succeeded"))
+    if (spot_given(&reserved) && spot_equal(&reserved, &unit->agent.claim.spot) && !succeeded)
         claim_drop(world, unit, actor_is_dead(world, unit) ? CLAIM_DIED : CLAIM_UNASSIGNED);
     unit->assignment = (assignment){0};
 }

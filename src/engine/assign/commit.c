@@ -58,7 +58,7 @@ static op_result issue(workspace *work, const request *request) {
     world *world = work->world;
     uint32_t place = world->facts.requests.count;
     order order;
-    const char *fault = request_check(world, request, &order);
+    const char *fault = request_check_selected(world, request, &order);
     op_result result =
         fault ? op_rejected(world, fault) : queue_issue(world, &order, work->session);
     facts_request(world, place,
@@ -70,8 +70,10 @@ static op_result issue(workspace *work, const request *request) {
 static commit commit_one(workspace *work, const selection *chosen) {
     actor *unit = chosen->unit;
     commit made = {chosen->batch->name, unit->current.request, OUTCOME_KEPT, .rank = chosen->rank};
-    if (unit->assignment.number)
+    if (unit->assignment.number) {
+        unit->assignment.share = chosen->share;
         return made;
+    }
     const bucket_view *view = &work->views.items[chosen->view];
     spot wanted = spot_of_bucket(&view->key);
     made.outcome = OUTCOME_ADOPTED;
@@ -87,6 +89,7 @@ static commit commit_one(workspace *work, const selection *chosen) {
                          (assignment){.session = work->session,
                                       .batch = chosen->batch->name,
                                       .retry_after_us = chosen->batch->retry_after,
+                                      .share = chosen->share,
                                       .score = chosen->score,
                                       .limit = view->limit,
                                       .bucket = view->key});

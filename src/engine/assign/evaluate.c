@@ -15,6 +15,7 @@ void workspace_destroy(workspace *work) {
     array_free(work->views);
     array_free(work->selections);
     array_free(work->refusals);
+    array_free(work->clocks);
     index_free(&work->seen);
     ruling_set_free(&work->rulings);
     free(work);
@@ -35,7 +36,8 @@ static cost decide(workspace *work, const plan *plan, cost spent) {
     arena *scratch = &work->world->scratch;
     evaluation *facts = &work->facts;
     cost own = {0};
-    work->selections.count = work->refusals.count = 0;
+    work->selections.count = work->refusals.count = work->clocks.count = 0;
+    work->excess = NULL;
     for (side side = 0; side < SIDES; side++) {
         const pool *pool = &facts->pools[side];
         gather_pool(work, side, work->session->sources[side]->value);
@@ -59,7 +61,7 @@ static cost decide(workspace *work, const plan *plan, cost spent) {
             budget_is_out(work->world->budget))
             break;
         judge_pairs(work, batch, out, (uint32_t)pairs);
-        if (budget_is_out(work->world->budget))
+        if (work->excess || budget_is_out(work->world->budget))
             break;
         select_pairs(work, batch, out);
     }
@@ -102,7 +104,8 @@ static bool evaluate(world *world, session *session, const plan *plan, bool yiel
     spending ceiling = budget_begin_piece(world->budget);
     cost own = decide(work, plan, *spent);
 
-    const char *alone = excess((cost){0}, own), *together = excess(*spent, own);
+    const char *alone = work->excess ? work->excess : excess((cost){0}, own),
+               *together = excess(*spent, own);
     bool fits = budget_end_piece(world->budget, ceiling);
     /* A commit can't stop half way, so there must be room for it to change every selection. */
     int64_t bytes = world->budget->spent.bytes - bytes_before +
@@ -122,6 +125,7 @@ static bool evaluate(world *world, session *session, const plan *plan, bool yiel
     } else {
         *spent = (cost){spent->pairs + own.pairs, spent->members + own.members};
         views_commit(work);
+        waits_replace(world, session, work->clocks.items, work->clocks.count);
         commit_selections(work);
         conclude(world, session, work->facts);
     }

@@ -1,10 +1,11 @@
 /* E4 and E5: gives each pair of a batch its verdict and its score, a run at a time (judge.h).
  *
- * A pair's verdict comes from the first of `rules` that refuses it. Only pairs that none refuses
- * are scored, and the others have 0 for every term. */
+ * A pair's verdict comes from the first of `rules` that refuses it, or else from the first `where`
+ * (formulas.h). Only pairs that none refuses are scored, and the others have 0 for every term. */
 #include "engine/assign/judge.h"
 
 #include "base/vector.h"
+#include "engine/assign/formulas.h"
 #include "engine/assign/terms.h"
 #include "engine/command/executor.h"
 #include "engine/command/order.h"
@@ -12,7 +13,8 @@
 #include "engine/tactics/claim.h"
 
 enum {
-    FITNESSES_MAX = 16
+    FITNESSES_MAX = 16,
+    USUAL_PAIR_TERMS = 3, /* which come first; the named ones begin as 0 */
 };
 
 /* What a command makes of each target, which is the same for every unit of a team. */
@@ -30,6 +32,7 @@ typedef struct {
     uint32_t *views;
     int64_t *shared; /* the sum of the target's own terms */
     int64_t *sums;
+    formulas *formulas; /* or NULL */
     bool has_spots;
     fitness fitnesses[FITNESSES_MAX];
     uint32_t fitnesses_made;
@@ -68,8 +71,7 @@ uint32_t run_find_alike(const pair_run *run, const request *request, uint32_t pa
     return pair;
 }
 
-/* The ruling for a reason, which is `ok` if that is NULL. */
-static uint32_t ruling_for(const pair_run *run, verdict verdict, const char *reason) {
+uint32_t run_ruling(const pair_run *run, verdict verdict, const char *reason) {
     ruling made = run->option->ruling;
     made.verdict = verdict;
     made.reason = reason;
@@ -82,7 +84,7 @@ static void refuse_while_busy(judge *judge, const pair_run *run) {
     const execution *current = &run->unit->current;
     if (!current->number || current->command->cancelable)
         return;
-    uint32_t busy = ruling_for(run, VERDICT_UNCANCELABLE, current->request.command->text);
+    uint32_t busy = run_ruling(run, VERDICT_UNCANCELABLE, current->request.command->text);
     for (uint32_t pair = 0; pair < run->count; pair++)
         for (uint32_t same = run_find_alike(run, &current->request, pair); pair < same; pair++)
             run->rulings[pair] = busy;
@@ -96,7 +98,7 @@ static void refuse_self(judge *judge, const pair_run *run) {
     uint8_t key = key_of(run->work->world, run->unit->id, run->unit->position);
     for (uint32_t pair = 0; (pair = find_key(run, key, pair)) < run->count; pair++)
         run->rulings[pair] =
-            ruling_for(run, VERDICT_INVALID_TARGET,
+            run_ruling(run, VERDICT_INVALID_TARGET,
                        request_self_fault(command, run->unit, run_member(run, pair)->actor));
 }
 
@@ -106,9 +108,9 @@ static uint32_t rule_on_fitness(const pair_run *run, uint32_t column) {
     const char *fault = request_type_fault(command, &asked);
     budget_charge(run->work->world->budget, 4);
     if (fault || command->target != TARGET_ACTOR)
-        return ruling_for(run, VERDICT_WRONG_TARGET_TYPE, fault);
+        return run_ruling(run, VERDICT_WRONG_TARGET_TYPE, fault);
     const actor *target = member_of(run->work, &run->table->targets.items[column])->actor;
-    return ruling_for(run, VERDICT_INVALID_TARGET,
+    return run_ruling(run, VERDICT_INVALID_TARGET,
                       request_fitness_fault(run->work->world, command, run->unit, target));
 }
 
@@ -159,7 +161,7 @@ static inline void refuse_targets(const pair_run *run,
     for (uint32_t pair = 0; pair < run->count; pair++) {
         const char *fault = run_is_open(run, pair) ? fault_of(run, run_member(run, pair)) : NULL;
         if (fault && fault != last)
-            ruling = ruling_for(run, VERDICT_INVALID_TARGET, last = fault);
+            ruling = run_ruling(run, VERDICT_INVALID_TARGET, last = fault);
         if (fault)
             run->rulings[pair] = ruling;
     }
@@ -203,7 +205,7 @@ static void refuse_cooling(judge *judge, const pair_run *run) {
             world->time_us >= cooling->until_us)
             continue;
         for (uint32_t pair = 0; (pair = run_find_alike(run, &cooling->request, pair)) < run->count;)
-            run->rulings[pair++] = ruling_for(run, VERDICT_COOLING_DOWN, "retry_after");
+            run->rulings[pair++] = run_ruling(run, VERDICT_COOLING_DOWN, "retry_after");
     }
 }
 
@@ -211,7 +213,7 @@ static void refuse_cooling(judge *judge, const pair_run *run) {
 static void (*const rules[])(judge *, const pair_run *) = {
     refuse_while_busy, refuse_self, refuse_unfit, refuse_for_unit, refuse_claimed, refuse_cooling};
 
-/* Every table has three terms of pairs, and their sum fits 32 bits. */
+/* The sum of the usual terms of pairs fits 32 bits. */
 VECTORISED static void add_up(const judge *judge, const unit_row *row, uint32_t first,
                               int64_t *restrict sums) {
     const size_t count = judge->run.count;
@@ -220,9 +222,11 @@ VECTORISED static void add_up(const judge *judge, const unit_row *row, uint32_t 
     const int32_t *a = terms[0] + first, *b = terms[1] + first, *c = terms[2] + first;
     for (size_t pair = 0; pair < count; pair++)
         sums[pair] = own + shared[pair] + (a[pair] + b[pair] + c[pair]);
-    for (uint32_t term = 3; term < judge->run.table->pair_terms.count; term++)
+    for (uint32_t term = USUAL_PAIR_TERMS; term < judge->run.table->pair_terms.count; term++) {
+        const int32_t *named = terms[term] + first;
         for (size_t pair = 0; pair < count; pair++)
-            sums[pair] += terms[term][first + pair];
+            sums[pair] += named[pair];
+    }
 }
 
 /* Gives each open pair its score, and gives how many of them are candidates. */
@@ -232,7 +236,7 @@ VECTORISED static uint32_t conclude(const judge *judge, int32_t *restrict scores
     const int64_t *sums = judge->sums;
     const uint32_t *views = judge->views + run->column, ok = run->ok,
                    below = run->batch->has_min_score && ok != NO_INDEX
-                               ? ruling_for(run, VERDICT_BELOW_MIN_SCORE, MIN_SCORE_REASON)
+                               ? run_ruling(run, VERDICT_BELOW_MIN_SCORE, MIN_SCORE_REASON)
                                : ok;
     const int32_t least = run->table->min_score;
     uint32_t candidates = 0;
@@ -275,11 +279,13 @@ static uint32_t judge_run(judge *judge, unit_row *row, const option *option, uin
         columns[pair] = column + pair;
     for (uint32_t pair = 0, *rulings = run->rulings, ok = run->ok; pair < count; pair++)
         rulings[pair] = ok;
-    EACH (term, table->pair_terms)
-        memset(*term + first, 0, count * sizeof **term);
+    for (int term = 0; term < USUAL_PAIR_TERMS; term++)
+        memset(table->pair_terms.items[term] + first, 0, count * sizeof(int32_t));
     if (option->ruling.verdict == VERDICT_OK) {
         for (size_t i = 0; i < COUNT_OF(rules); i++)
             rules[i](judge, run);
+        if (judge->formulas)
+            formulas_judge_run(judge->formulas, run, row, first);
         terms_score_run(run, first);
     } else {
         run->ok = NO_INDEX;
@@ -372,7 +378,9 @@ void judge_pairs(workspace *work, const batch *batch, batch_facts *out, uint32_t
     terms_begin(work, batch, table);
     work->buckets = TAKE_RAW(scratch, uint32_t, count);
     ruling_set_clear(&work->rulings);
-    judge judge = {{work, batch, table}};
+    work->unmet = work->shares = NULL;
+    judge judge = {{work, batch, table}, .formulas = formulas_begin(work, batch, table)};
+    pair_table_total(table);
     if (count)
         lay_targets(&judge);
     uint32_t next = 0;
@@ -386,6 +394,8 @@ void judge_pairs(workspace *work, const batch *batch, batch_facts *out, uint32_t
         out->candidates += judge_row(&judge, row, &resolver);
         next += row->count;
     }
+    if (judge.formulas)
+        formulas_end(judge.formulas);
     table->count = next;
     table->rulings.count = work->rulings.all.count;
     table->rulings.items =

@@ -31,6 +31,9 @@ static inline const pool_member *run_member(const pair_run *run, uint32_t pair) 
                        : NULL;
 }
 
+/* The ruling for a reason, which is `ok` if that is NULL. */
+uint32_t run_ruling(const pair_run *run, verdict verdict, const char *reason);
+
 /* The first open pair, from `pair` on, that would make a request alike to this one; or `count`. */
 uint32_t run_find_alike(const pair_run *run, const request *request, uint32_t pair);
 

@@ -67,7 +67,8 @@ static void fill_units(workspace *work, position_list units, pair_table *table) 
     }
 }
 
-static void fill_targets(workspace *work, position_list targets, pair_table *table) {
+static void fill_targets(workspace *work, const batch *batch, position_list targets,
+                         pair_table *table) {
     table->targets.items = TAKE(&work->world->scratch, target_column, targets.count + 1);
     table->targets.count = 1;
     EACH (position, targets) {
@@ -79,7 +80,7 @@ static void fill_targets(workspace *work, position_list targets, pair_table *tab
             .location = member->target.location,
             .located = member->target.has_location,
             .position = *position,
-            .limit = view->limit,
+            .limit = views_limit(view, batch),
             .held = view->held,
             .taken = view->taken,
         };
@@ -103,5 +104,5 @@ void narrow_batch(workspace *work, const batch *batch, batch_facts *out) {
     units = apply_filters(work, SIDE_UNIT, &batch->unit_filters, units, out);
     targets = apply_filters(work, SIDE_TARGET, &batch->target_filters, targets, out);
     fill_units(work, units, &out->pairs);
-    fill_targets(work, targets, &out->pairs);
+    fill_targets(work, batch, targets, &out->pairs);
 }

@@ -10,7 +10,10 @@ const char *const verdict_words[] = {"ok",
                                      "wrong_target_type",
                                      "invalid_target",
                                      "cooling_down",
+                                     "ruled_out",
                                      NULL};
+
+const char *const budget_input_words[] = {"need", "given", "met", "share"};
 
 uint32_t ruling_set_add(ruling_set *set, const ruling *added) {
     uint64_t hash = hash_mix(name_hash(added->command) + (uintptr_t)added->reason +
@@ -45,16 +48,37 @@ void pair_table_reserve(pair_table *table, arena *arena, uint32_t pairs) {
     table->scores = TAKE_RAW(arena, int32_t, pairs);
 }
 
-void pair_table_reserve_terms(pair_table *table, arena *arena, uint32_t most) {
-    table->terms.items = TAKE_RAW(arena, score_term, most);
-    table->pair_terms.items = TAKE_RAW(arena, int32_t *, most);
+static void *with_room(arena *arena, const void *items, uint32_t count, uint32_t more,
+                       size_t size) {
+    void *longer = arena_take_raw(arena, (size_t)count + more, size);
+    return count ? memcpy(longer, items, count * size) : longer;
 }
 
-int32_t *pair_table_add_term(pair_table *table, arena *arena, const char *name, term_scope scope) {
-    const uint32_t counts[TERM_SCOPES] = {1, table->units.count, table->targets.count};
+#define MAKE_ROOM(list)                                                                            \
+    ((list).items = with_room(arena, (list).items, (list).count, more, sizeof *(list).items))
+
+void pair_table_reserve_terms(pair_table *table, arena *arena, uint32_t more) {
+    MAKE_ROOM(table->terms);
+    MAKE_ROOM(table->pair_terms);
+}
+
+void pair_table_reserve_inputs(pair_table *table, arena *arena, uint32_t more) {
+    MAKE_ROOM(table->inputs);
+}
+
+int32_t *pair_table_add_input(pair_table *table, arena *arena, const char *name,
+                              value_scope scope) {
+    const uint32_t counts[SCOPES] = {1, table->units.count, table->targets.count, table->count};
+    int32_t *values = TAKE(arena, int32_t, counts[scope]);
+    table->inputs.items[table->inputs.count++] = (value_plane){name, scope, values};
+    return values;
+}
+
+int32_t *pair_table_add_term(pair_table *table, arena *arena, const char *name, value_scope scope) {
+    const uint32_t counts[SCOPES] = {1, table->units.count, table->targets.count};
     int32_t *values = scope == OF_PAIR ? TAKE_RAW(arena, int32_t, table->count)
                                        : TAKE(arena, int32_t, counts[scope]);
-    table->terms.items[table->terms.count++] = (score_term){name, scope, values};
+    table->terms.items[table->terms.count++] = (value_plane){name, scope, values};
     if (scope == OF_PAIR)
         table->pair_terms.items[table->pair_terms.count++] = values;
     return values;
@@ -62,9 +86,33 @@ int32_t *pair_table_add_term(pair_table *table, arena *arena, const char *name, 
 
 void pair_table_total(pair_table *table) {
     EACH (term, table->terms) {
-        for (uint32_t i = 0; term->scope <= OF_UNIT && i < table->units.count; i++)
-            table->units.items[i].shared += term->values[term->scope == OF_UNIT ? i : 0];
-        for (uint32_t i = 0; term->scope == OF_TARGET && i < table->targets.count; i++)
-            table->targets.items[i].shared += term->values[i];
+        const int32_t *values = term->values;
+        if (term->scope == OF_TARGET) {
+            EACH (target, table->targets)
+                target->shared += *values++;
+        } else if (term->scope != OF_PAIR) {
+            EACH (row, table->units)
+                row->shared += term->scope == OF_UNIT ? *values++ : *values;
+        }
     }
+}
+
+bool pair_table_has_budget(const pair_table *table) {
+    bool has = table->inputs.count >= BUDGET_INPUTS;
+    for (int i = 0; has && i < BUDGET_INPUTS; i++)
+        has = text_equal(table->inputs.items[i].name, budget_input_words[i]) &&
+              table->inputs.items[i].scope == (i == BUDGET_SHARE ? OF_PAIR : OF_TARGET);
+    return has;
+}
+
+need_state pair_table_need_state(const pair_table *table, const target_column *column) {
+    return pair_table_has_budget(table)
+               ? (need_state)table->inputs.items[BUDGET_MET].values[column - table->targets.items]
+               : UNMET;
+}
+
+bool pair_table_has_room(const pair_table *table, const target_column *column) {
+    return (column->limit == MUSTER_UNLIMITED ||
+            (int64_t)column->held + column->taken < column->limit) &&
+           pair_table_need_state(table, column) < MET_EARLIER;
 }

@@ -5,6 +5,7 @@
  * is held once, not for each pair. */
 #pragma once
 
+#include "engine/expression/input.h"
 #include "schema/shape.h"
 
 typedef enum {
@@ -16,6 +17,7 @@ typedef enum {
     VERDICT_WRONG_TARGET_TYPE,
     VERDICT_INVALID_TARGET,
     VERDICT_COOLING_DOWN,
+    VERDICT_RULED_OUT,
     VERDICTS,
 } verdict;
 extern const char *const verdict_words[];
@@ -65,20 +67,12 @@ typedef struct {
     int64_t shared;             /* the sum of its own terms */
 } target_column;
 
-/* What a term has a value for. */
-typedef enum {
-    OF_BATCH,
-    OF_UNIT,
-    OF_TARGET,
-    OF_PAIR,
-    TERM_SCOPES
-} term_scope;
-
+/* A term of the score, or an input. */
 typedef struct {
     const char *name;
-    term_scope scope;
-    int32_t *values; /* one; or by row, by column or by pair. 0 for a pair that has no score */
-} score_term;
+    value_scope scope;
+    int32_t *values; /* one; or by row, by column or by pair */
+} value_plane;
 
 /* Every table's terms begin with these. */
 enum {
@@ -90,8 +84,28 @@ enum {
     TERM_UNIT,
     TERM_TARGET,
     USUAL_TERMS,
-    TERMS_MAX = 64
+    TERMS_MAX = 64,
+    INPUTS_MAX = 4096,
 };
+
+/* The inputs of a batch that has a budget begin with these. */
+enum {
+    BUDGET_NEED,
+    BUDGET_GIVEN, /* the shares of other sessions and of earlier batches */
+    BUDGET_MET,   /* a need_state, and not packed */
+    BUDGET_SHARE, /* by pair; the others are by column */
+    BUDGET_INPUTS
+};
+extern const char *const budget_input_words[BUDGET_INPUTS];
+
+/* From the latest that it came to be met, to the earliest. */
+typedef enum {
+    UNMET,
+    MET_IN_BATCH,
+    MET_EARLIER, /* with the help of earlier batches */
+    MET_BY_OTHERS,
+    MET_FOR_NO_NEED,
+} need_state;
 
 typedef struct {
     const name *batch;
@@ -99,7 +113,8 @@ typedef struct {
     LIST(unit_row) units;
     LIST(target_column) targets;
     LIST(ruling) rulings;
-    LIST(score_term) terms;
+    LIST(value_plane) terms;    /* 0 for a pair that has no score */
+    LIST(value_plane) inputs;   /* that its expressions read, as input_pack */
     LIST(int32_t *) pair_terms; /* the values of those that are OF_PAIR */
     uint32_t count;
     uint32_t *column, *ruling;
@@ -109,16 +124,30 @@ typedef struct {
 /* A table is made in this order, once it has its units and targets. Whatever is by pair must then
  * be written, and other values begin as 0. Totalling sets `shared` from those. */
 void pair_table_reserve(pair_table *table, arena *arena, uint32_t pairs);
-void pair_table_reserve_terms(pair_table *table, arena *arena, uint32_t most);
-int32_t *pair_table_add_term(pair_table *table, arena *arena, const char *name, term_scope scope);
+void pair_table_reserve_terms(pair_table *table, arena *arena, uint32_t more);
+int32_t *pair_table_add_term(pair_table *table, arena *arena, const char *name, value_scope scope);
 void pair_table_total(pair_table *table);
+/* An input's values all begin as 0. */
+void pair_table_reserve_inputs(pair_table *table, arena *arena, uint32_t more);
+int32_t *pair_table_add_input(pair_table *table, arena *arena, const char *name, value_scope scope);
 
-/* One term of one of a row's pairs. */
+bool pair_table_has_budget(const pair_table *table);
+/* UNMET if the batch has no budget. */
+need_state pair_table_need_state(const pair_table *table, const target_column *column);
+/* Whether a target could take a unit when the batch began. */
+bool pair_table_has_room(const pair_table *table, const target_column *column);
+
+/* What a plane has for one of a row's pairs. */
+static inline int32_t pair_table_value(const pair_table *table, const unit_row *row, uint32_t pair,
+                                       const value_plane *plane) {
+    const uint32_t places[SCOPES] = {0, (uint32_t)(row - table->units.items), table->column[pair],
+                                     pair};
+    return plane->values[places[plane->scope]];
+}
+
 static inline int32_t pair_table_term(const pair_table *table, const unit_row *row, uint32_t pair,
                                       uint32_t term) {
-    const uint32_t places[TERM_SCOPES] = {0, (uint32_t)(row - table->units.items),
-                                          table->column[pair], pair};
-    return table->terms.items[term].values[places[table->terms.items[term].scope]];
+    return pair_table_value(table, row, pair, &table->terms.items[term]);
 }
 
 /* The sum of a pair's terms, held within the range of scores. */

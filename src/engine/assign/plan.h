@@ -3,6 +3,7 @@
  * that one batch selects isn't offered to the later ones. */
 #pragma once
 
+#include "engine/expression/expression.h"
 #include "engine/state/match.h"
 
 extern const char *const side_words[];
@@ -25,12 +26,19 @@ typedef struct {
 } score_adjustment;
 
 typedef struct {
+    expression need, share;
+} batch_budget;
+
+typedef struct {
     const name *name, *intent;
     choice_list unit_filters, target_filters;
     score_adjustment score_adjustment;
     int64_t min_score, retry_after;
     choice allocator; /* greedy if it has no shape */
-    presence has_min_score;
+    named_expressions where, terms;
+    const batch_budget *budget;
+    int64_t limit;
+    presence has_min_score, has_limit;
 } batch;
 
 typedef struct {

@@ -54,6 +54,9 @@ static uint32_t try_total(const quota *settings, const uint32_t *group, uint32_t
         arena_copy(problem->scratch, problem->room, problem->buckets, sizeof *problem->room);
     trial.load =
         arena_copy(problem->scratch, problem->load, problem->buckets, sizeof *problem->load);
+    if (problem->share)
+        trial.unmet =
+            arena_copy(problem->scratch, problem->unmet, problem->buckets, sizeof *problem->unmet);
     trial.pick = arena_copy(problem->scratch, problem->pick, problem->units, sizeof *problem->pick);
     uint32_t picked = take_for_total(settings, group, total, &trial);
     arena_rewind(problem->scratch, mark);

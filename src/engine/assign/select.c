@@ -3,6 +3,7 @@
  * the batch's result names the first stage that came up empty (rule E8). */
 #include "engine/assign/allocator.h"
 #include "engine/assign/capacity.h"
+#include "engine/assign/shares.h"
 #include "engine/assign/workspace.h"
 #include "engine/state/state.h"
 
@@ -16,12 +17,15 @@ const char *const batch_result_words[] = {
     "no_targets",  "targets_filtered", "no_command",  "no_valid_candidate",
     "no_capacity", "not_selected",     NULL};
 
-static int32_t room_in(const bucket_view *view) {
-    return view->limit == LIMIT_UNLIMITED ? ROOM_UNLIMITED
-                                          : MAX(view->limit - view->held - view->taken, 0);
+static int32_t room_in(const workspace *work, const batch *batch, uint32_t number) {
+    const bucket_view *view = &work->views.items[number];
+    int32_t limit = views_limit(view, batch);
+    if (number && work->unmet && work->unmet[number] <= 0)
+        return 0;
+    return limit == LIMIT_UNLIMITED ? ROOM_UNLIMITED : MAX(limit - view->held - view->taken, 0);
 }
 
-static allocation pose(workspace *work, const batch_facts *out) {
+static allocation pose(workspace *work, const batch *batch, const batch_facts *out) {
     arena *scratch = &work->world->scratch;
     const pair_table *table = &out->pairs;
     allocation problem = {
@@ -32,6 +36,8 @@ static allocation pose(workspace *work, const batch_facts *out) {
         .rows = table->units.items,
         .bucket = work->buckets,
         .score = table->scores,
+        .share = work->shares,
+        .unmet = work->unmet,
         .table = table,
         .pools = work->facts.pools,
         .room = TAKE(scratch, int32_t, work->views.count),
@@ -39,7 +45,7 @@ static allocation pose(workspace *work, const batch_facts *out) {
         .pick = TAKE(scratch, uint32_t, table->units.count),
     };
     for (uint32_t i = 0; i < problem.buckets; i++) {
-        problem.room[i] = room_in(&work->views.items[i]);
+        problem.room[i] = room_in(work, batch, i);
         problem.load[i] = work->views.items[i].held + work->views.items[i].taken;
     }
     for (uint32_t unit = 0; unit < problem.units; unit++)
@@ -78,6 +84,7 @@ static void take_pick(workspace *work, const batch *batch, batch_facts *out, uni
                    .request = request_of(table, row, pair),
                    .view = view,
                    .score = table->scores[pair],
+                   .share = work->shares && view ? work->shares[pair] : NO_SHARE,
                    .rank = (out - work->facts.batches.items) * ACTORS_MAX + row->position,
                });
 }
@@ -98,8 +105,7 @@ static batch_result why_empty(const workspace *work, const batch_facts *batch,
         return BATCH_NO_COMMAND;
     }
     for (uint32_t pair = 0; pair < table->count; pair++)
-        if (problem->bucket[pair] != NO_INDEX &&
-            room_in(&work->views.items[problem->bucket[pair]]) > 0)
+        if (problem->bucket[pair] != NO_INDEX && problem->room[problem->bucket[pair]] > 0)
             return BATCH_NOT_SELECTED;
     return BATCH_NO_CAPACITY;
 }
@@ -108,7 +114,7 @@ void select_pairs(workspace *work, const batch *batch, batch_facts *out) {
     choice allocator =
         batch->allocator.shape ? batch->allocator : (choice){&greedy_allocator, NULL};
     out->allocator = choice_name(&allocator);
-    allocation problem = pose(work, out);
+    allocation problem = pose(work, batch, out);
     if (out->candidates && !budget_is_out(problem.budget))
         ((const muster_allocator *)choice_table(&allocator))
             ->allocate(&(muster_call){work->world, work->session->context, allocator.settings},
@@ -119,5 +125,7 @@ void select_pairs(workspace *work, const batch *batch, batch_facts *out) {
     for (uint32_t unit = 0; unit < problem.units; unit++)
         if (problem.pick[unit] != NO_INDEX)
             take_pick(work, batch, out, &out->pairs.units.items[unit], problem.pick[unit]);
+    if (work->unmet)
+        shares_end(work, &out->pairs);
     out->result = out->selected ? BATCH_ASSIGNED : why_empty(work, out, &problem);
 }

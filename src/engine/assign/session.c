@@ -124,6 +124,7 @@ void session_end(world *world, session *session, const char *failure) {
     if (*next_first < world->sessions.count &&
         session->number < world->sessions.items[*next_first]->number)
         --*next_first; /* so that it stays with the same session */
+    waits_replace(world, session, NULL, 0);
     array_remove_value(world->sessions, session);
     session_destroy(session);
 }
@@ -135,6 +136,7 @@ void session_destroy(session *session) {
     definition_release(session->sources[SIDE_UNIT]);
     definition_release(session->sources[SIDE_TARGET]);
     array_free(session->assigned);
+    waits_free(&session->waits);
     free(session);
 }
 

@@ -133,7 +133,7 @@ static int32_t score_target(workspace *work, const batch *batch, const pool_memb
     return sum_rules(work->world->budget, &batch->score_adjustment.target, member_subject(member));
 }
 
-const term_kind term_kinds[] = {
+const term_kind term_kinds[USUAL_TERMS] = {
     [TERM_DISTANCE] = {"distance", OF_PAIR, .of_run = score_distance},
     [TERM_SOURCE] = {"source", OF_TARGET, score_source},
     [TERM_PAIR] = {"pair", OF_PAIR, .of_run = score_pair},
@@ -143,20 +143,11 @@ const term_kind term_kinds[] = {
     [TERM_TARGET] = {"target", OF_TARGET, score_target},
 };
 
-_Static_assert(COUNT_OF(term_kinds) <= USUAL_TERMS + 4,
-               "PAIR_BYTES and the pair reader's CELLS_MAX allow for no more values in a tick");
-
-static bool has_term(const batch *batch, const term_kind *kind) {
-    return !kind->applies || kind->applies(batch);
-}
-
 void terms_begin(workspace *work, const batch *batch, pair_table *table) {
     arena *scratch = &work->world->scratch;
     const pool_member *units = work->facts.pools[SIDE_UNIT].members.items;
     pair_table_reserve_terms(table, scratch, COUNT_OF(term_kinds));
     for (const term_kind *kind = term_kinds; kind < term_kinds + COUNT_OF(term_kinds); kind++) {
-        if (!has_term(batch, kind))
-            continue;
         int32_t *values = pair_table_add_term(table, scratch, kind->name, kind->scope);
         if (kind->scope == OF_BATCH)
             *values = kind->of_member(work, batch, NULL);
@@ -165,12 +156,11 @@ void terms_begin(workspace *work, const batch *batch, pair_table *table) {
         for (uint32_t i = 1; kind->scope == OF_TARGET && i < table->targets.count; i++)
             values[i] = kind->of_member(work, batch, member_of(work, &table->targets.items[i]));
     }
-    pair_table_total(table);
 }
 
 void terms_score_run(const pair_run *run, uint32_t first) {
     int32_t *const *values = run->table->pair_terms.items;
     for (const term_kind *kind = term_kinds; kind < term_kinds + COUNT_OF(term_kinds); kind++)
-        if (kind->scope == OF_PAIR && has_term(run->batch, kind))
+        if (kind->scope == OF_PAIR)
             kind->of_run(run, *values++ + first);
 }

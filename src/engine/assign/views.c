@@ -5,7 +5,7 @@
 #include "engine/assign/workspace.h"
 #include "engine/state/state.h"
 
-static uint32_t find_view(const workspace *work, const bucket_key *key) {
+uint32_t views_find(const workspace *work, const bucket_key *key) {
     index_probe probe = index_find(&work->seen, bucket_hash(key));
     for (uint32_t at; (at = index_next(&probe)) != NO_INDEX;)
         if (bucket_equal(&work->views.items[at].key, key))
@@ -25,7 +25,7 @@ static uint32_t view_of(workspace *work, const pool_member *member) {
     else if (policy && policy->per_team)
         key.team = work->session->context->team;
 
-    uint32_t at = find_view(work, &key);
+    uint32_t at = views_find(work, &key);
     if (at != NO_INDEX)
         return at;
     const bucket *held = ledger_find(&world->ledger, &key);
@@ -51,10 +51,16 @@ void views_prepare(workspace *work) {
 
     /* The session's own reservations are about to be decided again, so they take no room. */
     EACH (unit, work->session->assigned) {
-        uint32_t at = find_view(work, &(*unit)->assignment.bucket);
+        uint32_t at = views_find(work, &(*unit)->assignment.bucket);
         if (at != NO_INDEX)
             work->views.items[at].held--;
     }
+}
+
+int32_t views_limit(const bucket_view *view, const batch *batch) {
+    bool is_shared = view->key.kind == BUCKET_ACTOR || view->key.kind == BUCKET_CELL;
+    return batch->has_limit && is_shared && view->limit != LIMIT_BLOCKED ? (int32_t)batch->limit
+                                                                         : view->limit;
 }
 
 void views_commit(workspace *work) {

@@ -32,7 +32,7 @@ typedef struct {
     request request;
     uint32_t view;
     int32_t score;
-    int64_t rank;
+    int64_t rank, share;
 } selection;
 
 typedef struct workspace {
@@ -46,6 +46,10 @@ typedef struct workspace {
     ruling_set rulings;
     uint32_t
         *buckets; /* by pair of the latest batch: its view, or NO_INDEX unless it is a candidate */
+    /* If that batch has a budget, else NULL: by view, what is still needed; by pair, its share. */
+    int64_t *unmet, *shares;
+    ARRAY(wait_clock) clocks;    /* that the session is to keep */
+    const char *excess;          /* a limit that the evaluation has passed, or NULL */
     bool pair_by_pair;           /* every run has one pair, and shares nothing; for tests */
     ARRAY(selection) selections; /* in batch order, then unit pool order */
     ARRAY(commit) refusals;      /* an allocator's wrong picks */
@@ -68,6 +72,10 @@ void gather_pool(workspace *work, side side, const choice_list *sources);
 
 /* E6: makes a view of each bucket that a pool target is in. */
 void views_prepare(workspace *work);
+/* The view of a bucket, or NO_INDEX. It is for before the commit. */
+uint32_t views_find(const workspace *work, const bucket_key *key);
+/* Its limit for one batch. */
+int32_t views_limit(const bucket_view *view, const batch *batch);
 /* Gives the ledger's buckets the limits that this evaluation found. */
 void views_commit(workspace *work);
 /* After a tick's evaluations: each assignment takes its bucket's limit, in one pass for them all.

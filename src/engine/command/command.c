@@ -1,6 +1,7 @@
 #include "engine/command/command.h"
 
 #include "engine/command/executor.h"
+#include "engine/state/state.h"
 #include "engine/state/upcalls.h"
 
 const char *const target_type_words[] = {"none", "passive", "actor", "location", "direction", NULL};
@@ -85,6 +86,9 @@ static const field command_fields[] = {
     {FIELD(command, scores, scorers_shape),
      .help = "Each adds to the `pair` term of its pairs' scores."},
     {FIELD(command, progress, progress_shape), .prose = true, .help = "For findings."},
+    {FIELD(command, where, order_conditions_shape),
+     .help = "Conditions, by name, that its pairs and its manual orders must meet."},
+    {FIELD(command, terms, terms_shape), .help = "Added to its pairs' scores, each by its name."},
     {0},
 };
 
@@ -123,4 +127,29 @@ const command *command_variant(const command *command, int64_t *variant) {
         return *variant < command->variants.count ? &command->variants.items[*variant] : NULL;
     *variant = 0;
     return command;
+}
+
+bool command_has_expressions(const command *command) {
+    bool has = command->where.count || command->terms.count;
+    EACH (variant, command->variants)
+        has |= command_has_expressions(variant);
+    return has;
+}
+
+static void survey(world *world, const command *command) {
+    EACH (variant, command->variants)
+        survey(world, variant);
+    EACH (term, command->terms)
+        EACH (read, term->value.compiled->inputs)
+            world->command_inputs |= 1U << read->id;
+    budget_charge(world->budget, 1 + (int64_t)command->terms.count * EXPRESSION_MAX_INPUTS);
+}
+
+void commands_survey(world *world) {
+    world->commands_have_expressions = false;
+    world->command_inputs = 0;
+    EACH (entry, world->commands.entries) {
+        world->commands_have_expressions |= command_has_expressions(entry->definition->value);
+        survey(world, entry->definition->value);
+    }
 }

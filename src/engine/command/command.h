@@ -2,6 +2,7 @@
  * (rule C1). */
 #pragma once
 
+#include "engine/expression/expression.h"
 #include "engine/state/team.h"
 
 typedef enum {
@@ -50,6 +51,7 @@ typedef struct command {
     display display;
     choice_list scores;
     progress_spec progress;
+    named_expressions where, terms;
     presence has_variants, has_target, has_acquisition_radius;
 } command;
 
@@ -63,3 +65,8 @@ static inline bool command_targetless(const command *command) {
 /* The variant that a request means, or NULL. For a simple command, that is itself, and `*variant`
  * becomes 0. */
 const command *command_variant(const command *command, int64_t *variant);
+
+/* Whether it, or a variant of it, has `where` or `terms`. */
+bool command_has_expressions(const command *command);
+/* Notes in a world what its commands' expressions need of every batch. */
+void commands_survey(world *world);

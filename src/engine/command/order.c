@@ -1,5 +1,6 @@
 #include "engine/command/order.h"
 
+#include "engine/expression/sheet.h"
 #include "engine/state/state.h"
 #include "schema/extension.h"
 
@@ -85,7 +86,7 @@ const char *request_target_fault(world *world, const command *command, const act
     return fault ? fault : request_pair_fault(world, command, unit, target);
 }
 
-const char *request_check(world *world, const request *request, order *out) {
+const char *request_check_selected(world *world, const request *request, order *out) {
     budget_charge(world->budget, 32);
     *out = (order){*request, world_actor(world, request->unit), world_actor(world, request->target),
                    .definition = registry_find(&world->commands, request->command)};
@@ -105,4 +106,16 @@ const char *request_check(world *world, const request *request, order *out) {
     if (request_target_fault(world, out->command, out->unit, out->target))
         return "invalid_target";
     return NULL;
+}
+
+const char *request_check(world *world, const request *request, order *out) {
+    const char *fault = request_check_selected(world, request, out);
+    if (fault || !out->command->where.count)
+        return fault;
+    party target = {{out->target}, request->location};
+    if (out->target && !request_located(request))
+        target.place = out->target->position;
+    return name_text(conditions_fault(world, &out->command->where,
+                                      (party){{out->unit}, out->unit->position},
+                                      out->target || request_located(request) ? &target : NULL));
 }

@@ -21,6 +21,8 @@ typedef struct {
 const char *request_unit_fault(const actor *unit);
 /* The reason that a request is rejected; or NULL, and then `out` is filled. */
 const char *request_check(world *world, const request *request, order *out);
+/* The same, but for the command's `where`, which a session has tried as it judged the pair. */
+const char *request_check_selected(world *world, const request *request, order *out);
 
 /* Each of these gives the requirement that fails, or NULL. */
 const char *request_obey_fault(world *world, const command *command, const actor *unit);

@@ -65,6 +65,7 @@ actor *actor_spawn(world *world, const actor_spec *spec, int64_t bytes) {
         .own_team = spec->team,
         .team_source = spec->team ? TEAM_SELF : TEAM_NONE,
         .role = spec->role,
+        .aims_at = spec->aims_at,
         .agent.navmesh = spec->navmesh,
         .commandable = spec->commandable,
         .authority = spec->authority,

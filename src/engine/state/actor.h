@@ -31,6 +31,7 @@ struct muster_actor {
     unsigned changed; /* on this tick */
     const name *team; /* by A2 */
     const name *own_team, *squad, *role;
+    const name *aims_at; /* as the game reports it */
     team_source team_source;
     bool commandable, authority, has_desired_location;
     bool gone; /* despawned on this tick, and freed on the next */
@@ -40,6 +41,7 @@ struct muster_actor {
     int64_t spawned_bytes;
     /* Those whose executions are aimed at one actor are a list, in no order. */
     actor *first_pursuer, *next_pursuer, *previous_pursuer;
+    actor *next_holder, *previous_holder; /* likewise, of one bucket */
     definition *intents;
     definition *resolvers; /* NULL if it lists none */
     actor *controller, *pawn;

@@ -33,7 +33,7 @@ typedef struct {
 typedef LIST(intent) intent_list;
 
 typedef struct {
-    const name *id, *archetype, *team, *squad, *role, *navmesh;
+    const name *id, *archetype, *team, *squad, *role, *navmesh, *aims_at;
     point position, desired_location;
     name_list tags;
     attribute_list attributes;
@@ -41,7 +41,8 @@ typedef struct {
     choice_list resolvers;
     bool commandable, authority;
     presence has_position, has_team, has_tags, has_attributes, has_intents, has_squad, has_role,
-        has_commandable, has_authority, has_desired_location, has_resolvers, has_navmesh;
+        has_commandable, has_authority, has_desired_location, has_resolvers, has_navmesh,
+        has_aims_at;
 } actor_spec;
 
 /* An actor's fields are `id`, `archetype`, and then an archetype's. */

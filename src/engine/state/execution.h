@@ -7,7 +7,8 @@
 #include "engine/state/spot.h"
 
 enum {
-    QUEUE_MAX = 64
+    QUEUE_MAX = 64,
+    NO_SHARE = -1, /* of an assignment whose batch has no budget */
 };
 
 typedef enum {
@@ -60,6 +61,7 @@ typedef struct {
     const name *batch;
     request request;
     int64_t execution, start_tick, retry_after_us;
+    int64_t share; /* as of the last evaluation that selected it (F5) */
     int32_t score, limit;
     bucket_key bucket;
 } assignment;

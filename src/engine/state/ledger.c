@@ -1,6 +1,7 @@
 #include "engine/state/ledger.h"
 
 #include "base/hash.h"
+#include "engine/state/actor.h"
 
 #include <assert.h>
 
@@ -24,23 +25,34 @@ bucket *ledger_find(const ledger *ledger, const bucket_key *key) {
     return NULL;
 }
 
-void ledger_reserve(ledger *ledger, const bucket_key *key, int32_t limit) {
+void ledger_reserve(ledger *ledger, actor *unit) {
+    const bucket_key *key = &unit->assignment.bucket;
     if (key->kind == BUCKET_NONE)
         return;
     bucket *held = ledger_find(ledger, key);
-    if (held) {
-        held->load++;
-        return;
+    if (!held) {
+        index_add(&ledger->index, bucket_hash(key), ledger->buckets.count);
+        array_push(ledger->buckets, (bucket){*key, unit->assignment.limit});
+        held = array_last(ledger->buckets);
     }
-    index_add(&ledger->index, bucket_hash(key), ledger->buckets.count);
-    array_push(ledger->buckets, (bucket){*key, limit, 1});
+    held->load++;
+    unit->previous_holder = NULL;
+    unit->next_holder = held->first_holder;
+    if (unit->next_holder)
+        unit->next_holder->previous_holder = unit;
+    held->first_holder = unit;
 }
 
-void ledger_release(ledger *ledger, const bucket_key *key) {
+void ledger_release(ledger *ledger, actor *unit) {
+    const bucket_key *key = &unit->assignment.bucket;
     if (key->kind == BUCKET_NONE)
         return;
     bucket *held = ledger_find(ledger, key);
     assert(held);
+    actor *previous = unit->previous_holder;
+    *(previous ? &previous->next_holder : &held->first_holder) = unit->next_holder;
+    if (unit->next_holder)
+        unit->next_holder->previous_holder = previous;
     if (--held->load)
         return;
     uint32_t at = (uint32_t)(held - ledger->buckets.items), last = --ledger->buckets.count;

@@ -1,4 +1,4 @@
-/* The reservation ledger: how many assignments hold a share of each bucket (E6).
+/* The reservation ledger: how many assignments hold a place in each bucket (E6).
  *
  * Capacity belongs to the target, not to the source that reported it, so an enemy that is both
  * seen and pinged has one bucket.
@@ -29,7 +29,8 @@ typedef struct {
 typedef struct {
     bucket_key key;
     int32_t limit, load;
-    bool outdated; /* its limit is to be found afresh, even if limits are sticky */
+    muster_actor *first_holder; /* they are a list, in no order */
+    bool outdated;              /* its limit is to be found afresh, even if limits are sticky */
 } bucket;
 
 /* Only buckets that hold a reservation, in no order. It starts as {0}. */
@@ -43,7 +44,8 @@ uint64_t bucket_hash(const bucket_key *key);
 
 /* NULL if nothing is reserved there. */
 bucket *ledger_find(const ledger *ledger, const bucket_key *key);
-/* `limit` counts only if the bucket was free. Both do nothing for BUCKET_NONE. */
-void ledger_reserve(ledger *ledger, const bucket_key *key, int32_t limit);
-void ledger_release(ledger *ledger, const bucket_key *key);
+/* Both are for the unit's assignment, and do nothing for BUCKET_NONE. Its limit counts only if the
+ * bucket was free. */
+void ledger_reserve(ledger *ledger, muster_actor *unit);
+void ledger_release(ledger *ledger, muster_actor *unit);
 void ledger_free(ledger *ledger);

@@ -4,6 +4,7 @@
 #include "base/names.h"
 #include "engine/state/definition.h"
 #include "engine/state/match.h"
+#include "engine/state/waits.h"
 
 typedef enum {
     SIDE_UNIT,
@@ -28,6 +29,7 @@ struct session {
     definition *inline_plan;
     definition *sources[SIDES];
     ARRAY(actor *) assigned; /* in the order that their assignments started */
+    wait_clocks waits;
     int64_t evaluated_us, replan_count;
     bool due;              /* whatever its interval says */
     bool was_deferred;     /* its last evaluation */

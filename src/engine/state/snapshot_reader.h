@@ -4,6 +4,17 @@
 
 #include "engine/state/definition.h"
 #include "engine/state/handles.h"
+#include "engine/state/rota.h"
+
+/* What few worlds have comes last in a snapshot, each item after a number that says what it is. The
+ * numbers under these are rotas' ids. */
+typedef enum {
+    RARE_SECTOR = ROTAS,
+    RARE_AIM,
+    RARE_SHARE,
+    RARE_WAITS,
+    RARITIES
+} rarity;
 
 typedef struct {
     decoder in;

@@ -10,6 +10,9 @@
 void assignment_end(world *world, actor *unit, const name *reason);
 void assignment_cool_down(world *world, actor *unit);
 
+/* From expression/, to tactics/: where others can see an actor's eyes, which is lower at cover. */
+point agent_exposed_eyes(const world *world, const actor *actor);
+
 /* From command/, to sim/: the built-in executors; and the steps of one that is a sequence, or NULL.
  */
 extern const shape executor_shape;

@@ -5,6 +5,7 @@
  * an enemy that both have lost. */
 #include "engine/command/executor.h"
 #include "engine/state/state.h"
+#include "engine/state/upcalls.h"
 #include "engine/tactics/squad_parts.h"
 #include "engine/tactics/tactics.h"
 

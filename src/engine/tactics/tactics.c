@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "engine/command/executor.h"
 #include "engine/state/state.h"
+#include "engine/state/upcalls.h"
 #include "engine/tactics/claim.h"
 #include "engine/tactics/obstacles.h"
 #include "engine/tactics/query_run.h"

@@ -53,9 +53,8 @@ uint64_t tactics_hash(const world *world, uint64_t hash);
 /* The first broken invariant of claims, uses or squads, or NULL. */
 const char *tactics_check(const world *world);
 
-/* Where an actor's eyes are: standing, or as others can see it, which is crouched at cover. */
+/* Where the eyes of an actor that stands there are. */
 point agent_eyes(const world *world, point feet);
-point agent_exposed_eyes(const world *world, const actor *actor);
 /* Always true without a level. */
 bool tactics_sees(const world *world, point from, point to);
 /* The navmesh that an actor walks on, or NO_INDEX. There must be a level. */

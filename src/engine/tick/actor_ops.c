@@ -28,7 +28,7 @@ const op_kind spawn_op = {
     ABOUT_ACTOR};
 
 typedef struct {
-    const name *id, *squad, *role;
+    const name *id, *squad, *role, *aims_at;
     point position, desired_location;
     name_list tags, add_tags, remove_tags;
     attribute_list attributes;
@@ -36,7 +36,7 @@ typedef struct {
     choice_list resolvers;
     bool authority;
     presence has_position, has_tags, has_intents, has_squad, has_role, has_authority,
-        has_desired_location, has_resolvers;
+        has_desired_location, has_resolvers, has_aims_at;
 } update;
 
 static uint32_t find_tag(const name_list *tags, const name *tag) {
@@ -113,6 +113,8 @@ static op_result apply_update(world *world, const void *fields) {
         definition_replace(&changed->intents, &intents_shape, &change->intents);
     if (change->has_resolvers)
         actor_set_resolvers(changed, &change->resolvers);
+    if (change->has_aims_at)
+        changed->aims_at = change->aims_at;
     update_profile(world, changed, change, tags);
     team_refresh(world, changed);
     if (change->has_authority && !change->authority)
@@ -136,6 +138,8 @@ static const field update_fields[] = {
     {NOTED_FIELD(update, desired_location, point_shape), .nullable = true,
      .help = "Where it wants to be, or null for nowhere."},
     {NOTED_FIELD(update, resolvers, resolvers_shape), .help = "Replaces its resolvers."},
+    {NOTED_FIELD(update, aims_at, name_shape), .nullable = true,
+     .help = "Whom it now aims at, or null for nobody."},
     {0},
 };
 const op_kind update_op = {{OBJECT("update", update, update_fields),

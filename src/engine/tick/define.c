@@ -92,6 +92,7 @@ static void redefine_running(world *world, const name *command) {
 
 static void define_named(world *world, const field *kind, const any_list *map, bool at_once) {
     registry *home = home_of(world, kind);
+    bool surveys = world->commands_have_expressions;
     for (uint32_t i = 0; i < map->count && !budget_is_out(world->budget); i++) {
         const void *entry = map->items + i * shape_item_size(kind->shape),
                    *value = (const char *)entry + MAP_VALUE_OFFSET;
@@ -100,9 +101,12 @@ static void define_named(world *world, const field *kind, const any_list *map, b
         registry_put(home, key, kind->shape->item, value);
         if (home == &world->plans)
             sessions_note_plan(world, key);
+        surveys |= home == &world->commands && command_has_expressions(value);
         if (home == &world->commands && changed && at_once)
             redefine_running(world, key);
     }
+    if (home == &world->commands && map->count && surveys)
+        commands_survey(world);
 }
 
 static void define_whole(world *world, const field *kind, const void *value, bool at_once) {

@@ -28,7 +28,8 @@ static size_t of_actor(const actor *living) {
 static size_t of_session(const session *running) {
     return sizeof *running + of_definition(running->inline_plan) +
            of_definition(running->sources[SIDE_UNIT]) +
-           of_definition(running->sources[SIDE_TARGET]) + array_bytes(running->assigned);
+           of_definition(running->sources[SIDE_TARGET]) + array_bytes(running->assigned) +
+           array_bytes(running->waits.all);
 }
 
 static size_t of_tactics(const tactics *all) {
@@ -64,7 +65,7 @@ size_t world_tick_footprint(const world *world) {
            array_bytes(facts->assignments) + array_bytes(facts->evaluations) +
            array_bytes(facts->changed) + array_bytes(facts->tactics.claims) + sizeof *work +
            array_bytes(work->members) + array_bytes(work->dropped) + array_bytes(work->views) +
-           array_bytes(work->selections);
+           array_bytes(work->selections) + array_bytes(work->clocks);
 }
 
 void world_free_tick(world *world) {

@@ -64,24 +64,24 @@ static const char *check_session(const world *world, const session *session) {
     return NULL;
 }
 
-/* Builds the ledger again from the assignments, and compares. */
 static const char *check_ledger(const world *world) {
-    ledger counted = {0};
-    const char *fault = NULL;
+    int64_t unlisted = 0;
     EACH (unit, world->actors) {
         const assignment *held = &(*unit)->assignment;
         const bucket *kept = ledger_find(&world->ledger, &held->bucket);
-        ledger_reserve(&counted, &held->bucket, held->limit);
         if (held->bucket.kind != BUCKET_NONE && (!kept || kept->limit != held->limit))
-            fault = "a reservation isn't under its bucket's limit";
+            return "a reservation isn't under its bucket's limit";
+        unlisted += held->bucket.kind != BUCKET_NONE;
     }
     EACH (kept, world->ledger.buckets) {
-        const bucket *sum = ledger_find(&counted, &kept->key);
-        if (!sum || sum->load != kept->load)
-            fault = "a bucket's load isn't the number of its assignments";
+        int32_t holders = 0;
+        for (const actor *unit = kept->first_holder; unit; unit = unit->next_holder)
+            holders += bucket_equal(&unit->assignment.bucket, &kept->key);
+        if (!holders || holders != kept->load)
+            return "a bucket's load isn't the number of its assignments";
+        unlisted -= holders;
     }
-    ledger_free(&counted);
-    return fault;
+    return unlisted ? "a bucket doesn't list all its holders" : NULL;
 }
 
 const char *world_check(const world *world) {

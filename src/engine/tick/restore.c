@@ -119,11 +119,11 @@ static void get_orders(snapshot_reader *reader, actor *actor) {
 static void get_assignment(snapshot_reader *reader, session *session) {
     decoder *in = &reader->in;
     actor *unit = get_actor(reader);
-    if (!required(reader, unit))
+    if (!required(reader, unit && !unit->assignment.session ? unit : NULL))
         return;
     assignment *held = &unit->assignment;
     *held = (assignment){get_counter(reader), session, .request = unit->current.request,
-                         .execution = unit->current.number};
+                         .execution = unit->current.number, .share = NO_SHARE};
     held->batch = required(reader, get_name(in));
     held->start_tick = get_counter(reader);
     held->retry_after_us = get_within(reader, 0, time_shape.max);
@@ -140,7 +140,7 @@ static void get_assignment(snapshot_reader *reader, session *session) {
     array_push(session->assigned, unit);
     if (in->failed)
         return;
-    ledger_reserve(&reader->world->ledger, &held->bucket, held->limit);
+    ledger_reserve(&reader->world->ledger, unit);
     if (kind >= BUCKET_KINDS && held->bucket.kind != BUCKET_NONE)
         ledger_find(&reader->world->ledger, &held->bucket)->outdated = true;
 }
@@ -180,16 +180,36 @@ static void get_director(snapshot_reader *reader, director *running) {
     }
 }
 
-/* What few worlds have comes last, each item after a number that says what it is. */
-static void get_rarity(snapshot_reader *reader) {
-    rota_id id = get_below(&reader->in, ROTAS + 1);
-    if (id < ROTAS) {
-        reader->world->rota_starts[id] = get_below(&reader->in, ACTORS_MAX);
-        return;
+static void get_waits(snapshot_reader *reader) {
+    world *world = reader->world;
+    uint32_t place = get_below(&reader->in, world->sessions.count), count = get_count(&reader->in);
+    wait_clock *clocks = TAKE(&world->scratch, wait_clock, count);
+    for (wait_clock *clock = clocks; clock < clocks + count; clock++) {
+        clock->target = get_unsigned(&reader->in);
+        clock->batch = get_unsigned(&reader->in);
+        clock->since_us = get_within(reader, 0, world->time_us);
     }
-    sector_place place = {get_within(reader, -LENGTH_MAX, LENGTH_MAX)};
-    place.row = get_within(reader, -LENGTH_MAX, LENGTH_MAX);
-    posted_sectors_add(&reader->world->tactics.posted, place);
+    if (!reader->in.failed)
+        waits_replace(world, world->sessions.items[place], clocks, count);
+}
+
+static void get_rarity(snapshot_reader *reader) {
+    uint32_t kind = get_below(&reader->in, RARITIES);
+    if (kind < ROTAS) {
+        reader->world->rota_starts[kind] = get_below(&reader->in, ACTORS_MAX);
+    } else if (kind == RARE_SECTOR) {
+        sector_place place = {get_within(reader, -LENGTH_MAX, LENGTH_MAX)};
+        place.row = get_within(reader, -LENGTH_MAX, LENGTH_MAX);
+        posted_sectors_add(&reader->world->tactics.posted, place);
+    } else if (kind == RARE_WAITS) {
+        get_waits(reader);
+    } else {
+        actor *own = get_actor(reader);
+        if (required(reader, own) && kind == RARE_AIM)
+            own->aims_at = get_name(&reader->in);
+        else if (own)
+            own->assignment.share = get_within(reader, 0, AMOUNT_MAX);
+    }
 }
 
 static void get_world(snapshot_reader *reader) {
@@ -205,6 +225,7 @@ static void get_world(snapshot_reader *reader) {
     world->sessions_started = get_counter(reader);
     world->updating = get_flag(reader);
     get_registry(reader, &world->commands, &command_shape);
+    commands_survey(world);
     get_registry(reader, &world->plans, &plan_shape);
     get_registry(reader, &world->archetypes, &archetype_shape);
     get_registry(reader, &world->lists, &loose_targets_shape);

@@ -141,6 +141,32 @@ static void put_rota_starts(buffer *out, const world *world) {
     }
 }
 
+static void put_aim_and_share(buffer *out, const actor *actor) {
+    if (actor->aims_at) {
+        put_unsigned(out, RARE_AIM);
+        put_actor_id(out, actor);
+        put_name(out, actor->aims_at);
+    }
+    if (actor->assignment.number && actor->assignment.share != NO_SHARE) {
+        put_unsigned(out, RARE_SHARE);
+        put_actor_id(out, actor);
+        put_signed(out, actor->assignment.share);
+    }
+}
+
+static void put_waits(buffer *out, uint32_t session_place, const wait_clocks *waits) {
+    if (!waits->all.count)
+        return;
+    put_unsigned(out, RARE_WAITS);
+    put_unsigned(out, session_place);
+    put_unsigned(out, waits->all.count);
+    EACH (clock, waits->all) {
+        put_unsigned(out, clock->target);
+        put_unsigned(out, clock->batch);
+        put_signed(out, clock->since_us);
+    }
+}
+
 void world_snapshot(const world *world, buffer *out) {
     put_signed(out, world->tick);
     put_signed(out, world->time_us);
@@ -175,8 +201,12 @@ void world_snapshot(const world *world, buffer *out) {
     tactics_snapshot(world, out);
     put_rota_starts(out, world);
     EACH (place, world->tactics.posted.places) {
-        put_unsigned(out, ROTAS); /* which is no rota's id */
+        put_unsigned(out, RARE_SECTOR);
         put_signed(out, place->column);
         put_signed(out, place->row);
     }
+    EACH (living, world->actors)
+        put_aim_and_share(out, *living);
+    for (uint32_t i = 0; i < world->sessions.count; i++)
+        put_waits(out, i, &world->sessions.items[i]->waits);
 }

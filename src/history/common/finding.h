@@ -26,6 +26,7 @@ typedef enum {
     FINDING_DEAD_TARGET,
     FINDING_OVERKILL,
     FINDING_STACKED_UNITS,
+    FINDING_UNKNOWN_ATTRIBUTE,
     FINDING_CHECK, /* this and the rest come from no detector */
     FINDING_FAILED_CHECK,
     FINDING_UNREAD,

@@ -182,7 +182,8 @@ static const shape holder_reply = {REPLY("Holder", "Another session's unit, whic
     {"unit", NAME}, {"session", NAME}, {"session_id", WHOLE})};
 static const shape room_reply = {REPLY("RecordedCapacity", "A target's room, as a batch saw it.",
     {"position", WHOLE, OR_NULL}, REPLY_AIM, {"limit", &limit_shape}, {"held", WHOLE},
-    {"taken", WHOLE}, {"holders", MANY(&holder_reply)})};
+    {"taken", WHOLE}, {"holders", MANY(&holder_reply)}, {"need", REAL, MAYBE},
+    {"given", REAL, MAYBE})};
 
 const shape batch_reply = {REPLY("RecordedBatch",
     "One batch's funnel. `claimed` has positions in `units`.",

@@ -86,7 +86,8 @@ static const name *free_choice(const inspector *inspector, const pair_table *tab
                                const unit_row *row) {
     for (uint32_t pair = row->first; pair < row->first + row->count; pair++) {
         const target_column *other = &table->targets.items[table->column[pair]];
-        if (!is_candidate(table, pair) || !other->actor || other->held || !has_room(other))
+        if (!is_candidate(table, pair) || !other->actor || other->held ||
+            !pair_table_has_room(table, other))
             continue;
         const aim *at = aim_of(inspector, other->actor->hash);
         if (!at || !at->units)
@@ -126,8 +127,9 @@ static void take(inspector *inspector, records *crowds, const evaluation_view *e
     own->seen_tick = evaluation->key.tick;
     own->spare = inspector_name(inspector, seen->spare);
     own->helping = seen->helping;
-    own->asked_for = seen->column->limit != LIMIT_UNLIMITED ||
-                     session->focused >> (seen->table - evaluation->tables.items) & 1;
+    own->asked_for =
+        seen->column->limit != LIMIT_UNLIMITED ||
+        (session->focused | session->limited) >> (seen->table - evaluation->tables.items) & 1;
 }
 
 static int64_t fewest(const inspector *inspector, bool helping) {

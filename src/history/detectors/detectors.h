@@ -13,7 +13,7 @@ enum {
 extern const detector stall_detector, flip_flop_detector, restart_detector, rejection_detector,
     override_detector, queue_detector, idleness_detector, neglect_detector, starved_batch_detector,
     crowd_detector, corpse_detector, overkill_detector, stack_detector, claim_detector,
-    deferral_detector, failure_detector, part_detector;
+    deferral_detector, failure_detector, part_detector, misspelling_detector;
 
 #define NOTES(stream) (1U << (stream))
 

@@ -94,8 +94,15 @@ static account explain_starvation(inspector *inspector, const episode *found, co
         shared            ? "some of the target's capacity, and this one the rest"
         : cause->fallback ? "the target's capacity, so the unit fell through to a later batch"
                           : "the target's capacity");
+    const char *setting = cause->by_budget      ? batch_setting(inspector, &cause->from, "budget")
+                          : cause->by_own_limit ? batch_setting(inspector, &cause->from, "limit")
+                                                : "capacity";
+    if (cause->by_budget)
+        hint = "The target's need was met. To use the units that are left over, add a last batch "
+               "with no budget.";
     return (account){
-        own ? "own_session" : "other_sessions", "capacity", own ? NULL : hint, NULL,
+        own ? "own_session" : "other_sessions", setting, own && !cause->by_budget ? NULL : hint,
+        NULL,
         inspector_format(inspector, "%s %s for %.1f s%s because %s held all the room on %s",
                          unit_text(inspector, found),
                          cause->fallback ? "had only a fallback" : "stood idle", found->harm, part,

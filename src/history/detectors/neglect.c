@@ -92,7 +92,8 @@ static void note_waiters(inspector *inspector, records *waiters, const evaluatio
     int64_t long_ago_us = now(inspector).us - threshold(inspector, FINDING_IGNORED_TARGET, 0);
     for (uint32_t i = 1; table->count && i < table->targets.count; i++) {
         const target_column *column = &table->targets.items[i];
-        if (!column->actor || !has_room(column) || is_sought(inspector, column->actor->hash))
+        if (!column->actor || !pair_table_has_room(table, column) ||
+            is_sought(inspector, column->actor->hash))
             continue;
         if (!has_taker(inspector, table, i, INT64_MAX))
             continue;
@@ -218,8 +219,8 @@ static const name *find_own_work(inspector *inspector, pair_tables tables, const
         TAKE(&inspector->scratch, uint32_t, tables.count); /* columns are in pool order */
     for (uint32_t i = 1; i < table->targets.count; i++) {
         const target_column *column = &table->targets.items[i];
-        bool shared =
-            !column->actor || !has_room(column) || is_sought(inspector, column->actor->hash);
+        bool shared = !column->actor || !pair_table_has_room(table, column) ||
+                      is_sought(inspector, column->actor->hash);
         for (const pair_table *other = tables.items; !shared && other < table; other++) {
             uint32_t *at = &next[other - tables.items];
             while (*at + 1 < other->targets.count &&

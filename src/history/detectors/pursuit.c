@@ -263,7 +263,7 @@ step pursuit_succeed(inspector *inspector, pursuit *own, figure *unit) {
         start_afresh(own);
         taken.kind = STEP_WORKS;
     } else if (work->profile.ways.habits & (HABIT_WALKS | HABIT_WAITS) || !target ||
-               !target->has_attributes || !own->attempt.revisit ||
+               !target->attributes || !own->attempt.revisit ||
                (!hostile && has_travelled(inspector, own, &taken))) {
         taken.kind = arrive(inspector, own, unit, &taken) ? STEP_GAINS : STEP_TRIES;
     }

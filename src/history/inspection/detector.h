@@ -64,7 +64,7 @@ typedef struct {
 } detector;
 
 enum {
-    DETECTORS = 17
+    DETECTORS = 18
 };
 extern const detector *const detectors[DETECTORS];
 
@@ -80,6 +80,7 @@ typedef enum {
     TABLE_OF_RELATIONS,
     TABLE_OF_DIRECTORS,
     TABLE_OF_HEARD,
+    TABLE_OF_ATTRIBUTES, /* that any actor has had, or that the scenario gives */
     TABLE_OF_OPEN_ROWS,
     TABLE_OF_MUTES,
     TABLE_OF_CHECKS,
@@ -170,6 +171,10 @@ static inline bool is_alive(const inspector *inspector, const figure *actor) {
     return actor && !actor->dead && actor->seen_tick == now(inspector).tick;
 }
 
+static inline bool is_known_attribute(const inspector *inspector, word attribute) {
+    return records_find(&inspector->tables[TABLE_OF_ATTRIBUTES], attribute);
+}
+
 /* A row's target, or else its place; or 0. */
 word happening_aim(const happening *row);
 origin origin_of(const inspector *inspector, int64_t session, word batch);
@@ -185,11 +190,6 @@ typedef LIST(word) word_list;
 /* The ids of an evaluation's units, by their positions in its pool. */
 status inspector_pool(inspector *inspector, const evaluation_view *evaluation, word_list *out,
                       error *error);
-
-/* Whether a target's bucket had room when its batch began. */
-static inline bool has_room(const target_column *target) {
-    return target->limit == LIMIT_UNLIMITED || target->held + target->taken < target->limit;
-}
 
 static inline bool is_candidate(const pair_table *table, uint32_t pair) {
     return table->rulings.items[table->ruling[pair]].verdict == VERDICT_OK;

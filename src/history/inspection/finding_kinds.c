@@ -74,11 +74,15 @@ static const shape count_shape = {SHAPE_NUMBER, .scale = 1, .min = 1, .max = WHO
          "Put State.Dead under `none` in the command's requires.target.")                          \
     KIND("overkill", "target batch command",                                                       \
          NEEDS_TICKS, 0, {COUNT("kills", 5), SECONDS("seconds", 60)},                              \
-         "Add a capacity rule that gives weak targets a lower limit.")                             \
+         "Give the batch a budget, whose need is the target's health and whose share is the "      \
+         "unit's damage.")                                                                         \
     KIND("stacked_units", "unit batch command",                                                    \
          NEEDS_TIME, 0, {COUNT("units", 3), SECONDS("seconds", 30)},                               \
          "Have each unit claim its spot, lower the place's capacity, or give the command "         \
          "individual_locations.")                                                                  \
+    KIND("unknown_attribute", "batch command reason",                                              \
+         NEEDS_NOTHING, 1, {SECONDS("seconds", 0)},                                                \
+         "Mend its spelling, or have the game send it. Attributes' names are case-sensitive.")     \
     KIND("check", "unit target batch command reason", NEEDS_NOTHING, 0, {{0}},                     \
          "One of the scenario's own checks gave this row.")                                        \
     KIND("failed_check", "reason", NEEDS_NOTHING, 0, {{0}},                                        \

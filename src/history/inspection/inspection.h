@@ -9,7 +9,7 @@
 #include "history/inspection/records.h"
 
 enum {
-    INSPECTION_VERSION = 1, /* raise it when detectors change, and worlds are inspected again */
+    INSPECTION_VERSION = 2, /* raise it when detectors change, and worlds are inspected again */
 };
 
 /* The columns of episode_rows, after the world. */

@@ -22,6 +22,7 @@ size_t inspector_record_size(int table) {
                                              [TABLE_OF_RELATIONS] = sizeof(word_pair),
                                              [TABLE_OF_DIRECTORS] = sizeof(word_pair),
                                              [TABLE_OF_HEARD] = sizeof(word_pair),
+                                             [TABLE_OF_ATTRIBUTES] = sizeof(word),
                                              [TABLE_OF_OPEN_ROWS] = sizeof(open_rows),
                                              [TABLE_OF_MUTES] = sizeof(mute),
                                              [TABLE_OF_CHECKS] = sizeof(own_check)};

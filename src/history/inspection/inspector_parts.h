@@ -34,6 +34,7 @@ typedef struct {
     word key, value;
 } word_pair;
 
+void scene_learn_attribute(inspector *inspector, const name *attribute);
 void scene_begin(inspector *inspector, const scenario *given);
 figure *scene_figure(inspector *inspector, word id);
 /* Changes the scene, and tells the detectors. */

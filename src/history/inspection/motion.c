@@ -76,7 +76,8 @@ change_list motion_follow(inspector *inspector, track_list tracks) {
         if (fingerprint != actor->fingerprint && !is_new)
             changes.items[changes.count++] = (change){actor, seen};
         actor->fingerprint = fingerprint;
-        actor->has_attributes = seen->attributes.count;
+        while (actor->attributes < seen->attributes.count) /* none is ever removed */
+            scene_learn_attribute(inspector, seen->attributes.items[actor->attributes++].key);
     }
     return changes;
 }

@@ -128,7 +128,18 @@ static void define_relations(inspector *inspector, const relation_list *relation
                       each->teams.items[0]->hash ^ each->teams.items[1]->hash, each->attitude);
 }
 
+void scene_learn_attribute(inspector *inspector, const name *attribute) {
+    record_in(inspector, TABLE_OF_ATTRIBUTES, inspector_name(inspector, attribute));
+}
+
+static void learn_attributes(const shape *shape, const void *value, void *inspector) {
+    if (shape == &attributes_shape)
+        EACH (given, *(const attribute_list *)value)
+            scene_learn_attribute(inspector, given->key);
+}
+
 void scene_begin(inspector *inspector, const scenario *given) {
+    shape_visit(&scenario_shape, given, learn_attributes, inspector);
     inspector->state.metre = MAX(settings_metres(&given->settings, LENGTH_SCALE), 1);
     settings filled = given->settings;
     settings_fill(&filled, settings_fields, &filled);
@@ -158,7 +169,7 @@ static void set_up(inspector *inspector, const happening *row) {
     if (!session || !given)
         return;
     session->setup_tick = row->tick;
-    session->capped = session->picky = session->focused = 0;
+    session->capped = session->picky = session->focused = session->limited = 0;
     session->filters_only_by_role = true;
     EACH (each, given->batches) {
         int64_t number = each - given->batches.items;
@@ -168,7 +179,10 @@ static void set_up(inspector *inspector, const happening *row) {
         bool capped = each->allocator.shape && !text_lists(thorough, choice_name(&each->allocator));
         session->capped |= (uint64_t)capped << number;
         session->picky |= (uint64_t)(each->target_filters.count > 0) << number;
-        session->focused |= (uint64_t)(each->score_adjustment.target.count > 0) << number;
+        session->focused |=
+            (uint64_t)(each->score_adjustment.target.count || each->terms.count || each->budget)
+            << number;
+        session->limited |= (uint64_t)each->has_limit << number;
         EACH (filter, each->unit_filters)
             session->filters_only_by_role &= text_lists("role not_manual", choice_name(filter));
     }

@@ -103,7 +103,8 @@ typedef struct {
     point position;
     uint64_t fingerprint; /* of its attributes */
     word team, tags;
-    bool dead, has_attributes;
+    bool dead;
+    uint32_t attributes; /* how many it has */
     gait gait;
 
     /* As a unit. */
@@ -148,8 +149,9 @@ typedef struct {
     bool deferred;                 /* its last evaluation was */
     int64_t evaluated_tick, units; /* of its last completed one */
     int64_t setup_tick, end_tick;
-    uint64_t capped;         /* as in a cause_source */
-    uint64_t picky, focused; /* a bit for each batch with target filters; with target rules */
+    uint64_t capped; /* as in a cause_source */
+    /* A bit for each batch: that has target filters; that scores them; that has its own limit. */
+    uint64_t picky, focused, limited;
     bool filters_only_by_role;
 } session_view;
 

@@ -130,7 +130,7 @@ json_t *definitions_describe(const char *key) {
 
 typedef struct {
     json_t *set;
-    shape_writer *write, *write_setup;
+    shape_writer *write, *write_setup; /* the second is NULL if sessions aren't wanted */
 } definition_collector;
 
 static void put_value(const definition_collector *collector, const field *kind, const char *name,
@@ -192,13 +192,19 @@ static status gather(definition_collector *collector, database *db, int64_t worl
     TRY(catalogue_get(db, world, &known, error));
     TRY(known.rules_version == RULES_1 ? add_replayed(collector, db, world, tick, extensions, error)
                                        : add_recorded(collector, db, world, tick, error));
-    return add_sessions(collector, db, world, tick, error);
+    return collector->write_setup ? add_sessions(collector, db, world, tick, error) : STATUS_OK;
 }
 
 status history_definitions(database *db, int64_t world, int64_t tick, const extensions *extensions,
                            json_t **out, error *error) {
     definition_collector collector = {json_object(), shape_write, shape_write_whole};
     return history_give(gather(&collector, db, world, tick, extensions, error), collector.set, out);
+}
+
+status history_shared_definitions(database *db, int64_t world, int64_t tick, json_t **out,
+                                  error *error) {
+    definition_collector collector = {json_object(), shape_write};
+    return history_give(gather(&collector, db, world, tick, NULL, error), collector.set, out);
 }
 
 static json_t *write_as_text(const shape *shape, const void *value) {

@@ -16,7 +16,10 @@
  * whose definitions are in its checkpoints and its journal alone. */
 status history_definitions(database *db, int64_t world, int64_t tick, const extensions *extensions,
                            json_t **out, error *error);
-/* The same, for definitions_as_ops to be printed: values may be packed. */
+/* The same, less the sessions' own, and with no plug-ins. */
+status history_shared_definitions(database *db, int64_t world, int64_t tick, json_t **out,
+                                  error *error);
+/* The same as the first, for definitions_as_ops to be printed: values may be packed. */
 status history_packed_definitions(database *db, int64_t world, int64_t tick,
                                   const extensions *extensions, json_t **out, error *error);
 

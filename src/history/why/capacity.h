@@ -21,4 +21,5 @@ void capacity_reader_free(capacity_reader *reader);
 
 /* An entry of a batch's `capacity`. Its `holders` are the assignments of other sessions that its
  * `held` counts, as `{unit, session, session_id}`. */
-json_t *capacity_describe(capacity_reader *reader, const target_column *column);
+json_t *capacity_describe(capacity_reader *reader, const pair_table *table,
+                          const target_column *column);

@@ -111,7 +111,8 @@ static status put_capacity(const evaluation_reader *reader, error *error) {
         json_t *entries = json_array();
         json_put(json_array_get(batches, i), "capacity", entries);
         for (uint32_t column = 1; column < table->targets.count; column++)
-            json_add_row(entries, capacity_describe(&buckets, &table->targets.items[column]));
+            json_add_row(entries,
+                         capacity_describe(&buckets, table, &table->targets.items[column]));
     }
     capacity_reader_free(&buckets);
     return status;

@@ -1,6 +1,7 @@
 /* Why: finds the cause (why_cause.h), and puts it into words. Those of sessions, claims and filters
  * are here, and why_parts.h lists the files that have the rest. */
 #include "history/common/columns.h"
+#include "history/why/why_expressions.h"
 #include "history/why/why_present.h"
 
 #include <inttypes.h>
@@ -53,11 +54,10 @@ static status tell_filter(inquiry *at, side side, error *error) {
     }
     size_t index = (size_t)json_integer_at(filter, "number");
     const char *key = why_text(at, "%s_filters", side_words[side]);
-    const json_t *written =
-        json_array_get(json_object_get(json_object_get(at->evaluation, "plan"), "batches"), number);
     why_say(at, code, why_text(at, "plan/batches/%u/%s/%zu", number, key, index),
             "The %s filter of batch %s dropped %s.", json_text_at(filter, "type"), name, dropped);
-    json_object_set(at->answer, "filter", json_array_get(json_object_get(written, key), index));
+    json_object_set(at->answer, "filter",
+                    json_array_get(json_object_get(why_written_batch(at), key), index));
     return STATUS_OK;
 }
 
@@ -121,6 +121,7 @@ static status read_evaluation(inquiry *at, error *error) {
         return FAIL(error, STATUS_DAMAGED, "damaged",
                     "an evaluation is damaged: its pairs lack one of its batches");
     json_put(at->answer, "batch", json_text(at->tables.items[at->cause.pair.batch].batch->text));
+    TRY(why_read_commands(at, error));
     return why_number_buckets(&at->reader, json_object_get(at->evaluation, "targets"), at->tables,
                               &at->buckets, error);
 }
@@ -170,6 +171,10 @@ static status inquire(inquiry *at, error *error) {
     present now;
     TRY(why_read_present(at, &now, error));
     TRY(tell_cause(at, error));
+    pairing asked_pair = why_pair_of_cause(at);
+    why_put_expressions(at, "pair", asked_pair);
+    if (asked_pair.row)
+        why_put_expressions(at, "chosen", pairing_find(asked_pair, asked_pair.row->pick));
     TRY(why_tell_present(&now, error));
     /* What is true on the tick itself can be told even so. */
     if (at->causes.cut_off && at->cause.progress <= GOT_NOT_IN_POOL) {

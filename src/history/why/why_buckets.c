@@ -217,7 +217,8 @@ void capacity_reader_free(capacity_reader *reader) {
     json_decref(reader->seen);
 }
 
-json_t *capacity_describe(capacity_reader *reader, const target_column *column) {
+json_t *capacity_describe(capacity_reader *reader, const pair_table *table,
+                          const target_column *column) {
     int64_t limit = MAX(column->limit, LIMIT_UNLIMITED);
     json_t *holders = json_array();
     if (column->held) {
@@ -225,9 +226,15 @@ json_t *capacity_describe(capacity_reader *reader, const target_column *column) 
         add_holders(&reader->causes, reader->seen, target, holders, &(error){0});
         json_decref(target);
     }
-    return json_pack("{si so so so si si so}", "position", (int)column->position, "target",
-                     json_text(name_text(column->actor)), "location",
-                     column->located ? json_point(column->location) : json_null(), "limit",
-                     shape_write(&limit_shape, &limit), "held", column->held, "taken",
-                     column->taken, "holders", holders);
+    json_t *entry = json_pack("{si so so so si si so}", "position", (int)column->position, "target",
+                              json_text(name_text(column->actor)), "location",
+                              column->located ? json_point(column->location) : json_null(), "limit",
+                              shape_write(&limit_shape, &limit), "held", column->held, "taken",
+                              column->taken, "holders", holders);
+    for (int i = BUDGET_NEED; i <= BUDGET_GIVEN && pair_table_has_budget(table); i++)
+        json_put(
+            entry, budget_input_words[i],
+            json_scaled(input_unpack(table->inputs.items[i].values[column - table->targets.items]),
+                        AMOUNT_SCALE));
+    return entry;
 }

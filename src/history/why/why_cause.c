@@ -96,14 +96,17 @@ static bool has_wanted_target(const cause_ranker *ranker, uint32_t batch) {
 static cause_pair name_pair(pairing it, uint32_t batch) {
     const target_column *aimed = pairing_column(it);
     uint32_t column = it.table->column[it.pair];
+    need_state need = pairing_need(it);
     return (cause_pair){batch,
                         column,
                         pairing_ruling(it)->verdict,
                         it.table->batch,
                         aimed->actor,
-                        column && aimed->limit == LIMIT_BLOCKED,
+                        column && (aimed->limit == LIMIT_BLOCKED || need == MET_FOR_NO_NEED),
+                        need != UNMET,
                         aimed->held > 0,
-                        aimed->limit != LIMIT_UNLIMITED && aimed->held >= aimed->limit};
+                        need == MET_BY_OTHERS ||
+                            (aimed->limit != LIMIT_UNLIMITED && aimed->held >= aimed->limit)};
 }
 
 static void offer_verdict(const cause_ranker *ranker, pairing it, cause_pair pair) {
@@ -138,11 +141,13 @@ static const int32_t *count_rivals(const cause_ranker *ranker, pairing own) {
 static bool was_full(const cause_ranker *ranker, pairing it, pairing chosen,
                      const int32_t *rivals) {
     const target_column *aimed = pairing_column(it);
-    if (!it.table->column[it.pair] || aimed->limit == LIMIT_UNLIMITED)
+    if (!it.table->column[it.pair])
         return false;
-    int64_t room = (int64_t)aimed->limit - aimed->held - aimed->taken;
     if (chosen.pair != NO_INDEX && pairing_score(chosen) >= pairing_score(it))
-        return room <= 0;
+        return !pair_table_has_room(it.table, aimed);
+    if (pairing_need(it) != UNMET || aimed->limit == LIMIT_UNLIMITED)
+        return pairing_need(it) != UNMET;
+    int64_t room = (int64_t)aimed->limit - aimed->held - aimed->taken;
     /* An allocator that isn't capped leaves a unit out only when all its targets are full. */
     return !rivals || rivals[ranker->buckets[aimed->position]] >= room;
 }
@@ -208,9 +213,9 @@ static void find_denied(const cause_ranker *ranker) {
         if (!(it.row = why_find_row(it.table, found->position)) ||
             (it = best_candidate(it)).pair == NO_INDEX)
             continue;
-        const target_column *aimed = pairing_column(it);
-        if (aimed->held && aimed->limit != LIMIT_UNLIMITED && aimed->held >= aimed->limit) {
-            found->denied = name_pair(it, batch);
+        cause_pair best = name_pair(it, batch);
+        if (best.held_by_others && best.filled_by_others) {
+            found->denied = best;
             return;
         }
     }

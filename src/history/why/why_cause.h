@@ -39,7 +39,8 @@ typedef struct {
     uint32_t batch, column; /* the column is NO_INDEX if the unit never had such a pair */
     verdict verdict;
     const name *batch_name, *target;
-    bool blocked;
+    bool blocked;                          /* or it needs nothing */
+    bool by_budget;                        /* its need was met, by the end of the batch */
     bool held_by_others, filled_by_others; /* other sessions had some of its room; all of it */
 } cause_pair;
 

@@ -112,9 +112,10 @@ static status compare_room(present *moment, pairing it, error *error) {
     TRY(why_list_holders(at, it, &then, error));
     TRY(why_find_present_holders(at, pairing_column(it), now, error));
     const char *left = find_missing(then, now), *target = why_name_pair(at, it);
-    if (!left || pairing_column(it)->limit == LIMIT_BLOCKED)
+    if (!left || at->cause.pair.blocked)
         return STATUS_OK;
-    if (json_array_size(now) >= (size_t)pairing_column(it)->limit) {
+    /* What the remaining shares come to isn't recorded. */
+    if (json_array_size(now) >= (pairing_need(it) ? 1 : (size_t)pairing_column(it)->limit)) {
         why_note_change(moment, false,
                         why_text(at, "%s let go of %s, which is still held by %s", left, target,
                                  why_name_holders(at, now)));

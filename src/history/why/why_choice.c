@@ -3,6 +3,7 @@
  * The terms of a lead are arithmetic. Whether one of them decided is not: the unit may keep its
  * choice without it, or take a third target. So each claim about that comes from a trial. */
 #include "engine/assign/capacity.h"
+#include "history/why/why_expressions.h"
 #include "history/why/why_trial.h"
 
 static const char *allocator_of(const inquiry *at) {
@@ -110,6 +111,11 @@ static int find_deciding(const contest *it, int out[TERMS_MAX]) {
 
 static const char *setting_of_term(inquiry *at, const contest *it, int term) {
     pairing aimed = it->chosen.table->column[it->chosen.pair] ? it->chosen : it->asked;
+    if (term >= USUAL_TERMS) {
+        quote own = why_quote(at, it->chosen, "terms", term_name(it, term));
+        return own.written ? own.setting
+                           : why_quote(at, it->asked, "terms", term_name(it, term)).setting;
+    }
     if (term == TERM_DISTANCE)
         return why_text(at, "commands/%s/acquisition_radius", pairing_ruling(aimed)->command->text);
     if (term == TERM_SOURCE)
@@ -179,6 +185,30 @@ static void say_passed_over(inquiry *at, const contest *it, const char *setting)
             at->question.unit, name_outcome(at, it->chosen), because);
 }
 
+static void add_quote(inquiry *at, const contest *it, int term) {
+    const char *name = term_name(it, term);
+    quote won = why_quote(at, it->chosen, "terms", name),
+          lost = why_quote(at, it->asked, "terms", name);
+    const char *text = won.written ? why_name_quote(at, &won) : NULL,
+               *other = lost.written ? why_name_quote(at, &lost) : NULL;
+    why_add(at, "%s led by %.10g on %s%s over %s%s.", why_name_pair(at, it->chosen),
+            amount(it->leads[term]), name, why_name_inputs(at, it->chosen, &won, OF_BATCH),
+            why_name_pair(at, it->asked),
+            why_name_inputs(at, it->asked, &lost, text_equal(text, other) ? OF_TARGET : OF_BATCH));
+    if (text && other && !text_equal(text, other))
+        why_add(at, "The term is %s for the first, and %s for the second.", text, other);
+    else if (text || other)
+        why_add(at, "The term is %s.", text ? text : other);
+}
+
+/* Of the named terms in which the chosen leads: those that decided, or else the largest. */
+static void add_quotes(inquiry *at, const contest *it, const int *deciding, int count) {
+    const int *terms = count ? deciding : it->order;
+    for (int i = 0; i < (count ? count : MAX(it->together, 1)); i++)
+        if (terms[i] >= USUAL_TERMS && it->leads[terms[i]] > 0)
+            add_quote(at, it, terms[i]);
+}
+
 static void put_trials(inquiry *at, const contest *it, const int *deciding, int count) {
     json_t *terms = json_array(), *without = json_object();
     for (int i = 0; i < count; i++) {
@@ -210,11 +240,12 @@ static void run_trials(trial *trial, contest *it) {
 static status find_fillers(inquiry *at, pairing it, json_t **out, error *error) {
     int32_t limit = pairing_column(it)->limit;
     *out = NULL;
-    if (!it.table->column[it.pair] || limit == LIMIT_UNLIMITED ||
+    bool is_met = pairing_need(it) != UNMET;
+    if (!it.table->column[it.pair] || (limit == LIMIT_UNLIMITED && !is_met) ||
         same_outcome(it, pairing_find(it, it.row->pick)))
         return STATUS_OK;
     TRY(why_list_holders(at, it, out, error));
-    if (json_array_size(*out) < (size_t)limit)
+    if (json_array_size(*out) < (size_t)limit && !is_met)
         *out = NULL;
     return STATUS_OK;
 }
@@ -264,9 +295,54 @@ static void add_without_limit(inquiry *at, trial *trial, pairing it) {
                     why_name_pair(at, it));
 }
 
+static int64_t need_of(pairing it) {
+    return input_unpack(it.table->inputs.items[BUDGET_NEED].values[it.table->column[it.pair]]);
+}
+
+/* The shares in a pair's bucket when its batch was done. */
+static int64_t shares_given(const inquiry *at, pairing it) {
+    const value_plane *inputs = it.table->inputs.items;
+    int64_t sum = input_unpack(inputs[BUDGET_GIVEN].values[it.table->column[it.pair]]);
+    EACH (row, it.table->units) {
+        pairing picked = pairing_find((pairing){it.table, row}, row->pick);
+        if (row->pick && picked.pair != NO_INDEX &&
+            at->buckets[pairing_column(picked)->position] ==
+                at->buckets[pairing_column(it)->position])
+            sum = clamp_within(sum + input_unpack(inputs[BUDGET_SHARE].values[picked.pair]),
+                               4 * AMOUNT_MAX);
+    }
+    return sum;
+}
+
 static void put_holders(inquiry *at, pairing it, json_t *holders) {
-    json_put(at->answer, "limit", json_integer(pairing_column(it)->limit));
+    int32_t limit = pairing_column(it)->limit;
+    json_put(at->answer, "limit",
+             limit < 0 ? json_string(limit_shape.words[-LIMIT_UNLIMITED]) : json_integer(limit));
     json_object_set(at->answer, "holders", holders);
+    if (pair_table_has_budget(it.table))
+        json_put(at->answer, "budget",
+                 json_pack("{so so}", "need", json_scaled(need_of(it), AMOUNT_SCALE), "given",
+                           json_scaled(shares_given(at, it), AMOUNT_SCALE)));
+}
+
+static const char *sentence_of_need(inquiry *at, pairing it, const json_t *holders) {
+    quote need = why_quote(at, it, "budget", "need");
+    const char *target = why_name_pair(at, it), *inputs = why_name_inputs(at, it, &need, OF_BATCH);
+    if (pairing_need(it) == MET_FOR_NO_NEED)
+        return why_text(at, "%s %s nothing%s.", target, at->stale ? "needed" : "needs", inputs);
+    return why_text(at, "%s's need of %.15g%s %s met by shares of %.15g, from %s.", target,
+                    amount(need_of(it)), inputs, at->stale ? "was" : "is",
+                    amount(shares_given(at, it)), why_name_holders(at, holders));
+}
+
+static const char *setting_of_limit(inquiry *at, pairing it) {
+    const json_t *own = json_object_get(why_written_batch(at), "limit");
+    if (why_is_spot(json_object_get(at->answer, "pair")))
+        return "target_sources";
+    bool is_own = pairing_column(it)->limit == LIMIT_BLOCKED
+                      ? text_equal(json_string_value(own), limit_shape.words[LIMIT_BLOCKED])
+                      : own != NULL;
+    return is_own ? why_text(at, "plan/batches/%u/limit", at->cause.pair.batch) : "capacity";
 }
 
 status why_tell_full(inquiry *at, pairing it, error *error) {
@@ -274,14 +350,20 @@ status why_tell_full(inquiry *at, pairing it, error *error) {
     TRY(why_list_holders(at, it, &holders, error));
     put_holders(at, it, holders);
     json_put(at->answer, "chosen", describe_outcome(at, pairing_find(it, it.row->pick)));
-    const char *setting =
-        why_is_spot(json_object_get(at->answer, "pair")) ? "target_sources" : "capacity";
-    const char *tense = at->stale ? "was" : "is";
-    if (pairing_column(it)->limit == LIMIT_BLOCKED)
+    const char *setting = setting_of_limit(at, it), *tense = at->stale ? "was" : "is";
+    int32_t limit = pairing_column(it)->limit;
+    bool is_met = pairing_need(it) != UNMET,
+         by_heads = !is_met || json_array_size(holders) >= (size_t)limit;
+    if (limit == LIMIT_BLOCKED)
         why_say(at, "no_capacity", setting, "%s %s blocked.", why_name_pair(at, it), tense);
-    else
+    else if (by_heads)
         why_say(at, "no_capacity", setting, "%s %s full: held by %s.", why_name_pair(at, it), tense,
                 why_name_holders(at, holders));
+    else
+        why_say(at, "no_capacity", why_text(at, "plan/batches/%u/budget", at->cause.pair.batch),
+                "%s", sentence_of_need(at, it, holders));
+    if (by_heads && is_met)
+        why_add(at, "Besides, %s", sentence_of_need(at, it, holders));
     trial trial;
     status status = trial_open(at, it, &trial, error);
     if (trial.trusted)
@@ -312,10 +394,13 @@ status why_tell_outscored(inquiry *at, pairing it, error *error) {
     TRY(status);
 
     int deciding[TERMS_MAX], count = find_deciding(&both, deciding);
-    const char *setting = both.ahead && count
-                              ? setting_of_term(at, &both, deciding[0])
-                              : why_text(at, "plan/batches/%u/%s", at->cause.pair.batch,
-                                         both.ahead && tried ? "score_adjustment" : "allocator");
+    const char *setting =
+        both.ahead && count
+            ? setting_of_term(at, &both, deciding[0])
+            : why_text(at, "plan/batches/%u/%s", at->cause.pair.batch,
+                       !(both.ahead && tried)                            ? "allocator"
+                       : json_object_get(why_written_batch(at), "terms") ? "terms"
+                                                                         : "score_adjustment");
     (both.ahead ? say_lead : say_passed_over)(at, &both, setting);
     json_object_update_new(
         at->answer, json_pack("{so so sn sn}", "chosen", describe_outcome(at, both.chosen), "lead",
@@ -325,5 +410,7 @@ status why_tell_outscored(inquiry *at, pairing it, error *error) {
         put_trials(at, &both, deciding, count);
     else if (both.ahead)
         why_add(at, "The record can't show which term the %s allocator went by.", allocator_of(at));
+    if (both.ahead)
+        add_quotes(at, &both, deciding, count);
     return add_filled(at, it, error);
 }

@@ -2,7 +2,7 @@
 #include "format/shape_json.h"
 #include "history/common/columns.h"
 #include "history/lists/candidate.h"
-#include "history/why/why_parts.h"
+#include "history/why/why_expressions.h"
 
 #include <inttypes.h>
 
@@ -52,6 +52,33 @@ static const char *setting_of_verdict(inquiry *at, const ruling *ruling) {
     default:
         return why_text(at, "plan/batches/%u/%s", at->cause.pair.batch, ruling->reason);
     }
+}
+
+static void tell_ruled_out(inquiry *at, pairing it) {
+    const ruling *ruling = pairing_ruling(it);
+    quote failed = why_quote(at, it, "where", ruling->reason ? ruling->reason : "");
+    why_say(at, verdict_words[VERDICT_RULED_OUT], failed.setting,
+            "The condition %s of %s %s ruled %s out for %s%s%s%s%s.", failed.name,
+            failed.of_command ? "command" : "batch",
+            failed.of_command ? ruling->command->text : it.table->batch->text,
+            why_name_pair(at, it), at->question.unit, failed.written ? ": " : "",
+            failed.written ? why_name_quote(at, &failed) : "", failed.written ? " was false" : "",
+            why_name_inputs(at, it, &failed, OF_BATCH));
+}
+
+/* The named term that took most from a pair's score, if any did. */
+static void add_lowest_term(inquiry *at, pairing it) {
+    uint32_t lowest = 0;
+    for (uint32_t term = 1; term < it.table->terms.count; term++)
+        if (pair_table_term(it.table, it.row, it.pair, term) <
+            pair_table_term(it.table, it.row, it.pair, lowest))
+            lowest = term;
+    int32_t value = pair_table_term(it.table, it.row, it.pair, lowest);
+    if (lowest < USUAL_TERMS || value >= 0)
+        return;
+    quote term = why_quote(at, it, "terms", it.table->terms.items[lowest].name);
+    why_add(at, "It lost %.10g on %s%s.", -value / 1e4, term.name,
+            why_name_inputs(at, it, &term, OF_BATCH));
 }
 
 static const char *sentence_of_verdict(inquiry *at, pairing it) {
@@ -154,7 +181,12 @@ status why_tell_pair(inquiry *at, error *error) {
         return why_tell_full(at, it, error);
     if (why_is_spot(pair) && text_equal(ruling->reason, "claimed"))
         return tell_claimant(at, it, pair, error);
-    why_say(at, verdict_words[ruling->verdict], setting_of_verdict(at, ruling), "%s",
-            sentence_of_verdict(at, it));
+    if (ruling->verdict == VERDICT_RULED_OUT)
+        tell_ruled_out(at, it);
+    else
+        why_say(at, verdict_words[ruling->verdict], setting_of_verdict(at, ruling), "%s",
+                sentence_of_verdict(at, it));
+    if (ruling->verdict == VERDICT_BELOW_MIN_SCORE)
+        add_lowest_term(at, it);
     return STATUS_OK;
 }

@@ -18,6 +18,10 @@ static inline const ruling *pairing_ruling(pairing it) {
     return &it.table->rulings.items[it.table->ruling[it.pair]];
 }
 
+static inline need_state pairing_need(pairing it) {
+    return pair_table_need_state(it.table, pairing_column(it));
+}
+
 static inline int32_t pairing_score(pairing it) {
     return it.table->scores[it.pair];
 }
@@ -49,6 +53,7 @@ typedef struct {
     cause cause; /* the one that is told */
     /* Of its evaluation, if it has one. */
     json_t *evaluation;
+    json_t *definitions; /* if its commands have expressions to be quoted */
     const char *session;
     pair_tables tables;
     uint32_t *buckets; /* by position in the pool of targets */

@@ -2,6 +2,7 @@
  * session's setup, the definitions, and actors' positions and attributes. */
 #include "format/shape_json.h"
 #include "history/common/columns.h"
+#include "history/why/why_expressions.h"
 #include "history/why/why_present.h"
 #include "store/codecs/track_reader.h"
 
@@ -10,6 +11,13 @@ static const char *sources_of_cause(const inquiry *at) {
     return got <= GOT_DROPPED                                      ? "unit_sources"
            : got == GOT_NO_TARGET_IN_POOL || got == GOT_NO_TARGETS ? "target_sources"
                                                                    : NULL;
+}
+
+/* What a batch says of room, if that is what a candidate lacked. */
+static json_t *find_room(const inquiry *at, const json_t *batch) {
+    if (why_ruling_of_cause(at).verdict != VERDICT_OK)
+        return NULL;
+    return json_object_get(batch, at->cause.pair.by_budget ? "budget" : "limit");
 }
 
 /* The part of a session's setup that gave the cause, or NULL if none did. */
@@ -25,6 +33,13 @@ static json_t *find_rule(const inquiry *at, const json_t *setup) {
         return json_array_size(json_object_get(at->evaluation, "targets"))
                    ? json_object_get(batch, "target_filters")
                    : json_object_get(setup, "target_sources");
+    case GOT_VERDICT:
+        return why_ruling_of_cause(at).verdict == VERDICT_RULED_OUT
+                   ? json_object_get(json_object_get(batch, "where"),
+                                     why_ruling_of_cause(at).reason)
+                   : find_room(at, batch);
+    case GOT_FULL:
+        return find_room(at, batch);
     case GOT_SCORED:
     case GOT_OUTSCORED:
         return why_ruling_of_cause(at).verdict == VERDICT_COOLING_DOWN ? NULL : batch;
@@ -81,7 +96,7 @@ static status compare_definitions(present *moment, json_t *rule, error *error) {
         const char *kind = rows_text(&found, "kind"), *name = rows_text(&found, "name");
         bool is_command = text_equal(kind, "commands");
         if (text_equal(kind, "capacity") && (got == GOT_FULL || blocked))
-            why_note_change(moment, true, "the capacity was redefined");
+            why_note_change(moment, !rule, "the capacity was redefined");
         else if (text_equal(kind, "relations") &&
                  (text_equal(ruled.reason, "requires.attitude") || mentions(rule, "attitude")))
             why_note_change(moment, true, "the relations were redefined");
@@ -92,6 +107,7 @@ static status compare_definitions(present *moment, json_t *rule, error *error) {
             why_note_change(moment,
                             judged && ruled.reason &&
                                 (ruled.verdict == VERDICT_WRONG_TARGET_TYPE ||
+                                 (ruled.verdict == VERDICT_RULED_OUT && !rule) ||
                                  strncmp(ruled.reason, "requires.", strlen("requires.")) == 0),
                             why_text(at, "the command %s was redefined", name));
     }
@@ -125,10 +141,11 @@ static status compare_track(present *moment, const subject_state *actor, json_t 
     bool required = text_equal(reason, why_text(at, "requires.%s", side_words[actor->side])) ||
                     text_equal(reason, "no_entry_applies"),
          by_place = text_equal(reason, "requires.max_distance") ||
+                    why_expressions_read(at, actor->side, NULL) ||
                     (json_is_array(rule) && (mentions(rule, "distance") ||
                                              mentions(rule, "nearby") || mentions(rule, "query")));
     json_t *then, *now, *value;
-    if (moment->lapsed || !actor->now || !(rule || required || by_place))
+    if (moment->lapsed || !actor->now || !(rule || required || by_place || at->definitions))
         return STATUS_OK;
     TRY(read_track(at, actor->id, moment->seen->from.tick, &then, error));
     TRY(read_track(at, actor->id, at->question.tick, &now, error));
@@ -139,7 +156,8 @@ static status compare_track(present *moment, const subject_state *actor, json_t 
     json_t *either = why_keep(at, json_deep_copy(before));
     json_object_update(either, json_object_get(now, "attributes"));
     json_object_foreach (either, key, value)
-        if (why_differs(before, after, key) && (required || mentions(rule, key)))
+        if (why_differs(before, after, key) &&
+            (required || mentions(rule, key) || why_expressions_read(at, actor->side, key)))
             why_note_change(moment, false, why_text(at, "%s's %s changed", actor->id, key));
     return STATUS_OK;
 }

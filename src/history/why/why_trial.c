@@ -48,6 +48,24 @@ static void pose_scores(trial *trial, premise given, allocation *problem) {
     problem->bucket = buckets;
 }
 
+static void pose_budget(const trial *trial, uint32_t unlimited, allocation *problem) {
+    const pair_table *table = trial->unit.table;
+    const value_plane *inputs = table->inputs.items;
+    int64_t *shares = TAKE_RAW(problem->scratch, int64_t, table->count);
+    for (uint32_t pair = 0; pair < table->count; pair++)
+        shares[pair] = input_unpack(MAX(inputs[BUDGET_SHARE].values[pair], 0));
+    problem->share = shares;
+    problem->unmet = TAKE(problem->scratch, int64_t, problem->buckets);
+    for (uint32_t column = 1; column < table->targets.count; column++) {
+        uint32_t bucket = bucket_of(trial, column);
+        problem->unmet[bucket] = input_unpack(inputs[BUDGET_NEED].values[column]) -
+                                 input_unpack(inputs[BUDGET_GIVEN].values[column]);
+        if (pair_table_need_state(table, &table->targets.items[column]) >= MET_EARLIER)
+            problem->room[bucket] = 0;
+    }
+    problem->unmet[unlimited] = INT64_MAX;
+}
+
 static void pose_room(const trial *trial, uint32_t unlimited, allocation *problem) {
     const pair_table *table = trial->unit.table;
     problem->room = TAKE(problem->scratch, int32_t, problem->buckets);
@@ -60,6 +78,8 @@ static void pose_room(const trial *trial, uint32_t unlimited, allocation *proble
         problem->room[bucket] =
             aimed->limit == LIMIT_UNLIMITED ? ROOM_UNLIMITED : (int32_t)MAX(aimed->limit - load, 0);
     }
+    if (pair_table_has_budget(table))
+        pose_budget(trial, unlimited, problem);
     problem->room[NO_BUCKET] = problem->room[unlimited] = ROOM_UNLIMITED;
 }
 

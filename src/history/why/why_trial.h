@@ -25,7 +25,7 @@ void trial_close(trial *trial);
 
 /* The unit's pair if some terms were 0 in every pair of the batch. `terms` has a bit for each. */
 pairing trial_without_terms(trial *trial, uint64_t terms);
-/* Its pair if a target's bucket had no limit, and some terms, or none, were 0. */
+/* Its pair if a target's bucket had no limit or budget, and some terms, or none, were 0. */
 pairing trial_without_limit(trial *trial, const target_column *target, uint64_t terms);
 /* Whether it gets the pair that the trial was opened with, if that is its only candidate and has
  * this score. */

@@ -105,7 +105,7 @@ const shape why_reply = {REPLY("Why",
     {"holders", MANY(DETAILS), MAYBE}, EVIDENCE("without"), EVIDENCE("denied"), EVIDENCE("query"),
     EVIDENCE("nearest"), EVIDENCE("manual"), EVIDENCE("queued"), EVIDENCE("dropped_order"),
     EVIDENCE("pair"), EVIDENCE("chosen"), EVIDENCE("ended"), EVIDENCE("ended_session"),
-    EVIDENCE("claimed_by"), EVIDENCE("filter"))};
+    EVIDENCE("claimed_by"), EVIDENCE("filter"), EVIDENCE("budget"))};
 
 const shape timeline_reply = {REPLY("Timeline", "A unit's spans.",
     {"world_id", WHOLE}, {"unit", NAME}, RANGE, {"next", WHOLE, OR_NULL},

@@ -73,26 +73,27 @@ static void slots_rewind(pair_slots *slots) {
     }
 }
 
-strip *term_strip(term_stream *term, uint32_t slot) {
-    if (slot >= term->strips.count)
-        array_resize(term->strips, slot + 1);
-    return &term->strips.items[slot];
+strip *extra_strip(extra_stream *extra, uint32_t slot) {
+    if (slot >= extra->strips.count)
+        array_resize(extra->strips, slot + 1);
+    return &extra->strips.items[slot];
 }
 
 void batch_stream_rewind(batch_stream *batch) {
     batch->bias = batch->min_score = 0;
     slots_rewind(&batch->units);
     slots_rewind(&batch->targets);
-    EACH (term, batch->more_terms) {
-        EACH (kept, term->strips)
+    EACH (extra, batch->extras) {
+        EACH (kept, extra->strips)
             array_free(*kept);
-        array_free(term->strips);
+        array_free(extra->strips);
+        extra->place = 0;
     }
 }
 
 void batch_stream_free(batch_stream *batch) {
     batch_stream_rewind(batch);
-    array_free(batch->more_terms);
+    array_free(batch->extras);
     array_free(batch->units.all);
     array_free(batch->targets.all);
     index_free(&batch->units.index);

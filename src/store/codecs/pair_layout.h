@@ -7,34 +7,38 @@
  *     batch = name, unit slots, target slots
  *     slot  = actor's number, slot_flags, and whichever of id, source tag and location it has
  *
- * If any batch has terms past the usual seven, the chunk begins with a 0, and each batch ends with
- * their count, and the name and scope of each.
+ * Named terms, and the inputs of expressions, are *extras*. If any batch has one, the chunk begins
+ * with a 0, and each batch ends with their count, and each one's name, scope, kind and first frame.
  *
  * A unit or a target keeps its slot whatever its place in the pool. Each frame is a fixed walk over
  * numbers that begin at 0, and `changes` (changes.h) says which of them differ from last time:
  *
  *     for each batch:  bias, min_score
  *                      the targets, and then the units: each slot's fields, along the chain of NEXT
- *                      each term past the usual seven: its values, by slot
+ *                      each extra that has begun: its place among the terms or the inputs, or 0
+ *                      each that has a place: its values, by slot
  *                      for each unit, its pairs: plane by plane if it has one with every target,
  *                      and else pair by pair, each with its column
  *
  * Slot 0 begins each chain and ends it. Among the targets it is also "no target".
  *
  * What can be guessed is stored as its difference from the guess, which is nearly always 0, and
- * loses nothing when it isn't: a distance term from the positions in the track chunks, a score from
- * the sum of its terms, and `below_min_score` from the score. The guesses are part of the format,
- * and stay as they are whatever happens to the rules. An actor's id comes from the track chunks
- * too, unless it was gone by the end of the tick. */
+ * loses nothing when it isn't: a distance, or its term, from the positions in the track chunks, a
+ * score from the sum of its terms, and `below_min_score` from the score. The guesses are part of
+ * the format, and stay as they are whatever happens to the rules. An actor's id comes from the
+ * track chunks too, unless it was gone by the end of the tick. */
 #pragma once
 
 #include "engine/assign/pair_table.h"
+#include "store/codecs/changes.h"
 
 #define PAIR_CODEC "pairs1"
 
 enum {
     PAIR_FRAMES_MAX = 128,
     EVERY_TARGET = -1,
+    STRIP_CELLS = 16,                    /* what a unit's strip takes before it has any */
+    EXTRAS_MAX = TERMS_MAX + INPUTS_MAX, /* in one batch of a chunk */
 };
 
 typedef enum {
@@ -111,23 +115,46 @@ typedef struct {
     uint32_t begun;   /* a reader's: how many the frames so far have had */
 } pair_slots;
 
-/* What a term past the usual ones last was. */
+/* What an extra last was. */
 typedef struct {
     const char *name;
-    term_scope scope;
-    ARRAY(strip) strips; /* for a term OF_PAIR, one for each unit's slot; else one */
-} term_stream;
+    value_scope scope;
+    bool is_input;
+    uint32_t first_frame;
+    int32_t place;       /* from 1; 0 if the frame doesn't have it */
+    ARRAY(strip) strips; /* for one OF_PAIR, one for each unit's slot; else one */
+} extra_stream;
+
+static inline bool extra_is_distance(const extra_stream *extra) {
+    return extra->is_input && extra->scope == OF_PAIR && text_equal(extra->name, "distance");
+}
+
+static inline int32_t guess_distance_input(point unit, point target) {
+    int64_t amount = (int64_t)(point_distance(unit, target) * 10 + 0.5);
+    return amount <= INPUT_EXACT ? (int32_t)amount : input_pack(amount);
+}
+
+/* A distance that wasn't read is 0, and stays so. No other is stored as 0. */
+static inline int32_t distance_to_stored(int32_t value, int32_t guess) {
+    return value ? wrapped_sum(wrapped_difference(value, guess),
+                               wrapped_difference(value, guess) >= 0)
+                 : 0;
+}
+
+static inline int32_t distance_from_stored(int32_t stored, int32_t guess) {
+    return stored ? wrapped_sum(guess, stored - (stored > 0)) : 0;
+}
 
 /* What a writer and a reader both keep of one batch, from frame to frame. */
 typedef struct {
     const name *name;
     int32_t bias, min_score;
     pair_slots units, targets;
-    ARRAY(term_stream) more_terms;
+    ARRAY(extra_stream) extras;
 } batch_stream;
 
-/* A term's strip for that unit's slot. */
-strip *term_strip(term_stream *term, uint32_t slot);
+/* An extra's strip for that unit's slot. */
+strip *extra_strip(extra_stream *extra, uint32_t slot);
 
 /* Adds slot 0. */
 void slots_start(pair_slots *slots);

@@ -13,7 +13,6 @@
 
 enum {
     CELLS_MAX = 2 * PAIR_PLANES * TICK_PAIRS_MAX, /* in strips: more than a writer makes */
-    STRIP_CELLS = 16,                             /* what a unit's strip takes before it has any */
 };
 
 struct pair_chunk {
@@ -50,8 +49,8 @@ static void get_rulings(pair_chunk *chunk, decoder *in) {
 }
 
 static void get_head(pair_chunk *chunk, decoder *in) {
-    bool names_terms = !(chunk->frames = get_below(in, PAIR_FRAMES_MAX + 1));
-    if (names_terms)
+    bool has_extras = !(chunk->frames = get_below(in, PAIR_FRAMES_MAX + 1));
+    if (has_extras)
         chunk->frames = get_below(in, PAIR_FRAMES_MAX + 1);
     for (uint32_t i = 0; i < chunk->frames; i++)
         chunk->ticks[i] =
@@ -64,12 +63,14 @@ static void get_head(pair_chunk *chunk, decoder *in) {
             decoder_fail(in);
         slots_get(in, &batch->units);
         slots_get(in, &batch->targets);
-        uint32_t more = names_terms ? get_below(in, TERMS_MAX - USUAL_TERMS + 1) : 0;
-        array_resize(batch->more_terms, more);
-        EACH (term, batch->more_terms) {
-            if (!(term->name = name_text(get_name(in))))
+        uint32_t more = has_extras ? get_below(in, EXTRAS_MAX + 1) : 0;
+        array_resize(batch->extras, more);
+        EACH (extra, batch->extras) {
+            if (!(extra->name = name_text(get_name(in))))
                 decoder_fail(in);
-            term->scope = get_below(in, TERM_SCOPES);
+            extra->scope = get_below(in, SCOPES);
+            extra->is_input = get_below(in, 2);
+            extra->first_frame = get_below(in, PAIR_FRAMES_MAX);
         }
     }
     chunk->all_changes = in->rest;
@@ -136,7 +137,7 @@ typedef struct {
     const pair_request *request;
     pair_table *table;
     point *places[SIDES];     /* by row, and by column */
-    uint64_t *pairs, *values; /* of the frame so far; and those of their terms past the usual */
+    uint64_t *pairs, *values; /* of the frame so far; and those of their extras */
 } table_decoder;
 
 static bool walk_chain(pair_chunk *chunk, pair_slots *slots, side side) {
@@ -234,16 +235,14 @@ static bool lay_units(table_decoder *table_in) {
     return true;
 }
 
-/* Gives the table its terms, and the usual ones their values but for those of pairs. */
+/* Gives the table the usual terms, with their values but for those of pairs. */
 static void lay_terms(const table_decoder *table_in) {
     pair_table *table = table_in->table;
     arena *home = table_in->request->arena;
-    pair_table_reserve_terms(table, home, USUAL_TERMS + table_in->batch->more_terms.count);
+    pair_table_reserve_terms(table, home, USUAL_TERMS);
     for (int term = 0; term < USUAL_TERMS; term++)
         pair_table_add_term(table, home, term_kinds[term].name, term_kinds[term].scope);
-    EACH (term, table_in->batch->more_terms)
-        pair_table_add_term(table, home, term->name, term->scope);
-    const score_term *terms = table->terms.items;
+    const value_plane *terms = table->terms.items;
     *terms[TERM_BIAS].values = table_in->batch->bias;
     for (uint32_t i = 0; i < table->units.count; i++)
         terms[TERM_UNIT].values[i] = slot_at(table_in, SIDE_UNIT, i + 1)->fields[FIELD_TERM];
@@ -318,24 +317,70 @@ static bool get_series(const table_decoder *table_in, strip *kept, int32_t *valu
     return true;
 }
 
-static bool read_term(const table_decoder *table_in, term_stream *term, int32_t *values) {
-    if (term->scope == OF_BATCH)
-        return get_series(table_in, term_strip(term, 0), values, 1);
-    if (term->scope == OF_UNIT)
-        return get_strip(table_in, SIDE_UNIT, term_strip(term, 0), values);
-    if (term->scope == OF_TARGET)
-        return get_strip(table_in, SIDE_TARGET, term_strip(term, 0), values ? values + 1 : NULL);
+static void restore_distances(const table_decoder *table_in, uint32_t unit, int32_t *values) {
+    const pair_table *table = table_in->table;
+    const unit_row *row = &table->units.items[unit];
+    for (uint32_t pair = row->first; pair < row->first + row->count; pair++) {
+        uint32_t column = table->column[pair];
+        values[pair] = distance_from_stored(
+            values[pair], column ? guess_distance_input(table_in->places[SIDE_UNIT][unit],
+                                                        table_in->places[SIDE_TARGET][column])
+                                 : 0);
+    }
+}
+
+static bool read_extra(const table_decoder *table_in, extra_stream *extra, int32_t *values) {
+    if (extra->scope == OF_BATCH)
+        return get_series(table_in, extra_strip(extra, 0), values, 1);
+    if (extra->scope == OF_UNIT)
+        return get_strip(table_in, SIDE_UNIT, extra_strip(extra, 0), values);
+    if (extra->scope == OF_TARGET)
+        return get_strip(table_in, SIDE_TARGET, extra_strip(extra, 0), values ? values + 1 : NULL);
     bool sound = true;
     for (uint32_t place = 1; sound && place < table_in->chunk->order[SIDE_UNIT].count; place++) {
         const pair_slot *slot = slot_at(table_in, SIDE_UNIT, place);
         const unit_row *row = values ? &table_in->table->units.items[place - 1] : NULL;
-        strip *kept = term_strip(term, table_in->chunk->order[SIDE_UNIT].items[place]);
+        strip *kept = extra_strip(extra, table_in->chunk->order[SIDE_UNIT].items[place]);
         int32_t *own = row && row->count ? values + row->first : NULL;
         sound = slot->fields[UNIT_PAIRS] == EVERY_TARGET
                     ? get_strip(table_in, SIDE_TARGET, kept, own)
                     : get_series(table_in, kept, own, pairs_of(table_in, slot));
     }
     return sound;
+}
+
+/* Adds the frame's named terms, or its inputs, to the table. False unless their places are 1, 2 and
+ * so on. */
+static bool lay_extras(const table_decoder *table_in, bool inputs) {
+    pair_table *table = table_in->table;
+    arena *home = table_in->request->arena;
+    uint32_t count = 0;
+    EACH (extra, table_in->batch->extras)
+        count += extra->place && extra->is_input == inputs;
+    if (!count)
+        return true;
+    const extra_stream **placed = TAKE(home, const extra_stream *, count);
+    EACH (extra, table_in->batch->extras)
+        if (extra->is_input == inputs && (uint32_t)extra->place - 1 < count)
+            placed[extra->place - 1] = extra;
+    (inputs ? pair_table_reserve_inputs : pair_table_reserve_terms)(table, home, count);
+    for (uint32_t i = 0; i < count; i++) {
+        if (!placed[i])
+            return false;
+        (inputs ? pair_table_add_input : pair_table_add_term)(table, home, placed[i]->name,
+                                                              placed[i]->scope);
+    }
+    return table->terms.count <= TERMS_MAX;
+}
+
+/* NULL if they aren't wanted. */
+static int32_t *values_of(const table_decoder *table_in, const extra_stream *extra) {
+    const pair_table *table = table_in->table;
+    if (!table || !extra->place ||
+        (extra->is_input && extra->scope == OF_PAIR && table_in->request->brief))
+        return NULL;
+    return extra->is_input ? table->inputs.items[extra->place - 1].values
+                           : table->terms.items[USUAL_TERMS + extra->place - 1].values;
 }
 
 /* Everything between a batch's slots and its pairs. */
@@ -349,17 +394,17 @@ static bool read_terms(table_decoder *table_in) {
         if (!lay_targets(table_in) || !lay_units(table_in))
             return false;
         lay_terms(table_in);
+        if (!lay_extras(table_in, false) || !lay_extras(table_in, true))
+            return false;
     }
-    for (uint32_t i = 0; i < batch->more_terms.count; i++)
-        if (!read_term(table_in, &batch->more_terms.items[i],
-                       table ? table->terms.items[USUAL_TERMS + i].values : NULL))
+    EACH (extra, batch->extras)
+        if (extra->place && !read_extra(table_in, extra, values_of(table_in, extra)))
             return false;
     if (table)
         pair_table_total(table);
     return true;
 }
 
-/* `row` is NULL unless its pairs are wanted. */
 /* For a row whose scores aren't wanted, in a batch whose verdicts don't depend on them. That takes
  * a fifth off an inspection of the soak. */
 static bool make_verdicts(const table_decoder *table_in, const pair_slot *slot,
@@ -378,6 +423,7 @@ static bool make_verdicts(const table_decoder *table_in, const pair_slot *slot,
     return sound;
 }
 
+/* Here and in the next, `row` is NULL unless its pairs are wanted. */
 static bool read_strips(const table_decoder *table_in, uint32_t unit, const pair_slot *slot,
                         const unit_row *row) {
     strip *planes = slot->pairs->planes;
@@ -429,8 +475,13 @@ static bool read_batch(table_decoder table_in) {
     uint64_t pairs = 0, values = 0;
     for (uint32_t unit = 0; unit < units; unit++)
         pairs += pairs_of(&table_in, slot_at(&table_in, SIDE_UNIT, unit + 1));
-    EACH (term, batch->more_terms)
-        values += term->scope == OF_PAIR ? pairs + (uint64_t)STRIP_CELLS * batch->units.begun : 0;
+    EACH (extra, batch->extras) {
+        if (extra->first_frame < chunk->frames_read && change_get(&chunk->changes, &extra->place))
+            values += extra->scope == OF_PAIR   ? pairs + (uint64_t)STRIP_CELLS * batch->units.begun
+                      : extra->scope == OF_UNIT ? units
+                      : extra->scope == OF_TARGET ? chunk->order[SIDE_TARGET].count
+                                                  : 1;
+    }
     if ((*table_in.pairs += pairs) > TICK_PAIRS_MAX || (*table_in.values += values) > CELLS_MAX ||
         !read_terms(&table_in))
         return false;
@@ -442,6 +493,11 @@ static bool read_batch(table_decoder table_in) {
         if (!(slot->fields[UNIT_PAIRS] == EVERY_TARGET ? read_strips : read_listed)(
                 &table_in, unit, slot, row && row->count ? row : NULL))
             return false;
+    }
+    EACH (extra, batch->extras) {
+        int32_t *distances = values_of(&table_in, extra);
+        for (uint32_t unit = 0; distances && unit < units && extra_is_distance(extra); unit++)
+            restore_distances(&table_in, unit, distances);
     }
     return true;
 }

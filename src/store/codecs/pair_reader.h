@@ -16,7 +16,8 @@ typedef struct {
     const char *unit;           /* the only one to have pairs, or NULL for all; "" gives none any */
     const track_reader *tracks; /* which has that tick loaded */
     arena *arena;
-    bool brief; /* the scores and terms of a unit that was given an actor may be left unset */
+    /* Pairs' inputs may be left 0, and the scores and terms of a unit that got an actor unset. */
+    bool brief;
 } pair_request;
 
 /* Gives a table for each batch, with names that belong to the chunk or the tracks. False if the

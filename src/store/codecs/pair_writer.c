@@ -54,15 +54,28 @@ size_t pair_writer_size(const pair_writer *writer) {
     return size;
 }
 
-static bool is_same_batch(const batch_stream *batch, const pair_table *table) {
-    bool same =
-        batch->name == table->batch && USUAL_TERMS + batch->more_terms.count == table->terms.count;
-    for (uint32_t i = 0; same && i < batch->more_terms.count; i++) {
-        const score_term *term = &table->terms.items[USUAL_TERMS + i];
-        same = term->name == batch->more_terms.items[i].name &&
-               term->scope == batch->more_terms.items[i].scope;
+/* A table's extras are its named terms, and then its inputs. */
+static uint32_t count_extras(const pair_table *table) {
+    return table->terms.count - USUAL_TERMS + table->inputs.count;
+}
+
+static extra_stream describe_extra(const pair_table *table, uint32_t number) {
+    uint32_t terms = table->terms.count - USUAL_TERMS,
+             at = number < terms ? number : number - terms;
+    const value_plane *plane =
+        number < terms ? &table->terms.items[USUAL_TERMS + at] : &table->inputs.items[at];
+    return (extra_stream){plane->name, plane->scope, number >= terms, .place = (int32_t)at + 1};
+}
+
+/* The batch's count of extras if it has no such one. It is most likely where the table has it. */
+static uint32_t find_extra(const batch_stream *batch, const extra_stream *wanted, uint32_t likely) {
+    for (uint32_t i = 0, count = batch->extras.count; i < count; i++) {
+        const extra_stream *known = &batch->extras.items[(likely + i) % count];
+        if (known->name == wanted->name && known->scope == wanted->scope &&
+            known->is_input == wanted->is_input)
+            return (likely + i) % count;
     }
-    return same;
+    return batch->extras.count;
 }
 
 bool pair_writer_takes(const pair_writer *writer, const evaluation *evaluation) {
@@ -73,10 +86,12 @@ bool pair_writer_takes(const pair_writer *writer, const evaluation *evaluation) 
     for (uint32_t i = 0; i < writer->batches.count; i++) {
         const batch_stream *batch = &writer->batches.items[i];
         const pair_table *table = &evaluation->batches.items[i].pairs;
-        if (!is_same_batch(batch, table))
+        size_t extras = count_extras(table),
+               targets = batch->targets.all.count + table->targets.count;
+        if (batch->name != table->batch || batch->extras.count + extras > EXTRAS_MAX)
             return false;
-        cells += ((size_t)table->units.count + sizeof(pair_slot) / sizeof(int32_t)) *
-                 (batch->targets.all.count + table->targets.count);
+        cells += ((size_t)table->units.count + sizeof(pair_slot) / sizeof(int32_t)) * targets +
+                 extras * (batch->units.all.count + table->units.count) * (targets + STRIP_CELLS);
     }
     return cells <= CELLS_MAX;
 }
@@ -239,22 +254,60 @@ static void put_series(table_encoder *encoder, strip *kept, const int32_t *value
         change_put(&encoder->writer->changes, kept->items, values[i]);
 }
 
-static void put_term(table_encoder *encoder, term_stream *term, const int32_t *values) {
-    const pair_table *table = encoder->table;
-    if (term->scope == OF_BATCH)
-        put_series(encoder, term_strip(term, 0), values, 1);
-    else if (term->scope == OF_UNIT)
-        put_strip(encoder, SIDE_UNIT, term_strip(term, 0), values);
-    else if (term->scope == OF_TARGET)
-        put_strip(encoder, SIDE_TARGET, term_strip(term, 0), values + 1);
-    for (uint32_t unit = 0; term->scope == OF_PAIR && unit < table->units.count; unit++) {
-        const unit_row *row = &table->units.items[unit];
-        strip *kept = term_strip(term, encoder->slots[SIDE_UNIT][unit]);
-        if (has_every_target(table, row))
-            put_strip(encoder, SIDE_TARGET, kept, values + row->first);
-        else
-            put_series(encoder, kept, values + row->first, row->count);
+static const int32_t *take_distances(table_encoder *encoder, uint32_t unit, const int32_t *values) {
+    const unit_row *row = &encoder->table->units.items[unit];
+    int32_t *stored = encoder->planes[PLANE_DISTANCE];
+    for (uint32_t i = 0; i < row->count; i++) {
+        uint32_t column = encoder->table->column[row->first + i];
+        stored[i] = distance_to_stored(
+            values[i], column ? guess_distance_input(encoder->places[SIDE_UNIT][unit],
+                                                     encoder->places[SIDE_TARGET][column])
+                              : 0);
     }
+    return stored;
+}
+
+static void put_extra(table_encoder *encoder, extra_stream *extra) {
+    const pair_table *table = encoder->table;
+    const int32_t *values = extra->is_input
+                                ? table->inputs.items[extra->place - 1].values
+                                : table->terms.items[USUAL_TERMS + extra->place - 1].values;
+    if (extra->scope == OF_BATCH)
+        put_series(encoder, extra_strip(extra, 0), values, 1);
+    else if (extra->scope == OF_UNIT)
+        put_strip(encoder, SIDE_UNIT, extra_strip(extra, 0), values);
+    else if (extra->scope == OF_TARGET)
+        put_strip(encoder, SIDE_TARGET, extra_strip(extra, 0), values + 1);
+    bool is_distance = extra_is_distance(extra);
+    for (uint32_t unit = 0; extra->scope == OF_PAIR && unit < table->units.count; unit++) {
+        const unit_row *row = &table->units.items[unit];
+        strip *kept = extra_strip(extra, encoder->slots[SIDE_UNIT][unit]);
+        const int32_t *own =
+            is_distance ? take_distances(encoder, unit, values + row->first) : values + row->first;
+        if (has_every_target(table, row))
+            put_strip(encoder, SIDE_TARGET, kept, own);
+        else
+            put_series(encoder, kept, own, row->count);
+    }
+}
+
+static void put_extras(table_encoder *encoder) {
+    batch_stream *batch = encoder->batch;
+    uint32_t count = count_extras(encoder->table);
+    int32_t *places = TAKE(&encoder->writer->scratch, int32_t, batch->extras.count + count);
+    for (uint32_t i = 0; i < count; i++) {
+        extra_stream wanted = describe_extra(encoder->table, i);
+        uint32_t at = find_extra(batch, &wanted, i);
+        places[at] = wanted.place;
+        if (at == batch->extras.count)
+            array_push(batch->extras, (extra_stream){wanted.name, wanted.scope, wanted.is_input,
+                                                     encoder->writer->frames});
+    }
+    EACH (extra, batch->extras)
+        change_put(&encoder->writer->changes, &extra->place, *places++);
+    EACH (extra, batch->extras)
+        if (extra->place)
+            put_extra(encoder, extra);
 }
 
 static void put_pairs(table_encoder *encoder, uint32_t unit) {
@@ -297,9 +350,7 @@ static void add_table(table_encoder encoder) {
     change_put(&encoder.writer->changes, &encoder.batch->min_score, encoder.table->min_score);
     put_targets(&encoder);
     put_units(&encoder);
-    const score_term *more = encoder.table->terms.items + USUAL_TERMS;
-    EACH (term, encoder.batch->more_terms)
-        put_term(&encoder, term, more++->values);
+    put_extras(&encoder);
     for (uint32_t unit = 0; unit < encoder.table->units.count; unit++)
         put_pairs(&encoder, unit);
 }
@@ -311,10 +362,6 @@ void pair_writer_add(pair_writer *writer, int64_t tick, const evaluation *evalua
             array_push(writer->batches, (batch_stream){table->batch});
             slots_start(&writer->batches.items[i].units);
             slots_start(&writer->batches.items[i].targets);
-            for (uint32_t term = USUAL_TERMS; term < table->terms.count; term++)
-                array_push(
-                    writer->batches.items[i].more_terms,
-                    (term_stream){table->terms.items[term].name, table->terms.items[term].scope});
         }
         add_table((table_encoder){writer, &writer->batches.items[i], table, evaluation->pools});
     }
@@ -323,10 +370,10 @@ void pair_writer_add(pair_writer *writer, int64_t tick, const evaluation *evalua
 
 void pair_writer_encode(const pair_writer *writer, packer *packer, buffer *out) {
     buffer content = {0};
-    bool names_terms = false;
+    bool has_extras = false;
     EACH (batch, writer->batches)
-        names_terms |= batch->more_terms.count;
-    if (names_terms)
+        has_extras |= batch->extras.count;
+    if (has_extras)
         put_unsigned(&content, 0);
     put_unsigned(&content, writer->frames);
     for (uint32_t i = 0; i < writer->frames; i++)
@@ -344,11 +391,13 @@ void pair_writer_encode(const pair_writer *writer, packer *packer, buffer *out) 
         put_name(&content, batch->name);
         slots_put(&content, &batch->units);
         slots_put(&content, &batch->targets);
-        if (names_terms)
-            put_unsigned(&content, batch->more_terms.count);
-        EACH (term, batch->more_terms) {
-            put_text(&content, term->name);
-            put_unsigned(&content, term->scope);
+        if (has_extras)
+            put_unsigned(&content, batch->extras.count);
+        EACH (extra, batch->extras) {
+            put_text(&content, extra->name);
+            put_unsigned(&content, extra->scope);
+            put_unsigned(&content, extra->is_input);
+            put_unsigned(&content, extra->first_frame);
         }
     }
     put_raw(&content, writer->changes.out.items, writer->changes.out.count);
