@@ -23,8 +23,8 @@ static inline void document_free(document *document) {
 }
 
 /* Reads JSON into `value`. A refusal has the pointer, what was expected, and the nearest name.
- * Null for an optional field or a map's entry leaves it out, unless the field is `nullable` or the
- * entry `only_bare`. An empty list and an empty object are the same. */
+ * Null for an optional field or a map's entry leaves it out, unless the field or the entry is
+ * `nullable`. An empty list and an empty object are the same. */
 status shape_read(const json_t *json, shape_home home, const shape *shape, void *value,
                   error *error);
 /* The same for one item of a document that is a list, so that the items needn't all be held. */

@@ -177,7 +177,7 @@ static status read_bare(shape_reader *reader, const json_t *json, const shape *s
                             (json_is_number(json) && (kind == SHAPE_NUMBER || kind == SHAPE_NAME))))
             return read_field(reader, json, field, object);
     }
-    if (shape->only_bare && json_is_null(json))
+    if (shape->nullable && json_is_null(json))
         return STATUS_OK;
     return wrong_type(reader, json,
                       shape->only_bare        ? shape->name
@@ -288,7 +288,7 @@ static status read_list(shape_reader *reader, const json_t *json, const shape *s
 
 static status read_entry(shape_reader *reader, const json_members *member, const shape *shape,
                          any_list *map) {
-    if (json_is_null(member->value) && !shape->item->only_bare)
+    if (json_is_null(member->value) && !shape->item->nullable)
         return STATUS_OK;
     size_t size = shape_item_size(shape);
     void *entry = memset(map->items + map->count++ * size, 0, size);

@@ -102,7 +102,7 @@ static json_t *map_schema(schema_book *book, const shape *shape) {
     json_t *entry = shape_schema(book, shape->item);
     json_t *map = json_pack(
         "{ss so}", "type", "object", "additionalProperties",
-        shape->item->only_bare || book->use == SCHEMA_OF_REPLIES ? entry : schema_or_null(entry));
+        shape->item->nullable || book->use == SCHEMA_OF_REPLIES ? entry : schema_or_null(entry));
     bounded(map, "minProperties", "maxProperties", shape);
     return shape->min ? map : or_other_empty(book, map);
 }
@@ -163,8 +163,9 @@ static json_t *object_schema(schema_book *book, const shape *shape, const char *
 
 /* An object, or any of the fields that may stand for it. */
 static json_t *bare_or_whole(schema_book *book, const shape *shape) {
-    json_t *forms = json_pack("[o]", shape->only_bare ? json_pack("{ss}", "type", "null")
-                                                      : object_schema(book, shape, NULL, false));
+    json_t *forms = !shape->only_bare ? json_pack("[o]", object_schema(book, shape, NULL, false))
+                    : shape->nullable ? json_pack("[{ss}]", "type", "null")
+                                      : json_array();
     for (const field *field = shape->fields; field->name; field++)
         if (field->bare)
             json_array_append_new(forms, shape_schema(book, field->shape));

@@ -63,7 +63,8 @@ struct shape {
     int64_t min, max; /* a number's value, a text's bytes, or a list's items (max 0: any) */
     bool loose;       /* a point that may be out of range; a list that may be one bare item */
     bool as_given;    /* a map whose order matters */
-    bool only_bare;   /* an object that is always one of its bare fields, or null */
+    bool only_bare;   /* an object that is always one of its bare fields */
+    bool nullable;    /* or else null, which is then a value even in a map */
     /* What a table can't say. It runs after the parts were read, whatever they were read from. */
     status (*check)(const void *value, error *error);
     /* Works out what a copy of an object holds beyond its fields. */

@@ -101,7 +101,8 @@ def test_a_fixed_run_passes_its_guard_unless_it_is_too_short(db, tmp_path, kind)
     path = save(tmp_path, "s.json", played | {"expect": [
         {"name": "g", "count": "findings", "where": {"kind": kind}, "max": 0}]})
     muster("run", path, "--db", db)
-    if kind not in ("repeated_rejection", "manual_overridden", "session_failed"):
+    if kind not in ("repeated_rejection", "manual_overridden", "session_failed",
+                    "unknown_attribute"):
         assert "can't show" in muster("run", path, "--db", db, "--ticks", 2, status=1).stdout
 
 

@@ -50,7 +50,7 @@ def test_where_an_inspection_stops_changes_nothing(daemon):
         assert caught_up == daemon.rows("findings", limit=10000)
     assert caught_up == daemon.rows("findings", limit=10000, **AFRESH)
     assert in_order(caught_up) == viewed(daemon.db)
-    assert len({row["kind"] for row in caught_up}) == 19
+    assert len({row["kind"] for row in caught_up}) == 20
 
 
 def test_a_fault_reaches_plain_sql_unasked(daemon):

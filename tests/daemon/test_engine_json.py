@@ -14,7 +14,7 @@ from harness import MUSTER, ROOT, Daemon, fixture, muster, muster_json
 from test_openapi import SCENARIOS
 
 CLEARED_BY_NULL = {"team", "squad", "role", "desired_location", "recruit", "team_policy",
-                   "location"}
+                   "location", "aims_at"}
 UUID = "0a1b2c3d-4e5f-4a6b-8c7d-9e0f1a2b3c4d"
 
 

@@ -227,7 +227,7 @@ def test_too_many_terms_from_commands_fail_the_session(play):
     ("-" * 40 + "1", "the limit is 32 levels of nesting"),
     ("+".join(f"unit.a{i}" for i in range(33)), "the limit is 32 different inputs"),
     ("1+" * 512 + "1", "expected 0 to 1024 bytes of text, got 1025"),
-    (None, "expected an expression"), ([1], "expected an expression, got a list"),
+    ([1], "expected an expression, got a list"),
 ])
 def test_a_bad_expression_is_refused_at_its_place(host, text, message):
     pointer, detail = refused(host, terms={"t": text})

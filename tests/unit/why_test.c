@@ -46,8 +46,7 @@ static void look_at_batch(truth *found, const why_question *asked) {
             continue;
         found->verdicts |= 1U << given;
         found->has_room |=
-            given == VERDICT_OK && (!table->column[pair] || column->limit == LIMIT_UNLIMITED ||
-                                    column->held + column->taken < column->limit);
+            given == VERDICT_OK && (!table->column[pair] || pair_table_has_room(table, column));
     }
 }
 
@@ -71,10 +70,13 @@ static truth truth_of(const evaluation *facts, const why_question *asked, const 
     return found;
 }
 
-/* The holders that it names are as many as the limit, so the target really was full. */
+/* The holders that it names are as many as the limit, or its need is met, so it really was full. */
 static bool is_full(const json_t *answer) {
+    const json_t *budget = json_object_get(answer, "budget");
     return json_array_size(json_object_get(answer, "holders")) ==
-           (size_t)json_integer_at(answer, "limit");
+               (size_t)json_integer_at(answer, "limit") ||
+           (budget && json_number_value(json_object_get(budget, "given")) >=
+                          json_number_value(json_object_get(budget, "need")));
 }
 
 /* What the evaluation said, whatever has happened since. */

@@ -12,7 +12,7 @@ static bool is_about(const input_spec *read, who party) {
 
 static status check_with(const expression *given, objection *object, error *error) {
     if (!expression_is_given(given))
-        return REFUSE(error, "wrong_type", "expected an expression, got null");
+        return REFUSE(error, "missing_key", "expected an expression");
     if (!given->text)
         return STATUS_OK;
     const char *text = given->text->text;

@@ -62,7 +62,7 @@ const field actor_fields[] = {
      .help = "Asked in order what an intent means. The first that answers wins."},
     {NOTED_FIELD(actor_spec, navmesh, name_shape),
      .help = "The one that it walks on. The level's first, by default."},
-    {NOTED_FIELD(actor_spec, aims_at, name_shape), .nullable = true,
+    {NOTED_FIELD(actor_spec, aims_at, name_shape),
      .help = "Whom it aims at, while it runs no command that has a target actor."},
     {0},
 };

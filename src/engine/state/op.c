@@ -17,7 +17,7 @@ static const field skipped_fields[] = {
     {0},
 };
 static const shape skipped_item_shape = {OBJECT("skipped item", skipped_item, skipped_fields),
-                                         .only_bare = true};
+                                         .only_bare = true, .nullable = true};
 const shape skipped_shape = {LIST_OF(skipped_item_shape)};
 
 const shape op_results_shape = {LIST_OF(op_result_shape)};

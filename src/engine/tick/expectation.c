@@ -17,7 +17,7 @@ static status check_value(const void *value, error *error) {
 }
 
 static const shape value_shape = {OBJECT("text, a number or a flag", filter_value, value_fields),
-                                  .only_bare = true, .check = check_value};
+                                  .only_bare = true, .nullable = true, .check = check_value};
 static const shape where_shape = {MAP_OF(name_shape, value_shape), .name = "filters", .max = 32};
 
 static const field expectation_fields[] = {

@@ -44,7 +44,8 @@ static const field pair_value_fields[] = {
     {0},
 };
 static const shape pair_value_shape = {
-    OBJECT("a number, a text or null", pair_value, pair_value_fields), .only_bare = true};
+    OBJECT("a number, a text or null", pair_value, pair_value_fields), .only_bare = true,
+    .nullable = true};
 static const shape pair_values_shape = {MAP_OF(name_shape, pair_value_shape), .as_given = true};
 static const field set_pairs_fields[] = {
     {FIELD(set_pairs, unit, name_shape), .required = true, .help = "The unit."},
