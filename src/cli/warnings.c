@@ -1,6 +1,6 @@
 #include "cli/warnings.h"
 
-#include "base/nearest.h"
+#include "cli/expression_warnings.h"
 #include "engine/state/state.h"
 #include "engine/tick/world.h"
 #include "host/expand.h"
@@ -15,8 +15,6 @@ typedef struct {
     char pointer[112];    /* of the session being looked at */
     ARRAY(bool) mapped;   /* by the number of a folded intent: whether any actor may ever map it */
     bool plugin_resolves; /* and so any intent may mean something */
-    names attributes;     /* that the file gives to anything, and then those that were warned of */
-    uint32_t attributes_given;
 } scenario_lint;
 
 __attribute__((format(printf, 3, 4))) static void warn(scenario_lint *lint, const char *code,
@@ -29,38 +27,14 @@ __attribute__((format(printf, 3, 4))) static void warn(scenario_lint *lint, cons
                                                "detail", detail));
 }
 
-/* Intents and attributes may be an actor's, an archetype's, or in a script's op. */
-static void note_given(const shape *shape, const void *value, void *context) {
+/* An `intents` may be an actor's, an archetype's, or in a script's op. */
+static void note_intents(const shape *shape, const void *value, void *context) {
     scenario_lint *lint = context;
     if (shape == &intents_shape)
         EACH (mapping, *(const intent_list *)value)
             lint->mapped.items[mapping->key->folded->number] = true;
-    if (shape == &attributes_shape)
-        EACH (given, *(const attribute_list *)value)
-            lint->attributes_given =
-                MAX(lint->attributes_given,
-                    names_add_text(&lint->attributes, given->key->text)->number + 1);
     lint->plugin_resolves |=
         shape == &resolver_shape && ((const choice *)value)->shape == &custom_shape;
-}
-
-static void check_attributes(const shape *shape, const void *value, void *context) {
-    scenario_lint *lint = context;
-    if (shape->derive != expression_shape.derive || !((const expression *)value)->text)
-        return;
-    EACH (read, expression_compile(value, &lint->world->scratch)->inputs) {
-        uint32_t known = lint->attributes.all.count;
-        if (read->id != INPUT_ATTRIBUTE ||
-            names_add_text(&lint->attributes, read->text)->number < known)
-            continue;
-        nearest near = {read->text};
-        for (uint32_t i = 0; i < lint->attributes_given; i++)
-            nearest_offer(&near, lint->attributes.all.items[i]->text);
-        warn(lint, "unknown_attribute",
-             "no actor here has the attribute \"%s\", so it is 0 in \"%s\" unless the game sends "
-             "it%s",
-             read->text, ((const expression *)value)->text->text, nearest_hint(&near));
-    }
 }
 
 static void check_intents(scenario_lint *lint, const session_spec *spec) {
@@ -215,15 +189,14 @@ status warnings_find(const scenario *scenario, const extensions *extensions, jso
         world_create(buffer_bytes(&encoded), RULES_VERSION, extensions, &lint.world, error);
     if (!status && !(status = expand_and_begin(lint.world, &input, &facts, error))) {
         array_resize(lint.mapped, lint.world->names.all.count);
-        shape_visit(&scenario_shape, lint.world->scenario, note_given, &lint);
-        shape_visit(&scenario_shape, lint.world->scenario, check_attributes, &lint);
+        shape_visit(&scenario_shape, lint.world->scenario, note_intents, &lint);
+        expression_warnings_find(lint.world->scenario, out);
         check_sessions(&lint);
         check_cover(&lint);
         check_footing(&lint);
     }
     world_destroy(lint.world);
     array_free(lint.mapped);
-    names_free(&lint.attributes);
     array_free(encoded);
     array_free(input);
     return status;

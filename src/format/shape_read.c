@@ -302,7 +302,7 @@ static status read_entry(shape_reader *reader, const json_members *member, const
 static status read_map(shape_reader *reader, const json_t *json, const shape *shape,
                        any_list *map) {
     if (!is_object(json))
-        return wrong_type(reader, json, "an object");
+        return wrong_type(reader, json, shape->help ? shape->help : "an object");
     size_t size = shape_item_size(shape), count = json_member_count(json);
     TRY(shape_check_count(shape, count, reader->error));
     *map = (any_list){arena_take_raw(reader->home.arena, count, size), 0};

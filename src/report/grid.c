@@ -83,6 +83,7 @@ json_t *grid_describe_bucket(capacity_reader *capacity, const pair_table *table,
     json_t *entry = capacity_describe(capacity, table, column),
            *target = json_row(json_object_get(capacity->evaluation, "targets"), column->position);
     json_put(entry, "full", json_boolean(!pair_table_has_room(table, column)));
+    json_put(entry, "met", json_boolean(pair_table_need_state(table, column) != UNMET));
     spots_copy(entry, target);
     json_decref(target);
     return entry;

@@ -33,7 +33,7 @@ def test_the_deciding_term_is_quoted_with_its_inputs(play):
         f"100) over wolf (health 61 of 100). The term is {WOUNDED}.", "plan/batches/0/terms/wounded")
     assert answer["chosen"]["expressions"] == [{
         "name": "wounded", "expression": WOUNDED, "setting": "plan/batches/0/terms/wounded",
-        "inputs": {"target.health": 20, "target.max_health": 100}}]
+        "inputs": {"target.health": 20, "target.max_health": 100}, "missing": []}]
     assert "(health 20 of 100)" in why(world, "a", "wolf")["summary"]
 
 
@@ -199,3 +199,61 @@ def test_a_unit_that_a_budget_leaves_over_is_no_grave_fault(db, health, raised):
     given = scenario([gun("a"), gun("b"), foe("x", 1, health)],
                      session(["a", "b"], ["x"], batch(budget=BUDGET), interval=1), capacity=OPEN)
     assert findings(db, given) == raised
+
+
+def test_a_missing_attribute_is_told_from_a_zero(play):
+    world = play(["a", actor("x", 9, attributes={"health": 100}), foe("y", 5, 50)],
+                 session(["a"], ["x", "y"], batch(terms={"wounded": WOUNDED})))
+    answer = why(world, "a", "y")
+    assert "x led by 0.5 on wounded (health 100, max_health missing)" in answer["summary"]
+    assert answer["chosen"]["expressions"][0]["missing"] == ["target.max_health"]
+
+
+def test_a_term_that_decided_with_another_is_the_setting(play):
+    world = play(["a", foe("x", 9, 20), foe("y", 5, 90)], session(["a"], ["x", "y"]),
+                 commands={"hit": command("actor", terms={"wounded": WOUNDED})})
+    world.replan()
+    answer = why(world, "a", "y")
+    assert (answer["deciding"], answer["setting"]) == ([], "commands/hit/terms/wounded")
+
+
+def test_scores_that_stop_at_their_limit_are_told(play):
+    world = play(["a", foe("x", 5, 25000), foe("y", 9, 90000)],
+                 session(["a"], ["x", "y"], batch(terms={"gold": "target.health"})))
+    world.replan()
+    assert "Terms and scores stop at +10000" in why(world, "a", "y")["summary"]
+
+
+def test_a_budget_under_a_limit_of_one_is_told_and_warned_of(play):
+    parts = [gun("a"), gun("b", x=-1), foe("x", 5, 100)], session(["a", "b"], ["x"], batch(
+        budget=BUDGET, where={"w": "not has_tag(target, 'Enmy')"}, terms={"t": "target.team"}))
+    assert why(play(*parts), "b", "x")["summary"].endswith(
+        "Its need of 100 had shares of only 15, but its limit by heads is 1.")
+    [report] = muster_json("check", "-", input=json.dumps(scenario(*parts)))
+    warned = {each["code"]: each for each in report["warnings"] if each["pointer"] == "/sessions/0"}
+    assert warned.keys() >= {"budget_of_one", "unknown_tag"}
+    assert "use an attitude filter" in warned["unknown_attribute"]["detail"]
+
+
+def test_a_manual_order_that_a_condition_refused_points_to_it(play):
+    world = play(["a", actor("x", 9)], commands={"hit": command("actor", where={"near": "distance < 5"})})
+    world.tick(op("issue", unit="a", command="hit", target="x"))
+    assert why(world, "a", "x")["setting"] == "commands/hit/where/near"
+
+
+@pytest.mark.parametrize("others, kind", [([], "restart_loop"), (["y"], "flip_flop")])
+@pytest.mark.parametrize("slack", [0, 2])
+def test_a_loop_at_a_conditions_edge_blames_the_condition(db, others, kind, slack):
+    edge = batch(where={"near": f"distance < 10 + {slack} * aims_at(unit, target)"},
+                 terms={"t": "target.health"})
+    given = scenario(["a", foe("x", 9, 5), foe("y", 3, 0)],
+                     session(["a"], ["x", *others], edge, interval=0.5), script=[
+                         {"tick": tick, "every": 10, "ops": [op("move", positions={"x": [x, 0]})]}
+                         for tick, x in ((4, 11), (9, 9))])
+    assert [(row[0], row[2]) for row in findings(db, given)] == (
+        [] if slack else [(kind, "plan/batches/0/where/near")])
+
+
+def test_a_batch_that_its_conditions_leave_dead_points_to_them(db):
+    given = scenario(["a", "x"], session(["a"], ["x"], batch(where={"no": False}), interval=1))
+    assert findings(db, given) == [("dead_batch", "no_valid_candidate", "plan/batches/0/where", "low")]

@@ -2,7 +2,7 @@
 import pytest
 from selenium.webdriver.common.by import By
 
-from arena import actor, op, order, session
+from arena import actor, batch, op, order, scenario, session
 from browsing import check_links, click, follow, texts
 from harness import FIXTURES, Daemon, muster
 from siege import cover_session, soldier, yard
@@ -120,3 +120,20 @@ def test_why_marks_the_deciding_term_and_tells_of_an_order(play, browser):
     browser.get(page + "2")
     assert texts(browser, "#code, #evaluated code") == ["manual_order", "outscored"]
     check_links(world.daemon, browser)
+
+
+def test_why_and_the_evaluation_show_expressions_and_budgets(daemon, browser):
+    attack = batch(limit=9, where={"near": "distance < 25"}, terms={"<b>": "target.health / target.most"},
+                   budget={"need": "target.health", "share": 15})
+    daemon.create(scenario(
+        ["a", "b", actor("c", -1), actor("x", 5, attributes={"health": 20}), actor("y", 30)],
+        session(["a", "b", "c"], ["x", "y"], attack)))
+    browser.get(daemon.url + "/worlds/1/why?unit=c&target=x")
+    assert texts(browser, "#budget") == ["needs 20, and has shares of 30"]
+    assert texts(browser, ".expressions tbody tr:first-child td") == [
+        "<b>", "target.health / target.most",
+        "target.health 20\ntarget.most 0\ntarget.most is missing"]
+    browser.get(daemon.url + "/worlds/1/why?unit=c&target=y")
+    assert texts(browser, ".expressions td") == ["near", "distance < 25", "distance 31"]
+    click(browser, "Evaluation")
+    assert texts(browser, ".need") == ["needs 20: met", "needs 0: met"]

@@ -67,6 +67,9 @@ def test_totals_equal_the_stores_however_often_they_are_loaded(clickhouse, store
             assert load(clickhouse, exports, *every) == 0
     assert ["it's \"é\"\t\\"] in clickhouse.rows("SELECT name FROM muster.worlds")
 
+    assert clickhouse.rows("SELECT DISTINCT term_names FROM muster.candidates "
+                           "WHERE length(term_values) = 2") == [[["in_sight", "wounded"]]]
+
     shutil.rmtree(exports)  # so the same rows come again, in parts of other names
     assert load(clickhouse, exports, *every) > 0
     assert_equal_totals(clickhouse, every)

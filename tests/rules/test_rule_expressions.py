@@ -1,7 +1,10 @@
 """F1 to F4: the language, its inputs, `where` and `terms`."""
+import json
+
 import pytest
 
 from arena import actor, batch, command, op, order, plan, retarget, scenario, session, spot, typed
+from harness import muster, sqlite
 
 WALLED = {"grid": {"rows": ["...#....", "...#....", "...#....", "........", "########", "........"]}}
 
@@ -37,7 +40,8 @@ VALUES = {
     "unit.missing": 0, "target['max health']": 80, "target.Stat.Armor": 3, "context.mood": -2,
     "target.huge / 1e9": 10, "has_tag(target, 'armor')": 1, "has_tag(target, \"Armor.Light\")": 0,
     "has_tag(target, 'Marked')": 1, "has_tag(unit, 'Armor')": 0, "has_role(unit, 'Role')": 1,
-    "has_role(target, 'Role')": 0, "distance(target, unit)": 4.1, "distance(context, target)": 14.1,
+    "has_role(target, 'Role')": 0, "has_source_tag(target, 'Seen')": 1,
+    "distance(target, unit)": 4.1, "distance(context, target)": 14.1,
     "distance(post, target)": 3.1, "distance(unit, post)": 1, "height(target)": 0,
     "path_length": 4.1, "reachable": 1, "sees(unit, target)": 1, "waited": 0, "load": 0,
     "*".join(["1e21"] * 20) + "-" + "*".join(["1e21"] * 20): 0,
@@ -50,7 +54,7 @@ def test_an_expressions_value(play, text, value):
                   actor("a", attributes={"range": 4.1}, role="Role.Medic", desired_location=[1, 0]),
                   actor("x", 4.1, tags=["Armor.Heavy"],
                         attributes={"max health": 80, "Stat.Armor": 3, "huge": 1e10})],
-                 session(["a"], [{"actor": "x", "tags": ["Marked"]}], terms(t=text),
+                 session(["a"], [{"actor": "x", "tags": ["Marked"], "source_tag": "Seen.Near"}], terms(t=text),
                          context="chief"))
     assert term(world) == [value]
 
@@ -200,6 +204,7 @@ def test_too_many_terms_from_commands_fail_the_session(play):
     ("distnace < 5", 'column 1: unknown name "distnace"; the nearest known is "distance"'),
     ("1 + traget.health", 'column 5: unknown name "traget"; the nearest known is "target"'),
     ("stamina / 2", "An attribute is written unit.stamina or target.stamina"),
+    ("sqrt(4)", "The arithmetic functions are"), ("self.health", 'write "unit"'),
     ("MIN(1, 2)", 'the nearest known is "min"'),
     ("", "column 1: expected a number, a name or \"(\", but the expression ends"),
     ("(1 + 2", 'column 7: expected ")", but the expression ends'),
@@ -236,7 +241,9 @@ def test_a_bad_expression_is_refused_at_its_place(host, text, message):
 
 def test_names_and_inputs_that_do_not_belong_are_refused(host, refusal):
     assert refused(host, terms={"distance": 1})[0] == "/terms/distance"
-    assert refused(host, where={"command.x": 1})[0] == "/where/command.x"
+    for name in ("command.x", "claimed", "requires.unit"):
+        assert refused(host, where={name: 1})[0] == f"/where/{name}"
+    assert '{"near": "distance < 5"}' in refused(host, where="distance < 5")[1]
     assert refused(host, terms={f"t{i}": 1 for i in range(33)})[0] == "/terms"
     assert refused(host, budget={"need": "target.health - distance", "share": 1}) == (
         "/budget/need",
@@ -244,3 +251,19 @@ def test_names_and_inputs_that_do_not_belong_are_refused(host, refusal):
     for text in ("waited > 1", "load < 2", "context.mood", "sees(context, target)"):
         assert refusal(["a"], commands={"c": command("actor", where={"w": text})}) == (
             "/commands/c/where/w")
+
+
+def test_conditions_are_charged_for_every_run(play):
+    """Each run is one pair, as the command goes by the target."""
+    ids, act = [f"u{i}" for i in range(1400)], [
+        {"command": "slay", "when": {"target": {"all": ["Odd"]}}}, "hit"]
+    world = play([actor(id, act=act, tags=["Odd"][:i % 2]) for i, id in enumerate(ids)],
+                 session(ids, ids, batch(where={f"w{i}": True for i in range(32)})))
+    assert world.rows("sessions", "reason") == ["over_budget"]
+
+
+def test_a_still_world_with_a_term_keeps_to_one_chunk(db):
+    ids = [f"u{i}" for i in range(500)]
+    given = scenario(ids, session(ids, ids, terms(t="target.health"), interval=0.1))
+    muster("run", "-", "--db", db, "--ticks", 5, input=json.dumps(given))
+    assert sqlite(db, "SELECT count(*) AS chunks FROM pair_chunks") == [{"chunks": 1}]

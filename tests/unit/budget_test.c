@@ -88,8 +88,8 @@ static void the_charges_are_those_of_the_rules(void **state) {
         }
         game_end(&game);
     }
-    assert_int_equal(total.work, 5205082);
-    assert_int_equal(total.bytes, 11924660);
+    assert_int_equal(total.work, 5216784);
+    assert_int_equal(total.bytes, 11954060);
 }
 
 static void under_rules_1_a_new_tick_is_whole_or_fails_and_a_recorded_one_plays(void **state) {

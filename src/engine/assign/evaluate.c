@@ -61,6 +61,8 @@ static cost decide(workspace *work, const plan *plan, cost spent) {
             budget_is_out(work->world->budget))
             break;
         judge_pairs(work, batch, out, (uint32_t)pairs);
+        if (work->world->waits - work->session->waits.all.count + work->clocks.count > WAITS_MAX)
+            work->excess = "too_many_waits";
         if (work->excess || budget_is_out(work->world->budget))
             break;
         select_pairs(work, batch, out);

@@ -33,19 +33,23 @@ struct formulas {
     sheet sheet;
     formula_set own; /* and after it each command's, as it is met */
     formula share;
+    bool has_loads;
 };
 
 /* Parties. */
 
-static bool batch_reads(const world *world, const batch *batch, input_id id) {
-    return world->command_inputs >> id & 1 || expressions_read(&batch->terms, id) ||
-           expressions_read(&batch->where, id) ||
+static bool batch_reads(const batch *batch, input_id id) {
+    return expressions_read(&batch->terms, id) || expressions_read(&batch->where, id) ||
            (batch->budget && (program_reads(batch->budget->need.compiled, id) ||
                               program_reads(batch->budget->share.compiled, id)));
 }
 
 /* The session's units that no earlier batch has selected still count where they were. */
-static void count_loads(workspace *work, const pair_table *table, party *units, party *targets) {
+static void count_loads(formulas *all) {
+    workspace *work = all->work;
+    const pair_table *table = all->table;
+    party *units = all->sheet.units.items, *targets = all->sheet.targets.items;
+    all->has_loads = true;
     int32_t *kept = TAKE(&work->world->scratch, int32_t, work->views.count);
     const pool *pool = &work->facts.pools[SIDE_UNIT];
     budget_charge(work->world->budget, INT64_C(4) * pool->members.count);
@@ -67,18 +71,25 @@ static void count_loads(workspace *work, const pair_table *table, party *units, 
 static void read_clocks(workspace *work, const pair_table *table, party *targets) {
     world *world = work->world;
     budget_charge_bytes(world->budget, (int64_t)CLOCK_BYTES * table->targets.count);
+    const wait_clocks *kept = &work->session->waits;
+    array_reserve(work->clocks, (size_t)work->clocks.count + table->targets.count);
     const party **firsts = TAKE(&world->scratch, const party *, work->views.count);
     for (party *target = targets + 1; target < targets + table->targets.count; target++) {
         if (firsts[target->bucket]) {
             target->waited_us = firsts[target->bucket]->waited_us;
             continue;
         }
-        wait_clock clock = waits_find(world, &work->session->waits,
-                                      waits_target(world, &work->views.items[target->bucket].key),
-                                      table->batch, work->clocks.count);
+        const bucket_key *key = &work->views.items[target->bucket].key;
+        wait_clock clock = {
+            waits_target(key->kind == BUCKET_ACTOR ? target->subject.actor->number : 0, key),
+            table->batch->hash, world->time_us};
+        uint32_t at = waits_have_at(kept, work->clocks.count, clock) ? work->clocks.count
+                                                                     : waits_find(kept, clock);
+        if (at != NO_INDEX)
+            clock.since_us = kept->all.items[at].since_us;
         target->waited_us = world->time_us - clock.since_us;
         firsts[target->bucket] = target;
-        array_push(work->clocks, clock);
+        work->clocks.items[work->clocks.count++] = clock;
     }
 }
 
@@ -97,9 +108,7 @@ static sheet lay_sheet(workspace *work, const batch *batch, const pair_table *ta
         const pool_member *member = member_of(work, &table->targets.items[i]);
         targets[i] = (party){member_subject(member), member->place, view_of_column(work, table, i)};
     }
-    if (batch_reads(world, batch, INPUT_LOAD))
-        count_loads(work, table, units, targets);
-    if (batch_reads(world, batch, INPUT_WAITED))
+    if (world->commands_read_waits || batch_reads(batch, INPUT_WAITED))
         read_clocks(work, table, targets);
     return (sheet){world, work->session->context, {units, rows}, {targets, columns}, table->count};
 }
@@ -173,18 +182,23 @@ static formula_set *set_of(formulas *all, const command *command) {
     if (!*place) {
         *place = TAKE(&all->work->world->scratch, formula_set, 1);
         (*place)->command = command;
+        if (!all->has_loads && expressions_read(&command->terms, INPUT_LOAD))
+            count_loads(all);
         bind_conditions(all, &command->where, *place);
         bind_terms(all, &command->terms, *place);
     }
     return *place;
 }
 
+bool formulas_are_needed(const world *world, const batch *batch) {
+    return batch->terms.count || batch->where.count || batch->budget || world->commands_read_waits;
+}
+
 formulas *formulas_begin(workspace *work, const batch *batch, pair_table *table) {
-    if (!batch->terms.count && !batch->where.count && !batch->budget &&
-        !work->world->commands_have_expressions)
-        return NULL;
     formulas *all = TAKE_RAW(&work->world->scratch, formulas, 1);
     *all = (formulas){work, batch, table, lay_sheet(work, batch, table)};
+    if (batch_reads(batch, INPUT_LOAD))
+        count_loads(all);
     if (table->count) {
         bind_conditions(all, &batch->where, &all->own);
         bind_terms(all, &batch->terms, &all->own);
@@ -212,6 +226,8 @@ static bool any_is_open(const pair_run *run) {
 
 static void rule_out(formulas *all, const pair_run *run, named_formula *condition) {
     number_column holds = sheet_for_run(&all->sheet, &condition->formula);
+    if (holds.is_single && *holds.values != 0)
+        return;
     uint32_t out = run_ruling(run, VERDICT_RULED_OUT, condition->name), ok = run->ok;
     uint32_t *restrict rulings = run->rulings;
     for (size_t pair = 0, count = run->count; pair < count; pair++)

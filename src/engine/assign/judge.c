@@ -284,6 +284,8 @@ static uint32_t judge_run(judge *judge, unit_row *row, const option *option, uin
     if (option->ruling.verdict == VERDICT_OK) {
         for (size_t i = 0; i < COUNT_OF(rules); i++)
             rules[i](judge, run);
+        if (!judge->formulas && (option->command->where.count || option->command->terms.count))
+            judge->formulas = formulas_begin(run->work, run->batch, table);
         if (judge->formulas)
             formulas_judge_run(judge->formulas, run, row, first);
         terms_score_run(run, first);
@@ -379,7 +381,9 @@ void judge_pairs(workspace *work, const batch *batch, batch_facts *out, uint32_t
     work->buckets = TAKE_RAW(scratch, uint32_t, count);
     ruling_set_clear(&work->rulings);
     work->unmet = work->shares = NULL;
-    judge judge = {{work, batch, table}, .formulas = formulas_begin(work, batch, table)};
+    judge judge = {{work, batch, table}};
+    if (formulas_are_needed(work->world, batch))
+        judge.formulas = formulas_begin(work, batch, table);
     pair_table_total(table);
     if (count)
         lay_targets(&judge);

@@ -48,6 +48,11 @@ void pair_table_reserve(pair_table *table, arena *arena, uint32_t pairs) {
     table->scores = TAKE_RAW(arena, int32_t, pairs);
 }
 
+static uint32_t count_values(const pair_table *table, value_scope scope) {
+    return (const uint32_t[SCOPES]){1, table->units.count, table->targets.count,
+                                    table->count}[scope];
+}
+
 static void *with_room(arena *arena, const void *items, uint32_t count, uint32_t more,
                        size_t size) {
     void *longer = arena_take_raw(arena, (size_t)count + more, size);
@@ -68,16 +73,14 @@ void pair_table_reserve_inputs(pair_table *table, arena *arena, uint32_t more) {
 
 int32_t *pair_table_add_input(pair_table *table, arena *arena, const char *name,
                               value_scope scope) {
-    const uint32_t counts[SCOPES] = {1, table->units.count, table->targets.count, table->count};
-    int32_t *values = TAKE(arena, int32_t, counts[scope]);
+    int32_t *values = TAKE(arena, int32_t, count_values(table, scope));
     table->inputs.items[table->inputs.count++] = (value_plane){name, scope, values};
     return values;
 }
 
 int32_t *pair_table_add_term(pair_table *table, arena *arena, const char *name, value_scope scope) {
-    const uint32_t counts[SCOPES] = {1, table->units.count, table->targets.count};
     int32_t *values = scope == OF_PAIR ? TAKE_RAW(arena, int32_t, table->count)
-                                       : TAKE(arena, int32_t, counts[scope]);
+                                       : TAKE(arena, int32_t, count_values(table, scope));
     table->terms.items[table->terms.count++] = (value_plane){name, scope, values};
     if (scope == OF_PAIR)
         table->pair_terms.items[table->pair_terms.count++] = values;

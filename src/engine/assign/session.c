@@ -65,6 +65,7 @@ void session_update(world *world, session *session, const session_spec *spec) {
     if (spec->plan || spec->inline_plan) {
         session->plan = spec->plan;
         definition_replace(&session->inline_plan, &plan_shape, spec->inline_plan);
+        expressions_charge(world->budget, session->inline_plan);
     }
     if (spec->has_unit_sources || !session->sources[SIDE_UNIT])
         definition_replace(&session->sources[SIDE_UNIT], &unit_sources_shape, &spec->unit_sources);

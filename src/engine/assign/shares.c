@@ -120,7 +120,7 @@ void shares_take_run(workspace *work, const pair_run *run, uint32_t first, numbe
     for (uint32_t pair = 0; pair < run->count; pair++) {
         int64_t share = run_is_open(run, pair) ? share_of(column_at(shares, pair)) : 0;
         work->shares[first + pair] = share;
-        record[pair] = share <= INPUT_EXACT ? (int32_t)share : input_pack(share);
+        record[pair] = input_pack(share);
     }
 }
 

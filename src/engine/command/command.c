@@ -129,27 +129,18 @@ const command *command_variant(const command *command, int64_t *variant) {
     return command;
 }
 
-bool command_has_expressions(const command *command) {
-    bool has = command->where.count || command->terms.count;
+bool command_reads_waits(const command *command) {
+    bool reads = expressions_read(&command->terms, INPUT_WAITED);
     EACH (variant, command->variants)
-        has |= command_has_expressions(variant);
-    return has;
-}
-
-static void survey(world *world, const command *command) {
-    EACH (variant, command->variants)
-        survey(world, variant);
-    EACH (term, command->terms)
-        EACH (read, term->value.compiled->inputs)
-            world->command_inputs |= 1U << read->id;
-    budget_charge(world->budget, 1 + (int64_t)command->terms.count * EXPRESSION_MAX_INPUTS);
+        reads |= command_reads_waits(variant);
+    return reads;
 }
 
 void commands_survey(world *world) {
-    world->commands_have_expressions = false;
-    world->command_inputs = 0;
+    world->commands_read_waits = false;
     EACH (entry, world->commands.entries) {
-        world->commands_have_expressions |= command_has_expressions(entry->definition->value);
-        survey(world, entry->definition->value);
+        const command *each = entry->definition->value;
+        world->commands_read_waits |= command_reads_waits(each);
+        budget_charge(world->budget, NAMED_EXPRESSIONS_MAX * (1 + (int64_t)each->variants.count));
     }
 }

@@ -66,7 +66,7 @@ static inline bool command_targetless(const command *command) {
  * becomes 0. */
 const command *command_variant(const command *command, int64_t *variant);
 
-/* Whether it, or a variant of it, has `where` or `terms`. */
-bool command_has_expressions(const command *command);
-/* Notes in a world what its commands' expressions need of every batch. */
+/* Whether its terms, or a variant's, read `waited`. It must be a definition's. */
+bool command_reads_waits(const command *command);
+/* Notes in a world whether any of its commands does. */
 void commands_survey(world *world);

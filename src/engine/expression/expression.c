@@ -2,6 +2,13 @@
 
 /* Its own terms are the engine's, and why has `without.limit` beside `without.TERM`. */
 #define TAKEN_NAMES "distance source pair bias keep_current unit target limit"
+/* The reasons of other verdicts that history goes by. */
+#define TAKEN_REASONS "claimed unit_dead no_entry_applies unknown_command"
+#define NAMING "an object that names each, such as {\"near\": \"distance < 5\"}"
+
+enum {
+    COMPILED_NODE_BYTES = 40
+};
 
 /* Gives why an input may not be read here, or NULL. */
 typedef const char *objection(const input_spec *read);
@@ -84,10 +91,19 @@ static const shape order_condition_shape = {EXPRESSION, .check = check_for_order
 
 static status check_name(const void *value, error *error) {
     const name *given = *(const name *const *)value;
-    size_t length = strlen(COMMAND_PREFIX);
-    if (given->length < length || memcmp(given->text, COMMAND_PREFIX, length) != 0)
-        return STATUS_OK;
-    return REFUSE(error, "reserved_name", "a name can't begin with \"%s\"", COMMAND_PREFIX);
+    static const char *const prefixes[] = {COMMAND_PREFIX, "requires."};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (strstr(given->text, prefixes[i]) == given->text)
+            return REFUSE(error, "reserved_name", "a name can't begin with \"%s\"", prefixes[i]);
+    return STATUS_OK;
+}
+
+static status check_condition_name(const void *value, error *error) {
+    const char *given = (*(const name *const *)value)->text;
+    if (!text_lists(TAKEN_REASONS, given))
+        return check_name(value, error);
+    return REFUSE(error, "reserved_name",
+                  "a condition can't be named \"%s\", which is one of Muster's own reasons", given);
 }
 
 static status check_term_name(const void *value, error *error) {
@@ -101,14 +117,32 @@ static status check_term_name(const void *value, error *error) {
 static const shape term_name_shape = {SHAPE_NAME, .min = 1, .max = NAME_MAX_BYTES,
                                       .check = check_term_name};
 static const shape condition_name_shape = {SHAPE_NAME, .min = 1, .max = NAME_MAX_BYTES,
-                                           .check = check_name};
+                                           .check = check_condition_name};
 
 const shape terms_shape = {MAP_OF(term_name_shape, expression_shape), .name = "terms",
-                           .max = NAMED_EXPRESSIONS_MAX};
+                           .max = NAMED_EXPRESSIONS_MAX, .help = NAMING};
 const shape conditions_shape = {MAP_OF(condition_name_shape, expression_shape),
-                                .name = "conditions", .max = NAMED_EXPRESSIONS_MAX};
+                                .name = "conditions", .max = NAMED_EXPRESSIONS_MAX, .help = NAMING};
 const shape order_conditions_shape = {MAP_OF(condition_name_shape, order_condition_shape),
-                                      .name = "conditions", .max = NAMED_EXPRESSIONS_MAX};
+                                      .name = "conditions", .max = NAMED_EXPRESSIONS_MAX,
+                                      .help = NAMING};
+
+bool is_expression_shape(const shape *shape) {
+    return shape->derive == derive_program;
+}
+
+static void charge_one(const shape *shape, const void *value, void *budget) {
+    const program *compiled =
+        is_expression_shape(shape) ? ((const expression *)value)->compiled : NULL;
+    if (compiled)
+        budget_charge_bytes(budget, COMPILED_NODE_BYTES *
+                                        ((int64_t)compiled->nodes + compiled->inputs.count));
+}
+
+void expressions_charge(budget *budget, const definition *copied) {
+    if (copied)
+        shape_visit(copied->shape, copied->value, charge_one, budget);
+}
 
 const expression *expressions_find(const named_expressions *all, const char *name) {
     EACH (each, *all)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/expression/program.h"
+#include "engine/state/definition.h"
 
 enum {
     NAMED_EXPRESSIONS_MAX = 32 /* terms, or conditions, in one batch or command */
@@ -35,6 +36,10 @@ extern const shape need_shape;
 static inline bool expression_is_given(const expression *given) {
     return given->text || given->has_number || given->has_flag;
 }
+
+bool is_expression_shape(const shape *shape);
+/* Charges for the programs that a definition, which may be NULL, has just been given. */
+void expressions_charge(budget *budget, const definition *copied);
 
 /* For one that has passed its shape's check. */
 const program *expression_compile(const expression *given, arena *home);

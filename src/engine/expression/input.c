@@ -6,17 +6,6 @@
 
 const char *const who_words[] = {"unit", "target", "context", "post", NULL};
 
-static double read_attribute(const input_call *call) {
-    const actor *owner = call->first->subject.actor;
-    if (!owner)
-        return 0;
-    budget_charge(call->world->budget, owner->attributes.count / 2);
-    EACH (held, owner->attributes)
-        if (held->key == call->input->key)
-            return (double)held->value / AMOUNT_SCALE;
-    return 0;
-}
-
 static double read_tag(const input_call *call) {
     const name *tag = call->input->key;
     return match_holds(call->world->budget, &(match){.all = {&tag, 1}}, call->first->subject);
@@ -25,6 +14,11 @@ static double read_tag(const input_call *call) {
 static double read_role(const input_call *call) {
     const actor *owner = call->first->subject.actor;
     return owner && tag_satisfies_charged(call->world->budget, owner->role, call->input->key);
+}
+
+static double read_source_tag(const input_call *call) {
+    const target *own = call->first->subject.target;
+    return own && tag_satisfies_charged(call->world->budget, own->source_tag, call->input->key);
 }
 
 static double read_distance(const input_call *call) {
@@ -92,10 +86,11 @@ static double read_wait(const input_call *call) {
 }
 
 const input_kind input_kinds[INPUT_KINDS] = {
-    [INPUT_ATTRIBUTE] = {.read = read_attribute},
     [INPUT_HAS_TAG] = {"has_tag", "at", "has_tag(target, 'Armor.Heavy')", read_tag,
                        .is_flag = true},
     [INPUT_HAS_ROLE] = {"has_role", "at", "has_role(unit, 'Medic')", read_role, .is_flag = true},
+    [INPUT_HAS_SOURCE_TAG] = {"has_source_tag", "at", "has_source_tag(target, 'Seen')",
+                              read_source_tag, .is_flag = true},
     [INPUT_DISTANCE] = {"distance", "pp", "distance(post, target)", read_distance, .bare = true},
     [INPUT_HEIGHT] = {"height", "p", "height(unit)", read_height},
     [INPUT_SEES] = {"sees", "pp", "sees(unit, target)", read_sight, .cost = COST_RAY,
@@ -109,6 +104,24 @@ const input_kind input_kinds[INPUT_KINDS] = {
     [INPUT_LOAD] = {"load", "", "load", NULL, true, OF_PAIR, .of_session = true},
 };
 
+const char *input_advice(const char *attribute) {
+    static const struct {
+        const char *names, *advice;
+    } others[] = {
+        {"team squad",
+         "; a team or a squad isn't an attribute, so use an attitude filter or a source"},
+        {"role", "; for a role, write has_role(unit, 'Medic')"},
+        {"tag tags", "; for a tag, write has_tag(target, 'Armor')"},
+        {"distance waited load path_length reachable",
+         "; that input is written alone, with no dot"},
+        {"z height position.z", "; for a height, write height(unit)"},
+    };
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (text_lists(others[i].names, attribute))
+            return others[i].advice;
+    return NULL;
+}
+
 party input_post(const actor *unit) {
     return (party){.place = unit->has_desired_location ? unit->desired_location : unit->position};
 }
@@ -118,7 +131,7 @@ enum {
     POWER_MAX = 7
 };
 
-int32_t input_pack(int64_t amount) {
+int32_t input_pack_large(int64_t amount) {
     int64_t size = amount < 0 ? -amount : amount, unit = 1;
     int32_t power = 0;
     for (; (size + unit / 2) / unit > INPUT_EXACT && power < POWER_MAX; power++)

@@ -44,6 +44,7 @@ typedef enum {
     INPUT_ATTRIBUTE,
     INPUT_HAS_TAG,
     INPUT_HAS_ROLE,
+    INPUT_HAS_SOURCE_TAG,
     INPUT_DISTANCE,
     INPUT_HEIGHT,
     INPUT_SEES,
@@ -79,7 +80,7 @@ typedef struct {
     /* A letter for each: `a` for an actor, `p` for a place or an actor, `t` for a tag. */
     const char *arguments;
     const char *example;
-    double (*read)(const input_call *call); /* NULL if sheet.c reads it only a run at a time */
+    double (*read)(const input_call *call); /* NULL if sheet.c reads it only a column at a time */
     bool bare;         /* its name alone means that of the unit and the target */
     value_scope scope; /* beyond its arguments' */
     input_cost cost;
@@ -94,13 +95,22 @@ extern const input_kind input_kinds[INPUT_KINDS];
 
 /* The number of the actor that one aims at; or 0, which is nobody's. `aimer` may be NULL. */
 int64_t input_aim(const world *world, const actor *aimer);
+/* For an attribute that nobody has: the end of a sentence that says what may have been meant. NULL
+ * if its name is like nothing else of an actor's. */
+const char *input_advice(const char *attribute);
 party input_post(const actor *unit);
 
 /* The record holds a value in 32 bits: in ten-thousandths, to eight significant digits. Order is
  * kept, and up to INPUT_EXACT ten-thousandths, the code is their number. */
 enum {
     INPUT_EXACT = (1 << 28) - 1,
-    INPUT_UNREAD = -1, /* of a ray or a path that wasn't needed */
+    INPUT_UNREAD = -1,         /* of a ray or a path that wasn't needed */
+    INPUT_MISSING = INT32_MIN, /* of an attribute; it unpacks as 0 */
 };
-int32_t input_pack(int64_t amount);
+int32_t input_pack_large(int64_t amount);
 int64_t input_unpack(int32_t code);
+
+static inline int32_t input_pack(int64_t amount) {
+    return amount >= -INPUT_EXACT && amount <= INPUT_EXACT ? (int32_t)amount
+                                                           : input_pack_large(amount);
+}

@@ -18,7 +18,8 @@ typedef struct {
     error *error;
     int depth;
     uint32_t nodes, input_count;
-    input_spec inputs[EXPRESSION_MAX_INPUTS];
+    input_spec *inputs;
+    node **lasts; /* each node's last operand so far */
 } parser;
 
 typedef enum {
@@ -106,7 +107,7 @@ static status take_sign(parser *at, char sign, const char *example) {
 
 static node *make(parser *at, node_kind kind) {
     node *made = TAKE(at->home, node, 1);
-    *made = (node){kind, .index = at->nodes++};
+    *made = (node){kind, .index = (uint16_t)at->nodes++};
     return made;
 }
 
@@ -117,18 +118,16 @@ static node *make_number(parser *at, double number) {
 }
 
 /* Gives the parent. */
-static node *add_operand(node *parent, node *operand) {
-    node **place = &parent->operands;
-    while (*place)
-        place = &(*place)->next;
-    *place = operand;
+static node *add_operand(parser *at, node *parent, node *operand) {
+    *(parent->operands ? &at->lasts[parent->index]->next : &parent->operands) = operand;
+    at->lasts[parent->index] = operand;
     parent->scope |= operand->scope;
     parent->cost = MAX(parent->cost, operand->cost);
     return parent;
 }
 
 static node *join(parser *at, node_kind kind, node *left, node *right) {
-    return add_operand(add_operand(make(at, kind), left), right);
+    return add_operand(at, add_operand(at, make(at, kind), left), right);
 }
 
 /* Inputs. */
@@ -166,7 +165,7 @@ static status add_input(parser *at, input_spec read, lexeme where, node **out) {
     if (place == at->input_count)
         at->inputs[at->input_count++] = read;
     *out = make(at, NODE_INPUT);
-    (*out)->input = place;
+    (*out)->input = (uint16_t)place;
     (*out)->scope = read.scope;
     (*out)->cost = input_kinds[read.id].cost;
     return STATUS_OK;
@@ -277,7 +276,7 @@ static status parse_point(parser *at, const function *called, node *curve, const
                          "a curve's points go from left to right, each x above the last");
     TRY(take_sign(at, ',', called->example));
     TRY(parse_deeper(at, BINDS_OR, &y));
-    add_operand(add_operand(curve, x), y);
+    add_operand(at, add_operand(at, curve, x), y);
     *before = x;
     return take_sign(at, ']', called->example);
 }
@@ -295,10 +294,10 @@ static status parse_call(parser *at, const function *called, node **out) {
         }
         TRY(parse_deeper(at, BINDS_OR, &operand));
         bool is_ceiling = count == 2 && text_equal(called->name, "clamp");
-        *out = is_ceiling ? join(at, NODE_MIN, *out, operand) : add_operand(*out, operand);
+        *out = is_ceiling ? join(at, NODE_MIN, *out, operand) : add_operand(at, *out, operand);
     }
     if (called->kind == NODE_GAP)
-        add_operand(*out, make_number(at, 0));
+        add_operand(at, *out, make_number(at, 0));
     return take_sign(at, ')', called->example);
 }
 
@@ -307,6 +306,8 @@ static status refuse_name(parser *at, lexeme word) {
     nearest near = {arena_text(at->home, word.start, MIN((size_t)word.length, NAME_MAX_BYTES))};
     if (lexeme_is(&word, who_words[WHO_POST]))
         return REFUSE_AT(at, word, "\"post\" is only a place, as in distance(post, target)");
+    if (lexeme_is(&word, "self") || lexeme_is(&word, "me"))
+        return REFUSE_AT(at, word, "unknown name \"%s\"; write \"unit\"", near.given);
     for (input_id id = INPUT_ATTRIBUTE + 1; id < INPUT_KINDS; id++)
         nearest_offer(&near, input_kinds[id].name);
     for (size_t i = 0; i < COUNT_OF(functions); i++)
@@ -315,7 +316,13 @@ static status refuse_name(parser *at, lexeme word) {
         nearest_offer(&near, others[i]);
     for (who party = 0; party < WHO_POST; party++)
         nearest_offer(&near, who_words[party]);
-    if (near.distance > 2 && !lexeme_is(&at->lexeme, "(") && word.start[word.length] != '.')
+    bool is_far = 2 * near.distance >= (size_t)word.length;
+    if (is_far && lexeme_is(&at->lexeme, "("))
+        return REFUSE_AT(at, word,
+                         "unknown name \"%s\"%s. The arithmetic functions are if, min, max, abs, "
+                         "clamp and curve",
+                         near.given, nearest_hint(&near));
+    if (is_far && word.start[word.length] != '.')
         return REFUSE_AT(at, word,
                          "unknown name \"%s\"%s. An attribute is written unit.%s or target.%s",
                          near.given, nearest_hint(&near), near.given, near.given);
@@ -390,7 +397,12 @@ static status parse(parser *at, binding loosest, node **out) {
 }
 
 status program_compile(const char *text, arena *home, program *out, error *error) {
-    parser at = {text, {.start = text}, home, error};
+    input_spec inputs[EXPRESSION_MAX_INPUTS];
+    node *lasts[2 * EXPRESSION_MAX_BYTES]; /* a sign makes two nodes, and nothing makes more */
+    parser at = {text, {.start = text}, home, error, .inputs = inputs, lasts};
+    if (strlen(text) > EXPRESSION_MAX_BYTES)
+        return program_refuse(error, text, EXPRESSION_MAX_BYTES, "the limit is %d bytes",
+                              EXPRESSION_MAX_BYTES);
     node *root;
     TRY(advance(&at));
     TRY(parse(&at, BINDS_OR, &root));

@@ -36,11 +36,11 @@ typedef enum {
 typedef struct node {
     node_kind kind;
     value_scope scope;
-    input_cost cost;              /* of the dearest input under it */
-    uint32_t index;               /* among the program's nodes */
+    input_cost cost; /* of the dearest input under it */
+    uint16_t index;  /* among the program's nodes */
+    uint16_t input;
     struct node *operands, *next; /* the first of its own; and its parent's next */
     double number;
-    uint32_t input;
 } node;
 
 typedef struct {
@@ -49,7 +49,7 @@ typedef struct {
     LIST(input_spec) inputs; /* each once, in the order written */
 } program;
 
-/* Compiles a text of at most EXPRESSION_MAX_BYTES. An error gives the column. */
+/* An error gives the column. */
 status program_compile(const char *text, arena *home, program *out, error *error);
 /* Refuses the text at an offset, in the words of program_compile. */
 __attribute__((format(printf, 4, 5))) status program_refuse(error *error, const char *text,

@@ -5,6 +5,7 @@
 enum {
     NODE_WORK = 4,     /* whatever its length */
     VALUES_A_UNIT = 4, /* of work, as they are done in lanes */
+    USE_WORK = 12,     /* for what is done with a run's result */
     NODE_BYTES = 16,
     VALUE_BYTES = 8,   /* in a column; or in the record, with what encodes it */
     STRIP_VALUES = 16, /* what the record takes for each unit, before its pairs */
@@ -82,13 +83,41 @@ static void read_some(const sheet *sheet, const input_spec *read, uint32_t unit,
     }
 }
 
+static void read_attributes(const sheet *sheet, reading *into, const party *owners,
+                            uint32_t count) {
+    const name *key = into->input->key;
+    int64_t looks = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const actor *owner = owners[i].subject.actor;
+        uint32_t at = 0, held = owner ? owner->attributes.count : 0;
+        while (at < held && owner->attributes.items[at].key != key)
+            at++;
+        int64_t amount = at < held ? owner->attributes.items[at].value : 0;
+        looks += held;
+        into->values[i] = (double)amount / AMOUNT_SCALE;
+        if (into->record)
+            into->record[i] = at < held ? input_pack(amount) : INPUT_MISSING;
+    }
+    budget_charge(sheet->world->budget, looks / 2);
+}
+
 static void read_for_all(sheet *sheet, reading *made) {
-    uint32_t count = sheet_count(sheet, made->input->scope),
-             first = made->input->scope == OF_TARGET;
+    value_scope scope = made->input->scope;
+    uint32_t count = sheet_count(sheet, scope), first = scope == OF_TARGET;
     budget_charge(sheet->world->budget, INT64_C(4) * count);
-    read_some(sheet, made->input, 0, first, count - first, made->values + first);
-    if (made->record)
-        columns_pack(made->values, count, made->record);
+    if (made->input->id == INPUT_ATTRIBUTE) {
+        read_attributes(sheet, made,
+                        scope == OF_BATCH  ? &(party){{sheet->context}}
+                        : scope == OF_UNIT ? sheet->units.items
+                                           : sheet->targets.items,
+                        count);
+    } else {
+        read_some(sheet, made->input, 0, first, count - first, made->values + first);
+        if (made->record)
+            columns_pack(made->values, count, made->record);
+    }
+    if (made->record && first)
+        made->record[0] = 0;
 }
 
 static reading *start_reading(sheet *sheet, const input_spec *read) {
@@ -276,7 +305,7 @@ static number_column follow_curve(task *at, const node *own, spare **free, const
     return result;
 }
 
-static number_column work_out(task *at, const node *own, spare **free, const guard *guards) {
+static inline number_column work_out(task *at, const node *own, spare **free, const guard *guards) {
     budget *budget = at->sheet->world->budget;
     budget_charge(budget, NODE_WORK + at->count / VALUES_A_UNIT);
     if (own->kind == NODE_NUMBER || budget_is_out(budget))
@@ -334,6 +363,7 @@ number_column sheet_for_all(sheet *sheet, formula *bound) {
 }
 
 number_column sheet_for_run(sheet *sheet, formula *bound) {
+    budget_charge(sheet->world->budget, USE_WORK + sheet->run.count / VALUES_A_UNIT);
     return evaluate(&(task){sheet, bound, OF_PAIR, sheet->run.count}, bound->program->root,
                     &sheet->spares, NULL);
 }

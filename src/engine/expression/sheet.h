@@ -22,7 +22,7 @@ typedef struct reading {
     struct reading *next;
 } reading;
 
-typedef LIST(const party) party_list;
+typedef LIST(party) party_list;
 
 /* The pairs of a run. Those whose `rulings` are `open` are the ones that matter. */
 typedef struct {

@@ -49,10 +49,9 @@ struct muster_world {
     vicinity vicinity;
     ledger ledger;
     int64_t actor_bytes;
-    int64_t judgements; /* that all living actors hold */
-    int64_t waits;      /* clocks, likewise, that all sessions hold */
-    bool commands_have_expressions;
-    unsigned command_inputs; /* a bit for each input_id that some command's terms read */
+    int64_t judgements;       /* that all living actors hold */
+    int64_t waits;            /* clocks, likewise, that all sessions hold */
+    bool commands_read_waits; /* so that every batch keeps clocks */
     int32_t grid;
     const name *dead_tag;
     script_cursor *script;

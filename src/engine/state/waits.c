@@ -2,22 +2,12 @@
 
 #include "engine/state/state.h"
 
-uint64_t waits_target(const world *world, const bucket_key *bucket) {
-    const actor *own = bucket->kind == BUCKET_ACTOR ? world_actor(world, bucket->actor) : NULL;
-    return own ? hash_mix((uint64_t)own->number)
-               : point_hash(hash_add(bucket->kind, name_hash(bucket->actor)), bucket->cell);
-}
-
-wait_clock waits_find(const world *world, const wait_clocks *clocks, uint64_t target,
-                      const name *batch, uint32_t place) {
-    const wait_clock *all = clocks->all.items;
-    if (place < clocks->all.count && all[place].target == target && all[place].batch == batch->hash)
-        return all[place];
-    index_probe probe = index_find(&clocks->index, target);
-    for (uint32_t at; (at = index_next(&probe)) != NO_INDEX;)
-        if (all[at].target == target && all[at].batch == batch->hash)
-            return all[at];
-    return (wait_clock){target, batch->hash, world->time_us};
+uint32_t waits_find(const wait_clocks *clocks, wait_clock wanted) {
+    index_probe probe = index_find(&clocks->index, wanted.target);
+    uint32_t at;
+    while ((at = index_next(&probe)) != NO_INDEX && !waits_have_at(clocks, at, wanted))
+        continue;
+    return at;
 }
 
 void waits_replace(world *world, session *session, const wait_clock *clocks, uint32_t count) {
@@ -37,14 +27,15 @@ void waits_replace(world *world, session *session, const wait_clock *clocks, uin
 void waits_restart(world *world, const bucket_key *bucket) {
     if (!world->waits || bucket->kind == BUCKET_NONE)
         return;
-    uint64_t target = waits_target(world, bucket);
+    const actor *own = bucket->kind == BUCKET_ACTOR ? world_actor(world, bucket->actor) : NULL;
+    uint64_t target = waits_target(own ? own->number : 0, bucket);
     budget_charge(world->budget, INT64_C(4) * world->sessions.count);
     EACH (running, world->sessions) {
-        wait_clocks *own = &(*running)->waits;
-        index_probe probe = index_find(&own->index, target);
+        wait_clocks *its = &(*running)->waits;
+        index_probe probe = index_find(&its->index, target);
         for (uint32_t at; (at = index_next(&probe)) != NO_INDEX;)
-            if (own->all.items[at].target == target)
-                own->all.items[at].since_us = world->time_us;
+            if (its->all.items[at].target == target)
+                its->all.items[at].since_us = world->time_us;
     }
 }
 

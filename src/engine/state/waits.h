@@ -1,9 +1,13 @@
 /* How long each target has waited for a batch (rule F2). A session keeps this only for the batches
- * that read `waited`, and only for the targets that they last had. */
+ * that may read `waited`, and only for the targets that they last had. */
 #pragma once
 
 #include "engine/state/handles.h"
 #include "engine/state/ledger.h"
+
+enum {
+    WAITS_MAX = 4000000 /* in one world */
+};
 
 /* Snapshots hold both hashes. */
 typedef struct {
@@ -17,12 +21,22 @@ typedef struct {
     hash_index index;      /* by target */
 } wait_clocks;
 
-/* What stands for the targets of a bucket. An actor that reuses an id is another. */
-uint64_t waits_target(const world *world, const bucket_key *bucket);
-/* The clock that a session has for them, or else one that starts now. It is most likely at `place`.
- */
-wait_clock waits_find(const world *world, const wait_clocks *clocks, uint64_t target,
-                      const name *batch, uint32_t place);
+/* What stands for a bucket's targets: their actor's number, since an id may pass to another; or
+ * with 0 for that, the bucket's place. */
+static inline uint64_t waits_target(int64_t actor_number, const bucket_key *bucket) {
+    return actor_number
+               ? hash_mix((uint64_t)actor_number)
+               : point_hash(hash_add(bucket->kind, name_hash(bucket->actor)), bucket->cell);
+}
+
+/* The place of the clock that is for the same as `wanted`, or NO_INDEX. */
+uint32_t waits_find(const wait_clocks *clocks, wait_clock wanted);
+
+static inline bool waits_have_at(const wait_clocks *clocks, uint32_t place, wait_clock wanted) {
+    return place < clocks->all.count && clocks->all.items[place].target == wanted.target &&
+           clocks->all.items[place].batch == wanted.batch;
+}
+
 /* Gives a session these clocks in place of its own. */
 void waits_replace(world *world, session *session, const wait_clock *clocks, uint32_t count);
 /* Starts every session's clocks for a bucket again. */

@@ -92,16 +92,17 @@ static void redefine_running(world *world, const name *command) {
 
 static void define_named(world *world, const field *kind, const any_list *map, bool at_once) {
     registry *home = home_of(world, kind);
-    bool surveys = world->commands_have_expressions;
+    bool surveys = world->commands_read_waits;
     for (uint32_t i = 0; i < map->count && !budget_is_out(world->budget); i++) {
         const void *entry = map->items + i * shape_item_size(kind->shape),
                    *value = (const char *)entry + MAP_VALUE_OFFSET;
         const name *key = *(const name *const *)entry;
         bool changed = note_change(world, kind, key, registry_find(home, key), value, at_once);
         registry_put(home, key, kind->shape->item, value);
+        expressions_charge(world->budget, registry_find(home, key));
         if (home == &world->plans)
             sessions_note_plan(world, key);
-        surveys |= home == &world->commands && command_has_expressions(value);
+        surveys |= home == &world->commands && command_reads_waits(registry_find(home, key)->value);
         if (home == &world->commands && changed && at_once)
             redefine_running(world, key);
     }

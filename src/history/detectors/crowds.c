@@ -127,9 +127,8 @@ static void take(inspector *inspector, records *crowds, const evaluation_view *e
     own->seen_tick = evaluation->key.tick;
     own->spare = inspector_name(inspector, seen->spare);
     own->helping = seen->helping;
-    own->asked_for =
-        seen->column->limit != LIMIT_UNLIMITED ||
-        (session->focused | session->limited) >> (seen->table - evaluation->tables.items) & 1;
+    own->asked_for = seen->column->limit != LIMIT_UNLIMITED ||
+                     session->focused >> (seen->table - evaluation->tables.items) & 1;
 }
 
 static int64_t fewest(const inspector *inspector, bool helping) {

@@ -14,9 +14,7 @@ static fault lack_of_room(inspector *inspector, const session_view *session, cau
                    !full.held_by_others    ? FAULT_OWN_ROOM
                    : full.filled_by_others ? FAULT_OTHERS_ROOM
                                            : FAULT_SHARED_ROOM,
-                   .by_design = full.by_budget,
-                   .by_budget = full.by_budget,
-                   .by_own_limit = (int32_t)(session->limited >> full.batch & 1)};
+                   .by_design = full.by_budget, .by_budget = full.by_budget};
 }
 
 /* Targets are invalid once the enemies are dead, and a pair that cools down is restart_loop's. */

@@ -94,9 +94,10 @@ static account explain_starvation(inspector *inspector, const episode *found, co
         shared            ? "some of the target's capacity, and this one the rest"
         : cause->fallback ? "the target's capacity, so the unit fell through to a later batch"
                           : "the target's capacity");
-    const char *setting = cause->by_budget      ? batch_setting(inspector, &cause->from, "budget")
-                          : cause->by_own_limit ? batch_setting(inspector, &cause->from, "limit")
-                                                : "capacity";
+    const char *setting = cause->by_budget ? batch_setting(inspector, &cause->from, "budget")
+                          : cause->from.traits & HAS_LIMIT
+                              ? batch_setting(inspector, &cause->from, "limit")
+                              : "capacity";
     if (cause->by_budget)
         hint = "The target's need was met. To use the units that are left over, add a last batch "
                "with no budget.";

@@ -20,7 +20,7 @@ typedef struct {
     int32_t kind, verdict;
     int32_t fallback; /* a later batch gave it a command that isn't aimed at an actor */
     int32_t by_design;
-    int32_t by_budget, by_own_limit; /* what left no room, if not `capacity` */
+    int64_t by_budget; /* it was a met need that left no room */
 } fault;
 
 static inline bool fault_is_of_room(const fault *given) {

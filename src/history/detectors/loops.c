@@ -22,6 +22,17 @@ static bool has_progressed(const figure *unit, moment since) {
     return unit && unit->progress.tick > since.tick;
 }
 
+static void blame_condition(inspector *inspector, barring barred, account *said) {
+    if (!barred.condition)
+        return;
+    said->setting = text_or(inspector, barred.setting, "");
+    said->hint = inspector_format(
+        inspector,
+        "The condition %s keeps ruling its target out and in again. Leave slack for the target "
+        "that the unit has, as in distance < 10 + 2 * aims_at(unit, target).",
+        text_or(inspector, barred.condition, ""));
+}
+
 /* A unit's assignments that each gave way to the next. */
 typedef struct {
     word unit;
@@ -32,6 +43,7 @@ typedef struct {
     int32_t aim_count;
     moment aimed;
     int64_t reassigned_tick;
+    barring barred; /* that made one of its switches */
 } wavering;
 
 static bool is_flipping(const inspector *inspector, const episode *streak) {
@@ -46,13 +58,13 @@ static void tell_flips(inspector *inspector, void *record) {
     found.harm = episode_seconds(&found);
     const char *other = text_or(inspector, own->other, "a place"),
                *latest = text_or(inspector, found.target, "a place");
-    tell(inspector, &own->number, &found,
-         (account){
-             NULL, batch_setting(inspector, &found.from, "score_adjustment/keep_current"), NULL,
-             json_pack("{sI s[ss]}", "switches", (json_int_t)found.count, "between", other, latest),
-             inspector_format(
-                 inspector, "%s switched %" PRId64 " times in %.1f s between %s and %s",
-                 unit_text(inspector, &found), found.count, found.harm, other, latest)});
+    account said = {
+        NULL, batch_setting(inspector, &found.from, "score_adjustment/keep_current"), NULL,
+        json_pack("{sI s[ss]}", "switches", (json_int_t)found.count, "between", other, latest),
+        inspector_format(inspector, "%s switched %" PRId64 " times in %.1f s between %s and %s",
+                         unit_text(inspector, &found), found.count, found.harm, other, latest)};
+    blame_condition(inspector, own->barred, &said);
+    tell(inspector, &own->number, &found, said);
 }
 
 static void end_flips(inspector *inspector, wavering *own, bool by_progress) {
@@ -60,6 +72,7 @@ static void end_flips(inspector *inspector, wavering *own, bool by_progress) {
     tell_flips(inspector, own);
     own->streak.count = own->number = 0;
     own->streak.mild = false;
+    own->barred = (barring){0};
 }
 
 static void follow_assignment(inspector *inspector, records *units, const happening *row) {
@@ -97,6 +110,8 @@ static void follow_assignment(inspector *inspector, records *units, const happen
         extend(&own->streak, now(inspector), now(inspector));
     if (unit && is_flipping(inspector, &own->streak))
         unit->looping_us = now(inspector).us;
+    if (unit && own->streak.count > 1 && unit->barred.tick == own->aimed.tick)
+        own->barred = unit->barred;
     own->aimed = now(inspector);
     own->aim_count += at == own->aim_count && at < AIMS_REMEMBERED;
     for (at = MIN(at, AIMS_REMEMBERED - 1); at > 0; at--)
@@ -120,6 +135,7 @@ typedef struct {
     episode streak;
     int64_t number;
     word reason;
+    barring barred;      /* that ended the one before the latest */
     bool failed;         /* the latest did */
     int64_t cooldown_us; /* that followed that */
     int64_t running;     /* the execution that is trying again, if it began in good time */
@@ -134,6 +150,7 @@ static account explain_restarts(inspector *inspector, const retrying *loop) {
                                                    : command_setting(inspector, found->command);
         said.hint = "The target keeps entering and leaving the pool, a filter or the command's "
                     "requirements. Widen that boundary.";
+        blame_condition(inspector, loop->barred, &said);
     } else if (!loop->failed) {
         said.hint = "The game cancels it each time, and a cancellation has no cooldown. If the "
                     "target can't be reached, say so with set_pairs.";
@@ -206,6 +223,7 @@ static void follow_execution(inspector *inspector, records *loops, const happeni
             loop->failed && row->session ? retry_after_of(inspector, &unit->assigned) : 0;
         if (is_too_late(inspector, loop))
             end_restarts(inspector, loop, false);
+        loop->barred = unit->barred.tick == loop->streak.end.tick ? unit->barred : (barring){0};
         loop->running = row->seq;
     }
     if (!row->ending)

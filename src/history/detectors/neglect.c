@@ -34,9 +34,10 @@ static void tell_neglect(inspector *inspector, void *record) {
     tell(inspector, &own->number, &found,
          (account){
              overtaken ? "overtaken" : "outscored",
-             batch_setting(inspector, &found.from, "score_adjustment"),
-             overtaken ? "Newer targets always score higher. Have the game raise an attribute "
-                         "as a target waits, and weigh that in the batch's score."
+             batch_setting(inspector, &found.from,
+                           found.from.traits & HAS_TERMS ? "terms" : "score_adjustment"),
+             overtaken ? "Newer targets always score higher. Give the batch a term that grows with "
+                         "`waited`."
                        : NULL,
              json_pack("{sI}", "overtaken", (json_int_t)own->overtaken),
              inspector_format(

@@ -43,7 +43,11 @@ static void tell_part(inspector *inspector, void *record) {
     account said = {reason, .evidence = json_pack("{so}", "faulty_seconds",
                                                   json_scaled(own->faulty_us / 1000, 1000))};
     if (found.kind == FINDING_DEAD_BATCH) {
-        said.setting = batch_setting(inspector, &found.from, "");
+        bool barred = found.from.traits & HAS_WHERE && text_equal(reason, "no_valid_candidate");
+        said.setting = batch_setting(inspector, &found.from, barred ? "where" : "");
+        said.hint = barred ? "Ask why of any of its units: it names the condition or the "
+                             "requirement that fails."
+                           : NULL;
         said.summary = inspector_format(inspector, "batch %s of %s selected nobody in %.1f s (%s)",
                                         label, session, seconds, reason);
     } else {

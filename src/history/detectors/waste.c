@@ -82,9 +82,12 @@ static void tell_overkill(inspector *inspector, void *record) {
     const episode *found = &own->streak;
     if (found->count < threshold(inspector, FINDING_OVERKILL, 0))
         return;
+    bool budgeted = found->from.traits & HAS_BUDGET;
     tell(inspector, &own->number, found,
          (account){
-             NULL, "capacity", NULL,
+             NULL, budgeted ? batch_setting(inspector, &found->from, "budget") : "capacity",
+             budgeted ? "Its budget lets too many in. Check the share against what one stroke does."
+                      : NULL,
              json_pack("{sI sI}", "kills", (json_int_t)found->count, "surplus_strokes",
                        (json_int_t)own->surplus),
              inspector_format(inspector,

@@ -16,8 +16,8 @@ static const shape count_shape = {SHAPE_NUMBER, .scale = 1, .min = 1, .max = WHO
          "Raise the batch's score_adjustment.keep_current above the swing in the scores.")         \
     KIND("restart_loop", "unit target batch command reason",                                       \
          NEEDS_TICKS, 0, {COUNT("starts", 5), SECONDS("seconds", 10), SECONDS("brief", 1)},        \
-         "If the target can't be reached, say so with set_pairs. A longer retry_after only "       \
-         "slows the loop.")                                                                        \
+         "If the target can't be reached, say so with set_pairs, or a `where` of `reachable`. A "  \
+         "longer retry_after only slows the loop.")                                                \
     KIND("idle_unit", "unit batch reason",                                                         \
          NEEDS_EVALUATED_TIME, 1, {SECONDS("seconds", 10)},                                        \
          "Add a last batch that gives any unit something to do.",                                  \

@@ -91,7 +91,7 @@ static status evaluate(inspector *inspector, const happening *row, error *error)
     evaluation_view view = {session,
                             {session->from.session_id, row->session, row->tick, row->variant}};
     TRY(pair_reader_get(&inspector->pairs, row->session, row->tick, NULL, &view.tables, error));
-    scene_note_choices(inspector, view.tables);
+    scene_note_choices(inspector, session, view.tables);
     for (int i = 0; i < DETECTORS; i++)
         if (detectors[i]->evaluated)
             TRY(detectors[i]->evaluated(inspector, &inspector->tables[i], &view, error));

@@ -39,7 +39,7 @@ void scene_begin(inspector *inspector, const scenario *given);
 figure *scene_figure(inspector *inspector, word id);
 /* Changes the scene, and tells the detectors. */
 void scene_apply(inspector *inspector, const happening *row);
-void scene_note_choices(inspector *inspector, pair_tables tables);
+void scene_note_choices(inspector *inspector, const session_view *session, pair_tables tables);
 /* Forgets what can't matter again. */
 void scene_tidy(inspector *inspector);
 void scene_forget_pools(inspector *inspector);

@@ -63,6 +63,7 @@ origin origin_of(const inspector *inspector, int64_t session, word batch) {
     origin from = known ? known->from : (origin){0};
     from.batch = batch;
     from.batch_number = planned ? planned->number : 0;
+    from.traits = planned ? planned->traits : 0;
     return from;
 }
 
@@ -169,20 +170,27 @@ static void set_up(inspector *inspector, const happening *row) {
     if (!session || !given)
         return;
     session->setup_tick = row->tick;
-    session->capped = session->picky = session->focused = session->limited = 0;
+    session->capped = session->picky = session->focused = 0;
+    session->setups++;
     session->filters_only_by_role = true;
     EACH (each, given->batches) {
         int64_t number = each - given->batches.items;
         batch_view *kept = record_in(inspector, TABLE_OF_BATCHES,
                                      key_of((word)row->session, name_hash(each->name)));
-        *kept = (batch_view){kept->key, number, each->retry_after, row->session};
+        *kept =
+            (batch_view){kept->key, number, each->retry_after, row->session,
+                         (each->terms.count ? HAS_TERMS : 0) | (each->where.count ? HAS_WHERE : 0) |
+                             (each->budget ? HAS_BUDGET : 0) | (each->has_limit ? HAS_LIMIT : 0)};
+        EACH (condition, each->where) {
+            word key = key_of(kept->key, condition->key->hash);
+            *(batch_view *)record_in(inspector, TABLE_OF_BATCHES, key) =
+                (batch_view){key, .session = row->session, .setup = session->setups};
+        }
         bool capped = each->allocator.shape && !text_lists(thorough, choice_name(&each->allocator));
         session->capped |= (uint64_t)capped << number;
         session->picky |= (uint64_t)(each->target_filters.count > 0) << number;
         session->focused |=
-            (uint64_t)(each->score_adjustment.target.count || each->terms.count || each->budget)
-            << number;
-        session->limited |= (uint64_t)each->has_limit << number;
+            (uint64_t)(each->score_adjustment.target.count || kept->traits & ~HAS_WHERE) << number;
         EACH (filter, each->unit_filters)
             session->filters_only_by_role &= text_lists("role not_manual", choice_name(filter));
     }
@@ -320,9 +328,38 @@ static bool is_choice(const inspector *inspector, const figure *unit, const targ
     return target && point_distance(unit->position, target->position) <= (double)its->range;
 }
 
-void scene_note_choices(inspector *inspector, pair_tables tables) {
+static void note_barring(inspector *inspector, const session_view *session, const pair_table *table,
+                         const unit_row *row) {
+    figure *unit = figure_of(inspector, row->id->hash);
+    if (!unit || unit->ended.at.tick != now(inspector).tick || !unit->ended.target)
+        return;
+    for (uint32_t pair = row->first; pair < row->first + row->count; pair++) {
+        const ruling *ruled = &table->rulings.items[table->ruling[pair]];
+        if (ruled->verdict != VERDICT_RULED_OUT || !ruled->reason ||
+            name_hash(table->targets.items[table->column[pair]].actor) != unit->ended.target)
+            continue;
+        origin from = origin_of(inspector, session->from.session_number, table->batch->hash);
+        const batch_view *own = records_find(
+            &inspector->tables[TABLE_OF_BATCHES],
+            key_of(key_of((word)from.session_number, from.batch), word_of(ruled->reason)));
+        const char *setting =
+            own && own->setup == session->setups
+                ? batch_setting(inspector, &from,
+                                inspector_format(inspector, "where/%s", ruled->reason))
+                : command_setting(inspector, inspector_name(inspector, ruled->command));
+        unit->barred = (barring){now(inspector).tick, inspector_word(inspector, ruled->reason),
+                                 inspector_word(inspector, setting)};
+    }
+}
+
+void scene_note_choices(inspector *inspector, const session_view *session, pair_tables tables) {
     EACH (table, tables) {
+        bool bars = false;
+        EACH (ruled, table->rulings)
+            bars |= ruled->verdict == VERDICT_RULED_OUT;
         EACH (row, table->units) {
+            if (bars)
+                note_barring(inspector, session, table, row);
             figure *unit = row->pick == NO_INDEX ? NULL : figure_of(inspector, row->id->hash);
             if (!unit)
                 continue;

@@ -22,8 +22,22 @@ static inline double seconds_between(moment from, moment to) {
 typedef struct {
     int64_t session_number, session_id;
     word session, batch;
-    int64_t batch_number;
+    int64_t batch_number, traits;
 } origin;
+
+/* What a batch has. */
+enum {
+    HAS_TERMS = 1,
+    HAS_WHERE = 2,
+    HAS_BUDGET = 4,
+    HAS_LIMIT = 8
+};
+
+/* A condition that ruled out the pair that a unit was on. */
+typedef struct {
+    int64_t tick;
+    word condition, setting;
+} barring;
 
 /* What one variant of a command is for. */
 typedef struct {
@@ -120,6 +134,7 @@ typedef struct {
     int64_t token_until, claim;
     point claim_place;
     ending ended; /* its last command */
+    barring barred;
 
     /* As a target. */
     spell worked[WORKERS];
@@ -149,13 +164,15 @@ typedef struct {
     bool deferred;                 /* its last evaluation was */
     int64_t evaluated_tick, units; /* of its last completed one */
     int64_t setup_tick, end_tick;
+    int64_t setups;  /* how many it has had */
     uint64_t capped; /* as in a cause_source */
-    /* A bit for each batch: that has target filters; that scores them; that has its own limit. */
-    uint64_t picky, focused, limited;
+    /* A bit for each batch: that has target filters; that asks for focus. */
+    uint64_t picky, focused;
     bool filters_only_by_role;
 } session_view;
 
 typedef struct {
-    word key; /* of its session's number and its name */
-    int64_t number, retry_after, session;
+    word key; /* of its session's number and its name; or for a condition, of that and its name */
+    int64_t number, retry_after, session, traits;
+    int64_t setup; /* the last of its session's that had it */
 } batch_view;

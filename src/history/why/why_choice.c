@@ -125,6 +125,26 @@ static const char *setting_of_term(inquiry *at, const contest *it, int term) {
                                         at->cause.pair.batch, term_name(it, term));
 }
 
+/* The first named term of those that decided together, or that leads by most. */
+static const char *setting_of_undecided(inquiry *at, const contest *it) {
+    for (const int *term = it->order; term < it->order + MAX(it->together, 1); term++)
+        if (*term >= USUAL_TERMS && it->leads[*term] > 0)
+            return setting_of_term(at, it, *term);
+    return why_text(at, "plan/batches/%u/score_adjustment", at->cause.pair.batch);
+}
+
+/* Two scores that stop at the end of their range tie, whatever their terms come to. */
+static bool add_saturation(inquiry *at, const contest *it) {
+    int32_t score = pairing_score(it->asked);
+    if (it->lead || MAX(score, -score) != SCORE_MAX)
+        return false;
+    why_add(
+        at,
+        "Terms and scores stop at %+d, so the %s allocator broke the tie; scale the terms down.",
+        score / AMOUNT_SCALE, allocator_of(at));
+    return true;
+}
+
 static void add_without(inquiry *at, const contest *it, int term) {
     why_add(at, "Without %s, %s would have got %s.", term_name(it, term), at->question.unit,
             name_outcome(at, it->without[term]));
@@ -145,6 +165,8 @@ static void add_together(inquiry *at, const contest *it) {
 
 static void add_undecided(inquiry *at, const contest *it) {
     int first = it->order[0];
+    if (add_saturation(at, it))
+        return;
     if (it->together)
         add_together(at, it);
     else if (it->lead && it->leads[first] == it->lead && !changes_choice(it, first))
@@ -364,6 +386,9 @@ status why_tell_full(inquiry *at, pairing it, error *error) {
                 "%s", sentence_of_need(at, it, holders));
     if (by_heads && is_met)
         why_add(at, "Besides, %s", sentence_of_need(at, it, holders));
+    else if (!is_met && limit != LIMIT_BLOCKED && pair_table_has_budget(it.table))
+        why_add(at, "Its need of %.15g had shares of only %.15g, but its limit by heads is %d.",
+                amount(need_of(it)), amount(shares_given(at, it)), limit);
     trial trial;
     status status = trial_open(at, it, &trial, error);
     if (trial.trusted)
@@ -394,13 +419,10 @@ status why_tell_outscored(inquiry *at, pairing it, error *error) {
     TRY(status);
 
     int deciding[TERMS_MAX], count = find_deciding(&both, deciding);
-    const char *setting =
-        both.ahead && count
-            ? setting_of_term(at, &both, deciding[0])
-            : why_text(at, "plan/batches/%u/%s", at->cause.pair.batch,
-                       !(both.ahead && tried)                            ? "allocator"
-                       : json_object_get(why_written_batch(at), "terms") ? "terms"
-                                                                         : "score_adjustment");
+    const char *setting = !(both.ahead && tried)
+                              ? why_text(at, "plan/batches/%u/allocator", at->cause.pair.batch)
+                          : count ? setting_of_term(at, &both, deciding[0])
+                                  : setting_of_undecided(at, &both);
     (both.ahead ? say_lead : say_passed_over)(at, &both, setting);
     json_object_update_new(
         at->answer, json_pack("{so so sn sn}", "chosen", describe_outcome(at, both.chosen), "lead",

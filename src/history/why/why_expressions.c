@@ -15,6 +15,13 @@ static json_t *in_section(const json_t *owner, const char *section, const char *
     return json_object_get(json_object_get(owner, section), name);
 }
 
+/* Under rules 1 that may need plug-ins, and then there are none to quote. */
+static status read_definitions(inquiry *at, int64_t tick, json_t **out, error *error) {
+    status status = history_shared_definitions(at->db, at->question.world, tick, out, error);
+    why_keep(at, *out);
+    return status == STATUS_UNAVAILABLE ? STATUS_OK : status;
+}
+
 status why_read_commands(inquiry *at, error *error) {
     const pair_table *table = &at->tables.items[at->cause.pair.batch];
     const json_t *batch = why_written_batch(at);
@@ -23,26 +30,42 @@ status why_read_commands(inquiry *at, error *error) {
     EACH (ruled, table->rulings)
         wanted |= ruled->verdict == VERDICT_RULED_OUT && ruled->reason &&
                   !in_section(batch, "where", ruled->reason);
-    if (!wanted)
+    return wanted ? read_definitions(at, at->cause.from.tick, &at->definitions, error) : STATUS_OK;
+}
+
+/* A command's variant as written, or NULL; and its setting. */
+static const json_t *find_command(inquiry *at, const json_t *definitions, const char *name,
+                                  int64_t variant, const char **setting) {
+    const json_t *command = json_object_get(definitions, why_text(at, "commands %s", name)),
+                 *variants = json_object_get(command, "variants");
+    *setting = variants ? why_text(at, "commands/%s/variants/%d", name, (int)variant)
+                        : why_text(at, "commands/%s", name);
+    return variants ? json_array_get(variants, (size_t)variant) : command;
+}
+
+status why_find_failed_condition(inquiry *at, const json_t *order, const char **setting,
+                                 error *error) {
+    const char *reason = json_text_at(order, "reason"), *command = json_text_at(order, "command"),
+               *place;
+    json_t *definitions = NULL;
+    if (!reason || !command || !text_lists("rejected dropped", json_text_at(order, "result")))
         return STATUS_OK;
-    status status = history_shared_definitions(at->db, at->question.world, at->cause.from.tick,
-                                               &at->definitions, error);
-    why_keep(at, at->definitions);
-    return status == STATUS_UNAVAILABLE ? STATUS_OK : status; /* rules 1 would need its plug-ins */
+    TRY(read_definitions(at, json_integer_at(order, "tick"), &definitions, error));
+    if (in_section(
+            find_command(at, definitions, command, json_integer_at(order, "variant"), &place),
+            "where", reason))
+        *setting = why_text(at, "%s/where/%s", place, reason);
+    return STATUS_OK;
 }
 
 static void find_in_command(inquiry *at, const ruling *ruled, const char *section, quote *out) {
-    const char *name = out->name, *place = why_text(at, "commands/%s", ruled->command->text);
+    const char *name = out->name, *place;
     if (strncmp(name, COMMAND_PREFIX, strlen(COMMAND_PREFIX)) == 0)
         name += strlen(COMMAND_PREFIX);
     else if (in_section(why_written_batch(at), section, name))
         return;
     const json_t *command =
-        json_object_get(at->definitions, why_text(at, "commands %s", ruled->command->text));
-    if (json_object_get(command, "variants")) {
-        command = json_array_get(json_object_get(command, "variants"), (size_t)ruled->variant);
-        place = why_text(at, "%s/variants/%d", place, (int)ruled->variant);
-    }
+        find_command(at, at->definitions, ruled->command->text, ruled->variant, &place);
     out->written = in_section(command, section, name);
     out->setting = why_text(at, "%s/%s/%s", place, section, name);
     out->of_command = true;
@@ -73,13 +96,12 @@ const char *why_name_quote(inquiry *at, const quote *quoted) {
 }
 
 /* False for a ray or a path that the pair didn't need. */
-static bool find_input(pairing it, const input_spec *read, int64_t *out) {
+static bool find_code(pairing it, const input_spec *read, int32_t *out) {
     EACH (plane, it.table->inputs) {
         if (!text_equal(plane->name, read->label))
             continue;
-        int32_t code = pair_table_value(it.table, it.row, it.pair, plane);
-        *out = input_unpack(code);
-        return code != INPUT_UNREAD || input_kinds[read->id].cost == COST_SLIGHT;
+        *out = pair_table_value(it.table, it.row, it.pair, plane);
+        return *out != INPUT_UNREAD || input_kinds[read->id].cost == COST_SLIGHT;
     }
     return false;
 }
@@ -93,26 +115,30 @@ static bool is_ceiling(const input_spec *most, const input_spec *of) {
 
 /* NULL for one that is told with another. */
 static const char *name_input(inquiry *at, pairing it, const program *all, const input_spec *read) {
-    int64_t amount, most;
-    if (!find_input(it, read, &amount))
+    int32_t code, most;
+    if (!find_code(it, read, &code))
         return NULL;
-    double value = (double)amount / AMOUNT_SCALE;
+    double value = (double)input_unpack(code) / AMOUNT_SCALE;
     if (input_kinds[read->id].is_flag)
-        return why_text(at, "%s %s", read->label, amount ? "true" : "false");
+        return why_text(at, "%s %s", read->label, code ? "true" : "false");
     if (read->id == INPUT_PATH_LENGTH && value == NO_PATH_LENGTH)
         return why_text(at, "%s: no path", read->label);
     if (read->id != INPUT_ATTRIBUTE)
         return why_text(at, "%s %.15g%s", read->label, value, read->id == INPUT_WAITED ? " s" : "");
     const char *ceiling = "";
     EACH (other, all->inputs) {
+        if (code == INPUT_MISSING || !find_code(it, other, &most) || most == INPUT_MISSING)
+            continue;
         if (is_ceiling(read, other))
             return NULL;
-        if (is_ceiling(other, read) && find_input(it, other, &most))
-            ceiling = why_text(at, " of %.15g", (double)most / AMOUNT_SCALE);
+        if (is_ceiling(other, read))
+            ceiling = why_text(at, " of %.15g", (double)input_unpack(most) / AMOUNT_SCALE);
     }
     const char *owner = read->first == WHO_UNIT      ? why_text(at, "%s's ", it.row->id->text)
                         : read->first == WHO_CONTEXT ? "the context's "
                                                      : "";
+    if (code == INPUT_MISSING)
+        return why_text(at, "%s%s missing", owner, read->text);
     return why_text(at, "%s%s %.15g%s", owner, read->text, value, ceiling);
 }
 
@@ -154,13 +180,17 @@ static void list_quotes(inquiry *at, pairing it, bool with_terms, quotes *out) {
 }
 
 static json_t *describe_quote(pairing it, const quote *quoted) {
-    json_t *inputs = json_object();
-    int64_t amount;
-    EACH (read, quoted->program.inputs)
+    json_t *inputs = json_object(), *missing = json_array();
+    EACH (read, quoted->program.inputs) {
+        int32_t code = 0;
         json_put(inputs, read->label,
-                 find_input(it, read, &amount) ? json_scaled(amount, AMOUNT_SCALE) : json_null());
-    return json_pack("{ss sO ss so}", "name", quoted->name, "expression", quoted->written,
-                     "setting", quoted->setting, "inputs", inputs);
+                 find_code(it, read, &code) ? json_scaled(input_unpack(code), AMOUNT_SCALE)
+                                            : json_null());
+        if (code == INPUT_MISSING)
+            json_array_append_new(missing, json_string(read->label));
+    }
+    return json_pack("{ss sO ss so so}", "name", quoted->name, "expression", quoted->written,
+                     "setting", quoted->setting, "inputs", inputs, "missing", missing);
 }
 
 void why_put_expressions(inquiry *at, const char *key, pairing it) {

@@ -15,6 +15,9 @@ typedef struct {
 
 /* Reads the commands as they stood, if the cause's batch has something of theirs to quote. */
 status why_read_commands(inquiry *at, error *error);
+/* Changes `setting` if a manual order was lost to its command's `where`. */
+status why_find_failed_condition(inquiry *at, const json_t *order, const char **setting,
+                                 error *error);
 /* The cause's batch, as the plan has it. */
 json_t *why_written_batch(const inquiry *at);
 

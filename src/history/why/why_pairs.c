@@ -57,13 +57,16 @@ static const char *setting_of_verdict(inquiry *at, const ruling *ruling) {
 static void tell_ruled_out(inquiry *at, pairing it) {
     const ruling *ruling = pairing_ruling(it);
     quote failed = why_quote(at, it, "where", ruling->reason ? ruling->reason : "");
+    const node *root = failed.program.root;
+    bool is_one_flag =
+        root && root->kind == NODE_INPUT && input_kinds[failed.program.inputs.items[0].id].is_flag;
     why_say(at, verdict_words[VERDICT_RULED_OUT], failed.setting,
             "The condition %s of %s %s ruled %s out for %s%s%s%s%s.", failed.name,
             failed.of_command ? "command" : "batch",
             failed.of_command ? ruling->command->text : it.table->batch->text,
             why_name_pair(at, it), at->question.unit, failed.written ? ": " : "",
             failed.written ? why_name_quote(at, &failed) : "", failed.written ? " was false" : "",
-            why_name_inputs(at, it, &failed, OF_BATCH));
+            is_one_flag ? "" : why_name_inputs(at, it, &failed, OF_BATCH));
 }
 
 /* The named term that took most from a pair's score, if any did. */

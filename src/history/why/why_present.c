@@ -6,6 +6,7 @@
 #include "history/why/why_present.h"
 
 #include "history/common/columns.h"
+#include "history/why/why_expressions.h"
 #include "store/worlds/journal.h"
 
 #include <inttypes.h>
@@ -141,7 +142,9 @@ static status tell_lost_order(present *moment, error *error) {
     is_reason |= moment->targeted && json_integer_at(order, "tick") >= at->cause.from.tick &&
                  got != GOT_FULL && got != GOT_ASSIGNED;
     const char *result = json_text_at(order, "result");
-    state(moment, is_reason, "order_dropped", "issue",
+    const char *setting = "issue";
+    TRY(why_find_failed_condition(at, order, &setting, error));
+    state(moment, is_reason, "order_dropped", setting,
           why_text(at, "%s's order to %s %s%s on tick %" PRId64 ".", at->question.unit,
                    why_name_order(at, order), text_equal(result, "failed") ? "" : "was ",
                    why_name_result(at, order), json_integer_at(order, "tick")));

@@ -130,8 +130,7 @@ static inline bool extra_is_distance(const extra_stream *extra) {
 }
 
 static inline int32_t guess_distance_input(point unit, point target) {
-    int64_t amount = (int64_t)(point_distance(unit, target) * 10 + 0.5);
-    return amount <= INPUT_EXACT ? (int32_t)amount : input_pack(amount);
+    return input_pack((int64_t)(point_distance(unit, target) * 10 + 0.5));
 }
 
 /* A distance that wasn't read is 0, and stays so. No other is stored as 0. */

@@ -90,8 +90,12 @@ bool pair_writer_takes(const pair_writer *writer, const evaluation *evaluation) 
                targets = batch->targets.all.count + table->targets.count;
         if (batch->name != table->batch || batch->extras.count + extras > EXTRAS_MAX)
             return false;
-        cells += ((size_t)table->units.count + sizeof(pair_slot) / sizeof(int32_t)) * targets +
-                 extras * (batch->units.all.count + table->units.count) * (targets + STRIP_CELLS);
+        size_t units = batch->units.all.count + table->units.count;
+        cells += ((size_t)table->units.count + sizeof(pair_slot) / sizeof(int32_t)) * targets;
+        for (uint32_t extra = 0; extra < extras; extra++)
+            cells += describe_extra(table, extra).scope == OF_PAIR
+                         ? table->count + STRIP_CELLS * units
+                         : units + targets;
     }
     return cells <= CELLS_MAX;
 }
