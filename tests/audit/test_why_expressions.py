@@ -30,7 +30,8 @@ def test_the_deciding_term_is_quoted_with_its_inputs(play):
     assert said(answer) == (
         "outscored", "wolf scored 1.29 and orc scored 1.6, a lead of 0.31: wounded +0.41, distance "
         "-0.1. Without wounded, a would have got wolf. orc led by 0.41 on wounded (health 20 of "
-        f"100) over wolf (health 61 of 100). The term is {WOUNDED}.", "plan/batches/0/terms/wounded")
+        f"100) over wolf (health 61 of 100). The term is {WOUNDED}.",
+        "plan/batches/0/terms/wounded")
     assert answer["chosen"]["expressions"] == [{
         "name": "wounded", "expression": WOUNDED, "setting": "plan/batches/0/terms/wounded",
         "inputs": {"target.health": 20, "target.max_health": 100}, "missing": []}]
@@ -236,7 +237,8 @@ def test_a_budget_under_a_limit_of_one_is_told_and_warned_of(play):
 
 
 def test_a_manual_order_that_a_condition_refused_points_to_it(play):
-    world = play(["a", actor("x", 9)], commands={"hit": command("actor", where={"near": "distance < 5"})})
+    world = play(["a", actor("x", 9)],
+                 commands={"hit": command("actor", where={"near": "distance < 5"})})
     world.tick(op("issue", unit="a", command="hit", target="x"))
     assert why(world, "a", "x")["setting"] == "commands/hit/where/near"
 
@@ -256,4 +258,5 @@ def test_a_loop_at_a_conditions_edge_blames_the_condition(db, others, kind, slac
 
 def test_a_batch_that_its_conditions_leave_dead_points_to_them(db):
     given = scenario(["a", "x"], session(["a"], ["x"], batch(where={"no": False}), interval=1))
-    assert findings(db, given) == [("dead_batch", "no_valid_candidate", "plan/batches/0/where", "low")]
+    assert findings(db, given) == [
+        ("dead_batch", "no_valid_candidate", "plan/batches/0/where", "low")]

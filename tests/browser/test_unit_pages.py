@@ -123,7 +123,8 @@ def test_why_marks_the_deciding_term_and_tells_of_an_order(play, browser):
 
 
 def test_why_and_the_evaluation_show_expressions_and_budgets(daemon, browser):
-    attack = batch(limit=9, where={"near": "distance < 25"}, terms={"<b>": "target.health / target.most"},
+    attack = batch(limit=9, where={"near": "distance < 25"},
+                   terms={"<b>": "target.health / target.most"},
                    budget={"need": "target.health", "share": 15})
     daemon.create(scenario(
         ["a", "b", actor("c", -1), actor("x", 5, attributes={"health": 20}), actor("y", 30)],
@@ -132,7 +133,7 @@ def test_why_and_the_evaluation_show_expressions_and_budgets(daemon, browser):
     assert texts(browser, "#budget") == ["needs 20, and has shares of 30"]
     assert texts(browser, ".expressions tbody tr:first-child td") == [
         "<b>", "target.health / target.most",
-        "target.health 20\ntarget.most 0\ntarget.most is missing"]
+        "target.health 20 target.most 0 target.most is missing"]
     browser.get(daemon.url + "/worlds/1/why?unit=c&target=y")
     assert texts(browser, ".expressions td") == ["near", "distance < 25", "distance 31"]
     click(browser, "Evaluation")

@@ -59,7 +59,8 @@ def grow(dice, depth, loosest=0):
     if not depth or kind < 0.1:
         return leaf(dice)
     if kind < 0.2:
-        binds, word, apply = dice.choice([(NOT, "not ", operator.not_), (TIGHTEST, "-", operator.neg)])
+        binds, word, apply = dice.choice([(NOT, "not ", operator.not_),
+                                          (TIGHTEST, "-", operator.neg)])
         parts = [grow(dice, depth - 1, binds)]
         text = word + parts[0][0]
     elif kind < 0.45:

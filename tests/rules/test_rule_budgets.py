@@ -48,7 +48,8 @@ def test_a_target_that_needs_nothing_takes_nobody(play):
 
 
 @pytest.mark.parametrize("theirs, taken", [
-    ({"budget": {"need": 99, "share": 25}}, 1), ({"budget": {"need": 99, "share": 30}}, 0), ({}, 2)])
+    ({"budget": {"need": 99, "share": 25}}, 1), ({"budget": {"need": 99, "share": 30}}, 0),
+    ({}, 2)])
 def test_a_holder_counts_for_its_own_share_or_else_for_this_batchs(play, theirs, taken):
     world = play([*(gun(id, 10) for id in "abcd"), foe("x", 30, 5)],
                  session(["d"], ["x"], batch(**theirs), name="other"),
@@ -100,7 +101,7 @@ def test_a_batchs_limit_counts_every_holder(play, allocator):
 
 @pytest.mark.parametrize("seed", range(25))
 def test_budgets_are_filled_and_never_exceeded_by_more_than_one_share(play, seed):
-    """After each evaluation, whatever the other sessions hold. Amounts are eighths, so are exact."""
+    """After each evaluation, whatever the other sessions hold. Eighths are exact."""
     dice = random.Random(seed)
     damage = {f"u{i}": dice.randint(1, 400) / 8 for i in range(dice.randint(3, 24))}
     health = {f"t{i}": dice.randint(0, 900) / 8 for i in range(dice.randint(1, 7))}

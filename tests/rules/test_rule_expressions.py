@@ -6,7 +6,7 @@ import pytest
 from arena import actor, batch, command, op, order, plan, retarget, scenario, session, spot, typed
 from harness import muster, sqlite
 
-WALLED = {"grid": {"rows": ["...#....", "...#....", "...#....", "........", "########", "........"]}}
+WALLED = {"grid": {"rows": ["...#...."] * 3 + ["........", "########", "........"]}}
 
 
 def terms(**named):
@@ -54,8 +54,8 @@ def test_an_expressions_value(play, text, value):
                   actor("a", attributes={"range": 4.1}, role="Role.Medic", desired_location=[1, 0]),
                   actor("x", 4.1, tags=["Armor.Heavy"],
                         attributes={"max health": 80, "Stat.Armor": 3, "huge": 1e10})],
-                 session(["a"], [{"actor": "x", "tags": ["Marked"], "source_tag": "Seen.Near"}], terms(t=text),
-                         context="chief"))
+                 session(["a"], [{"actor": "x", "tags": ["Marked"], "source_tag": "Seen.Near"}],
+                         terms(t=text), context="chief"))
     assert term(world) == [value]
 
 
@@ -178,7 +178,8 @@ def test_manual_orders_pass_a_commands_where(play):
 
 
 def test_where_does_not_end_a_running_command(play):
-    world = play(["a", actor("x", 5)], commands={"hit": command("actor", where={"n": "distance < 9"})})
+    world = play(["a", actor("x", 5)],
+                 commands={"hit": command("actor", where={"n": "distance < 9"})})
     world.tick(order("hit", "x"))
     world.tick(op("move", positions={"x": [50, 0]}))
     assert world.orders() == ["hit"]

@@ -86,18 +86,25 @@ static status advance(parser *at) {
     return lexeme_next(at->text, &at->lexeme, at->error);
 }
 
-static status refuse_lexeme(parser *at, const char *expected, const char *example) {
+static void describe_lexeme(parser *at, const char *expected, const char *example) {
     const char *as_in = example ? ", as in " : "";
     example = example ? example : "";
-    if (at->lexeme.kind == LEXEME_END)
-        return REFUSE_AT(at, at->lexeme, "expected %s%s%s, but the expression ends", expected,
-                         as_in, example);
-    if (at->lexeme.kind == LEXEME_TEXT)
-        return REFUSE_AT(at, at->lexeme,
-                         "expected %s%s%s, but got text, which is only for has_tag and has_role",
-                         expected, as_in, example);
-    return REFUSE_AT(at, at->lexeme, "expected %s%s%s, but got \"%.*s\"", expected, as_in, example,
-                     MIN(at->lexeme.length, NAME_MAX_BYTES), at->lexeme.start);
+    const char *got = at->lexeme.kind == LEXEME_END ? "the expression ends"
+                      : at->lexeme.kind == LEXEME_TEXT
+                          ? "got text, which is only for has_tag and has_role"
+                          : NULL;
+    size_t offset = (size_t)(at->lexeme.start - at->text);
+    if (got)
+        program_refuse(at->error, at->text, offset, "expected %s%s%s, but %s", expected, as_in,
+                       example, got);
+    else
+        program_refuse(at->error, at->text, offset, "expected %s%s%s, but got \"%.*s\"", expected,
+                       as_in, example, MIN(at->lexeme.length, NAME_MAX_BYTES), at->lexeme.start);
+}
+
+static status refuse_lexeme(parser *at, const char *expected, const char *example) {
+    describe_lexeme(at, expected, example);
+    return STATUS_BAD_INPUT;
 }
 
 static status take_sign(parser *at, char sign, const char *example) {

@@ -119,8 +119,10 @@ static void get_orders(snapshot_reader *reader, actor *actor) {
 static void get_assignment(snapshot_reader *reader, session *session) {
     decoder *in = &reader->in;
     actor *unit = get_actor(reader);
-    if (!required(reader, unit && !unit->assignment.session ? unit : NULL))
+    if (!unit || unit->assignment.session) {
+        decoder_fail(in);
         return;
+    }
     assignment *held = &unit->assignment;
     *held = (assignment){get_counter(reader), session, .request = unit->current.request,
                          .execution = unit->current.number, .share = NO_SHARE};
