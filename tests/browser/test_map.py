@@ -155,10 +155,14 @@ def test_it_follows_a_live_world_until_it_is_stepped(browser, served):
 
 HURRY = """
     const wait = setTimeout, get = fetch;
-    Object.assign(window, {polls: 0, away: false});
+    Object.assign(window, {polls: 0, asking: 0, away: false});
     Object.defineProperty(document, "hidden", {get: () => away});
     window.setTimeout = (then, ms, ...rest) => wait(then, ms / 100, ...rest);
-    window.fetch = url => (polls += url.endsWith("/worlds/1"), get(url));"""
+    window.fetch = url => {
+        polls += url.endsWith("/worlds/1");
+        asking++;
+        return get(url).finally(() => asking--);
+    };"""
 FURTHER_POLLS = """
     const before = polls, done = arguments[0];
     setTimeout(() => done(polls - before), 30000);"""
@@ -171,7 +175,7 @@ def test_it_stops_asking_once_the_world_is_over(browser, db, fate, flags, status
     with Daemon(db, *flags) as daemon:
         page = Map(browser, daemon, daemon.create(duel()), follow=1)
         browser.execute_script(HURRY)
-        wait_until(lambda: browser.execute_script("return away = polls > 1"))
+        wait_until(lambda: browser.execute_script("return (away = polls > 1) && !asking"))
         if fate == "finish":
             daemon.post("/worlds/1/finish")
         else:

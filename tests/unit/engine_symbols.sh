@@ -3,7 +3,7 @@
 # fputs, stderr and _Exit are for running out of memory. The names with two underscores are the
 # compiler's: assertions, hardening, sanitizers, and its own arithmetic.
 set -eu
-allowed='sqrt|floor|malloc|calloc|realloc|free|qsort|mem(cpy|move|set|cmp|chr)|bcmp|str(len|cmp|chr|str)'
+allowed='sqrt|floor|malloc|calloc|realloc|free|qsort|mem(cpy|move|set|cmp|chr)|bcmp|str(len|n?cmp|chr|str)'
 allowed="$allowed|v?snprintf|fputs|fwrite|stderr|_Exit|_GLOBAL_OFFSET_TABLE_"
 allowed="$allowed|__(assert_fail|stack_chk_(fail|guard)|(mem(cpy|move|set)|v?snprintf)_chk)"
 allowed="$allowed|__(cpu_(indicator_init|model|features2)|(a|ub|t)san_.*|(popcount|u?div|u?mod|mulo)[dt]i[234])"
