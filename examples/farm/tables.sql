@@ -13,7 +13,8 @@ CREATE TABLE IF NOT EXISTS worlds_rows (
     status String, tick Int64, first_tick Int64, recorded_tick Int64, time Float64, hash String,
     created_at String, last_tick_at String, rules_version Int64, plugins String, seed Int64,
     pinned UInt8, running UInt8, origin_uuid Nullable(String), fork_tick Nullable(Int64),
-    pruned_at Nullable(String), pruned_by Nullable(String)
+    pruned_at Nullable(String), pruned_by Nullable(String), set_aside Nullable(String),
+    set_aside_detail Nullable(String)
 ) ENGINE = ReplacingMergeTree ORDER BY world_uuid;
 CREATE VIEW IF NOT EXISTS worlds AS SELECT * FROM worlds_rows FINAL;
 
