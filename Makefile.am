@@ -1,25 +1,27 @@
 FEATURES = -D_DEFAULT_SOURCE
 AM_CPPFLAGS = -I$(srcdir)/src $(FEATURES) $(DEPS_CFLAGS) $(CMOCKA_CFLAGS)
 # Determinism needs -ffp-contract=off: a fused multiply-add rounds differently. Tables leave most
-# of their members zero, so missing initializers aren't warned of.
+# of their members zero, so missing initializers aren't warned of. The program and the shared library
+# are made of the same objects.
 AM_CFLAGS = -std=c17 -ffp-contract=off -fno-math-errno -ftree-vectorize -pthread -Wall -Wextra \
 	-Wpedantic -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla \
-	-Wno-missing-field-initializers
+	-Wno-missing-field-initializers -fPIC -fno-semantic-interposition
 AM_CXXFLAGS = -std=c++17 -fno-exceptions -fno-rtti -isystem $(RECAST_INCLUDE) -Wall -Wextra \
 	-Wpedantic
-LDADD = libmuster.a libengine.a $(DEPS_LIBS) -lRecast -lstdc++ -lm
+LDADD = libdaemon.a libengine.a $(DEPS_LIBS) -lRecast -lstdc++ -lm
 ARFLAGS = cr
 
 bin_PROGRAMS = muster
-include_HEADERS = src/muster_plugin.h
+include_HEADERS = src/muster.h src/muster_plugin.h
 # Plug-ins call the program's own functions. It exports those of the header, and no others.
 # Nothing else refers to the file that has muster_tick.
 muster_LDFLAGS = -Wl,--export-dynamic-symbol='muster_*' -Wl,--undefined=muster_tick
-noinst_LIBRARIES = libengine.a libmuster.a
+noinst_LIBRARIES = libengine.a libdaemon.a libgame.a
 
-# Each folder lists its own files. libengine.a is base, schema and engine, which need no library.
+# Each folder lists its own files. libengine.a is base, schema, engine and tape, which need no library.
 libengine_a_SOURCES =
-libmuster_a_SOURCES =
+libgame_a_SOURCES =
+libdaemon_a_SOURCES =
 muster_SOURCES =
 EMBEDDED = fixtures/ambush.json
 include src/bake/files.am
@@ -49,6 +51,7 @@ include src/http/api/files.am
 include src/http/common/files.am
 include src/http/pages/files.am
 include src/http/server/files.am
+include src/library/files.am
 include src/os/files.am
 include src/replay/files.am
 include src/report/files.am
@@ -58,12 +61,32 @@ include src/store/codecs/files.am
 include src/store/facts/files.am
 include src/store/sqlite/files.am
 include src/store/worlds/files.am
+include src/tape/files.am
 include sql/files.am
 include www/files.am
 
-nodist_libmuster_a_SOURCES = embedded.c
+nodist_libdaemon_a_SOURCES = embedded.c
 embedded.c: src/embed.sh $(EMBEDDED) Makefile
 	$(AM_V_GEN)$(SHELL) $(srcdir)/src/embed.sh $(srcdir) $(EMBEDDED) >$@.part && mv $@.part $@
+
+# libmuster is one object: src/library, and what that uses of the engine, with every symbol but the
+# headers' made local. So the archive can't clash with a game's own names, any more than the .so can.
+SONAME = libmuster.so.0
+lib_LIBRARIES = libmuster.a
+libmuster_a_SOURCES =
+libmuster_a_LIBADD = libmuster.o
+libmuster.o: libgame.a libengine.a
+	$(AM_V_GEN)$(LD) -r -u muster_tick -o $@.part --whole-archive libgame.a --no-whole-archive libengine.a
+	$(AM_V_at)$(OBJCOPY) --wildcard --keep-global-symbol='muster_*' $@.part $@ && rm $@.part
+$(SONAME): libmuster.o
+	$(AM_V_GEN)$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$@,--exclude-libs,ALL -o $@ libmuster.o -lm
+	$(AM_V_at)ln -sf $@ libmuster.so
+all-local: $(SONAME)
+install-exec-local: $(SONAME)
+	$(MKDIR_P) "$(DESTDIR)$(libdir)"
+	$(INSTALL_PROGRAM) $(SONAME) "$(DESTDIR)$(libdir)/$(SONAME)"
+	ln -sf $(SONAME) "$(DESTDIR)$(libdir)/libmuster.so"
+	test -n "$(DESTDIR)" || PATH="$$PATH:/sbin" ldconfig 2>/dev/null || true
 
 # What is installed beside the program. It prints its own manual page and completions.
 pkgconfigdir = $(datadir)/pkgconfig
@@ -72,14 +95,19 @@ bashcompletiondir = $(datadir)/bash-completion/completions
 zshcompletiondir = $(datadir)/zsh/site-functions
 nodist_man1_MANS = muster.1
 nodist_pkgconfig_DATA = muster.pc
+libpkgconfigdir = $(libdir)/pkgconfig
+nodist_libpkgconfig_DATA = libmuster.pc
 nodist_systemdunit_DATA = muster.service
 nodist_bashcompletion_DATA = completions/muster
 nodist_zshcompletion_DATA = completions/_muster
-CLEANFILES = embedded.c muster.1 muster.pc muster.service completions/muster completions/_muster
+CLEANFILES = embedded.c muster.1 muster.pc muster.service completions/muster completions/_muster \
+	libmuster.o libmuster.pc libmuster.so $(SONAME)
 FILL_IN = sed -e 's|@prefix[@]|$(prefix)|; s|@bindir[@]|$(bindir)|; s|@includedir[@]|$(includedir)|' \
-	-e 's|@VERSION[@]|$(VERSION)|'
-# Both are made each time, since `make install` may be given another prefix.
-.PHONY: muster.pc muster.service
+	-e 's|@libdir[@]|$(libdir)|; s|@VERSION[@]|$(VERSION)|'
+# These are made each time, since `make install` may be given another prefix.
+.PHONY: libmuster.pc muster.pc muster.service
+libmuster.pc: src/libmuster.pc.in
+	$(AM_V_GEN)$(FILL_IN) $(srcdir)/src/libmuster.pc.in >$@
 muster.pc: src/muster.pc.in
 	$(AM_V_GEN)$(FILL_IN) $(srcdir)/src/muster.pc.in >$@
 muster.service: src/muster.service.in
@@ -102,6 +130,7 @@ install-data-local:
 		$(INSTALL_DATA) $$file "$(DESTDIR)$(docdir)/$$file" || exit; \
 	done
 uninstall-local:
+	rm -f "$(DESTDIR)$(libdir)/$(SONAME)" "$(DESTDIR)$(libdir)/libmuster.so"
 	cd $(srcdir) && for file in $(MANUAL); do rm -f "$(DESTDIR)$(docdir)/$$file"; done
 
 # `make check` runs the unit tests. `./dev test` adds those of the daemon and the pages.
@@ -125,18 +154,15 @@ UNIT_TESTS = \
 	tests/unit/frozen_test \
 	tests/unit/why_test
 check_PROGRAMS = $(UNIT_TESTS) tests/reference examples/plugin/example.so tests/faulty.so
-PLUGIN_CFLAGS = $(AM_CFLAGS) -fPIC
 examples_plugin_example_so_SOURCES = \
 	examples/plugin/assignment.c \
 	examples/plugin/commands.c \
 	examples/plugin/example.h \
 	examples/plugin/plugin.c \
 	examples/plugin/policies.c
-examples_plugin_example_so_CFLAGS = $(PLUGIN_CFLAGS)
 examples_plugin_example_so_LDFLAGS = -shared
 examples_plugin_example_so_LDADD =
 tests_faulty_so_SOURCES = tests/faulty_plugin.c
-tests_faulty_so_CFLAGS = $(PLUGIN_CFLAGS)
 tests_faulty_so_LDFLAGS = -shared
 tests_faulty_so_LDADD =
 check_LIBRARIES = libsupport.a
@@ -210,7 +236,8 @@ tests_fuzz_fuzz_LDFLAGS = -fsanitize=fuzzer \
 	-Wl,--wrap=ZSTD_compress2,--wrap=ZSTD_decompress,--wrap=ZSTD_getFrameContentSize
 
 EXTRA_DIST = .ci .clang-format .clang-tidy .eslint.config.js .flake8 CHANGELOG.md README.md dev docs \
-	examples fixtures src/embed.sh src/muster.pc.in src/muster.service.in tests $(EMBEDDED)
+	examples fixtures src/embed.sh src/libmuster.pc.in src/library/cross.sh src/muster.pc.in \
+	src/muster.service.in tests $(EMBEDDED)
 # Whole folders bring along what was built or run in them.
 dist-hook:
 	cd $(distdir) && find examples tests -depth \( -name '*.o' -o -name '*.so' -o -name '*.log' \

@@ -10,6 +10,8 @@ AC_PROG_CC
 AC_PROG_CXX
 AM_PROG_AR
 AC_PROG_RANLIB
+AC_CHECK_TOOL([LD], [ld], [ld])
+AC_CHECK_TOOL([OBJCOPY], [objcopy], [objcopy])
 
 AC_CHECK_DECL([__linux__], [], [AC_MSG_ERROR([Muster needs Linux])])
 

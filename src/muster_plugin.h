@@ -309,7 +309,7 @@ muster_replan_result muster_replan(const muster_call *call, const char *session)
 
 /* The plug-in itself. A world records the name and version of each that it uses, and replays only
  * with the same: change the version whenever any answer may change. */
-typedef struct {
+typedef struct muster_plugin {
     size_t size;
     const char *name, *version;
     const muster_extension *const *extensions; /* each table's `about`, and then NULL */

@@ -54,7 +54,7 @@ void arena_rewind(arena *arena, arena_mark mark) {
         block *newest = arena->block;
         arena->block = newest->previous;
         arena->size -= newest->size;
-        free(newest);
+        memory_free(newest);
     }
     arena->used = mark.used;
 }

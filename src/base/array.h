@@ -67,7 +67,7 @@
             array_remove(array, at_);                                                              \
     } while (0)
 
-#define array_free(array) (free((array).items), (void)memset(&(array), 0, sizeof(array)))
+#define array_free(array) (memory_free((array).items), (void)memset(&(array), 0, sizeof(array)))
 
 __attribute__((returns_nonnull)) static inline void *array_grow(void *items, uint32_t *capacity,
                                                                 size_t wanted, size_t size) {

@@ -21,7 +21,7 @@ void index_add(hash_index *index, uint64_t hash, uint32_t position) {
         for (uint32_t i = 0; i < old.capacity; i++)
             if (old.slots[i].position)
                 place(index, old.slots[i]);
-        free(old.slots);
+        memory_free(old.slots);
     }
     place(index, (struct index_slot){(uint32_t)hash, position + 1});
     index->count++;
@@ -52,6 +52,6 @@ void index_clear(hash_index *index) {
 }
 
 void index_free(hash_index *index) {
-    free(index->slots);
+    memory_free(index->slots);
     *index = (hash_index){0};
 }

@@ -25,3 +25,7 @@ void *memory_resize(void *memory, size_t count, size_t size) {
         return memory_checked(NULL);
     return memory_checked(realloc(memory, bytes));
 }
+
+void memory_free(void *memory) {
+    free(memory);
+}

@@ -16,6 +16,11 @@ const name *names_find(const names *names, const name *other) {
     return find(names, other->text, other->length, other->hash);
 }
 
+const name *names_find_text(const names *names, const char *text) {
+    size_t length = strlen(text);
+    return find(names, text, length, hash_bytes(text, length, 0));
+}
+
 static name *intern(names *names, const char *text, size_t length) {
     uint64_t hash = hash_bytes(text, length, 0);
     name *known = find(names, text, length, hash);
@@ -55,7 +60,7 @@ const name *names_add_tag(names *names, const char *text, size_t length) {
         folded->parent = cut > 1 ? names_add_tag(names, lower, cut - 1) : NULL;
     }
     tag->folded = folded;
-    free(lower);
+    memory_free(lower);
     return tag;
 }
 

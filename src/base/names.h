@@ -28,6 +28,7 @@ const name *names_add_text(names *names, const char *text);
 const name *names_add_tag(names *names, const char *text, size_t length);
 /* This table's name with the text of another table's, or NULL. */
 const name *names_find(const names *names, const name *other);
+const name *names_find_text(const names *names, const char *text);
 void names_free(names *names);
 
 /* Of items that each begin with a name, the first whose name an earlier one has; or NO_INDEX. */

@@ -85,7 +85,7 @@ static void check_items(expression_lint *lint, const field *part, const any_list
         else
             error_within_item(&lint->place, STATUS_BAD_INPUT, i);
         error_within(&lint->place, STATUS_BAD_INPUT, part->name);
-        shape_visit(part->shape->item, (const char *)item + (is_map ? MAP_VALUE_OFFSET : 0), check,
+        shape_visit(part->shape->item, (const char *)item + shape_value_offset(part->shape), check,
                     lint);
     }
 }

@@ -303,13 +303,13 @@ static json_t *keep_member(const json_members *members) {
                  : json_incref(members->value);
 }
 
-json_t *json_opened(const json_t *value, const char *needed) {
+json_t *json_opened(const json_t *value) {
     json_members members = json_members_begin(value);
     if (!members.outline)
         return json_incref((json_t *)value);
     json_t *opened = json_is_object(value) ? json_object() : json_array();
     while (json_members_next(&members)) {
-        bool kept = members.index < OPENED_MAX || (needed && text_equal(members.key, needed));
+        bool kept = members.index < OPENED_MAX;
         if (!members.key)
             json_array_append_new(opened, kept ? keep_member(&members) : json_null());
         else if (kept)

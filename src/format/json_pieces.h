@@ -34,5 +34,5 @@ void json_members_end(json_members *members);
 
 /* A new reference to a value that jansson's own calls can look into, one level deep. It is for
  * values with fixed fields, which are wrong if they have thousands. Past that many, a stand-in's
- * items are null, and its members are left out but for `needed`, which may be NULL. */
-json_t *json_opened(const json_t *value, const char *needed);
+ * items are null, and its members are left out. */
+json_t *json_opened(const json_t *value);

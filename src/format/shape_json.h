@@ -4,7 +4,7 @@
 #pragma once
 
 #include "format/json_pieces.h"
-#include "schema/shape_codec.h"
+#include "schema/shape_read.h"
 
 /* A read value with the memory that it lives in. It starts as {0}. */
 typedef struct {
@@ -22,18 +22,12 @@ static inline void document_free(document *document) {
     names_free(&document->names);
 }
 
-/* Reads JSON into `value`. A refusal has the pointer, what was expected, and the nearest name.
- * Null for an optional field or a map's entry leaves it out, unless the field or the entry is
- * `nullable`. An empty list and an empty object are the same. */
+/* shape_read_datum, for JSON. */
 status shape_read(const json_t *json, shape_home home, const shape *shape, void *value,
                   error *error);
 /* The same for one item of a document that is a list, so that the items needn't all be held. */
 status shape_read_item(const json_members *item, shape_home home, const shape *list, void *value,
                        error *error);
-
-/* The refusal of a name that isn't one of a choice's. */
-status shape_refuse_choice(const shape *shape, const extensions *extensions, const char *given,
-                           error *error);
 
 /* JSON that reads back as the same value. Fields at their default are left out. */
 json_t *shape_write(const shape *shape, const void *value);

@@ -1,6 +1,6 @@
-#include "format/custom_json.h"
 #include "format/json_packed.h"
 #include "format/shape_json.h"
+#include "schema/extension.h"
 
 json_t *json_point(point at) {
     return json_pack("[ooo]", json_scaled(at.x, LENGTH_SCALE), json_scaled(at.y, LENGTH_SCALE),
@@ -30,10 +30,22 @@ static json_t *write_object(const shape *shape, const void *object, shape_writer
     return bare ? bare : json_null();
 }
 
+static json_t *write_custom(const custom *settings) {
+    json_t *out = json_pack("{so}", "type", json_text(settings->type->text));
+    if (settings->source_tag)
+        json_put(out, "source_tag", json_text(settings->source_tag->text));
+    EACH (setting, settings->values)
+        if (setting->value.given)
+            json_object_set_new(
+                out, setting->key->text,
+                shape_write(setting_shape(setting->value.type), setting_member(&setting->value)));
+    return out;
+}
+
 static json_t *write_choice(const shape *shape, const choice *chosen, bool whole,
                             shape_writer *write) {
     if (chosen->shape == &custom_shape)
-        return custom_write(chosen->settings);
+        return write_custom(chosen->settings);
     return write_fields(json_pack("{ss}", shape->name, chosen->shape->name), chosen->shape,
                         chosen->settings, whole, write);
 }
@@ -54,8 +66,9 @@ static json_t *write_map(const shape *shape, const any_list *map) {
     json_t *out = json_object();
     for (uint32_t i = 0; i < map->count; i++) {
         const void *entry = map->items + i * shape_item_size(shape);
-        json_object_set_new(out, (*(const name *const *)entry)->text,
-                            shape_write(shape->item, (const char *)entry + MAP_VALUE_OFFSET));
+        json_object_set_new(
+            out, (*(const name *const *)entry)->text,
+            shape_write(shape->item, (const char *)entry + shape_value_offset(shape)));
     }
     return out;
 }
@@ -103,7 +116,7 @@ static json_t *pack_items(const shape *shape, const any_list *list) {
         if (map) {
             print_taken(&text, shape_write(shape->key, item));
             array_push(text, ':');
-            item += MAP_VALUE_OFFSET;
+            item += shape_value_offset(shape);
         }
         print_taken(&text, shape_write_packed(shape->item, item));
     }

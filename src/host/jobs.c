@@ -96,7 +96,7 @@ static json_t *keep_body(json_t *body) {
         return json_deep_copy(body);
     if (!json_is_object(body) || json_member_count(body) > BODY_FIELDS_MAX)
         return json_packed(json_incref(body));
-    json_t *kept = json_opened(body, NULL), *copy = json_object(), *value;
+    json_t *kept = json_opened(body), *copy = json_object(), *value;
     const char *key;
     json_object_foreach (kept, key, value)
         json_put(copy, key,

@@ -1,14 +1,12 @@
 /* Loading plug-ins. Only the command line does: no request can name a file to load. */
 #pragma once
 
+#include "engine/tick/plugin_tables.h"
 #include "format/json_text.h"
-#include "schema/extension.h"
 #include "store/sqlite/database.h"
 
-/* Loads a shared library for the life of the process, and adds its extensions. One that is
- * malformed, or repeats a name, is refused whole. */
+/* Loads a shared library for the life of the process, and adds it as plugins_add does. */
 status plugins_load(extensions *into, const char *path, error *error);
-void plugins_free(extensions *loaded);
 
 /* Adds `{name: version}` for each plug-in that a value uses, to an object that it makes if need be.
  */

@@ -8,7 +8,7 @@
 
 /* What an extension is called with, built-in or not. */
 struct muster_call {
-    struct muster_world *world;
+    struct world *world;
     const muster_actor *context;
     const void *settings; /* of its choice */
 };

@@ -56,9 +56,18 @@ size_t shape_size(const shape *shape) {
     }
 }
 
+/* As a compiler lays out struct { const name *key; item value; }: the key is padded to the entry's
+ * alignment, which a pointer or a 64-bit number decides. */
+size_t shape_value_offset(const shape *shape) {
+    if (shape->kind != SHAPE_MAP)
+        return 0;
+    return MAX(sizeof(name *),
+               shape->item->kind == SHAPE_NUMBER ? _Alignof(int64_t) : shape->item->align);
+}
+
 size_t shape_item_size(const shape *shape) {
-    size_t size = shape_size(shape->item);
-    return shape->kind == SHAPE_MAP ? MAP_VALUE_OFFSET + (size + 7) / 8 * 8 : size;
+    size_t size = shape_size(shape->item), align = shape_value_offset(shape);
+    return align ? align + ((size + align - 1) & ~(align - 1)) : size;
 }
 
 void shape_start(const shape *shape, void *object) {
@@ -240,8 +249,7 @@ void shape_visit(const shape *shape, const void *value,
                     context);
     } else if (shape->kind == SHAPE_LIST || shape->kind == SHAPE_MAP) {
         const any_list *list = value;
-        size_t size = shape_item_size(shape),
-               skip = shape->kind == SHAPE_MAP ? MAP_VALUE_OFFSET : 0;
+        size_t size = shape_item_size(shape), skip = shape_value_offset(shape);
         for (uint32_t i = 0; i < list->count; i++)
             shape_visit(shape->item, list->items + i * size + skip, visit, context);
     }

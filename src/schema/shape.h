@@ -52,7 +52,7 @@ struct shape {
     shape_kind kind;
     const char *name; /* of an object; the key that names a choice; a number's unit */
     const char *help;
-    size_t size;         /* of an object; 0 for a reply (reply.h) */
+    size_t size, align;  /* of an object; 0 for a reply (reply.h) */
     const field *fields; /* ends with {0} */
     const shape *item, *key;
     const shape *const *choices; /* ends with NULL */
@@ -88,7 +88,8 @@ typedef LIST(const name *) name_list;
 #define METRES_FIELD(type, member, its_default)                                                    \
     NOTED_FIELD(type, member, length_shape), .fallback = (its_default), .metres = true
 #define OBJECT(its_name, type, its_fields)                                                         \
-    .kind = SHAPE_OBJECT, .name = (its_name), .size = sizeof(type), .fields = (its_fields)
+    .kind = SHAPE_OBJECT, .name = (its_name), .size = sizeof(type), .align = _Alignof(type),       \
+    .fields = (its_fields)
 #define TABLE(type, ...) .table = (&(const type){__VA_ARGS__})
 #define LIST_OF(its_item) .kind = SHAPE_LIST, .item = &(its_item)
 #define MAP_OF(its_key, its_item) .kind = SHAPE_MAP, .key = &(its_key), .item = &(its_item)
@@ -98,8 +99,7 @@ typedef LIST(const name *) name_list;
 #define WHOLE_MAX INT64_C(9007199254740991) /* the largest that every JSON reader keeps exact */
 
 enum {
-    NAME_MAX_BYTES = 128,
-    MAP_VALUE_OFFSET = 8
+    NAME_MAX_BYTES = 128
 };
 
 extern const field no_fields[];
@@ -115,6 +115,8 @@ const field *shape_field(const shape *shape, const char *name);
 /* How many bytes a value of this shape takes, and an item of this list or map. */
 size_t shape_size(const shape *shape);
 size_t shape_item_size(const shape *shape);
+/* Where an item's value is: after its key in a map, and at 0 in a list. */
+size_t shape_value_offset(const shape *shape);
 /* Zeroes an object and gives its fields their defaults. */
 void shape_start(const shape *shape, void *object);
 /* Whether a text is a lower-case word, in any ASCII case. */

@@ -24,7 +24,7 @@ static void encode_items(buffer *out, const shape *shape, const any_list *list, 
         const char *item = list->items + i * size;
         if (shape->kind == SHAPE_MAP) {
             encode(out, shape->key, item, prose);
-            item += MAP_VALUE_OFFSET;
+            item += shape_value_offset(shape);
         }
         encode(out, shape->item, item, prose);
     }
@@ -121,7 +121,7 @@ static status decode_items(shape_decoder *walk, const shape *shape, any_list *li
         char *item = list->items + i * size;
         if (shape->kind == SHAPE_MAP) {
             TRY(decode(walk, shape->key, item));
-            item += MAP_VALUE_OFFSET;
+            item += shape_value_offset(shape);
         }
         TRY(error_within_item(walk->error, decode(walk, shape->item, item), i));
     }
@@ -221,8 +221,7 @@ static void copy_parts(arena *arena, const shape *shape, void *value) {
         chosen->settings = shape_copy(arena, chosen->shape, chosen->settings);
     } else if (shape->kind == SHAPE_LIST || shape->kind == SHAPE_MAP) {
         any_list *list = value;
-        size_t size = shape_item_size(shape),
-               skip = shape->kind == SHAPE_MAP ? MAP_VALUE_OFFSET : 0;
+        size_t size = shape_item_size(shape), skip = shape_value_offset(shape);
         list->items = list->count ? arena_copy(arena, list->items, list->count, size) : NULL;
         for (uint32_t i = 0; i < list->count; i++)
             copy_parts(arena, shape->item, list->items + i * size + skip);

@@ -135,7 +135,7 @@ static void check(database *db, const world *world, const actor *unit, why_quest
     fine &= session || text_equal(code, world->sessions.count ? "not_in_pool" : "no_session");
     EACH (facts, world->facts.evaluations) {
         const struct session *named =
-            session_find(world, session ? world_word((struct muster_world *)world, session) : NULL);
+            session_find(world, session ? world_word((struct world *)world, session) : NULL);
         truth is = truth_of(facts, &asked, NULL);
         if (named && named->number == facts->session_number) {
             fine &= agrees(answer, facts, &asked);

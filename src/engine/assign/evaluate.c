@@ -18,7 +18,7 @@ void workspace_destroy(workspace *work) {
     array_free(work->clocks);
     index_free(&work->seen);
     ruling_set_free(&work->rulings);
-    free(work);
+    memory_free(work);
 }
 
 typedef struct {

@@ -138,7 +138,7 @@ void session_destroy(session *session) {
     definition_release(session->sources[SIDE_TARGET]);
     array_free(session->assigned);
     waits_free(&session->waits);
-    free(session);
+    memory_free(session);
 }
 
 static const char *context_fault(const session *session) {

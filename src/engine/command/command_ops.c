@@ -5,7 +5,7 @@
 #include "engine/state/state.h"
 
 static op_result submit(world *world, const request *request,
-                        op_result place(struct muster_world *, const order *)) {
+                        op_result place(struct world *, const order *)) {
     order order;
     const char *fault = request_check(world, request, &order);
     return fault ? op_rejected(world, fault) : place(world, &order);

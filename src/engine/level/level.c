@@ -34,7 +34,7 @@ void level_destroy(level *level) {
     index_free(&level->sector_index);
     index_free(&level->square_index);
     search_memory_destroy(level->search);
-    free(level);
+    memory_free(level);
 }
 
 size_t level_footprint(const level *level) {

@@ -133,7 +133,7 @@ static void find_islands(nav_patch *patch, uint32_t number) {
     }
     EACH (crossing, patch->crossings)
         crossing->island = polygons[crossing->island].island;
-    free(parents);
+    memory_free(parents);
 }
 
 static bool link_patch(level *level, uint32_t number, uint32_t navmesh) {

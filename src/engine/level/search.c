@@ -40,7 +40,7 @@ void search_memory_destroy(search_memory *memory) {
         return;
     array_free(memory->nodes);
     array_free(memory->heap);
-    free(memory);
+    memory_free(memory);
 }
 
 static bool comes_first(heap_entry a, heap_entry b) {

@@ -45,7 +45,7 @@ static void build_patch(nav_patch *patch, arena *arena, polygon_list given) {
         boxes[i] = extent_of(corners.items, corners.count);
     }
     patch->tree = tree_build(arena, boxes, given.count);
-    free(boxes);
+    memory_free(boxes);
 }
 
 static sector_content build_content(const level_settings *settings, const sector_spec *spec) {
@@ -190,7 +190,7 @@ const char *level_place_sectors(level *level, const sector_list *sectors) {
     }
     for (uint32_t i = 0; i < sectors->count; i++)
         sector_content_free(&contents[i], level->settings.navmesh_count);
-    free(contents);
+    memory_free(contents);
     for (uint32_t i = 0; i < NAVMESHES_MAX; i++)
         level->continents[i].count = 0;
     return refusal;

@@ -55,6 +55,6 @@ box_tree tree_build(arena *arena, const extent *boxes, uint32_t count) {
         entries[i] = (entry){{(min.x + max.x) / 2, (min.y + max.y) / 2, (min.z + max.z) / 2}, i};
     }
     add_node(&tree, boxes, entries, count);
-    free(entries);
+    memory_free(entries);
     return tree;
 }

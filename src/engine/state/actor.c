@@ -153,7 +153,7 @@ void actor_destroy(actor *actor) {
     array_free(actor->cooldowns);
     array_free(actor->agent.beliefs);
     array_free(actor->agent.route.corners);
-    free(actor);
+    memory_free(actor);
 }
 
 void actor_move(world *world, actor *actor, point position) {

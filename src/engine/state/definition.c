@@ -17,7 +17,7 @@ void definition_release(definition *definition) {
     if (!definition || --definition->holders)
         return;
     arena_free(&definition->arena);
-    free(definition);
+    memory_free(definition);
 }
 
 void definition_replace(definition **place, const shape *shape, const void *value) {

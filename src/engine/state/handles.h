@@ -13,7 +13,7 @@ enum {
     RULES_VERSION = RULES_2
 };
 
-typedef struct muster_world world;
+typedef struct world world;
 typedef struct tick_facts tick_facts;
 typedef struct claim_fact claim_fact;
 typedef struct command command;

@@ -17,7 +17,7 @@ enum {
     SESSIONS_MAX = 10000
 };
 
-struct muster_world {
+struct world {
     /* Fixed at creation. */
     int64_t rules; /* their version */
     names names;

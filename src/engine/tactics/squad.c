@@ -31,7 +31,7 @@ squad *squad_enter(world *world, const name *name) {
 void squad_destroy(squad *squad) {
     if (squad)
         array_free(squad->members);
-    free(squad);
+    memory_free(squad);
 }
 
 point squad_centre(const squad *squad) {

@@ -95,7 +95,7 @@ static void define_named(world *world, const field *kind, const any_list *map, b
     bool surveys = world->commands_read_waits;
     for (uint32_t i = 0; i < map->count && !budget_is_out(world->budget); i++) {
         const void *entry = map->items + i * shape_item_size(kind->shape),
-                   *value = (const char *)entry + MAP_VALUE_OFFSET;
+                   *value = (const char *)entry + shape_value_offset(kind->shape);
         const name *key = *(const name *const *)entry;
         bool changed = note_change(world, kind, key, registry_find(home, key), value, at_once);
         registry_put(home, key, kind->shape->item, value);

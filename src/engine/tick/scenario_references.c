@@ -101,9 +101,9 @@ static status check_item_queries(const known *known, const shape *shape, const a
         if (shape->kind == SHAPE_LIST)
             TRY(error_within_item(error, check_queries(known, shape->item, item, error), i));
         else
-            TRY(error_within(error,
-                             check_queries(known, shape->item, item + MAP_VALUE_OFFSET, error),
-                             (*(const name *const *)(const void *)item)->text));
+            TRY(error_within(
+                error, check_queries(known, shape->item, item + shape_value_offset(shape), error),
+                (*(const name *const *)(const void *)item)->text));
     }
     return STATUS_OK;
 }

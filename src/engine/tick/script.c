@@ -2,6 +2,8 @@
  * in. */
 #include "engine/tick/script.h"
 
+#include "engine/tactics/obstacles.h"
+
 static status check_entry(const void *value, error *error) {
     const script_entry *entry = value;
     if (!entry->every && (entry->has_times || entry->has_until))
@@ -78,4 +80,26 @@ const script_entry *script_next(script_cursor *at, int64_t tick) {
     }
     at->next_repeating += repeat != NULL;
     return repeat;
+}
+
+static bool applies_after(const script_entry *entry, int64_t tick) {
+    return entry->tick > tick ||
+           (entry->every &&
+            repeats_on(entry, tick + entry->every - (tick - entry->tick) % entry->every));
+}
+
+status script_check_unbaked(const script *script, int64_t tick, error *error) {
+    EACH (entry, *script)
+        EACH (op, entry->ops) {
+            if (!obstacles_concern(op) || !applies_after(entry, tick))
+                continue;
+            status status = REFUSE(error, "needs_baker",
+                                   "%s after tick 0 needs the baker, which only the daemon has",
+                                   op->shape->name);
+            error_within_item(error, status, (size_t)(op - entry->ops.items));
+            error_within(error, status, "ops");
+            error_within_item(error, status, (size_t)(entry - script->items));
+            return error_within(error, status, "script");
+        }
+    return STATUS_OK;
 }

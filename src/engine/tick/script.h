@@ -24,3 +24,6 @@ typedef struct script_cursor {
 script_cursor script_begin(const script *script, arena *arena);
 /* The next entry for a tick, in the order written, or NULL. */
 const script_entry *script_next(script_cursor *cursor, int64_t tick);
+
+/* Refuses a script that changes obstacles after that tick, for a world that has no baker. */
+status script_check_unbaked(const script *script, int64_t tick, error *error);

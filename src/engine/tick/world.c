@@ -76,6 +76,6 @@ void world_destroy(world *world) {
     arena_free(&world->scratch);
     arena_free(&world->scenario_arena);
     names_free(&world->names);
-    free(world->budget);
-    free(world);
+    memory_free(world->budget);
+    memory_free(world);
 }

@@ -85,7 +85,7 @@ static status change_world(exchange *exchange,
                            status change(host *, int64_t, const json_t *, error *), error *error) {
     json_t *body;
     TRY(exchange_body(exchange, true, &body, error));
-    json_t *opened = json_opened(body, NULL);
+    json_t *opened = json_opened(body);
     status status = change(exchange->host, exchange->numbers[0], opened, error);
     json_decref(opened);
     json_decref(body);

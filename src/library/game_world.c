@@ -1,0 +1,107 @@
+/* Ticking a game's world. */
+#include "library/game_world.h"
+
+#include "schema/shape_read.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum {
+    SPARE_OP_NAMES = 4096
+};
+
+bool game_world_report(muster_world *game, status status, const error *cause) {
+    if (!status)
+        return true;
+    snprintf(game->error.code, sizeof game->error.code, "%s", cause->code);
+    snprintf(game->error.message, sizeof game->error.message, "%s", cause->message);
+    snprintf(game->error.pointer, sizeof game->error.pointer, "%s", cause->pointer);
+    return false;
+}
+
+const muster_error *muster_world_error(const muster_world *world) {
+    return &world->error;
+}
+
+status game_world_check_wall(int64_t wall_ms, error *error) {
+    if (wall_ms >= 0 && wall_ms <= TAPE_WALL_MAX_MS)
+        return STATUS_OK;
+    return REFUSE(error, "out_of_range",
+                  "expected a wall_ms in milliseconds since 1970, or 0; got %" PRId64, wall_ms);
+}
+
+/* The names are kept while they are likely to come again, so that a steady tick allocates nothing.
+ */
+static void forget_ops(muster_world *game) {
+    game->ops.count = 0;
+    game->op_bytes = 0;
+    arena_reset(&game->op_arena);
+    if (game->op_names.all.count > 2 * (size_t)game->engine->actors.count + SPARE_OP_NAMES)
+        names_free(&game->op_names);
+}
+
+static void forget_reply(muster_world *game) {
+    game->has_reply = false;
+    game->results = game->events = NULL;
+    arena_reset(&game->reply_arena);
+}
+
+static status play(muster_world *game, tick_input input, int64_t wall_ms, error *error) {
+    const tick_facts *facts;
+    if (game->finished)
+        return REFUSE(error, "world_finished", "the world is finished");
+    TRY(game_world_check_wall(wall_ms, error));
+    TRY(game_tapes_check_room(game, error));
+    array_free(game->saved);
+    rewind_tend(&game->rewind, &game->header, &game->engine);
+    game->input.count = 0;
+    input.ops = (op_list){game->ops.items, game->ops.count};
+    shape_encode(&game->input, &tick_input_shape, &input);
+    forget_ops(game);
+    bytes encoded = buffer_bytes(&game->input);
+    if (world_tick(game->engine, encoded, &facts, error)) {
+        rewind_world(&game->rewind, &game->header, &game->engine);
+        return error->status;
+    }
+    game->has_reply = true;
+    game->wall_ms = wall_ms;
+    rewind_note(&game->rewind, game->engine, encoded);
+    game_tapes_add(game, encoded);
+    return STATUS_OK;
+}
+
+bool muster_world_tick(muster_world *world, double seconds, int64_t wall_ms) {
+    tick_input input = {0};
+    error error;
+    forget_reply(world);
+    status status =
+        shape_read_datum(&(datum){DATUM_NUMBER, .number = seconds}, 0, (shape_home){0},
+                         shape_field(&tick_input_shape, "dt")->shape, &input.dt, &error);
+    if (!error_within(&error, status, "dt"))
+        status = play(world, input, wall_ms, &error);
+    return game_world_report(world, status, &error);
+}
+
+bool muster_world_finish(muster_world *world, int64_t wall_ms) {
+    error error;
+    forget_reply(world);
+    status status = world->ops.count
+                        ? REFUSE(&error, "ops_waiting", "ops were sent; play a tick for them first")
+                        : play(world, (tick_input){.finish = true}, wall_ms, &error);
+    world->finished |= !status;
+    if (!status && world->stream)
+        muster_tape_end(world);
+    return game_world_report(world, status, &error);
+}
+
+int64_t muster_world_last_tick(const muster_world *world) {
+    return world->engine->tick;
+}
+
+double muster_world_time(const muster_world *world) {
+    return (double)world->engine->time_us / TIME_SCALE;
+}
+
+uint64_t muster_world_hash(const muster_world *world) {
+    return world->engine->hash;
+}
