@@ -47,6 +47,14 @@ ALTER TABLE world_rows ADD COLUMN sender INTEGER;
 ALTER TABLE world_rows ADD COLUMN set_aside TEXT;
 ALTER TABLE world_rows ADD COLUMN set_aside_detail TEXT;
 
+-- Each world that came from a tape.
+CREATE TABLE tape_rows (
+    world_id INTEGER PRIMARY KEY,
+    cut_short INTEGER NOT NULL,                 -- of an import: the tape lacked its end
+    opening INTEGER NOT NULL,                   -- its checksum, through its first tick
+    place BLOB                                  -- of one that a game sends: where its reader stands
+) STRICT;
+
 -- Findings, as far as they have been worked out. They are no part of the record: clips leave them
 -- out, and if a world's row in inspection_rows is deleted they are worked out again.
 CREATE TABLE inspection_rows (

@@ -90,6 +90,8 @@ SELECT note ->> 'verdict' AS verdict, note ->> 'from' AS from_tick, tick,
 FROM note_rows WHERE world_id = ?1 AND kind = 'replay' AND json_valid(note);
 
 -- name: overview_origin
-SELECT w.origin_uuid AS uuid, iif(w.imported, 'import', 'fork') AS kind, o.id, o.name
+SELECT w.origin_uuid AS uuid, o.id, o.name, nullif(t.cut_short, 0) AS cut_short,
+       iif(w.imported, 'clip', iif(t.world_id IS NULL, 'fork', 'tape')) AS kind
 FROM world_rows w LEFT JOIN world_rows o ON o.uuid = w.origin_uuid
-WHERE w.id = ?1 AND w.origin_uuid IS NOT NULL;
+LEFT JOIN tape_rows t ON t.world_id = w.id
+WHERE w.id = ?1 AND (w.origin_uuid IS NOT NULL OR t.world_id IS NOT NULL);

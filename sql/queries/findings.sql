@@ -13,7 +13,8 @@ WITH RECURSIVE line (id, origin_uuid, fork_tick, first_tick) AS (
 SELECT id FROM line WHERE fork_tick IS NULL AND first_tick <= ?2;
 
 -- name: finding_is_clip
-SELECT imported FROM world_rows WHERE id = ?1;
+SELECT imported OR id IN (SELECT world_id FROM tape_rows WHERE place IS NULL)
+FROM world_rows WHERE id = ?1;
 
 -- name: finding_lifetime
 SELECT min(tick) AS first, max(ifnull(until, 1 << 62)) AS last FROM actor_spans

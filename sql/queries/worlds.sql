@@ -80,6 +80,7 @@ DELETE FROM session_rows WHERE world_id = ?1;
 DELETE FROM scenario_blobs WHERE world_id = ?1;
 DELETE FROM cut_rows WHERE world_id = ?1;
 DELETE FROM import_rows WHERE world_id = ?1;
+DELETE FROM tape_rows WHERE world_id = ?1;
 
 -- Few rows come before a world's first tick, however late that is.
 -- name: next_removal

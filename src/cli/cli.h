@@ -16,12 +16,14 @@ enum {
 };
 
 #define DEFAULT_DB "muster.db"
+#define CUT_SHORT_NOTE "the tape was cut short, and these are all its whole ticks"
 
 typedef enum {
     FLAG_DB,
     FLAG_LISTEN,
     FLAG_TOKEN_FILE,
     FLAG_ALLOW_HOST,
+    FLAG_ALLOW_ORIGIN,
     FLAG_TIMEOUT,
     FLAG_MAX_LOG,
     FLAG_WORLD_MEMORY,
@@ -88,7 +90,7 @@ typedef struct {
 /* What cli_serve reads. */
 #define TAKES_SERVING                                                                              \
     (TAKES(LISTEN) | TAKES(TOKEN_FILE) | TAKES(ALLOW_HOST) | TAKES(TIMEOUT) | TAKES(MAX_LOG) |     \
-     TAKES(WORLD_MEMORY) | TAKES(LOG_LEVEL))
+     TAKES(ALLOW_ORIGIN) | TAKES(WORLD_MEMORY) | TAKES(LOG_LEVEL))
 
 /* Reports a failure on standard error, and gives the exit status for it. `file` may be NULL. */
 int cli_fail(const char *file, const error *error);

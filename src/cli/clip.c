@@ -5,8 +5,6 @@
 #include "host/clips.h"
 #include "os/log.h"
 
-#include <inttypes.h>
-
 static status save(clip *clip, const char *path, int64_t *size, error *error) {
     output_file output;
     buffer block = {0};
@@ -24,20 +22,6 @@ static const char *find_misuse(const arguments *given) {
         !given->numbers[FLAG_SESSION])
         return "clip needs one of --world N and --session N, where ids start at 1";
     return output_misuse(given);
-}
-
-static void print_summary(const arguments *given, clip_range range, int64_t size) {
-    const char *path = given->texts[FLAG_OUTPUT];
-    if (!given->texts[FLAG_JSON]) {
-        cli_print_line("%s: world %" PRId64 ", ticks %" PRId64 " to %" PRId64 ", %" PRId64 " bytes",
-                       path, range.world, range.from, range.to, size);
-        return;
-    }
-    json_t *summary = json_pack("{so sI sI sI sI}", "clip", json_text(path), "world_id",
-                                (json_int_t)range.world, "from", (json_int_t)range.from, "to",
-                                (json_int_t)range.to, "bytes", (json_int_t)size);
-    cli_print_json(summary);
-    json_decref(summary);
 }
 
 static int run(const arguments *given) {
@@ -63,7 +47,7 @@ static int run(const arguments *given) {
         return cli_fail(cli_db_path(given), &error);
     status = save(made, given->texts[FLAG_OUTPUT], &size, &error);
     if (!status)
-        print_summary(given, clip_contents(made), size);
+        output_print_saved(given, "clip", clip_contents(made), size);
     clip_close(made);
     return status ? cli_fail(NULL, &error) : EXIT_SUCCESS;
 }

@@ -1,28 +1,12 @@
 #include "cli/commands.h"
 
-const subcommand *const subcommands[] = {&serve_command,
-                                         &demo_command,
-                                         &run_command,
-                                         &check_command,
-                                         &compile_command,
-                                         &replay_command,
-                                         &sql_command,
-                                         &why_command,
-                                         &findings_command,
-                                         &problems_command,
-                                         &clip_command,
-                                         &import_command,
-                                         &fork_command,
-                                         &compare_command,
-                                         &report_command,
-                                         &level_command,
-                                         &prune_command,
-                                         &backup_command,
-                                         &export_command,
-                                         &schema_command,
-                                         &manual_command,
-                                         &completion_command,
-                                         NULL};
+const subcommand *const subcommands[] = {
+    &serve_command,    &demo_command,     &run_command,        &check_command,
+    &compile_command,  &replay_command,   &sql_command,        &why_command,
+    &findings_command, &problems_command, &clip_command,       &tape_command,
+    &import_command,   &fork_command,     &compare_command,    &report_command,
+    &level_command,    &prune_command,    &backup_command,     &export_command,
+    &schema_command,   &manual_command,   &completion_command, NULL};
 
 const flag_usage flags[FLAGS] = {
     [FLAG_DB] = {"--db", "FILE", "The store (" DEFAULT_DB ")"},
@@ -30,6 +14,8 @@ const flag_usage flags[FLAGS] = {
                      "Loopback, unless there is a token; port 0 picks one (127.0.0.1:7878)"},
     [FLAG_TOKEN_FILE] = {"--token-file", "FILE", "Holds the token that every request then needs"},
     [FLAG_ALLOW_HOST] = {"--allow-host", "NAMES", "More names for this machine, with commas"},
+    [FLAG_ALLOW_ORIGIN] = {"--allow-origin", "ORIGINS",
+                           "Sites whose games may send their tapes, with commas"},
     [FLAG_WORLD_MEMORY] = {"--world-memory", "N",
                            "MiB of loaded worlds, past which idle ones leave memory (256)"},
     [FLAG_TIMEOUT] = {"--timeout", "N", "Seconds that a client has to send a request (300)"},

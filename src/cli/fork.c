@@ -3,7 +3,7 @@
 #include "cli/expect.h"
 #include "cli/level_file.h"
 #include "cli/temporary_store.h"
-#include "host/clips.h"
+#include "host/imports.h"
 #include "host/inspections.h"
 #include "host/scenario_file.h"
 #include "os/log.h"
@@ -58,6 +58,29 @@ static status read_files(fork_session *command, error *error) {
     return STATUS_OK;
 }
 
+static volatile sig_atomic_t interrupted;
+
+static void interrupt(int signal) {
+    interrupted = signal;
+}
+
+static bool goes_on(void *unused, int64_t done, int64_t total) {
+    return cli_show_progress(unused, done, total) && !interrupted;
+}
+
+static status import_origin(host *host, const char *path, int64_t *origin, error *error) {
+    import_file opened;
+    status status = import_open_path(path, &opened, error);
+    if (!status && !(status = import_check(&opened, host_extensions(host), error)))
+        status = import_add(host, &opened, goes_on, NULL, origin, error);
+    cli_progress(-1, 0);
+    if (!status && opened.survey.cut_short)
+        log_line("%s: ticks %" PRId64 " to %" PRId64 "; " CUT_SHORT_NOTE, path, opened.survey.from,
+                 opened.survey.to);
+    import_close(&opened);
+    return status;
+}
+
 static status open_origin(fork_session *command, int64_t *origin, error *error) {
     const arguments *given = command->given;
     const char *clip = given->operands.count ? given->operands.items[0] : NULL;
@@ -73,8 +96,7 @@ static status open_origin(fork_session *command, int64_t *origin, error *error) 
     }
     TRY(host_open(options, &command->host, error));
     *origin = given->numbers[FLAG_WORLD];
-    return (command->blamed = clip) ? host_import_clip(command->host, clip, origin, error)
-                                    : STATUS_OK;
+    return (command->blamed = clip) ? import_origin(command->host, clip, origin, error) : STATUS_OK;
 }
 
 static status use_scenarios_expectations(fork_session *command, int64_t origin, error *error) {
@@ -88,16 +110,6 @@ static status use_scenarios_expectations(fork_session *command, int64_t origin, 
         return take_expectations(command, scenario, error);
     json_decref(scenario);
     return STATUS_OK;
-}
-
-static volatile sig_atomic_t interrupted;
-
-static void interrupt(int signal) {
-    interrupted = signal;
-}
-
-static bool goes_on(void *unused, int64_t done, int64_t total) {
-    return cli_show_progress(unused, done, total) && !interrupted;
 }
 
 static status make_fork(fork_session *command, error *error) {
@@ -160,7 +172,7 @@ static void print_summary(const fork_session *command) {
 
 static int fork_world(const arguments *given) {
     if (given->operands.count ? given->texts[FLAG_WORLD] != NULL : given->numbers[FLAG_WORLD] < 1) {
-        log_line("fork needs either a CLIP or --world N. See `muster fork --help`.");
+        log_line("fork needs a clip, a tape or --world N. See `muster fork --help`.");
         return EXIT_BAD_INPUT;
     }
     fork_session command = {given, .home.extensions = &given->plugins};
@@ -181,8 +193,8 @@ static int fork_world(const arguments *given) {
 
 const subcommand fork_command = {
     .name = "fork",
-    .operands = " [CLIP]",
-    .summary = "Play a world or a clip again with a patch, and check expectations",
+    .operands = " [FILE]",
+    .summary = "Play a world, a clip or a tape again with a patch, and check expectations",
     .examples = "muster fork healer.clip --patch fix.json --expect guard.json\n"
                 "muster fork healer.clip --scenario battle.json --expect guard.json\n"
                 "muster fork --db x.db --world 1 --patch fix.json",

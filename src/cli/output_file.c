@@ -4,6 +4,7 @@
 #include "os/folder.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -46,4 +47,18 @@ status output_close(output_file *output, status outcome, error *error) {
         unlink(output->partial);
     sqlite3_free(output->partial);
     return outcome;
+}
+
+void output_print_saved(const arguments *given, const char *noun, clip_range range, int64_t size) {
+    const char *path = given->texts[FLAG_OUTPUT];
+    if (!given->texts[FLAG_JSON]) {
+        cli_print_line("%s: world %" PRId64 ", ticks %" PRId64 " to %" PRId64 ", %" PRId64 " bytes",
+                       path, range.world, range.from, range.to, size);
+        return;
+    }
+    json_t *summary = json_pack("{so sI sI sI sI}", noun, json_text(path), "world_id",
+                                (json_int_t)range.world, "from", (json_int_t)range.from, "to",
+                                (json_int_t)range.to, "bytes", (json_int_t)size);
+    cli_print_json(summary);
+    json_decref(summary);
 }

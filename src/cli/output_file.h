@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cli/cli.h"
+#include "store/clips/clip.h"
 
 #include <stdio.h>
 
@@ -21,3 +22,6 @@ status output_open(output_file *out, const char *path, error *error);
 status output_write(output_file *output, bytes content, error *error);
 /* Keeps the file if `outcome` is STATUS_OK, and passes that on. */
 status output_close(output_file *output, status outcome, error *error);
+
+/* Says which ticks were saved there, as a "clip" or a "tape". */
+void output_print_saved(const arguments *given, const char *noun, clip_range range, int64_t size);

@@ -1,5 +1,5 @@
-/* `muster replay`: plays clips, or a stored world or session, again, and says whether each matches
- * its record. With several clips, the exit status is the worst of theirs. */
+/* `muster replay`: plays clips and tapes, or a stored world or session, again, and says whether
+ * each matches its record. With several clips, the exit status is the worst of theirs. */
 #include "cli/pruned_notes.h"
 #include "cli/reader.h"
 #include "cli/replay_clips.h"
@@ -44,22 +44,24 @@ static void put_divergence(buffer *out, json_t *divergence) {
 
 /* A verdict in words, which the caller frees. `clip` is NULL for a store's. */
 static char *describe(const json_t *reply, const char *clip) {
-    const char *hash = json_text_at(reply, "hash"), *name = clip ? clip : "",
-               *comma = clip ? ", " : "";
+    const char *hash = json_text_at(reply, "hash"), *name = clip ? clip : "";
     json_t *divergence = json_object_get(reply, "divergence");
-    int64_t world = json_integer_at(reply, "world_id");
+    char world[48] = ""; /* a tape has none */
+    if (json_integer_at(reply, "world_id"))
+        snprintf(world, sizeof world, "%sworld %" PRId64, clip ? ", " : "",
+                 json_integer_at(reply, "world_id"));
     buffer text = {0};
     if (json_is_object(divergence)) {
-        put_line(&text, "diverged: %s%sworld %" PRId64 ", at tick %" PRId64, name, comma, world,
+        put_line(&text, "diverged: %s%s, at tick %" PRId64, name, world,
                  json_integer_at(divergence, "tick"));
         put_divergence(&text, divergence);
     } else if (hash) {
-        put_line(
-            &text, "identical: %s%sworld %" PRId64 ", ticks %" PRId64 " to %" PRId64 ", hash %s",
-            name, comma, world, json_integer_at(reply, "from"), json_integer_at(reply, "to"), hash);
+        put_line(&text, "identical: %s%s, ticks %" PRId64 " to %" PRId64 ", hash %s%s", name, world,
+                 json_integer_at(reply, "from"), json_integer_at(reply, "to"), hash,
+                 json_is_true(json_object_get(reply, "cut_short")) ? "; the tape was cut short"
+                                                                   : "");
     } else {
-        put_line(&text, "unavailable: %s%sworld %" PRId64 ": %s", name, comma, world,
-                 json_text_at(reply, "unavailable"));
+        put_line(&text, "unavailable: %s%s: %s", name, world, json_text_at(reply, "unavailable"));
     }
     *array_last(text) = '\0';
     return (char *)text.items;
@@ -177,8 +179,8 @@ static int replay(const arguments *given) {
 
 const subcommand replay_command = {
     .name = "replay",
-    .operands = " [CLIP...]",
-    .summary = "Play clips, a world or a session again, and compare with the record",
+    .operands = " [FILE...]",
+    .summary = "Play clips, tapes, a world or a session again, and compare with the record",
     .examples = "muster replay --db x.db --world 1\n"
                 "muster replay bugs/*.clip --junit results.xml",
     .flags = TAKES(PLUGIN) | TAKES(DB) | TAKES(WORLD) | TAKES(SESSION) | TAKES(FROM) | TAKES(TO) |

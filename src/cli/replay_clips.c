@@ -1,6 +1,7 @@
 #include "cli/replay_clips.h"
 
-#include "host/clips.h"
+#include "host/imports.h"
+#include "replay/replay_tape.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -18,12 +19,15 @@ typedef struct {
 } backlog;
 
 static void replay_one(clip_replay *replayed, replay_request request) {
-    clip *opened;
-    if (clips_open(replayed->path, &opened, &replayed->failure))
-        return;
-    request.world = clip_contents(opened).world;
-    replay_run(clip_database(opened), &request, &replayed->reply, &replayed->failure);
-    clip_close(opened);
+    import_file opened;
+    status status = import_open_path(replayed->path, &opened, &replayed->failure);
+    if (!status && opened.clip) {
+        request.world = clip_contents(opened.clip).world;
+        replay_run(clip_database(opened.clip), &request, &replayed->reply, &replayed->failure);
+    } else if (!status) {
+        replay_tape(opened.tape, opened.survey, &request, &replayed->reply, &replayed->failure);
+    }
+    import_close(&opened);
 }
 
 static void *work(void *context) {

@@ -1,4 +1,4 @@
-/* Replaying clips, as many at a time as there are processors. */
+/* Replaying clips and tapes, as many at a time as there are processors. */
 #pragma once
 
 #include "replay/replay.h"

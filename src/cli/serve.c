@@ -42,6 +42,7 @@ static status make_guard(const arguments *given, guard **out, error *error) {
     if (names && !path)
         return REFUSE(error, "usage", "--allow-host needs --token-file");
     TRY(address_check_names(names, error));
+    TRY(address_check_origins(given->texts[FLAG_ALLOW_ORIGIN], error));
     token secret;
     buffer file = {0};
     bool refused = path && (cli_read_file(path, &file, error) ||
@@ -49,7 +50,7 @@ static status make_guard(const arguments *given, guard **out, error *error) {
     array_free(file);
     if (refused)
         return REFUSE(error, error->code, "--token-file %s: %s", path, error->message);
-    *out = guard_create(path ? &secret : NULL, names);
+    *out = guard_create(path ? &secret : NULL, names, given->texts[FLAG_ALLOW_ORIGIN]);
     return STATUS_OK;
 }
 

@@ -102,3 +102,8 @@ status age_clock_age(const age_clock *clock, database *db, int64_t made_ms, int6
     }
     return rows_end(&lasting, error);
 }
+
+time_stamp age_clock_stamp_as(age_clock *clock, int64_t wall_ms) {
+    time_stamp now = age_clock_stamp(clock);
+    return wall_ms ? (time_stamp){wall_ms, now.skew_ms + wall_ms - now.wall_ms} : now;
+}

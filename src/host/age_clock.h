@@ -24,6 +24,9 @@ void age_clock_review(const age_clock *clock, store *store);
 int64_t age_clock_now_ms(const age_clock *clock);
 /* The present. It logs a jump of the wall clock since the last stamp. */
 time_stamp age_clock_stamp(age_clock *clock);
+/* The present, for something that happened at `wall_ms` by another clock; or with 0, by this one.
+ */
+time_stamp age_clock_stamp_as(age_clock *clock, int64_t wall_ms);
 /* How long ago a stamp was certainly made, given its time by this clock and by the wall clock. */
 status age_clock_age(const age_clock *clock, database *db, int64_t made_ms, int64_t wall_ms,
                      int64_t *age_ms, error *error);

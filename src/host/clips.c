@@ -5,11 +5,8 @@
 #include "history/common/wall_time.h"
 #include "host/live.h"
 #include "replay/replay.h"
-#include "store/clips/clip_check.h"
 #include "store/clips/clip_copy.h"
 #include "store/worlds/removal.h"
-
-#include <errno.h>
 
 enum {
     SLICE_PAUSES_MAX = 256 /* a few megabytes, which bounds the log when nobody waits */
@@ -45,21 +42,6 @@ status clips_export(database *db, const clip_request *request, clip **out, error
     clip_range range = {ticks.world, ticks.from, ticks.to};
     TRY(narrow_by_time(db, request, &range, error));
     return clip_create(db, range, out, error);
-}
-
-status clips_open(const char *path, clip **out, error *error) {
-    if (strcmp(path, "-") == 0)
-        return clip_open(stdin, out, error);
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return REFUSE(error, "unreadable", "%s", strerror(errno));
-    status status = clip_open(file, out, error);
-    fclose(file);
-    return status;
-}
-
-status clips_check(const clip *clip, const extensions *extensions, error *error) {
-    return clip_check_record(clip_database(clip), clip_contents(clip), extensions, error);
 }
 
 typedef struct {
@@ -112,15 +94,5 @@ status clips_add(host *host, const clip *checked, int64_t *world, error *cause) 
         host_abandon_world(host, *world);
         removal_sweep(store, &(error){0}); /* not left to upkeep, as the command line exits next */
     }
-    return status;
-}
-
-status host_import_clip(host *host, const char *path, int64_t *world, error *error) {
-    clip *opened = NULL;
-    TRY(clips_open(path, &opened, error));
-    status status = clips_check(opened, host_extensions(host), error);
-    if (!status)
-        status = clips_add(host, opened, world, error);
-    clip_close(opened);
     return status;
 }

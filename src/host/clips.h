@@ -12,13 +12,6 @@ typedef struct {
 
 /* Makes a clip of recorded ticks. `db` should be in no transaction, as this may take long. */
 status clips_export(database *db, const clip_request *request, clip **out, error *error);
-/* clip_open, for a file that the command line names. "-" is standard input. */
-status clips_open(const char *path, clip **out, error *error);
-
-/* Checks a clip as untrusted input, and adds it as a new, finished world. A refusal changes
- * nothing. */
-status host_import_clip(host *host, const char *path, int64_t *world, error *error);
-
-/* Its two steps, for a clip that is open. Only a checked clip may be added. */
-status clips_check(const clip *clip, const extensions *extensions, error *error);
+/* Adds one that has been checked (imports.h) as a new, finished world. A refusal changes nothing.
+ */
 status clips_add(host *host, const clip *checked, int64_t *world, error *error);

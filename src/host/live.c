@@ -8,6 +8,7 @@
 #include "host/tick_log.h"
 #include "os/clock.h"
 #include "os/log.h"
+#include "tape/tape_play.h"
 
 #include <inttypes.h>
 
@@ -177,26 +178,36 @@ static status give_up(live *live, const error *cause) {
     return cause->status;
 }
 
-static status play(live *live, const tick_input *input, bool bakes, buffer *reply, error *error) {
-    bytes encoded = {0};
-    if (live->host->stopping) {
-        live->finishing = false;
-        TRY(live_commit(live, error));
-        return host_check_open(live->host, error);
-    }
-    if (compute(live, input, bakes, &encoded, error))
-        return give_up(live, error);
+static status check_running(live *live, error *error) {
+    if (!live->host->stopping)
+        return STATUS_OK;
+    live->finishing = false;
+    TRY(live_commit(live, error));
+    return host_check_open(live->host, error);
+}
+
+/* `wall_ms` is when the tick was first played, or 0 for now. */
+static void note_played(live *live, bytes encoded, int64_t wall_ms) {
     const tick_facts *facts = &live->world->facts;
     live->epoch_work += live->world->cost.work;
     meters_count_tick(&live->host->meters, facts);
     tick_log(live->id, live->world);
     live->used_us = clock_steady_us();
-    time_stamp now = age_clock_stamp(&live->host->ages);
+    time_stamp played = age_clock_stamp_as(&live->host->ages, wall_ms);
     array_push(live->uncommitted,
-               (journal_entry){facts->tick, facts->time_us, now, facts->hash, encoded,
+               (journal_entry){facts->tick, facts->time_us, played, facts->hash, encoded,
                                encode(live, &tick_reply_shape, &facts->reply)});
+}
+
+static status play(live *live, const tick_input *input, bool bakes, buffer *reply, error *error) {
+    bytes encoded = {0};
+    TRY(check_running(live, error));
+    if (compute(live, input, bakes, &encoded, error))
+        return give_up(live, error);
+    note_played(live, encoded, 0);
     if (live->host->extensions)
         plugins_find_used(&tick_input_shape, input, &live->uncommitted_plugins);
+    const tick_facts *facts = &live->world->facts;
     if (reply)
         reply_print(reply, facts->tick, facts->time_us, facts->hash, &facts->reply);
     return STATUS_OK;
@@ -235,6 +246,18 @@ static status record_uncommitted(live *live, error *error) {
 
 status live_play_baked(live *live, const tick_input *input, buffer *reply, error *error) {
     TRY(play(live, input, false, reply, error));
+    return record_uncommitted(live, error);
+}
+
+status live_play_taped(live *live, tape_entry tick, error *error) {
+    TRY(check_running(live, error));
+    tick.content.data =
+        arena_copy(&live->uncommitted_bytes, tick.content.data, tick.content.size, 1);
+    live_begin_computing(live, tick.tick);
+    if (live_end_computing(live, tape_play_tick(live->world, tick, error), error))
+        return give_up(live, error);
+    note_played(live, tick.content, tick.wall_ms);
+    plugins_find_in_tick(live->host->extensions, tick.content, &live->uncommitted_plugins);
     return record_uncommitted(live, error);
 }
 

@@ -21,6 +21,7 @@
 #include "store/worlds/bulk.h"
 #include "store/worlds/catalogue.h"
 #include "store/worlds/journal.h"
+#include "tape/tape.h"
 
 typedef enum {
     ASIDE_NONE,
@@ -135,6 +136,11 @@ status host_spawn(host *host, void work(struct host *, int64_t), int64_t argumen
 /* Sleeps, and says whether the host is still open. */
 bool host_sleep(host *host, int64_t duration_us);
 
+/* host_finish, for whoever has the world's turn. */
+status live_finish(live *live, bool stop_sessions, error *error);
+/* Labels as a world's row has them, which are put in `text`. */
+cell host_labels_cell(const label_list *labels, buffer *text);
+
 /* As removal_begin, for a world that may be in memory. Its rows await a sweep. */
 status live_remove(live *live, const char *cause, error *error);
 
@@ -191,6 +197,8 @@ void live_remove_abandoned(live *live);
 status live_play(live *live, const tick_input *input, buffer *reply, error *error);
 /* The same, for a tick that has its `baked` sectors already. */
 status live_play_baked(live *live, const tick_input *input, buffer *reply, error *error);
+/* The same, for a tape's tick, which is refused unless it gives the tape's hash. */
+status live_play_taped(live *live, tape_entry tick, error *error);
 status live_commit(live *live, error *error);
 /* Plays a tick and commits, but leaves its facts in the world, so that a reply needn't wait for
  * their encoding. The caller must then pass the turn. */

@@ -1,5 +1,8 @@
 #include "host/plugins.h"
 
+#include "engine/tick/ops.h"
+#include "format/shape_json.h"
+
 #include <dlfcn.h>
 #include <stdio.h>
 
@@ -26,6 +29,15 @@ static void note_plugin(const shape *shape, const void *value, void *context) {
 
 void plugins_find_used(const shape *shape, const void *value, json_t **used) {
     shape_visit(shape, value, note_plugin, used);
+}
+
+void plugins_find_in_tick(const extensions *loaded, bytes input, json_t **used) {
+    document read = {0};
+    tick_input decoded;
+    if (loaded && loaded->all.count &&
+        !shape_decode_all(input, document_home(&read), &tick_input_shape, &decoded, &(error){0}))
+        plugins_find_used(&tick_input_shape, &decoded, used);
+    document_free(&read);
 }
 
 status plugins_record(database *db, int64_t world, const json_t *used, error *error) {

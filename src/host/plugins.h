@@ -11,5 +11,7 @@ status plugins_load(extensions *into, const char *path, error *error);
 /* Adds `{name: version}` for each plug-in that a value uses, to an object that it makes if need be.
  */
 void plugins_find_used(const shape *shape, const void *value, json_t **used);
+/* The same, for an encoded tick that has been played with those plug-ins, which may be NULL. */
+void plugins_find_in_tick(const extensions *loaded, bytes input, json_t **used);
 /* Adds those, if any, to a world's row, in the caller's transaction. */
 status plugins_record(database *db, int64_t world, const json_t *used, error *error);

@@ -14,7 +14,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static cell labels_cell(const label_list *labels, buffer *text) {
+cell host_labels_cell(const label_list *labels, buffer *text) {
     json_t *json = shape_write(&labels_shape, labels);
     json_print(text, json, false);
     json_decref(json);
@@ -97,8 +97,9 @@ status host_create_world(host *host, const json_t *json, int64_t *id, error *cau
         char uuid[UUID_LENGTH + 1];
         uuid_make(given.uuid, uuid);
         shape_encode(&encoded, &scenario_shape, &given);
-        new_world sent = {uuid,       name_text(given.name), labels_cell(&given.labels, &labels),
-                          given.seed, RULES_VERSION,         buffer_bytes(&encoded)};
+        new_world sent = {
+            uuid,       name_text(given.name), host_labels_cell(&given.labels, &labels),
+            given.seed, RULES_VERSION,         buffer_bytes(&encoded)};
         status = journal_first_tick(host, &sent, id, &added, cause);
     }
     if (!status) {
@@ -116,7 +117,7 @@ status host_create_world(host *host, const json_t *json, int64_t *id, error *cau
     return status;
 }
 
-static status finish(live *live, bool stop_sessions, error *error) {
+status live_finish(live *live, bool stop_sessions, error *error) {
     TRY(live_load(live, error));
     live->finishing = !live->entry.finished;
     if (live->finishing && stop_sessions && live->world->sessions.count)
@@ -129,7 +130,7 @@ static status finish(live *live, bool stop_sessions, error *error) {
 
 status host_finish(host *host, int64_t world, bool stop_sessions, error *error) {
     live *entered = host_enter(host, world);
-    status status = finish(entered, stop_sessions, error);
+    status status = live_finish(entered, stop_sessions, error);
     host_leave(entered);
     return status;
 }
@@ -155,11 +156,12 @@ status host_patch_world(host *host, int64_t world, const json_t *json, error *er
     buffer labels = {0};
     status status = shape_read(json, document_home(&read), &world_patch_shape, &patch, error);
     if (!status)
-        status = store_run(host->store, "patch_world",
-                           CELLS(int_cell(world),
-                                 patch.has_labels ? labels_cell(&patch.labels, &labels) : NULL_CELL,
-                                 int_cell_if(patch.has_pinned, patch.pinned)),
-                           error);
+        status =
+            store_run(host->store, "patch_world",
+                      CELLS(int_cell(world),
+                            patch.has_labels ? host_labels_cell(&patch.labels, &labels) : NULL_CELL,
+                            int_cell_if(patch.has_pinned, patch.pinned)),
+                      error);
     array_free(labels);
     document_free(&read);
     return status;

@@ -25,7 +25,7 @@ static void run_query(bytes input) {
     static atomic_bool stopping;
     static guard *open_to_all;
     if (!open_to_all)
-        open_to_all = guard_create(NULL, NULL);
+        open_to_all = guard_create(NULL, NULL, NULL);
     exchange exchange = {fuzz_sample()->host, &stopping, .guard = open_to_all,
                          .cookie_name = "muster", .method = "GET"};
     exchange.spool.text = &exchange.content;

@@ -44,17 +44,21 @@ static void note_status(world *world, const session *session, session_status sta
                      reason);
 }
 
-static void note_setup(world *world, const session *session) {
-    if (budget_is_out(world->budget))
-        return;
+void session_encode_setup(const world *world, const session *session, buffer *out) {
     session_spec setup = {
         .plan = session->plan,
         .inline_plan = session_plan(world, session),
         .unit_sources = *(const choice_list *)session->sources[SIDE_UNIT]->value,
         .target_sources = *(const choice_list *)session->sources[SIDE_TARGET]->value,
     };
+    shape_encode(out, &session_setup_shape, &setup);
+}
+
+static void note_setup(world *world, const session *session) {
+    if (budget_is_out(world->budget))
+        return;
     buffer encoded = {0};
-    shape_encode(&encoded, &session_setup_shape, &setup);
+    session_encode_setup(world, session, &encoded);
     budget_charge_bytes(world->budget, FACT_BYTES + SETUP_BYTES * (int64_t)encoded.count);
     bytes kept = {arena_copy(&world->scratch, encoded.items, encoded.count, 1), encoded.count};
     array_push(world->facts.setups, (setup_fact){session->number, kept});

@@ -30,6 +30,7 @@ status session_check_context(const name *context, const name *controller, const 
                              error *error);
 /* What a session runs, as the record holds it: its plan as that stands, and its sources. */
 extern const shape session_setup_shape;
+void session_encode_setup(const world *world, const session *session, buffer *out);
 
 extern const op_kind start_session_op, update_session_op, stop_session_op, replan_op;
 

@@ -1,6 +1,7 @@
-/* The routes that export and import clips. */
+/* The routes that export clips, and import a clip or a tape. */
 #include "history/common/history.h"
 #include "host/clips.h"
+#include "host/imports.h"
 #include "http/common/route.h"
 
 #include <inttypes.h>
@@ -58,13 +59,13 @@ status api_get_session_clip(exchange *exchange, error *error) {
     return send_clip(exchange, (clip_request){.session_id = exchange->numbers[0]}, error);
 }
 
-static status import_upload(exchange *exchange, int64_t *world, error *error) {
-    clip *opened = NULL;
-    TRY(clip_open(exchange->upload, &opened, error));
-    status status = clips_check(opened, host_extensions(exchange->host), error);
-    if (!status)
-        status = clips_add(exchange->host, opened, world, error);
-    clip_close(opened);
+static status import_upload(exchange *exchange, int64_t *world, bool *cut_short, error *error) {
+    import_file opened;
+    status status = import_open(exchange->upload, &opened, error);
+    if (!status && !(status = import_check(&opened, host_extensions(exchange->host), error)))
+        status = import_add(exchange->host, &opened, exchange_is_wanted, exchange, world, error);
+    *cut_short = opened.survey.cut_short;
+    import_close(&opened);
     return status;
 }
 
@@ -72,9 +73,11 @@ status api_post_clip(exchange *exchange, error *error) {
     database *db;
     int64_t world = 0;
     json_t *row = NULL;
-    TRY(import_upload(exchange, &world, error));
+    bool cut_short;
+    TRY(import_upload(exchange, &world, &cut_short, error));
     TRY(exchange_read(exchange, world, &db, error));
     TRY(exchange_read_end(exchange, db, history_world(db, world, &row, error)));
+    json_put(row, "cut_short", json_boolean(cut_short));
     char location[64];
     snprintf(location, sizeof location, "/api/v1/worlds/%" PRId64, world);
     exchange->location = keep_text(exchange, location);

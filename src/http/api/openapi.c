@@ -19,6 +19,8 @@ static const struct {
     {"id", &whole_shape, "Its id.", true},
     {"run", &whole_shape, "The query run's id.", true},
     {"tick", &whole_shape, "The tick. Where it may be left out, the latest."},
+    {"uuid", &text_shape, "New for each tape. It becomes the world's.", true},
+    {"offset", &whole_shape, "Where in the tape the piece begins. 0, by default."},
     {"omit", &text_shape, "Parts to leave out, with commas."},
     {"part", &text_shape, "Gives only this table of the document."},
     {"step", &whole_shape, "Ticks between frames."},

@@ -21,7 +21,8 @@ const shape document_reply = {MAP_OF(name_shape, any_shape)};
 
 const shape problem_reply = {REPLY("Problem", "An error, as RFC 9457 has it.",
     {"type", TEXT}, {"title", TEXT}, {"status", WHOLE}, {"code", TEXT}, {"detail", TEXT},
-    {"pointer", TEXT, OR_NULL, MAYBE}, {"next_tick", WHOLE, MAYBE})};
+    {"pointer", TEXT, OR_NULL, MAYBE}, {"next_tick", WHOLE, MAYBE},
+    {"offset", WHOLE, MAYBE})};
 
 static const shape cut_reply = {REPLY("Cut", "A world that lacks ticks that were asked for.",
     {"world_id", WHOLE}, {"first_tick", WHOLE}, {"pruned_at", TEXT, OR_NULL},
@@ -38,6 +39,13 @@ const shape table_reply = {REPLY("Table", "One `part` of a document.",
 
 const shape new_world_reply = {.item = &world_reply,
     REPLY("NewWorld", "A world, with the events of its tick 0.", {"events", MANY(&event_shape)})};
+
+const shape imported_reply = {.item = &world_reply,
+    REPLY("ImportedWorld", "A world, and whether its tape lacked its end.", {"cut_short", FLAG})};
+
+const shape tape_receipt_reply = {REPLY("TapeReceipt",
+    "How much of a tape is stored: all before `offset`. It has no world before its first tick.",
+    {"world_id", WHOLE, OR_NULL}, {"offset", WHOLE}, {"tick", WHOLE, OR_NULL}, {"ended", FLAG})};
 
 const shape played_reply = {REPLY("TickReply", "What a tick did. It has one result for each op.",
     {"tick", WHOLE}, {"time", REAL}, {"hash", TEXT}, {"results", &op_results_shape},

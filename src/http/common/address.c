@@ -82,6 +82,33 @@ static bool is_listed(const char *names, const char *name) {
     return false;
 }
 
+/* A browser leaves out a scheme's usual port, so an origin that has it would never match. */
+static bool is_origin(const char *text, size_t length) {
+    size_t scheme = strncmp(text, "https://", 8) == 0  ? 8
+                    : strncmp(text, "http://", 7) == 0 ? 7
+                                                       : 0;
+    const char *usual = scheme == 8 ? ":443" : ":80";
+    for (size_t i = scheme; i < length; i++)
+        if (!isalnum((unsigned char)text[i]) && !strchr("-_.:[]", text[i]))
+            return false;
+    return scheme && length > scheme &&
+           strncmp(text + length - strlen(usual), usual, strlen(usual)) != 0;
+}
+
+status address_check_origins(const char *origins, error *error) {
+    for (const char *at = origins; at; at = at[strcspn(at, ",")] ? strchr(at, ',') + 1 : NULL)
+        if (!is_origin(at, strcspn(at, ",")))
+            return REFUSE(error, "bad_address",
+                          "--allow-origin: expected origins such as http://localhost:8000, between "
+                          "commas, with no path, wildcard or usual port; got \"%s\"",
+                          origins);
+    return STATUS_OK;
+}
+
+bool address_allows_origin(const reach *reach, const char *origin) {
+    return origin && is_listed(reach->origins, origin);
+}
+
 /* A name that someone else controls can be pointed at this machine. An address can't. */
 static bool names_this_machine(const reach *reach, const char *host) {
     listen_address named;

@@ -39,7 +39,7 @@ typedef struct exchange {
     parameter_list query;
     const char *prefer, *last_event_id; /* headers, or NULL */
     bytes body;
-    FILE *upload;       /* in place of `body`, for a clip */
+    FILE *upload;       /* in place of `body`, for a clip or a tape */
     int64_t numbers[2]; /* that the route's pattern matched, in order */
 
     unsigned code;
@@ -47,6 +47,7 @@ typedef struct exchange {
     const char *allow, *location; /* headers, if set */
     const char *disposition;      /* likewise */
     const char *set_cookie;       /* likewise */
+    const char *allowed_origin;   /* likewise: another site, whose page may read the reply */
     const char *pruned;           /* likewise */
     bool behind;                  /* the record lacks some acknowledged ticks */
     bool synced;                  /* its handler has seen to the sync of what it changed */

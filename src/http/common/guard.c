@@ -21,7 +21,7 @@ struct guard {
     ARRAY(browser) browsers; /* earliest first */
 };
 
-guard *guard_create(const token *secret, const char *names) {
+guard *guard_create(const token *secret, const char *names, const char *origins) {
     guard *created = NEW(guard);
     pthread_mutex_init(&created->mutex, NULL);
     if (secret) {
@@ -29,6 +29,7 @@ guard *guard_create(const token *secret, const char *names) {
         created->reach = (reach){.guarded = true, .names = names};
         gethostname(created->reach.machine, sizeof created->reach.machine - 1);
     }
+    created->reach.origins = origins;
     return created;
 }
 

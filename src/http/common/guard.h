@@ -20,8 +20,9 @@ typedef struct {
     const char *key; /* from the cookie */
 } credentials;
 
-/* `secret` is NULL for none. `names` are further names of this machine, and must outlive it. */
-guard *guard_create(const token *secret, const char *names);
+/* `secret` is NULL for none. `names` and `origins` are as a `reach` has them, and must outlive it.
+ */
+guard *guard_create(const token *secret, const char *names, const char *origins);
 void guard_destroy(guard *guard);
 const reach *guard_reach(const guard *guard);
 

@@ -5,13 +5,14 @@
 #include "http/common/exchange.h"
 
 typedef enum {
-    ROUTE_CREATES = 1, /* it answers 201 */
-    ROUTE_JOB = 2,     /* it can run in the background */
-    ROUTE_MANY = 4,    /* its body may be an array of them */
-    ROUTE_UPLOAD = 8,  /* its body is a file, of up to CLIP_MAX_BYTES */
-    ROUTE_HEALTH = 16, /* it answers 503 with its usual reply */
-    ROUTE_ENDS = 32,   /* it answers 204 to a client that has heard it all */
-    ROUTE_TICKS = 64,  /* it is how a game plays */
+    ROUTE_CREATES = 1,        /* it answers 201 */
+    ROUTE_JOB = 2,            /* it can run in the background */
+    ROUTE_MANY = 4,           /* its body may be an array of them */
+    ROUTE_UPLOAD = 8,         /* its body is a file, of up to CLIP_MAX_BYTES */
+    ROUTE_HEALTH = 16,        /* it answers 503 with its usual reply */
+    ROUTE_ENDS = 32,          /* it answers 204 to a client that has heard it all */
+    ROUTE_TICKS = 64,         /* it is how a game plays */
+    ROUTE_CROSS_ORIGIN = 128, /* pages of the origins that --allow-origin names may use it */
 } route_trait;
 
 /* Which queue a request waits in, so that no kind of work waits behind a slower kind. */
@@ -25,7 +26,7 @@ typedef enum {
 typedef struct route {
     const char *method;
     const char *pattern; /* {id} and {run} match a whole number from 1, {tick} one from 0, and
-                            {name} any one segment */
+                            {name} or {uuid} any one segment */
     status (*handle)(exchange *exchange, error *error);
     const char *help;
     const char *parameters; /* those that it takes, between spaces; "*" if it checks its own */
@@ -66,6 +67,9 @@ status api_cancel_job(exchange *exchange, error *error);
 status api_get_clip(exchange *exchange, error *error);
 status api_get_session_clip(exchange *exchange, error *error);
 status api_post_clip(exchange *exchange, error *error);
+status api_get_tape(exchange *exchange, error *error);
+status api_post_tape(exchange *exchange, error *error);
+status api_ask_tape(exchange *exchange, error *error);
 status api_health(exchange *exchange, error *error);
 /* `GET /{list}`. */
 status api_list(exchange *exchange, const list_kind *kind, error *error);

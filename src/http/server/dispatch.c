@@ -29,6 +29,7 @@ static bool matches(exchange *exchange, const char *pattern, uint32_t segment) {
         bool fits = pattern[0] != '{'
                         ? strncmp(given, pattern, length) == 0 && !given[length]
                         : strncmp(pattern, "{name}", length) == 0 ||
+                              strncmp(pattern, "{uuid}", length) == 0 ||
                               (read_number(given, number) && (*number++ || pattern[1] == 't'));
         if (!fits)
             return false;

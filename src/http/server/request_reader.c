@@ -101,9 +101,18 @@ static enum MHD_Result find_key(void *context, enum MHD_ValueKind kind, const ch
 static status check_access(exchange *exchange, struct MHD_Connection *connection, error *error) {
     exchange->credentials = (credentials){header(connection, "Host"), header(connection, "Origin"),
                                           header(connection, "Authorization")};
+    const reach *reach = guard_reach(exchange->guard);
+    const char *origin = exchange->credentials.origin;
+    if (route_has(exchange, ROUTE_CROSS_ORIGIN) && address_allows_origin(reach, origin)) {
+        exchange->allowed_origin = origin; /* it gets nothing by its visitor's cookie */
+        TRY(address_check_headers(reach, exchange->credentials.host, NULL, error));
+        return text_equal(exchange->method, "OPTIONS") /* which browsers send without the token */
+                   ? STATUS_OK
+                   : guard_check(exchange->guard, exchange->credentials, true, error);
+    }
     MHD_get_connection_values(connection, MHD_HEADER_KIND, find_key, exchange);
     credentials given = exchange->credentials;
-    TRY(address_check_headers(guard_reach(exchange->guard), given.host, given.origin, error));
+    TRY(address_check_headers(reach, given.host, given.origin, error));
     exchange->signed_in = given.key != NULL;
     return sign_in_is_open_to_all(exchange)
                ? STATUS_OK

@@ -141,6 +141,7 @@ struct MHD_Response *response_create(exchange *exchange, work_queue *slices, con
     struct MHD_Response *response = memory_checked(make_body(exchange, slices, client));
     bool page = exchange->content_type && strncmp(exchange->content_type, "text/html", 9) == 0;
     bool live = exchange->stream.is_idle != NULL;
+    bool asks = exchange->allowed_origin && text_equal(exchange->method, "OPTIONS");
     const char *headers[][2] = {
         {"Content-Type", exchange->content_type},
         /* The library ends even a HEAD's stream with a last chunk, which would spoil the next
@@ -153,6 +154,9 @@ struct MHD_Response *response_create(exchange *exchange, work_queue *slices, con
         {"Set-Cookie", exchange->set_cookie},
         {"WWW-Authenticate", exchange->code == 401 ? "Bearer realm=\"Muster\"" : NULL},
         {"Retry-After", exchange->code == 503 ? "1" : NULL},
+        {"Access-Control-Allow-Origin", exchange->allowed_origin},
+        {"Access-Control-Allow-Headers", asks ? "Authorization, Content-Type" : NULL},
+        {"Access-Control-Allow-Private-Network", asks ? "true" : NULL},
         {"Muster-Pruned", exchange->pruned},
         {"Muster-Behind", exchange->behind ? "true" : NULL},
         {"X-Accel-Buffering", live ? "no" : NULL}, /* else nginx waits for a buffer's worth */

@@ -127,7 +127,7 @@ static status check_start(ZSTD_inBuffer in, error *error) {
         return REFUSE(error, "foreign_clip", "it is an SQLite database, not a Muster clip");
     if (!starts_with(in.src, in.size, zstd_magic, sizeof zstd_magic)) {
         TRY(compressed_refuse((bytes){in.src, in.size}, error));
-        return REFUSE(error, "foreign_clip", "it isn't a Muster clip");
+        return REFUSE(error, "foreign_clip", "it isn't a Muster clip or tape");
     }
     unsigned long long size = ZSTD_getFrameContentSize(in.src, in.size);
     return size > CLIP_MAX_BYTES && size < ZSTD_CONTENTSIZE_ERROR ? clip_refuse_size(error)

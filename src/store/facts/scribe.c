@@ -41,6 +41,18 @@ static void add_session(scribe *scribe, const session_fact *fact) {
                           name_cell(fact->reason)));
 }
 
+static void add_setup(scribe *scribe, const setup_fact *fact) {
+    scribe_add(scribe, TABLE_SETUPS,
+               CELLS(int_cell(fact->session_number), text_cell(CODEC_RAW),
+                     sealed_cell(scribe, fact->setup)));
+}
+
+static void add_definition(scribe *scribe, const definition_fact *fact) {
+    scribe_add(scribe, TABLE_DEFINITIONS,
+               CELLS(text_cell(fact->kind->name), name_cell(fact->name), int_cell(fact->at_once),
+                     text_cell(CODEC_RAW), sealed_cell(scribe, fact->value)));
+}
+
 static void add_execution(scribe *scribe, const execution_fact *fact) {
     fact_bundle_add(scribe->out, TABLE_EXECUTIONS, fact->start_tick, fact->number,
                     CELLS(number_cell(fact->session_number), name_cell(fact->request.unit),
@@ -141,15 +153,10 @@ void scribe_tick(scribe *scribe, const world *world, fact_bundle *out) {
     EACH (fact, facts->sessions)
         add_session(scribe, fact);
     EACH (fact, facts->setups)
-        scribe_add(scribe, TABLE_SETUPS,
-                   CELLS(int_cell(fact->session_number), text_cell(CODEC_RAW),
-                         sealed_cell(scribe, fact->setup)));
+        add_setup(scribe, fact);
     EACH (fact, facts->definitions)
         if (world->rules > RULES_1 || fact->at_once)
-            scribe_add(scribe, TABLE_DEFINITIONS,
-                       CELLS(text_cell(fact->kind->name), name_cell(fact->name),
-                             int_cell(fact->at_once), text_cell(CODEC_RAW),
-                             sealed_cell(scribe, fact->value)));
+            add_definition(scribe, fact);
     EACH (fact, facts->evaluations)
         scribe_evaluation(scribe, fact);
     EACH (fact, facts->executions)
@@ -181,4 +188,28 @@ void scribe_restate(scribe *scribe, const world *world, fact_bundle *out) {
         if (claimed->number && claimed->start_tick < scribe->first_tick)
             scribe_claim(scribe, &(claim_fact){*claimed, (*unit)->id, CLAIM_HELD});
     }
+}
+
+static void add_standing_definition(const field *kind, const name *name, const void *value,
+                                    void *scribe) {
+    buffer *encoded = scribe_text(scribe, 1);
+    shape_encode(encoded, definition_kind_shape(kind), value);
+    add_definition(scribe, &(definition_fact){kind, name, buffer_bytes(encoded)});
+}
+
+void scribe_standing(const world *world, fact_bundle *out) {
+    scribe *scribe = scribe_create();
+    scribe->tick = world->tick;
+    scribe->first_tick = world->tick + 1;
+    scribe_restate(scribe, world, out);
+    EACH (running, world->sessions) {
+        buffer *encoded = scribe_text(scribe, 1);
+        session_encode_setup(world, *running, encoded);
+        add_setup(scribe, &(setup_fact){(*running)->number, buffer_bytes(encoded)});
+    }
+    if (world->rules > RULES_1)
+        definitions_visit(world, add_standing_definition, scribe);
+    if (world->tactics.level)
+        scribe_whole_level(scribe, world->tactics.level);
+    scribe_destroy(scribe);
 }

@@ -23,5 +23,8 @@ int64_t scribe_squad_changes(const scribe *scribe);
 void scribe_show_open(scribe *scribe, fact_bundle *out);
 /* Adds again the sessions, executions, assignments and claims of earlier epochs that go on. */
 void scribe_restate(scribe *scribe, const world *world, fact_bundle *out);
+/* Those too, and all that stands until it is replaced: for a world whose record begins after its
+ * last tick. It needs no scribe. */
+void scribe_standing(const world *world, fact_bundle *out);
 /* Ends every span after the last tick. Only scribe_destroy may follow. */
 void scribe_end_epoch(scribe *scribe, fact_bundle *out);

@@ -65,6 +65,7 @@ buffer *scribe_text(scribe *scribe, int which);
 
 void scribe_actor(scribe *scribe, const actor *actor, unsigned changed);
 void scribe_evaluation(scribe *scribe, const evaluation *evaluation);
+void scribe_whole_level(scribe *scribe, const level *level);
 void scribe_claim(scribe *scribe, const claim_fact *fact);
 /* Claims, query runs, squads, smart objects, obstacles, and what changed in the level. */
 void scribe_tactics(scribe *scribe, const world *world);

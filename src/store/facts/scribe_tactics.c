@@ -65,6 +65,13 @@ static void add_level_changes(scribe *scribe, const level *level) {
         add_level_row(scribe, level, TABLE_COVER, *number);
 }
 
+void scribe_whole_level(scribe *scribe, const level *level) {
+    for (uint32_t number = 0; number < level_sector_count(level); number++)
+        add_level_row(scribe, level, TABLE_SECTORS, number);
+    for (uint32_t number = 0; number < level_group_count(level); number++)
+        add_level_row(scribe, level, TABLE_COVER, number);
+}
+
 static void hold_obstacle(scribe *scribe, const standing_obstacle *standing) {
     const level_box *box = &standing->obstacle.box;
     span_hold(scribe, span_owner_of(&scribe->obstacles, standing->number)->fixed, TABLE_OBSTACLES,

@@ -1,4 +1,4 @@
-// Posts a clip to the API. It uses XMLHttpRequest, as fetch can't say how far an upload has come.
+// Posts a clip or a tape to the API, with XMLHttpRequest: fetch can't say how far it has come.
 "use strict";
 
 {
