@@ -145,11 +145,13 @@ UNIT_TESTS = \
 	tests/unit/level_bake_test \
 	tests/unit/level_cover_test \
 	tests/unit/level_test \
+	tests/unit/library_test \
 	tests/unit/pair_chunk_test \
 	tests/unit/shortcuts_test \
 	tests/unit/simulation_test \
 	tests/unit/tactics_test \
 	tests/unit/tamper_test \
+	tests/unit/tape_test \
 	tests/unit/wal_test \
 	tests/unit/frozen_test \
 	tests/unit/why_test
@@ -194,11 +196,14 @@ tests_unit_faults_test_SOURCES = \
 tests_unit_level_bake_test_LDADD = $(TEST_LIBS)
 tests_unit_level_cover_test_LDADD = $(TEST_LIBS)
 tests_unit_level_test_LDADD = $(TEST_LIBS)
+tests_unit_library_test_SOURCES = tests/unit/library_test.c $(examples_plugin_example_so_SOURCES)
+tests_unit_library_test_LDADD = libmuster.a $(CMOCKA_LIBS) -lm
 tests_unit_pair_chunk_test_LDADD = $(TEST_LIBS)
 tests_unit_shortcuts_test_LDADD = $(TEST_LIBS)
 tests_unit_simulation_test_LDADD = $(TEST_LIBS)
 tests_unit_tactics_test_LDADD = $(TEST_LIBS)
 tests_unit_tamper_test_LDADD = $(TEST_LIBS)
+tests_unit_tape_test_LDADD = $(TEST_LIBS)
 tests_unit_wal_test_LDADD = $(TEST_LIBS)
 tests_unit_frozen_test_LDADD = $(TEST_LIBS)
 tests_unit_why_test_LDADD = $(TEST_LIBS)
@@ -230,7 +235,8 @@ tests_fuzz_fuzz_SOURCES = \
 	tests/fuzz/fuzz.h \
 	tests/fuzz/main.c \
 	tests/fuzz/queries.c \
-	tests/fuzz/stored.c
+	tests/fuzz/stored.c \
+	tests/fuzz/tapes.c
 tests_fuzz_fuzz_LDADD = $(TEST_LIBS)
 tests_fuzz_fuzz_LDFLAGS = -fsanitize=fuzzer \
 	-Wl,--wrap=ZSTD_compress2,--wrap=ZSTD_decompress,--wrap=ZSTD_getFrameContentSize

@@ -13,7 +13,7 @@ typedef struct {
 } fuzz_target;
 
 extern const fuzz_target scenario_target, ops_target, expression_target, query_target,
-    journal_target, snapshot_target, chunk_target, clip_target, obj_target, map_target;
+    journal_target, snapshot_target, chunk_target, clip_target, tape_target, obj_target, map_target;
 
 void fuzz_seed(bytes input);
 /* Takes the value. */
