@@ -1,0 +1,53 @@
+"""The tick that moves 200 actors and evaluates 20 squads: in the library, beside the same tick posted.
+
+Both get the same moves, and must give the same hash. The library's time covers sending the op, the tick,
+and reading its results and events. The daemon is posted to as tick_bench.py does."""
+import json
+import struct
+import subprocess
+import tempfile
+from itertools import islice
+from pathlib import Path
+from statistics import fmean, median
+
+from figures import QUIET, show
+from game import compiled
+from harness import ROOT, Daemon
+from tick_bench import bodies, request, scenario, time_requests
+
+TICKS = 3000
+
+
+def in_library(folder, given, moves):
+    (folder / "compiled").write_bytes(compiled(given))
+    (folder / "moves").write_bytes(b"".join(
+        struct.pack("3d", x, y, 0) for body in moves
+        for x, y in json.loads(body)["ops"][0]["positions"].values()))
+    *lines, hashes = subprocess.check_output(
+        [ROOT / "build/tests/bench/library_bench", folder / "compiled", folder / "moves", str(TICKS),
+         str(given["settings"]["tick_seconds"]), *(each["id"] for each in given["actors"])],
+        text=True).splitlines()
+    return list(zip(*([float(us) / 1000 for us in line.split()] for line in lines))), hashes.split()
+
+
+def main():
+    given = scenario()
+    moves = list(islice(bodies(given["actors"]), TICKS))
+    with tempfile.TemporaryDirectory() as folder:
+        (plain, ring, stream), hashes = in_library(Path(folder), given, moves)
+        with Daemon(Path(folder, "ticks.db"), *QUIET) as daemon:
+            daemon.create(given)
+            posted = time_requests(daemon.port,
+                                   [request("POST", "/worlds/1/ticks", body) for body in moves])
+            assert hashes == [daemon.get("/worlds/1")["hash"]] * 3
+    show("A posted tick's median, ms", f"{median(posted):.3f}")
+    show("In the library: median and worst, ms", f"{median(plain):.3f}, {max(plain):.2f}")
+    ratio = median(posted) / median(plain)
+    show("Posted, over in the library", f"{ratio:.1f}", "at least 3", ratio >= 3)
+    for name, took in (("A ring", ring), ("A stream", stream)):
+        added = fmean(took) / fmean(plain) - 1
+        show(f"{name} adds to the mean", f"{added:.1%}", "at most 5%", added <= 0.05)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,205 @@
+"""libmuster decides as the daemon does, and is built as a game needs it."""
+import json
+import math
+import random
+import re
+import subprocess
+
+import pytest
+
+from arena import COMMANDS, actor, op
+from battlefield import YARD, wall
+from game import BRAWL, Refused, World, brawl, brawl_in, compiled
+from harness import FIXTURES, ROOT, fixture, muster, muster_json
+
+BUILD = ROOT / "build"
+GOLDEN = [line.split()[:3] for line in (FIXTURES / "golden.txt").read_text().splitlines()]
+
+
+def run(*words, **options):
+    return subprocess.run(words, check=True, stdout=subprocess.PIPE, text=True, **options).stdout
+
+
+def without_obstacles(scenario):
+    return {**scenario, "expect": [], "script": [
+        {**entry, "ops": [each for each in entry["ops"] if "obstacle" not in each["op"]]}
+        for entry in scenario.get("script", [])]}
+
+
+@pytest.mark.parametrize("name", ["ambush", "skirmish", "squad"])
+def test_every_reply_is_the_daemons_though_the_game_is_saved_and_loaded(daemon, name):
+    scenario, dice = without_obstacles(fixture(name)), random.Random(name)
+    world, row = World(compiled(scenario)), daemon.post("/worlds", scenario, 201)
+    assert (world.hash, world.reply()["events"]) == (row["hash"], row["events"])
+    for tick in range(1, 150):
+        ids = [each["id"] for each in world.actors()] + ["nobody"]
+        ops = dice.sample([
+            op("move", positions={id: [dice.uniform(0, 30), dice.uniform(0, 30)]
+                                  for id in dice.sample(ids, 2)}),
+            op("update", id=dice.choice(ids), add_tags=["État.Ivre"], role=None),
+            op("spawn", id=tick, position={"x": 1, "y": 2.0004}, attributes={"b": 1.5, "a": -2}),
+            op("query", unit=dice.choice(ids), query="random_near"),
+            op("set_pairs", unit=dice.choice(ids), targets={"nobody": 1, ids[0]: None}),
+            op("bookmark", text=""), op("clear_commands", unit=dice.choice(ids))], 2)
+        dt = dice.uniform(0.01, 0.3)
+        assert world.tick(ops, dt=dt) == daemon.tick(1, *ops, dt=dt)
+        if tick % 20 == 0:
+            world = World(world.bytes_of("world_save"))
+    shown = daemon.get("/worlds/1/state")["actors"]
+    for ours, theirs in zip(world.actors(), shown, strict=True):
+        assert all(ours[key] == theirs[key] for key in (
+            "id", "position", "team", "squad", "role", "tags", "attributes"))
+
+
+def test_each_fixture_that_needs_no_baker_gives_its_golden_hash():
+    played = 0
+    for name, ticks, golden in GOLDEN:
+        scenario = json.loads((FIXTURES / name).read_text())
+        if "_obstacle" in json.dumps(scenario.get("script")):
+            continue
+        world = World(compiled(FIXTURES / name))
+        for _ in range(int(ticks)):
+            world.step(dt=scenario.get("settings", {}).get("tick_seconds", 0.1))
+        assert world.hash == golden, name
+        played += 1
+    assert played > 35
+
+
+def test_the_example_the_ops_by_name_and_the_daemon_give_one_hash(daemon, tmp_path):
+    run("cc", "-std=c99", "-Wall", "-Wextra", "-Wpedantic", "-Werror", f"-I{ROOT}/src",
+        *ROOT.glob("examples/c/*.c"), BUILD / "libmuster.a", "-lm", "-o", tmp_path / "brawl")
+    (tmp_path / "scenario.bin").write_bytes(compiled(BRAWL))
+    printed = run("./brawl", "scenario.bin", "brawl.tape", cwd=tmp_path)
+    row = brawl_in(daemon)
+    assert printed.endswith(f"after tick {row['tick']}, hash {row['hash']}\n") and row["tick"] > 200
+    assert muster_json("replay", tmp_path / "brawl.tape")["hash"] == row["hash"]
+    world = World(compiled(BRAWL))
+    brawl(world.tick)
+    assert world.hash == daemon.get(f"/worlds/1/ticks/{row['tick'] - 1}")["hash"]
+
+
+def test_a_bad_op_is_refused_in_the_daemons_words(daemon):
+    world = World(compiled(BRAWL))
+    daemon.create(json.loads(BRAWL.read_text()))
+    for bad in [op("spwan"), op("spawn"), op("spawn", id="a", postion=[1, 2]),
+                op("spawn", id="a", position=[1]), op("spawn", id="a", position=[1e7, 0]),
+                op("complete", unit="a", result="won"), op("update", id="a", authority="true"),
+                op("define", plans={"p": {"batches": [{"name": "b", "intent": "A",
+                                                       "terms": {"t": "1 + distnce"}}]}})]:
+        problem = daemon.post("/worlds/1/ticks", {"ops": [bad]}, 400)
+        with pytest.raises(Refused) as refusal:
+            world.send(bad)
+        assert (refusal.value.code, "/ops/0" + refusal.value.pointer, str(refusal.value)) == (
+            problem["code"], problem["pointer"], problem["detail"])
+
+
+def test_obstacles_are_baked_on_tick_0_and_refused_after_it():
+    obstacle = op("add_obstacle", id="crate", **wall(2, 2, 4, 4))
+    scenario = {"muster": 1, "level": YARD, "script": [{"tick": 0, "ops": [obstacle]}]}
+    world = World(compiled(scenario))
+    assert world.hash != World(compiled({**scenario, "script": []})).hash
+    with pytest.raises(Refused, match="needs the baker"):
+        world.send(op("remove_obstacle", id="crate"))
+    for later in ({"tick": 5}, {"tick": 0, "every": 9, "times": 2}):
+        scenario["script"] = [{"tick": 0, "ops": []}, {**later, "ops": [obstacle]}]
+        said = muster("compile", "-", "-o", "/dev/null", input=json.dumps(scenario), status=2).stderr
+        assert "/script/1/ops/0" in said and "needs the baker" in said
+
+
+def test_a_seed_and_labels_are_the_games_to_give(db, tmp_path):
+    scenario = without_obstacles(fixture("skirmish")) | {"labels": {"map": "a", "build": "1"}}
+    world = World(compiled(scenario), seed=99, labels={"build": "2", "player": "é"})
+    assert world.hash == World(compiled(scenario | {"seed": 99})).hash
+    assert world.hash != World(compiled(scenario)).hash
+    world.keep(1 << 20)
+    world.step()
+    (tmp_path / "a.tape").write_bytes(World(world.bytes_of("world_save")) and
+                                      world.bytes_of("tape_save"))
+    row = muster_json("import", tmp_path / "a.tape", "--db", db)
+    assert (row["seed"], row["first_tick"], row["hash"]) == (99, 0, world.hash)
+    assert row["labels"] == {"map": "a", "build": "2", "player": "é"}
+    with pytest.raises(Refused, match="only a compiled scenario"):
+        World(world.bytes_of("world_save"), seed=1)
+
+
+def test_a_tick_that_is_over_its_budget_changes_nothing():
+    """Under rules 2 that takes a change which can't be put off: here, ending every command."""
+    scenario = {"muster": 1, "commands": COMMANDS, "actors": [actor("x")]}
+    world, untried = World(compiled(scenario)), World(compiled(scenario))
+    for each in (world, untried):
+        each.keep(1 << 30)
+        for _ in range(700):
+            each.step([op("move", positions={"x": [1, 2]})])
+    with pytest.raises(Refused) as refusal:
+        world.step([HEAVY])
+    assert refusal.value.code == "over_budget"
+    assert world.reply() == untried.reply() | {"results": []}
+    assert world.tick([op("despawn", id="x")]) == untried.tick([op("despawn", id="x")])
+    assert world.bytes_of("tape_save") == untried.bytes_of("tape_save")
+
+
+@pytest.mark.parametrize("metre, jitter", [(1, 0), (1, 0.02), (100, 0.002)])
+def test_ten_minutes_of_200_moving_actors_fit_in_8_mb(metre, jitter):
+    """They wander over hills at a run, by uneven steps. The first minute stands for the rest."""
+    dice = random.Random(1)
+    walkers = {f"BP_EnemyCharacter_C_{2147480000 + dice.randrange(10**6)}":
+               [dice.uniform(-200, 200), dice.uniform(-200, 200), dice.uniform(0, 7)]
+               for _ in range(200)}
+    world = World(compiled({"muster": 1, "settings": {"units_per_metre": metre},
+                            "actors": [{"id": id} for id in walkers]}))
+    world.keep(8_000_000)
+    for tick in range(600):
+        dt = dice.uniform(0.095, 0.105)
+        for walker in walkers.values():
+            walker[2] += dice.gauss(0, 0.1)
+            walker[0] += 5 * dt * math.cos(walker[2]) + dice.gauss(0, jitter)
+            walker[1] += 5 * dt * math.sin(walker[2]) + dice.gauss(0, jitter)
+        world.step([op("move", positions={id: [x * metre, y * metre, 3 * math.sin(x / 20) * metre]
+                                          for id, (x, y, _) in walkers.items()})],
+                   dt, 1_700_000_000_000 + 100 * tick)
+    assert 10 * len(world.bytes_of("tape_save")) < 8_000_000 * 7 / 8
+
+
+def test_a_ring_keeps_the_latest_ticks_within_its_size(tmp_path):
+    world, size = World(compiled(BRAWL)), 20_000
+    world.keep(size)
+    for tick in range(1, 4000):
+        world.step([op("bookmark", text=f"tick {tick}")])
+        if tick > 1000 and tick % 97 == 0:
+            assert size * 0.8 < len(world.bytes_of("tape_save")) <= size + 6
+    (tmp_path / "ring.tape").write_bytes(world.bytes_of("tape_save"))
+    replay = muster_json("replay", tmp_path / "ring.tape")
+    assert (replay["to"], replay["hash"], replay["cut_short"]) == (3999, world.hash, False)
+    assert 3000 < replay["from"] < 3700
+
+
+def declared(*headers):
+    return {name for header in headers for name in re.findall(
+        r"^(?!static|typedef)\w.*?[ *](muster_\w+)\(", (ROOT / "src" / header).read_text(), re.M)}
+
+
+@pytest.mark.parametrize("words", [["libmuster.a"], ["-D", "libmuster.so"]])
+def test_it_gives_only_its_headers_symbols_and_takes_only_plain_c(words):
+    listed = [line.split()[-2:] for line in run("nm", "-g", *words, cwd=BUILD).splitlines()
+              if " " in line]
+    assert {name for kind, name in listed if kind not in "Uw"} == declared(
+        "muster.h", "muster_plugin.h")
+    assert {name.split("@")[0] for kind, name in listed if kind == "U" and name[0] != "_"} <= {
+        "abort", "bcmp", "floor", "free", "memchr", "memcmp", "memcpy", "memmove", "memset", "qsort",
+        "realloc", "snprintf", "sqrt", "strchr", "strcmp", "strlen", "strncmp", "strstr", "vsnprintf"}
+
+
+def test_it_needs_only_libc_and_libm_and_has_one_global():
+    assert set(re.findall(r"NEEDED +(\w+)", run("objdump", "-p", BUILD / "libmuster.so"))) <= {
+        "libc", "libm"}
+    assert re.findall(r" O \.t?(?:data|bss)\t\w+ (\w+)",
+                      run("objdump", "-t", BUILD / "libmuster.a")) == ["given"]
+
+
+@pytest.mark.parametrize("compiler", [["cc", "-xc", "-std=c99"], ["c++", "-xc++", "-std=c++11"]])
+def test_the_header_stands_alone_and_beside_the_plugins(compiler, tmp_path):
+    for more in ("", '#include "muster_plugin.h"\n'):
+        run(*compiler, "-Wall", "-Wextra", "-Wpedantic", "-Werror", f"-I{ROOT}/src", "-", "-xnone",
+            BUILD / "libmuster.a", "-lm", "-o", tmp_path / "game",
+            input=f'#include "muster.h"\n{more}int main(void) {{ return !muster_version(); }}\n')
+        run(tmp_path / "game")

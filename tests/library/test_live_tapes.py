@@ -1,0 +1,158 @@
+"""A running game sends its tape in pieces, any of which may come again."""
+import json
+import random
+import resource
+import signal
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+from game import BRAWL, brawl_pieces
+from harness import Daemon, muster, sqlite
+from test_tapes import with_wrong_hash
+
+ID = str(uuid.UUID(int=7))
+GAME = "http://localhost:8000"
+
+
+@pytest.fixture(scope="module")
+def fight():
+    pieces, hash = brawl_pieces()
+    return pieces, b"".join(pieces), hash
+
+
+def send(daemon, offset, piece, status=200, id=ID, **headers):
+    reply = daemon.raw("POST", f"/api/v1/tapes/{id}?offset={offset}", piece, headers)
+    assert reply.status == status, reply.content
+    return json.loads(reply.content)
+
+
+def assert_whole(daemon, hash):
+    [row] = daemon.rows("worlds")
+    assert (row["uuid"], row["status"], row["hash"]) == (ID, "finished", hash)
+    assert daemon.post(f"/worlds/{row['id']}/replay")["verdict"] == "identical"
+
+
+@pytest.mark.parametrize("first", [0, 60])
+def test_the_pages_follow_it_a_tick_at_a_time(daemon, first):
+    pieces, hash = brawl_pieces(first)
+    offset = 0
+    for tick, piece in enumerate(pieces, first + 1):
+        reply = send(daemon, offset, piece)
+        offset += len(piece)
+        assert reply == {"world_id": 1, "offset": offset, "tick": tick, "ended": piece is pieces[-1]}
+        if tick % 50 == 0:
+            assert daemon.get("/worlds/1/state")["tick"] == tick
+            assert daemon.get("/worlds/1")["status"] == "live"
+    assert_whole(daemon, hash)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_pieces_cut_anywhere_and_sent_again_through_kills_give_one_world(db, fight, seed):
+    _, tape, hash = fight
+    dice, taken, made = random.Random(seed), 0, 0
+    while taken < len(tape):
+        with Daemon(db) as daemon:
+            for _ in range(15):
+                made += dice.randint(0, 400)
+                start = dice.choice([taken, taken, dice.randint(0, taken), 0])
+                end = dice.choice([made, made, dice.randint(start, made)])
+                reply = send(daemon, start, tape[start:end])
+                assert reply["offset"] <= made and (reply["offset"] >= taken or not reply["world_id"])
+                taken = max(taken, reply["offset"])
+            daemon.stop(signal.SIGKILL)
+    with Daemon(db) as daemon:
+        assert send(daemon, 0, tape)["ended"]
+        assert_whole(daemon, hash)
+
+
+def test_ticks_that_were_stored_before_their_place_was_are_passed_over(db, fight):
+    pieces, tape, hash = fight
+    with Daemon(db) as daemon:
+        offset = send(daemon, 0, b"".join(pieces[:20]))["offset"]
+        [early] = sqlite(db, "SELECT hex(place) AS place FROM tape_rows")
+        send(daemon, offset, b"".join(pieces[20:90]))
+    sqlite(db, f"UPDATE tape_rows SET place = x'{early['place']}'")
+    with Daemon(db) as daemon:
+        send(daemon, offset, tape[offset:])
+        assert_whole(daemon, hash)
+
+
+def test_the_same_pieces_at_once_give_one_world(daemon, fight):
+    def post(end):
+        with closing(daemon.connect()) as connection:
+            connection.request("POST", f"/api/v1/tapes/{ID}", fight[1][:end])
+            return connection.getresponse().status
+
+    with ThreadPoolExecutor(6) as pool:
+        assert list(pool.map(post, [5000, None, 5000, 900, None, 8000])) == [200] * 6
+    assert_whole(daemon, fight[2])
+
+
+def test_a_gap_or_another_game_is_refused_and_changes_nothing(daemon, fight):
+    pieces, tape, hash = fight
+    assert send(daemon, 5, tape[5:], 404)["code"] == "unknown_tape"
+    assert send(daemon, 0, tape, 400, id="latest")["code"] == "bad_uuid"
+    assert send(daemon, 0, BRAWL.read_bytes(), 400)["code"] == "not_a_tape"
+    offset = send(daemon, 0, b"".join(pieces[:30]))["offset"]
+    problem = send(daemon, offset + 1, tape[offset + 1:], 409)
+    assert (problem["code"], problem["offset"]) == ("tape_gap", offset)
+    other, _ = brawl_pieces(wall_ms=1_700_000_999_000)
+    assert send(daemon, 0, other[0], 409)["code"] == "uuid_in_use"
+    assert send(daemon, 100, b"".join(other)[100:], 409)["code"] == "uuid_in_use"
+    assert send(daemon, offset, other[30], 400)["code"] == "damaged_tape"
+    assert daemon.get("/worlds/1")["tick"] == 30 and len(daemon.rows("refusals")) == 4
+    send(daemon, offset, tape[offset:])
+    assert_whole(daemon, hash)
+    posted = str(uuid.UUID(int=8))
+    daemon.create(json.loads(BRAWL.read_text()) | {"uuid": posted})
+    assert send(daemon, 0, tape, 409, id=posted)["code"] == "uuid_in_use"
+
+
+def test_a_tick_that_diverges_isnt_recorded_and_those_before_it_are(daemon, fight):
+    assert send(daemon, 0, with_wrong_hash(fight[0], 40), 400)["code"] == "diverged"
+    assert daemon.get("/worlds/1")["tick"] == 39
+    assert daemon.post("/worlds/1/replay")["verdict"] == "identical"
+
+
+def test_a_full_disk_loses_nothing_that_is_sent_again(db, fight):
+    pieces, tape, hash = fight
+    most = resource.getrlimit(resource.RLIMIT_FSIZE)[1]
+    with Daemon(db) as daemon:
+        offset = send(daemon, 0, b"".join(pieces[:30]))["offset"]
+        daemon.get("/worlds/1/state")
+        size = db.with_name(db.name + "-wal").stat().st_size
+        resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (size, most))
+        send(daemon, offset, tape[offset:], 507)
+        assert daemon.raw("POST", "/api/v1/clips", tape).status == 507
+        resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (most, most))
+        send(daemon, offset, tape[offset:])
+        assert_whole(daemon, hash)
+
+
+def test_an_allowed_origin_may_send_a_tape_with_the_token_and_do_nothing_else(db, tmp_path, fight):
+    (tmp_path / "token").write_text("t" * 40)
+    token, path = {"Authorization": "Bearer " + "t" * 40}, f"/api/v1/tapes/{ID}?offset=0"
+    with Daemon(db, "--allow-origin", f"https://a.example,{GAME}",
+                "--token-file", tmp_path / "token") as daemon:
+        def ask(method, path, origin=GAME, **headers):
+            reply = daemon.raw(method, path, fight[1] if method == "POST" else None,
+                               {"Origin": origin, **headers})
+            return reply.status, reply.getheader("Access-Control-Allow-Origin")
+
+        assert ask("OPTIONS", path) == (204, GAME)
+        assert ask("POST", path) == (401, GAME)
+        for origin in ("http://localhost:800", "http://localhost:80000", "null", ""):
+            assert ask("OPTIONS", path, origin) == ask("POST", path, origin, **token) == (403, None)
+        assert ask("POST", path, **token) == (200, GAME)
+        for method, other in [("GET", "/api/v1/worlds"), ("POST", "/api/v1/clips"), ("GET", "/"),
+                              ("DELETE", "/api/v1/worlds/1"), ("GET", "/api/v1/worlds/1/tape")]:
+            assert ask(method, other, **token) == (403, None)
+
+
+def test_no_origin_is_allowed_unless_it_is_named(daemon, db, fight):
+    assert send(daemon, 0, fight[1], 403, Origin=GAME)["code"] == "foreign_origin"
+    for bad in ("*", "null", "localhost:8000", GAME + "/", "https://a.example:443", GAME + ",", ""):
+        assert "--allow-origin" in muster("serve", "--db", db, "--allow-origin", bad, status=2).stderr
