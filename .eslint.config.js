@@ -26,4 +26,8 @@ module.exports = [{
     ecmaVersion: 2022, sourceType: "module", globals: globals["shared-node-browser"],
   },
   rules,
+}, {
+  files: ["tests/**/*.mjs"],
+  languageOptions: { ecmaVersion: 2022, sourceType: "module", globals: globals.node },
+  rules,
 }];

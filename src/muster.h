@@ -6,10 +6,10 @@
  * It uses no files, threads or clock. One thread at a time may use a world, and worlds share
  * nothing.
  *
- * A call that gives false or NULL has changed nothing, and muster_world_error says why. Arguments
- * are borrowed only for the call, unless it says otherwise. Text is UTF-8, ended by a NUL. Lengths
- * are in the scenario's own unit, and Z is up. A `wall_ms` is the time in milliseconds since 1970
- * UTC, or 0 if the game doesn't know it; it goes on tapes, and decides nothing. */
+ * A call that gives false or NULL leaves the world as it was, and muster_world_error says why.
+ * Arguments are borrowed only for the call, unless it says otherwise. Text is UTF-8, ended by a
+ * NUL. Lengths are in the scenario's own unit, and Z is up. A `wall_ms` is the time in milliseconds
+ * since 1970 UTC, or 0 if the game doesn't know it; it goes on tapes, and decides nothing. */
 #ifndef MUSTER_H
 #define MUSTER_H
 
@@ -207,10 +207,9 @@ bool muster_tape_stream(muster_world *world);
 /* Ends the stream, so that it isn't taken to have been cut short. Take its last bytes after this.
  */
 bool muster_tape_end(muster_world *world);
-/* The stream's bytes since the last take, of which there may be none. They last until the world's
- * next call of a muster_tape_ function, tick or finish. With 256 MiB untaken, ticks fail as
- * "tape_not_taken".
- */
+/* The stream's bytes since the last take. There may be none, but it is NULL only if it fails. They
+ * last until the world's next call of a muster_tape_ function, tick or finish. With 256 MiB
+ * untaken, ticks fail as "tape_not_taken". */
 const void *muster_tape_take(muster_world *world, size_t *size);
 
 #ifdef __cplusplus

@@ -2,11 +2,14 @@
 import ctypes as c
 import functools
 import json
+import math
+import random
 import subprocess
 
 from harness import MUSTER, ROOT
 
 BRAWL = ROOT / "examples/c/scenario.json"
+WANDERERS = [(1, 0), (1, 0.02), (100, 0.002)]  # units a metre, and metres of jitter
 
 
 class Refused(Exception):
@@ -209,3 +212,24 @@ def whys(daemon, world, ticks):
         told += [bare(daemon.get(f"/worlds/{world}/why", unit=unit, tick=tick, **about))
                  for at, unit in enumerate(living) for about in ({}, {"target": living[-1 - at]})]
     return told
+
+
+def wandering_tape(metre, jitter, ticks):
+    """200 actors run over hills at 10 Hz, by uneven steps."""
+    dice = random.Random(1)
+    walkers = {f"BP_EnemyCharacter_C_{2147480000 + dice.randrange(10**6)}":
+               [dice.uniform(-200, 200), dice.uniform(-200, 200), dice.uniform(0, 7)]
+               for _ in range(200)}
+    world = World(compiled({"muster": 1, "settings": {"units_per_metre": metre},
+                            "actors": [{"id": id} for id in walkers]}))
+    world.keep(1 << 26)
+    for tick in range(ticks):
+        dt = dice.uniform(0.095, 0.105)
+        for walker in walkers.values():
+            walker[2] += dice.gauss(0, 0.1)
+            walker[0] += 5 * dt * math.cos(walker[2]) + dice.gauss(0, jitter)
+            walker[1] += 5 * dt * math.sin(walker[2]) + dice.gauss(0, jitter)
+        world.step([{"op": "move", "positions": {id: [x * metre, y * metre, 3 * math.sin(x / 20) * metre]
+                                          for id, (x, y, _) in walkers.items()}}],
+                   dt, 1_700_000_000_000 + 100 * tick)
+    return world.bytes_of("tape_save")

@@ -75,6 +75,13 @@ def test_the_audit_goes_from_a_clock_time_to_a_guarded_fix(tmp_path):
     assert 'tests="2" failures="0"' in (tmp_path / "results.xml").read_text()
 
 
+def test_the_librarys_walk_prints_what_it_shows(tmp_path):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    [walk] = [text for language, text in blocks(DOCS / "library.md") if language == "console"]
+    assert follow(walk, tmp_path, CPATH=str(ROOT / "src"), LIBRARY_PATH=str(ROOT / "build"),
+                  LD_LIBRARY_PATH=str(ROOT / "build")) == 4
+
+
 def test_each_sql_example_gives_rows(db):
     muster("run", FIXTURES / "squad.json", "--db", db)
     queries = [text for language, text in blocks(DOCS / "sql.md") if language == "sql"]

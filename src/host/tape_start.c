@@ -16,6 +16,8 @@ status tape_read_opening(tape_file *tape, tape_opening *out, error *error) {
         TRY(tape_file_next(tape, &kind, &out->first, error));
         if ((out->whole = kind == TAPE_TICK) || !kind)
             return STATUS_OK;
+        if (kind == TAPE_END)
+            return tape_refuse_empty(error);
         if (kind == TAPE_STRETCH) {
             out->snapshot.count = 0;
             put_raw(&out->snapshot, out->first.content.data, out->first.content.size);

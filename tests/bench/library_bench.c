@@ -1,7 +1,8 @@
 /* usage: library_bench COMPILED POSITIONS TICKS SECONDS ID...
  *
- * For library_bench.py. It plays the same moves in three worlds by turns: with no tape, with a ring, and
- * with a stream that is taken after each tick. It prints their hashes, and each tick's microseconds. */
+ * For library_bench.py. It plays the same moves in three worlds by turns: with no tape, with a
+ * ring, and with a stream that is taken after each tick. It prints their hashes, and each tick's
+ * microseconds. */
 #include "muster.h"
 
 #include <inttypes.h>

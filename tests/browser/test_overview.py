@@ -144,7 +144,7 @@ def test_a_tick_leads_to_the_state(site):
     assert (moved.status, moved.getheader("Location")) == (303, "/worlds/1/state?tick=7&unit=a%2Fb")
 
 
-def test_importing_a_clip(site, daemon, browser, tmp_path):
+def test_importing_a_clip_or_a_tape(site, daemon, browser, tmp_path):
     def send(content):
         (tmp_path / "bug.clip").write_bytes(content)
         browser.find_element(By.CSS_SELECTOR, "#import input").send_keys(str(tmp_path / "bug.clip"))
@@ -160,6 +160,10 @@ def test_importing_a_clip(site, daemon, browser, tmp_path):
     send(site.raw("GET", "/api/v1/worlds/1/clip").content)
     wait(browser, lambda: texts(browser, "#findings .what code:first-child") == ["flip_flop"])
     assert site.get("/worlds/1")["uuid"] in texts(browser, "#source")[0]
+    browser.get(daemon.url)
+    send(site.raw("GET", "/api/v1/worlds/1/tape").content[:-9])
+    wait(browser, lambda: texts(browser, "#findings .what code:first-child") == ["flip_flop"])
+    assert "The tape was cut short" in texts(browser, "#source")[0]
 
 
 def test_the_morning_page_has_a_fault_as_soon_as_the_api_does(daemon, browser):

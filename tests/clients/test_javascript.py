@@ -82,8 +82,8 @@ def site(tmp_path_factory):
     shutil.copytree(ROOT / "examples/js", folder, dirs_exist_ok=True)
     shutil.copy(ROOT / "build/wasm/muster.wasm", folder)
     muster("compile", BRAWL, "-o", folder / "scenario.bin")
-    for name, text in {"runner.js": RUNNER, "node.js": IN_NODE, "blank.html": "<!DOCTYPE html>",
-                       "package.json": '{"type": "module"}'}.items():
+    for name, text in {"runner.js": RUNNER, "node.js": IN_NODE,
+                       "blank.html": "<!DOCTYPE html>"}.items():
         (folder / name).write_text(text)
     with ThreadingHTTPServer(("127.0.0.1", 0), Site) as server:
         server.folder, server.url = folder, f"http://127.0.0.1:{server.server_port}"

@@ -115,6 +115,10 @@ def change_everything(ask):
     assert not ask("GET", f"/worlds/{world}/stream", None, {"Last-Event-ID": f"{past_the_end}-0"})
     ask("POST", "/clips", ask("GET", f"/worlds/{world}/clip?from=3"))
     ask("GET", "/sessions/1/clip")
+    tape, path = ask("GET", f"/worlds/{world}/tape"), "/tapes/" + "7" * 32
+    for piece in (tape[:20], tape[:-20], tape):
+        ask("POST", path, piece)
+    ask("OPTIONS", path)
     ask("POST", "/sessions/1/replay", {"to": 5})
     job = ask("POST", f"/worlds/{world}/replay", {}, {"Prefer": "respond-async"})["id"]
     wait_until(lambda: ask("GET", f"/jobs/{job}")["status"] == "done")

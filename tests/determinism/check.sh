@@ -28,12 +28,12 @@ compile() {
 check() {
     local build=$out/$1 compiler engine scenario ticks tape hash hashes
     read -ra compiler <<<"$2"
-    mapfile -t engine < <(find src/base src/schema src/engine -name '*.c')
+    mapfile -t engine < <(find src/base src/schema src/engine src/tape -name '*.c')
     compile "$build/engine" "$2" "${engine[@]}"
     "${compiler[@]}" "${flags[@]}" -isystem "$out/include" -o "$build/play_tape" \
         "$here/play_tape.c" "$build"/engine/*.o -lm
     if [ $# = 2 ]; then
-        compile "$build/rest" "$2" src/bake/*.c src/format/{shape,custom,json}_*.c \
+        compile "$build/rest" "$2" src/bake/*.c src/format/{shape,json}_*.c \
             src/format/compressed.c src/host/expand.c
         "${compiler[@]}" "${cxx_flags[@]}" -c src/bake/recast.cpp -o "$build/rest/recast.o"
         "${compiler[@]}" "${flags[@]}" -o "$build/record_tape" "$here/record_tape.c" \

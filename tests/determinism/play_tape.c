@@ -1,48 +1,50 @@
 /* usage: play_tape <TAPE
  *
  * Plays what record_tape wrote, with the engine and no other library, and prints the last hash and
- * that of the last snapshot. Now and then it swaps the world for its own snapshot. */
+ * that of the last snapshot. At each stretch it swaps the world for its own snapshot. */
 #include "base/hash.h"
 #include "engine/state/state.h"
-#include "engine/tick/world.h"
+#include "tape/tape_play.h"
+#include "tape/tape_reader.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-enum {
-    SWAP_TICKS = 97
-};
-
-static status play(decoder tape, world **world, buffer *snapshot, error *error) {
-    bytes scenario = get_bytes(&tape);
-    TRY(world_create(scenario, RULES_VERSION, NULL, world, error));
-    while (tape.rest.size) {
-        const tick_facts *facts;
-        TRY(world_tick(*world, get_bytes(&tape), &facts, error));
-        if (facts->tick % SWAP_TICKS && tape.rest.size)
+static status play(tape_reader *reader, bytes rest, world **world, error *error) {
+    uint64_t snapshot_hash = 0;
+    while (reader->last != TAPE_END) {
+        tape_record_kind kind;
+        tape_entry entry;
+        TRY(tape_read(reader, &rest, &kind, &entry, error));
+        if (!kind)
+            return REFUSE(error, "cut_short", "the tape is cut short");
+        if (kind == TAPE_TICK)
+            TRY(tape_play_tick(*world, entry, error));
+        if (kind != TAPE_STRETCH)
             continue;
-        snapshot->count = 0;
-        world_snapshot(*world, snapshot);
+        if (*world)
+            TRY(tape_play_stretch(*world, entry, error));
+        snapshot_hash = hash_bytes(entry.content.data, entry.content.size, 0);
         world_destroy(*world);
         *world = NULL;
-        TRY(world_restore(scenario, RULES_VERSION, buffer_bytes(snapshot), NULL, world, error));
+        TRY(tape_play_first(&reader->header, entry, NULL, world, error));
     }
-    printf("%016" PRIx64 " %016" PRIx64 "\n", (*world)->hash,
-           hash_bytes(snapshot->items, snapshot->count, 0));
+    printf("%016" PRIx64 " %016" PRIx64 "\n", *world ? (*world)->hash : 0, snapshot_hash);
     return STATUS_OK;
 }
 
 int main(void) {
-    buffer tape = {0}, snapshot = {0};
+    buffer tape = {0};
     for (int byte; (byte = getchar()) != EOF;)
         array_push(tape, (uint8_t)byte);
+    tape_reader reader = {0};
     world *world = NULL;
     error error;
-    status status = play((decoder){.rest = buffer_bytes(&tape)}, &world, &snapshot, &error);
+    status status = play(&reader, buffer_bytes(&tape), &world, &error);
     if (status)
         fprintf(stderr, "%s\n", error.message);
     world_destroy(world);
+    tape_reader_free(&reader);
     array_free(tape);
-    array_free(snapshot);
     return status != STATUS_OK;
 }

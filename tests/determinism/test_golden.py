@@ -1,11 +1,12 @@
 """The program gives the golden hashes, and replays of one recording all agree."""
 import json
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
 
-from harness import FIXTURES, Daemon, muster_json
+from harness import FIXTURES, ROOT, Daemon, muster, muster_json
 
 GOLDEN = [line.split() for line in (FIXTURES / "golden.txt").read_text().splitlines()]
 
@@ -17,10 +18,14 @@ def test_every_fixture_has_a_golden_hash():
 
 
 @pytest.mark.parametrize("name, ticks, golden", [row[:3] for row in GOLDEN])
-def test_the_program_gives_the_golden_hash(db, name, ticks, golden):
+def test_the_program_and_webassembly_give_the_golden_hash(db, name, ticks, golden):
     scenario = json.loads((FIXTURES / name).read_text()) | {"expect": []}
     world = muster_json("run", "-", "--db", db, "--ticks", ticks, input=json.dumps(scenario))
     assert world["hash"] == golden
+    muster("tape", "--db", db, "--world", 1, "-o", db.with_suffix(".tape"))
+    assert subprocess.check_output(
+        ["node", ROOT / "tests/determinism/load_tapes.mjs", ROOT / "build/wasm/muster.wasm",
+         db.with_suffix(".tape")], text=True) == golden + "\n"
 
 
 def test_repeated_and_concurrent_replays_agree(db):

@@ -12,9 +12,10 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-static const fuzz_target *const targets[] = {
-    &scenario_target, &ops_target,   &expression_target, &query_target, &journal_target,
-    &snapshot_target, &chunk_target, &clip_target, &tape_target,       &obj_target,   &map_target};
+static const fuzz_target *const targets[] = {&scenario_target, &ops_target,     &expression_target,
+                                             &query_target,    &journal_target, &snapshot_target,
+                                             &chunk_target,    &clip_target,    &tape_target,
+                                             &obj_target,      &map_target};
 static const fuzz_target *chosen;
 static const char *corpus;
 static sample shared;

@@ -239,7 +239,8 @@ static void run_clip(bytes input) {
         fmemopen(packed.items,
                  ZSTD_compress(packed.items, packed.count, edited.items, edited.count, -5), "rb");
     clip *opened = NULL;
-    bool sound = !clip_open(file, &opened, &(error){0}) && !import_check(&(import_file){opened}, NULL, &(error){0});
+    bool sound = !clip_open(file, &opened, &(error){0}) &&
+                 !import_check(&(import_file){opened}, NULL, &(error){0});
     REQUIRE(sound || input.size >= 4);
     if (sound)
         import_and_read(opened);

@@ -1,5 +1,5 @@
-/* Tapes. Checksums would stop nearly every mutation, so an input is a list of records without them, and
- * they are added here. Its first byte may ask for it to be taken as it is instead. */
+/* Tapes. Checksums would stop nearly every mutation, so an input is a list of records without them,
+ * and they are added here. Its first byte may ask for it to be taken as it is instead. */
 #include "fuzz.h"
 
 #include "host/imports.h"

@@ -1,15 +1,14 @@
 """libmuster decides as the daemon does, and is built as a game needs it."""
 import json
-import math
 import random
 import re
 import subprocess
 
 import pytest
 
-from arena import COMMANDS, actor, op
+from arena import op
 from battlefield import YARD, wall
-from game import BRAWL, Refused, World, brawl, brawl_in, compiled
+from game import BRAWL, WANDERERS, Refused, World, brawl, brawl_in, compiled, wandering_tape
 from harness import FIXTURES, ROOT, fixture, muster, muster_json
 
 BUILD = ROOT / "build"
@@ -113,8 +112,7 @@ def test_a_seed_and_labels_are_the_games_to_give(db, tmp_path):
     assert world.hash != World(compiled(scenario)).hash
     world.keep(1 << 20)
     world.step()
-    (tmp_path / "a.tape").write_bytes(World(world.bytes_of("world_save")) and
-                                      world.bytes_of("tape_save"))
+    (tmp_path / "a.tape").write_bytes(world.bytes_of("tape_save"))
     row = muster_json("import", tmp_path / "a.tape", "--db", db)
     assert (row["seed"], row["first_tick"], row["hash"]) == (99, 0, world.hash)
     assert row["labels"] == {"map": "a", "build": "2", "player": "é"}
@@ -123,41 +121,29 @@ def test_a_seed_and_labels_are_the_games_to_give(db, tmp_path):
 
 
 def test_a_tick_that_is_over_its_budget_changes_nothing():
-    """Under rules 2 that takes a change which can't be put off: here, ending every command."""
-    scenario = {"muster": 1, "commands": COMMANDS, "actors": [actor("x")]}
+    """It takes a change that can't be put off: here, of a long plan that 2,000 sessions run."""
+    batch = {"name": "b", "intent": "Go.To.A.Place.That.Has.A.Long.Name"}
+    scenario = {"muster": 1, "actors": [{"id": "x"}],
+                "plans": {"p": {"interval": 1000, "batches": [batch]}},
+                "sessions": [{"name": n, "context": "x", "plan": "p", "unit_sources": []}
+                             for n in range(2000)]}
     world, untried = World(compiled(scenario)), World(compiled(scenario))
     for each in (world, untried):
         each.keep(1 << 30)
         for _ in range(700):
             each.step([op("move", positions={"x": [1, 2]})])
     with pytest.raises(Refused) as refusal:
-        world.step([HEAVY])
+        world.step([op("define", plans={"p": {"batches": [batch | {"name": n} for n in range(64)]}})])
     assert refusal.value.code == "over_budget"
     assert world.reply() == untried.reply() | {"results": []}
     assert world.tick([op("despawn", id="x")]) == untried.tick([op("despawn", id="x")])
     assert world.bytes_of("tape_save") == untried.bytes_of("tape_save")
 
 
-@pytest.mark.parametrize("metre, jitter", [(1, 0), (1, 0.02), (100, 0.002)])
+@pytest.mark.parametrize("metre, jitter", WANDERERS)
 def test_ten_minutes_of_200_moving_actors_fit_in_8_mb(metre, jitter):
-    """They wander over hills at a run, by uneven steps. The first minute stands for the rest."""
-    dice = random.Random(1)
-    walkers = {f"BP_EnemyCharacter_C_{2147480000 + dice.randrange(10**6)}":
-               [dice.uniform(-200, 200), dice.uniform(-200, 200), dice.uniform(0, 7)]
-               for _ in range(200)}
-    world = World(compiled({"muster": 1, "settings": {"units_per_metre": metre},
-                            "actors": [{"id": id} for id in walkers]}))
-    world.keep(8_000_000)
-    for tick in range(600):
-        dt = dice.uniform(0.095, 0.105)
-        for walker in walkers.values():
-            walker[2] += dice.gauss(0, 0.1)
-            walker[0] += 5 * dt * math.cos(walker[2]) + dice.gauss(0, jitter)
-            walker[1] += 5 * dt * math.sin(walker[2]) + dice.gauss(0, jitter)
-        world.step([op("move", positions={id: [x * metre, y * metre, 3 * math.sin(x / 20) * metre]
-                                          for id, (x, y, _) in walkers.items()})],
-                   dt, 1_700_000_000_000 + 100 * tick)
-    assert 10 * len(world.bytes_of("tape_save")) < 8_000_000 * 7 / 8
+    """The first minute stands for the rest. `./dev bench library` plays all ten."""
+    assert 10 * len(wandering_tape(metre, jitter, ticks=600)) < 8_000_000 * 7 / 8
 
 
 def test_a_ring_keeps_the_latest_ticks_within_its_size(tmp_path):

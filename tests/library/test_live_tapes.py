@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pytest
 
-from game import BRAWL, brawl_pieces
+from game import BRAWL, World, brawl_pieces
 from harness import Daemon, muster, sqlite
 from test_tapes import with_wrong_hash
 
@@ -96,6 +96,7 @@ def test_a_gap_or_another_game_is_refused_and_changes_nothing(daemon, fight):
     assert send(daemon, 5, tape[5:], 404)["code"] == "unknown_tape"
     assert send(daemon, 0, tape, 400, id="latest")["code"] == "bad_uuid"
     assert send(daemon, 0, BRAWL.read_bytes(), 400)["code"] == "not_a_tape"
+    assert send(daemon, 0, World(tape).bytes_of("world_save"), 400)["code"] == "empty_tape"
     offset = send(daemon, 0, b"".join(pieces[:30]))["offset"]
     problem = send(daemon, offset + 1, tape[offset + 1:], 409)
     assert (problem["code"], problem["offset"]) == ("tape_gap", offset)

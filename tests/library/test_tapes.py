@@ -158,7 +158,7 @@ def test_a_tape_needs_its_plugin_and_its_world_remembers_that(db, tmp_path):
 
 def test_an_old_tape_is_as_young_as_its_arrival(db, pieces, saved):
     muster("import", saved(*pieces), "--db", db)
-    muster("prune", "--db", db, "--keep", "1h")
+    muster("run", FIXTURES / "minimal.json", "--db", db, "--keep", "1h")
     with Daemon(db) as daemon:
         assert daemon.get("/worlds/1")["created_at"].startswith("2023-11-14")
 

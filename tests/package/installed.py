@@ -47,10 +47,27 @@ def check_plugin(prefix, folder):
     run(prefix / "bin/muster", "run", example / "scenario.json", "--plugin", "game.so", cwd=folder)
 
 
+def check_library(prefix, folder):
+    """The example, as the manual builds it; and by pkg-config, with the archive."""
+    example = prefix / "share/doc/muster/examples/c"
+    found = os.environ | {"CPATH": f"{prefix}/include", "LIBRARY_PATH": f"{prefix}/lib"}
+    run("cc", *example.glob("*.c"), "-lmuster", "-lm", "-o", "shared", cwd=folder, env=found)
+    flags = run("pkg-config", "--static", "--cflags", "--libs", "libmuster",
+                env=os.environ | {"PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig"}).split()
+    run("cc", "-static", *example.glob("*.c"), *flags, "-o", "static", cwd=folder)
+    run(prefix / "bin/muster", "compile", example / "scenario.json", "-o", "a.bin", cwd=folder)
+    printed = run("./static", "a.bin", "a.tape", cwd=folder)
+    assert printed == run("./shared", "a.bin", "a.tape", cwd=folder,
+                          env=os.environ | {"LD_LIBRARY_PATH": f"{prefix}/lib"})
+    assert printed.split()[-1] == run(prefix / "bin/muster", "replay", "a.tape",
+                                      cwd=folder).split()[-1]
+
+
 def check_installed(prefix, folder):
     """`folder` is any at all, away from the source."""
     check_help(prefix)
     check_plugin(prefix, folder)
+    check_library(prefix, folder)
     unit = prefix / "lib/systemd/system/muster.service"
     settings = dict(re.findall(r"^(\w+)=(.*)", unit.read_text(), re.M))
     assert settings["ExecStart"].startswith(f"{prefix}/bin/muster serve")

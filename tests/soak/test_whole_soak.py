@@ -93,10 +93,17 @@ def test_the_soak_fights_all_night_in_flat_memory_and_replays(db, capsys):
         for hour, fought in zip(hours, kills):
             print(f"{hour['units']:.2f} units, {hour['targets']:.1f} targets, "
                   f"{hour['pairs'] / hour['evaluations']:.0f} pairs, {fought['won']} attacks won")
+    tape = db.with_suffix(".tape")
+    share = muster_json("tape", "--db", db, "--world", 1, "-o", tape)["bytes"] / db.stat().st_size
     if "SOAK_KEEP" in os.environ:
         shutil.move(db, os.environ["SOAK_KEEP"])
     db.unlink(missing_ok=True)
+    imported = muster_json("import", tape, "--db", db, timeout=3600)
+    db.unlink()
+    with capsys.disabled():
+        print(f"its tape is {tape.stat().st_size / 1e6:.2f} MB, {share:.2%} of its store")
 
+    assert share < 0.01 and (imported["tick"], imported["hash"]) == (TICKS, world["hash"])
     assert (world["tick"], world["time"]) == (TICKS, TICKS / 4)
     assert (replay["verdict"], replay["hash"]) == ("identical", world["hash"])
     assert peak < RESIDENT_MAX and log < LOG_MAX

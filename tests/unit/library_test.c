@@ -1,5 +1,5 @@
-/* libmuster as a game links it: its heap, its threads, its plug-ins and its refusals. It is run in the
- * build folder, and has the program there compile its scenarios. */
+/* libmuster as a game links it: its heap, its threads, its plug-ins and its refusals. It is run in
+ * the build folder, and has the program there compile its scenarios. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -222,7 +222,8 @@ static void bad_calls_say_where_and_change_nothing(void **state) {
     assert_refused(world, muster_send_despawn(world, "\xed\xa0\x80"), "bad_text", "/id");
     assert_refused(world, muster_send_despawn(world, "caf\xe9"), "bad_text", "/id");
     assert_refused(world, muster_send_despawn(world, ""), "out_of_range", "/id");
-    assert_refused(world, muster_send_move(world, 2, twice, places), "repeated_key", "/positions/a");
+    assert_refused(world, muster_send_move(world, 2, twice, places), "repeated_key",
+                   "/positions/a");
     assert_refused(world, muster_send_move(world, 1, twice, places + 1), "not_finite",
                    "/positions/a/1");
     assert_refused(world, muster_send_move(world, 1, missing, places), "wrong_type", "/positions");

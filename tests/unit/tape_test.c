@@ -1,4 +1,5 @@
-/* Tapes of random worlds: read in any pieces, cut or damaged anywhere, and imported from mid-fight. */
+/* Tapes of random worlds: read in any pieces, cut or damaged anywhere, and imported from mid-fight.
+ */
 #include "random_battle.h"
 
 #include "base/random.h"
@@ -63,8 +64,8 @@ static uint32_t read_all(const recording *made, tape_reader *reader, bytes *rest
         if (kind != TAPE_TICK)
             continue;
         assert_in_range(entry.tick - made->first, 0, made->inputs.count - 1);
-        assert_true(
-            bytes_equal(entry.content, buffer_bytes(&made->inputs.items[entry.tick - made->first])));
+        assert_true(bytes_equal(entry.content,
+                                buffer_bytes(&made->inputs.items[entry.tick - made->first])));
         assert_int_equal(entry.wall_ms, 1000 * entry.tick);
         ticks++;
     }

@@ -57,6 +57,11 @@ status tape_file_next(tape_file *tape, tape_record_kind *kind, tape_entry *entry
     return STATUS_OK;
 }
 
+status tape_refuse_empty(error *error) {
+    return REFUSE(error, "empty_tape",
+                  "it has no ticks: it is a saved game, or a tape that ended as it began");
+}
+
 status tape_file_survey(FILE *file, tape_survey *out, error *error) {
     tape_file tape = {file};
     tape_record_kind kind;
@@ -70,9 +75,8 @@ status tape_file_survey(FILE *file, tape_survey *out, error *error) {
     tape_file_free(&tape);
     TRY(status);
     if (out->from < 0)
-        return REFUSE(error, "empty_tape", "%s",
-                      out->cut_short ? "the tape is cut short before its first tick"
-                                     : "it has no ticks: it is a saved game, or a tape that ended "
-                                       "as it began");
+        return out->cut_short
+                   ? REFUSE(error, "empty_tape", "the tape is cut short before its first tick")
+                   : tape_refuse_empty(error);
     return fseek(file, 0, SEEK_SET) ? refuse_unreadable(error) : STATUS_OK;
 }

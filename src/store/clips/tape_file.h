@@ -26,3 +26,4 @@ typedef struct {
 /* Checks every record of a whole file, without playing any, and rewinds it. A tape with no whole
  * tick is refused. */
 status tape_file_survey(FILE *file, tape_survey *out, error *error);
+status tape_refuse_empty(error *error);
