@@ -36,7 +36,7 @@ static status compile(const char *path, const extensions *plugins, tape_writer *
     document read = {.extensions = plugins};
     scenario given;
     status status = scenario_read(json, &read, &given, error);
-    if (!status && !(status = script_check_unbaked(&given.script, 0, error)))
+    if (!status && !(status = script_check_unbaked(&given.script, error)))
         status = record_tick_0(&given, plugins, out, error);
     document_free(&read);
     json_decref(json);

@@ -24,6 +24,7 @@ static status keep_piped(import_file *out, error *error) {
 static bool starts_as_tape(FILE *file) {
     uint8_t start[TAPE_MAGIC_BYTES];
     size_t size = fread(start, 1, sizeof start, file);
+    clearerr(file); /* its reader meets any end or failure again */
     for (size_t i = size; i--;)
         ungetc(start[i], file);
     return tape_is_likely((bytes){start, size});

@@ -25,6 +25,11 @@ status tape_read_opening(tape_file *tape, tape_opening *out, error *error) {
     }
 }
 
+void tape_place_make(const tape_reader *reader, buffer *out) {
+    tape_reader_save(reader, out);
+    blob_seal(out);
+}
+
 /* What a session's last evaluation said. */
 typedef struct {
     int64_t session, replan_count;
@@ -144,7 +149,7 @@ static status write_world(database *db, tape_starter *starter, int64_t *id, erro
                                    header->rules, header->scenario},
                       id, error));
     if (starter->uuid)
-        tape_reader_save(starter->reader, &starter->place);
+        tape_place_make(starter->reader, &starter->place);
     TRY(database_run(db, "mark_taped",
                      CELLS(int_cell(*id), int_cell(starter->first.tick),
                            int_cell(starter->first.played.wall_ms),

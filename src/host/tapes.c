@@ -130,13 +130,17 @@ static status load_place(live *live, tape_piece *piece, error *error) {
     rows found = database_rows(db, "get_tape_place", CELLS(int_cell(live->id)));
     tape_file_free(&piece->tape);
     bool fits = rows_next(&found) &&
-                (!piece->opens || (uint64_t)rows_integer(&found, "opening") == piece->opening) &&
-                tape_reader_load(&piece->tape.reader, cell_bytes(rows_cell(&found, "place")));
+                (!piece->opens || (uint64_t)rows_integer(&found, "opening") == piece->opening);
+    bytes place = fits ? cell_bytes(rows_cell(&found, "place")) : (bytes){0};
+    bool sound = fits && blob_unseal(&place) && tape_reader_load(&piece->tape.reader, place);
     status status = rows_end(&found, error);
     store_return_reader(live->host->store, db);
     TRY(status);
     if (!fits)
         return refuse_uuid(piece, error);
+    if (!sound)
+        return FAIL(error, STATUS_DAMAGED, "damaged",
+                    "world %" PRId64 ": its place in its tape is damaged", live->id);
     note_place(piece);
     return STATUS_OK;
 }
@@ -166,7 +170,7 @@ static status take_piece(live *live, tape_piece *piece, error *error) {
     TRY(take_entries(live, &piece->tape, SIZE_MAX, &kind, error));
     if (piece->tape.reader.offset > piece->receipt->offset) {
         buffer place = {0};
-        tape_reader_save(&piece->tape.reader, &place);
+        tape_place_make(&piece->tape.reader, &place);
         status status =
             store_run(live->host->store, "set_tape_place",
                       CELLS(int_cell(live->id), blob_cell(buffer_bytes(&place))), error);

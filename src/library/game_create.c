@@ -1,6 +1,5 @@
 /* Making a world from a tape's bytes, and destroying it. */
 #include "engine/tick/plugin_tables.h"
-#include "engine/tick/script.h"
 #include "library/game_world.h"
 #include "schema/shape_read.h"
 #include "tape/tape_play.h"
@@ -108,7 +107,7 @@ static status play_data(muster_world *game, const muster_world_def *def, tape_re
         return REFUSE(error, "cut_short", "the data is cut short, at %zu bytes", def->data_size);
     if (!game->has_reply)
         rewind_mark(&game->rewind, game->engine);
-    return script_check_unbaked(&game->engine->scenario->script, game->engine->tick, error);
+    return STATUS_OK;
 }
 
 static status fill(muster_world *game, const muster_world_def *def, error *error) {

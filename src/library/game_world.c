@@ -1,6 +1,7 @@
 /* Ticking a game's world. */
 #include "library/game_world.h"
 
+#include "engine/tactics/obstacles.h"
 #include "schema/shape_read.h"
 
 #include <inttypes.h>
@@ -46,12 +47,26 @@ static void forget_reply(muster_world *game) {
     arena_reset(&game->reply_arena);
 }
 
+/* A compiled scenario has no such script, but a tape from a store may. */
+static status check_script(const world *engine, error *error) {
+    script_cursor ahead = *engine->script;
+    for (const script_entry *entry; (entry = script_next(&ahead, engine->tick + 1));)
+        EACH (op, entry->ops)
+            if (obstacles_concern(op))
+                return REFUSE(error, "needs_baker",
+                              "the script's %s needs the baker, which only the daemon has",
+                              op->shape->name);
+    return STATUS_OK;
+}
+
 static status play(muster_world *game, tick_input input, int64_t wall_ms, error *error) {
     const tick_facts *facts;
     if (game->finished)
         return REFUSE(error, "world_finished", "the world is finished");
     TRY(game_world_check_wall(wall_ms, error));
     TRY(game_tapes_check_room(game, error));
+    if (!input.finish)
+        TRY(check_script(game->engine, error));
     array_free(game->saved);
     rewind_tend(&game->rewind, &game->header, &game->engine);
     game->input.count = 0;

@@ -1,7 +1,7 @@
-"""The tick that moves 200 actors and evaluates 20 squads: in the library, beside the same tick posted.
+"""The tick that moves 200 actors and evaluates 20 squads: in the library, and posted.
 
-Both get the same moves, and must give the same hash. The library's time covers sending the op, the tick,
-and reading its results and events. The daemon is posted to as tick_bench.py does."""
+Both get the same moves, one tick straight after another, and must give the same hash. The library's
+time covers sending the op, the tick, and reading its results and events."""
 import json
 import struct
 import subprocess
@@ -11,8 +11,8 @@ from pathlib import Path
 from statistics import fmean, median
 
 from figures import QUIET, show
-from game import WANDERERS, compiled, wandering_tape
 from harness import ROOT, Daemon
+from libmuster import WANDERERS, compiled, wandering_tape
 from tick_bench import bodies, request, scenario, time_requests
 
 TICKS = 3000
@@ -24,16 +24,17 @@ def in_library(folder, given, moves):
         struct.pack("3d", x, y, 0) for body in moves
         for x, y in json.loads(body)["ops"][0]["positions"].values()))
     *lines, hashes = subprocess.check_output(
-        [ROOT / "build/tests/bench/library_bench", folder / "compiled", folder / "moves", str(TICKS),
-         str(given["settings"]["tick_seconds"]), *(each["id"] for each in given["actors"])],
-        text=True).splitlines()
+        [ROOT / "build/tests/bench/library_bench", folder / "compiled", folder / "moves",
+         str(TICKS), str(given["settings"]["tick_seconds"]),
+         *(each["id"] for each in given["actors"])], text=True).splitlines()
     return list(zip(*([float(us) / 1000 for us in line.split()] for line in lines))), hashes.split()
 
 
 def in_daemon(db, sync, given, moves, hashes):
     with Daemon(db, "--sync", sync, *QUIET) as daemon:
         daemon.create(given)
-        took = time_requests(daemon.port, [request("POST", "/worlds/1/ticks", body) for body in moves])
+        took = time_requests(daemon.port,
+                             [request("POST", "/worlds/1/ticks", body) for body in moves], period=0)
         assert hashes == [daemon.get("/worlds/1")["hash"]] * 3
     return took
 

@@ -59,7 +59,7 @@ def exchange(line, sent):
     assert head.startswith(b"HTTP/1.1 200"), got
 
 
-def time_requests(port, requests):
+def time_requests(port, requests, period=PERIOD):
     took = []
     with socket.create_connection(("127.0.0.1", port)) as line:
         line.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
@@ -67,7 +67,7 @@ def time_requests(port, requests):
             started = time.perf_counter()
             exchange(line, sent)
             took.append((time.perf_counter() - started) * 1000)
-            time.sleep(max(PERIOD - took[-1] / 1000, 0))
+            time.sleep(max(period - took[-1] / 1000, 0))
     return took
 
 

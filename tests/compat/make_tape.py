@@ -7,8 +7,8 @@ import random
 import tempfile
 
 from arena import op
-from game import World, compiled
 from harness import FIXTURES, fixture, muster_json
+from libmuster import World, compiled
 
 STEM = FIXTURES / "compat/tape-1-rules-2"
 

@@ -60,7 +60,7 @@ def test_every_table_with_a_blob_is_tried(victim):
     tables = sqlite(victim.db, "SELECT s.name FROM sqlite_schema s, pragma_table_info(s.name) c "
                                "WHERE s.type = 'table' AND c.type = 'BLOB'")
     assert {row["name"] for row in tables} == {table for table, *_ in BLOBS.values()} | {
-        "inspection_rows"}  # which is no part of the record, and is tried in test_stored_findings
+        "inspection_rows", "tape_rows"}  # which test_stored_findings and test_live_tapes try
 
 
 @pytest.mark.parametrize("kind", BLOBS)

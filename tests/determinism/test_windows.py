@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
-from game import BRAWL, brawl_in, compiled, whys
 from harness import Daemon, ROOT, muster_json
+from libmuster import BRAWL, brawl_in, compiled, whys
 from test_golden import GOLDEN
 
 DLL = ROOT / "build/windows"

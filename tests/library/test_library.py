@@ -8,8 +8,8 @@ import pytest
 
 from arena import op
 from battlefield import YARD, wall
-from game import BRAWL, WANDERERS, Refused, World, brawl, brawl_in, compiled, wandering_tape
 from harness import FIXTURES, ROOT, fixture, muster, muster_json
+from libmuster import BRAWL, WANDERERS, Refused, World, brawl, brawl_in, compiled, wandering_tape
 
 BUILD = ROOT / "build"
 GOLDEN = [line.split()[:3] for line in (FIXTURES / "golden.txt").read_text().splitlines()]
@@ -92,7 +92,7 @@ def test_a_bad_op_is_refused_in_the_daemons_words(daemon):
             problem["code"], problem["pointer"], problem["detail"])
 
 
-def test_obstacles_are_baked_on_tick_0_and_refused_after_it():
+def test_obstacles_are_baked_on_tick_0_and_refused_after_it(db):
     obstacle = op("add_obstacle", id="crate", **wall(2, 2, 4, 4))
     scenario = {"muster": 1, "level": YARD, "script": [{"tick": 0, "ops": [obstacle]}]}
     world = World(compiled(scenario))
@@ -101,8 +101,15 @@ def test_obstacles_are_baked_on_tick_0_and_refused_after_it():
         world.send(op("remove_obstacle", id="crate"))
     for later in ({"tick": 5}, {"tick": 0, "every": 9, "times": 2}):
         scenario["script"] = [{"tick": 0, "ops": []}, {**later, "ops": [obstacle]}]
-        said = muster("compile", "-", "-o", "/dev/null", input=json.dumps(scenario), status=2).stderr
+        said = muster("compile", "-", "-o", "/dev/null", input=json.dumps(scenario),
+                      status=2).stderr
         assert "/script/1/ops/0" in said and "needs the baker" in said
+    muster("run", "-", "--db", db, "--ticks", 7, input=json.dumps(scenario))
+    muster("tape", "--db", db, "--world", 1, "-o", db.with_suffix(".tape"))
+    world = World(db.with_suffix(".tape").read_bytes())
+    assert world.tick()["tick"] == 8
+    with pytest.raises(Refused, match="the script's add_obstacle needs the baker"):
+        world.step()
 
 
 def test_a_seed_and_labels_are_the_games_to_give(db, tmp_path):
@@ -121,19 +128,20 @@ def test_a_seed_and_labels_are_the_games_to_give(db, tmp_path):
 
 
 def test_a_tick_that_is_over_its_budget_changes_nothing():
-    """It takes a change that can't be put off: here, of a long plan that 2,000 sessions run."""
+    """It takes a change that can't be put off: here, of a long plan that 9,000 sessions run."""
     batch = {"name": "b", "intent": "Go.To.A.Place.That.Has.A.Long.Name"}
-    scenario = {"muster": 1, "actors": [{"id": "x"}],
+    scenario = {"muster": 1, "actors": [{"id": "x", "team": "a"}],
                 "plans": {"p": {"interval": 1000, "batches": [batch]}},
                 "sessions": [{"name": n, "context": "x", "plan": "p", "unit_sources": []}
-                             for n in range(2000)]}
+                             for n in range(9000)]}
     world, untried = World(compiled(scenario)), World(compiled(scenario))
     for each in (world, untried):
         each.keep(1 << 30)
         for _ in range(700):
             each.step([op("move", positions={"x": [1, 2]})])
     with pytest.raises(Refused) as refusal:
-        world.step([op("define", plans={"p": {"batches": [batch | {"name": n} for n in range(64)]}})])
+        world.step([op("define", plans={"p": {"batches": [
+            batch | {"name": f"{n:0>120}"} for n in range(64)]}})])
     assert refusal.value.code == "over_budget"
     assert world.reply() == untried.reply() | {"results": []}
     assert world.tick([op("despawn", id="x")]) == untried.tick([op("despawn", id="x")])
@@ -171,8 +179,9 @@ def test_it_gives_only_its_headers_symbols_and_takes_only_plain_c(words):
     assert {name for kind, name in listed if kind not in "Uw"} == declared(
         "muster.h", "muster_plugin.h")
     assert {name.split("@")[0] for kind, name in listed if kind == "U" and name[0] != "_"} <= {
-        "abort", "bcmp", "floor", "free", "memchr", "memcmp", "memcpy", "memmove", "memset", "qsort",
-        "realloc", "snprintf", "sqrt", "strchr", "strcmp", "strlen", "strncmp", "strstr", "vsnprintf"}
+        "abort", "bcmp", "floor", "free", "memchr", "memcmp", "memcpy", "memmove", "memset",
+        "qsort", "realloc", "snprintf", "sqrt", "strchr", "strcmp", "strlen", "strncmp", "strstr",
+        "vsnprintf"}
 
 
 def test_it_needs_only_libc_and_libm_and_has_one_global():

@@ -9,8 +9,8 @@ from contextlib import closing
 
 import pytest
 
-from game import BRAWL, World, brawl_pieces
 from harness import Daemon, muster, sqlite
+from libmuster import BRAWL, World, brawl_pieces
 from test_tapes import with_wrong_hash
 
 ID = str(uuid.UUID(int=7))
@@ -42,7 +42,8 @@ def test_the_pages_follow_it_a_tick_at_a_time(daemon, first):
     for tick, piece in enumerate(pieces, first + 1):
         reply = send(daemon, offset, piece)
         offset += len(piece)
-        assert reply == {"world_id": 1, "offset": offset, "tick": tick, "ended": piece is pieces[-1]}
+        assert reply == {"world_id": 1, "offset": offset, "tick": tick,
+                         "ended": piece is pieces[-1]}
         if tick % 50 == 0:
             assert daemon.get("/worlds/1/state")["tick"] == tick
             assert daemon.get("/worlds/1")["status"] == "live"
@@ -60,7 +61,7 @@ def test_pieces_cut_anywhere_and_sent_again_through_kills_give_one_world(db, fig
                 start = dice.choice([taken, taken, dice.randint(0, taken), 0])
                 end = dice.choice([made, made, dice.randint(start, made)])
                 reply = send(daemon, start, tape[start:end])
-                assert reply["offset"] <= made and (reply["offset"] >= taken or not reply["world_id"])
+                assert (taken if reply["world_id"] else 0) <= reply["offset"] <= made
                 taken = max(taken, reply["offset"])
             daemon.stop(signal.SIGKILL)
     with Daemon(db) as daemon:
@@ -74,6 +75,10 @@ def test_ticks_that_were_stored_before_their_place_was_are_passed_over(db, fight
         offset = send(daemon, 0, b"".join(pieces[:20]))["offset"]
         [early] = sqlite(db, "SELECT hex(place) AS place FROM tape_rows")
         send(daemon, offset, b"".join(pieces[20:90]))
+    flipped = f"{int(early['place'][0], 16) ^ 1:X}{early['place'][1:]}"
+    sqlite(db, f"UPDATE tape_rows SET place = x'{flipped}'")
+    with Daemon(db) as daemon:
+        assert send(daemon, offset, tape[offset:], 500)["code"] == "damaged"
     sqlite(db, f"UPDATE tape_rows SET place = x'{early['place']}'")
     with Daemon(db) as daemon:
         send(daemon, offset, tape[offset:])
@@ -156,4 +161,5 @@ def test_an_allowed_origin_may_send_a_tape_with_the_token_and_do_nothing_else(db
 def test_no_origin_is_allowed_unless_it_is_named(daemon, db, fight):
     assert send(daemon, 0, fight[1], 403, Origin=GAME)["code"] == "foreign_origin"
     for bad in ("*", "null", "localhost:8000", GAME + "/", "https://a.example:443", GAME + ",", ""):
-        assert "--allow-origin" in muster("serve", "--db", db, "--allow-origin", bad, status=2).stderr
+        said = muster("serve", "--db", db, "--allow-origin", bad, status=2).stderr
+        assert "--allow-origin" in said

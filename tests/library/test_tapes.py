@@ -7,8 +7,8 @@ import subprocess
 import pytest
 
 from arena import op
-from game import BRAWL, World, brawl_in, brawl_pieces, compiled, whys
 from harness import FIXTURES, MUSTER, ROOT, Daemon, fixture, muster, muster_json, sqlite
+from libmuster import BRAWL, World, brawl_in, brawl_pieces, compiled, whys
 
 OLD = FIXTURES / "compat"
 
@@ -36,7 +36,8 @@ def with_wrong_hash(pieces, tick):
         size, kind = divmod(sum((tape[at + n] & 127) << 7 * n for n in range(width)), 5)
         start, at = at + width + 1, at + width + 1 + size + 4
         tape[start] ^= at == len(tape)
-        chain = xxh3(bytes(tape[start:at - 4]), ctypes.c_size_t(size), ctypes.c_uint64(chain + kind))
+        chain = xxh3(bytes(tape[start:at - 4]), ctypes.c_size_t(size),
+                     ctypes.c_uint64(chain + kind))
         tape[at - 4:at] = chain.to_bytes(8, "little")[:4]
     return bytes(tape)
 

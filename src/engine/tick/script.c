@@ -82,16 +82,11 @@ const script_entry *script_next(script_cursor *at, int64_t tick) {
     return repeat;
 }
 
-static bool applies_after(const script_entry *entry, int64_t tick) {
-    return entry->tick > tick ||
-           (entry->every &&
-            repeats_on(entry, tick + entry->every - (tick - entry->tick) % entry->every));
-}
-
-status script_check_unbaked(const script *script, int64_t tick, error *error) {
+status script_check_unbaked(const script *script, error *error) {
     EACH (entry, *script)
         EACH (op, entry->ops) {
-            if (!obstacles_concern(op) || !applies_after(entry, tick))
+            if (!obstacles_concern(op) ||
+                (!entry->tick && !(entry->every && repeats_on(entry, entry->every))))
                 continue;
             status status = REFUSE(error, "needs_baker",
                                    "%s after tick 0 needs the baker, which only the daemon has",

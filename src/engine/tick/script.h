@@ -25,5 +25,5 @@ script_cursor script_begin(const script *script, arena *arena);
 /* The next entry for a tick, in the order written, or NULL. */
 const script_entry *script_next(script_cursor *cursor, int64_t tick);
 
-/* Refuses a script that changes obstacles after that tick, for a world that has no baker. */
-status script_check_unbaked(const script *script, int64_t tick, error *error);
+/* Refuses a script that changes obstacles after tick 0, for a world that has no baker. */
+status script_check_unbaked(const script *script, error *error);

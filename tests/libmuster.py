@@ -229,7 +229,7 @@ def wandering_tape(metre, jitter, ticks):
             walker[2] += dice.gauss(0, 0.1)
             walker[0] += 5 * dt * math.cos(walker[2]) + dice.gauss(0, jitter)
             walker[1] += 5 * dt * math.sin(walker[2]) + dice.gauss(0, jitter)
-        world.step([{"op": "move", "positions": {id: [x * metre, y * metre, 3 * math.sin(x / 20) * metre]
-                                          for id, (x, y, _) in walkers.items()}}],
-                   dt, 1_700_000_000_000 + 100 * tick)
+        places = {id: [x * metre, y * metre, 3 * math.sin(x / 20) * metre]
+                  for id, (x, y, _) in walkers.items()}
+        world.step([{"op": "move", "positions": places}], dt, 1_700_000_000_000 + 100 * tick)
     return world.bytes_of("tape_save")
