@@ -129,7 +129,7 @@ def test_a_seed_and_labels_are_the_games_to_give(db, tmp_path):
 
 def test_a_tick_that_is_over_its_budget_changes_nothing():
     """It takes a change that can't be put off: here, of a long plan that 9,000 sessions run."""
-    batch = {"name": "b", "intent": "Go.To.A.Place.That.Has.A.Long.Name"}
+    batch = {"name": "b", "intent": "Go" * 64}
     scenario = {"muster": 1, "actors": [{"id": "x", "team": "a"}],
                 "plans": {"p": {"interval": 1000, "batches": [batch]}},
                 "sessions": [{"name": n, "context": "x", "plan": "p", "unit_sources": []}
