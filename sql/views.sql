@@ -254,3 +254,13 @@ SELECT i.world_id, 'unread', 'low', 0.0,
        NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 1, 1, i.tick + 1, i.recorded_tick, i.tick + 1,
        NULL, NULL, NULL, NULL
 FROM inspections i WHERE i.tick < i.recorded_tick;
+
+-- What a game reported isn't true of a fork that has left the recording.
+CREATE VIEW outcomes AS
+SELECT o.world_id, o.name, o.value / 1e4 AS value, o.tick, NULL AS missing
+FROM world_rows w JOIN outcome_rows o ON o.world_id = w.id
+WHERE w.diverged_tick IS NULL AND NOT EXISTS (
+    SELECT 1 FROM outcome_rows WHERE world_id = o.world_id AND name = o.name AND tick > o.tick)
+UNION ALL
+SELECT m.world_id, m.name, m.value, NULL, m.missing
+FROM world_rows w JOIN measure_rows m ON m.world_id = w.id;

@@ -91,7 +91,8 @@ const muster_error *muster_world_error(const muster_world *world);
 /* Plays a tick of so many seconds, with the ops that were sent since the last. If it fails as
  * "over_budget", those ops are dropped, so that the next tick can be played. */
 bool muster_world_tick(muster_world *world, double seconds, int64_t wall_ms);
-/* Plays one last tick, which stops every session, and ends the stream. No op may be waiting. */
+/* Plays one last tick, which stops every session, and ends the stream. No op but a `report` may be
+ * waiting. */
 bool muster_world_finish(muster_world *world, int64_t wall_ms);
 
 /* The last tick's number, the game time in seconds, and the hash of all that has happened. */
@@ -126,6 +127,8 @@ bool muster_send_issue(muster_world *world, const char *unit, const char *comman
  * otherwise as failed for that reason. */
 bool muster_send_complete(muster_world *world, const char *unit, int64_t execution,
                           const char *failure);
+/* A `report` of one outcome, such as "won". */
+bool muster_send_outcome(muster_world *world, const char *name, double value);
 bool muster_send_signal(muster_world *world, const char *name);
 bool muster_send_bookmark(muster_world *world, const char *text);
 

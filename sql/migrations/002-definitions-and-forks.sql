@@ -14,6 +14,17 @@ INSERT INTO sqlite_stat1 VALUES
     ('definition_rows', 'sqlite_autoindex_definition_rows_1', '100000 10000 4 1'),
     ('definition_rows', 'definition_rows_by_name', '100000 10000 1000 4 1 1');
 
+-- What a game reported of its match, which stands until the next row of that name.
+CREATE TABLE outcome_rows (
+    world_id INTEGER, tick INTEGER, seq INTEGER,
+    name TEXT NOT NULL, value INTEGER NOT NULL,
+    PRIMARY KEY (world_id, tick, seq)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX outcome_rows_by_name ON outcome_rows (world_id, name, tick);
+INSERT INTO sqlite_stat1 VALUES
+    ('outcome_rows', 'outcome_rows', '100000 100 4 1'),
+    ('outcome_rows', 'outcome_rows_by_name', '100000 100 20 1');
+
 -- Of a fork: how many of its first tick's ops a later patch must follow. NULL is all of them.
 ALTER TABLE world_rows ADD COLUMN patched_ops INTEGER;
 -- Of a fork: the first tick on which it, or a fork that it came from, decided something that the
@@ -61,7 +72,11 @@ CREATE TABLE inspection_rows (
     world_id INTEGER PRIMARY KEY,
     version INTEGER NOT NULL,                   -- of the detectors
     tick INTEGER NOT NULL,                      -- the last that has been read
-    state BLOB                                  -- to go on from; NULL once there is no more
+    state BLOB,                                 -- to go on from; NULL once there is no more
+    -- Its activity so far (history/inspection/inspection.h).
+    time_us INTEGER NOT NULL, offered INTEGER NOT NULL, unselected INTEGER NOT NULL,
+    switches INTEGER NOT NULL,
+    succeeded INTEGER NOT NULL, failed INTEGER NOT NULL, canceled INTEGER NOT NULL
 ) STRICT;
 
 CREATE TABLE episode_rows (
@@ -78,6 +93,20 @@ CREATE TABLE episode_rows (
     UNIQUE (world_id, number)
 ) STRICT;
 INSERT INTO sqlite_stat1 VALUES ('episode_rows', 'sqlite_autoindex_episode_rows_1', '100000 100 1');
+
+-- Likewise of a finished world: the outcomes that its scenario's SQL gave, which outlast a prune; and
+-- its summary (history/findings/summary.h).
+CREATE TABLE measure_rows (
+    world_id INTEGER, name TEXT,
+    value REAL, missing TEXT,                   -- a value, or why there is none
+    PRIMARY KEY (world_id, name)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE summary_rows (
+    world_id INTEGER PRIMARY KEY,
+    version INTEGER NOT NULL, first_tick INTEGER NOT NULL,
+    data BLOB NOT NULL
+) STRICT;
 
 -- Format 1's digests hold findings of their own.
 DELETE FROM note_rows WHERE kind IN ('digest', 'digest_totals');

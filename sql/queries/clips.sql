@@ -123,7 +123,7 @@ SELECT t.name, printf('PRAGMA table_xinfo("%w")', t.name) AS describing,
               group_concat('?')) AS writing
 FROM sqlite_schema t, pragma_table_info(t.name) c
 WHERE t.type = 'table' AND t.name NOT GLOB 'sqlite_*'
-    AND t.name NOT IN ('inspection_rows', 'episode_rows')
+    AND t.name NOT IN ('inspection_rows', 'episode_rows', 'measure_rows', 'summary_rows')
 GROUP BY t.name;
 
 -- name: has_default

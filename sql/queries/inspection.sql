@@ -98,9 +98,10 @@ WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3
   AND result_word = (SELECT number FROM word_rows WHERE world_id = ?1 AND word = 'rejected')
 ORDER BY tick, seq;
 
--- `number` is its units, and `variant` the tick from which its spans began.
+-- `number` is its units, `x` those that were selected, and `variant` the tick from which its spans began.
 -- name: inspect_evaluations
-SELECT tick, session, deferred AS flag, units AS number, tick - age AS variant FROM evaluation_rows
+SELECT tick, session, deferred AS flag, units AS number, selected AS x, tick - age AS variant
+FROM evaluation_rows
 WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 ORDER BY tick, seq;
 
 -- The spans of session ?2 that held for its evaluation on tick ?3, and began from ?4 on.
@@ -144,16 +145,18 @@ WHERE world_id = ?1 AND session = ?2 AND tick BETWEEN ?4 AND ?3 AND ifnull(until
 -- What is stored.
 
 -- name: get_inspection
-SELECT tick, state FROM inspection_rows WHERE world_id = ?1 AND version = ?2;
+SELECT time_us, offered, unselected, switches, succeeded, failed, canceled, tick, state
+FROM inspection_rows WHERE world_id = ?1 AND version = ?2;
 
 -- name: put_inspection
-REPLACE INTO inspection_rows VALUES (?1, ?2, ?3, ?4);
+REPLACE INTO inspection_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
 
 -- name: is_inspectable
 SELECT 1 FROM world_rows WHERE id = ?1 AND NOT forking;
 
 -- name: forget_inspection
 DELETE FROM episode_rows WHERE world_id = ?1;
+DELETE FROM summary_rows WHERE world_id = ?1;
 
 -- name: get_episodes
 SELECT number, finding, problem, kind, session_id, session, unit, target, batch, command, reason,
@@ -166,14 +169,16 @@ REPLACE INTO episode_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?
 -- name: drop_episode
 DELETE FROM episode_rows WHERE world_id = ?1 AND number = ?2;
 
--- Those with ticks that version ?2 hasn't inspected, or that have finished since: first any that are
--- being kept up with, and then the shortest. ?1 is the only one wanted, or 0.
+-- Those with ticks that version ?2 hasn't inspected, or that are finished and not summed up: first
+-- any that are being kept up with, and then the shortest. ?1 is the only one wanted, or 0.
 -- name: find_uninspected_worlds
 SELECT w.id, i.tick IS NOT NULL AND NOT w.finished AS followed
 FROM world_rows w LEFT JOIN inspection_rows i ON i.world_id = w.id AND i.version = ?2
 WHERE ?1 IN (0, w.id) AND NOT w.forking
     AND (w.recorded_tick > max(ifnull(i.tick, -1), w.first_tick - 1)
-         OR w.finished AND w.recorded_tick = w.tick AND typeof(i.state) = 'blob')
+         OR w.finished AND w.recorded_tick = w.tick AND (typeof(i.state) = 'blob' OR NOT EXISTS (
+             SELECT 1 FROM summary_rows
+             WHERE world_id = w.id AND version = ?2 AND first_tick = w.first_tick)))
 ORDER BY followed DESC, w.recorded_tick - ifnull(i.tick, w.first_tick);
 
 -- The table `deaths`: of ticks ?2 to ?3, where ?4 is the last checkpoint before the tick before.

@@ -29,8 +29,6 @@ WHERE id = :world
   AND pinned = :pinned
   AND running = :running
   AND rules_version = :rules_version
-  AND NOT EXISTS (SELECT key, value FROM json_each(:labels)
-                  EXCEPT SELECT key, value FROM json_each(labels)) -- :labels
 ;
 
 -- name: list_sessions

@@ -104,6 +104,8 @@ DELETE FROM word_rows WHERE world_id = ?1 AND number IN (
 DELETE FROM size_rows WHERE world_id = ?1;
 DELETE FROM note_rows WHERE world_id = ?1;
 DELETE FROM inspection_rows WHERE world_id = ?1;
+DELETE FROM measure_rows WHERE world_id = ?1;
+DELETE FROM summary_rows WHERE world_id = ?1;
 DELETE FROM episode_rows
 WHERE rowid IN (SELECT rowid FROM episode_rows WHERE world_id = ?1 LIMIT 10 * ?3);
 DELETE FROM pair_chunks

@@ -36,7 +36,7 @@ static status play(host *host, retention_limits limits, run_state *state, error 
     TRY(inspections_start(host, world, error));
     for (int64_t tick = 0; tick < state->ticks; cli_progress(tick, state->ticks))
         TRY(host_advance(host, world, state->ticks, &tick, error));
-    TRY(host_finish(host, world, false, error));
+    TRY(host_finish(host, world, error));
     TRY(host_await_facts(host, world, error));
     inspections_finish(host, world);
     TRY(retention_finish(host, error));

@@ -168,7 +168,7 @@ static status feed(fork_maker *maker, error *error) {
         TRY(check_origin(maker, error));
     } while (tick < maker->origin.recorded_tick);
     if (maker->origin.finished)
-        TRY(host_finish(maker->host, maker->id, false, error));
+        TRY(host_finish(maker->host, maker->id, error));
     return host_await_facts(maker->host, maker->id, error);
 }
 

@@ -27,6 +27,7 @@ live *host_hold(host *host, int64_t world) {
         found->id = world;
         fair_lock_init(&found->turn);
         fair_lock_init(&found->guard);
+        fair_lock_init(&found->inspecting);
         array_push(host->lives, found);
     }
     found->users++;
@@ -42,6 +43,7 @@ void host_release(live *held) {
         array_remove_value(host->lives, held);
         fair_lock_free(&held->turn);
         fair_lock_free(&held->guard);
+        fair_lock_free(&held->inspecting);
         free(held);
     }
     pthread_mutex_unlock(&host->mutex);
@@ -226,7 +228,6 @@ status host_open(host_options options, host **out, error *cause) {
     clock_cond_init(&opened->changed);
     pthread_mutex_init(&opened->mutex, NULL);
     fair_lock_init(&opened->retention.turn);
-    fair_lock_init(&opened->inspecting);
     status status;
     if ((status = store_open(options.path, options.sync_normal, &opened->store, cause)) ||
         (status = age_clock_start(&opened->ages, opened->store, cause)) ||
@@ -285,7 +286,6 @@ status host_close(host *host, error *error) {
     array_free(host->lives);
     array_free(host->retention.refused);
     fair_lock_free(&host->retention.turn);
-    fair_lock_free(&host->inspecting);
     pthread_cond_destroy(&host->changed);
     pthread_mutex_destroy(&host->mutex);
     free(host);

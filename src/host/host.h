@@ -56,9 +56,12 @@ status host_advance(host *host, int64_t world, int64_t until, int64_t *tick, err
 
 /* Starts or changes the world's clock, as `POST /worlds/{id}/run`; or with NULL, pauses it. */
 status host_set_clock(host *host, int64_t world, const json_t *settings, error *error);
-/* Closes a world for good. With `stop_sessions`, any that run are stopped by one last tick. Its
- * facts may follow later, as any tick's do. */
-status host_finish(host *host, int64_t world, bool stop_sessions, error *error);
+/* Closes a world for good. Its facts may follow later, as any tick's do. */
+status host_finish(host *host, int64_t world, error *error);
+/* The same, as `POST /worlds/{id}/finish`: its sessions stop, after any outcomes in the body are
+ * reported.
+ */
+status host_finish_game(host *host, int64_t world, const json_t *body, error *error);
 status host_patch_world(host *host, int64_t world, const json_t *patch, error *error);
 /* If its rows can't all be removed yet, it is gone all the same, and upkeep removes them. */
 status host_delete_world(host *host, int64_t world, error *error);
@@ -81,5 +84,5 @@ settlement host_settle_soon(host *host, int64_t world);
 /* The same for one world, however long that takes, and with the cause of any failure. */
 status host_await_facts(host *host, int64_t world, error *error);
 
-/* What host_patch_world and host_set_clock read. */
-extern const shape world_patch_shape, clock_shape;
+/* What host_finish_game, host_patch_world and host_set_clock read. */
+extern const shape finish_shape, world_patch_shape, clock_shape;

@@ -1,6 +1,6 @@
 #include "host/inspections.h"
 
-#include "history/inspection/inspection.h"
+#include "history/findings/summary.h"
 #include "host/live.h"
 #include "os/clock.h"
 #include "os/log.h"
@@ -49,6 +49,24 @@ static status advance(host *host, int64_t world, int64_t deadline_us, bool *done
     return status;
 }
 
+/* A measure may take long, so it isn't the first read to give way. */
+static status sum_up(host *host, int64_t world, error *error) {
+    database *db;
+    world_entry known;
+    summary_draft made = {0};
+    TRY(store_borrow_reader(host->store, &db, error));
+    status status = catalogue_get(db, world, &known, error);
+    if (!status && known.finished)
+        status = summary_make(db, world, 0, &made, error);
+    store_return_reader(host->store, db);
+    if (!status && made.lasting && !(status = store_begin(host->store, &db, error))) {
+        store_waive_sync(host->store);
+        status = store_end(host->store, summary_store(db, &made, error), error);
+    }
+    summary_draft_free(&made);
+    return status;
+}
+
 /* A world may be pruned or deleted under it, and its read may give way to the writer. */
 static bool is_passing(status outcome) {
     return outcome == STATUS_GONE || outcome == STATUS_NOT_FOUND || outcome == STATUS_BUSY;
@@ -56,9 +74,13 @@ static bool is_passing(status outcome) {
 
 static status inspect(host *host, int64_t world, int64_t deadline_us, bool *done, error *error) {
     *done = false;
-    fair_lock_take(&host->inspecting);
+    live *held = host_hold(host, world);
+    fair_lock_take(&held->inspecting);
     status status = advance(host, world, deadline_us, done, error);
-    fair_lock_release(&host->inspecting);
+    if (!status && *done)
+        status = sum_up(host, world, error);
+    fair_lock_release(&held->inspecting);
+    host_release(held);
     if (status && !is_passing(status))
         log_at(status == STATUS_DAMAGED ? LOG_WARNING : LOG_VERBOSE,
                "the findings of world %" PRId64 " can't be stored: %s", world, error->message);

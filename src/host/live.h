@@ -36,6 +36,8 @@ typedef struct {
     int64_t id;
     unsigned users; /* under the host's mutex */
     fair_lock turn, guard;
+    fair_lock
+        inspecting; /* apart from those: held while its stored findings are brought up to date */
     bool computing;
     bool removed;             /* deleted while it was computing */
     atomic_bool flush_wanted; /* by upkeep, at the next commit */
@@ -86,7 +88,6 @@ struct host {
     bulk *bulk;
     jobs *jobs;
     digests *digests;
-    fair_lock inspecting; /* held by whoever is bringing stored findings up to date */
     const extensions *extensions;
     atomic_size_t open_bytes;
     meters meters;
@@ -137,7 +138,7 @@ status host_spawn(host *host, void work(struct host *, int64_t), int64_t argumen
 bool host_sleep(host *host, int64_t duration_us);
 
 /* host_finish, for whoever has the world's turn. */
-status live_finish(live *live, bool stop_sessions, error *error);
+status live_finish(live *live, error *error);
 /* Labels as a world's row has them, which are put in `text`. */
 cell host_labels_cell(const label_list *labels, buffer *text);
 

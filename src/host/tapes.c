@@ -54,7 +54,7 @@ static status play_rest(host *host, int64_t world, tape_file *tape, tape_survey 
         host_leave(entered);
         TRY(status);
     }
-    TRY(host_finish(host, world, false, error));
+    TRY(host_finish(host, world, error));
     TRY(host_await_facts(host, world, error));
     time_stamp now = age_clock_stamp(&host->ages);
     return store_run(host->store, "end_tape_import",
@@ -178,7 +178,7 @@ static status take_piece(live *live, tape_piece *piece, error *error) {
         TRY(status);
         note_place(piece);
     }
-    return piece->receipt->ended ? live_finish(live, false, error) : live_load(live, error);
+    return piece->receipt->ended ? live_finish(live, error) : live_load(live, error);
 }
 
 status tapes_add_piece(host *host, const char *uuid, int64_t offset, FILE *file, tape_receipt *out,

@@ -117,21 +117,60 @@ status host_create_world(host *host, const json_t *json, int64_t *id, error *cau
     return status;
 }
 
-status live_finish(live *live, bool stop_sessions, error *error) {
-    TRY(live_load(live, error));
+/* `last` is a tick to play first, or NULL. */
+static status finish_after(live *live, const tick_input *last, error *error) {
     live->finishing = !live->entry.finished;
-    if (live->finishing && stop_sessions && live->world->sessions.count)
-        TRY(live_play(live, &(tick_input){.finish = true}, NULL, error));
+    if (live->finishing && last)
+        TRY(live_play(live, last, NULL, error));
     TRY(live_commit(live, error));
     live_unload(live,
                 error); /* it is finished; if its facts can't be written, upkeep tries again */
     return STATUS_OK;
 }
 
-status host_finish(host *host, int64_t world, bool stop_sessions, error *error) {
+status live_finish(live *live, error *error) {
+    TRY(live_load(live, error));
+    return finish_after(live, NULL, error);
+}
+
+status host_finish(host *host, int64_t world, error *error) {
     live *entered = host_enter(host, world);
-    status status = live_finish(entered, stop_sessions, error);
+    status status = live_finish(entered, error);
     host_leave(entered);
+    return status;
+}
+
+static const field finish_fields[] = {
+    {FIELD(report, outcomes, reported_outcomes_shape), .help = "As the op `report` gives them."},
+    {0},
+};
+const shape finish_shape = {OBJECT("finish", report, finish_fields), .help = "How a match ended."};
+
+static status finish_game(live *live, report *last, error *error) {
+    TRY(live_load(live, error));
+    bool news = !report_is_known(live->world, last);
+    if (news && live->entry.finished)
+        return FAIL(error, STATUS_CONFLICT, "world_finished",
+                    "world %" PRId64 " is finished, with other outcomes", live->id);
+    if (!report_fits(live->world, last))
+        return error_within(
+            error,
+            REFUSE(error, "too_many_outcomes", "the limit is %d outcomes a world", OUTCOMES_MAX),
+            "outcomes");
+    tick_input input = {.ops = {&(choice){&report_op.shape, last}, news}, .finish = true};
+    return finish_after(live, news || live->world->sessions.count ? &input : NULL, error);
+}
+
+status host_finish_game(host *host, int64_t world, const json_t *body, error *error) {
+    document read = {0};
+    report last;
+    status status = shape_read(body, document_home(&read), &finish_shape, &last, error);
+    if (!status) {
+        live *entered = host_enter(host, world);
+        status = finish_game(entered, &last, error);
+        host_leave(entered);
+    }
+    document_free(&read);
     return status;
 }
 

@@ -148,6 +148,14 @@ bool muster_send_complete(muster_world *world, const char *unit, int64_t executi
     return muster_op_send(world);
 }
 
+bool muster_send_outcome(muster_world *world, const char *name, double value) {
+    muster_op_begin(world, "report");
+    muster_op_object(world, "outcomes");
+    muster_op_number(world, name, value);
+    muster_op_close(world);
+    return muster_op_send(world);
+}
+
 bool muster_send_signal(muster_world *world, const char *name) {
     begin_about(world, "signal", "name", name);
     return muster_op_send(world);

@@ -100,7 +100,10 @@ bool muster_world_tick(muster_world *world, double seconds, int64_t wall_ms) {
 bool muster_world_finish(muster_world *world, int64_t wall_ms) {
     error error;
     forget_reply(world);
-    status status = world->ops.count
+    bool waiting = false;
+    EACH (op, world->ops)
+        waiting |= op->shape != &report_op.shape;
+    status status = waiting
                         ? REFUSE(&error, "ops_waiting", "ops were sent; play a tick for them first")
                         : play(world, (tick_input){.finish = true}, wall_ms, &error);
     world->finished |= !status;

@@ -100,7 +100,7 @@ sample *fuzz_sample(void) {
     ASSERT_FINE(host_create_world(shared.host, shared.game.scenario, &id, &cause));
     for (int tick = 0; tick < SAMPLE_TICKS; tick++)
         post_tick(shared.host, id, battle_step(&shared.game));
-    ASSERT_FINE(host_finish(shared.host, id, false, &cause));
+    ASSERT_FINE(host_finish(shared.host, id, &cause));
     world_snapshot(shared.game.world, &shared.snapshot);
     return &shared;
 }

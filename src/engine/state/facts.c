@@ -58,6 +58,7 @@ void facts_clear(tick_facts *facts) {
     facts->events.count = facts->requests.count = facts->executions.count = 0;
     facts->assignments.count = facts->sessions.count = facts->setups.count = 0;
     facts->definitions.count = facts->evaluations.count = facts->changed.count = 0;
+    facts->outcomes.count = 0;
     tactics_facts *tactical = &facts->tactics;
     tactical->claims.count = tactical->runs.count = tactical->squads_ended.count = 0;
     tactical->query_work = 0;
@@ -73,6 +74,7 @@ void facts_free(tick_facts *facts) {
     array_free(facts->sessions);
     array_free(facts->setups);
     array_free(facts->definitions);
+    array_free(facts->outcomes);
     array_free(facts->evaluations);
     array_free(facts->changed);
     array_free(facts->tactics.claims);

@@ -1,6 +1,7 @@
 /* Facts: everything that one tick did and decided. They are valid until the next tick. */
 #pragma once
 
+#include "engine/state/actor_spec.h"
 #include "engine/state/event.h"
 #include "engine/state/execution.h"
 #include "engine/state/handles.h"
@@ -76,6 +77,7 @@ struct tick_facts {
     ARRAY(session_fact) sessions;
     ARRAY(setup_fact) setups;
     ARRAY(definition_fact) definitions;
+    ARRAY(attribute) outcomes; /* that a report has changed */
     ARRAY(evaluation) evaluations;
     ARRAY(actor *) changed; /* in the order that they first changed, despawned ones included */
     tactics_facts tactics;

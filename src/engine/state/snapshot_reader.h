@@ -13,6 +13,7 @@ typedef enum {
     RARE_AIM,
     RARE_SHARE,
     RARE_WAITS,
+    RARE_OUTCOME,
     RARITIES
 } rarity;
 

@@ -40,6 +40,7 @@ struct world {
     definition *capacity, *relations, *team_policy;
     LIST(director) directors;    /* as the scenario's */
     ARRAY(const name *) signals; /* that directors have yet to see */
+    ARRAY(attribute) outcomes;   /* as the game last reported them */
     uint32_t rota_starts[ROTAS];
     tactics tactics;
 

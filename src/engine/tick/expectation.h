@@ -1,5 +1,6 @@
 /* A scenario's expectations: assertions that a list of the record, filtered, has between `min` and
- * `max` rows for the world. The engine only carries them; cli/expect.h checks them. */
+ * `max` rows for the world, or that an outcome is within bounds. The engine only carries them;
+ * cli/expect.h checks them. */
 #pragma once
 
 #include "schema/shape.h"
@@ -20,7 +21,9 @@ typedef struct {
     const name *name, *count;
     LIST(named_filter) where;
     int64_t min, max;
-    presence has_min, has_max;
+    const name *outcome;
+    int64_t at_least, at_most; /* in ten-thousandths */
+    presence has_min, has_max, has_at_least, has_at_most;
 } expectation;
 typedef LIST(expectation) expectation_list;
 

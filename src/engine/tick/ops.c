@@ -4,6 +4,7 @@
 #include "engine/command/command_ops.h"
 #include "engine/state/settings.h"
 #include "engine/tactics/tactics.h"
+#include "engine/tick/outcome.h"
 
 static const shape *const op_kinds[] = {
     &spawn_op.shape,
@@ -50,6 +51,7 @@ static const shape *const op_kinds[] = {
     &use_smart_object_op.shape,
     &finish_use_op.shape,
     &set_confidence_op.shape,
+    &report_op.shape,
     NULL,
 };
 const shape op_shape = {SHAPE_CHOICE, "op", "op", .choices = op_kinds};

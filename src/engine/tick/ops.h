@@ -13,7 +13,7 @@ typedef struct {
     int64_t tick; /* the number that it must get, if posted with one */
     int64_t dt;
     op_list ops;
-    bool finish;       /* stop every session, and do nothing else */
+    bool finish;       /* take any `report`, stop every session, and do nothing else */
     sector_list baked; /* applied before any op; never posted */
     op_list defined;   /* a fork's definitions, for the scenario's actors and the script too */
     presence has_tick, has_dt;

@@ -205,6 +205,11 @@ static void get_rarity(snapshot_reader *reader) {
         posted_sectors_add(&reader->world->tactics.posted, place);
     } else if (kind == RARE_WAITS) {
         get_waits(reader);
+    } else if (kind == RARE_OUTCOME) {
+        attribute reported = {get_name(&reader->in)};
+        reported.value = get_within(reader, -AMOUNT_MAX, AMOUNT_MAX);
+        if (required(reader, reported.key))
+            array_push(reader->world->outcomes, reported);
     } else {
         actor *own = get_actor(reader);
         if (required(reader, own) && kind == RARE_AIM)

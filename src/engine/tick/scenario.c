@@ -93,6 +93,8 @@ static const field scenario_fields[] = {
     {FIELD(scenario, smart_objects, objects_shape), .help = "Added on tick 0, before the actors."},
     {FIELD(scenario, probes, probes_shape), .help = "Queries that repeat from tick 0."},
     {FIELD(scenario, audit, audit_shape), .prose = true, .help = "Its own rules for findings."},
+    {FIELD(scenario, outcomes, outcome_specs_shape), .prose = true,
+     .help = "Numbers for the whole match, by name: how to measure each, and which way is better."},
     {0},
 };
 const shape scenario_shape = {OBJECT("scenario", scenario, scenario_fields),

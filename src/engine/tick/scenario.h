@@ -11,6 +11,7 @@
 #include "engine/tactics/tactics.h"
 #include "engine/tick/audit.h"
 #include "engine/tick/expectation.h"
+#include "engine/tick/outcome.h"
 #include "engine/tick/script.h"
 
 typedef struct {
@@ -69,6 +70,7 @@ typedef struct scenario {
     LIST(smart_object_spec) smart_objects;
     LIST(probe_spec) probes;
     audit audit;
+    outcome_specs outcomes;
     presence has_ticks;
 } scenario;
 

@@ -209,4 +209,9 @@ void world_snapshot(const world *world, buffer *out) {
         put_aim_and_share(out, *living);
     for (uint32_t i = 0; i < world->sessions.count; i++)
         put_waits(out, i, &world->sessions.items[i]->waits);
+    EACH (reported, world->outcomes) {
+        put_unsigned(out, RARE_OUTCOME);
+        put_name(out, reported->key);
+        put_signed(out, reported->value);
+    }
 }

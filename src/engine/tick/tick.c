@@ -119,6 +119,16 @@ static void play(world *world, tick_input *input) {
     evaluate_due_sessions(world);
 }
 
+static void finish(world *world, const tick_input *input) {
+    tick_reply *reply = &world->facts.reply;
+    reply->results.items = TAKE(&world->scratch, op_result, input->ops.count);
+    for (uint32_t i = 0; i < input->ops.count; i++)
+        if (input->ops.items[i].shape == &report_op.shape)
+            reply->results.items[reply->results.count++] =
+                apply(world, input->ops.items[i], ORIGIN_POSTED, i);
+    sessions_stop_all(world);
+}
+
 /* Rules 1 have no way to turn work down, so under them a tick that was cut can't stand. */
 static status close_budget(world *world, error *error) {
     budget used = *world->budget;
@@ -154,7 +164,7 @@ static status tick_within(world *world, spending allowance, bytes encoded, const
     budget_open(world->budget, input.finish ? SPENDING_UNLIMITED : allowance);
     world->vicinity.paid_for = false;
     if (input.finish)
-        sessions_stop_all(world);
+        finish(world, &input);
     else
         play(world, &input);
     TRY(close_budget(world, error));

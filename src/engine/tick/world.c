@@ -70,6 +70,7 @@ void world_destroy(world *world) {
     definition_release(world->relations);
     definition_release(world->team_policy);
     array_free(world->signals);
+    array_free(world->outcomes);
     ledger_free(&world->ledger);
     tactics_destroy(world);
     workspace_destroy(world->workspace);

@@ -241,7 +241,7 @@ static status put_figures(pairing *worlds, int side, json_t *into, error *error)
     return STATUS_OK;
 }
 
-/* By what each is about, which is what two runs can have in common. */
+/* By problem, since two runs needn't have the same ids for their actors. */
 static status index_findings(const pairing *worlds, int side, json_t *index, error *error) {
     list_query query;
     json_t *found = json_array();
@@ -253,13 +253,11 @@ static status index_findings(const pairing *worlds, int side, json_t *index, err
         status = list_read(worlds->db, &query, PAGE_MAX, found, error);
     for (size_t i = 0; i < json_array_size(found); i++) {
         json_t *finding = json_array_get(found, i);
-        json_t *about = json_pack(
-            "[OOOO]", json_object_get(finding, "kind"), json_object_get(finding, "session"),
-            json_object_get(finding, "unit"), json_object_get(finding, "target"));
-        char *key = json_dumps(about, JSON_COMPACT);
-        json_object_set(index, key, finding);
-        free(key);
-        json_decref(about);
+        const char *key = json_text_at(finding, "problem");
+        key = key ? key : "";
+        if (!json_object_get(index, key))
+            json_object_set_new(index, key, json_array());
+        json_array_append(json_object_get(index, key), finding);
     }
     json_decref(found);
     list_query_free(&query);
@@ -267,11 +265,11 @@ static status index_findings(const pairing *worlds, int side, json_t *index, err
 }
 
 static json_t *only_in(json_t *one, const json_t *other) {
-    json_t *only = json_array(), *finding;
+    json_t *only = json_array(), *findings;
     const char *key;
-    json_object_foreach (one, key, finding) {
+    json_object_foreach (one, key, findings) {
         if (!json_object_get(other, key))
-            json_array_append(only, finding);
+            json_array_extend(only, findings);
     }
     return only;
 }

@@ -2,6 +2,8 @@
 
 #include "base/nearest.h"
 #include "history/checks/expectation_names.h"
+#include "history/common/columns.h"
+#include "history/lists/outcomes.h"
 #include "store/worlds/catalogue.h"
 
 #include <inttypes.h>
@@ -42,11 +44,11 @@ static status parse(const expectation *expected, int64_t world, uint32_t first, 
 
 /* The wall clock would make a test depend on when it ran, and the rest aren't filters. */
 static status validate_filter(const expectation *expected, uint32_t index, error *error) {
-    static const char *const unfit[] = {"world_id", "since",  "until",  "at",      "limit",
-                                        "order",    "format", "cursor", "group_by"};
+    static const char *const unfit[] = {"world_id", "since",  "until",  "at",       "limit",
+                                        "order",    "format", "cursor", "group_by", "forks"};
     const char *key = expected->where.items[index].key->text;
     for (size_t i = 0; i < COUNT_OF(unfit); i++)
-        if (text_equal(key, unfit[i]))
+        if (text_equal(key, unfit[i]) || world_filter_key(key))
             return REFUSE(error, "unknown_key", "an expectation can't use \"%s\"", key);
     list_query query;
     status status = parse(expected, 1, index, index + 1, &query, error);
@@ -55,6 +57,8 @@ static status validate_filter(const expectation *expected, uint32_t index, error
 }
 
 static status validate_one(const expectation *expected, error *error) {
+    if (expected->outcome)
+        return STATUS_OK;
     if (!list_of(expected)) {
         nearest near = {.given = expected->count->text};
         for (const list_kind *kind = list_kinds; kind->name; kind++)
@@ -161,6 +165,45 @@ static status check_one(const expectation_check *check, const expectation *expec
     return status;
 }
 
+static json_t *judge_outcome(const expectation *expected, outcome_rows all, bool *passed,
+                             cell *value) {
+    nearest near = {.given = expected->outcome->text};
+    EACH (row, all) {
+        nearest_offer(&near, row->cells[OUTCOME_NAME].text);
+        if (!text_equal(row->cells[OUTCOME_NAME].text, near.given))
+            continue;
+        if (!(*value = row->cells[OUTCOME_VALUE]).kind)
+            return json_sprintf("%s has no value: %s", near.given,
+                                row->cells[OUTCOME_MISSING].text);
+        double least = (double)expected->at_least / AMOUNT_SCALE,
+               most = (double)expected->at_most / AMOUNT_SCALE;
+        bool low = expected->has_at_least && value->real < least;
+        if ((*passed = !low && !(expected->has_at_most && value->real > most)))
+            return json_sprintf("%s is %.15g", near.given, value->real);
+        return json_sprintf("%s is %.15g, and at %s %.15g was expected", near.given, value->real,
+                            low ? "least" : "most", low ? least : most);
+    }
+    return json_sprintf("this world has no outcome \"%s\"%s", near.given, nearest_hint(&near));
+}
+
+static status check_outcome(const expectation_check *check, const expectation *expected,
+                            json_t *results, error *error) {
+    arena home = {0};
+    outcome_rows all;
+    status status = outcomes_read(check->db, check->world, &home, &all, error);
+    if (!status) {
+        bool passed = false;
+        cell value = NULL_CELL;
+        json_t *summary = judge_outcome(expected, all, &passed, &value);
+        json_array_append_new(results,
+                              json_pack("{ss sb ss so so}", "name", expected->name->text, "passed",
+                                        passed, "outcome", expected->outcome->text, "value",
+                                        columns_plain(value), "summary", summary));
+    }
+    arena_free(&home);
+    return status;
+}
+
 status expectations_check(database *db, int64_t world, const expectation_list *expectations,
                           const extensions *extensions, json_t **out, error *error) {
     expectation_check check = {db, world, .extensions = extensions};
@@ -169,6 +212,7 @@ status expectations_check(database *db, int64_t world, const expectation_list *e
     json_t *results = json_array();
     status status = STATUS_OK;
     for (uint32_t i = 0; !status && i < expectations->count; i++)
-        status = check_one(&check, &expectations->items[i], results, error);
+        status = (expectations->items[i].outcome ? check_outcome : check_one)(
+            &check, &expectations->items[i], results, error);
     return history_give(status, results, out);
 }

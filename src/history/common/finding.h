@@ -74,6 +74,8 @@ typedef struct {
     cell given[FINDING_KINDS][THRESHOLDS_MAX];
 } finding_thresholds;
 
+bool finding_thresholds_given(const finding_thresholds *thresholds);
+
 /* What to look for. Filters are NULL, or 0, for any. */
 typedef struct {
     int64_t world, session_id;

@@ -111,6 +111,10 @@ const shape finding_reply = {REPLY("Finding", "Trouble found in the record.",
     {"worst_at", TEXT, OR_NULL}, {"setting", TEXT, OR_NULL}, {"evidence", DETAILS, OR_NULL},
     {"problem", NAME, OR_NULL})};
 
+const shape outcome_reply = {REPLY("Outcome", "A number for a whole match, or why there is none.",
+    {"world_id", WHOLE}, {"name", NAME}, {"value", REAL, OR_NULL}, {"better", TEXT, OR_NULL},
+    {"tick", WHOLE, OR_NULL}, {"missing", TEXT, OR_NULL})};
+
 static const shape current_reply = {REPLY("CurrentCommand", "What a unit is doing.",
     {"execution", WHOLE}, COMMAND)};
 static const shape waiting_reply = {REPLY("WaitingCommand", "A request in a unit's queue.",

@@ -21,10 +21,12 @@ static void count_one(json_t *counts, const char *word) {
     json_put(counts, word, json_integer(json_integer_at(counts, word) + 1));
 }
 
-static json_t *describe_findings(finding_rows found, const world_entry *known, bool whole) {
+static json_t *describe_findings(finding_rows found, int64_t world, const world_entry *known,
+                                 bool whole) {
     json_t *kinds = zero_for_each(&finding_kind_shape),
            *severities = zero_for_each(&finding_severity_shape), *worst = json_array();
     problem_set problems = {0};
+    problem_tallier tallier = {0};
     int64_t count = 0, tick = known->recorded_tick;
     EACH (each, found) {
         if (each->unread) {
@@ -37,9 +39,10 @@ static json_t *describe_findings(finding_rows found, const world_entry *known, b
         if (count++ < DIGEST_FINDINGS_MAX && whole)
             json_array_append(worst, row);
         if (whole)
-            problems_add(&problems, each);
+            problem_tallier_add(&tallier, each);
         json_decref(row);
     }
+    problems_add_tallied(&problems, world, &tallier);
     return json_pack("{sI so so so so sI sI sb}", "count", (json_int_t)count, "by_kind", kinds,
                      "by_severity", severities, "worst", worst, "problems",
                      problems_finish(&problems, DIGEST_PROBLEMS_MAX), "first_tick",
@@ -56,7 +59,7 @@ status digest_findings(database *db, int64_t world, bool whole, int64_t deadline
     finding_rows found;
     status status = findings_read(db, &request, &home, &found, error);
     if (!status)
-        *out = describe_findings(found, &known, whole);
+        *out = describe_findings(found, world, &known, whole);
     arena_free(&home);
     return status;
 }

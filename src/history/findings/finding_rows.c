@@ -168,26 +168,33 @@ static status rank(database *db, const finding_request *request, inspection_resu
     return status;
 }
 
-static status has_own_rules(database *db, const finding_request *request, bool *out, error *error) {
-    world_entry known;
-    TRY(catalogue_get(db, request->world, &known, error));
-    *out = request->audit || request->unexcused || request->judge_from > known.first_tick;
-    for (finding_id kind = 0; request->thresholds && kind < FINDING_KINDS; kind++)
+bool finding_thresholds_given(const finding_thresholds *thresholds) {
+    for (finding_id kind = 0; thresholds && kind < FINDING_KINDS; kind++)
         for (int i = 0; i < THRESHOLDS_MAX; i++)
-            *out |= request->thresholds->given[kind][i].kind != CELL_NULL;
-    return STATUS_OK;
+            if (thresholds->given[kind][i].kind)
+                return true;
+    return false;
 }
 
-status findings_read(database *db, const finding_request *request, arena *home, finding_rows *out,
-                     error *error) {
-    bool afresh;
+status findings_read_with_extent(database *db, const finding_request *request, arena *home,
+                                 finding_rows *out, findings_extent *extent, error *error) {
+    world_entry known;
     inspector *reader;
     *out = (finding_rows){0};
-    TRY(has_own_rules(db, request, &afresh, error));
+    TRY(catalogue_get(db, request->world, &known, error));
+    bool afresh = request->audit || request->unexcused || request->judge_from > known.first_tick ||
+                  finding_thresholds_given(request->thresholds);
     status status = inspection_open(
         db, request, afresh ? INSPECTION_AFRESH : INSPECTION_RESUMED_WHOLE, &reader, error);
     if (!status && !(status = inspection_advance(reader, request->deadline_us, error)))
         status = rank(db, request, inspection_so_far(reader), home, out, error);
+    inspection_result reached = inspection_so_far(reader);
+    *extent = (findings_extent){reached.tick, reached.last_tick, reached.activity};
     inspection_close(reader);
     return status;
+}
+
+status findings_read(database *db, const finding_request *request, arena *home, finding_rows *out,
+                     error *error) {
+    return findings_read_with_extent(db, request, home, out, &(findings_extent){0}, error);
 }

@@ -103,6 +103,7 @@ struct inspector {
             CHECKS_REPEATING,   /* so they are run again once the world is finished */
         } checks;
         int64_t repeat_from;
+        activity activity;
     } state;
     records tables[INSPECTION_TABLES];
     records texts; /* by word */

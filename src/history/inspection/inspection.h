@@ -44,6 +44,31 @@ typedef struct {
     cell *cells; /* NULL if it has been withdrawn */
 } episode_row;
 
+/* What is counted on the way, in the order of inspection_rows' columns. */
+typedef enum {
+    ACTIVITY_TIME_US,
+    ACTIVITY_OFFERED,    /* units in the pools of completed evaluations */
+    ACTIVITY_UNSELECTED, /* of those */
+    ACTIVITY_SWITCHES,   /* assignments that ended as `reassigned` */
+    ACTIVITY_SUCCEEDED,  /* commands, in the order of command_result_words */
+    ACTIVITY_FAILED,
+    ACTIVITY_CANCELED,
+    ACTIVITY_COUNTS
+} activity_count;
+
+typedef struct {
+    int64_t counts[ACTIVITY_COUNTS];
+} activity;
+
+typedef struct {
+    int64_t tick, last_tick; /* as an inspection_result's */
+    activity activity;
+} findings_extent;
+
+/* findings_read, and how far that read. */
+status findings_read_with_extent(database *db, const finding_request *request, arena *home,
+                                 finding_rows *out, findings_extent *extent, error *error);
+
 typedef struct inspector inspector;
 
 typedef enum {
@@ -65,6 +90,7 @@ typedef struct {
     int64_t tick;            /* the last that it has read; with none, the one before the first */
     int64_t last_tick;       /* that there is to read */
     const records *episodes; /* of episode_row, as they stand on `tick` */
+    activity activity;
 } inspection_result;
 
 inspection_result inspection_so_far(const inspector *inspector);

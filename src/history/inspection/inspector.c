@@ -98,6 +98,19 @@ static status evaluate(inspector *inspector, const happening *row, error *error)
     return STATUS_OK;
 }
 
+static void count_activity(activity *so_far, const happening *row) {
+    if (row->stream == EVALUATIONS && !row->flag) {
+        so_far->counts[ACTIVITY_OFFERED] += row->number;
+        so_far->counts[ACTIVITY_UNSELECTED] += row->number - row->x;
+    } else if (row->stream == ASSIGNMENTS && row->ending) {
+        so_far->counts[ACTIVITY_SWITCHES] += row->reason == word_of("reassigned");
+    } else if (row->stream == EXECUTIONS && row->ending) {
+        for (int i = 0; command_result_words[i]; i++)
+            so_far->counts[ACTIVITY_SUCCEEDED + i] +=
+                row->result == word_of(command_result_words[i]);
+    }
+}
+
 /* Applies what happens by that tick, in the streams from `first` up to `end`. */
 static status apply(inspector *inspector, window *rows, int64_t tick, stream_id first,
                     stream_id end, error *error) {
@@ -107,6 +120,7 @@ static status apply(inspector *inspector, window *rows, int64_t tick, stream_id 
              stream->next++) {
             const happening *row = &stream->all.items[stream->next];
             scene_apply(inspector, row);
+            count_activity(&inspector->state.activity, row);
             if (id == EVALUATIONS)
                 TRY(evaluate(inspector, row, error));
         }
@@ -144,6 +158,8 @@ static status inspect_tick(inspector *inspector, window *rows, int64_t tick, err
     inspector->state.now = (moment){tick, rows->times_us.items[tick - rows->from]};
     if (!inspector->begun)
         inspector->state.before.us = (inspector->state.measured = now(inspector)).us;
+    inspector->state.activity.counts[ACTIVITY_TIME_US] +=
+        us_since(inspector, inspector->state.before.us);
     TRY(track_reader_get(&inspector->pairs.tracks, tick, &tracks, error));
     change_list changes = motion_follow(inspector, tracks);
     if (!inspector->begun)
@@ -253,5 +269,6 @@ status inspection_advance(inspector *inspector, int64_t deadline_us, error *erro
 inspection_result inspection_so_far(const inspector *inspector) {
     bool repeats = inspector->state.checks == CHECKS_REPEATING;
     return (inspection_result){repeats ? inspector->state.repeat_from - 1 : now(inspector).tick,
-                               inspector->last_tick, &inspector->episodes};
+                               inspector->last_tick, &inspector->episodes,
+                               inspector->state.activity};
 }

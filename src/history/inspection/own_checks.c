@@ -4,72 +4,26 @@
 
 #include "history/common/columns.h"
 #include "history/inspection/inspector_parts.h"
-#include "history/lists/virtual_tables.h"
+#include "history/lists/user_sql.h"
 #include "os/clock.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 
 enum {
     ALLOWANCE_US = 2000000, /* of processor time, at once */
     GLANCE_US = 50000,
-    REFILL_US = 1000,            /* for each tick */
-    ROWS_MAX = 50000,            /* in one world, shared equally among its checks */
-    VALUE_MAX_BYTES = 256 << 10, /* since one call of a function can't be interrupted */
-    PATTERN_MAX_BYTES = 1000,
+    REFILL_US = 1000, /* for each tick */
+    ROWS_MAX = 50000, /* in one world, shared equally among its checks */
     TEXT_MAX_BYTES = 300,
 };
 
-/* Only a SELECT fits here. The line break ends a comment, and `:whole` shows that none ran on. */
-static const char head[] = "SELECT * FROM (",
-                  tail[] = "\n) WHERE tick BETWEEN :from AND :to AND :whole IS NULL";
-
-static status refuse_sql(database *db, size_t length, error *error) {
-    sqlite3 *handle = database_handle(db);
-    int64_t offset = sqlite3_error_offset(handle) - (int64_t)(sizeof head - 1);
-    if (offset >= 0 && offset < (int64_t)length)
-        return REFUSE(error, "bad_sql", "at byte %" PRId64 " of the query: %s", offset + 1,
-                      sqlite3_errmsg(handle));
-    return REFUSE(error, "bad_sql", "expected one SELECT that gives a column `tick`: %s",
-                  sqlite3_errmsg(handle));
-}
-
-static status check_parameters(sqlite3_stmt *statement, error *error) {
-    for (int i = 1; i <= sqlite3_bind_parameter_count(statement); i++) {
-        const char *given = sqlite3_bind_parameter_name(statement, i);
-        if (!given || !text_lists(":world :from :to :whole", given))
-            return REFUSE(error, "bad_sql", "expected only :world, :from and :to, got %.64s",
-                          given ? given : "?");
-    }
-    if (!sqlite3_bind_parameter_index(statement, ":whole"))
-        return REFUSE(error, "bad_sql", "it has a comment that isn't closed");
-    return sqlite3_bind_parameter_index(statement, ":world")
-               ? STATUS_OK
-               : REFUSE(error, "bad_sql",
-                        "it would read every world: narrow it with `world_id = :world`");
-}
-
-static size_t trimmed_length(const char *sql) {
-    size_t length = strlen(sql);
-    while (length && (sql[length - 1] == ';' || isspace((unsigned char)sql[length - 1])))
-        length--;
-    return length;
-}
-
 status audit_prepare_check(database *db, const char *sql, rows *out, error *error) {
-    size_t length = trimmed_length(sql);
-    TRY(virtual_tables_add(db, error));
-    char *whole = memory_checked(sqlite3_mprintf("%s%.*s%s", head, (int)length, sql, tail));
-    const char *rest = "";
-    *out = (rows){db, .owned = true};
-    int code = sqlite3_prepare_v2(database_handle(db), whole, -1, &out->statement, &rest);
-    status status = code == SQLITE_ERROR || code == SQLITE_TOOBIG ? refuse_sql(db, length, error)
-                    : code                                        ? database_fail(db, code, error)
-                    : *rest ? REFUSE(error, "bad_sql", "expected one statement, and there are more")
-                            : check_parameters(out->statement, error);
-    sqlite3_free(whole);
-    if (status)
-        sqlite3_finalize(out->statement);
+    status status =
+        user_sql_prepare_select(db, sql, "WHERE tick BETWEEN :from AND :to AND :whole IS NULL",
+                                ":world :from :to", out, error);
+    if (status && text_equal(error->code, "bad_select"))
+        return REFUSE(error, "bad_sql", "expected one SELECT that gives a column `tick`: %s",
+                      error->message);
     return status;
 }
 
@@ -136,29 +90,20 @@ static void stop(inspector *inspector, own_check *check, const window *window, c
     check->detail = inspector_word(inspector, short_text(inspector, text_cell(detail)));
 }
 
-static void bind(rows *found, const char *parameter, int64_t value) {
-    rows_bind(found, sqlite3_bind_parameter_index(found->statement, parameter), int_cell(value));
-}
-
 static status run(inspector *inspector, own_check *check, const window *window, rows *found,
                   error *error) {
     database *db = inspector->db;
     int64_t ticks = window->to + 1 - window->from,
             start_us = clock_read_us(CLOCK_THREAD_CPUTIME_ID);
     check->overdrawn_us = MAX(check->overdrawn_us - ticks * REFILL_US, 0);
-    bind(found, ":world", inspector->world);
-    bind(found, ":from", window->from);
-    bind(found, ":to", window->to);
-    database_set_work_deadline(db, start_us + ALLOWANCE_US - check->overdrawn_us);
-    sqlite3 *handle = database_handle(db);
-    int longest = sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, VALUE_MAX_BYTES),
-        pattern = sqlite3_limit(handle, SQLITE_LIMIT_LIKE_PATTERN_LENGTH, PATTERN_MAX_BYTES);
+    user_sql_bind(found, ":world", int_cell(inspector->world));
+    user_sql_bind(found, ":from", int_cell(window->from));
+    user_sql_bind(found, ":to", int_cell(window->to));
+    user_sql_limits usual = user_sql_confine(db, start_us + ALLOWANCE_US - check->overdrawn_us);
     int64_t most = ROWS_MAX / inspector->tables[TABLE_OF_CHECKS].all.count;
     while (rows_next(found) && ++check->rows <= most)
         tell_row(inspector, check, window, found);
-    sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, longest);
-    sqlite3_limit(handle, SQLITE_LIMIT_LIKE_PATTERN_LENGTH, pattern);
-    database_set_work_deadline(db, 0);
+    user_sql_release(db, usual);
     check->overdrawn_us += clock_read_us(CLOCK_THREAD_CPUTIME_ID) - start_us;
     if (check->rows > most)
         stop(inspector, check, window, "too_many_rows",
@@ -179,20 +124,18 @@ static void check_tick_type(inspector *inspector, own_check *check, const window
     const char *sql = text_or(inspector, check->sql, ""),
                *whole =
                    inspector_format(inspector, "SELECT typeof(tick) AS type FROM (%.*s\n) LIMIT 1",
-                                    (int)trimmed_length(sql), sql);
+                                    (int)user_sql_length(sql), sql);
     rows found = database_rows_of_text(inspector->db, cell_bytes(text_cell(whole)));
     if (found.statement) {
-        bind(&found, ":world", inspector->world);
-        bind(&found, ":from", inspector->state.first_tick);
-        bind(&found, ":to", window->to);
+        user_sql_bind(&found, ":world", int_cell(inspector->world));
+        user_sql_bind(&found, ":from", int_cell(inspector->state.first_tick));
+        user_sql_bind(&found, ":to", int_cell(window->to));
     }
-    int longest =
-        sqlite3_limit(database_handle(inspector->db), SQLITE_LIMIT_LENGTH, VALUE_MAX_BYTES);
-    database_set_work_deadline(inspector->db, clock_read_us(CLOCK_THREAD_CPUTIME_ID) + GLANCE_US);
+    user_sql_limits usual =
+        user_sql_confine(inspector->db, clock_read_us(CLOCK_THREAD_CPUTIME_ID) + GLANCE_US);
     if (rows_next(&found) && text_lists("text blob", rows_text(&found, "type")))
         stop(inspector, check, window, "bad_sql", "its `tick` isn't a number");
-    database_set_work_deadline(inspector->db, 0);
-    sqlite3_limit(database_handle(inspector->db), SQLITE_LIMIT_LENGTH, longest);
+    user_sql_release(inspector->db, usual);
     rows_end(&found, &(error){0});
 }
 

@@ -69,6 +69,8 @@ static bool take_up(inspector *inspector, const rows *found) {
     if (tick < inspector->last_tick || (inspector->finished && rows_cell(found, "state").kind))
         return unpack(inspector, cell_bytes(rows_cell(found, "state")));
     inspector->state.now.tick = inspector->last_tick = tick;
+    for (activity_count each = 0; each < ACTIVITY_COUNTS; each++)
+        inspector->state.activity.counts[each] = rows_cell_at(found, (int)each).integer;
     inspector->to_store = false;
     return true;
 }
@@ -109,9 +111,10 @@ status inspection_store(const inspector *inspector, database *writer, error *err
         TRY(database_run(writer, row->cells ? "put_episode" : "drop_episode",
                          (cells){values, row->cells ? COUNT_OF(values) : 2}, error));
     }
-    return database_run(
-        writer, "put_inspection",
-        CELLS(values[0], int_cell(INSPECTION_VERSION), int_cell(inspection_so_far(inspector).tick),
-              inspector->packed.count ? blob_cell(buffer_bytes(&inspector->packed)) : NULL_CELL),
-        error);
+    cell row[4 + ACTIVITY_COUNTS] = {
+        values[0], int_cell(INSPECTION_VERSION), int_cell(inspection_so_far(inspector).tick),
+        inspector->packed.count ? blob_cell(buffer_bytes(&inspector->packed)) : NULL_CELL};
+    for (activity_count each = 0; each < ACTIVITY_COUNTS; each++)
+        row[4 + each] = int_cell(inspector->state.activity.counts[each]);
+    return database_run(writer, "put_inspection", (cells){row, COUNT_OF(row)}, error);
 }

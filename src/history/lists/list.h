@@ -6,6 +6,7 @@
 #include "format/json_text.h"
 #include "history/common/finding.h"
 #include "history/common/wall_time.h"
+#include "history/lists/world_filter.h"
 #include "schema/shape.h"
 
 enum {
@@ -45,6 +46,7 @@ typedef struct {
         LIST_OF_REFUSALS, /* as moments, but they may be on the tick after the last */
         LIST_OF_PAIRS,    /* its query gives evaluations, and the rows come from chunks */
         LIST_OF_FINDINGS, /* it has no query; each world's rows are ranked by harm */
+        LIST_OF_OUTCOMES, /* nor has this; each world's rows are by name */
     } form;
     list_filter filters[LIST_FILTERS_MAX]; /* beside those that every list has */
     const char *earliest; /* for spans: a query for the first start of those open on a tick */
@@ -86,8 +88,9 @@ typedef struct {
 typedef struct {
     const list_kind *kind;
     arena arena;
-    cell filters[LIST_FILTERS_MAX];       /* as the kind's; NULL unless given */
-    cell labels;                          /* a JSON object that a world's labels must include */
+    cell filters[LIST_FILTERS_MAX]; /* as the kind's; NULL unless given */
+    world_filter worlds;
+    cell forks;                           /* NULL unless it was given */
     int64_t world, session_id;            /* 0 for any */
     bool names_world, names_session;      /* a parameter gave that id, even as 0 */
     bool one_tick;                        /* `tick` gave the bounds */

@@ -15,14 +15,19 @@ typedef struct {
 
 typedef struct {
     const list_query *query;
-    int *columns; /* of each field, in the scan */
-    names keys;   /* a key's number is its group's position */
+    int *columns; /* of each field, in the scan; or -1 for a label */
+    cell *labels; /* of each that is, in the world `labelled` */
+    int64_t labelled;
+    arena label_home;
+    names keys; /* a key's number is its group's position */
     ARRAY(group) groups;
     buffer key;
 } group_counter;
 
 static json_t *field_value(const group_counter *counter, const scan *walk, uint32_t field) {
     int column = counter->columns[field];
+    if (column < 0)
+        return columns_plain(counter->labels[field]);
     return counter->query->kind->form == LIST_OF_PAIRS
                ? candidate_value(&walk->pair, (candidate_column)column)
                : columns_value(counter->query->kind->row->fields[column].shape,
@@ -39,7 +44,7 @@ static void put_field(group_counter *counter, const scan *walk, uint32_t field) 
         json_decref(value);
         return;
     }
-    cell value = scan_cell(walk, column);
+    cell value = column < 0 ? counter->labels[field] : scan_cell(walk, column);
     put_unsigned(&counter->key, value.kind);
     if (value.kind >= CELL_TEXT)
         put_bytes(&counter->key, cell_bytes(value));
@@ -47,7 +52,26 @@ static void put_field(group_counter *counter, const scan *walk, uint32_t field) 
         put_signed(&counter->key, value.integer);
 }
 
+static status read_labels(group_counter *counter, const scan *walk, error *error) {
+    arena_reset(&counter->label_home);
+    counter->labelled = walk->key.world;
+    for (uint32_t field = 0; field < counter->query->group_by.count; field++) {
+        const char *key = world_filter_key(counter->query->group_by.items[field]);
+        if (!key)
+            continue;
+        rows found = database_rows(walk->db, "get_label",
+                                   CELLS(int_cell(counter->labelled), text_cell(key)));
+        cell value = rows_next(&found) ? rows_cell(&found, "value") : NULL_CELL;
+        counter->labels[field] =
+            text_cell(value.kind ? arena_text(&counter->label_home, value.text, value.size) : NULL);
+        TRY(rows_end(&found, error));
+    }
+    return STATUS_OK;
+}
+
 static status count_row(group_counter *counter, const scan *walk, error *error) {
+    if (walk->key.world != counter->labelled)
+        TRY(read_labels(counter, walk, error));
     counter->key.count = 0;
     for (uint32_t field = 0; field < counter->query->group_by.count; field++)
         put_field(counter, walk, field);
@@ -96,10 +120,13 @@ static int compare_groups(const void *left, const void *right) {
 
 status list_count_groups(database *db, list_query *query, int64_t deadline_us, json_t **out,
                          error *error) {
-    group_counter counter = {query, .columns = TAKE(&query->arena, int, query->group_by.count)};
+    group_counter counter = {query, .columns = TAKE(&query->arena, int, query->group_by.count),
+                             .labels = TAKE(&query->arena, cell, query->group_by.count)};
     const shape *row = query->kind->row;
     for (uint32_t i = 0; i < query->group_by.count; i++)
-        counter.columns[i] = (int)(shape_field(row, query->group_by.items[i]) - row->fields);
+        counter.columns[i] = world_filter_key(query->group_by.items[i])
+                                 ? -1
+                                 : (int)(shape_field(row, query->group_by.items[i]) - row->fields);
     status status = STATUS_OK;
     while (!status && !query->ended)
         status =
@@ -115,6 +142,7 @@ status list_count_groups(database *db, list_query *query, int64_t deadline_us, j
         json_array_append_new(items, counted->fields);
     }
     names_free(&counter.keys);
+    arena_free(&counter.label_home);
     array_free(counter.groups);
     array_free(counter.key);
     return history_give(status, items, out);

@@ -52,6 +52,8 @@ const list_kind list_kinds[] = {
      LIST_OF_FINDINGS,
      {{"kind"}, {"severity"}, SESSION, {"unit"}, {"target"}, {"batch"}, {"command"}, {"reason"},
       {"problem"}}},
+    {"outcomes", NULL, &outcome_reply, "Each match's outcomes, reported or measured",
+     LIST_OF_OUTCOMES, {{"name"}}},
     {0},
 };
 // clang-format on

@@ -145,6 +145,10 @@ static status set_cursor(query_parser *parser) {
 static status add_group(query_parser *parser, const char *given) {
     list_query *query = parser->query;
     nearest near = {.given = given};
+    if (world_filter_key(given)) {
+        query->group_by.items[query->group_by.count++] = given;
+        return STATUS_OK;
+    }
     for (const field *column = query->kind->row->fields; column->name; column++) {
         if (strcmp(column->name, given) == 0) {
             query->group_by.items[query->group_by.count++] = given;
@@ -167,6 +171,11 @@ static status set_group_by(query_parser *parser) {
     return STATUS_OK;
 }
 
+static status set_forks(query_parser *parser) {
+    parser->query->forks = parser->value;
+    return STATUS_OK;
+}
+
 static const shape page_shape = {SHAPE_NUMBER, .scale = 1, .min = 1, .max = PAGE_MAX};
 static const char *const order_words[] = {"asc", "desc", NULL};
 static const shape order_shape = {WORD_OF(order_words)};
@@ -183,7 +192,10 @@ const list_option list_options[] = {
     {"order", &order_shape, set_order, "Oldest first, by default."},
     {"format", &list_format_shape, set_format, "With csv or ndjson, every row comes at once."},
     {"cursor", &text_shape, set_cursor, "The `next` of the reply before."},
-    {"group_by", &text_shape, set_group_by, "Counts rows by these fields, with commas."},
+    {"group_by", &text_shape, set_group_by,
+     "Counts rows by these fields or label.KEY, with commas."},
+    {"forks", &flag_shape, set_forks,
+     "Whether forks and copies count. By default they do, unless a label is used."},
     {0},
 };
 
@@ -217,20 +229,15 @@ status list_read_threshold(parameter given, arena *home, finding_thresholds *int
     return STATUS_OK;
 }
 
-static status parse_one(query_parser *parser, json_t *labels) {
-    static const char label_prefix[] = "label.";
+static status parse_one(query_parser *parser) {
     list_query *query = parser->query;
     const char *key = parser->given.key;
     nearest near = {.given = key};
-    if (query->kind->form == LIST_OF_WORLDS &&
-        strncmp(key, label_prefix, sizeof label_prefix - 1) == 0) {
-        if (json_object_set_new(labels, key + sizeof label_prefix - 1,
-                                json_string(parser->given.value)))
-            return blame(parser->given,
-                         REFUSE(parser->error, "bad_parameter", "expected UTF-8 text"),
-                         parser->error);
-        return STATUS_OK;
-    }
+    if (world_filter_key(key))
+        return blame(parser->given,
+                     world_filter_add(&query->worlds, world_filter_key(key), parser->given.value,
+                                      &query->arena, parser->error),
+                     parser->error);
     for (int i = 0; query->kind->filters[i].name; i++) {
         if (strcmp(query->kind->filters[i].name, key) == 0)
             return set_filter(parser, i);
@@ -275,21 +282,16 @@ cell *list_query_filter(list_query *query, const char *name) {
 status list_parse(database *db, const list_kind *kind, parameter_list parameters, list_query *out,
                   error *error) {
     list_query_start(out, kind);
-    json_t *labels = json_object();
-    status status = STATUS_OK;
-    for (uint32_t i = 0; !status && i < parameters.count; i++)
-        status = parse_one(&(query_parser){db, out, parameters.items[i], .error = error}, labels);
-    if (json_object_size(labels)) {
-        buffer text = {0};
-        json_print(&text, labels, false);
-        out->labels = text_cell(arena_text(&out->arena, (const char *)text.items, text.count));
-        array_free(text);
-    }
-    json_decref(labels);
-    if (!status && kind->form == LIST_OF_PAIRS && !out->world && !out->session_id && !out->ended)
+    for (uint32_t i = 0; i < parameters.count; i++)
+        TRY(parse_one(&(query_parser){db, out, parameters.items[i], .error = error}));
+    bool by_label = out->worlds.labels.kind, of_one = out->names_world || out->names_session;
+    EACH (field, out->group_by)
+        by_label |= world_filter_key(*field) != NULL;
+    out->worlds.originals_only = out->forks.kind ? !out->forks.integer : by_label && !of_one;
+    if (kind->form == LIST_OF_PAIRS && !of_one && !out->worlds.labels.kind)
         return REFUSE(error, "missing_parameter",
-                      "candidates need a \"world_id\" or a \"session_id\"");
-    return status;
+                      "candidates need a \"world_id\", a \"session_id\" or a label");
+    return STATUS_OK;
 }
 
 void list_query_free(list_query *query) {

@@ -11,7 +11,8 @@
 status pruned_in_range(database *db, const list_query *query, int64_t low, int64_t high,
                        json_t **out, error *error) {
     json_t *cuts = json_array();
-    if (query->kind->form == LIST_OF_WORLDS) /* their rows say it */
+    /* Their rows say it. */
+    if (query->kind->form == LIST_OF_WORLDS || query->kind->form == LIST_OF_OUTCOMES)
         return history_give(STATUS_OK, cuts, out);
     rows found =
         database_rows(db, "cuts_in_range",
@@ -20,9 +21,13 @@ status pruned_in_range(database *db, const list_query *query, int64_t low, int64
                             int_cell_if(query->session_id != 0, query->session_id),
                             int_cell_if(query->since_ms != NO_TIME, query->since_ms),
                             int_cell_if(query->at_ms != NO_TIME, query->at_ms)));
-    while (rows_next(&found))
-        json_array_append_new(cuts, columns_object(&found, NULL));
-    return history_give(rows_end(&found, error), cuts, out);
+    status status = STATUS_OK;
+    for (bool wanted; !status && rows_next(&found);)
+        if (!(status = world_filter_takes(db, &query->worlds, rows_integer(&found, "world_id"),
+                                          &wanted, error)) &&
+            wanted)
+            json_array_append_new(cuts, columns_object(&found, NULL));
+    return history_give(rows_end_after(&found, status, error), cuts, out);
 }
 
 status pruned_ahead(database *db, const list_query *query, json_t **out, error *error) {

@@ -30,7 +30,6 @@ static cell value_of(const scan *scan, const char *key, size_t length, const lis
         {"high_seq", int_cell(bounds[1].seq)},
         {"since_ms", int_cell_if(query->since_ms != NO_TIME, query->since_ms)},
         {"until_ms", int_cell_if(query->until_ms != NO_TIME, query->until_ms)},
-        {"labels", query->labels},
         {"ascending", int_cell_if(!query->descending, 1)},
         {"descending", int_cell_if(query->descending, 1)},
     };
@@ -98,6 +97,7 @@ void scan_close(scan *scan) {
     rows_end(&scan->rows, &(error){0});
     pair_reader_free(&scan->pairs);
     array_free(scan->ranges);
+    arena_free(&scan->outcomes_home);
 }
 
 /* The ticks that the query asks of the current world. */
@@ -216,6 +216,12 @@ static status enter_world(scan *scan, error *error) {
     query->ended = !found || passed || (query->world && found != query->world);
     if (query->ended)
         return STATUS_OK;
+    bool wanted;
+    TRY(world_filter_takes(scan->db, &query->worlds, found, &wanted, error));
+    if (!wanted) {
+        scan->key = past_tick(scan, found, step * KEY_MAX);
+        return STATUS_OK;
+    }
     if (found != scan->key.world) {
         scan->key = past_tick(scan, found, -step * KEY_MAX);
         TRY(pruned_check_overtaken(scan->db, query, scan->key, error));
@@ -225,11 +231,14 @@ static status enter_world(scan *scan, error *error) {
     scan->pairs.world = found;
     scan->in_world = true;
     scan->window_ticks = FIRST_WINDOW_TICKS;
-    scan->findings_passed = 0;
+    scan->rows_passed = 0;
     TRY(catalogue_get(scan->db, found, &scan->known, error));
     TRY(find_ranges(scan, error));
     if (query->kind->form == LIST_OF_FINDINGS) /* a session's findings may outlast it */
         return STATUS_OK;
+    arena_reset(&scan->outcomes_home);
+    if (scan->ranges.count && query->kind->form == LIST_OF_OUTCOMES)
+        return outcomes_read(scan->db, found, &scan->outcomes_home, &scan->outcomes, error);
     if (scan->ranges.count)
         return enter_range(scan, MIN(range_reaching(scan, scan->key.tick), scan->ranges.count - 1),
                            error);
@@ -338,9 +347,10 @@ static status step_findings(scan *scan, error *error) {
     if (query->findings_world != scan->key.world)
         TRY(search_world(scan, error));
     uint32_t count = query->findings.count;
-    while (!scan->found && scan->findings_passed < count) {
-        uint32_t at = scan->findings_passed++;
+    while (!scan->found && scan->rows_passed < count) {
+        uint32_t at = scan->rows_passed++;
         scan->finding = &query->findings.items[query->descending ? count - 1 - at : at];
+        scan->cells = scan->finding->cells;
         const int64_t *rank = scan->finding->rank;
         uint32_t range = range_reaching(scan, scan->finding->start_tick);
         scan->found = (scan->finding->unread ||
@@ -355,6 +365,21 @@ static status step_findings(scan *scan, error *error) {
     return STATUS_OK;
 }
 
+/* An outcome's key is its position, likewise. */
+static void step_outcomes(scan *scan) {
+    const char *wanted = list_query_filter(scan->query, "name")->text;
+    uint32_t count = scan->outcomes.count;
+    while (!scan->found && scan->rows_passed < count) {
+        uint32_t passed = scan->rows_passed++,
+                 at = scan->query->descending ? count - 1 - passed : passed;
+        scan->cells = scan->outcomes.items[at].cells;
+        scan->found = (!wanted || text_equal(wanted, scan->cells[OUTCOME_NAME].text)) &&
+                      advance_to(scan, (list_key){scan->key.world, at});
+    }
+    if (!scan->found)
+        leave_world(scan);
+}
+
 static bool key_equal(list_key a, list_key b) {
     return a.world == b.world && a.tick == b.tick && a.seq == b.seq && a.part == b.part;
 }
@@ -366,6 +391,8 @@ status scan_next(scan *scan, error *error) {
             TRY(enter_world(scan, error));
         else if (scan->query->kind->form == LIST_OF_FINDINGS)
             TRY(step_findings(scan, error));
+        else if (scan->query->kind->form == LIST_OF_OUTCOMES)
+            step_outcomes(scan);
         else if (!scan->in_window)
             TRY(enter_window(scan, error));
         else
@@ -381,13 +408,13 @@ status scan_next(scan *scan, error *error) {
 cell scan_cell(const scan *scan, int column) {
     if (scan->query->kind->form == LIST_OF_PAIRS)
         return candidate_cell(&scan->pair, (candidate_column)column);
-    return scan->finding ? scan->finding->cells[column]
-                         : rows_cell(&scan->rows, scan->query->kind->row->fields[column].name);
+    return scan->cells ? scan->cells[column]
+                       : rows_cell(&scan->rows, scan->query->kind->row->fields[column].name);
 }
 
 json_t *scan_row(const scan *scan) {
-    if (scan->finding)
-        return columns_of_cells(scan->finding->cells, &finding_reply);
+    if (scan->cells)
+        return columns_of_cells(scan->cells, scan->query->kind->row);
     return scan->query->kind->form == LIST_OF_PAIRS
                ? candidate_json(&scan->pair)
                : columns_object(&scan->rows, scan->query->kind->row);

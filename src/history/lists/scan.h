@@ -7,6 +7,7 @@
 #include "history/common/history.h"
 #include "history/lists/candidate.h"
 #include "history/lists/list.h"
+#include "history/lists/outcomes.h"
 
 typedef struct scan {
     database *db;
@@ -15,9 +16,10 @@ typedef struct scan {
 
     list_key key; /* of the current row; when the scan has stopped, where to go on from */
     bool found;   /* there is a current row */
-    rows rows;    /* the current row, unless it is a pair or a finding */
+    rows rows;    /* the current row, unless it is a pair, a finding or an outcome */
     candidate pair;
     const finding_row *finding;
+    const cell *cells; /* of a finding or an outcome */
 
     /* The scan's own. */
     world_entry known;                 /* the current world */
@@ -25,7 +27,9 @@ typedef struct scan {
     uint32_t range;                    /* the current one */
     int64_t low_tick, high_tick, from; /* within that */
     int64_t window_end, window_ticks;
-    uint32_t findings_passed;
+    uint32_t rows_passed; /* of the world's findings or outcomes */
+    outcome_rows outcomes;
+    arena outcomes_home;
     bool in_world, in_window, in_evaluation;
     session_place session;
     pair_reader pairs;

@@ -123,8 +123,14 @@ status subjects_check_list(database *db, const list_query *query, error *error) 
     int64_t world;
     world_entry known;
     TRY(find_world(db, query, &world, error));
+    EACH (field, query->group_by)
+        if (world_filter_key(*field))
+            TRY(world_filter_check_label(db, world_filter_key(*field), NULL, error));
     /* The list of worlds is a search, and a later page's question was checked on the first. */
-    if (!world || query->kind->form == LIST_OF_WORLDS || query->after.world)
+    if (query->kind->form == LIST_OF_WORLDS || query->after.world)
+        return STATUS_OK;
+    TRY(world_filter_check(db, &query->worlds, error));
+    if (!world)
         return STATUS_OK;
     TRY(catalogue_get(db, world, &known, error));
     TRY(check_ticks(db, query, &known, world, error));

@@ -2,6 +2,14 @@
 
 #include "history/lists/virtual_tables.h"
 
+#include <ctype.h>
+#include <inttypes.h>
+
+enum {
+    VALUE_MAX_BYTES = 256 << 10, /* since one call of a function can't be interrupted */
+    PATTERN_MAX_BYTES = 1000,
+};
+
 /* A read-only connection can still ATTACH, and write a file with VACUUM INTO, which attaches it. */
 static int authorize(void *unused, int action, const char *a, const char *b, const char *schema,
                      const char *view) {
@@ -50,4 +58,75 @@ status user_sql_start(database *db, const char *sql, rows *out, error *error) {
         return STATUS_OK;
     rows_end(out, error);
     return REFUSE(error, "bad_sql", "%s", fault);
+}
+
+static const char select_head[] = "SELECT * FROM (";
+
+static status refuse_select(database *db, size_t length, error *error) {
+    sqlite3 *handle = database_handle(db);
+    int64_t offset = sqlite3_error_offset(handle) - (int64_t)(sizeof select_head - 1);
+    if (offset >= 0 && offset < (int64_t)length)
+        return REFUSE(error, "bad_sql", "at byte %" PRId64 " of the query: %s", offset + 1,
+                      sqlite3_errmsg(handle));
+    return REFUSE(error, "bad_select", "%s", sqlite3_errmsg(handle));
+}
+
+static status check_parameters(sqlite3_stmt *statement, const char *allowed, error *error) {
+    for (int i = 1; i <= sqlite3_bind_parameter_count(statement); i++) {
+        const char *given = sqlite3_bind_parameter_name(statement, i);
+        if (!given || !(text_lists(allowed, given) || text_equal(given, ":whole")))
+            return REFUSE(error, "bad_sql", "expected only the parameters %s, got %.64s", allowed,
+                          given ? given : "?");
+    }
+    if (!sqlite3_bind_parameter_index(statement, ":whole"))
+        return REFUSE(error, "bad_sql", "it has a comment that isn't closed");
+    return sqlite3_bind_parameter_index(statement, ":world")
+               ? STATUS_OK
+               : REFUSE(error, "bad_sql",
+                        "it would read every world: narrow it with `world_id = :world`");
+}
+
+size_t user_sql_length(const char *sql) {
+    size_t length = strlen(sql);
+    while (length && (sql[length - 1] == ';' || isspace((unsigned char)sql[length - 1])))
+        length--;
+    return length;
+}
+
+/* The line break ends a comment. */
+status user_sql_prepare_select(database *db, const char *sql, const char *clause,
+                               const char *parameters, rows *out, error *error) {
+    size_t length = user_sql_length(sql);
+    TRY(virtual_tables_add(db, error));
+    char *whole =
+        memory_checked(sqlite3_mprintf("%s%.*s\n) %s", select_head, (int)length, sql, clause));
+    const char *rest = "";
+    *out = (rows){db, .owned = true};
+    int code = sqlite3_prepare_v2(database_handle(db), whole, -1, &out->statement, &rest);
+    status status = code == SQLITE_ERROR || code == SQLITE_TOOBIG ? refuse_select(db, length, error)
+                    : code                                        ? database_fail(db, code, error)
+                    : *rest ? REFUSE(error, "bad_sql", "expected one statement, and there are more")
+                            : check_parameters(out->statement, parameters, error);
+    sqlite3_free(whole);
+    if (status)
+        sqlite3_finalize(out->statement);
+    return status;
+}
+
+void user_sql_bind(rows *found, const char *parameter, cell value) {
+    rows_bind(found, sqlite3_bind_parameter_index(found->statement, parameter), value);
+}
+
+user_sql_limits user_sql_confine(database *db, int64_t work_deadline_us) {
+    sqlite3 *handle = database_handle(db);
+    database_set_work_deadline(db, work_deadline_us);
+    return (user_sql_limits){
+        sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, VALUE_MAX_BYTES),
+        sqlite3_limit(handle, SQLITE_LIMIT_LIKE_PATTERN_LENGTH, PATTERN_MAX_BYTES)};
+}
+
+void user_sql_release(database *db, user_sql_limits usual) {
+    sqlite3_limit(database_handle(db), SQLITE_LIMIT_LENGTH, usual.longest);
+    sqlite3_limit(database_handle(db), SQLITE_LIMIT_LIKE_PATTERN_LENGTH, usual.pattern);
+    database_set_work_deadline(db, 0);
 }

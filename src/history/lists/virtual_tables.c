@@ -159,7 +159,7 @@ static status next_death(cursor *at, error *error) {
     return STATUS_OK;
 }
 
-static int report(cursor *at, status status, const error *error) {
+static int pass_on(cursor *at, status status, const error *error) {
     if (!status)
         return SQLITE_OK;
     sqlite3_free(at->base.pVtab->zErrMsg);
@@ -177,7 +177,7 @@ static int next_row(sqlite3_vtab_cursor *base) {
                     : at->table->deaths ? next_death(at, &error)
                                         : next_position(at, &error);
     sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, longest);
-    return report(at, status, &error);
+    return pass_on(at, status, &error);
 }
 
 static void narrow(list_query *query, char letter, sqlite3_value *value) {
@@ -219,7 +219,7 @@ static int start_rows(sqlite3_vtab_cursor *base, int number, const char *letters
     status status =
         at->table->pairs ? scan_open(&at->pairs, at->table->db, &at->query, 0, &error) : STATUS_OK;
     at->pairs.pairs = kept;
-    return status ? report(at, status, &error) : next_row(base);
+    return status ? pass_on(at, status, &error) : next_row(base);
 }
 
 static int past_end(sqlite3_vtab_cursor *base) {

@@ -103,11 +103,6 @@ static status pause_world(host *host, int64_t world, const json_t *body, error *
     return host_set_clock(host, world, NULL, error);
 }
 
-static status finish_world(host *host, int64_t world, const json_t *body, error *error) {
-    TRY(expect_nothing(body, error));
-    return host_finish(host, world, true, error);
-}
-
 static status retry_world(host *host, int64_t world, const json_t *body, error *error) {
     TRY(expect_nothing(body, error));
     return host_retry_world(host, world, error);
@@ -126,7 +121,7 @@ static status post_pause(exchange *exchange, error *error) {
 }
 
 static status post_finish(exchange *exchange, error *error) {
-    return change_world(exchange, finish_world, error);
+    return change_world(exchange, host_finish_game, error);
 }
 
 static status patch_world(exchange *exchange, error *error) {
@@ -262,7 +257,7 @@ const route api_routes[] = {
     {"POST", "/worlds/{id}/pause", post_pause, "Stop its clock", NULL, &world_reply,
      .work = WORK_IN_TURN},
     {"POST", "/worlds/{id}/finish", post_finish, "Stop its sessions, and close it",
-     NULL, &world_reply,
+     NULL, &world_reply, &finish_shape,
      .work = WORK_IN_TURN},
     {"POST", "/worlds/{id}/retry", post_retry, "Try it again, if it is set aside",
      NULL, &world_reply,

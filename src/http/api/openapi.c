@@ -21,6 +21,7 @@ static const struct {
     {"tick", &whole_shape, "The tick. Where it may be left out, the latest."},
     {"uuid", &text_shape, "New for each tape. It becomes the world's.", true},
     {"offset", &whole_shape, "Where in the tape the piece begins. 0, by default."},
+    {"label.KEY", &text_shape, "With a label's key for KEY, keeps the worlds that have it."},
     {"omit", &text_shape, "Parts to leave out, with commas."},
     {"part", &text_shape, "Gives only this table of the document."},
     {"step", &whole_shape, "Ticks between frames."},
@@ -80,10 +81,7 @@ static json_t *list_parameters(schema_book *book, const list_kind *kind) {
                                                 "Keeps the rows that match."));
     for (const list_option *option = list_options; option->name; option++)
         json_array_append_new(all, parameter_of(book, option->name, option->shape, option->help));
-    if (kind->form == LIST_OF_WORLDS)
-        json_array_append_new(
-            all, parameter_of(book, "label.KEY", &text_shape,
-                              "With a label's key for KEY, keeps the worlds that have it."));
+    json_array_append_new(all, route_parameter(book, "label.KEY", false));
     if (kind->form == LIST_OF_FINDINGS)
         add_thresholds(book, all);
     return all;

@@ -128,5 +128,8 @@ const fact_table fact_tables[TABLES] = {
         COLUMNS(WORD("type"), {"session"}, ID("unit"), WORD("command"), {"variant"}, ID("target"),
                 {"execution"}, {"assignment"}, WORD("batch"), WORD("result"), WORD("reason"),
                 {"rest", .shape = &rest_shape})},
+    [TABLE_OUTCOMES] = {
+        "outcome_rows", "outcomes", LIFE_STANDING,
+        COLUMNS({"name"}, AMOUNT("value"))},
 };
 // clang-format on

@@ -35,6 +35,7 @@ typedef enum {
     TABLE_ORDERS,
     TABLE_AGENTS,
     TABLE_EVENTS,
+    TABLE_OUTCOMES,
     TABLES,
 } table_id;
 

@@ -53,6 +53,10 @@ static void add_definition(scribe *scribe, const definition_fact *fact) {
                      text_cell(CODEC_RAW), sealed_cell(scribe, fact->value)));
 }
 
+static void add_outcome(scribe *scribe, const attribute *reported) {
+    scribe_add(scribe, TABLE_OUTCOMES, CELLS(name_cell(reported->key), int_cell(reported->value)));
+}
+
 static void add_execution(scribe *scribe, const execution_fact *fact) {
     fact_bundle_add(scribe->out, TABLE_EXECUTIONS, fact->start_tick, fact->number,
                     CELLS(number_cell(fact->session_number), name_cell(fact->request.unit),
@@ -167,6 +171,8 @@ void scribe_tick(scribe *scribe, const world *world, fact_bundle *out) {
         add_request(scribe, fact);
     EACH (fact, facts->events)
         add_event(scribe, fact);
+    EACH (fact, facts->outcomes)
+        add_outcome(scribe, fact);
     scribe_tactics(scribe, world);
 }
 
@@ -207,6 +213,8 @@ void scribe_standing(const world *world, fact_bundle *out) {
         session_encode_setup(world, *running, encoded);
         add_setup(scribe, &(setup_fact){(*running)->number, buffer_bytes(encoded)});
     }
+    EACH (reported, world->outcomes)
+        add_outcome(scribe, reported);
     if (world->rules > RULES_1)
         definitions_visit(world, add_standing_definition, scribe);
     if (world->tactics.level)
