@@ -38,6 +38,7 @@ include src/engine/tick/files.am
 include src/fork/files.am
 include src/format/files.am
 include src/history/checks/files.am
+include src/history/cohorts/files.am
 include src/history/common/files.am
 include src/history/detectors/files.am
 include src/history/findings/files.am

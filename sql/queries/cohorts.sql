@@ -4,8 +4,8 @@
 -- that is here too.
 -- name: wanted_worlds
 SELECT id, labels, seed, finished, forking, first_tick, created_ms AS first_ms,
-       (SELECT wall_ms FROM tick_rows WHERE world_id = w.id AND tick = w.tick) AS last_ms
-FROM world_rows w
+       last.wall_ms AS last_ms, last.hash
+FROM world_rows w LEFT JOIN tick_rows last ON last.world_id = w.id AND last.tick = w.tick
 WHERE id BETWEEN ?1 AND ?2
     AND NOT (?4 AND (fork_tick IS NOT NULL OR EXISTS (
         SELECT 1 FROM world_rows WHERE uuid = w.origin_uuid)))

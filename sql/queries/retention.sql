@@ -70,7 +70,7 @@ SELECT page_count * page_size FROM pragma_page_count, pragma_page_size;
 -- checkpoint at which it can be cut; or, where there is none, all that is left of the world. An
 -- import is only as old as its arrival, and what has no skew is older than ?4.
 --
--- World ?1 stays, and so do all of its ticks if ?2. So does a world whose clock runs, and an
+-- Worlds from ?1 on stay, with all their ticks if ?2. So does a world whose clock runs, and an
 -- unfinished one that has had a tick since ?3, or is in the JSON array ?5.
 -- name: oldest_history
 SELECT id, checkpoint, tick, finished, ifnull(wall_ms - skew_ms, min(wall_ms, ?4 - 1)) AS ended_ms,
@@ -81,10 +81,10 @@ FROM (SELECT w.*, ifnull(i.wall_ms, t.wall_ms) AS wall_ms,
                    (SELECT min(tick) FROM checkpoint_blobs
                     WHERE world_id = r.id AND tick >= r.first_tick AND tick < r.recorded_tick)
                        AS checkpoint
-            FROM world_rows r WHERE NOT pinned AND NOT forking AND NOT (id = ?1 AND ?2)) w
+            FROM world_rows r WHERE NOT pinned AND NOT forking AND NOT (id >= ?1 AND ?2)) w
       CROSS JOIN tick_rows t ON t.world_id = w.id AND t.tick = ifnull(w.checkpoint, w.tick)
       LEFT JOIN import_rows i ON i.world_id = w.id)
-WHERE checkpoint IS NOT NULL OR id <> ?1 AND (finished OR clock_speed IS NULL AND ended_ms < ?3
+WHERE checkpoint IS NOT NULL OR id < ?1 AND (finished OR clock_speed IS NULL AND ended_ms < ?3
     AND id NOT IN (SELECT value FROM json_each(CAST(?5 AS TEXT))))
 ORDER BY ended_ms, id LIMIT 1;
 

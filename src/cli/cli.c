@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -47,7 +48,10 @@ void cli_progress(int64_t done, int64_t total) {
     if (done < 0 || now_us < next_us)
         return;
     if (next_us && isatty(STDERR_FILENO)) { /* quick work shows nothing */
-        fprintf(stderr, "\rtick %" PRId64 " of %" PRId64, done, total);
+        static const char full[] = "##############################";
+        int width = sizeof full - 1, filled = (int)(width * fmin((double)done / (double)total, 1));
+        fprintf(stderr, "\r[%-*.*s] tick %" PRId64 " of %" PRId64, width, filled, full, done,
+                total);
         shown = true;
     }
     next_us = now_us + PROGRESS_US;

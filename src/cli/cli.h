@@ -33,6 +33,16 @@ typedef enum {
     FLAG_LOG_LEVEL,
     FLAG_TICKS,
     FLAG_SEED,
+    FLAG_SEEDS,
+    FLAG_SET,
+    FLAG_LABEL,
+    FLAG_FORKS,
+    FLAG_BY,
+    FLAG_BASELINE,
+    FLAG_CANDIDATE,
+    FLAG_HIGHER,
+    FLAG_LOWER,
+    FLAG_GATE,
     FLAG_WORLD,
     FLAG_SESSION,
     FLAG_FROM,
@@ -73,6 +83,7 @@ typedef struct {
     const char *texts[FLAGS]; /* NULL unless given */
     int64_t numbers[FLAGS];   /* of those that take one; -1 unless given */
     LIST(const char *) operands;
+    ARRAY(const char *) settings, labels; /* each `--set` and `--label` */
     extensions plugins;
     retention_limits limits;
 } arguments;
@@ -104,6 +115,8 @@ void cli_progress(int64_t done, int64_t total);
 bool cli_show_progress(void *unused, int64_t done, int64_t total);
 /* Prints a `first_difference`, with a label for each side. */
 void cli_print_difference(const json_t *difference, const char *a, const char *b);
+/* Likewise a comparison's figures, and the findings that only one side has. */
+void cli_print_totals(const json_t *comparison, const char *a_label, const char *b_label);
 
 /* Writes the cases to `--junit`, if that was given. */
 status cli_write_junit(const arguments *arguments, const char *suite, const junit_case *cases,

@@ -1,12 +1,11 @@
 #include "cli/commands.h"
 
 const subcommand *const subcommands[] = {
-    &serve_command,    &demo_command,     &run_command,        &check_command,
-    &compile_command,  &replay_command,   &sql_command,        &why_command,
-    &findings_command, &problems_command, &clip_command,       &tape_command,
-    &import_command,   &fork_command,     &compare_command,    &report_command,
-    &level_command,    &prune_command,    &backup_command,     &export_command,
-    &schema_command,   &manual_command,   &completion_command, NULL};
+    &serve_command,   &demo_command,   &run_command,    &check_command,      &compile_command,
+    &replay_command,  &sql_command,    &why_command,    &findings_command,   &problems_command,
+    &cohorts_command, &clip_command,   &tape_command,   &import_command,     &fork_command,
+    &compare_command, &report_command, &level_command,  &prune_command,      &backup_command,
+    &export_command,  &schema_command, &manual_command, &completion_command, NULL};
 
 const flag_usage flags[FLAGS] = {
     [FLAG_DB] = {"--db", "FILE", "The store (" DEFAULT_DB ")"},
@@ -31,6 +30,18 @@ const flag_usage flags[FLAGS] = {
                         "error warning info verbose"},
     [FLAG_TICKS] = {"--ticks", "N", "How many ticks to play after tick 0 (the scenario's)"},
     [FLAG_SEED] = {"--seed", "N", "In place of the scenario's seed"},
+    [FLAG_SEEDS] = {"--seeds", "RANGE", "Play once for each, such as 1..50, and print the cohorts"},
+    [FLAG_SET] = {"--set", "POINTER=VALUES", "Try each value, with commas; it may be given again"},
+    [FLAG_LABEL] = {"--label", "KEY=VALUE", "A label of the worlds; it may be given again"},
+    [FLAG_FORKS] = {"--forks", NULL, "Count forks among a label's worlds"},
+    [FLAG_BY] = {"--by", "LABELS",
+                 "The label whose values are the cohorts; or several, with commas"},
+    [FLAG_BASELINE] = {"--baseline", "VALUE",
+                       "The cohort to compare with (the first, or the one before the candidate)"},
+    [FLAG_CANDIDATE] = {"--candidate", "VALUE", "Compare only this cohort"},
+    [FLAG_HIGHER] = {"--higher", "FIGURES", "Those that are better higher, such as won,result=win"},
+    [FLAG_LOWER] = {"--lower", "FIGURES", "Those that are better lower"},
+    [FLAG_GATE] = {"--gate", NULL, "Exit with 1 for a new problem or a worse outcome"},
     [FLAG_WORLD] = {"--world", "N", "A world's id"},
     [FLAG_SESSION] = {"--session", "N", "A session's id"},
     [FLAG_FROM] = {"--from", "N", "The first tick"},

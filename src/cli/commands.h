@@ -18,8 +18,8 @@ extern const flag_usage flags[FLAGS];
 
 extern const subcommand serve_command, demo_command, run_command, check_command, compile_command,
     replay_command, sql_command, clip_command, tape_command, import_command, findings_command,
-    problems_command, why_command, fork_command, compare_command, report_command, level_command,
-    prune_command, backup_command, export_command, schema_command, manual_command,
+    problems_command, cohorts_command, why_command, fork_command, compare_command, report_command,
+    level_command, prune_command, backup_command, export_command, schema_command, manual_command,
     completion_command;
 
 static inline bool command_takes(const subcommand *command, flag_id flag) {

@@ -48,15 +48,12 @@ static void print_findings(const json_t *findings, const char *key) {
                        json_text_at(json_array_get(list, i), "summary"));
 }
 
-static void print_comparison(const json_t *comparison) {
+void cli_print_totals(const json_t *comparison, const char *a_label, const char *b_label) {
     const json_t *a = json_object_get(comparison, "a"), *b = json_object_get(comparison, "b");
     const json_t *a_outcomes = json_object_get(a, "outcomes"),
                  *b_outcomes = json_object_get(b, "outcomes");
-    cli_print_difference(json_object_get(comparison, "first_difference"), "a", "b");
-    if (json_text_at(comparison, "note"))
-        cli_print_line("%s", json_text_at(comparison, "note"));
-    cli_print_line("from tick %-12" PRId64 " %12s %12s", json_integer_at(comparison, "from"), "a",
-                   "b");
+    cli_print_line("from tick %-12" PRId64 " %12s %12s", json_integer_at(comparison, "from"),
+                   a_label, b_label);
     print_figure("world", "world_id", a, b);
     print_figure("last tick", "to", a, b);
     print_figure("idle share", "idle_share", a, b);
@@ -68,6 +65,13 @@ static void print_comparison(const json_t *comparison) {
     print_figure("commands canceled", "canceled", a_outcomes, b_outcomes);
     print_findings(json_object_get(comparison, "findings"), "new");
     print_findings(json_object_get(comparison, "findings"), "gone");
+}
+
+static void print_comparison(const json_t *comparison) {
+    cli_print_difference(json_object_get(comparison, "first_difference"), "a", "b");
+    if (json_text_at(comparison, "note"))
+        cli_print_line("%s", json_text_at(comparison, "note"));
+    cli_print_totals(comparison, "a", "b");
 }
 
 static int compare(const arguments *given) {

@@ -16,8 +16,7 @@ status expect_check(host *host, const expectation_list *expectations, json_t *ro
     return status;
 }
 
-int expect_report(const arguments *given, const json_t *row) {
-    const json_t *results = json_object_get(row, "expectations");
+int expect_report_results(const arguments *given, const char *suite, const json_t *results) {
     size_t count = json_array_size(results), failed = 0;
     junit_case *cases = memory_take(count, sizeof *cases);
     for (size_t i = 0; i < count; i++) {
@@ -30,12 +29,16 @@ int expect_report(const arguments *given, const json_t *row) {
             cli_print_line("%s %s: %s", passed ? "PASS" : "FAIL", cases[i].name,
                            json_text_at(result, "summary"));
     }
-    if (given->texts[FLAG_JSON])
-        cli_print_json(row);
     error error;
-    status status =
-        cli_write_junit(given, json_text_at(row, "name") ? json_text_at(row, "name") : "muster",
-                        cases, count, &error);
+    status status = cli_write_junit(given, suite, cases, count, &error);
     free(cases);
     return status ? cli_fail(NULL, &error) : failed ? EXIT_DIFFERS : EXIT_SUCCESS;
+}
+
+int expect_report(const arguments *given, const json_t *row) {
+    if (given->texts[FLAG_JSON])
+        cli_print_json(row);
+    return expect_report_results(given,
+                                 json_text_at(row, "name") ? json_text_at(row, "name") : "muster",
+                                 json_object_get(row, "expectations"));
 }

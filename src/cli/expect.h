@@ -10,3 +10,5 @@ status expect_check(host *host, const expectation_list *expectations, json_t *ro
 /* Prints the row if `--json` was given, and else the results; writes `--junit`; and gives the exit
  * status. */
 int expect_report(const arguments *arguments, const json_t *row);
+/* The same for any array of `{name, passed, summary}`, but it prints no JSON. */
+int expect_report_results(const arguments *arguments, const char *suite, const json_t *results);

@@ -2,6 +2,7 @@
  */
 #include "cli/pruned_notes.h"
 #include "cli/reader.h"
+#include "cli/world_flags.h"
 #include "format/shape_json.h"
 #include "history/findings/problems.h"
 #include "history/inspection/audit_rules.h"
@@ -14,25 +15,20 @@ enum {
     UNITS_SHOWN = 5
 };
 
-typedef struct {
-    arena arena;
-    ARRAY(parameter) all;
-} parameters;
-
-static const struct {
-    flag_id flag;
-    const char *parameter;
-} filters[] = {
-    {FLAG_WORLD, "world_id"}, {FLAG_SESSION, "session_id"}, {FLAG_KIND, "kind"},
-    {FLAG_UNIT, "unit"},      {FLAG_TARGET, "target"},      {FLAG_FROM, "from"},
-    {FLAG_TO, "to"},          {FLAG_SINCE, "since"},        {FLAG_UNTIL, "until"},
+static const flag_parameter filters[] = {
+    {FLAG_WORLD, "world_id"},
+    {FLAG_SESSION, "session_id"},
+    {FLAG_KIND, "kind"},
+    {FLAG_UNIT, "unit"},
+    {FLAG_TARGET, "target"},
+    {FLAG_FROM, "from"},
+    {FLAG_TO, "to"},
     {FLAG_AT, "at"},
+    {0},
 };
 
-static status gather(const arguments *given, parameters *out, error *error) {
-    for (size_t i = 0; i < COUNT_OF(filters); i++)
-        if (given->texts[filters[i].flag])
-            array_push(out->all, (parameter){filters[i].parameter, given->texts[filters[i].flag]});
+static status gather(const arguments *given, flag_parameters *out, error *error) {
+    TRY(world_flags_gather(given, filters, out, error));
     for (const char *next = given->texts[FLAG_THRESHOLDS]; next;) {
         size_t length = strcspn(next, ",");
         char *key = arena_text(&out->arena, next, length), *value = strchr(key, '=');
@@ -78,12 +74,11 @@ typedef struct {
 static status read_all(const arguments *given, const grouping *as, const audit *own, database *db,
                        json_t **page, error *error) {
     json_t *cuts = NULL;
-    parameters asked = {0};
+    flag_parameters asked = {0};
     list_query query = {0};
     status status = gather(given, &asked, error);
     if (!status)
-        status = list_parse(db, list_find("findings"),
-                            (parameter_list){asked.all.items, asked.all.count}, &query, error);
+        status = list_parse(db, list_find("findings"), flag_parameters_list(&asked), &query, error);
     query.audit = own;
     if (!status)
         status = subjects_check_list(db, &query, error);
@@ -96,8 +91,7 @@ static status read_all(const arguments *given, const grouping *as, const audit *
         status = subjects_check_some_world(db, &query, error);
     json_decref(cuts);
     list_query_free(&query);
-    array_free(asked.all);
-    arena_free(&asked.arena);
+    flag_parameters_free(&asked);
     return status;
 }
 
@@ -203,7 +197,7 @@ static int problems(const arguments *given) {
 
 #define FILTER_FLAGS                                                                               \
     (TAKES(PLUGIN) | TAKES(DB) | TAKES(WORLD) | TAKES(SESSION) | TAKES(KIND) | TAKES(UNIT) |       \
-     TAKES(TARGET) | TAKES(FROM) | TAKES(TO) | TAKES(SINCE) | TAKES(UNTIL) | TAKES(AT) |           \
+     TAKES(TARGET) | TAKES(FROM) | TAKES(TO) | TAKES_WORLD_FILTERS | TAKES(AT) |                   \
      TAKES(THRESHOLDS) | TAKES(AUDIT) | TAKES(JSON))
 
 const subcommand findings_command = {

@@ -1,7 +1,7 @@
 #include "cli/level_file.h"
 
 #include "bake/mesh_polygons.h"
-#include "cli/cli.h"
+#include "cli/settings.h"
 #include "format/compressed.h"
 #include "format/moving_ai.h"
 #include "format/obj.h"
@@ -149,13 +149,21 @@ int64_t scenario_units_per_metre(const json_t *scenario) {
     return given >= 0.001 && given <= 10000 ? round_whole(given * RATIO_ONE) : RATIO_ONE;
 }
 
+status cli_vary_scenario(const char *path, const json_t *settings, json_t **scenario,
+                         error *error) {
+    TRY(settings_apply(settings, scenario, error));
+    return error_within(error,
+                        level_file_inline(json_object_get(*scenario, "level"), path,
+                                          scenario_units_per_metre(*scenario), error),
+                        "level");
+}
+
 status cli_read_scenario(const char *path, json_t **out, error *error) {
     TRY(cli_read_json(path, out, error));
-    status status = level_file_inline(json_object_get(*out, "level"), path,
-                                      scenario_units_per_metre(*out), error);
+    status status = cli_vary_scenario(path, NULL, out, error);
     if (status) {
         json_decref(*out);
         *out = NULL;
     }
-    return error_within(error, status, "level");
+    return status;
 }

@@ -19,5 +19,8 @@ status level_file_inline(json_t *level, const char *beside, int64_t units_per_me
  * leaves the complaint to the scenario's reader. */
 int64_t scenario_units_per_metre(const json_t *scenario);
 
+/* Applies settings (settings.h), which may be NULL, to the JSON of that file; and inlines its
+ * level's. */
+status cli_vary_scenario(const char *path, const json_t *settings, json_t **scenario, error *error);
 /* cli_read_json, with the level's file inlined. */
 status cli_read_scenario(const char *path, json_t **out, error *error);

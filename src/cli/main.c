@@ -31,7 +31,7 @@ static status take_flag(const subcommand *command, char ***words, arguments *out
     flag_id flag;
     TRY(find_flag(command, **words, &flag, error));
     const char *name = flags[flag].name, *joined = strchr(**words, '=');
-    if (out->texts[flag] && flag != FLAG_PLUGIN)
+    if (out->texts[flag] && flag != FLAG_PLUGIN && flag != FLAG_SET && flag != FLAG_LABEL)
         return REFUSE(error, "usage", "%s is given twice", name);
     if (!flags[flag].value) {
         out->texts[flag] = name;
@@ -43,6 +43,10 @@ static status take_flag(const subcommand *command, char ***words, arguments *out
     *words += !joined;
     if (flag == FLAG_PLUGIN && plugins_load(&out->plugins, value, error))
         return REFUSE(error, "usage", "--plugin %s: %s", value, error->message);
+    if (flag == FLAG_SET)
+        array_push(out->settings, value);
+    if (flag == FLAG_LABEL)
+        array_push(out->labels, value);
     cell number = int_cell(-1);
     if (text_equal(flags[flag].value, "N") &&
         parameter_read((parameter){name, value}, &whole_shape, NULL, &number, error))
@@ -102,6 +106,8 @@ static int run(const subcommand *command, char **words) {
     else
         exit_status = command->run(&given);
     plugins_free(&given.plugins);
+    array_free(given.settings);
+    array_free(given.labels);
     return exit_status;
 }
 

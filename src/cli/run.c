@@ -1,53 +1,68 @@
-/* `muster run`: plays a scenario at full speed, and records it. */
+/* `muster run`: plays a scenario at full speed, once or as a sweep, and records it. */
+#include "cli/cohort_text.h"
 #include "cli/expect.h"
-#include "cli/level_file.h"
-#include "host/inspections.h"
-#include "host/scenario_file.h"
+#include "cli/sweep.h"
+#include "history/cohorts/cohorts.h"
 
 #include <inttypes.h>
 
-typedef struct {
-    json_t *json, *row;
-    document home;
-    scenario scenario;
-    int64_t ticks;
-} run_state;
+static status read_cohorts(const sweep *sweep, host *host, json_t **out, error *error) {
+    cohort_query query = {.since_ms = NO_TIME, .until_ms = NO_TIME};
+    const char *keys[COHORT_KEYS_MAX] = {SWEEP_LABEL}, *pointer;
+    json_t *value;
+    database *db;
+    query.by.items = keys;
+    json_object_foreach (json_array_get(sweep->combinations, 0), pointer, value)
+        keys[query.by.count++] = pointer;
+    query.by.count = MAX(query.by.count, 1);
+    status status = world_filter_add(&query.worlds, SWEEP_LABEL, sweep->id, &query.home, error);
+    if (!status && !(status = store_borrow_reader(host_store(host), &db, error))) {
+        status = cohorts_read(db, &query, out, error);
+        store_return_reader(host_store(host), db);
+    }
+    arena_free(&query.home);
+    return status;
+}
 
-/* The scenario is checked before the store is opened, so that a bad one changes nothing. */
-static status read_scenario(const arguments *given, run_state *state, error *error) {
-    TRY(cli_read_scenario(given->operands.items[0], &state->json, error));
-    if (given->texts[FLAG_SEED])
-        json_object_set_new(state->json, "seed", json_integer(given->numbers[FLAG_SEED]));
-    TRY(scenario_read(state->json, &state->home, &state->scenario, error));
-    state->ticks = given->texts[FLAG_TICKS] ? given->numbers[FLAG_TICKS] : state->scenario.ticks;
-    if (!given->texts[FLAG_TICKS] && !state->scenario.has_ticks)
-        return REFUSE(error, "missing_key",
-                      "it doesn't say how long to play: give it \"ticks\", or use --ticks N");
+/* One result for all the worlds of a variant. */
+static json_t *sum_expectation(const sweep *sweep, uint32_t variant, uint32_t index) {
+    uint32_t worlds = 0, failed = 0;
+    const json_t *result = NULL, *first = NULL;
+    for (uint32_t i = variant; i < sweep_size(sweep); i += sweep->variants.count, worlds++) {
+        const json_t *own =
+            json_array_get(json_object_get(sweep->worlds[i], "expectations"), index);
+        if (!failed) {
+            first = sweep->worlds[i];
+            result = own;
+        }
+        failed += !json_is_true(json_object_get(own, "passed"));
+    }
+    json_t *settings = settings_describe(sweep->variants.items[variant].settings);
+    json_t *name =
+        json_sprintf("%s%s%s", json_text_at(result, "name"),
+                     json_string_length(settings) ? " with " : "", json_string_value(settings));
+    json_decref(settings);
+    return json_pack(
+        "{so sb so}", "name", name, "passed", !failed, "summary",
+        failed
+            ? json_sprintf("in %u of %u worlds, first in world %" PRId64 " (seed %" PRId64 "): %s",
+                           failed, worlds, json_integer_at(first, "id"),
+                           json_integer_at(first, "seed"), json_text_at(result, "summary"))
+            : json_sprintf("in %u of %u worlds", worlds, worlds));
+}
+
+static status describe_sweep(const sweep *sweep, host *host, json_t **out, error *error) {
+    TRY(read_cohorts(sweep, host, out, error));
+    json_t *results = json_array();
+    for (uint32_t i = 0; i < sweep->variants.count; i++)
+        for (uint32_t k = 0; k < sweep->variants.items[i].scenario.expect.count; k++)
+            json_array_append_new(results, sum_expectation(sweep, i, k));
+    json_object_update_new(*out,
+                           json_pack("{ss so}", SWEEP_LABEL, sweep->id, "expectations", results));
     return STATUS_OK;
 }
 
-static status play(host *host, retention_limits limits, run_state *state, error *error) {
-    int64_t world;
-    TRY(host_create_world(host, state->json, &world, error));
-    limits.no_games = true;
-    limits.spared_world = world;
-    limits.spared_whole = state->scenario.expect.count > 0; /* they count rows of every tick */
-    TRY(retention_start(host, limits, error));
-    TRY(inspections_start(host, world, error));
-    for (int64_t tick = 0; tick < state->ticks; cli_progress(tick, state->ticks))
-        TRY(host_advance(host, world, state->ticks, &tick, error));
-    TRY(host_finish(host, world, error));
-    TRY(host_await_facts(host, world, error));
-    inspections_finish(host, world);
-    TRY(retention_finish(host, error));
-    database *db;
-    TRY(store_borrow_reader(host_store(host), &db, error));
-    status status = history_world(db, world, &state->row, error);
-    store_return_reader(host_store(host), db);
-    return status ? status : expect_check(host, &state->scenario.expect, state->row, error);
-}
-
-static void print_summary(const json_t *row, const char *path) {
+static void print_world(const json_t *row, const char *path) {
     const char *name = json_text_at(row, "name");
     cli_print_line("world %" PRId64 "%s%s%s: %" PRId64 " ticks, %.15g s, hash %s, recorded in %s",
                    json_integer_at(row, "id"), name ? " (" : "", name ? name : "", name ? ")" : "",
@@ -55,31 +70,37 @@ static void print_summary(const json_t *row, const char *path) {
                    json_text_at(row, "hash"), path);
 }
 
+static void print_sweep(const sweep *sweep, const json_t *cohorts, const char *path) {
+    cli_print_line("worlds %" PRId64 " to %" PRId64 ", labelled " SWEEP_LABEL "=%s, recorded in %s",
+                   json_integer_at(sweep->worlds[0], "id"),
+                   json_integer_at(sweep->worlds[sweep_size(sweep) - 1], "id"), sweep->id, path);
+    cli_print_line("%s", "");
+    cohort_text_print(cohorts);
+}
+
 static int run(const arguments *given) {
-    run_state state = {.home.extensions = &given->plugins};
+    sweep sweep = {0};
     host *hosting = NULL;
+    json_t *cohorts = NULL;
     error cause;
     int exit_status = EXIT_SUCCESS;
     host_options options = {cli_db_path(given),
                             .sync_normal = !text_equal(given->texts[FLAG_SYNC], "full"),
                             .extensions = &given->plugins};
-    if (read_scenario(given, &state, &cause)) {
-        exit_status = cli_fail(given->operands.items[0], &cause);
-    } else {
-        bool failed =
-            host_open(options, &hosting, &cause) || play(hosting, given->limits, &state, &cause);
-        cli_progress(-1, 0);
-        exit_status = failed ? cli_fail(NULL, &cause) : EXIT_SUCCESS;
-    }
+    if (sweep_prepare(given, &sweep, &cause) || host_open(options, &hosting, &cause) ||
+        sweep_play(&sweep, hosting, given->limits, &cause) ||
+        (sweep.id[0] && describe_sweep(&sweep, hosting, &cohorts, &cause)))
+        exit_status = cli_fail(NULL, &cause);
     if (host_close(hosting, &cause) && !exit_status)
         exit_status = cli_fail(NULL, &cause);
-    if (!exit_status && !given->texts[FLAG_JSON])
-        print_summary(state.row, options.path);
+    if (!exit_status && !given->texts[FLAG_JSON] && cohorts)
+        print_sweep(&sweep, cohorts, options.path);
+    else if (!exit_status && !given->texts[FLAG_JSON])
+        print_world(sweep.worlds[0], options.path);
     if (!exit_status)
-        exit_status = expect_report(given, state.row);
-    json_decref(state.row);
-    json_decref(state.json);
-    document_free(&state.home);
+        exit_status = expect_report(given, cohorts ? cohorts : sweep.worlds[0]);
+    json_decref(cohorts);
+    sweep_free(&sweep);
     return exit_status;
 }
 
@@ -88,9 +109,11 @@ const subcommand run_command = {
     .operands = " SCENARIO",
     .summary = "Play a scenario at full speed, record it, and check its expectations",
     .examples = "muster run fixtures/squad.json --db x.db\n"
-                "muster run fight.json --seed 7 --ticks 3000 --junit results.xml",
+                "muster run fight.json --seed 7 --ticks 3000 --junit results.xml\n"
+                "muster run fight.json --seeds 1..50 --set /capacity/default=1,2,3",
     .flags = TAKES(LOG_LEVEL) | TAKES(PLUGIN) | TAKES(DB) | TAKES(TICKS) | TAKES(SEED) |
-             TAKES(JUNIT) | TAKES(SYNC) | TAKES(MAX_SIZE) | TAKES(KEEP) | TAKES(JSON),
+             TAKES(SEEDS) | TAKES(SET) | TAKES(LABEL) | TAKES(JUNIT) | TAKES(SYNC) |
+             TAKES(MAX_SIZE) | TAKES(KEEP) | TAKES(JSON),
     .fewest_operands = 1,
     .most_operands = 1,
     .run = run,

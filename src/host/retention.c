@@ -81,10 +81,11 @@ static buffer list_refused(host *host) {
 static status find_oldest(host *host, database *db, int64_t spared_ms, piece *out, error *error) {
     const retention_limits *limits = &host->retention.limits;
     buffer refused = list_refused(host);
-    rows found = database_rows(db, "oldest_history",
-                               CELLS(int_cell(limits->spared_world), int_cell(limits->spared_whole),
-                                     int_cell(spared_ms), int_cell(host->ages.first_ms),
-                                     blob_cell(buffer_bytes(&refused))));
+    rows found =
+        database_rows(db, "oldest_history",
+                      CELLS(int_cell(limits->spared_from ? limits->spared_from : INT64_MAX),
+                            int_cell(limits->spared_whole), int_cell(spared_ms),
+                            int_cell(host->ages.first_ms), blob_cell(buffer_bytes(&refused))));
     *out = (piece){0};
     if (rows_next(&found)) {
         bool cut = rows_cell(&found, "checkpoint").kind != CELL_NULL;

@@ -6,9 +6,9 @@
 /* It starts as {0}, which keeps everything. */
 typedef struct {
     int64_t max_bytes, keep_ms; /* 0 for no limit */
-    int64_t spared_world;       /* one that isn't removed even once it is finished, or 0 */
-    bool spared_whole;          /* nor is it pruned */
-    bool no_games;              /* nothing listens, so no game can come back to its world */
+    int64_t spared_from; /* the id from which no world is removed, even once finished; or 0 */
+    bool spared_whole;   /* nor are those pruned */
+    bool no_games;       /* nothing listens, so no game can come back to its world */
 } retention_limits;
 
 typedef struct {

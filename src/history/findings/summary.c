@@ -101,9 +101,10 @@ typedef struct {
 static status take_row(summary_walk *walk, const rows *found, error *error) {
     const summary_visitor *visitor = walk->visitor;
     world_summary *current = &walk->current;
-    *current = (world_summary){rows_integer(found, "id"),       rows_integer(found, "seed"),
-                               rows_integer(found, "first_ms"), rows_integer(found, "last_ms"),
-                               rows_text(found, "labels"),      rows_integer(found, "finished")};
+    *current = (world_summary){rows_integer(found, "id"),      rows_integer(found, "seed"),
+                               rows_integer(found, "hash"),    rows_integer(found, "first_ms"),
+                               rows_integer(found, "last_ms"), rows_text(found, "labels"),
+                               rows_integer(found, "finished")};
     if (rows_integer(found, "forking") ||
         (visitor->wants && !visitor->wants(visitor->context, current)))
         return STATUS_OK;

@@ -8,7 +8,7 @@
 #include "history/lists/world_filter.h"
 
 typedef struct {
-    int64_t world, seed, first_ms, last_ms;
+    int64_t world, seed, hash, first_ms, last_ms;
     const char *labels; /* a JSON object */
     bool finished;
 
@@ -21,8 +21,8 @@ typedef struct {
 
 bool summary_next_outcome(decoder *outcomes, outcome_row *out);
 
-/* Whether a world is wanted, which is asked when only the summary's first six members are set; and
- * then its summary, which lasts for the call. */
+/* Whether a world is wanted, which is asked when only the summary's first seven members are set;
+ * and then its summary, which lasts for the call. */
 typedef struct {
     bool (*wants)(void *context, const world_summary *world); /* NULL for all */
     status (*visit)(void *context, const world_summary *summary, error *error);
