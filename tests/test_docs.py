@@ -82,6 +82,14 @@ def test_the_librarys_walk_prints_what_it_shows(tmp_path):
                   LD_LIBRARY_PATH=str(ROOT / "build")) == 4
 
 
+def test_the_morning_goes_from_a_new_problem_to_a_gate(tmp_path):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    commands = sum(follow(text, tmp_path) for language, text in blocks(DOCS / "cohorts.md")
+                   if language == "console")
+    assert commands == (DOCS / "cohorts.md").read_text().count("\n$ ") > 0
+    assert 'tests="3" failures="3"' in (tmp_path / "gate.xml").read_text()
+
+
 def test_each_sql_example_gives_rows(db):
     muster("run", FIXTURES / "squad.json", "--db", db)
     queries = [text for language, text in blocks(DOCS / "sql.md") if language == "sql"]

@@ -64,8 +64,8 @@ def flatten(row: dict[str, Any]) -> dict[str, Any]:
     if terms := row.pop("terms", None):
         flat |= {f"term_{name}": terms.pop(name) for name in USUAL_TERMS}
         flat |= {"term_names": list(terms), "term_values": list(terms.values())}
-    return flat | {key: json.dumps(value, ensure_ascii=False) if isinstance(value, (list, dict))
-                   else value for key, value in row.items()}
+    return flat | {key: json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+                   if isinstance(value, (list, dict)) else value for key, value in row.items()}
 
 
 def load_file(clickhouse: ClickHouse, path: Path, note: dict[str, Any]) -> int:

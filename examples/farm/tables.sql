@@ -137,6 +137,12 @@ CREATE VIEW IF NOT EXISTS findings AS SELECT * FROM findings_rows FINAL
 WHERE (world_uuid, load_id) IN (
     SELECT world_uuid, max(load_id) FROM loaded_files WHERE list = 'findings' GROUP BY world_uuid);
 
+CREATE TABLE IF NOT EXISTS outcomes_rows (
+    world_uuid String, name String, value Nullable(Float64), better Nullable(String),
+    tick Nullable(Int64), missing Nullable(String), load_id UInt64
+) ENGINE = ReplacingMergeTree(load_id) ORDER BY (world_uuid, name);
+CREATE VIEW IF NOT EXISTS outcomes AS SELECT * FROM outcomes_rows FINAL;
+
 CREATE TABLE IF NOT EXISTS earlier_findings_rows AS findings_rows;
 CREATE VIEW IF NOT EXISTS earlier_findings AS SELECT * FROM earlier_findings_rows FINAL
 WHERE (world_uuid, load_id) IN (

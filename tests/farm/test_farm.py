@@ -103,3 +103,21 @@ def test_findings_from_before_a_prune_are_kept(clickhouse, db, tmp_path):
         load(clickhouse, tmp_path / "exports", db, database="pruned")
     kept = clickhouse.rows("SELECT summary FROM pruned.earlier_findings ORDER BY line")
     assert found and kept == [[row["summary"]] for row in found]
+
+
+def test_builds_compare_over_several_machines_as_they_do_in_one_store(clickhouse, db, tmp_path):
+    rigs = [tmp_path / "one.db", tmp_path / "two.db"]
+    for rig, seeds in zip(rigs, ("1..3", "4..6")):
+        for store in (rig, db):
+            for build, limit in (("41", 6), ("42", 1)):
+                muster("run", ROOT / "examples/night/hunt.json", "--db", store, "--seeds", seeds,
+                       "--label", f"build={build}", "--set", f"/capacity/default={limit}")
+    load(clickhouse, tmp_path / "exports", *rigs, database="builds")
+    outcomes, problems = (clickhouse.rows(query.replace("muster.", "builds.").rstrip(";\n"))
+                          for query in documented("Builds"))
+    cohorts = muster_json("cohorts", "--db", db, "--by", "build")["items"]
+    assert outcomes == [[each["value"], name, 6, pytest.approx(figure["value"])]
+                        for each in cohorts for name, figure in each["outcomes"].items()]
+    assert problems and problems == sorted(
+        [each["value"], problem["key"], problem["kind"], problem["world_count"]]
+        for each in cohorts for problem in each["problems"] if problem["world_count"])
