@@ -3,6 +3,7 @@
 #include "base/embedded.h"
 #include "os/clock.h"
 #include "store/sqlite/frozen_store.h"
+#include "store/sqlite/heap_budget.h"
 #include "store/sqlite/schema.h"
 
 #include <assert.h>
@@ -13,7 +14,7 @@
 
 enum {
     FREEZE_RETRY_MS = 10,
-    STEPS_A_LOOK = 10000, /* of SQLite's, between calls of must_stop */
+    STEPS_A_LOOK = 10000, /* of SQLite's, between calls of database_must_stop */
     STEPS_A_CLOSE_LOOK = 20,
 };
 
@@ -32,34 +33,14 @@ struct database {
     bool (*watch)(void *);
     void *watch_context;
     open_reads *open_reads; /* or NULL */
-    bool in_read, repeatable, gave_way;
+    bool in_read, repeatable, guest, gave_way;
     frozen_store *frozen; /* or NULL */
     bool owns_frozen;
 };
 
-static void *(*sqlite_take)(int), *(*sqlite_resize)(void *, int);
-
-static void *take(int size) {
-    return memory_checked(sqlite_take(size));
-}
-
-static void *resize(void *memory, int size) {
-    return memory_checked(sqlite_resize(memory, size));
-}
-
-/* SQLite runs out of memory as the rest does. Left to itself, it gives NULL for a column's text or
- * name, which can't be told from an SQL NULL. This comes before main, and so before its first use.
- */
+/* This comes before main, and so before SQLite's first use. */
 __attribute__((constructor)) static void check_sqlite_memory(void) {
-    sqlite3_mem_methods methods;
-    if (sqlite3_config(SQLITE_CONFIG_GETMALLOC, &methods))
-        return;
-    sqlite_take = methods.xMalloc;
-    sqlite_resize = methods.xRealloc;
-    methods.xMalloc = take;
-    methods.xRealloc = resize;
-    sqlite3_config(SQLITE_CONFIG_MALLOC, &methods);
-    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); /* its count has one lock for all threads */
+    heap_budget_install();
 }
 
 /* A failed COMMIT doesn't pass the system's error on to the connection, but the log keeps it. */
@@ -111,7 +92,7 @@ static bool is_recalled(database *db) {
                                              (db->repeatable ? RECALL_REPEATABLE : RECALL_ALL);
 }
 
-static int must_stop(void *context) {
+int database_must_stop(void *context) {
     database *db = context;
     return is_recalled(db) || (db->watch && db->watch(db->watch_context)) ||
            (db->deadline_us && clock_steady_us() > db->deadline_us) ||
@@ -127,6 +108,10 @@ void database_set_repeatable(database *db, bool repeatable) {
     db->repeatable = repeatable;
 }
 
+void database_make_guest(database *db) {
+    db->guest = db->repeatable = true;
+}
+
 void database_set_watch(database *db, bool gives_up(void *), void *context) {
     db->watch = gives_up;
     db->watch_context = context;
@@ -139,8 +124,8 @@ void database_set_deadline(database *db, int64_t deadline_us) {
 void database_set_work_deadline(database *db, int64_t deadline_us) {
     db->work_deadline_us = deadline_us;
     db->work_may_end_us = clock_steady_us() + deadline_us - clock_read_us(CLOCK_THREAD_CPUTIME_ID);
-    sqlite3_progress_handler(db->handle, deadline_us ? STEPS_A_CLOSE_LOOK : STEPS_A_LOOK, must_stop,
-                             db);
+    sqlite3_progress_handler(db->handle, deadline_us ? STEPS_A_CLOSE_LOOK : STEPS_A_LOOK,
+                             database_must_stop, db);
 }
 
 void database_set_patient(database *db, bool patient) {
@@ -167,7 +152,7 @@ static status connect_to(database *db, const char *path, bool writer, error *err
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_DQS_DDL, 0, NULL);
     if (!writer)
-        sqlite3_progress_handler(db->handle, STEPS_A_LOOK, must_stop, db);
+        sqlite3_progress_handler(db->handle, STEPS_A_LOOK, database_must_stop, db);
     if (!db->frozen)
         return STATUS_OK;
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
@@ -260,6 +245,12 @@ status database_open_empty(database **out, error *error) {
                 out, error);
 }
 
+static void leave_read(database *db) {
+    if (db->in_read)
+        (db->guest ? open_reads_leave_guest : open_reads_leave)(db->open_reads);
+    db->in_read = false;
+}
+
 void database_close(database *db) {
     if (!db)
         return;
@@ -269,6 +260,7 @@ void database_close(database *db) {
     }
     array_free(db->cache);
     sqlite3_close(db->handle);
+    leave_read(db);
     if (db->owns_frozen)
         frozen_store_close(db->frozen);
     free(db);
@@ -382,17 +374,15 @@ static void join_read(rows *rows) {
     if (!db->open_reads || !sqlite3_column_count(rows->statement))
         return;
     if (!db->in_read)
-        open_reads_enter(db->open_reads);
+        (db->guest ? open_reads_enter_guest : open_reads_enter)(db->open_reads);
     db->in_read = true;
     if (is_recalled(db))
         rows->code = SQLITE_INTERRUPT;
 }
 
 static void note_read_end(database *db) {
-    if (db && db->in_read && sqlite3_txn_state(db->handle, "main") == SQLITE_TXN_NONE) {
-        db->in_read = false;
-        open_reads_leave(db->open_reads);
-    }
+    if (db && db->in_read && sqlite3_txn_state(db->handle, "main") == SQLITE_TXN_NONE)
+        leave_read(db);
 }
 
 bool rows_next(rows *rows) {

@@ -55,6 +55,10 @@ void database_set_watch(database *db, bool gives_up(void *), void *context);
 void database_count_reads(database *db, open_reads *open_reads);
 /* Whether the reader's work can be done again, and so is the first to be recalled. */
 void database_set_repeatable(database *db, bool repeatable);
+/* Between reads: from now on its reads are repeatable, and are a guest's (open_reads.h). */
+void database_make_guest(database *db);
+/* Whether a deadline, the watch or a recall is stopping that database's queries. */
+int database_must_stop(void *context);
 
 /* The error for an SQLite result code. */
 status database_fail(database *db, int code, error *error);

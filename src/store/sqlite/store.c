@@ -354,3 +354,17 @@ void store_return_reader(store *store, database *db) {
         database_close(db);
     syncer_await(&store->syncer);
 }
+
+status store_open_guest(store *store, database **db, error *error) {
+    TRY(open_reader(store, db, error));
+    database_make_guest(*db);
+    status status = database_run(*db, "prepare_guest", NO_CELLS, error);
+    if (status)
+        database_close(*db);
+    return status;
+}
+
+void store_close_guest(store *store, database *db) {
+    database_close(db);
+    syncer_await(&store->syncer);
+}

@@ -58,6 +58,10 @@ status store_sync_all(store *store, error *error);
  * it may have seen is on the disk, unless syncs are failing; so tell of nothing before that. */
 status store_borrow_reader(store *store, database **db, error *error);
 void store_return_reader(store *store, database *db);
+/* The same for a user's SQL: a new connection that serves nobody else, and makes no temporary file.
+ * Its reads are the first to give way to the writer, which waits only a moment for them. */
+status store_open_guest(store *store, database **db, error *error);
+void store_close_guest(store *store, database *db);
 
 /* Syncs the log, if much of it waits. Call it out of turn: the sync of the next checkpoint, which
  * holds up ticks, then has little left to do. */
