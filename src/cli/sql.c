@@ -14,19 +14,9 @@ enum {
 static void print_json_rows(rows *found) {
     buffer text = {0};
     const char *before = "[";
+    json_t *columns = user_sql_columns(found);
     while (rows_next(found)) {
-        json_t *row = json_object();
-        for (int i = 0; i < sqlite3_column_count(found->statement); i++) {
-            json_t *column = json_text(sqlite3_column_name(found->statement, i));
-            /* A join may give two columns of one name, and an object can't have both. */
-            while (json_object_get(row, json_string_value(column))) {
-                json_t *renamed = json_sprintf("%s:%d", json_string_value(column), i + 1);
-                json_decref(column);
-                column = renamed;
-            }
-            json_put(row, json_string_value(column), columns_plain(rows_cell_at(found, i)));
-            json_decref(column);
-        }
+        json_t *row = user_sql_row(found, columns);
         text.count = 0;
         json_print(&text, row, false);
         json_decref(row);
@@ -35,6 +25,7 @@ static void print_json_rows(rows *found) {
     }
     if (found->code == SQLITE_DONE)
         puts(*before == '[' ? "[]" : "]");
+    json_decref(columns);
     array_free(text);
 }
 

@@ -1,13 +1,15 @@
 #include "history/lists/user_sql.h"
 
+#include "history/common/columns.h"
+#include "history/lists/pruned.h"
 #include "history/lists/virtual_tables.h"
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
 
 enum {
-    VALUE_MAX_BYTES = 256 << 10, /* since one call of a function can't be interrupted */
-    PATTERN_MAX_BYTES = 1000,
+    PATTERN_MAX_BYTES = 1000
 };
 
 /* A read-only connection can still ATTACH, and write a file with VACUUM INTO, which attaches it. */
@@ -24,7 +26,9 @@ status user_sql_end(rows *rows, error *error) {
         return rows_end(rows, error);
     sqlite3 *handle = database_handle(rows->db);
     int offset = sqlite3_error_offset(handle);
-    if (offset >= 0)
+    if (code == SQLITE_AUTH)
+        error_set(error, STATUS_BAD_INPUT, "bad_sql", "only reading the record is allowed");
+    else if (offset >= 0)
         error_set(error, STATUS_BAD_INPUT, "bad_sql", "at byte %d of the query: %s", offset + 1,
                   sqlite3_errmsg(handle));
     else
@@ -44,6 +48,10 @@ static bool holds_a_statement(database *db, const char *sql) {
 status user_sql_start(database *db, const char *sql, rows *out, error *error) {
     TRY(virtual_tables_add(db, error));
     sqlite3_set_authorizer(database_handle(db), authorize, NULL);
+    return user_sql_prepare(db, sql, out, error);
+}
+
+status user_sql_prepare(database *db, const char *sql, rows *out, error *error) {
     const char *rest = "";
     *out = (rows){db, .owned = true};
     out->code = sqlite3_prepare_v2(database_handle(db), sql, -1, &out->statement, &rest);
@@ -58,6 +66,41 @@ status user_sql_start(database *db, const char *sql, rows *out, error *error) {
         return STATUS_OK;
     rows_end(out, error);
     return REFUSE(error, "bad_sql", "%s", fault);
+}
+
+json_t *user_sql_columns(const rows *found) {
+    json_t *columns = json_array(), *taken = json_object();
+    for (int i = 0; i < sqlite3_column_count(found->statement); i++) {
+        json_t *column = json_text(sqlite3_column_name(found->statement, i));
+        while (json_object_get(taken, json_string_value(column))) {
+            json_t *renamed = json_sprintf("%s:%d", json_string_value(column), i + 1);
+            json_decref(column);
+            column = renamed;
+        }
+        json_put(taken, json_string_value(column), json_true());
+        json_array_append_new(columns, column);
+    }
+    json_decref(taken);
+    return columns;
+}
+
+json_t *user_sql_row(const rows *found, const json_t *columns) {
+    json_t *row = json_object();
+    for (size_t i = 0; i < json_array_size(columns); i++) {
+        cell value = rows_cell_at(found, (int)i);
+        if (value.kind == CELL_REAL && isinf(value.real))
+            value = text_cell(value.real > 0 ? "Infinity" : "-Infinity");
+        if (value.kind == CELL_TEXT && value.size && !value.text[0])
+            value.kind = CELL_BLOB; /* or it could pass for a packed value (json_packed.h) */
+        json_put(row, json_string_value(json_array_get(columns, i)), columns_plain(value));
+    }
+    return row;
+}
+
+status user_sql_cuts(database *db, json_t **out, error *error) {
+    list_query everything;
+    list_query_start(&everything, list_find("events"));
+    return pruned_ahead(db, &everything, out, error);
 }
 
 static const char select_head[] = "SELECT * FROM (";
@@ -121,7 +164,7 @@ user_sql_limits user_sql_confine(database *db, int64_t work_deadline_us) {
     sqlite3 *handle = database_handle(db);
     database_set_work_deadline(db, work_deadline_us);
     return (user_sql_limits){
-        sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, VALUE_MAX_BYTES),
+        sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, USER_VALUE_MAX_BYTES),
         sqlite3_limit(handle, SQLITE_LIMIT_LIKE_PATTERN_LENGTH, PATTERN_MAX_BYTES)};
 }
 

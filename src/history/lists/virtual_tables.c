@@ -8,7 +8,12 @@
 #include "history/lists/deaths.h"
 #include "history/lists/scan.h"
 #include "store/codecs/track_reader.h"
+#include "store/sqlite/heap_budget.h"
 #include "store/worlds/catalogue.h"
+
+enum {
+    CURSOR_BYTES = 2 << 20 /* what a budget is charged for the chunks that one decodes */
+};
 
 typedef enum {
     POSITION_WORLD_ID,
@@ -45,8 +50,8 @@ static int connect_table(sqlite3 *handle, void *db, int count, const char *const
     bytes text = database_query_text(pairs    ? "declare_candidates"
                                      : deaths ? "declare_deaths"
                                               : "declare_positions");
-    char *declaration = memory_checked(sqlite3_mprintf("%.*s", (int)text.size, text.data));
-    int code = sqlite3_declare_vtab(handle, declaration);
+    char *declaration = sqlite3_mprintf("%.*s", (int)text.size, text.data);
+    int code = declaration ? sqlite3_declare_vtab(handle, declaration) : SQLITE_NOMEM;
     sqlite3_free(declaration);
     if (code)
         return code;
@@ -95,12 +100,14 @@ static int plan_reading(sqlite3_vtab *base, sqlite3_index_info *plan) {
         plan->aConstraintUsage[i].argvIndex = count;
         plan->estimatedCost /= letter == '=' ? 1e4 : 8;
     }
-    plan->idxStr = memory_checked(sqlite3_mprintf("%s", letters));
+    plan->idxStr = sqlite3_mprintf("%s", letters);
     plan->needToFreeIdxStr = true;
-    return SQLITE_OK;
+    return plan->idxStr ? SQLITE_OK : SQLITE_NOMEM;
 }
 
 static int open_cursor(sqlite3_vtab *base, sqlite3_vtab_cursor **out) {
+    if (!heap_budget_charge(CURSOR_BYTES))
+        return SQLITE_NOMEM;
     cursor *opened = NEW(cursor);
     opened->table = (const table *)base;
     opened->tracks.db = opened->table->db;
@@ -115,6 +122,7 @@ static int close_cursor(sqlite3_vtab_cursor *base) {
     array_free(closed->deaths);
     list_query_free(&closed->query);
     free(closed);
+    heap_budget_charge(-CURSOR_BYTES);
     return SQLITE_OK;
 }
 
@@ -162,14 +170,15 @@ static status next_death(cursor *at, error *error) {
 static int pass_on(cursor *at, status status, const error *error) {
     if (!status)
         return SQLITE_OK;
+    if (text_lists("gave_way too_slow", error->code))
+        return SQLITE_INTERRUPT;
     sqlite3_free(at->base.pVtab->zErrMsg);
     at->base.pVtab->zErrMsg = sqlite3_mprintf("%s", error->message);
     return status == STATUS_DAMAGED ? SQLITE_CORRUPT_VTAB : SQLITE_IOERR;
 }
 
 /* A query may be held to short values, but the chunks that it reads aren't. */
-static int next_row(sqlite3_vtab_cursor *base) {
-    cursor *at = (cursor *)base;
+static int advance(cursor *at) {
     sqlite3 *handle = database_handle(at->table->db);
     int longest = sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, INT32_MAX);
     error error;
@@ -178,6 +187,16 @@ static int next_row(sqlite3_vtab_cursor *base) {
                                         : next_position(at, &error);
     sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, longest);
     return pass_on(at, status, &error);
+}
+
+/* Our own queries count against a budget, but only the user's statement is refused memory. */
+static int next_row(sqlite3_vtab_cursor *base) {
+    if (heap_budget_has_refused())
+        return SQLITE_NOMEM;
+    bool enforced = heap_budget_enforce(false);
+    int code = advance((cursor *)base);
+    heap_budget_enforce(enforced);
+    return code;
 }
 
 static void narrow(list_query *query, char letter, sqlite3_value *value) {
@@ -204,6 +223,9 @@ static void narrow(list_query *query, char letter, sqlite3_value *value) {
 static int start_rows(sqlite3_vtab_cursor *base, int number, const char *letters, int count,
                       sqlite3_value **values) {
     (void)number;
+    if (heap_budget_has_refused())
+        return SQLITE_NOMEM;
+    bool enforced = heap_budget_enforce(false);
     cursor *at = (cursor *)base;
     pair_reader kept = at->pairs.pairs; /* a join asks again and again for nearby ticks */
     at->pairs.pairs = (pair_reader){0};
@@ -219,6 +241,7 @@ static int start_rows(sqlite3_vtab_cursor *base, int number, const char *letters
     status status =
         at->table->pairs ? scan_open(&at->pairs, at->table->db, &at->query, 0, &error) : STATUS_OK;
     at->pairs.pairs = kept;
+    heap_budget_enforce(enforced);
     return status ? pass_on(at, status, &error) : next_row(base);
 }
 
