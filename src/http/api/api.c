@@ -296,6 +296,8 @@ const route api_routes[] = {
      NULL, &fork_reply, &fork_patch_shape, ROUTE_CREATES | ROUTE_JOB, .work = WORK_LONG},
     {"GET", "/problems", api_problems, "Findings, grouped by their cause, most harmful first",
      "*", &problems_reply},
+    {"GET", "/sql", api_sql, "Read the record with one SQL query",
+     "q format timeout_ms *", &sql_reply, .work = WORK_LONG},
     {"GET", "/compare", api_compare, "Compare two worlds", "a b format", &comparison_reply,
      NULL, ROUTE_JOB, .work = WORK_LONG},
     {"GET", "/worlds/{id}/clip", api_get_clip, "A clip of some of its ticks",

@@ -4,17 +4,20 @@
 #include "history/findings/problems.h"
 #include "history/lists/pruned.h"
 #include "history/lists/subjects.h"
+#include "http/api/api_tables.h"
 #include "http/common/route.h"
 #include "os/clock.h"
-
-#include <inttypes.h>
 
 enum {
     FINDINGS_READING_US = 20000000, /* after which the ticks that are left are said to be unread */
     STREAM_ROWS = 500,              /* which a client that stops reading leaves in memory */
-    HEADER_CUTS_MAX = 100,
-    LONG_DEADLINE_US = 25000000, /* for what must read a whole world before it can answer */
+    LONG_DEADLINE_US = 25000000,    /* for what must read a whole world before it can answer */
 };
+
+/* Findings may have to be worked out, and outcomes measured. Both make their own short reads. */
+static bool reads_at_length(const list_kind *kind) {
+    return kind->form == LIST_OF_FINDINGS || kind->form == LIST_OF_OUTCOMES;
+}
 
 static void put_rows(buffer *out, const json_t *columns, const json_t *rows) {
     for (size_t i = 0; i < json_array_size(rows); i++)
@@ -36,8 +39,7 @@ static status next_rows(void *context, buffer *out, bool *ended, error *error) {
     database *db;
     TRY(store_borrow_reader(stream->store, &db, error));
     json_t *rows = json_array();
-    /* Findings may take long, and make their own short reads. */
-    status status = stream->query.kind->form == LIST_OF_FINDINGS
+    status status = reads_at_length(stream->query.kind)
                         ? STATUS_OK
                         : database_run(db, "begin_read", NO_CELLS, error);
     if (!status)
@@ -61,24 +63,7 @@ static void begin_text(exchange *exchange, const json_t *columns) {
     exchange->code = 200;
     exchange->content_type = columns ? "text/csv; charset=utf-8" : "application/x-ndjson";
     if (columns)
-        csv_put_row(&exchange->content, columns, NULL);
-}
-
-/* For the header Muster-Pruned: WORLD=FIRST_TICK, between commas. */
-static const char *describe_cuts(arena *home, const json_t *cuts) {
-    buffer text = {0};
-    for (size_t i = 0; i < MIN(json_array_size(cuts), (size_t)HEADER_CUTS_MAX); i++) {
-        const json_t *cut = json_array_get(cuts, i);
-        char item[48];
-        int length = snprintf(item, sizeof item, "%s%" PRId64 "=%" PRId64, i ? ", " : "",
-                              json_integer_at(cut, "world_id"), json_integer_at(cut, "first_tick"));
-        put_raw(&text, item, (size_t)length);
-    }
-    if (json_array_size(cuts) > HEADER_CUTS_MAX)
-        put_raw(&text, ", more", strlen(", more"));
-    const char *kept = text.count ? arena_text(home, (const char *)text.items, text.count) : NULL;
-    array_free(text);
-    return kept;
+        api_put_csv_header(&exchange->content, columns);
 }
 
 /* An answer that isn't paged says once what it lacks, so no later cut may take from it. */
@@ -89,7 +74,7 @@ static status announce_cuts(exchange *exchange, database *db, list_query *query,
     TRY(pruned_catch_up(db, query, error));
     TRY(pruned_ahead(db, query, out, error));
     query->one_answer = true;
-    exchange->pruned = describe_cuts(&exchange->arena, *out);
+    exchange->pruned = api_describe_cuts(&exchange->arena, *out);
     return STATUS_OK;
 }
 
@@ -109,7 +94,7 @@ static status stream_rows(exchange *exchange, list_query *query) {
 static status count_groups(exchange *exchange, database *db, list_query *query, json_t *cuts,
                            error *error) {
     json_t *groups, *columns = NULL;
-    if (query->kind->form != LIST_OF_FINDINGS) /* which already are */
+    if (!reads_at_length(query->kind)) /* which already are */
         TRY(exchange_read_at_length(db, error));
     TRY(list_count_groups(db, query, clock_steady_us() + LONG_DEADLINE_US, &groups, error));
     while (query->limited && json_array_size(groups) > (size_t)query->limit)
@@ -178,7 +163,7 @@ static status read_list(exchange *exchange, const list_kind *kind,
         status = query.session_id ? exchange_read_session(exchange, query.session_id, &db, error)
                                   : exchange_read(exchange, query.world, &db, error);
     if (!status) {
-        if (kind->form == LIST_OF_FINDINGS) {
+        if (reads_at_length(kind)) {
             query.reading_ends_us = clock_steady_us() + FINDINGS_READING_US;
             status = exchange_read_at_length(db, error);
             database_set_deadline(db, clock_steady_us() + LONG_DEADLINE_US);

@@ -14,7 +14,41 @@ const char *const evaluation_tables[] = {"sources", "targets",  "dropped", "batc
                                          "filters", "capacity", "commits", NULL};
 const char *const query_run_tables[] = {"tests", "points", NULL};
 
+enum {
+    HEADER_CUTS_MAX = 100
+};
+
 static const shape limit_shape = {SHAPE_NUMBER, .scale = 1, .min = 1, .max = PAGE_MAX};
+
+const char *api_describe_cuts(arena *home, const json_t *cuts) {
+    buffer text = {0};
+    for (size_t i = 0; i < MIN(json_array_size(cuts), (size_t)HEADER_CUTS_MAX); i++) {
+        const json_t *cut = json_array_get(cuts, i);
+        char item[48];
+        int length = snprintf(item, sizeof item, "%s%" PRId64 "=%" PRId64, i ? ", " : "",
+                              json_integer_at(cut, "world_id"), json_integer_at(cut, "first_tick"));
+        put_raw(&text, item, (size_t)length);
+    }
+    if (json_array_size(cuts) > HEADER_CUTS_MAX)
+        put_raw(&text, ", more", strlen(", more"));
+    const char *kept = text.count ? arena_text(home, (const char *)text.items, text.count) : NULL;
+    array_free(text);
+    return kept;
+}
+
+void api_put_csv_header(buffer *out, const json_t *columns) {
+    static const char plain[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.";
+    json_t *names = json_object(), *column;
+    bool quoted = false;
+    size_t i;
+    json_array_foreach (columns, i, column) {
+        const char *name = json_string_value(column);
+        quoted |= !*name || name[strspn(name, plain)];
+        json_put(names, name, json_incref(column));
+    }
+    csv_put_row(out, columns, quoted ? names : NULL);
+    json_decref(names);
+}
 
 static void answer_text(exchange *exchange, const char *format, const json_t *columns,
                         const json_t *items) {

@@ -10,3 +10,8 @@ extern const char *const state_tables[], *const evaluation_tables[], *const quer
  * another `format`. It takes the document. */
 status api_answer_document(exchange *exchange, json_t *document, const char *const *tables,
                            error *error);
+
+/* A CSV's first line, for names that a user chose: if any needs quotes, all get them. */
+void api_put_csv_header(buffer *out, const json_t *columns);
+/* For the header Muster-Pruned: WORLD=FIRST_TICK, between commas; or NULL if there are no cuts. */
+const char *api_describe_cuts(arena *home, const json_t *cuts);

@@ -37,6 +37,8 @@ static const struct {
     {"buckets", &whole_shape, "How many, at most."},
     {"a", &whole_shape, "A world's id.", true},
     {"b", &whole_shape, "Another's.", true},
+    {"q", &text_shape, "One SELECT, which may have parameters such as :name.", true},
+    {"timeout_ms", &whole_shape, "How long it may run: 10,000 by default, and at most 25,000."},
 };
 
 static json_t *parameter_of(schema_book *book, const char *name, const shape *shape,
@@ -46,7 +48,17 @@ static json_t *parameter_of(schema_book *book, const char *name, const shape *sh
                      shape_schema(book, text ? &text_shape : shape));
 }
 
+/* OpenAPI's way to say that any other key may be given: an object, spread over the query string. */
+static json_t *free_parameters(void) {
+    return json_pack("{ss ss ss ss sb s{ss s{ss}}}", "name", "values", "in", "query", "description",
+                     "A key of its own for each :name in the query, as in &name=7.", "style",
+                     "form", "explode", true, "schema", "type", "object", "additionalProperties",
+                     "type", "string");
+}
+
 static json_t *route_parameter(schema_book *book, const char *name, bool in_path) {
+    if (text_equal(name, "*"))
+        return free_parameters();
     for (size_t i = 0; i < COUNT_OF(meanings); i++) {
         if (strcmp(meanings[i].name, name) != 0)
             continue;

@@ -37,6 +37,10 @@ const shape groups_reply = {REPLY("Groups", "A list's rows, counted.",
 const shape table_reply = {REPLY("Table", "One `part` of a document.",
     {"items", MANY(DETAILS)}, {"next", TEXT, OR_NULL})};
 
+const shape sql_reply = {REPLY("SqlRows", "Every row of a query, by its columns' names.",
+    {"items", MANY((&(const shape){SHAPE_MAP, .key = TEXT, .item = ANY}))},
+    {"columns", MANY(TEXT)}, PRUNED)};
+
 const shape new_world_reply = {.item = &world_reply,
     REPLY("NewWorld", "A world, with the events of its tick 0.", {"events", MANY(&event_shape)})};
 

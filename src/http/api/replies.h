@@ -9,4 +9,4 @@ extern const shape problem_reply, cuts_reply, groups_reply, table_reply, new_wor
     definitions_reply, session_detail_reply, evaluation_detail_reply, query_run_detail_reply,
     why_reply, timeline_reply, frames_reply, scenery_reply, trends_reply, digest_reply,
     problems_reply, verdict_reply, fork_reply, comparison_reply, job_reply, health_reply,
-    document_reply;
+    document_reply, sql_reply;

@@ -70,6 +70,7 @@ status api_post_clip(exchange *exchange, error *error);
 status api_get_tape(exchange *exchange, error *error);
 status api_post_tape(exchange *exchange, error *error);
 status api_ask_tape(exchange *exchange, error *error);
+status api_sql(exchange *exchange, error *error);
 status api_health(exchange *exchange, error *error);
 /* `GET /{list}`. */
 status api_list(exchange *exchange, const list_kind *kind, error *error);

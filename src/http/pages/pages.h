@@ -5,7 +5,8 @@
 #include "http/common/route.h"
 #include "report/page.h"
 
-extern const route world_pages[], map_pages[], history_pages[], replay_pages[], reference_pages[];
+extern const route world_pages[], map_pages[], history_pages[], replay_pages[], reference_pages[],
+    sql_pages[];
 
 /* Answers with www/pages/NAME/page.html, filled from `model`, which it borrows. */
 status pages_render(exchange *exchange, unsigned code, const char *name, json_t *model,
