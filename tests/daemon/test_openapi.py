@@ -36,9 +36,10 @@ class Checked:
         [operation] = [methods[method.lower()]
                        for pattern, methods in self.document["paths"].items()
                        if re.fullmatch(re.sub(r"{\w+}", r"\\d+", pattern), path)]
-        assert set(re.findall(r"([^&=]+)=", query)) <= {
-            parameter["name"] for parameter in operation["parameters"]}
-        asked = {*re.findall(r"([^&=]+)=", query), "array" if isinstance(body, list) else None}
+        keys = re.findall(r"([^&=]+)=", re.sub(r"label\.\w+=", "label.KEY=", query))
+        assert any(parameter.get("explode") for parameter in operation["parameters"]) or set(
+            keys) <= {parameter["name"] for parameter in operation["parameters"]}
+        asked = {*keys, "array" if isinstance(body, list) else None}
         if isinstance(body, (dict, list)):
             self.validate(operation["requestBody"]["content"]["application/json"], body)
             body = json.dumps(body).encode()
@@ -109,7 +110,13 @@ def change_everything(ask):
     fork = ask("POST", f"/worlds/{world}/fork",
                {"tick": 5, "ops": [{"op": "despawn", "id": "dag"}]})
     assert ask("GET", f"/compare?a={world}&b={fork['id']}")["first_difference"]
-    ask("POST", f"/worlds/{world}/finish")
+    ask("POST", f"/worlds/{world}/finish", {"outcomes": {"won": True, "kills": 2.5}})
+    assert len(ask("GET", f"/outcomes?world_id={world}")["items"]) == 2
+    assert ask("GET", "/outcomes?label.map=keep&forks=true&group_by=label.map,name")["items"]
+    assert ask("GET", "/outcomes?format=csv").count(b"\n") > 2
+    assert ask("GET", "/events?label.map=keep&forks=false&limit=1")["items"]
+    assert ask("GET", "/problems?label.map=keep")["items"] is not None
+    assert ask("GET", "/events?label.map=kepe")["code"] == "unknown_label"
     ask("GET", f"/worlds/{world}/stream?from=20")
     past_the_end = ask("GET", f"/worlds/{world}")["tick"] + 1
     assert not ask("GET", f"/worlds/{world}/stream", None, {"Last-Event-ID": f"{past_the_end}-0"})
@@ -140,7 +147,8 @@ def test_every_route_keeps_to_the_document(siege_copy):
         change_everything(ask)
         ask("POST", "/worlds/2/prune", {"before": 650})
         for path in ("/events?group_by=type", "/commits?world_id=2",
-                     "/events?format=ndjson&limit=1",
+                     "/events?format=ndjson&limit=1", "/sql?q=SELECT+1&format=csv",
+                     "/sql?q=SELECT+*,1%2B1+FROM+worlds+WHERE+id+>+:least&least=1",
                      "/worlds/2/trends", "/worlds/2/state?tick=0", "/health", "/openapi.json"):
             ask("GET", path)
     assert ask.seen == {operation["operationId"] for methods in ask.document["paths"].values()
@@ -159,11 +167,13 @@ def test_a_lists_fields_are_its_views_columns_in_order(daemon):
     document = daemon.get("/openapi.json")
     views = {row["name"] for row in sqlite(daemon.db, "SELECT name FROM sqlite_schema")}
     listed = [path[1:] for path in document["paths"] if path[1:] in views]
-    assert len(listed) == 12
+    assert len(listed) == 13
     for name in listed:
         page = document["paths"][f"/{name}"]["get"]["responses"]["200"]["content"]
         row = page["application/json"]["schema"]["properties"]["items"]["items"]["$ref"]
         fields = document["components"]["schemas"][row.split("/")[-1]]["properties"]
+        if name == "outcomes":
+            del fields["better"]  # which is in the scenario, where SQL can't read it
         assert list(fields) == [column["name"] for column in sqlite(
             daemon.db, f"SELECT name FROM pragma_table_info('{name}')")]
 
