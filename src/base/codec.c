@@ -66,18 +66,22 @@ bytes get_bytes(decoder *in) {
     return get_raw(in, get_unsigned(in));
 }
 
-static const name *get_interned(decoder *in, const name *add(names *, const char *, size_t)) {
+static const name *get_interned(decoder *in, size_t longest,
+                                const name *add(names *, const char *, size_t)) {
     uint64_t size = get_unsigned(in);
     if (!size)
         return NULL;
+    if (size - 1 > longest)
+        decoder_fail(in);
     bytes text = get_raw(in, size - 1);
     return in->failed ? NULL : add(in->names, (const char *)text.data, text.size);
 }
 
 const name *get_name(decoder *in) {
-    return get_interned(in, names_add);
+    return get_interned(in, in->rest.size, names_add);
 }
 
+/* Each of a tag's parents is kept too, so its memory grows as the square of its length. */
 const name *get_tag(decoder *in) {
-    return get_interned(in, names_add_tag);
+    return get_interned(in, NAME_MAX_BYTES, names_add_tag);
 }

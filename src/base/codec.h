@@ -66,4 +66,4 @@ uint32_t get_count(decoder *in);
 bytes get_raw(decoder *in, size_t size);
 bytes get_bytes(decoder *in);
 const name *get_name(decoder *in);
-const name *get_tag(decoder *in);
+const name *get_tag(decoder *in); /* fails if it is over NAME_MAX_BYTES */

@@ -7,6 +7,10 @@
 
 #include <stdbool.h>
 
+enum {
+    NAME_MAX_BYTES = 128 /* of an id or a tag; other text may be longer */
+};
+
 typedef struct name {
     uint64_t hash;
     const struct name *folded; /* for a tag: itself in lower case */

@@ -98,10 +98,6 @@ typedef LIST(const name *) name_list;
 
 #define WHOLE_MAX INT64_C(9007199254740991) /* the largest that every JSON reader keeps exact */
 
-enum {
-    NAME_MAX_BYTES = 128
-};
-
 extern const field no_fields[];
 extern const shape flag_shape, whole_shape, length_shape, time_shape, amount_shape, score_shape,
     name_shape, tag_shape, text_shape, point_shape, loose_point_shape, names_shape, tags_shape;

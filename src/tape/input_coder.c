@@ -49,6 +49,8 @@ typedef struct {
     unsigned held;
     uint32_t names;
     int depth;
+    size_t decoded_bytes;
+    bool too_large;
 } pass;
 
 input_coder *input_coder_create(void) {
@@ -231,6 +233,16 @@ static void pass_name(pass *pass, uint32_t place) {
     pass->names++;
 }
 
+/* A few bits can stand for a large struct, so those that decoding will make are counted. */
+static void count_decoded(pass *pass, uint64_t count, size_t size) {
+    if (pass->packs || pass->in.failed || !size)
+        return;
+    if ((pass->too_large = count > (TAPE_DECODED_MAX_BYTES - pass->decoded_bytes) / size))
+        decoder_fail(&pass->in);
+    else
+        pass->decoded_bytes += (size_t)count * size;
+}
+
 static void pass_value(pass *pass, const shape *shape, uint32_t place);
 
 static void pass_object(pass *pass, const shape *shape, uint32_t place) {
@@ -257,15 +269,24 @@ static void pass_choice(pass *pass, const shape *shape, uint32_t place) {
                                  : shape->extension && text_equal(kind->text, custom_shape.name)
                                      ? &custom_shape
                                      : shape_find_choice(shape, kind->text);
-    if (chosen)
-        pass_object(pass, chosen, place_within(place, kind->hash));
-    else
+    if (!chosen) {
         decoder_fail(&pass->in);
+        return;
+    }
+    count_decoded(pass, 1, chosen->size);
+    pass_object(pass, chosen, place_within(place, kind->hash));
+}
+
+static void pass_box(pass *pass, const shape *shape, uint32_t place) {
+    count_decoded(pass, 1, shape_size(shape->item));
+    pass_value(pass, shape->item, place);
 }
 
 static void pass_items(pass *pass, const shape *shape, uint32_t place) {
     uint32_t of_key = place_within(place, 0), of_item = place_within(place, 1);
-    for (uint64_t left = pass_number(pass, place); left && !pass->in.failed; left--) {
+    uint64_t left = pass_number(pass, place);
+    count_decoded(pass, left, shape_item_size(shape));
+    for (; left && !pass->in.failed; left--) {
         if (shape->kind == SHAPE_MAP)
             pass_name(pass, of_key);
         pass_value(pass, shape->item, of_item);
@@ -287,7 +308,7 @@ static void pass_value(pass *pass, const shape *shape, uint32_t place) {
     else if (shape->kind == SHAPE_OBJECT)
         pass_object(pass, shape, place);
     else if (shape->kind == SHAPE_BOX)
-        pass_value(pass, shape->item, place);
+        pass_box(pass, shape, place);
     else if (shape->kind == SHAPE_CHOICE)
         pass_choice(pass, shape, place);
     else
@@ -313,8 +334,11 @@ bool input_coder_pack(input_coder *coder, bytes plain, buffer *out) {
     return sound;
 }
 
-bool input_coder_unpack(input_coder *coder, bytes packed, buffer *out) {
-    return pass_tick(&(pass){coder, false, {packed}, out}) && out->count <= TAPE_RECORD_MAX_BYTES;
+bool input_coder_unpack(input_coder *coder, bytes packed, buffer *out, bool *too_large) {
+    pass unpacking = {coder, false, {packed}, out};
+    bool sound = pass_tick(&unpacking) && out->count <= TAPE_RECORD_MAX_BYTES;
+    *too_large = unpacking.too_large;
+    return sound;
 }
 
 void input_coder_save(const input_coder *coder, buffer *out) {

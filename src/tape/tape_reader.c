@@ -32,6 +32,22 @@ static status refuse_damage(const tape_reader *reader, const char *cause, error 
                   reader->offset, place, cause);
 }
 
+static status refuse_payload(const tape_reader *reader, error *error) {
+    if (!reader->too_large)
+        return refuse_damage(reader, "a record is malformed, or from a later Muster", error);
+    return FAIL(error, STATUS_TOO_LARGE, "too_large",
+                "the tape's tick %" PRId64 ", at byte %" PRId64
+                ", has ops that would take over 512 MiB of memory",
+                reader->tick + 1, reader->offset);
+}
+
+static status refuse_second_tape(const tape_reader *reader, error *error) {
+    return REFUSE(error, "damaged_tape",
+                  "another tape begins here, at byte %" PRId64 "; `head -c %" PRId64
+                  "` gives the first, and `tail -c +%" PRId64 "` the rest",
+                  reader->offset, reader->offset, reader->offset + 1);
+}
+
 static status check_magic(bytes start, error *error) {
     bool matches = memcmp(start.data, TAPE_MAGIC, MIN(start.size, TAPE_MAGIC_BYTES)) == 0;
     if (!matches && tape_is_likely(start))
@@ -91,7 +107,7 @@ static bool read_tick(tape_reader *reader, decoder *in, tape_entry *entry) {
     entry->tick = reader->tick + 1;
     entry->wall_ms = reader->wall_ms + clamp_within(get_signed(in), 2 * TAPE_WALL_MAX_MS);
     reader->input.count = 0;
-    bool sound = input_coder_unpack(reader->coder, in->rest, &reader->input);
+    bool sound = input_coder_unpack(reader->coder, in->rest, &reader->input, &reader->too_large);
     entry->content = buffer_bytes(&reader->input);
     return sound;
 }
@@ -117,7 +133,7 @@ static status accept(tape_reader *reader, tape_record_kind kind, bytes payload, 
     if (reader->last < TAPE_STRETCH ? kind != reader->last + 1 : kind == TAPE_HEADER)
         return refuse_damage(reader, "a record is out of order", error);
     if (!read_payload(reader, kind, payload, entry))
-        return refuse_damage(reader, "a record is malformed, or from a later Muster", error);
+        return refuse_payload(reader, error);
     if (kind == TAPE_STRETCH && reader->last != TAPE_HEADER && entry->tick != reader->tick)
         return refuse_damage(reader, "the next stretch doesn't follow from there", error);
     if (kind == TAPE_HEADER)
@@ -139,6 +155,10 @@ status tape_read(tape_reader *reader, bytes *rest, tape_record_kind *kind, tape_
     *entry = (tape_entry){0};
     if (!rest->size)
         return STATUS_OK;
+    if (reader->last &&
+        rest->size >= TAPE_MAGIC_BYTES && /* no record can begin as the magic does */
+        memcmp(rest->data, TAPE_MAGIC, TAPE_MAGIC_BYTES) == 0)
+        return refuse_second_tape(reader, error);
     if (reader->last == TAPE_END)
         return refuse_damage(reader, "more follows its end", error);
     if (!reader->last) {

@@ -11,6 +11,7 @@ typedef struct {
     int64_t tick, wall_ms; /* the last */
     input_coder *coder;
     buffer input;
+    bool too_large; /* the tick that it refused */
 
     /* Once the header has been read. */
     tape_header header;
@@ -24,8 +25,9 @@ void tape_reader_free(tape_reader *reader);
 bool tape_is_likely(bytes start);
 
 /* Takes one record from the front of `*rest`, if it is whole. A stretch's or a tick's `*entry`
- * lasts until the next call, or `*rest`'s bytes go. What is wrong with a tape is STATUS_BAD_INPUT;
- * `*rest` then begins at the last byte of the record, as far as that can be told. */
+ * lasts until the next call, or `*rest`'s bytes go. What is wrong with a tape is STATUS_BAD_INPUT
+ * or STATUS_TOO_LARGE; `*rest` then begins at the last byte of the record, as far as that can be
+ * told. */
 status tape_read(tape_reader *reader, bytes *rest, tape_record_kind *kind, tape_entry *entry,
                  error *error);
 

@@ -4,7 +4,7 @@
 
 enum {
     STRETCH_BYTES = 1 << 20,
-    RING_STRETCHES = 8, /* so that a full ring has at least seven eighths of its size in use */
+    RING_STRETCHES = 8, /* so a full ring, if it dwarfs a snapshot, is seven eighths in use */
 };
 
 static const field header_fields[] = {

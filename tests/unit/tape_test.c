@@ -127,6 +127,59 @@ static void a_cut_gives_the_whole_ticks_and_a_changed_byte_is_never_believed(voi
     recording_free(&made);
 }
 
+static void a_tag_that_is_too_long_is_refused_before_its_parents_are_kept(void **state) {
+    (void)state;
+    char text[NAME_MAX_BYTES + 2] = "";
+    for (size_t length = 1; length < sizeof text; length++) {
+        text[length - 1] = length % 2 ? 'a' : '.';
+        names known = {0};
+        buffer encoded = {0};
+        put_text(&encoded, text);
+        decoder in = {.rest = buffer_bytes(&encoded), .names = &known};
+        bool too_long = length > NAME_MAX_BYTES;
+        assert_int_equal(!get_tag(&in), too_long);
+        assert_int_equal(in.failed, too_long);
+        assert_int_equal(!known.all.count, too_long);
+        names_free(&known);
+        array_free(encoded);
+    }
+}
+
+/* Reads a tape whose one tick has so many bare `define` ops, each of a few bits. */
+static status read_defines(size_t count, error *error) {
+    buffer input = {0};
+    const field *ops = shape_field(&tick_input_shape, "ops");
+    put_unsigned(&input, 2 * (uint64_t)(ops - tick_input_shape.fields + 1));
+    put_unsigned(&input, count);
+    for (size_t i = 0; i < count; i++) {
+        put_text(&input, "define");
+        put_unsigned(&input, 0);
+    }
+    put_unsigned(&input, 0);
+    tape_writer *writer = tape_writer_create(&(tape_header){.rules = RULES_VERSION}, 0);
+    tape_writer_stretch(writer, (tape_entry){-1});
+    assert_true(tape_writer_tick(writer, (tape_entry){.content = buffer_bytes(&input)}));
+    tape_reader reader = {0};
+    bytes rest = buffer_bytes(tape_writer_output(writer));
+    status status = STATUS_OK;
+    while (!status && rest.size)
+        status = tape_read(&reader, &rest, &(tape_record_kind){0}, &(tape_entry){0}, error);
+    tape_reader_free(&reader);
+    tape_writer_destroy(writer);
+    array_free(input);
+    return status;
+}
+
+static void a_tick_that_would_decode_into_too_much_is_refused(void **state) {
+    (void)state;
+    size_t most =
+        TAPE_DECODED_MAX_BYTES / (sizeof(choice) + shape_find_choice(&op_shape, "define")->size);
+    error error;
+    assert_int_equal(read_defines(most, &error), STATUS_OK);
+    assert_int_equal(read_defines(most + 1, &error), STATUS_TOO_LARGE);
+    assert_non_null(strstr(error.message, "tick 0"));
+}
+
 static json_t *state_of(database *db, int64_t world, int64_t tick) {
     json_t *found, *plain;
     buffer text = {0};
@@ -210,6 +263,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_pieces_give_every_input_though_the_reader_is_saved_between),
         cmocka_unit_test(a_cut_gives_the_whole_ticks_and_a_changed_byte_is_never_believed),
+        cmocka_unit_test(a_tag_that_is_too_long_is_refused_before_its_parents_are_kept),
+        cmocka_unit_test(a_tick_that_would_decode_into_too_much_is_refused),
         cmocka_unit_test(a_tape_from_mid_fight_has_the_state_of_a_direct_recording),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -210,7 +210,12 @@ bool request_reader_add(request_reader *request, const char *data, size_t size) 
 }
 
 size_t request_reader_body_size(const request_reader *request) {
-    return request->exchange.upload ? 0 : (size_t)request->received;
+    if (!request->exchange.upload)
+        return (size_t)request->received;
+    /* A piece of a tape waits in no other queue, and is played as posted ticks are. */
+    return route_has(&request->exchange, ROUTE_TICKS)
+               ? (size_t)MIN(request->received, (uint64_t)JSON_MAX_BYTES)
+               : 0;
 }
 
 status request_reader_load_body(request_reader *request, error *error) {
