@@ -51,6 +51,10 @@ static status save(const char *path, bytes compiled, error *error) {
 
 static int run(const arguments *given) {
     const char *misuse = output_misuse(given), *path = given->operands.items[0];
+    if (!misuse && output_replaces(given, path))
+        misuse = "-o names the scenario itself";
+    if (!misuse && level_file_is_geometry(given->texts[FLAG_OUTPUT]))
+        misuse = "-o names a level's file, as it ends in .map or .obj";
     if (misuse) {
         log_line("%s. See `muster compile --help`.", misuse);
         return EXIT_BAD_INPUT;

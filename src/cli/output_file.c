@@ -8,13 +8,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-const char *output_misuse(const arguments *given) {
+bool output_replaces(const arguments *given, const char *path) {
     struct stat a, b;
+    return stat(given->texts[FLAG_OUTPUT], &a) == 0 && S_ISREG(a.st_mode) &&
+           (text_equal(path, "-") ? fstat(STDIN_FILENO, &b) : stat(path, &b)) == 0 &&
+           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+const char *output_misuse(const arguments *given) {
     if (!given->texts[FLAG_OUTPUT])
         return "it needs -o FILE";
-    bool same = stat(given->texts[FLAG_OUTPUT], &a) == 0 && stat(cli_db_path(given), &b) == 0 &&
-                a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-    return same ? "-o names the store itself" : NULL;
+    return output_replaces(given, cli_db_path(given)) ? "-o names the store itself" : NULL;
 }
 
 status output_open(output_file *out, const char *path, error *error) {

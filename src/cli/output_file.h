@@ -14,6 +14,8 @@ typedef struct {
     int64_t size;
 } output_file;
 
+/* Whether the `-o` that was given is that file, by any name. "-" is the standard input. */
+bool output_replaces(const arguments *given, const char *path);
 /* What is wrong with `-o`, for a command that needs one; or NULL. */
 const char *output_misuse(const arguments *given);
 

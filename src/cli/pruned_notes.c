@@ -32,7 +32,8 @@ static void note(const json_t *cut) {
                  "; it was pruned by %s, at %s",
                  world, tick, catalogue_cause_words(cause), json_text_at(cut, "pruned_at"));
     else
-        log_line("note: world %" PRId64 " has no ticks before %" PRId64 "; it is a fork or a clip",
+        log_line("note: world %" PRId64 " has no ticks before %" PRId64
+                 "; it is a fork, a clip or a tape",
                  world, tick);
 }
 

@@ -75,6 +75,8 @@ static const char *likely_cause(bytes text, const json_error_t *fault) {
     int last = at ? text.data[--at] : 0;
     while (at && text.data[at - 1] && strchr(" \t\r\n", text.data[at - 1]))
         at--;
+    if (text.size >= 4 && memcmp(text.data, "\x89MTP", 4) == 0)
+        return "; it is a compiled scenario, a saved game or a tape, and JSON is wanted here";
     if (text.size >= 2 && (!text.data[0] || !text.data[1] || text.data[0] >= 0xfe))
         return "; it seems to be UTF-16, and JSON must be saved as UTF-8";
     if (json_error_code(fault) == json_error_invalid_utf8)

@@ -28,13 +28,30 @@ typedef struct {
 
 static status read_value(shape_reader *reader, const datum *given, const shape *shape, void *value);
 
+/* Says whether there were any. */
+static bool skip_digits(const char **text) {
+    const char *start = *text;
+    while (**text >= '0' && **text <= '9')
+        ++*text;
+    return *text > start;
+}
+
+/* By JSON's grammar, since the advice is to write it without quotes. */
 static bool looks_like_number(const char *text) {
     text += *text == '-';
-    if (*text < '0' || *text > '9')
-        return false;
-    while (*text && strchr("0123456789.eE+-", *text))
+    if (*text == '0')
         text++;
-    return !*text;
+    else if (!skip_digits(&text))
+        return false;
+    if (*text == '.') {
+        text++;
+        if (!skip_digits(&text))
+            return false;
+    }
+    if (*text != 'e' && *text != 'E')
+        return !*text;
+    text += text[1] == '+' || text[1] == '-' ? 2 : 1;
+    return skip_digits(&text) && !*text;
 }
 
 static status wrong_type(shape_reader *reader, const datum *given, const char *expected) {

@@ -51,6 +51,10 @@ def test_names_in_other_scripts_count_toward_the_hash(save, db):
       for order, bom in [("utf-16-le", b"\xff\xfe"), ("utf-16-be", b"\xfe\xff")]
       for mark in (bom, b"")],
     ('{"muster": 1, "name": "é"}'.encode("cp1252"), "must be saved as UTF-8"),
+    (b"\x89MTP\r\n\x1a\n\x01", "it is a compiled scenario, a saved game or a tape"),
+    *[(f'{{"muster": "{text}"}}', "without quotes") for text in ("-0", "10.5", "1e5", "0.5E-3")],
+    *[(f'{{"muster": "{text}"}}', "got text$")
+      for text in ("007", "1.2.3", "1.", "1e", "1e+", "1-2", "-", "2024-01-05")],
     ('{"muster": "1"}', '/muster: .* got the text "1"; write it without quotes'),
     ('{"muster": 1, "actors": [{"id": "a", "position": [1, "2.5"]}]}',
      "/actors/0/position/1: .* without quotes"),
