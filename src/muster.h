@@ -89,10 +89,12 @@ void muster_world_destroy(muster_world *world);
 const muster_error *muster_world_error(const muster_world *world);
 
 /* Plays a tick of so many seconds, with the ops that were sent since the last. If it fails as
- * "over_budget", those ops are dropped, so that the next tick can be played. */
+ * "over_budget", those ops are dropped, so that the next tick can be played. If it fails as
+ * "world_broken", the world is lost, and only the tapes that it already has can be saved or taken.
+ */
 bool muster_world_tick(muster_world *world, double seconds, int64_t wall_ms);
-/* Plays one last tick, which stops every session, and ends the stream. No op but a `report` may be
- * waiting. */
+/* Ends the world and its stream. If sessions run or a `report` waits, it first plays one last tick,
+ * which stops them; so save before it. No other op may be waiting. */
 bool muster_world_finish(muster_world *world, int64_t wall_ms);
 
 /* The last tick's number, the game time in seconds, and the hash of all that has happened. */
@@ -160,8 +162,8 @@ bool muster_op_send(muster_world *world);
  * they happened. They last until the next call to tick or finish, and are empty if that fails. */
 const muster_value *muster_world_results(muster_world *world);
 const muster_value *muster_world_events(muster_world *world);
-/* A living actor, or NULL; and a list of them all, in spawn order. Either lasts until the next call
- * to one of the two, to tick or to finish. */
+/* An actor, dead or alive, or NULL once it is despawned; and a list of them all, in spawn order.
+ * Either lasts until the next call to one of the two, to tick or to finish. */
 const muster_value *muster_world_actor(muster_world *world, const char *id);
 const muster_value *muster_world_actors(muster_world *world);
 

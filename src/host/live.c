@@ -15,7 +15,6 @@
 enum {
     UNCOMMITTED_MAX_BYTES = 8 << 20,
     ADVANCE_MAX_US = 20000,
-    SPARE_NAMES = 4096,
     EPOCH_WORK_MAX = 2 * TICK_WORK_MAX, /* which bounds a recovery, and the names that pile up */
 };
 
@@ -128,24 +127,6 @@ status live_commit(live *live, error *error) {
     return STATUS_OK;
 }
 
-/* A world never forgets a name, so one that has met many is swapped for its own snapshot. */
-static void shed_names(live *live) {
-    if (live->world->names.all.count < 2 * live->names_at_load + SPARE_NAMES)
-        return;
-    buffer scenario = {0}, snapshot = {0};
-    world *renewed;
-    shape_encode(&scenario, &scenario_shape, live->world->scenario);
-    world_snapshot(live->world, &snapshot);
-    if (!world_restore(buffer_bytes(&scenario), live->world->rules, buffer_bytes(&snapshot),
-                       live->host->extensions, &renewed, &(error){0})) {
-        world_destroy(live->world);
-        live->world = renewed;
-    }
-    live->names_at_load = live->world->names.all.count;
-    array_free(scenario);
-    array_free(snapshot);
-}
-
 static bytes encode(live *live, const shape *shape, const void *value) {
     buffer encoded = {0};
     shape_encode(&encoded, shape, value);
@@ -220,7 +201,7 @@ static bool wants_checkpoint(const live *live) {
 static void hand_over_facts(live *live) {
     if (wants_checkpoint(live)) {
         submit_checkpoint(live);
-        shed_names(live);
+        world_shed_names(&live->world, &live->names_at_load);
     } else if (recorder_is_heavy(live->recorder)) {
         bulk_submit(live->host->bulk, recorder_spill(live->recorder), &live->receipt);
     }

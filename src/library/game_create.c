@@ -80,6 +80,8 @@ static status take_record(muster_world *game, const muster_world_def *def,
                    ? tape_play_stretch(game->engine, entry, error)
                    : tape_play_first(&game->header, entry, &game->plugins, &game->engine, error);
     case TAPE_TICK:
+        if (entry.tick)
+            world_shed_names(&game->engine, &game->rewind.names);
         TRY(def->seed >= 0 ? world_tick(game->engine, entry.content, &facts, error)
                            : tape_play_tick(game->engine, entry, error));
         if ((game->has_reply = entry.tick == 0))
@@ -90,6 +92,14 @@ static status take_record(muster_world *game, const muster_world_def *def,
     }
 }
 
+/* After a power cut, a file may have its length and not its last bytes. */
+static bool is_all_zeros(bytes rest) {
+    for (size_t i = 0; i < rest.size; i++)
+        if (rest.data[i])
+            return false;
+    return true;
+}
+
 /* A tape that was cut short will do, but not a scenario or a saved game that lacks its one entry.
  */
 static status play_data(muster_world *game, const muster_world_def *def, tape_reader *reader,
@@ -98,9 +108,10 @@ static status play_data(muster_world *game, const muster_world_def *def, tape_re
     for (;;) {
         tape_record_kind kind;
         tape_entry entry;
-        TRY(tape_read(reader, &rest, &kind, &entry, error));
-        if (!kind)
+        status status = tape_read(reader, &rest, &kind, &entry, error);
+        if (status ? reader->last && is_all_zeros(rest) : !kind)
             break;
+        TRY(status);
         TRY(take_record(game, def, reader, entry, error));
     }
     if (!game->engine || game->engine->tick < 0)

@@ -43,8 +43,7 @@ void muster_op_close(muster_world *world) {
 static status read_op(muster_world *game, choice *op, error *error) {
     const datum *drafted;
     TRY(draft_finish(&game->draft, &drafted, error));
-    if (game->finished)
-        return REFUSE(error, "world_finished", "the world is finished");
+    TRY(game_world_check_open(game, error));
     if (game->op_bytes + game->draft.bytes > DRAFT_MAX_BYTES)
         return REFUSE(error, "too_large", "the limit is 64 MiB of ops a tick");
     shape_home home = {&game->op_arena, &game->op_names, &game->plugins};

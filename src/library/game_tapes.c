@@ -16,8 +16,11 @@ static void add_tick(const muster_world *game, tape_writer *writer, bytes input)
                      (tape_entry){game->engine->tick, game->wall_ms, game->engine->hash, input});
 }
 
-/* NULL if the world is too large. */
+/* NULL if the world is broken or too large. */
 static tape_writer *begin(muster_world *game, size_t ring_bytes, bool with_tick_0) {
+    error error;
+    if (!game_world_report(game, game_world_check_sound(game, &error), &error))
+        return NULL;
     tape_writer *writer = tape_writer_create(&game->header, ring_bytes);
     if (with_tick_0 && game->engine->tick == 0 && !game->rewind.snapshot.count) {
         tape_writer_stretch(writer, (tape_entry){-1, game->wall_ms});

@@ -127,12 +127,13 @@ static datum show_actor(arena *arena, const actor *actor) {
 }
 
 const muster_value *muster_world_actor(muster_world *world, const char *id) {
+    error error;
+    if (!game_world_report(world, game_world_check_sound(world, &error), &error))
+        return NULL;
     const actor *found =
         id ? world_actor(world->engine, names_find_text(&world->engine->names, id)) : NULL;
-    error error;
     if (!found) {
-        game_world_report(world, REFUSE(&error, "unknown_actor", "no living actor has that id"),
-                          &error);
+        game_world_report(world, REFUSE(&error, "unknown_actor", "no actor has that id"), &error);
         return NULL;
     }
     arena_reset(&world->actor_arena);
@@ -140,10 +141,13 @@ const muster_value *muster_world_actor(muster_world *world, const char *id) {
 }
 
 const muster_value *muster_world_actors(muster_world *world) {
+    error error;
+    if (!game_world_report(world, game_world_check_sound(world, &error), &error))
+        return NULL;
     arena_reset(&world->actor_arena);
     datum all = container(&world->actor_arena, DATUM_LIST, world->engine->actors.count);
-    EACH (living, world->engine->actors)
-        add(&all, NULL, show_actor(&world->actor_arena, *living));
+    EACH (each, world->engine->actors)
+        add(&all, NULL, show_actor(&world->actor_arena, *each));
     return keep(&world->actor_arena, all);
 }
 

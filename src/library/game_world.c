@@ -25,10 +25,26 @@ const muster_error *muster_world_error(const muster_world *world) {
 }
 
 status game_world_check_wall(int64_t wall_ms, error *error) {
+    if (wall_ms >= INT64_C(1000000000) && wall_ms < INT64_C(10000000000))
+        return REFUSE(error, "out_of_range",
+                      "expected a wall_ms in milliseconds since 1970; %" PRId64
+                      " seems to be in seconds, so multiply it by 1000",
+                      wall_ms);
     if (wall_ms >= 0 && wall_ms <= TAPE_WALL_MAX_MS)
         return STATUS_OK;
     return REFUSE(error, "out_of_range",
                   "expected a wall_ms in milliseconds since 1970, or 0; got %" PRId64, wall_ms);
+}
+
+status game_world_check_sound(const muster_world *game, error *error) {
+    return game->broken ? REFUSE(error, "world_broken",
+                                 "a failed tick couldn't be undone; load a saved game or a tape")
+                        : STATUS_OK;
+}
+
+status game_world_check_open(const muster_world *game, error *error) {
+    TRY(game_world_check_sound(game, error));
+    return game->finished ? REFUSE(error, "world_finished", "the world is finished") : STATUS_OK;
 }
 
 /* The names are kept while they are likely to come again, so that a steady tick allocates nothing.
@@ -59,25 +75,35 @@ static status check_script(const world *engine, error *error) {
     return STATUS_OK;
 }
 
+/* `failure` is the tick's, and stands if the tick can be undone. */
+static status undo(muster_world *game, uint64_t hash, error *failure) {
+    error cause;
+    if (!rewind_world(&game->rewind, &game->header, hash, &game->engine, &cause))
+        return failure->status;
+    game->broken = true;
+    return FAIL(failure, STATUS_FAILED, "world_broken",
+                "a tick failed as %s, and couldn't be undone: %s", failure->code, cause.message);
+}
+
 static status play(muster_world *game, tick_input input, int64_t wall_ms, error *error) {
     const tick_facts *facts;
-    if (game->finished)
-        return REFUSE(error, "world_finished", "the world is finished");
+    TRY(game_world_check_open(game, error));
     TRY(game_world_check_wall(wall_ms, error));
+    if (input.finish && !game->ops.count && !game->engine->sessions.count)
+        return STATUS_OK; /* as in the daemon, there is no tick with nothing to do */
     TRY(game_tapes_check_room(game, error));
     if (!input.finish)
         TRY(check_script(game->engine, error));
     array_free(game->saved);
-    rewind_tend(&game->rewind, &game->header, &game->engine);
+    rewind_tend(&game->rewind, &game->engine);
     game->input.count = 0;
     input.ops = (op_list){game->ops.items, game->ops.count};
     shape_encode(&game->input, &tick_input_shape, &input);
     forget_ops(game);
     bytes encoded = buffer_bytes(&game->input);
-    if (world_tick(game->engine, encoded, &facts, error)) {
-        rewind_world(&game->rewind, &game->header, &game->engine);
-        return error->status;
-    }
+    uint64_t hash = game->engine->hash;
+    if (world_tick(game->engine, encoded, &facts, error))
+        return undo(game, hash, error);
     game->has_reply = true;
     game->wall_ms = wall_ms;
     rewind_note(&game->rewind, game->engine, encoded);

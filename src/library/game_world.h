@@ -15,6 +15,7 @@ struct muster_world {
     rewind_point rewind;
     int64_t wall_ms; /* of the last tick */
     bool finished;
+    bool broken; /* a failed tick couldn't be undone, so `engine` is part of the way through it */
     muster_error error;
 
     /* What its tapes and saves begin with, and where that lives. */
@@ -43,6 +44,9 @@ struct muster_world {
 /* Notes a failure for muster_world_error, and says whether there was none. */
 bool game_world_report(muster_world *game, status status, const error *cause);
 status game_world_check_wall(int64_t wall_ms, error *error);
+/* Refuses a world that is broken; and one that is broken or finished. */
+status game_world_check_sound(const muster_world *game, error *error);
+status game_world_check_open(const muster_world *game, error *error);
 
 /* game_tapes.c: refuses a tick that the stream has no room for; and adds one that was played. */
 status game_tapes_check_room(const muster_world *game, error *error);

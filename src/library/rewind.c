@@ -3,12 +3,9 @@
 #include "engine/state/state.h"
 #include "engine/tick/world.h"
 
-#include <assert.h>
-
 enum {
     TICKS_MAX = 600,
     INPUT_BYTES = 256 << 10, /* or as much as the snapshot */
-    SPARE_NAMES = 4096,
 };
 
 void rewind_free(rewind_point *point) {
@@ -28,29 +25,32 @@ void rewind_note(rewind_point *point, const world *world, bytes input) {
     point->work += world->cost.work;
 }
 
-void rewind_world(rewind_point *point, const tape_header *header, world **world) {
+status rewind_world(rewind_point *point, const tape_header *header, uint64_t hash, world **world,
+                    error *error) {
     const extensions *extensions = (*world)->extensions;
     const tick_facts *facts;
-    error error;
-    world_destroy(*world);
-    status status = point->snapshot.count
-                        ? world_restore(header->scenario, header->rules,
-                                        buffer_bytes(&point->snapshot), extensions, world, &error)
-                        : world_create(header->scenario, header->rules, extensions, world, &error);
+    struct world *before;
+    TRY(point->snapshot.count
+            ? world_restore(header->scenario, header->rules, buffer_bytes(&point->snapshot),
+                            extensions, &before, error)
+            : world_create(header->scenario, header->rules, extensions, &before, error));
+    status status = STATUS_OK;
     for (decoder in = {buffer_bytes(&point->inputs)}; !status && in.rest.size;)
-        status = world_tick_again(*world, get_bytes(&in), &facts, &error);
-    assert(!status); /* it has done all of this before */
-    point->names = (*world)->names.all.count;
+        status = world_tick_again(before, get_bytes(&in), &facts, error);
+    if (!status && before->hash != hash)
+        status = REFUSE(error, "diverged", "its earlier ticks now give another hash");
+    world_destroy(status ? before : *world);
+    TRY(status);
+    *world = before;
+    point->names = before->names.all.count;
+    return STATUS_OK;
 }
 
-/* A world never forgets a name, so one that has met many is swapped for its own snapshot. */
-void rewind_tend(rewind_point *point, const tape_header *header, world **world) {
+void rewind_tend(rewind_point *point, world **world) {
     if (!point->names)
         point->names = (*world)->names.all.count;
-    bool cluttered = (*world)->names.all.count > 2 * (size_t)point->names + SPARE_NAMES;
-    if (cluttered || point->ticks >= TICKS_MAX || point->work > TICK_WORK_MAX ||
+    world_shed_names(world, &point->names);
+    if (point->ticks >= TICKS_MAX || point->work > TICK_WORK_MAX ||
         point->inputs.count > MAX(point->snapshot.count, INPUT_BYTES))
         rewind_mark(point, *world);
-    if (cluttered)
-        rewind_world(point, header, world);
 }

@@ -20,6 +20,8 @@ void rewind_mark(rewind_point *point, const world *world);
 void rewind_note(rewind_point *point, const world *world, bytes input);
 /* Call it between ticks. It moves the point if that is due, and may swap the world for its equal.
  */
-void rewind_tend(rewind_point *point, const tape_header *header, world **world);
-/* Swaps a world whose tick failed for the one before that tick. */
-void rewind_world(rewind_point *point, const tape_header *header, world **world);
+void rewind_tend(rewind_point *point, world **world);
+/* Swaps a world whose tick failed for the one before that tick, whose hash was `hash`. If that
+ * can't be made again, the world is left as it is. */
+status rewind_world(rewind_point *point, const tape_header *header, uint64_t hash, world **world,
+                    error *error);

@@ -10,11 +10,13 @@
 typedef struct {
     tape_file tape;
     world *world;
+    uint32_t names; /* see world_shed_names */
     comparison comparison;
 } tape_replayer;
 
 static status compare(tape_replayer *replayer, tape_record_kind kind, tape_entry entry,
                       error *error) {
+    world_shed_names(&replayer->world, &replayer->names);
     status status = kind == TAPE_TICK ? tape_play_tick(replayer->world, entry, error)
                                       : tape_play_stretch(replayer->world, entry, error);
     if (!status || !text_equal(error->code, TAPE_DIVERGED))

@@ -129,6 +129,29 @@ static void memory_is_flat_through_a_night_of_spawning_and_all_comes_back(void *
     assert_int_equal(heap.held, 0);
 }
 
+static void loading_a_longer_tape_takes_no_more_memory(void **state) {
+    (void)state;
+    muster_world *world = create(brawl.data, brawl.size);
+    assert_true(muster_tape_stream(world));
+    for (int tick = 0; tick < 20000; tick++)
+        assert_true(churn(world));
+    size_t size;
+    const void *taken = muster_tape_take(world, &size);
+    void *tape = memcpy(test_malloc(size), taken, size);
+    uint64_t hash = muster_world_hash(world);
+    muster_world_destroy(world);
+
+    counting_heap heap = {0};
+    use_heap(&heap);
+    muster_world_destroy(create(tape, size / 4));
+    size_t peak = heap.peak;
+    world = create(tape, size);
+    assert_true(muster_world_hash(world) == hash);
+    assert_in_range(heap.peak, 1, peak + peak / 4);
+    muster_world_destroy(world);
+    test_free(tape);
+}
+
 static void a_steady_tick_allocates_nothing(void **state) {
     (void)state;
     counting_heap heap = {0};
@@ -288,6 +311,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(memory_is_flat_through_a_night_of_spawning_and_all_comes_back,
                                   use_malloc),
+        cmocka_unit_test_teardown(loading_a_longer_tape_takes_no_more_memory, use_malloc),
         cmocka_unit_test_teardown(a_steady_tick_allocates_nothing, use_malloc),
         cmocka_unit_test_teardown(the_hook_can_rescue_any_allocation, use_malloc),
         cmocka_unit_test(worlds_on_threads_give_what_one_gives_alone),

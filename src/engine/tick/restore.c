@@ -8,7 +8,12 @@
 #include "engine/state/state.h"
 #include "engine/tactics/obstacles.h"
 #include "engine/tactics/tactics_snapshot.h"
+#include "engine/tick/scenario.h"
 #include "engine/tick/world.h"
+
+enum {
+    SPARE_NAMES = 4096
+};
 
 static request get_request(snapshot_reader *reader) {
     const request *read = get_value(reader, &request_shape);
@@ -278,4 +283,19 @@ status world_restore(bytes scenario, int64_t rules, bytes snapshot, const extens
     arena_free(&restored->scratch);
     *out = restored;
     return STATUS_OK;
+}
+
+void world_shed_names(world **world, uint32_t *known) {
+    struct world *old = *world;
+    if (old->names.all.count < 2 * (uint64_t)*known + SPARE_NAMES)
+        return;
+    buffer scenario = {0}, snapshot = {0};
+    shape_encode(&scenario, &scenario_shape, old->scenario);
+    world_snapshot(old, &snapshot);
+    if (!world_restore(buffer_bytes(&scenario), old->rules, buffer_bytes(&snapshot),
+                       old->extensions, world, &(error){0}))
+        world_destroy(old);
+    *known = (*world)->names.all.count;
+    array_free(scenario);
+    array_free(snapshot);
 }

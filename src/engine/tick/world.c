@@ -7,7 +7,11 @@
 #include "engine/tick/script.h"
 #include "schema/extension.h"
 
+#include <float.h>
 #include <inttypes.h>
+
+_Static_assert(FLT_EVAL_METHOD == 0,
+               "extra precision would change hashes; on 32-bit x86, use -msse2 -mfpmath=sse");
 
 status world_create(bytes scenario, int64_t rules, const extensions *plugins, world **out,
                     error *error) {

@@ -27,6 +27,11 @@ void world_snapshot(const world *world, buffer *out);
 status world_restore(bytes scenario, int64_t rules, bytes snapshot, const extensions *extensions,
                      world **out, error *error);
 
+/* A world never forgets a name, so between ticks this swaps one that has met many for its own
+ * snapshot, which has no facts. `*known` is how many it had when it was last made, or 0. If the
+ * snapshot can't be restored, the world stays. */
+void world_shed_names(world **world, uint32_t *known);
+
 /* The first broken invariant of the ledger, the queues, the sessions, possession or tactics, or
  * NULL. */
 const char *world_check(const world *world);
