@@ -104,7 +104,9 @@ WHERE newer_bytes >= ?1 ORDER BY ended_ms DESC LIMIT 1;
 
 -- name: last_finished_world
 SELECT id FROM world_rows w CROSS JOIN tick_rows t ON t.world_id = w.id AND t.tick = w.tick
-WHERE finished AND NOT pinned AND NOT imported ORDER BY t.wall_ms - t.skew_ms DESC, id DESC LIMIT 1;
+WHERE finished AND NOT pinned AND NOT imported AND NOT forking
+    AND id NOT IN (SELECT world_id FROM import_rows)
+ORDER BY t.wall_ms - t.skew_ms DESC, id DESC LIMIT 1;
 
 -- Of worlds ?1 to ?2, those that lack some of the ticks from ?3 on, within the life of session ?4,
 -- since time ?5 and at time ?6. Those three may be NULL.

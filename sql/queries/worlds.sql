@@ -21,8 +21,11 @@ SELECT w.tick, w.recorded_tick, w.first_tick, w.rules_version, w.finished, w.pin
        ifnull(w.clock_speed, -1) AS clock_speed, ifnull(w.clock_until, -1) AS clock_until,
        w.imported, ifnull(w.fork_tick, -1) AS fork_tick, ifnull(w.sender, -1) AS sender,
        ifnull(w.patched_ops, 1 << 31) AS patched_ops,
-       ifnull(w.diverged_tick, 0x7fffffffffffffff) AS diverged_tick
+       ifnull(w.diverged_tick, 0x7fffffffffffffff) AS diverged_tick,
+       p.world_id IS NOT NULL AS taped, p.place IS NOT NULL AS streamed,
+       ifnull(p.cut_short, 0) AS cut_short
 FROM world_rows w LEFT JOIN tick_rows t ON t.world_id = w.id AND t.tick = w.tick
+LEFT JOIN tape_rows p ON p.world_id = w.id
 WHERE w.id = ?;
 
 -- name: known_worlds

@@ -171,6 +171,8 @@ status live_read_entry(const live *live, world_entry *out, error *error);
 status live_load(live *live, error *error);
 /* The same, and STATUS_CONFLICT if it is finished. */
 status live_load_open(live *live, error *error);
+/* Refuses a loaded, unfinished world whose ticks come from a tape, as any other would break it. */
+status live_check_untaped(const live *live, error *error);
 
 /* set_aside.c */
 

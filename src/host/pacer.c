@@ -105,6 +105,7 @@ static status start_clock(live *live, const json_t *json, error *error) {
         return error_within(
             error, REFUSE(error, "out_of_range", "expected 0, or a speed from 0.001"), "speed");
     TRY(live_load_open(live, error));
+    TRY(live_check_untaped(live, error));
     TRY(senders_check(live, error));
     TRY(write_clock(live, settings.speed,
                     settings.has_ticks ? live->world->tick + settings.ticks : -1, error));

@@ -178,6 +178,7 @@ static status answer(live *live, tick_post *post, spool *reply, error *error) {
 
 static status play(live *live, tick_post *post, spool *reply, int64_t *next_tick, error *error) {
     TRY(live_load(live, error));
+    TRY(live_check_untaped(live, error));
     int64_t next = *next_tick = live->world->tick + 1;
     for (uint32_t i = 0; i < post->ticks.count; i++) {
         status status = check_one(live, post, i, &next, error);

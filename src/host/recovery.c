@@ -172,6 +172,14 @@ status live_load_open(live *live, error *error) {
     return STATUS_OK;
 }
 
+status live_check_untaped(const live *live, error *error) {
+    if (!live->entry.taped || live->entry.finished)
+        return STATUS_OK;
+    return FAIL(error, STATUS_CONFLICT, "world_taped",
+                "world %" PRId64 " takes its ticks only from a tape that %s; fork it to try others",
+                live->id, live->entry.streamed ? "a game sends" : "is being imported");
+}
+
 static void rebuild(host *host, int64_t world) {
     live *entered = host_enter(host, world);
     bool unwanted = entered->recovering;

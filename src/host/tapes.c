@@ -70,6 +70,8 @@ status tapes_import(host *host, FILE *file, tape_survey survey, progress_report 
     status status = tape_read_opening(&tape, &opening, cause);
     if (!status && !opening.whole)
         status = REFUSE(cause, "unreadable", "the tape changed while it was being read");
+    if (!opening.first.wall_ms) /* a game may time its ticks, and not its world's creation */
+        opening.first.wall_ms = survey.second_wall_ms;
     if (!status)
         status = tape_start(host, &tape.reader, &opening, NULL, world, cause);
     array_free(opening.snapshot);
@@ -112,6 +114,10 @@ static status find_world(host *host, tape_piece *piece, error *error) {
     status = tape_read_opening(&piece->tape, &opening, error);
     piece->opens = opening.whole;
     piece->opening = piece->tape.reader.chain;
+    if (!status && piece->tape.reader.header.rules == RULES_1)
+        status = REFUSE(error, "old_rules",
+                        "the tape is of rules 1, which set no limit on a tick's cost, so it can't "
+                        "be sent in pieces; import it whole");
     if (!status && piece->opens && !*world)
         status = tape_start(host, &piece->tape.reader, &opening, piece->uuid, world, error);
     array_free(opening.snapshot);

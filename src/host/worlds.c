@@ -148,6 +148,8 @@ const shape finish_shape = {OBJECT("finish", report, finish_fields), .help = "Ho
 
 static status finish_game(live *live, report *last, error *error) {
     TRY(live_load(live, error));
+    if (!live->entry.streamed) /* a game that has crashed will never finish its own */
+        TRY(live_check_untaped(live, error));
     bool news = !report_is_known(live->world, last);
     if (news && live->entry.finished)
         return FAIL(error, STATUS_CONFLICT, "world_finished",

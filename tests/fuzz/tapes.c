@@ -3,6 +3,7 @@
 #include "fuzz.h"
 
 #include "host/imports.h"
+#include "host/tapes.h"
 #include "replay/replay_tape.h"
 #include "tape/tape_writer.h"
 
@@ -48,6 +49,24 @@ static void replay_and_import(const import_file *opened) {
     ASSERT_FINE(host_delete_world(host, id, &cause));
 }
 
+/* As a game would: its first half, and then all that the store hasn't taken. */
+static void send_in_pieces(buffer tape) {
+    host *host = fuzz_sample()->host;
+    tape_receipt has = {0};
+    int64_t world = 0;
+    const size_t ends[] = {tape.count / 2, tape.count};
+    for (size_t i = 0; i < COUNT_OF(ends) && (size_t)has.offset < ends[i]; i++) {
+        FILE *piece = fmemopen(tape.items + has.offset, ends[i] - (size_t)has.offset, "rb");
+        tapes_add_piece(host, "00000000-0000-0000-0000-000000000007", has.offset, piece, &has,
+                        &(error){0});
+        fclose(piece);
+        REQUIRE((size_t)has.offset <= ends[i]);
+        world = MAX(world, has.world);
+    }
+    if (world)
+        ASSERT_FINE(host_delete_world(host, world, &cause));
+}
+
 static void run_tape(bytes input) {
     if (input.size < 2)
         return;
@@ -65,6 +84,7 @@ static void run_tape(bytes input) {
         import_close(&opened);
     }
     fclose(file);
+    send_in_pieces(whole);
     array_free(whole);
 }
 

@@ -109,7 +109,8 @@ static status write_tape(tape_exporter *exporter, int64_t *from, int64_t *to, er
     if (status == STATUS_DAMAGED) /* unless it was deleted or pruned meanwhile */
         TRY(catalogue_check_still_kept(db, world, exporter->known.first_tick, error));
     TRY(status);
-    tape_writer_end(exporter->writer);
+    if (!exporter->known.cut_short)
+        tape_writer_end(exporter->writer);
     return hand_over(exporter, 0, error);
 }
 

@@ -68,9 +68,15 @@ status tape_file_survey(FILE *file, tape_survey *out, error *error) {
     tape_entry entry;
     status status;
     *out = (tape_survey){-1};
-    while (!(status = tape_file_next(&tape, &kind, &entry, error)) && kind)
-        if (kind == TAPE_TICK)
-            *out = (tape_survey){out->from < 0 ? entry.tick : out->from, entry.tick};
+    while (!(status = tape_file_next(&tape, &kind, &entry, error)) && kind) {
+        if (kind != TAPE_TICK)
+            continue;
+        if (out->from < 0)
+            out->from = entry.tick;
+        if (entry.tick == out->from + 1)
+            out->second_wall_ms = entry.wall_ms;
+        out->to = entry.tick;
+    }
     out->cut_short = tape.reader.last != TAPE_END;
     tape_file_free(&tape);
     TRY(status);

@@ -19,8 +19,9 @@ void tape_file_free(tape_file *tape);
 status tape_file_next(tape_file *tape, tape_record_kind *kind, tape_entry *entry, error *error);
 
 typedef struct {
-    int64_t from, to; /* its ticks */
-    bool cut_short;   /* it lacks its end, as after a crash */
+    int64_t from, to;       /* its ticks */
+    bool cut_short;         /* it lacks its end, as after a crash */
+    int64_t second_wall_ms; /* of its second tick, or 0 */
 } tape_survey;
 
 /* Checks every record of a whole file, without playing any, and rewinds it. A tape with no whole

@@ -15,6 +15,9 @@ typedef struct {
     int64_t diverged_tick;  /* from which its decisions aren't the recording's, or INT64_MAX */
     bool finished, pinned;
     bool imported;       /* from a clip: its facts are copies, and are never written again */
+    bool taped;          /* its ticks come from a tape */
+    bool streamed;       /* which a game sends in pieces; otherwise it is an import */
+    bool cut_short;      /* the imported tape lacked its end */
     int64_t clock_speed; /* in thousandths, with 0 for unpaced; -1 unless the clock runs */
     int64_t clock_until; /* the tick at which it stops, or -1 */
     int64_t sender;      /* see host/senders.h */
