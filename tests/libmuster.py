@@ -53,22 +53,23 @@ def plain(value):
         call("value_key", each, gives=c.c_char_p).decode(): plain(each) for each in members}
 
 
-def compiled(scenario):
+def compiled(scenario, *flags):
     """A scenario's path, or the scenario itself."""
     given = isinstance(scenario, dict)
-    return subprocess.run([MUSTER, "compile", "-" if given else scenario, "-o", "/dev/stdout"],
+    return subprocess.run([MUSTER, "compile", "-" if given else scenario, "-o", "/dev/stdout",
+                           *flags],
                           input=json.dumps(scenario).encode() if given else b"",
                           stdout=subprocess.PIPE, check=True).stdout
 
 
 class World:
-    def __init__(self, data, seed=-1, wall_ms=0, labels={}):
+    def __init__(self, data, seed=-1, wall_ms=0, labels={}, plugins=()):
         texts = (c.c_char_p * (2 * len(labels)))(*(each.encode() for pair in labels.items()
                                                    for each in pair))
-        error = Error()
+        error, tables = Error(), (c.c_void_p * len(plugins))(*map(c.addressof, plugins))
         self.handle = call("world_create", c.byref(Def(
-            c.sizeof(Def), data, len(data), seed, wall_ms, c.addressof(texts), len(labels))),
-            c.byref(error))
+            c.sizeof(Def), data, len(data), seed, wall_ms, c.addressof(texts), len(labels),
+            c.addressof(tables), len(plugins))), c.byref(error))
         if not self.handle:
             raise Refused(error)
 
@@ -131,7 +132,8 @@ class World:
 
 
 def brawl(tick):
-    """Plays examples/c/brawl.c's fight, given what plays a tick of ops and gives its reply."""
+    """Plays examples/c/brawl.c's fight, given what plays a tick of ops and gives its reply.
+    It gives the outcomes, which are yet to be reported."""
     fighters = {}
     for number in range(15):
         kind, side, blow = ("knight", -1500, 2) if number < 6 else ("orc", 1500, 1)
@@ -168,13 +170,15 @@ def brawl(tick):
             elif event["type"] == "command_ended" and who["execution"] == event["execution"]:
                 who["target"] = None
         ops = []
+    return {"knights_standing": sum(who["kind"] == "knight" and who["health"] > 0
+                                    for who in fighters.values())}
 
 
 def brawl_in(daemon):
     """Plays the brawl over HTTP, and gives the finished world's row."""
     world = daemon.create(json.loads(BRAWL.read_text()))
-    brawl(lambda ops: daemon.tick(world, *ops))
-    return daemon.post(f"/worlds/{world}/finish")
+    outcomes = brawl(lambda ops: daemon.tick(world, *ops))
+    return daemon.post(f"/worlds/{world}/finish", {"outcomes": outcomes})
 
 
 def brawl_pieces(first=0, wall_ms=1_700_000_000_000):
@@ -192,7 +196,7 @@ def brawl_pieces(first=0, wall_ms=1_700_000_000_000):
             pieces.append(world.bytes_of("tape_take"))
         return reply
 
-    brawl(tick)
+    world.send({"op": "report", "outcomes": brawl(tick)})
     world.do("world_finish", c.c_int64(wall_ms + 100 * (now + 1)))
     return [*pieces, world.bytes_of("tape_take")], world.hash
 

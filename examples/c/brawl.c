@@ -152,6 +152,7 @@ int main(int count, char **words) {
     } while (standing(0, KNIGHTS) && standing(KNIGHTS, FIGHTERS) &&
              muster_world_last_tick(world) < TICKS_MAX);
 
+    check(muster_send_outcome(world, "knights_standing", standing(0, KNIGHTS)));
     check(muster_world_finish(world, now_ms()));
     write_tape(tape);
     printf("%d knights and %d orcs stand after tick %lld, hash %016llx\n", standing(0, KNIGHTS),

@@ -120,6 +120,7 @@ sealed class Brawl
         } while (Standing(knights: true) > 0 && Standing(knights: false) > 0 &&
                  world.LastTick < TicksMax);
 
+        world.SendOutcome("knights_standing", Standing(knights: true));
         world.Finish();
         WriteTape();
         Console.WriteLine($"{Standing(knights: true)} knights and {Standing(knights: false)} " +

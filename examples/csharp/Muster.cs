@@ -353,8 +353,9 @@ namespace Muster
             }
         }
 
-        /// <summary>Plays one last tick, which stops every session, and ends the stream. No op
-        /// may be waiting.</summary>
+        /// <summary>Ends the world and its stream. If sessions run or an outcome waits, it first
+        /// plays one last tick, which stops them; so save before it. No other op may be
+        /// waiting.</summary>
         public void Finish(long? wallMs = null)
         {
             lock (handle)
@@ -399,7 +400,7 @@ namespace Muster
             }
         }
 
-        /// <summary>A living actor, or null.</summary>
+        /// <summary>An actor, dead or alive, or null.</summary>
         public Value FindActor(string id)
         {
             lock (handle)
@@ -409,7 +410,7 @@ namespace Muster
             }
         }
 
-        /// <summary>Every living actor, in spawn order.</summary>
+        /// <summary>Every actor, dead or alive, in spawn order.</summary>
         public Value ListActors()
         {
             lock (handle) return Value.Read(Native.muster_world_actors(Live));
@@ -512,6 +513,13 @@ namespace Muster
             lock (handle)
                 Check(Native.muster_send_complete(Live, Utf8.Encode(unit, "/unit"), execution,
                                                   Utf8.Encode(failure, "/reason")));
+        }
+
+        /// <summary>Reports one of the match's outcomes, such as "won".</summary>
+        public void SendOutcome(string name, double value)
+        {
+            lock (handle)
+                Check(Native.muster_send_outcome(Live, Utf8.Encode(name, "/outcomes"), value));
         }
 
         /// <summary>Raises a signal.</summary>
@@ -736,6 +744,8 @@ namespace Muster
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern byte muster_send_complete(
             WorldHandle world, byte[] unit, long execution, byte[] failure);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern byte muster_send_outcome(WorldHandle world, byte[] name, double value);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern byte muster_send_signal(WorldHandle world, byte[] name);
         [DllImport(Library, CallingConvention = Cdecl)]

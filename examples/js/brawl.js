@@ -53,6 +53,7 @@ export class Brawl {
 
   /** Finishes the world, and says how the fight ended. */
   finish() {
+    this.#world.outcome("knights_standing", this.#standing("knight"));
     const { tick, hash } = this.#world.finish();
     return `${this.#standing("knight")} knights and ${this.#standing("orc")} orcs stand ` +
       `after tick ${tick}, hash ${hash}`;

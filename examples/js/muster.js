@@ -343,6 +343,16 @@ export class World {
   }
 
   /**
+   * A `report` of one of the match's outcomes, such as "won".
+   * @param {string} name
+   * @param {number} value
+   */
+  outcome(name, value) {
+    this.#do((world) => this.#c.muster_send_outcome(
+      world, this.#library.lendText(name, ["outcomes"]), toNumber(value, ["outcomes", name])));
+  }
+
+  /**
    * Plays a tick, with the ops that were sent since the last.
    * @param {number} seconds
    * @param {number} [wallMs]
@@ -354,7 +364,8 @@ export class World {
   }
 
   /**
-   * Plays one last tick, which stops every session, and ends the stream. No op may be waiting.
+   * Ends the world and its stream. If sessions run or an outcome waits, it first plays one last
+   * tick, which stops them; so save before it. No other op may be waiting.
    * @param {number} [wallMs]
    */
   finish(wallMs = Date.now()) {
@@ -373,13 +384,13 @@ export class World {
     }));
   }
 
-  /** @param {string} id @returns {?Actor} null unless a living actor has that id */
+  /** @param {string} id @returns {?Actor} the actor, dead or alive, or null if there is none */
   actor(id) {
     return this.#use((world) => this.#library.readValue(
       this.#c.muster_world_actor(world, this.#library.lendText(id, ["id"]))));
   }
 
-  /** @returns {Actor[]} the living, in spawn order */
+  /** @returns {Actor[]} all of them, dead or alive, in spawn order */
   actors() {
     return this.#use((world) => this.#library.readValue(this.#c.muster_world_actors(world)));
   }

@@ -147,6 +147,8 @@ static class WrapperChecks
                 same(() => typed.SendComplete("k", execution, failure), "complete", complete);
                 Equal("ok", typed.Results[0]["result"].Text);
             }
+            same(() => typed.SendOutcome("won", 1.5), "report",
+                 new Fields { ["outcomes"] = new Fields { ["won"] = 1.5 } });
             same(() => typed.SendSignal("go"), "signal", new Fields { ["name"] = "go" });
             same(() => typed.SendBookmark("here"), "bookmark", new Fields { ["text"] = "here" });
             same(() => typed.SendDespawn("x"), "despawn", new Fields { ["id"] = "x" });

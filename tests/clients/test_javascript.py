@@ -233,6 +233,7 @@ MISTAKES = {
     'world.move(["a"], [1, 2])': "wrong_type /positions",
     'world.move(["a"], [1, 2, "3"])': "wrong_type /positions/a",
     'world.move(["a", "a"], new Float64Array(6))': "repeated_key /positions/a",
+    'world.outcome("won", NaN)': "not_finite /outcomes/won",
     "world.actor(7)": "wrong_type /id",
     "world.tick()": "wrong_type /dt",
     "world.tick(-1)": "out_of_range /dt",

@@ -1,4 +1,5 @@
 """libmuster decides as the daemon does, and is built as a game needs it."""
+import ctypes as c
 import json
 import random
 import re
@@ -7,9 +8,10 @@ import subprocess
 import pytest
 
 from arena import op
-from battlefield import YARD, wall
-from harness import FIXTURES, ROOT, fixture, muster, muster_json
-from libmuster import BRAWL, WANDERERS, Refused, World, brawl, brawl_in, compiled, wandering_tape
+from battlefield import YARD, floor, wall
+from harness import FIXTURES, MUSTER, ROOT, fixture, muster, muster_json
+from libmuster import (BRAWL, WANDERERS, Refused, World, brawl, brawl_in, brawl_pieces, compiled,
+                       wandering_tape)
 
 BUILD = ROOT / "build"
 GOLDEN = [line.split()[:3] for line in (FIXTURES / "golden.txt").read_text().splitlines()]
@@ -127,25 +129,136 @@ def test_a_seed_and_labels_are_the_games_to_give(db, tmp_path):
         World(world.bytes_of("world_save"), seed=1)
 
 
+# Going over a budget takes a change that can't be put off: of a long plan that 9,000 sessions run.
+BATCH = {"name": "b", "intent": "Go" * 64}
+CROWDED = {"muster": 1, "actors": [{"id": "x", "team": "a"}],
+           "plans": {"p": {"interval": 1000, "batches": [BATCH]}},
+           "sessions": [{"name": n, "context": "x", "plan": "p", "unit_sources": []}
+                        for n in range(9000)]}
+OVER_BUDGET = op("define", plans={"p": {"batches": [BATCH | {"name": f"{n:0>120}"}
+                                                    for n in range(64)]}})
+
+
 def test_a_tick_that_is_over_its_budget_changes_nothing():
-    """It takes a change that can't be put off: here, of a long plan that 9,000 sessions run."""
-    batch = {"name": "b", "intent": "Go" * 64}
-    scenario = {"muster": 1, "actors": [{"id": "x", "team": "a"}],
-                "plans": {"p": {"interval": 1000, "batches": [batch]}},
-                "sessions": [{"name": n, "context": "x", "plan": "p", "unit_sources": []}
-                             for n in range(9000)]}
-    world, untried = World(compiled(scenario)), World(compiled(scenario))
+    world, untried = World(compiled(CROWDED)), World(compiled(CROWDED))
     for each in (world, untried):
         each.keep(1 << 30)
         for _ in range(700):
             each.step([op("move", positions={"x": [1, 2]})])
     with pytest.raises(Refused) as refusal:
-        world.step([op("define", plans={"p": {"batches": [
-            batch | {"name": f"{n:0>120}"} for n in range(64)]}})])
+        world.step([OVER_BUDGET])
     assert refusal.value.code == "over_budget"
     assert world.reply() == untried.reply() | {"results": []}
     assert world.tick([op("despawn", id="x")]) == untried.tick([op("despawn", id="x")])
     assert world.bytes_of("tape_save") == untried.bytes_of("tape_save")
+
+
+class Plugin(c.Structure):
+    _fields_ = [("size", c.c_size_t), ("name", c.c_char_p), ("version", c.c_char_p),
+                ("extensions", c.c_void_p)]
+
+
+def test_a_world_that_cant_be_made_again_plays_on_until_a_tick_must_be_undone():
+    """Its plug-in's version changes under it, so none of its snapshots can be restored."""
+    c.CDLL(BUILD / "libmuster.so", c.RTLD_GLOBAL)
+    plugin = Plugin.from_buffer_copy(
+        Plugin.in_dll(c.CDLL(BUILD / "examples/plugin/example.so"), "muster_plugin_info"))
+    version = c.create_string_buffer(plugin.version)
+    plugin.version = c.addressof(version)
+    data = compiled(CROWDED | {"team_policy": {"type": "charm", "team": "a"}}, "--plugin",
+                    ROOT.joinpath(MUSTER).with_name("examples") / "plugin/example.so")
+    world = World(data, plugins=[plugin])
+    world.keep(1 << 30)
+    version[0] = b"x"
+    for tick in range(30):
+        world.step([op("bookmark", text=f"{tick} {n}") for n in range(1000)])
+    hash = world.hash
+    for attempt in (lambda: world.step([OVER_BUDGET]), world.step, lambda: world.keep(1),
+                    lambda: world.send(op("signal", name="a")), lambda: world.do("tape_stream"),
+                    lambda: world.do("world_finish", c.c_int64(0))):
+        with pytest.raises(Refused) as refusal:
+            attempt()
+        assert refusal.value.code == "world_broken"
+    assert (world.actors(), world.bytes_of("world_save")) == (None, b"")
+    sound = Plugin.in_dll(c.CDLL(BUILD / "examples/plugin/example.so"), "muster_plugin_info")
+    assert World(world.bytes_of("tape_save"), plugins=[sound]).hash == hash
+
+
+def test_a_tape_that_ends_in_zeros_loads_as_a_cut_one():
+    pieces, _ = brawl_pieces()
+    whole = b"".join(pieces[:50])
+    for cut in (b"", pieces[50][:11]):
+        assert World(whole + cut + bytes(5000)).hash == World(whole).hash
+        with pytest.raises(Refused, match="damaged"):
+            World(whole + cut + bytes(5000) + b"?")
+
+
+@pytest.mark.parametrize("outcomes", [{}, {"won": 1}])
+@pytest.mark.parametrize("scenario", [{"muster": 1}, json.loads(BRAWL.read_text())])
+def test_finishing_plays_a_tick_only_when_the_daemon_would(daemon, scenario, outcomes):
+    world = World(compiled(scenario))
+    if outcomes:
+        world.send(op("report", outcomes=outcomes))
+    world.do("world_finish", c.c_int64(0))
+    row = daemon.post(f"/worlds/{daemon.create(scenario)}/finish", {"outcomes": outcomes})
+    assert (world.reply()["tick"], world.hash) == (row["tick"], row["hash"])
+    with pytest.raises(Refused, match="finished"):
+        world.step()
+
+
+def test_a_wall_time_in_seconds_is_refused():
+    with pytest.raises(Refused, match="seems to be in seconds"):
+        World(compiled(BRAWL), wall_ms=1_000_000_000)
+    world = World(compiled(BRAWL), wall_ms=999_999_999)
+    with pytest.raises(Refused, match="seems to be in seconds"):
+        world.step(wall_ms=9_999_999_999)
+    assert world.tick(wall_ms=10_000_000_000)["tick"] == 1
+
+
+def test_an_outcome_outlasts_a_save_and_is_in_the_tapes_world(daemon):
+    world = World(compiled(BRAWL))
+    world.do("send_outcome", b"gold", c.c_double(12.5))
+    world.step()
+    world = World(world.bytes_of("world_save"))
+    world.do("tape_stream")
+    world.do("send_outcome", b"won", c.c_double(1))
+    world.do("world_finish", c.c_int64(0))
+    assert daemon.raw("POST", "/api/v1/clips", world.bytes_of("tape_take")).status == 201
+    assert {"gold": 12.5, "won": 1}.items() <= {
+        row["name"]: row["value"] for row in daemon.rows("outcomes", world_id=1)}.items()
+
+
+def test_a_door_is_the_sectors_that_the_daemon_baked_for_each_state(daemon):
+    """As docs/library.md has it. The gap in the wall is all in one of four sectors."""
+    scenario = {"muster": 1, "level": floor(wall(9, 0, 11, 8), wall(9, 12, 11, 60), size=60),
+                "commands": {"go": {"target": "location", "execution": {"type": "move"}}},
+                "actors": [{"id": "a", "position": [5, 10], "attributes": {"speed": 10}}]}
+    daemon.create(scenario)
+    opened = daemon.get("/worlds/1/level")["sectors"]
+    daemon.tick(1, op("add_obstacle", id="door", **wall(9, 8, 11, 12)))
+    closed = daemon.get("/worlds/1/level")["sectors"]
+    shut = [each for each in closed if each not in opened]
+    reopen = [each for each in opened if each not in closed]
+    assert len(shut) == len(reopen) == 1 < len(closed)
+    world = World(compiled(scenario))
+    for sectors, passes in [(shut, False), (reopen, True)]:
+        world.step([op("set_sectors", sectors=sectors)])
+        world.step([op("issue", unit="a", command="go", location=[15, 10])])
+        for _ in range(30):
+            world.step()
+        assert (world.actors()[0]["position"][0] > 11) == passes
+
+
+def test_compile_spares_its_own_sources(tmp_path):
+    source, level = tmp_path / "a.json", tmp_path / "a.obj"
+    source.write_text(BRAWL.read_text())
+    level.write_text("v 0 0 0")
+    (tmp_path / "link").symlink_to(source)
+    for output in (source, tmp_path / "link", level):
+        assert "-o names" in muster("compile", source, "-o", output, status=2).stderr
+    with source.open() as given:
+        muster("compile", "-", "-o", source, stdin=given, status=2)
+    assert (source.read_text(), level.read_text()) == (BRAWL.read_text(), "v 0 0 0")
 
 
 @pytest.mark.parametrize("metre, jitter", WANDERERS)

@@ -2,6 +2,7 @@
 import json
 import random
 import resource
+import shutil
 import signal
 import uuid
 from concurrent.futures import ThreadPoolExecutor
@@ -9,9 +10,9 @@ from contextlib import closing
 
 import pytest
 
-from harness import Daemon, muster, sqlite
-from libmuster import BRAWL, World, brawl_pieces
-from test_tapes import with_wrong_hash
+from harness import FIXTURES, Daemon, muster, sqlite, wait_until
+from libmuster import BRAWL, World, brawl_pieces, compiled
+from test_tapes import OLD, with_wrong_hash
 
 ID = str(uuid.UUID(int=7))
 GAME = "http://localhost:8000"
@@ -115,6 +116,64 @@ def test_a_gap_or_another_game_is_refused_and_changes_nothing(daemon, fight):
     posted = str(uuid.UUID(int=8))
     daemon.create(json.loads(BRAWL.read_text()) | {"uuid": posted})
     assert send(daemon, 0, tape, 409, id=posted)["code"] == "uuid_in_use"
+
+
+def test_a_world_that_a_tape_feeds_takes_no_other_ticks(db, fight):
+    pieces, tape, hash = fight
+    with Daemon(db) as daemon:
+        offset = send(daemon, 0, b"".join(pieces[:30]))["offset"]
+    with Daemon(db) as daemon:
+        for route, body in [("ticks", {}), ("ticks", [{"tick": 31}]), ("run", {})]:
+            assert daemon.post(f"/worlds/1/{route}", body, 409)["code"] == "world_taped"
+        send(daemon, offset, tape[offset:])
+        assert_whole(daemon, hash)
+        assert daemon.post("/worlds/1/ticks", {}, 409)["code"] == "world_finished"
+
+
+def test_a_crashed_games_world_can_be_finished_and_then_takes_no_more(daemon, fight):
+    offset = send(daemon, 0, b"".join(fight[0][:30]))["offset"]
+    assert daemon.post("/worlds/1/finish")["status"] == "finished"
+    assert send(daemon, offset, fight[1][offset:], 409)["code"] == "world_finished"
+
+
+@pytest.fixture(scope="module")
+def slow_tape():
+    world = World(compiled(FIXTURES / "squad.json"))
+    world.do("tape_stream")
+    for _ in range(100_000):
+        world.step()
+    return world.bytes_of("tape_take")
+
+
+def begin_posting(daemon, path, body):
+    connection = daemon.connect()
+    connection.request("POST", f"/api/v1{path}", body)
+    wait_until(lambda: sqlite(daemon.db, "SELECT 1 FROM world_rows"))
+    return closing(connection)
+
+
+def test_a_world_that_is_being_imported_takes_no_other_ticks(daemon, slow_tape):
+    with begin_posting(daemon, "/clips", slow_tape) as connection:
+        for route in ("ticks", "run", "finish"):
+            assert daemon.post(f"/worlds/1/{route}", {}, 409)["code"] == "world_taped"
+        assert connection.getresponse().status == 201
+
+
+def test_large_pieces_take_turns_as_large_requests_do(daemon, fight, slow_tape):
+    """Zeros make them large, and are taken for a cut."""
+    with begin_posting(daemon, f"/tapes/{uuid.UUID(int=8)}", slow_tape + bytes(17 << 20)):
+        send(daemon, 0, fight[0][0] + bytes(2 << 20))
+        assert sqlite(daemon.db, "SELECT tick FROM world_rows ORDER BY id") == [
+            {"tick": 100_000}, {"tick": 1}]
+
+
+def test_a_tape_of_rules_1_cant_be_sent_in_pieces(daemon, tmp_path):
+    shutil.copyfile(OLD / "format-1-rules-1.db", old := tmp_path / "old.db")
+    muster("import", OLD / "format-1-rules-1.clip", "--db", old)
+    muster("tape", "--db", old, "--world", 1, "-o", tmp_path / "a.tape")
+    tape = (tmp_path / "a.tape").read_bytes()
+    assert send(daemon, 0, tape, 400)["code"] == "old_rules" and daemon.rows("worlds") == []
+    assert daemon.raw("POST", "/api/v1/clips", tape).status == 201
 
 
 def test_a_tick_that_diverges_isnt_recorded_and_those_before_it_are(daemon, fight):

@@ -1,6 +1,8 @@
 """Tapes wherever clips go, and as a store's archive."""
 import ctypes
 import json
+import re
+import resource
 import shutil
 import subprocess
 
@@ -9,6 +11,7 @@ import pytest
 from arena import op
 from harness import FIXTURES, MUSTER, ROOT, Daemon, fixture, muster, muster_json, sqlite
 from libmuster import BRAWL, World, brawl_in, brawl_pieces, compiled, whys
+from strain import MIB, sanitized
 
 OLD = FIXTURES / "compat"
 
@@ -68,6 +71,49 @@ def test_a_cut_tape_gives_its_whole_ticks_and_says_so(db, pieces, saved, tail):
     assert json.loads(piped.stdout).items() >= {"id": 2, "tick": 50, "cut_short": True}.items()
 
 
+def test_a_cut_tape_is_still_cut_when_it_is_written_again(db, pieces, saved):
+    for world, (parts, cut) in enumerate([(pieces[:50], True), (pieces, False)], 1):
+        muster("import", path := saved(*parts), "--db", db)
+        muster("tape", "--db", db, "--world", world, "-o", path)
+        assert muster_json("replay", path)["cut_short"] == cut
+
+
+def test_an_untimed_first_tick_gets_the_next_ones_time(db, saved):
+    world = World(compiled(BRAWL))
+    world.keep(1 << 20)
+    for second in range(3):
+        world.step(wall_ms=1_700_000_000_000 + 1000 * second)
+    row = muster_json("import", saved(world.bytes_of("tape_save")), "--db", db)
+    assert row["created_at"] == hashes(db, 1)[0]["played_at"] == "2023-11-14T22:13:20.000Z"
+
+
+def test_a_tape_from_mid_fight_is_noted_as_one(db, saved, tmp_path):
+    muster("import", saved(*brawl_pieces(first=60)[0]), "--db", db)
+    assert "before 61; it is a fork, a clip or a tape" in muster(
+        "tape", "--db", db, "--world", 1, "-o", tmp_path / "b.tape").stderr
+
+
+@pytest.mark.skipif(sanitized(), reason="it is a test of memory")
+def test_replay_forgets_the_names_of_a_long_tape(saved):
+    """It has 60 MB of them."""
+    world = World(compiled({"muster": 1}))
+    world.do("tape_stream")
+    for tick in range(600):
+        world.step([op("bookmark", text=f"{tick} {n}".ljust(1000)) for n in range(100)])
+    limit = (48 * MIB, 48 * MIB)
+    muster("replay", saved(world.bytes_of("tape_take")),
+           preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, limit))
+
+
+def test_an_import_isnt_the_last_game_to_finish(db, pieces, saved):
+    """Which `--max-size` spares while a paused game is passed over."""
+    muster("run", FIXTURES / "minimal.json", "--db", db)
+    muster("import", saved(*pieces), "--db", db)
+    query = re.search(r"name: last_finished_world\n(.*?;)",
+                      (ROOT / "sql/queries/retention.sql").read_text(), re.S)[1]
+    assert sqlite(db, query) == [{"id": 1}]
+
+
 def test_what_is_wrong_with_a_file_is_named_and_no_store_is_made(db, pieces, saved):
     whole = b"".join(pieces)
     middle = len(b"".join(pieces[:100]))
@@ -75,7 +121,10 @@ def test_what_is_wrong_with_a_file_is_named_and_no_store_is_made(db, pieces, sav
             (whole[:middle + 9] + b"?" + whole[middle + 10:],
              f"damaged at byte {middle}, after tick 100"),
             (whole[:middle] + whole[middle + len(pieces[100]):], "checksum is wrong"),
-            (whole + whole, "more follows its end"),
+            (whole + b"more", "more follows its end"),
+            (whole + whole, f"another tape begins here, at byte {len(whole)}; `head -c "),
+            (whole[:middle] + whole, f"`head -c {middle}` gives the first, and `tail -c "
+                                     f"+{middle + 1}` the rest"),
             (whole.replace(b"\n", b"\r\n"), "as text"), (whole.replace(b"\r\n", b"\n"), "as text"),
             (whole.decode("latin-1").encode(), "as text"),
             (whole[:8] + b"\2" + whole[9:], "format 2"), (whole[:40], "before its first tick"),
