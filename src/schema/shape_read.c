@@ -56,7 +56,7 @@ static bool looks_like_number(const char *text) {
 
 static status wrong_type(shape_reader *reader, const datum *given, const char *expected) {
     static const char *const kinds[] = {"null", "false", "a number", "text", "a list", "an object"};
-    const char *text = given->kind == DATUM_TEXT && given->count < 32 ? given->text : "";
+    const char *text = given->text && given->count < 32 ? given->text : "";
     if ((looks_like_number(text) && strstr(expected, "number")) ||
         ((text_equal(text, "true") || text_equal(text, "false")) && strstr(expected, "true")))
         return REFUSE(reader->error, "wrong_type",

@@ -75,7 +75,7 @@ static uint32_t read_all(const recording *made, tape_reader *reader, bytes *rest
 static void any_pieces_give_every_input_though_the_reader_is_saved_between(void **state) {
     (void)state;
     for (uint64_t seed = 1; seed <= 40; seed++) {
-        recording made = record(seed, 1 + seed % 5, 60, NULL);
+        recording made = record(seed, 1 + (int64_t)seed % 5, 60, NULL);
         tape_reader reader = {0};
         buffer saved = {0};
         uint64_t random = seed;
