@@ -222,7 +222,7 @@ WHERE end_tick >= w.first_tick AND i.tick >= w.first_tick - 1;
 CREATE VIEW totalled_episodes AS
 SELECT e.*, w.first_tick, count(*) OVER whole AS episodes, sum(count) OVER whole AS all_count,
        min(start_tick) OVER whole AS first_start, max(end_tick) OVER whole AS last_end,
-       sum(time_us) OVER whole AS all_time_us,
+       sum(e.time_us) OVER whole AS all_time_us,
        (sum(harm * NOT mild) OVER whole + 50) / 100 AS grave_harm,
        (sum(harm) OVER whole + 50) / 100 AS all_harm,
        row_number() OVER (PARTITION BY e.world_id, finding

@@ -27,6 +27,11 @@ INSERT INTO definition_rows
 SELECT ?1, ?2, ifnull(max(seq), -1) + 1, ?3, ?4, 0, ?5, ?6 FROM definition_rows
 WHERE world_id = ?1 AND tick = ?2;
 
+-- The first tick from ?3 on which a session named ?2 runs.
+-- name: fork_session_start
+SELECT max(start_tick, ?3) FROM sessions
+WHERE world_id = ?1 AND name = ?2 AND ifnull(end_tick > ?3, 1) ORDER BY start_tick LIMIT 1;
+
 -- name: fork_request
 SELECT command, variant, target, x, y, z FROM execution_rows
 WHERE world_id = ?1 AND unit = ?2 AND tick <= ?3 AND seq = ?4 ORDER BY tick DESC LIMIT 1;

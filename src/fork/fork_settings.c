@@ -53,6 +53,9 @@ static status take_key(setter *set, const char **pointer, const char **key, erro
                       "a fork can change one definition, such as /capacity or /plans/NAME, or a "
                       "session's plan or sources, such as /sessions/NAME/inline_plan");
     TRY(find_session(set, &name, error));
+    TRY(database_integer(set->db, "fork_session_start",
+                         CELLS(int_cell(set->origin), text_cell(name), int_cell(set->tick)),
+                         &set->tick, error));
     *key = joined(set, text_equal(part, "inline_plan") ? "plan" : part, name);
     return STATUS_OK;
 }
@@ -88,19 +91,22 @@ static status apply(setter *set, const char *pointer, const json_t *value, error
     return status;
 }
 
-static status apply_all(setter *set, const json_t *settings, const json_t *patch, error *error) {
+static status apply_all(setter *set, const json_t *settings, json_t *patch, error *error) {
     world_entry known;
     const char *pointer;
     json_t *value;
     TRY(catalogue_get(set->db, set->origin, &known, error));
     set->last_tick = known.recorded_tick;
     set->tick = MIN(MAX(json_integer_at(patch, "tick"), known.first_tick), set->last_tick);
+    int64_t asked = set->tick;
     json_object_foreach ((json_t *)settings, pointer, value) {
         status status = apply(set, pointer, value, error);
         if (status == STATUS_BAD_INPUT)
             return REFUSE(error, error->code, "%.200s: %s", pointer, error->message);
         TRY(status);
     }
+    if (set->tick > asked)
+        json_put(patch, "tick", json_integer(set->tick));
     return STATUS_OK;
 }
 

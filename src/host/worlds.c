@@ -141,12 +141,14 @@ status host_finish(host *host, int64_t world, error *error) {
 }
 
 static const field finish_fields[] = {
-    {FIELD(report, outcomes, reported_outcomes_shape), .help = "As the op `report` gives them."},
+    {FIELD(outcome_report, outcomes, reported_outcomes_shape),
+     .help = "As the op `report` gives them."},
     {0},
 };
-const shape finish_shape = {OBJECT("finish", report, finish_fields), .help = "How a match ended."};
+const shape finish_shape = {OBJECT("finish", outcome_report, finish_fields),
+                            .help = "How a match ended."};
 
-static status finish_game(live *live, report *last, error *error) {
+static status finish_game(live *live, outcome_report *last, error *error) {
     TRY(live_load(live, error));
     if (!live->entry.streamed) /* a game that has crashed will never finish its own */
         TRY(live_check_untaped(live, error));
@@ -165,7 +167,7 @@ static status finish_game(live *live, report *last, error *error) {
 
 status host_finish_game(host *host, int64_t world, const json_t *body, error *error) {
     document read = {0};
-    report last;
+    outcome_report last;
     status status = shape_read(body, document_home(&read), &finish_shape, &last, error);
     if (!status) {
         live *entered = host_enter(host, world);

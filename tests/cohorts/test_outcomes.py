@@ -42,7 +42,7 @@ def test_a_bad_report_finishes_nothing(daemon, outcomes, pointer):
 
 @pytest.mark.parametrize("sql, said", [
     ("SELECT 1", ":world"), ("SELECT 1, 2 WHERE :world", "one column"),
-    ("DELETE FROM world_rows WHERE id = :world", "SELECT"),
+    ("DELETE FROM world_rows WHERE id = :world", "DELETE"),
     ("SELECT count(*) FROM deths WHERE world_id = :world", "deths")])
 def test_sql_that_cant_run_is_refused(daemon, sql, said):
     refusal = daemon.post("/worlds", {"muster": 1, "outcomes": {"x": sql}}, 400)

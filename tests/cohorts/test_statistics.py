@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 from pytest import approx
-from scipy import stats
+from scipy import optimize, stats
 
 from harness import Daemon, muster, muster_json
 from night import HUNT, by_value, interval, match
@@ -26,7 +26,9 @@ def draw(rng, count, shift):
 
 
 def t_interval(values):
-    return stats.t.interval(0.95, len(values) - 1, stats.tmean(values), stats.sem(values))
+    """From scipy's distribution, since its own inverse is good to only about nine digits."""
+    t = optimize.brentq(lambda t: stats.t.sf(t, len(values) - 1) - 0.025, 1, 20, xtol=1e-14)
+    return [stats.tmean(values) + side * t * stats.sem(values) for side in (-1, 1)]
 
 
 def wilson(values):

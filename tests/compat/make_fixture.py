@@ -27,7 +27,7 @@ def record(db):
         daemon.post("/worlds/1/fork", {"tick": 130, "ops": [
             op("define", capacity={"default": 1})]}, 201)
         daemon.post(f"/worlds/{daemon.create(fixture('squad'))}/ticks", [{}] * 40)
-        daemon.post("/worlds/3/finish")
+        daemon.post("/worlds/3/finish", {"outcomes": {"won": True}})
 
 
 def main():

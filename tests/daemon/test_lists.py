@@ -246,7 +246,6 @@ def test_odd_names_filter_exactly(shared):
 
 @pytest.mark.parametrize("query, code, hint", [
     ("events?untit=ada", "unknown_parameter", '"unit"'),
-    ("events?label.map=keep", "unknown_parameter", "label.map"),
     ("events?unit=a&unit=b", "bad_parameter", "twice"),
     ("events?unit=", "bad_parameter", "unit"),
     ("events?unit=%FF", "bad_parameter", "UTF-8"),

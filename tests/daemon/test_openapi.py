@@ -116,6 +116,7 @@ def change_everything(ask):
     assert ask("GET", "/outcomes?format=csv").count(b"\n") > 2
     assert ask("GET", "/events?label.map=keep&forks=false&limit=1")["items"]
     assert ask("GET", "/problems?label.map=keep")["items"] is not None
+    assert ask("GET", "/cohorts?by=map")["items"]
     assert ask("GET", "/events?label.map=kepe")["code"] == "unknown_label"
     ask("GET", f"/worlds/{world}/stream?from=20")
     past_the_end = ask("GET", f"/worlds/{world}")["tick"] + 1

@@ -37,7 +37,7 @@ static attribute *find(attribute *all, uint32_t count, const name *key) {
     return NULL;
 }
 
-bool report_is_known(const world *world, const report *given) {
+bool report_is_known(const world *world, const outcome_report *given) {
     EACH (each, given->outcomes) {
         const attribute *had = find(world->outcomes.items, world->outcomes.count, each->key);
         if (!had || had->value != amount_of(&each->value))
@@ -61,7 +61,7 @@ static void set_outcome(world *world, attribute given) {
         array_push(world->facts.outcomes, given);
 }
 
-bool report_fits(const world *world, const report *given) {
+bool report_fits(const world *world, const outcome_report *given) {
     uint32_t count = world->outcomes.count;
     EACH (each, given->outcomes)
         count += !find(world->outcomes.items, world->outcomes.count, each->key);
@@ -69,7 +69,7 @@ bool report_fits(const world *world, const report *given) {
 }
 
 static op_result apply_report(world *world, const void *fields) {
-    const report *given = fields;
+    const outcome_report *given = fields;
     budget_charge(world->budget, (int64_t)OUTCOMES_MAX * given->outcomes.count);
     if (!report_fits(world, given))
         return op_rejected(world, "too_many_outcomes");
@@ -79,12 +79,12 @@ static op_result apply_report(world *world, const void *fields) {
 }
 
 static const field report_fields[] = {
-    {FIELD(report, outcomes, reported_outcomes_shape), .required = true,
+    {FIELD(outcome_report, outcomes, reported_outcomes_shape), .required = true,
      .help = "Numbers by name. True is 1, and false is 0."},
     {0},
 };
 const op_kind report_op = {
-    {OBJECT("report", report, report_fields),
+    {OBJECT("report", outcome_report, report_fields),
      .help = "Gives the match's outcomes so far. The last value of each stands. Rejected as "
              "`too_many_outcomes`, past 256."},
     apply_report,

@@ -39,13 +39,13 @@ typedef struct {
 
 typedef struct {
     LIST(reported_outcome) outcomes;
-} report;
+} outcome_report;
 
 extern const char *const better_words[];
 extern const shape outcome_specs_shape, reported_outcomes_shape;
 extern const op_kind report_op;
 
 /* Whether a world has each of a report's values already. */
-bool report_is_known(const world *world, const report *given);
+bool report_is_known(const world *world, const outcome_report *given);
 /* Whether it would stay within OUTCOMES_MAX. */
-bool report_fits(const world *world, const report *given);
+bool report_fits(const world *world, const outcome_report *given);

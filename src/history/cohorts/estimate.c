@@ -171,7 +171,8 @@ contrast contrast_of(sample own, sample baseline, figure_scale scale, bool paire
         paired = !own.items[i].bottom == !baseline.items[i].bottom;
     if (scale == SCALE_YES_OR_NO)
         return paired ? contrast_paired_tallies(own, baseline, a.count) : contrast_tallies(a, b);
-    if (scale != SCALE_NUMBER && a.value == b.value && (a.value == 0 || (scale == SCALE_SHARE && a.value == 1)))
+    if (scale != SCALE_NUMBER && a.value == b.value &&
+        (a.value == 0 || (scale == SCALE_SHARE && a.value == 1)))
         return (contrast){around(0, NAN, a.count), 1, 1};
     return paired ? contrast_paired_means(own, baseline, a, b) : contrast_means(a, b);
 }

@@ -111,7 +111,7 @@ const shape finding_reply = {REPLY("Finding", "Trouble found in the record.",
     {"worst_at", TEXT, OR_NULL}, {"setting", TEXT, OR_NULL}, {"evidence", DETAILS, OR_NULL},
     {"problem", NAME, OR_NULL})};
 
-const shape outcome_reply = {REPLY("Outcome", "A number for a whole match, or why there is none.",
+const shape outcome_reply = {REPLY("RecordedOutcome", "A number for a whole match, or why there is none.",
     {"world_id", WHOLE}, {"name", NAME}, {"value", REAL, OR_NULL}, {"better", TEXT, OR_NULL},
     {"tick", WHOLE, OR_NULL}, {"missing", TEXT, OR_NULL})};
 

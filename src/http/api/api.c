@@ -2,6 +2,7 @@
 #include "engine/tick/scenario.h"
 #include "fork/fork.h"
 #include "format/shape_json.h"
+#include "history/cohorts/cohorts.h"
 #include "history/state/definitions.h"
 #include "history/state/state.h"
 #include "history/why/why.h"
@@ -296,6 +297,8 @@ const route api_routes[] = {
      NULL, &fork_reply, &fork_patch_shape, ROUTE_CREATES | ROUTE_JOB, .work = WORK_LONG},
     {"GET", "/problems", api_problems, "Findings, grouped by their cause, most harmful first",
      "*", &problems_reply},
+    {"GET", "/cohorts", api_cohorts, "The worlds of each value of a label, compared",
+     "*", &cohorts_reply, .work = WORK_LONG},
     {"GET", "/sql", api_sql, "Read the record with one SQL query",
      "q format timeout_ms *", &sql_reply, .work = WORK_LONG},
     {"GET", "/compare", api_compare, "Compare two worlds", "a b format", &comparison_reply,

@@ -1,5 +1,6 @@
 /* The API's lists: a page of JSON, counts by group, or every row as CSV or NDJSON. */
 #include "format/csv.h"
+#include "history/cohorts/cohorts.h"
 #include "history/common/columns.h"
 #include "history/findings/problems.h"
 #include "history/lists/pruned.h"
@@ -181,4 +182,22 @@ status api_list(exchange *exchange, const list_kind *kind, error *error) {
 
 status api_problems(exchange *exchange, error *error) {
     return read_list(exchange, list_find("findings"), answer_problems, error);
+}
+
+status api_read_cohorts(exchange *exchange, json_t **out, error *error) {
+    database *db;
+    TRY(exchange_read(exchange, ALL_WORLDS, &db, error));
+    status status = exchange_read_at_length(db, error);
+    database_set_deadline(db, clock_steady_us() + LONG_DEADLINE_US);
+    if (!status)
+        status =
+            cohorts_get(db, exchange->query, clock_steady_us() + FINDINGS_READING_US, out, error);
+    return exchange_read_end(exchange, db, status);
+}
+
+status api_cohorts(exchange *exchange, error *error) {
+    json_t *cohorts;
+    TRY(api_read_cohorts(exchange, &cohorts, error));
+    exchange_json(exchange, 200, cohorts);
+    return STATUS_OK;
 }

@@ -1,4 +1,5 @@
 #include "http/api/openapi.h"
+#include "history/cohorts/cohorts.h"
 
 #include "engine/state/facts.h"
 #include "format/shape_schema.h"
@@ -37,6 +38,11 @@ static const struct {
     {"buckets", &whole_shape, "How many, at most."},
     {"a", &whole_shape, "A world's id.", true},
     {"b", &whole_shape, "Another's.", true},
+    {"by", &text_shape, "The label whose values are the cohorts; or several, with commas.", true},
+    {"baseline", &text_shape, "The cohort to compare with. By default, the first."},
+    {"candidate", &text_shape, "Compares only this cohort, by default with the one before it."},
+    {"higher", &text_shape, "The figures that are better higher, with commas."},
+    {"lower", &text_shape, "Those that are better lower."},
     {"q", &text_shape, "One SELECT, which may have parameters such as :name.", true},
     {"timeout_ms", &whole_shape, "How long it may run: 10,000 by default, and at most 25,000."},
 };
@@ -115,7 +121,9 @@ static json_t *route_parameters(schema_book *book, const route *route) {
     for (const char *at = route->pattern; (at = strchr(at, '{')); at++)
         json_array_append_new(
             all, route_parameter(book, arena_text(&names, at + 1, strcspn(at + 1, "}")), true));
-    for (const char *at = route->parameters; at && *at; at += strcspn(at, " "), at += *at == ' ')
+    const char *listed =
+        route->handle == api_cohorts ? COHORT_PARAMETERS " label.KEY" : route->parameters;
+    for (const char *at = listed; at && *at; at += strcspn(at, " "), at += *at == ' ')
         json_array_append_new(
             all, route_parameter(book, arena_text(&names, at, strcspn(at, " ")), false));
     arena_free(&names);

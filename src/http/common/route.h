@@ -56,6 +56,7 @@ status api_frames(exchange *exchange, error *error);
 status api_scenery(exchange *exchange, error *error);
 status api_digest(exchange *exchange, error *error);
 status api_problems(exchange *exchange, error *error);
+status api_cohorts(exchange *exchange, error *error);
 status api_trends(exchange *exchange, error *error);
 status api_timeline(exchange *exchange, error *error);
 status api_compare(exchange *exchange, error *error);
@@ -72,6 +73,8 @@ status api_post_tape(exchange *exchange, error *error);
 status api_ask_tape(exchange *exchange, error *error);
 status api_sql(exchange *exchange, error *error);
 status api_health(exchange *exchange, error *error);
+/* The answer of api_cohorts. */
+status api_read_cohorts(exchange *exchange, json_t **out, error *error);
 /* `GET /{list}`. */
 status api_list(exchange *exchange, const list_kind *kind, error *error);
 /* Refuses an order for a world or a session that doesn't exist, fills in its world, and makes sure

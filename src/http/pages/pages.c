@@ -101,6 +101,6 @@ static const route static_files[] = {
     {0},
 };
 
-const route *const page_routes[] = {world_pages,     map_pages, history_pages, replay_pages,
-                                    reference_pages, sql_pages, sign_in_pages, static_files,
-                                    metrics_routes,  NULL};
+const route *const page_routes[] = {world_pages,     map_pages,      history_pages, replay_pages,
+                                    reference_pages, sql_pages,      cohort_pages,  sign_in_pages,
+                                    static_files,    metrics_routes, NULL};

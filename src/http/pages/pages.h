@@ -6,7 +6,7 @@
 #include "report/page.h"
 
 extern const route world_pages[], map_pages[], history_pages[], replay_pages[], reference_pages[],
-    sql_pages[];
+    sql_pages[], cohort_pages[];
 
 /* Answers with www/pages/NAME/page.html, filled from `model`, which it borrows. */
 status pages_render(exchange *exchange, unsigned code, const char *name, json_t *model,
