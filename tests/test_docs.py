@@ -87,7 +87,7 @@ def test_the_morning_goes_from_a_new_problem_to_a_gate(tmp_path):
     commands = sum(follow(text, tmp_path) for language, text in blocks(DOCS / "cohorts.md")
                    if language == "console")
     assert commands == (DOCS / "cohorts.md").read_text().count("\n$ ") > 0
-    assert 'tests="3" failures="3"' in (tmp_path / "gate.xml").read_text()
+    assert 'tests="4" failures="3"' in (tmp_path / "gate.xml").read_text()
 
 
 def test_each_sql_example_gives_rows(db):

@@ -58,6 +58,11 @@ ALTER TABLE world_rows ADD COLUMN sender INTEGER;
 ALTER TABLE world_rows ADD COLUMN set_aside TEXT;
 ALTER TABLE world_rows ADD COLUMN set_aside_detail TEXT;
 
+-- The record stops before its match did: it is of a clip, a ring or a crash.
+ALTER TABLE world_rows ADD COLUMN partial INTEGER NOT NULL DEFAULT 0;
+-- `muster run` played it, so its scenario and its seed decided all that happened.
+ALTER TABLE world_rows ADD COLUMN scripted INTEGER NOT NULL DEFAULT 0;
+
 -- Each world that came from a tape.
 CREATE TABLE tape_rows (
     world_id INTEGER PRIMARY KEY,
@@ -103,9 +108,9 @@ CREATE TABLE measure_rows (
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE summary_rows (
-    world_id INTEGER PRIMARY KEY,
-    version INTEGER NOT NULL, first_tick INTEGER NOT NULL,
-    data BLOB NOT NULL
+    world_id INTEGER, first_tick INTEGER,       -- the one from tick 0 outlasts a prune too
+    version INTEGER NOT NULL, data BLOB NOT NULL,
+    PRIMARY KEY (world_id, first_tick)
 ) STRICT;
 
 -- Format 1's digests hold findings of their own.

@@ -16,7 +16,7 @@ SELECT ?1, tick, seq, name, context, controller, squad, iif(end_tick < ?3, end_t
 FROM session_rows WHERE world_id = ?2 AND tick < ?3 ORDER BY tick, seq;
 
 -- name: end_fork
-UPDATE world_rows SET forking = 0, diverged_tick = ?2 WHERE id = ?1;
+UPDATE world_rows SET forking = 0, diverged_tick = ?2, partial = ?3 WHERE id = ?1;
 DELETE FROM note_rows WHERE world_id = ?1;
 
 -- name: find_half_made_worlds

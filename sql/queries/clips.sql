@@ -65,14 +65,14 @@ VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
 
 -- name: clip_world
 SELECT id, uuid, name, labels, plugins, seed, rules_version, created_ms, ?4, ?5, origin_uuid,
-       fork_tick, patched_ops, diverged_tick
+       fork_tick, patched_ops, diverged_tick, partial OR NOT finished OR ?5 < tick
 FROM world_rows WHERE id = ?1;
 
 -- name: put_clipped_world
 INSERT INTO world_rows (id, uuid, name, labels, plugins, seed, rules_version, created_ms,
                         first_tick, tick, recorded_tick, origin_uuid, fork_tick, patched_ops,
-                        diverged_tick, finished)
-VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?10, ?11, ?12, ?13, ?14, 1);
+                        diverged_tick, partial, finished)
+VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?10, ?11, ?12, ?13, ?14, ?15, 1);
 
 -- Importing. The world counts as deleted until it is whole, so a crash leaves nothing behind.
 
@@ -87,8 +87,8 @@ INSERT INTO removal_rows VALUES (?1, -1, ?2 + 1);
 -- name: put_imported_world
 INSERT INTO world_rows (id, origin_uuid, name, labels, plugins, seed, rules_version, created_ms,
                         first_tick, tick, recorded_tick, fork_tick, patched_ops, diverged_tick,
-                        finished, imported, uuid)
-SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?10, ?12, ?13, ?14, 1, 1,
+                        partial, finished, imported, uuid)
+SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?10, ?12, ?13, ?14, ?15, 1, 1,
        printf('%s-%s-4%s-%x%s-%s', substr(digits, 1, 8), substr(digits, 9, 4),
               substr(digits, 13, 3), 8 + (random() & 3), substr(digits, 16, 3),
               substr(digits, 19, 12))

@@ -3,9 +3,10 @@
 -- Those from id ?1 to ?2 whose labels include the object ?3. With ?4, no fork, and no import of a world
 -- that is here too.
 -- name: wanted_worlds
-SELECT id, labels, seed, finished, forking, first_tick, created_ms AS first_ms,
-       last.wall_ms AS last_ms, last.hash
-FROM world_rows w LEFT JOIN tick_rows last ON last.world_id = w.id AND last.tick = w.tick
+SELECT id, labels, seed, name, scripted, origin_uuid, uuid, finished AND NOT partial AS finished, forking,
+       first_tick, created_ms AS first_ms,
+       (SELECT wall_ms FROM tick_rows WHERE world_id = w.id AND tick = w.tick) AS last_ms
+FROM world_rows w
 WHERE id BETWEEN ?1 AND ?2
     AND NOT (?4 AND (fork_tick IS NOT NULL OR EXISTS (
         SELECT 1 FROM world_rows WHERE uuid = w.origin_uuid)))
@@ -33,8 +34,14 @@ SELECT name, value, tick, missing FROM outcomes WHERE world_id = ?;
 -- name: put_measured_outcome
 REPLACE INTO measure_rows VALUES (?1, ?2, ?3, ?6);
 
+-- name: mark_scripted
+UPDATE world_rows SET scripted = 1 WHERE id = ?;
+
+-- The one from tick ?3; but with ?4, rather the one from tick 0.
 -- name: get_summary
-SELECT data FROM summary_rows WHERE world_id = ?1 AND version = ?2 AND first_tick = ?3;
+SELECT first_tick, data FROM summary_rows
+WHERE world_id = ?1 AND version = ?2 AND (first_tick = ?3 OR ?4 AND first_tick = 0) ORDER BY first_tick;
 
 -- name: put_summary
-REPLACE INTO summary_rows VALUES (?, ?, ?, ?);
+DELETE FROM summary_rows WHERE world_id = ?1 AND first_tick > 0;
+REPLACE INTO summary_rows VALUES (?1, ?3, ?2, ?4);

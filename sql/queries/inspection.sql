@@ -156,7 +156,8 @@ SELECT 1 FROM world_rows WHERE id = ?1 AND NOT forking;
 
 -- name: forget_inspection
 DELETE FROM episode_rows WHERE world_id = ?1;
-DELETE FROM summary_rows WHERE world_id = ?1;
+DELETE FROM summary_rows
+WHERE world_id = ?1 AND first_tick = (SELECT first_tick FROM world_rows WHERE id = ?1);
 
 -- name: get_episodes
 SELECT number, finding, problem, kind, session_id, session, unit, target, batch, command, reason,

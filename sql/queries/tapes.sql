@@ -12,7 +12,7 @@ WHERE id = ?1;
 INSERT INTO tape_rows VALUES (?1, 0, ?8, ?9);
 
 -- name: end_tape_import
-UPDATE world_rows SET forking = 0 WHERE id = ?1;
+UPDATE world_rows SET forking = 0, partial = ?2 OR ?5 WHERE id = ?1;
 UPDATE tape_rows SET cut_short = ?2 WHERE world_id = ?1;
 INSERT INTO import_rows SELECT id, ?3, ?4 FROM world_rows WHERE id = ?1;
 DELETE FROM note_rows WHERE world_id = ?1;
@@ -22,3 +22,4 @@ SELECT opening, place FROM tape_rows WHERE world_id = ? AND place IS NOT NULL;
 
 -- name: set_tape_place
 UPDATE tape_rows SET place = ?2 WHERE world_id = ?1;
+UPDATE world_rows SET partial = 1 WHERE id = ?1 AND ?3;

@@ -42,6 +42,7 @@ typedef enum {
     FLAG_CANDIDATE,
     FLAG_HIGHER,
     FLAG_LOWER,
+    FLAG_IGNORE,
     FLAG_GATE,
     FLAG_WORLD,
     FLAG_SESSION,

@@ -58,9 +58,12 @@ static void print_cohorts(const json_t *cohorts) {
                        json_is_true(json_object_get(each, "baseline")) ? ", the baseline"
                        : json_is_true(json_object_get(each, "paired")) ? ", paired by seed"
                                                                        : "");
-        if (json_integer_at(each, "repeats"))
-            cli_print_line("  repeats of the same matches, which are left out: %" PRId64,
-                           json_integer_at(each, "repeats"));
+        if (json_integer_at(each, "matches") < worlds)
+            cli_print_line("  Some share a seed or a recording, so they count as %" PRId64 ".",
+                           json_integer_at(each, "matches"));
+        if (json_integer_at(each, "begun_late"))
+            cli_print_line("  Of its matches, %" PRId64 " lack their first ticks.",
+                           json_integer_at(each, "begun_late"));
         json_decref(name);
         json_decref(unfinished);
     }
@@ -97,6 +100,8 @@ void cohort_text_print(const json_t *cohorts) {
         cli_print_line("%s%s%s%s", json_text_at(each, "title"), better ? " (" : "",
                        better ? better : "", better ? " is better)" : "");
         print_rows(each, &of_figures);
+        if (json_text_at(each, "missing"))
+            cli_print_line("  Where there is none, %s.", json_text_at(each, "missing"));
     }
     puts(count ? "\nProblems, as harm per hour played" : "\nNo problems were found");
     for (i = 0; i < MIN(count, PROBLEMS_SHOWN); i++)

@@ -7,8 +7,13 @@
 #include "os/log.h"
 
 static const flag_parameter own_flags[] = {
-    {FLAG_BY, "by"},         {FLAG_BASELINE, "baseline"}, {FLAG_CANDIDATE, "candidate"},
-    {FLAG_HIGHER, "higher"}, {FLAG_LOWER, "lower"},       {0},
+    {FLAG_BY, "by"},
+    {FLAG_BASELINE, "baseline"},
+    {FLAG_CANDIDATE, "candidate"},
+    {FLAG_HIGHER, "higher"},
+    {FLAG_LOWER, "lower"},
+    {FLAG_IGNORE, "ignore"},
+    {0},
 };
 
 static status read_cohorts(const arguments *given, json_t **out, error *error) {
@@ -25,14 +30,19 @@ static status read_cohorts(const arguments *given, json_t **out, error *error) {
     return status;
 }
 
+/* So that CI doesn't show an earlier run's file. */
+static int report_unjudged(const arguments *given, const char *cause, int exit_status) {
+    error error;
+    return cli_write_junit(given, "cohorts", &(junit_case){"gate", cause, true}, 1, &error)
+               ? cli_fail(NULL, &error)
+               : exit_status;
+}
+
 static int report_gate(const arguments *given, const json_t *gate) {
     const char *doubt = json_text_at(gate, "reason");
     if (doubt) {
-        error error;
         log_line("the gate can't judge: %s", doubt);
-        return cli_write_junit(given, "cohorts", &(junit_case){"gate", doubt, true}, 1, &error)
-                   ? cli_fail(NULL, &error)
-                   : EXIT_BAD_INPUT;
+        return report_unjudged(given, doubt, EXIT_BAD_INPUT);
     }
     if (!given->texts[FLAG_JSON])
         puts("");
@@ -43,7 +53,7 @@ static int cohorts(const arguments *given) {
     json_t *answer;
     error error;
     if (read_cohorts(given, &answer, &error))
-        return cli_fail(NULL, &error);
+        return report_unjudged(given, error.message, cli_fail(NULL, &error));
     (given->texts[FLAG_JSON] ? cli_print_json : cohort_text_print)(answer);
     int exit_status = given->texts[FLAG_GATE] || given->texts[FLAG_JUNIT]
                           ? report_gate(given, json_object_get(answer, "gate"))
@@ -59,7 +69,7 @@ const subcommand cohorts_command = {
     .examples = "muster cohorts --db night.db --by build\n"
                 "muster cohorts --db night.db --by build --candidate 1042 --gate --junit gate.xml",
     .flags = TAKES(PLUGIN) | TAKES(DB) | TAKES_WORLD_FILTERS | TAKES(BY) | TAKES(BASELINE) |
-             TAKES(CANDIDATE) | TAKES(HIGHER) | TAKES(LOWER) | TAKES(GATE) | TAKES(JUNIT) |
-             TAKES(JSON),
+             TAKES(CANDIDATE) | TAKES(HIGHER) | TAKES(LOWER) | TAKES(IGNORE) | TAKES(GATE) |
+             TAKES(JUNIT) | TAKES(JSON),
     .run = cohorts,
 };

@@ -21,7 +21,7 @@ static status record_tick_0(const scenario *given, const extensions *plugins, ta
         tape_writer_stretch(*out, (tape_entry){-1});
         if (!tape_writer_tick(*out, (tape_entry){0, 0, facts->hash, buffer_bytes(&input)}))
             status = FAIL(error, STATUS_TOO_LARGE, "too_large", "its baked level is over 256 MiB");
-        tape_writer_end(*out);
+        tape_writer_end(*out, false);
     }
     world_destroy(trial);
     array_free(encoded);

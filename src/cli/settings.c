@@ -65,8 +65,10 @@ static status multiply(json_t **combinations, const char *text, error *error) {
                       "expected a JSON pointer of at most %d bytes and its values, such as "
                       "/capacity/default=1,2",
                       NAME_MAX_BYTES);
-    if (json_object_getn(first, text, length))
-        return REFUSE(error, "usage", "that pointer is given twice");
+    const char *earlier;
+    json_object_foreach (first, earlier, key)
+        if (strncmp(earlier, text, length) == 0 && (!earlier[length] || earlier[length] == '/'))
+            return REFUSE(error, "usage", "that would set %s twice", earlier);
     if (json_object_size(first) == COHORT_KEYS_MAX)
         return REFUSE(error, "usage", "the limit is %d pointers", COHORT_KEYS_MAX);
     json_t *values = read_values(text + length + 1), *more = json_array(), *before, *value;

@@ -126,7 +126,9 @@ static status create_world(crew *crew, uint32_t number, int64_t *world, error *e
                  json_integer(sweep->seeds.items[number / sweep->variants.count]));
     status status = host_create_world(crew->host, scenario, world, error);
     json_decref(scenario);
-    return status || number ? status : start_upkeep(crew, *world, error);
+    TRY(status);
+    TRY(store_run(host_store(crew->host), "mark_scripted", CELLS(int_cell(*world)), error));
+    return number ? STATUS_OK : start_upkeep(crew, *world, error);
 }
 
 static void count_ticks(crew *crew, int64_t more) {

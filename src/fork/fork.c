@@ -190,7 +190,8 @@ static status conclude(fork_maker *maker, json_t *about, error *error) {
         MIN(maker->origin.diverged_tick,
             json_is_null(difference) ? INT64_MAX : json_integer_at(difference, "tick"));
     return store_run(maker->host->store, "end_fork",
-                     CELLS(int_cell(maker->id), int_cell_if(diverged < INT64_MAX, diverged)),
+                     CELLS(int_cell(maker->id), int_cell_if(diverged < INT64_MAX, diverged),
+                           int_cell(maker->origin.partial)),
                      error);
 }
 

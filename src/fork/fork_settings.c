@@ -13,11 +13,24 @@ typedef struct {
     json_t *edited; /* a set of definitions */
 } setter;
 
-static const char *joined(setter *set, const char *kind, const char *name) {
-    json_t *text = json_sprintf("%s %s", kind, name);
-    const char *key = arena_text(&set->home, json_string_value(text), json_string_length(text));
+/* Takes the text. */
+static const char *kept(setter *set, json_t *text) {
+    const char *copy = arena_text(&set->home, json_string_value(text), json_string_length(text));
     json_decref(text);
-    return key;
+    return copy;
+}
+
+static const char *joined(setter *set, const char *kind, const char *name) {
+    return kept(set, json_sprintf("%s %s", kind, name));
+}
+
+/* For a message. */
+static const char *pointer_to(setter *set, const char *key) {
+    int length = (int)strcspn(key, " ");
+    const char *session = definitions_session_of(key);
+    return kept(set, session ? json_sprintf("/sessions/%s/%.*s", session, length, key)
+                             : json_sprintf("/%.*s%s%s", length, key, key[length] ? "/" : "",
+                                            key + length + !!key[length]));
 }
 
 /* A place in the scenario's `sessions` stands for the session that is there. */
@@ -71,7 +84,7 @@ static status find_definition(setter *set, const char *key, json_t **out, neares
                                 error));
         *out = json_deep_copy(json_given(standing, key));
         json_object_foreach (standing, other, value)
-            nearest_offer(near, arena_text(&set->home, other, strlen(other)));
+            nearest_offer(near, pointer_to(set, other));
         json_decref(standing);
     }
     return STATUS_OK;
@@ -80,11 +93,11 @@ static status find_definition(setter *set, const char *key, json_t **out, neares
 static status apply(setter *set, const char *pointer, const json_t *value, error *error) {
     const char *key;
     TRY(take_key(set, &pointer, &key, error));
-    nearest near = {.given = key};
+    nearest near = {.given = pointer_to(set, key)};
     json_t *definition = json_incref(json_object_get(set->edited, key));
     TRY(find_definition(set, key, &definition, &near, error));
     if (!definition && strchr(key, ' '))
-        return REFUSE(error, "bad_pointer", "the recording has no \"%.200s\"%s", key,
+        return REFUSE(error, "bad_pointer", "the recording has no \"%.200s\"%s", near.given,
                       nearest_hint(&near));
     status status = json_pointer_set(&definition, pointer, value, error);
     json_put(set->edited, key, definition);

@@ -1,5 +1,7 @@
 #include "format/json_pointer.h"
 
+#include "base/names.h"
+
 const char *json_pointer_next(const char **pointer, arena *home) {
     if (!**pointer)
         return NULL;
@@ -15,13 +17,29 @@ const char *json_pointer_next(const char **pointer, arena *home) {
 
 static status find_index(const json_t *array, const char *key, size_t *out, error *error) {
     size_t count = json_array_size(array);
-    *out = strcmp(key, "-") == 0 ? count : strtoul(key, NULL, 10);
-    if (strcmp(key, "-") == 0 || (*key && !key[strspn(key, "0123456789")] && *out < count))
+    bool counted = *key && !key[strspn(key, "0123456789")];
+    *out = counted ? strtoul(key, NULL, 10) : 0;
+    while (!counted && *out < count &&
+           !text_equal(json_text_at(json_array_get(array, *out), "name"), key))
+        ++*out;
+    if (*out < count || text_equal(key, "-"))
         return STATUS_OK;
     return REFUSE(
         error, "bad_pointer",
-        "this is a list of %zu, so expected a place in it, counted from 0; got \"%.128s\"", count,
-        key);
+        "this is a list of %zu, so expected an item's name, or its place from 0; got \"%.128s\"",
+        count, key);
+}
+
+/* A null that removes nothing stays, so that the document's reader sees a misspelt key. */
+static void replace(json_t *part, const char *key, size_t index, json_t *inner) {
+    if (index < json_array_size(part))
+        json_array_set(part, index, inner);
+    else if (json_is_array(part))
+        json_array_append(part, inner);
+    else if (json_is_null(inner) && json_object_get(part, key))
+        json_object_del(part, key);
+    else
+        json_object_set(part, key, inner);
 }
 
 static status set(json_t **part, const char *pointer, const json_t *value, arena *home,
@@ -42,11 +60,8 @@ static status set(json_t **part, const char *pointer, const json_t *value, arena
     json_t *inner = json_incref(json_is_array(*part) ? json_array_get(*part, index)
                                                      : json_object_get(*part, key));
     status status = error_within(error, set(&inner, pointer, value, home, error), key);
-    if (!status && json_is_array(*part))
-        index < json_array_size(*part) ? json_array_set(*part, index, inner)
-                                       : json_array_append(*part, inner);
-    else if (!status)
-        json_is_null(inner) ? json_object_del(*part, key) : json_object_set(*part, key, inner);
+    if (!status)
+        replace(*part, key, index, inner);
     json_decref(inner);
     return status;
 }

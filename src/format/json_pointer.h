@@ -8,5 +8,5 @@ const char *json_pointer_next(const char **pointer, arena *home);
 
 /* Puts a copy of `value` at the pointer, below `*document`, which may be NULL and is replaced if
  * the pointer is empty. It makes any objects that are missing on the way, and `-` appends to an
- * array. A null removes an object's member. */
+ * array. An item of an array may be given by its `name`. A null removes an object's member. */
 status json_pointer_set(json_t **document, const char *pointer, const json_t *value, error *error);

@@ -59,7 +59,8 @@ static status play_rest(host *host, int64_t world, tape_file *tape, tape_survey 
     time_stamp now = age_clock_stamp(&host->ages);
     return store_run(host->store, "end_tape_import",
                      CELLS(int_cell(world), int_cell(tape->reader.last != TAPE_END),
-                           int_cell(now.wall_ms), int_cell(now.skew_ms)),
+                           int_cell(now.wall_ms), int_cell(now.skew_ms),
+                           int_cell(tape->reader.broke_off)),
                      error);
 }
 
@@ -177,9 +178,10 @@ static status take_piece(live *live, tape_piece *piece, error *error) {
     if (piece->tape.reader.offset > piece->receipt->offset) {
         buffer place = {0};
         tape_place_make(&piece->tape.reader, &place);
-        status status =
-            store_run(live->host->store, "set_tape_place",
-                      CELLS(int_cell(live->id), blob_cell(buffer_bytes(&place))), error);
+        status status = store_run(live->host->store, "set_tape_place",
+                                  CELLS(int_cell(live->id), blob_cell(buffer_bytes(&place)),
+                                        int_cell(piece->tape.reader.broke_off)),
+                                  error);
         array_free(place);
         TRY(status);
         note_place(piece);

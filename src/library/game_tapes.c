@@ -61,7 +61,7 @@ static const void *save(muster_world *game, const tape_writer *ring, size_t *siz
     if (!ring)
         return give(NULL, size);
     array_free(game->saved);
-    tape_writer_save(ring, &game->saved);
+    tape_writer_save(ring, !game->finished, &game->saved);
     return give(&game->saved, size);
 }
 
@@ -108,7 +108,7 @@ bool muster_tape_end(muster_world *world) {
     if (!has_stream(world))
         return false;
     if (!world->stream_ended)
-        tape_writer_end(world->stream);
+        tape_writer_end(world->stream, false);
     world->stream_ended = true;
     return true;
 }

@@ -53,7 +53,7 @@ static json_t *make_row(const json_t *cohort, const json_t *figure, const json_t
     const char *verdict = json_text_at(judged, "verdict"),
                *leaning = json_text_at(judged, "leaning");
     double value = number_at(figure, "value");
-    int64_t worlds = json_integer_at(figure, "worlds"), all = json_integer_at(cohort, "worlds");
+    int64_t worlds = json_integer_at(figure, "matches"), all = json_integer_at(cohort, "matches");
     return json_pack(
         "{sO so so so so sb ss? so? sO?}", "cohort", json_object_get(cohort, "value"), "value",
         isnan(value)
@@ -109,14 +109,17 @@ static void add_figure(json_t *figures, const json_t *items, json_t *title, bool
     json_t *rows = json_array(), *cohort;
     const json_t *first = figure_at(json_array_get(items, 0), path);
     bool telling = !path[2] || json_array_size(items) == 1 || json_given(first, "better");
+    const json_t *missing = NULL;
     size_t i;
     json_array_foreach (items, i, cohort) {
         const json_t *figure = figure_at(cohort, path);
+        if (!missing && !json_given(figure, "value"))
+            missing = json_object_get(figure, "missing");
         telling |= !json_equal(json_object_get(figure, "value"), json_object_get(first, "value"));
         json_array_append_new(rows, make_row(cohort, figure, figure, percent));
     }
     place_rows(rows);
-    json_t *made = json_pack("{so sO? so}", "title", title, "better",
+    json_t *made = json_pack("{so sO? sO? so}", "title", title, "missing", missing, "better",
                              json_object_get(first, "better"), "rows", rows);
     if (telling)
         json_array_append(figures, made);
@@ -132,6 +135,8 @@ static json_t *list_figures(const json_t *items) {
         json_object_foreach (values, value, figure)
             add_figure(figures, items, json_sprintf("%s=%s", name, value), true,
                        (const char *[3]){"shares", name, value});
+    add_figure(figures, items, json_string("unfinished"), true,
+               (const char *[3]){"unfinished_share"});
     add_figure(figures, items, json_string("idle share"), true, (const char *[3]){"idle_share"});
     add_figure(figures, items, json_string("switches per hour"), false,
                (const char *[3]){"switches_per_hour"});
@@ -168,8 +173,8 @@ static void add_sighting(json_t *by_key, const json_t *cohort, const json_t *pro
     }
     row = make_row(cohort, json_object_get(problem, "harm_per_hour"), problem, false);
     json_put(row, "seen",
-             json_sprintf("in %" PRId64 " of %" PRId64, json_integer_at(problem, "world_count"),
-                          json_integer_at(cohort, "worlds")));
+             json_sprintf("in %" PRId64 " of %" PRId64, json_integer_at(problem, "matches"),
+                          json_integer_at(cohort, "matches")));
     json_array_append_new(json_object_get(known, "rows"), row);
 }
 

@@ -115,8 +115,12 @@ static bool read_tick(tape_reader *reader, decoder *in, tape_entry *entry) {
 static bool read_payload(tape_reader *reader, tape_record_kind kind, bytes payload,
                          tape_entry *entry) {
     decoder in = {payload};
-    if (kind == TAPE_HEADER || kind == TAPE_END)
-        return kind == TAPE_HEADER ? read_header(reader, &in) : !payload.size;
+    if (kind == TAPE_HEADER)
+        return read_header(reader, &in);
+    if (kind == TAPE_END) {
+        reader->broke_off = payload.size == 1 && payload.data[0] == 1;
+        return reader->broke_off || !payload.size;
+    }
     if (!reader->coder)
         reader->coder = input_coder_create();
     return (kind == TAPE_STRETCH ? read_stretch : read_tick)(reader, &in, entry) && !in.failed &&

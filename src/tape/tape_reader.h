@@ -11,6 +11,7 @@ typedef struct {
     int64_t tick, wall_ms; /* the last */
     input_coder *coder;
     buffer input;
+    bool broke_off; /* its end says that the match went on */
     bool too_large; /* the tick that it refused */
 
     /* Once the header has been read. */

@@ -142,16 +142,20 @@ buffer *tape_writer_output(tape_writer *writer) {
     return &writer->out;
 }
 
-void tape_writer_end(tape_writer *writer) {
-    put_record(&writer->out, writer->chain, TAPE_END, (bytes){(const uint8_t *)"", 0});
+static void put_end(buffer *out, const tape_writer *writer, bool match_goes_on) {
+    put_record(out, writer->chain, TAPE_END, (bytes){(const uint8_t *)"\1", match_goes_on});
 }
 
-void tape_writer_save(const tape_writer *writer, buffer *out) {
+void tape_writer_end(tape_writer *writer, bool match_goes_on) {
+    put_end(&writer->out, writer, match_goes_on);
+}
+
+void tape_writer_save(const tape_writer *writer, bool match_goes_on, buffer *out) {
     array_reserve(*out,
                   out->count + writer->header.count + writer->older_bytes + writer->out.count + 16);
     put_raw(out, writer->header.items, writer->header.count);
     EACH (stretch, writer->older)
         put_raw(out, stretch->items, stretch->count);
     put_raw(out, writer->out.items, writer->out.count);
-    put_record(out, writer->chain, TAPE_END, (bytes){(const uint8_t *)"", 0});
+    put_end(out, writer, match_goes_on);
 }

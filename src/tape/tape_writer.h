@@ -21,6 +21,6 @@ bool tape_writer_wants_stretch(const tape_writer *writer);
 
 /* Without a ring: the bytes so far, which the caller may take by emptying the buffer. */
 buffer *tape_writer_output(tape_writer *writer);
-void tape_writer_end(tape_writer *writer);
+void tape_writer_end(tape_writer *writer, bool match_goes_on);
 /* With one: appends a whole tape of what it holds, and carries on. */
-void tape_writer_save(const tape_writer *writer, buffer *out);
+void tape_writer_save(const tape_writer *writer, bool match_goes_on, buffer *out);

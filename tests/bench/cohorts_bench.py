@@ -66,8 +66,8 @@ def count_false_alarms(folder):
         [MUSTER, "cohorts", "--db", db, "--by", "build", "--label", f"pair={pair}", "--json"]
     ))["gate"]["result"] for pair in range(PAIRS))
     alarms = PAIRS - results["passed"]
-    show("Pairs that differ only by seed, and don't pass", f"{alarms} of {PAIRS}", "at most 1 in 20",
-         alarms <= PAIRS / 20)
+    show("Pairs that differ only by seed, and don't pass", f"{alarms} of {PAIRS}",
+         "at most 1 in 20", alarms <= PAIRS / 20)
 
 
 def main():

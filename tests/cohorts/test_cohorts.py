@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 from pytest import approx
 
-from harness import SHARED, Daemon, muster, muster_json, sqlite
+from harness import SHARED, Daemon, muster, muster_json, sqlite, wait_until
 from night import HUNT, by_value, match
 
 RTS = SHARED / "data/rts/matches.db.xz"
@@ -80,7 +80,8 @@ def test_labels_filter_and_group_every_list(night):
     ids = {each["id"] for each in night.rows("worlds", **{"label.build": "bad"})}
     for name in ("sessions", "assignments", "executions", "events", "findings", "outcomes"):
         every = night.rows(name, limit=10000)
-        assert night.rows(name, limit=7 if name == "sessions" else 500, **{"label.build": "bad"}) == [
+        page = 7 if name == "sessions" else 500
+        assert night.rows(name, limit=page, **{"label.build": "bad"}) == [
             each for each in every if each["world_id"] in ids] != []
         groups = night.get(f"/{name}", group_by="label.build")["items"]
         assert sum(each["count"] for each in groups) == len(every)
@@ -114,7 +115,7 @@ def test_forks_and_copies_stay_out_unless_asked_for(db, tmp_path):
     assert (cohort["worlds"], cohort["problems"]) == (3, [])
     assert muster_json("problems", "--db", db, "--label", "build=A")["items"] == []
     [cohort] = muster_json("cohorts", "--db", db, "--by", "build", "--forks")["items"]
-    assert cohort["worlds"] + cohort["repeats"] == 6 and cohort["problems"]
+    assert cohort["worlds"] == 6 and cohort["problems"]
 
 
 def test_a_sweep_that_is_run_again_is_no_more_evidence(db):
@@ -122,7 +123,7 @@ def test_a_sweep_that_is_run_again_is_no_more_evidence(db):
         play(db, "A", 6, "1..2")
         play(db, "B", 1, "1..2")
     answer = muster_json("cohorts", "--db", db, "--by", "build")
-    assert [(each["worlds"], each["repeats"]) for each in answer["items"]] == [(2, 4), (2, 4)]
+    assert [(each["worlds"], each["matches"]) for each in answer["items"]] == [(6, 2), (6, 2)]
     assert [(each["verdict"], each["leaning"]) for each in answer["items"][1]["problems"]] == [
         (None, "new")]
     assert "too few" in muster("cohorts", "--db", db, "--by", "build", "--gate", status=2).stderr
@@ -137,7 +138,8 @@ def test_a_build_that_reports_only_its_wins_fails(daemon):
     for number in range(16):
         match(daemon, "A", {"won": number % 2})
         match(daemon, "B", {"won": 1} if number % 3 == 0 else {})
-    assert gate(daemon, higher="won") == ("failed", ["only 6 of 16 worlds have it, against 16 of 16"])
+    assert gate(daemon, higher="won") == (
+        "failed", ["only 6 of 16 matches have it, against 16 of 16"])
 
 
 def test_a_change_fails_until_something_says_which_way_is_better(daemon):
@@ -145,10 +147,76 @@ def test_a_change_fails_until_something_says_which_way_is_better(daemon):
         match(daemon, "A", {"gold": number})
         match(daemon, "B", {"gold": 100 + number})
     assert gate(daemon) == (
-        "failed", ["103.5 against 3.5: higher, and nothing says which way is better"])
+        "failed", ["103.5 against 3.5: higher, and it isn't known which way is better"])
     assert gate(daemon, higher="gold") == ("passed", [])
     assert gate(daemon, lower="gold")[0] == "failed"
     assert gate(daemon, **{"label.build": "A"}) == ("undecided", [])
+
+
+def test_builds_that_disagree_on_the_better_way_fail(daemon):
+    for number in range(8):
+        match(daemon, "A", {"deaths": number}, declared={"deaths": {"better": "lower"}})
+        match(daemon, "B", {"deaths": 50 + number}, declared={"deaths": {"better": "higher"}})
+    assert gate(daemon)[0] == "failed"
+
+
+def test_a_build_that_crashes_isnt_better_for_its_low_score(daemon):
+    for number in range(10):
+        match(daemon, "A", {"deaths": 8 + number % 3})
+        world = daemon.create({"muster": 1, "labels": {"build": "B"}})
+        daemon.tick(world, {"op": "report", "outcomes": {"deaths": number % 2}})
+    assert gate(daemon, lower="deaths") == ("failed", [
+        "only 0 of 10 matches have it, against 10 of 10: the match wasn't finished",
+        "1 against 0: worse"])
+
+
+def test_a_pass_needs_enough_matches_with_each_outcome(daemon):
+    for number in range(20):
+        match(daemon, "A", {"won": number > 1} | ({"first_death": 5} if number == 3 else {}))
+        match(daemon, "B", {"won": number > 1})
+    match(daemon, "C", {"won": 0})
+    assert gate(daemon, candidate="B") == ("undecided", [])
+    assert gate(daemon, candidate="B", ignore="first_death") == ("passed", [])
+    assert gate(daemon, baseline="B", candidate="C") == ("undecided", [])
+
+
+def test_five_paired_wins_that_all_become_losses_fail(daemon):
+    for seed in range(5):
+        match(daemon, "A", {"won": 1}, seed)
+        match(daemon, "B", {"won": 0}, seed)
+    assert gate(daemon, higher="won") == ("failed", ["0 against 1: worse"])
+
+
+def test_worlds_of_one_seed_or_one_recording_count_once(db, tmp_path):
+    for build, seeds in (("A", "1..3"), ("B", "4..6")):
+        muster("run", HUNT, "--db", db, "--seeds", seeds, "--label", f"build={build}",
+               "--set", "/ticks=300,301,302,303")
+    answer = muster_json("cohorts", "--db", db, "--by", "build", "--gate", status=2)
+    assert [(each["worlds"], each["matches"]) for each in answer["items"]] == [(12, 3), (12, 3)]
+    for first in (0, 100):
+        muster("clip", "--db", db, "--world", 1, "--from", first, "-o", tmp_path / f"{first}.clip")
+        muster("import", "--db", tmp_path / "other.db", tmp_path / f"{first}.clip")
+    [cohort] = muster_json("cohorts", "--db", tmp_path / "other.db", "--by", "build")["items"]
+    assert (cohort["worlds"], cohort["matches"]) == (2, 1)
+
+
+def test_a_prune_changes_no_verdict(db):
+    """And where what it took is no longer known, nothing is settled."""
+    for build in "AB":
+        muster("run", HUNT, "--db", db, "--seeds", "1..6", "--ticks", 1300,
+               "--label", f"build={build}", "--set", "/capacity/default=1")
+    before = muster_json("cohorts", "--db", db, "--by", "build", "--gate")
+    for world in range(1, 7):
+        muster("prune", "--db", db, "--world", world, "--before", 1250)
+    with Daemon(db):
+        wait_until(lambda: len(sqlite(db, "SELECT 1 FROM summary_rows")) == 18)
+    assert muster_json("cohorts", "--db", db, "--by", "build", "--gate") == before
+    assert muster_json("problems", "--db", db, "--label", "build=A")["items"] == []
+    sqlite(db, "UPDATE summary_rows SET data = substr(data, 2)")
+    after = muster_json("cohorts", "--db", db, "--by", "build", "--gate", status=2)
+    assert after["items"][1]["outcomes"] == before["items"][1]["outcomes"]
+    assert (after["items"][0]["begun_late"], verdicts(after["items"][1])) == (
+        6, [("capacity_starved", None)])
 
 
 def test_a_pruned_world_keeps_its_outcomes(db):
@@ -166,13 +234,13 @@ def test_real_matches(db):
     a, b = muster_json("cohorts", "--db", db, "--by", "build", "--higher", "result=win",
                        "--gate")["items"]
     wins = [each["shares"]["result"]["win"] for each in (a, b)]
-    assert [(each["worlds"], round(each["value"] * 24)) for each in wins] == [(24, 8), (24, 15)]
+    assert [(each["matches"], round(each["value"] * 24)) for each in wins] == [(24, 8), (24, 15)]
     assert (wins[1]["verdict"], wins[1]["leaning"]) == (None, "better")
     assert ("capacity_starved", "gone") in verdicts(b)
     draws = [each["id"] for each in muster_json(
         "sql", "--db", db, "SELECT id FROM worlds WHERE labels ->> 'result' = 'draw'")]
     changes = muster_json("compare", "--db", db, *draws[:2])["findings"]
-    keys = [{each["problem"] for each in muster_json("findings", "--db", db, "--world", world)["items"]}
+    keys = [{each["key"] for each in muster_json("problems", "--db", db, "--world", world)["items"]}
             for world in draws[:2]]
     assert keys[0] & keys[1]
     assert {each["problem"] for each in changes["new"]} == keys[1] - keys[0]

@@ -63,6 +63,29 @@ def test_sql_is_measured_at_the_end_or_says_why_not(daemon):
         "text": "its query gave something other than a number"}
 
 
+def test_only_a_whole_match_is_measured(db, tmp_path):
+    def measured(store):
+        return {each["name"]: each["value"] for each in sqlite(
+            store, "SELECT * FROM outcomes WHERE world_id = (SELECT max(id) FROM worlds)")}
+
+    muster("run", HUNT, "--db", db, "--seed", 14)
+    truth = measured(db)
+    assert truth["won"] == 1
+    muster("tape", "--db", db, "--world", 1, "-o", tmp_path / "whole")
+    (tmp_path / "cut").write_bytes((tmp_path / "whole").read_bytes()[:-2000])
+    for name, bounds in (("all", []), ("early", ["--to", 50]), ("late", ["--from", 500])):
+        muster("clip", "--db", db, "--world", 1, *bounds, "-o", tmp_path / name)
+    for name in ("whole", "all", "cut", "early", "late"):
+        store, wanted = tmp_path / f"{name}.db", truth if name in ("whole", "all") else {}
+        muster("fork", tmp_path / name, "--db", store)
+        assert measured(store) == wanted, name
+        muster("tape", "--db", store, "--world", 2, "-o", tmp_path / "again")
+        muster("fork", tmp_path / "again", "--db", tmp_path / f"{name}-again.db")
+        assert measured(tmp_path / f"{name}-again.db") == wanted, name
+    muster("fork", "--db", db, "--world", 1, "--patch", "-", input='{"tick": 500, "ops": []}')
+    assert measured(db) == {}
+
+
 def test_expectations_bound_outcomes(db, tmp_path):
     path = tmp_path / "hunt.json"
     path.write_text(json.dumps(json.loads(HUNT.read_text()) | {"expect": [

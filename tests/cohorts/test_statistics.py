@@ -53,7 +53,10 @@ def test_figures_equal_scipys(daemon, sizes, paired):
                                                               rel=1e-9)
         if paired:
             test = stats.ttest_rel(new, old)
-            wanted, p = t_interval([y - x for x, y in zip(old, new)]), test.pvalue
+            changes = [y - x for x, y in zip(old, new)]
+            least = (2 * stats.hypergeom.pmf(0, sum(sizes), *sizes) if all(changes)
+                     else 2 * 0.5 ** sum(map(bool, changes)))
+            wanted, p = t_interval(changes), max(test.pvalue, least)
         else:
             parts = [stats.tvar(each) / len(each) for each in (old, new)]
             freedom = sum(parts) ** 2 / sum(v ** 2 / (n - 1) for v, n in zip(parts, sizes))
@@ -91,6 +94,14 @@ def test_equal_constants_dont_differ_and_one_world_has_no_interval(daemon):
     _, b, c = (each["outcomes"]["share"] for each in daemon.get("/cohorts", by="build")["items"])
     assert (b["difference"]["value"], b["difference"]["p"], b["verdict"]) == (0, 1, None)
     assert (c["value"], interval(c)) == (0.1, [None, None])
+
+
+def test_a_few_changed_pairs_are_no_more_settled_for_their_size(daemon):
+    for seed in range(20):
+        match(daemon, "A", {"small": 0, "large": 0}, seed)
+        match(daemon, "B", {"small": seed < 4, "large": 2 * (seed < 4)}, seed)
+    figures = daemon.get("/cohorts", by="build")["items"][1]["outcomes"].values()
+    assert [each["difference"]["p"] for each in figures] == approx([0.125, 0.125])
 
 
 def test_twenty_unchanged_figures_share_one_chance(daemon):

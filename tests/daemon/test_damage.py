@@ -60,7 +60,7 @@ def test_every_table_with_a_blob_is_tried(victim):
     tables = sqlite(victim.db, "SELECT s.name FROM sqlite_schema s, pragma_table_info(s.name) c "
                                "WHERE s.type = 'table' AND c.type = 'BLOB'")
     assert {row["name"] for row in tables} == {table for table, *_ in BLOBS.values()} | {
-        "inspection_rows", "tape_rows"}  # which test_stored_findings and test_live_tapes try
+        "inspection_rows", "tape_rows", "summary_rows"}  # which are tried with their own features
 
 
 @pytest.mark.parametrize("kind", BLOBS)

@@ -32,7 +32,7 @@ static status play(world *world, int64_t ticks, tape_writer *tape, error *error)
         if (world->tick % STRETCH_TICKS == 0 || world->tick == ticks)
             tape_writer_snapshot(tape, world, 0);
     }
-    tape_writer_end(tape);
+    tape_writer_end(tape, false);
     printf("%016" PRIx64 "\n", world->hash);
     return STATUS_OK;
 }

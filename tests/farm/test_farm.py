@@ -119,5 +119,5 @@ def test_builds_compare_over_several_machines_as_they_do_in_one_store(clickhouse
     assert outcomes == [[each["value"], name, 6, pytest.approx(figure["value"])]
                         for each in cohorts for name, figure in each["outcomes"].items()]
     assert problems and problems == sorted(
-        [each["value"], problem["key"], problem["kind"], problem["world_count"]]
-        for each in cohorts for problem in each["problems"] if problem["world_count"])
+        [each["value"], problem["key"], problem["kind"], problem["matches"]]
+        for each in cohorts for problem in each["problems"] if problem["matches"])

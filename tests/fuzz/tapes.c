@@ -119,7 +119,7 @@ static void seed_tapes(void) {
                 tape_writer_tick(writer, (tape_entry){tick, tick, played.world->hash,
                                                       buffer_bytes(&played.input)});
         }
-        tape_writer_end(writer);
+        tape_writer_end(writer, false);
         seed_both_ways(buffer_bytes(tape_writer_output(writer)));
         tape_writer_destroy(writer);
         game_end(&played);

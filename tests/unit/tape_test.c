@@ -39,7 +39,7 @@ static recording record(uint64_t seed, int64_t first, int64_t last, host *host) 
         put_raw(array_last(made.inputs), game->input.items, game->input.count);
         array_push(made.ends, tape_writer_output(writer)->count);
     }
-    tape_writer_end(writer);
+    tape_writer_end(writer, false);
     put_raw(&made.tape, tape_writer_output(writer)->items, tape_writer_output(writer)->count);
     tape_writer_destroy(writer);
     return made;

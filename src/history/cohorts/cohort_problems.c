@@ -1,5 +1,5 @@
 /* A cohort's problems, and the baseline's that it lacks. One that only a single side has is judged
- * by how many worlds have it, and any other by its harm in an hour. */
+ * by how many matches have it, and any other by its harm in an hour. */
 #include "history/cohorts/distributions.h"
 #include "history/cohorts/figures.h"
 #include "history/findings/problem_tally.h"
@@ -21,33 +21,35 @@ static const series *either(const problem_pair *pair) {
 
 static void observe_problem(const figure *figure, const cohort *of, observation *out) {
     const series *found = records_find(&of->problems, figure->key);
-    bool by_world = figure->scale == SCALE_YES_OR_NO;
-    EACH (member, of->members)
-        out[member->place].bottom = by_world ? 1 : member->hours;
+    bool by_match = figure->scale == SCALE_YES_OR_NO;
+    EACH_RECORD (const cohort_member, member, of->members)
+        out[member->place].bottom = by_match ? 1 : member->hours;
     for (uint32_t i = 0; found && i < found->readings.count; i++) {
         const reading *read = &found->readings.items[i];
-        out[of->members.items[read->member].place].top = by_world         ? 1
-                                                         : figure->better ? read->value
-                                                                          : read->episodes;
+        out[read->member->place].top = by_match ? 1 : figure->better ? read->value : read->count;
     }
+}
+
+/* The p of a problem that so many matches have, all on one side. Only a whole one shows an absence.
+ */
+static double one_sided_p(int64_t some, const cohort *having, const cohort *lacking) {
+    return some <= cohort_size(having)
+               ? fisher_p((tally){some, cohort_size(having)}, (tally){0, lacking->whole_members})
+               : 1;
 }
 
 /* One that both sides have claims nothing, but it might have fallen to one, so it takes its share.
  */
-static claim claim_presence(const problem_pair *pair, int64_t worlds, int64_t baseline_worlds) {
+static claim claim_presence(const problem_pair *pair, const cohort *of, const cohort *baseline) {
     int64_t some = (pair->own ? pair->own->readings.count : 0) +
                    (pair->baseline ? pair->baseline->readings.count : 0);
-    double as_new =
-               some <= worlds ? fisher_p((tally){some, worlds}, (tally){0, baseline_worlds}) : 1,
-           as_gone = some <= baseline_worlds
-                         ? fisher_p((tally){0, worlds}, (tally){some, baseline_worlds})
-                         : 1;
+    double as_new = one_sided_p(some, of, baseline), as_gone = one_sided_p(some, baseline, of);
     return (claim){!pair->baseline ? as_new
                    : !pair->own    ? as_gone
                                    : 1,
                    fmin(as_new, as_gone),
-                   (pair->own ? pair->own->worlds : 0) +
-                       (pair->baseline ? pair->baseline->worlds : 0),
+                   (pair->own ? pair->own->members : 0) +
+                       (pair->baseline ? pair->baseline->members : 0),
                    .verdict = pair->own ? "new" : "gone", .always_leans = true};
 }
 
@@ -77,8 +79,8 @@ static json_t *describe(figure_maker *maker, const cohort *of, problem_pair *pai
         json_object_set(made, shared[i], json_object_get(worst, shared[i]));
     json_object_update_new(
         made,
-        json_pack("{si so so so so sn sn}", "world_count",
-                  pair->own ? (int)pair->own->readings.count : 0, "share_of_worlds",
+        json_pack("{si so so so so sn sn}", "matches",
+                  pair->own ? (int)pair->own->readings.count : 0, "share_of_matches",
                   figure_describe(maker, &(figure){observe_problem, SCALE_YES_OR_NO, key}, of),
                   "episodes_per_hour",
                   figure_describe(maker, &(figure){observe_problem, SCALE_RATE, key}, of),
@@ -108,9 +110,7 @@ json_t *cohort_problems(figure_maker *maker, const cohort *of) {
         if (!records_find(&of->problems, each->key))
             array_push(pairs, (problem_pair){NULL, each});
     EACH (pair, pairs)
-        pair->presence = of == baseline
-                             ? (claim){1}
-                             : claim_presence(pair, of->members.count, baseline->members.count);
+        pair->presence = of == baseline ? (claim){1} : claim_presence(pair, of, baseline);
     if (pairs.count)
         qsort(pairs.items, pairs.count, sizeof(problem_pair), compare_pairs);
     json_t *items = json_array();

@@ -41,7 +41,8 @@ static status parse_one(database *db, parameter given, cohort_query *query, erro
     else
         *(*key == 'b'   ? &query->by
           : *key == 'h' ? &query->higher
-                        : &query->lower) = split(&query->home, value.text);
+          : *key == 'l' ? &query->lower
+                        : &query->ignore) = split(&query->home, value.text);
     return STATUS_OK;
 }
 

@@ -15,7 +15,8 @@ static const shape difference_reply = {REPLY("FigureDifference",
     INTERVAL, {"p", REAL})};
 
 static const shape figure_reply = {REPLY("CohortFigure", "A figure with its 95% interval.",
-    INTERVAL, {"worlds", WHOLE}, {"better", WORD(direction_words), OR_NULL, MAYBE},
+    INTERVAL, {"matches", WHOLE}, {"missing", TEXT, MAYBE},
+    {"better", WORD(direction_words), OR_NULL, MAYBE},
     {"difference", &difference_reply, OR_NULL, MAYBE},
     {"verdict", WORD(change_words), OR_NULL, MAYBE},
     {"leaning", WORD(change_words), OR_NULL, MAYBE})};
@@ -25,7 +26,7 @@ static const shape cohort_problem_reply = {REPLY("CohortProblem",
     {"key", TEXT}, {"kind", &finding_kind_shape}, {"severity", &finding_severity_shape},
     {"reason", TEXT, OR_NULL}, {"session", NAME, OR_NULL}, {"batch", NAME, OR_NULL},
     {"command", NAME, OR_NULL}, {"setting", TEXT, OR_NULL}, {"summary", TEXT},
-    {"hint", TEXT, OR_NULL}, {"world_count", WHOLE}, {"share_of_worlds", &figure_reply},
+    {"hint", TEXT, OR_NULL}, {"matches", WHOLE}, {"share_of_matches", &figure_reply},
     {"episodes_per_hour", &figure_reply}, {"harm_per_hour", &figure_reply},
     {"worst", &finding_reply}, {"verdict", WORD(problem_change_words), OR_NULL},
     {"leaning", WORD(problem_change_words), OR_NULL})};
@@ -34,9 +35,10 @@ static const shape label_shares = {SHAPE_MAP, .key = TEXT, .item = &figure_reply
 
 static const shape cohort_reply = {REPLY("Cohort", "The worlds that share a label's value.",
     {"value", TEXT}, {"labels", BY_NAME(TEXT)}, {"baseline", FLAG}, {"worlds", WHOLE},
-    {"unfinished", WHOLE}, {"repeats", WHOLE}, {"hours", REAL}, {"paired", FLAG},
+    {"matches", WHOLE}, {"unfinished", WHOLE}, {"begun_late", WHOLE}, {"hours", REAL}, {"paired", FLAG},
     {"outcomes", BY_NAME(&figure_reply)},
-    {"shares", BY_NAME(&label_shares)}, {"idle_share", &figure_reply},
+    {"shares", BY_NAME(&label_shares)}, {"unfinished_share", &figure_reply},
+    {"idle_share", &figure_reply},
     {"switches_per_hour", &figure_reply}, {"commands", BY_NAME(&figure_reply)},
     {"problems", MANY(&cohort_problem_reply)}, {"problem_count", WHOLE})};
 

@@ -12,13 +12,8 @@ typedef struct {
 } placement;
 
 typedef struct {
-    word key;
-    placement *latest;
-} replay;
-
-typedef struct {
     cohort_set *set;
-    records placements, replays;
+    records placements;
     buffer value;
 } gathering;
 
@@ -47,17 +42,6 @@ static cohort *cohort_for(gathering *gather, const json_t *labels) {
     return found;
 }
 
-/* A sweep that is run again plays the very same matches, which are no more evidence. */
-static void drop_repeat(gathering *gather, placement *placed, const world_summary *world) {
-    word key = key_of(key_of(placed->cohort->key, (word)world->seed), (word)world->hash);
-    replay *same = records_get(&gather->replays, key, sizeof *same);
-    if (same->latest) {
-        same->latest->cohort = NULL;
-        placed->cohort->repeats++;
-    }
-    same->latest = placed;
-}
-
 static bool place_world(void *context, const world_summary *world) {
     gathering *gather = context;
     if (!is_in_time(gather->set->query, world))
@@ -67,8 +51,6 @@ static bool place_world(void *context, const world_summary *world) {
     placed->labels = json_loads(world->labels, 0, NULL);
     placed->cohort = cohort_for(gather, placed->labels);
     gather->set->unlabelled += !placed->cohort;
-    if (placed->cohort && json_object_get(placed->labels, SWEEP_LABEL))
-        drop_repeat(gather, placed, world);
     return false;
 }
 
@@ -122,42 +104,54 @@ static bool is_placed(void *context, const world_summary *world) {
     return placed && placed->cohort;
 }
 
-static series *add_reading(records *all, word key, int64_t world, reading read) {
+static series *add_reading(records *all, word key, reading read) {
     series *own = records_get(all, key, sizeof *own);
     array_push(own->readings, read);
-    own->worlds += hash_mix((word)world);
     own->total += read.value;
     return own;
 }
 
-static void add_outcomes(cohort_set *set, cohort *own, const world_summary *world) {
+static outcome_kind *note_outcome(cohort_set *set, const outcome_row *row) {
+    cell name = row->cells[OUTCOME_NAME], said = row->cells[OUTCOME_BETTER];
+    outcome_kind *kind =
+        records_get(&set->outcomes, hash_bytes(name.text, name.size, 0), sizeof *kind);
+    if (!kind->name)
+        kind->name = arena_text(&set->home, name.text, name.size);
+    if (said.kind) {
+        better_way better =
+            *said.text == *better_words[BETTER_HIGHER] ? BETTER_HIGHER : BETTER_LOWER;
+        kind->disputed |= kind->better && kind->better != better;
+        kind->better = kind->disputed ? BETTER_UNSAID : better;
+    }
+    return kind;
+}
+
+/* What an unfinished match has reported is only its score so far. */
+static void add_outcomes(cohort_set *set, cohort *own, const cohort_member *member,
+                         const world_summary *world) {
     decoder outcomes = world->outcomes;
     for (outcome_row row; summary_next_outcome(&outcomes, &row);) {
-        cell name = row.cells[OUTCOME_NAME], value = row.cells[OUTCOME_VALUE],
-             better = row.cells[OUTCOME_BETTER];
-        outcome_kind *kind =
-            records_get(&set->outcomes, hash_bytes(name.text, name.size, 0), sizeof *kind);
-        if (!kind->name)
-            kind->name = arena_text(&set->home, name.text, name.size);
-        if (better.kind)
-            kind->better =
-                *better.text == *better_words[BETTER_HIGHER] ? BETTER_HIGHER : BETTER_LOWER;
-        if (!value.kind)
+        outcome_kind *kind = note_outcome(set, &row);
+        cell value = row.cells[OUTCOME_VALUE],
+             missing = world->finished ? row.cells[OUTCOME_MISSING]
+                                       : text_cell("the match wasn't finished");
+        series *all = records_get(&own->outcomes, kind->key, sizeof *all);
+        if (missing.kind && !all->missing)
+            all->missing = arena_text(&set->home, missing.text, missing.size);
+        if (missing.kind)
             continue;
         kind->has_value = true;
         kind->is_number |= value.real != 0 && value.real != 1;
-        add_reading(&own->outcomes, kind->key, world->world,
-                    (reading){own->members.count, value.real});
+        add_reading(&own->outcomes, kind->key, (reading){member, value.real, 1});
     }
 }
 
-static void add_problems(cohort *own, const world_summary *world) {
+static void add_problems(cohort *own, const cohort_member *member, const world_summary *world) {
     decoder tallies = world->problems;
     for (problem_tally found; problem_tally_next(&tallies, &found);) {
-        series *problem =
-            add_reading(&own->problems, found.key, world->world,
-                        (reading){own->members.count, (double)found.harm.all / HARM_SCALE,
-                                  (double)found.episodes});
+        series *problem = add_reading(
+            &own->problems, found.key,
+            (reading){member, (double)found.harm.all / HARM_SCALE, (double)found.episodes});
         int64_t harm;
         bytes row;
         if (problem_moment_next(&found.moments, &harm, &row) &&
@@ -173,41 +167,75 @@ static status add_world(void *context, const world_summary *world, error *error)
     const gathering *gather = context;
     const placement *placed = placement_of(gather, world);
     cohort *own = placed->cohort;
+    cohort_member *member = records_get(&own->members, world->match, sizeof *member);
     (void)error;
     if (world->tick < world->last_tick)
         problems_note_unread(&gather->set->unread, world->world, world->tick + 1, world->last_tick);
-    add_outcomes(gather->set, own, world);
-    add_problems(own, world);
-    own->unfinished += !world->finished;
-    array_push(own->members, (cohort_member){world->world, world->seed, json_incref(placed->labels),
-                                             (double)world->played_us / HOUR_US, world->activity});
+    add_outcomes(gather->set, own, member, world);
+    add_problems(own, member, world);
+    own->worlds++;
+    member->seed = world->seed;
+    member->name = world->name;
+    member->unfinished += !world->finished;
+    member->whole |= !world->first_tick;
+    member->hours += (double)world->played_us / HOUR_US;
+    for (activity_count each = 0; each < ACTIVITY_COUNTS; each++)
+        member->activity.counts[each] += world->activity.counts[each];
+    array_push(member->labels, json_incref(placed->labels));
     return STATUS_OK;
 }
 
 static int compare_seeds(const void *left, const void *right) {
-    int64_t a = (*(cohort_member *const *)left)->seed, b = (*(cohort_member *const *)right)->seed;
+    const cohort_member *a = *(cohort_member *const *)left, *b = *(cohort_member *const *)right;
+    return a->seed != b->seed ? (a->seed > b->seed) - (a->seed < b->seed)
+                              : (a->name > b->name) - (a->name < b->name);
+}
+
+/* Members that share a seed are told apart by their names. */
+static void order_by_seed(cohort *own) {
+    cohort_member **all = (cohort_member **)own->members.all.items;
+    uint32_t count = own->members.all.count;
+    bool alike = false;
+    qsort(all, count, sizeof(void *), compare_seeds);
+    for (uint32_t i = 0; i < count; i++) {
+        bool shares = (i && all[i - 1]->seed == all[i]->seed) ||
+                      (i + 1 < count && all[i + 1]->seed == all[i]->seed);
+        all[i]->place = i;
+        alike |= i && !compare_seeds(&all[i - 1], &all[i]);
+        own->seeds = key_of(key_of(own->seeds, (word)all[i]->seed), shares ? all[i]->name : 0);
+        own->whole_members += all[i]->whole;
+    }
+    own->seeds = alike || count < 2 ? 0 : own->seeds;
+}
+
+static int compare_readings(const void *left, const void *right) {
+    uint32_t a = ((const reading *)left)->member->place,
+             b = ((const reading *)right)->member->place;
     return (a > b) - (a < b);
 }
 
-static void order_by_seed(cohort *own) {
-    ARRAY(cohort_member *) order = {0};
-    EACH (member, own->members)
-        array_push(order, member);
-    if (order.count)
-        qsort(order.items, order.count, sizeof(void *), compare_seeds);
-    bool repeats = false;
-    for (uint32_t i = 0; i < order.count; i++) {
-        order.items[i]->place = i;
-        repeats |= i && order.items[i]->seed == order.items[i - 1]->seed;
-        own->seeds = key_of(own->seeds, (word)order.items[i]->seed);
+static void merge_readings(const cohort *of, records *all) {
+    EACH_RECORD (series, own, *all) {
+        uint32_t count = 0;
+        if (own->readings.count)
+            qsort(own->readings.items, own->readings.count, sizeof(reading), compare_readings);
+        EACH (each, own->readings) {
+            reading *last = count ? &own->readings.items[count - 1] : NULL;
+            if (last && last->member == each->member) {
+                last->value += each->value;
+                last->count += each->count;
+            } else {
+                own->members += key_of(of->key, each->member->key);
+                own->readings.items[count++] = *each;
+            }
+        }
+        own->readings.count = count;
     }
-    own->seeds = repeats || order.count < 2 ? 0 : own->seeds;
-    array_free(order);
 }
 
 static bool is_empty(void *unused, void *record) {
     (void)unused;
-    return !((cohort *)record)->members.count;
+    return !((cohort *)record)->worlds;
 }
 
 static status refuse_none(database *db, const cohort_query *query, error *error) {
@@ -229,14 +257,17 @@ static status gather_all(database *db, gathering *gather, error *error) {
         return refuse_none(db, query, error);
     TRY(choose(gather, error));
     TRY(summaries_visit(db, &query->worlds, 0,
-                        &(summary_visitor){is_placed, add_world, gather, query->deadline_us},
+                        &(summary_visitor){is_placed, add_world, gather, true, query->deadline_us},
                         error));
-    if (!set->baseline->members.count)
+    if (!set->baseline->worlds)
         return FAIL(error, STATUS_NOT_FOUND, "no_worlds",
                     "the baseline's worlds have been deleted");
     records_sweep(&set->cohorts, is_empty, NULL);
-    EACH_RECORD (cohort, each, set->cohorts)
+    EACH_RECORD (cohort, each, set->cohorts) {
         order_by_seed(each);
+        merge_readings(each, &each->outcomes);
+        merge_readings(each, &each->problems);
+    }
     return STATUS_OK;
 }
 
@@ -247,7 +278,6 @@ status cohort_set_read(database *db, const cohort_query *query, cohort_set *out,
     EACH_RECORD (placement, each, gather.placements)
         json_decref(each->labels);
     records_free(&gather.placements);
-    records_free(&gather.replays);
     array_free(gather.value);
     return status;
 }
@@ -262,9 +292,12 @@ static void free_series(records *all) {
 
 void cohort_set_free(cohort_set *set) {
     EACH_RECORD (cohort, each, set->cohorts) {
-        EACH (member, each->members)
-            json_decref(member->labels);
-        array_free(each->members);
+        EACH_RECORD (cohort_member, member, each->members) {
+            EACH (labels, member->labels)
+                json_decref(*labels);
+            array_free(member->labels);
+        }
+        records_free(&each->members);
         free_series(&each->outcomes);
         free_series(&each->problems);
     }

@@ -27,19 +27,29 @@ static void observe_outcome(const figure *figure, const cohort *of, observation 
     const series *found = records_find(&of->outcomes, figure->key);
     for (uint32_t i = 0; found && i < found->readings.count; i++) {
         const reading *read = &found->readings.items[i];
-        out[of->members.items[read->member].place] = (observation){read->value, 1};
+        out[read->member->place] = (observation){read->value / read->count, 1};
     }
 }
 
 static void observe_label(const figure *figure, const cohort *of, observation *out) {
-    EACH (member, of->members) {
-        const char *value = json_text_at(member->labels, figure->label);
-        out[member->place] = (observation){text_equal(value, figure->value), value != NULL};
+    EACH_RECORD (const cohort_member, member, of->members) {
+        double some = 0, all = 0;
+        EACH (labels, member->labels) {
+            some += text_equal(json_text_at(*labels, figure->label), figure->value);
+            all += json_object_get(*labels, figure->label) != NULL;
+        }
+        out[member->place] = (observation){all ? some / all : 0, all > 0};
     }
 }
 
+static void observe_unfinished(const figure *figure, const cohort *of, observation *out) {
+    (void)figure;
+    EACH_RECORD (const cohort_member, member, of->members)
+        out[member->place] = (observation){(double)member->unfinished / member->labels.count, 1};
+}
+
 static void observe_activity(const figure *figure, const cohort *of, observation *out) {
-    EACH (member, of->members) {
+    EACH_RECORD (const cohort_member, member, of->members) {
         const int64_t *counts = member->activity.counts;
         int64_t ended =
             counts[ACTIVITY_SUCCEEDED] + counts[ACTIVITY_FAILED] + counts[ACTIVITY_CANCELED];
@@ -52,6 +62,9 @@ static void observe_activity(const figure *figure, const cohort *of, observation
 }
 
 static const listed_figure activity_figures[] = {
+    {{observe_unfinished, SCALE_YES_OR_NO, .better = BETTER_LOWER},
+     "unfinished_share",
+     {"unfinished_share"}},
     {{observe_activity, SCALE_SHARE, ACTIVITY_UNSELECTED}, "idle_share", {"idle_share"}},
     {{observe_activity, SCALE_RATE, ACTIVITY_SWITCHES}, "switches_per_hour", {"switches_per_hour"}},
     {{observe_activity, SCALE_SHARE, ACTIVITY_SUCCEEDED},
@@ -63,26 +76,31 @@ static const listed_figure activity_figures[] = {
      {"commands", "canceled"}},
 };
 
+static void count_world(json_t *all, json_t *labels) {
+    const char *key;
+    json_t *value;
+    json_object_foreach (labels, key, value) {
+        json_t *values = json_object_get(all, key);
+        if (!values)
+            json_put(all, key, values = json_object());
+        json_t *count = json_object_get(values, json_string_value(value));
+        if (count)
+            json_integer_set(count, json_integer_value(count) + 1);
+        else if (json_object_size(values) <= FEW_VALUES)
+            json_put(values, json_string_value(value), json_integer(1));
+    }
+}
+
 /* For each label, how many worlds have each value; but past a few values, no more are noted. */
 static json_t *count_labels(const cohort_set *set) {
-    json_t *all = json_object(), *value;
-    const char *key;
-    EACH_RECORD (cohort, each, set->cohorts) {
-        EACH (member, each->members) {
-            json_object_foreach (member->labels, key, value) {
-                json_t *values = json_object_get(all, key);
-                if (!values)
-                    json_put(all, key, values = json_object());
-                json_t *count = json_object_get(values, json_string_value(value));
-                if (count)
-                    json_integer_set(count, json_integer_value(count) + 1);
-                else if (json_object_size(values) <= FEW_VALUES)
-                    json_put(values, json_string_value(value), json_integer(1));
-            }
-        }
-    }
+    json_t *all = json_object();
+    EACH_RECORD (cohort, each, set->cohorts)
+        EACH_RECORD (cohort_member, member, each->members)
+            EACH (labels, member->labels)
+                count_world(all, *labels);
     EACH (label, set->query->by)
         json_object_del(all, *label);
+    json_object_del(all, SWEEP_LABEL);
     return all;
 }
 
@@ -123,6 +141,7 @@ static void list_shares(comparison *all) {
     json_decref(labels);
 }
 
+/* BETTER_UNSAID is for `ignore`. */
 static status direct(comparison *all, text_list names, better_way better, error *error) {
     EACH (name, names) {
         nearest near = {.given = *name};
@@ -132,13 +151,14 @@ static status direct(comparison *all, text_list names, better_way better, error 
         EACH (each, all->figures) {
             nearest_offer(&near, each->name);
             if (text_equal(each->name, *name)) {
-                each->figure.better = better;
+                each->figure.better = better ? better : each->figure.better;
+                each->figure.family = better ? &all->maker.gated : &all->maker.others;
                 known = true;
             }
         }
         if (!known)
             return REFUSE(error, "bad_parameter", "%s: these worlds have no figure \"%.128s\"%s",
-                          better_words[better], *name, nearest_hint(&near));
+                          better ? better_words[better] : "ignore", *name, nearest_hint(&near));
     }
     return STATUS_OK;
 }
@@ -159,12 +179,12 @@ static status list_figures(comparison *all, error *error) {
         return REFUSE(error, "too_many_groups",
                       "these worlds have %u outcomes and shares between them, and the limit is %d",
                       all->figures.count, FIGURES_MAX);
-    TRY(direct(all, all->set.query->higher, BETTER_HIGHER, error));
-    TRY(direct(all, all->set.query->lower, BETTER_LOWER, error));
     EACH (each, all->figures)
         each->figure.family =
             each->is_outcome || each->figure.better ? &all->maker.gated : &all->maker.others;
-    return STATUS_OK;
+    TRY(direct(all, all->set.query->higher, BETTER_HIGHER, error));
+    TRY(direct(all, all->set.query->lower, BETTER_LOWER, error));
+    return direct(all, all->set.query->ignore, BETTER_UNSAID, error);
 }
 
 /* Puts the value at a path, or without one, gives what is there. */
@@ -182,9 +202,9 @@ static json_t *at_path(json_t *item, const char *const path[3], json_t *value) {
 
 /* A build whose lost matches crash before they report would else seem to win them all. */
 static void claim_missing(comparison *all, json_t *own, const cohort *of, const json_t *baseline) {
-    tally a = {of->members.count - json_integer_at(own, "worlds"), of->members.count},
-          b = {all->set.baseline->members.count - json_integer_at(baseline, "worlds"),
-               all->set.baseline->members.count};
+    int64_t size = cohort_size(of), before = cohort_size(all->set.baseline);
+    tally a = {size - json_integer_at(own, "matches"), size},
+          b = {before - json_integer_at(baseline, "matches"), before};
     int64_t most = MIN(a.some + b.some, a.all);
     if (a.some + b.some)
         array_push(all->maker.gated,
@@ -193,26 +213,39 @@ static void claim_missing(comparison *all, json_t *own, const cohort *of, const 
                            0, own, "missing", .prevails = true});
 }
 
-static json_t *describe_cohort(comparison *all, const cohort *of, json_t *baseline) {
+static json_t *begin_cohort(const cohort_set *set, const cohort *of) {
+    const cohort_member *first = of->members.all.items[0];
     json_t *labels = json_object();
     double hours = 0;
-    EACH (key, all->set.query->by)
-        json_object_set(labels, *key, json_object_get(of->members.items[0].labels, *key));
-    EACH (member, of->members)
+    json_int_t unfinished = 0;
+    EACH (key, set->query->by)
+        json_object_set(labels, *key, json_object_get(first->labels.items[0], *key));
+    EACH_RECORD (const cohort_member, member, of->members) {
         hours += member->hours;
-    json_t *item =
-        json_pack("{ss so sb si sI sI sf sb s{} s{}}", "value", of->value, "labels", labels,
-                  "baseline", !baseline, "worlds", (int)of->members.count, "unfinished",
-                  (json_int_t)of->unfinished, "repeats", (json_int_t)of->repeats, "hours", hours,
-                  "paired", cohort_is_paired(&all->set, of), "outcomes", "shares");
+        unfinished += member->unfinished;
+    }
+    return json_pack("{ss so sb sI si sI sI sf sb s{} s{}}", "value", of->value, "labels", labels,
+                     "baseline", of == set->baseline, "worlds", (json_int_t)of->worlds, "matches",
+                     (int)cohort_size(of), "unfinished", unfinished, "begun_late",
+                     (json_int_t)(cohort_size(of) - of->whole_members), "hours", hours, "paired",
+                     cohort_is_paired(set, of), "outcomes", "shares");
+}
+
+static json_t *describe_cohort(comparison *all, const cohort *of, json_t *baseline) {
+    json_t *item = begin_cohort(&all->set, of);
     EACH (each, all->figures) {
         json_t *made = at_path(item, each->path, figure_describe(&all->maker, &each->figure, of));
+        const series *outcome =
+            each->is_outcome ? records_find(&of->outcomes, each->figure.key) : NULL;
+        if (outcome && outcome->missing)
+            json_put(made, "missing", json_text(outcome->missing));
         if (!baseline || each->figure.family != &all->maker.gated)
             continue;
         const json_t *before = at_path(baseline, each->path, NULL);
         claim_missing(all, made, of, before);
         /* One that only other cohorts have is nothing to these two. One that none has is broken. */
-        if (json_integer_at(made, "worlds") || json_integer_at(before, "worlds") || each->is_empty)
+        if (json_integer_at(made, "matches") || json_integer_at(before, "matches") ||
+            each->is_empty)
             gate_watch(&all->gate, item, each->name, made, before);
     }
     json_object_update_new(item, cohort_problems(&all->maker, of));

@@ -66,7 +66,7 @@ static estimate wilson(moments all) {
     double z2 = NORMAL_95 * NORMAL_95, n = all.count, rate = all.value;
     estimate found = around((n * rate + z2 / 2) / (n + z2),
                             NORMAL_95 * sqrt(n * rate * (1 - rate) + z2 / 4) / (n + z2), n);
-    return (estimate){rate, rate == 0 ? 0 : found.low, rate == 1 ? 1 : found.high, found.worlds};
+    return (estimate){rate, rate == 0 ? 0 : found.low, rate == 1 ? 1 : found.high, found.count};
 }
 
 estimate estimate_of(sample own, figure_scale scale) {
@@ -100,10 +100,16 @@ static contrast contrast_tallies(moments own, moments baseline) {
     int64_t some = x.some + y.some, most_x = MIN(some, x.all), most_y = MIN(some, y.all);
     double size = a.value - b.value;
     return (contrast){{size, size - hypot(a.value - a.low, b.high - b.value),
-                       size + hypot(a.high - a.value, b.value - b.low), a.worlds},
+                       size + hypot(a.high - a.value, b.value - b.low), a.count},
                       fisher_p(x, y),
                       fmin(fisher_p((tally){most_x, x.all}, (tally){some - most_x, y.all}),
                            fisher_p((tally){some - most_y, x.all}, (tally){most_y, y.all}))};
+}
+
+/* The least p for pairs of which so many differ. The signs of those are coins; but where no pair is
+ * tied, pairing mustn't tell less than the same samples would without it. */
+static double least_paired_p(int64_t changed, double pairs) {
+    return (double)changed < pairs ? coin_p((tally){0, changed}) : apart_p(changed, changed);
 }
 
 /* Bonett and Price's interval, and McNemar's exact test. */
@@ -117,9 +123,10 @@ static contrast contrast_paired_tallies(sample own, sample baseline, double pair
     estimate size = around(
         up - down, NORMAL_95 * sqrt((up + down - (up - down) * (up - down)) / (pairs + 2)), pairs);
     return (contrast){
-        {(double)(gained - lost) / pairs, fmax(size.low, -1), fmin(size.high, 1), size.worlds},
-        coin_p((tally){gained, gained + lost}),
-        coin_p((tally){0, gained + lost})};
+        {(double)(gained - lost) / pairs, fmax(size.low, -1), fmin(size.high, 1), size.count},
+        gained && lost ? coin_p((tally){gained, gained + lost})
+                       : least_paired_p(gained + lost, pairs),
+        least_paired_p(gained + lost, pairs)};
 }
 
 static double size_of(moments own, moments baseline) {
@@ -157,7 +164,7 @@ static contrast contrast_paired_means(sample own, sample baseline, moments a, mo
         changed += !alike(x.top / x.bottom, y.top / y.bottom);
     }
     double size = size_of(a, b), of_size = variance(found.squares, a.count),
-           least = apart_p(changed, changed);
+           least = least_paired_p(changed, a.count);
     return (contrast){around(size, student_95(a.count - 1) * sqrt(of_size), a.count),
                       fmax(least, t_test(size, of_size, a.count - 1)), least};
 }

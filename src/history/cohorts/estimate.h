@@ -1,4 +1,4 @@
-/* Figures with 95% intervals, and their differences. The world is the unit: what happens within one
+/* Figures with 95% intervals, and their differences. The match is the unit: what happens within one
  * match is far from independent, so a thousand commands there count as one observation.
  * docs/cohorts.md names the methods. */
 #pragma once
@@ -7,8 +7,8 @@
 
 #include <stdbool.h>
 
-/* One world's part in a figure, which is the sum of the tops over the sum of the bottoms. With a
- * bottom of 0, that world has no value. */
+/* One match's part in a figure, which is the sum of the tops over the sum of the bottoms. With a
+ * bottom of 0, that match has no value. */
 typedef struct {
     double top, bottom;
 } observation;
@@ -24,7 +24,7 @@ typedef enum {
 /* What the sample can't tell is NAN. */
 typedef struct {
     double value, low, high;
-    uint32_t worlds;
+    uint32_t count; /* of observations */
 } estimate;
 
 estimate estimate_of(sample own, figure_scale scale);

@@ -18,21 +18,34 @@ const char *figure_direction(double change, better_way better) {
 }
 
 #define OBSERVE(into, figure, of)                                                                  \
-    ((into).count = 0, array_resize(into, (of)->members.count),                                    \
+    ((into).count = 0, array_resize(into, cohort_size(of)),                                        \
      (figure)->observe(figure, of, (into).items), (sample){(into).items, (into).count})
+
+/* A match of several worlds may be part won. */
+static bool has_fractions(sample own) {
+    EACH (one, own)
+        if (one->top != 0 && one->top != 1)
+            return true;
+    return false;
+}
 
 json_t *figure_describe(figure_maker *maker, const figure *figure, const cohort *of) {
     const cohort *baseline = maker->set->baseline;
     sample own = OBSERVE(maker->own, figure, of);
-    estimate found = estimate_of(own, figure->scale);
+    figure_scale scale =
+        figure->scale == SCALE_YES_OR_NO && has_fractions(own) ? SCALE_SHARE : figure->scale;
+    estimate found = estimate_of(own, scale);
     json_t *made = describe_estimate(found);
-    json_put(made, "worlds", json_integer(found.worlds));
+    json_put(made, "matches", json_integer(found.count));
     if (!figure->family)
         return made;
     contrast change = {{NAN}};
-    if (of != baseline)
-        change = contrast_of(own, OBSERVE(maker->baseline, figure, baseline), figure->scale,
-                             cohort_is_paired(maker->set, of));
+    if (of != baseline) {
+        sample before = OBSERVE(maker->baseline, figure, baseline);
+        change = contrast_of(
+            own, before, scale == SCALE_YES_OR_NO && has_fractions(before) ? SCALE_SHARE : scale,
+            cohort_is_paired(maker->set, of));
+    }
     json_t *difference = isnan(change.size.value) ? NULL : describe_estimate(change.size);
     if (difference) {
         json_put(difference, "p", json_real(change.p));

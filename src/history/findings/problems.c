@@ -186,12 +186,12 @@ status problems_read(database *db, list_query *query, json_t **out, error *error
     cell *severity = list_query_filter(query, "severity");
     problem_set set = {.severity = severity->text};
     *severity = NULL_CELL;
-    status status =
-        takes_whole_worlds(query)
-            ? summaries_visit(db, &query->worlds, query->world,
-                              &(summary_visitor){NULL, add_summary, &set, query->reading_ends_us},
-                              error)
-            : add_scanned(&set, db, query, error);
+    status status = takes_whole_worlds(query)
+                        ? summaries_visit(db, &query->worlds, query->world,
+                                          &(summary_visitor){NULL, add_summary, &set,
+                                                             .deadline_us = query->reading_ends_us},
+                                          error)
+                        : add_scanned(&set, db, query, error);
     return history_give(status, problems_finish(&set, query->limited ? query->limit : INT64_MAX),
                         out);
 }

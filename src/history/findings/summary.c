@@ -101,18 +101,24 @@ typedef struct {
 static status take_row(summary_walk *walk, const rows *found, error *error) {
     const summary_visitor *visitor = walk->visitor;
     world_summary *current = &walk->current;
-    *current = (world_summary){rows_integer(found, "id"),      rows_integer(found, "seed"),
-                               rows_integer(found, "hash"),    rows_integer(found, "first_ms"),
-                               rows_integer(found, "last_ms"), rows_text(found, "labels"),
-                               rows_integer(found, "finished")};
+    const char *origin = rows_text(found, "origin_uuid");
+    *current = (world_summary){rows_integer(found, "id"),        rows_integer(found, "seed"),
+                               rows_integer(found, "first_ms"),  rows_integer(found, "last_ms"),
+                               rows_text(found, "labels"),       rows_integer(found, "finished"),
+                               word_of(rows_text(found, "name"))};
+    current->match = rows_integer(found, "scripted")
+                         ? key_of(current->name, (word)current->seed)
+                         : word_of(origin ? origin : rows_text(found, "uuid"));
     if (rows_integer(found, "forking") ||
         (visitor->wants && !visitor->wants(visitor->context, current)))
         return STATUS_OK;
-    rows stored = database_rows(walk->db, "get_summary",
-                                CELLS(int_cell(current->world), int_cell(INSPECTION_VERSION),
-                                      rows_cell(found, "first_tick")));
+    rows stored =
+        database_rows(walk->db, "get_summary",
+                      CELLS(int_cell(current->world), int_cell(INSPECTION_VERSION),
+                            rows_cell(found, "first_tick"), int_cell(visitor->from_the_start)));
     walk->unstored =
         !rows_next(&stored) || !decode(cell_bytes(rows_cell(&stored, "data")), current);
+    current->first_tick = rows_integer(walk->unstored ? found : &stored, "first_tick");
     if (walk->unstored)
         current->labels = arena_text(&walk->labels, current->labels, strlen(current->labels));
     return rows_end_after(

@@ -8,10 +8,13 @@
 #include "history/lists/world_filter.h"
 
 typedef struct {
-    int64_t world, seed, hash, first_ms, last_ms;
+    int64_t world, seed, first_ms, last_ms;
     const char *labels; /* a JSON object */
-    bool finished;
+    bool finished;      /* and its record goes to the end of its match */
+    word name;
+    word match; /* the same for two that are one match, or that one seed decided */
 
+    int64_t first_tick;
     int64_t tick, last_tick; /* the last that has been read for findings, and that there is */
     int64_t played_us;       /* from its first tick to `tick` */
     activity activity;
@@ -21,12 +24,13 @@ typedef struct {
 
 bool summary_next_outcome(decoder *outcomes, outcome_row *out);
 
-/* Whether a world is wanted, which is asked when only the summary's first seven members are set;
+/* Whether a world is wanted, which is asked when only the members above the gap are set;
  * and then its summary, which lasts for the call. */
 typedef struct {
     bool (*wants)(void *context, const world_summary *world); /* NULL for all */
     status (*visit)(void *context, const world_summary *summary, error *error);
     void *context;
+    bool from_the_start; /* a pruned world is wanted as it was, if that is known */
     int64_t deadline_us; /* as a finding_request's */
 } summary_visitor;
 

@@ -8,7 +8,11 @@
 #include <math.h>
 
 enum {
-    MEASURING_US = 60000000 /* of processor time, for each */
+    /* Of processor time, for each. One thread measures for every world, so none may keep it long.
+     */
+    MEASURING_LEAST_US = 2000000,
+    MEASURING_US_A_TICK = 1000,
+    MEASURING_MOST_US = 60000000,
 };
 
 static status prepare(database *db, const char *sql, rows *out, error *error) {
@@ -71,7 +75,9 @@ static status measure(const outcome_reader *reader, const char *sql, outcome_row
     rows found;
     const char *missing = NULL;
     status status = prepare(reader->db, sql, &found, error);
-    int64_t end_us = clock_read_us(CLOCK_THREAD_CPUTIME_ID) + MEASURING_US;
+    int64_t end_us =
+        clock_read_us(CLOCK_THREAD_CPUTIME_ID) +
+        MIN(MEASURING_LEAST_US + MEASURING_US_A_TICK * reader->known.tick, MEASURING_MOST_US);
     if (!status) {
         user_sql_bind(&found, ":world", int_cell(reader->world));
         user_sql_bind(&found, ":to", int_cell(reader->known.tick));
@@ -83,7 +89,7 @@ static status measure(const outcome_reader *reader, const char *sql, outcome_row
     if (status == STATUS_BAD_INPUT)
         missing = error->message;
     else if (status && clock_read_us(CLOCK_THREAD_CPUTIME_ID) > end_us)
-        missing = "its query took over a minute";
+        missing = "its query took too long";
     else
         TRY(status);
     if (missing)
@@ -106,11 +112,13 @@ static status read_stored(outcome_reader *reader, error *error) {
 static const char *find_obstacle(const world_entry *known, const outcome_spec *spec) {
     if (!spec->sql)
         return known->diverged_tick < INT64_MAX
-                   ? "the game reported it of the recording, which this fork has left"
+                   ? "this fork has left the recording, so no report of the game's is true of it"
                    : "the game hasn't reported it";
     if (!known->finished || known->recorded_tick < known->tick)
         return "it is measured once the world is finished";
-    return known->first_tick > MAX(known->fork_tick, 0) ? "the world lacks its first ticks" : NULL;
+    return known->first_tick ? "the world lacks its first ticks"
+           : known->partial  ? "the record stops before the match did"
+                             : NULL;
 }
 
 static status add_declared(outcome_reader *reader, const named_outcome *spec, error *error) {

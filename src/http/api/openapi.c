@@ -43,6 +43,7 @@ static const struct {
     {"candidate", &text_shape, "Compares only this cohort, by default with the one before it."},
     {"higher", &text_shape, "The figures that are better higher, with commas."},
     {"lower", &text_shape, "Those that are better lower."},
+    {"ignore", &text_shape, "Those that the gate is to pass over."},
     {"q", &text_shape, "One SELECT, which may have parameters such as :name.", true},
     {"timeout_ms", &whole_shape, "How long it may run: 10,000 by default, and at most 25,000."},
 };

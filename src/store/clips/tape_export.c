@@ -110,7 +110,7 @@ static status write_tape(tape_exporter *exporter, int64_t *from, int64_t *to, er
         TRY(catalogue_check_still_kept(db, world, exporter->known.first_tick, error));
     TRY(status);
     if (!exporter->known.cut_short)
-        tape_writer_end(exporter->writer);
+        tape_writer_end(exporter->writer, exporter->known.partial || !exporter->known.finished);
     return hand_over(exporter, 0, error);
 }
 

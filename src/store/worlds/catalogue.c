@@ -64,6 +64,7 @@ status catalogue_get(database *db, int64_t world, world_entry *out, error *error
             .imported = rows_integer(&found, "imported"),
             .taped = rows_integer(&found, "taped"),
             .streamed = rows_integer(&found, "streamed"),
+            .partial = rows_integer(&found, "partial"),
             .cut_short = rows_integer(&found, "cut_short"),
             .fork_tick = rows_integer(&found, "fork_tick"),
             .patched_ops = rows_integer(&found, "patched_ops"),

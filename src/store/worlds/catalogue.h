@@ -17,6 +17,7 @@ typedef struct {
     bool imported;       /* from a clip: its facts are copies, and are never written again */
     bool taped;          /* its ticks come from a tape */
     bool streamed;       /* which a game sends in pieces; otherwise it is an import */
+    bool partial;        /* its record stops before its match did */
     bool cut_short;      /* the imported tape lacked its end */
     int64_t clock_speed; /* in thousandths, with 0 for unpaced; -1 unless the clock runs */
     int64_t clock_until; /* the tick at which it stops, or -1 */
