@@ -3,8 +3,11 @@
 -- Those from id ?1 to ?2 whose labels include the object ?3. With ?4, no fork, and no import of a world
 -- that is here too.
 -- name: wanted_worlds
-SELECT id, labels, seed, name, scripted, origin_uuid, uuid, finished AND NOT partial AS finished, forking,
-       first_tick, created_ms AS first_ms,
+SELECT id, labels, seed, name, scripted, finished AND NOT partial AS finished, forking, first_tick,
+       -- A game's own tape has no uuid, so its imports are known by how they end.
+       coalesce(origin_uuid, (SELECT hex(hash) FROM import_rows i JOIN tick_rows t USING (world_id)
+                              WHERE world_id = w.id AND t.tick = w.tick), uuid) AS recording,
+       created_ms AS first_ms,
        (SELECT wall_ms FROM tick_rows WHERE world_id = w.id AND tick = w.tick) AS last_ms
 FROM world_rows w
 WHERE id BETWEEN ?1 AND ?2

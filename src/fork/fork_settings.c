@@ -60,7 +60,7 @@ static status take_key(setter *set, const char **pointer, const char **key, erro
         return STATUS_OK;
     }
     part = json_pointer_next(pointer, &set->home);
-    if (!text_equal(kind, "sessions") || !part ||
+    if (!text_equal(kind, "sessions") || !name || !part ||
         !text_lists("plan inline_plan unit_sources target_sources", part))
         return REFUSE(error, "bad_pointer",
                       "a fork can change one definition, such as /capacity or /plans/NAME, or a "

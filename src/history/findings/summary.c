@@ -101,14 +101,13 @@ typedef struct {
 static status take_row(summary_walk *walk, const rows *found, error *error) {
     const summary_visitor *visitor = walk->visitor;
     world_summary *current = &walk->current;
-    const char *origin = rows_text(found, "origin_uuid");
     *current = (world_summary){rows_integer(found, "id"),        rows_integer(found, "seed"),
                                rows_integer(found, "first_ms"),  rows_integer(found, "last_ms"),
                                rows_text(found, "labels"),       rows_integer(found, "finished"),
                                word_of(rows_text(found, "name"))};
     current->match = rows_integer(found, "scripted")
                          ? key_of(current->name, (word)current->seed)
-                         : word_of(origin ? origin : rows_text(found, "uuid"));
+                         : word_of(rows_text(found, "recording"));
     if (rows_integer(found, "forking") ||
         (visitor->wants && !visitor->wants(visitor->context, current)))
         return STATUS_OK;

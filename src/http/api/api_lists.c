@@ -196,7 +196,7 @@ status api_read_cohorts(exchange *exchange, json_t **out, error *error) {
 }
 
 status api_cohorts(exchange *exchange, error *error) {
-    json_t *cohorts;
+    json_t *cohorts = NULL;
     TRY(api_read_cohorts(exchange, &cohorts, error));
     exchange_json(exchange, 200, cohorts);
     return STATUS_OK;
