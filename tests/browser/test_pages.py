@@ -178,7 +178,7 @@ def test_deferrals_and_failed_sessions(daemon, browser):
     ("/worlds/9/state", 404, "world 9"),
     ("/sessions/1/evaluations/1", 404, "no evaluation on tick 1"),
     ("/worlds/1/state?tick=soon", 400, '"tick"'),
-    ("/worlds/1/why?<b>=1", 400, "<b>"),
+    ("/worlds/1/why?at=<b>", 400, "<b>"),
     ("/worlds/1/timeline?unit=orc&from=5&to=2", 400, "after"),
     ("/worlds/1/query_runs/1", 404, "no query run 1"),
     ("/worlds/1/why?unit=<b>", 404, 'no actor "<b>"'),

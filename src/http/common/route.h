@@ -29,7 +29,8 @@ typedef struct route {
                             {name} or {uuid} any one segment */
     status (*handle)(exchange *exchange, error *error);
     const char *help;
-    const char *parameters; /* those that it takes, between spaces; "*" if it checks its own */
+    /* Those that it takes, between spaces. "label.*" is any label; "*" if it checks its own. */
+    const char *parameters;
 
     /* Of the API's. */
     const shape *reply, *body; /* or NULL */

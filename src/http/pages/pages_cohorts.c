@@ -1,4 +1,5 @@
 /* The page that compares cohorts. */
+#include "history/cohorts/cohort_query.h"
 #include "history/common/columns.h"
 #include "http/pages/pages.h"
 #include "report/cohort_table.h"
@@ -68,6 +69,7 @@ static status show_cohorts(exchange *exchange, error *error) {
 }
 
 const route cohort_pages[] = {
-    {"GET", "/cohorts", show_cohorts, "Builds or settings, compared", "*", .work = WORK_LONG},
+    {"GET", "/cohorts", show_cohorts, "Builds or settings, compared", COHORT_PARAMETERS " label.*",
+     .work = WORK_LONG},
     {0},
 };

@@ -38,13 +38,23 @@ static bool matches(exchange *exchange, const char *pattern, uint32_t segment) {
     return (!pattern[0] || !pattern[1]) && segment == exchange->path.count;
 }
 
+static bool takes(const route *found, const char *key) {
+    const char *all = found->parameters ? found->parameters : "";
+    return text_lists(all, "*") || text_lists(all, world_filter_key(key) ? LABEL_PREFIX "*" : key);
+}
+
+bool route_ignores(const exchange *exchange, parameter given) {
+    return !is_api(exchange) && (!exchange->route || !takes(exchange->route, given.key) ||
+                                 text_equal(exchange_parameter(exchange, given.key), given.value));
+}
+
 static status check_parameter(exchange *exchange, const route *found, const char *key,
                               error *error) {
+    if (takes(found, key))
+        return STATUS_OK;
     nearest near = {.given = key};
     for (const char *next = found->parameters; next && *next; next += strspn(next, " ")) {
         const char *known = arena_text(&exchange->arena, next, strcspn(next, " "));
-        if (strcmp(known, key) == 0 || strcmp(known, "*") == 0)
-            return STATUS_OK;
         nearest_offer(&near, known);
         next += strlen(known);
     }

@@ -37,6 +37,8 @@ static enum MHD_Result add_parameter(void *context, enum MHD_ValueKind kind, con
     parameter_list *query = &request->exchange.query;
     parameter given = {decode(request, key, strlen(key)),
                        value ? decode(request, value, strlen(value)) : ""};
+    if (route_ignores(&request->exchange, given))
+        return MHD_YES;
     if (query->count == PARAMETERS_MAX)
         error_set(&request->refusal, STATUS_BAD_INPUT, "bad_parameter",
                   "the limit is %d parameters", PARAMETERS_MAX);
