@@ -6,6 +6,7 @@ SELECT tick FROM clock_step_rows WHERE world_id = ?1 AND tick > ?2 AND tick <= ?
 -- A world's ticks, and the earliest and the latest of their times.
 -- name: recorded_times
 SELECT w.first_tick, w.tick, w.finished,
+       min(a.wall_ms, ifnull(min(s.to_ms), a.wall_ms)) AS earliest_ms,
        strftime('%Y-%m-%dT%H:%M:%fZ', min(a.wall_ms, ifnull(min(s.to_ms), a.wall_ms)) / 1e3,
                 'unixepoch') AS earliest,
        strftime('%Y-%m-%dT%H:%M:%fZ', max(z.wall_ms, ifnull(max(s.from_ms), z.wall_ms)) / 1e3,

@@ -4,11 +4,14 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <stdio.h>
+#include <strings.h>
 
 enum {
     DATE_LENGTH = sizeof "2026-01-31" - 1,
     TIME_LENGTH = sizeof "2026-01-31T02:13:00" - 1,
     GRACE_MS = 1000,
+    DAY_MS = 24 * 60 * 60 * 1000,
 };
 
 status wall_time_parse(database *db, const char *text, int64_t *ms, error *error) {
@@ -149,11 +152,65 @@ status wall_time_check_range(database *db, int64_t world, int64_t since_ms, int6
                             "that time is before the recording's start", error);
 }
 
+/* A time as someone typed it, which stands for the whole of its minute or second. */
+typedef struct {
+    int64_t start_ms, length_ms;
+    bool dated; /* if not, it is on some day or other */
+} typed_time;
+
+/* It fills in what was left out, and reads that as RFC 3339. */
+static status parse_typed(database *db, const char *text, typed_time *out, error *error) {
+    text += strspn(text, " ");
+    bool dated = strlen(text) > DATE_LENGTH && text[4] == '-' && strchr("Tt ", text[DATE_LENGTH]);
+    const char *clock = dated ? text + DATE_LENGTH + 1 : text;
+    int length = (int)strspn(clock, "0123456789:."), padding = strcspn(clock, ":") == 1;
+    bool to_minute = length + padding == sizeof "02:13" - 1;
+    const char *zone = clock + length, *word = zone + strspn(zone, " ");
+    if (strcasecmp(word, "UTC") == 0 || (!dated && !*word))
+        zone = "Z";
+    char whole[64];
+    snprintf(whole, sizeof whole, "%.*sT%.*s%.*s%s%s", DATE_LENGTH, dated ? text : "2000-01-01",
+             padding, "0", length, clock, to_minute ? ":00" : "", zone);
+    *out = (typed_time){.length_ms = to_minute ? 60000 : dated ? 1 : 1000, .dated = dated};
+    status status = wall_time_parse(db, whole, &out->start_ms, error);
+    return status != STATUS_BAD_INPUT
+               ? status
+               : REFUSE(error, "bad_parameter",
+                        "expected a time of day, such as 02:13, or an RFC 3339 time with its zone, "
+                        "such as 2026-01-31T02:13:00Z, got \"%.64s\"",
+                        text);
+}
+
+static status choose_day(database *db, int64_t world, int64_t earliest_ms, int64_t latest_ms,
+                         typed_time *time, error *error) {
+    int64_t from_ms = earliest_ms - time->length_ms + 1;
+    time->start_ms = from_ms + ((time->start_ms - from_ms) % DAY_MS + DAY_MS) % DAY_MS;
+    if (time->start_ms > latest_ms + GRACE_MS)
+        return wall_time_refuse(db, world, STATUS_NOT_FOUND, "unknown_tick",
+                                "that time of day is outside the recording (it is in UTC, unless a "
+                                "zone follows, as in 02:13+01:00)",
+                                error);
+    if (time->start_ms + DAY_MS <= latest_ms)
+        return wall_time_refuse(db, world, STATUS_BAD_INPUT, "ambiguous_time",
+                                "the recording has that time on more than one day, so give its "
+                                "date too, as in 2026-01-31T02:13Z",
+                                error);
+    return STATUS_OK;
+}
+
 status wall_time_find(database *db, int64_t world, const char *text, int64_t *tick, error *error) {
     world_entry known;
-    int64_t ms = 0;
-    TRY(wall_time_parse(db, text, &ms, error));
-    TRY(wall_time_check_range(db, world, ms, ms, error));
+    typed_time time;
+    TRY(parse_typed(db, text, &time, error));
     TRY(catalogue_get(db, world, &known, error));
+    rows found = database_rows(db, "recorded_times", CELLS(int_cell(world)));
+    int64_t earliest_ms = rows_next(&found) ? rows_integer(&found, "earliest_ms") : 0;
+    TRY(rows_end(&found, error));
+    if (!time.dated)
+        TRY(choose_day(db, world, earliest_ms, known.latest_wall_ms, &time, error));
+    bool begins_within =
+        earliest_ms > time.start_ms && earliest_ms < time.start_ms + time.length_ms;
+    int64_t ms = begins_within ? earliest_ms : time.start_ms;
+    TRY(wall_time_check_range(db, world, ms, ms, error));
     return wall_time_tick(db, world, &known, ms, tick, error);
 }

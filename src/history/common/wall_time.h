@@ -39,5 +39,7 @@ status wall_time_check_range(database *db, int64_t world, int64_t since_ms, int6
 status wall_time_refuse(database *db, int64_t world, status status, const char *code,
                         const char *what, error *error);
 
-/* The tick that stood at an `at` parameter's time, which the recording must cover. */
+/* The tick that stood at an `at` parameter's time, which the recording must cover. Beside RFC 3339,
+ * it takes what people type: `02:13` or `02:13:45`, in UTC unless a zone follows, on the one day
+ * that the recording has that time; or the same with a date before it and a zone after. */
 status wall_time_find(database *db, int64_t world, const char *text, int64_t *tick, error *error);
