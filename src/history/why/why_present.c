@@ -97,6 +97,19 @@ static void tell_manual(present *moment) {
                    why_name_order(at, order), start));
 }
 
+/* A command that can't be canceled outlives its assignment, and even its session. */
+static void tell_leftover(present *moment) {
+    inquiry *at = moment->at;
+    if (!moment->running || json_integer_at(moment->command, "manual") ||
+        at->cause.progress > GOT_DROPPED || at->cause.deferred_tick >= 0 || at->causes.cut_off)
+        return;
+    state(moment, !moment->targeted || why_is_asked(&at->question, moment->command),
+          "still_running", "complete",
+          why_text(at, "%s is still running its command to %s, from tick %" PRId64 ".",
+                   at->question.unit, why_name_order(at, moment->command),
+                   json_integer_at(moment->command, "start_tick")));
+}
+
 /* The last that came of an order for the target, if that was its loss. With no target, the last
  * order that was lost since the latest command began. */
 static status find_lost_order(present *moment, int64_t from, int64_t to, json_t **out,
@@ -244,6 +257,7 @@ status why_tell_present(present *moment, error *error) {
         tell_queued(moment, false);
     if (!json_object_get(at->answer, "queued") || !moment->targeted)
         TRY(tell_lost_order(moment, error));
+    tell_leftover(moment);
     TRY(add_named_death(moment, error));
     return tell_waiting(moment, error);
 }
