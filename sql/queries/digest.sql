@@ -56,7 +56,7 @@ WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3
 ORDER BY tick, seq;
 
 -- A tick needs its row and its journal entry. Every ?4th has a checkpoint, and a world that lacks
--- its first ticks begins from one.
+-- the journal's first ticks begins from one.
 -- name: digest_recording
 SELECT ?3 - ?2 + 1 - min(
            (SELECT count(*) FROM tick_rows WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3),
@@ -65,7 +65,9 @@ SELECT ?3 - ?2 + 1 - min(
        count(*) AS checkpoints,
        ?3 / ?4 - max(?2 - 1, 0) / ?4
            - count(*) FILTER (WHERE tick >= max(?2, 1) AND tick % ?4 = 0)
-           + (?2 > 0 AND ifnull(min(tick) > ?2, true)) AS missing_checkpoints,
+           + (?2 > 0 AND ifnull(min(tick) > ?2, true) AND NOT EXISTS (
+               SELECT 1 FROM journal_blobs WHERE world_id = ?1 AND tick = 0))
+           AS missing_checkpoints,
        ?2 AS cut_ticks
 FROM checkpoint_blobs WHERE world_id = ?1 AND tick <= ?3;
 

@@ -24,6 +24,11 @@ WHERE world_id = ?1 AND ?2 IS NOT NULL AND unit = ?2;
 SELECT count(*) AS count, min(tick) AS first FROM evaluation_rows
 WHERE world_id = ?1 AND session = ?2 AND tick BETWEEN ?3 AND ?4 AND NOT deferred;
 
+-- From tick ?2, and counting no further than ?3.
+-- name: finding_some_evaluations
+SELECT count(*) FROM (
+    SELECT 1 FROM evaluation_rows WHERE world_id = ?1 AND tick >= ?2 AND NOT deferred LIMIT ?3);
+
 -- name: finding_time
 SELECT time_us FROM tick_rows WHERE world_id = ?1 AND tick <= ?2 ORDER BY tick DESC LIMIT 1;
 

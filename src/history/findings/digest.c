@@ -3,12 +3,17 @@
 #include "history/common/columns.h"
 #include "history/common/finding.h"
 #include "history/common/history.h"
+#include "history/findings/finding_evidence.h"
 #include "history/findings/problems.h"
 #include "history/findings/trends.h"
 #include "store/facts/recorder.h"
 #include "store/worlds/catalogue.h"
 
 #include <inttypes.h>
+
+enum {
+    DIGEST_FORMAT = 2 /* raise it when what is kept changes, so that old ones are made again */
+};
 
 static json_t *zero_for_each(const shape *words) {
     json_t *counts = json_object();
@@ -58,10 +63,14 @@ status digest_findings(database *db, int64_t world, bool whole, int64_t deadline
     arena home = {0};
     finding_rows found;
     status status = findings_read(db, &request, &home, &found, error);
-    if (!status)
-        *out = describe_findings(found, world, &known, whole);
+    json_t *described = status ? NULL : describe_findings(found, world, &known, whole),
+           *unjudged = NULL;
     arena_free(&home);
-    return status;
+    if (!status && (whole || !found.count))
+        status = findings_list_unjudged(db, world, &unjudged, error);
+    if (unjudged)
+        json_put(described, "unjudged", unjudged);
+    return history_give(status, described, out);
 }
 
 static status fill(database *db, const trend_request *range, json_t *digest, error *error) {
@@ -89,9 +98,10 @@ status digest_make(database *db, int64_t world, const atomic_bool *canceled, jso
         return FAIL(error, STATUS_BUSY, "not_recorded",
                     "no tick of world %" PRId64 " has had its facts written", world);
     trend_request range = {world, known.first_tick, known.recorded_tick, TREND_BUCKETS};
-    json_t *digest = json_pack("{ss sI ss sI sI}", "status", "ready", "world_id", (json_int_t)world,
-                               "version", PACKAGE_VERSION, "first_tick", (json_int_t)range.from,
-                               "tick", (json_int_t)range.to);
+    json_t *digest =
+        json_pack("{ss sI ss si sI sI}", "status", "ready", "world_id", (json_int_t)world,
+                  "version", PACKAGE_VERSION, "format", DIGEST_FORMAT, "first_tick",
+                  (json_int_t)range.from, "tick", (json_int_t)range.to);
     database_set_watch(db, is_set, (void *)canceled);
     status status = fill(db, &range, digest, error);
     database_set_watch(db, NULL, NULL);
@@ -106,6 +116,7 @@ status digest_find(database *db, int64_t world, json_t **out, error *error) {
     rows found = database_rows(db, "digest_note", CELLS(int_cell(world)));
     json_t *note = rows_next(&found) ? json_loads(rows_text(&found, "note"), 0, NULL) : NULL;
     if (!text_equal(json_text_at(note, "version"), PACKAGE_VERSION) ||
+        json_integer_at(note, "format") != DIGEST_FORMAT ||
         json_integer_at(note, "first_tick") != known.first_tick) {
         json_decref(note);
         note = NULL;

@@ -18,7 +18,8 @@ status digest_make(database *db, int64_t world, const atomic_bool *canceled, jso
                    error *error);
 
 /* Gives `{count, by_kind, by_severity, tick, unread}` for a world's findings as they stand; and if
- * they are wanted `whole`, also `worst` and `problems`. It reads no further after the deadline. */
+ * they are wanted `whole`, also `worst` and `problems`. If so, or if there are none, it has
+ * `unjudged`. It reads no further after the deadline. */
 status digest_findings(database *db, int64_t world, bool whole, int64_t deadline_us, json_t **out,
                        error *error);
 

@@ -1,7 +1,10 @@
 /* Whether finding nothing means anything: a record that is shorter than a threshold can't raise its
  * kind, however bad it is. */
+#include "history/findings/finding_evidence.h"
+
 #include "engine/tick/scenario.h"
 #include "format/shape_json.h"
+#include "history/common/history.h"
 #include "history/inspection/audit_rules.h"
 #include "store/worlds/catalogue.h"
 #include "store/worlds/journal.h"
@@ -345,4 +348,55 @@ status findings_weigh_evidence(database *db, const finding_request *request, jso
     document_free(&evidence.home);
     array_free(evidence.sessions);
     return status;
+}
+
+static bool inherits_every_session(const evidence_scale *evidence) {
+    EACH (session, evidence->sessions)
+        if (!session->inherited)
+            return false;
+    return evidence->sessions.count > 0;
+}
+
+/* Unlike find_lack, it goes by the whole record, and takes having no session for no lack. */
+static status find_world_lack(const evidence_scale *evidence, finding_id kind, int64_t whole_us,
+                              json_t **out, error *error) {
+    const finding_kind *about = &finding_kinds[kind];
+    int64_t evaluations = 0;
+    if (is_muted(evidence, kind, &(bool){false})) {
+        *out = json_sprintf("%s is muted by the scenario", about->name);
+    } else if (about->needs == NEEDS_TICKS) {
+        *out =
+            lack_of_count(evidence, kind, evidence->last_tick + 1 - evidence->first_tick, "ticks");
+    } else if (about->needs == NEEDS_EVALUATIONS) {
+        TRY(database_integer(evidence->db, "finding_some_evaluations",
+                             CELLS(int_cell(evidence->world), int_cell(evidence->first_tick),
+                                   int_cell(evidence->thresholds[kind][0])),
+                             &evaluations, error));
+        if (evidence->sessions.count)
+            *out = lack_of_count(evidence, kind, evaluations, "evaluations");
+    } else if (about->needs == NEEDS_WHOLE_SESSION && inherits_every_session(evidence)) {
+        *out = json_sprintf("%s needs a session from its start, and there is none", about->name);
+    } else if (about->needs != NEEDS_NOTHING) {
+        *out = lack_of_time(evidence, kind, whole_us);
+    }
+    return STATUS_OK;
+}
+
+status findings_list_unjudged(database *db, int64_t world, json_t **out, error *error) {
+    evidence_scale evidence = {db, &(finding_request){world}, world};
+    json_t *all = json_array();
+    int64_t whole_us = 0;
+    status status = read_world(&evidence, error);
+    if (!status)
+        status = time_between(&evidence, 0, INT64_MAX, &whole_us, error);
+    for (finding_id kind = 0; !status && kind < FINDING_CHECK; kind++) {
+        json_t *lack = NULL;
+        status = find_world_lack(&evidence, kind, whole_us, &lack, error);
+        if (lack)
+            json_array_append_new(
+                all, json_pack("{ss so}", "kind", finding_kinds[kind].name, "why", lack));
+    }
+    document_free(&evidence.home);
+    array_free(evidence.sessions);
+    return history_give(status, all, out);
 }

@@ -16,15 +16,16 @@ enum {
 typedef enum {
     SERIES_ASSIGNMENTS,
     SERIES_IDLE_UNITS,
-    SERIES_FIRST_COUNT, /* those before are levels, summed over ticks */
+    SERIES_FIRST_COUNT, /* those before are levels */
     SERIES_ALL = SERIES_FIRST_COUNT + 4,
 } series;
 
 static const char *const series_names[SERIES_ALL] = {"assignments", "idle_units", "switches",
                                                      "succeeded",   "failed",     "canceled"};
+static const char *const peak_names[SERIES_FIRST_COUNT] = {"peak_assignments", "peak_idle_units"};
 
 typedef struct {
-    int64_t sums[SERIES_ALL];
+    int64_t sums[SERIES_ALL], peaks[SERIES_FIRST_COUNT];
 } bucket_sums;
 
 enum { /* the kinds of row that the query trend_work gives */
@@ -53,8 +54,11 @@ typedef struct {
     trend_request request;
     int64_t width; /* in ticks, of every bucket but the last */
     ARRAY(bucket_sums) buckets;
-    records workers, pools; /* by id; by session */
-    uint32_t thin_at;       /* when there are that many workers, those that have gone are dropped */
+    int64_t slice_tick;                                   /* the first of those being read */
+    int32_t changes[SERIES_FIRST_COUNT][SLICE_TICKS + 1]; /* of each level, on each of them */
+    ARRAY(int64_t) holding_ends;                          /* of those that outlast the slice */
+    records workers, pools;                               /* by id; by session */
+    uint32_t thin_at; /* when there are that many workers, those that have gone are dropped */
     json_t *bookmarks;
     int64_t bookmark_count;
     dictionary_reader words;
@@ -78,26 +82,27 @@ static int64_t bucket_start(const tally *counts, uint32_t index) {
                                          : counts->request.to + 1;
 }
 
-/* Adds one for each tick from `from` up to but not including `until`. */
-static void add_ticks(tally *counts, series which, int64_t from, int64_t until) {
-    until = MIN(until, counts->request.to + 1);
-    for (from = MAX(from, counts->request.from); from < until;) {
-        uint32_t index = bucket_of(counts, from);
-        int64_t end = MIN(until, bucket_start(counts, index + 1));
-        counts->buckets.items[index].sums[which] += end - from;
-        from = end;
-    }
+/* Adds one on each of the slice's ticks from `from` up to but not including `until`. */
+static void raise_level(tally *counts, series which, int64_t from, int64_t until) {
+    from = MAX(from - counts->slice_tick, 0);
+    until = MIN(until - counts->slice_tick, SLICE_TICKS);
+    if (from >= until)
+        return;
+    counts->changes[which][from]++;
+    counts->changes[which][until]--;
 }
 
 static void take_holding(tally *counts, const rows *found) {
-    add_ticks(counts, SERIES_ASSIGNMENTS, rows_integer(found, "tick"),
-              rows_integer(found, "until"));
+    int64_t until = rows_integer(found, "until");
+    raise_level(counts, SERIES_ASSIGNMENTS, rows_integer(found, "tick"), until);
+    if (until > counts->slice_tick + SLICE_TICKS)
+        array_push(counts->holding_ends, until);
 }
 
 static void count_idleness(tally *counts, worker *unit, int64_t until) {
     if (unit->pools)
-        add_ticks(counts, SERIES_IDLE_UNITS, MAX(unit->counted_until, unit->busy_until),
-                  MIN(until, unit->alive_until));
+        raise_level(counts, SERIES_IDLE_UNITS, MAX(unit->counted_until, unit->busy_until),
+                    MIN(until, unit->alive_until));
     unit->counted_until = until;
 }
 
@@ -171,7 +176,7 @@ static void take_event(tally *counts, const rows *found) {
         return;
     for (series i = SERIES_FIRST_COUNT; counted && i < SERIES_ALL; i++)
         if (text_equal(counted, series_names[i]))
-            add_ticks(counts, i, tick, tick + 1);
+            counts->buckets.items[bucket_of(counts, tick)].sums[i]++;
     if (!counted && counts->bookmark_count++ < TREND_BOOKMARKS_MAX)
         json_array_append_new(counts->bookmarks,
                               json_pack("{sI so}", "tick", (json_int_t)tick, "text",
@@ -201,6 +206,35 @@ static status read_work(tally *counts, const char *query, int64_t from, error *e
     return rows_end_after(&found, status, error);
 }
 
+static void open_slice(tally *counts, int64_t tick) {
+    counts->slice_tick = tick;
+    memset(counts->changes, 0, sizeof counts->changes);
+    uint32_t kept = 0;
+    EACH (until, counts->holding_ends) {
+        raise_level(counts, SERIES_ASSIGNMENTS, tick, *until);
+        if (*until > tick + SLICE_TICKS)
+            counts->holding_ends.items[kept++] = *until;
+    }
+    counts->holding_ends.count = kept;
+}
+
+static void close_slice(tally *counts) {
+    int64_t first = counts->slice_tick, end = MIN(first + SLICE_TICKS, counts->request.to + 1);
+    EACH (unit, counts->workers.all)
+        count_idleness(counts, *unit, end);
+    for (series i = 0; i < SERIES_FIRST_COUNT; i++) {
+        int64_t level = 0;
+        for (int64_t tick = first; tick < end; tick++) {
+            level += counts->changes[i][tick - first];
+            if (tick < counts->request.from)
+                continue;
+            bucket_sums *bucket = &counts->buckets.items[bucket_of(counts, tick)];
+            bucket->sums[i] += level;
+            bucket->peaks[i] = MAX(bucket->peaks[i], level);
+        }
+    }
+}
+
 static status read_range(tally *counts, error *error) {
     const trend_request *request = &counts->request;
     int64_t tick = 0;
@@ -208,12 +242,12 @@ static status read_range(tally *counts, error *error) {
                          CELLS(int_cell(request->world), int_cell(request->from)), &tick, error));
     TRY(read_work(counts, "trend_first_pools", tick, error));
     for (; tick <= request->to; tick += SLICE_TICKS) {
+        open_slice(counts, tick);
         TRY(read_pass(counts, "trend_holdings", take_holding, tick, error));
         TRY(read_work(counts, "trend_work", tick, error));
         TRY(read_pass(counts, "trend_events", take_event, tick, error));
+        close_slice(counts);
     }
-    EACH (unit, counts->workers.all)
-        count_idleness(counts, *unit, request->to + 1);
     return STATUS_OK;
 }
 
@@ -240,6 +274,8 @@ static status describe(const tally *counts, json_t *items, error *error) {
                      i < SERIES_FIRST_COUNT
                          ? json_scaled((sums[i] * MEAN_SCALE + ticks / 2) / ticks, MEAN_SCALE)
                          : json_integer(sums[i]));
+        for (series i = 0; i < SERIES_FIRST_COUNT; i++)
+            json_put(item, peak_names[i], json_integer(counts->buckets.items[index].peaks[i]));
     }
     for (size_t i = 0; i < json_array_size(counts->bookmarks); i++) {
         json_t *mark = json_array_get(counts->bookmarks, i);
@@ -264,6 +300,7 @@ status trends_read(database *db, const trend_request *request, json_t **out, jso
                                counts.bookmarks);
     json_decref(counts.bookmarks);
     array_free(counts.buckets);
+    array_free(counts.holding_ends);
     EACH (pool, counts.pools.all)
         array_free(((unit_pool *)*pool)->members);
     records_free(&counts.pools);

@@ -45,7 +45,9 @@ const shape new_world_reply = {.item = &world_reply,
     REPLY("NewWorld", "A world, with the events of its tick 0.", {"events", MANY(&event_shape)})};
 
 const shape imported_reply = {.item = &world_reply,
-    REPLY("ImportedWorld", "A world, and whether its tape lacked its end.", {"cut_short", FLAG})};
+    REPLY("ImportedWorld",
+    "A world; whether its tape lacked its end; and the world that the same file made before.",
+    {"cut_short", FLAG}, {"duplicate_of", WHOLE, OR_NULL})};
 
 const shape tape_receipt_reply = {REPLY("TapeReceipt",
     "How much of a tape is stored: all before `offset`. It has no world before its first tick.",
@@ -167,18 +169,21 @@ static const shape unread_reply = {REPLY("Unread", "Ticks that haven't been read
 const shape problems_reply = {REPLY("Problems", "Problems, most harmful first.",
     {"items", MANY(&cause_reply)}, {"count", WHOLE}, {"unread", MANY(&unread_reply)}, PRUNED)};
 
+static const shape unjudged_reply = {REPLY("UnjudgedKind",
+    "A kind of finding that the record couldn't have raised.", {"kind", TEXT}, {"why", TEXT})};
+
 static const shape tally_reply = {REPLY("FindingTally", "A world's findings, counted.",
     {"count", WHOLE, OR_NULL}, {"by_kind", BY_NAME(WHOLE), MAYBE},
     {"by_severity", BY_NAME(WHOLE), MAYBE}, {"worst", MANY(&finding_reply)},
     {"problems", &problems_reply, MAYBE}, {"first_tick", WHOLE, MAYBE}, {"tick", WHOLE, MAYBE},
-    {"unread", FLAG, MAYBE})};
+    {"unread", FLAG, MAYBE}, {"unjudged", MANY(&unjudged_reply), MAYBE})};
 
 const shape digest_reply = {REPLY("Digest",
     "A world, summed up. Until its trends are ready, its `tick` is null.",
     {"status", TEXT}, {"world_id", WHOLE}, {"tick", WHOLE, OR_NULL}, {"findings", &tally_reply},
     {"version", TEXT, MAYBE}, {"first_tick", WHOLE, MAYBE}, {"recording", DETAILS, MAYBE},
     {"bookmarks", DETAILS, MAYBE}, {"trends", &trends_reply, MAYBE}, {"stale", FLAG, MAYBE},
-    {"error", DETAILS, MAYBE})};
+    {"format", WHOLE, MAYBE}, {"error", DETAILS, MAYBE})};
 
 static const shape divergence_reply = {REPLY("Divergence", "The first difference.",
     {"tick", WHOLE}, REPLY_SESSION, {"stage", TEXT}, {"batch", NAME, OR_NULL},
