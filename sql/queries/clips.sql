@@ -207,3 +207,16 @@ WHERE detail_age < 0 OR NOT EXISTS (
     WHERE world_id = r.world_id AND tick = r.tick - r.detail_age AND seq = r.detail
         AND tick > (SELECT ifnull(max(tick), -1) FROM checkpoint_blobs
                     WHERE world_id = r.world_id AND tick < r.tick));
+
+-- The first world that was imported from the same ticks as world ?1, in the same kind of file.
+-- name: find_duplicated_world
+SELECT o.id FROM world_rows w JOIN import_rows i ON i.world_id = w.id
+LEFT JOIN tape_rows wt ON wt.world_id = w.id
+JOIN world_rows o ON o.id < w.id AND o.origin_uuid IS w.origin_uuid AND o.imported = w.imported
+    AND (o.first_tick, o.tick) = (w.first_tick, w.tick) AND NOT o.forking
+JOIN import_rows oi ON oi.world_id = o.id
+LEFT JOIN tape_rows ot ON ot.world_id = o.id
+WHERE w.id = ?1 AND (ot.opening, ot.cut_short) IS (wt.opening, wt.cut_short)
+    AND (SELECT hash FROM tick_rows WHERE world_id = o.id AND tick = o.tick) =
+        (SELECT hash FROM tick_rows WHERE world_id = w.id AND tick = w.tick)
+ORDER BY o.id LIMIT 1;

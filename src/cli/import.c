@@ -1,6 +1,5 @@
 /* `muster import`: checks a clip or a tape, and adds it to a store as a new world. */
 #include "cli/cli.h"
-#include "history/common/history.h"
 #include "host/imports.h"
 #include "host/inspections.h"
 
@@ -14,10 +13,18 @@ static status add(host *host, const import_file *checked, json_t **row, error *e
     TRY(status);
     inspections_finish(host, world);
     TRY(store_borrow_reader(host_store(host), &db, error));
-    if (!(status = history_world(db, world, row, error)))
-        json_put(*row, "cut_short", json_boolean(checked->survey.cut_short));
+    status = import_describe(db, world, checked->survey.cut_short, row, error);
     store_return_reader(host_store(host), db);
     return status;
+}
+
+static void tell(const json_t *row, tape_survey survey, const char *path) {
+    int64_t first = json_integer_at(row, "duplicate_of");
+    cli_print_line("world %" PRId64 ": ticks %" PRId64 " to %" PRId64 ", imported into %s%s",
+                   json_integer_at(row, "id"), survey.from, survey.to, path,
+                   survey.cut_short ? "; " CUT_SHORT_NOTE : "");
+    if (first)
+        cli_print_line("it is a duplicate of world %" PRId64 ", which was imported before", first);
 }
 
 static int import_checked(const arguments *given, const import_file *checked) {
@@ -39,9 +46,7 @@ static int import_checked(const arguments *given, const import_file *checked) {
     if (!exit_status && given->texts[FLAG_JSON])
         cli_print_json(row);
     else if (!exit_status)
-        cli_print_line("world %" PRId64 ": ticks %" PRId64 " to %" PRId64 ", imported into %s%s",
-                       json_integer_at(row, "id"), checked->survey.from, checked->survey.to,
-                       options.path, checked->survey.cut_short ? "; " CUT_SHORT_NOTE : "");
+        tell(row, checked->survey, options.path);
     json_decref(row);
     return exit_status;
 }

@@ -1,5 +1,6 @@
 #include "host/imports.h"
 
+#include "history/common/history.h"
 #include "host/clips.h"
 #include "host/tapes.h"
 #include "store/clips/clip_check.h"
@@ -75,4 +76,13 @@ status import_add(host *host, const import_file *checked, progress_report *progr
     return checked->clip ? clips_add(host, checked->clip, world, error)
                          : tapes_import(host, checked->tape, checked->survey, progress, context,
                                         world, error);
+}
+
+status import_describe(database *db, int64_t world, bool cut_short, json_t **out, error *error) {
+    int64_t first = 0;
+    TRY(database_integer(db, "find_duplicated_world", CELLS(int_cell(world)), &first, error));
+    TRY(history_world(db, world, out, error));
+    json_put(*out, "cut_short", json_boolean(cut_short));
+    json_put(*out, "duplicate_of", first ? json_integer(first) : json_null());
+    return STATUS_OK;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/progress.h"
+#include "format/json_text.h"
 #include "host/host.h"
 #include "store/clips/clip.h"
 #include "store/clips/tape_file.h"
@@ -25,3 +26,5 @@ status import_check(const import_file *file, const extensions *extensions, error
 /* Adds it as a new, finished world. A refusal leaves none. `progress` may be NULL. */
 status import_add(host *host, const import_file *checked, progress_report *progress, void *context,
                   int64_t *world, error *error);
+/* The row of a world that was just added, with `cut_short` and `duplicate_of`. */
+status import_describe(database *db, int64_t world, bool cut_short, json_t **out, error *error);

@@ -1,5 +1,4 @@
 /* The routes that export clips, and import a clip or a tape. */
-#include "history/common/history.h"
 #include "host/clips.h"
 #include "host/imports.h"
 #include "http/common/route.h"
@@ -76,8 +75,7 @@ status api_post_clip(exchange *exchange, error *error) {
     bool cut_short;
     TRY(import_upload(exchange, &world, &cut_short, error));
     TRY(exchange_read(exchange, world, &db, error));
-    TRY(exchange_read_end(exchange, db, history_world(db, world, &row, error)));
-    json_put(row, "cut_short", json_boolean(cut_short));
+    TRY(exchange_read_end(exchange, db, import_describe(db, world, cut_short, &row, error)));
     char location[64];
     snprintf(location, sizeof location, "/api/v1/worlds/%" PRId64, world);
     exchange->location = keep_text(exchange, location);
