@@ -98,6 +98,11 @@ SELECT actor AS key_actor, unit AS id, team, team_source, squad, role, tags, com
 FROM actor_spans
 WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2 ORDER BY actor;
 
+-- name: state_dead
+SELECT unit FROM spelled_lives
+WHERE world_id = ?1 AND dead AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2
+  AND tick > ifnull((SELECT max(tick) FROM checkpoint_blobs WHERE world_id = ?1 AND tick < ?2), -1);
+
 -- ?4 is the number of the one actor that is wanted, or NULL.
 -- name: state_orders
 SELECT actor AS key_actor,

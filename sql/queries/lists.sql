@@ -13,18 +13,23 @@ SELECT id FROM world_rows WHERE id <= ? ORDER BY id DESC LIMIT 1;
 SELECT CAST(round((julianday(?1) - 2440587.5) * 86400000) AS INTEGER) AS ms
 WHERE date(substr(?1, 1, 19), '+0 days') = substr(?1, 1, 10);
 
--- char(58, 32) is a colon and a space, as a colon here would be taken for a parameter.
+-- Every word of a search must match. A colon here would begin a parameter, so it is char(58).
+-- Any space after one is left out on both sides, so that a label can be typed with or without it.
 -- name: list_worlds
 SELECT 0 AS key_tick, 0 AS key_seq, 0 AS key_part, * FROM worlds
 WHERE id = :world
   AND tick >= :from
   AND lower(:uuid) IN (uuid, replace(uuid, '-', ''))
   AND name = :name
-  AND (CAST(id AS TEXT) = :search OR instr(lower(name), lower(:search))
-       OR length(:search) >= 4 AND instr(uuid, lower(:search)) = 1
-       OR length(:search) >= 4 AND instr(replace(uuid, '-', ''), lower(:search)) = 1
-       OR EXISTS (SELECT 1 FROM json_each(labels) -- :search
-                  WHERE instr(lower(key || char(58, 32) || value), lower(:search))))
+  AND NOT EXISTS (SELECT 1 FROM json_each('[' || replace(json_quote(replace( -- :search
+          lower(replace(replace(:search, char(9), ' '), char(160), ' ')),
+          char(58, 32), char(58))), ' ', '","') || ']') word -- :search
+      WHERE word.value NOT IN ('', CAST(worlds.id AS TEXT)) -- :search
+        AND NOT (length(word.value) >= 4 AND 1 IN ( -- :search
+            instr(uuid, word.value), instr(replace(uuid, '-', ''), word.value))) -- :search
+        AND NOT EXISTS (SELECT 1 FROM (SELECT name AS text UNION ALL -- :search
+                SELECT key || char(58) || value FROM json_each(labels)) -- :search
+            WHERE instr(replace(lower(text), char(58, 32), char(58)), word.value))) -- :search
   AND status = :status
   AND pinned = :pinned
   AND running = :running

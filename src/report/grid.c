@@ -5,6 +5,7 @@
 #include "format/shape_json.h"
 #include "history/common/history.h"
 #include "history/lists/candidate.h"
+#include "history/why/why.h"
 #include "report/spots.h"
 #include "report/terms.h"
 
@@ -129,20 +130,36 @@ static const unit_row *row_of_pair(const pair_table *table, int64_t pair) {
     return NULL;
 }
 
-/* The unit's first pair with that actor or, without one, its selection; or -1. */
-static int64_t find_pair(const pair_table *table, const unit_row *row, const char *target) {
+/* The unit's selection, or -1. */
+static int64_t find_selection(const pair_table *table, const unit_row *row) {
+    for (uint32_t pair = row->first; pair < row->first + row->count; pair++)
+        if (table->column[pair] == row->pick)
+            return pair;
+    return -1;
+}
+
+/* The unit's pair with the target that was asked about, or -1. Of several, its selection or else
+ * the first. */
+static int64_t find_pair(const pair_table *table, const unit_row *row, const why_question *asked,
+                         const json_t *targets) {
+    if (!why_has_target(asked))
+        return find_selection(table, row);
+    int64_t found = -1;
     for (uint32_t pair = row->first; pair < row->first + row->count; pair++) {
         uint32_t column = table->column[pair];
-        if (target ? text_equal(name_text(table->targets.items[column].actor), target)
-                   : column == row->pick)
-            return pair;
+        if (!column || (found >= 0 && column != row->pick))
+            continue;
+        json_t *target = json_row(targets, table->targets.items[column].position);
+        if (why_is_asked(asked, target))
+            found = pair;
+        json_decref(target);
     }
-    return -1;
+    return found;
 }
 
 static json_t *describe_focus(pair_tables tables, grid_view view, const unit_row *row,
                               const json_t *evaluation) {
-    int64_t pairs[] = {view.pair, find_pair(&tables.items[view.batch], row, NULL)};
+    int64_t pairs[] = {view.pair, find_selection(&tables.items[view.batch], row)};
     json_t *both = json_array();
     for (size_t i = 0; i < (pairs[1] < 0 || pairs[1] == pairs[0] ? 1U : 2U); i++)
         json_array_append_new(
@@ -190,8 +207,11 @@ static json_t *describe_grid(const page *page, capacity_reader *capacity, grid_v
 }
 
 /* Of several batches that have the named pair, the last is where the unit got furthest. */
-static void find_named_pair(const page *page, pair_tables tables, grid_view *view) {
-    const char *unit = page_parameter(page, "unit"), *batch = page_parameter(page, "batch");
+static status find_named_pair(const page *page, pair_tables tables, const json_t *targets,
+                              grid_view *view) {
+    why_question asked = {0};
+    TRY(why_question_read(page->parameters, page->arena, &asked, page->error));
+    const char *unit = asked.unit, *batch = page_parameter(page, "batch");
     for (uint32_t i = 0; unit && i < tables.count; i++) {
         const pair_table *table = &tables.items[i];
         if (batch && !text_equal(table->batch->text, batch))
@@ -199,12 +219,13 @@ static void find_named_pair(const page *page, pair_tables tables, grid_view *vie
         EACH (row, table->units) {
             if (!text_equal(row->id->text, unit))
                 continue;
-            int64_t pair = find_pair(table, row, page_parameter(page, "target"));
+            int64_t pair = find_pair(table, row, &asked, targets);
             int64_t place = row - table->units.items;
             if (pair >= 0 || view->pair < 0)
                 *view = (grid_view){i, place - place % GRID_WINDOW, 0, pair};
         }
     }
+    return STATUS_OK;
 }
 
 status grid_put_all(const page *page, capacity_reader *capacity) {
@@ -218,7 +239,7 @@ status grid_put_all(const page *page, capacity_reader *capacity) {
     TRY(page_number(page, "column", &asked.column));
     TRY(page_number(page, "pair", &asked.pair));
     if (--asked.batch < 0)
-        find_named_pair(page, tables, &asked);
+        TRY(find_named_pair(page, tables, json_object_get(evaluation, "targets"), &asked));
     const json_t *batches = json_object_get(evaluation, "batches");
     int drawn = 0;
     for (uint32_t i = 0; i < tables.count; i++) {

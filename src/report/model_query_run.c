@@ -27,10 +27,14 @@ static json_t *describe_choices(const char *const *words, const char *chosen) {
 status model_query_runs(const page *page) {
     parameter filters[2 + COUNT_OF(run_filters)] = {{"world_id", page_digits(page, page->id)},
                                                     {"order", "desc"}};
+    int64_t to = LATEST_TICK;
+    TRY(page_moment(page, page->id, "to", &to));
     json_t *wanted = json_object();
     json_put(page->model, "wanted", wanted);
     for (size_t i = 0; i < COUNT_OF(run_filters); i++) {
-        const char *value = page_parameter(page, run_filters[i]);
+        const char *value = text_equal(run_filters[i], "to") && to != LATEST_TICK
+                                ? page_digits(page, to)
+                                : page_parameter(page, run_filters[i]);
         filters[2 + i] = (parameter){run_filters[i], value};
         if (value)
             json_put(wanted, run_filters[i], json_text(value));

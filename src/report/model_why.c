@@ -1,4 +1,5 @@
 /* A why answer, with how far the unit got and the pairs that it had. */
+#include "history/common/columns.h"
 #include "history/why/why.h"
 #include "report/models.h"
 #include "report/spots.h"
@@ -60,6 +61,19 @@ static status put_pairs(const page *page, const json_t *answer) {
     return STATUS_OK;
 }
 
+/* The command that the unit was running, if any, which the answer may say nothing of. */
+static status put_running(const page *page, const why_question *question) {
+    json_t *command;
+    TRY(columns_first(
+        page->db, "why_command",
+        CELLS(int_cell(page->id), text_cell(question->unit), int_cell(question->tick)),
+        &execution_reply, &command, page->error));
+    if (command && !json_text_at(command, "result"))
+        json_object_set(page->model, "running", command);
+    json_decref(command);
+    return STATUS_OK;
+}
+
 /* The parameters that name the unit and the target, as they were typed. */
 static json_t *describe_asked(const page *page) {
     json_t *asked = json_object();
@@ -90,8 +104,10 @@ status model_why(const page *page) {
     const json_t *evaluated = json_object_get(answer, "evaluated");
     json_put(page->model, "answer", answer);
     json_put(page->model, "targeted", json_boolean(why_has_target(&question)));
-    json_put(page->model, "stages",
-             describe_stages(json_text_at(evaluated ? evaluated : answer, "code")));
+    if (!evaluated || json_is_integer(json_object_get(answer, "evaluation_tick")))
+        json_put(page->model, "stages",
+                 describe_stages(json_text_at(evaluated ? evaluated : answer, "code")));
+    TRY(put_running(page, &question));
     json_put(page->model, "comparison",
              terms_compare(json_object_get(answer, "pair"), json_object_get(answer, "chosen"),
                            json_object_get(answer, "deciding")));

@@ -1,4 +1,4 @@
-/* The list of worlds, a world's morning page, and its findings. */
+/* A world's morning page, and its findings. */
 #include "history/common/columns.h"
 #include "history/common/history.h"
 #include "history/lists/subjects.h"
@@ -6,7 +6,6 @@
 #include "report/plot.h"
 
 enum {
-    WORLD_ROWS = 50,
     PROBLEM_ROWS = 20,
     UNITS_SHOWN = 5,
     FINDING_ROWS = 50,
@@ -48,58 +47,30 @@ static status put_length(const page *page, json_t *world) {
     return STATUS_OK;
 }
 
-static status read_search(const page *page, parameter_list *out) {
-    static const char label_prefix[] = "label.";
-    parameter *filters = TAKE(page->arena, parameter, page->parameters.count + 2);
-    uint32_t count = 0;
-    json_t *labels = json_array();
-    json_put(page->model, "wanted_labels", labels);
-    EACH (given, page->parameters) {
-        if (text_equal(given->key, "worlds") || text_equal(given->key, "search"))
-            continue;
-        if (strncmp(given->key, label_prefix, sizeof label_prefix - 1) != 0)
-            return REFUSE(page->error, "unknown_parameter", "/ takes no parameter \"%.128s\"",
-                          given->key);
-        filters[count++] = *given;
-        json_array_append_new(labels, json_pack("{so so}", "key",
-                                                json_text(given->key + sizeof label_prefix - 1),
-                                                "value", json_text(given->value)));
-    }
-    const char *search = page_parameter(page, "search");
-    json_put(page->model, "search", json_text(search));
-    json_put(page->model, "narrowed", json_boolean(count || search));
-    filters[count++] = (parameter){"search", search};
-    filters[count++] = (parameter){"order", "desc"};
-    *out = (parameter_list){filters, count};
-    return STATUS_OK;
-}
-
-status model_worlds(const page *page) {
-    parameter_list filters;
-    TRY(read_search(page, &filters));
-    TRY(page_put_list(page, (page_table){"worlds", "worlds", filters, WORLD_ROWS}, page->model));
-    const json_t *worlds = json_object_get(json_object_get(page->model, "worlds"), "items");
-    for (size_t i = 0; i < json_array_size(worlds); i++) {
-        TRY(put_notes(page, json_array_get(worlds, i)));
-        TRY(put_length(page, json_array_get(worlds, i)));
-    }
-    return STATUS_OK;
+status model_add_world_notes(const page *page, json_t *world) {
+    int64_t first = 0;
+    TRY(database_integer(page->db, "find_duplicated_world",
+                         CELLS(int_cell(json_integer_at(world, "id"))), &first, page->error));
+    json_put(world, "duplicate_of", first ? json_integer(first) : json_null());
+    TRY(put_notes(page, world));
+    return put_length(page, world);
 }
 
 static json_t *digest_member(const page *page, const char *part, const char *key) {
     return json_object_get(json_object_get(json_object_get(page->model, "digest"), part), key);
 }
 
-/* Puts in the model the world, and `waiting` if a newer digest will end the wait for good. */
+/* Puts in the model the world; `waiting` if a newer digest will end the wait for good; and
+ * `changing` if the page may soon be out of date. */
 static status put_digested_world(const page *page) {
     TRY(page_put_world(page, page->id));
     const json_t *digest = json_object_get(page->model, "digest");
     const char *status = json_text_at(digest, "status");
-    bool last =
-        text_equal(json_text_at(json_object_get(page->model, "world"), "status"), "finished") &&
-        json_is_true(json_object_get(digest, "stale"));
-    json_put(page->model, "waiting",
-             json_boolean(text_equal(status, "pending") || (text_equal(status, "ready") && last)));
+    bool live = text_equal(json_text_at(json_object_get(page->model, "world"), "status"), "live"),
+         last = !live && json_is_true(json_object_get(digest, "stale")),
+         waiting = text_equal(status, "pending") || (text_equal(status, "ready") && last);
+    json_put(page->model, "waiting", json_boolean(waiting));
+    json_put(page->model, "changing", json_boolean(live || waiting));
     return STATUS_OK;
 }
 
@@ -135,8 +106,7 @@ status model_world(const page *page) {
     bool offline = json_is_true(json_object_get(page->model, "offline"));
     json_t *origin;
     TRY(put_digested_world(page));
-    TRY(put_notes(page, json_object_get(page->model, "world")));
-    TRY(put_length(page, json_object_get(page->model, "world")));
+    TRY(model_add_world_notes(page, json_object_get(page->model, "world")));
     TRY(columns_first(page->db, "overview_origin", CELLS(int_cell(page->id)), NULL, &origin,
                       page->error));
     json_put(page->model, "source", origin ? origin : json_null());
@@ -169,6 +139,21 @@ static status filter_findings(const page *page, const char *key, const shape *sh
     return STATUS_OK;
 }
 
+/* Takes from `rows` those that weren't seen both at or before the time `at`, and at or after it. */
+static status filter_by_time(const page *page, json_t *rows) {
+    int64_t tick = LATEST_TICK;
+    TRY(page_moment(page, page->id, "tick", &tick));
+    if (tick == LATEST_TICK)
+        return STATUS_OK;
+    json_put(json_object_get(page->model, "wanted"), "tick", json_integer(tick));
+    json_put(page->model, "wanted_time", json_text(page_parameter(page, "at")));
+    for (size_t i = json_array_size(rows); i--;)
+        if (json_integer_at(json_array_get(rows, i), "start_tick") > tick ||
+            json_integer_at(json_array_get(rows, i), "end_tick") < tick)
+            json_array_remove(rows, i);
+    return STATUS_OK;
+}
+
 /* The words that the world's findings have, or that the page was asked for. */
 static json_t *choices(const page *page, const char *key, const char *counted) {
     json_t *all = json_array(), *count;
@@ -193,6 +178,7 @@ static status put_findings(const page *page, json_t *rows) {
     TRY(filter_findings(page, "problem", &name_shape, rows));
     TRY(filter_findings(page, "kind", &finding_kind_shape, rows));
     TRY(filter_findings(page, "severity", &finding_severity_shape, rows));
+    TRY(filter_by_time(page, rows));
     json_put(page->model, "kinds", choices(page, "kind", "by_kind"));
     json_put(page->model, "severities", choices(page, "severity", "by_severity"));
     return page_put_slice(page, "findings", rows, FINDING_ROWS);

@@ -38,14 +38,22 @@ status page_name(const page *page, const char *key, const char **out) {
     return STATUS_OK;
 }
 
-status page_asked_tick(const page *page, int64_t *out) {
-    const char *at = page_parameter(page, "at");
-    if (at && page_parameter(page, "tick"))
+status page_moment(const page *page, int64_t world, const char *key, int64_t *out) {
+    const char *at = page_parameter(page, "at"), *given = page_parameter(page, key);
+    if (at && given)
         return REFUSE(page->error, "bad_parameter",
-                      "expected at most one of the parameters \"tick\" and \"at\"");
+                      "expected at most one of the parameters \"%s\" and \"at\"", key);
+    if (!at && !given)
+        return STATUS_OK;
+    const char *time = given && strchr(given, ':') ? given : at;
+    TRY(time ? wall_time_find(page->db, world, time, out, page->error)
+             : page_number(page, key, out));
+    return history_resolve_tick(page->db, world, out, page->error);
+}
+
+status page_asked_tick(const page *page, int64_t *out) {
     *out = LATEST_TICK;
-    TRY(at ? wall_time_find(page->db, page->id, at, out, page->error)
-           : page_number(page, "tick", out));
+    TRY(page_moment(page, page->id, "tick", out));
     return history_resolve_tick(page->db, page->id, out, page->error);
 }
 
@@ -155,9 +163,22 @@ status page_put_slice(const page *page, const char *key, const json_t *all, int6
     return STATUS_OK;
 }
 
+static status mark_dead(const page *page, int64_t tick, json_t *actors) {
+    json_t *dead = json_object(), *actor;
+    size_t i;
+    rows found = database_rows(page->db, "state_dead", CELLS(int_cell(page->id), int_cell(tick)));
+    while (rows_next(&found))
+        json_object_set_new(dead, rows_text(&found, "unit"), json_true());
+    json_array_foreach (actors, i, actor)
+        if (json_is_object(actor))
+            json_put(actor, "dead", json_boolean(json_object_get(dead, json_text_at(actor, "id"))));
+    json_decref(dead);
+    return rows_end(&found, page->error);
+}
+
 status page_read_state(const page *page, state_request request, const char *const *parts,
                        json_t **out) {
-    json_t *starts = json_object();
+    json_t *starts = json_object(), *state = NULL;
     status status = STATUS_OK;
     for (; !status && *parts; parts++) {
         int64_t start = 0;
@@ -166,9 +187,11 @@ status page_read_state(const page *page, state_request request, const char *cons
     }
     request.page_starts = starts;
     if (!status)
-        status = history_state(page->db, request, out, page->error);
+        status = history_state(page->db, request, &state, page->error);
     json_decref(starts);
-    return status;
+    TRY(status);
+    return history_give(mark_dead(page, request.tick, json_object_get(state, "actors")), state,
+                        out);
 }
 
 static void mark_cut_ticks(json_t *value, int64_t first_tick) {

@@ -24,6 +24,9 @@ const char *page_parameter(const page *page, const char *key);
 status page_number(const page *page, const char *key, int64_t *out);
 /* A parameter that is a name, or NULL if it isn't given. */
 status page_name(const page *page, const char *key, const char **out);
+/* The tick that the parameter `key` names, by its number or its time, or that `at` does. The world
+ * must have it. `*out` is left alone if neither is given. */
+status page_moment(const page *page, int64_t world, const char *key, int64_t *out);
 /* The tick of the page's world that `tick` or `at` names, or its latest. It must have that tick. */
 status page_asked_tick(const page *page, int64_t *out);
 /* A number as a parameter's value, in the page's arena. */
@@ -50,7 +53,7 @@ status page_put_list(const page *page, page_table table, json_t *into);
 status page_put_slice(const page *page, const char *key, const json_t *all, int64_t limit);
 
 /* Reads a state for page_put_slice, with only the rows that the slices of `parts` would show. That
- * list ends with NULL. */
+ * list ends with NULL. Each actor also has `dead`. */
 status page_read_state(const page *page, state_request request, const char *const *parts,
                        json_t **out);
 

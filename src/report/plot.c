@@ -32,24 +32,25 @@ static int64_t round_top(double value) {
                 return steps[i] * scale;
 }
 
-static json_t *plot_series(const plot_frame *frame, const char *key) {
+/* A level is a mean in each bucket, so its peak is in a field of its own. */
+static json_t *plot_series(const plot_frame *frame, const char *key, const char *peak_key) {
     json_t *steps = json_array();
     double peak = 0, sum = 0, weighted = 0;
     for (size_t i = 0; i < json_array_size(frame->buckets); i++) {
         const json_t *bucket = json_array_get(frame->buckets, i);
         int64_t ticks = json_integer_at(bucket, "to") + 1 - json_integer_at(bucket, "from");
-        double value = number_at(bucket, key);
-        json_array_append_new(steps,
-                              json_pack("{sf sI}", "value", value, "ticks", (json_int_t)ticks));
-        peak = MAX(peak, value);
+        double value = number_at(bucket, key), most = number_at(bucket, peak_key ? peak_key : key);
+        json_array_append_new(steps, json_pack("{sf sf sI}", "value", value, "most", most, "ticks",
+                                               (json_int_t)ticks));
+        peak = MAX(peak, most);
         sum += value;
         weighted += value * (double)ticks;
     }
     int64_t top = round_top(peak);
-    return json_pack("{so sI sI sI so sf sb}", "steps", steps, "top", (json_int_t)top, "half",
+    return json_pack("{so sI sI sI so sI sb sb}", "steps", steps, "top", (json_int_t)top, "half",
                      (json_int_t)(top / 2), "total", (json_int_t)sum, "mean",
                      json_scaled((int64_t)(weighted * 10 / (double)frame->ticks + 0.5), 10), "peak",
-                     peak, "flat", peak == 0);
+                     (json_int_t)peak, "flat", peak == 0, "level", peak_key != NULL);
 }
 
 static json_t *plot_buckets(const plot_frame *frame) {
@@ -122,8 +123,12 @@ static json_t *plot_marks(const plot_frame *frame, const json_t *rows, const cha
 }
 
 json_t *plot_digest(const json_t *digest) {
-    static const char *const keys[] = {"assignments", "idle_units", "switches",
-                                       "succeeded",   "failed",     "canceled"};
+    static const char *const keys[][2] = {{"assignments", "peak_assignments"},
+                                          {"idle_units", "peak_idle_units"},
+                                          {"switches"},
+                                          {"succeeded"},
+                                          {"failed"},
+                                          {"canceled"}};
     const json_t *trends = json_object_get(digest, "trends");
     plot_frame frame = {json_object_get(trends, "items"), json_integer_at(trends, "from")};
     frame.ticks = json_integer_at(trends, "to") + 1 - frame.from;
@@ -131,7 +136,7 @@ json_t *plot_digest(const json_t *digest) {
         return NULL;
     json_t *series = json_object();
     for (size_t i = 0; i < COUNT_OF(keys); i++)
-        json_put(series, keys[i], plot_series(&frame, keys[i]));
+        json_put(series, keys[i][0], plot_series(&frame, keys[i][0], keys[i][1]));
     const json_t *findings = json_object_get(json_object_get(digest, "findings"), "worst"),
                  *bookmarks = json_object_get(json_object_get(digest, "bookmarks"), "items");
     return json_pack("{sI so so so so so}", "ticks", (json_int_t)frame.ticks, "series", series,

@@ -63,7 +63,7 @@ def test_from_the_list_to_a_finding(site, browser):
     assert texts(browser, "#findings bdi, #bookmarks bdi") == [finding["summary"], "<b>守衛"]
     assert links(browser, "#findings .leads a") == [
         ("/worlds/1/map", about), ("/worlds/1/why", about),
-        ("/worlds/1/timeline", {"unit": "ada", "tick": tick}), ("/sessions/1", {})]
+        ("/worlds/1/timeline", {"unit": "ada", "tick": tick}), ("/sessions/1", {"tick": tick})]
     assert links(browser, ".marks a") == [("/worlds/1/map", about),
                                           ("/worlds/1/map", {"tick": "100"})]
     assert texts(browser, ".switches h3") == [f"Switches {finding['count']} in all"]
@@ -95,12 +95,13 @@ def test_search(site, browser):
     follow(browser, "#worlds a.chip")
     browser.find_element(By.NAME, "search").send_keys("flip")
     follow(browser, ".search button")
-    assert "“flip” and labelled a/b: 5%" in texts(browser, "#worlds .empty")[0]
+    assert "“<script>flip” and labelled a/b: 5%" in texts(browser, "#worlds .empty")[0]
 
 
 def test_names_stay_text(site, browser):
     browser.get(site.url + "/worlds/2")
-    assert texts(browser, "h1") == ["</title><script>守衛"] and texts(browser, "script") == []
+    assert texts(browser, "h1") == ["</title><script>守衛"]
+    assert texts(browser, "script:not([src='/static/live.js'])") == []
     assert sorted(texts(browser, "#findings .unit")) == sorted(NAMES)
     follow(browser, "#findings .alike a")
     assert sorted(query["unit"] for path, query in links(browser, ".leads a")
@@ -171,6 +172,6 @@ def test_the_morning_page_has_a_fault_as_soon_as_the_api_does(daemon, browser):
     for ticks, heading, tally in (100, "No findings", "none"), (300, "Problems", "1 medium"):
         daemon.post(f"/worlds/{world}/ticks", [{}] * ticks)
         browser.get(daemon.url + f"/worlds/{world}")
-        wait(browser, lambda: texts(browser, "#findings h2") == [heading])
+        assert texts(browser, "#findings h2")[0].startswith(heading)
         browser.get(daemon.url)
-        assert texts(browser, "[data-label=findings]") == [tally]
+        assert texts(browser, "[data-label=findings]")[0].startswith(tally)

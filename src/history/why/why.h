@@ -30,6 +30,8 @@ typedef struct {
  * isn't given. Text is in `home`. */
 status why_question_read(parameter_list given, arena *home, why_question *into, error *error);
 bool why_has_target(const why_question *question);
+/* Whether a target, a query's point or an order is the one that was asked about. */
+bool why_is_asked(const why_question *question, const json_t *item);
 
 /* Gives `{code, summary, setting, ...evidence}`, from each running session's last evaluation at or
  * before the tick, and from what has become of the unit and the target since. Of several sessions

@@ -106,8 +106,6 @@ cell why_spot_cell(const json_t *item, spot_key key);
 bool why_is_spot(const json_t *item);
 void why_copy_spot(json_t *into, const json_t *item);
 
-/* Whether a target, a query's point or an order is the one that was asked about. */
-bool why_is_asked(const why_question *question, const json_t *item);
 /* A new reference to the first such row of a table, or NULL. */
 json_t *why_find_asked(const why_question *question, const json_t *items);
 point why_point_of(const json_t *location);

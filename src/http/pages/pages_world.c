@@ -3,7 +3,6 @@
 #include "http/pages/pages.h"
 #include "report/formatter.h"
 #include "report/models.h"
-#include "report/template.h"
 
 #include <inttypes.h>
 
@@ -13,7 +12,8 @@ static status fill_worlds(exchange *exchange, json_t *model, error *error) {
     json_t *totals;
     TRY(exchange_read(exchange, ALL_WORLDS, &db, error));
     page list = {db, .parameters = exchange->query, &exchange->arena, model, error};
-    TRY(exchange_read_end(exchange, db, model_worlds(&list)));
+    status status = database_run(db, "rollback", NO_CELLS, error);
+    TRY(exchange_read_end(exchange, db, status ? status : model_worlds(&list)));
     const json_t *worlds = json_object_get(json_object_get(model, "worlds"), "items");
     TRY(digests_get_totals(exchange->host, worlds, &totals, error));
     for (size_t i = 0; i < json_array_size(worlds); i++)
@@ -25,11 +25,8 @@ static status fill_worlds(exchange *exchange, json_t *model, error *error) {
 static status show_worlds(exchange *exchange, error *error) {
     json_t *model = json_pack("{ss}", "page", "worlds");
     status status = fill_worlds(exchange, model, error);
-    if (!status) {
-        exchange->code = 200;
-        exchange->content_type = "text/html; charset=utf-8";
-        status = template_render("worlds", model, &exchange->content, error);
-    }
+    if (!status)
+        status = pages_render(exchange, 200, "worlds", model, error);
     json_decref(model);
     return status;
 }
@@ -77,7 +74,7 @@ static status show_findings(exchange *exchange, error *error) {
 }
 
 const route world_pages[] = {
-    {"GET", "/", show_worlds, "The worlds, newest first", "*"},
+    {"GET", "/", show_worlds, "The worlds", WORLDS_PARAMETERS},
     {"GET", "/worlds/{id}", show_world, "A world's morning page; with a tick, its state",
      MORNING_PARAMETERS " " STATE_PARAMETERS},
     {"GET", "/worlds/{id}/findings", show_findings, "All of its findings", FINDINGS_PARAMETERS},

@@ -13,9 +13,30 @@
     picker.disabled = button.disabled = state === "busy";
   };
 
+  /** @param {number} world */
+  const open = world => {
+    show("", ""); // Back may return to this page as it was left.
+    location.assign(`/worlds/${world}`);
+  };
+
   const refuse = text => {
     show(text, "refused");
     picker.focus();
+  };
+
+  /**
+   * Takes the new copy away again, and points to the first.
+   * @param {File} file
+   * @param {{id: number, duplicate_of: number}} copy
+   */
+  const dropDuplicate = async (file, copy) => {
+    const reply = await fetch(`/api/v1/worlds/${copy.id}`, {method: "DELETE"}).catch(() => null);
+    if (!reply?.ok) return open(copy.id);
+    const link = document.createElement("a");
+    link.href = `/worlds/${copy.duplicate_of}`;
+    link.textContent = `world ${copy.duplicate_of}`;
+    show(`${file.name} is already here, as `, "duplicate");
+    output.append(link, ".");
   };
 
   const send = file => {
@@ -32,8 +53,8 @@
     request.onload = () => {
       const detail = request.response?.detail ?? request.statusText;
       if (request.status !== 201) return refuse(`${file.name} was refused: ${detail}`);
-      show("", ""); // Back may return to this page as it was left.
-      location.assign(`/worlds/${request.response.id}`);
+      if (request.response.duplicate_of) dropDuplicate(file, request.response);
+      else open(request.response.id);
     };
     request.onerror = () => refuse(
       `${file.name} couldn’t be sent. The daemon may have stopped, or the file be over 2 GiB.`);
