@@ -205,5 +205,5 @@ const shape span_reply = {REPLY("Span",
 const shape trend_reply = {REPLY("Trend", "One bucket.",
     {"from", WHOLE}, {"to", WHOLE}, {"time", REAL}, {"played_at", TEXT}, {"assignments", REAL},
     {"idle_units", REAL}, {"switches", WHOLE}, {"succeeded", WHOLE}, {"failed", WHOLE},
-    {"canceled", WHOLE})};
+    {"canceled", WHOLE}, {"peak_assignments", WHOLE}, {"peak_idle_units", WHOLE})};
 // clang-format on
