@@ -107,8 +107,7 @@ static json_t *map_schema(schema_book *book, const shape *shape) {
     return shape->min ? map : or_other_empty(book, map);
 }
 
-/* NULL if it has none, or if the world's scale decides it. */
-static json_t *default_of(const field *field) {
+json_t *shape_schema_default(const field *field) {
     const shape *shape = field->shape;
     if (field->required || field->metres || (field->presence && !field->fallback))
         return NULL;
@@ -122,7 +121,8 @@ static json_t *default_of(const field *field) {
 /* Generators take a field with a `default` to be always there, so they are told another way. */
 static json_t *field_schema(schema_book *book, const field *field, bool whole) {
     bool reply = book->use == SCHEMA_OF_REPLIES;
-    json_t *schema = shape_schema(book, field->shape), *fallback = reply ? NULL : default_of(field);
+    json_t *schema = shape_schema(book, field->shape),
+           *fallback = reply ? NULL : shape_schema_default(field);
     if (field->nullable || whole || (!field->required && !reply))
         schema = schema_or_null(schema);
     if (field->help)

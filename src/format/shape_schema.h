@@ -31,6 +31,8 @@ typedef struct {
 json_t *shape_schema(schema_book *book, const shape *shape);
 /* The same for what shape_write_whole gives of a choice. */
 json_t *shape_schema_whole(schema_book *book, const shape *shape);
+/* A field's default; NULL if it has none, or if the world's scale decides it. */
+json_t *shape_schema_default(const field *field);
 /* Takes a schema, and gives one that also allows null. */
 json_t *schema_or_null(json_t *schema);
 /* Everything but `definitions`. */
