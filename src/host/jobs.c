@@ -210,6 +210,21 @@ int64_t jobs_find(host *host, const job_order *like) {
     return id;
 }
 
+json_t *jobs_running(host *host, int64_t world) {
+    json_t *running = json_array();
+    pthread_mutex_lock(&host->jobs->mutex);
+    EACH (kept, host->jobs->all) {
+        const job *each = *kept;
+        if (!each->ended && each->order.world == world)
+            json_array_append_new(running,
+                                  json_pack("{sI ss sI sI}", "id", (json_int_t)each->id, "kind",
+                                            each->order.kind, "done", (json_int_t)each->done,
+                                            "total", (json_int_t)each->total));
+    }
+    pthread_mutex_unlock(&host->jobs->mutex);
+    return running;
+}
+
 static bool is_running(jobs *jobs, int64_t id) {
     pthread_mutex_lock(&jobs->mutex);
     const job *found = find(jobs, id);

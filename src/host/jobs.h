@@ -1,5 +1,5 @@
-/* Jobs: replays, forks and comparisons that run in the background. They last until the daemon
- * stops. */
+/* Jobs: replays, forks, trials and comparisons that run in the background. They last until the
+ * daemon stops. */
 #pragma once
 
 #include "base/progress.h"
@@ -33,5 +33,7 @@ status jobs_start(host *host, job_order order, job_work *work, json_t **out, err
 status jobs_get(host *host, int64_t id, bool cancel, json_t **out, error *error);
 /* The latest job of that kind, world and body; or 0. */
 int64_t jobs_find(host *host, const job_order *like);
+/* `{id, kind, done, total}` for each of a world's jobs that is running. */
+json_t *jobs_running(host *host, int64_t world);
 /* Returns when the job has ended, or after that long. */
 void jobs_await(host *host, int64_t id, int64_t most_us);

@@ -1,7 +1,7 @@
 #include "report/model_replay.h"
 
 #include "history/common/columns.h"
-#include "history/state/definitions.h"
+#include "history/common/history.h"
 
 enum {
     FINDING_ROWS = 50,
@@ -31,54 +31,13 @@ status model_last_replay(const page *page) {
     return STATUS_OK;
 }
 
-static void put_printed(json_t *model, const char *key, const json_t *value) {
-    buffer text = {0};
-    json_print(&text, value, true);
-    json_put(model, key, json_stringn((const char *)text.items, text.count));
-    array_free(text);
-}
-
-/* A game may change a session's sources on every tick, and a plan that has a name is shown under
- * it. The capacity is always there, as its default is a common mistake. */
-static void trim_for_form(json_t *set) {
-    const char *key;
-    json_t *value;
-    void *next;
-    json_object_foreach_safe (set, next, key, value)
-        if (definitions_session_of(key) && !json_is_object(value))
-            json_object_del(set, key);
-    json_t *capacity = json_pack("{si}", "default", 1);
-    json_object_update(capacity, json_object_get(set, "capacity"));
-    json_t *rest = json_copy(set);
-    json_object_clear(set);
-    json_put(set, "capacity", capacity);
-    json_object_update_missing_new(set, rest);
-}
-
-status model_fork(const page *page) {
-    json_t *set;
-    TRY(page_put_world(page, page->id));
-    int64_t tick = json_integer_at(json_object_get(page->model, "world"), "first_tick");
-    TRY(page_number(page, "tick", &tick));
-    TRY(history_definitions(page->db, page->id, tick, page->extensions, &set, page->error));
-    json_put(page->model, "view_tick", json_integer(tick));
-    json_put(page->model, "edited_from", json_integer(tick));
-    trim_for_form(set);
-    json_t *ops = definitions_as_ops(set, true);
-    put_printed(page->model, "ops", ops);
-    json_decref(ops);
-    json_decref(set);
-    return STATUS_OK;
-}
-
 status model_of_job(const page *page) {
     json_t *model = page->model, *job = json_object_get(model, "job");
     json_t *request = json_object_get(job, "request"), *session;
     if (text_equal(json_text_at(job, "kind"), "fork")) {
         json_object_set(model, "view_tick", json_object_get(request, "tick"));
         json_object_set(model, "edited_from", json_object_get(request, "edited_from"));
-        if (json_object_get(request, "ops"))
-            put_printed(model, "ops", json_object_get(request, "ops"));
+        json_object_set(model, "ops", json_object_get(request, "ops"));
     } else {
         json_object_set(model, "replay", json_object_get(job, "result"));
         json_object_set(model, "range", request);

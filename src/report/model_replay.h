@@ -5,8 +5,6 @@
 
 /* The verdict that was last kept for the page's world. */
 status model_last_replay(const page *page);
-/* The form for a fork, with the plans as they stood on the tick. */
-status model_fork(const page *page);
 
 /* For these, the model comes with its `world_id`, and usually with a `job`. */
 status model_of_job(const page *page);

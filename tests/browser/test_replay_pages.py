@@ -74,7 +74,7 @@ def test_a_job_shows_progress_and_can_be_canceled(squad, browser):
     assert "<progress" in page and 'http-equiv="refresh"' in page and "/jobs/1/cancel" in page
     browser.get(squad.url + "/jobs/1")
     wait(browser, lambda: texts(browser, "#canceled"))
-    assert value(browser, "[name=tick]") == "5" and len(squad.rows("worlds")) == 1
+    assert value(browser, ".editor [name=tick]") == "5" and len(squad.rows("worlds")) == 1
 
 
 def test_a_clip_of_the_range_replays(squad, browser, tmp_path):

@@ -2,6 +2,7 @@
 
 #include "fork/fork.h"
 #include "history/checks/compare.h"
+#include "history/checks/trial.h"
 #include "os/clock.h"
 #include "os/log.h"
 #include "replay/replay.h"
@@ -80,6 +81,20 @@ status job_fork(host *host, const job_order *order, json_t **result, error *erro
         *result = NULL;
     }
     return status;
+}
+
+status job_trial(host *host, const job_order *order, json_t **result, error *error) {
+    job_order forking = *order;
+    json_t *fork;
+    database *db;
+    forking.body = json_object_get(order->body, "patch");
+    TRY(job_fork(host, &forking, &fork, error));
+    status status = store_borrow_reader(host_store(host), &db, error);
+    if (!status) {
+        status = history_put_trial(db, fork, json_text_at(order->body, "problem"), error);
+        store_return_reader(host_store(host), db);
+    }
+    return history_give(status, fork, result);
 }
 
 status job_compare(host *host, const job_order *order, json_t **result, error *error) {

@@ -8,5 +8,8 @@
 status job_replay(host *host, const job_order *order, json_t **result, error *error);
 /* Its body is a patch. */
 status job_fork(host *host, const job_order *order, json_t **result, error *error);
+/* A fork, whose result gains `trial` (history/checks/trial.h). Its body is `{patch, problem?}`, and
+ * whatever else its page keeps there. */
+status job_trial(host *host, const job_order *order, json_t **result, error *error);
 /* Its body is `{a, b}`. It can't be canceled. */
 status job_compare(host *host, const job_order *order, json_t **result, error *error);

@@ -6,15 +6,34 @@
 #include "http/pages/form.h"
 #include "http/pages/pages.h"
 #include "report/model_replay.h"
+#include "report/model_setup.h"
 
 #include <inttypes.h>
+#include <microhttpd.h>
 
 enum {
     PATIENCE_US = 100000 /* so that short work shows no progress at all */
 };
 
+/* Takes the model. */
+static status show_model(exchange *exchange, const char *name, status fill(const page *),
+                         json_t *model, error *error) {
+    database *db;
+    int64_t world = json_integer_at(model, "world_id");
+    if (!json_object_get(model, "job"))
+        json_put(model, "running_jobs", jobs_running(exchange->host, world));
+    status status = exchange_read(exchange, world, &db, error);
+    if (status)
+        json_decref(model);
+    return status ? status : pages_show(exchange, db, name, fill, model, error);
+}
+
+static json_t *model_of_world(const exchange *exchange) {
+    return json_pack("{sI}", "world_id", (json_int_t)exchange->numbers[0]);
+}
+
 static status show_last_replay(exchange *exchange, error *error) {
-    return pages_show_world(exchange, "replay", model_last_replay, error);
+    return show_model(exchange, "replay", model_last_replay, model_of_world(exchange), error);
 }
 
 /* Takes the order's body. */
@@ -48,17 +67,55 @@ static status replay_session(exchange *exchange, error *error) {
 }
 
 static status show_fork(exchange *exchange, error *error) {
-    return pages_show_world(exchange, "fork", model_fork, error);
+    return show_model(exchange, "fork", model_setup, model_of_world(exchange), error);
 }
 
-/* Takes the model. */
-static status show_model(exchange *exchange, const char *name, status fill(const page *),
-                         json_t *model, error *error) {
+/* Every field's text by its name, blank ones too. */
+static json_t *form_all(exchange *exchange) {
+    json_t *all = json_object();
+    if (!exchange->body.size)
+        return all;
+    char *rest =
+        arena_text(&exchange->arena, (const char *)exchange->body.data, exchange->body.size);
+    for (char *space = rest; (space = strchr(space, '+'));)
+        *space = ' ';
+    for (char *value; (value = strsep(&rest, "&"));) {
+        char *key = strsep(&value, "=");
+        if (!value)
+            continue;
+        MHD_http_unescape(key);
+        MHD_http_unescape(value);
+        json_object_set_new(all, key, json_text(value));
+    }
+    return all;
+}
+
+/* Reads the edit in a posted form of settings, into the model. */
+static status read_edit(exchange *exchange, json_t *model, error *error) {
     database *db;
-    status status = exchange_read(exchange, json_integer_at(model, "world_id"), &db, error);
-    if (status)
-        json_decref(model);
-    return status ? status : pages_show(exchange, db, name, fill, model, error);
+    json_put(model, "typed", form_all(exchange));
+    TRY(exchange_read(exchange, exchange->numbers[0], &db, error));
+    page form = {db,
+                 exchange->numbers[0],
+                 .arena = &exchange->arena,
+                 .model = model,
+                 .error = error,
+                 .extensions = host_extensions(exchange->host)};
+    return exchange_read_end(exchange, db, model_setup_edit(&form));
+}
+
+/* Shows the form again, unless it is to be tried and can be. */
+static status post_settings(exchange *exchange, error *error) {
+    json_t *model = model_of_world(exchange);
+    status status = read_edit(exchange, model, error);
+    json_t *edit = json_object_get(model, "edit");
+    if (!status && !json_given(edit, "patch"))
+        return show_model(exchange, "fork", model_setup, model, error);
+    int64_t id;
+    job_order order = {"trial", exchange->numbers[0], .body = json_incref(edit)};
+    json_decref(model);
+    TRY(start(exchange, order, job_trial, status, &id, error));
+    return pages_redirect(exchange, "/jobs/%" PRId64, id);
 }
 
 /* Gives the form back as it was sent, so that the edit isn't lost. */
@@ -66,7 +123,7 @@ static status refuse_ops(exchange *exchange, json_t *patch, const char *ops, err
     unsigned code = exchange_code_for(cause->status);
     json_t *model = json_pack("{sI sO? sO? so s{so}}", "world_id", (json_int_t)exchange->numbers[0],
                               "view_tick", json_object_get(patch, "tick"), "edited_from",
-                              json_object_get(patch, "edited_from"), "ops", json_text(ops),
+                              json_object_get(patch, "edited_from"), "ops_text", json_text(ops),
                               "refusal", "detail", json_text(cause->message));
     json_decref(patch);
     TRY(show_model(exchange, "fork", model_of_job, model, cause));
@@ -107,6 +164,8 @@ static status show_job(exchange *exchange, error *error) {
     const char *kind = json_text_at(job, "kind");
     if (text_equal(kind, "replay"))
         return show_model(exchange, "replay", model_of_job, model, error);
+    if (text_equal(kind, "trial"))
+        return show_model(exchange, "fork", model_trial, model, error);
     if (text_equal(kind, "fork") &&
         (json_is_null(result) || json_array_size(json_object_get(result, "replaced"))))
         return show_model(exchange, "fork", model_of_job, model, error);
@@ -159,9 +218,11 @@ const route replay_pages[] = {
     {"GET", "/worlds/{id}/replay", show_last_replay, "A world's last verdict", "from to"},
     {"POST", "/worlds/{id}/replay", replay_world, "Start to replay a world"},
     {"POST", "/sessions/{id}/replay", replay_session, "Start to replay a session"},
-    {"GET", "/worlds/{id}/fork", show_fork, "A world's plans, to edit", "tick"},
+    {"GET", "/worlds/{id}/fork", show_fork, "A world's plans, to edit",
+     "tick setting session problem"},
+    {"POST", "/worlds/{id}/settings", post_settings, "Check an edit of them, or try it"},
     {"POST", "/worlds/{id}/fork", start_fork, "Start to fork a world"},
-    {"GET", "/jobs/{id}", show_job, "A job's progress, and then its result"},
+    {"GET", "/jobs/{id}", show_job, "A job's progress, and then its result", "problems"},
     {"POST", "/jobs/{id}/cancel", cancel_job, "Cancel a job"},
     {"GET", "/compare", show_comparison, "Two worlds, side by side", "a b"},
     {"POST", "/compare", compare_again, "Compare them again", "a b"},
