@@ -17,7 +17,7 @@ static status edit_from_address(const page *page) {
     const json_t *world = json_object_get(page->model, "world");
     const char *session, *problem;
     int64_t id = json_integer_at(world, "id"), tick = json_integer_at(world, "first_tick");
-    TRY(page_number(page, "tick", &tick));
+    TRY(page_moment(page, page->id, "tick", &tick));
     TRY(page_name(page, "session", &session));
     TRY(page_name(page, "problem", &problem));
     TRY(history_resolve_tick(page->db, id, &tick, page->error));

@@ -262,7 +262,7 @@ def test_running_work_is_found_again_from_its_world(shared, browser):
     with closing(sqlite3.connect(shared.db)) as other:
         other.execute("BEGIN IMMEDIATE")  # the replay waits for this, to keep its verdict
         job = shared.raw("POST", f"/worlds/{world}/replay").getheader("Location")
-        browser.get(f"{shared.url}/worlds/{world}/replay")
+        browser.get(f"{shared.url}/worlds/{world}")
         assert texts(browser, ".running-job")[0].startswith("A replay is running")
         click(browser, "Follow it")
         assert browser.current_url == shared.url + job

@@ -217,3 +217,11 @@ def test_the_kept_tape_still_imports_to_its_hash(db):
     then = json.loads((OLD / "tape-1-rules-2.json").read_text())
     assert muster_json("import", OLD / "tape-1-rules-2.tape", "--db", db).items() >= then.items()
     assert World((OLD / "tape-1-rules-2.tape").read_bytes()).hash == then["hash"]
+
+
+def test_two_imports_of_a_games_tape_are_one_match(db, pieces, saved):
+    for parts in (pieces, pieces, pieces[:50]):
+        muster("import", "--db", db, saved(*parts))
+    sqlite(db, "UPDATE world_rows SET labels = json_object('build', '1')")
+    [cohort] = muster_json("cohorts", "--db", db, "--by", "build")["items"]
+    assert (cohort["worlds"], cohort["matches"]) == (3, 2)

@@ -2,20 +2,43 @@
 
 #include <microhttpd.h>
 
-const char *form_text(exchange *exchange, const char *key) {
+/* The body, to be taken apart; or NULL. */
+static char *copy_body(exchange *exchange) {
     if (!exchange->body.size)
         return NULL;
-    char *rest =
-        arena_text(&exchange->arena, (const char *)exchange->body.data, exchange->body.size);
-    for (char *value; (value = strsep(&rest, "&"));) {
-        if (!text_equal(strsep(&value, "="), key) || !value || !*value)
+    char *copy = arena_text(&exchange->arena, (const char *)exchange->body.data, exchange->body.size);
+    for (char *space = copy; (space = strchr(space, '+'));)
+        *space = ' ';
+    return copy;
+}
+
+static bool take_field(char **rest, parameter *out) {
+    for (char *value; (value = strsep(rest, "&"));) {
+        char *key = strsep(&value, "=");
+        if (!value)
             continue;
-        for (char *space = value; (space = strchr(space, '+'));)
-            *space = ' ';
+        MHD_http_unescape(key);
         MHD_http_unescape(value);
-        return value;
+        *out = (parameter){key, value};
+        return true;
     }
+    return false;
+}
+
+const char *form_text(exchange *exchange, const char *key) {
+    char *rest = copy_body(exchange);
+    for (parameter field; take_field(&rest, &field);)
+        if (text_equal(field.key, key) && *field.value)
+            return field.value;
     return NULL;
+}
+
+json_t *form_all(exchange *exchange) {
+    json_t *all = json_object();
+    char *rest = copy_body(exchange);
+    for (parameter field; take_field(&rest, &field);)
+        json_object_set_new(all, field.key, json_text(field.value));
+    return all;
 }
 
 status form_put_number(exchange *exchange, const char *key, json_t *into, error *error) {

@@ -5,5 +5,7 @@
 
 /* A field's text, in the exchange's arena; NULL if it is missing or blank. */
 const char *form_text(exchange *exchange, const char *key);
+/* Every field's text by its name, blank ones too. */
+json_t *form_all(exchange *exchange);
 /* Sets that member of `into`, if the field is given. It must be a whole number. */
 status form_put_number(exchange *exchange, const char *key, json_t *into, error *error);

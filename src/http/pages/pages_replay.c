@@ -9,7 +9,6 @@
 #include "report/model_setup.h"
 
 #include <inttypes.h>
-#include <microhttpd.h>
 
 enum {
     PATIENCE_US = 100000 /* so that short work shows no progress at all */
@@ -70,27 +69,6 @@ static status show_fork(exchange *exchange, error *error) {
     return show_model(exchange, "fork", model_setup, model_of_world(exchange), error);
 }
 
-/* Every field's text by its name, blank ones too. */
-static json_t *form_all(exchange *exchange) {
-    json_t *all = json_object();
-    if (!exchange->body.size)
-        return all;
-    char *rest =
-        arena_text(&exchange->arena, (const char *)exchange->body.data, exchange->body.size);
-    for (char *space = rest; (space = strchr(space, '+'));)
-        *space = ' ';
-    for (char *value; (value = strsep(&rest, "&"));) {
-        char *key = strsep(&value, "=");
-        if (!value)
-            continue;
-        MHD_http_unescape(key);
-        MHD_http_unescape(value);
-        json_object_set_new(all, key, json_text(value));
-    }
-    return all;
-}
-
-/* Reads the edit in a posted form of settings, into the model. */
 static status read_edit(exchange *exchange, json_t *model, error *error) {
     database *db;
     json_put(model, "typed", form_all(exchange));
@@ -219,7 +197,7 @@ const route replay_pages[] = {
     {"POST", "/worlds/{id}/replay", replay_world, "Start to replay a world"},
     {"POST", "/sessions/{id}/replay", replay_session, "Start to replay a session"},
     {"GET", "/worlds/{id}/fork", show_fork, "A world's plans, to edit",
-     "tick setting session problem"},
+     "tick at setting session problem"},
     {"POST", "/worlds/{id}/settings", post_settings, "Check an edit of them, or try it"},
     {"POST", "/worlds/{id}/fork", start_fork, "Start to fork a world"},
     {"GET", "/jobs/{id}", show_job, "A job's progress, and then its result", "problems"},
