@@ -9,6 +9,13 @@ SELECT time_us, wall_ms,
            AS level_tick
 FROM tick_rows WHERE world_id = ?1 AND tick = ?2;
 
+-- The first ?3 teams, in the order that they came. Only the world's first ?2 spans are read, so the
+-- cost is bounded, and the list grows only at its end.
+-- name: frame_teams
+SELECT team AS name, min(tick) AS tick
+FROM (SELECT team, tick FROM actor_spans WHERE world_id = ?1 ORDER BY tick, seq LIMIT ?2)
+WHERE team IS NOT NULL GROUP BY team ORDER BY 2, 1 LIMIT ?3;
+
 -- The spans that hold on some frame, in the order that they began. The frames are every ?5th tick
 -- from ?2 to ?4, and ?3 is the last checkpoint before them. A span holds on a frame if it outlasts
 -- the first one since it began.
@@ -134,3 +141,20 @@ SELECT tick, rest ->> 'text' AS text FROM event_rows
 WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3
     AND type_word = (SELECT number FROM word_rows WHERE world_id = ?1 AND word = 'bookmark')
 ORDER BY tick, seq LIMIT ?4;
+
+-- name: map_last_assignment
+SELECT tick FROM assignment_rows WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3
+ORDER BY tick DESC LIMIT 1;
+
+-- The ids that contain ?2, each with its life that is nearest to tick ?3. After an exact match come
+-- those that the tick lacks, the nearest first. ?4 is the world's first tick.
+-- name: map_lives
+WITH lives AS (
+    SELECT unit AS id, max(min(tick), ?4) AS "from",
+           iif(count(until) = count(*), max(until), NULL) AS until
+    FROM actor_spans
+    WHERE world_id = ?1 AND ifnull(until, 1 << 62) > ?4 AND instr(lower(unit), lower(?2))
+    GROUP BY actor)
+SELECT id, "from", until, min(max("from" - ?3, ?3 + 1 - ifnull(until, 1 << 62), 0)) AS key_away
+FROM lives GROUP BY id
+ORDER BY id <> ?2, lower(id) <> lower(?2), key_away = 0, key_away, id LIMIT ?5;

@@ -11,9 +11,10 @@
 
 json_t *map_scripts(void) {
     static const char *const names[] = {
-        "map_text.js",  "map_source.js",  "map_frames.js", "map_player.js",   "map_camera.js",
-        "map_style.js", "map_level.js",   "map_scene.js",  "map_scrubber.js", "map_inspector.js",
-        "map_list.js",  "map_address.js", "map_stage.js",  "map_controls.js", "map_main.js"};
+        "map_text.js",  "map_time.js",    "map_storeys.js", "map_picking.js",  "map_watch.js",
+        "map_crowd.js", "map_source.js",  "map_frames.js",  "map_player.js",   "map_camera.js",
+        "map_style.js", "map_level.js",   "map_scene.js",   "map_scrubber.js", "map_inspector.js",
+        "map_list.js",  "map_address.js", "map_stage.js",   "map_controls.js", "map_main.js"};
     json_t *all = json_array();
     for (size_t i = 0; i < COUNT_OF(names); i++)
         json_array_append_new(all, json_string(names[i]));

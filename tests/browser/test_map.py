@@ -1,67 +1,17 @@
 """The map, in a real browser, against the real daemon."""
 from types import SimpleNamespace
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import parse_qsl
 
 import pytest
 from selenium.webdriver import ActionChains, Keys
-from selenium.webdriver.common.by import By
 
 import siege
 from arena import actor, op, scenario, session
 from harness import FIXTURES, Daemon, muster, sqlite, wait_until
+from mapping import VIEW, Map
 
 UNIT, NEAR, FAR = "<script>", "a/b", "守衛"
 LAST_TICK = 60
-VIEW = {"x": 0, "y": 0, "zoom": 20}
-
-
-class Map:
-    def __init__(self, browser, daemon, world, **query):
-        self.browser = browser
-        self.open(f"{daemon.url}/worlds/{world}/map?{urlencode(query)}")
-
-    def open(self, url):
-        self.browser.get(url)
-        self.settle()
-
-    def settle(self):
-        wait_until(lambda: self.read("", "ariaBusy") == "false", 20)
-
-    def read(self, part, property="innerText"):
-        """A part is the rest of an id, or of a selector, after `#map`."""
-        return self.browser.execute_script(
-            "return document.querySelector(arguments[0])?.[arguments[1]]", f"#map{part}", property)
-
-    def element(self, part):
-        return self.browser.find_element(By.CSS_SELECTOR, f"#map{part}")
-
-    def shows(self, part, text, property="innerText"):
-        wait_until(lambda: text in (self.read(part, property) or ""), 20)
-
-    def reaches(self, tick):
-        wait_until(lambda: self.read("-tick", "value") == str(tick), 20)
-
-    def address_has(self, **wanted):
-        def query():
-            return dict(parse_qsl(urlsplit(self.browser.current_url).query))
-        wait_until(lambda: {key: query().get(key) for key in wanted} == wanted, 20)
-
-    def press(self, *keys):
-        ActionChains(self.browser, duration=0).send_keys(*keys).perform()
-
-    def click(self, x, y):
-        """At a point of the world, as VIEW shows it."""
-        ActionChains(self.browser, duration=0).move_to_element_with_offset(
-            self.element("-canvas"), x * VIEW["zoom"], y * VIEW["zoom"]).click().perform()
-
-    def colour(self, x, y):
-        return self.browser.execute_script("""
-            const canvas = document.getElementById("map-canvas"), [x, y] = arguments;
-            const copy = new OffscreenCanvas(1, 1).getContext("2d");
-            copy.drawImage(canvas, -(canvas.width >> 1) - x, -(canvas.height >> 1) - y);
-            return "#" + [...copy.getImageData(0, 0, 1, 1).data].slice(0, 3)
-                .map((part) => part.toString(16).padStart(2, "0")).join("");""",
-                                           x * VIEW["zoom"], y * VIEW["zoom"])
 
 
 def duel():
@@ -133,7 +83,7 @@ def test_the_keyboard_selects_steps_and_plays(show):
     page.shows("-name", FAR)
     page.press(" ")
     page.reaches(LAST_TICK)
-    page.shows("-facts", "(8, 6)")
+    page.shows("-facts", "(8, 6, 0)")
     page.shows("-play", "Play", "ariaLabel")
     page.press(Keys.ESCAPE, "?")
     assert page.read("-help", "open")
@@ -196,8 +146,7 @@ def test_a_clock_time_finds_its_tick(browser, db):
     with Daemon(db) as daemon:
         page = Map(browser, daemon, 1, at="2020-01-01T00:00:07Z")
         page.reaches(7)
-        browser.execute_script("const clock = document.getElementById('map-clock');"
-                               "clock.stepUp(5); clock.form.requestSubmit()")
+        page.enter("-clock", page.read("-clock", "value")[:-2] + "12")
         page.reaches(12)
         browser.get("about:blank")
 

@@ -7,6 +7,7 @@ from selenium.webdriver.common.by import By
 
 from browsing import texts, wait
 from harness import FIXTURES, muster, muster_json, sqlite
+from mapping import Map
 
 NAME = "</script><b>守衛 {{&x}}"
 
@@ -40,6 +41,31 @@ def test_it_shows_findings_and_plays_the_map_from_a_file(troubled, browser, tmp_
     browser.find_element(By.CSS_SELECTOR, "[data-action=play]").click()
     wait(browser, lambda: int(re.search(r"tick=(\d+)", browser.current_url)[1])
          > worst["worst_tick"])
+
+
+def test_a_link_or_a_time_outside_its_range_is_refused(troubled, browser, tmp_path):
+    path, page = tmp_path / "x.html", Map(browser)
+    muster("report", "--db", troubled, "--world", 1, "--from", 100, "--to", 150, "-o", path)
+    page.open(path.as_uri() + "#tick=400&unit=red-rifle-1")
+    page.shows("-note", "Tick 400 isn't in this report, which has ticks 100 to 150.")
+    page.shows("-range", "lasting 0:05.00")
+    assert page.read("-inspector", "hidden")
+    page.enter("-time", "12.5")
+    page.reaches(125)
+    assert page.read("-note") == ""
+    browser.execute_script("location.hash = 'tick=7'")
+    page.shows("-note", "Tick 7 isn't in this report")
+    wait(browser, lambda: "#tick=125" in browser.current_url)
+    page.enter("-time", "1:00")
+    page.shows("-note", "from 0:10.00 to 0:15.00")
+    page.enter("-clock", "1999-01-01 02:13")
+    page.shows("-note", "which was played from")
+    page.enter("-search", NAME)
+    page.shows("-name", NAME)
+    page.element(" [data-action=forward]").click()
+    page.press(" ")
+    page.reaches(150)
+    assert page.colour(0, 0) != "#000000"
 
 
 def test_its_map_has_the_ticks_asked_for(troubled, tmp_path):

@@ -1,5 +1,7 @@
 /* The page's address holds the whole view, so that it can be pasted into a ticket. It is in the
- * query; or in a file, which has other things to link to, after the `#`. */
+ * query; or in a file, which has other things to link to, after the `#`.
+ *
+ * The browser's tab also remembers it, for a visit to the world's other pages and back. */
 /* global MapPlayer */
 /* exported MapAddress */
 "use strict";
@@ -7,34 +9,65 @@
 const MapAddress = (() => {
   const REST_MS = 350; // browsers refuse an address that changes much more often
   let timer = 0, written = -Infinity, kept = null;
+  const SELECTION = ["unit", "target", "cover"];
 
-  /* The server has turned `at` into a tick, which is `opening`. */
+  /* Storage may be turned off, and the map does without. */
+  function memory(use) {
+    try {
+      return use(sessionStorage);
+    } catch {
+      return null;
+    }
+  }
+
+  /* A link from another page of the world gets what it leaves unsaid from the last visit: the whole
+   * view if it says nothing, and the selection if it says only when. */
+  function withLastVisit(query, world) {
+    const home = `${location.origin}/worlds/${world.id}`, from = document.referrer.split("?")[0];
+    const arrived = performance.getEntriesByType("navigation")[0]?.type === "navigate";
+    if (!arrived || !`${from}/`.startsWith(`${home}/`)) return query;
+    const last = new URLSearchParams(memory((all) => all.getItem(`map ${world.uuid}`)) ?? "");
+    const keys = [...query.keys()];
+    if (!keys.length) return last;
+    const same = (key) => key === "tick" || (key === "unit" && query.get(key) === last.get(key));
+    if (!keys.every(same)) return query;
+    for (const key of SELECTION) if (last.has(key)) query.set(key, last.get(key));
+    return query;
+  }
+
+  /* `opening` is the tick that the server chose, or made of `at`. */
   function restore(app, opening) {
-    const { player, camera, scrubber } = app;
-    const query = new URLSearchParams(app.source.online ? location.search : location.hash.slice(1));
+    const { player, camera, scrubber, source } = app;
+    const query = source.online ? withLastVisit(new URLSearchParams(location.search), player.world)
+      : new URLSearchParams(location.hash.slice(1));
     const number = (key) => (query.get(key) && Number.isFinite(Number(query.get(key)))
       ? Number(query.get(key)) : null);
     const [tick, from, to, x, y, zoom, speed] =
       ["tick", "from", "to", "x", "y", "zoom", "speed"].map(number);
-    const { first, last } = player.world;
-    player.seek(tick ?? (query.has("at") ? opening : from ?? to ?? opening) ?? first);
+    if (!player.frame) player.seek(opening);
+    if (!app.goTo(tick ?? (query.has("at") ? null : from ?? to) ?? player.tick)) return;
     if (query.get("follow") === "1") player.follow(true);
     if (MapPlayer.SPEEDS.includes(speed)) player.speed = speed;
     if (from !== null || to !== null) {
-      scrubber.setRange(Math.max(from ?? first, first), Math.min(to ?? last, last));
+      scrubber.setRange(Math.floor(from ?? 0), Math.floor(to ?? Infinity));
+      const missing = [from, to].find((end) => end !== null && !player.has(end));
+      if (missing !== undefined) app.refuseTick(missing);
     }
     if (x !== null && y !== null && zoom > 0) camera.place(x, y, zoom);
     for (const layer of query.get("hide")?.split(",") ?? []) if (layer) app.hidden.add(layer);
-    app[query.has("x") ? "select" : "find"](query.get("unit") || null, query.get("target") || null);
+    app.storey = number("floor");
+    app[query.has("x") ? "select" : "find"](query.get("unit") || null,
+      { target: query.get("target") || null, cover: number("cover") });
   }
 
-  function queryOf({ player, camera, scrubber, unit, target, hidden }) {
+  function queryOf({ player, camera, scrubber, unit, target, cover, storey, hidden }) {
     const place = (value) => Number(value.toFixed(3));
     const zoom = Number(camera.zoom.toPrecision(4));
     const view = { x: place(camera.x), y: place(camera.y), zoom };
     const all = {
-      ...(player.following ? { follow: 1 } : { tick: player.tick }), unit, target,
-      ...(camera.placed && view), ...scrubber.zoomed,
+      ...(player.following ? { follow: 1 } : { tick: player.tick }), unit, target, cover,
+      ...(camera.placed && view), floor: storey === null ? null : place(storey),
+      ...scrubber.zoomed,
       speed: player.speed === 1 ? null : player.speed, hide: [...hidden].sort().join() || null,
     };
     return new URLSearchParams(Object.entries(all).filter(([, value]) => value !== null));
@@ -61,13 +94,20 @@ const MapAddress = (() => {
   function followLinks(app) {
     function show() {
       if (!location.hash.includes("=")) return;
-      app.player.stopAt(app.player.tick);
-      restore(app, null);
+      restore(app, app.player.tick);
+      kept = ""; // so that the address is put right, even if the link was refused
       app.root.scrollIntoView();
     }
     window.addEventListener("hashchange", show);
     show();
   }
 
-  return { restore, keep, followLinks };
+  function start(app, opening) {
+    restore(app, opening);
+    if (!app.source.online) return followLinks(app);
+    return window.addEventListener("pagehide", () =>
+      memory((all) => all.setItem(`map ${app.player.world.uuid}`, queryOf(app))));
+  }
+
+  return { start, keep };
 })();

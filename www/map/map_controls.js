@@ -1,10 +1,10 @@
 /* Buttons, fields and keys. A button's `data-action` and a key name the same actions. */
-/* global MapPlayer, MapText */
+/* global MapPlayer, MapText, MapTime */
 /* exported MapControls */
 "use strict";
 
 const MapControls = (() => {
-  const { part, put, link } = MapText;
+  const { part, put, link, localTime } = MapText;
   const PAN_PIXELS = 80;
   const KEYS = new Map(Object.entries({
     " ": "play", "ArrowLeft": "back", "ArrowRight": "forward", ",": "earlier", ".": "later",
@@ -12,7 +12,7 @@ const MapControls = (() => {
     ">": "faster", "l": "follow", "w": "up", "a": "left", "s": "down", "d": "right", "+": "closer",
     "=": "closer", "-": "further", "f": "fit", "g": "group", "c": "centre", "z": "narrow",
     "x": "widen", "i": "rangeFrom", "o": "rangeTo", "r": "whole", "/": "search", "t": "swap",
-    "Escape": "clear", "?": "help",
+    "Escape": "clear", "?": "help", "e": "upstairs", "q": "downstairs",
   }));
 
   async function stepEvaluation(app, direction) {
@@ -41,9 +41,9 @@ const MapControls = (() => {
       follow: () => player.live && player.follow(!player.following),
       narrow: () => scrubber.zoomBy(0.5),
       widen: () => scrubber.zoomBy(2),
-      rangeFrom: () => scrubber.setRange(player.tick, scrubber.range.to),
-      rangeTo: () => scrubber.setRange(scrubber.range.from, player.tick),
-      whole: () => scrubber.setRange(player.world.first, player.world.last),
+      rangeFrom: () => scrubber.startAt(player.tick),
+      rangeTo: () => scrubber.endAt(player.tick),
+      whole: () => scrubber.showAll(),
     };
   }
 
@@ -59,51 +59,76 @@ const MapControls = (() => {
       fit: () => stage.fit(),
       group: () => stage.visitGroup(),
       centre: () => stage.reveal(true),
+      upstairs: () => stage.climb(1),
+      downstairs: () => stage.climb(-1),
+      lifetime: () => app.inspector.visitLife(),
       search: () => {
         part("search").focus();
         part("search").select();
       },
       swap: () => app.target !== null && app.find(app.target),
-      clear: () => app.select(app.target === null ? null : app.unit),
+      clear: () => app.select((app.target ?? app.cover) === null ? null : app.unit),
       deselect: () => app.select(null),
       help: () => part("help").showModal(),
       retry: () => app.retry(),
     };
   }
 
-  /* A key that the focused control has a use for is left to it. */
-  function actionOf(event) {
-    const { target, key } = event;
+  const leaveControl = () => part("canvas").focus({ preventScroll: true });
+
+  /* A key is left to a field, and to any control that the keyboard itself has reached and that has
+   * a use for it. A control that was only clicked gives the keys back. */
+  function actionOf(event, clicked) {
+    const { target, key } = event, action = KEYS.get(key) ?? KEYS.get(key.toLowerCase());
     if (event.ctrlKey || event.metaKey || event.altKey || part("help").open) return null;
-    if (target.matches("input:not([type=range], [type=checkbox]), select, textarea")) {
-      if (key === "Escape") part("canvas").focus({ preventScroll: true });
+    if (target.matches("input:not([type=range], [type=checkbox]), textarea")) {
+      if (key === "Escape") leaveControl();
       return null;
     }
-    if (key === " " && target.matches("button, summary, [type=checkbox]")) return null;
-    return KEYS.get(key) ?? KEYS.get(key.toLowerCase());
+    if (action && target === clicked) {
+      leaveControl();
+      return action;
+    }
+    if (target.matches("select") && [" ", "Home", "End"].includes(key)) return null;
+    return key === " " && target.matches("button, summary, [type=checkbox]") ? null : action;
   }
 
-  /* The whole of the second that was typed counts. */
-  async function jumpToClock({ player, source }) {
-    const ms = new Date(part("clock").value).getTime() + 999;
-    if (Number.isNaN(ms)) return;
-    player.stopAt(await source.tickAt(ms).catch((error) => {
-      if (error.code === "unknown_tick" || error.code === "pruned") return player.world.first;
-      throw error;
-    }));
+  async function findTick(text) {
+    const tick = Number(text.replaceAll(",", ""));
+    return Number.isInteger(tick) ? { tick } : { note: `“${text}” isn't a tick.` };
+  }
+
+  /* Enter goes to what a field says, and so does leaving it changed. Either way the field then
+   * shows where the map is, whether or not that is what was typed. */
+  function bindTime(app, field, find) {
+    let edited = false;
+    async function go(text) {
+      const { source, player } = app;
+      const { tick, note } = await find(text, source, player.world, player.frame?.wall ?? 0);
+      if (tick === undefined) app.refuse(note);
+      else if (app.goTo(tick) && note) app.say(note);
+    }
+    field.addEventListener("input", () => (edited = true));
+    field.addEventListener("keydown", ({ key }) => {
+      if (key === "Escape") edited = false;
+      if (key === "Enter") leaveControl();
+    });
+    field.addEventListener("blur", () => {
+      if (edited && field.value.trim()) go(field.value.trim()).catch(app.failed);
+      edited = false;
+    });
+    field.addEventListener("focus", () => field.select());
   }
 
   function bindFields(app) {
     const { player, root } = app;
     part("speed").append(...MapPlayer.SPEEDS.map((speed) => new Option(`${speed}×`, speed)));
     part("speed").addEventListener("change", ({ target }) => (player.speed = Number(target.value)));
-    part("tick").addEventListener("change", ({ target }) => {
-      if (target.value) player.stopAt(target.valueAsNumber);
-    });
-    part("clock-form").addEventListener("submit", (event) => {
-      event.preventDefault();
-      jumpToClock(app).catch(app.failed);
-    });
+    part("floor").addEventListener("change", ({ target }) =>
+      (app.storey = target.value ? Number(target.value) : null));
+    bindTime(app, part("tick"), findTick);
+    bindTime(app, part("time"), MapTime.findGameTime);
+    bindTime(app, part("clock"), MapTime.findClock);
     for (const box of root.querySelectorAll("[data-layer]")) {
       box.checked = !app.hidden.has(box.dataset.layer);
       box.addEventListener("change", () =>
@@ -123,28 +148,43 @@ const MapControls = (() => {
     }
     app.root.addEventListener("click", (event) =>
       run(event.target.closest("[data-action]")?.dataset.action, event));
-    (app.source.online ? document : app.root).addEventListener("keydown", (event) =>
-      run(actionOf(event), event));
+    let pointing = false, clicked = null;
+    document.addEventListener("pointerdown", () => {
+      pointing = true;
+      clicked = document.activeElement; // which gets no second focusin
+    });
+    document.addEventListener("focusin", ({ target }) => (clicked = pointing ? target : null));
+    (app.source.online ? document : app.root).addEventListener("keydown", (event) => {
+      pointing = false;
+      run(actionOf(event, clicked), event);
+    });
     bindFields(app);
   }
 
   /* A field that is being typed in is left alone. */
-  function draw({ player, source }, frame) {
+  function draw({ player, source, watch, unit }, frame) {
     const { tick } = frame, typing = document.activeElement;
     part("play").classList.toggle("moving", player.moving);
     part("play").setAttribute("aria-label", player.moving ? "Pause" : "Play");
     part("follow").hidden = !player.live;
-    part("follow").setAttribute("aria-pressed", player.following);
+    part("follow").setAttribute("aria-pressed", player.following && !watch.lost);
+    part("follow").disabled = watch.lost;
+    put(part("follow"), watch.lost ? "No daemon" : "Live");
     if (part("speed").value !== String(player.speed)) part("speed").value = player.speed;
-    if (typing !== part("tick")) part("tick").value = tick;
-    if (!part("clock-form").contains(typing)) part("clock").value = MapText.localTime(frame.wall);
-    put(part("time"), MapText.duration(frame.time));
-    part("slider").setAttribute("aria-valuetext", `Tick ${tick}`);
-    for (const name of source.online ? ["state", "fork"] : []) {
-      link(part(name), source.page(name, { tick }));
+    const times =
+      { tick: String(tick), time: MapText.duration(frame.time), clock: localTime(frame.wall) };
+    for (const [name, text] of Object.entries(times)) {
+      if (typing !== part(name) && part(name).value !== text) part(name).value = text;
     }
-    for (const tab of document.querySelectorAll(".tabs a[href*='?tick=']")) {
-      tab.search = `?tick=${tick}`;
+    part("slider").setAttribute("aria-valuetext", `Tick ${tick}`);
+    if (!source.online) return;
+    const pages =
+      { state: { tick, unit: frame.byId.has(unit) ? unit : null }, fork: { tick }, map: { tick } };
+    for (const [name, query] of Object.entries(pages)) {
+      const address = source.page(name, query), path = address.split("?")[0];
+      for (const each of [part(name), document.querySelector(`.tabs a[href^="${path}"]`)]) {
+        if (each) link(each, address);
+      }
     }
   }
 

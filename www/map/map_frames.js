@@ -1,4 +1,5 @@
 /* Replies of /frames, decoded, and a bounded store of them that fetches ahead of the playhead. */
+/* global MapPicking */
 /* exported MapFrames */
 "use strict";
 
@@ -7,14 +8,16 @@ const MapFrames = (() => {
   const PIECES_AHEAD = 4;
   const SEEK_BEHIND = 12, SEEK_AHEAD = 24; // frames fetched with a tick that was jumped to
   const LENGTH_SCALE = 1000, AMOUNT_SCALE = 10000;
+  const DEAD = /^State\.Dead(\.|$)/i;
 
-  /* A lane of changes, as a function of the frame. Past its end it stays as it was. */
-  function readLane(changes, scale = 1) {
-    if (!changes) return () => null;
-    let sum = 0;
-    const values = Float64Array.from(changes, (change) => (sum += change) / scale);
-    return (frame) => values[Math.min(frame, values.length - 1)];
+  /* Turns a lane of changes into one of values, in place: a reply has thousands of short ones. */
+  function sumLane(lane) {
+    for (let i = 1; i < lane?.length; i++) lane[i] += lane[i - 1];
   }
+
+  /* Past its end, a lane stays as it was. */
+  const valueAt = (lane, frame, scale = 1) =>
+    (lane ? lane[Math.min(frame, lane.length - 1)] / scale : null);
 
   function readTable({ columns, rows }) {
     return rows.map((row) => {
@@ -24,39 +27,54 @@ const MapFrames = (() => {
     });
   }
 
-  function readTrack({ actor, id, first, frames, x, y, health, max_health: maxHealth }) {
-    return {
-      actor, id, first, frames,
-      x: readLane(x, LENGTH_SCALE), y: readLane(y, LENGTH_SCALE),
-      health: readLane(health, AMOUNT_SCALE), maxHealth: readLane(maxHealth, AMOUNT_SCALE),
-    };
-  }
-
-  /* The reservations, each with the first assignment that holds it, and all of its units. */
+  /* The reservations, each with all of its units. */
   function bucketsOf(actors) {
     const buckets = new Map();
     for (const actor of actors.filter((each) => each.assignment?.bucket)) {
-      const key = JSON.stringify([actor.assignment.bucket, actor.assignment.team]);
-      if (!buckets.has(key)) buckets.set(key, { ...actor.assignment, key, units: [] });
+      const { bucket, team, limit, target, location } = actor.assignment;
+      const key = `${bucket}\0${team ?? ""}`;
+      if (!buckets.has(key)) {
+        buckets.set(key, { key, bucket, team, limit, target, location, units: [] });
+      }
       buckets.get(key).units.push(actor);
     }
-    return [...buckets.values()].sort((a, b) => (a.key < b.key ? -1 : 1));
+    return [...buckets.values()];
   }
 
+  /* The world on one tick. Its actors are in the order of drawing. */
+  class Frame {
+    #buckets = null;
+
+    constructor(fields) {
+      Object.assign(this, fields, { byId: new Map() });
+      for (const actor of this.actors) this.byId.set(actor.id, actor);
+    }
+
+    get buckets() {
+      return (this.#buckets ??= bucketsOf(this.actors));
+    }
+  }
+
+  /* It takes the reply over, and changes it. */
   class Piece {
     constructor(reply) {
-      Object.assign(this, { from: reply.from, to: reply.to, step: reply.step, last: null });
-      this.time = readLane(reply.time_us, 1e6);
-      this.wall = readLane(reply.wall_ms);
-      this.levelTick = readLane(reply.level_tick);
-      this.tracks = reply.tracks.map(readTrack);
+      const { from, to, step, teams, tracks, time_us: time, wall_ms: wall } = reply;
+      Object.assign(this, { from, to, step, teams, tracks, time, wall, last: null });
+      this.levelTick = reply.level_tick;
+      [time, wall, this.levelTick].forEach(sumLane);
+      for (const track of tracks) {
+        [track.x, track.y, track.z, track.health, track.max_health].forEach(sumLane);
+      }
       this.spans = Object.fromEntries(
         Object.entries(reply.spans).map(([key, table]) => [key, readTable(table)]));
+      for (const profile of this.spans.profiles) {
+        profile.dead = profile.tags.some((tag) => DEAD.test(tag));
+      }
     }
 
     /* The mean length of its ticks in seconds, or 0 if that can't be told. */
     get tickSeconds() {
-      return (this.time(Infinity) - this.time(0)) / (this.to - this.from) || 0;
+      return (this.time.at(-1) - this.time[0]) / 1e6 / (this.to - this.from) || 0;
     }
 
     /* `toX` and `toY` are where each is on the next frame. */
@@ -66,8 +84,12 @@ const MapFrames = (() => {
         const at = index - track.first;
         if (at < 0 || at >= track.frames) continue;
         actors.set(track.actor, {
-          id: track.id, x: track.x(at), y: track.y(at), toX: track.x(at + 1), toY: track.y(at + 1),
-          health: track.health(at), maxHealth: track.maxHealth(at),
+          id: track.id, number: track.actor, x: valueAt(track.x, at, LENGTH_SCALE),
+          y: valueAt(track.y, at, LENGTH_SCALE), z: valueAt(track.z, at, LENGTH_SCALE),
+          toX: valueAt(track.x, at + 1, LENGTH_SCALE), toY: valueAt(track.y, at + 1, LENGTH_SCALE),
+          health: valueAt(track.health, at, AMOUNT_SCALE), dead: false,
+          maxHealth: valueAt(track.max_health, at, AMOUNT_SCALE),
+          profile: null, orders: null, assignment: null, claim: null, use: null, token: null,
         });
       }
       return actors;
@@ -87,15 +109,13 @@ const MapFrames = (() => {
         for (const span of holding(table)) (numbered.get(span.actor) ?? {})[key] = span;
       }
       const actors = [...numbered.values()].filter((actor) => actor.profile);
-      for (const actor of actors) {
-        actor.dead = actor.profile.tags.some((tag) => /^State\.Dead(\.|$)/i.test(tag));
-      }
-      this.last = {
-        tick, time: this.time(index), wall: this.wall(index), levelTick: this.levelTick(index),
-        actors, byId: new Map(actors.map((actor) => [actor.id, actor])), buckets: bucketsOf(actors),
-        squads: holding("squads"), objects: holding("smart_objects"),
-        obstacles: holding("obstacles"),
-      };
+      for (const actor of actors) actor.dead = actor.profile.dead;
+      this.last = new Frame({
+        tick, time: valueAt(this.time, index, 1e6), wall: valueAt(this.wall, index),
+        levelTick: valueAt(this.levelTick, index), teams: this.teams,
+        actors: actors.sort(MapPicking.upward), squads: holding("squads"),
+        objects: holding("smart_objects"), obstacles: holding("obstacles"),
+      });
       return this.last;
     }
   }

@@ -31,15 +31,15 @@ const MapInspector = (() => {
 
   /* By the `data-fact` of each row. One that is empty is hidden. */
   function factsOf(actor, frame) {
-    const { profile, orders, assignment, use, health, maxHealth } = actor;
+    const { profile, orders, assignment, use, health, maxHealth, dead } = actor;
     return {
       team: profile.team === null ? "none" : `${profile.team} (source: ${profile.team_source})`,
       role: profile.role, tags: profile.tags.join(", "), squad: describeSquad(actor, frame),
       health: health !== null &&
         amount(health) + (maxHealth === null ? "" : ` of ${amount(maxHealth)}`),
-      position: point([actor.x, actor.y]),
-      command: orders?.command ? request(orders) : "none",
-      queue: orders?.queue?.map(request).join("\n") || "empty",
+      position: `(${[actor.x, actor.y, actor.z].map(amount).join(", ")})`,
+      command: orders?.command ? request(orders) : dead ? "none: it is dead" : "none",
+      queue: orders?.queue?.map(request).join("\n") || (!dead && "empty"),
       last: orders?.last_command ? `${orders.last_command}: ` +
         joined(orders.last_result, orders.last_reason && words(orders.last_reason)) : "none",
       assignment: assignment &&
@@ -71,6 +71,7 @@ const MapInspector = (() => {
   class Inspector {
     constructor(app) {
       Object.assign(this, { app, subject: "", asked: "", busy: false, answer: null });
+      Object.assign(this, { answeredFor: null, missing: "", life: null });
     }
 
     /* The session whose evaluations are stepped through, or null for all of them. */
@@ -79,13 +80,14 @@ const MapInspector = (() => {
       return actor?.assignment?.session_id ?? this.answer?.session_id ?? null;
     }
 
-    showAnswer(answer, run) {
+    showAnswer(answer, run, tick = null) {
       const { source } = this.app, evaluated = (answer?.evaluation_tick ?? null) !== null;
-      this.answer = answer;
+      Object.assign(this, { answer, answeredFor: tick });
       part("code").hidden = !answer?.code;
-      part("code").className = `badge ${answer?.code === "assigned" ? "assigned" : "deferred"}`;
+      part("code").classList.toggle("assigned", answer?.code === "assigned");
+      part("code").classList.toggle("deferred", answer?.code !== "assigned");
       put(part("code"), words(answer?.code ?? ""));
-      put(part("summary"), answer?.summary ?? "Asking…");
+      put(part("summary"), answer?.summary ?? "");
       put(part("setting"), answer?.setting ?? "");
       showTerms(answer ?? {});
       link(part("evaluation"), evaluated &&
@@ -100,37 +102,79 @@ const MapInspector = (() => {
       Object.assign(this, { busy: true, asked: key });
       const [answer, run] = await Promise.all(
         [app.source.why(question), app.source.lastRun(question.unit, question.tick)],
-      ).catch((error) => [{ summary: `No answer: ${error.message}.` }]);
-      if (subject === this.subject && this.asked === key) this.showAnswer(answer, run);
+      ).catch((error) => {
+        app.watch.check();
+        return [{ summary: `No answer: ${error.message}.` }];
+      });
+      if (subject === this.subject && this.asked === key) {
+        this.showAnswer(answer, run, question.tick);
+      }
+      app.changed();
       setTimeout(() => {
         this.busy = false;
         app.changed();
       }, app.player.moving ? WHY_REST_MS : 0);
     }
 
-    showWhy(frame) {
-      const { unit, target, source, player } = this.app;
-      const question = { unit, target, tick: frame.tick };
-      put(part("question"), target === null ? "Why"
-        : `${frame.byId.get(unit)?.assignment?.target === target ? "Why" : "Why not"} ${target}`);
-      part("why-hint").hidden = target !== null;
-      part("target-actions").hidden = target === null;
-      const missing = [unit, target].find((id) => id !== null && !frame.byId.has(id));
+    /* An answer about another tick is hidden. In playback every answer is late, so there it is
+     * shown with its tick. */
+    showProgress(tick) {
+      const late = this.answeredFor !== tick;
+      const shown = !late || (this.answer !== null && this.app.player.moving);
+      part("why").setAttribute("aria-busy", !shown);
+      put(part("asking"),
+        !shown ? "Asking…" : late ? `As of tick ${count(this.answeredFor)}` : "");
+    }
+
+    showWhy(frame, missing) {
+      const { unit, target, cover, source, player, watch } = this.app;
+      const question = { unit, target, cover, tick: frame.tick }, actor = frame.byId.get(unit);
+      const aim = cover === null ? target : `cover ${cover}`;
+      const has = cover === null ? actor?.assignment?.target === target
+        : actor?.claim?.cover === cover || actor?.assignment?.bucket?.startsWith(`${aim} `);
+      put(part("question"), aim === null ? "Why" : `${has ? "Why" : "Why not"} ${aim}`);
+      part("why").hidden = missing === unit;
+      part("why-hint").hidden = aim !== null;
+      part("target-actions").hidden = aim === null;
+      part("swap").hidden = target === null;
       link(part("why-page"), missing === undefined && source.page("why", question));
       if (missing !== undefined) {
         this.asked = "";
-        this.showAnswer({ summary: `${missing} isn't in the world on this tick.` });
-      } else if (!player.waiting) {
+        this.showAnswer({}, null, frame.tick);
+      } else if (!player.waiting && !watch.gone) {
         this.ask(question);
       }
+      this.showProgress(frame.tick);
+    }
+
+    /* Says when an actor that this tick lacks was in the world. */
+    async showAbsence(id, tick) {
+      const { source, watch, failed } = this.app, absent = `${id} isn't in the world on this tick.`;
+      part("absence").hidden = id === undefined;
+      if (this.missing === (this.missing = id) || id === undefined) return;
+      put(part("absence-text"), absent);
+      part("lifetime").hidden = true;
+      const lives = watch.gone ? null : await source.lives(id, tick).catch(failed);
+      if (!lives || id !== this.missing) return;
+      this.life = lives.find((life) => life.id === id);
+      part("lifetime").hidden = !this.life;
+      put(part("absence-text"), this.life ? `${absent} Its life: ${MapText.lifetime(this.life)}.`
+        : `This ${source.noun} has no actor named ${id}.`);
+    }
+
+    visitLife() {
+      const { app } = this;
+      if (app.goTo(this.life.from)) app.find(app.unit, { target: app.target, cover: app.cover });
     }
 
     draw(frame) {
-      const { unit, target, source } = this.app, actor = frame.byId.get(unit);
-      if (this.subject !== (this.subject = JSON.stringify([unit, target]))) {
+      const { unit, target, cover, source } = this.app, actor = frame.byId.get(unit);
+      const missing = [unit, target].find((id) => id !== null && !frame.byId.has(id));
+      if (this.subject !== (this.subject = JSON.stringify([unit, target, cover]))) {
         this.asked = "";
         this.showAnswer(null);
       }
+      this.showAbsence(missing, frame.tick);
       part("nobody").hidden = unit !== null;
       part("inspector").hidden = unit === null;
       if (unit === null) return;
@@ -145,7 +189,7 @@ const MapInspector = (() => {
       }
       link(part("timeline"), source.page("timeline", { unit, tick: frame.tick }));
       link(part("claim-run"), actor?.claim?.run && source.page(`query_runs/${actor.claim.run}`));
-      if (source.online) this.showWhy(frame);
+      if (source.online) this.showWhy(frame, missing);
     }
   }
 

@@ -1,77 +1,132 @@
 /* Puts the map together, and runs it. Any change asks for one redraw; at rest, nothing runs but the
  * polling of a live world. */
 /* global MapAddress, MapCamera, MapControls, MapInspector, MapLevel, MapList, MapPlayer,
-   MapScrubber, MapSource, MapStage, MapStyle, MapText */
+   MapScrubber, MapSource, MapStage, MapStyle, MapText, MapWatch */
 "use strict";
 
 (() => {
-  const { part, put } = MapText;
+  const { part, put, count } = MapText;
   const PANEL_MS = 200; // between redraws of text during playback
   const FRAME_MS_MAX = 200; // a longer gap between redraws was a rest, and isn't played
-  const FOLLOW_POLL_MS = 300, POLL_MS = 1500, MARKS_POLL_MS = 10000, NOTE_MS = 6000;
+  const NOTE_MS = 6000;
 
-  const pause = (ms) => new Promise((resolve) => {
-    setTimeout(resolve, ms);
-  });
-
-  function showProblem(error) {
-    part("problem").hidden = !error;
-    if (error) put(part("problem-text"), `The map can't load: ${error.message}.`);
+  function showProblem(text) {
+    part("problem").hidden = !text;
+    if (text) put(part("problem-text"), text);
   }
 
   class App {
     unit = null;
     target = null;
+    cover = null; // the index of a cover point, in place of a target
+    storey = null; // the height of the floor that is shown, or null for all
     hidden = new Set(); // layers
     sought = false; // the unit is to be brought into view once its frame has come
     queued = false;
     drawnAt = 0;
     panelsAt = 0;
     noteTimer = 0;
+    refusedOn = null; // the tick for which a refusal stays up
 
     changed = () => {
       if (!this.queued) requestAnimationFrame((now) => this.draw(now));
       this.queued = true;
     };
 
+    /* The cause may be that the world has changed, or gone. */
     failed = (error) => {
-      showProblem(error);
-      this.changed();
+      this.showFailure(error);
+      this.watch.check();
     };
 
     constructor(root, source, world) {
       Object.assign(this, { root, source, camera: new MapCamera.Camera() });
       this.player = new MapPlayer.Player(source, world, this.changed, this.failed);
       this.level = new MapLevel.Level(source, this.changed, this.failed);
+      this.watch = new MapWatch.Watch(this);
       this.stage = new MapStage.Stage(this);
       this.scrubber = new MapScrubber.Scrubber(this);
       this.inspector = new MapInspector.Inspector(this);
       this.list = new MapList.List(this);
     }
 
-    select(unit, target = null) {
+    select(unit, { target = null, cover = null } = {}) {
+      const asks = unit !== null && this.source.online;
       this.unit = unit;
-      this.target = unit !== null && this.source.online ? target : null;
+      this.target = asks ? target : null;
+      this.cover = asks && target === null ? cover : null;
       this.changed();
     }
 
     /* Selects a unit that may be out of sight. */
-    find(unit, target) {
-      this.select(unit, target);
+    find(unit, question) {
+      this.select(unit, question);
       this.sought = true;
+    }
+
+    /* Stops on a tick that was asked for by number, or says that there is none. */
+    goTo(tick) {
+      const { player, source: { grain } } = this;
+      if (!player.has(tick)) {
+        this.refuseTick(tick);
+        return false;
+      }
+      if (this.refusedOn !== null) this.say("");
+      player.stopAt(tick);
+      if (player.tick !== Math.floor(tick)) {
+        this.say(`This report has one tick in ${grain}. The last before ${count(tick)} is shown.`);
+      }
+      return true;
+    }
+
+    refuseTick(tick) {
+      const { first, last } = this.player.world;
+      this.refuse(`Tick ${count(tick)} isn't in this ${this.source.noun}, which has ticks ` +
+        `${count(first)} to ${count(last)}${this.player.live ? " so far" : ""}.`);
+    }
+
+    /* Says why the map isn't where it was asked to be, until it moves. */
+    refuse(text) {
+      this.player.stopAt(this.player.tick);
+      this.say(text);
+      clearTimeout(this.noteTimer);
+      this.refusedOn = this.player.tick;
     }
 
     say(text) {
       put(part("note"), text);
+      this.refusedOn = null;
       clearTimeout(this.noteTimer);
       this.noteTimer = setTimeout(() => put(part("note"), ""), NOTE_MS);
+    }
+
+    showFailure(error) {
+      if (!this.watch.gone) showProblem(`The map can't load: ${error.message}.`);
+      this.changed();
     }
 
     retry() {
       showProblem(null);
       this.player.stalled = this.level.stalled = false;
-      this.inspector.asked = "";
+      this.inspector.asked = this.scrubber.timed = this.list.asked = "";
       this.changed();
+    }
+
+    takeWorld(world) {
+      const { player, scrubber, level } = this, { tick, following } = player;
+      if (level.tick !== null && level.tick < world.first) level.forget();
+      player.setWorld(world);
+      if (scrubber.zoomed) scrubber.setRange(scrubber.zoomed.from, scrubber.zoomed.to);
+      if (!player.has(tick) && !following) this.refuseTick(tick);
+    }
+
+    /* What has been fetched stays on show, and nothing more is. */
+    loseWorld(text) {
+      const { player } = this;
+      player.world = { ...player.world, status: "gone" };
+      player.stopAt(player.frame?.tick ?? player.tick);
+      showProblem(text);
+      this.root.classList.add("gone");
     }
 
     drawPanels(frame) {
@@ -84,65 +139,31 @@
 
     draw(now) {
       const { player, level, root } = this, before = player.frame;
+      if (this.watch.gone) player.stalled = level.stalled = true;
       player.update(Math.min(now - this.drawnAt, FRAME_MS_MAX) / 1000);
       this.drawnAt = now;
       this.queued = false;
       const { frame } = player;
-      if (frame !== before) MapStyle.meetTeams(frame.actors);
-      if (frame) level.want(frame.levelTick);
+      const levelTick = frame && Math.max(frame.levelTick, player.world.first);
+      if (frame !== before) MapStyle.setTeams(frame.teams);
+      if (frame) level.want(levelTick);
+      if (this.refusedOn !== null && this.refusedOn !== player.tick) this.say("");
       this.stage.draw();
       if (this.sought && !player.waiting && this.camera.placed) {
         this.sought = false;
         this.stage.reveal(false);
         this.changed();
       }
-      this.scrubber.draw();
+      if (frame !== before || !player.playing) this.scrubber.draw();
       const running = player.moving && !player.stalled && player.position < player.world.last;
       if (frame && (!running || now - this.panelsAt >= PANEL_MS)) {
         this.panelsAt = now;
         this.drawPanels(frame);
       }
-      const loading = player.waiting || level.tick !== frame.levelTick;
+      const loading = player.waiting || level.tick !== levelTick;
       root.setAttribute("aria-busy", loading && !player.stalled && !level.stalled);
       MapAddress.keep(this);
       if (running) this.changed();
-    }
-
-    /* It carries on through a restart of the daemon, and ends when the world does. */
-    async watchWorld() {
-      for (let lost = false; this.player.live;) {
-        await pause(this.player.following && !lost ? FOLLOW_POLL_MS : POLL_MS);
-        if (document.hidden) continue;
-        try {
-          this.player.world = await this.source.world();
-          if (lost) this.retry();
-          lost = false;
-        } catch (error) {
-          lost = true;
-          showProblem(error);
-          if (error.code === "unknown_world" || error.code === "pruned") {
-            this.player.world = { ...this.player.world, status: "gone" };
-          }
-        }
-        this.changed();
-      }
-    }
-
-    async watchMarks() {
-      for (let through = null, pending = true; pending || this.player.live;) {
-        const { world } = this.player;
-        if (!document.hidden && (pending || world.last !== through)) {
-          try {
-            const marks = await this.source.marks(world);
-            this.scrubber.setMarks(marks);
-            [through, pending] = [world.last, marks.pending];
-          } catch (error) {
-            this.say(`Bookmarks and findings can't be marked: ${error.message}.`);
-            [through, pending] = [world.last, false];
-          }
-        }
-        await pause(pending ? POLL_MS : MARKS_POLL_MS);
-      }
     }
   }
 
@@ -156,17 +177,15 @@
       MapStyle.readColours(root);
       app.changed();
     });
-    MapAddress.restore(app, source.online ? Number(root.dataset.tick) : null);
-    if (!source.online) MapAddress.followLinks(app);
+    MapAddress.start(app, Number(root.dataset.tick));
     MapControls.bind(app);
-    app.watchWorld();
-    app.watchMarks();
+    app.watch.start();
   }
 
   const root = document.getElementById("map");
   start(root).catch((error) => {
     root.setAttribute("aria-busy", false);
-    showProblem(error);
+    showProblem(`The map can't load: ${error.message}.`);
     part("retry").addEventListener("click", () => location.reload());
   });
 })();

@@ -32,12 +32,23 @@ const MapPlayer = (() => {
     }
 
     get live() {
-      return this.world.status === "live";
+      return this.world.status === "live" && !this.world.set_aside;
     }
 
     /* A live world may have been left long ago. */
     get growing() {
       return this.live && (this.world.running || this.world.last > this.openedAt);
+    }
+
+    has(tick) {
+      return tick >= this.world.first && tick <= this.world.last;
+    }
+
+    /* A prune takes the first ticks away, and may move the playhead. */
+    setWorld(world) {
+      if (world.first !== this.world.first) this.store.pieces = [];
+      this.world = world;
+      if (!this.has(this.tick)) this.position = MapText.clamp(this.tick, world.first, world.last);
     }
 
     /* Goes to a tick. Playback carries on from there, but following doesn't. */

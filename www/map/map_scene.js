@@ -1,6 +1,6 @@
 /* Draws one frame over the backdrop. Everything here is in CSS pixels, so that symbols keep their
- * size. A scene is {pen, camera, frame, share, hidden, unit, target, hovered}. */
-/* global MapCamera, MapStyle, MapText */
+ * size. A scene is {pen, camera, frame, share, hidden, storey, unit, target, cover, hovered}. */
+/* global MapCrowd, MapPicking, MapStoreys, MapStyle, MapText */
 /* exported MapScene */
 "use strict";
 
@@ -8,6 +8,8 @@ const MapScene = (() => {
   const { colours } = MapStyle;
   const PIPS_MAX = 8; // a higher limit is written as a number
   const DETAIL_PIXELS_MIN = 2.5; // a metre; further out, only units and lines are drawn
+  const CROWD = 400; // with more actors than this in view, the same
+  const OTHER_STOREY_ALPHA = 0.2;
   const NAME_PIXELS_MIN = 12, NAMES_MAX = 120, NAME_LENGTH_MAX = 28;
 
   const radiusOf = (camera) => MapText.clamp(3 + camera.pixelsPerMetre * 0.25, 4, 12);
@@ -15,6 +17,19 @@ const MapScene = (() => {
   function placeOf({ camera, share }, actor) {
     return camera.toScreen(actor.x + (actor.toX - actor.x) * share,
       actor.y + (actor.toY - actor.y) * share);
+  }
+
+  const onStorey = ({ storey, camera }, low, high) =>
+    MapStoreys.holds(storey, camera.metre, low, high);
+
+  /* The actors in view as {actor, x, y}, in the order of drawing. */
+  function placeActors(scene) {
+    const placed = [];
+    for (const actor of scene.frame.actors) {
+      const { x, y } = placeOf(scene, actor), at = { actor, x, y };
+      if (scene.camera.shows(at, 20)) placed.push(at);
+    }
+    return placed;
   }
 
   /* Where a request or a reservation points, or null. */
@@ -57,24 +72,23 @@ const MapScene = (() => {
 
   /* Text centred on a point, unless it would cover what is there. Says whether it had room. */
   function label(scene, text, at, { colour = colours.text, weight = 400, always = false } = {}) {
-    const { pen, taken } = scene, letters = [...text];
-    const shown = letters.length > NAME_LENGTH_MAX
-      ? `${letters.slice(0, NAME_LENGTH_MAX - 1).join("")}…` : text;
     if (!scene.camera.shows(at, 40)) return true;
+    const { pen, taken } = scene;
     pen.font = `${weight} 11px ${colours.font}`;
-    const half = pen.measureText(shown).width / 2 + 2;
+    const half = pen.measureText(text).width / 2 + 2;
     const covers = (other) =>
       Math.abs(other.x - at.x) < other.half + half && Math.abs(other.y - at.y) < 12;
     if (!always && taken.some(covers)) return false;
-    taken.push({ ...at, half });
+    taken.push({ x: at.x, y: at.y, half });
     Object.assign(pen, { strokeStyle: colours.floor, lineWidth: 3.5, fillStyle: colour });
-    pen.strokeText(shown, at.x, at.y);
-    pen.fillText(shown, at.x, at.y);
+    pen.strokeText(text, at.x, at.y);
+    pen.fillText(text, at.x, at.y);
     return true;
   }
 
-  function drawObstacles({ pen, camera, frame }) {
+  function drawObstacles({ pen, camera, frame, storey }) {
     for (const { min, max } of frame.obstacles) {
+      if (!MapStoreys.holdsWall(storey, camera.metre, min[2], max[2])) continue;
       const from = camera.toScreen(...min), to = camera.toScreen(...max);
       pen.beginPath();
       pen.rect(from.x, from.y, to.x - from.x, to.y - from.y);
@@ -88,8 +102,8 @@ const MapScene = (() => {
     }
   }
 
-  function drawObjects({ pen, camera, frame, radius }) {
-    for (const object of frame.objects) {
+  function drawObjects({ pen, camera, objects, radius }) {
+    for (const object of objects) {
       const at = camera.toScreen(...object.position), half = radius + 3;
       pen.beginPath();
       pen.roundRect(at.x - half, at.y - half, 2 * half, 2 * half, 3);
@@ -107,7 +121,7 @@ const MapScene = (() => {
   }
 
   function drawClaims(scene) {
-    for (const actor of scene.frame.actors.filter((each) => each.claim)) {
+    for (const actor of scene.actors.filter((each) => each.claim)) {
       const { pen } = scene, at = aimOf(scene, actor.claim);
       const colour = MapStyle.colour(actor.profile.team);
       line(pen, placeOf(scene, actor), at);
@@ -122,13 +136,18 @@ const MapScene = (() => {
   }
 
   function drawAssignments(scene) {
-    const { pen, unit, radius, camera } = scene;
-    const screen = { left: 0, top: 0, right: camera.width, bottom: camera.height };
-    for (const actor of scene.frame.actors.filter((each) => each.assignment)) {
-      const to = aimOf(scene, actor.assignment), colour = MapStyle.colour(actor.profile.team);
+    const { pen, unit, radius, camera: { width, height } } = scene, thin = [];
+    for (const actor of scene.actors) {
+      const to = actor.assignment && aimOf(scene, actor.assignment);
       if (!to) continue;
       const from = placeOf(scene, actor);
-      if (!MapCamera.meet(MapCamera.boxOf([from, to]), screen)) continue;
+      if (Math.max(from.x, to.x) < 0 || Math.min(from.x, to.x) > width ||
+          Math.max(from.y, to.y) < 0 || Math.min(from.y, to.y) > height) continue;
+      if (scene.crowded && actor !== unit) {
+        thin.push({ actor, from, to });
+        continue;
+      }
+      const colour = MapStyle.colour(actor.profile.team);
       pen.globalAlpha = actor === unit ? 1 : unit ? 0.4 : 0.6;
       if (actor.assignment.target === null) {
         ring(pen, to, 2.5);
@@ -136,6 +155,8 @@ const MapScene = (() => {
       }
       arrow(pen, from, to, radius + 2, colour, actor === unit ? 2.25 : 1.1);
     }
+    pen.globalAlpha = unit ? 0.4 : 0.6;
+    MapCrowd.drawLines(pen, thin);
     pen.globalAlpha = 1;
   }
 
@@ -159,7 +180,7 @@ const MapScene = (() => {
       line(pen, { x: -0.7, y: -0.7 }, { x: 0.7, y: 0.7 });
       pen.moveTo(-0.7, 0.7);
       pen.lineTo(0.7, -0.7);
-      pen.globalAlpha = 0.55;
+      pen.globalAlpha *= 0.55;
       stroke(pen, colour, 2 / radius);
     } else {
       const { path } = MapStyle.look(actor.profile.team);
@@ -192,9 +213,24 @@ const MapScene = (() => {
     stroke(pen, colours.text, 0.75);
   }
 
+  function drawBodies(scene, placed) {
+    const { pen, radius } = scene;
+    if (placed.length <= CROWD) {
+      for (const at of placed) drawBody(scene, at.actor, at);
+    } else {
+      MapCrowd.drawBodies(pen, placed, radius,
+        (own, actor, at) => drawBody({ pen: own, radius }, actor, at));
+    }
+  }
+
   function drawActors(scene) {
-    for (const { actor, at } of scene.seen) drawBody(scene, actor, at);
-    for (const { actor, at } of scene.seen.filter((each) => scene.close && !each.actor.dead)) {
+    scene.pen.globalAlpha = OTHER_STOREY_ALPHA;
+    drawBodies(scene, scene.elsewhere);
+    scene.pen.globalAlpha = 1;
+    drawBodies(scene, scene.seen);
+    for (const at of scene.close ? scene.seen : []) {
+      const { actor } = at;
+      if (actor.dead) continue;
       if (!scene.hidden.has("health")) drawHealth(scene, actor, at);
       if (actor.token && !scene.hidden.has("tokens")) drawToken(scene, at);
     }
@@ -203,10 +239,14 @@ const MapScene = (() => {
   /* Under each target, a row for each of its buckets, with a filled pip for each reservation. */
   function drawLoads(scene) {
     const { pen } = scene, rows = new Map();
-    for (const bucket of scene.frame.buckets) {
+    const shown = scene.frame.buckets.filter((bucket) => {
+      const at = aimOf(scene, bucket);
+      const z = scene.frame.byId.get(bucket.target)?.z ?? bucket.location?.[2];
+      return at && scene.camera.shows(at, 30) && onStorey(scene, z);
+    });
+    for (const bucket of shown.sort((a, b) => (a.key < b.key ? -1 : 1))) {
       const at = aimOf(scene, bucket), load = bucket.units.length;
       const row = rows.get(bucket.bucket) ?? 0;
-      if (!at || !scene.camera.shows(at, 30)) continue;
       const colour = MapStyle.colour(bucket.team ?? bucket.units[0].profile.team);
       const y = at.y + scene.radius * 1.25 + 4 + row;
       const fitsPips = load <= bucket.limit && bucket.limit <= PIPS_MAX;
@@ -227,42 +267,67 @@ const MapScene = (() => {
     }
   }
 
+  /* Its name; its height, if the actors' differ; and how many others it lies over. */
+  function captionOf(scene, at, named) {
+    const under = MapPicking.stackAt(scene.seen, scene.radius, at).filter(
+      ({ actor }) => actor !== at.actor).length;
+    return [
+      named && MapText.shorten(at.actor.id, NAME_LENGTH_MAX), under && `+${under}`,
+      scene.heights && MapStoreys.text(at.actor.z, scene.camera.metre),
+    ].filter(Boolean).join(" · ");
+  }
+
+  /* These are drawn again, so that a name is never over another actor's symbol. */
   function drawSelection(scene) {
     const { pen, unit, target, radius } = scene;
-    if (unit && target) {
-      const from = placeOf(scene, unit), to = placeOf(scene, target);
-      arrow(pen, from, to, radius + 8, colours.text, 1.5, [4, 4]);
+    const cover = scene.cover && scene.camera.toScreen(...scene.cover);
+    const aim = target ? placeOf(scene, target) : cover;
+    if (unit && aim) arrow(pen, placeOf(scene, unit), aim, radius + 8, colours.text, 1.5, [4, 4]);
+    if (cover) {
+      ring(pen, cover, radius + 3);
+      stroke(pen, colours.text, 1.25, [4, 3]);
     }
     for (const actor of new Set([unit, target, scene.hovered].filter(Boolean))) {
-      const at = placeOf(scene, actor);
+      const at = { actor, ...placeOf(scene, actor) };
+      const stacked = scene.marked.filter((other) => MapPicking.apart(other, at) < radius).length;
+      if (stacked && actor !== target) continue;
+      scene.marked.push(at);
+      if (!stacked) drawBody(scene, actor, at);
       ring(pen, at, radius + 6);
       stroke(pen, colours.text, actor === unit ? 2 : 1.25, actor === target ? [4, 3] : []);
-      label(scene, actor.id, { x: at.x, y: at.y - radius - 15 }, { weight: 700, always: true });
+      label(scene, captionOf(scene, at, true), { x: at.x, y: at.y - radius - 15 - 13 * stacked },
+        { weight: 700, always: true });
     }
   }
 
+  /* Only the top of a stack has a caption. */
   function drawLabels(scene) {
     const { camera, radius, seen, hidden } = scene;
     for (const { squad, centre, top, colour } of scene.squads) {
-      [28, 41, 54].some((above) => label(scene, `${squad.name} · ${squad.intent}`,
-        { x: centre.x, y: top - radius - above }, { colour, weight: 700 }));
+      const text = `${MapText.shorten(squad.name, NAME_LENGTH_MAX)} · ${squad.intent}`;
+      [28, 41, 54].some((above) =>
+        label(scene, text, { x: centre.x, y: top - radius - above }, { colour, weight: 700 }));
     }
-    if (hidden.has("names") || camera.pixelsPerMetre < NAME_PIXELS_MIN || seen.length > NAMES_MAX) {
-      return;
-    }
-    scene.taken.push(...seen.map(({ at }) => ({ ...at, half: radius })));
+    const named = !hidden.has("names") && camera.pixelsPerMetre >= NAME_PIXELS_MIN;
+    if (seen.length > NAMES_MAX || !(named || scene.heights)) return;
+    scene.taken.push(...seen.map(({ x, y }) => ({ x, y, half: radius })));
     const name = (text, { x, y }) =>
       label(scene, text, { x, y: y - radius * 1.25 - 12 }, { colour: colours.muted });
-    for (const { actor, at } of seen) if (!actor.dead) name(actor.id, at);
-    for (const object of hidden.has("objects") ? [] : scene.frame.objects.slice(0, NAMES_MAX)) {
-      name(object.id, camera.toScreen(...object.position));
+    const over = [...scene.marked];
+    for (const at of seen.filter(({ actor }) => !actor.dead).reverse()) {
+      const covered = over.some((other) => MapPicking.apart(other, at) < radius);
+      if (!covered) name(captionOf(scene, at, named), at);
+      over.push(at);
+    }
+    for (const object of named && !hidden.has("objects") ? scene.objects.slice(0, NAMES_MAX) : []) {
+      name(MapText.shorten(object.id, NAME_LENGTH_MAX), camera.toScreen(...object.position));
     }
   }
 
   /* Each squad that has a living member, with where its members are. */
   function squadsOf(scene) {
     const members = new Map(scene.frame.squads.map((squad) => [squad.name, []]));
-    for (const actor of scene.frame.actors) {
+    for (const actor of scene.actors) {
       if (!actor.dead) members.get(actor.profile.squad)?.push(actor);
     }
     return scene.frame.squads.filter((squad) => members.get(squad.name).length).map((squad) => {
@@ -275,13 +340,24 @@ const MapScene = (() => {
     });
   }
 
+  function sceneOf(given) {
+    const { camera, frame, hidden } = given, placed = placeActors(given);
+    const here = (actor) => onStorey(given, actor.z);
+    const seen = placed.filter(({ actor }) => here(actor)), crowded = seen.length > CROWD;
+    const scene = {
+      ...given, seen, crowded, radius: radiusOf(camera), taken: [], marked: [],
+      close: camera.pixelsPerMetre >= DETAIL_PIXELS_MIN && !crowded,
+      actors: frame.actors.filter(here), elsewhere: placed.filter(({ actor }) => !here(actor)),
+      objects: frame.objects.filter(({ position }) => onStorey(given, position[2])),
+    };
+    scene.heights = MapStoreys.differ(scene.actors, camera.metre);
+    scene.squads = scene.close && !hidden.has("squads") ? squadsOf(scene) : [];
+    return scene;
+  }
+
+  /* Says whether there was a crowd, for which details were left out. */
   function draw(given) {
-    const { pen, camera, frame, hidden } = given;
-    const close = camera.pixelsPerMetre >= DETAIL_PIXELS_MIN;
-    const seen = frame.actors.map((actor) => ({ actor, at: placeOf(given, actor) }))
-      .filter(({ at }) => camera.shows(at, 20)).sort((a, b) => b.actor.dead - a.actor.dead);
-    const squads = close && !hidden.has("squads") ? squadsOf(given) : [];
-    const scene = { ...given, close, seen, squads, radius: radiusOf(camera), taken: [] };
+    const scene = sceneOf(given), { pen, hidden, close } = scene;
     Object.assign(pen, { textAlign: "center", textBaseline: "middle", lineJoin: "round" });
     if (!hidden.has("level")) drawObstacles(scene);
     if (!hidden.has("objects")) drawObjects(scene);
@@ -292,17 +368,14 @@ const MapScene = (() => {
     if (close && !hidden.has("load")) drawLoads(scene);
     drawSelection(scene);
     drawLabels(scene);
+    return scene.crowded;
   }
 
-  /* The actor nearest to a point of the screen, if one is within reach. */
-  function actorAt(scene, x, y) {
-    let best = null, least = radiusOf(scene.camera) + 8;
-    for (const actor of scene.frame.actors) {
-      const at = placeOf(scene, actor), distance = Math.hypot(at.x - x, at.y - y) + actor.dead;
-      if (distance < least) [best, least] = [actor, distance];
-    }
-    return best;
+  /* The actors of the storey that are at a point of the screen, the top one first. */
+  function stackAt(scene, at) {
+    const placed = placeActors(scene).filter(({ actor }) => onStorey(scene, actor.z));
+    return MapPicking.stackAt(placed, radiusOf(scene.camera), at);
   }
 
-  return { draw, actorAt };
+  return { draw, stackAt, radiusOf };
 })();

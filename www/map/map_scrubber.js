@@ -1,4 +1,5 @@
-/* The scrubber: the range of ticks in view, the playhead, and marks for bookmarks and findings. */
+/* The scrubber: the range of ticks in view, the playhead, and marks for bookmarks and findings.
+ * The range is also that of a clip, so once it is chosen, playback never moves it. */
 /* global MapText */
 /* exported MapScrubber */
 "use strict";
@@ -12,6 +13,7 @@ const MapScrubber = (() => {
   class Scrubber {
     constructor(app) {
       Object.assign(this, { app, slider: part("slider"), zoomed: null, marks: [], drawn: "" });
+      Object.assign(this, { timed: "", timing: false, seconds: null });
       this.slider.addEventListener("input", () => app.player.seek(this.slider.valueAsNumber));
       part("track").addEventListener("wheel", (event) => {
         event.preventDefault();
@@ -25,21 +27,34 @@ const MapScrubber = (() => {
       return this.zoomed ?? { from: first, to: last };
     }
 
-    /* Keeps the length, as far as the world allows. */
+    /* Takes as much of a range as the world has. If that is nothing, the range is the whole. */
     setRange(from, to) {
       const { first, last } = this.app.player.world;
-      const length = Math.max(Math.round(to - from), 1);
-      const start = clamp(Math.round(from), first, last - length);
-      this.zoomed = length >= last - first ? null : { from: start, to: start + length };
+      const within = { from: Math.max(from, first), to: Math.min(to, last) };
+      this.zoomed = within.from <= within.to ? within : null;
       this.app.changed();
+    }
+
+    showAll() {
+      this.zoomed = null;
+    }
+
+    startAt(tick) {
+      this.setRange(tick, tick < this.range.to ? this.range.to : Infinity);
+    }
+
+    endAt(tick) {
+      this.setRange(tick > this.range.from ? this.range.from : 0, tick);
     }
 
     /* About the playhead. */
     zoomBy(factor) {
-      const { from, to } = this.range, { tick } = this.app.player;
-      const length = Math.max((to - from) * factor, TICKS_MIN);
-      const share = to > from ? (tick - from) / (to - from) : 0;
-      this.setRange(tick - length * share, tick + length * (1 - share));
+      const { from, to } = this.range, { tick, world: { first, last } } = this.app.player;
+      const length = Math.max(Math.round((to - from) * factor), TICKS_MIN);
+      const share = to > from ? clamp((tick - from) / (to - from), 0, 1) : 0;
+      const start = clamp(Math.round(tick - length * share), first, last - length);
+      this.zoomed = length < last - first ? { from: start, to: start + length } : null;
+      this.app.changed();
     }
 
     setMarks({ bookmarks, findings }) {
@@ -57,8 +72,9 @@ const MapScrubber = (() => {
 
     visit(mark) {
       const { app } = this;
-      app.player.stopAt(mark.tick);
-      if (mark.unit || mark.target) app.find(mark.unit ?? mark.target, mark.unit && mark.target);
+      if (!app.goTo(mark.tick)) return;
+      if (mark.unit) app.find(mark.unit, { target: mark.target });
+      else if (mark.target) app.find(mark.target);
       app.say(mark.text);
     }
 
@@ -102,26 +118,45 @@ const MapScrubber = (() => {
       part("axis").replaceChildren(...labels);
     }
 
-    /* A playhead that leaves the range takes it along. */
-    keepUp(tick) {
-      const { from, to } = this.range, length = to - from;
-      if (tick < from || tick > to) this.setRange(tick - length / 4, tick + length * 3 / 4);
+    /* Finds the range's length in game time. One question is out at a time. */
+    async time(from, to) {
+      const { source, watch } = this.app;
+      if (this.timing || watch.lost || watch.gone || this.timed === `${from} ${to}`) return;
+      Object.assign(this, { timing: true, timed: `${from} ${to}` });
+      const ends = await Promise.all([from, to].map((tick) => source.moment({ tick })))
+        .catch(() => null);
+      this.seconds = ends && (ends[1].time_us - ends[0].time_us) / 1e6;
+      this.timing = false;
+      this.app.changed();
+    }
+
+    describe(from, to) {
+      const { source, player: { tick } } = this.app;
+      // The whole of a live world grows by the moment, and its length would only flicker.
+      const known = !this.zoomed || (!this.timing && this.timed === `${from} ${to}`);
+      return [
+        `Ticks ${count(from)} to ${count(to)}`,
+        known && this.seconds !== null && `lasting ${MapText.duration(this.seconds)}`,
+        source.grain > 1 && `one in ${source.grain}`,
+        (tick < from || tick > to) && `${tick < from ? "after" : "before"} the tick shown`,
+      ].filter(Boolean).join(", ");
     }
 
     draw() {
-      const { player, source } = this.app;
-      this.keepUp(player.tick);
+      const { player, source, watch } = this.app;
       const { from, to } = this.range, width = part("axis").clientWidth;
       const shareOf = (tick) => (tick - from) / Math.max(to - from, 1);
-      Object.assign(this.slider, { min: from, max: to });
+      this.time(from, to);
+      if (this.drawn !== (this.drawn = [from, to, width, watch.gone].join())) {
+        Object.assign(this.slider, { min: from, max: to });
+        this.drawMarks(shareOf, width);
+        this.drawAxis(shareOf, width);
+        MapText.link(part("clip"), !watch.gone && source.clip(from, to));
+      }
       this.slider.value = player.tick;
-      this.slider.style.setProperty("--played", `${shareOf(player.tick) * 100}%`);
-      if (this.drawn === (this.drawn = [from, to, width].join())) return;
-      this.drawMarks(shareOf, width);
-      this.drawAxis(shareOf, width);
-      put(part("range"), `Ticks ${count(from)} to ${count(to)}` +
-        (source.grain > 1 ? `, one in ${source.grain}` : ""));
-      MapText.link(part("clip"), source.clip(from, to));
+      this.slider.style.setProperty("--played", `${clamp(shareOf(player.tick), 0, 1) * 100}%`);
+      this.slider.classList.toggle("outside", player.tick < from || player.tick > to);
+      put(part("range"), this.describe(from, to));
     }
   }
 

@@ -1,12 +1,14 @@
 /* Where the map's data comes from: the daemon's API, or JSON in the page. Nothing else fetches.
  *
  *   online                 whether there is a daemon, for why, links and following
+ *   noun                   what to call it, in a sentence about what it lacks
  *   grain                  only every grain-th tick from the first exists
  *   world()                the world's row, with `first` and `last` playable ticks
  *   frames(range, needed)  a reply of /frames; the daemon's starts at range.from
  *   scenery(tick, base)    {whole, pieces}: all the scenery, or what differs from that of `base`
  *   marks(world)           {bookmarks, findings, pending}
- *   tickAt(ms)             the tick with the latest wall-clock time up to that
+ *   moment(which)          a reply of /moment, for {tick}, {time_us} or {at}
+ *   lives(name, tick)      the items of /lives
  *   evaluation(tick, direction, session)  the nearest tick beyond with an evaluation, or null
  *   why(question), lastRun(unit, tick), page(path, query), clip(from, to)  online only */
 /* exported MapSource */
@@ -15,8 +17,7 @@
 const MapSource = (() => {
   const BOOKMARK_TICKS = 3000; // searched by one request, which keeps each short
   const BOOKMARKS_MAX = 2000;
-  const STATE_PARTS = "actors,sessions,directors,assignments,reservations,claims,squads," +
-    "smart_objects,obstacles,cover";
+  const LIVES_MAX = 50;
 
   function address(path, query = {}) {
     const given = Object.entries(query).filter(([, value]) => (value ?? null) !== null);
@@ -24,16 +25,18 @@ const MapSource = (() => {
   }
 
   async function get(path, query) {
-    const response = await fetch(address(`/api/v1${path}`, query)).catch(() => {
+    const silent = () => {
       throw new Error("the daemon isn't answering");
-    });
-    const body = await response.json();
+    };
+    const response = await fetch(address(`/api/v1${path}`, query)).catch(silent);
+    const body = await response.json().catch(silent); // such as a proxy's own error page
     if (!response.ok) throw Object.assign(new Error(body.detail), { code: body.code });
     return body;
   }
 
   class Daemon {
     online = true;
+    noun = "recording";
     grain = 1;
 
     constructor(id) {
@@ -97,9 +100,12 @@ const MapSource = (() => {
       }
     }
 
-    async tickAt(ms) {
-      const at = new Date(ms).toISOString();
-      return (await get(`${this.path}/state`, { at, omit: STATE_PARTS })).tick;
+    moment(which) {
+      return get(`${this.path}/moment`, which);
+    }
+
+    async lives(name, tick) {
+      return (await get(`${this.path}/lives`, { name, tick })).items;
     }
 
     async evaluation(tick, direction, session) {
@@ -127,6 +133,7 @@ const MapSource = (() => {
 
   class Embedded {
     online = false;
+    noun = "report";
 
     constructor(data) {
       this.data = data;
@@ -138,7 +145,7 @@ const MapSource = (() => {
     }
 
     async frames(range, needed) {
-      return this.data.frames.findLast((reply) => reply.from <= needed);
+      return structuredClone(this.data.frames.findLast((reply) => reply.from <= needed));
     }
 
     async scenery(tick) {
@@ -149,15 +156,39 @@ const MapSource = (() => {
       return { bookmarks: this.data.bookmarks, findings: this.data.findings, pending: false };
     }
 
-    async tickAt(ms) {
-      let found = this.data.from, latest = -Infinity;
-      for (const { from, to, step, wall_ms: changes } of this.data.frames) {
-        for (let tick = from, i = 0, wall = 0; tick <= to; tick += step) {
-          wall += changes[i++] ?? 0;
-          if (wall <= ms && wall >= latest) [found, latest] = [tick, wall];
+    *moments() {
+      for (const { from, to, step, time_us: times, wall_ms: walls } of this.data.frames) {
+        for (let tick = from, i = 0, time = 0, wall = 0; tick <= to; tick += step, i++) {
+          yield { tick, time_us: (time += times[i] ?? 0), wall_ms: (wall += walls[i] ?? 0) };
         }
       }
+    }
+
+    async moment({ tick, time_us: time, at }) {
+      const [key, most] = at ? ["wall_ms", Date.parse(at)]
+        : time === undefined ? ["tick", tick] : ["time_us", time];
+      let found = null;
+      for (const each of this.moments()) {
+        if (each[key] <= most && each[key] >= (found?.[key] ?? -Infinity)) found = each;
+      }
       return found;
+    }
+
+    async lives(name, tick) {
+      const lives = new Map(), wanted = name.toLowerCase();
+      for (const { from, step, tracks } of this.data.frames) {
+        for (const { actor, id, first, frames } of tracks) {
+          if (!id.toLowerCase().includes(wanted)) continue;
+          const until = from + (first + frames) * step;
+          lives.set(actor, { id, from: lives.get(actor)?.from ?? from + first * step,
+            until: until > this.data.to ? null : until });
+        }
+      }
+      const away = ({ from, until }) => Math.max(from - tick, tick + 1 - (until ?? Infinity), 0);
+      const nearest = new Map([...lives.values()].sort((a, b) => away(b) - away(a))
+        .map((life) => [life.id, life]));
+      const rank = (life) => (life.id === name ? -1 : away(life) || Number.MAX_VALUE);
+      return [...nearest.values()].sort((a, b) => rank(a) - rank(b)).slice(0, LIVES_MAX);
     }
 
     async evaluation(tick, direction, session) {

@@ -1,18 +1,20 @@
 /* The canvas and what lies over it: sizing, dragging, pinching, picking, and framing the view. */
-/* global MapCamera, MapScene, MapStyle, MapText */
+/* global MapCamera, MapPicking, MapScene, MapStoreys, MapStyle, MapText */
 /* exported MapStage */
 "use strict";
 
 const MapStage = (() => {
-  const { part, make, put } = MapText;
+  const { part, make, put, putCut } = MapText;
   const DRAG_PIXELS = 4; // less than this is a click
+  const GROUPS_MS = 2000; // between looks at whether the actors are in groups, in playback
   const TEAMS_SHOWN = 12;
   const LEVEL_PIXELS_MIN = 4; // a metre; a level that fits only smaller opens on its actors
 
   class Stage {
     constructor(app) {
       Object.assign(this, { app, canvas: part("canvas"), pointers: new Map(), dragged: 0 });
-      Object.assign(this, { hovered: null, teams: "", group: -1 });
+      Object.assign(this, { hovered: null, teams: "", group: -1, floors: "", crowded: false });
+      Object.assign(this, { overCover: false, groupedAt: -Infinity, grouped: false });
       const on = (type, handle) => this.canvas.addEventListener(type, (event) => {
         handle.call(this, event);
         app.changed();
@@ -26,9 +28,25 @@ const MapStage = (() => {
       new ResizeObserver(app.changed).observe(this.canvas);
     }
 
-    actorUnder({ offsetX, offsetY }) {
-      const { camera, player: { frame, share } } = this.app;
-      return frame && MapScene.actorAt({ camera, frame, share }, offsetX, offsetY);
+    /* The actors' ids under the pointer; or, if there is a unit to ask about, a nearer cover point.
+     * An actor's own symbol always means the actor. */
+    under({ offsetX: x, offsetY: y }) {
+      const { camera, level, hidden, storey, player: { frame, share } } = this.app;
+      const stack = frame ? MapScene.stackAt({ camera, frame, share, storey }, { x, y }) : [];
+      const away = (at) => MapPicking.apart(at, { x, y }), nearest = Math.min(...stack.map(away));
+      let cover = null, least = Math.min(nearest, MapPicking.REACH_PIXELS);
+      if (this.canAsk && nearest > MapScene.radiusOf(camera)) {
+        for (const place of level.coverShown(camera, hidden)) {
+          const distance = away(camera.toScreen(place.x, place.y));
+          if (distance < least) [cover, least] = [place.cover, distance];
+        }
+      }
+      return { ids: cover === null ? stack.map(({ actor }) => actor.id) : [], cover };
+    }
+
+    get canAsk() {
+      const { source, player, unit } = this.app;
+      return source.online && Boolean(player.frame?.byId.has(unit));
     }
 
     press(event) {
@@ -42,7 +60,8 @@ const MapStage = (() => {
       const { camera } = this.app, last = this.pointers.get(event.pointerId);
       const now = { x: event.offsetX, y: event.offsetY };
       if (!last) {
-        this.hovered = this.actorUnder(event)?.id ?? null;
+        const { ids, cover } = this.under(event);
+        Object.assign(this, { hovered: ids[0] ?? null, overCover: cover !== null });
         return;
       }
       const other = [...this.pointers.values()].find((each) => each !== last);
@@ -54,13 +73,12 @@ const MapStage = (() => {
       this.pointers.set(event.pointerId, now);
     }
 
-    /* The first click picks a unit, and the next a target. A second click on that picks it. */
     release(event) {
       if (!this.pointers.delete(event.pointerId) || this.dragged >= DRAG_PIXELS) return;
-      const { app } = this, id = this.actorUnder(event)?.id ?? null;
-      const asks = app.source.online && id !== null && app.player.frame.byId.has(app.unit);
-      if (asks && id !== app.unit && id !== app.target) app.select(app.unit, id);
-      else app.select(id);
+      const { app } = this, { ids, cover } = this.under(event);
+      const { unit, target } = MapPicking.choose(ids, app, this.canAsk, event.shiftKey);
+      if (cover === null) app.select(unit, { target });
+      else app.select(app.unit, { cover });
     }
 
     wheel(event) {
@@ -75,28 +93,70 @@ const MapStage = (() => {
       camera.fit(MapCamera.boxOf([...corners, ...frame?.actors ?? []]), corners.length ? 0 : 4);
     }
 
-    /* Frames the next group of actors that are near each other, or the one that has this actor. */
-    visitGroup(actor) {
+    /* Frames one of the groups of actors that are near each other: by default, the next. */
+    visitGroup(choose = (groups) => (this.group + 1) % groups.length) {
       const { camera, player } = this.app;
       const groups = MapCamera.groupsOf(player.frame?.actors ?? [], camera.metre);
       if (!groups.length) return;
-      this.group = actor ? groups.findIndex((group) => group.actors.includes(actor))
-        : (this.group + 1) % groups.length;
+      this.group = choose(groups);
       camera.fit(groups[this.group].box, 8);
     }
 
     /* Centres on the selected unit; unless `always`, only if it is out of sight. */
     reveal(always) {
-      const { camera, player, unit } = this.app, actor = player.frame?.byId.get(unit);
-      if (actor && (always || !camera.shows(camera.toScreen(actor.x, actor.y), -24))) {
+      const { app } = this, { camera } = app, actor = app.player.frame?.byId.get(app.unit);
+      if (!actor) return;
+      if (!MapStoreys.holds(app.storey, camera.metre, actor.z)) {
+        app.storey = MapStoreys.nearest(this.storeys, actor.z);
+      }
+      if (always || !camera.shows(camera.toScreen(actor.x, actor.y), -24)) {
         camera.place(actor.x, actor.y);
       }
     }
 
+    /* Where the action is: at the selected unit, or else the most that are busy, or alive. */
     open() {
-      const { camera, player, unit } = this.app;
+      const { camera, player, unit } = this.app, all = player.frame.actors.length;
+      const weightOf = (actor) => (actor.id === unit ? Infinity : actor.dead ? 0
+        : actor.assignment || actor.orders?.command ? all : 1);
       this.fit();
-      if (camera.pixelsPerMetre < LEVEL_PIXELS_MIN) this.visitGroup(player.frame.byId.get(unit));
+      if (camera.pixelsPerMetre >= LEVEL_PIXELS_MIN) return;
+      this.visitGroup((groups) => {
+        const weights = groups.map(({ actors }) =>
+          actors.reduce((sum, actor) => sum + weightOf(actor), 0));
+        return weights.reduce((best, weight, i) => (weight > weights[best] ? i : best), 0);
+      });
+    }
+
+    /* The heights of the floors that can be chosen, from the lowest. */
+    get storeys() {
+      const { level, storey, player: { frame } } = this.app;
+      const known = storey === null ? level.storeys : [...new Set([...level.storeys, storey])];
+      return MapStoreys.withActors(known, frame?.actors ?? [], level.metre);
+    }
+
+    /* Goes a floor up or down. Past either end, all are shown. */
+    climb(by) {
+      const { app } = this, all = [null, ...this.storeys];
+      if (all.length > 2 || app.storey !== null) {
+        app.storey = all.at((all.indexOf(app.storey) + by) % all.length);
+      }
+    }
+
+    showFloors(frame) {
+      const { storey, level: { metre } } = this.app, { storeys } = this, chooser = part("floor");
+      chooser.hidden = storeys.length < 2 && storey === null;
+      if (chooser.hidden) return;
+      if (this.floors !== (this.floors = storeys.join())) {
+        chooser.replaceChildren(new Option("All floors", ""),
+          ...storeys.reverse().map((z) => new Option("", z)));
+      }
+      for (const option of [...chooser.options].slice(1)) {
+        const z = Number(option.value);
+        const on = frame.actors.filter((actor) => MapStoreys.holds(z, metre, actor.z)).length;
+        put(option, `Floor at ${MapStoreys.text(z, metre)} (${MapText.count(on)})`);
+      }
+      if (chooser.value !== String(storey ?? "")) chooser.value = storey ?? "";
     }
 
     showTeams(frame) {
@@ -108,7 +168,8 @@ const MapStage = (() => {
       if (this.teams === (this.teams = JSON.stringify(teams))) return;
       part("teams").replaceChildren(...teams.slice(0, TEAMS_SHOWN).map(([team, count]) => {
         const item = make("li", "");
-        const name = make("span", "", team ?? "no team");
+        const name = make("span", "map-cut");
+        putCut(name, team ?? "no team");
         item.append(MapStyle.glyph(team), name, make("b", "", count));
         return item;
       }));
@@ -118,15 +179,25 @@ const MapStage = (() => {
 
     /* What changes too fast to read if it is redone on every frame. */
     showNotes() {
-      const { camera, level, hidden, player: { frame } } = this.app;
+      const { camera, level, hidden, player: { frame, moving } } = this.app;
       this.showTeams(frame);
-      part("group").hidden = camera.pixelsPerMetre >= LEVEL_PIXELS_MIN &&
-        MapCamera.groupsOf(frame.actors, camera.metre).length < 2;
-      part("far").hidden = !level.hasCover || hidden.has("cover") || level.showsCover(camera);
+      this.showFloors(frame);
+      if (!moving || performance.now() - this.groupedAt > GROUPS_MS) {
+        this.grouped = MapCamera.groupsOf(frame.actors, camera.metre).length > 1;
+        this.groupedAt = performance.now();
+      }
+      part("group").hidden = camera.pixelsPerMetre >= LEVEL_PIXELS_MIN && !this.grouped;
+      const missing = [
+        level.hasCover && !hidden.has("cover") && !level.showsCover(camera) && "cover",
+        this.crowded && "health, loads, claims and squads",
+      ].filter(Boolean);
+      part("far").hidden = !missing.length;
+      put(part("far"), `Zoom in to see ${missing.join(", ")}`);
     }
 
     draw() {
-      const { app, canvas } = this, { camera, level, hidden, player: { frame, share } } = app;
+      const { app, canvas } = this, { camera, level, hidden, storey } = app;
+      const { frame, share } = app.player;
       const ratio = devicePixelRatio, pen = canvas.getContext("2d", { alpha: false });
       camera.width = Math.max(canvas.clientWidth, 1);
       camera.height = Math.max(canvas.clientHeight, 1);
@@ -135,6 +206,7 @@ const MapStage = (() => {
         const pixels = Math.round(camera[side] * ratio);
         if (canvas[side] !== pixels) canvas[side] = pixels;
       }
+      level.showStorey(storey);
       const ready = frame && level.tick !== null;
       if (ready && !camera.placed) this.open();
       pen.setTransform(ratio, 0, 0, ratio, 0, 0);
@@ -142,8 +214,10 @@ const MapStage = (() => {
       if (!ready) return;
       const [unit, target, hovered] =
         [app.unit, app.target, this.hovered].map((id) => frame.byId.get(id));
-      MapScene.draw({ pen, camera, frame, share, hidden, unit, target, hovered });
-      canvas.classList.toggle("pointing", Boolean(hovered));
+      const cover = app.cover === null ? null : level.coverPlace(app.cover);
+      this.crowded =
+        MapScene.draw({ pen, camera, frame, share, hidden, storey, unit, target, cover, hovered });
+      canvas.classList.toggle("pointing", Boolean(hovered) || this.overCover);
       const metres = MapText.roundUp(50 / camera.pixelsPerMetre);
       put(part("scale"), `${MapText.count(metres)} m`);
       part("scale").style.width = `${metres * camera.pixelsPerMetre}px`;

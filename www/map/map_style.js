@@ -22,7 +22,7 @@ const MapStyle = (() => {
     ["purple", 3], ["yellow", 4], ["gold", 4], ["cyan", 5]]);
 
   const colours = {};
-  const looks = new Map();
+  let looks = new Map(), listed = "";
 
   function lookOf(hue, shape) {
     return { hue, outline: SHAPES[shape], path: new Path2D(SHAPES[shape]) };
@@ -38,22 +38,37 @@ const MapStyle = (() => {
     colours.font = computed.fontFamily;
   }
 
-  /* Gives each team that is new a look, which it keeps. */
-  function meetTeams(actors) {
-    const named = (team) => NAMED.get(team.toLowerCase());
-    const fresh = [...new Set(actors.map((actor) => actor.profile.team))]
-      .filter((team) => team !== null && !looks.has(team)).sort();
-    const taken = new Set([...looks.values()].map((look) => look.place));
-    for (const team of fresh.sort((a, b) => (named(a) ?? HUES) - (named(b) ?? HUES))) {
+  const mix = (from, to, share) => `color-mix(in srgb, ${from}, ${to} ${share * 100}%)`;
+
+  /* A place is a hue and a shape together. */
+  const lookAt = (place) =>
+    lookOf(`hue-${place % HUES + 1}`, (place + Math.floor(place / HUES)) % HUES);
+
+  /* Looks follow from the world's list of its first teams, which only grows at its end. So they
+   * don't depend on which ticks a viewer has seen. */
+  function setTeams(teams) {
+    if (listed === (listed = JSON.stringify(teams))) return;
+    const named = ({ name }) => NAMED.get(name.toLowerCase()), taken = new Set();
+    const inTurn = (a, b) => a.tick - b.tick || (named(a) ?? HUES) - (named(b) ?? HUES);
+    looks = new Map([...teams].sort(inTurn).map((team) => {
       let place = named(team) ?? 0;
-      while (taken.has(place)) place++;
+      while (taken.has(place)) place += named(team) === undefined ? 1 : HUES;
       taken.add(place);
-      const shape = (place + Math.floor(place / HUES)) % HUES;
-      looks.set(team, { ...lookOf(`hue-${place % HUES + 1}`, shape), place });
-    }
+      return [team.name, lookAt(place)];
+    }));
   }
 
-  const look = (team) => looks.get(team) ?? teamless;
+  /* A team that the list lacks goes by its name alone, in shapes that the first six don't have. */
+  function look(team) {
+    if (team === null || team === undefined) return teamless;
+    if (!looks.has(team)) {
+      const sum = [...team].reduce((all, letter) => (all * 31 + letter.codePointAt(0)) % 65521, 0);
+      const hue = NAMED.get(team.toLowerCase()) ?? sum % HUES;
+      looks.set(team, lookAt(hue + HUES * (1 + sum % (HUES - 1))));
+    }
+    return looks.get(team);
+  }
+
   const colour = (team) => colours[look(team).hue];
 
   /* A team's symbol for the page. Pass one that was made before, to change it. */
@@ -73,5 +88,5 @@ const MapStyle = (() => {
     return made;
   }
 
-  return { colours, readColours, meetTeams, look, colour, glyph };
+  return { colours, readColours, mix, setTeams, look, colour, glyph };
 })();

@@ -14,6 +14,24 @@ const MapText = (() => {
     if (element.textContent !== text) element.textContent = text;
   }
 
+  const TAIL_LETTERS = 8; // generated names differ at their ends
+
+  /* Cuts a long name in its middle. */
+  function shorten(name, most) {
+    const letters = [...name], tail = Math.max(most >> 1, TAIL_LETTERS);
+    return letters.length <= most ? name
+      : `${letters.slice(0, most - tail - 1).join("")}…${letters.slice(-tail).join("")}`;
+  }
+
+  /* The same for an element of the class map-cut, where the style sheet cuts only what it must. */
+  function putCut(element, text) {
+    if (element.textContent === text) return;
+    const letters = [...text], at = letters.length > 2 * TAIL_LETTERS ? -TAIL_LETTERS : Infinity;
+    element.title = text;
+    element.replaceChildren(...[letters.slice(0, at), letters.slice(at)]
+      .filter((piece) => piece.length).map((piece) => make("span", "", piece.join(""))));
+  }
+
   /* Hides the link if there is no address. */
   function link(element, address) {
     element.hidden = !address;
@@ -23,7 +41,7 @@ const MapText = (() => {
   const count = (number) => number.toLocaleString("en");
   const amount = (number) => String(Number(number.toFixed(2)));
   const words = (code) => code.replaceAll("_", " ");
-  const point = ([x, y]) => `(${amount(x)}, ${amount(y)})`;
+  const point = ([x, y, z]) => `(${(z ? [x, y, z] : [x, y]).map(amount).join(", ")})`;
   const two = (number) => String(number).padStart(2, "0");
 
   /* Game time, such as 1:02:03.25. */
@@ -35,15 +53,19 @@ const MapText = (() => {
     return `${head}:${two(whole % 60)}${fraction ? `.${fraction}` : ""}`;
   }
 
-  /* What a datetime-local input holds, in the reader's zone. */
+  /* Such as 2026-01-31 02:13:00, in the reader's zone. */
   function localTime(ms) {
-    return new Date(ms - new Date(ms).getTimezoneOffset() * 60000).toISOString().slice(0, 19);
+    const shifted = new Date(ms - new Date(ms).getTimezoneOffset() * 60000);
+    return shifted.toISOString().slice(0, 19).replace("T", " ");
   }
 
   function request({ command, target, location }) {
     const aim = target ?? (location && point(location));
     return aim ? `${command} → ${aim}` : command;
   }
+
+  const lifetime = ({ from, until }) =>
+    (until === null ? `from tick ${count(from)}` : `ticks ${count(from)} to ${count(until - 1)}`);
 
   /* The least of 1, 2, 5, 10, 20... that is at least this. */
   function roundUp(least) {
@@ -54,7 +76,7 @@ const MapText = (() => {
   const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 
   return {
-    part, make, put, link, count, amount, words, point, duration, localTime, request, roundUp,
-    clamp,
+    part, make, put, shorten, putCut, link, count, amount, words, point, duration, localTime,
+    request, lifetime, roundUp, clamp,
   };
 })();

@@ -15,6 +15,8 @@ enum {
     TICKS_MAX = 2048,         /* that a reply reaches over */
     ACTOR_TICKS_MAX = 200000, /* ticks that a step passes over are read too, so they count */
     TRACK_BYTES = 96,         /* of a track's keys */
+    TEAMS_MAX = 36,
+    TEAM_SPANS_MAX = 10000, /* that are read to find them */
 };
 
 static const struct {
@@ -277,6 +279,11 @@ status history_frames(database *db, frames_request request, json_t **out, error 
     json_t *spans = json_object();
     status status = fill(&reel, spans, error);
     track_reader_free(&reel.reader);
+    if (!status)
+        status = columns_put_all(
+            reply, "teams", db, "frame_teams",
+            CELLS(int_cell(request.world), int_cell(TEAM_SPANS_MAX), int_cell(TEAMS_MAX)), NULL,
+            error);
     put_lanes(&reel, reply);
     json_put(reply, "spans", spans);
     int64_t next = request.from + reel.frames * request.step;

@@ -11,7 +11,7 @@
 
 enum {
     PIECE_BYTES = 500000,
-    ITEM_BYTES = 96,   /* of a sector's or a group's keys */
+    ITEM_BYTES = 160,  /* of a sector's or a group's keys */
     GROUND_METRES = 8, /* a low box that is wider than this both ways is a platform */
 };
 
@@ -44,11 +44,17 @@ static void add_number(sketch *sketch, json_t *numbers, int64_t value) {
 static void add_outline(sketch *sketch, json_t *sector, const char *key, const point *corners,
                         uint32_t count) {
     json_t *outline = json_array();
+    json_t *heights = json_object_get(json_object_get(sector, "heights"), key);
+    int32_t low = INT32_MAX, high = INT32_MIN;
     for (uint32_t i = 0; i < count; i++) {
+        low = MIN(low, corners[i].z);
+        high = MAX(high, corners[i].z);
         add_number(sketch, outline, corners[i].x);
         add_number(sketch, outline, corners[i].y);
     }
     json_array_append_new(json_object_get(sector, key), outline);
+    add_number(sketch, heights, low);
+    add_number(sketch, heights, high);
 }
 
 static void add_box(sketch *sketch, json_t *sector, const level_box *box) {
@@ -59,7 +65,11 @@ static void add_box(sketch *sketch, json_t *sector, const level_box *box) {
                       : height >= sketch->stand_height         ? "walls"
                       : wide || height < sketch->crouch_height ? "floors"
                                                                : "low_walls";
-    point corners[4] = {box->min, {box->max.x, box->min.y}, box->max, {box->min.x, box->max.y}};
+    int32_t foot = text_equal(key, "floors") ? box->max.z : box->min.z; /* a floor is its top */
+    point corners[4] = {{box->min.x, box->min.y, foot},
+                        {box->max.x, box->min.y, foot},
+                        box->max,
+                        {box->min.x, box->max.y, foot}};
     add_outline(sketch, sector, key, corners, 4);
 }
 
@@ -81,8 +91,9 @@ static status add_sector(sketch *sketch, json_t *all, level_row row, shape_home 
     if (row.codec)
         TRY(level_row_sector(row, home, &read, error));
     const sector_spec *sector = read;
-    json_t *described = json_pack("{sI s[] s[] s[] s[]}", "number", (json_int_t)row.number,
-                                  "floors", "walkable", "walls", "low_walls");
+    json_t *described = json_pack(
+        "{sI s[] s[] s[] s[] s{s[] s[] s[] s[]}}", "number", (json_int_t)row.number, "floors",
+        "walkable", "walls", "low_walls", "heights", "floors", "walkable", "walls", "low_walls");
     json_array_append_new(all, described);
     polygon_list polygons = sector->polygons.count || !sector->navmeshes.count
                                 ? sector->polygons
@@ -100,16 +111,17 @@ static status add_group(sketch *sketch, json_t *all, level_row row, shape_home h
     cover_group group = {0};
     if (row.codec)
         TRY(level_row_cover(row, home, &group, error));
-    json_t *points = json_array();
+    json_t *points = json_array(), *heights = json_array();
     EACH (cover, group.points) {
         int64_t values[] = {cover->position.x, cover->position.y, cover->facing.x, cover->facing.y,
                             cover->quality};
         for (size_t i = 0; i < COUNT_OF(values); i++)
             add_number(sketch, points, values[i]);
+        add_number(sketch, heights, cover->position.z);
     }
-    json_array_append_new(all,
-                          json_pack("{sI so so}", "number", (json_int_t)row.number, "authored_id",
-                                    json_text(name_text(group.id)), "points", points));
+    json_array_append_new(all, json_pack("{sI so so so}", "number", (json_int_t)row.number,
+                                         "authored_id", json_text(name_text(group.id)), "points",
+                                         points, "heights", heights));
     return STATUS_OK;
 }
 

@@ -1,11 +1,13 @@
 /* The map. The server settles only which tick it opens on; its scripts read the public API. */
-#include "history/common/history.h"
+#include "history/playback/seeking.h"
 #include "http/pages/pages.h"
 #include "report/map_data.h"
 
 static status model_map(const page *page) {
     int64_t tick = json_integer_at(page->model, "view_tick");
     TRY(page_put_world(page, page->id));
+    if (tick == LATEST_TICK)
+        TRY(history_opening_tick(page->db, page->id, &tick, page->error));
     TRY(history_resolve_tick(page->db, page->id, &tick, page->error));
     json_put(page->model, "view_tick", json_integer(tick));
     json_put(page->model, "scripts", map_scripts());
@@ -25,6 +27,6 @@ static status show_map(exchange *exchange, error *error) {
 
 const route map_pages[] = {
     {"GET", "/worlds/{id}/map", show_map, "The world from above, played back",
-     "tick at unit target x y zoom from to follow speed hide"},
+     "tick at unit target cover floor x y zoom from to follow speed hide"},
     {0},
 };
