@@ -19,7 +19,7 @@ from browser.conftest import FLAGS, program
 from figures import QUIET, show
 from harness import Daemon, wait_until
 
-TICKS, SQUAD, FRAMES, MOST_MS = 200, 10, 240, 16
+TICKS, SQUAD, FRAMES, MOST_MS = 100, 10, 240, 16
 PLAY = """
     const [frames, done] = arguments, play = document.getElementById("map-play");
     const start = performance.now(), tick = () => Number(document.getElementById("map-tick").value);
@@ -88,7 +88,7 @@ def main():
             start = f"{daemon.url}/worlds/1/map?tick=0&x=0&y=0"
             measure(browser, "All in view", f"{start}&zoom=2.7")
             measure(browser, "Closer, selected", f"{start}&zoom=8&unit=BP_red_Rifleman_C_0")
-            measure(browser, "Close, with names", f"{start}&zoom=20")
+            measure(browser, "Close, in full detail", f"{start}&zoom=15")
 
 
 if __name__ == "__main__":

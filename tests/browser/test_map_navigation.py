@@ -132,7 +132,7 @@ def test_times_can_be_typed_and_one_outside_gets_the_range(show):
         page.enter(field, text)
         page.reaches(tick)
     for field, text, said in [
-            ("-tick", "102", "ticks 0 to 100"), ("-time", "11", "from 0:00.00 to 0:10.00"),
+            ("-tick", "101", "ticks 0 to 100"), ("-time", "11", "from 0:00.00 to 0:10.00"),
             ("-tick", "-1", "Tick -1 isn't"), ("-clock", "02:15Z", "played from 20"),
             ("-time", "soon", "isn't a game time"), ("-clock", "25:61", "isn't a time")]:
         shown = page.read(field, "value")
@@ -184,9 +184,27 @@ def test_a_click_on_cover_asks_why_not_that_one(show, served):
     page.address_has(cover=str(point["cover"]), unit="ada")
 
 
+def test_a_crowd_is_drawn_and_can_be_clicked(show, served):
+    crowd = [actor(f"u{i}", position=[i % 20 - 10, i // 20 - 8], team="blue") for i in range(300)]
+    world = served.create(scenario([*crowd, actor("odd", 14, team="red")]))
+    page = show(world, **VIEW)
+    assert (page.colour(-10, -8), page.colour(14, 0)) == ("#0072b2", "#d55e00")
+    assert "health" in page.read("-far")
+    page.click(14, 0)
+    page.shows("-name", "odd")
+
+
 def test_it_opens_where_the_action_is(show):
     page = show(PLAIN)
     page.address_has(tick="2", x="902.5")
+
+
+def test_a_report_finds_lives_and_floors_too(served, browser, tmp_path):
+    path, page = tmp_path / "x.html", Map(browser)
+    muster("report", "--db", served.db, "--world", TOWER, "-o", path)
+    page.open(path.as_uri() + "#tick=50&unit=ghost")
+    page.shows("-absence", "ticks 20 to 29")
+    assert "Floor at 12 m (1)" in page.read("-floor", "textContent")
 
 
 def test_tabs_keep_the_selection(show, browser):
@@ -202,6 +220,6 @@ def test_tabs_keep_the_selection(show, browser):
 
 @pytest.mark.parametrize("path, status", [
     ("1/moment?time_us=10000001", 404), ("1/moment?time_us=1&tick=1", 400), ("9/lives", 404),
-    ("1/moment?time_us=-1", 400), ("1/lives?tick=102", 404)])
+    ("1/moment?time_us=-1", 400), ("1/lives?tick=101", 404)])
 def test_the_api_refuses_what_the_world_lacks(served, path, status):
     assert served.call("GET", f"/worlds/{path}", status=status)["detail"]

@@ -48,6 +48,7 @@ const MapFrames = (() => {
     constructor(fields) {
       Object.assign(this, fields, { byId: new Map() });
       for (const actor of this.actors) this.byId.set(actor.id, actor);
+      for (const actor of this.actors) actor.aim = this.byId.get(actor.assignment?.target) ?? null;
     }
 
     get buckets() {
@@ -90,6 +91,7 @@ const MapFrames = (() => {
           health: valueAt(track.health, at, AMOUNT_SCALE), dead: false,
           maxHealth: valueAt(track.max_health, at, AMOUNT_SCALE),
           profile: null, orders: null, assignment: null, claim: null, use: null, token: null,
+          aim: null, // the actor that it is assigned to
         });
       }
       return actors;

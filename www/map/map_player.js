@@ -31,6 +31,11 @@ const MapPlayer = (() => {
       return this.playing || this.following;
     }
 
+    /* In ticks a second. */
+    get rate() {
+      return this.playing ? this.speed / this.tickSeconds : 0;
+    }
+
     get live() {
       return this.world.status === "live" && !this.world.set_aside;
     }
@@ -88,13 +93,13 @@ const MapPlayer = (() => {
       this.changed();
     }
 
-    advance(seconds, rate) {
+    advance(seconds) {
       const last = this.world.last, behind = last - this.position;
       if (this.following) {
         const caughtUp = Math.max(behind / FOLLOW_SECONDS, 2) * seconds;
         this.position += behind > FOLLOW_TICKS_MAX ? behind : caughtUp;
       } else {
-        this.position += rate * seconds;
+        this.position += this.rate * seconds;
       }
       if (this.position < last) return;
       this.position = last;
@@ -105,8 +110,8 @@ const MapPlayer = (() => {
 
     /* Moves on by some real time, and finds the frame. It waits for one that hasn't come. */
     update(seconds) {
-      const rate = this.playing ? this.speed / this.tickSeconds : 0;
-      if (this.moving && !this.waiting && !this.stalled) this.advance(seconds, rate);
+      if (this.moving && !this.waiting && !this.stalled) this.advance(seconds);
+      const { rate } = this; // which is 0 if that reached the end, so the very last tick is shown
       const step = Math.min(2 ** Math.ceil(Math.log2(Math.max(rate / FRAMES_A_SECOND, 1))), 1024);
       const ahead = this.following ? FOLLOW_TICKS_MAX : Math.ceil(rate * AHEAD_SECONDS);
       const piece = this.stalled ? this.store.find(this.tick, step)

@@ -8,7 +8,7 @@ const MapScene = (() => {
   const { colours } = MapStyle;
   const PIPS_MAX = 8; // a higher limit is written as a number
   const DETAIL_PIXELS_MIN = 2.5; // a metre; further out, only units and lines are drawn
-  const CROWD = 400; // with more actors than this in view, the same
+  const CROWD = 250; // and so with more actors than this in view, or twice as many lines
   const OTHER_STOREY_ALPHA = 0.2;
   const NAME_PIXELS_MIN = 12, NAMES_MAX = 120, NAME_LENGTH_MAX = 28;
 
@@ -135,18 +135,25 @@ const MapScene = (() => {
     }
   }
 
-  function drawAssignments(scene) {
-    const { pen, unit, radius, camera: { width, height } } = scene, thin = [];
+  /* The assignments that may cross the view, as {actor, from, to}. */
+  function linesOf(scene) {
+    const { width, height } = scene.camera, lines = [];
     for (const actor of scene.actors) {
-      const to = actor.assignment && aimOf(scene, actor.assignment);
+      const to = actor.aim ? placeOf(scene, actor.aim)
+        : actor.assignment && aimOf(scene, actor.assignment);
       if (!to) continue;
       const from = placeOf(scene, actor);
-      if (Math.max(from.x, to.x) < 0 || Math.min(from.x, to.x) > width ||
-          Math.max(from.y, to.y) < 0 || Math.min(from.y, to.y) > height) continue;
-      if (scene.crowded && actor !== unit) {
-        thin.push({ actor, from, to });
-        continue;
+      if (Math.max(from.x, to.x) >= 0 && Math.min(from.x, to.x) <= width &&
+          Math.max(from.y, to.y) >= 0 && Math.min(from.y, to.y) <= height) {
+        lines.push({ actor, from, to });
       }
+    }
+    return lines;
+  }
+
+  function drawAssignments({ pen, unit, radius }, lines) {
+    pen.save();
+    for (const { actor, from, to } of lines) {
       const colour = MapStyle.colour(actor.profile.team);
       pen.globalAlpha = actor === unit ? 1 : unit ? 0.4 : 0.6;
       if (actor.assignment.target === null) {
@@ -155,9 +162,7 @@ const MapScene = (() => {
       }
       arrow(pen, from, to, radius + 2, colour, actor === unit ? 2.25 : 1.1);
     }
-    pen.globalAlpha = unit ? 0.4 : 0.6;
-    MapCrowd.drawLines(pen, thin);
-    pen.globalAlpha = 1;
+    pen.restore();
   }
 
   function drawSquadGoals(scene) {
@@ -213,21 +218,25 @@ const MapScene = (() => {
     stroke(pen, colours.text, 0.75);
   }
 
-  function drawBodies(scene, placed) {
-    const { pen, radius } = scene;
-    if (placed.length <= CROWD) {
-      for (const at of placed) drawBody(scene, at.actor, at);
-    } else {
-      MapCrowd.drawBodies(pen, placed, radius,
+  const isCrowd = (placed, lines) => placed.length > CROWD || lines.length > 2 * CROWD;
+
+  function drawBodies(scene, placed, lines) {
+    const { pen, radius, unit } = scene;
+    if (isCrowd(placed, lines)) {
+      MapCrowd.draw(pen, placed, lines, radius,
         (own, actor, at) => drawBody({ pen: own, radius }, actor, at));
+      drawAssignments(scene, lines.filter(({ actor }) => actor === unit));
+    } else {
+      drawAssignments(scene, lines);
+      for (const at of placed) drawBody(scene, at.actor, at);
     }
   }
 
   function drawActors(scene) {
     scene.pen.globalAlpha = OTHER_STOREY_ALPHA;
-    drawBodies(scene, scene.elsewhere);
+    drawBodies(scene, scene.elsewhere, []);
     scene.pen.globalAlpha = 1;
-    drawBodies(scene, scene.seen);
+    drawBodies(scene, scene.seen, scene.lines);
     for (const at of scene.close ? scene.seen : []) {
       const { actor } = at;
       if (actor.dead) continue;
@@ -343,13 +352,15 @@ const MapScene = (() => {
   function sceneOf(given) {
     const { camera, frame, hidden } = given, placed = placeActors(given);
     const here = (actor) => onStorey(given, actor.z);
-    const seen = placed.filter(({ actor }) => here(actor)), crowded = seen.length > CROWD;
     const scene = {
-      ...given, seen, crowded, radius: radiusOf(camera), taken: [], marked: [],
-      close: camera.pixelsPerMetre >= DETAIL_PIXELS_MIN && !crowded,
-      actors: frame.actors.filter(here), elsewhere: placed.filter(({ actor }) => !here(actor)),
+      ...given, radius: radiusOf(camera), taken: [], marked: [], actors: frame.actors.filter(here),
+      seen: placed.filter(({ actor }) => here(actor)),
+      elsewhere: placed.filter(({ actor }) => !here(actor)),
       objects: frame.objects.filter(({ position }) => onStorey(given, position[2])),
     };
+    scene.lines = hidden.has("assignments") ? [] : linesOf(scene);
+    scene.crowded = isCrowd(scene.seen, scene.lines);
+    scene.close = camera.pixelsPerMetre >= DETAIL_PIXELS_MIN && !scene.crowded;
     scene.heights = MapStoreys.differ(scene.actors, camera.metre);
     scene.squads = scene.close && !hidden.has("squads") ? squadsOf(scene) : [];
     return scene;
@@ -363,7 +374,6 @@ const MapScene = (() => {
     if (!hidden.has("objects")) drawObjects(scene);
     if (close && !hidden.has("claims")) drawClaims(scene);
     drawSquadGoals(scene);
-    if (!hidden.has("assignments")) drawAssignments(scene);
     drawActors(scene);
     if (close && !hidden.has("load")) drawLoads(scene);
     drawSelection(scene);

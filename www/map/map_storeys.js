@@ -71,7 +71,10 @@ const MapStoreys = (() => {
    * @type {(actors: {z: number}[], metre: number) => boolean} */
   function differ(actors, metre) {
     let low = Infinity, high = -Infinity;
-    for (const { z } of actors) [low, high] = [Math.min(low, z), Math.max(high, z)];
+    for (const { z } of actors) {
+      low = Math.min(low, z);
+      high = Math.max(high, z);
+    }
     return high - low > REACH_METRES * metre;
   }
 

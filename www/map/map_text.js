@@ -38,7 +38,7 @@ const MapText = (() => {
     if (address) element.href = address;
   }
 
-  const count = (number) => number.toLocaleString("en");
+  const count = new Intl.NumberFormat("en").format;
   const amount = (number) => String(Number(number.toFixed(2)));
   const words = (code) => code.replaceAll("_", " ");
   const point = ([x, y, z]) => `(${(z ? [x, y, z] : [x, y]).map(amount).join(", ")})`;

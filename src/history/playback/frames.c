@@ -218,7 +218,10 @@ static void add_spans(reel *reel, span_cursor *cursor, int64_t tick) {
     }
 }
 
+/* The first frame has every name and span, and later ones only what changes. So if the first is
+ * large there is room for a quarter as much again, or a crowd would be sent whole for each tick. */
 static status add_frames(reel *reel, int64_t last, error *error) {
+    size_t most = reel->request.bytes;
     for (int64_t tick = reel->request.from; tick <= last; tick += reel->request.step) {
         track_list living;
         TRY(add_clocks(reel, tick, error));
@@ -226,8 +229,9 @@ static status add_frames(reel *reel, int64_t last, error *error) {
         add_tracks(reel, living);
         for (size_t i = 0; i < COUNT_OF(span_tables); i++)
             add_spans(reel, &reel->cursors[i], tick);
-        reel->frames++;
-        if (reel->bytes >= reel->request.bytes || reel->actor_ticks >= ACTOR_TICKS_MAX)
+        if (!reel->frames++)
+            most = MAX(most, reel->bytes + reel->bytes / 4);
+        if (reel->bytes >= most || reel->actor_ticks >= ACTOR_TICKS_MAX)
             break;
     }
     return STATUS_OK;

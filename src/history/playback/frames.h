@@ -12,7 +12,7 @@ typedef struct {
     int64_t from; /* or LATEST_TICK */
     int64_t to;   /* LATEST_TICK, or any tick past the record, means its end */
     int64_t step; /* from 1 */
-    size_t bytes; /* the reply ends with the frame that takes it past about this size */
+    size_t bytes; /* the reply ends about here, or a quarter beyond a first frame that is larger */
 } frames_request;
 
 /* Gives at least one frame. Its cost is bounded however long the range is. */
