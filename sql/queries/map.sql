@@ -147,11 +147,11 @@ SELECT tick FROM assignment_rows WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3
 ORDER BY tick DESC LIMIT 1;
 
 -- The ids that contain ?2, each with its life that is nearest to tick ?3. After an exact match come
--- those that the tick lacks, the nearest first. ?4 is the world's first tick.
+-- those that the tick lacks, the nearest first. The world has ticks ?4 to ?6.
 -- name: map_lives
 WITH lives AS (
     SELECT unit AS id, max(min(tick), ?4) AS "from",
-           iif(count(until) = count(*), max(until), NULL) AS until
+           iif(count(until) = count(*) AND max(until) <= ?6, max(until), NULL) AS until
     FROM actor_spans
     WHERE world_id = ?1 AND ifnull(until, 1 << 62) > ?4 AND instr(lower(unit), lower(?2))
     GROUP BY actor)

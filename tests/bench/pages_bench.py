@@ -30,6 +30,7 @@ def addresses(daemon, dice, last_tick, runs):
         "map": f"/worlds/1/map?{unit}", "map: frames": frames + f"&to={last_tick}",
         "map: frames at 64 x": frames + f"&to={last_tick}&step=64",
         "map: scenery": f"/api/v1/worlds/1/scenery?tick={tick}",
+        "map: find": f"/api/v1/worlds/1/lives?name={dice.randint(1, 99)}&tick={tick}",
         "map: digest": "/api/v1/worlds/1/digest",
         "state": f"/worlds/1/state?tick={dice.randint(0, last_tick)}",
         "session": f"/sessions/{session}?tick={tick}",

@@ -70,7 +70,8 @@ status history_lives(database *db, int64_t world, const char *text, int64_t tick
     json_t *reply = json_pack("{sI sI}", "world_id", (json_int_t)world, "tick", (json_int_t)tick);
     status status = columns_put_all(reply, "items", db, "map_lives",
                                     CELLS(int_cell(world), text_cell(text), int_cell(tick),
-                                          int_cell(known.first_tick), int_cell(LIVES_MAX)),
+                                          int_cell(known.first_tick), int_cell(LIVES_MAX),
+                                          int_cell(known.recorded_tick)),
                                     NULL, error);
     return history_give(status, reply, out);
 }
