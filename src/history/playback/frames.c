@@ -15,6 +15,8 @@ enum {
     TICKS_MAX = 2048,         /* that a reply reaches over */
     ACTOR_TICKS_MAX = 200000, /* ticks that a step passes over are read too, so they count */
     TRACK_BYTES = 96,         /* of a track's keys */
+    TEAMS_MAX = 36,
+    TEAM_SPANS_MAX = 10000, /* that are read to find them */
 };
 
 static const struct {
@@ -216,7 +218,10 @@ static void add_spans(reel *reel, span_cursor *cursor, int64_t tick) {
     }
 }
 
+/* The first frame has every name and span, and later ones only what changes. So if the first is
+ * large there is room for a quarter as much again, or a crowd would be sent whole for each tick. */
 static status add_frames(reel *reel, int64_t last, error *error) {
+    size_t most = reel->request.bytes;
     for (int64_t tick = reel->request.from; tick <= last; tick += reel->request.step) {
         track_list living;
         TRY(add_clocks(reel, tick, error));
@@ -224,8 +229,9 @@ static status add_frames(reel *reel, int64_t last, error *error) {
         add_tracks(reel, living);
         for (size_t i = 0; i < COUNT_OF(span_tables); i++)
             add_spans(reel, &reel->cursors[i], tick);
-        reel->frames++;
-        if (reel->bytes >= reel->request.bytes || reel->actor_ticks >= ACTOR_TICKS_MAX)
+        if (!reel->frames++)
+            most = MAX(most, reel->bytes + reel->bytes / 4);
+        if (reel->bytes >= most || reel->actor_ticks >= ACTOR_TICKS_MAX)
             break;
     }
     return STATUS_OK;
@@ -277,6 +283,11 @@ status history_frames(database *db, frames_request request, json_t **out, error 
     json_t *spans = json_object();
     status status = fill(&reel, spans, error);
     track_reader_free(&reel.reader);
+    if (!status)
+        status = columns_put_all(
+            reply, "teams", db, "frame_teams",
+            CELLS(int_cell(request.world), int_cell(TEAM_SPANS_MAX), int_cell(TEAMS_MAX)), NULL,
+            error);
     put_lanes(&reel, reply);
     json_put(reply, "spans", spans);
     int64_t next = request.from + reel.frames * request.step;
