@@ -80,7 +80,7 @@ def read_everything(ask, world, ticks):
         for order in ("asc", "desc"):
             ask("GET", f"{path}?world_id={world}&limit=40&order={order}")
     for path in ("", "/scenario", "/ticks/0", "/trends?buckets=3", "/digest", "/level", "/scenery",
-                 "/definitions",
+                 "/definitions", "/moment", "/lives",
                  f"/frames?from={ticks[0]}&to={ticks[0] + 3}", "/query_runs/1",
                  "/state?part=actors",
                  "/state?part=actors&format=csv"):

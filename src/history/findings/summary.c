@@ -105,9 +105,8 @@ static status take_row(summary_walk *walk, const rows *found, error *error) {
                                rows_integer(found, "first_ms"),  rows_integer(found, "last_ms"),
                                rows_text(found, "labels"),       rows_integer(found, "finished"),
                                word_of(rows_text(found, "name"))};
-    current->match = rows_integer(found, "scripted")
-                         ? key_of(current->name, (word)current->seed)
-                         : word_of(rows_text(found, "recording"));
+    current->match = rows_integer(found, "scripted") ? key_of(current->name, (word)current->seed)
+                                                     : word_of(rows_text(found, "recording"));
     if (rows_integer(found, "forking") ||
         (visitor->wants && !visitor->wants(visitor->context, current)))
         return STATUS_OK;

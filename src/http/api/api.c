@@ -8,6 +8,7 @@
 #include "history/why/why.h"
 #include "host/health.h"
 #include "host/prune.h"
+#include "http/api/api_playback.h"
 #include "http/api/api_tables.h"
 #include "http/api/openapi.h"
 #include "http/api/replies.h"
@@ -279,6 +280,10 @@ const route api_routes[] = {
      "from to step", &frames_reply},
     {"GET", "/worlds/{id}/scenery", api_scenery, "Its level from above, in pieces",
      "tick at base cursor", &scenery_reply},
+    {"GET", "/worlds/{id}/moment", api_moment, "A tick's times, or the tick of a time",
+     "tick at time_us", &moment_reply},
+    {"GET", "/worlds/{id}/lives", api_lives, "When actors were in the world, by part of an id",
+     "name tick at", &lives_reply},
     {"GET", "/worlds/{id}/query_runs/{run}", get_query_run,
      "One query run, with why each point lost", "part format", &query_run_detail_reply},
     {"GET", "/worlds/{id}/timeline", api_timeline, "A unit's assignments, commands and idle spans",

@@ -128,7 +128,9 @@ status api_sql(exchange *exchange, error *error) {
     json_t *cuts;
     TRY(exchange_option(exchange, "format", &list_format_shape, &format, error));
     sql_answer reply = {exchange,
-                        {.ignores_spare_values = exchange_is_at(exchange, "/sql"), .take_row = put_row, .context = &reply},
+                        {.ignores_spare_values = exchange_is_at(exchange, "/sql"),
+                         .take_row = put_row,
+                         .context = &reply},
                         .json = text_equal(format.text, "json"),
                         .csv = text_equal(format.text, "csv")};
     status status = api_sql_run(exchange, &reply.query, &cuts, error);

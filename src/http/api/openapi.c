@@ -26,6 +26,8 @@ static const struct {
     {"omit", &text_shape, "Parts to leave out, with commas."},
     {"part", &text_shape, "Gives only this table of the document."},
     {"step", &whole_shape, "Ticks between frames."},
+    {"time_us", &whole_shape, "Or a game time, in microseconds: the last tick by then."},
+    {"name", &text_shape, "Part of an actor's id. Any, by default."},
     {"base", &whole_shape, "Gives only what differs from this tick's."},
     {"unit", &name_shape, "The unit.", true},
     {"target", &name_shape, "The actor that it might have chosen."},

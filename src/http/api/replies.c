@@ -133,17 +133,22 @@ static const shape track_reply = {REPLY("Track", "An actor's lanes.",
 static const shape frame_table_reply = {REPLY("FrameTable", "Spans, as rows.",
     {"columns", MANY(TEXT)}, {"rows", MANY(MANY(ANY))})};
 
+static const shape first_team_reply = {REPLY("FirstTeam", "A team, and the tick on which it came.",
+    {"name", NAME}, {"tick", WHOLE})};
+
 const shape frames_reply = {REPLY("Frames",
     "Ticks for playback. A lane has its first value, and then each change.",
     {"world_id", WHOLE}, RANGE, {"step", WHOLE}, {"next", WHOLE, OR_NULL}, {"time_us", MANY(WHOLE)},
     {"wall_ms", MANY(WHOLE)}, {"level_tick", MANY(WHOLE)}, {"tracks", MANY(&track_reply)},
-    {"spans", BY_NAME(&frame_table_reply)})};
+    {"teams", MANY(&first_team_reply)}, {"spans", BY_NAME(&frame_table_reply)})};
 
 static const shape outlines_reply = {REPLY("Outlines", "A sector's outlines.",
     {"number", WHOLE}, {"floors", MANY(MANY(WHOLE))}, {"walkable", MANY(MANY(WHOLE))},
-    {"walls", MANY(MANY(WHOLE))}, {"low_walls", MANY(MANY(WHOLE))})};
+    {"walls", MANY(MANY(WHOLE))}, {"low_walls", MANY(MANY(WHOLE))},
+    {"heights", BY_NAME(MANY(WHOLE))})};
 static const shape cover_group_reply = {REPLY("CoverGroup", "Cover points, five numbers each.",
-    {"number", WHOLE}, {"authored_id", NAME, OR_NULL}, {"points", MANY(WHOLE)})};
+    {"number", WHOLE}, {"authored_id", NAME, OR_NULL}, {"points", MANY(WHOLE)},
+    {"heights", MANY(WHOLE)})};
 
 const shape scenery_reply = {REPLY("Scenery", "A piece of a level, from above.",
     AT_TICK, {"units_per_metre", REAL}, {"sectors", MANY(&outlines_reply)},

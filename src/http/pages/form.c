@@ -6,7 +6,8 @@
 static char *copy_body(exchange *exchange) {
     if (!exchange->body.size)
         return NULL;
-    char *copy = arena_text(&exchange->arena, (const char *)exchange->body.data, exchange->body.size);
+    char *copy =
+        arena_text(&exchange->arena, (const char *)exchange->body.data, exchange->body.size);
     for (char *space = copy; (space = strchr(space, '+'));)
         *space = ' ';
     return copy;

@@ -69,6 +69,7 @@ static status show_fork(exchange *exchange, error *error) {
     return show_model(exchange, "fork", model_setup, model_of_world(exchange), error);
 }
 
+/* Reads the edit in a posted form of settings, into the model. */
 static status read_edit(exchange *exchange, json_t *model, error *error) {
     database *db;
     json_put(model, "typed", form_all(exchange));

@@ -39,7 +39,10 @@ static status show_digest(exchange *exchange, const char *name, status fill(cons
     TRY(digests_get(exchange->host, exchange->numbers[0], !exchange->behind, &digest, error));
     status status = exchange_read(exchange, exchange->numbers[0], &db, error);
     if (!status)
-        status = pages_show(exchange, db, name, fill, json_pack("{sO so}", "digest", digest, "running_jobs", jobs_running(exchange->host, exchange->numbers[0])), error);
+        status = pages_show(exchange, db, name, fill,
+                            json_pack("{sO so}", "digest", digest, "running_jobs",
+                                      jobs_running(exchange->host, exchange->numbers[0])),
+                            error);
     json_decref(digest);
     return status;
 }
