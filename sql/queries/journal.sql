@@ -2,8 +2,11 @@
 
 -- name: add_tick
 INSERT INTO tick_rows VALUES (?1, ?2, ?3, ?4, ?5, ?6);
-INSERT INTO clock_step_rows SELECT ?1, ?2, wall_ms, ?5 FROM tick_rows
-WHERE world_id = ?1 AND tick = ?2 - 1 AND wall_ms > ?5;
+
+-- Apart from that, since a query of several statements is parsed each time.
+-- name: note_clock_step
+INSERT INTO clock_step_rows SELECT ?1, ?2, wall_ms, ?3 FROM tick_rows
+WHERE world_id = ?1 AND tick = ?2 - 1 AND wall_ms > ?3;
 
 -- name: get_tick
 SELECT time_us, hash, wall_ms FROM tick_rows WHERE world_id = ? AND tick = ?;

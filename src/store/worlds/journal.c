@@ -18,6 +18,8 @@ status journal_add(database *db, int64_t world, const journal_entry *entry, erro
                      CELLS(id, tick, int_cell(entry->time_us), int_cell((int64_t)entry->hash),
                            int_cell(entry->played.wall_ms), int_cell(entry->played.skew_ms)),
                      error));
+    TRY(database_run(db, "note_clock_step", CELLS(id, tick, int_cell(entry->played.wall_ms)),
+                     error));
     buffer data = {0};
     put_bytes(&data, entry->input);
     put_bytes(&data, entry->reply);
