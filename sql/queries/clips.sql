@@ -208,12 +208,12 @@ WHERE detail_age < 0 OR NOT EXISTS (
         AND tick > (SELECT ifnull(max(tick), -1) FROM checkpoint_blobs
                     WHERE world_id = r.world_id AND tick < r.tick));
 
--- The first world that was imported from the same ticks as world ?1, in the same kind of file.
+-- The first world that was imported from the same ticks as world ?1, with its labels, in the same kind of file.
 -- name: find_duplicated_world
 SELECT o.id FROM world_rows w JOIN import_rows i ON i.world_id = w.id
 LEFT JOIN tape_rows wt ON wt.world_id = w.id
 JOIN world_rows o ON o.id < w.id AND o.origin_uuid IS w.origin_uuid AND o.imported = w.imported
-    AND (o.first_tick, o.tick) = (w.first_tick, w.tick) AND NOT o.forking
+    AND (o.first_tick, o.tick) = (w.first_tick, w.tick) AND o.labels = w.labels AND NOT o.forking
 JOIN import_rows oi ON oi.world_id = o.id
 LEFT JOIN tape_rows ot ON ot.world_id = o.id
 WHERE w.id = ?1 AND (ot.opening, ot.cut_short) IS (wt.opening, wt.cut_short)

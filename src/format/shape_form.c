@@ -247,15 +247,14 @@ static json_t *without_code_marks(const shape_form *form, const char *help) {
     return json_text(plain);
 }
 
+void shape_form_open(shape_form *form, const char *pointer) {
+    for (size_t length = strlen(pointer); length; length--)
+        if (!pointer[length] || pointer[length] == '/')
+            json_object_setn_new_nocheck(form->open, pointer, length, json_true());
+}
+
 bool shape_form_must_show(const shape_form *form, const char *pointer) {
-    size_t length = strlen(pointer);
-    const char *noted;
-    json_t *note;
-    json_object_foreach (form->notes, noted, note)
-        if (json_given(note, "open") && strncmp(noted, pointer, length) == 0 &&
-            (!noted[length] || noted[length] == '/'))
-            return true;
-    return false;
+    return json_object_get(form->open, pointer);
 }
 
 /* What is set within a value, in a few words. It stops once it has enough. */
@@ -393,6 +392,17 @@ static json_t *parse_input(const shape_form *form, const shape *shape, const cha
     return shape->kind == SHAPE_NUMBER || shape->only_bare ? number_or_text(text) : json_text(text);
 }
 
+/* So that a new entry takes no other's place. */
+static const char *free_key(const shape_form *form, const json_t *map, const char *wanted) {
+    const char *key = wanted;
+    for (int number = 2; json_object_get(map, key); number++) {
+        char suffix[16];
+        snprintf(suffix, sizeof suffix, "_%d", number);
+        key = joined(form->arena, wanted, suffix);
+    }
+    return key;
+}
+
 static void add_item(const shape_form *form, const setting *it, const json_t *typed, json_t *into) {
     const shape *item = unboxed(unboxed(it->field.shape)->item);
     const char *key = json_text_at(typed, joined(form->arena, "key:", it->pointer));
@@ -407,7 +417,7 @@ static void add_item(const shape_form *form, const setting *it, const json_t *ty
     if (added && json_is_array(into))
         json_array_append_new(into, added);
     else if (added)
-        json_object_set_new(into, named ? key : "unnamed", added);
+        json_object_set_new(into, free_key(form, into, named ? key : "unnamed"), added);
 }
 
 static json_t *apply(shape_form *form, const setting *it, const json_t *typed) {

@@ -17,10 +17,10 @@ typedef struct {
     arena *arena;
     const extensions *extensions; /* or NULL */
     int64_t metre;                /* as a length, for defaults that the world scales */
-    /* Objects by pointer, or NULL. Each is that row's `note`. Where it has `open`,
-     * the row is shown whatever else is left out, and the rows that lead to it are `open` too.
-     * Where it has `whole`, none of the row's parts is put among the `unset`. */
+    /* Objects by pointer, or NULL. Each is that row's `note`. Where it has `whole`, none of the
+     * row's parts is put among the `unset`. */
     json_t *notes;
+    json_t *open;      /* an object, for shape_form_open */
     int64_t rows_left; /* below 0, lists and maps give only the items that must be shown */
 } shape_form;
 
@@ -40,7 +40,9 @@ json_t *shape_form_rows(shape_form *form, const field *field, json_t *value, con
 json_t *shape_form_apply(shape_form *form, const field *field, json_t *value, const char *pointer,
                          const json_t *typed);
 
-/* Whether a note opens that row, or one within it. */
+/* That row is then shown whatever else is left out, and so are those that lead to it. */
+void shape_form_open(shape_form *form, const char *pointer);
+/* Whether that row was opened, or one within it. */
 bool shape_form_must_show(const shape_form *form, const char *pointer);
 /* A pointer with one more key, in the arena. */
 const char *shape_form_pointer(arena *arena, const char *pointer, const char *key);

@@ -49,15 +49,10 @@ static status put_problem(const page *page, const char *key) {
 
 /* The definition that holds a session's plan. */
 static const setup_part *plan_of(const setup_edit *edit, const char *session) {
-    const setup_part *own = NULL;
-    EACH (part, edit->parts)
-        if (text_equal(part->name, session) && strncmp(part->key, "plan ", 5) == 0)
-            own = part;
-    const char *named = own ? json_string_value(json_object_get(edit->standing, own->key)) : NULL;
-    EACH (part, edit->parts)
-        if (named && text_equal(part->kind, "plans") && text_equal(part->name, named))
-            return part;
-    return own;
+    const setup_part *own = setup_edit_find(edit, "plan", session);
+    const char *named = own ? json_text_at(edit->standing, own->key) : NULL;
+    const setup_part *shared = named ? setup_edit_find(edit, "plans", named) : NULL;
+    return shared ? shared : own;
 }
 
 /* `about` is a session, with the counts of its `batches`. */
@@ -161,7 +156,8 @@ static void put_sections(setup_edit *edit) {
 static void put_ops(const setup_edit *edit) {
     json_t *set = json_pack("{s{si}}", "capacity", "default", 1);
     EACH (part, edit->parts) {
-        json_t *value = json_object_get(edit->standing, part->key);
+        json_t *value = json_object_get(
+            json_object_get(edit->draft, part->key) ? edit->draft : edit->standing, part->key);
         if (text_equal(part->key, "capacity"))
             json_object_update(json_object_get(set, "capacity"), value);
         else if (!definitions_session_of(part->key) || json_is_object(value))
@@ -188,9 +184,10 @@ static void note_focus(setup_edit *edit, const json_t *faults) {
     const json_t *model = edit->page->model, *typed = json_object_get(model, "typed");
     const char *added = find_added(edit, typed),
                *fault = json_text_at(json_array_get(faults, 0), "pointer");
-    if (added)
-        json_object_update_new(setup_edit_note(edit, added),
-                               json_pack("{sb sb}", "open", true, "whole", true));
+    if (added) {
+        shape_form_open(&edit->form, added);
+        json_put(setup_edit_note(edit, added), "whole", json_true());
+    }
     if (fault || added)
         json_put(setup_edit_note(edit, fault ? fault : added), "focus", json_true());
     const char *noted;
@@ -235,7 +232,10 @@ status model_setup(const page *page) {
 static status read_tick(const page *page, const json_t *typed, const char *key, json_t *into) {
     parameter given = {key, json_text_at(typed, key)};
     cell read = NULL_CELL;
-    if (given.value && *given.value)
+    if (given.value && strchr(given.value, ':')) {
+        read = int_cell(0);
+        TRY(wall_time_find(page->db, page->id, given.value, &read.integer, page->error));
+    } else if (given.value && *given.value)
         TRY(parameter_read(given, &whole_shape, page->arena, &read, page->error));
     json_put(into, key, columns_plain(read));
     return STATUS_OK;

@@ -2,6 +2,7 @@
 
 #include "engine/assign/plan.h"
 #include "engine/assign/session.h"
+#include "history/common/columns.h"
 #include "history/state/definitions.h"
 #include "report/formatter.h"
 #include "store/worlds/catalogue.h"
@@ -44,8 +45,13 @@ static status read_metre(setup_edit *edit) {
 }
 
 status setup_edit_open(setup_edit *edit, const page *page, int64_t tick, json_t *draft) {
-    *edit = (setup_edit){page, json_integer_at(page->model, "world_id"), tick, .draft = draft,
-                         .form = {page->arena, page->extensions, .notes = json_object()}};
+    *edit = (setup_edit){
+        page,
+        json_integer_at(page->model, "world_id"),
+        tick,
+        .draft = draft,
+        .form = {page->arena, page->extensions, .notes = json_object(), .open = json_object()},
+        .places = json_object()};
     TRY(history_definitions(page->db, edit->world, tick, page->extensions, &edit->standing,
                             page->error));
     if (!json_given(edit->standing, "capacity")) /* every world has one, if only the default */
@@ -53,14 +59,25 @@ status setup_edit_open(setup_edit *edit, const page *page, int64_t tick, json_t 
     edit->parts.items = TAKE(page->arena, setup_part, json_object_size(edit->standing));
     const char *key;
     json_t *value;
-    json_object_foreach (edit->standing, key, value)
+    json_object_foreach (edit->standing, key, value) {
+        json_put(edit->places, key, json_integer(edit->parts.count));
         edit->parts.items[edit->parts.count++] = part_of(edit, key, value);
+    }
     return read_metre(edit);
 }
 
 void setup_edit_close(setup_edit *edit) {
     json_decref(edit->standing);
+    json_decref(edit->places);
     json_decref(edit->form.notes);
+    json_decref(edit->form.open);
+}
+
+const setup_part *setup_edit_find(const setup_edit *edit, const char *kind, const char *name) {
+    json_t *key = json_sprintf("%s %s", kind, name);
+    const json_t *place = json_object_get(edit->places, json_string_value(key));
+    json_decref(key);
+    return place ? &edit->parts.items[json_integer_value(place)] : NULL;
 }
 
 json_t *setup_edit_note(setup_edit *edit, const char *pointer) {
@@ -105,7 +122,7 @@ void setup_edit_apply(setup_edit *edit, const json_t *typed) {
 static const char *row_at(setup_edit *edit, const setup_part *part, const char *rest) {
     const char *pointer =
         shape_form_find(&edit->form, &part->field, part->value, part->pointer, rest, false);
-    json_put(setup_edit_note(edit, pointer), "open", json_true());
+    shape_form_open(&edit->form, pointer);
     return pointer;
 }
 
@@ -183,11 +200,34 @@ static status stood_then(const setup_edit *edit, const char *key, int64_t tick, 
     return STATUS_OK;
 }
 
+/* Moves `tick` past the last on which a definition was given another value, as it may have gone
+ * back. */
+static status pass_other_values(const setup_edit *edit, const setup_part *part, int64_t *tick) {
+    const page *page = edit->page;
+    json_t *found = json_object(), *version;
+    size_t i;
+    status status =
+        columns_put_all(found, "ticks", page->db, "setup_versions",
+                        CELLS(int_cell(edit->world), text_cell(part->name),
+                              text_cell(definitions_session_of(part->key) ? NULL : part->kind),
+                              int_cell(*tick), int_cell(edit->tick - 1)),
+                        NULL, page->error);
+    bool same = true;
+    json_array_foreach (json_object_get(found, "ticks"), i, version)
+        if (!status && same &&
+            !(status = stood_then(edit, part->key, json_integer_at(version, "tick"), &same)) &&
+            !same)
+            *tick = json_integer_at(version, "tick") + 1;
+    json_decref(found);
+    return status;
+}
+
 /* Moves `tick` on to where a definition became as it is shown. A session that comes and goes is
  * tried first where it next ran. */
-static status find_since(const setup_edit *edit, const char *key, int64_t *tick) {
-    const char *session = definitions_session_of(key);
+static status find_since(const setup_edit *edit, const setup_part *part, int64_t *tick) {
+    const char *key = part->key, *session = definitions_session_of(key);
     bool same;
+    TRY(pass_other_values(edit, part, tick));
     if (session)
         TRY(database_integer(edit->page->db, "fork_session_start",
                              CELLS(int_cell(edit->world), text_cell(session), int_cell(*tick)),
@@ -207,7 +247,7 @@ status setup_edit_patch(const setup_edit *edit, int64_t tick, json_t **out) {
     int64_t since = known.first_tick;
     EACH (part, edit->parts)
         if (tick < 0 && json_object_get(edit->draft, part->key))
-            TRY(find_since(edit, part->key, &since));
+            TRY(find_since(edit, part, &since));
     json_t *set = json_object();
     EACH (part, edit->parts)
         if (json_object_get(edit->draft, part->key))

@@ -20,6 +20,7 @@ typedef struct {
     json_t *standing; /* the definitions on that tick */
     json_t *draft;    /* those that have been edited; borrowed */
     LIST(setup_part) parts;
+    json_t *places; /* of those, by key */
     shape_form form;
 } setup_edit;
 
@@ -32,6 +33,8 @@ void setup_edit_apply(setup_edit *edit, const json_t *typed);
 /* Notes each change, and each edited definition's first fault, on its row; and lists them as
  * `{pointer, before, after}` and `{pointer, detail}`. */
 void setup_edit_check(setup_edit *edit, json_t *changes, json_t *faults);
+/* The definition of a kind that has names, as a key has it; or NULL. */
+const setup_part *setup_edit_find(const setup_edit *edit, const char *kind, const char *name);
 /* The note of a row, which is made if need be. */
 json_t *setup_edit_note(setup_edit *edit, const char *pointer);
 

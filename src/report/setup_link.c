@@ -77,9 +77,9 @@ json_t *setup_link(setup_edit *edit, const char *setting, const char *session) {
             continue;
         const char *pointer =
             shape_form_find(&edit->form, &part->field, part->value, part->pointer, rests[i], true);
-        json_object_update_new(
-            setup_edit_note(edit, pointer),
-            json_pack("{sb sb sb}", "open", true, "whole", true, "linked", true));
+        shape_form_open(&edit->form, pointer);
+        json_object_update_new(setup_edit_note(edit, pointer),
+                               json_pack("{sb sb}", "whole", true, "linked", true));
         json_put(about, "found", json_true());
     }
     return about;

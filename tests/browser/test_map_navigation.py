@@ -1,5 +1,6 @@
 """Finding one's way on the map: among storeys, names, times and teams."""
 import json
+from urllib.parse import urlencode
 
 import pytest
 from selenium.webdriver import Keys
@@ -182,6 +183,9 @@ def test_a_click_on_cover_asks_why_not_that_one(show, served):
                                       cover=point["cover"])["summary"])
     assert page.read("-question") == f"Why not cover {point['cover']}"
     page.address_has(cover=str(point["cover"]), unit="ada")
+    setting = served.get("/worlds/2/why", unit="ada", tick=15, cover=point["cover"])["setting"]
+    assert "/worlds/2/fork?" + urlencode({"tick": 15, "setting": setting}) in page.read(
+        "-setting", "href")
 
 
 def test_a_crowd_is_drawn_and_can_be_clicked(show, served):

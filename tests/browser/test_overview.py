@@ -169,9 +169,11 @@ def test_importing_a_clip_or_a_tape(site, daemon, browser, tmp_path):
 
 def test_the_morning_page_has_a_fault_as_soon_as_the_api_does(daemon, browser):
     world = daemon.create(fixture("bugs/stuck_command"))
-    for ticks, heading, tally in (100, "No findings", "none"), (300, "Problems", "1 medium"):
+    for ticks, heading, tally in (
+            (100, "No findings, but not all could be judged", "none 8 kinds not judged"),
+            (300, "Problems", "1 medium")):
         daemon.post(f"/worlds/{world}/ticks", [{}] * ticks)
         browser.get(daemon.url + f"/worlds/{world}")
-        assert texts(browser, "#findings h2")[0].startswith(heading)
+        assert texts(browser, "#findings h2")[0] == heading
         browser.get(daemon.url)
-        assert texts(browser, "[data-label=findings]")[0].startswith(tally)
+        assert texts(browser, "[data-label=findings]")[0] == tally

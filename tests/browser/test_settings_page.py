@@ -170,7 +170,7 @@ def test_why_and_findings_link_to_the_setting(shared, browser):
         assert linked(browser) == ["/sessions/s/inline_plan/batches/0/min_score"]
         assert ("problem=" in browser.current_url) == ("findings" in page)
     enter(browser, linked(browser)[0], "")
-    assert try_it(browser) == "The problem went"
+    assert try_it(browser) == "The problem only changed its cause"
     assert [row.split()[:2] for row in texts(browser, "#others li") if row.startswith("new")] == [
         ["new", "capacity_starved"]]
 
@@ -203,7 +203,41 @@ def test_a_fault_is_beside_its_input_and_parts_can_be_added_and_removed(shared, 
 
     enter(browser, "/capacity/default", "1")
     enter(browser, first + "/limit", "2")
-    assert try_it(browser) == "The problem changed, but one of its kind is new"
+    assert try_it(browser) == "The problem only changed its cause"
+    assert '"limit": 2' in browser.find_element(By.ID, "ops").get_property("value")
+
+
+def test_idleness_that_merges_into_another_problem_hasnt_gone(shared, browser):
+    given = scenario([actor("a", 0), actor("b", 1), actor("c", 2), actor("x", 5)],
+                     session(UNITS, ["x"], batch(min_score=0.955), interval=1))
+    visit_problem(shared, browser, play(shared, shared.create(given)), "idle_unit")
+    enter(browser, "/sessions/s/inline_plan/batches/0/min_score", "0")
+    assert try_it(browser) == "The problem only changed its cause"
+
+
+def test_an_edit_begins_after_the_last_other_value_and_replaces_no_entry(shared, browser):
+    near = batch(where={"near": "distance < 50"})
+    world = crowd(shared, near, script=[
+        {"tick": tick, "ops": [op("define", capacity={"default": limit})]}
+        for tick, limit in ((0, 1), (2, 5), (3, 1))])
+    visit(shared, browser, world, tick=12)
+    enter(browser, "/capacity/default", "6")
+    enter(browser, "key:/sessions/s/inline_plan/batches/0/where", "near")
+    enter(browser, "new:/sessions/s/inline_plan/batches/0/where", "distance < 40")
+    try_it(browser)
+    patch = json.loads(source(browser, "patch"))
+    assert patch["tick"] == 3 and not texts(browser, "#replaced")
+    assert patch["ops"][1]["inline_plan"]["batches"][0]["where"] == {
+        "near": "distance < 50", "near_2": "distance < 40"}
+
+
+def test_a_time_can_be_typed_where_a_replay_or_a_fork_begins(shared):
+    world = crowd(shared)
+    time = shared.get(f"/worlds/{world}")["last_tick_at"]
+    tick = shared.get(f"/worlds/{world}/state", at=time)["tick"]
+    for page, key in ("replay", "from"), ("fork", "tick"):
+        job = shared.raw("POST", f"/worlds/{world}/{page}", urlencode({key: time}))
+        assert shared.get(job.getheader("Location"))["request"][key] == tick
 
 
 def test_a_games_late_plan_is_forked_from_when_it_was_defined(shared, browser):
@@ -216,7 +250,7 @@ def test_a_games_late_plan_is_forked_from_when_it_was_defined(shared, browser):
     assert linked(browser) == ["/plans/p"] and "this is tick 18" in texts(browser, "#moved")[0]
     visit_problem(shared, browser, world, "idle_unit")
     enter(browser, "/plans/p/batches/0/min_score", "0")
-    assert try_it(browser) == "The problem is gone from the decisions"
+    assert try_it(browser) == "The problem only changed its cause"
     assert "would have been decided" in texts(browser, "#game-driven")[0]
     assert json.loads(source(browser, "patch"))["tick"] == 4
 

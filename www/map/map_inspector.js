@@ -89,6 +89,8 @@ const MapInspector = (() => {
       put(part("code"), words(answer?.code ?? ""));
       put(part("summary"), answer?.summary ?? "");
       put(part("setting"), answer?.setting ?? "");
+      link(part("setting"), answer?.setting &&
+        source.page("fork", { tick, setting: answer.setting, session: answer.session }));
       showTerms(answer ?? {});
       link(part("evaluation"), evaluated &&
         source.page(`/sessions/${answer.session_id}/evaluations/${answer.evaluation_tick}`));

@@ -59,15 +59,28 @@ static status find_doubt(const problem_trial *trial, const json_t *problem, json
     return status;
 }
 
-/* A key includes the reason and the setting, so an edit can rename a problem without curing it. */
+static bool is_idleness(const char *kind) {
+    return text_equal(kind, finding_kinds[FINDING_IDLE_UNIT].name) ||
+           text_equal(kind, finding_kinds[FINDING_CAPACITY_STARVED].name);
+}
+
+static double harm_of(const json_t *problem) {
+    return json_number_value(json_object_get(problem, "harm"));
+}
+
+/* A key includes the reason and the setting, so an edit can rename a problem, or merge it into
+ * another, without curing it. */
 static bool has_successor(const problem_trial *trial, const json_t *problem) {
-    const char *key;
+    const char *key, *kind = json_text_at(problem, "kind");
     json_t *other;
-    json_object_foreach (trial->after, key, other)
-        if (!json_object_get(trial->before, key) &&
-            json_equal(json_object_get(other, "kind"), json_object_get(problem, "kind")) &&
+    json_object_foreach (trial->after, key, other) {
+        const char *its = json_text_at(other, "kind");
+        const json_t *before = json_object_get(trial->before, key);
+        if ((!before || harm_of(other) > harm_of(before)) &&
+            (text_equal(its, kind) || (is_idleness(its) && is_idleness(kind))) &&
             json_equal(json_object_get(other, "session"), json_object_get(problem, "session")))
             return true;
+    }
     return false;
 }
 
@@ -101,7 +114,9 @@ static json_t *guard_against(const json_t *row) {
 static void put_rows(json_t *into, const json_t *rows, const char *asked) {
     json_t *others = json_array(), *guard = json_array(), *row;
     size_t i;
+    json_int_t new_count = 0;
     json_array_foreach (rows, i, row) {
+        new_count += text_equal(json_text_at(row, "fate"), "new");
         bool is_asked = text_equal(json_text_at(row, "key"), asked);
         if (is_asked)
             json_object_set(into, "asked", row);
@@ -112,6 +127,7 @@ static void put_rows(json_t *into, const json_t *rows, const char *asked) {
     }
     json_put(into, "problems", others);
     json_put(into, "guard", guard);
+    json_put(into, "new_count", json_integer(new_count));
 }
 
 static status judge_all(problem_trial *trial, int64_t origin, json_t *rows, error *error) {

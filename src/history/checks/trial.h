@@ -3,12 +3,12 @@
 
 #include "history/common/history.h"
 
-/* Adds `trial` to what host_fork gave: `{from, to, outgrown, problems, guard}`. Both worlds are
- * judged over the fork's ticks. Each problem has its `key`, `kind`, `summary`, `setting`, `session`
- * and `worst` finding, its harm `before` and `after`, and a `fate`:
+/* Adds `trial` to what host_fork gave: `{from, to, outgrown, problems, new_count, guard}`. Both
+ * worlds are judged over the fork's ticks. Each problem has its `key`, `kind`, `summary`,
+ * `setting`, `session` and `worst` finding, its harm `before` and `after`, and a `fate`:
  *
  *     gone, stays, new
- *     changed    the fork lacks it, but has a new one of its kind in the same session
+ *     changed    the fork lacks it, but one like it in the same session is new, or has grown
  *     unknown    the fork lacks it, but couldn't have shown it; `doubt` says why
  *
  * The problem whose key is `asked`, which may be NULL, is `trial.asked` and isn't among the rest.

@@ -51,3 +51,16 @@ status form_put_number(exchange *exchange, const char *key, json_t *into, error 
     json_put(into, key, json_integer(read.integer));
     return STATUS_OK;
 }
+
+status form_put_tick(exchange *exchange, int64_t world, const char *key, json_t *into,
+                     error *error) {
+    const char *text = form_text(exchange, key);
+    database *db;
+    int64_t tick = 0;
+    if (!world || !text || !strchr(text, ':'))
+        return form_put_number(exchange, key, into, error);
+    TRY(exchange_read(exchange, world, &db, error));
+    TRY(exchange_read_end(exchange, db, wall_time_find(db, world, text, &tick, error)));
+    json_put(into, key, json_integer(tick));
+    return STATUS_OK;
+}

@@ -50,9 +50,9 @@ static status start(exchange *exchange, job_order order, job_work *work, status 
 static status start_replay(exchange *exchange, job_order order, error *error) {
     int64_t id;
     order.body = json_object();
-    status status = form_put_number(exchange, "from", order.body, error);
+    status status = form_put_tick(exchange, order.world, "from", order.body, error);
     if (!status)
-        status = form_put_number(exchange, "to", order.body, error);
+        status = form_put_tick(exchange, order.world, "to", order.body, error);
     TRY(start(exchange, order, job_replay, status, &id, error));
     return pages_redirect(exchange, "/jobs/%" PRId64, id);
 }
@@ -114,7 +114,7 @@ static status start_fork(exchange *exchange, error *error) {
     const char *text = form_text(exchange, "ops");
     job_order order = {"fork", exchange->numbers[0], .body = json_object()};
     json_t *ops = NULL;
-    if (form_put_number(exchange, "tick", order.body, error) ||
+    if (form_put_tick(exchange, order.world, "tick", order.body, error) ||
         form_put_number(exchange, "edited_from", order.body, error) ||
         (text && json_parse_in_pieces(&exchange->arena,
                                       (bytes){(const uint8_t *)text, strlen(text)}, &ops, error)))
