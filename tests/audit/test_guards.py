@@ -221,3 +221,15 @@ def test_a_misspelt_reason_fails_and_one_that_never_came_up_passes(db, tmp_path)
     assert 'some have "no_path"' in guard(tmp_path, *source, count="executions", reason="nopath",
                                           status=1)
     guard(tmp_path, *source, count="executions", reason="interrupted", status=0)
+
+
+@pytest.mark.parametrize("tick", [0, 40])
+def test_a_fork_that_mends_a_misspelling_on_its_first_tick_passes(db, tmp_path, tick):
+    guard = save(tmp_path, "guard.json", [
+        {"name": "g", "count": "findings", "where": {"kind": "unknown_attribute"}, "max": 0}])
+    muster("run", "-", "--db", db,
+           input=json.dumps(fixture("bugs/unknown_attribute") | {"expect": []}))
+    muster("fork", "--db", db, "--world", 1, "--expect", guard, status=1)
+    muster("fork", "--db", db, "--world", 2, "--expect", guard,
+           "--patch", save(tmp_path, "patch.json", {"tick": tick, "ops": []}),
+           "--scenario", FIXTURES / "bugs/unknown_attribute-fixed.json")

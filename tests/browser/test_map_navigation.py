@@ -227,3 +227,11 @@ def test_tabs_keep_the_selection(show, browser):
     ("1/moment?time_us=-1", 400), ("1/lives?tick=101", 404)])
 def test_the_api_refuses_what_the_world_lacks(served, path, status):
     assert served.call("GET", f"/worlds/{path}", status=status)["detail"]
+
+
+def test_the_lists_heights_are_in_metres_whatever_the_unit(show, served):
+    world = served.create(scenario([actor("low"), actor("high", position=[0, 300, 450])],
+                                   settings={"units_per_metre": 100}))
+    page = show(world)
+    wait_until(lambda: "4.5 m" in page.browser.execute_script(
+        "return document.querySelector('[role=listbox]').textContent"), 10)

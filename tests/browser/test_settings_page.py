@@ -112,6 +112,7 @@ def test_the_demos_mistake_is_fixed_from_its_problem_and_guarded(browser, tmp_pa
             (tmp_path / name).write_text(browser.execute_script("return String(getSelection())"))
         (tmp_path / "x.clip").write_bytes(demo.raw("GET", "/api/v1/worlds/1/clip").content)
         browser.get("about:blank")
+    assert "problem" not in json.loads((tmp_path / "guard").read_text())[0]["where"]
     guarded = "fork", tmp_path / "x.clip", "--expect", tmp_path / "guard"
     muster(*guarded, "--patch", tmp_path / "patch")
     muster(*guarded, status=1)

@@ -144,7 +144,7 @@ const MapList = (() => {
 
     draw(frame) {
       const { typed } = this, { unit, target, level } = this.app;
-      const drawn = [frame, typed, this.active, unit, target, this.lives, this.asked];
+      const drawn = [frame, typed, this.active, unit, target, this.lives, this.asked, level.metre];
       if (!frame || drawn.every((each, i) => each === this.drawn[i])) return;
       if (typed !== this.asked && (typed !== this.drawn[1] || this.asked !== this.drawn[6])) {
         clearTimeout(this.timer);

@@ -64,6 +64,13 @@ static bool is_idleness(const char *kind) {
            text_equal(kind, finding_kinds[FINDING_CAPACITY_STARVED].name);
 }
 
+/* Whether two problems are the same trouble in one session, whatever their causes. */
+static bool are_akin(const json_t *a, const json_t *b) {
+    const char *one = json_text_at(a, "kind"), *other = json_text_at(b, "kind");
+    return (text_equal(one, other) || (is_idleness(one) && is_idleness(other))) &&
+           json_equal(json_object_get(a, "session"), json_object_get(b, "session"));
+}
+
 static double harm_of(const json_t *problem) {
     return json_number_value(json_object_get(problem, "harm"));
 }
@@ -71,14 +78,11 @@ static double harm_of(const json_t *problem) {
 /* A key includes the reason and the setting, so an edit can rename a problem, or merge it into
  * another, without curing it. */
 static bool has_successor(const problem_trial *trial, const json_t *problem) {
-    const char *key, *kind = json_text_at(problem, "kind");
+    const char *key;
     json_t *other;
     json_object_foreach (trial->after, key, other) {
-        const char *its = json_text_at(other, "kind");
         const json_t *before = json_object_get(trial->before, key);
-        if ((!before || harm_of(other) > harm_of(before)) &&
-            (text_equal(its, kind) || (is_idleness(its) && is_idleness(kind))) &&
-            json_equal(json_object_get(other, "session"), json_object_get(problem, "session")))
+        if (are_akin(other, problem) && (!before || harm_of(other) > harm_of(before)))
             return true;
     }
     return false;
@@ -105,14 +109,28 @@ static status judge(const problem_trial *trial, const char *key, json_t *rows, e
     return STATUS_OK;
 }
 
-static json_t *guard_against(const json_t *row) {
-    const char *kind = json_text_at(row, "kind"), *key = json_text_at(row, "key");
-    return json_pack("{so ss s{ss ss} si}", "name", json_sprintf("no %s like %s", kind, key),
-                     "count", "findings", "where", "kind", kind, "problem", key, "max", 0);
+/* A key changes with a batch's name, which would disarm a guard that had it. So the guard is
+ * against the whole kind in that session, unless the problem went and others of the kind were left.
+ */
+static void add_guard(const problem_trial *trial, const json_t *row, json_t *guards) {
+    const char *kind = json_text_at(row, "kind"), *session = json_text_at(row, "session"), *key;
+    bool by_key = text_equal(kind, finding_kinds[FINDING_CHECK].name);
+    json_t *other;
+    json_object_foreach (trial->after, key, other)
+        by_key |= text_equal(json_text_at(row, "fate"), "gone") && are_akin(other, row);
+    key = json_text_at(row, "key");
+    json_t *guard = json_pack(
+        "{so ss s{ss ss*} si}", "name",
+        by_key ? json_sprintf("no %s like %s", kind, key)
+               : json_sprintf("no %s%s%s", kind, session ? " in " : "", session ? session : ""),
+        "count", "findings", "where", "kind", kind, by_key ? "problem" : "session",
+        by_key ? key : session, "max", 0);
+    json_put(guards, json_text_at(guard, "name"), guard);
 }
 
-static void put_rows(json_t *into, const json_t *rows, const char *asked) {
-    json_t *others = json_array(), *guard = json_array(), *row;
+static void put_rows(const problem_trial *trial, json_t *into, const json_t *rows,
+                     const char *asked) {
+    json_t *others = json_array(), *guards = json_object(), *guard = json_array(), *row;
     size_t i;
     json_int_t new_count = 0;
     json_array_foreach (rows, i, row) {
@@ -123,8 +141,12 @@ static void put_rows(json_t *into, const json_t *rows, const char *asked) {
         else
             json_array_append(others, row);
         if (asked ? is_asked : text_equal(json_text_at(row, "fate"), "gone"))
-            json_array_append_new(guard, guard_against(row));
+            add_guard(trial, row, guards);
     }
+    const char *name;
+    json_object_foreach (guards, name, row)
+        json_array_append(guard, row);
+    json_decref(guards);
     json_put(into, "problems", others);
     json_put(into, "guard", guard);
     json_put(into, "new_count", json_integer(new_count));
@@ -159,7 +181,7 @@ status history_put_trial(database *db, json_t *fork, const char *asked, error *e
     status status = judge_all(&trial, json_integer_at(fork, "origin_id"), rows, error);
     json_t *whole = json_pack("{sI sI sb sn}", "from", (json_int_t)trial.from, "to",
                               (json_int_t)trial.to, "outgrown", trial.outgrown, "asked");
-    put_rows(whole, rows, asked);
+    put_rows(&trial, whole, rows, asked);
     json_put(fork, "trial", whole);
     json_decref(rows);
     json_decref(trial.before);

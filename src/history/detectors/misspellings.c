@@ -105,7 +105,14 @@ static void note(inspector *inspector, records *mentions, const happening *row) 
 
 static void count_time(inspector *inspector, records *mentions) {
     EACH_RECORD (mention, own, *mentions) {
-        if (!own->found.count || own->version != version_now(inspector, mentions, &own->found))
+        bool stands =
+            own->found.count && own->version == version_now(inspector, mentions, &own->found);
+        if (own->found.count && !stands &&
+            !own->read_us) { /* as when a fork's first tick mends it */
+            withdraw(inspector, &own->number);
+            own->found.count = 0;
+        }
+        if (!stands)
             continue;
         own->read_us += us_since(inspector, MAX(inspector->state.before.us, own->found.start.us));
         own->found.end = now(inspector);
