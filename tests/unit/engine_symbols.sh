@@ -6,7 +6,7 @@ set -eu
 allowed='sqrt|floor|malloc|calloc|realloc|free|qsort|mem(cpy|move|set|cmp|chr)|bcmp|str(len|n?cmp|chr|str)'
 allowed="$allowed|v?snprintf|fputs|fwrite|stderr|_Exit|_GLOBAL_OFFSET_TABLE_"
 allowed="$allowed|__(assert_fail|stack_chk_(fail|guard)|(mem(cpy|move|set)|v?snprintf)_chk)"
-allowed="$allowed|__(cpu_(indicator_init|model|features2)|(a|ub|t)san_.*|(popcount|u?div|u?mod|mulo)[dt]i[234])"
+allowed="$allowed|__(cpu_(indicator_init|model|features2)|(a|ub|t)san_.*|sanitizer_cov_.*|(popcount|u?div|u?mod|mulo)[dt]i[234])"
 
 symbols=$(nm libengine.a)
 defined=$(echo "$symbols" | awk 'NF == 3 { print $3 }')
