@@ -1,5 +1,6 @@
 """What the benchmarks share: the soak's store, and a table of figures beside their targets."""
 import resource
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from harness import FIXTURES, ROOT, muster
 
 SOAK_STORE = ROOT / "build/bench/soak.db"
+RELEASE = "78e1b29"
 QUIET = ("--log-level", "warning")
 
 
@@ -18,6 +20,18 @@ def timed(*arguments):
     wall, used = time.perf_counter(), cpu()
     printed = muster(*arguments, timeout=3600).stdout
     return time.perf_counter() - wall, cpu() - used, printed
+
+
+def released_build():
+    """The program as it was released with format 1, built from this clone's history."""
+    home = ROOT / "build/bench" / RELEASE
+    if not (home / "muster").exists():
+        home.mkdir(parents=True, exist_ok=True)
+        source = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
+        subprocess.run(["tar", "-x"], input=source, cwd=home, check=True)
+        for step in (["autoreconf", "-i"], ["./configure"], ["make", "-j2", "muster"]):
+            subprocess.run(step, cwd=home, check=True, capture_output=True)
+    return home / "muster"
 
 
 def record_soak():
