@@ -16,11 +16,11 @@ PRAGMA locking_mode = EXCLUSIVE;
 PRAGMA wal_autocheckpoint = 0;
 PRAGMA query_only = ON;
 
--- name: begin_frozen_upgrade
+-- name: begin_frozen_change
 PRAGMA query_only = OFF;
 BEGIN;
 
--- name: end_frozen_upgrade
+-- name: end_frozen_change
 COMMIT;
 PRAGMA query_only = ON;
 

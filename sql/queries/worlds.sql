@@ -45,6 +45,10 @@ UPDATE world_rows SET set_aside = ?2, set_aside_detail = ?3,
     clock_until = iif(?2 IS 'crashed', NULL, clock_until)
 WHERE id = ?1;
 
+-- name: get_journal_end
+SELECT w.uuid, w.finished, w.tick, t.hash
+FROM world_rows w LEFT JOIN tick_rows t ON t.world_id = w.id AND t.tick = w.tick WHERE w.id = ?;
+
 -- name: set_world_tick
 UPDATE world_rows SET tick = ?2 WHERE id = ?1;
 

@@ -3,6 +3,7 @@
 #include "store/sqlite/backup.h"
 #include "cli/cli.h"
 #include "os/log.h"
+#include "store/worlds/posted.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -51,7 +52,7 @@ static void print_summary(const arguments *given, backup_summary made) {
 static status back_up(const arguments *given, backup_summary *made, error *error) {
     for (int attempt = 1;; attempt++) {
         database *db;
-        TRY(database_open_frozen(cli_db_path(given), FORMAT_AS_STORED, &db, error));
+        TRY(posted_open_frozen(cli_db_path(given), FORMAT_AS_STORED, &db, error));
         status status = backup_write(db, given->texts[FLAG_OUTPUT], show_progress, made, error);
         database_close(db);
         if (!status || !text_equal(error->code, "store_changed") || attempt == ATTEMPTS_MAX)

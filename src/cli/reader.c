@@ -9,6 +9,7 @@
 #include "os/log.h"
 #include "store/sqlite/writer_lock.h"
 #include "store/worlds/catalogue.h"
+#include "store/worlds/posted.h"
 
 #include <inttypes.h>
 
@@ -98,7 +99,7 @@ static status review(database *db, lag_array *lags, bool *moved, error *error) {
 static status refresh(const arguments *given, database **db, error *error) {
     database_close(*db);
     *db = NULL;
-    return database_open_frozen(cli_db_path(given), FORMAT_UPGRADED, db, error);
+    return posted_open_frozen(cli_db_path(given), FORMAT_UPGRADED, db, error);
 }
 
 /* Waits while there is a writer that makes progress. `*writing` is whether there still is one. */
@@ -166,7 +167,7 @@ static status catch_up(const arguments *given, reader_scope scope, database **db
 
 status reader_open(const arguments *given, reader_scope scope, database **out, error *error) {
     lag_array lags = {0};
-    TRY(database_open_frozen(cli_db_path(given), FORMAT_UPGRADED, out, error));
+    TRY(posted_open_frozen(cli_db_path(given), FORMAT_UPGRADED, out, error));
     status status = find_lags(given, *out, scope, &lags, error);
     if (!status && lags.count && (status = catch_up(given, scope, out, &lags, error)) &&
         scope.shortfall && *out) {

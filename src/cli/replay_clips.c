@@ -16,7 +16,7 @@ typedef struct {
     size_t count;
     replay_request request;
     atomic_size_t next;
-} backlog;
+} clip_queue;
 
 static void replay_one(clip_replay *replayed, replay_request request) {
     import_file opened;
@@ -31,14 +31,14 @@ static void replay_one(clip_replay *replayed, replay_request request) {
 }
 
 static void *work(void *context) {
-    backlog *all = context;
+    clip_queue *all = context;
     for (size_t at; (at = all->next++) < all->count;)
         replay_one(&all->clips[at], all->request);
     return NULL;
 }
 
 void replay_clips(clip_replay *clips, size_t count, const replay_request *request) {
-    backlog all = {clips, count, *request};
+    clip_queue all = {clips, count, *request};
     all.request.session_id = 0;
     if (count > 1)
         all.request.progress = NULL;

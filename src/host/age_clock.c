@@ -67,7 +67,7 @@ status age_clock_start(age_clock *clock, store *store, error *cause) {
 void age_clock_review(const age_clock *clock, store *store) {
     int64_t skew_ms = clock_wall_ms() - age_clock_now_ms(clock), noted_ms = skew_ms;
     database *db;
-    if (store_borrow_reader(store, &db, &(error){0}))
+    if (store_borrow_reader_for(store, NO_WORLD, &db, &(error){0}))
         return;
     database_integer(db, "last_boot_skew", NO_CELLS, &noted_ms, &(error){0});
     store_return_reader(store, db);

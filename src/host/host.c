@@ -27,6 +27,8 @@ live *host_hold(host *host, int64_t world) {
         found->id = world;
         fair_lock_init(&found->turn);
         fair_lock_init(&found->guard);
+        fair_lock_init(&found->showing);
+        fair_lock_init(&found->lent);
         fair_lock_init(&found->inspecting);
         array_push(host->lives, found);
     }
@@ -43,6 +45,8 @@ void host_release(live *held) {
         array_remove_value(host->lives, held);
         fair_lock_free(&held->turn);
         fair_lock_free(&held->guard);
+        fair_lock_free(&held->showing);
+        fair_lock_free(&held->lent);
         fair_lock_free(&held->inspecting);
         free(held);
     }
@@ -147,14 +151,19 @@ status host_check_open(const host *host, error *error) {
 
 /* Says whether it needs to be rebuilt. `overdue` is that the last flush was never made. */
 static bool tend(live *live, bool overdue) {
+    if (!fair_lock_try(&live->guard)) /* then it flushes itself, and holds up no other */
+        return false;
     live_tidy(live);
     if (!live->computing && residency_is_over(live))
         live_unload(live, &(error){0});
+    bool unbuilt = live->needs_rebuild && !live->computing;
     /* Else its player soon flushes, or the next round does. */
     if ((overdue || !live->uncommitted.count) &&
         !bulk_is_full_for(live->host->bulk, &live->receipt))
-        live_show(live, &(error){0});
-    return live->needs_rebuild && !live->computing;
+        live_show_and_release(live, &(error){0});
+    else
+        fair_lock_release(&live->guard);
+    return unbuilt;
 }
 
 static void start_sweep(host *host) {
@@ -169,9 +178,9 @@ static void tend_worlds(host *host, bool only_awaited) {
         live *held = host_hold(host, *id);
         if (!only_awaited || (!held->behind && store_is_awaited(host->store, *id))) {
             bool overdue = atomic_exchange(&held->flush_wanted, true), unbuilt = false;
-            if (fair_lock_try(&held->guard)) { /* else it flushes itself, and holds up no other */
+            if (fair_lock_try(&held->showing)) {
                 unbuilt = tend(held, overdue);
-                fair_lock_release(&held->guard);
+                fair_lock_release(&held->showing);
             }
             if (unbuilt)
                 recovery_await(held, REBUILD_PATIENCE_US);
@@ -196,6 +205,7 @@ static void keep_up(host *host, int64_t unused) {
             tend_worlds(host, true);
             next_answer = glance + ANSWER_GLANCES;
         }
+        store_write_behind(host->store);
     }
 }
 
@@ -230,6 +240,7 @@ status host_open(host_options options, host **out, error *cause) {
     fair_lock_init(&opened->retention.turn);
     status status;
     if ((status = store_open(options.path, options.sync_normal, &opened->store, cause)) ||
+        (status = store_start_backlog(opened->store, posted_apply, cause)) ||
         (status = age_clock_start(&opened->ages, opened->store, cause)) ||
         (status = bulk_start(opened->store, &opened->bulk, cause)) ||
         (status = recover(opened, cause)) || (status = host_spawn(opened, keep_up, 0, cause)))

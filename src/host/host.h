@@ -43,8 +43,8 @@ void host_limit_memory(host *host, size_t size);
  * still unplayed. */
 status host_create_world(host *host, const json_t *scenario, int64_t *world, error *error);
 
-/* Plays a tick or an array of them, as `POST /worlds/{id}/ticks`. They are in the journal when it
- * returns. On a failure, `*next_tick` is the number that the world expects, or -1 if that isn't
+/* Plays a tick or an array of them, as `POST /worlds/{id}/ticks`. They are in the journal or the
+ * store's backlog when it returns, and store_sync_posted is enough to acknowledge them. On a failure, `*next_tick` is the number that the world expects, or -1 if that isn't
  * known. A failing disk may have kept the first ticks of an array. */
 status host_post_ticks(host *host, int64_t world, bytes body, spool *reply, int64_t *next_tick,
                        error *error);

@@ -29,7 +29,7 @@ static status advance(host *host, int64_t world, int64_t deadline_us, bool *done
     database *db;
     inspector *reader;
     finding_request request = {world};
-    TRY(store_borrow_reader(host->store, &db, error));
+    TRY(store_borrow_reader_for(host->store, NO_WORLD, &db, error));
     database_set_repeatable(db,
                             true); /* rather than hold up the emptying of the log, and so ticks */
     status status = inspection_open(db, &request, INSPECTION_RESUMED, &reader, error);
@@ -40,7 +40,7 @@ static status advance(host *host, int64_t world, int64_t deadline_us, bool *done
     *done = reached.tick >= reached.last_tick;
     if (!status) {
         inspection_pack(reader);
-        if (!(status = store_begin(host->store, &db, error))) {
+        if (!(status = store_begin_for(host->store, NO_WORLD, &db, error))) {
             store_waive_sync(host->store);
             status = store_end(host->store, inspection_store(reader, db, error), error);
         }
@@ -54,12 +54,12 @@ static status sum_up(host *host, int64_t world, error *error) {
     database *db;
     world_entry known;
     summary_draft made = {0};
-    TRY(store_borrow_reader(host->store, &db, error));
+    TRY(store_borrow_reader_for(host->store, NO_WORLD, &db, error));
     status status = catalogue_get(db, world, &known, error);
     if (!status && known.finished)
         status = summary_make(db, world, 0, &made, error);
     store_return_reader(host->store, db);
-    if (!status && made.lasting && !(status = store_begin(host->store, &db, error))) {
+    if (!status && made.lasting && !(status = store_begin_for(host->store, NO_WORLD, &db, error))) {
         store_waive_sync(host->store);
         status = store_end(host->store, summary_store(db, &made, error), error);
     }
@@ -93,7 +93,7 @@ static bool go_round(host *host, int64_t only, records *failures, int64_t deadli
     database *db;
     error error;
     ARRAY(errand) errands = {0};
-    if (store_borrow_reader(host->store, &db, &error))
+    if (store_borrow_reader_for(host->store, NO_WORLD, &db, &error))
         return false;
     rows found = database_rows(db, "find_uninspected_worlds",
                                CELLS(int_cell(only), int_cell(INSPECTION_VERSION)));

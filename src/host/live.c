@@ -18,13 +18,19 @@ enum {
     EPOCH_WORK_MAX = 2 * TICK_WORK_MAX, /* which bounds a recovery, and the names that pile up */
 };
 
+recorder *live_recorder(live *live) {
+    fair_lock_take(&live->lent);
+    fair_lock_release(&live->lent);
+    return live->recorder;
+}
+
 void live_discard(live *live) {
-    bool behind = live->recorder && recorder_is_behind(live->recorder);
+    bool behind = live->recorder && recorder_is_behind(live_recorder(live));
     live->needs_rebuild |= bulk_await(live->host->bulk, &live->receipt, &(error){0}) || behind;
     live->needs_rebuild &= !live->removed;
     live->removed = false;
     bulk_forget(live->host->bulk, &live->receipt);
-    recorder_destroy(live->recorder);
+    recorder_destroy(live_recorder(live));
     world_destroy(live->world);
     live->recorder = NULL;
     live->world = NULL;
@@ -61,7 +67,7 @@ status live_end_computing(live *live, status outcome, error *error) {
 
 static void submit_checkpoint(live *live) {
     suspects_begin(store_suspects(live->host->store), live->id, live->world->tick);
-    fact_bundle *bundle = recorder_checkpoint(live->recorder, live->world);
+    fact_bundle *bundle = recorder_checkpoint(live_recorder(live), live->world);
     suspects_end();
     bulk_submit(live->host->bulk, bundle, &live->receipt);
     live->epoch_work = 0;
@@ -70,7 +76,7 @@ static void submit_checkpoint(live *live) {
 status live_unload(live *live, error *error) {
     if (!live->world)
         return STATUS_OK;
-    if (recorder_is_past_checkpoint(live->recorder))
+    if (recorder_is_past_checkpoint(live_recorder(live)))
         submit_checkpoint(live);
     status status = bulk_await(live->host->bulk, &live->receipt, error);
     live_discard(live);
@@ -91,10 +97,11 @@ static status try_commit(live *live, error *error) {
     database *db;
     store *store = live->host->store;
     int64_t tick = live->uncommitted.count ? array_last(live->uncommitted)->tick : live->entry.tick;
-    TRY(store_begin(store, &db, error));
+    TRY(store_begin_for(store, live->id, &db, error));
     store_charge(store, live->id);
     TRY(store_end(store, write_uncommitted(live, db, tick, error), error));
     live->entry.tick = tick;
+    live->committed = true;
     if (live->finishing) {
         log_at(LOG_INFO, "world %" PRId64 " is finished, at tick %" PRId64, live->id,
                live->entry.tick);
@@ -194,29 +201,29 @@ static status play(live *live, const tick_input *input, bool bakes, buffer *repl
     return STATUS_OK;
 }
 
-static bool wants_checkpoint(const live *live) {
-    return recorder_wants_checkpoint(live->recorder) || live->epoch_work > EPOCH_WORK_MAX;
+static bool wants_checkpoint(live *live) {
+    return recorder_wants_checkpoint(live_recorder(live)) || live->epoch_work > EPOCH_WORK_MAX;
 }
 
 static void hand_over_facts(live *live) {
     if (wants_checkpoint(live)) {
         submit_checkpoint(live);
         world_shed_names(&live->world, &live->names_at_load);
-    } else if (recorder_is_heavy(live->recorder)) {
-        bulk_submit(live->host->bulk, recorder_spill(live->recorder), &live->receipt);
+    } else if (recorder_is_heavy(live_recorder(live))) {
+        bulk_submit(live->host->bulk, recorder_spill(live_recorder(live)), &live->receipt);
     }
 }
 
 static void record(live *live, size_t input_size) {
     suspects_begin(store_suspects(live->host->store), live->id, live->world->tick);
-    recorder_tick(live->recorder, live->world, input_size);
+    recorder_tick(live_recorder(live), live->world, input_size);
     suspects_end();
 }
 
 static status record_uncommitted(live *live, error *error) {
     record(live, array_last(live->uncommitted)->input.size);
     /* Facts never go ahead of the journal. */
-    if (wants_checkpoint(live) || recorder_is_heavy(live->recorder) ||
+    if (wants_checkpoint(live) || recorder_is_heavy(live_recorder(live)) ||
         live->uncommitted_bytes.size > UNCOMMITTED_MAX_BYTES) {
         TRY(commit_journal(live, error));
         hand_over_facts(live);
@@ -247,10 +254,25 @@ status live_play(live *live, const tick_input *input, buffer *reply, error *erro
     return record_uncommitted(live, error);
 }
 
+/* The backlog holds nothing but a tick's entry in the journal. */
+static bool try_post(live *live, uint64_t previous_hash) {
+    const journal_entry *entry = live->uncommitted.items;
+    if (live->uncommitted.count != 1 || live->finishing ||
+        json_object_size(live->uncommitted_plugins) ||
+        !posted_add(live->host->store, live->id, (posted_link){live->uuid_hash, previous_hash},
+                    entry))
+        return false;
+    live->entry.tick = entry->tick;
+    live->uncommitted.count = 0;
+    return true;
+}
+
 status live_play_last(live *live, const tick_input *input, buffer *reply, error *error) {
+    uint64_t previous_hash = live->world->hash;
     TRY(play(live, input, true, reply, error));
     size_t size = array_last(live->uncommitted)->input.size;
-    TRY(commit_journal(live, error));
+    if (!try_post(live, previous_hash))
+        TRY(commit_journal(live, error));
     live->unrecorded = true;
     live->unrecorded_size = size;
     return STATUS_OK;
@@ -283,17 +305,25 @@ status live_advance(live *live, int64_t until, error *error) {
     return live_commit(live, error);
 }
 
-void live_flush(live *live) {
+static bool is_due_to_flush(live *live) {
     live->flush_wanted = false;
-    if (live->world && recorder_is_behind(live->recorder))
+    return live->world && recorder_is_behind(live_recorder(live));
+}
+
+void live_flush(live *live) {
+    if (is_due_to_flush(live))
         bulk_submit(live->host->bulk, recorder_flush(live->recorder), &live->receipt);
 }
 
-status live_show(live *live, error *error) {
-    if (live->removed)
-        return STATUS_OK;
-    if (live->uncommitted.count)
-        TRY(try_commit(live, error));
-    live_flush(live);
-    return STATUS_OK;
+status live_show_and_release(live *live, error *error) {
+    status status = !live->removed && live->uncommitted.count ? try_commit(live, error) : STATUS_OK;
+    recorder *borrowed = !status && !live->removed && is_due_to_flush(live) ? live->recorder : NULL;
+    if (borrowed)
+        fair_lock_take(&live->lent);
+    fair_lock_release(&live->guard);
+    if (borrowed) {
+        bulk_submit(live->host->bulk, recorder_flush(borrowed), &live->receipt);
+        fair_lock_release(&live->lent);
+    }
+    return status;
 }

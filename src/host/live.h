@@ -20,7 +20,7 @@
 #include "store/facts/recorder.h"
 #include "store/worlds/bulk.h"
 #include "store/worlds/catalogue.h"
-#include "store/worlds/journal.h"
+#include "store/worlds/posted.h"
 #include "tape/tape.h"
 
 typedef enum {
@@ -36,6 +36,8 @@ typedef struct {
     int64_t id;
     unsigned users; /* under the host's mutex */
     fair_lock turn, guard;
+    fair_lock showing; /* taken before the guard, by a visitor that may borrow the recorder */
+    fair_lock lent;    /* held by that visitor while it has the recorder without the guard */
     fair_lock
         inspecting; /* apart from those: held while its stored findings are brought up to date */
     bool computing;
@@ -67,8 +69,10 @@ typedef struct {
 
     /* While it is loaded. */
     world *world;
-    recorder *recorder;
+    recorder *recorder; /* see live_recorder */
     world_entry entry;
+    uint64_t uuid_hash;
+    bool committed; /* anything of it, since a posted tick's reply last waited for commits */
     uint32_t names_at_load;
     int64_t epoch_work; /* that its ticks since the last checkpoint took */
     arena uncommitted_bytes;
@@ -203,8 +207,8 @@ status live_play_baked(live *live, const tick_input *input, buffer *reply, error
 /* The same, for a tape's tick, which is refused unless it gives the tape's hash. */
 status live_play_taped(live *live, tape_entry tick, error *error);
 status live_commit(live *live, error *error);
-/* Plays a tick and commits, but leaves its facts in the world, so that a reply needn't wait for
- * their encoding. The caller must then pass the turn. */
+/* Plays a tick and commits it, through the store's backlog if it can. It leaves its facts in the
+ * world, so that a reply needn't wait for their encoding. The caller must then pass the turn. */
 status live_play_last(live *live, const tick_input *input, buffer *reply, error *error);
 /* Records what that left, if anything. Every turn begins with this. */
 void live_record_last(live *live);
@@ -213,8 +217,12 @@ void live_record_last(live *live);
 status live_advance(live *live, int64_t until, error *error);
 /* Sends every fact so far to be written. Nothing may be uncommitted. */
 void live_flush(live *live);
-/* The same for a visitor, which first commits the ticks that a player has finished. */
-status live_show(live *live, error *error);
+/* The same for a visitor that holds `showing`, which first commits the ticks that a player has
+ * finished. It lets go of the guard before it compresses the open chunks, so that a tick can be
+ * played meanwhile. */
+status live_show_and_release(live *live, error *error);
+/* The recorder, for whoever has the guard. It first waits for any visitor that has borrowed it. */
+recorder *live_recorder(live *live);
 
 /* Adds to the world's list of refusals, if the store can be written. */
 void host_note_refusal(host *host, int64_t world, const error *refusal);

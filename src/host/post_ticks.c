@@ -119,7 +119,8 @@ static status check_one(live *live, tick_post *post, uint32_t index, int64_t *ne
     if ((tick->repeated = tick->number >= 0 && tick->number <= live->world->tick)) {
         database *db;
         TRY(take_up(live, post, index, error));
-        TRY(store_borrow_reader(live->host->store, &db, error));
+        TRY(store_apply_backlog(live->host->store, live->id, error));
+        TRY(store_borrow_reader_for(live->host->store, NO_WORLD, &db, error));
         status status = check_repeat(db, live->id, &post->input, error);
         store_return_reader(live->host->store, db);
         return status;
@@ -137,7 +138,7 @@ static status check_one(live *live, tick_post *post, uint32_t index, int64_t *ne
 static status repeat_reply(live *live, int64_t tick, buffer *reply, error *error) {
     database *db;
     json_t *recorded = NULL;
-    TRY(store_borrow_reader(live->host->store, &db, error));
+    TRY(store_borrow_reader_for(live->host->store, NO_WORLD, &db, error));
     status status = database_run(db, "begin_read", NO_CELLS, error);
     if (!status && !(status = history_reply(db, live->id, tick, &recorded, error)))
         json_print(reply, recorded, false);
@@ -213,6 +214,9 @@ status host_post_ticks(host *host, int64_t world, bytes body, spool *reply, int6
     if (!status) {
         live *entered = host_enter(host, world);
         status = play(entered, &post, reply, next_tick, error);
+        if (entered->committed)
+            store_rely_on_commits(host->store);
+        entered->committed = false;
         host_leave(entered);
     }
     if (status == STATUS_BAD_INPUT || status == STATUS_CONFLICT || status == STATUS_TOO_LARGE)

@@ -105,6 +105,7 @@ static status restore(world_loader *loader, database *db, error *error) {
     if (live->entry.imported)
         return FAIL(error, STATUS_CONFLICT, "world_finished",
                     "world %" PRId64 " is a finished import", live->id);
+    TRY(posted_hash_uuid(db, live->id, &live->uuid_hash, error));
     TRY(journal_checkpoint_before(db, live->id, live->entry.tick + 1, &checkpoint, error));
     live_begin_computing(live, checkpoint);
     status status = live_restore(live->host, db, live->id, checkpoint, &loader->world, error);
@@ -114,7 +115,9 @@ static status restore(world_loader *loader, database *db, error *error) {
 
 static status load(live *live, error *error) {
     world_loader loader = {live, .journal.world = live->id};
-    TRY(store_borrow_reader(live->host->store, &loader.journal.db, error));
+    live->committed = true;
+    TRY(store_apply_backlog(live->host->store, live->id, error)); /* or its tick would be stale */
+    TRY(store_borrow_reader_for(live->host->store, live->id, &loader.journal.db, error));
     status status = restore(&loader, loader.journal.db, error);
     store_return_reader(live->host->store, loader.journal.db);
     journal_reader_free(&loader.journal);
@@ -263,10 +266,21 @@ static status find_unsettled(host *host, error *error) {
     return status;
 }
 
+/* SQLite can't take their last ticks yet, so it doesn't show that they are behind. */
+static void find_backlogged(host *host) {
+    for (int64_t world = 0; (world = store_next_in_backlog(host->store, world));) {
+        live *entered = host_enter(host, world);
+        entered->needs_rebuild |= entered->aside != ASIDE_CRASHED;
+        entered->lacks_facts = entered->recovering = true;
+        host_leave(entered);
+    }
+}
+
 /* Neither a full disk nor one world that can't be rebuilt keeps the others from being served. Any
  * that a daemon doesn't wait for are rebuilt by upkeep, or when they are first wanted. */
 status recovery_start(host *host, error *error) {
     TRY(find_unsettled(host, error));
+    find_backlogged(host);
     for (culprit found; suspects_take_culprit(store_suspects(host->store), &found);)
         blame(host, &found);
     int64_t end_us = clock_steady_us() + START_PATIENCE_US;

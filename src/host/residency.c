@@ -16,7 +16,7 @@ enum {
 static void weigh(live *live) {
     size_t before = live->residence.bytes,
            now = live->world ? sizeof *live + world_footprint(live->world) +
-                                   recorder_footprint(live->recorder) + live->uncommitted_bytes.size
+                                   recorder_footprint(live_recorder(live)) + live->uncommitted_bytes.size
                              : 0;
     live->residence.bytes = now;
     live->residence.played_us = live->paced ? clock_steady_us() : live->used_us;

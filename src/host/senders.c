@@ -19,6 +19,7 @@ static status set_sender(live *live, int64_t sender, error *error) {
     TRY(store_run(live->host->store, "set_world_sender",
                   CELLS(int_cell(live->id), int_cell(sender)), error));
     live->entry.sender = sender;
+    live->committed = true;
     return STATUS_OK;
 }
 

@@ -33,17 +33,27 @@ static bool take_guard(live *held, int64_t deadline_us) {
 }
 
 /* `*unbuilt` says that they must first be made again, and then the status is of the last try. */
-static status send_facts(live *held, int64_t deadline_us, bool *unbuilt, error *error) {
-    *unbuilt = false;
+static status show(live *held, int64_t deadline_us, bool *unbuilt, error *error) {
     if (!take_guard(held, deadline_us))
         return refuse_late(held, error);
     live_tidy(held);
-    status status = live_show(held, error);
+    status status = STATUS_OK;
     if ((*unbuilt = held->needs_rebuild && !held->removed))
         status = held->behind ? (*error = held->rebuild_failure).status : refuse_late(held, error);
     else if (held->aside && held->lacks_facts)
         status = live_refuse_aside(held, error);
+    if (!status)
+        return live_show_and_release(held, error);
     fair_lock_release(&held->guard);
+    return status;
+}
+
+static status send_facts(live *held, int64_t deadline_us, bool *unbuilt, error *error) {
+    *unbuilt = false;
+    if (!fair_lock_take_by(&held->showing, deadline_us))
+        return refuse_late(held, error);
+    status status = show(held, deadline_us, unbuilt, error);
+    fair_lock_release(&held->showing);
     return status;
 }
 

@@ -219,6 +219,7 @@ status live_read_entry(const live *live, world_entry *out, error *error) {
 }
 
 status live_remove(live *live, const char *cause, error *error) {
+    live_recorder(live); /* a visitor may be about to send some */
     bulk_await(live->host->bulk, &live->receipt, error); /* none of its facts may come after */
     TRY(removal_begin(live->host->store, live->id, cause, error));
     live_note_aside(live, ASIDE_NONE, NULL);

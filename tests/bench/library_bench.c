@@ -1,8 +1,8 @@
-/* usage: library_bench COMPILED POSITIONS TICKS SECONDS ID...
+/* usage: library_bench COMPILED POSITIONS TICKS SECONDS PERIOD ID...
  *
- * For library_bench.py. It plays the same moves in three worlds by turns: with no tape, with a
+ * For library_bench.py and tick_bench.py. It plays the same moves in three worlds by turns: with no tape, with a
  * ring, and with a stream that is taken after each tick. It prints their hashes, and each tick's
- * microseconds. */
+ * microseconds. With a PERIOD other than 0, it plays only the first, a tick every so many seconds. */
 #include "muster.h"
 
 #include <inttypes.h>
@@ -44,28 +44,33 @@ static muster_world *create(const char *path, int way) {
 
 int main(int count, char **words) {
     static muster_vector places[1000];
-    require(count > 5 && count < 1000);
-    size_t actors = (size_t)count - 5;
+    require(count > 6 && count < 1000);
+    size_t actors = (size_t)count - 6;
+    double period_us = strtod(words[5], NULL) * 1e6;
+    int ways = period_us > 0 ? 1 : WAYS;
     muster_world *worlds[WAYS];
-    for (int way = 0; way < WAYS; way++)
+    for (int way = 0; way < ways; way++)
         worlds[way] = create(words[1], way);
     FILE *moves = fopen(words[2], "rb");
     double seconds = strtod(words[4], NULL);
     for (long tick = 0; tick < strtol(words[3], NULL, 10); tick++) {
-        double took[WAYS];
+        double took[WAYS] = {0};
         require(moves && fread(places, sizeof *places, actors, moves) == actors);
-        for (int turn = 0; turn < WAYS; turn++) {
-            int way = (int)((tick + turn) % WAYS);
+        for (int turn = 0; turn < ways; turn++) {
+            int way = (int)((tick + turn) % ways);
             double began = now_us();
-            require(muster_send_move(worlds[way], actors, (const char **)words + 5, places) &&
+            require(muster_send_move(worlds[way], actors, (const char **)words + 6, places) &&
                     muster_world_tick(worlds[way], seconds, 1 + tick) &&
                     muster_world_results(worlds[way]) && muster_world_events(worlds[way]) &&
                     (way != STREAM || muster_tape_take(worlds[way], NULL)));
             took[way] = now_us() - began;
         }
-        printf("%.1f %.1f %.1f\n", took[PLAIN], took[RING], took[STREAM]);
+        for (int way = 0; way < ways; way++)
+            printf("%.1f%c", took[way], way + 1 < ways ? ' ' : '\n');
+        if (took[PLAIN] < period_us)
+            nanosleep(&(struct timespec){0, (long)((period_us - took[PLAIN]) * 1e3)}, NULL);
     }
-    for (int way = 0; way < WAYS; way++) {
+    for (int way = 0; way < ways; way++) {
         printf("%016" PRIx64 " ", muster_world_hash(worlds[way]));
         muster_world_destroy(worlds[way]);
     }

@@ -2,32 +2,17 @@
 
 Both get the same moves, one tick straight after another, and must give the same hash. The library's
 time covers sending the op, the tick, and reading its results and events."""
-import json
-import struct
-import subprocess
 import tempfile
 from itertools import islice
 from pathlib import Path
 from statistics import fmean, median
 
 from figures import QUIET, show
-from harness import ROOT, Daemon
-from libmuster import WANDERERS, compiled, wandering_tape
-from tick_bench import bodies, request, scenario, time_requests
+from harness import Daemon
+from libmuster import WANDERERS, wandering_tape
+from tick_bench import bodies, in_library, request, scenario, time_requests
 
 TICKS = 3000
-
-
-def in_library(folder, given, moves):
-    (folder / "compiled").write_bytes(compiled(given))
-    (folder / "moves").write_bytes(b"".join(
-        struct.pack("3d", x, y, 0) for body in moves
-        for x, y in json.loads(body)["ops"][0]["positions"].values()))
-    *lines, hashes = subprocess.check_output(
-        [ROOT / "build/tests/bench/library_bench", folder / "compiled", folder / "moves",
-         str(TICKS), str(given["settings"]["tick_seconds"]),
-         *(each["id"] for each in given["actors"])], text=True).splitlines()
-    return list(zip(*([float(us) / 1000 for us in line.split()] for line in lines))), hashes.split()
 
 
 def in_daemon(db, sync, given, moves, hashes):

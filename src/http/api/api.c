@@ -59,7 +59,8 @@ static void record_posted(exchange *exchange) {
 
 /* A refusal's `next_tick` acknowledges the ticks before it. */
 static status sync_ticks(exchange *exchange, status refused, int64_t *next_tick, error *cause) {
-    status unsynced = store_sync(host_store(exchange->host), refused ? &(error){0} : cause);
+    store *store = host_store(exchange->host);
+    status unsynced = refused ? store_sync(store, &(error){0}) : store_sync_posted(store, cause);
     exchange->synced = true;
     if (unsynced)
         *next_tick = -1;

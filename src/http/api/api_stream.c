@@ -120,7 +120,7 @@ static status next_events(void *context, buffer *out, bool *ended, error *error)
     database *db;
     stream->version = store_version(stream->store);
     stream->read_us = clock_steady_us();
-    TRY(store_borrow_reader(stream->store, &db, error));
+    TRY(store_borrow_reader_for(stream->store, stream->world, &db, error));
     status status = database_run(db, "begin_read", NO_CELLS, error);
     if (!status)
         status = read_more(stream, db, out, error);

@@ -10,7 +10,7 @@
 status api_health(exchange *exchange, error *error) {
     database *db;
     int format;
-    TRY(store_borrow_reader(host_store(exchange->host), &db, error));
+    TRY(store_borrow_reader_for(host_store(exchange->host), NO_WORLD, &db, error));
     TRY(exchange_read_end(exchange, db, schema_identify(db, false, &format, error)));
     health now;
     health_read(exchange->host, &now);

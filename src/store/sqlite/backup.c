@@ -5,6 +5,7 @@
 #include "os/file_error.h"
 #include "os/folder.h"
 #include "store/sqlite/sqlite_layout.h"
+#include "store/sqlite/tick_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -24,7 +25,7 @@ static const struct {
     const char *ending;
     int64_t least_bytes;
 } side_files[] = {
-    {"-wal", 1}, {"-shm", INT64_MAX}, {"-journal", 1}, {"-lock", 0}, {"-undo", INT64_MAX}};
+    {"-wal", 1}, {"-shm", INT64_MAX}, {"-journal", 1}, {"-lock", 0}, {"-undo", INT64_MAX}, {TICK_FILE_ENDING, 1}};
 
 static status refuse_existing(const char *path, const char *ending, error *error) {
     return REFUSE(error, "exists", "%s%s exists; remove it, or choose another name", path, ending);

@@ -185,10 +185,10 @@ static int skip_row_checks(void *unused, int action, const char *name, const cha
 
 static status upgrade_frozen(database *db, int format, error *error) {
     sqlite3_set_authorizer(db->handle, skip_row_checks, NULL);
-    TRY(database_run(db, "begin_frozen_upgrade", NO_CELLS, error));
+    TRY(database_run(db, "begin_frozen_change", NO_CELLS, error));
     TRY(schema_migrate(db, format, error));
     sqlite3_set_authorizer(db->handle, NULL, NULL);
-    return database_run(db, "end_frozen_upgrade", NO_CELLS, error);
+    return database_run(db, "end_frozen_change", NO_CELLS, error);
 }
 
 static status freeze(database *db, const char *path, frozen_format shown, error *error) {

@@ -17,6 +17,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -49,6 +50,10 @@ typedef struct {
     int64_t free, log_reserve;
 } disk_size;
 
+static int64_t free_bytes_of(const struct statvfs *disk) {
+    return disk->f_blocks ? (int64_t)(disk->f_bavail * disk->f_frsize) : UNKNOWN_BYTES;
+}
+
 /* No transaction writes more than the store holds, so a small store needs little. */
 static disk_size measure_disk(const reserve *reserve) {
     struct statvfs disk;
@@ -57,7 +62,7 @@ static disk_size measure_disk(const reserve *reserve) {
     int64_t wanted = LOG_LEAST_BYTES;
     while (wanted < reserve->store_bytes && 2 * wanted <= MIN(whole / DISK_PARTS, LOG_MOST_BYTES))
         wanted *= 2;
-    return (disk_size){known ? (int64_t)(disk.f_bavail * disk.f_frsize) : UNKNOWN_BYTES, wanted};
+    return (disk_size){known ? free_bytes_of(&disk) : UNKNOWN_BYTES, wanted};
 }
 
 static int log_of(const reserve *reserve) {
@@ -166,9 +171,20 @@ static bool log_is_oversized(const reserve *reserve, disk_size disk) {
     return measure_file(log_of(reserve)).extent > disk.log_reserve + SLACK_BYTES;
 }
 
+static bool is_scarce(disk_size disk) {
+    return disk.free < 2 * WAL_BOUND_BYTES;
+}
+
+bool reserve_is_ample(const reserve *reserve) {
+    struct statvfs disk;
+    struct rlimit size;
+    return !fstatvfs(reserve->file, &disk) && !is_scarce((disk_size){free_bytes_of(&disk)}) &&
+           !getrlimit(RLIMIT_FSIZE, &size) && size.rlim_cur == RLIM_INFINITY;
+}
+
 void reserve_make_room(reserve *reserve, bool freeing) {
     disk_size disk = measure_disk(reserve);
-    reserve->scarce = disk.free < 2 * WAL_BOUND_BYTES;
+    reserve->scarce = is_scarce(disk);
     bool pressed = freeing || reserve->ran_out;
     if (!is_tight(reserve, disk, pressed))
         return;

@@ -20,6 +20,7 @@ typedef struct {
     int64_t changes;        /* rows ever written, as it began */
     int64_t pages, charged; /* in use as it began; whose it is, or 0 */
     bool freeing, sync_waived;
+    bool inherits; /* it has ticks that an earlier writer may never have synced */
 } transaction;
 
 struct store {
@@ -33,6 +34,9 @@ struct store {
     wal wal;
     undo_writer *undo;
     syncer syncer;
+    _Atomic uint64_t relied_sync; /* that posted ticks wait for */
+    backlog backlog;
+    backlog_applier *apply;
     reserve reserve;
     open_reads open_reads;
     _Atomic uint64_t version;
@@ -41,6 +45,8 @@ struct store {
     uint64_t failures;
     ARRAY(database *) spare_readers;
 };
+
+static _Thread_local bool has_turn;
 
 static const char *file_of(store *store) {
     return sqlite3_db_filename(database_handle(store->writer), "main");
@@ -103,6 +109,7 @@ status store_open(const char *path, bool sync_normal, store **out, error *error)
     fair_lock_init(&opened->turn);
     open_reads_init(&opened->open_reads);
     syncer_init(&opened->syncer);
+    backlog_init(&opened->backlog);
     opened->sync_normal = sync_normal;
     status status = open_writer(path, &opened->writer, error);
     if (!status && (status = prepare(opened, error)))
@@ -114,12 +121,20 @@ status store_open(const char *path, bool sync_normal, store **out, error *error)
     return status;
 }
 
+status store_start_backlog(store *store, backlog_applier *apply, error *error) {
+    store->apply = apply;
+    TRY(backlog_start(&store->backlog, file_of(store), !store->sync_normal, error));
+    store_write_behind(store);
+    return STATUS_OK;
+}
+
 void store_close(store *store) {
     if (!store)
         return;
     EACH (reader, store->spare_readers)
         database_close(*reader);
     array_free(store->spare_readers);
+    backlog_free(&store->backlog);
     if (store->syncer.in_doubt) /* the next writer checks the log before it copies any */
         sqlite3_db_config(database_handle(store->writer), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1,
                           NULL);
@@ -177,38 +192,64 @@ static status begin(store *store, bool freeing, error *error) {
     return count_pages(db, &store->current.pages, error);
 }
 
-static status take_turn(store *store, bool freeing, database **db, error *error) {
+/* Charges what the transaction has added since this was last done. */
+static status charge_growth(store *store, int64_t world, error *error) {
+    int64_t before = store->current.pages;
+    TRY(count_pages(store->writer, &store->current.pages, error));
+    int64_t growth = store->current.pages - before;
+    return growth && world ? database_run(store->writer, "grow_world",
+                                          CELLS(int_cell(world), int_cell(growth)), error)
+                           : STATUS_OK;
+}
+
+static status apply_backlog(store *store, int64_t world, error *error) {
+    backlog_batch batch = backlog_take(&store->backlog, world);
+    store->current.inherits |= batch.inherited && batch.records.count;
+    status status = STATUS_OK;
+    for (tick_records rest = {batch.records.items, batch.records.count}; !status && rest.count;) {
+        tick_records own = tick_records_take_world(&rest);
+        if (!(status = store->apply(store->writer, own, batch.inherited, error)))
+            status = charge_growth(store, own.items->world, error);
+    }
+    array_free(batch.records);
+    return status;
+}
+
+static status take_turn(store *store, bool freeing, int64_t world, database **db, error *error) {
     fair_lock_take(&store->turn);
+    has_turn = true;
     *db = store->writer;
     status status = begin(store, freeing, error);
+    if (!status)
+        status = apply_backlog(store, world, error);
     return status ? store_end(store, status, error) : STATUS_OK;
 }
 
 status store_begin(store *store, database **db, error *error) {
-    return take_turn(store, false, db, error);
+    return take_turn(store, false, EVERY_WORLD, db, error);
 }
 
-status store_begin_freeing(store *store, database **db, error *error) {
-    return take_turn(store, true, db, error);
+status store_begin_for(store *store, int64_t world, database **db, error *error) {
+    return take_turn(store, false, world, db, error);
+}
+
+status store_begin_freeing(store *store, database **db, error *cause) {
+    store_apply_backlog(store, EVERY_WORLD, &(error){0});
+    return take_turn(store, true, NO_WORLD, db, cause);
 }
 
 void store_charge(store *store, int64_t world) {
     store->current.charged = world;
 }
 
-void store_waive_sync(store *store) {
-    store->current.sync_waived = true;
+status store_turn_to(store *store, int64_t world, error *error) {
+    TRY(charge_growth(store, store->current.charged, error));
+    store->current.charged = world;
+    return apply_backlog(store, world, error);
 }
 
-static status add_growth(store *store, error *error) {
-    const transaction *current = &store->current;
-    int64_t pages = 0;
-    TRY(count_pages(store->writer, &pages, error));
-    return pages == current->pages
-               ? STATUS_OK
-               : database_run(store->writer, "grow_world",
-                              CELLS(int_cell(current->charged), int_cell(pages - current->pages)),
-                              error);
+void store_waive_sync(store *store) {
+    store->current.sync_waived = true;
 }
 
 static bool has_written(store *store) {
@@ -217,11 +258,12 @@ static bool has_written(store *store) {
 
 static status commit(store *store, int64_t *bytes, error *error) {
     if (store->current.charged)
-        TRY(add_growth(store, error));
+        TRY(charge_growth(store, store->current.charged, error));
     TRY(count_bytes(store, bytes, error));
     if (!store->current.freeing)
         TRY(reserve_cover(&store->reserve, *bytes, error));
-    bool awaited = !store->sync_normal && !store->current.sync_waived && has_written(store);
+    bool waived = store->current.sync_waived && !store->current.inherits;
+    bool awaited = !store->sync_normal && !waived && has_written(store);
     if (awaited)
         syncer_begin_commit(&store->syncer);
     status status = database_run(store->writer, "commit", NO_CELLS, error);
@@ -253,7 +295,9 @@ status store_end(store *store, status outcome, error *cause) {
         database_run(store->writer, "rollback", NO_CELLS, &(error){0});
     reserve_note_outcome(&store->reserve, outcome, bytes);
     note_outcome(store, outcome, cause);
+    backlog_end_transaction(&store->backlog, !outcome);
     store->version++;
+    has_turn = false;
     fair_lock_release(&store->turn);
     return outcome;
 }
@@ -268,28 +312,95 @@ status store_run(store *store, const char *query, cells parameters, error *error
     return store_end(store, database_run(db, query, parameters, error), error);
 }
 
+/* A tick that SQLite might then refuse is better refused at once. */
+static bool is_sound(store *store) {
+    pthread_mutex_lock(&store->mutex);
+    bool failing = store->failure.status;
+    pthread_mutex_unlock(&store->mutex);
+    return !failing && !store->syncer.in_doubt && !store->wal.held &&
+           reserve_is_ample(&store->reserve);
+}
+
+bool store_post(store *store, int64_t world, bytes record) {
+    bool added = is_sound(store) && backlog_add(&store->backlog, world, record);
+    store->version += added;
+    return added;
+}
+
+status store_apply_backlog(store *store, int64_t world, error *error) {
+    database *db;
+    if (!backlog_has(&store->backlog, world))
+        return STATUS_OK;
+    TRY(store_begin_for(store, world, &db, error));
+    store_waive_sync(store);
+    return store_end(store, STATUS_OK, error);
+}
+
+int64_t store_next_in_backlog(store *store, int64_t after) {
+    return backlog_next_world(&store->backlog, after);
+}
+
+static status refuse_unsynced(error *error) {
+    return FAIL(error, STATUS_FAILED, "not_synced",
+                "the change was made, but a power cut could undo it: %s", error->message);
+}
+
 static status sync_after_failure(store *store, error *error) {
     fair_lock_take(&store->turn);
     status status = syncer_mend(&store->syncer, error);
     if (status)
         note_outcome(store, status, error);
     fair_lock_release(&store->turn);
-    return status ? FAIL(error, STATUS_FAILED, "not_synced",
-                         "the change was made, but a power cut could undo it: %s", error->message)
-                  : STATUS_OK;
+    return status ? refuse_unsynced(error) : STATUS_OK;
+}
+
+static status sync_log(store *store, error *error) {
+    uint64_t mark = backlog_mark(&store->backlog);
+    if (!syncer_flush(&store->syncer))
+        TRY(sync_after_failure(store, error));
+    backlog_note_secured(&store->backlog, mark);
+    return STATUS_OK;
+}
+
+/* If the `-ticks` file can't be synced, SQLite's log may still be. */
+static status sync_backlog(store *store, error *error) {
+    if (backlog_await(&store->backlog))
+        return STATUS_OK;
+    return store_apply_backlog(store, EVERY_WORLD, error) ? refuse_unsynced(error)
+                                                          : sync_log(store, error);
 }
 
 status store_sync(store *store, error *error) {
+    TRY(sync_backlog(store, error));
     return syncer_await(&store->syncer) ? STATUS_OK : sync_after_failure(store, error);
 }
 
-status store_sync_all(store *store, error *error) {
-    return syncer_flush(&store->syncer) ? STATUS_OK : sync_after_failure(store, error);
+status store_sync_posted(store *store, error *error) {
+    TRY(sync_backlog(store, error));
+    return syncer_reach(&store->syncer, store->relied_sync) ? STATUS_OK
+                                                            : sync_after_failure(store, error);
 }
 
+void store_rely_on_commits(store *store) {
+    pthread_mutex_lock(&store->mutex); /* so that it never falls */
+    store->relied_sync = syncer_needed(&store->syncer);
+    pthread_mutex_unlock(&store->mutex);
+}
+
+status store_sync_all(store *store, error *error) {
+    if (store_apply_backlog(store, EVERY_WORLD, error) && !backlog_flush(&store->backlog))
+        return refuse_unsynced(error);
+    return sync_log(store, error);
+}
+
+/* The next transaction sees to any failure. */
 void store_write_behind(store *store) {
-    if (store->syncer.unsynced_bytes >= WRITE_BEHIND_BYTES)
-        syncer_flush(&store->syncer); /* the next transaction sees to a failure */
+    bool secures = backlog_wants_securing(&store->backlog) &&
+                   !store_apply_backlog(store, EVERY_WORLD, &(error){0});
+    uint64_t mark = backlog_mark(&store->backlog);
+    if ((secures || store->syncer.unsynced_bytes >= WRITE_BEHIND_BYTES) &&
+        syncer_flush(&store->syncer))
+        backlog_note_secured(&store->backlog, mark);
 }
 
 static int64_t size_of_file(const char *path) {
@@ -332,7 +443,23 @@ static status open_reader(store *store, database **db, error *error) {
     return STATUS_OK;
 }
 
+static void apply_for_reader(store *store, int64_t world) {
+    if (!has_turn && !open_reads_held_by_caller())
+        store_apply_backlog(store, world, &(error){0});
+}
+
+static void await_what_was_read(store *store) {
+    if (!backlog_await_shown(&store->backlog))
+        syncer_flush(&store->syncer);
+    syncer_await(&store->syncer);
+}
+
 status store_borrow_reader(store *store, database **db, error *error) {
+    return store_borrow_reader_for(store, EVERY_WORLD, db, error);
+}
+
+status store_borrow_reader_for(store *store, int64_t world, database **db, error *error) {
+    apply_for_reader(store, world);
     pthread_mutex_lock(&store->mutex);
     *db = store->spare_readers.count ? store->spare_readers.items[--store->spare_readers.count]
                                      : NULL;
@@ -352,10 +479,11 @@ void store_return_reader(store *store, database *db) {
     pthread_mutex_unlock(&store->mutex);
     if (!kept)
         database_close(db);
-    syncer_await(&store->syncer);
+    await_what_was_read(store);
 }
 
 status store_open_guest(store *store, database **db, error *error) {
+    apply_for_reader(store, EVERY_WORLD);
     TRY(open_reader(store, db, error));
     database_make_guest(*db);
     status status = database_run(*db, "prepare_guest", NO_CELLS, error);
@@ -366,5 +494,5 @@ status store_open_guest(store *store, database **db, error *error) {
 
 void store_close_guest(store *store, database *db) {
     database_close(db);
-    syncer_await(&store->syncer);
+    await_what_was_read(store);
 }

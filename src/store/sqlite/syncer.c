@@ -30,6 +30,20 @@ status syncer_start(syncer *syncer, database *writer, error *error) {
                                    syncer->path, strerror(errno));
 }
 
+void syncer_replace_file(syncer *syncer, const char *path, int file) {
+    pthread_mutex_lock(&syncer->mutex);
+    while (syncer->busy)
+        pthread_cond_wait(&syncer->changed, &syncer->mutex);
+    if (syncer->log >= 0)
+        close(syncer->log);
+    syncer->path = path;
+    syncer->log = file;
+    syncer->synced = syncer->started = MAX(syncer->started, syncer->needed);
+    syncer->folder_synced = false;
+    syncer->in_doubt = false;
+    pthread_mutex_unlock(&syncer->mutex);
+}
+
 void syncer_begin_commit(syncer *syncer) {
     pthread_mutex_lock(&syncer->mutex);
     syncer->commit_edges++;
@@ -42,6 +56,20 @@ void syncer_end_commit(syncer *syncer) {
     syncer->needed = syncer->started + 1; /* one that is under way may have missed it */
     pthread_cond_broadcast(&syncer->changed);
     pthread_mutex_unlock(&syncer->mutex);
+}
+
+uint64_t syncer_note_write(syncer *syncer) {
+    pthread_mutex_lock(&syncer->mutex);
+    uint64_t number = syncer->needed = syncer->started + 1;
+    pthread_mutex_unlock(&syncer->mutex);
+    return number;
+}
+
+uint64_t syncer_needed(syncer *syncer) {
+    pthread_mutex_lock(&syncer->mutex);
+    uint64_t number = syncer->needed;
+    pthread_mutex_unlock(&syncer->mutex);
+    return number;
 }
 
 /* Called with the mutex, which it lets go meanwhile. Gives 0 or an errno. */
@@ -85,6 +113,11 @@ bool syncer_await(syncer *syncer) {
 bool syncer_flush(syncer *syncer) {
     pthread_mutex_lock(&syncer->mutex);
     return reach(syncer, syncer->started + 1);
+}
+
+bool syncer_reach(syncer *syncer, uint64_t number) {
+    pthread_mutex_lock(&syncer->mutex);
+    return reach(syncer, number);
 }
 
 void syncer_doubt(syncer *syncer) {

@@ -122,7 +122,7 @@ static bool slice_ends(bulk *bulk, const progress *at, size_t work) {
 
 static status write_slice(bulk *bulk, progress *at, error *error) {
     database *db;
-    TRY(store_begin(bulk->store, &db, error));
+    TRY(store_begin_for(bulk->store, at->bundle->world, &db, error));
     store_charge(bulk->store, at->bundle->world);
     store_waive_sync(bulk->store);
     status status = STATUS_OK;

@@ -1,0 +1,61 @@
+"""What the daemon writes to the disk while 30 games post ten ticks a second each.
+
+The games are tick_bench's, each on its own connection, and nobody reads them. The peer is the last
+release, which is sent the same ticks. The count is the kernel's, from the first tick until the
+daemon has stopped, so nothing that is put off escapes it."""
+import os
+import signal
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+from pathlib import Path
+
+import figures
+from figures import QUIET, show
+from harness import MUSTER, Daemon
+from tick_bench import bodies, request, scenario, time_requests
+
+GAMES, PERIOD = 30, 0.1
+TICKS = int(os.environ.get("TICKS", 640))  # past a checkpoint
+
+
+def bytes_written(process):
+    counts = dict(line.split(": ") for line in
+                  Path(f"/proc/{process.pid}/io").read_text().splitlines())
+    return int(counts["write_bytes"])
+
+
+def play(daemon, world, moves):
+    time.sleep(world * PERIOD / GAMES)  # games don't tick together, so few share a sync
+    time_requests(daemon.port, (request("POST", f"/worlds/{world}/ticks", body) for body in moves),
+                  PERIOD)
+
+
+def measure(program, given, moves):
+    """Gives the bytes for each second of play, and the games' last hashes."""
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(GAMES) as pool, \
+            Daemon(Path(folder, "games.db"), *QUIET, program=program) as daemon:
+        worlds = [daemon.create(given) for _ in range(GAMES)]
+        before = bytes_written(daemon.process)
+        list(pool.map(lambda world: play(daemon, world, moves), worlds))
+        hashes = [daemon.get(f"/worlds/{world}")["hash"] for world in worlds]
+        daemon.process.send_signal(signal.SIGTERM)
+        os.waitid(os.P_PID, daemon.process.pid, os.WEXITED | os.WNOWAIT)  # its counts stay
+        return (bytes_written(daemon.process) - before) / (TICKS * PERIOD), hashes
+
+
+def main():
+    given = scenario()
+    moves = list(islice(bodies(given["actors"]), TICKS))
+    released = sys.argv[1] if sys.argv[1:] else figures.released_build()
+    (old, old_hashes), (new, hashes) = (measure(each, given, moves) for each in (released, MUSTER))
+    assert hashes == old_hashes
+    show("The last release writes, MB/s", f"{old / 1e6:.2f}")
+    show("This build writes, MB/s", f"{new / 1e6:.2f}")
+    show("This build's, over the release's", f"{new / old:.2f}", "at most 1/3", new <= old / 3)
+
+
+if __name__ == "__main__":
+    main()
