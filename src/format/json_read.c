@@ -3,7 +3,7 @@
 
 static status each_member(const datum *container, datum_visitor *visit, void *context);
 
-static datum datum_of(const json_t *json) {
+datum json_datum(const json_t *json) {
     switch (json_typeof(json)) {
     case JSON_OBJECT:
     case JSON_ARRAY:
@@ -26,7 +26,7 @@ static status each_member(const datum *container, datum_visitor *visit, void *co
     status status = STATUS_OK;
     json_members members = json_members_begin(container->members);
     while (!status && json_members_next(&members)) {
-        datum member = datum_of(members.value);
+        datum member = json_datum(members.value);
         member.key = members.key;
         member.index = members.index;
         status = visit(&member, context);
@@ -37,13 +37,6 @@ static status each_member(const datum *container, datum_visitor *visit, void *co
 
 status shape_read(const json_t *json, shape_home home, const shape *shape, void *value,
                   error *error) {
-    datum given = datum_of(json);
+    datum given = json_datum(json);
     return shape_read_datum(&given, 0, home, shape, value, error);
-}
-
-status shape_read_item(const json_members *item, shape_home home, const shape *list, void *value,
-                       error *error) {
-    datum given = datum_of(item->value);
-    return error_within_item(error, shape_read_datum(&given, 1, home, list->item, value, error),
-                             item->index);
 }

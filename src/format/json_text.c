@@ -8,20 +8,12 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-/* jansson's allocator takes no context. This is set only within json_parse_into. */
-static _Thread_local arena *parsing_into;
-
 static void *take(size_t size) {
-    return parsing_into ? arena_take(parsing_into, 1, size) : memory_resize(NULL, size, 1);
-}
-
-static void give_back(void *memory) {
-    if (!parsing_into)
-        free(memory);
+    return memory_resize(NULL, size, 1);
 }
 
 void json_setup(void) {
-    json_set_alloc_funcs(take, give_back);
+    json_set_alloc_funcs(take, free);
     json_object_seed(0);
 }
 
@@ -123,15 +115,6 @@ status json_parse(bytes text, json_t **out, error *error) {
     *out = json_loadb(text.size ? (const char *)text.data : "", text.size,
                       JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &fault);
     return *out ? STATUS_OK : json_refuse(text, &fault, error);
-}
-
-status json_parse_into(arena *arena, bytes text, const json_t **out, error *error) {
-    json_t *parsed = NULL;
-    parsing_into = arena;
-    status status = json_parse(text, &parsed, error);
-    parsing_into = NULL;
-    *out = parsed;
-    return status;
 }
 
 static int append(const char *text, size_t size, void *out) {

@@ -16,9 +16,6 @@ void json_setup(void);
 
 /* Parses a document. A syntax error gives its line and column, and a repeated key its pointer. */
 status json_parse(bytes text, json_t **out, error *error);
-/* The same, but faster, for a small document that is only read. It lasts as long as the arena, and
- * isn't released; the parser's own garbage stays there too. */
-status json_parse_into(arena *arena, bytes text, const json_t **out, error *error);
 /* The steps of json_parse before jansson, which also drop a BOM; and after it has found a fault. */
 status json_screen(bytes *text, error *error);
 status json_refuse(bytes text, const json_error_t *fault, error *error);

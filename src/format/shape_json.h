@@ -22,12 +22,11 @@ static inline void document_free(document *document) {
     names_free(&document->names);
 }
 
+/* It borrows the JSON. */
+datum json_datum(const json_t *json);
 /* shape_read_datum, for JSON. */
 status shape_read(const json_t *json, shape_home home, const shape *shape, void *value,
                   error *error);
-/* The same for one item of a document that is a list, so that the items needn't all be held. */
-status shape_read_item(const json_members *item, shape_home home, const shape *list, void *value,
-                       error *error);
 
 /* JSON that reads back as the same value. Fields at their default are left out. */
 json_t *shape_write(const shape *shape, const void *value);

@@ -2,6 +2,7 @@
  *
  * Only one tick at a time is held as structs. An array's others wait in their encoding, which is
  * smaller than their JSON, and each reply is spooled as it is made. */
+#include "format/json_scan.h"
 #include "format/shape_json.h"
 #include "history/common/history.h"
 #include "host/live.h"
@@ -9,10 +10,6 @@
 #include "host/senders.h"
 
 #include <inttypes.h>
-
-enum {
-    ARENA_BODY_MAX_BYTES = 16 << 10 /* a larger body's tree is freed before its ticks are played */
-};
 
 static const shape ticks_shape = {LIST_OF(posted_tick_shape), .name = "ticks",
                                   .max = TICKS_A_REQUEST_MAX};
@@ -36,37 +33,42 @@ static void note_tick(tick_post *post) {
                (posted){post->input.has_tick ? post->input.tick : -1, post->encoded.count});
 }
 
-static status read_ticks(tick_post *post, const json_t *json, error *error) {
-    if ((post->single = !json_is_array(json))) {
-        TRY(shape_read(json, document_home(&post->read), &posted_tick_shape, &post->input, error));
+typedef struct {
+    tick_post *post;
+    error *error;
+} array_reader;
+
+static status read_item(const datum *item, void *context) {
+    const array_reader *reader = context;
+    tick_post *post = reader->post;
+    document_free(&post->read);
+    status status = shape_read_datum(item, 1, document_home(&post->read), &posted_tick_shape,
+                                     &post->input, reader->error);
+    TRY(error_within_item(reader->error, status, item->index));
+    shape_encode(&post->encoded, &posted_tick_shape, &post->input);
+    note_tick(post);
+    return STATUS_OK;
+}
+
+static status read_ticks(tick_post *post, datum given, error *error) {
+    if ((post->single = given.kind != DATUM_LIST)) {
+        TRY(shape_read_datum(&given, 0, document_home(&post->read), &posted_tick_shape,
+                             &post->input, error));
         note_tick(post);
         return STATUS_OK;
     }
-    status status = shape_check_count(&ticks_shape, json_member_count(json), error);
-    json_members items = json_members_begin(json);
-    while (!status && json_members_next(&items)) {
-        document_free(&post->read);
-        status =
-            shape_read_item(&items, document_home(&post->read), &ticks_shape, &post->input, error);
-        if (!status) {
-            shape_encode(&post->encoded, &posted_tick_shape, &post->input);
-            note_tick(post);
-        }
-    }
-    json_members_end(&items);
-    return status;
+    TRY(shape_check_count(&ticks_shape, given.count, error));
+    return given.each(&given, read_item, &(array_reader){post, error});
 }
 
 static status parse(tick_post *post, bytes body, error *error) {
     arena home = {0};
-    const json_t *small = NULL;
-    json_t *large = NULL;
-    status status = body.size <= ARENA_BODY_MAX_BYTES
-                        ? json_parse_into(&home, body, &small, error)
-                        : json_parse_in_pieces(&home, body, &large, error);
+    json_t *tree = NULL;
+    const datum *scanned = json_scan(&home, body);
+    status status = scanned ? STATUS_OK : json_parse_in_pieces(&home, body, &tree, error);
     if (!status)
-        status = read_ticks(post, large ? large : small, error);
-    json_decref(large);
+        status = read_ticks(post, scanned ? *scanned : json_datum(tree), error);
+    json_decref(tree);
     arena_free(&home);
     return status;
 }
