@@ -31,7 +31,7 @@ SELECT t.*,
        (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = batch_word) AS batch,
        (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = result_word) AS result,
        (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = reason_word) AS reason
-FROM event_rows t;
+FROM unpacked_events t;
 
 CREATE VIEW spelled_pools AS
 SELECT t.*,
@@ -45,7 +45,7 @@ SELECT t.*,
        (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = batch_word) AS batch,
        (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = funnel_word) AS funnel,
        (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = result_word) AS result
-FROM batch_spans t;
+FROM unpacked_batches t;
 
 CREATE VIEW spelled_commits AS
 SELECT t.*,
@@ -57,7 +57,7 @@ SELECT t.*,
        (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = outcome_word)
            AS outcome,
        (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = reason_word) AS reason
-FROM commit_spans t;
+FROM unpacked_commits t;
 
 CREATE VIEW spelled_orders AS
 SELECT t.*,
@@ -71,34 +71,39 @@ SELECT t.*,
            AS last_result,
        (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = last_reason_word)
            AS last_reason
-FROM order_spans t;
+FROM unpacked_orders t;
 
 CREATE VIEW spelled_holdings AS
 SELECT t.*,
        (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = unit_word) AS unit,
        (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = target_word) AS target,
        (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = team_word) AS team
-FROM holding_spans t;
+FROM unpacked_holdings t;
 
 CREATE VIEW spelled_members AS
 SELECT t.*,
        (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = unit_word) AS unit,
        (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = target_word) AS target
-FROM member_spans t;
+FROM unpacked_members t;
 
 -- Each member of each span of a pool. `place` is [id, x, y, z, tag, ...], unless it has only an id.
+-- For a string of members, the last json_each only counts.
 CREATE VIEW spelled_pool_members AS
 SELECT p.*, (r.value ->> 0) + m.key AS position, r.value ->> 1 AS source,
        r.value ->> 2 AS source_tag, iif(m.type = 'array', m.value, NULL) AS place,
-       (SELECT word FROM word_rows WHERE world_id = p.world_id
-            AND number = base.key - iif(m.type = 'array', m.value ->> 0, m.value)) AS actor
+       (SELECT word FROM word_rows WHERE world_id = p.world_id AND number = base.key - CASE m.type
+            WHEN 'null' THEN unicode(substr(r.value ->> 3, m.key + 1, 1)) - 35
+            WHEN 'array' THEN m.value ->> 0 ELSE m.value END) AS actor
 FROM spelled_pools p, json_each(p.members_worded) base, json_each(base.value) r,
-     json_each(r.value, '$[3]') m;
+     json_each(iif(json_type(r.value, '$[3]') = 'text',
+                   '[' || replace(hex(zeroblob(length(r.value ->> 3) - 1)), '00', 'null,') || 'null]',
+                   r.value -> 3)) m;
 
 -- Each step of each span of a batch, with the positions that it dropped. The inner json_each only
 -- counts, up to the number of bits in the set.
 CREATE VIEW spelled_steps AS
-SELECT b.world_id, b.session, b.tick, b.seq, b.until, b.batch, s.value ->> 0 AS kind,
+SELECT b.world_id, b.session, b.tick, b.seq, b.until, b.pack_tick, b.pack_until, b.batch,
+       s.value ->> 0 AS kind,
        s.value ->> 1 AS number, s.value ->> 2 AS type, s.value ->> 3 AS before,
        s.value ->> 4 AS after,
        (SELECT json_group_array(bit.key)

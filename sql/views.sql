@@ -103,17 +103,19 @@ SELECT p.world_id, p.session_id, p.session, p.tick, p.kind, d.value ->> 0 AS sou
 FROM evaluation_pools p, json_each(p.dropped) d;
 
 CREATE VIEW batch_counts AS
-SELECT e.world_id, e.session_id, e.session_name AS session, e.tick, b.number, b.batch AS name,
-       b.batch, b.funnel ->> 'intent' AS intent, b.funnel ->> 'allocator' AS allocator,
+SELECT e.world_id, e.session_id, e.session_name AS session, e.tick,
+       CAST(b.number AS INTEGER) AS number, b.batch AS name, b.batch,
+       b.funnel ->> 'intent' AS intent, b.funnel ->> 'allocator' AS allocator,
        b.funnel ->> '$.units[0]' AS units_before, b.funnel ->> '$.units[1]' AS units_after,
        b.funnel ->> '$.targets[0]' AS targets_before, b.funnel ->> '$.targets[1]' AS targets_after,
        (SELECT dropped FROM spelled_steps
-        WHERE world_id = b.world_id AND session = b.session AND tick = b.tick AND seq = b.seq
-            AND kind = 'claimed') AS claimed,
-       b.pairs, b.candidates, b.selected, b.result
+        WHERE world_id = b.world_id AND session = b.session AND pack_tick = b.pack_tick
+            AND tick = b.tick AND seq = b.seq AND kind = 'claimed') AS claimed,
+       CAST(b.pairs AS INTEGER) AS pairs, CAST(b.candidates AS INTEGER) AS candidates,
+       CAST(b.selected AS INTEGER) AS selected, b.result
 FROM spanned_evaluations e
 JOIN spelled_batches b ON b.world_id = e.world_id AND b.session = e.session
-    AND b.tick BETWEEN e.tick - e.batch_age AND e.tick
+    AND b.pack_tick BETWEEN e.tick - e.batch_age - 7 AND e.tick AND e.tick < b.pack_until
     AND e.tick >= b.tick AND e.tick < ifnull(b.until, 1 << 62);
 
 CREATE VIEW filter_counts AS
@@ -121,18 +123,19 @@ SELECT e.world_id, e.session_id, e.session_name AS session, e.tick, f.batch, f.k
        f.type, f.before, f.after, f.dropped
 FROM spanned_evaluations e
 JOIN spelled_steps f ON f.world_id = e.world_id AND f.session = e.session
-    AND f.tick BETWEEN e.tick - e.batch_age AND e.tick
+    AND f.pack_tick BETWEEN e.tick - e.batch_age - 7 AND e.tick AND e.tick < f.pack_until
     AND e.tick >= f.tick AND e.tick < ifnull(f.until, 1 << 62)
 WHERE f.kind <> 'claimed';
 
 CREATE VIEW commits AS
-SELECT e.world_id, e.session_id, e.session_name AS session, e.tick, e.seq, c.rank, c.batch, c.unit,
-       c.command, c.variant, c.target,
+SELECT e.world_id, e.session_id, e.session_name AS session, e.tick, e.seq,
+       CAST(c.rank AS INTEGER) AS rank, c.batch, c.unit, c.command,
+       CAST(c.variant AS INTEGER) AS variant, c.target,
        iif(c.x IS NULL, NULL, json_array(c.x / 1e3, c.y / 1e3, c.z / 1e3)) AS location,
        c.outcome, c.reason
 FROM spanned_evaluations e
 JOIN spelled_commits c ON c.world_id = e.world_id AND c.session = e.session
-    AND c.tick BETWEEN e.tick - e.commit_age AND e.tick
+    AND c.pack_tick BETWEEN e.tick - e.commit_age - 7 AND e.tick AND e.tick < c.pack_until
     AND e.tick >= c.tick AND e.tick < ifnull(c.until, 1 << 62);
 
 CREATE VIEW assignments AS
@@ -161,13 +164,17 @@ FROM spelled_requests r
 JOIN world_rows w ON w.id = r.world_id AND +r.tick >= w.first_tick
 LEFT JOIN session_rows s ON s.world_id = r.world_id AND s.seq = r.session;
 
-CREATE VIEW events AS
-SELECT e.world_id, e.tick, e.seq, e.type, s.id AS session_id, s.name AS session, e.unit,
-       e.command, e.variant, e.target,
+-- Not documented: events, with what a list finds and sorts them by.
+CREATE VIEW listed_events AS
+SELECT e.pack_seq, e.place, e.least_unit, e.pack_units, e.least_target, e.pack_targets, e.type_word,
+       e.unit_word, e.target_word, e.world_id, e.tick, CAST(e.seq AS INTEGER) AS seq, e.type,
+       s.id AS session_id, s.name AS session,
+       e.unit, e.command, CAST(e.variant AS INTEGER) AS variant, e.target,
        iif(rest ->> 'x' IS NULL, NULL,
            json_array((rest ->> 'x') / 1e3, (rest ->> 'y') / 1e3, (rest ->> 'z') / 1e3))
            AS location,
-       e.execution, e.assignment, e.batch, e.result, e.reason, rest ->> 'waiting' AS waiting,
+       CAST(e.execution AS INTEGER) AS execution, CAST(e.assignment AS INTEGER) AS assignment,
+       e.batch, e.result, e.reason, rest ->> 'waiting' AS waiting,
        rest ->> 'team' AS team, rest ->> 'name' AS name, rest ->> 'text' AS text,
        rest ->> 'state' AS state, rest ->> 'previous' AS previous,
        rest ->> 'transition' AS transition, rest ->> 'claim' AS claim, rest ->> 'cover' AS cover,
@@ -178,6 +185,13 @@ SELECT e.world_id, e.tick, e.seq, e.type, s.id AS session_id, s.name AS session,
 FROM spelled_events e
 JOIN world_rows w ON w.id = e.world_id AND +e.tick >= w.first_tick
 LEFT JOIN session_rows s ON s.world_id = e.world_id AND s.seq = e.session;
+
+CREATE VIEW events AS
+SELECT world_id, tick, seq, type, session_id, session, unit, command, variant, target, location,
+       execution, assignment, batch, result, reason, waiting, team, name, text, state, previous,
+       transition, claim, cover, generation, object, slot, handled, squad, intent, confidence, rank,
+       sectors
+FROM listed_events;
 
 CREATE VIEW claims AS
 SELECT c.seq AS id, c.world_id, c.unit, iif(c.object IS NULL, 'cover', 'slot') AS kind,

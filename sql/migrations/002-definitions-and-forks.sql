@@ -115,3 +115,17 @@ CREATE TABLE summary_rows (
 
 -- Format 1's digests hold findings of their own.
 DELETE FROM note_rows WHERE kind IN ('digest', 'digest_totals');
+
+-- A row of these tables may stand for several facts (pack_views.sql).
+ALTER TABLE member_spans ADD COLUMN pack TEXT;
+ALTER TABLE batch_spans ADD COLUMN pack TEXT;
+ALTER TABLE commit_spans ADD COLUMN pack TEXT;
+ALTER TABLE holding_spans ADD COLUMN pack TEXT;
+ALTER TABLE order_spans ADD COLUMN pack TEXT;
+ALTER TABLE event_rows ADD COLUMN pack TEXT;
+CREATE TABLE pack_places (place INTEGER PRIMARY KEY) STRICT;
+WITH RECURSIVE places (place) AS (SELECT 0 UNION ALL SELECT place + 1 FROM places WHERE place < 31)
+INSERT INTO pack_places SELECT place FROM places;
+
+-- A run of a pool's members that has nothing but ids may now have a string in place of their list.
+-- Each character is 35 more than the number that the list would have.

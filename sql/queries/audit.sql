@@ -53,15 +53,17 @@ SELECT ?2 AS tick, 'command_running' AS type, NULL AS session, NULL AS batch, un
        NULL AS result, NULL AS reason, NULL AS cover, NULL AS object, NULL AS slot, NULL AS squad,
        NULL AS intent
 FROM spelled_orders
-WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2
+WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND pack_until > ?2
+    AND ifnull(until, 1 << 62) > ?2
     AND execution IS NOT NULL
 UNION ALL
 SELECT ?2, 'assignment_held', s.name, a.batch, a.unit, a.command, a.variant, a.target, NULL, NULL,
        NULL, NULL, NULL, NULL, NULL, NULL
-FROM holding_spans h
+FROM unpacked_holdings h
 CROSS JOIN assignment_rows a ON a.world_id = ?1 AND a.tick = h.start_tick AND a.seq = h.assignment
 CROSS JOIN session_rows s ON s.world_id = ?1 AND s.seq = h.session
-WHERE h.world_id = ?1 AND h.tick > ?3 AND h.tick <= ?2 AND ifnull(h.until, 1 << 62) > ?2
+WHERE h.world_id = ?1 AND h.tick > ?3 AND h.tick <= ?2 AND h.pack_until > ?2
+    AND ifnull(h.until, 1 << 62) > ?2
 UNION ALL
 SELECT ?2, 'claim_held', NULL, NULL, c.unit, NULL, NULL, NULL,
        json_array(c.x / 1e3, c.y / 1e3, c.z / 1e3), NULL, NULL, c.cover, c.object, c.slot, NULL, NULL

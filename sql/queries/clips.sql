@@ -123,7 +123,8 @@ SELECT t.name, printf('PRAGMA table_xinfo("%w")', t.name) AS describing,
               group_concat('?')) AS writing
 FROM sqlite_schema t, pragma_table_info(t.name) c
 WHERE t.type = 'table' AND t.name NOT GLOB 'sqlite_*'
-    AND t.name NOT IN ('inspection_rows', 'episode_rows', 'measure_rows', 'summary_rows')
+    AND t.name NOT IN ('inspection_rows', 'episode_rows', 'measure_rows', 'summary_rows',
+                       'pack_places')
 GROUP BY t.name;
 
 -- name: has_default
@@ -198,7 +199,7 @@ WHERE iif(json_valid(list), json_type(list) <> 'array'
 SELECT 'a pool''s members are malformed' AS fault
 FROM pool_spans p, json_each(p.members_worded) b, json_each(b.value) r,
      json_each(r.value, '$[3]') m
-WHERE m.type NOT IN ('integer', 'array');
+WHERE m.type NOT IN ('integer', 'array') AND (m.type <> 'text' OR m.key IS NOT NULL);
 
 -- name: find_run_faults
 SELECT 'a query run''s points are missing' AS fault FROM run_rows r

@@ -19,7 +19,7 @@ FROM session_rows s WHERE world_id = ?1 AND s.tick < ?2 AND ifnull(end_tick, ?2)
 -- What began on the ticks from ?2 to ?3.
 
 -- name: trend_holdings
-SELECT tick, ifnull(until, 1 << 62) AS until FROM holding_spans
+SELECT tick, ifnull(until, 1 << 62) AS until FROM unpacked_holdings
 WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3;
 
 -- When each actor was alive (0) and had a command (1); each session's pools (2) and its end (3).
@@ -53,7 +53,7 @@ WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3
            (SELECT number FROM word_rows WHERE world_id = ?1 AND word = 'assignment_ended')
            AND reason_word =
                (SELECT number FROM word_rows WHERE world_id = ?1 AND word = 'reassigned'))
-ORDER BY tick, seq;
+ORDER BY tick, pack_seq, place;
 
 -- A tick needs its row and its journal entry. Every ?4th has a checkpoint, and a world that lacks
 -- the journal's first ticks begins from one.

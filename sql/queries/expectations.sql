@@ -8,7 +8,7 @@ SELECT DISTINCT command AS name FROM execution_rows WHERE world_id = ?1;
 
 -- name: expect_batches
 SELECT word AS name FROM word_rows
-WHERE world_id = ?1 AND number IN (SELECT batch_word FROM batch_spans WHERE world_id = ?1)
+WHERE world_id = ?1 AND number IN (SELECT batch_word FROM unpacked_batches WHERE world_id = ?1)
 UNION ALL SELECT DISTINCT batch FROM assignment_rows WHERE world_id = ?1;
 
 -- name: expect_squads

@@ -119,7 +119,8 @@ SELECT actor AS key_actor,
            'execution', last_execution, 'command', last_command, 'result', last_result,
            'reason', last_reason)) AS last
 FROM spelled_orders
-WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2
+WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND pack_until > ?2
+    AND ifnull(until, 1 << 62) > ?2
     AND actor = ifnull(?4, actor)
 ORDER BY actor;
 
@@ -143,8 +144,9 @@ SELECT name, state, entered_tick FROM director_spans
 WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2 ORDER BY number;
 
 -- name: state_assignment_counts
-SELECT session, count(*) AS count FROM holding_spans
-WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2 GROUP BY session;
+SELECT session, count(*) AS count FROM unpacked_holdings
+WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND pack_until > ?2
+    AND ifnull(until, 1 << 62) > ?2 GROUP BY session;
 
 -- name: state_assignments
 SELECT a.id, a.world_id, a.session_id, a.session, a.batch, a.unit, a.command, a.variant,
@@ -152,7 +154,8 @@ SELECT a.id, a.world_id, a.session_id, a.session, a.batch, a.unit, a.command, a.
        NULL AS end_tick, NULL AS end_reason
 FROM spelled_holdings h
 CROSS JOIN assignments a ON a.world_id = ?1 AND a.start_tick = h.start_tick AND a.id = h.assignment
-WHERE h.world_id = ?1 AND h.tick > ?3 AND h.tick <= ?2 AND ifnull(h.until, 1 << 62) > ?2
+WHERE h.world_id = ?1 AND h.tick > ?3 AND h.tick <= ?2 AND h.pack_until > ?2
+    AND ifnull(h.until, 1 << 62) > ?2
 ORDER BY h.assignment;
 
 -- name: state_reservations
@@ -161,8 +164,8 @@ SELECT target, team, iif(cell_x IS NULL, NULL, json_array(cell_x, cell_y, cell_z
        CASE capacity WHEN -1 THEN 'unlimited' WHEN 0 THEN 'blocked' ELSE capacity END AS "limit",
        json_group_array(unit) AS units
 FROM (SELECT * FROM spelled_holdings
-      WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2
-          AND capacity IS NOT NULL
+      WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND pack_until > ?2
+          AND ifnull(until, 1 << 62) > ?2 AND capacity IS NOT NULL
       ORDER BY assignment)
 GROUP BY target, team, cell_x, cell_y, cell_z, cover, generation, object, slot
 ORDER BY min(assignment);
@@ -210,7 +213,8 @@ WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2
 -- name: state_members
 SELECT squad AS key_squad, unit, token, moving, target, confidence / 1e4 AS confidence, exposed
 FROM spelled_members
-WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2
+WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND pack_until > ?2
+    AND ifnull(until, 1 << 62) > ?2
 ORDER BY squad, actor;
 
 -- Of the sectors, or the groups of cover, that stood on tick ?2: the next after number ?3.

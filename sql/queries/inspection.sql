@@ -28,7 +28,8 @@ WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND ifnull(until, 1 << 62) > ?4 O
 
 -- name: inspect_tokens
 SELECT tick, until AS end_tick, unit FROM spelled_members
-WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND token AND ifnull(until, 1 << 62) > ?4
+WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND pack_until > ?4 AND token
+  AND ifnull(until, 1 << 62) > ?4
 ORDER BY tick;
 
 -- The first request in each queue.
@@ -140,7 +141,8 @@ SELECT batch AS part, selected > 0 AS worked,
            result, NULL) AS reason,
        ifnull(until, 1 << 62) AS until
 FROM spelled_batches
-WHERE world_id = ?1 AND session = ?2 AND tick BETWEEN ?4 AND ?3 AND ifnull(until, 1 << 62) > ?3;
+WHERE world_id = ?1 AND session = ?2 AND pack_tick BETWEEN ?4 AND ?3 AND pack_until > ?3
+  AND ifnull(until, 1 << 62) > ?3 AND tick <= ?3;
 
 -- What is stored.
 

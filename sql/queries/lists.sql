@@ -63,7 +63,7 @@ WHERE world_id = :world
 ORDER BY 1, 2; -- :ascending
 ORDER BY 1 DESC, 2 DESC; -- :descending
 
--- An actor may live long and seldom be a target, so the sessions that aimed at it are found first.
+-- Few sessions name any one actor, so those are found first.
 -- No span is longer than an epoch, of 601 ticks at most.
 -- name: list_commits
 SELECT tick AS key_tick, seq AS key_seq, rank AS key_part, * FROM commits
@@ -76,13 +76,20 @@ WHERE world_id = :world
   AND command = :command
   AND variant = :variant
   AND target = :target
+  AND +session_id IN (SELECT s.id FROM word_rows w CROSS JOIN session_rows s -- :unit
+      WHERE w.world_id = :world AND w.word = :unit AND s.world_id = :world
+        AND s.tick <= :high_tick AND ifnull(s.end_tick, :low_tick) >= :low_tick -- :unit
+        AND EXISTS (SELECT 1 FROM unpacked_commits -- :unit
+            WHERE world_id = :world AND session = s.seq AND unit_word = w.number -- :unit
+              AND pack_tick BETWEEN max(w.first_tick - 7, :low_tick - 601) AND :high_tick -- :unit
+              AND pack_until > :low_tick)) -- :unit
   AND +session_id IN (SELECT s.id FROM word_rows w CROSS JOIN session_rows s -- :target
       WHERE w.world_id = :world AND w.word = :target AND s.world_id = :world
         AND s.tick <= :high_tick AND ifnull(s.end_tick, :low_tick) >= :low_tick -- :target
-        AND EXISTS (SELECT 1 FROM commit_spans -- :target
+        AND EXISTS (SELECT 1 FROM unpacked_commits -- :target
             WHERE world_id = :world AND session = s.seq AND target_word = w.number -- :target
-              AND tick BETWEEN max(w.first_tick, :low_tick - 601) AND :high_tick -- :target
-              AND ifnull(until, 1 << 62) > :low_tick)) -- :target
+              AND pack_tick BETWEEN max(w.first_tick - 7, :low_tick - 601) AND :high_tick -- :target
+              AND pack_until > :low_tick)) -- :target
   AND outcome = :outcome
   AND reason = :reason
 ORDER BY 1, 2, 3; -- :ascending
@@ -180,17 +187,22 @@ WHERE world_id = :world
 ORDER BY 1, 2; -- :ascending
 ORDER BY 1 DESC, 2 DESC; -- :descending
 
+-- The first line for an actor passes over the packs that lack it.
 -- name: list_events
-SELECT tick AS key_tick, seq AS key_seq, 0 AS key_part, * FROM events
+SELECT tick AS key_tick, seq AS key_seq, 0 AS key_part, * FROM listed_events
 WHERE world_id = :world
-  AND (tick, seq) BETWEEN (:low_tick, :low_seq) AND (:high_tick, :high_seq)
-  AND type = :type
+  AND (tick, pack_seq) BETWEEN (:low_tick, :low_seq - 31) AND (:high_tick, :high_seq)
+  AND type_word = (SELECT number FROM word_rows WHERE world_id = :world AND word = :type)
   AND session_id = :session_id
   AND session = :session
-  AND unit = :unit
+  AND instr(ifnull(pack_units, char(2)), char(2 - least_unit + -- :unit
+      (SELECT number FROM word_rows WHERE world_id = :world AND word = :unit)))
+  AND unit_word = (SELECT number FROM word_rows WHERE world_id = :world AND word = :unit)
   AND command = :command
   AND variant = :variant
-  AND target = :target
+  AND instr(ifnull(pack_targets, char(2)), char(2 - least_target + -- :target
+      (SELECT number FROM word_rows WHERE world_id = :world AND word = :target)))
+  AND target_word = (SELECT number FROM word_rows WHERE world_id = :world AND word = :target)
   AND execution = :execution
   AND assignment = :assignment
   AND batch = :batch
@@ -203,8 +215,8 @@ WHERE world_id = :world
   AND claim = :claim
   AND object = :object
   AND intent = :intent
-ORDER BY 1, 2; -- :ascending
-ORDER BY 1 DESC, 2 DESC; -- :descending
+ORDER BY tick, pack_seq, place; -- :ascending
+ORDER BY tick DESC, pack_seq DESC, place DESC; -- :descending
 
 -- name: list_refusals
 SELECT tick AS key_tick, seq AS key_seq, 0 AS key_part, * FROM refusals
@@ -232,14 +244,16 @@ ORDER BY 1 DESC, 2 DESC; -- :descending
 
 -- name: earliest_assignment
 SELECT ifnull(min(start_tick), ?2 + 1) FROM spelled_holdings
-WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2
+WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND pack_until > ?2
+    AND ifnull(until, 1 << 62) > ?2
     AND unit = ifnull(?4, unit);
 
 -- name: earliest_execution
 SELECT ifnull(min((SELECT max(tick) FROM execution_rows
                    WHERE world_id = ?1 AND unit = o.unit AND tick <= ?2)), ?2 + 1)
 FROM spelled_orders o
-WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2
+WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND pack_until > ?2
+    AND ifnull(until, 1 << 62) > ?2
     AND execution IS NOT NULL AND unit = ifnull(?4, unit);
 
 -- name: earliest_claim

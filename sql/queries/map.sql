@@ -37,9 +37,9 @@ SELECT tick AS "from", until, actor, command, target,
         FROM json_each(queue))) AS queue,
        last_command, last_result, last_reason
 FROM spelled_orders
-WHERE world_id = ?1 AND tick > ?3 AND tick <= ?4
+WHERE world_id = ?1 AND tick > ?3 AND tick <= ?4 AND pack_until > ?2
     AND ifnull(until, 1 << 62) > ?2 + max(tick - ?2 + ?5 - 1, 0) / ?5 * ?5
-ORDER BY tick, seq;
+ORDER BY tick, pack_seq, place;
 
 -- name: frame_assignments
 SELECT h.tick AS "from", h.until, h.actor, s.id AS session_id, s.name AS session, a.batch, a.target,
@@ -55,9 +55,9 @@ SELECT h.tick AS "from", h.until, h.actor, s.id AS session_id, s.name AS session
 FROM spelled_holdings h
 CROSS JOIN assignment_rows a ON a.world_id = ?1 AND a.tick = h.start_tick AND a.seq = h.assignment
 CROSS JOIN session_rows s ON s.world_id = ?1 AND s.seq = h.session
-WHERE h.world_id = ?1 AND h.tick > ?3 AND h.tick <= ?4
+WHERE h.world_id = ?1 AND h.tick > ?3 AND h.tick <= ?4 AND h.pack_until > ?2
     AND ifnull(h.until, 1 << 62) > ?2 + max(h.tick - ?2 + ?5 - 1, 0) / ?5 * ?5
-ORDER BY h.tick, h.seq;
+ORDER BY h.tick, h.pack_seq, h.place;
 
 -- name: frame_claims
 SELECT a.tick AS "from", a.until, a.actor, c.cover, c.object, c.slot,
@@ -85,10 +85,10 @@ ORDER BY tick, seq;
 
 -- name: frame_tokens
 SELECT tick AS "from", until, actor, squad
-FROM member_spans
-WHERE world_id = ?1 AND tick > ?3 AND tick <= ?4 AND token
+FROM unpacked_members
+WHERE world_id = ?1 AND tick > ?3 AND tick <= ?4 AND pack_until > ?2 AND token
     AND ifnull(until, 1 << 62) > ?2 + max(tick - ?2 + ?5 - 1, 0) / ?5 * ?5
-ORDER BY tick, seq;
+ORDER BY tick, pack_seq, place;
 
 -- name: frame_objects
 SELECT tick AS "from", until, id, type, json_array(x / 1e3, y / 1e3, z / 1e3) AS position,
@@ -137,10 +137,10 @@ LEFT JOIN cover_rows r ON r.world_id = ?1 AND r.number = n.number AND r.tick = (
 WHERE n.number IS NOT NULL;
 
 -- name: map_bookmarks
-SELECT tick, rest ->> 'text' AS text FROM event_rows
+SELECT tick, rest ->> 'text' AS text FROM unpacked_events
 WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3
     AND type_word = (SELECT number FROM word_rows WHERE world_id = ?1 AND word = 'bookmark')
-ORDER BY tick, seq LIMIT ?4;
+ORDER BY tick, pack_seq, place LIMIT ?4;
 
 -- name: map_last_assignment
 SELECT tick FROM assignment_rows WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3

@@ -9,8 +9,9 @@ PRAGMA query_only = ON;
 -- name: shown_views
 WITH shown (name, chunked) AS (
     SELECT name, NULL FROM sqlite_schema
-    WHERE type = 'view' AND name NOT GLOB 'spelled_*'
-        AND name NOT IN ('spanned_evaluations', 'evaluation_pools', 'totalled_episodes')
+    WHERE type = 'view' AND name NOT GLOB 'spelled_*' AND name NOT GLOB 'unpacked_*'
+        AND name NOT IN ('spanned_evaluations', 'evaluation_pools', 'totalled_episodes',
+                         'listed_events')
     UNION ALL VALUES ('candidates', 1), ('positions', 1), ('deaths', 1))
 SELECT name, chunked FROM shown ORDER BY name;
 

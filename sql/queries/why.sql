@@ -60,7 +60,8 @@ SELECT number, (
        pairs, candidates, funnel ->> '$.targets[1]' AS targets,
        funnel ->> 'allocator' NOT IN ('greedy', 'spread', 'optimal') AS capped
 FROM spelled_batches
-WHERE world_id = ?1 AND session = ?2 AND tick BETWEEN ?4 AND ?3 AND ifnull(until, 1 << 62) > ?3;
+WHERE world_id = ?1 AND session = ?2 AND pack_tick BETWEEN ?4 AND ?3 AND pack_until > ?3
+  AND ifnull(until, 1 << 62) > ?3 AND tick <= ?3;
 
 -- ?1 is the session's id.
 -- name: why_unit_dropped
@@ -75,7 +76,8 @@ SELECT DISTINCT h.unit, s.name AS session, s.id AS session_id, h.target, h.team,
 FROM spelled_holdings h
 CROSS JOIN session_rows s ON s.world_id = ?1 AND s.seq = h.session
 CROSS JOIN assignment_rows a ON a.world_id = ?1 AND a.tick = h.start_tick AND a.seq = h.assignment
-WHERE h.world_id = ?1 AND h.tick > ?3 AND h.tick <= ?2 AND ifnull(h.until, 1 << 62) >= ?2
+WHERE h.world_id = ?1 AND h.tick > ?3 AND h.tick <= ?2 AND h.pack_until >= ?2
+    AND ifnull(h.until, 1 << 62) >= ?2
     AND h.session != ?4 AND (h.session < ?4 OR a.tick < ?2)
     AND (ifnull(a.end_tick, 1 << 62) > ?2
          OR (a.end_tick = ?2 AND h.session > ?4 AND (
@@ -89,7 +91,8 @@ ORDER BY h.assignment;
 SELECT h.unit, s.name AS session, s.id AS session_id, h.target, h.team,
        json_array(h.cell_x, h.cell_y, h.cell_z) AS cell, h.cover, h.generation, h.object, h.slot
 FROM spelled_holdings h CROSS JOIN session_rows s ON s.world_id = ?1 AND s.seq = h.session
-WHERE h.world_id = ?1 AND h.tick > ?3 AND h.tick <= ?2 AND ifnull(h.until, 1 << 62) > ?2
+WHERE h.world_id = ?1 AND h.tick > ?3 AND h.tick <= ?2 AND h.pack_until > ?2
+    AND ifnull(h.until, 1 << 62) > ?2
 ORDER BY h.assignment;
 
 -- The definitions that on tick ?3 aren't as they were on ?2.

@@ -6,6 +6,7 @@
 #include "history/common/tactics.h"
 #include "replay/difference.h"
 #include "store/facts/dictionary_reader.h"
+#include "store/facts/pack.h"
 
 #include <assert.h>
 #include <stdio.h>
@@ -40,23 +41,17 @@ static void reopen_late_endings(const table_comparer *comparer, fact_bundle *bun
     }
 }
 
-static status load(table_comparer *comparer, int64_t low_tick, int64_t low_seq, int64_t high_tick,
-                   int64_t high_seq, error *cause) {
-    const fact_table *table = &fact_tables[comparer->table];
-    rows found = fact_rows(comparer->comparison->db, table, fact_queries_of(table).get,
-                           CELLS(int_cell(comparer->comparison->world), int_cell(low_tick),
-                                 int_cell(low_seq), int_cell(high_tick), int_cell(high_seq)));
-    uint32_t count = table->columns.count;
+/* Takes in all that a reader gives, and ends it. */
+static status load(table_comparer *comparer, fact_reader *reader, error *cause) {
+    cell whole[KEY_COLUMNS + ROW_CELLS_MAX], *values = whole + KEY_COLUMNS;
     status status = STATUS_OK;
-    while (!status && rows_next(&found)) {
-        cell whole[KEY_COLUMNS + ROW_CELLS_MAX], *values = whole + KEY_COLUMNS;
-        rows_cells(&found, whole);
-        int64_t tick = rows_integer(&found, "tick");
+    while (!status && fact_reader_next(reader, whole)) {
+        int64_t tick = whole[1].integer;
         status = dictionary_read_row(comparer->words, comparer->table, tick, values, cause);
-        fact_bundle_add(comparer->recorded, comparer->table, tick, rows_integer(&found, "seq"),
-                        (cells){values, count});
+        fact_bundle_add(comparer->recorded, comparer->table, tick, whole[2].integer,
+                        (cells){values, reader->table->columns.count});
     }
-    return rows_end_after(&found, status, cause);
+    return rows_end_after(&reader->found, status, cause);
 }
 
 static const char *column_name(const table_comparer *comparer, uint32_t cell) {
@@ -217,12 +212,18 @@ static void compare_one(const table_comparer *comparer, const row *known, const 
 }
 
 static status compare_table(table_comparer *comparer, int64_t first, error *error) {
-    EACH (earlier, comparer->replayed->rows[comparer->table]) /* which began before the epoch */
-        if ((*earlier)->tick < first)
-            TRY(load(comparer, (*earlier)->tick, (*earlier)->seq, (*earlier)->tick, (*earlier)->seq,
-                     error));
-    bool final = comparer->ends_epoch && comparer->last == comparer->comparison->final_tick;
-    TRY(load(comparer, first, INT64_MIN, final ? INT64_MAX : comparer->last, INT64_MAX, error));
+    const comparison *of = comparer->comparison;
+    const fact_table *table = &fact_tables[comparer->table];
+    fact_reader reader;
+    EACH (earlier, comparer->replayed->rows[comparer->table]) { /* which began before the epoch */
+        if ((*earlier)->tick >= first)
+            continue;
+        fact_reader_open_at(&reader, of->db, table, of->world, (*earlier)->tick, (*earlier)->seq);
+        TRY(load(comparer, &reader, error));
+    }
+    bool final = comparer->ends_epoch && comparer->last == of->final_tick;
+    fact_reader_open(&reader, of->db, table, of->world, first, final ? INT64_MAX : comparer->last);
+    TRY(load(comparer, &reader, error));
     fact_bundle_sort(comparer->recorded, comparer->table);
     if (!final && !(comparer->ends_epoch && fact_tables[comparer->table].key)) {
         reopen_late_endings(comparer, comparer->recorded);

@@ -6,7 +6,7 @@
  * recorded fact changes only by ending later, and later endings are left out. */
 #include "store/clips/clip_copy.h"
 
-#include "store/facts/row.h"
+#include "store/facts/pack.h"
 #include "store/worlds/catalogue.h"
 #include "store/worlds/journal.h"
 
@@ -45,19 +45,22 @@ static bool trim(const clip_copier *copier, const fact_table *table, cell *value
     return end >= copier->range.from + span;
 }
 
-/* `table` is NULL unless they are facts. */
+/* `table` is NULL unless it is a fact. */
+static status copy_row(clip_copier *copier, const fact_table *table, const char *put, cell *values,
+                       uint32_t count, error *error) {
+    values[0] = int_cell(copier->sink->world);
+    if (table && !trim(copier, table, values, count))
+        return STATUS_OK;
+    TRY(fact_run(copier->sink->db, table, put, (cells){values, count}, error));
+    return count_work(copier, row_size((cells){values, count}), error);
+}
+
 static status copy_rows(clip_copier *copier, rows found, const char *put, const fact_table *table,
                         error *cause) {
     status status = STATUS_OK;
     while (!status && rows_next(&found)) {
         cell values[KEY_COLUMNS + ROW_CELLS_MAX];
-        cells whole = rows_cells(&found, values);
-        values[0] = int_cell(copier->sink->world);
-        if (table && !trim(copier, table, values, whole.count))
-            continue;
-        status = fact_run(copier->sink->db, table, put, whole, cause);
-        if (!status)
-            status = count_work(copier, row_size(whole), cause);
+        status = copy_row(copier, table, put, values, rows_cells(&found, values).count, cause);
     }
     return rows_end_after(&found, status, cause);
 }
@@ -119,17 +122,20 @@ static status copy_lasting(clip_copier *copier, error *error) {
     return copy_plain(copier, "clip_prior_evaluations", "put_prior_evaluation", 0, last, error);
 }
 
-static status copy_table(clip_copier *copier, const fact_table *table, error *error) {
-    fact_queries queries = fact_queries_of(table);
+static status copy_table(clip_copier *copier, const fact_table *table, error *cause) {
     int64_t first = table->key || table->shared ? copier->checkpoint + 1 : copier->range.from;
-    for (int64_t low = first; low <= copier->range.to; low += WINDOW_TICKS) {
-        cells keys =
-            CELLS(int_cell(copier->range.world), int_cell(low), int_cell(INT64_MIN),
-                  int_cell(MIN(low + WINDOW_TICKS - 1, copier->range.to)), int_cell(INT64_MAX));
-        TRY(copy_rows(copier, fact_rows(copier->source, table, queries.get, keys), queries.put,
-                      table, error));
+    status status = STATUS_OK;
+    for (int64_t low = first; !status && low <= copier->range.to; low += WINDOW_TICKS) {
+        cell values[KEY_COLUMNS + ROW_CELLS_MAX];
+        fact_reader reader;
+        fact_reader_open(&reader, copier->source, table, copier->range.world, low,
+                         MIN(low + WINDOW_TICKS - 1, copier->range.to));
+        while (!status && fact_reader_next(&reader, values))
+            status = copy_row(copier, table, fact_queries_of(table).put, values,
+                              KEY_COLUMNS + table->columns.count, cause);
+        status = rows_end_after(&reader.found, status, cause);
     }
-    return STATUS_OK;
+    return status;
 }
 
 static status copy_blobs(clip_copier *copier, error *error) {

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/json_tokens.h"
+#include "store/codecs/code_points.h"
 #include "store/codecs/list_text.h"
 
 static status read_word(dictionary_reader *reader, spelled_word *word, error *error) {
@@ -56,6 +57,7 @@ static bool take_text(bytes *text, const char *wanted) {
 typedef struct {
     bytes rest;
     bytes before, id; /* the last id, and what came before it; at the end, all that was left */
+    bool whole_list;  /* `id` is a string that stands for a list of them */
     int depth;
 } member_ids;
 
@@ -88,7 +90,8 @@ static bool member_ids_next(member_ids *walk) {
             continue;
         }
         at = pass_token(at, end);
-        if (walk->depth == MEMBER_DEPTH ||
+        walk->whole_list = walk->depth == MEMBER_DEPTH - 1 && at < end && *at == ']';
+        if (walk->whole_list || walk->depth == MEMBER_DEPTH ||
             (walk->depth == MEMBER_DEPTH + 1 && token > start && token[-1] == '[')) {
             walk->before = (bytes){start, (size_t)(token - start)};
             walk->id = (bytes){token, (size_t)(at - token)};
@@ -98,6 +101,29 @@ static bool member_ids_next(member_ids *walk) {
     }
     walk->before = walk->rest;
     return false;
+}
+
+/* `*sound` is cleared if there is no such id. */
+static status put_member(dictionary_reader *reader, int64_t tick, uint64_t number, bool *sound,
+                         error *error) {
+    cell id = int_cell((int64_t)number);
+    TRY(spell(reader, tick, &id, error));
+    *sound &= id.kind == CELL_TEXT;
+    put_marked_id(&reader->text, cell_bytes(id));
+    return STATUS_OK;
+}
+
+static status put_member_list(dictionary_reader *reader, int64_t tick, uint64_t base, bytes quoted,
+                              bool *sound, error *error) {
+    *sound = take_text(&quoted, "\"");
+    for (uint8_t mark = '['; *sound && quoted.size > 1; mark = ',') {
+        uint32_t code = take_text(&quoted, "\\\\") ? '\\' : take_code_point(&quoted);
+        *sound = code >= MEMBER_ZERO_CODE;
+        array_push(reader->text, mark);
+        TRY(put_member(reader, tick, base - (code - MEMBER_ZERO_CODE), sound, error));
+    }
+    array_push(reader->text, ']');
+    return STATUS_OK;
 }
 
 status dictionary_read_members(dictionary_reader *reader, int64_t tick, cell *members,
@@ -111,11 +137,12 @@ status dictionary_read_members(dictionary_reader *reader, int64_t tick, cell *me
     reader->text.count = 0;
     while (member_ids_next(&walk)) {
         put_raw(&reader->text, walk.before.data, walk.before.size);
-        cell id = int_cell((int64_t)(base - take_digits(&walk.id)));
-        TRY(spell(reader, tick, &id, error));
-        if (id.kind != CELL_TEXT || walk.id.size)
+        bool sound = true;
+        TRY(walk.whole_list
+                ? put_member_list(reader, tick, base, walk.id, &sound, error)
+                : put_member(reader, tick, base - take_digits(&walk.id), &sound, error));
+        if (!sound || (!walk.whole_list && walk.id.size))
             return STATUS_OK;
-        put_marked_id(&reader->text, cell_bytes(id));
     }
     put_raw(&reader->text, walk.before.data, walk.before.size);
     *members = buffer_cell(&reader->text);

@@ -3,6 +3,7 @@
 #include "store/facts/dictionary_writer.h"
 
 #include "base/json_tokens.h"
+#include "store/codecs/code_points.h"
 
 enum {
     /* Only an id's last tick need be exact. Others' run ahead, so that they are seldom written. */
@@ -16,6 +17,7 @@ typedef struct {
 
 struct dictionary_writer {
     int64_t world;
+    arena *home; /* the bundle's */
     names texts;
     ARRAY(word_use) uses; /* by the number of their text */
     uint32_t written;
@@ -43,7 +45,7 @@ static bytes unquote(dictionary_writer *writer, bytes quoted) {
 
 /* The cell becomes a blob: for each id, the text before it and its place in `uses`; then the rest.
  */
-static cell note_members(dictionary_writer *writer, arena *home, buffer *parts, cell members,
+static cell note_members(dictionary_writer *writer, buffer *parts, cell members,
                          word_use use) {
     const uint8_t *at = (const uint8_t *)members.text, *end = at + members.size;
     parts->count = 0;
@@ -54,10 +56,10 @@ static cell note_members(dictionary_writer *writer, arena *home, buffer *parts, 
         at = close + 1;
     }
     put_bytes(parts, (bytes){at, (size_t)(end - at)});
-    return blob_cell((bytes){arena_copy(home, parts->items, parts->count, 1), parts->count});
+    return blob_cell((bytes){arena_copy(writer->home, parts->items, parts->count, 1), parts->count});
 }
 
-static void note_row(dictionary_writer *writer, arena *home, buffer *parts, const fact_table *table,
+static void note_row(dictionary_writer *writer, buffer *parts, const fact_table *table,
                      row *row) {
     cell until = table->closing ? row->cells[row->count - table->closing] : NULL_CELL;
     word_use use = {0, row->tick, until.kind == CELL_INTEGER ? until.integer : row->tick};
@@ -65,7 +67,7 @@ static void note_row(dictionary_writer *writer, arena *home, buffer *parts, cons
         column_storage stored = table->columns.items[i].stored;
         use.is_id = stored != STORED_AS_WORD;
         if (stored == STORED_AS_MEMBERS)
-            row->cells[i] = note_members(writer, home, parts, row->cells[i], use);
+            row->cells[i] = note_members(writer, parts, row->cells[i], use);
         else if (stored != STORED_PLAIN && row->cells[i].kind == CELL_TEXT)
             row->cells[i] = int_cell(note(writer, cell_bytes(row->cells[i]), use));
     }
@@ -75,9 +77,10 @@ dictionary_writer *dictionary_writer_create(fact_bundle *bundle) {
     dictionary_writer *writer = NEW(dictionary_writer);
     buffer parts = {0};
     writer->world = bundle->world;
+    writer->home = &bundle->arena;
     for (table_id table = 0; table < TABLES; table++)
         EACH (each, bundle->rows[table])
-            note_row(writer, &bundle->arena, &parts, &fact_tables[table], *each);
+            note_row(writer, &parts, &fact_tables[table], *each);
     array_free(parts);
     return writer;
 }
@@ -136,6 +139,35 @@ static int64_t highest_number(const dictionary_writer *writer, cell noted) {
     return highest;
 }
 
+static uint64_t take_offset(const dictionary_writer *writer, int64_t base, decoder *in) {
+    return (uint64_t)base - (uint64_t)writer->uses.items[get_unsigned(in)].number;
+}
+
+/* If a list of nothing but ids goes on from here, this takes them, and puts them as a string in
+ * place of its bracket. */
+static bool put_id_string(dictionary_writer *writer, int64_t base, decoder *in) {
+    buffer *out = &writer->text;
+    uint32_t bracket = out->count - 1;
+    for (decoder ahead = *in; out->items[bracket] == '[';) {
+        uint64_t offset = take_offset(writer, base, &ahead);
+        if (offset >= SURROGATE_FIRST - MEMBER_ZERO_CODE)
+            break;
+        put_raw(out, "\\", offset + MEMBER_ZERO_CODE == '\\');
+        put_code_point(out, (uint32_t)offset + MEMBER_ZERO_CODE);
+        decoder last = ahead;
+        bytes after = get_bytes(&ahead);
+        if (*after.data == ']') {
+            out->items[bracket] = '"';
+            *in = last;
+            return true;
+        }
+        if (after.size > 1)
+            break;
+    }
+    out->count = bracket + 1;
+    return false;
+}
+
 static cell number_members(dictionary_writer *writer, cell noted) {
     buffer *out = &writer->text;
     int64_t base = highest_number(writer, noted);
@@ -143,14 +175,17 @@ static cell number_members(dictionary_writer *writer, cell noted) {
     put_raw(out, "{\"", 2);
     token_integer(out, base);
     put_raw(out, "\":", 2);
+    bool in_string = false;
     for (decoder in = {cell_bytes(noted)}; in.rest.size;) {
         bytes before = get_bytes(&in);
         put_raw(out, before.data, before.size);
-        if (in.rest.size)
-            token_integer(out, base - writer->uses.items[get_unsigned(&in)].number);
+        if (in_string)
+            out->items[out->count - before.size] = '"';
+        if (in.rest.size && !(in_string = put_id_string(writer, base, &in)))
+            token_integer(out, (int64_t)take_offset(writer, base, &in));
     }
     array_push(*out, '}');
-    return buffer_cell(out);
+    return (cell){CELL_TEXT, out->count, .text = arena_copy(writer->home, out->items, out->count, 1)};
 }
 
 void dictionary_apply(dictionary_writer *writer, table_id table, cell *values) {

@@ -15,5 +15,5 @@ void dictionary_writer_destroy(dictionary_writer *writer);
 bool dictionary_is_written(const dictionary_writer *writer);
 status dictionary_write_next(dictionary_writer *writer, database *db, error *error);
 
-/* Turns a copy of a row's cells into what is stored. Its text is valid until the next call. */
+/* Turns a row's cells into what is stored, once. */
 void dictionary_apply(dictionary_writer *writer, table_id table, cell *values);

@@ -26,7 +26,7 @@ static bool is_named(bytes blank, const char *name) {
 static void fill_blank(const void *subject, bytes blank, buffer *out) {
     const fact_table *table = subject;
     if (is_named(blank, "values")) {
-        for (uint32_t i = 0; i < KEY_COLUMNS + table->columns.count; i++)
+        for (uint32_t i = 0; i < KEY_COLUMNS + table->columns.count + (table->pack_ticks > 0); i++)
             put_raw(out, i ? ",?" : "?", i ? 2 : 1);
         return;
     }

@@ -13,6 +13,11 @@
 #define AMOUNT(name) {name, .shape = &amount_shape}
 #define JSON(name) {name, .shape = &any_shape}
 #define POINT(prefix) LENGTH(prefix "x"), LENGTH(prefix "y"), LENGTH(prefix "z")
+#define PACKED(name, ...) {name, __VA_ARGS__, .packed = PACKED_NUMBER}
+#define P_NUMBER(name) PACKED(name, STORED_PLAIN)
+#define P_WORD(name) PACKED(name, STORED_AS_WORD)
+#define P_ID(name) PACKED(name, STORED_AS_ID)
+#define P_FLAG(name) PACKED(name, .shape = &flag_shape)
 
 /* Objects, of whose fields a replay names the one that differs. */
 static const field rest_fields[] = {
@@ -46,9 +51,10 @@ const fact_table fact_tables[TABLES] = {
                 FLAG("commandable"), FLAG("authority"), {"controller"}, {"pawn"}, POINT(""),
                 {"until"})},
     [TABLE_MEMBERS] = {
-        "member_spans", "members", SPAN(2),
-        COLUMNS({"squad"}, {"actor"}, ID("unit"), FLAG("token"), FLAG("moving"), ID("target"),
-                AMOUNT("confidence"), FLAG("exposed"), {"until"})},
+        "member_spans", "members", SPAN(2), .pack_ticks = 1,
+        COLUMNS(P_NUMBER("squad"), P_NUMBER("actor"), P_ID("unit"), P_FLAG("token"),
+                P_FLAG("moving"), P_ID("target"), PACKED("confidence", .shape = &amount_shape),
+                P_FLAG("exposed"), {"until"})},
     [TABLE_SQUADS] = {
         "squad_spans", "squads", SPAN(1),
         COLUMNS({"number"}, {"name"}, {"intent"}, {"intent_tick"}, {"size"}, {"peak"}, {"target"},
@@ -79,18 +85,21 @@ const fact_table fact_tables[TABLES] = {
                 {"members", STORED_AS_MEMBERS, &any_shape}, JSON("dropped"), JSON("spots"),
                 {"until"})},
     [TABLE_BATCHES] = {
-        "batch_spans", "batches", SESSION_SPAN(2),
-        COLUMNS({"session"}, {"number"}, WORD("batch"), {"funnel", STORED_AS_WORD, &funnel_shape},
-                {"marks"}, {"pairs"}, {"candidates"}, {"selected"}, WORD("result"), {"until"})},
+        "batch_spans", "batches", SESSION_SPAN(2), .pack_ticks = 8,
+        COLUMNS({"session"}, P_NUMBER("number"), P_WORD("batch"),
+                PACKED("funnel", STORED_AS_WORD, &funnel_shape), {"marks", .packed = PACKED_TEXT},
+                P_NUMBER("pairs"), P_NUMBER("candidates"), P_NUMBER("selected"), P_WORD("result"),
+                {"until"})},
     [TABLE_EVALUATIONS] = {
         "evaluation_rows", "evaluations", LIFE_MOMENT,
         COLUMNS({"session"}, {"age"}, {"deferred"}, ID("context"), {"replan_count"}, {"units"},
                 {"targets"}, {"pairs"}, {"candidates"}, {"selected"}, {"pool_age"}, {"batch_age"},
                 {"commit_age"})},
     [TABLE_COMMITS] = {
-        "commit_spans", "commits", SESSION_SPAN(2),
-        COLUMNS({"session"}, {"rank"}, WORD("batch"), ID("unit"), WORD("command"), {"variant"},
-                ID("target"), POINT(""), WORD("outcome"), WORD("reason"), {"until"})},
+        "commit_spans", "commits", SESSION_SPAN(2), .pack_ticks = 8,
+        COLUMNS({"session"}, P_NUMBER("rank"), P_WORD("batch"), P_ID("unit"), P_WORD("command"),
+                P_NUMBER("variant"), P_ID("target"), POINT(""), P_WORD("outcome"), P_WORD("reason"),
+                {"until"})},
     [TABLE_ASSIGNMENTS] = {
         "assignment_rows", "assignments", LIFE_OWN, .closing = 2,
         COLUMNS({"session"}, {"batch"}, {"unit"}, {"command"}, {"variant"}, {"target"}, POINT(""),
@@ -110,23 +119,27 @@ const fact_table fact_tables[TABLES] = {
                 {"end_tick"}, {"result"}, {"reason"})},
     /* A prune keeps those that were held as its first tick began, which explain evaluations. */
     [TABLE_HOLDINGS] = {
-        "holding_spans", "reservations", SPAN(1), .own = {.prune = "prune_ended_facts"},
-        COLUMNS({"actor"}, ID("unit"), {"session"}, {"start_tick"}, {"assignment"}, ID("target"),
-                WORD("team"), {"cell_x"}, {"cell_y"}, {"cell_z"}, {"cover"}, {"generation"},
-                {"object"}, {"slot"}, {"capacity"}, {"until"})},
+        "holding_spans", "reservations", SPAN(1), .pack_ticks = 1,
+        .own = {.prune = "prune_ended_facts"},
+        COLUMNS(P_NUMBER("actor"), P_ID("unit"), P_NUMBER("session"), P_NUMBER("start_tick"),
+                P_NUMBER("assignment"), P_ID("target"), P_WORD("team"), {"cell_x"}, {"cell_y"},
+                {"cell_z"}, {"cover"}, {"generation"}, {"object"}, {"slot"}, P_NUMBER("capacity"),
+                {"until"})},
     [TABLE_ORDERS] = {
-        "order_spans", "commands", SPAN(1),
-        COLUMNS({"actor"}, ID("unit"), WORD("command"), {"variant"}, ID("target"), POINT(""),
-                {"execution"}, JSON("queue"), {"last_execution"}, WORD("last_command"),
-                WORD("last_result"), WORD("last_reason"), {"until"})},
+        "order_spans", "commands", SPAN(1), .pack_ticks = 1,
+        COLUMNS(P_NUMBER("actor"), P_ID("unit"), P_WORD("command"), P_NUMBER("variant"),
+                P_ID("target"), POINT(""), P_NUMBER("execution"), JSON("queue"),
+                P_NUMBER("last_execution"), P_WORD("last_command"), P_WORD("last_result"),
+                P_WORD("last_reason"), {"until"})},
     [TABLE_AGENTS] = {
         "agent_spans", "agents", SPAN(1),
         COLUMNS({"actor"}, {"unit"}, {"claim_tick"}, {"claim"}, {"use"}, {"object"}, {"slot"},
                 {"reason"}, {"started_us"}, {"until"})},
     [TABLE_EVENTS] = {
-        "event_rows", "events", LIFE_MOMENT,
-        COLUMNS(WORD("type"), {"session"}, ID("unit"), WORD("command"), {"variant"}, ID("target"),
-                {"execution"}, {"assignment"}, WORD("batch"), WORD("result"), WORD("reason"),
+        "event_rows", "events", LIFE_MOMENT, .pack_ticks = 1,
+        COLUMNS(P_WORD("type"), P_NUMBER("session"), P_ID("unit"), P_WORD("command"),
+                P_NUMBER("variant"), P_ID("target"), P_NUMBER("execution"), P_NUMBER("assignment"),
+                P_WORD("batch"), P_WORD("result"), P_WORD("reason"),
                 {"rest", .shape = &rest_shape})},
     [TABLE_OUTCOMES] = {
         "outcome_rows", "outcomes", LIFE_STANDING,

@@ -42,6 +42,7 @@ typedef enum {
 enum {
     KEY_COLUMNS = 3,
     ROW_CELLS_MAX = 32, /* after those */
+    MEMBER_ZERO_CODE = '#', /* in a string of a pool's members */
 };
 
 /* Any but a plain column has `_word` or `_worded` after its name in SQL. */
@@ -52,10 +53,18 @@ typedef enum {
     STORED_AS_MEMBERS, /* a pool's members, with a number for each id */
 } column_storage;
 
+/* How the facts of one pack may differ in a column. */
+typedef enum {
+    PACKED_ALIKE,
+    PACKED_NUMBER,
+    PACKED_TEXT, /* in ASCII; one column of a table at most */
+} column_packing;
+
 typedef struct {
     const char *name;
     column_storage stored;
     const shape *shape; /* NULL unless it is a flag, a scaled number or JSON */
+    column_packing packed;
 } fact_column;
 
 /* How long a row matters, which decides what a clip takes and what a prune leaves. */
@@ -81,6 +90,7 @@ typedef struct {
     uint32_t closing; /* how many cells at the end are set when it ends; the first is a tick */
     uint32_t key;     /* of a span: how many cells at the start say what it is a span of */
     bool shared;      /* rows of later ticks, up to the next checkpoint, may refer to it */
+    uint32_t pack_ticks; /* within how many the facts of a pack begin; or 0 if it has no packs */
     fact_queries own; /* in place of those of its life */
     LIST(const fact_column) columns; /* after the key */
 } fact_table;

@@ -11,7 +11,7 @@ size_t row_size(cells values) {
 
 row *row_fill(void *memory, int64_t tick, int64_t seq, cells values) {
     row *made = memory;
-    *made = (row){tick, seq, values.count, 0};
+    *made = (row){tick, seq, (uint16_t)values.count};
     char *text = (char *)(made->cells + values.count);
     for (uint32_t i = 0; i < values.count; i++) {
         made->cells[i] = values.items[i];
@@ -40,11 +40,12 @@ void fact_bundle_destroy(fact_bundle *bundle) {
     free(bundle);
 }
 
-void fact_bundle_add(fact_bundle *bundle, table_id table, int64_t tick, int64_t seq, cells values) {
+row *fact_bundle_add(fact_bundle *bundle, table_id table, int64_t tick, int64_t seq, cells values) {
     assert(values.count == fact_tables[table].columns.count);
     row *added = row_fill(arena_take(&bundle->arena, 1, row_size(values)), tick, seq, values);
     added->position = bundle->rows[table].count;
     array_push(bundle->rows[table], added);
+    return added;
 }
 
 static int compare_rows(const void *left, const void *right) {

@@ -6,7 +6,8 @@
 /* The cells are its table's columns after world_id, tick and seq. Their text follows them. */
 typedef struct {
     int64_t tick, seq;
-    uint32_t count;
+    uint16_t count;
+    bool joins;        /* it may share a pack with the row before, which every bundle has with it */
     uint32_t position; /* in its bundle */
     cell cells[];
 } row;
@@ -43,7 +44,7 @@ typedef struct {
 
 fact_bundle *fact_bundle_create(int64_t world);
 void fact_bundle_destroy(fact_bundle *bundle);
-void fact_bundle_add(fact_bundle *bundle, table_id table, int64_t tick, int64_t seq, cells values);
+row *fact_bundle_add(fact_bundle *bundle, table_id table, int64_t tick, int64_t seq, cells values);
 /* Sorts one table's rows by key. */
 void fact_bundle_sort(fact_bundle *bundle, table_id table);
 /* Puts settled rows in their tables' own order, so that a slice of them touches few pages. */

@@ -7,6 +7,7 @@
 #include "engine/tick/define.h"
 #include "store/codecs/blob.h"
 #include "store/codecs/list_text.h"
+#include "store/facts/pack.h"
 #include "store/facts/scribe_parts.h"
 
 scribe *scribe_create(void) {
@@ -16,7 +17,9 @@ scribe *scribe_create(void) {
 }
 
 void scribe_add(scribe *scribe, table_id table, cells values) {
-    fact_bundle_add(scribe->out, table, scribe->tick, scribe->next_seq[table]++, values);
+    int64_t seq = scribe->next_seq[table]++;
+    fact_bundle_add(scribe->out, table, scribe->tick, seq, values)->joins =
+        scribe->packs && seq % PACK_ROWS_MAX;
 }
 
 buffer *scribe_text(scribe *scribe, int which) {
@@ -141,6 +144,8 @@ void scribe_tick(scribe *scribe, const world *world, fact_bundle *out) {
     const tick_facts *facts = &world->facts;
     scribe->out = out;
     scribe->tick = facts->tick;
+    /* Format 1 may hold some of this epoch's facts already, and a pack would repeat them. */
+    scribe->packs = world->rules > RULES_1;
     memset(scribe->next_seq, 0, sizeof scribe->next_seq);
     if (scribe->first_tick < 0) {
         scribe->first_tick = facts->tick;

@@ -13,7 +13,7 @@ typedef struct scribe scribe;
 scribe *scribe_create(void);
 void scribe_destroy(scribe *scribe);
 /* About how much memory it takes. */
-size_t scribe_footprint(scribe *scribe);
+size_t scribe_footprint(const scribe *scribe);
 
 /* Adds the rows of the tick that the world has just played. A span is added when it ends. */
 void scribe_tick(scribe *scribe, const world *world, fact_bundle *out);

@@ -3,10 +3,12 @@
 
 #include "store/facts/scribe.h"
 
+typedef struct span_group span_group;
+typedef ARRAY(span_group *) span_groups;
+
 typedef struct {
     row *open; /* NULL if nothing holds */
-    table_id table;
-    bool shown; /* it has been added while open */
+    span_group *group;
 } span;
 
 /* The spans of one actor, session, director, squad, smart object or obstacle. */
@@ -16,6 +18,7 @@ typedef struct {
     ARRAY(span) batches;
     ARRAY(span)
     ranked; /* a session's commits or a squad's members, in order of their second cell */
+    span_groups growing; /* of a session */
 } span_owner;
 
 typedef struct {
@@ -29,14 +32,15 @@ typedef struct {
 
 struct scribe {
     int64_t first_tick, tick;
+    bool packs;
     int64_t next_seq[TABLES];
+    span_groups groups, growing; /* all; and those that may grow, but for sessions' */
     fact_bundle *out;
     span_owners actors, sessions, directors, squads, objects, obstacles;
     names details;              /* of this epoch's query runs, each once */
     ARRAY(row_key) detail_keys; /* by their numbers there */
     ARRAY(span) spare;
     buffer text[4];
-    size_t weighed; /* by scribe_footprint, so far */
 };
 
 span_owner *span_owner_of(span_owners *owners, int64_t number);

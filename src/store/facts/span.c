@@ -1,8 +1,21 @@
 /* A span stores a fact that holds for many ticks as one row. The row stays open in memory while
  * each tick repeats its values; when they change it ends, with that tick in its last cell, `until`.
- * Every span ends with its epoch, so none reaches across a checkpoint. */
+ * Every span ends with its epoch, so none reaches across a checkpoint.
+ *
+ * Spans that may share a pack are a group, which is only ever given whole. Which spans those are
+ * depends on the ticks alone, so playing them again gives the same packs. */
 #include "base/hash.h"
+#include "store/facts/pack.h"
 #include "store/facts/scribe_parts.h"
+
+struct span_group {
+    table_id table;
+    uint32_t place; /* among the scribe's */
+    uint32_t holds; /* its open spans, and one more while it may grow */
+    bool changed;   /* since it was last given */
+    uint32_t count;
+    row *rows[];
+};
 
 span_owner *span_owner_of(span_owners *owners, int64_t number) {
     index_probe probe = index_find(&owners->index, hash_mix((uint64_t)number));
@@ -14,18 +27,66 @@ span_owner *span_owner_of(span_owners *owners, int64_t number) {
     return array_last(owners->all);
 }
 
-static void add_span(scribe *scribe, const span *span) {
-    const row *open = span->open;
-    fact_bundle_add(scribe->out, span->table, open->tick, open->seq,
-                    (cells){open->cells, open->count});
+static void give_group(scribe *scribe, span_group *group) {
+    for (uint32_t i = 0; group->changed && i < group->count; i++) {
+        const row *given = group->rows[i];
+        fact_bundle_add(scribe->out, group->table, given->tick, given->seq,
+                        (cells){given->cells, given->count})
+            ->joins = i > 0;
+    }
+    group->changed = false;
+}
+
+static void free_group(span_group *group) {
+    for (uint32_t i = 0; i < group->count; i++)
+        free(group->rows[i]);
+    free(group);
+}
+
+static void release_group(scribe *scribe, span_group *group) {
+    if (--group->holds)
+        return;
+    give_group(scribe, group);
+    span_group *last = scribe->groups.items[--scribe->groups.count];
+    scribe->groups.items[last->place = group->place] = last;
+    free_group(group);
+}
+
+static span_group *add_group(scribe *scribe, table_id table, uint32_t room, uint32_t holds) {
+    span_group *added = memory_take(1, sizeof(span_group) + room * sizeof(row *));
+    *added = (span_group){table, scribe->groups.count, holds};
+    array_push(scribe->groups, added);
+    return added;
+}
+
+/* The group that a new span joins. */
+static span_group *find_group(scribe *scribe, table_id table, cells values) {
+    const fact_table *kind = &fact_tables[table];
+    if (!kind->pack_ticks || !scribe->packs)
+        return add_group(scribe, table, 1, 0);
+    span_groups *growing =
+        kind->life == LIFE_SESSION_SPAN
+            ? &span_owner_of(&scribe->sessions, values.items[0].integer)->growing
+            : &scribe->growing;
+    EACH (known, *growing) {
+        if ((*known)->table != table)
+            continue;
+        if ((*known)->count < PACK_ROWS_MAX &&
+            scribe->tick - (*known)->rows[0]->tick < kind->pack_ticks)
+            return *known;
+        release_group(scribe, *known);
+        return *known = add_group(scribe, table, PACK_ROWS_MAX, 1);
+    }
+    array_push(*growing, add_group(scribe, table, PACK_ROWS_MAX, 1));
+    return *array_last(*growing);
 }
 
 void span_end(scribe *scribe, span *span) {
     if (!span->open)
         return;
     span->open->cells[span->open->count - 1] = int_cell(scribe->tick);
-    add_span(scribe, span);
-    free(span->open);
+    span->group->changed = true;
+    release_group(scribe, span->group);
     span->open = NULL;
 }
 
@@ -42,7 +103,11 @@ void span_hold(scribe *scribe, span *held, table_id table, cells values) {
     span_end(scribe, held);
     row *open =
         row_fill(memory_take(1, row_size(values)), scribe->tick, scribe->next_seq[table]++, values);
-    *held = (span){open, table, false};
+    span_group *group = find_group(scribe, table, values);
+    group->rows[group->count++] = open;
+    group->holds++;
+    group->changed = true;
+    *held = (span){open, group};
 }
 
 span_merge span_merge_begin(scribe *scribe, span_owner *owner) {
@@ -75,58 +140,38 @@ void span_merge_end(span_merge *merge) {
         array_push(owner->ranked, *held);
 }
 
-static void visit_spans(scribe *scribe, void visit(struct scribe *, span *)) {
-    span_owners *kinds[] = {&scribe->actors, &scribe->sessions, &scribe->directors,
-                            &scribe->squads, &scribe->objects,  &scribe->obstacles};
-    for (size_t kind = 0; kind < COUNT_OF(kinds); kind++) {
-        EACH (owner, kinds[kind]->all) {
-            for (size_t i = 0; i < COUNT_OF(owner->fixed); i++)
-                visit(scribe, &owner->fixed[i]);
-            EACH (held, owner->batches)
-                visit(scribe, held);
-            EACH (held, owner->ranked)
-                visit(scribe, held);
-        }
-    }
-}
-
-static void show(scribe *scribe, span *span) {
-    if (span->open && !span->shown)
-        add_span(scribe, span);
-    span->shown = true;
-}
-
 void scribe_show_open(scribe *scribe, fact_bundle *out) {
     scribe->out = out;
-    visit_spans(scribe, show);
+    EACH (group, scribe->groups)
+        give_group(scribe, *group);
 }
 
 void scribe_end_epoch(scribe *scribe, fact_bundle *out) {
-    scribe->out = out;
-    scribe->tick++;
-    visit_spans(scribe, span_end);
+    EACH (group, scribe->groups) {
+        for (uint32_t i = 0; i < (*group)->count; i++) {
+            cell *until = &(*group)->rows[i]->cells[(*group)->rows[i]->count - 1];
+            (*group)->changed |= !until->kind;
+            *until = until->kind ? *until : int_cell(scribe->tick + 1);
+        }
+    }
+    scribe_show_open(scribe, out);
 }
 
-static void weigh(scribe *scribe, span *span) {
-    const row *open = span->open;
-    scribe->weighed += sizeof *span + (open ? row_size((cells){open->cells, open->count}) : 0);
-}
-
-size_t scribe_footprint(scribe *scribe) {
-    scribe->weighed = sizeof *scribe + scribe->details.arena.size;
-    visit_spans(scribe, weigh);
-    return scribe->weighed;
-}
-
-static void discard(scribe *scribe, span *span) {
-    (void)scribe;
-    free(span->open);
+size_t scribe_footprint(const scribe *scribe) {
+    size_t size = sizeof *scribe + scribe->details.arena.size;
+    EACH (group, scribe->groups) {
+        size += sizeof **group + sizeof(span);
+        for (uint32_t i = 0; i < (*group)->count; i++)
+            size += row_size((cells){(*group)->rows[i]->cells, (*group)->rows[i]->count});
+    }
+    return size;
 }
 
 static void free_owners(span_owners *owners) {
     EACH (owner, owners->all) {
         array_free(owner->batches);
         array_free(owner->ranked);
+        array_free(owner->growing);
     }
     array_free(owners->all);
     index_free(&owners->index);
@@ -135,8 +180,10 @@ static void free_owners(span_owners *owners) {
 void scribe_destroy(scribe *scribe) {
     if (!scribe)
         return;
-    visit_spans(scribe, discard);
-
+    EACH (group, scribe->groups)
+        free_group(*group);
+    array_free(scribe->groups);
+    array_free(scribe->growing);
     free_owners(&scribe->actors);
     free_owners(&scribe->sessions);
     free_owners(&scribe->directors);

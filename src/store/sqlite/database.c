@@ -306,8 +306,8 @@ void rows_bind(rows *rows, int position, cell value) {
 
 static void bind_all(rows *rows, cells parameters) {
     uint32_t wanted = (uint32_t)sqlite3_bind_parameter_count(rows->statement);
-    for (uint32_t i = 0; i < MIN(parameters.count, wanted); i++)
-        rows_bind(rows, (int)i + 1, parameters.items[i]);
+    for (uint32_t i = 0; i < wanted; i++)
+        rows_bind(rows, (int)i + 1, i < parameters.count ? parameters.items[i] : NULL_CELL);
 }
 
 /* Prepares the first statement of `*sql`, and moves past it. */

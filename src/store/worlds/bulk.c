@@ -4,6 +4,7 @@
 #include "store/codecs/pair_layout.h"
 #include "store/codecs/track_writer.h"
 #include "store/facts/dictionary_writer.h"
+#include "store/facts/pack.h"
 #include "store/worlds/journal.h"
 
 #include <pthread.h>
@@ -23,7 +24,7 @@ typedef struct {
     const fact_bundle *bundle;
     bool rewound, done;
     table_id table;
-    uint32_t row, chunk;
+    uint32_t row, numbered, chunk;
     int64_t journal_tick;
     dictionary_writer *words;
 } progress;
@@ -45,17 +46,19 @@ struct bulk {
     atomic_bool shared; /* it has another world's bundle than the first's */
     bool stopping;
     packer packer;
+    pack_writer packs;
 };
 
-static status put_row(database *db, const progress *at, error *error) {
-    const row *next = at->bundle->rows[at->table].items[at->row];
+/* Puts the next row, with those that share its pack. */
+static status put_row(bulk *bulk, database *db, progress *at, error *error) {
+    row **rows = at->bundle->rows[at->table].items;
+    uint32_t count = MIN(at->bundle->rows[at->table].count - at->row, PACK_ROWS_MAX);
     const fact_table *table = &fact_tables[at->table];
-    cell values[KEY_COLUMNS + ROW_CELLS_MAX] = {int_cell(at->bundle->world), int_cell(next->tick),
-                                                int_cell(next->seq)};
-    memcpy(values + KEY_COLUMNS, next->cells, next->count * sizeof(cell));
-    dictionary_apply(at->words, at->table, values + KEY_COLUMNS);
-    return fact_run(db, table, fact_queries_of(table).put,
-                    (cells){values, KEY_COLUMNS + next->count}, error);
+    while (at->numbered < at->row + count)
+        dictionary_apply(at->words, at->table, rows[at->numbered++]->cells);
+    cells stored = pack_write(&bulk->packs, at->bundle->world, at->table, rows + at->row, &count);
+    at->row += count;
+    return fact_run(db, table, fact_queries_of(table).put, stored, error);
 }
 
 static status put_chunk(database *db, int64_t world, const stored_chunk *chunk, error *error) {
@@ -87,10 +90,9 @@ static status write_next(bulk *bulk, database *db, progress *at, size_t *work, e
         TRY(dictionary_write_next(at->words, db, error));
     } else if (at->table < TABLES && at->row == bundle->rows[at->table].count) {
         at->table++;
-        at->row = 0;
+        at->row = at->numbered = 0;
     } else if (at->table < TABLES) {
-        TRY(put_row(db, at, error));
-        at->row++;
+        TRY(put_row(bulk, db, at, error));
     } else if (bundle->rewinds && !at->rewound) {
         at->rewound = true;
         TRY(database_run(db, "rewind_world",
@@ -226,6 +228,7 @@ void bulk_stop(bulk *bulk) {
     pthread_cond_destroy(&bulk->changed);
     array_free(bulk->queue);
     packer_free(&bulk->packer);
+    pack_writer_free(&bulk->packs);
     free(bulk);
 }
 
