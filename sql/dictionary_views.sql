@@ -19,7 +19,7 @@ SELECT t.*,
        (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = target_word) AS target,
        (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = result_word) AS result,
        (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = reason_word) AS reason
-FROM request_rows t;
+FROM unpacked_requests t;
 
 CREATE VIEW spelled_events AS
 SELECT t.*,

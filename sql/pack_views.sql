@@ -6,7 +6,7 @@
 --
 -- - The base of `until` and of `tick` is the row's tick. The row's own `until` is the latest.
 -- - The base of `seq` is 0. If it isn't a field, the facts' numbers count up from the row's.
--- - `marks` has all the facts' marks, and two fields say where each begins and how long it is.
+-- - `marks` or `rest` has all the facts' texts. Two fields give each one's first byte and size.
 -- - The base of any other is in its column.
 --
 -- What a fact has is slow to test, so a query should first rule rows out by what they have:
@@ -142,7 +142,6 @@ FROM order_spans CROSS JOIN pack_places ON place < ifnull(unicode(pack), 1);
 
 CREATE VIEW unpacked_events AS
 SELECT world_id, tick, seq + place AS seq, seq AS pack_seq, place,
-       rest,
        unit_word AS least_unit, substr(pack, 2 * unicode(pack) + 2, unicode(pack)) AS pack_units,
        target_word AS least_target,
        substr(pack, 5 * unicode(pack) + 2, unicode(pack)) AS pack_targets,
@@ -167,5 +166,33 @@ SELECT world_id, tick, seq + place AS seq, seq AS pack_seq, place,
        result_word + iif(pack IS NULL, 0,
            nullif(unicode(substr(pack, 9 * unicode(pack) + place + 2, 1)), 1) - 2) AS result_word,
        reason_word + iif(pack IS NULL, 0,
-           nullif(unicode(substr(pack, 10 * unicode(pack) + place + 2, 1)), 1) - 2) AS reason_word
+           nullif(unicode(substr(pack, 10 * unicode(pack) + place + 2, 1)), 1) - 2) AS reason_word,
+       iif(pack IS NULL OR rest IS NULL, rest, CAST(substr(CAST(rest AS BLOB),
+           nullif(unicode(substr(pack, 11 * unicode(pack) + place + 2, 1)), 1) - 1,
+           unicode(substr(pack, 12 * unicode(pack) + place + 2, 1)) - 2) AS TEXT)) AS rest
 FROM event_rows CROSS JOIN pack_places ON place < ifnull(unicode(pack), 1);
+
+CREATE VIEW unpacked_requests AS
+SELECT world_id, tick, seq + place AS seq, seq AS pack_seq, place,
+       origin_word, op_word, x, y, z, skipped,
+       position + iif(pack IS NULL, 0,
+           nullif(unicode(substr(pack, place + 2, 1)), 1) - 2) AS position,
+       session + iif(pack IS NULL, 0,
+           nullif(unicode(substr(pack, unicode(pack) + place + 2, 1)), 1) - 2) AS session,
+       session_name_word + iif(pack IS NULL, 0,
+           nullif(unicode(substr(pack, 2 * unicode(pack) + place + 2, 1)), 1) - 2) AS session_name_word,
+       unit_word + iif(pack IS NULL, 0,
+           nullif(unicode(substr(pack, 3 * unicode(pack) + place + 2, 1)), 1) - 2) AS unit_word,
+       command_word + iif(pack IS NULL, 0,
+           nullif(unicode(substr(pack, 4 * unicode(pack) + place + 2, 1)), 1) - 2) AS command_word,
+       variant + iif(pack IS NULL, 0,
+           nullif(unicode(substr(pack, 5 * unicode(pack) + place + 2, 1)), 1) - 2) AS variant,
+       target_word + iif(pack IS NULL, 0,
+           nullif(unicode(substr(pack, 6 * unicode(pack) + place + 2, 1)), 1) - 2) AS target_word,
+       result_word + iif(pack IS NULL, 0,
+           nullif(unicode(substr(pack, 7 * unicode(pack) + place + 2, 1)), 1) - 2) AS result_word,
+       reason_word + iif(pack IS NULL, 0,
+           nullif(unicode(substr(pack, 8 * unicode(pack) + place + 2, 1)), 1) - 2) AS reason_word,
+       execution + iif(pack IS NULL, 0,
+           nullif(unicode(substr(pack, 9 * unicode(pack) + place + 2, 1)), 1) - 2) AS execution
+FROM request_rows CROSS JOIN pack_places ON place < ifnull(unicode(pack), 1);

@@ -155,14 +155,21 @@ FROM execution_rows e
 JOIN world_rows w ON w.id = e.world_id AND ifnull(e.end_tick, 1 << 62) >= w.first_tick
 LEFT JOIN session_rows s ON s.world_id = e.world_id AND s.seq = e.session;
 
-CREATE VIEW requests AS
-SELECT r.world_id, r.tick, r.seq, r.origin, r.op, r.position, s.id AS session_id,
-       r.session_name AS session, r.unit, r.command, r.variant, r.target,
+-- Not documented: requests, with what a list sorts them by.
+CREATE VIEW listed_requests AS
+SELECT r.pack_seq, r.place, r.unit_word, r.world_id, r.tick, CAST(r.seq AS INTEGER) AS seq, r.origin,
+       r.op, CAST(r.position AS INTEGER) AS position, s.id AS session_id, r.session_name AS session,
+       r.unit, r.command, CAST(r.variant AS INTEGER) AS variant, r.target,
        iif(r.x IS NULL, NULL, json_array(r.x / 1e3, r.y / 1e3, r.z / 1e3)) AS location,
-       r.result, r.reason, r.execution, r.skipped
+       r.result, r.reason, CAST(r.execution AS INTEGER) AS execution, r.skipped
 FROM spelled_requests r
 JOIN world_rows w ON w.id = r.world_id AND +r.tick >= w.first_tick
 LEFT JOIN session_rows s ON s.world_id = r.world_id AND s.seq = r.session;
+
+CREATE VIEW requests AS
+SELECT world_id, tick, seq, origin, op, position, session_id, session, unit, command, variant,
+       target, location, result, reason, execution, skipped
+FROM listed_requests;
 
 -- Not documented: events, with what a list finds and sorts them by.
 CREATE VIEW listed_events AS

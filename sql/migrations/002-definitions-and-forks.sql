@@ -122,6 +122,7 @@ ALTER TABLE batch_spans ADD COLUMN pack TEXT;
 ALTER TABLE commit_spans ADD COLUMN pack TEXT;
 ALTER TABLE holding_spans ADD COLUMN pack TEXT;
 ALTER TABLE order_spans ADD COLUMN pack TEXT;
+ALTER TABLE request_rows ADD COLUMN pack TEXT;
 ALTER TABLE event_rows ADD COLUMN pack TEXT;
 CREATE TABLE pack_places (place INTEGER PRIMARY KEY) STRICT;
 WITH RECURSIVE places (place) AS (SELECT 0 UNION ALL SELECT place + 1 FROM places WHERE place < 31)

@@ -46,7 +46,8 @@ SELECT seq AS name FROM claim_rows WHERE world_id = ?1 AND seq = CAST(?2 AS INTE
 SELECT seq AS name FROM run_rows WHERE world_id = ?1 AND seq = CAST(?2 AS INTEGER);
 
 -- name: expect_event_names
-SELECT DISTINCT rest ->> 'name' AS name FROM event_rows WHERE world_id = ?1 AND rest IS NOT NULL;
+SELECT DISTINCT rest ->> 'name' AS name
+FROM unpacked_events WHERE world_id = ?1 AND rest IS NOT NULL;
 
 -- name: expect_askers
 SELECT DISTINCT asked_by AS name FROM run_rows WHERE world_id = ?1;

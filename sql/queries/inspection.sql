@@ -97,7 +97,7 @@ SELECT tick, seq, session, unit, target, command, reason, op AS name,
 FROM spelled_requests r
 WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3
   AND result_word = (SELECT number FROM word_rows WHERE world_id = ?1 AND word = 'rejected')
-ORDER BY tick, seq;
+ORDER BY tick, pack_seq, place;
 
 -- `number` is its units, `x` those that were selected, and `variant` the tick from which its spans began.
 -- name: inspect_evaluations

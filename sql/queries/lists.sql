@@ -131,22 +131,22 @@ ORDER BY 1, 2; -- :ascending
 ORDER BY 1 DESC, 2 DESC; -- :descending
 
 -- name: list_requests
-SELECT tick AS key_tick, seq AS key_seq, 0 AS key_part, * FROM requests
+SELECT tick AS key_tick, seq AS key_seq, 0 AS key_part, * FROM listed_requests
 WHERE world_id = :world
-  AND (tick, seq) BETWEEN (:low_tick, :low_seq) AND (:high_tick, :high_seq)
+  AND (tick, pack_seq) BETWEEN (:low_tick, :low_seq - 31) AND (:high_tick, :high_seq)
   AND origin = :origin
   AND op = :op
   AND session_id = :session_id
   AND session = :session
-  AND unit = :unit
+  AND unit_word = (SELECT number FROM word_rows WHERE world_id = :world AND word = :unit)
   AND command = :command
   AND variant = :variant
   AND target = :target
   AND result = :result
   AND reason = :reason
   AND execution = :execution
-ORDER BY 1, 2; -- :ascending
-ORDER BY 1 DESC, 2 DESC; -- :descending
+ORDER BY tick, pack_seq, place; -- :ascending
+ORDER BY tick DESC, pack_seq DESC, place DESC; -- :descending
 
 -- name: list_claims
 SELECT start_tick AS key_tick, id AS key_seq, 0 AS key_part, * FROM claims

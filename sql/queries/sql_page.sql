@@ -10,8 +10,8 @@ PRAGMA query_only = ON;
 WITH shown (name, chunked) AS (
     SELECT name, NULL FROM sqlite_schema
     WHERE type = 'view' AND name NOT GLOB 'spelled_*' AND name NOT GLOB 'unpacked_*'
-        AND name NOT IN ('spanned_evaluations', 'evaluation_pools', 'totalled_episodes',
-                         'listed_events')
+        AND name NOT GLOB 'listed_*'
+        AND name NOT IN ('spanned_evaluations', 'evaluation_pools', 'totalled_episodes')
     UNION ALL VALUES ('candidates', 1), ('positions', 1), ('deaths', 1))
 SELECT name, chunked FROM shown ORDER BY name;
 

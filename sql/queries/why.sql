@@ -179,10 +179,9 @@ ORDER BY start_tick DESC, execution DESC LIMIT 1;
 -- name: why_orders
 SELECT command, variant, target, location, tick, result, reason, lost FROM (
     SELECT r.command, r.variant, r.target, r.location, r.tick, r.result, r.reason, 1 AS lost, r.seq
-    FROM request_rows own
-    CROSS JOIN requests r ON r.world_id = ?1 AND r.tick = own.tick AND r.seq = own.seq
-    WHERE own.world_id = ?1 AND own.tick BETWEEN ?4 AND ?3
-        AND own.unit_word = (SELECT number FROM word_rows WHERE world_id = ?1 AND word = ?2)
+    FROM listed_requests r
+    WHERE r.world_id = ?1 AND r.tick BETWEEN ?4 AND ?3
+        AND r.unit_word = (SELECT number FROM word_rows WHERE world_id = ?1 AND word = ?2)
         AND r.origin != 'session' AND r.result IN ('dropped', 'rejected')
         AND r.command IS NOT NULL AND ifnull(r.op, '') NOT IN ('complete', 'cancel')
     UNION ALL

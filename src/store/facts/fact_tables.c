@@ -109,10 +109,11 @@ const fact_table fact_tables[TABLES] = {
         COLUMNS({"session"}, {"unit"}, {"cover"}, {"generation"}, {"object"}, {"slot"}, POINT(""),
                 {"origin"}, {"run"}, {"end_tick"}, {"end_reason"})},
     [TABLE_REQUESTS] = {
-        "request_rows", "requests", LIFE_MOMENT,
-        COLUMNS(WORD("origin"), WORD("op"), {"position"}, {"session"}, WORD("session_name"),
-                ID("unit"), WORD("command"), {"variant"}, ID("target"), POINT(""), WORD("result"),
-                WORD("reason"), {"execution"}, JSON("skipped"))},
+        "request_rows", "requests", LIFE_MOMENT, .pack_ticks = 1,
+        COLUMNS(WORD("origin"), WORD("op"), P_NUMBER("position"), P_NUMBER("session"),
+                P_WORD("session_name"), P_ID("unit"), P_WORD("command"), P_NUMBER("variant"),
+                P_ID("target"), POINT(""), P_WORD("result"), P_WORD("reason"),
+                P_NUMBER("execution"), JSON("skipped"))},
     [TABLE_EXECUTIONS] = {
         "execution_rows", "executions", LIFE_OWN, .closing = 3,
         COLUMNS({"session"}, {"unit"}, {"command"}, {"variant"}, {"target"}, POINT(""),
@@ -140,7 +141,7 @@ const fact_table fact_tables[TABLES] = {
         COLUMNS(P_WORD("type"), P_NUMBER("session"), P_ID("unit"), P_WORD("command"),
                 P_NUMBER("variant"), P_ID("target"), P_NUMBER("execution"), P_NUMBER("assignment"),
                 P_WORD("batch"), P_WORD("result"), P_WORD("reason"),
-                {"rest", .shape = &rest_shape})},
+                {"rest", .shape = &rest_shape, .packed = PACKED_TEXT})},
     [TABLE_OUTCOMES] = {
         "outcome_rows", "outcomes", LIFE_STANDING,
         COLUMNS({"name"}, AMOUNT("value"))},

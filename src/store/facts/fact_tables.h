@@ -57,7 +57,7 @@ typedef enum {
 typedef enum {
     PACKED_ALIKE,
     PACKED_NUMBER,
-    PACKED_TEXT, /* in ASCII; one column of a table at most */
+    PACKED_TEXT, /* one column of a table at most */
 } column_packing;
 
 typedef struct {
