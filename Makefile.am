@@ -213,7 +213,9 @@ TESTS = $(UNIT_TESTS) $(SCRIPT_TESTS)
 
 # `./dev bench` builds and runs these. Detour, LEMON and LuaJIT are only peers to compare with.
 EXTRA_PROGRAMS = tests/bench/greedy_bench tests/bench/level_bench tests/bench/optimal_bench \
-	tests/bench/library_bench tests/bench/query_bench tests/bench/record_bench tests/bench/terms_bench
+	tests/bench/library_bench tests/bench/query_bench tests/bench/record_bench \
+	tests/bench/soak_bench tests/bench/terms_bench
+tests_bench_soak_bench_LDADD = libmuster.a -lm
 tests_bench_library_bench_LDADD = libmuster.a -lm
 tests_bench_terms_bench_LDADD = $(LDADD) -lluajit-5.1
 tests_bench_optimal_bench_SOURCES = \

@@ -9,8 +9,13 @@ SELECT word, first_tick, last_tick FROM word_rows WHERE world_id = ?1 AND number
 -- name: next_id_number
 SELECT max(ifnull(max(number), 0), 0) + 1 FROM word_rows WHERE world_id = ?1;
 
--- name: next_word_number
-SELECT min(ifnull(min(number), 0), 0) - 1 FROM word_rows WHERE world_id = ?1;
+-- The near numbers are from -1 down to ?2, and the far ones are below that.
+
+-- name: next_near_number
+SELECT min(ifnull(min(number), 0), 0) - 1 FROM word_rows WHERE world_id = ?1 AND number >= ?2;
+
+-- name: next_far_number
+SELECT min(ifnull(min(number), 0), ?2) - 1 FROM word_rows WHERE world_id = ?1;
 
 -- name: add_word
 INSERT INTO word_rows VALUES (?, ?, ?, ?, ?);

@@ -6,6 +6,7 @@
 #include "store/codecs/pair_layout.h"
 
 enum {
+    FRAMES = 75, /* an eighth of an epoch. More compress better, but are slower to read and rewrite */
     CHANGES_MAX_BYTES =
         256 << 10,       /* past which it takes no more, since a read starts at the first */
     CELLS_MAX = 2000000, /* in strips */
@@ -19,7 +20,7 @@ typedef struct {
 
 struct pair_writer {
     uint32_t frames;
-    int64_t ticks[PAIR_FRAMES_MAX];
+    int64_t ticks[FRAMES];
     ARRAY(batch_stream) batches;
     ruling_set rulings;
     change_writer changes;
@@ -79,7 +80,7 @@ static uint32_t find_extra(const batch_stream *batch, const extra_stream *wanted
 }
 
 bool pair_writer_takes(const pair_writer *writer, const evaluation *evaluation) {
-    if (writer->frames == PAIR_FRAMES_MAX || writer->batches.count != evaluation->batches.count ||
+    if (writer->frames == FRAMES || writer->batches.count != evaluation->batches.count ||
         writer->changes.out.count > CHANGES_MAX_BYTES)
         return false;
     size_t cells = writer->cells; /* and as many more as if every target were new */

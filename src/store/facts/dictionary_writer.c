@@ -7,12 +7,20 @@
 
 enum {
     /* Only an id's last tick need be exact. Others' run ahead, so that they are seldom written. */
-    LEAD_TICKS = 6000
+    LEAD_TICKS = 6000,
+    NEAR_WORDS = 1000, /* numbers that are kept for names, which packs then code in a byte */
 };
+
+typedef enum {
+    WORD_ID,
+    WORD_NAME,
+    WORD_JSON,
+    WORD_KINDS
+} word_kind;
 
 typedef struct {
     int64_t number, first_tick, last_tick;
-    bool is_id;
+    word_kind kind;
 } word_use;
 
 struct dictionary_writer {
@@ -21,7 +29,7 @@ struct dictionary_writer {
     names texts;
     ARRAY(word_use) uses; /* by the number of their text */
     uint32_t written;
-    int64_t next_numbers[2]; /* of a word and of an id; 0 until asked for */
+    int64_t next_numbers[WORD_KINDS]; /* 0 until asked for */
     buffer text;
 };
 
@@ -65,7 +73,9 @@ static void note_row(dictionary_writer *writer, buffer *parts, const fact_table 
     word_use use = {0, row->tick, until.kind == CELL_INTEGER ? until.integer : row->tick};
     for (uint32_t i = 0; i < table->columns.count; i++) {
         column_storage stored = table->columns.items[i].stored;
-        use.is_id = stored != STORED_AS_WORD;
+        use.kind = stored != STORED_AS_WORD           ? WORD_ID
+                   : table->columns.items[i].shape ? WORD_JSON
+                                                   : WORD_NAME;
         if (stored == STORED_AS_MEMBERS)
             row->cells[i] = note_members(writer, parts, row->cells[i], use);
         else if (stored != STORED_PLAIN && row->cells[i].kind == CELL_TEXT)
@@ -98,13 +108,22 @@ bool dictionary_is_written(const dictionary_writer *writer) {
     return writer->written == writer->uses.count;
 }
 
-static status add(dictionary_writer *writer, database *db, cell text, word_use *use, error *error) {
-    int64_t *next = &writer->next_numbers[use->is_id];
+static status take_number(dictionary_writer *writer, database *db, word_kind kind, int64_t *out,
+                          error *error) {
+    static const char *const queries[] = {"next_id_number", "next_near_number", "next_far_number"};
+    int64_t *next = &writer->next_numbers[kind];
     if (!*next)
-        TRY(database_integer(db, use->is_id ? "next_id_number" : "next_word_number",
-                             CELLS(int_cell(writer->world)), next, error));
-    use->number = *next;
-    *next += use->is_id ? 1 : -1;
+        TRY(database_integer(db, queries[kind], CELLS(int_cell(writer->world), int_cell(-NEAR_WORDS)),
+                             next, error));
+    *out = *next;
+    *next += kind == WORD_ID ? 1 : -1;
+    return STATUS_OK;
+}
+
+static status add(dictionary_writer *writer, database *db, cell text, word_use *use, error *error) {
+    TRY(take_number(writer, db, use->kind, &use->number, error));
+    if (use->kind == WORD_NAME && use->number < -NEAR_WORDS)
+        TRY(take_number(writer, db, WORD_JSON, &use->number, error));
     return database_run(db, "add_word",
                         CELLS(int_cell(writer->world), int_cell(use->number), text,
                               int_cell(use->first_tick), int_cell(use->last_tick)),
@@ -126,7 +145,7 @@ status dictionary_write_next(dictionary_writer *writer, database *db, error *err
     return covered ? STATUS_OK
                    : database_run(db, "widen_word",
                                   CELLS(world, int_cell(use->number), int_cell(use->first_tick),
-                                        int_cell(use->last_tick + (use->is_id ? 0 : LEAD_TICKS))),
+                                        int_cell(use->last_tick + (use->kind == WORD_ID ? 0 : LEAD_TICKS))),
                                   error);
 }
 

@@ -7,6 +7,8 @@
 enum {
     MARK_BITS = 6, /* positions in a character of a set */
     RUN_MAX = 256, /* members; SQL reads a run's text again for each of them */
+    PRINT_COMMITS = SIDES,
+    PRINT_BATCHES,
 };
 
 static void list_member(buffer *out, const target *member, bool numbered) {
@@ -151,6 +153,9 @@ static void list_funnel(buffer *out, buffer *marks, const pool pools[SIDES],
 }
 
 static void hold_pool(scribe *scribe, span_owner *session, side side, const pool *pool) {
+    print_pool(&scribe->print, pool);
+    if (print_repeats(&session->prints.items[side], &scribe->print))
+        return;
     span_hold(scribe, &session->fixed[side], TABLE_POOLS,
               CELLS(int_cell(session->number), text_cell(side_words[side]),
                     list_sources(scribe_text(scribe, 0), pool),
@@ -165,6 +170,10 @@ static void hold_batches(scribe *scribe, span_owner *session, const evaluation *
     array_resize(session->batches, evaluation->batches.count);
     for (uint32_t i = 0; i < evaluation->batches.count; i++) {
         const batch_facts *batch = &evaluation->batches.items[i];
+        print_batch(&scribe->print, evaluation->pools, batch);
+        if (print_repeats(&session->prints.items[PRINT_BATCHES + i], &scribe->print) &&
+            session->batches.items[i].open)
+            continue;
         buffer *funnel = scribe_text(scribe, 0), *marks = scribe_text(scribe, 1);
         list_funnel(funnel, marks, evaluation->pools, batch);
         span_hold(scribe, &session->batches.items[i], TABLE_BATCHES,
@@ -176,6 +185,9 @@ static void hold_batches(scribe *scribe, span_owner *session, const evaluation *
 }
 
 static void hold_commits(scribe *scribe, span_owner *session, const evaluation *evaluation) {
+    print_commits(&scribe->print, evaluation);
+    if (print_repeats(&session->prints.items[PRINT_COMMITS], &scribe->print))
+        return;
     span_merge merge = span_merge_begin(scribe, session);
     EACH (made, evaluation->commits)
         span_merge_hold(&merge, TABLE_COMMITS,
@@ -197,6 +209,8 @@ static cell age_of(const scribe *scribe, const span *spans, uint32_t count) {
 void scribe_evaluation(scribe *scribe, const evaluation *evaluation) {
     span_owner *session = span_owner_of(&scribe->sessions, evaluation->session_number);
     if (evaluation->result == UPDATE_COMPLETED) {
+        uint32_t prints = MAX(session->prints.count, PRINT_BATCHES + evaluation->batches.count);
+        array_resize(session->prints, prints);
         for (side side = 0; side < SIDES; side++)
             hold_pool(scribe, session, side, &evaluation->pools[side]);
         hold_batches(scribe, session, evaluation);

@@ -1,6 +1,7 @@
 /* What the scribe's files share. */
 #pragma once
 
+#include "store/facts/prints.h"
 #include "store/facts/scribe.h"
 
 typedef struct span_group span_group;
@@ -19,6 +20,7 @@ typedef struct {
     ARRAY(span)
     ranked; /* a session's commits or a squad's members, in order of their second cell */
     span_groups growing; /* of a session */
+    ARRAY(print) prints; /* likewise: of its pools, its commits and then its batches */
 } span_owner;
 
 typedef struct {
@@ -40,6 +42,7 @@ struct scribe {
     names details;              /* of this epoch's query runs, each once */
     ARRAY(row_key) detail_keys; /* by their numbers there */
     ARRAY(span) spare;
+    print print;
     buffer text[4];
 };
 

@@ -164,6 +164,9 @@ size_t scribe_footprint(const scribe *scribe) {
         for (uint32_t i = 0; i < (*group)->count; i++)
             size += row_size((cells){(*group)->rows[i]->cells, (*group)->rows[i]->count});
     }
+    EACH (session, scribe->sessions.all)
+        EACH (kept, session->prints)
+            size += array_bytes(*kept);
     return size;
 }
 
@@ -172,6 +175,9 @@ static void free_owners(span_owners *owners) {
         array_free(owner->batches);
         array_free(owner->ranked);
         array_free(owner->growing);
+        EACH (kept, owner->prints)
+            array_free(*kept);
+        array_free(owner->prints);
     }
     array_free(owners->all);
     index_free(&owners->index);
@@ -193,6 +199,7 @@ void scribe_destroy(scribe *scribe) {
     names_free(&scribe->details);
     array_free(scribe->detail_keys);
     array_free(scribe->spare);
+    array_free(scribe->print);
     for (size_t i = 0; i < COUNT_OF(scribe->text); i++)
         array_free(scribe->text[i]);
     free(scribe);

@@ -9,26 +9,65 @@
 #include <inttypes.h>
 
 enum {
-    RUN_BYTES = 256 << 10
+    RUN_BYTES = 256 << 10,
+    RUN_TICKS = 600,
+    RUN_LEAST_BYTES = 32 << 10, /* less compresses badly, so it waits for its checkpoint */
 };
 
-status journal_add(database *db, int64_t world, const journal_entry *entry, error *error) {
+static status add_time(database *db, int64_t world, const journal_entry *entry, bool may_step_back,
+                       error *error) {
     cell id = int_cell(world), tick = int_cell(entry->tick);
     TRY(database_run(db, "add_tick",
                      CELLS(id, tick, int_cell(entry->time_us), int_cell((int64_t)entry->hash),
                            int_cell(entry->played.wall_ms), int_cell(entry->played.skew_ms)),
                      error));
-    TRY(database_run(db, "note_clock_step", CELLS(id, tick, int_cell(entry->played.wall_ms)),
-                     error));
-    buffer data = {0};
-    put_bytes(&data, entry->input);
-    put_bytes(&data, entry->reply);
-    blob_seal(&data);
-    status status = database_run(
-        db, "add_journal",
-        CELLS(id, tick, tick, text_cell(CODEC_RAW), blob_cell(buffer_bytes(&data))), error);
-    array_free(data);
+    return may_step_back ? database_run(db, "note_clock_step",
+                                        CELLS(id, tick, int_cell(entry->played.wall_ms)), error)
+                         : STATUS_OK;
+}
+
+/* Adds a blob of the first entries, if they are enough to compress, or else of the first alone. */
+static status add_run(database *db, int64_t world, journal_entries *rest, error *error) {
+    uint32_t count = 0;
+    size_t size = 0;
+    for (; count < MIN(rest->count, RUN_TICKS) && size < RUN_BYTES; count++)
+        size += rest->items[count].input.size + rest->items[count].reply.size;
+    count = size < RUN_LEAST_BYTES ? 1 : count;
+    buffer run = {0}, packed = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        put_bytes(&run, rest->items[i].input);
+        put_bytes(&run, rest->items[i].reply);
+    }
+    packer packer = {0};
+    if (count > 1)
+        blob_pack(&packer, buffer_bytes(&run), &packed);
+    else
+        blob_seal(&run);
+    status status = database_run(db, "add_journal",
+                                 CELLS(int_cell(world), int_cell(rest->items[0].tick),
+                                       int_cell(rest->items[count - 1].tick),
+                                       text_cell(count > 1 ? CODEC_ZSTD : CODEC_RAW),
+                                       blob_cell(buffer_bytes(count > 1 ? &packed : &run))),
+                                 error);
+    *rest = (journal_entries){rest->items + count, rest->count - count};
+    packer_free(&packer);
+    array_free(run);
+    array_free(packed);
     return status;
+}
+
+status journal_add_all(database *db, int64_t world, journal_entries entries, error *error) {
+    EACH (entry, entries)
+        TRY(add_time(db, world, entry,
+                     entry == entries.items || entry->played.wall_ms < entry[-1].played.wall_ms,
+                     error));
+    while (entries.count)
+        TRY(add_run(db, world, &entries, error));
+    return STATUS_OK;
+}
+
+status journal_add(database *db, int64_t world, const journal_entry *entry, error *error) {
+    return journal_add_all(db, world, (journal_entries){entry, 1}, error);
 }
 
 status journal_compact(database *db, packer *packer, int64_t world, int64_t *next, int64_t last,

@@ -14,7 +14,10 @@ typedef struct {
     bytes input, reply; /* an encoded tick_input_shape and tick_reply_shape */
 } journal_entry;
 
-/* Both run in the caller's transaction. */
+typedef LIST(const journal_entry) journal_entries;
+
+/* These three run in the caller's transaction. No checkpoint may come between two of `entries`. */
+status journal_add_all(database *db, int64_t world, journal_entries entries, error *error);
 status journal_add(database *db, int64_t world, const journal_entry *entry, error *error);
 /* Compresses one run of the entries from `*next` to `last`, and moves `*next` past it. */
 status journal_compact(database *db, packer *packer, int64_t world, int64_t *next, int64_t last,
