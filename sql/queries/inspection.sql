@@ -28,7 +28,8 @@ WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND ifnull(until, 1 << 62) > ?4 O
 
 -- name: inspect_tokens
 SELECT tick, until AS end_tick, unit FROM spelled_members
-WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND token AND ifnull(until, 1 << 62) > ?4
+WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 AND pack_until > ?4 AND token
+  AND ifnull(until, 1 << 62) > ?4
 ORDER BY tick;
 
 -- The first request in each queue.
@@ -96,7 +97,7 @@ SELECT tick, seq, session, unit, target, command, reason, op AS name,
 FROM spelled_requests r
 WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3
   AND result_word = (SELECT number FROM word_rows WHERE world_id = ?1 AND word = 'rejected')
-ORDER BY tick, seq;
+ORDER BY tick, pack_seq, place;
 
 -- `number` is its units, `x` those that were selected, and `variant` the tick from which its spans began.
 -- name: inspect_evaluations
@@ -140,7 +141,8 @@ SELECT batch AS part, selected > 0 AS worked,
            result, NULL) AS reason,
        ifnull(until, 1 << 62) AS until
 FROM spelled_batches
-WHERE world_id = ?1 AND session = ?2 AND tick BETWEEN ?4 AND ?3 AND ifnull(until, 1 << 62) > ?3;
+WHERE world_id = ?1 AND session = ?2 AND pack_tick BETWEEN ?4 AND ?3 AND pack_until > ?3
+  AND ifnull(until, 1 << 62) > ?3 AND tick <= ?3;
 
 -- What is stored.
 

@@ -60,7 +60,8 @@ SELECT number, (
        pairs, candidates, funnel ->> '$.targets[1]' AS targets,
        funnel ->> 'allocator' NOT IN ('greedy', 'spread', 'optimal') AS capped
 FROM spelled_batches
-WHERE world_id = ?1 AND session = ?2 AND tick BETWEEN ?4 AND ?3 AND ifnull(until, 1 << 62) > ?3;
+WHERE world_id = ?1 AND session = ?2 AND pack_tick BETWEEN ?4 AND ?3 AND pack_until > ?3
+  AND ifnull(until, 1 << 62) > ?3 AND tick <= ?3;
 
 -- ?1 is the session's id.
 -- name: why_unit_dropped
@@ -75,7 +76,8 @@ SELECT DISTINCT h.unit, s.name AS session, s.id AS session_id, h.target, h.team,
 FROM spelled_holdings h
 CROSS JOIN session_rows s ON s.world_id = ?1 AND s.seq = h.session
 CROSS JOIN assignment_rows a ON a.world_id = ?1 AND a.tick = h.start_tick AND a.seq = h.assignment
-WHERE h.world_id = ?1 AND h.tick > ?3 AND h.tick <= ?2 AND ifnull(h.until, 1 << 62) >= ?2
+WHERE h.world_id = ?1 AND h.tick > ?3 AND h.tick <= ?2 AND h.pack_until >= ?2
+    AND ifnull(h.until, 1 << 62) >= ?2
     AND h.session != ?4 AND (h.session < ?4 OR a.tick < ?2)
     AND (ifnull(a.end_tick, 1 << 62) > ?2
          OR (a.end_tick = ?2 AND h.session > ?4 AND (
@@ -89,7 +91,8 @@ ORDER BY h.assignment;
 SELECT h.unit, s.name AS session, s.id AS session_id, h.target, h.team,
        json_array(h.cell_x, h.cell_y, h.cell_z) AS cell, h.cover, h.generation, h.object, h.slot
 FROM spelled_holdings h CROSS JOIN session_rows s ON s.world_id = ?1 AND s.seq = h.session
-WHERE h.world_id = ?1 AND h.tick > ?3 AND h.tick <= ?2 AND ifnull(h.until, 1 << 62) > ?2
+WHERE h.world_id = ?1 AND h.tick > ?3 AND h.tick <= ?2 AND h.pack_until > ?2
+    AND ifnull(h.until, 1 << 62) > ?2
 ORDER BY h.assignment;
 
 -- The definitions that on tick ?3 aren't as they were on ?2.
@@ -176,10 +179,9 @@ ORDER BY start_tick DESC, execution DESC LIMIT 1;
 -- name: why_orders
 SELECT command, variant, target, location, tick, result, reason, lost FROM (
     SELECT r.command, r.variant, r.target, r.location, r.tick, r.result, r.reason, 1 AS lost, r.seq
-    FROM request_rows own
-    CROSS JOIN requests r ON r.world_id = ?1 AND r.tick = own.tick AND r.seq = own.seq
-    WHERE own.world_id = ?1 AND own.tick BETWEEN ?4 AND ?3
-        AND own.unit_word = (SELECT number FROM word_rows WHERE world_id = ?1 AND word = ?2)
+    FROM listed_requests r
+    WHERE r.world_id = ?1 AND r.tick BETWEEN ?4 AND ?3
+        AND r.unit_word = (SELECT number FROM word_rows WHERE world_id = ?1 AND word = ?2)
         AND r.origin != 'session' AND r.result IN ('dropped', 'rejected')
         AND r.command IS NOT NULL AND ifnull(r.op, '') NOT IN ('complete', 'cancel')
     UNION ALL
