@@ -182,8 +182,10 @@ static void tend_worlds(host *host, bool only_awaited) {
                 unbuilt = tend(held, overdue);
                 fair_lock_release(&held->showing);
             }
-            if (unbuilt)
+            if (unbuilt) {
+                bulk_gather(host->bulk, false);
                 recovery_await(held, REBUILD_PATIENCE_US);
+            }
         }
         host_release(held);
     }
@@ -199,7 +201,9 @@ static void keep_up(host *host, int64_t unused) {
                 start_sweep(host);
             residency_review(host);
             age_clock_review(&host->ages, host->store);
+            bulk_gather(host->bulk, true);
             tend_worlds(host, false);
+            bulk_gather(host->bulk, false);
             store_sync(host->store, &(error){0}); /* for a clock's ticks, which nobody awaits */
         } else if (glance >= next_answer && store_is_awaited(host->store, ALL_WORLDS)) {
             tend_worlds(host, true);

@@ -100,7 +100,7 @@ int unlink(const char *path) {
 
 /* A folder's sync covers the names that it has as it begins, even of files not yet written. */
 static void note_names(void) {
-    static const char *const endings[] = {"", "-wal", "-journal"};
+    static const char *const endings[] = {"", "-wal", "-journal", "-ticks"};
     for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
         char path[PATH_MAX];
         snprintf(path, sizeof path, "%s%s", getenv("TRACED_STORE"), endings[i]);

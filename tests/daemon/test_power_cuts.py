@@ -4,11 +4,14 @@ SHARE in the environment is how many of a run's moments are tried, in percent.""
 import json
 import os
 import random
+import resource
 import signal
 import sqlite3
 import subprocess
+import tempfile
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -20,8 +23,21 @@ SHARE, SEED = float(os.environ.get("SHARE", 3)) / 100, int(os.environ.get("SEED"
 TICKS = playtest.ticks()
 
 
+@pytest.fixture(params=["ticks", "wal"])
+def either_file(request, disk):
+    """Runs a test for each file that a posted tick may be synced in."""
+    if request.param == "wal":
+        use_only_the_log(disk)
+
+
+def use_only_the_log(disk):
+    """Any limit on the size of files does that."""
+    disk.preexec_fn = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 40, 1 << 40))
+
+
 def serve(disk, *flags):
-    return Daemon(disk.db, *flags, env=disk.env, stderr=subprocess.DEVNULL)
+    return Daemon(disk.db, *flags, env=disk.env, stderr=subprocess.DEVNULL,
+                  preexec_fn=getattr(disk, "preexec_fn", None))
 
 
 def cut_power(daemon, disk):
@@ -30,10 +46,13 @@ def cut_power(daemon, disk):
 
 
 def look(db):
-    """The worlds, read from the file: asking the daemon would make it sync."""
-    with closing(sqlite3.connect(f"file:{db}?mode=ro", uri=True, timeout=60)) as store:
-        return store.execute("SELECT id, tick, first_tick, finished, pinned, labels, clock_speed "
-                             "FROM world_rows WHERE NOT forking ORDER BY id").fetchall()
+    """The worlds, read from the files: asking the daemon would make it sync."""
+    with tempfile.TemporaryDirectory() as folder:
+        muster("backup", "--db", db, "-o", Path(folder, "copy"))
+        with closing(sqlite3.connect(Path(folder, "copy"))) as store:
+            return store.execute(
+                "SELECT id, tick, first_tick, finished, pinned, labels, clock_speed "
+                "FROM world_rows WHERE NOT forking ORDER BY id").fetchall()
 
 
 def ticks_of(db):
@@ -112,7 +131,7 @@ def test_a_cut_while_a_store_is_first_made_leaves_one_that_opens(disk, tmp_path)
 
 
 @pytest.mark.parametrize("flags, kept", [([], True), (["--sync", "normal"], False)])
-def test_only_sync_normal_loses_ticks(disk, flags, kept):
+def test_only_sync_normal_loses_ticks(disk, either_file, flags, kept):
     with serve(disk) as daemon:
         daemon.create(playtest.scenario())
     with serve(disk, *flags) as daemon:
@@ -150,7 +169,7 @@ def request(daemon, method, path, body=None):
         return connection.getresponse().status
 
 
-def test_worlds_commit_during_a_sync_and_share_the_next(disk):
+def test_worlds_commit_during_a_sync_and_share_the_next(disk, either_file):
     with serve(disk) as daemon, ThreadPoolExecutor(12) as pool:
         worlds = [daemon.create(fixture("minimal")) for _ in range(12)]
         daemon.tick(1)
@@ -171,7 +190,7 @@ def first_event(stream):
     return json.loads(next(line for line in stream if line.startswith(b"data:"))[5:])["tick"]
 
 
-def test_nobody_hears_of_a_tick_before_it_is_synced(disk):
+def test_nobody_hears_of_a_tick_before_it_is_synced(disk, either_file):
     body = {"tick": 1, "ops": [{"op": "bookmark", "text": "x"}]}
     with serve(disk) as daemon, ThreadPoolExecutor(8) as pool, closing(daemon.connect()) as line:
         daemon.create(fixture("minimal"))
@@ -203,12 +222,12 @@ def assert_later_ticks_survive(daemon, disk):
     assert recover(disk.db)[0][1] == 3
 
 
-def test_one_failed_sync_leaves_no_gap_in_the_log(disk):
+def test_one_failed_sync_leaves_no_gap_in_the_log(disk, either_file):
     with start_playing(disk) as daemon, disk.syncs_set_to("fail-once"):
         assert_later_ticks_survive(daemon, disk)
 
 
-def test_nothing_is_acknowledged_while_syncs_fail(disk):
+def test_nothing_is_acknowledged_while_syncs_fail(disk, either_file):
     with start_playing(disk) as daemon:
         with disk.syncs_set_to("fail"):
             for _ in range(2):
@@ -221,6 +240,46 @@ def test_nothing_is_acknowledged_while_syncs_fail(disk):
         assert_later_ticks_survive(daemon, disk)
 
 
+def test_ticks_go_on_while_only_their_own_file_cannot_be_synced(disk):
+    with start_playing(disk) as daemon, disk.syncs_set_to("fail-test.db-ticks"):
+        assert_later_ticks_survive(daemon, disk)
+
+
+def test_a_posted_tick_waits_for_the_commits_that_it_follows(disk):
+    with serve(disk) as daemon:
+        daemon.create(fixture("minimal"))
+        daemon.tick(1)
+        with disk.syncs_set_to("fail-test.db-wal"):
+            assert daemon.post("/worlds/1/ticks", [{}, {}], 500)["code"] == "not_synced"
+            daemon.post("/worlds/1/ticks", {}, 500)
+        daemon.post("/worlds/1/run", {"speed": 0, "ticks": 5})
+        wait_until(lambda: ticks_of(disk.db) == [8] and look(disk.db)[0][-1] is None)
+        assert daemon.tick(1)["tick"] == 9
+        cut_power(daemon, disk)
+    assert recover(disk.db)[0][1] == 9
+
+
+def test_a_cut_while_the_file_of_ticks_is_used_again_keeps_every_tick(disk, tmp_path):
+    def writes():
+        return [event for event in disk.events()
+                if event.kind == "w" and event.name.endswith("-ticks")]
+
+    dice, replies = random.Random(SEED), []
+    with serve(disk) as daemon:
+        daemon.create(fixture("minimal"))
+        while len(replies) < 40 or sum(event.number == 0 for event in writes()) < 2:
+            for _ in range(10):
+                daemon.post("/worlds/1/ticks", playtest.bulky_tick(len(replies)))
+                replies.append(disk.now())
+        daemon.stop(signal.SIGKILL)
+    again = [event.end for event in writes() if event.number == 0][1]
+    others = [event.end for event in writes() if dice.random() < SHARE]
+    for at, contents in disk.cuts_at([again, writes()[-1].end, *others], lambda: luck(dice)):
+        done = sum(reply < at for reply in replies)
+        lay_out(tmp_path / "cut", contents)
+        assert recover(tmp_path / "cut" / disk.db.name)[0][1] in (done, done + 1)
+
+
 @pytest.mark.parametrize("method, path, body", [
     ("POST", "/worlds", fixture("minimal")), ("PATCH", "/worlds/1", {"pinned": True}),
     ("POST", "/worlds/1/finish", None), ("DELETE", "/worlds/1", None)])
@@ -229,7 +288,7 @@ def test_no_other_change_is_acknowledged_without_its_sync(disk, method, path, bo
         assert daemon.call(method, path, body, 500)["code"] == "not_synced"
 
 
-def test_a_restart_syncs_what_it_finds_in_the_log(disk):
+def test_a_restart_syncs_what_it_finds_in_the_log(disk, either_file):
     with start_playing(disk) as daemon, disk.syncs_set_to("fail"):
         daemon.post("/worlds/1/ticks", TICKS[1], 500)
         daemon.stop(signal.SIGKILL)
@@ -240,6 +299,7 @@ def test_a_restart_syncs_what_it_finds_in_the_log(disk):
 
 def test_a_log_that_the_disk_has_lost_part_of_is_not_written_on(disk):
     log = disk.db.with_name("test.db-wal")
+    use_only_the_log(disk)
     with start_playing(disk) as daemon, ThreadPoolExecutor() as pool:
         daemon.get("/worlds/1")
         synced = log.stat().st_size
@@ -258,7 +318,7 @@ def test_a_log_that_the_disk_has_lost_part_of_is_not_written_on(disk):
         assert_later_ticks_survive(daemon, disk)
 
 
-def test_a_checkpoint_whose_sync_failed_is_made_again_whole(disk):
+def test_a_checkpoint_whose_sync_failed_is_made_again_whole(disk, either_file):
     def fold_log():
         daemon.post("/worlds/1/prune", {"before": 0})
 

@@ -1,10 +1,14 @@
-/* Writes are caught by SQLite's table of system calls. Syncs and allocations are caught by defining
- * libc's names in the program, which shared libraries then call too. */
+/* Writes are caught by SQLite's table of system calls. Syncs, allocations and Muster's own writes are
+ * caught by defining libc's names in the program, which shared libraries then call too. */
 #include "fault.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <sqlite3.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -105,7 +109,18 @@ int fdatasync(int file) {
 }
 
 static ssize_t write_at(int file, const void *data, size_t size, int64_t offset) {
-    return fails(FAULT_WRITE, count_call(FAULT_WRITE)) ? -1 : pwrite(file, data, size, offset);
+    return fails(FAULT_WRITE, count_call(FAULT_WRITE)) ? -1 : syscall(SYS_pwrite64, file, data, size, offset);
+}
+
+static bool is_tick_file(int file) {
+    char link[32], path[PATH_MAX] = "";
+    snprintf(link, sizeof link, "/proc/self/fd/%d", file);
+    return readlink(link, path, sizeof path - 1) > 0 && strstr(path, "-ticks");
+}
+
+ssize_t pwrite(int file, const void *data, size_t size, off_t offset) {
+    return tally && is_tick_file(file) ? write_at(file, data, size, offset)
+                                       : syscall(SYS_pwrite64, file, data, size, offset);
 }
 
 void fault_arm(fault planned, fault_tally *counts) {

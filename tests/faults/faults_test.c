@@ -71,7 +71,7 @@ static void run(fault planned, sweep_counts *counts) {
     if (status)
         fail_msg("status %d at step %u, with number %" PRId64 " failing; the store is %s", status,
                  progress->step, planned.number, store.path);
-    static const char *const endings[] = {"-lock", "-undo"}; /* which probing leaves */
+    static const char *const endings[] = {"-lock", "-undo", "-ticks"}; /* which probing leaves */
     for (size_t i = 0; i < COUNT_OF(endings); i++) {
         char path[sizeof store.path + 8];
         snprintf(path, sizeof path, "%s%s", store.path, endings[i]);

@@ -16,6 +16,8 @@ enum {
     SLICE_MIN = 128,
     SLICE_SHARED = 4096, /* while another world waits */
     SLICE_MAX = 50000,
+    TRANSACTION_SHARED = 8 * SLICE_SHARED, /* after which no other world's slice joins it */
+    SLICES_MAX = 256,
     BYTES_A_ROW = 1024,
 };
 
@@ -36,15 +38,22 @@ typedef struct {
     progress at; /* once it has begun */
 } job;
 
+/* A world's part in a transaction. Its job is a copy of the first that the world has queued. */
+typedef struct {
+    job job;
+    error failure;
+} slice;
+
 struct bulk {
     store *store;
     pthread_t thread;
     pthread_mutex_t mutex;
     pthread_cond_t changed;
-    ARRAY(job) queue; /* the first is being written */
+    ARRAY(job) queue;
+    ARRAY(slice) slices; /* of the transaction that is under way; the thread's own */
     size_t queued_bytes;
     atomic_bool shared; /* it has another world's bundle than the first's */
-    bool stopping;
+    bool gathering, stopping;
     packer packer;
     pack_writer packs;
 };
@@ -122,19 +131,6 @@ static bool slice_ends(bulk *bulk, const progress *at, size_t work) {
            (work >= SLICE_MIN && store_is_wanted(bulk->store));
 }
 
-static status write_slice(bulk *bulk, progress *at, error *error) {
-    database *db;
-    TRY(store_begin_for(bulk->store, at->bundle->world, &db, error));
-    store_charge(bulk->store, at->bundle->world);
-    store_waive_sync(bulk->store);
-    status status = STATUS_OK;
-    for (size_t work = 0; !status && !slice_ends(bulk, at, work);)
-        status = write_next(bulk, db, at, &work, error);
-    TRY(store_end(bulk->store, status, error));
-    store_write_behind(bulk->store);
-    return STATUS_OK;
-}
-
 static progress begin_batch(bulk *bulk, fact_bundle *bundle) {
     suspects_begin(store_suspects(bulk->store), bundle->world, bundle->recorded_tick);
     fact_bundle_settle(bundle);
@@ -144,16 +140,38 @@ static progress begin_batch(bulk *bulk, fact_bundle *bundle) {
     return (progress){bundle, .journal_tick = bundle->first_tick, .words = words};
 }
 
-/* Writes a slice, unless its world has failed, and says whether that was the end of the bundle. */
-static bool work_on(bulk *bulk, job *job, error *failure) {
-    if (!failure->status && !job->at.bundle)
-        job->at = begin_batch(bulk, job->bundle);
-    if (!failure->status && !write_slice(bulk, &job->at, failure) && !job->at.done)
-        return false;
-    if (job->at.words)
-        dictionary_writer_destroy(job->at.words);
-    fact_bundle_destroy(job->bundle);
-    return true;
+static status write_slice(bulk *bulk, database *db, progress *at, size_t *total, error *error) {
+    TRY(store_turn_to(bulk->store, at->bundle->world, error));
+    size_t work = 0;
+    while (!slice_ends(bulk, at, work))
+        TRY(write_next(bulk, db, at, &work, error));
+    *total += work;
+    return STATUS_OK;
+}
+
+/* Writes as many of the slices as one transaction should hold, and gives how many. Worlds
+ * share many pages, which are then written once for them all. They share a failure too. */
+static uint32_t write_slices(bulk *bulk) {
+    EACH (each, bulk->slices)
+        if (!each->job.at.bundle)
+            each->job.at = begin_batch(bulk, each->job.bundle);
+    database *db;
+    error failure;
+    uint32_t count = 0;
+    status status = store_begin_for(bulk->store, NO_WORLD, &db, &failure);
+    if (!status) {
+        store_waive_sync(bulk->store);
+        size_t work = 0;
+        do
+            status = write_slice(bulk, db, &bulk->slices.items[count++].job.at, &work, &failure);
+        while (!status && count < bulk->slices.count && work < TRANSACTION_SHARED &&
+               !store_is_wanted(bulk->store));
+        status = store_end(bulk->store, status, &failure);
+    }
+    count = MAX(count, 1);
+    for (uint32_t i = 0; status && i < count; i++)
+        bulk->slices.items[i].failure = failure;
+    return count;
 }
 
 /* Puts a world's bundles behind the others', in the order that they had. */
@@ -173,33 +191,94 @@ static size_t size_of(const fact_bundle *bundle) {
     return bundle->arena.size + sizeof *bundle;
 }
 
+static bool has_slice(const bulk *bulk, const receipt *receipt) {
+    EACH (each, bulk->slices)
+        if (each->job.receipt == receipt)
+            return true;
+    return false;
+}
+
+/* A world whose last slice failed is written alone, as it may have been the cause. */
+static void choose_slices(bulk *bulk) {
+    const receipt *first = bulk->queue.items->receipt;
+    bulk->shared = bulk->queue.count > first->submitted - first->settled;
+    bulk->slices.count = 0;
+    array_push(bulk->slices, (slice){*bulk->queue.items, first->failure});
+    for (uint32_t i = 1; i < MIN(bulk->queue.count, SLICES_MAX) && !first->suspect; i++) {
+        const job *next = &bulk->queue.items[i];
+        if (!next->receipt->suspect && !has_slice(bulk, next->receipt))
+            array_push(bulk->slices, (slice){*next});
+    }
+}
+
+static bool is_over(const slice *slice) {
+    return slice->failure.status || slice->job.at.done;
+}
+
+static void free_if_over(slice *slice) {
+    if (!is_over(slice))
+        return;
+    if (slice->job.at.words)
+        dictionary_writer_destroy(slice->job.at.words);
+    fact_bundle_destroy(slice->job.bundle);
+}
+
+static void note_slice(bulk *bulk, const slice *slice, bool had_turn) {
+    receipt *receipt = slice->job.receipt;
+    uint32_t at = 0;
+    while (bulk->queue.items[at].receipt != receipt)
+        at++;
+    bulk->queue.items[at] = slice->job;
+    receipt->failure = slice->failure;
+    receipt->suspect = slice->failure.status;
+    if (is_over(slice)) {
+        array_remove(bulk->queue, at);
+        receipt->settled++;
+        receipt->queued_bytes -= slice->job.size;
+        bulk->queued_bytes -= slice->job.size;
+    }
+    if (had_turn)
+        send_to_back(bulk, receipt);
+}
+
 static void *serve_queue(void *context) {
     bulk *writer = context;
     pthread_mutex_lock(&writer->mutex);
     while (writer->queue.count || !writer->stopping) {
-        if (!writer->queue.count) {
+        if (!writer->queue.count || writer->gathering) {
             pthread_cond_wait(&writer->changed, &writer->mutex);
             continue;
         }
-        job next = writer->queue.items[0];
-        error failure = next.receipt->failure;
-        size_t size = next.size;
-        writer->shared = writer->queue.count > next.receipt->submitted - next.receipt->settled;
+        choose_slices(writer);
         pthread_mutex_unlock(&writer->mutex);
-        bool ended = work_on(writer, &next, &failure);
+        uint32_t written = writer->slices.items->failure.status ? 1 : write_slices(writer);
+        EACH (each, writer->slices)
+            free_if_over(each);
         pthread_mutex_lock(&writer->mutex);
-        writer->queue.items[0] = next;
-        if (ended)
-            array_remove(writer->queue, 0);
-        send_to_back(writer, next.receipt);
-        next.receipt->failure = failure;
-        next.receipt->settled += ended;
-        writer->queued_bytes -= ended ? size : 0;
-        next.receipt->queued_bytes -= ended ? size : 0;
+        for (uint32_t i = 0; i < writer->slices.count; i++)
+            note_slice(writer, &writer->slices.items[i], i < written);
         pthread_cond_broadcast(&writer->changed);
+        pthread_mutex_unlock(&writer->mutex);
+        store_write_behind(writer->store);
+        pthread_mutex_lock(&writer->mutex);
     }
     pthread_mutex_unlock(&writer->mutex);
     return NULL;
+}
+
+/* Called with the mutex. False once the deadline has passed. */
+static bool await_writer(bulk *bulk, int64_t deadline_us) {
+    if (bulk->gathering)
+        pthread_cond_broadcast(&bulk->changed);
+    bulk->gathering = false;
+    return clock_cond_wait(&bulk->changed, &bulk->mutex, deadline_us);
+}
+
+void bulk_gather(bulk *bulk, bool gathering) {
+    pthread_mutex_lock(&bulk->mutex);
+    bulk->gathering = gathering;
+    pthread_cond_broadcast(&bulk->changed);
+    pthread_mutex_unlock(&bulk->mutex);
 }
 
 status bulk_start(store *store, bulk **out, error *error) {
@@ -227,6 +306,7 @@ void bulk_stop(bulk *bulk) {
     pthread_mutex_destroy(&bulk->mutex);
     pthread_cond_destroy(&bulk->changed);
     array_free(bulk->queue);
+    array_free(bulk->slices);
     packer_free(&bulk->packer);
     pack_writer_free(&bulk->packs);
     free(bulk);
@@ -246,7 +326,7 @@ bool bulk_is_full_for(bulk *bulk, const receipt *receipt) {
 void bulk_submit(bulk *bulk, fact_bundle *bundle, receipt *receipt) {
     pthread_mutex_lock(&bulk->mutex);
     while (is_full_for(bulk, receipt))
-        pthread_cond_wait(&bulk->changed, &bulk->mutex);
+        await_writer(bulk, NO_DEADLINE);
     bulk->queued_bytes += size_of(bundle);
     receipt->queued_bytes += size_of(bundle);
     receipt->submitted++;
@@ -259,7 +339,7 @@ void bulk_submit(bulk *bulk, fact_bundle *bundle, receipt *receipt) {
 void bulk_await_room(bulk *bulk, const receipt *receipt) {
     pthread_mutex_lock(&bulk->mutex);
     while (receipt->queued_bytes > OUTSIZE_BYTES)
-        pthread_cond_wait(&bulk->changed, &bulk->mutex);
+        await_writer(bulk, NO_DEADLINE);
     pthread_mutex_unlock(&bulk->mutex);
 }
 
@@ -273,7 +353,7 @@ size_t bulk_queued_bytes(bulk *bulk) {
 bool bulk_await_by(bulk *bulk, const receipt *receipt, int64_t deadline_us) {
     pthread_mutex_lock(&bulk->mutex);
     uint64_t awaited = receipt->submitted;
-    while (receipt->settled < awaited && clock_cond_wait(&bulk->changed, &bulk->mutex, deadline_us))
+    while (receipt->settled < awaited && await_writer(bulk, deadline_us))
         continue;
     bool settled = receipt->settled >= awaited;
     pthread_mutex_unlock(&bulk->mutex);

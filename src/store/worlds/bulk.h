@@ -2,7 +2,8 @@
  *
  * It writes in slices, and ends one as soon as a journal commit is waiting. A bundle's last slice
  * moves `recorded_tick` and adds its checkpoint, so neither is ever ahead of the facts.
- * Worlds take turns at slices, so a large bundle holds up no other world's. */
+ * Worlds take turns at slices, so a large bundle holds up no other world's. The slices of
+ * worlds that wait together share a transaction. */
 #pragma once
 
 #include "store/facts/row.h"
@@ -15,12 +16,16 @@ typedef struct {
     uint64_t submitted, settled;
     size_t queued_bytes;
     error failure; /* once a bundle fails, later ones are set aside until bulk_forget */
+    bool suspect;  /* its last slice failed */
 } receipt;
 
 status bulk_start(store *store, bulk **out, error *error);
 /* Writes whatever waits, first. */
 void bulk_stop(bulk *bulk);
 
+/* While it is gathering, bundles are left in the queue to be written together. That ends early if
+ * anyone waits for one. */
+void bulk_gather(bulk *bulk, bool gathering);
 /* Takes the bundle. While too much is queued, it first waits for that world's earlier ones. */
 void bulk_submit(bulk *bulk, fact_bundle *bundle, receipt *receipt);
 /* Waits while that world alone has too much queued, so that it doesn't make as much again. */
