@@ -5,20 +5,20 @@ import sys
 import time
 from pathlib import Path
 
-from harness import FIXTURES, ROOT, muster
+from harness import FIXTURES, MUSTER, ROOT
 
 SOAK_STORE = ROOT / "build/bench/soak.db"
 RELEASE = "78e1b29"
 QUIET = ("--log-level", "warning")
 
 
-def timed(*arguments):
-    """Runs muster, and gives its wall and CPU seconds, and what it printed."""
+def timed(*arguments, program=MUSTER):
+    """Runs it, and gives its wall and CPU seconds, and what it printed."""
     def cpu():
         return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
     wall, used = time.perf_counter(), cpu()
-    printed = muster(*arguments, timeout=3600).stdout
+    printed = subprocess.check_output([program, *map(str, arguments)], text=True)
     return time.perf_counter() - wall, cpu() - used, printed
 
 
@@ -32,6 +32,18 @@ def released_build():
         for step in (["autoreconf", "-i"], ["./configure"], ["make", "-j2", "muster"]):
             subprocess.run(step, cwd=home, check=True, capture_output=True)
     return home / "muster"
+
+
+def released_soak_store():
+    """The soak as that build records it."""
+    store = released_build().with_name("soak.db")
+    if not store.exists():
+        unfinished = store.with_name("unfinished.db")
+        for old in store.parent.glob("unfinished.db*"):
+            old.unlink()
+        timed("run", FIXTURES / "soak.json", "--db", unfinished, program=released_build())
+        unfinished.rename(store)
+    return store
 
 
 def record_soak():
