@@ -7,6 +7,7 @@ import re
 import select
 import signal
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 from urllib.parse import urlencode
@@ -39,6 +40,13 @@ def sqlite(db, statements):
                           input=statements, capture_output=True, text=True, timeout=120)
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout or "[]")
+
+
+def acknowledged(db, statements):
+    """The same, with the posted ticks that aren't in SQLite yet. It asks nothing of a daemon."""
+    with tempfile.TemporaryDirectory() as folder:
+        muster("backup", "--db", db, "-o", Path(folder, "copy.db"))
+        return sqlite(Path(folder, "copy.db"), statements)
 
 
 def forge_text(db, table, column, key):

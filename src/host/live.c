@@ -71,6 +71,7 @@ static void submit_checkpoint(live *live) {
     suspects_end();
     bulk_submit(live->host->bulk, bundle, &live->receipt);
     live->epoch_work = 0;
+    live->checkpoint_tick = live->world->tick;
 }
 
 status live_unload(live *live, error *error) {
@@ -257,9 +258,10 @@ status live_play(live *live, const tick_input *input, buffer *reply, error *erro
 /* The backlog holds nothing but a tick's entry in the journal. */
 static bool try_post(live *live, uint64_t previous_hash) {
     const journal_entry *entry = live->uncommitted.items;
+    posted_link link = {live->uuid_hash, previous_hash, live->entry.tick == live->checkpoint_tick};
     if (live->uncommitted.count != 1 || live->finishing ||
         json_object_size(live->uncommitted_plugins) ||
-        !posted_add(live->host->store, live->id, (posted_link){live->uuid_hash, previous_hash},
+        !posted_add(live->host->store, live->id, link,
                     entry))
         return false;
     live->entry.tick = entry->tick;

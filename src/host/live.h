@@ -72,6 +72,7 @@ typedef struct {
     recorder *recorder; /* see live_recorder */
     world_entry entry;
     uint64_t uuid_hash;
+    int64_t checkpoint_tick; /* the last that it was loaded from, or has made since */
     bool committed; /* anything of it, since a posted tick's reply last waited for commits */
     uint32_t names_at_load;
     int64_t epoch_work; /* that its ticks since the last checkpoint took */

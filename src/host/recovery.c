@@ -45,6 +45,8 @@ typedef struct {
 static void submit(world_loader *loader, fact_bundle *bundle) {
     bundle->rewinds = !loader->rewound;
     loader->rewound = true;
+    if (bundle->checkpoint.size)
+        loader->live->checkpoint_tick = bundle->recorded_tick;
     bulk_submit(loader->live->host->bulk, bundle, &loader->live->receipt);
 }
 
@@ -88,6 +90,7 @@ static status catch_up(world_loader *loader, error *error) {
                                        &live->host->open_bytes);
     loader->sound_tick = loader->world->tick;
     live->epoch_work = 0;
+    live->checkpoint_tick = loader->world->tick;
     status status = STATUS_OK;
     while (!status && loader->world->tick < live->entry.tick)
         status = play_next(loader, error);

@@ -11,6 +11,7 @@ WALL_CLOCK_FIELDS = {"uuid", "created_at", "last_tick_at"}
 
 SQUAD = ["ada", "bo", "cy", "medic", "dag", "eli"]
 RAIDERS = ["orc", "wolf", "imp"]
+BULKY_TICK = {"ops": [{"op": "bookmark", "text": "x" * 200}] * 1000}  # some 200 kB in the journal
 
 
 def scenario(**fields):

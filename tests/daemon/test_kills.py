@@ -20,7 +20,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import crowd
-from harness import MUSTER, Daemon, wait_until
+from harness import MUSTER, Daemon, acknowledged, wait_until
 from volatile_disk import luck
 
 KILLS, SEED = int(os.environ.get("KILLS", 8)), int(os.environ.get("SEED", 1))
@@ -34,7 +34,8 @@ TRACES = {
     "prune": "SELECT 1 FROM cut_rows WHERE sweep_tick IS NOT NULL",
     "deletion": "SELECT 1 FROM removal_rows WHERE tick >= 0",
 }
-KINDS = [*TRACES, "recovery"]
+AIMS = [*TRACES, "backlog"]
+KINDS = [*AIMS, "recovery"]
 
 
 def look_at(db):
@@ -45,6 +46,14 @@ def look_at(db):
 def traces(db):
     with look_at(db) as store:
         return {kind for kind in TRACES if store.execute(TRACES[kind]).fetchall()}
+
+
+def traces_of_kill(db):
+    """Ticks that only the `-ticks` file has lack their facts too."""
+    total = "SELECT total(tick) AS ticks FROM world_rows"
+    with look_at(db) as store:
+        backlog = acknowledged(db, total)[0]["ticks"] > store.execute(total).fetchone()[0]
+    return traces(db) | ({"play", "backlog"} if backlog else set())
 
 
 def keep_acting(client, daemon, killed):
@@ -66,8 +75,8 @@ def kill_at_work(daemon, clients, aim, dice):
             time.sleep(dice.uniform(0, 0.2))
             with look_at(daemon.db) as store:
                 deadline = time.monotonic() + 60
-                while (not store.execute(TRACES[aim]).fetchall() and time.monotonic() < deadline
-                       and not any(each.done() for each in acting)):
+                while (aim != "backlog" and not store.execute(TRACES[aim]).fetchall()
+                       and time.monotonic() < deadline and not any(each.done() for each in acting)):
                     time.sleep(0.0005)
             time.sleep(dice.uniform(0, 0.003))
         finally:
@@ -75,7 +84,7 @@ def kill_at_work(daemon, clients, aim, dice):
             assert daemon.stop(signal.SIGKILL) == -signal.SIGKILL
     for each in acting:
         each.result()
-    return traces(daemon.db)
+    return traces_of_kill(daemon.db)
 
 
 def kill_in_recovery(db, env, dice):
@@ -95,7 +104,7 @@ def kill_in_recovery(db, env, dice):
             listened = process.stdout.read()
         assert process.returncode == -signal.SIGKILL
         began = version() != before
-    return {"recovery"} if began and not listened and "play" in traces(db) else set()
+    return {"recovery"} if began and not listened and "play" in traces_of_kill(db) else set()
 
 
 def assert_sound(db):
@@ -129,14 +138,14 @@ def test_kills_lose_nothing_and_leave_nothing_half_done(disk):
     dice, landed, kills, cuts = random.Random(SEED), Counter(), 0, 0
     with Daemon(db, env=env) as daemon:
         clients = crowd.gather(daemon, SEED)
-    for aim in itertools.cycle(TRACES):
+    for aim in itertools.cycle(AIMS):
         missing = [kind for kind in KINDS if not landed[kind]]
         if kills >= KILLS and not missing:
             break
         assert kills < KILLS + 100, f"no kill landed in {missing}"
         with Daemon(db, env=env) as daemon:
             audit(daemon, clients)
-            aim = missing[0] if kills >= KILLS and missing[0] in TRACES else aim
+            aim = missing[0] if kills >= KILLS and missing[0] in AIMS else aim
             landed.update(kill_at_work(daemon, clients, aim, dice))
         note_kill()
         while dice.random() < 0.3:

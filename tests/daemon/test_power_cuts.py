@@ -8,15 +8,13 @@ import resource
 import signal
 import sqlite3
 import subprocess
-import tempfile
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
 import playtest
-from harness import FIXTURES, Daemon, fixture, muster, sqlite, wait_until
+from harness import FIXTURES, Daemon, acknowledged, fixture, muster, sqlite, wait_until
 from volatile_disk import lay_out, luck
 
 SHARE, SEED = float(os.environ.get("SHARE", 3)) / 100, int(os.environ.get("SEED", 1))
@@ -47,12 +45,9 @@ def cut_power(daemon, disk):
 
 def look(db):
     """The worlds, read from the files: asking the daemon would make it sync."""
-    with tempfile.TemporaryDirectory() as folder:
-        muster("backup", "--db", db, "-o", Path(folder, "copy"))
-        with closing(sqlite3.connect(Path(folder, "copy"))) as store:
-            return store.execute(
-                "SELECT id, tick, first_tick, finished, pinned, labels, clock_speed "
-                "FROM world_rows WHERE NOT forking ORDER BY id").fetchall()
+    return [tuple(row.values()) for row in acknowledged(
+        db, "SELECT id, tick, first_tick, finished, pinned, labels, clock_speed "
+            "FROM world_rows WHERE NOT forking ORDER BY id")]
 
 
 def ticks_of(db):
@@ -100,22 +95,22 @@ SESSIONS = [
 
 
 def test_a_cut_at_any_moment_keeps_every_acknowledged_change(disk, tmp_path):
-    dice, acknowledged = random.Random(SEED), [(0, [])]
+    dice, told = random.Random(SEED), [(0, [])]
     for changes in SESSIONS:
         with serve(disk) as daemon:
             for change in changes:
                 change(daemon)
-                acknowledged.append((disk.now(), look(disk.db)))
-                assert acknowledged[-1][1] != acknowledged[-2][1]
+                told.append((disk.now(), look(disk.db)))
+                assert told[-1][1] != told[-2][1]
     events = list(disk.events())
-    replies = [max(event.end for event in events if event.end <= at) for at, _ in acknowledged[1:]]
+    replies = [max(event.end for event in events if event.end <= at) for at, _ in told[1:]]
     # Most is at risk as a sync begins, and least is kept between then and the last sync's end.
     others = [event.end for event in events if event.kind != "w" or dice.random() < 0.05]
     moments = replies + [at for at in others if dice.random() < SHARE]
     for at, contents in disk.cuts_at(moments, lambda: luck(dice)):
         done = sum(reply <= at for reply in replies)
         lay_out(tmp_path / "cut", contents)
-        allowed = [worlds for _, worlds in acknowledged[done:done + 2]]
+        allowed = [worlds for _, worlds in told[done:done + 2]]
         assert recover(tmp_path / "cut" / disk.db.name) in allowed, f"after change {done}"
     print(f"\n{len(set(moments))} power cuts, among {len(events)} writes and syncs")
 
@@ -269,7 +264,7 @@ def test_a_cut_while_the_file_of_ticks_is_used_again_keeps_every_tick(disk, tmp_
         daemon.create(fixture("minimal"))
         while len(replies) < 40 or sum(event.number == 0 for event in writes()) < 2:
             for _ in range(10):
-                daemon.post("/worlds/1/ticks", playtest.bulky_tick(len(replies)))
+                daemon.post("/worlds/1/ticks", playtest.BULKY_TICK)
                 replies.append(disk.now())
         daemon.stop(signal.SIGKILL)
     again = [event.end for event in writes() if event.number == 0][1]

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 import playtest
-from harness import MUSTER, ROOT, Daemon, fixture, muster, muster_json, sqlite
+from harness import MUSTER, ROOT, Daemon, acknowledged, fixture, muster, muster_json, sqlite
 from strain import repeating
 
 LAST = 50
@@ -56,7 +56,7 @@ def kill_while_behind(daemon):
     while True:
         daemon.process.send_signal(signal.SIGSTOP)
         os.waitpid(daemon.process.pid, os.WUNTRACED)
-        [row] = sqlite(f"file:{daemon.db}?mode=ro", "SELECT * FROM world_rows WHERE id = 1")
+        [row] = acknowledged(daemon.db, "SELECT * FROM world_rows WHERE id = 1")
         if row["recorded_tick"] < row["tick"]:
             daemon.stop(signal.SIGKILL)
             return row["tick"]
@@ -241,7 +241,7 @@ def test_reading_changes_nothing_and_needs_only_the_right_to_read(monkeypatch, s
                 muster("backup", "--db", daemon.db, "-o", db, umask=0o022)
             else:
                 last = kill_while_behind(daemon)
-        if state == "copied":  # the two files that hold anything
+        if state == "copied":  # the three files that hold anything
             for ending in ("-shm", "-lock", "-undo"):
                 Path(f"{db}{ending}").unlink()
         before = files_in(home)
@@ -270,7 +270,9 @@ def test_what_a_killed_writer_leaves_has_the_stores_owner_and_mode(db):
     Daemon(db).stop(signal.SIGTERM)
     db.chmod(0o664)
     os.chown(db, 65534 if os.geteuid() == 0 else -1, -1)
-    Daemon(db).stop(signal.SIGKILL)
+    with Daemon(db) as daemon:
+        daemon.tick(daemon.create(fixture("minimal")))
+        daemon.stop(signal.SIGKILL)
     left = list(db.parent.glob(db.name + "*"))
-    assert db.with_name(db.name + "-lock") in left
+    assert {db.with_name(db.name + ending) for ending in ("-lock", "-ticks")} <= set(left)
     assert len({(path.stat().st_uid, path.stat().st_mode) for path in left}) == 1

@@ -6,7 +6,7 @@ import random
 import shutil
 import signal
 import subprocess
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -111,6 +111,32 @@ def test_a_disk_that_ticks_filled_is_freed_by_a_delete(tmp_path, size, count, le
         wait_until(lambda: is_healthy(daemon))
         play(daemon, new, played // 3, body)
         assert_whole(daemon, new, kept + played // 3)
+
+
+@pytest.mark.parametrize("killed", [False, True])
+def test_ticks_that_sqlite_has_no_room_for_are_kept_until_a_delete_makes_some(tmp_path, killed):
+    def body():
+        return noise(dice, 100, 3000)
+
+    dice = random.Random(1)
+    with small_disk(tmp_path, 160 * MIB) as disk, ExitStack() as stack:
+        daemon = stack.enter_context(disk.serve())
+        old, new = daemon.create(fixture("minimal")), daemon.create(fixture("minimal"))
+        play(daemon, old, 12, body)
+        daemon.post(f"/worlds/{old}/finish")
+        play(daemon, new, 8, body)
+        assert (disk.outside / "test.db-ticks").exists()
+        if killed:
+            daemon.stop(signal.SIGKILL)
+        disk.fill()
+        if killed:
+            daemon = stack.enter_context(disk.serve())
+        played = 8 + play_until_refused(daemon, new, body)
+        row = daemon.get(f"/worlds/{new}")
+        assert row["tick"] == played or row["behind"]
+        daemon.call("DELETE", f"/worlds/{old}", status=204)
+        disk.empty()
+        assert_whole(daemon, new, played)
 
 
 @pytest.fixture(scope="module")

@@ -33,6 +33,7 @@ bool posted_add(store *store, int64_t world, posted_link link, const journal_ent
     buffer content = {0};
     put_unsigned(&content, link.uuid_hash);
     put_unsigned(&content, link.previous_hash);
+    put_unsigned(&content, link.begins_epoch);
     put_signed(&content, entry->tick);
     put_signed(&content, entry->time_us);
     put_signed(&content, entry->played.wall_ms);
@@ -49,6 +50,7 @@ static bool decode(bytes content, posted_link *link, journal_entry *entry) {
     decoder in = {content};
     link->uuid_hash = get_unsigned(&in);
     link->previous_hash = get_unsigned(&in);
+    link->begins_epoch = get_below(&in, 2);
     entry->tick = get_signed(&in);
     entry->time_us = get_signed(&in);
     entry->played.wall_ms = get_signed(&in);
@@ -66,31 +68,40 @@ static bool follows(const journal_end *end, posted_link link, int64_t tick, bool
                            link.previous_hash == end->link.previous_hash));
 }
 
-static status add_entries(database *db, int64_t world, const journal_entry *entries, uint32_t count,
-                          error *error) {
-    for (uint32_t i = 0; i < count; i++)
-        TRY(journal_add(db, world, &entries[i], error));
-    return database_run(db, "set_world_tick",
-                        CELLS(int_cell(world), int_cell(entries[count - 1].tick)), error);
+typedef ARRAY(journal_entry) entry_array;
+
+static status add_run(database *db, int64_t world, entry_array *run, error *error) {
+    if (!run->count)
+        return STATUS_OK;
+    cell last = int_cell(array_last(*run)->tick);
+    TRY(journal_add_all(db, world, (journal_entries){run->items, run->count}, error));
+    run->count = 0;
+    return database_run(db, "set_world_tick", CELLS(int_cell(world), last), error);
 }
 
-status posted_apply(database *db, tick_records records, bool inherited, error *error) {
+static status apply(database *db, tick_records records, bool inherited, entry_array *run,
+                    error *error) {
     int64_t world = records.items->world;
     journal_end end;
     TRY(find_end(db, world, &end, error));
-    ARRAY(journal_entry) entries = {0};
     EACH (record, records) {
         posted_link link;
         journal_entry entry;
         if (!decode(record->content, &link, &entry) || !follows(&end, link, entry.tick, inherited))
             continue;
-        array_push(entries, entry);
+        if (link.begins_epoch)
+            TRY(add_run(db, world, run, error));
+        array_push(*run, entry);
         end.tick = entry.tick;
         end.link.previous_hash = entry.hash;
     }
-    status status =
-        entries.count ? add_entries(db, world, entries.items, entries.count, error) : STATUS_OK;
-    array_free(entries);
+    return add_run(db, world, run, error);
+}
+
+status posted_apply(database *db, tick_records records, bool inherited, error *error) {
+    entry_array run = {0};
+    status status = apply(db, records, inherited, &run, error);
+    array_free(run);
     return status;
 }
 

@@ -5,9 +5,10 @@
 #include "store/sqlite/store.h"
 #include "store/worlds/journal.h"
 
-/* What ties a record to one world's history, wherever its file is found. */
+/* A record's place in one world's history, wherever its file is found. */
 typedef struct {
     uint64_t uuid_hash, previous_hash; /* the second is the tick's before it */
+    bool begins_epoch;
 } posted_link;
 
 status posted_hash_uuid(database *db, int64_t world, uint64_t *out, error *error);
