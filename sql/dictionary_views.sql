@@ -87,17 +87,18 @@ SELECT t.*,
 FROM unpacked_members t;
 
 -- Each member of each span of a pool. `place` is [id, x, y, z, tag, ...], unless it has only an id.
--- For a string of members, the last json_each only counts.
+-- `ids` is its run's string, if it has one, and the last json_each then only counts.
 CREATE VIEW spelled_pool_members AS
-SELECT p.*, (r.value ->> 0) + m.key AS position, r.value ->> 1 AS source,
-       r.value ->> 2 AS source_tag, iif(m.type = 'array', m.value, NULL) AS place,
-       (SELECT word FROM word_rows WHERE world_id = p.world_id AND number = base.key - CASE m.type
-            WHEN 'null' THEN unicode(substr(r.value ->> 3, m.key + 1, 1)) - 35
-            WHEN 'array' THEN m.value ->> 0 ELSE m.value END) AS actor
-FROM spelled_pools p, json_each(p.members_worded) base, json_each(base.value) r,
-     json_each(iif(json_type(r.value, '$[3]') = 'text',
-                   '[' || replace(hex(zeroblob(length(r.value ->> 3) - 1)), '00', 'null,') || 'null]',
-                   r.value -> 3)) m;
+SELECT *, (SELECT word FROM word_rows WHERE world_id = t.world_id AND number = actor_word) AS actor
+FROM (SELECT p.*, (r.value ->> 0) + m.key AS position, r.value ->> 1 AS source,
+             r.value ->> 2 AS source_tag, iif(m.type = 'array', m.value, NULL) AS place,
+             b.key AS base, iif(json_type(r.value, '$[3]') = 'text', r.value ->> 3, NULL) AS ids,
+             b.key - CASE m.type WHEN 'null' THEN unicode(substr(r.value ->> 3, m.key + 1, 1)) - 35
+                                 WHEN 'array' THEN m.value ->> 0 ELSE m.value END AS actor_word
+      FROM spelled_pools p, json_each(p.members_worded) b, json_each(b.value) r,
+           json_each(iif(json_type(r.value, '$[3]') = 'text',
+               '[' || replace(hex(zeroblob(length(r.value ->> 3) - 1)), '00', 'null,') || 'null]',
+               r.value -> 3)) m) t;
 
 -- Each step of each span of a batch, with the positions that it dropped. The inner json_each only
 -- counts, up to the number of bits in the set.

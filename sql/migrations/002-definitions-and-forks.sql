@@ -124,9 +124,11 @@ ALTER TABLE holding_spans ADD COLUMN pack TEXT;
 ALTER TABLE order_spans ADD COLUMN pack TEXT;
 ALTER TABLE request_rows ADD COLUMN pack TEXT;
 ALTER TABLE event_rows ADD COLUMN pack TEXT;
-CREATE TABLE pack_places (place INTEGER PRIMARY KEY) STRICT;
+CREATE TABLE pack_places (facts INTEGER, place INTEGER, PRIMARY KEY (facts, place))
+STRICT, WITHOUT ROWID;
 WITH RECURSIVE places (place) AS (SELECT 0 UNION ALL SELECT place + 1 FROM places WHERE place < 31)
-INSERT INTO pack_places SELECT place FROM places;
+INSERT INTO pack_places SELECT last.place + 1, p.place FROM places last, places p
+WHERE p.place <= last.place;
 
 -- A run of a pool's members that has nothing but ids may now have a string in place of their list.
 -- Each character is 35 more than the number that the list would have.

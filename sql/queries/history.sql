@@ -11,12 +11,13 @@ SELECT * FROM sessions WHERE id = ?;
 
 -- Profiles have no index by id, so it looks first in the epoch where rows first named the actor.
 -- name: had_actor
-SELECT 1 FROM word_rows w CROSS JOIN actor_spans a
-WHERE w.world_id = ?1 AND w.word = ?2 AND a.world_id = ?1 AND a.unit = ?2
-    AND a.tick <= w.first_tick
-    AND a.tick > (SELECT ifnull(max(tick), -1) FROM checkpoint_blobs
-                  WHERE world_id = ?1 AND tick < w.first_tick)
-    AND ifnull(a.until, 1 << 62) > (SELECT first_tick FROM world_rows WHERE id = ?1)
+SELECT 1 FROM word_rows w WHERE w.world_id = ?1 AND w.word = ?2 AND (
+    SELECT 1 FROM actor_spans
+    WHERE world_id = ?1 AND unit = ?2 AND tick <= w.first_tick
+        AND tick > (SELECT ifnull(max(tick), -1) FROM checkpoint_blobs
+                    WHERE world_id = ?1 AND tick < w.first_tick)
+        AND ifnull(until, 1 << 62) > (SELECT first_tick FROM world_rows WHERE id = ?1)
+    ORDER BY tick DESC LIMIT 1)
 UNION ALL SELECT 1 FROM actor_spans WHERE world_id = ?1 AND unit = ?2
     AND ifnull(until, 1 << 62) > (SELECT first_tick FROM world_rows WHERE id = ?1)
 LIMIT 1;
@@ -92,8 +93,8 @@ SELECT played_at FROM ticks WHERE world_id = ? AND tick = ?;
 -- A state: ?1 is the world, ?2 the tick, and ?3 the last checkpoint before it.
 
 -- name: state_profiles
-SELECT actor AS key_actor, unit AS id, team, team_source, squad, role, tags, commandable, authority,
-       controller, pawn,
+SELECT actor AS key_actor, unit AS id, team, team_source, squad, role, json(tags) AS tags,
+       commandable, authority, controller, pawn,
        iif(x IS NULL, NULL, json_array(x / 1e3, y / 1e3, z / 1e3)) AS desired_location
 FROM actor_spans
 WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2 ORDER BY actor;
@@ -109,19 +110,18 @@ SELECT actor AS key_actor,
        iif(execution IS NULL, NULL, json_object(
            'execution', execution, 'command', command, 'variant', variant, 'target', target,
            'location', iif(x IS NULL, NULL, json_array(x / 1e3, y / 1e3, z / 1e3)))) AS current,
-       (SELECT json_group_array(json_object(
+       iif(queue IS NULL, '[]', (SELECT json_group_array(json_object(
            'command', value ->> 0, 'variant', value ->> 1, 'target', value ->> 3,
            'location', iif(value ->> 4 IS NULL, NULL,
                json_array((value ->> 4) / 1e3, (value ->> 5) / 1e3, (value ->> 6) / 1e3)),
            'replacement', json(iif(value ->> 2, 'true', 'false'))))
-        FROM json_each(queue)) AS queue,
+        FROM json_each(queue))) AS queue,
        iif(last_execution IS NULL, NULL, json_object(
            'execution', last_execution, 'command', last_command, 'result', last_result,
            'reason', last_reason)) AS last
 FROM spelled_orders
 WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND pack_until > ?2
-    AND ifnull(until, 1 << 62) > ?2
-    AND actor = ifnull(?4, actor)
+    AND (?4 IS NULL OR actor = ?4) AND ifnull(until, 1 << 62) > ?2
 ORDER BY actor;
 
 -- name: state_sessions
@@ -163,10 +163,13 @@ SELECT target, team, iif(cell_x IS NULL, NULL, json_array(cell_x, cell_y, cell_z
        cover, generation, object, slot,
        CASE capacity WHEN -1 THEN 'unlimited' WHEN 0 THEN 'blocked' ELSE capacity END AS "limit",
        json_group_array(unit) AS units
-FROM (SELECT * FROM spelled_holdings
+FROM (SELECT target, team, cell_x, cell_y, cell_z, cover, generation, object, slot, capacity, unit,
+             assignment
+      FROM spelled_holdings
       WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND pack_until > ?2
-          AND ifnull(until, 1 << 62) > ?2 AND capacity IS NOT NULL
-      ORDER BY assignment)
+          AND ifnull(until, 1 << 62) > ?2
+      ORDER BY assignment LIMIT -1)
+WHERE capacity IS NOT NULL
 GROUP BY target, team, cell_x, cell_y, cell_z, cover, generation, object, slot
 ORDER BY min(assignment);
 
@@ -209,6 +212,12 @@ SELECT number AS key_squad, name, intent, intent_tick, size, peak, target,
        iif(x IS NULL, NULL, json_array(x / 1e3, y / 1e3, z / 1e3)) AS location
 FROM squad_spans
 WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2 ORDER BY number;
+
+-- name: state_tokens
+SELECT actor AS key_actor FROM unpacked_members
+WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND pack_until > ?2
+    AND ifnull(until, 1 << 62) > ?2 AND token
+ORDER BY actor;
 
 -- name: state_members
 SELECT squad AS key_squad, unit, token, moving, target, confidence / 1e4 AS confidence, exposed

@@ -41,7 +41,11 @@ WHERE a.end_tick <= ?4;
 -- ?6 is the one actor that is wanted, or NULL.
 -- name: pool_positions
 SELECT actor, position FROM spelled_pool_members
-WHERE world_id = ?1 AND session = ?2 AND (?6 IS NULL OR actor = ?6) AND (tick, seq) = (
+WHERE world_id = ?1 AND session = ?2 AND (?6 IS NULL OR actor_word = (
+    SELECT number FROM word_rows WHERE world_id = ?1 AND word = ?6))
+  AND (?6 IS NULL OR ids IS NULL OR instr(ids, char(35 + base -
+    (SELECT number FROM word_rows WHERE world_id = ?1 AND word = ?6))))
+  AND (tick, seq) = (
     SELECT tick, seq FROM pool_spans
     WHERE world_id = ?1 AND session = ?2 AND tick BETWEEN ?4 AND ?3 AND ifnull(until, 1 << 62) > ?3
       AND kind_word = (SELECT number FROM word_rows WHERE world_id = ?1 AND word = ?5)
@@ -126,7 +130,8 @@ SELECT actor, team, squad, role, tags, commandable, authority,
        (SELECT dead FROM spelled_lives l
         WHERE l.world_id = ?1 AND l.tick = a.tick AND l.unit = ?4 AND l.until IS a.until) AS dead
 FROM actor_spans a
-WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2 AND unit = ?4;
+WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2 AND unit = ?4
+ORDER BY tick DESC LIMIT 1;
 
 -- name: why_roles
 SELECT unit, role FROM actor_spans

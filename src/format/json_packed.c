@@ -41,5 +41,6 @@ json_t *json_unpacked(const json_t *value) {
 }
 
 void json_add_row(json_t *table, json_t *row) {
-    json_array_append_new(table, json_array_size(table) < PLAIN_ROWS ? row : json_packed(row));
+    bool stays = json_array_size(table) < PLAIN_ROWS || json_packed_text(row).data;
+    json_array_append_new(table, stays ? row : json_packed(row));
 }

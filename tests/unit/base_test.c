@@ -93,7 +93,7 @@ static void series_are_lossless(void **state) {
     (void)state;
     uint64_t random = 2;
     for (int round = 0; round < 400; round++) {
-        series_layout layout = {(uint32_t)random_between(&random, 1, 33), 1 + (uint32_t)round % 17,
+        series_layout layout = {(uint32_t)random_between(&random, 1, 33), 1 + (uint32_t)round % 17 * 37,
                                 round % 2};
         size_t count = (size_t)layout.frames * layout.lanes;
         int64_t reach = (INT64_C(1) << round % 32) - 1;
@@ -104,11 +104,17 @@ static void series_are_lossless(void **state) {
             values[i] = (int32_t)random_between(&random, round % 3 ? -reach - 1 : 0, reach);
         series_put(&out, layout, arena_copy(&memory, values, count, sizeof *values));
         decoder in = {.rest = buffer_bytes(&out)}, cut = {.rest = {out.items, out.count - 1}};
-        const int32_t *read = series_get(&in, layout, &memory);
+        series_reader read = series_open(&in, layout, &memory);
         assert_true(!in.failed && !in.rest.size);
-        for (size_t i = 0; i < count; i++)
-            assert_int_equal(series_at(read, i), values[i]);
-        assert_true(!series_get(&cut, layout, &memory) && cut.failed);
+        for (uint32_t look = 0; look < 2 * layout.frames; look++) {
+            uint32_t frame =
+                look % 2 ? look / 2 : (uint32_t)random_between(&random, 0, layout.frames - 1);
+            series_seek(&read, frame);
+            for (size_t i = 0; i < layout.lanes; i++)
+                assert_int_equal(series_at(&read, i), values[frame * (size_t)layout.lanes + i]);
+        }
+        series_open(&cut, layout, &memory);
+        assert_true(cut.failed);
         array_free(out);
         arena_free(&memory);
     }

@@ -64,7 +64,9 @@ static void prepare(scan *scan) {
             put_raw(&sql, line, (size_t)(next - line));
         line = next;
     }
-    scan->rows = database_rows_of_text(scan->db, buffer_bytes(&sql));
+    while (*array_last(sql) != ';')
+        sql.count--;
+    scan->rows = database_rows_of_usual_text(scan->db, buffer_bytes(&sql));
     array_free(sql);
 }
 

@@ -62,6 +62,8 @@ static status fill(json_t *state, database *db, state_request request, const boo
         status = parts[part].query
                      ? state_add_query(&reader, parts[part].query, parts[part].row, error)
                      : parts[part].read(&reader, error);
+        for (size_t i = 0; request.page_rows && i < json_array_size(reader.rows); i++)
+            json_array_set_new(reader.rows, i, json_unpacked(json_array_get(reader.rows, i)));
     }
     state_reader_free(&reader);
     return status;

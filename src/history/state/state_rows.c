@@ -1,7 +1,6 @@
 /* A state's rows, and the parts that join several tables. No part is ever a tree as a whole: what
  * rows need of other tables is either merged in order, or looked up in a small index. */
-#include "format/shape_json.h"
-#include "history/common/columns.h"
+#include "history/common/row_text.h"
 #include "history/state/state_parts.h"
 #include "store/codecs/track_reader.h"
 
@@ -20,10 +19,16 @@ void state_add_row(state_reader *reader, json_t *row) {
         json_array_set_new(reader->rows, (size_t)passed, json_null());
 }
 
+static json_t *packed_row(const rows *found, const shape *row) {
+    buffer text = row_text_begin();
+    row_text_columns(&text, found, row);
+    return row_text_end(&text);
+}
+
 status state_add_query(state_reader *reader, const char *query, const shape *row, error *error) {
     rows found = database_rows(reader->db, query, reader->when);
     while (rows_next(&found))
-        state_add_row(reader, columns_object(&found, row));
+        state_add_row(reader, packed_row(&found, row));
     return rows_end(&found, error);
 }
 
@@ -75,73 +80,97 @@ void state_reader_free(state_reader *reader) {
     json_decref(reader->holders);
 }
 
-/* Each by the actor's id. */
+/* Rows in the order of actors' numbers, of which an actor may have one. */
 typedef struct {
-    json_t *uses, *tokens;
-} agent_index;
+    rows found;
+    bool more;
+} actor_rows;
 
-static status index_agents(const state_reader *reader, const agent_index *index, error *error) {
-    rows uses = database_rows(reader->db, "state_uses", reader->when);
-    while (rows_next(&uses))
-        json_object_set_new(index->uses, rows_text(&uses, "key_unit"),
-                            json_packed(columns_object(&uses, NULL)));
-    TRY(rows_end(&uses, error));
-    rows members = database_rows(reader->db, "state_members", reader->when);
-    while (rows_next(&members))
-        if (rows_integer(&members, "token"))
-            json_object_set_new(index->tokens, rows_text(&members, "unit"), json_true());
-    return rows_end(&members, error);
+static actor_rows actor_rows_begin(const state_reader *reader, const char *query) {
+    actor_rows begun = {database_rows(reader->db, query, reader->when)};
+    begun.more = rows_next(&begun.found);
+    return begun;
 }
 
-static void put_agent(json_t *actor, const state_reader *reader, const agent_index *index) {
-    const char *id = json_text_at(actor, "id");
-    json_t *claim = json_unpacked(json_object_get(reader->claims, id)),
-           *use = json_unpacked(json_object_get(index->uses, id));
-    json_put(actor, "claim", claim ? claim : json_null());
-    json_put(actor, "use", use ? use : json_null());
-    json_put(actor, "token", json_boolean(json_object_get(index->tokens, id)));
+static bool actor_rows_reach(actor_rows *merged, int64_t number) {
+    while (merged->more && rows_integer(&merged->found, "key_actor") < number)
+        merged->more = rows_next(&merged->found);
+    return merged->more && rows_integer(&merged->found, "key_actor") == number;
 }
 
-/* Tracks, profiles and orders all come in spawn order, so they are merged. */
-static status add_actors(state_reader *reader, track_list living, const agent_index *index,
-                         error *error) {
-    const cell *when = reader->when.items;
-    rows profiles = database_rows(reader->db, "state_profiles", reader->when),
-         orders =
-             database_rows(reader->db, "state_orders", CELLS(when[0], when[1], when[2], NULL_CELL));
-    bool ordered = rows_next(&orders);
-    EACH (tracked, living) {
-        if (!rows_next(&profiles) || rows_integer(&profiles, "key_actor") != tracked->number)
-            break;
-        json_t *described = columns_object(&profiles, &actor_reply);
-        json_put(described, "position", json_point(tracked->position));
-        json_put(described, "attributes", shape_write(&attributes_shape, &tracked->attributes));
-        if (ordered && rows_integer(&orders, "key_actor") == tracked->number) {
-            json_object_update_new(described, columns_object(&orders, &actor_reply));
-            ordered = rows_next(&orders);
-        } else {
-            json_object_update_new(described, json_pack("{sn s[] sn}", "current", "queue", "last"));
-        }
-        put_agent(described, reader, index);
-        state_add_row(reader, described);
+#define PUT(text, literal) put_raw(text, literal, sizeof(literal) - 1)
+
+static void put_track(buffer *text, const track *tracked) {
+    const int32_t axes[] = {tracked->position.x, tracked->position.y, tracked->position.z};
+    PUT(text, ",\"position\":");
+    for (int axis = 0; axis < 3; axis++) {
+        array_push(*text, axis ? ',' : '[');
+        row_text_scaled(text, axes[axis], LENGTH_SCALE);
     }
-    status status = rows_end(&profiles, error);
-    TRY(rows_end(&orders, error));
-    if (!status && json_array_size(reader->rows) != living.count)
+    PUT(text, "],\"attributes\":{");
+    EACH (held, tracked->attributes) {
+        row_text_key(text, cell_bytes(name_cell(held->key)));
+        row_text_scaled(text, held->value, AMOUNT_SCALE);
+    }
+    PUT(text, "}");
+}
+
+static void put_indexed(buffer *text, const char *key, const json_t *by_id, const name *id) {
+    const json_t *found = json_object_get(by_id, id->text);
+    row_text_key(text, cell_bytes(text_cell(key)));
+    if (found)
+        json_print(text, found, false);
+    else
+        PUT(text, "null");
+}
+
+/* Tracks, profiles, orders and tokens all come in spawn order, so they are merged. */
+static status add_actors(state_reader *reader, track_list living, const json_t *uses,
+                         error *error) {
+    actor_rows profiles = actor_rows_begin(reader, "state_profiles"),
+               orders = actor_rows_begin(reader, "state_orders"),
+               tokens = actor_rows_begin(reader, "state_tokens");
+    EACH (tracked, living) {
+        if (!profiles.more || rows_integer(&profiles.found, "key_actor") != tracked->number)
+            break;
+        buffer text = row_text_begin();
+        row_text_columns(&text, &profiles.found, &actor_reply);
+        profiles.more = rows_next(&profiles.found);
+        put_track(&text, tracked);
+        if (actor_rows_reach(&orders, tracked->number))
+            row_text_columns(&text, &orders.found, &actor_reply);
+        else
+            PUT(&text, ",\"current\":null,\"queue\":[],\"last\":null");
+        put_indexed(&text, "claim", reader->claims, tracked->id);
+        put_indexed(&text, "use", uses, tracked->id);
+        if (actor_rows_reach(&tokens, tracked->number))
+            PUT(&text, ",\"token\":true");
+        else
+            PUT(&text, ",\"token\":false");
+        state_add_row(reader, row_text_end(&text));
+    }
+    status status = rows_end(&profiles.found, error);
+    status = rows_end_after(&orders.found, status, error);
+    TRY(rows_end_after(&tokens.found, status, error));
+    if (json_array_size(reader->rows) != living.count)
         return FAIL(error, STATUS_DAMAGED, "damaged",
                     "the record's actors don't match its positions");
-    return status;
+    return STATUS_OK;
 }
 
 status state_read_actors(state_reader *reader, error *error) {
     track_reader tracks = {reader->db, reader->when.items[0].integer};
-    agent_index index = {json_object(), json_object()};
+    json_t *uses = json_object();
     track_list living;
-    status status = track_reader_get(&tracks, reader->when.items[1].integer, &living, error);
-    if (!status && !(status = index_agents(reader, &index, error)))
-        status = add_actors(reader, living, &index, error);
-    json_decref(index.uses);
-    json_decref(index.tokens);
+    rows found = database_rows(reader->db, "state_uses", reader->when);
+    while (rows_next(&found))
+        json_object_set_new(uses, rows_text(&found, "key_unit"), packed_row(&found, NULL));
+    status status = rows_end(&found, error);
+    if (!status)
+        status = track_reader_get(&tracks, reader->when.items[1].integer, &living, error);
+    if (!status)
+        status = add_actors(reader, living, uses, error);
+    json_decref(uses);
     track_reader_free(&tracks);
     return status;
 }
@@ -155,10 +184,9 @@ status state_read_squads(state_reader *reader, error *error) {
                *parts = json_array();
         for (; more && rows_integer(&members, "key_squad") <= rows_integer(&squads, "key_squad");
              more = rows_next(&members)) {
-            json_t *part = columns_object(&members, &member_reply);
-            if (json_is_true(json_object_get(part, "token")))
-                json_array_append(tokens, json_object_get(part, "unit"));
-            json_array_append_new(parts, json_packed(part));
+            if (rows_integer(&members, "token"))
+                json_array_append_new(tokens, columns_plain(rows_cell(&members, "unit")));
+            json_array_append_new(parts, packed_row(&members, &member_reply));
         }
         json_put(squad, "tokens", tokens);
         json_put(squad, "members", parts);

@@ -19,9 +19,20 @@ typedef struct {
 
 /* `values` may be NULL, for all zero. It is used up. */
 void series_put(buffer *out, series_layout layout, int32_t *values);
-/* NULL if every value is zero, or if `in` has failed. */
-int32_t *series_get(decoder *in, series_layout layout, arena *arena);
 
-static inline int32_t series_at(const int32_t *values, size_t at) {
-    return values ? values[at] : 0;
+/* Reads one frame at a time, and stays where it has got to. */
+typedef struct {
+    series_layout layout;
+    uint32_t frame;
+    const uint8_t *planes[4];  /* each borrowed from the input, or NULL */
+    uint32_t *values, *speeds; /* of that frame; NULL if every value is zero */
+} series_reader;
+
+/* Leaves it at the first frame, unless `in` has failed. */
+series_reader series_open(decoder *in, series_layout layout, arena *arena);
+/* It takes as long as the way there, in either direction. */
+void series_seek(series_reader *reader, uint32_t frame);
+
+static inline int32_t series_at(const series_reader *reader, size_t lane) {
+    return reader->values ? (int32_t)reader->values[lane] : 0;
 }

@@ -24,7 +24,8 @@ typedef struct track_chunk {
     uint32_t frames;
     LIST(actor_slot) actors;
     LIST(attribute_slot) attributes;
-    const int32_t *positions, *amounts;
+    buffer content;
+    series_reader positions, amounts;
 } track_chunk;
 
 static void close_chunk(track_chunk *chunk) {
@@ -32,6 +33,7 @@ static void close_chunk(track_chunk *chunk) {
         return;
     arena_free(&chunk->arena);
     names_free(&chunk->names);
+    array_free(chunk->content);
     free(chunk);
 }
 
@@ -60,21 +62,18 @@ static bool decode(track_chunk *chunk, decoder *in) {
     }
     if (!chunk->frames || chunk->first_tick < 0)
         return false;
-    chunk->positions = series_get(
+    chunk->positions = series_open(
         in, (series_layout){chunk->frames, 3 * chunk->actors.count, SERIES_MOVING}, &chunk->arena);
     chunk->amounts =
-        series_get(in, (series_layout){chunk->frames, 2 * chunk->attributes.count, SERIES_STEADY},
+        series_open(in, (series_layout){chunk->frames, 2 * chunk->attributes.count, SERIES_STEADY},
                    &chunk->arena);
     return !in->failed && !in->rest.size;
 }
 
 static track_chunk *open_chunk(bytes stored) {
     track_chunk *chunk = NEW(track_chunk);
-    buffer content = {0};
-    bool sound = blob_unpack(stored, &content) &&
-                 decode(chunk, &(decoder){.rest = buffer_bytes(&content), .names = &chunk->names});
-    array_free(content);
-    if (sound)
+    if (blob_unpack(stored, &chunk->content) &&
+        decode(chunk, &(decoder){.rest = buffer_bytes(&chunk->content), .names = &chunk->names}))
         return chunk;
     close_chunk(chunk);
     return NULL;
@@ -84,13 +83,14 @@ static bool has(const track_chunk *chunk, int64_t tick) {
     return chunk && tick >= chunk->first_tick && tick - chunk->first_tick < chunk->frames;
 }
 
-static point position_of(const track_chunk *chunk, uint32_t frame, uint32_t slot) {
-    size_t lane = 3 * ((size_t)frame * chunk->actors.count + slot);
-    return (point){series_at(chunk->positions, lane), series_at(chunk->positions, lane + 1),
-                   series_at(chunk->positions, lane + 2)};
+static point position_of(const track_chunk *chunk, uint32_t slot) {
+    size_t lane = 3 * (size_t)slot;
+    return (point){series_at(&chunk->positions, lane), series_at(&chunk->positions, lane + 1),
+                   series_at(&chunk->positions, lane + 2)};
 }
 
-static track_list read_frame(const track_chunk *chunk, uint32_t frame, arena *arena) {
+static track_list read_frame(track_chunk *chunk, uint32_t frame, arena *arena) {
+    series_seek(&chunk->amounts, frame);
     track_list living = {TAKE(arena, track, chunk->actors.count), 0};
     track **of_slot = TAKE(arena, track *, chunk->actors.count);
     for (uint32_t i = 0; i < chunk->actors.count; i++) {
@@ -100,15 +100,15 @@ static track_list read_frame(const track_chunk *chunk, uint32_t frame, arena *ar
         of_slot[i] = &living.items[living.count++];
         *of_slot[i] = (track){slot->number,
                               slot->id,
-                              position_of(chunk, frame, i),
+                              position_of(chunk, i),
                               {TAKE(arena, attribute, slot->attributes), 0}};
     }
     for (uint32_t i = 0; i < chunk->attributes.count; i++) {
         const attribute_slot *slot = &chunk->attributes.items[i];
         track *owner = of_slot[slot->actor];
-        size_t lane = 2 * ((size_t)frame * chunk->attributes.count + i);
-        uint64_t value = (uint64_t)series_at(chunk->amounts, lane + 1) << 32 |
-                         (uint32_t)series_at(chunk->amounts, lane);
+        size_t lane = 2 * (size_t)i;
+        uint64_t value = (uint64_t)series_at(&chunk->amounts, lane + 1) << 32 |
+                         (uint32_t)series_at(&chunk->amounts, lane);
         if (owner && frame >= slot->first)
             owner->attributes.items[owner->attributes.count++] =
                 (attribute){slot->key, (int64_t)value};
@@ -131,6 +131,7 @@ status track_reader_load(track_reader *reader, int64_t tick, error *error) {
                     "world %" PRId64 ": the chunk with the positions of tick %" PRId64
                     " is damaged or missing",
                     reader->world, tick);
+    series_seek(&reader->chunk->positions, (uint32_t)(tick - reader->chunk->first_tick));
     return STATUS_OK;
 }
 
@@ -147,7 +148,7 @@ bool track_reader_find(const track_reader *reader, int64_t tick, int64_t number,
     const actor_slot *slot = &chunk->actors.items[low];
     if (!chunk->actors.count || slot->number != number || frame < slot->first || frame >= slot->end)
         return false;
-    *out = (track){number, slot->id, position_of(chunk, frame, low)};
+    *out = (track){number, slot->id, position_of(chunk, low)};
     return true;
 }
 

@@ -24,9 +24,9 @@ typedef struct {
 /* The living actors in spawn order, valid until the next call. A tick with no chunk is
  * STATUS_DAMAGED. */
 status track_reader_get(track_reader *reader, int64_t tick, track_list *out, error *error);
-/* Only reads the chunk of that tick, for track_reader_find. */
+/* Only moves to that tick, for track_reader_find. */
 status track_reader_load(track_reader *reader, int64_t tick, error *error);
-/* An actor's id and position on a tick that is loaded. False if it wasn't in the world. `*hint`
+/* An actor's id and position on the tick last loaded. False if it wasn't in the world. `*hint`
  * may begin as anything, and spares the search when the same actor is next asked for. */
 bool track_reader_find(const track_reader *reader, int64_t tick, int64_t number, uint32_t *hint,
                        track *out);

@@ -223,7 +223,7 @@ static bool has_true_bounds(const fact_reader *reader, uint32_t count) {
 /* Gives how many facts it has. */
 static uint32_t take_codes(fact_reader *reader, bytes pack) {
     uint32_t count = take_code_point(&pack), fields = fields_of(reader->table).count;
-    if (!count || count > PACK_ROWS_MAX)
+    if (count < 2 || count > PACK_ROWS_MAX)
         return 0;
     for (uint32_t i = 0; i < count * fields; i++)
         if (!(reader->codes[i] = take_code_point(&pack)))

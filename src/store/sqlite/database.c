@@ -16,6 +16,7 @@ enum {
     FREEZE_RETRY_MS = 10,
     STEPS_A_LOOK = 10000, /* of SQLite's, between calls of database_must_stop */
     STEPS_A_CLOSE_LOOK = 20,
+    IDLE_STATEMENTS_MAX = 24,
 };
 
 typedef struct {
@@ -28,6 +29,7 @@ typedef struct {
 struct database {
     sqlite3 *handle;
     ARRAY(prepared) cache;
+    ARRAY(prepared) idle; /* made of text, and the last used last */
     int64_t deadline_us, work_deadline_us;
     int64_t work_may_end_us; /* by the steady clock, which is much cheaper to read */
     bool (*watch)(void *);
@@ -251,14 +253,20 @@ static void leave_read(database *db) {
     db->in_read = false;
 }
 
+static void forget(const prepared *kept) {
+    sqlite3_finalize(kept->statement);
+    free(kept->asked);
+}
+
 void database_close(database *db) {
     if (!db)
         return;
-    EACH (kept, db->cache) {
-        sqlite3_finalize(kept->statement);
-        free(kept->asked);
-    }
+    EACH (kept, db->cache)
+        forget(kept);
     array_free(db->cache);
+    EACH (kept, db->idle)
+        forget(kept);
+    array_free(db->idle);
     sqlite3_close(db->handle);
     leave_read(db);
     if (db->owns_frozen)
@@ -326,6 +334,31 @@ rows database_rows_of_text(database *db, bytes sql) {
     if (made.statement)
         made.asked = memory_take(COLUMNS_REMEMBERED, sizeof *made.asked);
     return made;
+}
+
+rows database_rows_of_usual_text(database *db, bytes sql) {
+    rows found = {0};
+    for (uint32_t i = db->idle.count; !found.statement && i--;) {
+        prepared kept = db->idle.items[i];
+        if (bytes_equal(sql, cell_bytes(text_cell(sqlite3_sql(kept.statement))))) {
+            found = (rows){db, kept.statement, .asked = kept.asked};
+            array_remove(db->idle, i);
+        }
+    }
+    found = found.statement ? found : database_rows_of_text(db, sql);
+    found.owned = false;
+    found.lent = found.statement;
+    return found;
+}
+
+static void keep_idle(const rows *rows) {
+    database *db = rows->db;
+    sqlite3_clear_bindings(rows->statement);
+    array_push(db->idle, (prepared){.statement = rows->statement, .asked = rows->asked});
+    if (db->idle.count > IDLE_STATEMENTS_MAX) {
+        forget(db->idle.items);
+        array_remove(db->idle, 0);
+    }
 }
 
 static const prepared *find_prepared(const database *db, const char *query, const void *subject) {
@@ -402,6 +435,8 @@ status rows_end(rows *rows, error *error) {
     } else {
         sqlite3_reset(rows->statement);
     }
+    if (rows->lent)
+        keep_idle(rows);
     note_read_end(rows->db);
     *rows = (struct rows){.code = SQLITE_DONE};
     return status;

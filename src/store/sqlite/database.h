@@ -81,6 +81,7 @@ typedef struct rows {
     sqlite3_stmt *statement;
     int code;
     bool owned;         /* not from the connection's cache */
+    bool lent; /* its statement goes back among the connection's idle ones */
     const char **asked; /* by what string each column was last asked for */
 } rows;
 
@@ -96,6 +97,8 @@ typedef struct {
 rows database_rows_about(database *db, const char *query, query_subject about, cells parameters);
 /* A statement that isn't kept, with nothing bound. */
 rows database_rows_of_text(database *db, bytes sql);
+/* The same for one that is likely to come again, which must end with its semicolon. */
+rows database_rows_of_usual_text(database *db, bytes sql);
 void rows_bind(rows *rows, int position, cell value);
 bool rows_next(rows *rows);
 status rows_end(rows *rows, error *error);

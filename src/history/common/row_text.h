@@ -1,0 +1,16 @@
+/* A row of a reply, written straight out as packed JSON (format/json_packed.h). It says what
+ * columns_object would, in a fifth of the time. */
+#pragma once
+
+#include "history/common/columns.h"
+
+buffer row_text_begin(void);
+/* Gives the row, and frees `text`. */
+json_t *row_text_end(buffer *text);
+
+/* Begins a member of the row, or of an object within it. The caller appends its value. */
+void row_text_key(buffer *text, bytes key);
+/* `scale` is a power of ten. */
+void row_text_scaled(buffer *text, int64_t value, int64_t scale);
+/* Adds the current row's columns. Those that are JSON must have been made by SQLite's functions. */
+void row_text_columns(buffer *text, const rows *found, const shape *row);
