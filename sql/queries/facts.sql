@@ -32,6 +32,12 @@ SELECT world_id, tick, seq, name, context, controller, squad, end_tick, status, 
 FROM session_rows
 WHERE world_id = ?1 AND (tick, seq) BETWEEN (?2, ?3) AND (?4, ?5) ORDER BY tick, seq;
 
+-- The rows that may have spans which hold on tick ?2, where ?3 is the last checkpoint before it.
+
+-- name: get_holding_spans
+SELECT * FROM {table}
+WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2;
+
 -- For a clip: what began on ticks ?2 to ?3, and lasts into tick ?4.
 
 -- name: get_unended_facts

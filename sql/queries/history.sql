@@ -105,22 +105,16 @@ WHERE world_id = ?1 AND dead AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2
   AND tick > ifnull((SELECT max(tick) FROM checkpoint_blobs WHERE world_id = ?1 AND tick < ?2), -1);
 
 -- ?4 is the number of the one actor that is wanted, or NULL.
--- name: state_orders
+-- name: state_queues
 SELECT actor AS key_actor,
-       iif(execution IS NULL, NULL, json_object(
-           'execution', execution, 'command', command, 'variant', variant, 'target', target,
-           'location', iif(x IS NULL, NULL, json_array(x / 1e3, y / 1e3, z / 1e3)))) AS current,
-       iif(queue IS NULL, '[]', (SELECT json_group_array(json_object(
+       (SELECT json_group_array(json_object(
            'command', value ->> 0, 'variant', value ->> 1, 'target', value ->> 3,
            'location', iif(value ->> 4 IS NULL, NULL,
                json_array((value ->> 4) / 1e3, (value ->> 5) / 1e3, (value ->> 6) / 1e3)),
            'replacement', json(iif(value ->> 2, 'true', 'false'))))
-        FROM json_each(queue))) AS queue,
-       iif(last_execution IS NULL, NULL, json_object(
-           'execution', last_execution, 'command', last_command, 'result', last_result,
-           'reason', last_reason)) AS last
-FROM spelled_orders
-WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND pack_until > ?2
+        FROM json_each(o.queue)) AS queue
+FROM unpacked_orders o
+WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND o.queue IS NOT NULL AND pack_until > ?2
     AND (?4 IS NULL OR actor = ?4) AND ifnull(until, 1 << 62) > ?2
 ORDER BY actor;
 
@@ -143,11 +137,6 @@ WHERE s.world_id = ?1 AND s.tick <= ?2 ORDER BY s.tick, s.seq;
 SELECT name, state, entered_tick FROM director_spans
 WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2 ORDER BY number;
 
--- name: state_assignment_counts
-SELECT session, count(*) AS count FROM unpacked_holdings
-WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND pack_until > ?2
-    AND ifnull(until, 1 << 62) > ?2 GROUP BY session;
-
 -- name: state_assignments
 SELECT a.id, a.world_id, a.session_id, a.session, a.batch, a.unit, a.command, a.variant,
        a.target, a.location, a.execution, a.score, a.start_tick,
@@ -157,21 +146,6 @@ CROSS JOIN assignments a ON a.world_id = ?1 AND a.start_tick = h.start_tick AND 
 WHERE h.world_id = ?1 AND h.tick > ?3 AND h.tick <= ?2 AND h.pack_until > ?2
     AND ifnull(h.until, 1 << 62) > ?2
 ORDER BY h.assignment;
-
--- name: state_reservations
-SELECT target, team, iif(cell_x IS NULL, NULL, json_array(cell_x, cell_y, cell_z)) AS cell,
-       cover, generation, object, slot,
-       CASE capacity WHEN -1 THEN 'unlimited' WHEN 0 THEN 'blocked' ELSE capacity END AS "limit",
-       json_group_array(unit) AS units
-FROM (SELECT target, team, cell_x, cell_y, cell_z, cover, generation, object, slot, capacity, unit,
-             assignment
-      FROM spelled_holdings
-      WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND pack_until > ?2
-          AND ifnull(until, 1 << 62) > ?2
-      ORDER BY assignment LIMIT -1)
-WHERE capacity IS NOT NULL
-GROUP BY target, team, cell_x, cell_y, cell_z, cover, generation, object, slot
-ORDER BY min(assignment);
 
 -- name: state_claims
 SELECT c.id, c.world_id, c.unit, c.kind, c.cover, c.generation, c.object, c.slot, c.location,
@@ -212,19 +186,6 @@ SELECT number AS key_squad, name, intent, intent_tick, size, peak, target,
        iif(x IS NULL, NULL, json_array(x / 1e3, y / 1e3, z / 1e3)) AS location
 FROM squad_spans
 WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2 ORDER BY number;
-
--- name: state_tokens
-SELECT actor AS key_actor FROM unpacked_members
-WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND pack_until > ?2
-    AND ifnull(until, 1 << 62) > ?2 AND token
-ORDER BY actor;
-
--- name: state_members
-SELECT squad AS key_squad, unit, token, moving, target, confidence / 1e4 AS confidence, exposed
-FROM spelled_members
-WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND pack_until > ?2
-    AND ifnull(until, 1 << 62) > ?2
-ORDER BY squad, actor;
 
 -- Of the sectors, or the groups of cover, that stood on tick ?2: the next after number ?3.
 

@@ -131,7 +131,10 @@ ORDER BY 1, 2; -- :ascending
 ORDER BY 1 DESC, 2 DESC; -- :descending
 
 -- name: list_requests
-SELECT tick AS key_tick, seq AS key_seq, 0 AS key_part, * FROM listed_requests
+SELECT tick AS key_tick, seq AS key_seq, 0 AS key_part, world_id, tick, seq, origin, op, position,
+       session_id, session, unit, command, variant, target, location, result, reason, execution,
+       skipped
+FROM listed_requests
 WHERE world_id = :world
   AND (tick, pack_seq) BETWEEN (:low_tick, :low_seq - 31) AND (:high_tick, :high_seq)
   AND origin = :origin
@@ -189,7 +192,11 @@ ORDER BY 1 DESC, 2 DESC; -- :descending
 
 -- The first line for an actor passes over the packs that lack it.
 -- name: list_events
-SELECT tick AS key_tick, seq AS key_seq, 0 AS key_part, * FROM listed_events
+SELECT tick AS key_tick, seq AS key_seq, 0 AS key_part, world_id, tick, seq, type, session_id,
+       session, unit, command, variant, target, location, execution, assignment, batch, result,
+       reason, waiting, team, name, text, state, previous, transition, claim, cover, generation,
+       object, slot, handled, squad, intent, confidence, rank, sectors
+FROM listed_events
 WHERE world_id = :world
   AND (tick, pack_seq) BETWEEN (:low_tick, :low_seq - 31) AND (:high_tick, :high_seq)
   AND type_word = (SELECT number FROM word_rows WHERE world_id = :world AND word = :type)

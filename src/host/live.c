@@ -78,8 +78,8 @@ status live_unload(live *live, error *error) {
 }
 
 static status write_uncommitted(live *live, database *db, int64_t tick, error *error) {
-    TRY(journal_add_all(db, live->id,
-                        (journal_entries){live->uncommitted.items, live->uncommitted.count}, error));
+    TRY(journal_add_all(
+        db, live->id, (journal_entries){live->uncommitted.items, live->uncommitted.count}, error));
     TRY(plugins_record(db, live->id, live->uncommitted_plugins, error));
     if (live->finishing)
         TRY(database_run(db, "finish_world", CELLS(int_cell(live->id)), error));

@@ -93,8 +93,8 @@ static void series_are_lossless(void **state) {
     (void)state;
     uint64_t random = 2;
     for (int round = 0; round < 400; round++) {
-        series_layout layout = {(uint32_t)random_between(&random, 1, 33), 1 + (uint32_t)round % 17 * 37,
-                                round % 2};
+        series_layout layout = {(uint32_t)random_between(&random, 1, 33),
+                                1 + (uint32_t)round % 17 * 37, round % 2};
         size_t count = (size_t)layout.frames * layout.lanes;
         int64_t reach = (INT64_C(1) << round % 32) - 1;
         arena memory = {0};

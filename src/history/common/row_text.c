@@ -4,7 +4,7 @@
 
 buffer row_text_begin(void) {
     buffer text = json_packing_begin();
-    array_reserve(text, 512);
+    array_reserve(text, 192);
     array_push(text, '{');
     return text;
 }
@@ -39,7 +39,8 @@ static void put_text_cell(buffer *text, const shape *shape, cell value) {
 void row_text_key(buffer *text, bytes key) {
     if (*array_last(*text) != '{')
         array_push(*text, ',');
-    put_text_cell(text, NULL, (cell){CELL_TEXT, (uint32_t)key.size, .text = (const char *)key.data});
+    put_text_cell(text, NULL,
+                  (cell){CELL_TEXT, (uint32_t)key.size, .text = (const char *)key.data});
     array_push(*text, ':');
 }
 
@@ -54,7 +55,7 @@ void row_text_scaled(buffer *text, int64_t value, int64_t scale) {
     } while (part %= scale);
 }
 
-static void put_cell(buffer *text, const shape *shape, cell value) {
+void row_text_value(buffer *text, const shape *shape, cell value) {
     if (value.kind == CELL_NULL)
         put_raw(text, "null", 4);
     else if (value.kind == CELL_TEXT)
@@ -69,6 +70,11 @@ static void put_cell(buffer *text, const shape *shape, cell value) {
         token_integer(text, value.integer);
 }
 
+void row_text_member(buffer *text, const char *key, const shape *shape, cell value) {
+    row_text_key(text, cell_bytes(text_cell(key)));
+    row_text_value(text, shape, value);
+}
+
 void row_text_columns(buffer *text, const rows *found, const shape *row) {
     for (int i = 0; i < sqlite3_column_count(found->statement); i++) {
         const char *column = sqlite3_column_name(found->statement, i);
@@ -76,7 +82,6 @@ void row_text_columns(buffer *text, const rows *found, const shape *row) {
             continue;
         cell value = rows_cell_at(found, i);
         const field *declared = value.kind ? shape_field(row, column) : NULL;
-        row_text_key(text, cell_bytes(text_cell(column)));
-        put_cell(text, declared ? declared->shape : NULL, value);
+        row_text_member(text, column, declared ? declared->shape : NULL, value);
     }
 }

@@ -8,20 +8,21 @@
 #include <stdio.h>
 
 static status read_sessions(state_reader *reader, error *error) {
-    json_t *counts = json_object();
-    rows held = database_rows(reader->db, "state_assignment_counts", reader->when);
-    while (rows_next(&held))
-        json_object_set_new(counts, rows_text(&held, "session"),
-                            json_integer(rows_integer(&held, "count")));
-    status status = rows_end(&held, error);
+    held_spans holdings;
+    status status = held_spans_read(reader, TABLE_HOLDINGS, "session", NULL, &holdings, error);
     rows found = database_rows(reader->db, "state_sessions", reader->when);
-    while (!status && rows_next(&found)) {
+    for (uint32_t next = 0; !status && rows_next(&found);) { /* both by the sessions' numbers */
+        int64_t count = 0, number = rows_integer(&found, "number"), own;
+        for (; next < holdings.spans.count &&
+               (own = held_spans_cell(&holdings, holdings.spans.items[next], "session").integer) <=
+                   number;
+             next++)
+            count += own == number;
         json_t *session = columns_object(&found, &session_reply);
-        json_object_set(session, "assignment_count",
-                        json_object_get(counts, rows_text(&found, "number")));
+        json_put(session, "assignment_count", json_integer(count));
         state_add_row(reader, session);
     }
-    json_decref(counts);
+    held_spans_free(&holdings);
     return rows_end_after(&found, status, error);
 }
 
@@ -34,7 +35,7 @@ static const struct {
     {"sessions", .read = read_sessions},
     {"directors", "state_directors", &director_reply},
     {"assignments", "state_assignments", &assignment_reply},
-    {"reservations", "state_reservations", &reservation_reply},
+    {"reservations", .read = state_read_reservations},
     {"claims", "state_claims", &claim_reply},
     {"squads", .read = state_read_squads},
     {"smart_objects", .read = state_read_objects},

@@ -1,8 +1,9 @@
 /* What the files that read a state or a level share. */
 #pragma once
 
-#include "history/common/columns.h"
+#include "history/common/row_text.h"
 #include "history/state/state.h"
+#include "store/facts/dictionary_reader.h"
 
 typedef struct {
     database *db;
@@ -12,6 +13,7 @@ typedef struct {
     json_t *holders; /* their units, by spot */
     json_t *rows;    /* of the part that is being read */
     int64_t page_start;
+    dictionary_reader words;
 } state_reader;
 
 typedef status state_part(state_reader *reader, error *error);
@@ -28,4 +30,26 @@ status state_add_query(state_reader *reader, const char *query, const shape *row
 /* Names the `holder` of a cover point, or of a slot of the object with that id. */
 void state_put_holder(const state_reader *reader, json_t *spot, const char *object);
 
-state_part state_read_actors, state_read_squads, state_read_objects, state_read_cover;
+json_t *state_packed_row(const rows *found, const shape *row);
+
+/* The spans of a table that hold on the tick. SQL takes several times as long to read packs. */
+typedef struct {
+    table_id table;
+    arena arena;
+    ARRAY(cell *) spans; /* each has its table's columns, whose words are still numbers */
+} held_spans;
+
+/* They are in the order of a column of numbers, and then of any other. Free them whatever the
+ * outcome. */
+status held_spans_read(state_reader *reader, table_id table, const char *first, const char *second,
+                       held_spans *out, error *error);
+void held_spans_free(held_spans *held);
+cell held_spans_cell(const held_spans *held, const cell *span, const char *column);
+/* Gives one of them its words, for good. */
+status held_spans_spell(state_reader *reader, const held_spans *held, cell *span, error *error);
+/* Adds a column to a row's text, under a key. */
+void held_spans_put(buffer *text, const char *key, const held_spans *held, const cell *span,
+                    const char *column);
+
+state_part state_read_reservations, state_read_actors, state_read_squads, state_read_objects,
+    state_read_cover;

@@ -1,8 +1,8 @@
 /* A state's rows, and the parts that join several tables. No part is ever a tree as a whole: what
  * rows need of other tables is either merged in order, or looked up in a small index. */
-#include "history/common/row_text.h"
+#include "base/json_tokens.h"
+#include "engine/assign/capacity.h"
 #include "history/state/state_parts.h"
-#include "store/codecs/track_reader.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -19,7 +19,7 @@ void state_add_row(state_reader *reader, json_t *row) {
         json_array_set_new(reader->rows, (size_t)passed, json_null());
 }
 
-static json_t *packed_row(const rows *found, const shape *row) {
+json_t *state_packed_row(const rows *found, const shape *row) {
     buffer text = row_text_begin();
     row_text_columns(&text, found, row);
     return row_text_end(&text);
@@ -28,7 +28,7 @@ static json_t *packed_row(const rows *found, const shape *row) {
 status state_add_query(state_reader *reader, const char *query, const shape *row, error *error) {
     rows found = database_rows(reader->db, query, reader->when);
     while (rows_next(&found))
-        state_add_row(reader, packed_row(&found, row));
+        state_add_row(reader, state_packed_row(&found, row));
     return rows_end(&found, error);
 }
 
@@ -78,122 +78,102 @@ status state_reader_open(state_reader *reader, error *error) {
 void state_reader_free(state_reader *reader) {
     json_decref(reader->claims);
     json_decref(reader->holders);
+    dictionary_reader_free(&reader->words);
 }
 
-/* Rows in the order of actors' numbers, of which an actor may have one. */
-typedef struct {
-    rows found;
-    bool more;
-} actor_rows;
-
-static actor_rows actor_rows_begin(const state_reader *reader, const char *query) {
-    actor_rows begun = {database_rows(reader->db, query, reader->when)};
-    begun.more = rows_next(&begun.found);
-    return begun;
-}
-
-static bool actor_rows_reach(actor_rows *merged, int64_t number) {
-    while (merged->more && rows_integer(&merged->found, "key_actor") < number)
-        merged->more = rows_next(&merged->found);
-    return merged->more && rows_integer(&merged->found, "key_actor") == number;
-}
-
-#define PUT(text, literal) put_raw(text, literal, sizeof(literal) - 1)
-
-static void put_track(buffer *text, const track *tracked) {
-    const int32_t axes[] = {tracked->position.x, tracked->position.y, tracked->position.z};
-    PUT(text, ",\"position\":");
-    for (int axis = 0; axis < 3; axis++) {
-        array_push(*text, axis ? ',' : '[');
-        row_text_scaled(text, axes[axis], LENGTH_SCALE);
-    }
-    PUT(text, "],\"attributes\":{");
-    EACH (held, tracked->attributes) {
-        row_text_key(text, cell_bytes(name_cell(held->key)));
-        row_text_scaled(text, held->value, AMOUNT_SCALE);
-    }
-    PUT(text, "}");
-}
-
-static void put_indexed(buffer *text, const char *key, const json_t *by_id, const name *id) {
-    const json_t *found = json_object_get(by_id, id->text);
-    row_text_key(text, cell_bytes(text_cell(key)));
-    if (found)
-        json_print(text, found, false);
-    else
-        PUT(text, "null");
-}
-
-/* Tracks, profiles, orders and tokens all come in spawn order, so they are merged. */
-static status add_actors(state_reader *reader, track_list living, const json_t *uses,
-                         error *error) {
-    actor_rows profiles = actor_rows_begin(reader, "state_profiles"),
-               orders = actor_rows_begin(reader, "state_orders"),
-               tokens = actor_rows_begin(reader, "state_tokens");
-    EACH (tracked, living) {
-        if (!profiles.more || rows_integer(&profiles.found, "key_actor") != tracked->number)
-            break;
-        buffer text = row_text_begin();
-        row_text_columns(&text, &profiles.found, &actor_reply);
-        profiles.more = rows_next(&profiles.found);
-        put_track(&text, tracked);
-        if (actor_rows_reach(&orders, tracked->number))
-            row_text_columns(&text, &orders.found, &actor_reply);
-        else
-            PUT(&text, ",\"current\":null,\"queue\":[],\"last\":null");
-        put_indexed(&text, "claim", reader->claims, tracked->id);
-        put_indexed(&text, "use", uses, tracked->id);
-        if (actor_rows_reach(&tokens, tracked->number))
-            PUT(&text, ",\"token\":true");
-        else
-            PUT(&text, ",\"token\":false");
-        state_add_row(reader, row_text_end(&text));
-    }
-    status status = rows_end(&profiles.found, error);
-    status = rows_end_after(&orders.found, status, error);
-    TRY(rows_end_after(&tokens.found, status, error));
-    if (json_array_size(reader->rows) != living.count)
-        return FAIL(error, STATUS_DAMAGED, "damaged",
-                    "the record's actors don't match its positions");
-    return STATUS_OK;
-}
-
-status state_read_actors(state_reader *reader, error *error) {
-    track_reader tracks = {reader->db, reader->when.items[0].integer};
-    json_t *uses = json_object();
-    track_list living;
-    rows found = database_rows(reader->db, "state_uses", reader->when);
-    while (rows_next(&found))
-        json_object_set_new(uses, rows_text(&found, "key_unit"), packed_row(&found, NULL));
-    status status = rows_end(&found, error);
-    if (!status)
-        status = track_reader_get(&tracks, reader->when.items[1].integer, &living, error);
-    if (!status)
-        status = add_actors(reader, living, uses, error);
-    json_decref(uses);
-    track_reader_free(&tracks);
-    return status;
+static json_t *describe_member(const held_spans *members, const cell *span) {
+    static const char *const columns[] = {"unit",   "token",      "moving",
+                                          "target", "confidence", "exposed"};
+    buffer text = row_text_begin();
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        held_spans_put(&text, columns[i], members, span, columns[i]);
+    return row_text_end(&text);
 }
 
 /* Squads and members both come in the order of the squads' numbers, so they are merged. */
 status state_read_squads(state_reader *reader, error *error) {
-    rows squads = database_rows(reader->db, "state_squads", reader->when),
-         members = database_rows(reader->db, "state_members", reader->when);
-    for (bool more = rows_next(&members); rows_next(&squads);) {
+    held_spans members;
+    status status = held_spans_read(reader, TABLE_MEMBERS, "squad", "actor", &members, error);
+    rows squads = database_rows(reader->db, "state_squads", reader->when);
+    for (uint32_t next = 0; !status && rows_next(&squads);) {
         json_t *squad = columns_object(&squads, &squad_reply), *tokens = json_array(),
                *parts = json_array();
-        for (; more && rows_integer(&members, "key_squad") <= rows_integer(&squads, "key_squad");
-             more = rows_next(&members)) {
-            if (rows_integer(&members, "token"))
-                json_array_append_new(tokens, columns_plain(rows_cell(&members, "unit")));
-            json_array_append_new(parts, packed_row(&members, &member_reply));
+        for (; !status && next < members.spans.count; next++) {
+            cell *span = members.spans.items[next];
+            if (held_spans_cell(&members, span, "squad").integer >
+                rows_integer(&squads, "key_squad"))
+                break;
+            status = held_spans_spell(reader, &members, span, error);
+            if (held_spans_cell(&members, span, "token").integer)
+                json_array_append_new(tokens,
+                                      columns_plain(held_spans_cell(&members, span, "unit")));
+            json_array_append_new(parts, describe_member(&members, span));
         }
         json_put(squad, "tokens", tokens);
         json_put(squad, "members", parts);
         state_add_row(reader, squad);
     }
-    status status = rows_end(&squads, error);
-    TRY(rows_end(&members, error));
+    held_spans_free(&members);
+    return rows_end_after(&squads, status, error);
+}
+
+static void put_bucket(buffer *text, const held_spans *holdings, const cell *span) {
+    static const char *const axes[] = {"cell_x", "cell_y", "cell_z"}, *const spot[] = {
+                                                                          "cover", "generation",
+                                                                          "object", "slot"};
+    held_spans_put(text, "target", holdings, span, "target");
+    held_spans_put(text, "team", holdings, span, "team");
+    if (held_spans_cell(holdings, span, axes[0]).kind) {
+        ROW_TEXT_PUT(text, ",\"cell\":");
+        for (int axis = 0; axis < 3; axis++) {
+            array_push(*text, axis ? ',' : '[');
+            token_integer(text, held_spans_cell(holdings, span, axes[axis]).integer);
+        }
+        array_push(*text, ']');
+    } else {
+        row_text_member(text, "cell", NULL, NULL_CELL);
+    }
+    for (size_t i = 0; i < COUNT_OF(spot); i++)
+        held_spans_put(text, spot[i], holdings, span, spot[i]);
+}
+
+static cell limit_cell(cell capacity) {
+    return capacity.integer == LIMIT_UNLIMITED ? text_cell("unlimited")
+           : capacity.integer == LIMIT_BLOCKED ? text_cell("blocked")
+                                               : capacity;
+}
+
+/* A row for each bucket, in the order of their first assignments. */
+status state_read_reservations(state_reader *reader, error *error) {
+    held_spans holdings;
+    names buckets = {0};
+    ARRAY(buffer) texts = {0};
+    status status = held_spans_read(reader, TABLE_HOLDINGS, "assignment", NULL, &holdings, error);
+    EACH (span, holdings.spans) {
+        cell capacity = held_spans_cell(&holdings, *span, "capacity");
+        if (status || !capacity.kind ||
+            (status = held_spans_spell(reader, &holdings, *span, error)))
+            continue;
+        buffer text = row_text_begin();
+        put_bucket(&text, &holdings, *span);
+        uint32_t at = names_add(&buckets, (const char *)text.items, text.count)->number;
+        if (at == texts.count) {
+            row_text_member(&text, "limit", NULL, limit_cell(capacity));
+            ROW_TEXT_PUT(&text, ",\"units\":[");
+            array_push(texts, text);
+        } else {
+            array_free(text);
+            array_push(texts.items[at], ',');
+        }
+        row_text_value(&texts.items[at], NULL, held_spans_cell(&holdings, *span, "unit"));
+    }
+    EACH (text, texts) {
+        array_push(*text, ']');
+        state_add_row(reader, row_text_end(text));
+    }
+    array_free(texts);
+    names_free(&buckets);
+    held_spans_free(&holdings);
     return status;
 }
 

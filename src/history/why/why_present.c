@@ -223,7 +223,7 @@ static status read_orders(present *moment, error *error) {
     TRY(journal_checkpoint_before(at->db, world.integer, tick.integer, &checkpoint, error));
     json_t *orders;
     cell actor = int_cell(json_integer_at(moment->actors[SIDE_UNIT].now, "actor"));
-    TRY(columns_first(at->db, "state_orders", CELLS(world, tick, int_cell(checkpoint), actor),
+    TRY(columns_first(at->db, "state_queues", CELLS(world, tick, int_cell(checkpoint), actor),
                       &actor_reply, &orders, error));
     moment->queue = json_object_get(why_keep(at, orders), "queue");
     return STATUS_OK;

@@ -113,7 +113,8 @@ static status check_fact(const rows *found, table_id table, error *error) {
     if (seq < 0 || seq > WHOLE_MAX)
         return DAMAGED(error, "one of its %s has an impossible number", fact_tables[table].stage);
     if (fact_tables[table].pack_ticks && rows_cell(found, "pack").kind)
-        return DAMAGED(error, "its table %s has a pack, which no clip has", fact_tables[table].name);
+        return DAMAGED(error, "its table %s has a pack, which no clip has",
+                       fact_tables[table].name);
     if (table == TABLE_SECTORS || table == TABLE_COVER || table == TABLE_RUN_DETAILS)
         return check_packed(found, table, error);
     if (table == TABLE_DEFINITIONS)

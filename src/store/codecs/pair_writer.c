@@ -6,7 +6,8 @@
 #include "store/codecs/pair_layout.h"
 
 enum {
-    FRAMES = 75, /* an eighth of an epoch. More compress better, but are slower to read and rewrite */
+    FRAMES =
+        75, /* an eighth of an epoch. More compress better, but are slower to read and rewrite */
     CHANGES_MAX_BYTES =
         256 << 10,       /* past which it takes no more, since a read starts at the first */
     CELLS_MAX = 2000000, /* in strips */

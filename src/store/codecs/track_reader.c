@@ -66,7 +66,7 @@ static bool decode(track_chunk *chunk, decoder *in) {
         in, (series_layout){chunk->frames, 3 * chunk->actors.count, SERIES_MOVING}, &chunk->arena);
     chunk->amounts =
         series_open(in, (series_layout){chunk->frames, 2 * chunk->attributes.count, SERIES_STEADY},
-                   &chunk->arena);
+                    &chunk->arena);
     return !in->failed && !in->rest.size;
 }
 

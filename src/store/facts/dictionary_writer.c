@@ -53,8 +53,7 @@ static bytes unquote(dictionary_writer *writer, bytes quoted) {
 
 /* The cell becomes a blob: for each id, the text before it and its place in `uses`; then the rest.
  */
-static cell note_members(dictionary_writer *writer, buffer *parts, cell members,
-                         word_use use) {
+static cell note_members(dictionary_writer *writer, buffer *parts, cell members, word_use use) {
     const uint8_t *at = (const uint8_t *)members.text, *end = at + members.size;
     parts->count = 0;
     for (const uint8_t *open; (open = memchr(at, '\t', (size_t)(end - at)));) {
@@ -64,16 +63,16 @@ static cell note_members(dictionary_writer *writer, buffer *parts, cell members,
         at = close + 1;
     }
     put_bytes(parts, (bytes){at, (size_t)(end - at)});
-    return blob_cell((bytes){arena_copy(writer->home, parts->items, parts->count, 1), parts->count});
+    return blob_cell(
+        (bytes){arena_copy(writer->home, parts->items, parts->count, 1), parts->count});
 }
 
-static void note_row(dictionary_writer *writer, buffer *parts, const fact_table *table,
-                     row *row) {
+static void note_row(dictionary_writer *writer, buffer *parts, const fact_table *table, row *row) {
     cell until = table->closing ? row->cells[row->count - table->closing] : NULL_CELL;
     word_use use = {0, row->tick, until.kind == CELL_INTEGER ? until.integer : row->tick};
     for (uint32_t i = 0; i < table->columns.count; i++) {
         column_storage stored = table->columns.items[i].stored;
-        use.kind = stored != STORED_AS_WORD           ? WORD_ID
+        use.kind = stored != STORED_AS_WORD        ? WORD_ID
                    : table->columns.items[i].shape ? WORD_JSON
                                                    : WORD_NAME;
         if (stored == STORED_AS_MEMBERS)
@@ -113,8 +112,8 @@ static status take_number(dictionary_writer *writer, database *db, word_kind kin
     static const char *const queries[] = {"next_id_number", "next_near_number", "next_far_number"};
     int64_t *next = &writer->next_numbers[kind];
     if (!*next)
-        TRY(database_integer(db, queries[kind], CELLS(int_cell(writer->world), int_cell(-NEAR_WORDS)),
-                             next, error));
+        TRY(database_integer(db, queries[kind],
+                             CELLS(int_cell(writer->world), int_cell(-NEAR_WORDS)), next, error));
     *out = *next;
     *next += kind == WORD_ID ? 1 : -1;
     return STATUS_OK;
@@ -143,10 +142,11 @@ status dictionary_write_next(dictionary_writer *writer, database *db, error *err
     if (!known)
         return add(writer, db, text, use, error);
     return covered ? STATUS_OK
-                   : database_run(db, "widen_word",
-                                  CELLS(world, int_cell(use->number), int_cell(use->first_tick),
-                                        int_cell(use->last_tick + (use->kind == WORD_ID ? 0 : LEAD_TICKS))),
-                                  error);
+                   : database_run(
+                         db, "widen_word",
+                         CELLS(world, int_cell(use->number), int_cell(use->first_tick),
+                               int_cell(use->last_tick + (use->kind == WORD_ID ? 0 : LEAD_TICKS))),
+                         error);
 }
 
 static int64_t highest_number(const dictionary_writer *writer, cell noted) {
@@ -204,7 +204,8 @@ static cell number_members(dictionary_writer *writer, cell noted) {
             token_integer(out, (int64_t)take_offset(writer, base, &in));
     }
     array_push(*out, '}');
-    return (cell){CELL_TEXT, out->count, .text = arena_copy(writer->home, out->items, out->count, 1)};
+    return (cell){CELL_TEXT, out->count,
+                  .text = arena_copy(writer->home, out->items, out->count, 1)};
 }
 
 void dictionary_apply(dictionary_writer *writer, table_id table, cell *values) {

@@ -41,7 +41,7 @@ typedef enum {
 
 enum {
     KEY_COLUMNS = 3,
-    ROW_CELLS_MAX = 32, /* after those */
+    ROW_CELLS_MAX = 32,     /* after those */
     MEMBER_ZERO_CODE = '#', /* in a string of a pool's members */
 };
 
@@ -87,11 +87,11 @@ typedef struct {
     const char *name;
     const char *stage; /* what replay calls it */
     fact_life life;
-    uint32_t closing; /* how many cells at the end are set when it ends; the first is a tick */
-    uint32_t key;     /* of a span: how many cells at the start say what it is a span of */
-    bool shared;      /* rows of later ticks, up to the next checkpoint, may refer to it */
+    uint32_t closing;    /* how many cells at the end are set when it ends; the first is a tick */
+    uint32_t key;        /* of a span: how many cells at the start say what it is a span of */
+    bool shared;         /* rows of later ticks, up to the next checkpoint, may refer to it */
     uint32_t pack_ticks; /* within how many the facts of a pack begin; or 0 if it has no packs */
-    fact_queries own; /* in place of those of its life */
+    fact_queries own;    /* in place of those of its life */
     LIST(const fact_column) columns; /* after the key */
 } fact_table;
 

@@ -10,25 +10,7 @@ enum {
     SEQ_CELL = 2,
 };
 
-/* What a pack has a code of, for each of its facts. */
-typedef enum {
-    FIELD_UNTIL,  /* from the pack's tick */
-    FIELD_TICK,   /* likewise */
-    FIELD_SEQ,    /* from 0 */
-    FIELD_NUMBER, /* from the least, which its column holds */
-    FIELD_START,  /* of a text, in its column, which holds them all */
-    FIELD_LENGTH,
-} field_kind;
-
-typedef struct {
-    struct {
-        field_kind kind;
-        uint32_t cell; /* of a stored row */
-    } items[PACK_FIELDS_MAX];
-    uint32_t count;
-} pack_fields;
-
-static void add_field(pack_fields *fields, field_kind kind, uint32_t cell) {
+static void add_field(pack_fields *fields, code_kind kind, uint32_t cell) {
     fields->items[fields->count].kind = kind;
     fields->items[fields->count++].cell = cell;
 }
@@ -36,17 +18,18 @@ static void add_field(pack_fields *fields, field_kind kind, uint32_t cell) {
 static pack_fields fields_of(const fact_table *table) {
     pack_fields fields = {0};
     if (table->closing)
-        add_field(&fields, FIELD_UNTIL, KEY_COLUMNS + table->columns.count - 1);
+        add_field(&fields, CODE_OF_UNTIL, KEY_COLUMNS + table->columns.count - 1);
     if (table->pack_ticks > 1) {
-        add_field(&fields, FIELD_TICK, TICK_CELL);
-        add_field(&fields, FIELD_SEQ, SEQ_CELL);
+        add_field(&fields, CODE_OF_TICK, TICK_CELL);
+        add_field(&fields, CODE_OF_SEQ, SEQ_CELL);
     }
     for (uint32_t i = 0; i < table->columns.count; i++) {
         column_packing packed = table->columns.items[i].packed;
         if (packed)
-            add_field(&fields, packed == PACKED_TEXT ? FIELD_START : FIELD_NUMBER, KEY_COLUMNS + i);
+            add_field(&fields, packed == PACKED_TEXT ? CODE_OF_START : CODE_OF_NUMBER,
+                      KEY_COLUMNS + i);
         if (packed == PACKED_TEXT)
-            add_field(&fields, FIELD_LENGTH, KEY_COLUMNS + i);
+            add_field(&fields, CODE_OF_LENGTH, KEY_COLUMNS + i);
     }
     return fields;
 }
@@ -129,27 +112,27 @@ static cell latest_of(row *const *rows, uint32_t count, uint32_t at) {
     return int_cell(latest);
 }
 
-static void put_field(pack_writer *writer, row *const *rows, uint32_t count, field_kind kind,
+static void put_field(pack_writer *writer, row *const *rows, uint32_t count, code_kind kind,
                       uint32_t at) {
-    int64_t base = kind == FIELD_NUMBER ? least_of(rows, count, at - KEY_COLUMNS)
-                   : kind < FIELD_SEQ   ? rows[0]->tick
-                                        : 0;
+    int64_t base = kind == CODE_OF_NUMBER ? least_of(rows, count, at - KEY_COLUMNS)
+                   : kind < CODE_OF_SEQ   ? rows[0]->tick
+                                          : 0;
     bool any = false;
     for (uint32_t i = 0; i < count; i++) {
         cell value = cell_of(rows[i], at);
-        int64_t number = kind == FIELD_START    ? writer->text.count
-                         : kind == FIELD_LENGTH ? value.size
-                                                : value.integer;
+        int64_t number = kind == CODE_OF_START    ? writer->text.count
+                         : kind == CODE_OF_LENGTH ? value.size
+                                                  : value.integer;
         put_code_point(&writer->codes, value.kind ? (uint32_t)code_from(base, number) : NULL_CODE);
-        if (kind == FIELD_START)
+        if (kind == CODE_OF_START)
             put_raw(&writer->text, cell_bytes(value).data, value.size);
         any |= value.kind;
     }
-    if (kind == FIELD_UNTIL)
+    if (kind == CODE_OF_UNTIL)
         writer->cells[at] = latest_of(rows, count, at - KEY_COLUMNS);
-    else if (kind == FIELD_NUMBER)
+    else if (kind == CODE_OF_NUMBER)
         writer->cells[at] = int_cell_if(any, base);
-    else if (kind == FIELD_START)
+    else if (kind == CODE_OF_START)
         writer->cells[at] = buffer_cell(&writer->text);
 }
 
@@ -178,26 +161,34 @@ void pack_writer_free(pack_writer *writer) {
     array_free(writer->text);
 }
 
-static void open_keys(fact_reader *reader, database *db, const fact_table *table, cells keys) {
-    reader->found = fact_rows(db, table, fact_queries_of(table).get, keys);
+static void begin(fact_reader *reader, const fact_table *table, rows found, int64_t first,
+                  int64_t last) {
+    reader->found = found;
     reader->table = table;
+    reader->fields = fields_of(table);
+    reader->first_tick = first;
+    reader->last_tick = last;
     reader->count = reader->next = 0;
 }
 
 void fact_reader_open(fact_reader *reader, database *db, const fact_table *table, int64_t world,
                       int64_t first, int64_t last) {
-    open_keys(reader, db, table,
-              CELLS(int_cell(world), int_cell(first - MAX(table->pack_ticks, 1) + 1),
-                    int_cell(INT64_MIN), int_cell(last), int_cell(INT64_MAX)));
-    reader->first_tick = first;
-    reader->last_tick = last;
+    cells keys = CELLS(int_cell(world), int_cell(first - MAX(table->pack_ticks, 1) + 1),
+                       int_cell(INT64_MIN), int_cell(last), int_cell(INT64_MAX));
+    begin(reader, table, fact_rows(db, table, fact_queries_of(table).get, keys), first, last);
 }
 
 void fact_reader_open_at(fact_reader *reader, database *db, const fact_table *table, int64_t world,
                          int64_t tick, int64_t seq) {
-    open_keys(reader, db, table,
-              CELLS(int_cell(world), int_cell(tick), int_cell(seq), int_cell(tick), int_cell(seq)));
-    reader->first_tick = reader->last_tick = tick;
+    cells keys =
+        CELLS(int_cell(world), int_cell(tick), int_cell(seq), int_cell(tick), int_cell(seq));
+    begin(reader, table, fact_rows(db, table, fact_queries_of(table).get, keys), tick, tick);
+}
+
+void fact_reader_open_held(fact_reader *reader, database *db, const fact_table *table,
+                           int64_t world, int64_t tick, int64_t checkpoint) {
+    cells when = CELLS(int_cell(world), int_cell(tick), int_cell(checkpoint));
+    begin(reader, table, fact_rows(db, table, "get_holding_spans", when), checkpoint + 1, tick);
 }
 
 static cell number_from(cell base, uint32_t code) {
@@ -214,15 +205,14 @@ static bool has_true_bounds(const fact_reader *reader, uint32_t count) {
         if (table->pack_ticks > 1 && reader->codes[count + i] - ZERO_CODE >= table->pack_ticks)
             return false;
     }
-    return !table->closing ||
-           cell_equal(reader->stored[KEY_COLUMNS + table->columns.count - 1],
-                      number_from(reader->stored[TICK_CELL],
-                                  latest == UINT32_MAX ? NULL_CODE : latest));
+    return !table->closing || cell_equal(reader->stored[KEY_COLUMNS + table->columns.count - 1],
+                                         number_from(reader->stored[TICK_CELL],
+                                                     latest == UINT32_MAX ? NULL_CODE : latest));
 }
 
 /* Gives how many facts it has. */
 static uint32_t take_codes(fact_reader *reader, bytes pack) {
-    uint32_t count = take_code_point(&pack), fields = fields_of(reader->table).count;
+    uint32_t count = take_code_point(&pack), fields = reader->fields.count;
     if (count < 2 || count > PACK_ROWS_MAX)
         return 0;
     for (uint32_t i = 0; i < count * fields; i++)
@@ -240,18 +230,19 @@ static cell text_from(cell all, uint32_t start_code, uint32_t length_code) {
 }
 
 static void unpack(const fact_reader *reader, uint32_t place, cell *values) {
-    pack_fields fields = fields_of(reader->table);
+    const pack_fields *fields = &reader->fields;
     const cell *stored = reader->stored;
     values[SEQ_CELL] = number_from(stored[SEQ_CELL], ZERO_CODE + place);
-    for (uint32_t i = 0; i < fields.count; i++) {
-        const uint32_t *code = &reader->codes[i * reader->count + place], at = fields.items[i].cell;
-        field_kind kind = fields.items[i].kind;
-        if (kind == FIELD_START)
+    for (uint32_t i = 0; i < fields->count; i++) {
+        const uint32_t *code = &reader->codes[i * reader->count + place],
+                       at = fields->items[i].cell;
+        code_kind kind = fields->items[i].kind;
+        if (kind == CODE_OF_START)
             values[at] = text_from(stored[at], *code, code[reader->count]);
-        else if (kind != FIELD_LENGTH)
-            values[at] = number_from(kind == FIELD_NUMBER ? stored[at]
-                                     : kind == FIELD_SEQ  ? int_cell(0)
-                                                          : stored[TICK_CELL],
+        else if (kind != CODE_OF_LENGTH)
+            values[at] = number_from(kind == CODE_OF_NUMBER ? stored[at]
+                                     : kind == CODE_OF_SEQ  ? int_cell(0)
+                                                            : stored[TICK_CELL],
                                      *code);
     }
 }

@@ -64,10 +64,9 @@ static span_group *find_group(scribe *scribe, table_id table, cells values) {
     const fact_table *kind = &fact_tables[table];
     if (!kind->pack_ticks || !scribe->packs)
         return add_group(scribe, table, 1, 0);
-    span_groups *growing =
-        kind->life == LIFE_SESSION_SPAN
-            ? &span_owner_of(&scribe->sessions, values.items[0].integer)->growing
-            : &scribe->growing;
+    span_groups *growing = kind->life == LIFE_SESSION_SPAN
+                               ? &span_owner_of(&scribe->sessions, values.items[0].integer)->growing
+                               : &scribe->growing;
     EACH (known, *growing) {
         if ((*known)->table != table)
             continue;

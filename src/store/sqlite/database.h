@@ -81,7 +81,7 @@ typedef struct rows {
     sqlite3_stmt *statement;
     int code;
     bool owned;         /* not from the connection's cache */
-    bool lent; /* its statement goes back among the connection's idle ones */
+    bool lent;          /* its statement goes back among the connection's idle ones */
     const char **asked; /* by what string each column was last asked for */
 } rows;
 

@@ -47,7 +47,8 @@ static status drop_views(database *db, bytes views, error *error) {
 }
 
 status schema_migrate(database *db, int format, error *error) {
-    const bytes views[] = {embedded_find("sql/pack_views.sql"), embedded_find("sql/dictionary_views.sql"),
+    const bytes views[] = {embedded_find("sql/pack_views.sql"),
+                           embedded_find("sql/dictionary_views.sql"),
                            embedded_find("sql/views.sql")};
     if (format == FORMAT_VERSION)
         return STATUS_OK;
