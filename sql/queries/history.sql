@@ -11,12 +11,13 @@ SELECT * FROM sessions WHERE id = ?;
 
 -- Profiles have no index by id, so it looks first in the epoch where rows first named the actor.
 -- name: had_actor
-SELECT 1 FROM word_rows w CROSS JOIN actor_spans a
-WHERE w.world_id = ?1 AND w.word = ?2 AND a.world_id = ?1 AND a.unit = ?2
-    AND a.tick <= w.first_tick
-    AND a.tick > (SELECT ifnull(max(tick), -1) FROM checkpoint_blobs
-                  WHERE world_id = ?1 AND tick < w.first_tick)
-    AND ifnull(a.until, 1 << 62) > (SELECT first_tick FROM world_rows WHERE id = ?1)
+SELECT 1 FROM word_rows w WHERE w.world_id = ?1 AND w.word = ?2 AND (
+    SELECT 1 FROM actor_spans
+    WHERE world_id = ?1 AND unit = ?2 AND tick <= w.first_tick
+        AND tick > (SELECT ifnull(max(tick), -1) FROM checkpoint_blobs
+                    WHERE world_id = ?1 AND tick < w.first_tick)
+        AND ifnull(until, 1 << 62) > (SELECT first_tick FROM world_rows WHERE id = ?1)
+    ORDER BY tick DESC LIMIT 1)
 UNION ALL SELECT 1 FROM actor_spans WHERE world_id = ?1 AND unit = ?2
     AND ifnull(until, 1 << 62) > (SELECT first_tick FROM world_rows WHERE id = ?1)
 LIMIT 1;
@@ -92,8 +93,8 @@ SELECT played_at FROM ticks WHERE world_id = ? AND tick = ?;
 -- A state: ?1 is the world, ?2 the tick, and ?3 the last checkpoint before it.
 
 -- name: state_profiles
-SELECT actor AS key_actor, unit AS id, team, team_source, squad, role, tags, commandable, authority,
-       controller, pawn,
+SELECT actor AS key_actor, unit AS id, team, team_source, squad, role, json(tags) AS tags,
+       commandable, authority, controller, pawn,
        iif(x IS NULL, NULL, json_array(x / 1e3, y / 1e3, z / 1e3)) AS desired_location
 FROM actor_spans
 WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2 ORDER BY actor;
@@ -104,24 +105,17 @@ WHERE world_id = ?1 AND dead AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2
   AND tick > ifnull((SELECT max(tick) FROM checkpoint_blobs WHERE world_id = ?1 AND tick < ?2), -1);
 
 -- ?4 is the number of the one actor that is wanted, or NULL.
--- name: state_orders
+-- name: state_queues
 SELECT actor AS key_actor,
-       iif(execution IS NULL, NULL, json_object(
-           'execution', execution, 'command', command, 'variant', variant, 'target', target,
-           'location', iif(x IS NULL, NULL, json_array(x / 1e3, y / 1e3, z / 1e3)))) AS current,
        (SELECT json_group_array(json_object(
            'command', value ->> 0, 'variant', value ->> 1, 'target', value ->> 3,
            'location', iif(value ->> 4 IS NULL, NULL,
                json_array((value ->> 4) / 1e3, (value ->> 5) / 1e3, (value ->> 6) / 1e3)),
            'replacement', json(iif(value ->> 2, 'true', 'false'))))
-        FROM json_each(queue)) AS queue,
-       iif(last_execution IS NULL, NULL, json_object(
-           'execution', last_execution, 'command', last_command, 'result', last_result,
-           'reason', last_reason)) AS last
-FROM spelled_orders
-WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND pack_until > ?2
-    AND ifnull(until, 1 << 62) > ?2
-    AND actor = ifnull(?4, actor)
+        FROM json_each(o.queue)) AS queue
+FROM unpacked_orders o
+WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND o.queue IS NOT NULL AND pack_until > ?2
+    AND (?4 IS NULL OR actor = ?4) AND ifnull(until, 1 << 62) > ?2
 ORDER BY actor;
 
 -- name: state_sessions
@@ -143,11 +137,6 @@ WHERE s.world_id = ?1 AND s.tick <= ?2 ORDER BY s.tick, s.seq;
 SELECT name, state, entered_tick FROM director_spans
 WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2 ORDER BY number;
 
--- name: state_assignment_counts
-SELECT session, count(*) AS count FROM unpacked_holdings
-WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND pack_until > ?2
-    AND ifnull(until, 1 << 62) > ?2 GROUP BY session;
-
 -- name: state_assignments
 SELECT a.id, a.world_id, a.session_id, a.session, a.batch, a.unit, a.command, a.variant,
        a.target, a.location, a.execution, a.score, a.start_tick,
@@ -157,18 +146,6 @@ CROSS JOIN assignments a ON a.world_id = ?1 AND a.start_tick = h.start_tick AND 
 WHERE h.world_id = ?1 AND h.tick > ?3 AND h.tick <= ?2 AND h.pack_until > ?2
     AND ifnull(h.until, 1 << 62) > ?2
 ORDER BY h.assignment;
-
--- name: state_reservations
-SELECT target, team, iif(cell_x IS NULL, NULL, json_array(cell_x, cell_y, cell_z)) AS cell,
-       cover, generation, object, slot,
-       CASE capacity WHEN -1 THEN 'unlimited' WHEN 0 THEN 'blocked' ELSE capacity END AS "limit",
-       json_group_array(unit) AS units
-FROM (SELECT * FROM spelled_holdings
-      WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND pack_until > ?2
-          AND ifnull(until, 1 << 62) > ?2 AND capacity IS NOT NULL
-      ORDER BY assignment)
-GROUP BY target, team, cell_x, cell_y, cell_z, cover, generation, object, slot
-ORDER BY min(assignment);
 
 -- name: state_claims
 SELECT c.id, c.world_id, c.unit, c.kind, c.cover, c.generation, c.object, c.slot, c.location,
@@ -209,13 +186,6 @@ SELECT number AS key_squad, name, intent, intent_tick, size, peak, target,
        iif(x IS NULL, NULL, json_array(x / 1e3, y / 1e3, z / 1e3)) AS location
 FROM squad_spans
 WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2 ORDER BY number;
-
--- name: state_members
-SELECT squad AS key_squad, unit, token, moving, target, confidence / 1e4 AS confidence, exposed
-FROM spelled_members
-WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND pack_until > ?2
-    AND ifnull(until, 1 << 62) > ?2
-ORDER BY squad, actor;
 
 -- Of the sectors, or the groups of cover, that stood on tick ?2: the next after number ?3.
 

@@ -1,9 +1,8 @@
 /* A state's rows, and the parts that join several tables. No part is ever a tree as a whole: what
  * rows need of other tables is either merged in order, or looked up in a small index. */
-#include "format/shape_json.h"
-#include "history/common/columns.h"
+#include "base/json_tokens.h"
+#include "engine/assign/capacity.h"
 #include "history/state/state_parts.h"
-#include "store/codecs/track_reader.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -20,10 +19,16 @@ void state_add_row(state_reader *reader, json_t *row) {
         json_array_set_new(reader->rows, (size_t)passed, json_null());
 }
 
+json_t *state_packed_row(const rows *found, const shape *row) {
+    buffer text = row_text_begin();
+    row_text_columns(&text, found, row);
+    return row_text_end(&text);
+}
+
 status state_add_query(state_reader *reader, const char *query, const shape *row, error *error) {
     rows found = database_rows(reader->db, query, reader->when);
     while (rows_next(&found))
-        state_add_row(reader, columns_object(&found, row));
+        state_add_row(reader, state_packed_row(&found, row));
     return rows_end(&found, error);
 }
 
@@ -73,99 +78,102 @@ status state_reader_open(state_reader *reader, error *error) {
 void state_reader_free(state_reader *reader) {
     json_decref(reader->claims);
     json_decref(reader->holders);
+    dictionary_reader_free(&reader->words);
 }
 
-/* Each by the actor's id. */
-typedef struct {
-    json_t *uses, *tokens;
-} agent_index;
-
-static status index_agents(const state_reader *reader, const agent_index *index, error *error) {
-    rows uses = database_rows(reader->db, "state_uses", reader->when);
-    while (rows_next(&uses))
-        json_object_set_new(index->uses, rows_text(&uses, "key_unit"),
-                            json_packed(columns_object(&uses, NULL)));
-    TRY(rows_end(&uses, error));
-    rows members = database_rows(reader->db, "state_members", reader->when);
-    while (rows_next(&members))
-        if (rows_integer(&members, "token"))
-            json_object_set_new(index->tokens, rows_text(&members, "unit"), json_true());
-    return rows_end(&members, error);
-}
-
-static void put_agent(json_t *actor, const state_reader *reader, const agent_index *index) {
-    const char *id = json_text_at(actor, "id");
-    json_t *claim = json_unpacked(json_object_get(reader->claims, id)),
-           *use = json_unpacked(json_object_get(index->uses, id));
-    json_put(actor, "claim", claim ? claim : json_null());
-    json_put(actor, "use", use ? use : json_null());
-    json_put(actor, "token", json_boolean(json_object_get(index->tokens, id)));
-}
-
-/* Tracks, profiles and orders all come in spawn order, so they are merged. */
-static status add_actors(state_reader *reader, track_list living, const agent_index *index,
-                         error *error) {
-    const cell *when = reader->when.items;
-    rows profiles = database_rows(reader->db, "state_profiles", reader->when),
-         orders =
-             database_rows(reader->db, "state_orders", CELLS(when[0], when[1], when[2], NULL_CELL));
-    bool ordered = rows_next(&orders);
-    EACH (tracked, living) {
-        if (!rows_next(&profiles) || rows_integer(&profiles, "key_actor") != tracked->number)
-            break;
-        json_t *described = columns_object(&profiles, &actor_reply);
-        json_put(described, "position", json_point(tracked->position));
-        json_put(described, "attributes", shape_write(&attributes_shape, &tracked->attributes));
-        if (ordered && rows_integer(&orders, "key_actor") == tracked->number) {
-            json_object_update_new(described, columns_object(&orders, &actor_reply));
-            ordered = rows_next(&orders);
-        } else {
-            json_object_update_new(described, json_pack("{sn s[] sn}", "current", "queue", "last"));
-        }
-        put_agent(described, reader, index);
-        state_add_row(reader, described);
-    }
-    status status = rows_end(&profiles, error);
-    TRY(rows_end(&orders, error));
-    if (!status && json_array_size(reader->rows) != living.count)
-        return FAIL(error, STATUS_DAMAGED, "damaged",
-                    "the record's actors don't match its positions");
-    return status;
-}
-
-status state_read_actors(state_reader *reader, error *error) {
-    track_reader tracks = {reader->db, reader->when.items[0].integer};
-    agent_index index = {json_object(), json_object()};
-    track_list living;
-    status status = track_reader_get(&tracks, reader->when.items[1].integer, &living, error);
-    if (!status && !(status = index_agents(reader, &index, error)))
-        status = add_actors(reader, living, &index, error);
-    json_decref(index.uses);
-    json_decref(index.tokens);
-    track_reader_free(&tracks);
-    return status;
+static json_t *describe_member(const held_spans *members, const cell *span) {
+    static const char *const columns[] = {"unit",   "token",      "moving",
+                                          "target", "confidence", "exposed"};
+    buffer text = row_text_begin();
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        held_spans_put(&text, columns[i], members, span, columns[i]);
+    return row_text_end(&text);
 }
 
 /* Squads and members both come in the order of the squads' numbers, so they are merged. */
 status state_read_squads(state_reader *reader, error *error) {
-    rows squads = database_rows(reader->db, "state_squads", reader->when),
-         members = database_rows(reader->db, "state_members", reader->when);
-    for (bool more = rows_next(&members); rows_next(&squads);) {
+    held_spans members;
+    status status = held_spans_read(reader, TABLE_MEMBERS, "squad", "actor", &members, error);
+    rows squads = database_rows(reader->db, "state_squads", reader->when);
+    for (uint32_t next = 0; !status && rows_next(&squads);) {
         json_t *squad = columns_object(&squads, &squad_reply), *tokens = json_array(),
                *parts = json_array();
-        for (; more && rows_integer(&members, "key_squad") <= rows_integer(&squads, "key_squad");
-             more = rows_next(&members)) {
-            json_t *part = columns_object(&members, &member_reply);
-            if (json_is_true(json_object_get(part, "token")))
-                json_array_append(tokens, json_object_get(part, "unit"));
-            json_array_append_new(parts, json_packed(part));
+        for (; !status && next < members.spans.count; next++) {
+            cell *span = members.spans.items[next];
+            if (held_spans_cell(&members, span, "squad").integer >
+                rows_integer(&squads, "key_squad"))
+                break;
+            status = held_spans_spell(reader, &members, span, error);
+            if (held_spans_cell(&members, span, "token").integer)
+                json_array_append_new(tokens,
+                                      columns_plain(held_spans_cell(&members, span, "unit")));
+            json_array_append_new(parts, describe_member(&members, span));
         }
         json_put(squad, "tokens", tokens);
         json_put(squad, "members", parts);
         state_add_row(reader, squad);
     }
-    status status = rows_end(&squads, error);
-    TRY(rows_end(&members, error));
+    held_spans_free(&members);
+    return rows_end_after(&squads, status, error);
+}
+
+static void put_bucket(buffer *text, const held_spans *holdings, const cell *span) {
+    static const char *const axes[] = {"cell_x", "cell_y", "cell_z"}, *const spot[] = {
+                                                                          "cover", "generation",
+                                                                          "object", "slot"};
+    held_spans_put(text, "target", holdings, span, "target");
+    held_spans_put(text, "team", holdings, span, "team");
+    if (held_spans_cell(holdings, span, axes[0]).kind) {
+        ROW_TEXT_PUT(text, ",\"cell\":");
+        for (int axis = 0; axis < 3; axis++) {
+            array_push(*text, axis ? ',' : '[');
+            token_integer(text, held_spans_cell(holdings, span, axes[axis]).integer);
+        }
+        array_push(*text, ']');
+    } else {
+        row_text_member(text, "cell", NULL, NULL_CELL);
+    }
+    for (size_t i = 0; i < COUNT_OF(spot); i++)
+        held_spans_put(text, spot[i], holdings, span, spot[i]);
+}
+
+static cell limit_cell(cell capacity) {
+    return capacity.integer == LIMIT_UNLIMITED ? text_cell("unlimited")
+           : capacity.integer == LIMIT_BLOCKED ? text_cell("blocked")
+                                               : capacity;
+}
+
+/* A row for each bucket, in the order of their first assignments. */
+status state_read_reservations(state_reader *reader, error *error) {
+    held_spans holdings;
+    names buckets = {0};
+    ARRAY(buffer) texts = {0};
+    status status = held_spans_read(reader, TABLE_HOLDINGS, "assignment", NULL, &holdings, error);
+    EACH (span, holdings.spans) {
+        cell capacity = held_spans_cell(&holdings, *span, "capacity");
+        if (status || !capacity.kind ||
+            (status = held_spans_spell(reader, &holdings, *span, error)))
+            continue;
+        buffer text = row_text_begin();
+        put_bucket(&text, &holdings, *span);
+        uint32_t at = names_add(&buckets, (const char *)text.items, text.count)->number;
+        if (at == texts.count) {
+            row_text_member(&text, "limit", NULL, limit_cell(capacity));
+            ROW_TEXT_PUT(&text, ",\"units\":[");
+            array_push(texts, text);
+        } else {
+            array_free(text);
+            array_push(texts.items[at], ',');
+        }
+        row_text_value(&texts.items[at], NULL, held_spans_cell(&holdings, *span, "unit"));
+    }
+    EACH (text, texts) {
+        array_push(*text, ']');
+        state_add_row(reader, row_text_end(text));
+    }
+    array_free(texts);
+    names_free(&buckets);
+    held_spans_free(&holdings);
     return status;
 }
 
