@@ -100,6 +100,7 @@ def test_a_checkpoint_does_not_pass_a_damaged_entry_off_as_sound(db):
     with Daemon(db) as daemon:
         world = daemon.create(playtest.scenario())
         replies = [daemon.tick(world, {"op": "bookmark", "text": "x" * 200}) for _ in range(3)]
+        daemon.get("/worlds/1")  # which moves them into the journal
         with closing(sqlite3.connect(db, isolation_level=None, timeout=60)) as store:
             store.execute("UPDATE journal_blobs SET data = CAST(replace(data, 'xxxx', 'yyyy') "
                           "AS BLOB) WHERE tick = 2")

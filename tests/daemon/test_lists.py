@@ -144,6 +144,7 @@ def timed(shared):
     for _ in range(3):
         time.sleep(0.01)
         shared.tick(world, {"op": "bookmark", "text": "now"})
+    shared.get(f"/worlds/{world}")  # which moves them into the journal
     played = sqlite(shared.db, f"SELECT played_at FROM ticks WHERE world_id = {world}")
     return world, [datetime.fromisoformat(row["played_at"]) for row in played]
 

@@ -116,10 +116,10 @@ def test_a_disk_that_ticks_filled_is_freed_by_a_delete(tmp_path, size, count, le
 @pytest.mark.parametrize("killed", [False, True])
 def test_ticks_that_sqlite_has_no_room_for_are_kept_until_a_delete_makes_some(tmp_path, killed):
     def body():
-        return noise(dice, 100, 3000)
+        return noise(dice, 50, 3000)
 
     dice = random.Random(1)
-    with small_disk(tmp_path, 160 * MIB) as disk, ExitStack() as stack:
+    with small_disk(tmp_path, 192 * MIB) as disk, ExitStack() as stack:
         daemon = stack.enter_context(disk.serve())
         old, new = daemon.create(fixture("minimal")), daemon.create(fixture("minimal"))
         play(daemon, old, 12, body)

@@ -20,6 +20,7 @@ def write(daemon, world, ticks):
     """About 100 kB a tick. A refused tick fails it."""
     for _ in range(ticks):
         daemon.tick(world, *({"op": "bookmark", "text": os.urandom(1000).hex()} for _ in range(25)))
+        daemon.get(f"/worlds/{world}")  # which moves it into the log
         assert log_size(daemon) < 6 * MIB
 
 

@@ -180,6 +180,7 @@ def test_ticks_are_acknowledged_while_queries_run_away(db):
 
     def tick():
         daemon.post("/worlds/1/ticks", {"ops": [{"op": "bookmark", "text": "x"}]})
+        daemon.post("/worlds/1/ticks", [{}, {}])  # which are committed to the log at once
         return {"gave_way"} <= codes
 
     with Daemon(db, "--max-log", "1") as daemon, ThreadPoolExecutor() as pool:

@@ -64,13 +64,21 @@ def change_the_clock(client):
     client.tick(2)
 
 
+def post_bulky_ticks(client):
+    """Enough of these go round the `-ticks` file."""
+    world = client.create({"muster": 1})
+    for _ in range(6):
+        client.tick(world, *[{"op": "bookmark", "text": "x" * 2000}] * 100)
+    client.call("DELETE", f"/worlds/{world}", status=204)
+
+
 def test_everything_at_once(db):
     with Daemon(db, "--max-log", "2") as daemon:
         for world in (1, 2):
             daemon.create(fixture("squad"))
             daemon.post(f"/worlds/{world}/ticks", [{}] * 30)
         with repeating(daemon, read, replay, fork_and_cancel, import_and_delete,
-                       delete_while_watched, change_the_clock) as counts:
+                       delete_while_watched, change_the_clock, post_bulky_ticks) as counts:
             for _ in range(200):
                 daemon.tick(1)
                 if min(counts) >= 2:
