@@ -274,7 +274,8 @@ static void find_backlogged(host *host) {
     for (int64_t world = 0; (world = store_next_in_backlog(host->store, world));) {
         live *entered = host_enter(host, world);
         entered->needs_rebuild |= entered->aside != ASIDE_CRASHED;
-        entered->lacks_facts = entered->recovering = true;
+        entered->lacks_facts = true;
+        entered->recovering = true;
         host_leave(entered);
     }
 }

@@ -1,8 +1,9 @@
 """What the daemon writes to the disk while 30 games post ten ticks a second each.
 
-The games are tick_bench's, each on its own connection, and nobody reads them. The peer is the last
-release, which is sent the same ticks. The count is the kernel's, from the first tick until the
-daemon has stopped, so nothing that is put off escapes it."""
+Each game is two of tick_bench's squads, or as many as SQUADS in the environment says, on its own
+connection. Nobody reads them. The peer is the last release, which is sent the same ticks. The count
+is the kernel's, from the first tick until the daemon has stopped, so nothing that is put off
+escapes it."""
 import os
 import signal
 import sys
@@ -12,13 +13,21 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
 
-import figures
-from figures import QUIET, show
+from figures import QUIET, released_build, show
 from harness import MUSTER, Daemon
 from tick_bench import bodies, request, scenario, time_requests
 
 GAMES, PERIOD = 30, 0.1
 TICKS = int(os.environ.get("TICKS", 640))  # past a checkpoint
+SQUADS = int(os.environ.get("SQUADS", 2))
+
+
+def game():
+    """Squads that share a field come together, so that they fight."""
+    given = scenario()
+    kept = sorted((each["name"] for each in given["sessions"]), key=lambda name: name[-1])[:SQUADS]
+    return given | {"actors": [each for each in given["actors"] if each["id"].split("-")[0] in kept],
+                    "sessions": [each for each in given["sessions"] if each["name"] in kept]}
 
 
 def bytes_written(process):
@@ -47,9 +56,9 @@ def measure(program, given, moves):
 
 
 def main():
-    given = scenario()
+    given = game()
     moves = list(islice(bodies(given["actors"]), TICKS))
-    released = sys.argv[1] if sys.argv[1:] else figures.released_build()
+    released = sys.argv[1] if sys.argv[1:] else released_build()
     (old, old_hashes), (new, hashes) = (measure(each, given, moves) for each in (released, MUSTER))
     assert hashes == old_hashes
     show("The last release writes, MB/s", f"{old / 1e6:.2f}")
