@@ -41,6 +41,20 @@ def sqlite(db, statements):
     return json.loads(done.stdout or "[]")
 
 
+PACKED = {"member_spans": "members", "batch_spans": "batches", "commit_spans": "commits",
+          "holding_spans": "holdings", "order_spans": "orders", "event_rows": "events",
+          "request_rows": "requests"}
+
+
+def unpack(db):
+    """Gives each fact of a store a row of its own, so that a test can change just one."""
+    for table, view in PACKED.items():
+        columns = ", ".join(row["name"] for row in sqlite(db, f"PRAGMA table_info({table})")[:-1])
+        sqlite(db, f"""CREATE TEMP TABLE plain AS SELECT {columns} FROM unpacked_{view};
+                       DELETE FROM {table}; INSERT INTO {table} SELECT *, NULL FROM plain""")
+    return db
+
+
 def forge_text(db, table, column, key):
     """Makes a column say "forged" in the rows of a WHERE clause, and gives what the first said."""
     worded = sqlite(db, f"SELECT 1 FROM pragma_table_info('{table}') WHERE name = '{column}_word'")

@@ -1,11 +1,13 @@
 """Replay finds any change to the record, and says where it is."""
 import json
+import shutil
 import signal
 
 import pytest
 
 import playtest
-from harness import FIXTURES, Daemon, forge_text, muster, muster_json, sealed, sqlite
+from harness import (FIXTURES, PACKED, Daemon, forge_text, muster, muster_json, sealed, sqlite,
+                     unpack)
 
 # Each table of facts: replay's name for it, a column to change, and the tick of its ending.
 TABLES = {
@@ -25,6 +27,16 @@ TABLES = {
 }
 ENDING_TABLES = [table for table in TABLES if TABLES[table][2]]
 both_epochs = pytest.mark.parametrize("after", [5, 602], ids=["early", "past a checkpoint"])
+
+
+@pytest.fixture(scope="module")
+def unpacked(reference, tmp_path_factory):
+    return unpack(shutil.copy(reference.db, tmp_path_factory.mktemp("unpacked") / "plain.db"))
+
+
+@pytest.fixture
+def copy(unpacked, db):
+    return shutil.copy(unpacked, db)
 
 
 def diverge(db, *flags):
@@ -59,6 +71,32 @@ def flip_middle(data):
     """Several bytes, since one bit of a zstd frame may leave its content as it was."""
     middle = len(data) // 2
     return data[:middle] + bytes(b ^ 0xff for b in data[middle:middle + 8]) + data[middle + 8:]
+
+
+def test_what_sql_reads_from_packs_is_what_was_played(copy):
+    assert muster_json("replay", "--db", copy, "--world", 1)["verdict"] == "identical"
+
+
+PACK_CHANGES = {
+    "a code": "pack = substr(pack, 1, length(pack) / 2) || char(300) || "
+              "substr(pack, length(pack) / 2 + 2)",
+    "cut": "pack = substr(pack, 1, length(pack) - 1)",
+    "longer": "pack = pack || char(2)",
+    "its count": "pack = char(unicode(pack) - 1) || substr(pack, 2)",
+    "not text": "pack = CAST(x'02ffffffff' AS TEXT)",
+    "gone": "pack = NULL",
+    "its ending": "until = until - 1",
+}
+
+
+@pytest.mark.parametrize("table, change", [
+    (table, change) for table in PACKED for change in PACK_CHANGES
+    if change != "its ending" or table.endswith("_spans")])
+def test_a_changed_pack(db, table, change):
+    muster("run", FIXTURES / "soak.json", "--db", db, "--ticks", 20)
+    row, key = victim(db, table, "pack IS NOT NULL")
+    sqlite(db, f"UPDATE {table} SET {PACK_CHANGES[change]} {key}")
+    assert diverge(db)["stage"] == TABLES.get(table, ["members"])[0]
 
 
 @both_epochs
@@ -140,7 +178,7 @@ def test_an_ending_taken_from_a_row_of_an_earlier_epoch(copy, table, outcome, bo
     ("UPDATE commit_spans SET until = 50 WHERE until = 11", "commits", 11)])
 def test_a_fact_after_a_finished_worlds_last_tick(db, change, stage, tick):
     muster("run", FIXTURES / "minimal.json", "--db", db, "--ticks", 10)
-    sqlite(db, change)
+    sqlite(unpack(db), change)
     found = diverge(db)
     assert (found["stage"], found["tick"]) == (stage, tick)
 

@@ -34,7 +34,7 @@ static void each_table_has_its_declared_columns(void **state) {
     for (const fact_table *table = fact_tables; table < fact_tables + TABLES; table++) {
         rows found = fact_rows(db, table, fact_queries_of(table).get, NO_CELLS);
         assert_in_range(table->columns.count, table->closing + table->key, ROW_CELLS_MAX);
-        assert_int_equal(sqlite3_column_count(found.statement), KEY_COLUMNS + table->columns.count);
+        assert_int_equal(sqlite3_column_count(found.statement), KEY_COLUMNS + table->columns.count + (table->pack_ticks > 0));
         assert_string_equal(sqlite3_column_name(found.statement, KEY_COLUMNS - 1), "seq");
         for (uint32_t i = 0; i < table->columns.count; i++) {
             fact_column column = table->columns.items[i];
