@@ -7,6 +7,7 @@ import re
 import select
 import signal
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 from urllib.parse import urlencode
@@ -53,6 +54,13 @@ def unpack(db):
         sqlite(db, f"""CREATE TEMP TABLE plain AS SELECT {columns} FROM unpacked_{view};
                        DELETE FROM {table}; INSERT INTO {table} SELECT *, NULL FROM plain""")
     return db
+
+
+def acknowledged(db, statements):
+    """The same, with the posted ticks that aren't in SQLite yet. It asks nothing of a daemon."""
+    with tempfile.TemporaryDirectory() as folder:
+        muster("backup", "--db", db, "-o", Path(folder, "copy.db"))
+        return sqlite(Path(folder, "copy.db"), statements)
 
 
 def forge_text(db, table, column, key):

@@ -19,13 +19,13 @@ static void plant_mistake(json_t *scenario) {
 
 static status start_playtest(host *host, char *path, size_t size, error *error) {
     json_t *scenario;
-    int64_t world, tick = 0;
+    int64_t world;
     TRY(json_parse(embedded_find("fixtures/ambush.json"), &scenario, error));
     plant_mistake(scenario);
     json_t *clock = json_pack("{sO}", "ticks", json_object_get(scenario, "ticks"));
     status status = host_create_world(host, scenario, &world, error);
-    while (!status && tick < HEAD_START_TICKS)
-        status = host_advance(host, world, HEAD_START_TICKS, &tick, error);
+    if (!status)
+        status = host_advance(host, world, HEAD_START_TICKS, (tick_counter){0}, error);
     if (!status && !(status = host_set_clock(host, world, clock, error)))
         snprintf(path, size, "/worlds/%" PRId64, world);
     json_decref(clock);

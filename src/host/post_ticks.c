@@ -2,6 +2,7 @@
  *
  * Only one tick at a time is held as structs. An array's others wait in their encoding, which is
  * smaller than their JSON, and each reply is spooled as it is made. */
+#include "format/json_scan.h"
 #include "format/shape_json.h"
 #include "history/common/history.h"
 #include "host/live.h"
@@ -9,10 +10,6 @@
 #include "host/senders.h"
 
 #include <inttypes.h>
-
-enum {
-    ARENA_BODY_MAX_BYTES = 16 << 10 /* a larger body's tree is freed before its ticks are played */
-};
 
 static const shape ticks_shape = {LIST_OF(posted_tick_shape), .name = "ticks",
                                   .max = TICKS_A_REQUEST_MAX};
@@ -36,37 +33,42 @@ static void note_tick(tick_post *post) {
                (posted){post->input.has_tick ? post->input.tick : -1, post->encoded.count});
 }
 
-static status read_ticks(tick_post *post, const json_t *json, error *error) {
-    if ((post->single = !json_is_array(json))) {
-        TRY(shape_read(json, document_home(&post->read), &posted_tick_shape, &post->input, error));
+typedef struct {
+    tick_post *post;
+    error *error;
+} array_reader;
+
+static status read_item(const datum *item, void *context) {
+    const array_reader *reader = context;
+    tick_post *post = reader->post;
+    document_free(&post->read);
+    status status = shape_read_datum(item, 1, document_home(&post->read), &posted_tick_shape,
+                                     &post->input, reader->error);
+    TRY(error_within_item(reader->error, status, item->index));
+    shape_encode(&post->encoded, &posted_tick_shape, &post->input);
+    note_tick(post);
+    return STATUS_OK;
+}
+
+static status read_ticks(tick_post *post, datum given, error *error) {
+    if ((post->single = given.kind != DATUM_LIST)) {
+        TRY(shape_read_datum(&given, 0, document_home(&post->read), &posted_tick_shape,
+                             &post->input, error));
         note_tick(post);
         return STATUS_OK;
     }
-    status status = shape_check_count(&ticks_shape, json_member_count(json), error);
-    json_members items = json_members_begin(json);
-    while (!status && json_members_next(&items)) {
-        document_free(&post->read);
-        status =
-            shape_read_item(&items, document_home(&post->read), &ticks_shape, &post->input, error);
-        if (!status) {
-            shape_encode(&post->encoded, &posted_tick_shape, &post->input);
-            note_tick(post);
-        }
-    }
-    json_members_end(&items);
-    return status;
+    TRY(shape_check_count(&ticks_shape, given.count, error));
+    return given.each(&given, read_item, &(array_reader){post, error});
 }
 
 static status parse(tick_post *post, bytes body, error *error) {
     arena home = {0};
-    const json_t *small = NULL;
-    json_t *large = NULL;
-    status status = body.size <= ARENA_BODY_MAX_BYTES
-                        ? json_parse_into(&home, body, &small, error)
-                        : json_parse_in_pieces(&home, body, &large, error);
+    json_t *tree = NULL;
+    const datum *scanned = json_scan(&home, body);
+    status status = scanned ? STATUS_OK : json_parse_in_pieces(&home, body, &tree, error);
     if (!status)
-        status = read_ticks(post, large ? large : small, error);
-    json_decref(large);
+        status = read_ticks(post, scanned ? *scanned : json_datum(tree), error);
+    json_decref(tree);
     arena_free(&home);
     return status;
 }
@@ -119,7 +121,8 @@ static status check_one(live *live, tick_post *post, uint32_t index, int64_t *ne
     if ((tick->repeated = tick->number >= 0 && tick->number <= live->world->tick)) {
         database *db;
         TRY(take_up(live, post, index, error));
-        TRY(store_borrow_reader(live->host->store, &db, error));
+        TRY(store_apply_backlog(live->host->store, live->id, error));
+        TRY(store_borrow_reader_for(live->host->store, NO_WORLD, &db, error));
         status status = check_repeat(db, live->id, &post->input, error);
         store_return_reader(live->host->store, db);
         return status;
@@ -137,7 +140,7 @@ static status check_one(live *live, tick_post *post, uint32_t index, int64_t *ne
 static status repeat_reply(live *live, int64_t tick, buffer *reply, error *error) {
     database *db;
     json_t *recorded = NULL;
-    TRY(store_borrow_reader(live->host->store, &db, error));
+    TRY(store_borrow_reader_for(live->host->store, NO_WORLD, &db, error));
     status status = database_run(db, "begin_read", NO_CELLS, error);
     if (!status && !(status = history_reply(db, live->id, tick, &recorded, error)))
         json_print(reply, recorded, false);
@@ -213,6 +216,9 @@ status host_post_ticks(host *host, int64_t world, bytes body, spool *reply, int6
     if (!status) {
         live *entered = host_enter(host, world);
         status = play(entered, &post, reply, next_tick, error);
+        if (entered->committed)
+            store_rely_on_commits(host->store);
+        entered->committed = false;
         host_leave(entered);
     }
     if (status == STATUS_BAD_INPUT || status == STATUS_CONFLICT || status == STATUS_TOO_LARGE)

@@ -1,4 +1,5 @@
 /* Random facts come back from their packs as they went in, in C and through the views. */
+#include "base/random.h"
 #include "store/facts/pack.h"
 #include "support.h"
 
@@ -13,8 +14,8 @@ static const struct {
     table_id table;
     const char *view;
 } packed[] = {
-    {TABLE_MEMBERS, "members"}, {TABLE_BATCHES, "batches"},   {TABLE_COMMITS, "commits"},
-    {TABLE_ORDERS, "orders"},   {TABLE_HOLDINGS, "holdings"}, {TABLE_EVENTS, "events"},
+    {TABLE_MEMBERS, "members"},   {TABLE_BATCHES, "batches"},   {TABLE_COMMITS, "commits"},
+    {TABLE_ORDERS, "orders"},     {TABLE_HOLDINGS, "holdings"}, {TABLE_EVENTS, "events"},
     {TABLE_REQUESTS, "requests"},
 };
 
@@ -30,8 +31,8 @@ static bool is_declared(database *db, const fact_table *table, uint32_t at, cons
 
 /* Mostly near each other, and sometimes about as far as a code can or can't be. */
 static int64_t random_number(uint64_t *random, int round) {
-    static const int64_t edges[] = {0x7e,    0x7fe,    0xd7fe,    0xdffe,   0xfffc,
-                                    0xfffe,  0x10fffe, INT64_MAX - 3, INT64_MIN + 3};
+    static const int64_t edges[] = {0x7e,   0x7fe,    0xd7fe,        0xdffe,       0xfffc,
+                                    0xfffe, 0x10fffe, INT64_MAX - 3, INT64_MIN + 3};
     int64_t edge = edges[random_between(random, 0, COUNT_OF(edges) - 1)];
     return (round % 3 && random_between(random, 0, 40) == 0 ? edge : 0) +
            random_between(random, -3, 3);
@@ -68,8 +69,8 @@ static fact_bundle *random_facts(database *db, table_id id, uint64_t *random, in
     const cell none[ROW_CELLS_MAX] = {0};
     for (int64_t group = 0, seq = round % 5 ? 0 : 0xd7f0; group < 3; group++)
         for (int64_t i = 0, count = random_between(random, 1, PACK_ROWS_MAX); i < count; i++)
-            fact_bundle_add(facts, id, FIRST_TICK + 8 * group + i * table->pack_ticks / count, seq++,
-                            (cells){none, table->columns.count})
+            fact_bundle_add(facts, id, FIRST_TICK + 8 * group + i * table->pack_ticks / count,
+                            seq++, (cells){none, table->columns.count})
                 ->joins = i > 0;
     for (uint32_t at = 0; at < table->columns.count; at++)
         fill_column(db, facts, id, at, random, round);
@@ -129,11 +130,10 @@ static void facts_come_back(void **state) {
     uint64_t random = 22;
     size_t tables = 0;
     ASSERT_FINE(database_open_empty(&db, &cause));
-    ASSERT_FINE(database_run_text(
-        db,
-        TEXT_BYTES("INSERT INTO session_rows (world_id, tick, seq, name) "
-                   "SELECT DISTINCT facts, 0, 1, 's' FROM pack_places"),
-        NO_CELLS, &cause));
+    ASSERT_FINE(database_run_text(db,
+                                  TEXT_BYTES("INSERT INTO session_rows (world_id, tick, seq, name) "
+                                             "SELECT DISTINCT facts, 0, 1, 's' FROM pack_places"),
+                                  NO_CELLS, &cause));
     for (size_t i = 0; i < COUNT_OF(packed); i++) {
         uint32_t given = 0, stored = 0;
         for (int round = 0; round < ROUNDS; round++) {

@@ -22,15 +22,13 @@ static int record(void **state) {
     int64_t world, tick = 0;
     ASSERT_FINE(host_open((host_options){made->store.path}, &hosting, &cause));
     ASSERT_FINE(host_create_world(hosting, scenario, &world, &cause));
-    while (tick < 32)
-        ASSERT_FINE(host_advance(hosting, world, 32, &tick, &cause));
+    ASSERT_FINE(host_advance(hosting, world, 32, (tick_counter){0}, &cause));
     const char *moved = "{\"ops\": [{\"op\": \"move\", \"positions\": {\"imp\": [20, 3]}}]}";
     buffer reply = {0};
     ASSERT_FINE(host_post_ticks(hosting, world, (bytes){(const uint8_t *)moved, strlen(moved)},
                                 &(spool){&reply}, &tick, &cause));
     array_free(reply);
-    while (tick < 650)
-        ASSERT_FINE(host_advance(hosting, world, 650, &tick, &cause));
+    ASSERT_FINE(host_advance(hosting, world, 650, (tick_counter){0}, &cause));
     ASSERT_FINE(host_close(hosting, &cause));
     ASSERT_FINE(database_open(made->store.path, true, &made->db, &(int){0}, &cause));
     json_decref(scenario);

@@ -36,6 +36,7 @@ void fact_bundle_destroy(fact_bundle *bundle) {
     for (table_id table = 0; table < TABLES; table++)
         array_free(bundle->rows[table]);
     array_free(bundle->chunks);
+    array_free(bundle->entries);
     arena_free(&bundle->arena);
     free(bundle);
 }

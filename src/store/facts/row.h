@@ -35,6 +35,7 @@ typedef struct {
     arena arena;
     ARRAY(row *) rows[TABLES];
     ARRAY(stored_chunk) chunks;
+    ARRAY(struct journal_entry) entries; /* of its ticks, if the journal lacks them */
     bool rewinds;          /* it replaces whatever followed the checkpoint before `first_tick` */
     int64_t first_tick;    /* since that checkpoint */
     int64_t recorded_tick; /* after it, all facts through this tick are written; or -1 */

@@ -70,6 +70,12 @@ status journal_add(database *db, int64_t world, const journal_entry *entry, erro
     return journal_add_all(db, world, (journal_entries){entry, 1}, error);
 }
 
+void journal_defer(fact_bundle *bundle, journal_entry entry) {
+    entry.input.data = arena_copy(&bundle->arena, entry.input.data, entry.input.size, 1);
+    entry.reply.data = arena_copy(&bundle->arena, entry.reply.data, entry.reply.size, 1);
+    array_push(bundle->entries, entry);
+}
+
 status journal_compact(database *db, packer *packer, int64_t world, int64_t *next, int64_t last,
                        error *error) {
     buffer run = {0}, packed = {0};
