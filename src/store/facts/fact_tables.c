@@ -91,7 +91,7 @@ const fact_table fact_tables[TABLES] = {
                 P_NUMBER("pairs"), P_NUMBER("candidates"), P_NUMBER("selected"), P_WORD("result"),
                 {"until"})},
     [TABLE_EVALUATIONS] = {
-        "evaluation_rows", "evaluations", LIFE_MOMENT,
+        "evaluation_rows", "evaluations", LIFE_MOMENT, .dense = true,
         COLUMNS({"session"}, {"age"}, {"deferred"}, ID("context"), {"replan_count"}, {"units"},
                 {"targets"}, {"pairs"}, {"candidates"}, {"selected"}, {"pool_age"}, {"batch_age"},
                 {"commit_age"})},
@@ -101,7 +101,7 @@ const fact_table fact_tables[TABLES] = {
                 P_NUMBER("variant"), P_ID("target"), POINT(""), P_WORD("outcome"), P_WORD("reason"),
                 {"until"})},
     [TABLE_ASSIGNMENTS] = {
-        "assignment_rows", "assignments", LIFE_OWN, .closing = 2,
+        "assignment_rows", "assignments", LIFE_OWN, .closing = 2, .dense = true,
         COLUMNS({"session"}, {"batch"}, {"unit"}, {"command"}, {"variant"}, {"target"}, POINT(""),
                 {"execution"}, AMOUNT("score"), {"end_tick"}, {"end_reason"})},
     [TABLE_CLAIMS] = {
@@ -115,7 +115,7 @@ const fact_table fact_tables[TABLES] = {
                 P_ID("target"), POINT(""), P_WORD("result"), P_WORD("reason"),
                 P_NUMBER("execution"), JSON("skipped"))},
     [TABLE_EXECUTIONS] = {
-        "execution_rows", "executions", LIFE_OWN, .closing = 3,
+        "execution_rows", "executions", LIFE_OWN, .closing = 3, .dense = true,
         COLUMNS({"session"}, {"unit"}, {"command"}, {"variant"}, {"target"}, POINT(""),
                 {"end_tick"}, {"result"}, {"reason"})},
     /* A prune keeps those that were held as its first tick began, which explain evaluations. */

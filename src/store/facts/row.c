@@ -2,6 +2,10 @@
 
 #include <assert.h>
 
+enum {
+    LATE_EVERY = 11
+};
+
 size_t row_size(cells values) {
     size_t size = sizeof(row) + values.count * sizeof(cell);
     EACH (value, values)
@@ -82,9 +86,27 @@ static int compare_sessions(const void *left, const void *right) {
     return one != other ? (one > other) - (one < other) : row_order(a, b);
 }
 
+/* SQLite leaves an eighth of each page empty when keys come in order. Rows that come late fill
+ * that. */
+static void hold_some_back(row **rows, uint32_t count) {
+    row *late[BLOCK_ROWS / LATE_EVERY + 1];
+    uint32_t kept = 0, held = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (i % LATE_EVERY == LATE_EVERY / 2)
+            late[held++] = rows[i];
+        else
+            rows[kept++] = rows[i];
+    }
+    memcpy(rows + kept, late, held * sizeof(row *));
+}
+
 void fact_bundle_cluster(fact_bundle *bundle) {
-    for (table_id table = 0; table < TABLES; table++)
-        if (fact_tables[table].life == LIFE_SESSION_SPAN && bundle->rows[table].count)
-            qsort(bundle->rows[table].items, bundle->rows[table].count, sizeof(row *),
-                  compare_sessions);
+    for (table_id table = 0; table < TABLES; table++) {
+        row **rows = bundle->rows[table].items;
+        uint32_t count = bundle->rows[table].count;
+        if (fact_tables[table].life == LIFE_SESSION_SPAN && count)
+            qsort(rows, count, sizeof(row *), compare_sessions);
+        for (uint32_t at = 0; fact_tables[table].dense && at < count; at += BLOCK_ROWS)
+            hold_some_back(rows + at, MIN(count - at, BLOCK_ROWS));
+    }
 }

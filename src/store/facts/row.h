@@ -3,6 +3,10 @@
 
 #include "store/facts/fact_tables.h"
 
+enum {
+    BLOCK_ROWS = 2048
+};
+
 /* The cells are its table's columns after world_id, tick and seq. Their text follows them. */
 typedef struct {
     int64_t tick, seq;
@@ -48,7 +52,8 @@ void fact_bundle_destroy(fact_bundle *bundle);
 row *fact_bundle_add(fact_bundle *bundle, table_id table, int64_t tick, int64_t seq, cells values);
 /* Sorts one table's rows by key. */
 void fact_bundle_sort(fact_bundle *bundle, table_id table);
-/* Puts settled rows in their tables' own order, so that a slice of them touches few pages. */
+/* Puts settled rows in their tables' own order, so that a slice of them touches few pages. A dense
+ * table's are out of order within each block, so commit only whole blocks. */
 void fact_bundle_cluster(fact_bundle *bundle);
 /* Sorts each table's rows by key, and keeps only the last of each key. */
 void fact_bundle_settle(fact_bundle *bundle);

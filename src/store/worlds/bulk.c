@@ -152,6 +152,8 @@ static status write_next(bulk *bulk, database *db, progress *at, size_t *work, e
 static bool slice_ends(bulk *bulk, const progress *at, size_t work) {
     if (at->rewound && at->chunk < at->bundle->chunks.count)
         return false;
+    if (at->table < TABLES && fact_tables[at->table].dense && at->row % BLOCK_ROWS)
+        return false;
     return at->done || work >= (bulk->shared ? SLICE_SHARED : SLICE_MAX) ||
            (work >= SLICE_MIN && store_is_wanted(bulk->store));
 }
