@@ -131,19 +131,17 @@ static status create_world(crew *crew, uint32_t number, int64_t *world, error *e
     return number ? STATUS_OK : start_upkeep(crew, *world, error);
 }
 
-static void count_ticks(crew *crew, int64_t more) {
+static void count_tick(void *context) {
+    crew *crew = context;
     pthread_mutex_lock(&crew->showing);
-    cli_progress(crew->ticks_played += more, crew->ticks_in_all);
+    cli_progress(++crew->ticks_played, crew->ticks_in_all);
     pthread_mutex_unlock(&crew->showing);
 }
 
 static status play_world(crew *crew, uint32_t number, int64_t world, error *error) {
     const variant *own = &crew->sweep->variants.items[number % crew->sweep->variants.count];
     host *host = crew->host;
-    for (int64_t tick = 0, before = 0; tick < own->ticks; before = tick) {
-        TRY(host_advance(host, world, own->ticks, &tick, error));
-        count_ticks(crew, tick - before);
-    }
+    TRY(host_advance(host, world, own->ticks, (tick_counter){count_tick, crew}, error));
     TRY(host_finish(host, world, error));
     TRY(host_await_facts(host, world, error));
     inspections_finish(host, world);

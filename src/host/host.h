@@ -44,15 +44,22 @@ void host_limit_memory(host *host, size_t size);
 status host_create_world(host *host, const json_t *scenario, int64_t *world, error *error);
 
 /* Plays a tick or an array of them, as `POST /worlds/{id}/ticks`. They are in the journal or the
- * store's backlog when it returns, and store_sync_posted is enough to acknowledge them. On a failure, `*next_tick` is the number that the world expects, or -1 if that isn't
- * known. A failing disk may have kept the first ticks of an array. */
+ * store's backlog when it returns, and store_sync_posted is enough to acknowledge them. On a
+ * failure, `*next_tick` is the number that the world expects, or -1 if that isn't known. A failing
+ * disk may have kept the first ticks of an array. */
 status host_post_ticks(host *host, int64_t world, bytes body, spool *reply, int64_t *next_tick,
                        error *error);
 /* Call once the reply is sent. It encodes the last tick's facts, which else falls to whatever next
  * uses the world. */
 void host_record_posted(host *host, int64_t world);
-/* Plays a few ticks that have no ops, but none past `until`, and gives the world's tick. */
-status host_advance(host *host, int64_t world, int64_t until, int64_t *tick, error *error);
+/* Called after each tick, unless `count` is NULL. */
+typedef struct {
+    void (*count)(void *context);
+    void *context;
+} tick_counter;
+
+/* Plays ticks that have no ops through tick `until`, and waits until they are recorded. */
+status host_advance(host *host, int64_t world, int64_t until, tick_counter counter, error *error);
 
 /* Starts or changes the world's clock, as `POST /worlds/{id}/run`; or with NULL, pauses it. */
 status host_set_clock(host *host, int64_t world, const json_t *settings, error *error);

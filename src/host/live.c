@@ -163,6 +163,8 @@ static status compute(live *live, const tick_input *input, bool bakes, bytes *en
 static status give_up(live *live, const error *cause) {
     if (live->uncommitted.count && !live->removed)
         try_commit(live, &(error){0});
+    if (recorder_bundle(live_recorder(live))->entries.count && !live->removed)
+        live_flush(live);
     live_discard(live);
     return cause->status;
 }
@@ -261,8 +263,7 @@ static bool try_post(live *live, uint64_t previous_hash) {
     posted_link link = {live->uuid_hash, previous_hash, live->entry.tick == live->checkpoint_tick};
     if (live->uncommitted.count != 1 || live->finishing ||
         json_object_size(live->uncommitted_plugins) ||
-        !posted_add(live->host->store, live->id, link,
-                    entry))
+        !posted_add(live->host->store, live->id, link, entry))
         return false;
     live->entry.tick = entry->tick;
     live->uncommitted.count = 0;
@@ -305,6 +306,18 @@ status live_advance(live *live, int64_t until, error *error) {
     while (live->world->tick < until && live->used_us < deadline_us &&
            !fair_lock_wanted(&live->turn));
     return live_commit(live, error);
+}
+
+status live_play_unheard(live *live, error *error) {
+    TRY(play(live, &(tick_input){.dt = live->world->settings.tick_seconds}, true, NULL, error));
+    const journal_entry *entry = &live->uncommitted.items[--live->uncommitted.count];
+    journal_defer(recorder_bundle(live_recorder(live)), *entry);
+    live->entry.tick = entry->tick;
+    live->committed = true;
+    record(live, entry->input.size);
+    hand_over_facts(live);
+    follow_commit(live);
+    return discard_unless_fine(live, bulk_check(live->host->bulk, &live->receipt, error));
 }
 
 static bool is_due_to_flush(live *live) {

@@ -216,6 +216,9 @@ void live_record_last(live *live);
 /* Plays and commits ticks that have no ops: at least one, then while there's a hurry for neither
  * the world's turn nor the journal, up to tick `until`. */
 status live_advance(live *live, int64_t until, error *error);
+/* Plays a tick that has no ops, and that nobody is to hear of yet. Nothing may be uncommitted. It
+ * goes into the journal with its facts, so flush and await those before any other change. */
+status live_play_unheard(live *live, error *error);
 /* Sends every fact so far to be written. Nothing may be uncommitted. */
 void live_flush(live *live);
 /* The same for a visitor that holds `showing`, which first commits the ticks that a player has

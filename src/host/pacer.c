@@ -124,13 +124,23 @@ status host_set_clock(host *host, int64_t world, const json_t *settings, error *
     return status;
 }
 
-status host_advance(host *host, int64_t world, int64_t until, int64_t *tick, error *error) {
+static status advance(live *live, int64_t until, tick_counter counter, error *error) {
+    TRY(live_load(live, error));
+    if (live->world->tick >= until)
+        return STATUS_OK;
+    TRY(live_load_open(live, error));
+    while (live->world->tick < until) {
+        TRY(live_play_unheard(live, error));
+        if (counter.count)
+            counter.count(counter.context);
+    }
+    live_flush(live);
+    return bulk_await(live->host->bulk, &live->receipt, error);
+}
+
+status host_advance(host *host, int64_t world, int64_t until, tick_counter counter, error *error) {
     live *entered = host_enter(host, world);
-    status status = live_load(entered, error);
-    if (!status && entered->world->tick < until && !(status = live_load_open(entered, error)))
-        status = live_advance(entered, until, error);
-    if (!status)
-        *tick = entered->world->tick;
+    status status = advance(entered, until, counter, error);
     host_leave(entered);
     return status;
 }

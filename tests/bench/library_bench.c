@@ -1,8 +1,9 @@
 /* usage: library_bench COMPILED POSITIONS TICKS SECONDS PERIOD ID...
  *
- * For library_bench.py and tick_bench.py. It plays the same moves in three worlds by turns: with no tape, with a
- * ring, and with a stream that is taken after each tick. It prints their hashes, and each tick's
- * microseconds. With a PERIOD other than 0, it plays only the first, a tick every so many seconds. */
+ * For library_bench.py and tick_bench.py. It plays the same moves in three worlds by turns: with no
+ * tape, with a ring, and with a stream that is taken after each tick. It prints their hashes, and
+ * each tick's microseconds. With a PERIOD other than 0, it plays only the first, a tick every so
+ * many seconds. */
 #include "muster.h"
 
 #include <inttypes.h>

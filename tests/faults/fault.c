@@ -1,5 +1,5 @@
-/* Writes are caught by SQLite's table of system calls. Syncs, allocations and Muster's own writes are
- * caught by defining libc's names in the program, which shared libraries then call too. */
+/* Writes are caught by SQLite's table of system calls. Syncs, allocations and Muster's own writes
+ * are caught by defining libc's names in the program, which shared libraries then call too. */
 #include "fault.h"
 
 #include <errno.h>
@@ -109,7 +109,9 @@ int fdatasync(int file) {
 }
 
 static ssize_t write_at(int file, const void *data, size_t size, int64_t offset) {
-    return fails(FAULT_WRITE, count_call(FAULT_WRITE)) ? -1 : syscall(SYS_pwrite64, file, data, size, offset);
+    return fails(FAULT_WRITE, count_call(FAULT_WRITE))
+               ? -1
+               : syscall(SYS_pwrite64, file, data, size, offset);
 }
 
 static bool is_tick_file(int file) {

@@ -42,9 +42,11 @@ static bool scans_text(const char *text) {
 static void damage_is_declined_or_read_alike(void **state) {
     (void)state;
     static const char sample[] =
-        " {\"a\": 0.5, \"b\": [\"\xc3\xa9\xe2\x82\xac\xf0\x9f\x8e\xb2\", {\"\": null}, true, false],\n"
+        " {\"a\": 0.5, \"b\": [\"\xc3\xa9\xe2\x82\xac\xf0\x9f\x8e\xb2\", {\"\": null}, true, "
+        "false],\n"
         "\t\"c\": {\"a\": [-0, -0.0, 10], \"b\": {}, \"c\": [[], 2e1, -1.25E-3]}}\r\n";
-    static const char marks[] = "{}[],:\"\\ \n\f019abe+-.\x7f\x80\x90\xa0\xbf\xc0\xe0\xed\xf0\xf4\xff";
+    static const char marks[] =
+        "{}[],:\"\\ \n\f019abe+-.\x7f\x80\x90\xa0\xbf\xc0\xe0\xed\xf0\xf4\xff";
     assert_true(scans(TEXT_BYTES(sample)));
     uint64_t seed = 1;
     int taken = 0;

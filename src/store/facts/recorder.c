@@ -211,6 +211,10 @@ void recorder_tick(recorder *recorder, const world *world, size_t journalled) {
     free_encoder(recorder);
 }
 
+fact_bundle *recorder_bundle(recorder *recorder) {
+    return recorder->bundle;
+}
+
 bool recorder_wants_checkpoint(const recorder *recorder) {
     return recorder_is_past_checkpoint(recorder) &&
            ((recorder->tick && recorder->tick % CHECKPOINT_TICKS == 0) ||

@@ -23,6 +23,9 @@ void recorder_destroy(recorder *recorder);
 /* Takes in the tick that the world has just played. `journalled` is the size of its entry. */
 void recorder_tick(recorder *recorder, const world *world, size_t journalled);
 
+/* The bundle that it is filling. */
+fact_bundle *recorder_bundle(recorder *recorder);
+
 /* Whether it is time for a checkpoint: on every 600th tick, or sooner in a heavy world. */
 bool recorder_wants_checkpoint(const recorder *recorder);
 /* Whether so much waits that it should be spilled. */

@@ -1,5 +1,6 @@
 /* The file is two halves, which are filled by turns. It grows as they are first filled; after that
- * a sync has no change of size to write. The mutex isn't held while a record is written or synced. */
+ * a sync has no change of size to write. The mutex isn't held while a record is written or synced.
+ */
 #include "store/sqlite/backlog.h"
 
 #include "os/folder.h"

@@ -47,7 +47,8 @@ static void go_direct(tick_file *file) {
 bool tick_file_create(const char *store_path, bool direct, tick_file *out) {
     struct stat about;
     char *path = tick_file_path(store_path);
-    *out = (tick_file){stat(store_path, &about) ? -1 : side_file_create(path, &about), SECTOR_BYTES};
+    *out =
+        (tick_file){stat(store_path, &about) ? -1 : side_file_create(path, &about), SECTOR_BYTES};
     free(path);
     if (out->descriptor >= 0 && direct)
         go_direct(out);

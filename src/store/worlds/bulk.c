@@ -18,6 +18,9 @@ enum {
     SLICE_MAX = 50000,
     TRANSACTION_SHARED = 8 * SLICE_SHARED, /* after which no other world's slice joins it */
     SLICES_MAX = 256,
+    LINGERING_MAX = 6 * SLICE_MAX, /* the work of a transaction that waits for more */
+    LINGER_US = 1000000,
+    LINGER_LOOK_US = 2000,
     BYTES_A_ROW = 1024,
 };
 
@@ -25,6 +28,7 @@ enum {
 typedef struct {
     const fact_bundle *bundle;
     bool rewound, done;
+    uint32_t entry;
     table_id table;
     uint32_t row, numbered, chunk;
     int64_t journal_tick;
@@ -51,6 +55,15 @@ struct bulk {
     pthread_cond_t changed;
     ARRAY(job) queue;
     ARRAY(slice) slices; /* of the transaction that is under way; the thread's own */
+    struct {
+        database *db; /* NULL if there is none */
+        size_t work;
+        int64_t began_us;
+        error failure;
+        bool lingers; /* more bundles are coming, and nobody awaits these */
+        ARRAY(receipt *) parties;
+    } open; /* that transaction, likewise */
+    unsigned awaiters;
     size_t queued_bytes;
     atomic_bool shared; /* it has another world's bundle than the first's */
     bool gathering, stopping;
@@ -68,6 +81,14 @@ static status put_row(bulk *bulk, database *db, progress *at, error *error) {
     cells stored = pack_write(&bulk->packs, at->bundle->world, at->table, rows + at->row, &count);
     at->row += count;
     return fact_run(db, table, fact_queries_of(table).put, stored, error);
+}
+
+static status put_entries(database *db, const fact_bundle *bundle, error *error) {
+    TRY(journal_add_all(db, bundle->world,
+                        (journal_entries){bundle->entries.items, bundle->entries.count}, error));
+    return database_run(db, "set_world_tick",
+                        CELLS(int_cell(bundle->world), int_cell(array_last(bundle->entries)->tick)),
+                        error);
 }
 
 static status put_chunk(database *db, int64_t world, const stored_chunk *chunk, error *error) {
@@ -95,7 +116,11 @@ static status put_ending(database *db, const fact_bundle *bundle, error *error) 
 static status write_next(bulk *bulk, database *db, progress *at, size_t *work, error *error) {
     const fact_bundle *bundle = at->bundle;
     ++*work;
-    if (!dictionary_is_written(at->words)) {
+    if (at->entry < bundle->entries.count) {
+        at->entry = bundle->entries.count;
+        *work += at->entry;
+        TRY(put_entries(db, bundle, error));
+    } else if (!dictionary_is_written(at->words)) {
         TRY(dictionary_write_next(at->words, db, error));
     } else if (at->table < TABLES && at->row == bundle->rows[at->table].count) {
         at->table++;
@@ -127,6 +152,8 @@ static status write_next(bulk *bulk, database *db, progress *at, size_t *work, e
 static bool slice_ends(bulk *bulk, const progress *at, size_t work) {
     if (at->rewound && at->chunk < at->bundle->chunks.count)
         return false;
+    if (at->table < TABLES && fact_tables[at->table].dense && at->row % BLOCK_ROWS)
+        return false;
     return at->done || work >= (bulk->shared ? SLICE_SHARED : SLICE_MAX) ||
            (work >= SLICE_MIN && store_is_wanted(bulk->store));
 }
@@ -149,28 +176,34 @@ static status write_slice(bulk *bulk, database *db, progress *at, size_t *total,
     return STATUS_OK;
 }
 
+static status begin_transaction(bulk *bulk) {
+    database *db;
+    TRY(store_begin_for(bulk->store, NO_WORLD, &db, &bulk->open.failure));
+    store_waive_sync(bulk->store);
+    bulk->open.db = db;
+    bulk->open.began_us = clock_steady_us();
+    bulk->open.lingers = true;
+    return STATUS_OK;
+}
+
 /* Writes as many of the slices as one transaction should hold, and gives how many. Worlds
  * share many pages, which are then written once for them all. They share a failure too. */
 static uint32_t write_slices(bulk *bulk) {
     EACH (each, bulk->slices)
         if (!each->job.at.bundle)
             each->job.at = begin_batch(bulk, each->job.bundle);
-    database *db;
-    error failure;
+    if (!bulk->open.db && begin_transaction(bulk))
+        return 1;
     uint32_t count = 0;
-    status status = store_begin_for(bulk->store, NO_WORLD, &db, &failure);
-    if (!status) {
-        store_waive_sync(bulk->store);
-        size_t work = 0;
-        do
-            status = write_slice(bulk, db, &bulk->slices.items[count++].job.at, &work, &failure);
-        while (!status && count < bulk->slices.count && work < TRANSACTION_SHARED &&
-               !store_is_wanted(bulk->store));
-        status = store_end(bulk->store, status, &failure);
-    }
-    count = MAX(count, 1);
-    for (uint32_t i = 0; status && i < count; i++)
-        bulk->slices.items[i].failure = failure;
+    size_t work = 0;
+    error *failure = &bulk->open.failure;
+    do {
+        progress *at = &bulk->slices.items[count++].job.at;
+        bulk->open.lingers &= at->bundle->entries.count > 0;
+        failure->status = write_slice(bulk, bulk->open.db, at, &work, failure);
+    } while (!failure->status && count < bulk->slices.count && work < TRANSACTION_SHARED &&
+             !store_is_wanted(bulk->store));
+    bulk->open.work += work;
     return count;
 }
 
@@ -201,7 +234,7 @@ static bool has_slice(const bulk *bulk, const receipt *receipt) {
 /* A world whose last slice failed is written alone, as it may have been the cause. */
 static void choose_slices(bulk *bulk) {
     const receipt *first = bulk->queue.items->receipt;
-    bulk->shared = bulk->queue.count > first->submitted - first->settled;
+    bulk->shared = bulk->queue.count > first->submitted - first->settled - first->written;
     bulk->slices.count = 0;
     array_push(bulk->slices, (slice){*bulk->queue.items, first->failure});
     for (uint32_t i = 1; i < MIN(bulk->queue.count, SLICES_MAX) && !first->suspect; i++) {
@@ -229,38 +262,73 @@ static void note_slice(bulk *bulk, const slice *slice, bool had_turn) {
     while (bulk->queue.items[at].receipt != receipt)
         at++;
     bulk->queue.items[at] = slice->job;
-    receipt->failure = slice->failure;
-    receipt->suspect = slice->failure.status;
     if (is_over(slice)) {
         array_remove(bulk->queue, at);
-        receipt->settled++;
+        receipt->written++;
         receipt->queued_bytes -= slice->job.size;
         bulk->queued_bytes -= slice->job.size;
     }
-    if (had_turn)
-        send_to_back(bulk, receipt);
+    if (!had_turn)
+        return;
+    send_to_back(bulk, receipt);
+    array_remove_value(bulk->open.parties, receipt);
+    array_push(bulk->open.parties, receipt);
+}
+
+static bool lingers(bulk *bulk) {
+    return bulk->open.lingers && !bulk->open.failure.status && bulk->open.work < LINGERING_MAX &&
+           !bulk->awaiters && !bulk->stopping && !store_is_wanted(bulk->store) &&
+           clock_steady_us() - bulk->open.began_us < LINGER_US;
+}
+
+/* Called with the mutex, which it lets go meanwhile. */
+static void end_transaction(bulk *bulk) {
+    error *failure = &bulk->open.failure;
+    pthread_mutex_unlock(&bulk->mutex);
+    status status = failure->status;
+    if (bulk->open.db)
+        status = store_end(bulk->store, status, failure);
+    pthread_mutex_lock(&bulk->mutex);
+    EACH (party, bulk->open.parties) {
+        if (status && !(*party)->failure.status)
+            (*party)->failure = *failure;
+        (*party)->suspect = (*party)->failure.status;
+        (*party)->settled += (*party)->written;
+        (*party)->written = 0;
+    }
+    array_free(bulk->open.parties);
+    memset(&bulk->open, 0, sizeof bulk->open);
+    pthread_cond_broadcast(&bulk->changed);
+    pthread_mutex_unlock(&bulk->mutex);
+    store_write_behind(bulk->store);
+    pthread_mutex_lock(&bulk->mutex);
+}
+
+/* Likewise. */
+static void serve_next(bulk *bulk) {
+    choose_slices(bulk);
+    pthread_mutex_unlock(&bulk->mutex);
+    uint32_t written = bulk->slices.items->failure.status ? 1 : write_slices(bulk);
+    EACH (each, bulk->slices)
+        free_if_over(each);
+    pthread_mutex_lock(&bulk->mutex);
+    for (uint32_t i = 0; i < bulk->slices.count; i++)
+        note_slice(bulk, &bulk->slices.items[i], i < written);
+    pthread_cond_broadcast(&bulk->changed);
 }
 
 static void *serve_queue(void *context) {
     bulk *writer = context;
     pthread_mutex_lock(&writer->mutex);
-    while (writer->queue.count || !writer->stopping) {
-        if (!writer->queue.count || writer->gathering) {
-            pthread_cond_wait(&writer->changed, &writer->mutex);
-            continue;
-        }
-        choose_slices(writer);
-        pthread_mutex_unlock(&writer->mutex);
-        uint32_t written = writer->slices.items->failure.status ? 1 : write_slices(writer);
-        EACH (each, writer->slices)
-            free_if_over(each);
-        pthread_mutex_lock(&writer->mutex);
-        for (uint32_t i = 0; i < writer->slices.count; i++)
-            note_slice(writer, &writer->slices.items[i], i < written);
-        pthread_cond_broadcast(&writer->changed);
-        pthread_mutex_unlock(&writer->mutex);
-        store_write_behind(writer->store);
-        pthread_mutex_lock(&writer->mutex);
+    while (writer->queue.count || writer->open.parties.count || !writer->stopping) {
+        bool open = writer->open.parties.count;
+        if (open && !lingers(writer))
+            end_transaction(writer);
+        else if (writer->queue.count && !writer->gathering)
+            serve_next(writer);
+        else
+            clock_cond_wait(&writer->changed, &writer->mutex,
+                            open ? clock_steady_us() + LINGER_LOOK_US : NO_DEADLINE);
     }
     pthread_mutex_unlock(&writer->mutex);
     return NULL;
@@ -313,7 +381,8 @@ void bulk_stop(bulk *bulk) {
 }
 
 static bool is_full_for(const bulk *bulk, const receipt *receipt) {
-    return bulk->queued_bytes > QUEUE_MAX_BYTES && receipt->settled < receipt->submitted;
+    return bulk->queued_bytes > QUEUE_MAX_BYTES &&
+           receipt->settled + receipt->written < receipt->submitted;
 }
 
 bool bulk_is_full_for(bulk *bulk, const receipt *receipt) {
@@ -353,8 +422,10 @@ size_t bulk_queued_bytes(bulk *bulk) {
 bool bulk_await_by(bulk *bulk, const receipt *receipt, int64_t deadline_us) {
     pthread_mutex_lock(&bulk->mutex);
     uint64_t awaited = receipt->submitted;
+    bulk->awaiters++;
     while (receipt->settled < awaited && await_writer(bulk, deadline_us))
         continue;
+    bulk->awaiters--;
     bool settled = receipt->settled >= awaited;
     pthread_mutex_unlock(&bulk->mutex);
     return settled;

@@ -3,7 +3,11 @@
  * It writes in slices, and ends one as soon as a journal commit is waiting. A bundle's last slice
  * moves `recorded_tick` and adds its checkpoint, so neither is ever ahead of the facts.
  * Worlds take turns at slices, so a large bundle holds up no other world's. The slices of
- * worlds that wait together share a transaction. */
+ * worlds that wait together share a transaction.
+ *
+ * A bundle that brings its own entries of the journal is of ticks that nobody has been told of, and
+ * more are on their way. So its transaction lingers for up to a second, unless anyone waits. Each
+ * commit rewrites the last pages of every session and index, and this makes commits few. */
 #pragma once
 
 #include "store/facts/row.h"
@@ -14,6 +18,7 @@ typedef struct bulk bulk;
 /* How one world's bundles have fared. It starts as {0}, and belongs to `bulk` while any waits. */
 typedef struct {
     uint64_t submitted, settled;
+    uint64_t written; /* in the transaction that is under way */
     size_t queued_bytes;
     error failure; /* once a bundle fails, later ones are set aside until bulk_forget */
     bool suspect;  /* its last slice failed */

@@ -5,9 +5,9 @@
 #include "engine/tick/world.h"
 #include "os/clock.h"
 #include "store/codecs/blob.h"
-#include "store/sqlite/database.h"
+#include "store/facts/row.h"
 
-typedef struct {
+typedef struct journal_entry {
     int64_t tick, time_us;
     time_stamp played; /* its skew is this store's own, so journal_read leaves that 0 */
     uint64_t hash;
@@ -22,6 +22,9 @@ status journal_add(database *db, int64_t world, const journal_entry *entry, erro
 /* Compresses one run of the entries from `*next` to `last`, and moves `*next` past it. */
 status journal_compact(database *db, packer *packer, int64_t world, int64_t *next, int64_t last,
                        error *error);
+
+/* Leaves a copy with the facts of its tick, to be added just before them. */
+void journal_defer(fact_bundle *bundle, journal_entry entry);
 
 /* Set `db` and `world`, and leave the rest zero. Reading in order is cheapest. */
 typedef struct {
