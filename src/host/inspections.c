@@ -12,41 +12,52 @@ enum {
     ROUND_US = 1000000, /* between looks at a live world */
     NICENESS = 10,
     LEAST_US = 20000,      /* of a turn */
+    BATCH_US = 100000,     /* of reading, after which what was found is stored */
+    BATCH_WORLDS = 64,
     FAILURE_US = 60000000, /* before a world that couldn't be inspected is tried again */
 };
 
 typedef struct {
     int64_t world;
     bool followed;
+    live *held; /* with its `inspecting`, from the reading until the storing */
+    inspector *reader;
+    bool done;
+    status outcome;
 } errand;
+typedef LIST(errand) errand_list;
 
 typedef struct {
     word world;
     int64_t until_us;
 } failure;
 
-static status advance(host *host, int64_t world, int64_t deadline_us, bool *done, error *error) {
+static status advance(host *host, errand *errand, int64_t deadline_us, error *error) {
     database *db;
-    inspector *reader;
-    finding_request request = {world};
+    finding_request request = {errand->world};
     TRY(store_borrow_reader_for(host->store, NO_WORLD, &db, error));
-    database_set_repeatable(db,
-                            true); /* rather than hold up the emptying of the log, and so ticks */
-    status status = inspection_open(db, &request, INSPECTION_RESUMED, &reader, error);
+    database_set_repeatable(db, true); /* rather than hold up the emptying of the log */
+    status status = inspection_open(db, &request, INSPECTION_RESUMED, &errand->reader, error);
     if (!status)
-        status = inspection_advance(reader, MAX(deadline_us, clock_steady_us() + LEAST_US), error);
+        status =
+            inspection_advance(errand->reader, MAX(deadline_us, clock_steady_us() + LEAST_US), error);
     store_return_reader(host->store, db);
-    inspection_result reached = inspection_so_far(reader);
-    *done = reached.tick >= reached.last_tick;
-    if (!status) {
-        inspection_pack(reader);
-        if (!(status = store_begin_for(host->store, NO_WORLD, &db, error))) {
-            store_waive_sync(host->store);
-            status = store_end(host->store, inspection_store(reader, db, error), error);
-        }
-    }
-    inspection_close(reader);
+    inspection_result reached = inspection_so_far(errand->reader);
+    errand->done = reached.tick >= reached.last_tick;
+    if (!status)
+        inspection_pack(errand->reader);
     return status;
+}
+
+static status store_found(host *host, errand_list batch, error *error) {
+    database *db;
+    TRY(store_begin_for(host->store, NO_WORLD, &db, error));
+    store_waive_sync(host->store);
+    status status = STATUS_OK;
+    EACH (each, batch)
+        if (!status && !each->outcome)
+            status = inspection_store(each->reader, db, error);
+    return store_end(host->store, status, error);
 }
 
 /* A measure may take long, so it isn't the first read to give way. */
@@ -72,19 +83,51 @@ static bool is_passing(status outcome) {
     return outcome == STATUS_GONE || outcome == STATUS_NOT_FOUND || outcome == STATUS_BUSY;
 }
 
-static status inspect(host *host, int64_t world, int64_t deadline_us, bool *done, error *error) {
-    *done = false;
-    live *held = host_hold(host, world);
-    fair_lock_take(&held->inspecting);
-    status status = advance(host, world, deadline_us, done, error);
-    if (!status && *done)
-        status = sum_up(host, world, error);
-    fair_lock_release(&held->inspecting);
-    host_release(held);
-    if (status && !is_passing(status))
-        log_at(status == STATUS_DAMAGED ? LOG_WARNING : LOG_VERBOSE,
-               "the findings of world %" PRId64 " can't be stored: %s", world, error->message);
-    return status;
+static void note_outcome(errand *errand, status outcome, const error *cause) {
+    errand->outcome = outcome;
+    if (outcome && !is_passing(outcome))
+        log_at(outcome == STATUS_DAMAGED ? LOG_WARNING : LOG_VERBOSE,
+               "the findings of world %" PRId64 " can't be stored: %s", errand->world,
+               cause->message);
+}
+
+static void begin_errand(host *host, errand *errand, int64_t deadline_us) {
+    error error;
+    errand->held = host_hold(host, errand->world);
+    fair_lock_take(&errand->held->inspecting);
+    note_outcome(errand, advance(host, errand, deadline_us, &error), &error);
+}
+
+/* Worlds share pages, so theirs are stored in one transaction. */
+static void end_errands(host *host, errand_list batch) {
+    error cause;
+    status stored = store_found(host, batch, &cause);
+    EACH (each, batch) {
+        if (each->reader)
+            inspection_close(each->reader);
+        if (!each->outcome)
+            note_outcome(each, !stored && each->done ? sum_up(host, each->world, &cause) : stored,
+                         &cause);
+        fair_lock_release(&each->held->inspecting);
+        host_release(each->held);
+    }
+}
+
+/* Does the first of them, and any more that it soon can. Gives those that it did. */
+static errand_list run_batch(host *host, errand_list waiting, int64_t deadline_us) {
+    errand_list batch = {waiting.items};
+    int64_t end_us = clock_steady_us() + BATCH_US;
+    do
+        begin_errand(host, &batch.items[batch.count++], deadline_us);
+    while (batch.count < MIN(waiting.count, BATCH_WORLDS) && waiting.items[batch.count].followed &&
+           clock_steady_us() < end_us);
+    end_errands(host, batch);
+    return batch;
+}
+
+static bool has_just_failed(records *failures, int64_t world) {
+    const failure *failed = records_find(failures, hash_mix((word)world));
+    return failed && clock_steady_us() < failed->until_us;
 }
 
 /* Every world that is being followed gets a turn, and the rest get the time that is left. Says
@@ -98,22 +141,22 @@ static bool go_round(host *host, int64_t only, records *failures, int64_t deadli
     rows found = database_rows(db, "find_uninspected_worlds",
                                CELLS(int_cell(only), int_cell(INSPECTION_VERSION)));
     while (rows_next(&found))
-        array_push(errands, (errand){rows_integer(&found, "id"), rows_integer(&found, "followed")});
+        if (!has_just_failed(failures, rows_integer(&found, "id")))
+            array_push(errands, (errand){rows_integer(&found, "id"), rows_integer(&found, "followed")});
     rows_end(&found, &error);
     store_return_reader(host->store, db);
     bool more = false, began_others = false;
-    EACH (each, errands) {
-        const failure *failed = records_find(failures, hash_mix((word)each->world));
-        if (host->stopping || (failed && clock_steady_us() < failed->until_us) ||
-            (began_others && clock_steady_us() > deadline_us))
-            continue;
-        began_others |= !each->followed;
-        bool done;
-        status status = inspect(host, each->world, deadline_us, &done, &error);
-        more |= !status && !done;
-        if (status && !is_passing(status))
-            ((failure *)records_get(failures, hash_mix((word)each->world), sizeof(failure)))
-                ->until_us = clock_steady_us() + FAILURE_US;
+    for (errand_list rest = {errands.items, errands.count};
+         rest.count && !host->stopping && !(began_others && clock_steady_us() > deadline_us);) {
+        began_others |= !rest.items->followed;
+        errand_list batch = run_batch(host, rest, deadline_us);
+        rest = (errand_list){rest.items + batch.count, rest.count - batch.count};
+        EACH (each, batch) {
+            more |= !each->outcome && !each->done;
+            if (each->outcome && !is_passing(each->outcome))
+                ((failure *)records_get(failures, hash_mix((word)each->world), sizeof(failure)))
+                    ->until_us = clock_steady_us() + FAILURE_US;
+        }
     }
     array_free(errands);
     return more;
@@ -139,8 +182,9 @@ status inspections_start(host *host, int64_t world, error *error) {
 }
 
 void inspections_finish(host *host, int64_t world) {
-    error error;
-    for (bool done = false;
-         !done && !inspect(host, world, clock_steady_us() + ROUND_US, &done, &error);)
-        continue;
+    errand own;
+    do {
+        own = (errand){world};
+        run_batch(host, (errand_list){&own, 1}, clock_steady_us() + ROUND_US);
+    } while (!own.outcome && !own.done);
 }
