@@ -59,7 +59,7 @@ def without_ids(value):
 
 def row_counts(db):
     tables = sqlite(db, "SELECT name FROM sqlite_schema WHERE type = 'table' "
-                        "AND name NOT LIKE 'sqlite%' AND name <> 'boot_rows'")
+                        "AND name NOT LIKE 'sqlite%' AND name NOT IN ('boot_rows', 'pack_places')")
     return sqlite(db, "SELECT " + ", ".join(
         "(SELECT count(*) FROM {name}) AS {name}".format(**table) for table in tables))[0]
 
@@ -265,6 +265,7 @@ BAD_STORES = {
     """UPDATE pool_spans SET members_worded = '{"1": [1]}'""": "damaged_clip",
     "UPDATE word_rows SET word = '{' || number": "damaged_clip",
     "UPDATE event_rows SET rest = '['": "damaged_clip",
+    "UPDATE batch_spans SET pack = char(2)": "damaged_clip",
     "UPDATE actor_spans SET tags = '['": "damaged_clip",
     "UPDATE setup_rows SET setup = x'ff'": "damaged_clip",
     "UPDATE journal_blobs SET data = x'00'": "damaged_clip",
@@ -370,7 +371,8 @@ def test_an_import_is_unseen_until_whole_and_a_crash_leaves_nothing(db, soak_cli
         if not reader.execute("SELECT * FROM removal_rows").fetchall():
             pytest.skip("the import finished before the daemon was killed")
         for (view,) in reader.execute(
-                "SELECT name FROM sqlite_schema WHERE type = 'view' AND name NOT LIKE 'spelled%'"):
+                "SELECT name FROM sqlite_schema WHERE type = 'view' "
+                "AND name NOT LIKE 'spelled%' AND name NOT LIKE 'unpacked%'"):
             assert not reader.execute(f"SELECT * FROM {view}").fetchall(), view
     with Daemon(db):
         wait_until(lambda: not any(row_counts(db).values()))

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 import false_clock
-from harness import Daemon, fixture
+from harness import Daemon, fixture, unpack
 from volatile_disk import VolatileDisk, build_tracer
 
 pytest.register_assert_rewrite("playtest", "crowd")
@@ -80,7 +80,7 @@ def besieged(tmp_path_factory):
 
 @pytest.fixture
 def siege_copy(besieged, db):
-    return shutil.copy(besieged.db, db)
+    return unpack(shutil.copy(besieged.db, db))
 
 
 @pytest.fixture(scope="session")

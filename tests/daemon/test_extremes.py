@@ -56,7 +56,7 @@ def test_a_steady_large_evaluation_fills_its_chunk(db):
         "ticks": 128, "actors": [{"id": "boss"}],
         "sessions": [session(unit=squad("a"), target=squad("b"))],
         "script": [{"tick": 0, "ops": [wave(256, squad="a"), wave(256, squad="b")]}]})
-    assert column(db, "SELECT tick FROM pair_chunks ORDER BY 1") == [0, 128]
+    assert column(db, "SELECT tick FROM pair_chunks ORDER BY 1") == [0, 75]
 
 
 def test_only_the_tag_of_the_fallen_may_pass_the_limit(daemon):

@@ -11,7 +11,7 @@ import pytest
 
 import playtest
 import siege
-from harness import Daemon, fixture, muster, muster_json, sqlite, wait_until
+from harness import Daemon, fixture, muster, muster_json, sqlite, unpack, wait_until
 from playtest import assert_same, everything
 
 FIRST, LAST = 1201, 1320
@@ -139,13 +139,13 @@ def test_it_holds_what_a_clip_of_those_ticks_does(whole):
         prune(daemon, FIRST)
         findings = [without_ids(daemon.rows("findings", world_id=each)) for each in (1, clip)]
         assert findings[0] == findings[1]
-    ours, clips = table_counts(whole, 1), table_counts(whole, clip)
-    assert {table for table in ours if ours[table] != clips[table]} <= {
-        "cut_rows", "import_rows", "journal_blobs", "holding_spans", "word_rows",
-        "inspection_rows", "episode_rows"}
     assert sqlite(whole, """SELECT min(tick) AS journal,
         (SELECT min(until) FROM holding_spans WHERE world_id = 1) AS holding
         FROM journal_blobs WHERE world_id = 1""") == [{"journal": FIRST, "holding": FIRST}]
+    ours, clips = table_counts(unpack(whole), 1), table_counts(whole, clip)
+    assert {table for table in ours if ours[table] != clips[table]} <= {
+        "cut_rows", "import_rows", "journal_blobs", "holding_spans", "word_rows",
+        "inspection_rows", "episode_rows"}
 
 
 def test_it_can_be_clipped_and_forked(ambush, pruned):

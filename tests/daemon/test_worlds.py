@@ -82,7 +82,8 @@ def test_deleting_frees_the_file_and_never_the_ids(copy):
         daemon.post("/worlds/1/ticks", {"tick": 9999}, 409)
         daemon.call("DELETE", "/worlds/1", status=204)
         daemon.get("/sessions/1", status=404)
-    names = sqlite(copy, "SELECT name FROM sqlite_schema WHERE name <> 'boot_rows' "
+    names = sqlite(copy, "SELECT name FROM sqlite_schema "
+                         "WHERE name NOT IN ('boot_rows', 'pack_places') "
                          "AND type IN ('table', 'view') AND name NOT LIKE 'sqlite%'")
     assert len(names) > 30
     assert sqlite(copy, " UNION ALL ".join(

@@ -88,13 +88,14 @@ static void answer_table(exchange *exchange, const char *format, json_t *items) 
         exchange_json(exchange, 200, json_pack("{sO sn}", "items", items, "next"));
         return;
     }
-    json_t *columns = json_array(), *value;
+    json_t *columns = json_array(), *first = json_unpacked(json_array_get(items, 0)), *value;
     const char *key;
-    json_object_foreach (json_array_get(items, 0), key, value) {
+    json_object_foreach (first, key, value) {
         json_array_append_new(columns, json_string(key));
     }
     answer_text(exchange, format, columns, items);
     json_decref(columns);
+    json_decref(first);
 }
 
 static status answer_document(exchange *exchange, json_t *document, const char *const *tables,
