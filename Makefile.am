@@ -142,6 +142,7 @@ UNIT_TESTS = \
 	tests/unit/budget_test \
 	tests/unit/faults_test \
 	tests/unit/fact_tables_test \
+	tests/unit/indexes_test \
 	tests/unit/json_pieces_test \
 	tests/unit/level_bake_test \
 	tests/unit/level_cover_test \
@@ -183,6 +184,7 @@ tests_unit_access_test_LDADD = $(TEST_LIBS)
 tests_unit_allocator_test_LDADD = $(TEST_LIBS)
 tests_unit_base_test_LDADD = $(TEST_LIBS)
 tests_unit_budget_test_LDADD = $(TEST_LIBS)
+tests_unit_indexes_test_LDADD = $(TEST_LIBS)
 tests_unit_json_pieces_test_LDADD = $(TEST_LIBS)
 tests_unit_fact_tables_test_LDADD = $(TEST_LIBS)
 tests_unit_faults_test_LDADD = $(TEST_LIBS)

@@ -1,18 +1,32 @@
 """Ten times the ticks, actors, sessions or worlds, by the CPU time of `muster run` or the daemon;
-then reads and memory on a history, and on one ten times as long."""
+then reads and memory on a history, and on one ten times as long. Given the names of some of
+`scale_worlds`, it measures only those."""
 import json
-import os
 import re
 import statistics
+import sys
 import tempfile
+import time
 from pathlib import Path
 
 import history_bench
+import scale_worlds
 from figures import QUIET, show, timed
-from harness import FIXTURES, Daemon
+from harness import FIXTURES, Daemon, await_inspection
+from strain import memory
 
 SOAK = (FIXTURES / "soak.json").read_text()
 MOST = 12
+CROWDS = {  # of scale_worlds: what each does, and the lesser number of actors
+    "despawn": ("half despawned", 5000),
+    "despawn_contexts": ("sessions' contexts despawned", 5000),
+    "squads": ("in squads", 2000),
+    "recruiting": ("recruiting", 2000),
+    "queries": ("moving and querying", 2000),
+    "tagged": ("found by tags", 2000),
+    "directed": ("under directors", 2000),
+    "rts": ("in an RTS", 2000),
+}
 
 
 def fields(copies, with_sessions):
@@ -39,8 +53,35 @@ def run(folder, name, scenario, ticks):
     return min(times)
 
 
-def process_figure(daemon, name):
-    return Path(f"/proc/{daemon.process.pid}/{name}").read_text()
+def process_cpu(daemon):
+    return time.clock_gettime(~daemon.process.pid << 3 | 2)  # as clock_getcpuclockid gives
+
+
+def settled_cpu(daemon):
+    """All the CPU seconds that it has used, once its rows and its findings are stored."""
+    daemon.get("/events", limit=1)
+    await_inspection(daemon.db)
+    return process_cpu(daemon)
+
+
+def play(scenario, ticks):
+    """What the ticks cost a new daemon."""
+    with tempfile.TemporaryDirectory() as folder, Daemon(Path(folder, "x.db"), *QUIET) as daemon:
+        world = daemon.create(scenario)
+        before = settled_cpu(daemon)
+        for tick in ticks:
+            reply = daemon.raw("POST", f"/api/v1/worlds/{world}/ticks", json.dumps(tick))
+            assert reply.status == 200, reply.content
+            assert b"over_budget" not in reply.content, "work was put off, and so not measured"
+        return settled_cpu(daemon) - before
+
+
+def compare_crowds(name):
+    """The least of three, taken in turn."""
+    what, count = CROWDS[name]
+    worlds = [getattr(scale_worlds, name)(size) for size in (count, 10 * count)]
+    rounds = [[play(*world) for world in worlds] for _ in range(3)]
+    compare(f"{count:,} actors, and {10 * count:,}, {what}", *map(min, zip(*rounds)))
 
 
 def drive_worlds(folder, count):
@@ -52,24 +93,27 @@ def drive_worlds(folder, count):
             for world in worlds:
                 daemon.post(f"/worlds/{world}/ticks", [{}] * 10)
         daemon.get("/worlds", limit=1)
-        clock_ticks = process_figure(daemon, "stat").split()[13:15]
-        return sum(map(int, clock_ticks)) / os.sysconf("SC_CLK_TCK")
+        return process_cpu(daemon)
 
 
 def read_history(db):
     """The sum of the medians of every kind of read, in ms, and the most memory, in MB."""
     with Daemon(db, *QUIET) as daemon:
         took = history_bench.measure(daemon, 40)
-        peak = re.search(r"VmHWM:\s+(\d+)", process_figure(daemon, "status"))
-    return sum(map(statistics.median, took.values())), int(peak[1]) / 1000
+        peak = memory(daemon)
+    return sum(map(statistics.median, took.values())), peak / 1e6
 
 
 def compare(what, small, large, unit="s", most=MOST):
-    show(what, f"{small:.2f}, {large:.2f} {unit}: {large / small:.2f}", f"at most {most}",
+    show(what, f"{small:.3f}, {large:.2f} {unit}: {large / small:.2f}", f"at most {most}",
          large <= most * small)
 
 
 def main():
+    for name in sys.argv[1:] or CROWDS:
+        compare_crowds(name)
+    if sys.argv[1:]:
+        return
     with tempfile.TemporaryDirectory() as folder:
         compare("1,800 ticks, and 18,000", run(folder, "short", fields(1, 1), 1800),
                 run(folder, "long", fields(1, 1), 18000))

@@ -88,7 +88,7 @@ static void the_charges_are_those_of_the_rules(void **state) {
         }
         game_end(&game);
     }
-    assert_int_equal(total.work, 5216784);
+    assert_int_equal(total.work, 5262170);
     assert_int_equal(total.bytes, 11954060);
 }
 
@@ -166,13 +166,12 @@ static status play_ops(game *game, json_t *ops) {
     return try_tick(game->world, game);
 }
 
-#define NOBODY "{'type': 'nearby', 'match': {'all': ['X']}}"
+#define NOBODY "{'type': 'nearby', 'match': {'attributes': {'x': {'min': 1}}}}"
 
 static void ops_that_multiply_are_rejected_once_the_budget_is_spent(void **state) {
     (void)state;
     static const char *const ops[] = {
         "{'op': 'spawn_wave', 'prefix': 'v', 'count': 100, 'actor': {}}",
-        "{'op': 'spawn_wave', 'prefix': 'v', 'up_to': 0, 'actor': {}}",
         "{'op': 'clear_dead'}",
         "{'op': 'bookmark', 'text': 'x'}",
         "{'op': 'query', 'unit': 'c', 'query': {'generator': {'type': 'actors'}}}",

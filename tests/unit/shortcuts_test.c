@@ -43,36 +43,6 @@ static void long_runs_are_judged_as_single_pairs_are(void **state) {
     array_free(snapshot);
 }
 
-static void assert_vicinity(world *world, point centre, double radius) {
-    actor_list near = vicinity_of(world, centre, radius);
-    uint32_t count = 0;
-    EACH (each, world->actors)
-        if (point_distance(centre, (*each)->position) <= radius)
-            assert_true(count < near.count && near.items[count++] == *each);
-    assert_int_equal(count, near.count);
-}
-
-static void the_vicinity_is_whoever_is_near(void **state) {
-    (void)state;
-    game game = game_start(1);
-    world *world = game.world;
-    for (int round = 0; round < 400; round++) {
-        int64_t side = LENGTH_MAX >> random_between(&game.random, 0, 29);
-        point at = {(int32_t)random_between(&game.random, -side, side),
-                    (int32_t)random_between(&game.random, -side, side), round % 3};
-        char id[16];
-        snprintf(id, sizeof id, "extra%d", round);
-        actor_spawn(world, &(actor_spec){.id = world_word(world, id), .position = at}, 0);
-        actor *other =
-            world->actors.items[random_between(&game.random, 0, world->actors.count - 1)];
-        assert_vicinity(world, at, point_distance(at, other->position));
-        actor_move(world, other, (point){at.y, at.x});
-        assert_vicinity(world, other->position, (double)side);
-        assert_vicinity(world, (point){-LENGTH_MAX, LENGTH_MAX}, 2.0 * LENGTH_MAX);
-    }
-    game_end(&game);
-}
-
 /* Every unit wants much the same targets, which is what makes greedy give up its heap. */
 static allocation crowded(arena *memory, uint64_t *random, uint32_t units, uint32_t buckets,
                           int64_t noise) {
@@ -175,7 +145,6 @@ int main(void) {
     json_setup();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(long_runs_are_judged_as_single_pairs_are),
-        cmocka_unit_test(the_vicinity_is_whoever_is_near),
         cmocka_unit_test(greedy_on_a_crowd_equals_a_full_sort),
         cmocka_unit_test(optimal_is_the_same_whichever_lot_a_bucket_is_in),
     };

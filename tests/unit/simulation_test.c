@@ -24,8 +24,8 @@ static void note_reach(reach *reach, const world *world) {
             reach->outcomes |= 1U << made->outcome;
     }
     EACH (held, world->ledger.buckets) {
-        reach->shared_buckets += held->load > 1;
-        reach->full_buckets += held->load == held->limit;
+        reach->shared_buckets += held->holders.count > 1;
+        reach->full_buckets += (int32_t)held->holders.count == held->limit;
     }
     EACH (unit, world->actors) {
         reach->long_queues += (*unit)->queue.count > 2;
@@ -80,10 +80,10 @@ static void the_check_sees_a_broken_ledger_and_queue(void **state) {
     game game = game_start(3);
     while (!game.world->ledger.buckets.count)
         json_decref(game_step(&game));
-    game.world->ledger.buckets.items[0].load++;
+    game.world->ledger.buckets.items[0].holders.count++;
     assert_string_equal(world_check(game.world),
                         "a bucket's load isn't the number of its assignments");
-    game.world->ledger.buckets.items[0].load--;
+    game.world->ledger.buckets.items[0].holders.count--;
     actor *first = game.world->actors.items[0];
     first->queue.count = 0;
     array_push(first->queue, (waiting){.replacement = true});

@@ -28,7 +28,7 @@ void assignment_start(world *world, actor *unit, assignment assignment) {
     assignment.execution = unit->current.number;
     assignment.start_tick = world->tick;
     unit->assignment = assignment;
-    array_push(assignment.session->assigned, unit);
+    chain_append(&assignment.session->assigned, &unit->as_assigned);
     ledger_reserve(&world->ledger, unit);
     announce(world, unit, NULL);
 }
@@ -37,8 +37,7 @@ void assignment_end(world *world, actor *unit, const name *reason) {
     const assignment *held = &unit->assignment;
     if (!held->number)
         return;
-    budget_charge(world->budget, held->session->assigned.count / 32);
-    array_remove_value(held->session->assigned, unit);
+    chain_remove(&held->session->assigned, &unit->as_assigned);
     ledger_release(&world->ledger, unit);
     bool succeeded = text_equal(reason->text, "succeeded");
     if (succeeded)
@@ -47,7 +46,7 @@ void assignment_end(world *world, actor *unit, const name *reason) {
     /* A unit that has got there keeps its spot. */
     spot reserved = spot_of_bucket(&held->bucket);
     if (spot_given(&reserved) && spot_equal(&reserved, &unit->agent.claim.spot) && !succeeded)
-        claim_drop(world, unit, actor_is_dead(world, unit) ? CLAIM_DIED : CLAIM_UNASSIGNED);
+        claim_drop(world, unit, unit->dead ? CLAIM_DIED : CLAIM_UNASSIGNED);
     unit->assignment = (assignment){0};
 }
 

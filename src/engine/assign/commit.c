@@ -37,12 +37,13 @@ static void end_unselected(workspace *work) {
         index_add(&work->seen, work->selections.items[i].unit->id->hash, i);
 
     /* Ending an assignment takes it out of the list. */
-    for (uint32_t i = 0; i < work->session->assigned.count;) {
-        actor *unit = work->session->assigned.items[i];
+    for (chain_link *next = work->session->assigned.first; next;) {
+        actor *unit = CHAINED(next, actor, as_assigned);
+        next = next->next;
         const selection *chosen = selection_of(work, unit);
-        if (chosen && selected_again(work, &unit->assignment, chosen)) {
-            i++;
-        } else if (chosen) {
+        if (chosen && selected_again(work, &unit->assignment, chosen))
+            continue;
+        if (chosen) {
             assignment_end(world, unit, world_word(world, "reassigned"));
         } else {
             add_commit(work,

@@ -90,11 +90,12 @@ static void defer(world *world, session *session, const char *reason) {
 /* Says whether the session is still running. If it `yields`, it has had its turn in this round. */
 static bool evaluate(world *world, session *session, const plan *plan, bool yields, cost *spent) {
     if (session->squad)
-        session->context = squad_leader(world, session->squad);
+        session_set_context(session, squad_leader(world, session->squad));
     if (world->updating || yields || !budget_admits(world->budget)) {
         defer(world, session, world->updating ? "world_update" : OVER_BUDGET);
         return true;
     }
+    waits_settle(world, session);
     workspace *work = world->workspace;
     work->world = world;
     work->session = session;
@@ -157,6 +158,7 @@ void evaluate_due_sessions(world *world) {
         i++;
     }
     world->evaluating = false;
+    waits_settle_all(world);
     views_tell_holders(world);
     EACH (running, world->sessions) {
         if ((*running)->replan_deferred)

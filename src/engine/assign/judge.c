@@ -182,7 +182,7 @@ static void refuse_for_unit(judge *judge, const pair_run *run) {
 static const char *claim_fault(const pair_run *run, const pool_member *member) {
     const world *world = run->work->world;
     const spot *wanted = member->target.spot;
-    if (wanted && actor_is_dead(world, run->unit))
+    if (wanted && run->unit->dead)
         return "unit_dead";
     const actor *holder = wanted ? spot_holder(world, wanted) : NULL;
     if (!holder || holder == run->unit)

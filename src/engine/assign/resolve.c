@@ -19,7 +19,7 @@ static bool names_the_dead(const world *world, const name_list *tags) {
 /* A plan gives a dead unit only a command that asks for one. */
 static bool is_too_dead(const world *world, const command *command, const actor *unit) {
     const match *asked = command->requires.unit;
-    return world->rules > RULES_1 && actor_is_dead(world, unit) &&
+    return world->rules > RULES_1 && unit->dead &&
            !(asked && (names_the_dead(world, &asked->all) || names_the_dead(world, &asked->any)));
 }
 

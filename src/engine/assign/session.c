@@ -5,17 +5,35 @@
 #include "engine/state/upcalls.h"
 
 enum {
-    SETUP_BYTES = 8 /* in the session and the record, for each that its setup is encoded in */
+    SETUP_BYTES = 8,   /* in the session and the record, for each that its setup is encoded in */
+    MOVES_A_UNIT = 32, /* of pointers in an array, for a unit of work */
 };
 
 const char *const session_status_words[] = {"running", "stopped", "failed", NULL};
 
 session *session_find(const world *world, const name *name) {
-    budget_charge(world->budget, world->sessions.count / 2);
-    EACH (running, world->sessions)
-        if ((*running)->name == name)
-            return *running;
-    return NULL;
+    return name && name->number < world->named_sessions.count
+               ? world->named_sessions.items[name->number]
+               : NULL;
+}
+
+/* Where the session of that number is, or would be. */
+static uint32_t place_of(const world *world, int64_t number) {
+    uint32_t low = 0, high = world->sessions.count;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (world->sessions.items[middle]->number < number)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+session *session_numbered(const world *world, int64_t number) {
+    uint32_t at = place_of(world, number);
+    session *found = at < world->sessions.count ? world->sessions.items[at] : NULL;
+    return found && found->number == number ? found : NULL;
 }
 
 const plan *session_plan(const world *world, const session *session) {
@@ -92,6 +110,34 @@ static const char *start_fault(const world *world, const session *session,
     return session->context->authority ? NULL : "no_authority";
 }
 
+void session_enter(world *world, session *session) {
+    array_push(world->sessions, session);
+    if (session->name->number >= world->named_sessions.count)
+        array_resize(world->named_sessions, session->name->number + 1);
+    world->named_sessions.items[session->name->number] = session;
+    if (session->context)
+        chain_append(&session->context->sessions, &session->at_context);
+}
+
+void session_set_context(session *session, actor *context) {
+    if (session->context)
+        chain_remove(&session->context->sessions, &session->at_context);
+    session->context = context;
+    if (context)
+        chain_append(&context->sessions, &session->at_context);
+}
+
+static void leave(world *world, session *session) {
+    uint32_t at = place_of(world, session->number),
+             *next_first = &world->rota_starts[ROTA_SESSIONS];
+    if (*next_first < world->sessions.count && at < *next_first)
+        --*next_first; /* so that it stays with the same session */
+    array_remove(world->sessions, at);
+    budget_charge(world->budget, (world->sessions.count - at) / MOVES_A_UNIT);
+    world->named_sessions.items[session->name->number] = NULL;
+    session_set_context(session, NULL);
+}
+
 const char *session_start(world *world, const session_spec *spec) {
     session *started = NEW(session);
     *started = (session){
@@ -112,25 +158,21 @@ const char *session_start(world *world, const session_spec *spec) {
     if (fault)
         session_destroy(started);
     else
-        array_push(world->sessions, started);
+        session_enter(world, started);
     return fault;
 }
 
 void session_end(world *world, session *session, const char *failure) {
     while (session->assigned.count) {
-        actor *unit = session->assigned.items[0];
+        actor *unit = CHAINED(session->assigned.first, actor, as_assigned);
         assignment_end(world, unit, world_word(world, "session_ended"));
         queue_withdraw(world, unit, "session_ended");
     }
-    if (failure)
-        directors_note_failure(world, session->number);
+    if (failure && session->failed)
+        *session->failed = true;
     note_status(world, session, failure ? SESSION_FAILED : SESSION_STOPPED, failure);
-    uint32_t *next_first = &world->rota_starts[ROTA_SESSIONS];
-    if (*next_first < world->sessions.count &&
-        session->number < world->sessions.items[*next_first]->number)
-        --*next_first; /* so that it stays with the same session */
     waits_replace(world, session, NULL, 0);
-    array_remove_value(world->sessions, session);
+    leave(world, session);
     session_destroy(session);
 }
 
@@ -140,7 +182,6 @@ void session_destroy(session *session) {
     definition_release(session->inline_plan);
     definition_release(session->sources[SIDE_UNIT]);
     definition_release(session->sources[SIDE_TARGET]);
-    array_free(session->assigned);
     waits_free(&session->waits);
     memory_free(session);
 }
@@ -154,18 +195,29 @@ static const char *context_fault(const session *session) {
     return controller && controller->pawn != context ? "possession_changed" : NULL;
 }
 
-void sessions_check_contexts(world *world) {
-    budget_charge(world->budget, world->sessions.count);
-    for (uint32_t i = 0; i < world->sessions.count;) {
-        session *running = world->sessions.items[i];
-        if (running->squad && running->context && running->context->gone)
-            running->context = squad_leader(world, running->squad);
-        const char *fault = running->squad ? NULL : context_fault(running);
-        if (fault)
-            session_end(world, running, fault);
+static void add_faulty(world *world, const actor *context, sorter *out) {
+    if (!context)
+        return;
+    budget_charge(world->budget, (int64_t)SORT_WORK * context->sessions.count);
+    EACH_CHAINED (running, context->sessions, session, at_context)
+        if (running->squad ? context->gone : context_fault(running) != NULL)
+            sorter_add(out, running->number, running);
+}
+
+/* Ending a session may start a command that runs a query, so the world's sorter won't do. */
+void sessions_check_contexts(world *world, const actor *one, const actor *other) {
+    sorter faulty = {0};
+    add_faulty(world, one, &faulty);
+    add_faulty(world, other, &faulty);
+    numbered_list in_order = sorter_take(&faulty);
+    EACH (each, in_order) {
+        session *running = each->item;
+        if (running->squad)
+            session_set_context(running, squad_leader(world, running->squad));
         else
-            i++;
+            session_end(world, running, context_fault(running));
     }
+    sorter_free(&faulty);
 }
 
 void sessions_note_plan(world *world, const name *plan) {

@@ -34,12 +34,17 @@ void session_encode_setup(const world *world, const session *session, buffer *ou
 
 extern const op_kind start_session_op, update_session_op, stop_session_op, replan_op;
 
-/* The running session of that name, or NULL. */
+/* The running session of that name or number, or NULL. */
 session *session_find(const world *world, const name *name);
+session *session_numbered(const world *world, int64_t number);
 const plan *session_plan(const world *world, const session *session);
 
 /* Starts a session whose name is free, or records that it failed to start and says why. */
 const char *session_start(world *world, const session_spec *spec);
+/* Adds one last to those that run, which is all that a session from a snapshot needs. */
+void session_enter(world *world, session *session);
+/* The only way that a running session's context changes. It may be NULL. */
+void session_set_context(session *session, actor *context);
 /* Replaces the plan and the sources that `spec` gives. A named plan must be defined. */
 void session_update(world *world, session *session, const session_spec *spec);
 /* Stops a session, or with a reason fails it, and frees it. */
@@ -47,8 +52,9 @@ void session_end(world *world, session *session, const char *failure);
 void session_destroy(session *session);
 void session_announce(world *world, const session *session, event_type type, const char *reason);
 
-/* Fails each session whose context has gone, lost authority, or left its controller. */
-void sessions_check_contexts(world *world);
+/* Fails each session whose context has gone, lost authority, or left its controller. Only two
+ * actors' sessions are looked at, and either may be NULL. */
+void sessions_check_contexts(world *world, const actor *one, const actor *other);
 /* Records the new revision of a named plan for each session that runs it. */
 void sessions_note_plan(world *world, const name *plan);
 void sessions_stop_all(world *world);

@@ -33,8 +33,8 @@ static holders list_holders(workspace *work, const uint32_t *first_columns) {
         if (!first_columns[view] || !work->views.items[view].held)
             continue;
         const bucket *held = ledger_find(&work->world->ledger, &work->views.items[view].key);
-        budget_charge(work->world->budget, held->load);
-        for (const actor *unit = held->first_holder; unit; unit = unit->next_holder)
+        budget_charge(work->world->budget, held->holders.count);
+        EACH_CHAINED (unit, held->holders, const actor, as_holder)
             if (unit->assignment.session != work->session)
                 array_push(all, (holder){unit, first_columns[view], unit->assignment.share, true});
     }

@@ -62,11 +62,11 @@ static const shape list_source = {OBJECT("list", source, list_fields),
 static void gather_squad(const muster_call *call, muster_pool *out) {
     const source *settings = call->settings;
     const name *squad = settings->squad ? settings->squad : call->context->squad;
-    actor_list members = squad_actors(call->world, squad);
+    item_chain members = squad_actors(call->world, squad);
     budget_charge(call->world->budget, members.count);
-    EACH (member, members)
-        if (!settings->role || tag_equal((*member)->role, settings->role))
-            gather_actor(out, (*member)->id);
+    EACH_CHAINED (member, members, actor, as_squad_actor)
+        if (!settings->role || tag_equal(member->role, settings->role))
+            gather_actor(out, member->id);
 }
 
 static const field squad_fields[] = {
@@ -92,7 +92,7 @@ static void gather_nearby(const muster_call *call, muster_pool *out) {
     const source *settings = call->settings;
     actor_list near = settings->has_radius ? vicinity_of(call->world, call->context->position,
                                                          (double)settings->radius)
-                                           : world_actors(call->world);
+                                           : tag_index_candidates(call->world, settings->match);
     budget_charge(call->world->budget, near.count);
     EACH (other, near)
         if (*other != call->context &&

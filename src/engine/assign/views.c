@@ -30,7 +30,7 @@ static uint32_t view_of(workspace *work, const pool_member *member) {
         return at;
     const bucket *held = ledger_find(&world->ledger, &key);
     index_add(&work->seen, bucket_hash(&key), work->views.count);
-    bucket_view view = {key, 1, held ? held->load : 0, .run = member->target.run};
+    bucket_view view = {key, 1, held ? (int32_t)held->holders.count : 0, .run = member->target.run};
     if (held && !held->outdated && capacity_is_sticky(world))
         view.limit = held->limit;
     else if (!spot)
@@ -50,8 +50,8 @@ void views_prepare(workspace *work) {
         work->view_of[i] = view_of(work, &targets->members.items[i]);
 
     /* The session's own reservations are about to be decided again, so they take no room. */
-    EACH (unit, work->session->assigned) {
-        uint32_t at = views_find(work, &(*unit)->assignment.bucket);
+    EACH_CHAINED (unit, work->session->assigned, actor, as_assigned) {
+        uint32_t at = views_find(work, &unit->assignment.bucket);
         if (at != NO_INDEX)
             work->views.items[at].held--;
     }

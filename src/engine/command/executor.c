@@ -57,17 +57,16 @@ void executor_call_cancel(const choice *executor, muster_step *step) {
 }
 
 /* The game and plug-ins decide for themselves what the dead can do. */
-static bool too_dead(world *world, const actor *unit) {
+static bool too_dead(const actor *unit) {
     const shape *executor = unit->current.command->execution.shape;
-    return executor != &external_executor && executor != &custom_shape &&
-           actor_is_dead(world, unit);
+    return executor != &external_executor && executor != &custom_shape && unit->dead;
 }
 
 bool executor_start(world *world, actor *unit) {
     execution *current = &unit->current;
     current->state.active =
-        !too_dead(world, unit) && executor_call_start(&current->command->execution,
-                                                      &(muster_step){world, unit, &current->state});
+        !too_dead(unit) && executor_call_start(&current->command->execution,
+                                               &(muster_step){world, unit, &current->state});
     return current->state.active;
 }
 
@@ -75,7 +74,7 @@ void executor_advance(world *world, actor *unit, int64_t dt_us) {
     execution *current = &unit->current;
     if (!current->number)
         return;
-    if (too_dead(world, unit)) {
+    if (too_dead(unit)) {
         queue_end(world, unit, COMMAND_FAILED, world_word(world, "unit_dead"));
         return;
     }

@@ -73,7 +73,7 @@ int64_t input_aim(const world *world, const actor *aimer) {
         return 0;
     const actor *aimed =
         aimer->current.target ? aimer->current.target : world_actor(world, aimer->aims_at);
-    return aimed && !actor_is_dead(world, aimer) ? aimed->number : 0;
+    return aimed && !aimer->dead ? aimed->number : 0;
 }
 
 static double read_aim(const input_call *call) {

@@ -50,7 +50,7 @@ static bool start_closing(const muster_call *call, muster_step *step) {
 static muster_progress advance_attack(const muster_call *call, muster_step *step) {
     world *world = step->world;
     actor *victim = step->unit->current.target;
-    if (actor_is_dead(world, victim))
+    if (victim->dead)
         return MUSTER_SUCCEEDED;
     int64_t damage;
     muster_progress progress = close_and_stroke(call->settings, step, &damage);
@@ -68,7 +68,7 @@ static muster_progress advance_attack(const muster_call *call, muster_step *step
 static muster_progress advance_heal(const muster_call *call, muster_step *step) {
     world *world = step->world;
     actor *patient = step->unit->current.target;
-    if (actor_is_dead(world, patient))
+    if (patient->dead)
         return muster_step_fail(step, "target_dead");
     const name *health = world_word(world, "health");
     int64_t had = actor_attribute(patient, health), healed;

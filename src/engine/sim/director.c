@@ -27,11 +27,10 @@ bool directors_own_session(const world *world, const name *session) {
     return false;
 }
 
-void directors_note_failure(world *world, int64_t session_number) {
-    budget_charge(world->budget, INT64_C(4) * world->directors.count);
-    EACH (running, world->directors)
-        for (int i = 0; i < STATE_SESSIONS_MAX; i++)
-            running->sessions[i].failed |= running->sessions[i].number == session_number;
+void director_adopt(world *world, director *running, uint32_t index) {
+    session *owned = session_numbered(world, running->sessions[index].number);
+    if (owned)
+        owned->failed = &running->sessions[index].failed;
 }
 
 /* NULL once it has ended, even if another session has its name now. */
@@ -48,9 +47,9 @@ static const actor *context_of(const world *world, const director_spec *spec) {
 }
 
 static bool signalled(const world *world, const name *signal) {
-    budget_charge(world->budget, world->signals_due / 4);
-    for (uint32_t i = 0; i < world->signals_due && !budget_is_out(world->budget); i++)
-        if (world->signals.items[i] == signal)
+    index_probe probe = index_find(&world->signal_index, name_hash(signal));
+    for (uint32_t at; (at = index_next(&probe)) != NO_INDEX;)
+        if (world->signals.items[at] == signal)
             return true;
     return false;
 }
@@ -119,6 +118,7 @@ static void start_sessions(world *world, director *running) {
         op_result result = start_session_op.apply(world, &owned);
         running->sessions[i].failed = result.result == RESULT_REJECTED;
         running->sessions[i].number = running->sessions[i].failed ? 0 : world->sessions_started;
+        director_adopt(world, running, i);
         if (running->sessions[i].failed)
             facts_request(world, world->facts.requests.count,
                           (request_fact){ORIGIN_DIRECTOR, start_session_op.shape.name, -1,
@@ -167,6 +167,7 @@ static bool can_wait(const world *world, const director *running) {
         return false;
     EACH (next, state_of(running)->transitions) {
         const condition *when = &next->when;
+        budget_charge(world->budget, 2);
         if (when->has_assignments_available || (when->signal && signalled(world, when->signal)))
             return false;
     }
@@ -177,6 +178,9 @@ void directors_step(world *world) {
     /* A signal that a transition sets off waits for the next step, so that every director sees it.
      * So does one of tick 0, on which they only enter their first states. */
     world->signals_due = world->tick ? world->signals.count : 0;
+    for (uint32_t i = 0; i < world->signals_due; i++)
+        if (!signalled(world, world->signals.items[i]))
+            index_add(&world->signal_index, name_hash(world->signals.items[i]), i);
     rota turns = rota_begin(world, ROTA_DIRECTORS, world->directors.count);
     while (rota_next(&turns) && !budget_is_out(world->budget)) {
         director *running = &world->directors.items[turns.at];
@@ -184,6 +188,7 @@ void directors_step(world *world) {
             step(world, running);
     }
     rota_end(&turns);
+    index_clear(&world->signal_index);
     world->signals.count -= world->signals_due;
     if (world->signals.count)
         memmove(world->signals.items, world->signals.items + world->signals_due,

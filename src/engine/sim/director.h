@@ -61,6 +61,8 @@ typedef struct director {
     } sessions[STATE_SESSIONS_MAX]; /* as the state's */
 } director;
 
+/* Has one of its sessions, if that runs, tell it of a failure. */
+void director_adopt(world *world, director *running, uint32_t index);
 /* Raises a signal, which each director sees on its next step. */
 void directors_signal(world *world, const name *signal);
 /* Step 4 of a tick: each director takes at most one transition. */

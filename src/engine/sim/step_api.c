@@ -1,5 +1,6 @@
 /* What an executor may do in a step, as muster_plugin.h declares it. */
 #include "base/random.h"
+#include "engine/assign/session.h"
 #include "engine/command/executor.h"
 #include "engine/sim/director.h"
 #include "engine/state/state.h"
@@ -22,11 +23,9 @@ int64_t muster_step_execution(const muster_step *step) {
 }
 
 const char *muster_step_session(const muster_step *step) {
-    budget_charge(step->world->budget, step->world->sessions.count);
-    EACH (running, step->world->sessions)
-        if ((*running)->number == step->unit->current.session_number)
-            return (*running)->name->text;
-    return NULL;
+    budget_charge(step->world->budget, 16);
+    const session *issuer = session_numbered(step->world, step->unit->current.session_number);
+    return issuer ? issuer->name->text : NULL;
 }
 
 int64_t muster_step_time(const muster_step *step) {

@@ -2,8 +2,7 @@
 
 enum {
     SPAWN_WORK = 2000,
-    FIELD_BYTES = 4,   /* in memory and in rows, for each byte that actor_measure counts */
-    MOVES_A_UNIT = 32, /* of pointers in an array, for a unit of work */
+    FIELD_BYTES = 4, /* in memory and in rows, for each byte that actor_measure counts */
 };
 
 static void set_bearer(world *world, const name *id, actor *bearer) {
@@ -15,7 +14,7 @@ static void set_bearer(world *world, const name *id, actor *bearer) {
 void actor_enter(world *world, actor *actor) {
     set_bearer(world, actor->id, actor);
     array_push(world->actors, actor);
-    vicinity_outdate(&world->vicinity);
+    vicinity_note(world, actor);
 }
 
 void actor_touch(world *world, actor *actor, unsigned changes) {
@@ -24,6 +23,10 @@ void actor_touch(world *world, actor *actor, unsigned changes) {
         budget_charge(world->budget, 8 + actor->tags.count + actor->attributes.count);
     }
     actor->changed |= changes;
+    if (changes & (CHANGED_POSITION | CHANGED_PROFILE))
+        vicinity_note(world, actor);
+    if (changes & CHANGED_PROFILE)
+        census_update(&world->census, actor);
 }
 
 bool actor_apply_archetype(const world *world, actor_spec *spec) {
@@ -47,7 +50,7 @@ static int64_t spawn_bytes(int64_t measured) {
 }
 
 const char *actor_limit_fault(const world *world, int64_t count, int64_t bytes) {
-    if (world->actors.count + count > ACTORS_MAX)
+    if (world->actors.count - world->departed + count > ACTORS_MAX)
         return "too_many_actors";
     if (world->actor_bytes + count * bytes > ACTORS_MAX_BYTES)
         return "actors_too_large";
@@ -92,52 +95,66 @@ actor *actor_spawn(world *world, const actor_spec *spec, int64_t bytes) {
 }
 
 void actor_begin_pursuit(actor *unit) {
-    actor *target = unit->current.target;
-    if (!target)
-        return;
-    unit->previous_pursuer = NULL;
-    unit->next_pursuer = target->first_pursuer;
-    if (unit->next_pursuer)
-        unit->next_pursuer->previous_pursuer = unit;
-    target->first_pursuer = unit;
+    if (unit->current.target)
+        chain_append(&unit->current.target->pursuers, &unit->as_pursuer);
 }
 
 void actor_end_pursuit(actor *unit) {
-    actor *target = unit->current.target, *previous = unit->previous_pursuer;
-    if (!target)
-        return;
-    *(previous ? &previous->next_pursuer : &target->first_pursuer) = unit->next_pursuer;
-    if (unit->next_pursuer)
-        unit->next_pursuer->previous_pursuer = previous;
-}
-
-static void leave_spawn_order(world *world, const actor *leaving) {
-    uint32_t low = 0, high = world->actors.count - 1;
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        if (world->actors.items[middle]->number < leaving->number)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    array_remove(world->actors, low);
-    budget_charge(world->budget, (world->actors.count - low) / MOVES_A_UNIT);
-}
-
-static void forget_judgements(world *world, const actor *leaving) {
-    world->judgements -= leaving->judgements.count;
-    for (uint32_t i = 0; world->judgements && i < world->actors.count; i++)
-        actor_judge(world, world->actors.items[i], (judgement){.target = leaving->number});
+    if (unit->current.target)
+        chain_remove(&unit->current.target->pursuers, &unit->as_pursuer);
 }
 
 void actor_leave(world *world, actor *actor) {
     set_bearer(world, actor->id, NULL);
-    leave_spawn_order(world, actor);
-    squad_index_remove(world, actor);
-    vicinity_outdate(&world->vicinity);
+    world->departed++;
     world->actor_bytes -= actor->spawned_bytes;
+    world->judgements -= actor->judgements.count;
+    squad_index_remove(world, actor);
+    tag_index_remove(world, actor);
+    vicinity_remove(&world->vicinity, actor);
     team_release(world, actor);
-    forget_judgements(world, actor);
+}
+
+static int compare_numbers(const void *left, const void *right) {
+    int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
+    return (a > b) - (a < b);
+}
+
+static void forget_judgements(world *world, actor *unit, const int64_t *gone, uint32_t count) {
+    uint32_t before = unit->judgements.count;
+    budget_charge(world->budget, 1 + (int64_t)before * (32 - __builtin_clz(count)));
+    unit->judgements.count = 0;
+    for (uint32_t i = 0; i < before; i++)
+        if (!bsearch(&unit->judgements.items[i].target, gone, count, sizeof *gone, compare_numbers))
+            unit->judgements.items[unit->judgements.count++] = unit->judgements.items[i];
+    world->judgements -= before - unit->judgements.count;
+}
+
+void actors_sweep(world *world) {
+    if (!world->departed)
+        return;
+    uint32_t before = world->actors.count, count = 0;
+    int64_t *gone = TAKE_RAW(&world->scratch, int64_t, world->departed);
+    budget_charge(world->budget, before);
+    world->actors.count = world->departed = 0;
+    for (uint32_t i = 0; i < before; i++) {
+        actor *next = world->actors.items[i];
+        if (next->gone)
+            gone[count++] = next->number;
+        else
+            world->actors.items[world->actors.count++] = next;
+    }
+    for (uint32_t i = 0; count && world->judgements && i < world->actors.count; i++)
+        forget_judgements(world, world->actors.items[i], gone, count);
+}
+
+actor_list actors_sorted(world *world) {
+    budget_charge(world->budget, (int64_t)SORT_WORK * world->sorter.added.count);
+    numbered_list sorted = sorter_take(&world->sorter);
+    actor_list list = {array_reserve(world->sorted, sorted.count), 0};
+    EACH (each, sorted)
+        list.items[list.count++] = each->item;
+    return list;
 }
 
 void actor_destroy(actor *actor) {
@@ -147,6 +164,7 @@ void actor_destroy(actor *actor) {
     definition_release(actor->resolvers);
     definition_release(actor->current.definition);
     array_free(actor->tags);
+    array_free(actor->filed.tag_places);
     array_free(actor->attributes);
     array_free(actor->judgements);
     array_free(actor->queue);
@@ -160,7 +178,6 @@ void actor_move(world *world, actor *actor, point position) {
     if (point_equal(actor->position, position))
         return;
     actor->position = position;
-    vicinity_outdate(&world->vicinity);
     actor_touch(world, actor, CHANGED_POSITION);
 }
 
@@ -199,7 +216,7 @@ uint32_t actor_find_tag(const actor *actor, const name *tag) {
 void actor_add_tag(world *world, actor *actor, const name *tag) {
     if (actor_find_tag(actor, tag) != NO_INDEX)
         return;
-    array_push(actor->tags, tag);
+    tag_index_append(world, actor, tag);
     actor_touch(world, actor, CHANGED_PROFILE);
 }
 
@@ -234,11 +251,4 @@ void actor_judge(world *world, actor *unit, judgement judgement) {
         array_remove(unit->judgements, at);
     else if (kept)
         array_insert(unit->judgements, at, judgement);
-}
-
-bool actor_is_dead(const world *world, const actor *actor) {
-    EACH (tag, actor->tags)
-        if (tag_satisfies_charged(world->budget, *tag, world->dead_tag))
-            return true;
-    return false;
 }

@@ -2,6 +2,7 @@
  * the record see it. */
 #pragma once
 
+#include "base/chain.h"
 #include "engine/state/actor_spec.h"
 #include "engine/state/agent.h"
 #include "engine/state/execution.h"
@@ -24,6 +25,13 @@ typedef struct {
     int32_t score;
 } judgement;
 
+/* Where the world's indexes have an actor. The first three are 0 for nowhere. */
+typedef struct {
+    uint32_t leaf, unfiled, census;
+    uint64_t tag_marks;
+    ARRAY(uint32_t) tag_places; /* for each of its tags */
+} actor_filing;
+
 struct muster_actor {
     const name *id;
     int64_t number; /* in spawn order, from 1, never given again */
@@ -34,14 +42,16 @@ struct muster_actor {
     const name *aims_at; /* as the game reports it */
     team_source team_source;
     bool commandable, authority, has_desired_location;
+    bool dead; /* it has the tag of the fallen */
     bool gone; /* despawned on this tick, and freed on the next */
     point desired_location;
     ARRAY(const name *) tags;
     ARRAY(attribute) attributes; /* never removed or reordered */
     int64_t spawned_bytes;
-    /* Those whose executions are aimed at one actor are a list, in no order. */
-    actor *first_pursuer, *next_pursuer, *previous_pursuer;
-    actor *next_holder, *previous_holder; /* likewise, of one bucket */
+    actor_filing filed;
+    item_chain pursuers; /* the units whose executions are aimed at it, in no order */
+    item_chain sessions; /* whose context it is, in no order */
+    chain_link as_pursuer, as_holder, as_assigned, as_squad_actor;
     definition *intents;
     definition *resolvers; /* NULL if it lists none */
     actor *controller, *pawn;
@@ -65,9 +75,15 @@ int64_t actor_measure(const actor_spec *spec);
 const char *actor_limit_fault(const world *world, int64_t count, int64_t bytes);
 /* Adds an actor last in spawn order. Its id must be free. */
 actor *actor_spawn(world *world, const actor_spec *spec, int64_t bytes);
-/* The part of despawning that takes it out of the world's lists, teams and judgements. */
+/* The part of despawning that takes it out of the world's indexes and teams. */
 void actor_leave(world *world, actor *actor);
+/* Takes those that have left out of the spawn order, and out of others' judgements. That costs a
+ * pass over all, so it waits until the tick's ops are over, or until the order is needed. */
+void actors_sweep(world *world);
 void actor_destroy(actor *actor);
+
+/* Takes the actors out of the world's sorter, in spawn order. The list is valid until the next. */
+actor_list actors_sorted(world *world);
 
 /* Makes an actor the bearer of its id, last in spawn order. */
 void actor_enter(world *world, actor *actor);
@@ -86,9 +102,6 @@ void actor_set_attribute(world *world, actor *actor, const name *key, int64_t va
 /* The position of a tag, compared whole, or NO_INDEX. */
 uint32_t actor_find_tag(const actor *actor, const name *tag);
 void actor_add_tag(world *world, actor *actor, const name *tag);
-
-/* Whether an actor has the tag of the fallen. */
-bool actor_is_dead(const world *world, const actor *actor);
 
 /* What the game said of this pair, or NULL. */
 const judgement *actor_judgement(const actor *unit, const actor *target);

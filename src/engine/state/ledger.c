@@ -35,12 +35,7 @@ void ledger_reserve(ledger *ledger, actor *unit) {
         array_push(ledger->buckets, (bucket){*key, unit->assignment.limit});
         held = array_last(ledger->buckets);
     }
-    held->load++;
-    unit->previous_holder = NULL;
-    unit->next_holder = held->first_holder;
-    if (unit->next_holder)
-        unit->next_holder->previous_holder = unit;
-    held->first_holder = unit;
+    chain_append(&held->holders, &unit->as_holder);
 }
 
 void ledger_release(ledger *ledger, actor *unit) {
@@ -49,11 +44,8 @@ void ledger_release(ledger *ledger, actor *unit) {
         return;
     bucket *held = ledger_find(ledger, key);
     assert(held);
-    actor *previous = unit->previous_holder;
-    *(previous ? &previous->next_holder : &held->first_holder) = unit->next_holder;
-    if (unit->next_holder)
-        unit->next_holder->previous_holder = previous;
-    if (--held->load)
+    chain_remove(&held->holders, &unit->as_holder);
+    if (held->holders.count)
         return;
     uint32_t at = (uint32_t)(held - ledger->buckets.items), last = --ledger->buckets.count;
     index_remove(&ledger->index, bucket_hash(key), at);

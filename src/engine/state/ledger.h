@@ -4,9 +4,10 @@
  * seen and pinged has one bucket.
  *
  * Between ticks, every reservation belongs to exactly one live assignment, which shows its bucket's
- * limit. world_check() tests that. A load may exceed a limit that has fallen since it was taken. */
+ * limit. world_check() tests that. Holders may outnumber a limit that has fallen. */
 #pragma once
 
+#include "base/chain.h"
 #include "base/point.h"
 
 typedef enum {
@@ -28,9 +29,9 @@ typedef struct {
 
 typedef struct {
     bucket_key key;
-    int32_t limit, load;
-    muster_actor *first_holder; /* they are a list, in no order */
-    bool outdated;              /* its limit is to be found afresh, even if limits are sticky */
+    int32_t limit;
+    item_chain holders; /* in no order */
+    bool outdated;      /* its limit is to be found afresh, even if limits are sticky */
 } bucket;
 
 /* Only buckets that hold a reservation, in no order. It starts as {0}. */

@@ -10,10 +10,8 @@ static squad_entry *find_entry(const squad_index *squad_index, const name *squad
 
 void squad_index_remove(world *world, const actor *actor) {
     squad_entry *old = find_entry(&world->squad_index, actor->squad);
-    if (!old)
-        return;
-    budget_charge(world->budget, old->actors.count / 16);
-    array_remove_value(old->actors, actor);
+    if (old)
+        chain_remove(&old->actors, &actor->as_squad_actor);
 }
 
 void squad_index_move(world *world, actor *actor, const name *squad) {
@@ -27,26 +25,24 @@ void squad_index_move(world *world, actor *actor, const name *squad) {
         array_push(squad_index->all, (squad_entry){squad});
         joined = array_last(squad_index->all);
     }
-    uint32_t at = joined->actors.count;
-    while (at && joined->actors.items[at - 1]->number > actor->number)
-        at--;
-    budget_charge(world->budget, joined->actors.count - at);
-    array_insert(joined->actors, at, actor);
+    chain_link *previous = joined->actors.last;
+    while (previous && CHAINED(previous, muster_actor, as_squad_actor)->number > actor->number) {
+        budget_charge(world->budget, 2);
+        previous = previous->previous;
+    }
+    chain_insert(&joined->actors, previous, &actor->as_squad_actor);
 }
 
-actor_list squad_actors(const world *world, const name *squad) {
+item_chain squad_actors(const world *world, const name *squad) {
     const squad_entry *found = find_entry(&world->squad_index, squad);
-    return found ? (actor_list){found->actors.items, found->actors.count} : (actor_list){0};
+    return found ? found->actors : (item_chain){0};
 }
 
 void squad_index_free(squad_index *squad_index) {
-    EACH (each, squad_index->all)
-        array_free(each->actors);
     array_free(squad_index->all);
     index_free(&squad_index->index);
 }
 
 actor *squad_leader(const world *world, const name *squad) {
-    actor_list members = squad_actors(world, squad);
-    return members.count ? members.items[0] : NULL;
+    return CHAINED(squad_actors(world, squad).first, actor, as_squad_actor);
 }

@@ -6,7 +6,7 @@
 
 typedef struct {
     const name *squad;
-    ARRAY(actor *) actors;
+    item_chain actors;
 } squad_entry;
 
 typedef struct {
@@ -18,8 +18,8 @@ typedef struct {
 void squad_index_move(world *world, actor *actor, const name *squad);
 /* Takes off an actor that has despawned, which still shows its squad. */
 void squad_index_remove(world *world, const actor *actor);
-/* Valid until an actor spawns, despawns or changes squad. */
-actor_list squad_actors(const world *world, const name *squad);
+/* By their `as_squad_actor`. Valid until an actor spawns, despawns or changes squad. */
+item_chain squad_actors(const world *world, const name *squad);
 void squad_index_free(squad_index *squad_index);
 
 /* The first of them, or NULL. */

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "engine/state/actor.h"
+#include "engine/state/census.h"
 #include "engine/state/definition.h"
 #include "engine/state/facts.h"
 #include "engine/state/ledger.h"
 #include "engine/state/rota.h"
 #include "engine/state/settings.h"
 #include "engine/state/squad_index.h"
+#include "engine/state/tag_index.h"
 #include "engine/state/vicinity.h"
 
 enum {
@@ -34,7 +36,7 @@ struct world {
     uint64_t random;
     int64_t spawned, executions, assignments, sessions_started; /* the last number given to each */
     bool updating;                                              /* S5 */
-    ARRAY(actor *) actors;                                      /* in spawn order */
+    ARRAY(actor *) actors;                                      /* in spawn order; see `departed` */
     ARRAY(session *) sessions;                                  /* running, in start order */
     registry commands, plans, archetypes, lists, lasting_updates;
     definition *capacity, *relations, *team_policy;
@@ -45,8 +47,11 @@ struct world {
     tactics tactics;
 
     /* Derived from the state. */
-    ARRAY(actor *) bearers; /* by the number of an id */
+    ARRAY(actor *) bearers;          /* by the number of an id */
+    ARRAY(session *) named_sessions; /* by the number of a name */
     squad_index squad_index;
+    tag_index tag_index;
+    census census;
     vicinity vicinity;
     ledger ledger;
     int64_t actor_bytes;
@@ -62,8 +67,13 @@ struct world {
     spending cost;  /* of the last tick, once it is over */
     arena scratch;
     tick_facts facts;
-    request_fact applying; /* the op that is being applied */
-    uint32_t signals_due;  /* how many of the signals this tick's directors see */
+    request_fact applying;   /* the op that is being applied */
+    uint32_t signals_due;    /* how many of the signals this tick's directors see */
+    hash_index signal_index; /* of those */
+    uint32_t departed;       /* so many of `actors` have gone, and stay listed until actors_sweep */
+    wait_restarts restarts;
+    sorter sorter; /* empty between uses */
+    ARRAY(actor *) sorted;
     bool evaluating;
     bool limits_changed; /* of buckets whose holders still show the old ones */
     buffer hashed;       /* what this tick's hash will cover */
@@ -75,7 +85,9 @@ static inline actor *world_actor(const world *world, const name *id) {
     return id && id->number < world->bearers.count ? world->bearers.items[id->number] : NULL;
 }
 
-static inline actor_list world_actors(const world *world) {
+/* All that haven't gone, in spawn order. */
+static inline actor_list world_actors(world *world) {
+    actors_sweep(world);
     return (actor_list){world->actors.items, world->actors.count};
 }
 

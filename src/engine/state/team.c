@@ -57,13 +57,22 @@ attitude team_attitude(world *world, const actor *one, const actor *other) {
     return other && policy->attitude ? policy->attitude(&call, one, other, held) : held;
 }
 
-bool team_attitude_in(world *world, const actor *one, const actor *other,
-                      const attitude_list *listed) {
-    attitude held = team_attitude(world, one, other);
+static bool is_listed(attitude held, const attitude_list *listed) {
     EACH (allowed, *listed)
         if (*allowed == held)
             return true;
     return false;
+}
+
+bool team_attitude_in(world *world, const actor *one, const actor *other,
+                      const attitude_list *listed) {
+    return is_listed(team_attitude(world, one, other), listed);
+}
+
+bool team_attitude_may_be(world *world, const name *one, const name *other,
+                          const attitude_list *listed) {
+    return policy_of(world, &(muster_call){0})->attitude ||
+           is_listed(attitude_between(world, one, other), listed);
 }
 
 const name *team_resolve(const actor *actor, team_source *source) {
@@ -98,7 +107,8 @@ void team_refresh(world *world, actor *actor) {
 
 void teams_refresh(world *world) {
     budget_charge(world->budget, INT64_C(16) * world->actors.count);
-    EACH (living, world->actors)
+    actor_list all = world_actors(world);
+    EACH (living, all)
         team_refresh(world, *living);
 }
 
@@ -111,6 +121,7 @@ void team_set(world *world, actor *actor, const name *team, bool mirror) {
     for (size_t i = 0; i < COUNT_OF(written); i++) {
         if (!written[i])
             continue;
+        census_update(&world->census, written[i]);
         team_refresh(world, written[i]);
         team_refresh(world, written[i]->controller);
         team_refresh(world, written[i]->pawn);

@@ -32,6 +32,9 @@ attitude team_relation(const relation_list *relations, const name *one, const na
 attitude team_attitude(world *world, const actor *one, const actor *other);
 bool team_attitude_in(world *world, const actor *one, const actor *other,
                       const attitude_list *listed);
+/* Whether that could be so of actors of those teams, either of which may be NULL. */
+bool team_attitude_may_be(world *world, const name *one, const name *other,
+                          const attitude_list *listed);
 
 /* Sets an actor's own team, and with `mirror` its controller's and its pawn's. */
 void team_set(world *world, actor *actor, const name *team, bool mirror);

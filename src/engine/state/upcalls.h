@@ -18,7 +18,5 @@ point agent_exposed_eyes(const world *world, const actor *actor);
 extern const shape executor_shape;
 const choice_list *sequence_steps(const choice *execution);
 
-/* From assign/, to sim/: whether any state of any director has a session of that name; and word
- * that a session has failed. */
+/* From assign/, to sim/: whether any state of any director has a session of that name. */
 bool directors_own_session(const world *world, const name *session);
-void directors_note_failure(world *world, int64_t session_number);

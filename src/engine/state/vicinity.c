@@ -1,92 +1,108 @@
-/* A level grid over the actors' bounds, with no more cells than actors. Making it costs a few
- * passes over them. A question costs the actors of the cells that it touches, and a bit for each
- * other. */
+/* An actor's kind in the tree is its team, and whether it could be recruited. Only those that could
+ * have marks, for their tags. So a search for a foe passes whole armies of friends by, and one for
+ * a recruit passes by all that are in squads. */
 #include "engine/state/state.h"
 
-static int64_t cell_on(const vicinity *grid, int axis, int64_t at) {
-    return MIN(MAX(at - grid->low[axis], 0) >> grid->shift, grid->cells[axis] - 1);
+enum {
+    FILING_WORK = 16
+};
+
+static bool is_in_play(const actor *actor) {
+    return !actor->dead && !actor->pawn;
 }
 
-static int64_t cell_of(const vicinity *grid, point at) {
-    return cell_on(grid, 1, at.y) * grid->cells[0] + cell_on(grid, 0, at.x);
+static bool is_recruitable(const actor *actor) {
+    return actor->commandable && !actor->squad;
 }
 
-static void lay_cells(vicinity *grid, const world *world) {
-    int64_t high[2] = {INT32_MIN, INT32_MIN};
-    grid->low[0] = grid->low[1] = INT32_MAX;
-    EACH (each, world->actors) {
-        const int64_t at[2] = {(*each)->position.x, (*each)->position.y};
-        for (int axis = 0; axis < 2; axis++) {
-            grid->low[axis] = MIN(grid->low[axis], at[axis]);
-            high[axis] = MAX(high[axis], at[axis]);
-        }
-    }
-    grid->shift = 0;
-    do {
-        grid->shift++;
-        for (int axis = 0; axis < 2; axis++)
-            grid->cells[axis] = ((high[axis] - grid->low[axis]) >> grid->shift) + 1;
-    } while (grid->cells[0] * grid->cells[1] > world->actors.count);
+static traits traits_of(const actor *actor) {
+    if (!is_in_play(actor))
+        return (traits){0};
+    bool recruitable = is_recruitable(actor);
+    uint32_t team = actor->team ? actor->team->number + 1 : 0;
+    return (traits){recruitable ? actor->filed.tag_marks : 0, 1, {2 * team + recruitable}};
 }
 
-static void fill(vicinity *grid, const world *world) {
-    uint32_t count = world->actors.count;
-    lay_cells(grid, world);
-    grid->starts.count = 0;
-    array_resize(grid->starts, (size_t)(grid->cells[0] * grid->cells[1] + 1));
-    array_resize(grid->residents, count);
-    array_resize(grid->marks, (count + 63) / 64);
-    uint32_t *starts = grid->starts.items;
-    EACH (each, world->actors)
-        starts[cell_of(grid, (*each)->position)]++;
-    for (uint32_t cell = 1; cell < grid->starts.count; cell++)
-        starts[cell] += starts[cell - 1];
-    for (uint32_t i = 0; i < count; i++) {
-        point at = world->actors.items[i]->position;
-        grid->residents.items[--starts[cell_of(grid, at)]] = (resident){at, i};
-    }
-    grid->current = true;
+void vicinity_note(world *world, actor *actor) {
+    budget_charge(world->budget, FILING_WORK);
+    if (actor->filed.unfiled || actor->gone)
+        return;
+    array_push(world->vicinity.unfiled, actor);
+    actor->filed.unfiled = world->vicinity.unfiled.count;
 }
 
-/* Gives the work that it took. */
-static int64_t mark_within(vicinity *grid, point centre, double radius) {
-    int64_t work = 0;
-    int64_t reach = (int64_t)MIN(radius, 4.0 * LENGTH_MAX) + 1,
-            left = cell_on(grid, 0, centre.x - reach), right = cell_on(grid, 0, centre.x + reach),
-            last = cell_on(grid, 1, centre.y + reach);
-    for (int64_t row = cell_on(grid, 1, centre.y - reach); row <= last; row++) {
-        const uint32_t *starts = grid->starts.items + row * grid->cells[0];
-        work += 1 + starts[right + 1] - starts[left];
-        for (uint32_t i = starts[left]; i < starts[right + 1]; i++) {
-            const resident *next = &grid->residents.items[i];
-            grid->marks.items[next->actor / 64] |=
-                (uint64_t)(point_distance(centre, next->position) <= radius) << next->actor % 64;
-        }
-    }
-    return work;
-}
-
-actor_list vicinity_of(world *world, point centre, double radius) {
-    vicinity *grid = &world->vicinity;
-    if (!world->actors.count)
-        return (actor_list){0};
-    if (!grid->current)
-        fill(grid, world);
-    budget_charge(world->budget, (grid->paid_for ? 0 : INT64_C(8) * world->actors.count) +
-                                     grid->marks.count / 4 + mark_within(grid, centre, radius));
-    grid->paid_for = true;
-    array_reserve(grid->found, world->actors.count);
-    actor_list found = {grid->found.items, 0};
-    for (size_t word = 0; word < grid->marks.count; word++)
-        for (uint64_t *bits = &grid->marks.items[word]; *bits; *bits &= *bits - 1)
-            found.items[found.count++] =
-                world->actors.items[word * 64 + (size_t)__builtin_ctzll(*bits)];
-    return found;
+void vicinity_remove(vicinity *vicinity, actor *actor) {
+    if (actor->filed.leaf)
+        point_tree_remove(&vicinity->tree, actor->filed.leaf);
+    if (!actor->filed.unfiled)
+        return;
+    struct muster_actor *last = vicinity->unfiled.items[--vicinity->unfiled.count];
+    last->filed.unfiled = actor->filed.unfiled;
+    vicinity->unfiled.items[last->filed.unfiled - 1] = last;
 }
 
 void vicinity_free(vicinity *vicinity) {
-    array_free(vicinity->starts);
-    array_free(vicinity->residents);
-    array_free(vicinity->marks);
-    array_free(vicinity->found);
+    point_tree_free(&vicinity->tree);
+    array_free(vicinity->unfiled);
+}
+
+static const point_tree *current_tree(vicinity *vicinity) {
+    EACH (noted, vicinity->unfiled) {
+        actor *next = *noted;
+        traits now = traits_of(next);
+        if (next->filed.leaf)
+            point_tree_update(&vicinity->tree, next->filed.leaf, next->position, &now);
+        else
+            next->filed.leaf = point_tree_add(&vicinity->tree, (numbered){next->number, next},
+                                              next->position, &now);
+        next->filed.unfiled = 0;
+    }
+    vicinity->unfiled.count = 0;
+    return &vicinity->tree;
+}
+
+actor_list vicinity_of(world *world, point centre, double radius) {
+    point_tree_within(current_tree(&world->vicinity),
+                      &(point_search){world->budget, centre, radius}, &world->sorter);
+    return actors_sorted(world);
+}
+
+typedef struct {
+    point_search search;
+    world *world;
+    const actor_search *wanted;
+} hunt;
+
+/* Every kind is looked at, since their order mustn't change the charge. */
+static bool may_fit(const point_search *search, const traits *present) {
+    world *world = ((const hunt *)search)->world;
+    const actor_search *wanted = ((const hunt *)search)->wanted;
+    if (!tag_marks_may_match(world->budget, present->marks, wanted->match))
+        return false;
+    if (present->count > KINDS_MAX)
+        return true;
+    budget_charge(world->budget, present->count);
+    bool may = false;
+    for (uint32_t i = 0; i < present->count; i++) {
+        uint32_t team = present->kinds[i] / 2, recruitable = present->kinds[i] % 2;
+        may |= (recruitable || !wanted->recruit) &&
+               team_attitude_may_be(world, wanted->seeker->team,
+                                    team ? world->names.all.items[team - 1] : NULL,
+                                    &wanted->attitudes);
+    }
+    return may;
+}
+
+/* A leaf's kind has already told whether it is in play, and could be recruited. */
+static bool fits(const point_search *search, void *other) {
+    world *world = ((const hunt *)search)->world;
+    const actor_search *wanted = ((const hunt *)search)->wanted;
+    return match_holds_for(world->budget, wanted->match, other) &&
+           team_attitude_in(world, wanted->seeker, other, &wanted->attitudes);
+}
+
+actor *vicinity_nearest(world *world, const actor_search *wanted) {
+    hunt begun = {
+        {world->budget, wanted->seeker->position, wanted->radius, may_fit, fits}, world, wanted};
+    return point_tree_nearest(current_tree(&world->vicinity), &begun.search);
 }

@@ -1,32 +1,34 @@
-/* Which actors are near a point. It starts as {0}, and is made again when it is next asked after
- * anyone has moved, spawned or despawned. */
+/* Which actors are near a point, and which is nearest. It starts as {0}.
+ *
+ * A change to an actor is only noted, and is filed when the next question comes. Its price is
+ * charged as it is noted, so a charge never depends on what earlier ticks left unfiled. */
 #pragma once
 
+#include "base/point_tree.h"
 #include "engine/state/actor.h"
 #include "engine/state/handles.h"
 
 typedef struct {
-    point position;
-    uint32_t actor; /* its place in spawn order */
-} resident;
-
-typedef struct {
-    bool current;
-    bool
-        paid_for; /* by this tick, which must cost the same whether or not an earlier one made it */
-    int64_t low[2], cells[2]; /* on x and on y */
-    int shift;                /* a cell's side is 1 << shift */
-    ARRAY(uint32_t) starts;   /* of each cell in `residents`, row by row, and then the end */
-    ARRAY(resident) residents;
-    ARRAY(uint64_t) marks; /* a bit for each actor; all clear between calls */
-    ARRAY(actor *) found;
+    point_tree tree;
+    ARRAY(actor *) unfiled; /* in no order */
 } vicinity;
 
-/* Those whose point_distance from `centre` is at most `radius`, in spawn order. The list is valid
- * until the next call. */
-actor_list vicinity_of(world *world, point centre, double radius);
+/* An actor is new, or its position or its profile is changing. */
+void vicinity_note(world *world, actor *actor);
+void vicinity_remove(vicinity *vicinity, actor *actor);
 void vicinity_free(vicinity *vicinity);
 
-static inline void vicinity_outdate(vicinity *vicinity) {
-    vicinity->current = vicinity->paid_for = false;
-}
+/* Those whose point_distance from `centre` is at most `radius`, as actors_sorted gives them. */
+actor_list vicinity_of(world *world, point centre, double radius);
+
+typedef struct {
+    const actor *seeker;
+    double radius;
+    attitude_list attitudes; /* the seeker's to it is one of these */
+    bool recruit;            /* it is commandable, and has no squad */
+    const match *match;      /* only for a recruit */
+} actor_search;
+
+/* The nearest to the seeker that fits, isn't dead and has no pawn; or NULL. A tie goes to the first
+ * in spawn order. */
+actor *vicinity_nearest(world *world, const actor_search *wanted);

@@ -24,19 +24,51 @@ void waits_replace(world *world, session *session, const wait_clock *clocks, uin
     }
 }
 
+static bool is_restarted(const wait_restarts *restarts, uint64_t target) {
+    index_probe probe = index_find(&restarts->index, target);
+    for (uint32_t at; (at = index_next(&probe)) != NO_INDEX;)
+        if (restarts->targets.items[at] == target)
+            return true;
+    return false;
+}
+
 void waits_restart(world *world, const bucket_key *bucket) {
     if (!world->waits || bucket->kind == BUCKET_NONE)
         return;
     const actor *own = bucket->kind == BUCKET_ACTOR ? world_actor(world, bucket->actor) : NULL;
     uint64_t target = waits_target(own ? own->number : 0, bucket);
-    budget_charge(world->budget, INT64_C(4) * world->sessions.count);
-    EACH (running, world->sessions) {
-        wait_clocks *its = &(*running)->waits;
-        index_probe probe = index_find(&its->index, target);
-        for (uint32_t at; (at = index_next(&probe)) != NO_INDEX;)
-            if (its->all.items[at].target == target)
-                its->all.items[at].since_us = world->time_us;
+    if (is_restarted(&world->restarts, target))
+        return;
+    index_add(&world->restarts.index, target, world->restarts.targets.count);
+    array_push(world->restarts.targets, target);
+}
+
+/* Goes through whichever are fewer. */
+void waits_settle(world *world, session *session) {
+    wait_clocks *own = &session->waits;
+    const wait_restarts *restarts = &world->restarts;
+    budget_charge(world->budget, INT64_C(4) * MIN(own->all.count, restarts->targets.count));
+    if (own->all.count <= restarts->targets.count) {
+        EACH (clock, own->all)
+            if (is_restarted(restarts, clock->target))
+                clock->since_us = world->time_us;
+        return;
     }
+    EACH (target, restarts->targets) {
+        index_probe probe = index_find(&own->index, *target);
+        for (uint32_t at; (at = index_next(&probe)) != NO_INDEX;)
+            if (own->all.items[at].target == *target)
+                own->all.items[at].since_us = world->time_us;
+    }
+}
+
+void waits_settle_all(world *world) {
+    if (!world->restarts.targets.count)
+        return;
+    EACH (running, world->sessions)
+        waits_settle(world, *running);
+    world->restarts.targets.count = 0;
+    index_clear(&world->restarts.index);
 }
 
 void waits_free(wait_clocks *clocks) {

@@ -21,6 +21,12 @@ typedef struct {
     hash_index index;      /* by target */
 } wait_clocks;
 
+/* The targets whose clocks are to start again on this tick. It starts as {0}. */
+typedef struct {
+    ARRAY(uint64_t) targets;
+    hash_index index;
+} wait_restarts;
+
 /* What stands for a bucket's targets: their actor's number, since an id may pass to another; or
  * with 0 for that, the bucket's place. */
 static inline uint64_t waits_target(int64_t actor_number, const bucket_key *bucket) {
@@ -39,6 +45,9 @@ static inline bool waits_have_at(const wait_clocks *clocks, uint32_t place, wait
 
 /* Gives a session these clocks in place of its own. */
 void waits_replace(world *world, session *session, const wait_clock *clocks, uint32_t count);
-/* Starts every session's clocks for a bucket again. */
+/* Starts every session's clocks for a bucket again. A session's own show that after waits_settle,
+ * which must come before they are read. waits_settle_all ends the tick's restarts. */
 void waits_restart(world *world, const bucket_key *bucket);
+void waits_settle(world *world, session *session);
+void waits_settle_all(world *world);
 void waits_free(wait_clocks *clocks);

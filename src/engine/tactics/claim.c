@@ -81,7 +81,7 @@ static void announce(world *world, actor *unit, claim_end end) {
 }
 
 static const char *claim_fault(world *world, const actor *unit, const spot *spot, point *position) {
-    if (actor_is_dead(world, unit))
+    if (unit->dead)
         return "unit_dead";
     if (!spot_locate(world, spot, position))
         return spot->object ? "unknown_slot" : "stale_handle";
@@ -133,9 +133,10 @@ const cover_point *claim_cover(const world *world, const actor *unit) {
 }
 
 void claims_drop_gone(world *world, claim_end why) {
-    budget_charge(world->budget, INT64_C(2) * world->actors.count);
+    actor_list all = world_actors(world);
+    budget_charge(world->budget, INT64_C(2) * all.count);
     point place;
-    EACH (unit, world->actors)
+    EACH (unit, all)
         if ((*unit)->agent.claim.number && !spot_locate(world, &(*unit)->agent.claim.spot, &place))
             claim_drop(world, *unit, why);
 }
@@ -183,7 +184,7 @@ static void keep_up(world *world, actor *unit) {
     if (claim_is_near(world, unit) || on_its_way(world, unit, distance))
         held->renewed_us = world->time_us;
     held->distance = distance;
-    if (actor_is_dead(world, unit))
+    if (unit->dead)
         forfeit(world, unit, CLAIM_DIED);
     else if (world->time_us - held->renewed_us >= world->settings.claim_timeout)
         forfeit(world, unit, CLAIM_LAPSED);

@@ -21,7 +21,7 @@ static int32_t confidence_of(const belief *belief, bool first_hand) {
 
 /* A neutral may be, since a game that has its own perception needn't give teams. */
 static bool may_be_target(world *world, const actor *member, const actor *other) {
-    return other != member && !actor_is_dead(world, other) &&
+    return other != member && !other->dead &&
            team_attitude(world, member, other) != MUSTER_FRIENDLY;
 }
 

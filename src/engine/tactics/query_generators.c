@@ -203,23 +203,24 @@ static void generate_slots(query_evaluator *evaluator, const void *settings) {
     take_nearest(evaluator, settings, make_slot);
 }
 
+/* A key is a place in the list that vicinity_of gave. */
 static query_point make_actor(const query_evaluator *evaluator, const generator *settings,
                               int64_t key) {
     (void)settings;
-    const actor *found = evaluator->world->actors.items[key];
+    const actor *found = evaluator->world->sorted.items[key];
     return (query_point){found->position, found->id};
 }
 
 static void generate_actors(query_evaluator *evaluator, const void *given) {
     const generator *settings = given;
     world *world = evaluator->world;
-    budget_charge(world->budget, world->actors.count);
-    EACH (other, world->actors)
+    actor_list near = vicinity_of(world, evaluator->centre, (double)evaluator->query.max_radius);
+    EACH (other, near)
         if (*other != evaluator->querier &&
             match_holds_for(world->budget, settings->match, *other) &&
             (!settings->has_attitude ||
              team_attitude_in(world, evaluator->querier, *other, &settings->attitude)))
-            offer(evaluator, (*other)->position, other - world->actors.items);
+            offer(evaluator, (*other)->position, other - near.items);
     take_nearest(evaluator, settings, make_actor);
 }
 

@@ -83,8 +83,6 @@ void squad_leave(world *world, actor *leaving, const char *reason) {
     if (!squad)
         return;
     token_take(world, squad, leaving, reason);
-    budget_charge(world->budget, squad->members.count / 32);
-    array_remove_value(squad->members, leaving);
     leaving->agent.roster = NULL;
     leaving->agent.member = (membership){0};
     squad->changed_tick = world->tick;
@@ -95,7 +93,7 @@ static void update_rosters(world *world) {
     EACH (living, world->actors) {
         actor *next = *living;
         world->facts.tactics.beliefs += next->agent.beliefs.count;
-        bool dead = next->squad && actor_is_dead(world, next);
+        bool dead = next->squad && next->dead;
         const name *belongs = dead ? NULL : next->squad;
         if (next->agent.roster == belongs)
             continue;
@@ -107,12 +105,22 @@ static void update_rosters(world *world) {
     }
 }
 
-static void disband_empty(world *world) {
+static void drop_leavers(squad *squad) {
+    uint32_t before = squad->members.count;
+    squad->members.count = 0;
+    for (uint32_t i = 0; i < before; i++)
+        if (squad->members.items[i]->agent.roster == squad->name)
+            squad->members.items[squad->members.count++] = squad->members.items[i];
+}
+
+static void close_ranks(world *world) {
     tactics *tactics = &world->tactics;
     uint32_t before = tactics->squads.count;
     tactics->squads.count = 0;
     for (uint32_t i = 0; i < before; i++) {
         squad *next = tactics->squads.items[i];
+        if (next->changed_tick == world->tick)
+            drop_leavers(next);
         if (next->members.count) {
             tactics->squads.items[tactics->squads.count++] = next;
         } else {
@@ -129,24 +137,11 @@ static void disband_empty(world *world) {
 
 static actor *nearest_recruit(world *world, const recruitment *wanted, const actor *leader) {
     attitude friendly = MUSTER_FRIENDLY;
-    attitude_list attitudes =
-        wanted->attitude.count ? wanted->attitude : (attitude_list){&friendly, 1};
-    actor *best = NULL;
-    double nearest = 0;
-    budget_charge(world->budget, INT64_C(2) * world->actors.count);
-    EACH (other, world->actors) {
-        if ((*other)->squad || (*other)->pawn || !(*other)->commandable)
-            continue;
-        double distance = point_distance(leader->position, (*other)->position);
-        if ((best ? distance < nearest
-                  : !wanted->has_radius || distance <= (double)wanted->radius) &&
-            match_holds_for(world->budget, wanted->match, *other) &&
-            !actor_is_dead(world, *other) && team_attitude_in(world, leader, *other, &attitudes)) {
-            best = *other;
-            nearest = distance;
-        }
-    }
-    return best;
+    return vicinity_nearest(
+        world,
+        &(actor_search){leader, wanted->has_radius ? (double)wanted->radius : INFINITY,
+                        wanted->attitude.count ? wanted->attitude : (attitude_list){&friendly, 1},
+                        .recruit = true, .match = wanted->match});
 }
 
 static void recruit(const squad_step *step) {
@@ -187,7 +182,7 @@ static void step_squad(world *world, squad *squad, rota *turns) {
 
 void squads_step(world *world) {
     update_rosters(world);
-    disband_empty(world);
+    close_ranks(world);
     rota turns = rota_begin(world, ROTA_SQUADS, world->tactics.squads.count);
     while (rota_next(&turns))
         step_squad(world, world->tactics.squads.items[turns.at], &turns);

@@ -64,7 +64,8 @@ bool squad_intent_in(const world *world, const name *squad, const squad_intent_l
 squad *squad_enter(world *world, const name *name);
 /* A squad's settings, over the world's, with every default filled in. */
 squad_settings squad_settings_of(const world *world, const name *squad);
-/* Takes an actor out of the squad that counts it, if any. */
+/* Takes an actor out of the squad that counts it, if any. It stays among `members` until the
+ * tick's squads_step, before which nothing reads them. */
 void squad_leave(world *world, actor *actor, const char *reason);
 /* Once a tick: brings the rosters up to date, and steps each squad that is due. */
 void squads_step(world *world);

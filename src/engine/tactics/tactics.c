@@ -73,24 +73,14 @@ uint32_t agent_navmesh(const world *world, const actor *actor) {
 }
 
 bool agent_is_foe(world *world, const actor *one, const actor *other) {
-    return !other->pawn && team_attitude(world, one, other) == MUSTER_HOSTILE &&
-           !actor_is_dead(world, other);
+    return !other->pawn && team_attitude(world, one, other) == MUSTER_HOSTILE && !other->dead;
 }
 
 const actor *agent_threat(world *world, const actor *querier) {
     if (querier->squad)
         return world_actor(world, querier->agent.member.target);
-    budget_charge(world->budget, INT64_C(2) * world->actors.count);
-    const actor *best = NULL;
-    double nearest = 0;
-    EACH (other, world->actors) {
-        double distance = point_distance(querier->position, (*other)->position);
-        if ((!best || distance < nearest) && agent_is_foe(world, querier, *other)) {
-            best = *other;
-            nearest = distance;
-        }
-    }
-    return best;
+    attitude hostile = MUSTER_HOSTILE;
+    return vicinity_nearest(world, &(actor_search){querier, INFINITY, {&hostile, 1}});
 }
 
 static uint64_t add_run(uint64_t hash, const query_run *run) {

@@ -74,9 +74,9 @@ static void update_profile(world *world, actor *actor, const update *change, nam
         !change->has_squad && !change->has_role && !change->has_authority &&
         !change->has_desired_location)
         return;
-    actor->tags.count = 0;
+    tag_index_clear(world, actor);
     EACH (tag, tags)
-        array_push(actor->tags, *tag);
+        tag_index_append(world, actor, *tag);
     if (change->has_squad)
         squad_index_move(world, actor, change->squad);
     if (change->has_role)
@@ -118,7 +118,7 @@ static op_result apply_update(world *world, const void *fields) {
     update_profile(world, changed, change, tags);
     team_refresh(world, changed);
     if (change->has_authority && !change->authority)
-        sessions_check_contexts(world);
+        sessions_check_contexts(world, changed, NULL);
     return OP_OK;
 }
 
@@ -181,28 +181,24 @@ const op_kind move_op = {{OBJECT("move", move, move_fields),
                          apply_move,
                          ABOUT_NOTHING};
 
-static int compare_spawn_order(const void *left, const void *right) {
-    const actor *a = *(actor *const *)left, *b = *(actor *const *)right;
-    return (a->number > b->number) - (a->number < b->number);
-}
-
+/* A pursuer's next command may run a query, so the world's sorter won't do. */
 static void end_pursuits_of(world *world, const actor *target) {
-    ARRAY(actor *) pursuers = {0};
-    for (actor *next = target->first_pursuer; next; next = next->next_pursuer)
-        array_push(pursuers, next);
-    if (pursuers.count)
-        qsort(pursuers.items, pursuers.count, sizeof(actor *), compare_spawn_order);
-    EACH (unit, pursuers)
-        queue_end_unfit(world, *unit, "target_lost");
-    array_free(pursuers);
+    sorter pursuers = {0};
+    EACH_CHAINED (unit, target->pursuers, actor, as_pursuer)
+        sorter_add(&pursuers, unit->number, unit);
+    numbered_list in_order = sorter_take(&pursuers);
+    EACH (unit, in_order)
+        queue_end_unfit(world, unit->item, "target_lost");
+    sorter_free(&pursuers);
 }
 
 void actor_despawn(world *world, actor *actor) {
+    const struct muster_actor *pawn = actor->pawn;
     actor->gone = true;
     actor_touch(world, actor, CHANGED_ALL);
     tactics_release(world, actor);
     actor_leave(world, actor);
-    sessions_check_contexts(world);
+    sessions_check_contexts(world, actor, pawn);
     queue_abandon(world, actor);
     end_pursuits_of(world, actor);
 }
@@ -268,8 +264,9 @@ static op_result apply_possess(world *world, const void *fields) {
     actor *pawn = world_actor(world, change->pawn);
     if (!controller || (change->pawn && !pawn))
         return op_rejected(world, "unknown_actor");
+    const actor *old_pawn = controller->pawn;
     team_possess(world, controller, pawn);
-    sessions_check_contexts(world);
+    sessions_check_contexts(world, pawn, old_pawn);
     return OP_OK;
 }
 

@@ -84,8 +84,9 @@ static bool note_change(world *world, const field *kind, const name *name, const
 }
 
 static void redefine_running(world *world, const name *command) {
-    budget_charge(world->budget, world->actors.count);
-    EACH (unit, world->actors)
+    actor_list all = world_actors(world);
+    budget_charge(world->budget, all.count);
+    EACH (unit, all)
         if ((*unit)->current.request.command == command && !budget_is_out(world->budget))
             queue_redefine(world, *unit);
 }

@@ -19,17 +19,16 @@ static size_t of_registry(const registry *known) {
 }
 
 static size_t of_actor(const actor *living) {
-    return sizeof *living + array_bytes(living->tags) + array_bytes(living->attributes) +
-           array_bytes(living->judgements) + array_bytes(living->queue) +
-           array_bytes(living->agent.beliefs) + of_definition(living->intents) +
-           of_definition(living->resolvers);
+    return sizeof *living + array_bytes(living->tags) + array_bytes(living->filed.tag_places) +
+           array_bytes(living->attributes) + array_bytes(living->judgements) +
+           array_bytes(living->queue) + array_bytes(living->agent.beliefs) +
+           of_definition(living->intents) + of_definition(living->resolvers);
 }
 
 static size_t of_session(const session *running) {
     return sizeof *running + of_definition(running->inline_plan) +
            of_definition(running->sources[SIDE_UNIT]) +
-           of_definition(running->sources[SIDE_TARGET]) + array_bytes(running->assigned) +
-           array_bytes(running->waits.all);
+           of_definition(running->sources[SIDE_TARGET]) + array_bytes(running->waits.all);
 }
 
 static size_t of_tactics(const tactics *all) {
@@ -41,11 +40,18 @@ static size_t of_tactics(const tactics *all) {
     return size;
 }
 
+static size_t of_indexes(const world *world) {
+    return array_bytes(world->bearers) + array_bytes(world->named_sessions) +
+           point_tree_footprint(&world->vicinity.tree) + array_bytes(world->vicinity.unfiled) +
+           array_bytes(world->tag_index.entries) + world->tag_index.bytes +
+           array_bytes(world->census.entries);
+}
+
 size_t world_footprint(const world *world) {
     size_t size = sizeof *world + world->scenario_arena.size + world->names.arena.size +
                   array_bytes(world->names.all) +
                   world->names.index.capacity * sizeof(struct index_slot) +
-                  array_bytes(world->actors) + array_bytes(world->bearers) +
+                  array_bytes(world->actors) + of_indexes(world) +
                   array_bytes(world->ledger.buckets) + of_registry(&world->commands) +
                   of_registry(&world->plans) + of_registry(&world->archetypes) +
                   of_registry(&world->lists) + of_registry(&world->lasting_updates) +

@@ -54,10 +54,14 @@ static const char *check_session(const world *world, const session *session) {
         return "a session lacks its plan or sources";
     if (!session->squad && (!session->context || !session->context->authority))
         return "a session runs without a context";
+    if (session->controller && (session->squad || session->controller->pawn != session->context))
+        return "a session's context isn't its controller's pawn";
+    if (session_find(world, session->name) != session)
+        return "two sessions have one name";
     int64_t previous = 0;
-    EACH (unit, session->assigned) {
-        const assignment *held = &(*unit)->assignment;
-        if ((*unit)->gone || held->session != session || held->number <= previous)
+    EACH_CHAINED (unit, session->assigned, actor, as_assigned) {
+        const assignment *held = &unit->assignment;
+        if (unit->gone || held->session != session || held->number <= previous)
             return "a session's assignments aren't its own, in start order";
         previous = held->number;
     }
@@ -74,10 +78,10 @@ static const char *check_ledger(const world *world) {
         unlisted += held->bucket.kind != BUCKET_NONE;
     }
     EACH (kept, world->ledger.buckets) {
-        int32_t holders = 0;
-        for (const actor *unit = kept->first_holder; unit; unit = unit->next_holder)
+        uint32_t holders = 0;
+        EACH_CHAINED (unit, kept->holders, actor, as_holder)
             holders += bucket_equal(&unit->assignment.bucket, &kept->key);
-        if (!holders || holders != kept->load)
+        if (!holders || holders != kept->holders.count)
             return "a bucket's load isn't the number of its assignments";
         unlisted -= holders;
     }

@@ -30,8 +30,11 @@ static actor *get_actor(snapshot_reader *reader) {
 
 static void get_lists(snapshot_reader *reader, actor *actor) {
     decoder *in = &reader->in;
-    for (uint32_t left = get_below(in, TAGS_MAX + 2); left; left--)
-        array_push(actor->tags, required(reader, get_tag(in)));
+    for (uint32_t left = get_below(in, TAGS_MAX + 2); left; left--) {
+        const name *tag = required(reader, get_tag(in));
+        if (tag)
+            tag_index_append(reader->world, actor, tag);
+    }
     for (uint32_t left = get_count(in); left; left--) {
         attribute held = {.key = required(reader, get_name(in))};
         held.value = get_within(reader, -AMOUNT_MAX, AMOUNT_MAX);
@@ -69,6 +72,7 @@ static void get_profile(snapshot_reader *reader) {
     read->has_desired_location = get_flag(reader);
     read->desired_location = get_place(reader);
     get_lists(reader, read);
+    census_update(&reader->world->census, read);
 }
 
 static void get_execution(snapshot_reader *reader, actor *unit) {
@@ -144,7 +148,7 @@ static void get_assignment(snapshot_reader *reader, session *session) {
         held->bucket.actor = required(reader, held->request.target);
     else if (held->bucket.kind == BUCKET_SLOT)
         held->bucket.actor = required(reader, get_name(in));
-    array_push(session->assigned, unit);
+    chain_append(&session->assigned, &unit->as_assigned);
     if (in->failed)
         return;
     ledger_reserve(&reader->world->ledger, unit);
@@ -154,12 +158,15 @@ static void get_assignment(snapshot_reader *reader, session *session) {
 
 static void get_session(snapshot_reader *reader) {
     decoder *in = &reader->in;
+    const name *called = required(reader, get_name(in));
+    if (!called)
+        return;
     session *read = NEW(session);
-    array_push(reader->world->sessions, read);
-    read->name = required(reader, get_name(in));
+    read->name = called;
     read->number = get_counter(reader);
     read->start_tick = get_counter(reader);
     read->context = get_actor(reader);
+    session_enter(reader->world, read);
     read->controller = get_actor(reader);
     read->squad = get_name(in);
     read->plan = get_name(in);
@@ -184,6 +191,7 @@ static void get_director(snapshot_reader *reader, director *running) {
     for (uint32_t i = 0; i < running->spec->states.items[running->state].sessions.count; i++) {
         running->sessions[i].number = get_counter(reader);
         running->sessions[i].failed = get_flag(reader);
+        director_adopt(reader->world, running, i);
     }
 }
 

@@ -115,8 +115,8 @@ static void put_session(buffer *out, const world *world, const session *session)
     put_unsigned(out, session->was_deferred);
     put_unsigned(out, session->became_available);
     put_unsigned(out, session->assigned.count);
-    EACH (unit, session->assigned)
-        put_assignment(out, world, *unit);
+    EACH_CHAINED (unit, session->assigned, actor, as_assigned)
+        put_assignment(out, world, unit);
 }
 
 static void put_director(buffer *out, const director *running) {

@@ -107,6 +107,7 @@ static void play(world *world, tick_input *input) {
     for (uint32_t i = 0; i < input->ops.count; i++)
         reply->results.items[reply->results.count++] =
             apply(world, input->ops.items[i], ORIGIN_POSTED, i);
+    actors_sweep(world);
 
     /* A policy may look at anything, so it is asked again before each thing that uses teams. */
     if (world->team_policy)
@@ -162,7 +163,6 @@ static status tick_within(world *world, spending allowance, bytes encoded, const
     facts->time_us = world->time_us += input.dt;
     /* A world can always be finished: that costs no more than it holds. */
     budget_open(world->budget, input.finish ? SPENDING_UNLIMITED : allowance);
-    world->vicinity.paid_for = false;
     if (input.finish)
         finish(world, &input);
     else

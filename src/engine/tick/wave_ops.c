@@ -19,16 +19,6 @@ typedef struct {
     presence has_up_to;
 } wave;
 
-static int64_t count_like(world *world, const actor_spec *spec) {
-    int64_t count = 0;
-    actor_list alike = spec->squad ? squad_actors(world, spec->squad) : world_actors(world);
-    budget_charge(world->budget, INT64_C(2) * alike.count);
-    EACH (other, alike)
-        count += (*other)->own_team == spec->team && (*other)->squad == spec->squad &&
-                 tag_equal((*other)->role, spec->role) && !actor_is_dead(world, *other);
-    return count;
-}
-
 /* Evenly over a level disc. */
 static point scatter(world *world, point centre, int64_t radius) {
     int64_t dx = 0, dy = 0;
@@ -63,7 +53,9 @@ static op_result apply_wave(world *world, const void *fields) {
         return op_rejected(world, "unknown_archetype");
     int64_t count = given->count;
     if (given->has_up_to) {
-        int64_t missing = given->up_to - count_like(world, &spec);
+        int64_t missing =
+            given->up_to -
+            census_count(&world->census, (census_key){spec.team, spec.squad, spec.role});
         count = MIN(count, missing);
     }
     if (count <= 0)
@@ -107,19 +99,23 @@ typedef struct {
 } clearing;
 
 static op_result apply_clear_dead(world *world, const void *fields) {
-    uint32_t before = world->actors.count;
+    op_result result = {RESULT_NO_CHANGE};
     for (uint32_t i = 0; i < world->actors.count;) {
         if (!budget_admits(world->budget))
             return op_rejected(world, OVER_BUDGET);
         budget_charge(world->budget, 2);
-        actor *next = world->actors.items[i];
-        if (actor_is_dead(world, next) &&
-            match_holds_for(world->budget, ((const clearing *)fields)->match, next))
-            actor_despawn(world, next);
-        else
-            i++;
+        actor *next = world->actors.items[i++];
+        if (next->gone || !next->dead ||
+            !match_holds_for(world->budget, ((const clearing *)fields)->match, next))
+            continue;
+        actor_despawn(world, next);
+        result.result = RESULT_OK;
+        /* A plug-in that this has called may have had the list swept. */
+        i = MIN(i, world->actors.count);
+        while (i && world->actors.items[i - 1]->number > next->number)
+            i--;
     }
-    return (op_result){.result = world->actors.count < before ? RESULT_OK : RESULT_NO_CHANGE};
+    return result;
 }
 
 static const field clearing_fields[] = {

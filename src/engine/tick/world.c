@@ -62,8 +62,16 @@ void world_destroy(world *world) {
     array_free(world->sessions);
     array_free(world->actors);
     array_free(world->bearers);
+    array_free(world->named_sessions);
     squad_index_free(&world->squad_index);
+    tag_index_free(&world->tag_index);
+    census_free(&world->census);
     vicinity_free(&world->vicinity);
+    sorter_free(&world->sorter);
+    array_free(world->sorted);
+    array_free(world->restarts.targets);
+    index_free(&world->restarts.index);
+    index_free(&world->signal_index);
     array_free(world->hashed);
     registry_free(&world->commands);
     registry_free(&world->plans);

@@ -48,7 +48,8 @@ const muster_actor *muster_context(const muster_call *call) {
 
 const muster_actor *muster_actor_at(const muster_call *call, size_t index) {
     budget_charge(call->world->budget, 4);
-    return index < call->world->actors.count ? call->world->actors.items[index] : NULL;
+    actor_list all = world_actors(call->world);
+    return index < all.count ? all.items[index] : NULL;
 }
 
 const muster_actor *muster_find_actor(const muster_call *call, const char *id) {
