@@ -181,12 +181,13 @@ void point_tree_remove(point_tree *tree, uint32_t handle) {
 }
 
 size_t point_tree_footprint(const point_tree *tree) {
-    return array_bytes(tree->nodes) + array_bytes(tree->traits);
+    return array_bytes(tree->nodes) + array_bytes(tree->traits) + array_bytes(tree->met);
 }
 
 void point_tree_free(point_tree *tree) {
     array_free(tree->nodes);
     array_free(tree->traits);
+    array_free(tree->met);
 }
 
 /* To the nearest point of its box. Rounding keeps order, so no thing in it seems nearer. */
@@ -215,20 +216,34 @@ static inline bool overlap(const node *a, const node *b) {
     return !apart;
 }
 
-void point_tree_within(const point_tree *tree, const point_search *search, sorter *out) {
+/* Breadth first, and with no jump that depends on a node, so that the nodes of a large tree are
+ * fetched from memory together rather than in turn. */
+void point_tree_within(point_tree *tree, const point_search *search, sorter *out) {
+    if (!tree->root)
+        return;
     const node *nodes = tree->nodes.items, box = box_around(search->centre, search->radius);
-    uint32_t pending[RANKS + 2], count = tree->root != 0;
-    int64_t visited = 0;
-    for (pending[0] = tree->root; count; visited++) {
-        const node *next = &nodes[pending[--count]];
-        if (!next->rank && distance_to(next, search->centre) <= search->radius)
-            sorter_add(out, next->number, next->item);
-        for (int side = 1; next->rank && side >= 0; side--) {
-            pending[count] = next->children[side];
-            count += overlap(&nodes[pending[count]], &box);
+    uint32_t *branches = array_reserve(tree->met, (size_t)tree->nodes.count + 2),
+             *leaves = branches + tree->nodes.count / 2 + 1;
+    uint32_t branch_count = nodes[tree->root].rank != 0, leaf_count = !branch_count;
+    branches[0] = leaves[0] = tree->root;
+    for (uint32_t i = 0; i < branch_count; i++) {
+        for (int side = 0; side < 2; side++) {
+            uint32_t child = nodes[branches[i]].children[side];
+            bool near = overlap(&nodes[child], &box), is_leaf = !nodes[child].rank;
+            branches[branch_count] = leaves[leaf_count] = child;
+            branch_count += near & !is_leaf;
+            leaf_count += near & is_leaf;
         }
     }
-    budget_charge(search->budget, NODE_WORK * visited);
+    budget_charge(search->budget, (int64_t)NODE_WORK * (branch_count + leaf_count));
+    numbered *found = array_reserve(out->added, (size_t)out->added.count + leaf_count);
+    for (uint32_t i = 0; i < leaf_count; i++) {
+        const node *leaf = &nodes[leaves[i]];
+        point at = {(int32_t)(leaf->low[0] - BIAS), (int32_t)(leaf->low[1] - BIAS),
+                    (int32_t)(leaf->low[2] - BIAS)};
+        found[out->added.count] = (numbered){leaf->number, leaf->item};
+        out->added.count += point_distance(search->centre, at) <= search->radius;
+    }
 }
 
 typedef struct {

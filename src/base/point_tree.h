@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     ARRAY(struct point_node) nodes; /* 0 stands for none */
     ARRAY(traits) traits;           /* of each node */
+    ARRAY(uint32_t) met;            /* scratch, for a search */
     uint32_t root, first_unused;
 } point_tree;
 
@@ -45,6 +46,6 @@ typedef struct point_search {
 } point_search;
 
 /* Adds all that are within the radius. */
-void point_tree_within(const point_tree *tree, const point_search *search, sorter *out);
+void point_tree_within(point_tree *tree, const point_search *search, sorter *out);
 /* Of those that are accepted, the nearest, and of those the lowest number; or NULL. */
 void *point_tree_nearest(const point_tree *tree, const point_search *search);

@@ -152,8 +152,11 @@ actor_list actors_sorted(world *world) {
     budget_charge(world->budget, (int64_t)SORT_WORK * world->sorter.added.count);
     numbered_list sorted = sorter_take(&world->sorter);
     actor_list list = {array_reserve(world->sorted, sorted.count), 0};
-    EACH (each, sorted)
-        list.items[list.count++] = each->item;
+    EACH (each, sorted) {
+        actor *next = list.items[list.count++] = each->item;
+        __builtin_prefetch(next); /* in a large world, few are in the cache */
+        __builtin_prefetch(&next->tags);
+    }
     return list;
 }
 

@@ -33,20 +33,25 @@ typedef struct {
 } actor_filing;
 
 struct muster_actor {
+    /* What others look at comes first, to share a line or two of the processor's cache. */
     const name *id;
     int64_t number; /* in spawn order, from 1, never given again */
     point position;
-    unsigned changed; /* on this tick */
-    const name *team; /* by A2 */
-    const name *own_team, *squad, *role;
-    const name *aims_at; /* as the game reports it */
-    team_source team_source;
-    bool commandable, authority, has_desired_location;
     bool dead; /* it has the tag of the fallen */
     bool gone; /* despawned on this tick, and freed on the next */
-    point desired_location;
+    bool commandable, authority;
+    const name *team; /* by A2 */
+    actor *pawn;
     ARRAY(const name *) tags;
     ARRAY(attribute) attributes; /* never removed or reordered */
+    const name *squad, *role;
+
+    unsigned changed; /* on this tick */
+    team_source team_source;
+    const name *own_team;
+    const name *aims_at; /* as the game reports it */
+    bool has_desired_location;
+    point desired_location;
     int64_t spawned_bytes;
     actor_filing filed;
     item_chain pursuers; /* the units whose executions are aimed at it, in no order */
@@ -54,7 +59,7 @@ struct muster_actor {
     chain_link as_pursuer, as_holder, as_assigned, as_squad_actor;
     definition *intents;
     definition *resolvers; /* NULL if it lists none */
-    actor *controller, *pawn;
+    actor *controller;
     ARRAY(judgement) judgements; /* by target number */
 
     execution current;

@@ -46,7 +46,7 @@ void vicinity_free(vicinity *vicinity) {
     array_free(vicinity->unfiled);
 }
 
-static const point_tree *current_tree(vicinity *vicinity) {
+static point_tree *current_tree(vicinity *vicinity) {
     EACH (noted, vicinity->unfiled) {
         actor *next = *noted;
         traits now = traits_of(next);
