@@ -132,8 +132,8 @@ static void a_removed_strip_stays_stale_when_its_group_is_used_again(void **stat
     assert_non_null(level_cover(test->level, handle));
     assert_null(level_cover(test->level, (cover_handle){handle.index + 1, 1}));
     assert_null(level_cover(test->level, (cover_handle){-1, 1}));
-    assert_null(level_remove_cover(test->level, id));
-    assert_non_null(level_remove_cover(test->level, id));
+    assert_null(level_remove_cover(test->level, id, &(cover_handle){0}));
+    assert_non_null(level_remove_cover(test->level, id, &(cover_handle){0}));
     assert_null(add(test, "a", "'position': [5, 3], 'facing': [0, 1]"));
     assert_null(level_cover(test->level, handle));
     assert_non_null(level_cover(test->level, (cover_handle){handle.index, 3}));

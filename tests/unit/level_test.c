@@ -181,7 +181,7 @@ static void change_at_random(test_level *test, uint64_t *random) {
             json_of("{'id': %u, 'position': [%u, 16], 'facing': [1, 2], 'width': 9}", i, 9 * i));
         assert_null(level_add_cover(test->level, strip));
         if (i % 2)
-            assert_null(level_remove_cover(test->level, strip->id));
+            assert_null(level_remove_cover(test->level, strip->id, &(cover_handle){0}));
     }
 }
 

@@ -177,10 +177,12 @@ const char *level_add_cover(level *level, const cover_spec *spec) {
     return NULL;
 }
 
-const char *level_remove_cover(level *level, const name *id) {
+const char *level_remove_cover(level *level, const name *id, cover_handle *first) {
     uint32_t number = id ? find_strip(level, id) : NO_INDEX;
     if (number == NO_INDEX)
         return "unknown_cover";
+    *first =
+        (cover_handle){(int64_t)number * GROUP_POINTS_MAX, level_group(level, number)->generation};
     level_renew_group(level, number)->id = NULL;
     return NULL;
 }

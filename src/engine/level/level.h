@@ -26,7 +26,8 @@ size_t level_footprint(const level *level);
 const char *level_set_sectors(level *level, const sector_list *sectors);
 /* Each gives the reason that it changed nothing, or NULL. */
 const char *level_add_cover(level *level, const cover_spec *spec);
-const char *level_remove_cover(level *level, const name *id);
+/* `first` is the handle that its first point had, and the others' followed. */
+const char *level_remove_cover(level *level, const name *id, cover_handle *first);
 
 /* Navmeshes are numbered from 0. A NULL name means the first; an unknown one gives NO_INDEX. */
 uint32_t level_find_navmesh(const level *level, const name *navmesh);

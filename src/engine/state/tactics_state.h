@@ -1,6 +1,7 @@
 /* The tactical layer's part of a world, and of a tick's facts. */
 #pragma once
 
+#include "base/point_tree.h"
 #include "engine/level/level_spec.h"
 #include "engine/level/level_state.h"
 #include "engine/state/agent.h"
@@ -41,6 +42,8 @@ typedef struct {
     /* Derived from the state. */
     hash_index holders; /* by spot: the number of the holder's id */
     hash_index object_index, squad_index;
+    point_tree
+        slots; /* of smart objects, in their order; a slot's kind is the number of its type */
 
     /* Scratch. */
     cover_finds finds;

@@ -132,13 +132,26 @@ const cover_point *claim_cover(const world *world, const actor *unit) {
     return claim_is_near(world, unit) ? cover_at(world, &unit->agent.claim.spot) : NULL;
 }
 
-void claims_drop_gone(world *world, claim_end why) {
+void claims_drop_stale(world *world) {
     actor_list all = world_actors(world);
     budget_charge(world->budget, INT64_C(2) * all.count);
     point place;
     EACH (unit, all)
         if ((*unit)->agent.claim.number && !spot_locate(world, &(*unit)->agent.claim.spot, &place))
-            claim_drop(world, *unit, why);
+            claim_drop(world, *unit, CLAIM_STALE);
+}
+
+void claims_drop_strip(world *world, cover_handle first) {
+    budget_charge(world->budget, INT64_C(4) * STRIP_POINTS_MAX);
+    for (int i = 0; i < STRIP_POINTS_MAX; i++) {
+        spot place = spot_of_cover((cover_handle){first.index + i, first.generation});
+        actor *holder = spot_holder(world, &place);
+        if (holder)
+            sorter_add(&world->sorter, holder->number, holder);
+    }
+    actor_list holders = actors_sorted(world);
+    EACH (holder, holders)
+        claim_drop(world, *holder, CLAIM_REMOVED);
 }
 
 /* Coming nearer counts, and so does any movement under orders to go there, since paths bend. A unit

@@ -47,7 +47,9 @@ bool claim_is_near(const world *world, const actor *unit);
 /* The cover that a unit has claimed and is at, or NULL. */
 const cover_point *claim_cover(const world *world, const actor *unit);
 
-/* Ends each claim whose spot has gone. */
-void claims_drop_gone(world *world, claim_end why);
+/* Both end claims whose spots have gone, in spawn order: any, or those on cover that was removed.
+ */
+void claims_drop_stale(world *world);
+void claims_drop_strip(world *world, cover_handle first);
 /* Once a tick: renews and ends claims, and ends assignments whose spot is lost. */
 void claims_step(world *world);

@@ -99,7 +99,7 @@ const char *sectors_apply(world *world, const sector_list *sectors) {
         return fault;
     tactics->level_version++;
     facts_event(world, EVENT_LEVEL_CHANGED, (event){.sectors = sectors->count});
-    claims_drop_gone(world, CLAIM_STALE);
+    claims_drop_stale(world);
     return NULL;
 }
 
@@ -142,9 +142,11 @@ static op_result apply_add_cover(world *world, const void *fields) {
 
 static op_result apply_remove_cover(world *world, const void *fields) {
     level *level = world->tactics.level;
-    const char *fault = level ? level_remove_cover(level, ((const named *)fields)->id) : "no_level";
+    cover_handle first;
+    const char *fault =
+        level ? level_remove_cover(level, ((const named *)fields)->id, &first) : "no_level";
     if (!fault)
-        claims_drop_gone(world, CLAIM_REMOVED);
+        claims_drop_strip(world, first);
     return result_of(world, fault);
 }
 

@@ -186,20 +186,23 @@ static void generate_cover(query_evaluator *evaluator, const void *settings) {
 static query_point make_slot(const query_evaluator *evaluator, const generator *settings,
                              int64_t key) {
     (void)settings;
-    const smart_object *object = &evaluator->world->tactics.objects.items[key / SLOTS_MAX];
-    const slot *slot = &object->slots.items[key % SLOTS_MAX];
-    return (query_point){slot->position, .spot = spot_of_slot(object->spec->id, key % SLOTS_MAX),
+    const slot *slot = evaluator->near.items[key].item;
+    return (query_point){slot->position, .spot = spot_of_slot(slot->object->id, slot->index),
                          .facing = slot->facing};
 }
 
 static void generate_slots(query_evaluator *evaluator, const void *settings) {
     const name *type = ((const generator *)settings)->object_type;
-    const tactics *tactics = &evaluator->world->tactics;
-    budget_charge(evaluator->world->budget, tactics->objects.count);
-    EACH (object, tactics->objects)
-        for (uint32_t i = 0; (!type || object->spec->type == type) && i < object->slots.count; i++)
-            offer(evaluator, object->slots.items[i].position,
-                  (object - tactics->objects.items) * SLOTS_MAX + i);
+    world *world = evaluator->world;
+    point_search search = {world->budget, evaluator->centre, (double)evaluator->query.max_radius};
+    point_tree_within(&world->tactics.slots, &search, &world->sorter);
+    evaluator->near = sorter_take(&world->sorter);
+    budget_charge(world->budget, (int64_t)SORT_WORK * evaluator->near.count);
+    for (uint32_t i = 0; i < evaluator->near.count; i++) {
+        const slot *slot = evaluator->near.items[i].item;
+        if (!type || slot->object->type == type)
+            offer(evaluator, slot->position, i);
+    }
     take_nearest(evaluator, settings, make_slot);
 }
 

@@ -1,6 +1,7 @@
 /* What the files of a query share. */
 #pragma once
 
+#include "base/sorter.h"
 #include "engine/state/handles.h"
 #include "engine/tactics/query_run.h"
 
@@ -13,6 +14,7 @@ typedef struct {
     uint32_t navmesh;
     point centre;
     query_run *run;
+    numbered_list near; /* the slots that their generator has found */
     bool drops_claimed; /* a test will remove claimed points */
 } query_evaluator;
 

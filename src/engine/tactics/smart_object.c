@@ -4,6 +4,10 @@
 #include "engine/tactics/angle.h"
 #include "engine/tactics/claim.h"
 
+enum {
+    SLOT_WORK = 32 /* to file one */
+};
+
 static const field slot_fields[] = {
     {FIELD(slot_spec, position, point_shape),
      .help = "From the object, with X along the object's facing."},
@@ -75,9 +79,15 @@ void smart_object_enter(world *world, const smart_object_spec *given, int64_t nu
     made.slots.count = MAX(spec.slots.count, 1);
     budget_charge_bytes(world->budget, FACT_BYTES);
     made.slots.items = TAKE(&kept->arena, slot, made.slots.count);
-    for (uint32_t i = 0; i < made.slots.count; i++)
-        made.slots.items[i] =
-            place_slot(&spec, spec.slots.count ? &spec.slots.items[i] : &(slot_spec){0});
+    budget_charge(world->budget, (int64_t)SLOT_WORK * made.slots.count);
+    for (uint32_t i = 0; i < made.slots.count; i++) {
+        slot *next = &made.slots.items[i];
+        *next = place_slot(&spec, spec.slots.count ? &spec.slots.items[i] : &(slot_spec){0});
+        next->object = made.spec;
+        next->index = i;
+        next->leaf = point_tree_add(&world->tactics.slots, (numbered){number * SLOTS_MAX + i, next},
+                                    next->position, &(traits){0, 1, {spec.type->number}});
+    }
     index_add(&world->tactics.object_index, spec.id->hash, world->tactics.objects.count);
     array_push(world->tactics.objects, made);
 }
@@ -89,6 +99,7 @@ void smart_object_remove(world *world, const smart_object *object) {
         actor *holder = spot_holder(world, &place);
         if (holder)
             claim_drop(world, holder, CLAIM_REMOVED);
+        point_tree_remove(&tactics->slots, object->slots.items[i].leaf);
     }
     array_push(world->facts.tactics.objects_removed, object->number);
     definition_release(object->definition);
@@ -105,6 +116,7 @@ void smart_objects_free(world *world) {
         definition_release(object->definition);
     array_free(world->tactics.objects);
     index_free(&world->tactics.object_index);
+    point_tree_free(&world->tactics.slots);
 }
 
 const field slot_pick_fields[] = {
@@ -115,27 +127,39 @@ const field slot_pick_fields[] = {
     {0},
 };
 
+typedef struct {
+    point_search search;
+    const world *world;
+    const actor *unit;
+    const name *type;
+} slot_search;
+
+static bool may_have_type(const point_search *search, const traits *present) {
+    bool may = present->count > KINDS_MAX;
+    for (uint32_t i = 0; !may && i < present->count; i++)
+        may = present->kinds[i] == ((const slot_search *)search)->type->number;
+    return may;
+}
+
+static bool is_open(const point_search *search, void *item) {
+    const slot_search *wanted = (const slot_search *)search;
+    const slot *found = item;
+    spot place = spot_of_slot(found->object->id, found->index);
+    return spot_open_to(wanted->world, &place, &wanted->unit, 1);
+}
+
 const char *smart_object_pick(world *world, actor *unit, const slot_pick *given, asker origin) {
     slot_pick pick = *given;
     settings_fill(&world->settings, slot_pick_fields, &pick);
-    const actor *owner = unit;
-    spot best = {0};
-    double nearest = (double)pick.radius;
-    EACH (object, world->tactics.objects) {
-        if (budget_is_out(world->budget))
-            break;
-        budget_charge(world->budget,
-                      1 + (object->spec->type == pick.type) * 2 * object->slots.count);
-        for (uint32_t i = 0; object->spec->type == pick.type && i < object->slots.count; i++) {
-            double distance = point_distance(unit->position, object->slots.items[i].position);
-            spot next = spot_of_slot(object->spec->id, i);
-            if ((best.object ? distance < nearest : distance <= nearest) &&
-                spot_open_to(world, &next, &owner, 1)) {
-                best = next;
-                nearest = distance;
-            }
-        }
-    }
-    return best.object ? claim_take(world, unit, (claim){.spot = best, .origin = origin})
-                       : "unavailable";
+    slot_search wanted = {
+        {world->budget, unit->position, (double)pick.radius, may_have_type, is_open},
+        world,
+        unit,
+        pick.type};
+    const slot *best = point_tree_nearest(&world->tactics.slots, &wanted.search);
+    if (!best)
+        return "unavailable";
+    return claim_take(
+        world, unit,
+        (claim){.spot = spot_of_slot(best->object->id, best->index), .origin = origin});
 }

@@ -27,6 +27,9 @@ extern const shape smart_object_shape;
 typedef struct {
     point position;
     heading facing;
+    const smart_object_spec *object;
+    uint32_t index; /* among the object's */
+    uint32_t leaf;  /* in the tree of slots */
 } slot;
 
 typedef struct smart_object {
@@ -42,6 +45,9 @@ enum {
     SMART_OBJECTS_MAX = 10000,
     SLOTS_MAX = 64
 };
+
+/* Of an object, so that its slots have numbers too. */
+#define OBJECT_NUMBER_MAX (INT64_MAX / 2 / SLOTS_MAX)
 
 /* NULL if there is none of that id. It is valid until one is added or removed. */
 const smart_object *smart_object_find(const world *world, const name *id);

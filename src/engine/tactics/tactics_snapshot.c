@@ -210,12 +210,16 @@ static void get_fittings(snapshot_reader *reader, tactics *tactics) {
         if (read)
             array_push(tactics->obstacles, (standing_obstacle){*read, number, tick});
     }
+    if (tactics->objects_added > OBJECT_NUMBER_MAX)
+        decoder_fail(in);
     for (uint32_t left = get_below(in, SMART_OBJECTS_MAX + 1); left && !in->failed; left--) {
-        int64_t number = get_counter(reader), tick = get_counter(reader);
+        int64_t previous = tactics->objects.count ? array_last(tactics->objects)->number : 0,
+                number = get_within(reader, previous + 1, tactics->objects_added),
+                tick = get_counter(reader);
         const smart_object_spec *read = get_value(reader, &smart_object_shape);
         if (read && smart_object_find(reader->world, read->id))
             decoder_fail(in);
-        else if (read)
+        else if (read && !in->failed)
             smart_object_enter(reader->world, read, number, tick);
     }
     for (uint32_t left = get_below(in, PROBES_MAX + 1); left && !in->failed; left--) {

@@ -33,7 +33,8 @@ static size_t of_session(const session *running) {
 
 static size_t of_tactics(const tactics *all) {
     size_t size = array_bytes(all->obstacles) + array_bytes(all->objects) +
-                  of_registry(&all->queries) + of_registry(&all->squad_settings) +
+                  point_tree_footprint(&all->slots) + of_registry(&all->queries) +
+                  of_registry(&all->squad_settings) +
                   (all->level ? level_footprint(all->level) : 0);
     EACH (each, all->probes)
         size += of_definition(each->definition);
