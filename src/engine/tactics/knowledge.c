@@ -12,6 +12,7 @@
 enum {
     NOTICED_MAX = 256, /* hostiles that a member notices on a step: the nearest of those it sees */
     BELIEF_BYTES = 32,
+    PREFETCHED_MAX = 32,
     SORTED_WORK = 32, /* for each that is sorted by distance */
 };
 
@@ -263,7 +264,17 @@ static void look_around(const squad_step *step) {
         facts_over_budget(step->world, "sight", step->squad->name, blind);
 }
 
+/* In a large world they have left the cache since the last step, and can come while it watches. */
+static void prefetch_beliefs(const squad *squad) {
+    EACH (member, squad->members) {
+        const belief_array *own = &(*member)->agent.beliefs;
+        for (uint32_t i = 0; i < MIN(own->count, PREFETCHED_MAX); i += 2)
+            __builtin_prefetch(&own->items[i]);
+    }
+}
+
 void knowledge_step(const squad_step *step) {
+    prefetch_beliefs(step->squad);
     watch(step);
     look_around(step);
     share(step);
