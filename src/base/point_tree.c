@@ -10,6 +10,7 @@ enum {
     FIRST_PLACE_RANK = 64,
     RANKS = FIRST_PLACE_RANK + 32 * AXES,
     NODE_WORK = 2,
+    THINGS_A_UNIT = 12000, /* more for each node, as a larger tree lies further from the cache */
 };
 
 /* Makes coordinates unsigned, and keeps round ones, such as a floor at 0, off the main partings. */
@@ -162,6 +163,7 @@ uint32_t point_tree_add(point_tree *tree, numbered thing, point at, const traits
     tree->traits.items[handle] = *traits;
     place(&tree->nodes.items[handle], at);
     attach(tree, handle, tree->root);
+    tree->things++;
     return handle;
 }
 
@@ -178,6 +180,7 @@ void point_tree_update(point_tree *tree, uint32_t handle, point at, const traits
 void point_tree_remove(point_tree *tree, uint32_t handle) {
     detach(tree, handle);
     release_node(tree, handle);
+    tree->things--;
 }
 
 size_t point_tree_footprint(const point_tree *tree) {
@@ -188,6 +191,10 @@ void point_tree_free(point_tree *tree) {
     array_free(tree->nodes);
     array_free(tree->traits);
     array_free(tree->met);
+}
+
+static int64_t node_work(const point_tree *tree) {
+    return NODE_WORK + tree->things / THINGS_A_UNIT;
 }
 
 /* To the nearest point of its box. Rounding keeps order, so no thing in it seems nearer. */
@@ -218,15 +225,16 @@ static inline bool overlap(const node *a, const node *b) {
 
 /* Breadth first, and with no jump that depends on a node, so that the nodes of a large tree are
  * fetched from memory together rather than in turn. */
-void point_tree_within(point_tree *tree, const point_search *search, sorter *out) {
+bool point_tree_within(point_tree *tree, const point_search *search, sorter *out) {
     if (!tree->root)
-        return;
+        return true;
     const node *nodes = tree->nodes.items, box = box_around(search->centre, search->radius);
     uint32_t *branches = array_reserve(tree->met, (size_t)tree->nodes.count + 2),
              *leaves = branches + tree->nodes.count / 2 + 1;
     uint32_t branch_count = nodes[tree->root].rank != 0, leaf_count = !branch_count;
     branches[0] = leaves[0] = tree->root;
-    for (uint32_t i = 0; i < branch_count; i++) {
+    uint32_t most = search->patience ? search->patience : UINT32_MAX;
+    for (uint32_t i = 0; i < branch_count && branch_count + leaf_count <= most; i++) {
         for (int side = 0; side < 2; side++) {
             uint32_t child = nodes[branches[i]].children[side];
             bool near = overlap(&nodes[child], &box), is_leaf = !nodes[child].rank;
@@ -235,7 +243,9 @@ void point_tree_within(point_tree *tree, const point_search *search, sorter *out
             leaf_count += near & is_leaf;
         }
     }
-    budget_charge(search->budget, (int64_t)NODE_WORK * (branch_count + leaf_count));
+    budget_charge(search->budget, node_work(tree) * (branch_count + leaf_count));
+    if (branch_count + leaf_count > most)
+        return false;
     numbered *found = array_reserve(out->added, (size_t)out->added.count + leaf_count);
     for (uint32_t i = 0; i < leaf_count; i++) {
         const node *leaf = &nodes[leaves[i]];
@@ -244,6 +254,7 @@ void point_tree_within(point_tree *tree, const point_search *search, sorter *out
         found[out->added.count] = (numbered){leaf->number, leaf->item};
         out->added.count += point_distance(search->centre, at) <= search->radius;
     }
+    return true;
 }
 
 typedef struct {
@@ -260,15 +271,18 @@ static reached reach(const point_tree *tree, uint32_t at, point from) {
 }
 
 /* Depth first, and the nearer child first. */
-void *point_tree_nearest(const point_tree *tree, const point_search *search) {
+bool point_tree_nearest(const point_tree *tree, const point_search *search, void **out) {
     const node none = {.number = INT64_MAX, .item = NULL};
     reached best = {search->radius, &none}, pending[RANKS + 2];
     uint32_t count = 0;
     if (tree->root)
         pending[count++] = reach(tree, tree->root, search->centre);
-    while (count && !budget_is_out(search->budget)) {
+    *out = NULL;
+    for (uint32_t visited = 1; count && !budget_is_out(search->budget); visited++) {
+        if (visited == search->patience)
+            return false;
         reached next = pending[--count];
-        budget_charge(search->budget, INT64_C(2) * NODE_WORK);
+        budget_charge(search->budget, 3 * node_work(tree));
         if (!before(next, best) ||
             !search->may_accept(search, &tree->traits.items[next.node - tree->nodes.items]))
             continue;
@@ -281,5 +295,6 @@ void *point_tree_nearest(const point_tree *tree, const point_search *search) {
             best = next;
         }
     }
-    return best.node->item;
+    *out = best.node->item;
+    return true;
 }

@@ -24,7 +24,7 @@ typedef struct {
     ARRAY(struct point_node) nodes; /* 0 stands for none */
     ARRAY(traits) traits;           /* of each node */
     ARRAY(uint32_t) met;            /* scratch, for a search */
-    uint32_t root, first_unused;
+    uint32_t root, first_unused, things;
 } point_tree;
 
 /* Gives a handle that is never 0. The point must be in range, and the number not negative. No two
@@ -38,14 +38,16 @@ void point_tree_free(point_tree *tree);
 typedef struct point_search {
     budget *budget;
     point centre;
-    double radius; /* the greatest point_distance from the centre */
-    /* Only for point_tree_nearest. The first must hold of any traits that cover an accepted thing.
-     */
+    double radius;     /* the greatest point_distance from the centre */
+    uint32_t patience; /* it gives up after so many nodes; 0 is never */
+    /* Only for point_tree_nearest. The first must hold of any traits that cover an accepted one. */
     bool (*may_accept)(const struct point_search *search, const traits *traits);
     bool (*accepts)(const struct point_search *search, void *item);
 } point_search;
 
+/* Each is false if it gave up, and then has found nothing. */
+
 /* Adds all that are within the radius. */
-void point_tree_within(point_tree *tree, const point_search *search, sorter *out);
+bool point_tree_within(point_tree *tree, const point_search *search, sorter *out);
 /* Of those that are accepted, the nearest, and of those the lowest number; or NULL. */
-void *point_tree_nearest(const point_tree *tree, const point_search *search);
+bool point_tree_nearest(const point_tree *tree, const point_search *search, void **out);

@@ -88,7 +88,7 @@ static void the_charges_are_those_of_the_rules(void **state) {
         }
         game_end(&game);
     }
-    assert_int_equal(total.work, 5262170);
+    assert_int_equal(total.work, 5262624);
     assert_int_equal(total.bytes, 11954060);
 }
 

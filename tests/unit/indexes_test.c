@@ -6,7 +6,7 @@
 #include "random_world.h"
 
 enum {
-    IDS = 150
+    IDS = 400 /* enough that some searches give up the tree */
 };
 
 static const char *const tags[] = {"A",    "a.b",      "A.B.C",      "A.D",
@@ -65,7 +65,7 @@ static json_t *any_op(crowd *crowd) {
         return other % 2
                    ? json_of("{'op': 'update', 'id': 'a%d', 'squad': 's%d'}", id, other % 3)
                    : json_of("{'op': 'update', 'id': 'a%d', 'squad': null, 'role': '%s'}", id, tag);
-    if (kind == 5 && other < 10)
+    if (kind == 5 && other < 20)
         return json_of("{'op': 'clear_dead'}");
     json_t *op = kind < 10 ? json_of("{'op': 'update', 'id': 'a%d'}", id)
                            : json_of("{'op': 'spawn', 'id': 'a%d', 'team': 't%d', 'tags': ['%s'], "
@@ -77,7 +77,7 @@ static json_t *any_op(crowd *crowd) {
 
 static void play_random_tick(crowd *crowd) {
     json_t *tick = json_of("{'dt': 1, 'ops': []}");
-    for (int left = 1 << pick(crowd, 8); left; left--)
+    for (int left = 1 << pick(crowd, 9); left; left--)
         json_array_append_new(json_object_get(tick, "ops"), any_op(crowd));
     encode_json(tick, &tick_input_shape, &crowd->game.input);
     play_input(crowd->game.world, &crowd->game.input);
@@ -192,7 +192,7 @@ static void indexes_equal_scans_and_cost_a_restored_world_the_same(void **state)
     buffer snapshot = {0};
     for (uint64_t seed = 0; seed < 62; seed++) {
         crowd crowd = crowd_start(seed);
-        for (int tick = 0; tick < 40; tick++) {
+        for (int tick = 0; tick < 30; tick++) {
             play_random_tick(&crowd);
             if (!pick(&crowd, 3))
                 continue; /* so that changes lie unfiled for several ticks */

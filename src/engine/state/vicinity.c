@@ -1,10 +1,17 @@
 /* An actor's kind in the tree is its team, and whether it could be recruited. Only those that could
  * have marks, for their tags. So a search for a foe passes whole armies of friends by, and one for
- * a recruit passes by all that are in squads. */
+ * a recruit passes by all that are in squads.
+ *
+ * A search that meets much of the tree gives it up, as a pass over all the actors is then quicker.
+ */
 #include "engine/state/state.h"
 
 enum {
-    FILING_WORK = 16
+    FILING_WORK = 16,
+    PASS_WORK = 2,         /* for each actor */
+    ACTORS_A_UNIT = 20000, /* more for each, as a larger world lies further from the cache */
+    LEAST_PATIENCE = 256,
+    ACTORS_A_NODE = 16, /* of further patience */
 };
 
 static bool is_in_play(const actor *actor) {
@@ -61,10 +68,27 @@ static point_tree *current_tree(vicinity *vicinity) {
     return &vicinity->tree;
 }
 
+static point_search begin_search(const world *world, point centre, double radius) {
+    return (point_search){world->budget, centre, radius,
+                          LEAST_PATIENCE + world->actors.count / ACTORS_A_NODE};
+}
+
+static actor_list begin_pass(world *world) {
+    actor_list all = world_actors(world);
+    budget_charge(world->budget, (int64_t)(PASS_WORK + all.count / ACTORS_A_UNIT) * all.count);
+    return all;
+}
+
 actor_list vicinity_of(world *world, point centre, double radius) {
-    point_tree_within(current_tree(&world->vicinity),
-                      &(point_search){world->budget, centre, radius}, &world->sorter);
-    return actors_sorted(world);
+    point_search search = begin_search(world, centre, radius);
+    if (point_tree_within(current_tree(&world->vicinity), &search, &world->sorter))
+        return actors_sorted(world);
+    actor_list all = begin_pass(world), near = {array_reserve(world->sorted, all.count), 0};
+    EACH (other, all) {
+        near.items[near.count] = *other;
+        near.count += point_distance(centre, (*other)->position) <= radius;
+    }
+    return near;
 }
 
 typedef struct {
@@ -93,16 +117,30 @@ static bool may_fit(const point_search *search, const traits *present) {
     return may;
 }
 
-/* A leaf's kind has already told whether it is in play, and could be recruited. */
-static bool fits(const point_search *search, void *other) {
+static bool fits(const point_search *search, void *item) {
     world *world = ((const hunt *)search)->world;
     const actor_search *wanted = ((const hunt *)search)->wanted;
-    return match_holds_for(world->budget, wanted->match, other) &&
+    const actor *other = item;
+    return is_in_play(other) && (!wanted->recruit || is_recruitable(other)) &&
+           match_holds_for(world->budget, wanted->match, other) &&
            team_attitude_in(world, wanted->seeker, other, &wanted->attitudes);
 }
 
 actor *vicinity_nearest(world *world, const actor_search *wanted) {
-    hunt begun = {
-        {world->budget, wanted->seeker->position, wanted->radius, may_fit, fits}, world, wanted};
-    return point_tree_nearest(current_tree(&world->vicinity), &begun.search);
+    hunt begun = {begin_search(world, wanted->seeker->position, wanted->radius), world, wanted};
+    begun.search.may_accept = may_fit;
+    begun.search.accepts = fits;
+    void *best;
+    if (point_tree_nearest(current_tree(&world->vicinity), &begun.search, &best))
+        return best;
+    double nearest = wanted->radius;
+    actor_list all = begin_pass(world);
+    EACH (other, all) {
+        double distance = point_distance(begun.search.centre, (*other)->position);
+        if ((best ? distance < nearest : distance <= nearest) && fits(&begun.search, *other)) {
+            best = *other;
+            nearest = distance;
+        }
+    }
+    return best;
 }

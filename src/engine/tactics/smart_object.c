@@ -152,11 +152,13 @@ const char *smart_object_pick(world *world, actor *unit, const slot_pick *given,
     slot_pick pick = *given;
     settings_fill(&world->settings, slot_pick_fields, &pick);
     slot_search wanted = {
-        {world->budget, unit->position, (double)pick.radius, may_have_type, is_open},
+        {world->budget, unit->position, (double)pick.radius, 0, may_have_type, is_open},
         world,
         unit,
         pick.type};
-    const slot *best = point_tree_nearest(&world->tactics.slots, &wanted.search);
+    void *found;
+    point_tree_nearest(&world->tactics.slots, &wanted.search, &found);
+    const slot *best = found;
     if (!best)
         return "unavailable";
     return claim_take(

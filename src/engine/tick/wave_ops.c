@@ -110,7 +110,7 @@ static op_result apply_clear_dead(world *world, const void *fields) {
             continue;
         actor_despawn(world, next);
         result.result = RESULT_OK;
-        /* A plug-in that this has called may have had the list swept. */
+        /* A query or a plug-in that this has set off may have had the list swept. */
         i = MIN(i, world->actors.count);
         while (i && world->actors.items[i - 1]->number > next->number)
             i--;
