@@ -186,40 +186,44 @@ static void generate_cover(query_evaluator *evaluator, const void *settings) {
 static query_point make_slot(const query_evaluator *evaluator, const generator *settings,
                              int64_t key) {
     (void)settings;
-    const smart_object *object = &evaluator->world->tactics.objects.items[key / SLOTS_MAX];
-    const slot *slot = &object->slots.items[key % SLOTS_MAX];
-    return (query_point){slot->position, .spot = spot_of_slot(object->spec->id, key % SLOTS_MAX),
+    const slot *slot = evaluator->near.items[key].item;
+    return (query_point){slot->position, .spot = spot_of_slot(slot->object->id, slot->index),
                          .facing = slot->facing};
 }
 
 static void generate_slots(query_evaluator *evaluator, const void *settings) {
     const name *type = ((const generator *)settings)->object_type;
-    const tactics *tactics = &evaluator->world->tactics;
-    budget_charge(evaluator->world->budget, tactics->objects.count);
-    EACH (object, tactics->objects)
-        for (uint32_t i = 0; (!type || object->spec->type == type) && i < object->slots.count; i++)
-            offer(evaluator, object->slots.items[i].position,
-                  (object - tactics->objects.items) * SLOTS_MAX + i);
+    world *world = evaluator->world;
+    point_search search = {world->budget, evaluator->centre, (double)evaluator->query.max_radius};
+    point_tree_within(&world->tactics.slots, &search, &world->sorter);
+    evaluator->near = sorter_take(&world->sorter);
+    budget_charge(world->budget, (int64_t)SORT_WORK * evaluator->near.count);
+    for (uint32_t i = 0; i < evaluator->near.count; i++) {
+        const slot *slot = evaluator->near.items[i].item;
+        if (!type || slot->object->type == type)
+            offer(evaluator, slot->position, i);
+    }
     take_nearest(evaluator, settings, make_slot);
 }
 
+/* A key is a place in the list that vicinity_of gave. */
 static query_point make_actor(const query_evaluator *evaluator, const generator *settings,
                               int64_t key) {
     (void)settings;
-    const actor *found = evaluator->world->actors.items[key];
+    const actor *found = evaluator->world->sorted.items[key];
     return (query_point){found->position, found->id};
 }
 
 static void generate_actors(query_evaluator *evaluator, const void *given) {
     const generator *settings = given;
     world *world = evaluator->world;
-    budget_charge(world->budget, world->actors.count);
-    EACH (other, world->actors)
+    actor_list near = vicinity_of(world, evaluator->centre, (double)evaluator->query.max_radius);
+    EACH (other, near)
         if (*other != evaluator->querier &&
             match_holds_for(world->budget, settings->match, *other) &&
             (!settings->has_attitude ||
              team_attitude_in(world, evaluator->querier, *other, &settings->attitude)))
-            offer(evaluator, (*other)->position, other - world->actors.items);
+            offer(evaluator, (*other)->position, other - near.items);
     take_nearest(evaluator, settings, make_actor);
 }
 
