@@ -142,6 +142,7 @@ UNIT_TESTS = \
 	tests/unit/budget_test \
 	tests/unit/faults_test \
 	tests/unit/fact_tables_test \
+	tests/unit/indexes_test \
 	tests/unit/json_pieces_test \
 	tests/unit/pack_test \
 	tests/unit/json_scan_test \
@@ -185,6 +186,7 @@ tests_unit_access_test_LDADD = $(TEST_LIBS)
 tests_unit_allocator_test_LDADD = $(TEST_LIBS)
 tests_unit_base_test_LDADD = $(TEST_LIBS)
 tests_unit_budget_test_LDADD = $(TEST_LIBS)
+tests_unit_indexes_test_LDADD = $(TEST_LIBS)
 tests_unit_json_pieces_test_LDADD = $(TEST_LIBS)
 tests_unit_pack_test_LDADD = $(TEST_LIBS)
 tests_unit_json_scan_test_LDADD = $(TEST_LIBS)
