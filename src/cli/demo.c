@@ -34,11 +34,10 @@ static status start_playtest(host *host, char *path, size_t size, error *error) 
 }
 
 static int demo(const arguments *given) {
-    service playtest = {
-        {given->texts[FLAG_DB], .resume_clocks = true, .extensions = &given->plugins},
-        given->texts[FLAG_LISTEN],
-        !given->texts[FLAG_LISTEN],
-        start_playtest};
+    service playtest = {{given->texts[FLAG_DB], .serves = true, .extensions = &given->plugins},
+                        given->texts[FLAG_LISTEN],
+                        !given->texts[FLAG_LISTEN],
+                        start_playtest};
     temporary_store temporary = {0};
     error error;
     if (!playtest.host.path && temporary_store_create(&temporary, &error))

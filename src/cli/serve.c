@@ -161,7 +161,7 @@ static int serve(const arguments *given) {
     return cli_serve(
         &(service){
             .host = {cli_db_path(given), text_equal(given->texts[FLAG_SYNC], "normal"),
-                     .resume_clocks = true, .extensions = &given->plugins},
+                     .serves = true, .extensions = &given->plugins},
             .limits = given->limits,
             .listen = given->texts[FLAG_LISTEN],
         },

@@ -236,7 +236,7 @@ static status recover(host *host, error *error) {
 status host_open(host_options options, host **out, error *cause) {
     host *opened = NEW(host);
     opened->extensions = options.extensions;
-    opened->resumes_clocks = options.resume_clocks;
+    opened->resumes_clocks = options.serves;
     opened->jobs = jobs_create();
     opened->digests = digests_create();
     clock_cond_init(&opened->changed);
@@ -246,7 +246,7 @@ status host_open(host_options options, host **out, error *cause) {
     if ((status = store_open(options.path, options.sync_normal, &opened->store, cause)) ||
         (status = store_start_backlog(opened->store, posted_apply, cause)) ||
         (status = age_clock_start(&opened->ages, opened->store, cause)) ||
-        (status = bulk_start(opened->store, &opened->bulk, cause)) ||
+        (status = bulk_start(opened->store, options.serves, &opened->bulk, cause)) ||
         (status = recover(opened, cause)) || (status = host_spawn(opened, keep_up, 0, cause)))
         host_close(opened, &(error){0});
     else

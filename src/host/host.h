@@ -20,12 +20,12 @@ typedef struct host host;
 typedef struct {
     const char *path;
     bool sync_normal;             /* acknowledge changes without waiting for the disk */
-    bool resume_clocks;           /* carry on the clocks that were running */
+    bool serves;                  /* games wait for it, and the clocks that were running carry on */
     const extensions *extensions; /* the loaded plug-ins, or NULL; they must outlive the host */
 } host_options;
 
-/* Opens the store, and rebuilds the facts of every world that a crash left behind its journal. With
- * `resume_clocks` it waits only some seconds for that, which then goes on behind. */
+/* Opens the store, and rebuilds the facts of every world that a crash left behind its journal. If
+ * it `serves`, it waits only some seconds for that, which then goes on behind. */
 status host_open(host_options options, host **out, error *error);
 /* Stops the clocks, checkpoints every world in memory, and syncs the store. No other call may be
  * under way. If a checkpoint fails nothing is lost, as the journal is whole. */

@@ -4,15 +4,14 @@
 #include "host/live.h"
 #include "os/clock.h"
 #include "os/log.h"
+#include "os/priority.h"
 
 #include <inttypes.h>
-#include <sys/resource.h>
 
 enum {
     ROUND_US = 1000000, /* between looks at a live world */
-    NICENESS = 10,
-    LEAST_US = 20000,      /* of a turn */
-    BATCH_US = 100000,     /* of reading, after which what was found is stored */
+    LEAST_US = 20000,   /* of a turn */
+    BATCH_US = 100000,  /* of reading, after which what was found is stored */
     BATCH_WORLDS = 64,
     FAILURE_US = 60000000, /* before a world that couldn't be inspected is tried again */
 };
@@ -39,8 +38,8 @@ static status advance(host *host, errand *errand, int64_t deadline_us, error *er
     database_set_repeatable(db, true); /* rather than hold up the emptying of the log */
     status status = inspection_open(db, &request, INSPECTION_RESUMED, &errand->reader, error);
     if (!status)
-        status =
-            inspection_advance(errand->reader, MAX(deadline_us, clock_steady_us() + LEAST_US), error);
+        status = inspection_advance(errand->reader, MAX(deadline_us, clock_steady_us() + LEAST_US),
+                                    error);
     store_return_reader(host->store, db);
     inspection_result reached = inspection_so_far(errand->reader);
     errand->done = reached.tick >= reached.last_tick;
@@ -142,7 +141,8 @@ static bool go_round(host *host, int64_t only, records *failures, int64_t deadli
                                CELLS(int_cell(only), int_cell(INSPECTION_VERSION)));
     while (rows_next(&found))
         if (!has_just_failed(failures, rows_integer(&found, "id")))
-            array_push(errands, (errand){rows_integer(&found, "id"), rows_integer(&found, "followed")});
+            array_push(errands,
+                       (errand){rows_integer(&found, "id"), rows_integer(&found, "followed")});
     rows_end(&found, &error);
     store_return_reader(host->store, db);
     bool more = false, began_others = false;
@@ -165,11 +165,7 @@ static bool go_round(host *host, int64_t only, records *failures, int64_t deadli
 static void keep_up(host *host, int64_t only) {
     records failures = {0};
     int64_t deadline_us = 0;
-    /* A world that is played alone, at full speed, gets the cores first. Beside games, a thread
-     * that is starved while it has the writer's turn would hold up their ticks. Linux's is a
-     * thread's. */
-    if (only != ALL_WORLDS)
-        setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICENESS);
+    priority_lower(PRIORITY_LOW);
     for (bool more = true; host_sleep(host, more ? 0 : deadline_us - clock_steady_us());) {
         deadline_us = clock_steady_us() + ROUND_US;
         more = go_round(host, only, &failures, deadline_us);

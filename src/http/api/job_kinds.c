@@ -5,15 +5,10 @@
 #include "history/checks/trial.h"
 #include "os/clock.h"
 #include "os/log.h"
+#include "os/priority.h"
 #include "replay/replay.h"
 
 #include <inttypes.h>
-#include <pthread.h>
-#include <sys/resource.h>
-
-enum {
-    NICENESS = 15
-};
 
 /* The asker gets the verdict whether or not it can be kept. */
 static void keep_verdict(host *host, const json_t *verdict) {
@@ -38,23 +33,9 @@ typedef struct {
     status status;
 } replay_call;
 
-static void *replay_at_leisure(void *context) {
+static void call_replay(void *context) {
     replay_call *call = context;
-    setpriority(PRIO_PROCESS, 0,
-                getpriority(PRIO_PROCESS, 0) + NICENESS); /* Linux's is a thread's */
     call->status = replay_run(call->db, call->request, call->result, call->error);
-    return NULL;
-}
-
-/* On a thread of its own, since one that has lowered its priority can't raise it again. */
-static status replay_behind_ticks(replay_call call) {
-    pthread_t thread;
-    int cause = pthread_create(&thread, NULL, replay_at_leisure, &call);
-    if (cause)
-        return FAIL(call.error, STATUS_BUSY, "no_thread", "can't start a thread: %s",
-                    strerror(cause));
-    pthread_join(thread, NULL);
-    return call.status;
 }
 
 status job_replay(host *host, const job_order *order, json_t **result, error *error) {
@@ -64,7 +45,9 @@ status job_replay(host *host, const job_order *order, json_t **result, error *er
     database *db;
     TRY(replay_read_range(order->body, &request, error));
     TRY(store_borrow_reader(host_store(host), &db, error));
-    status status = replay_behind_ticks((replay_call){db, &request, result, error});
+    replay_call call = {db, &request, result, error};
+    priority_run(PRIORITY_LOWEST, call_replay, &call);
+    status status = call.status;
     store_return_reader(host_store(host), db);
     bool whole = !order->session_id && request.from < 0 && request.to < 0;
     if (!status && (whole || json_is_object(json_object_get(*result, "divergence"))))

@@ -16,20 +16,44 @@ enum {
 typedef struct {
     body_stream stream;
     const atomic_bool *stopping;
-    work_queue *slices;
+    traffic *traffic;
     const client *client;
     buffer ready;
     size_t sent;
 } outflow;
+
+typedef struct {
+    const body_stream *stream;
+    buffer *out;
+    bool *ended;
+    error *error;
+    status status;
+} slice_call;
+
+static void call_stream(void *context) {
+    slice_call *call = context;
+    call->status = call->stream->next(call->stream->context, call->out, call->ended, call->error);
+}
+
+/* A live stream's slices are many and brief. */
+static status take_slice(traffic *traffic, slice_call call) {
+    if (call.stream->is_idle)
+        call_stream(&call);
+    else
+        traffic_run_behind_ticks(traffic, call_stream, &call);
+    return call.status;
+}
 
 static status make_slice(outflow *flow, bool *ended, error *error) {
     if (flow->stream.is_idle && flow->stream.is_idle(flow->stream.context)) {
         nanosleep(&(struct timespec){0, POLL_US * 1000L}, NULL);
         return STATUS_OK;
     }
-    TRY(work_queue_enter(flow->slices, 1, error));
-    status status = flow->stream.next(flow->stream.context, &flow->ready, ended, error);
-    work_queue_leave(flow->slices, 1);
+    work_queue *slices = &flow->traffic->queues[QUEUE_STREAMS];
+    TRY(work_queue_enter(slices, 1, error));
+    status status =
+        take_slice(flow->traffic, (slice_call){&flow->stream, &flow->ready, ended, error});
+    work_queue_leave(slices, 1);
     return status;
 }
 
@@ -65,7 +89,7 @@ static void close_outflow(void *context) {
 }
 
 /* Writes the content, and then all of the stream. */
-static status write_whole(exchange *exchange, FILE *file, error *error) {
+static status write_whole(exchange *exchange, traffic *traffic, FILE *file, error *error) {
     buffer *content = &exchange->content;
     for (bool ended = false; !ended;) {
         if (content->count && fwrite(content->items, 1, content->count, file) != content->count)
@@ -73,7 +97,7 @@ static status write_whole(exchange *exchange, FILE *file, error *error) {
         if (*exchange->stopping)
             return FAIL(error, STATUS_BUSY, "stopping", "the daemon is stopping");
         content->count = 0;
-        TRY(exchange->stream.next(exchange->stream.context, content, &ended, error));
+        TRY(take_slice(traffic, (slice_call){&exchange->stream, content, &ended, error}));
     }
     return fflush(file) ? scratch_fail(error) : STATUS_OK;
 }
@@ -86,10 +110,10 @@ static status send_file(FILE *file, struct MHD_Response **out, error *error) {
     return STATUS_OK;
 }
 
-static status spill(exchange *exchange, struct MHD_Response **out, error *error) {
+static status spill(exchange *exchange, traffic *traffic, struct MHD_Response **out, error *error) {
     FILE *file;
     TRY(scratch_open(&file, NULL, error));
-    status status = write_whole(exchange, file, error);
+    status status = write_whole(exchange, traffic, file, error);
     if (!status)
         status = send_file(file, out, error);
     fclose(file);
@@ -108,12 +132,11 @@ static void finish_spool(exchange *exchange, struct MHD_Response **out) {
         route_refuse(exchange, &error);
 }
 
-static struct MHD_Response *make_body(exchange *exchange, work_queue *slices,
-                                      const client *client) {
+static struct MHD_Response *make_body(exchange *exchange, traffic *traffic, const client *client) {
     struct MHD_Response *response = NULL;
     error error;
     if (exchange->stream.costly) {
-        status status = spill(exchange, &response, &error);
+        status status = spill(exchange, traffic, &response, &error);
         exchange->stream.close(exchange->stream.context);
         exchange->stream = (body_stream){0};
         if (status) {
@@ -132,13 +155,13 @@ static struct MHD_Response *make_body(exchange *exchange, work_queue *slices,
     if (!exchange->stream.next)
         return MHD_create_response_from_buffer(content.count, content.items, MHD_RESPMEM_MUST_FREE);
     outflow *flow = NEW(outflow);
-    *flow = (outflow){exchange->stream, exchange->stopping, slices, client, content, 0};
+    *flow = (outflow){exchange->stream, exchange->stopping, traffic, client, content, 0};
     return MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, BLOCK_BYTES, read_outflow, flow,
                                              close_outflow);
 }
 
-struct MHD_Response *response_create(exchange *exchange, work_queue *slices, const client *client) {
-    struct MHD_Response *response = memory_checked(make_body(exchange, slices, client));
+struct MHD_Response *response_create(exchange *exchange, traffic *traffic, const client *client) {
+    struct MHD_Response *response = memory_checked(make_body(exchange, traffic, client));
     bool page = exchange->content_type && strncmp(exchange->content_type, "text/html", 9) == 0;
     bool live = exchange->stream.is_idle != NULL;
     bool asks = exchange->allowed_origin && text_equal(exchange->method, "OPTIONS");

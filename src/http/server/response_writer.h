@@ -3,10 +3,10 @@
 #pragma once
 
 #include "http/common/exchange.h"
-#include "http/common/work_queue.h"
 #include "http/server/client_list.h"
+#include "http/server/traffic.h"
 
 #include <microhttpd.h>
 
-/* Takes the exchange's content and stream. Each slice of the stream is made in `slices`. */
-struct MHD_Response *response_create(exchange *exchange, work_queue *slices, const client *client);
+/* Takes the exchange's content and stream. Each slice of the stream waits in QUEUE_STREAMS. */
+struct MHD_Response *response_create(exchange *exchange, traffic *traffic, const client *client);

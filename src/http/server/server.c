@@ -52,6 +52,19 @@ static void note_connection(void *context, struct MHD_Connection *connection, vo
         client_leave(*state);
 }
 
+static void call_route(void *exchange) {
+    route_dispatch(exchange);
+}
+
+static void run_route(traffic *traffic, exchange *exchange) {
+    if (route_has(exchange, ROUTE_TICKS))
+        traffic_note_tick(traffic);
+    if (exchange->queue && exchange->queue != &traffic->queues[QUEUE_CHANGES])
+        traffic_run_behind_ticks(traffic, call_route, exchange);
+    else
+        route_dispatch(exchange);
+}
+
 static status dispatch(server *server, request_reader *request, error *error) {
     size_t size = request_reader_body_size(request);
     work_queue *bodies = size ? traffic_body_queue(&server->traffic, size) : NULL;
@@ -61,7 +74,7 @@ static status dispatch(server *server, request_reader *request, error *error) {
                         ? FAIL(error, STATUS_BUSY, "stopping", "the daemon is stopping")
                         : request_reader_load_body(request, error);
     if (!status)
-        route_dispatch(&request->exchange);
+        run_route(&server->traffic, &request->exchange);
     request_reader_drop_body(request);
     if (bodies == &server->traffic.queues[QUEUE_LARGE_BODIES] ||
         request->exchange.spool.filed > LARGE_REPLY_BYTES)
@@ -88,8 +101,7 @@ static enum MHD_Result respond(server *server, struct MHD_Connection *connection
         health_note_unkept_tick(server->host, request_reader_body_size(request), refusal);
     if (route_has(exchange, ROUTE_TICKS) && (exchange->code == 500 || exchange->code == 507))
         retention_note_refused(server->host, exchange->numbers[0]);
-    struct MHD_Response *response =
-        response_create(exchange, &server->traffic.queues[QUEUE_STREAMS], asker);
+    struct MHD_Response *response = response_create(exchange, &server->traffic, asker);
     if (exchange->queue)
         work_queue_leave(exchange->queue, 1);
     exchange->queue = NULL;

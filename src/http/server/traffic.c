@@ -1,9 +1,12 @@
 #include "http/server/traffic.h"
 
 #include "http/common/route.h"
+#include "os/clock.h"
+#include "os/priority.h"
 
 enum {
-    MEDIUM_BODY_BYTES = 1 << 20
+    MEDIUM_BODY_BYTES = 1 << 20,
+    PLAYING_US = 1000000,
 };
 
 /* The first three together hold fewer than CONNECTIONS_MAX, which leaves room for ticks. */
@@ -25,6 +28,17 @@ void traffic_init(traffic *traffic) {
 void traffic_free(traffic *traffic) {
     for (work_queue_id id = 0; id < QUEUES; id++)
         work_queue_free(&traffic->queues[id]);
+}
+
+void traffic_note_tick(traffic *traffic) {
+    traffic->playing_until_us = clock_steady_us() + PLAYING_US;
+}
+
+void traffic_run_behind_ticks(traffic *traffic, void work(void *), void *context) {
+    if (clock_steady_us() < traffic->playing_until_us)
+        priority_run(PRIORITY_LOW, work, context);
+    else
+        work(context);
 }
 
 work_queue *traffic_work_queue(traffic *traffic, const exchange *exchange) {

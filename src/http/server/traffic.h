@@ -22,10 +22,16 @@ typedef enum {
 
 typedef struct {
     work_queue queues[QUEUES];
+    _Atomic int64_t playing_until_us; /* a game counts as playing for a moment after each tick */
 } traffic;
 
 void traffic_init(traffic *traffic);
 void traffic_free(traffic *traffic);
+
+void traffic_note_tick(traffic *traffic);
+/* Does work that may take a while. If a game is playing, that is on a thread of its own and at a
+ * low priority, so it must leave no read open. */
+void traffic_run_behind_ticks(traffic *traffic, void work(void *context), void *context);
 
 /* The queue in which a request weighs 1. One that plays a world has none: NULL. */
 work_queue *traffic_work_queue(traffic *traffic, const exchange *exchange);

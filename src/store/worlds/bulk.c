@@ -1,6 +1,7 @@
 #include "store/worlds/bulk.h"
 
 #include "os/clock.h"
+#include "os/priority.h"
 #include "store/codecs/pair_layout.h"
 #include "store/codecs/track_writer.h"
 #include "store/facts/dictionary_writer.h"
@@ -66,7 +67,7 @@ struct bulk {
     unsigned awaiters;
     size_t queued_bytes;
     atomic_bool shared; /* it has another world's bundle than the first's */
-    bool gathering, stopping;
+    bool games_wait, gathering, stopping;
     packer packer;
     pack_writer packs;
 };
@@ -319,6 +320,8 @@ static void serve_next(bulk *bulk) {
 
 static void *serve_queue(void *context) {
     bulk *writer = context;
+    if (writer->games_wait)
+        priority_lower(PRIORITY_LOW);
     pthread_mutex_lock(&writer->mutex);
     while (writer->queue.count || writer->open.parties.count || !writer->stopping) {
         bool open = writer->open.parties.count;
@@ -349,9 +352,10 @@ void bulk_gather(bulk *bulk, bool gathering) {
     pthread_mutex_unlock(&bulk->mutex);
 }
 
-status bulk_start(store *store, bulk **out, error *error) {
+status bulk_start(store *store, bool games_wait, bulk **out, error *error) {
     bulk *started = NEW(bulk);
     started->store = store;
+    started->games_wait = games_wait;
     pthread_mutex_init(&started->mutex, NULL);
     clock_cond_init(&started->changed);
     int cause = pthread_create(&started->thread, NULL, serve_queue, started);

@@ -24,7 +24,8 @@ typedef struct {
     bool suspect;  /* its last slice failed */
 } receipt;
 
-status bulk_start(store *store, bulk **out, error *error);
+/* If `games_wait` for their ticks, it leaves the cores to those first. */
+status bulk_start(store *store, bool games_wait, bulk **out, error *error);
 /* Writes whatever waits, first. */
 void bulk_stop(bulk *bulk);
 
