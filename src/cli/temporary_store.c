@@ -22,9 +22,9 @@ status temporary_store_create(temporary_store *out, error *error) {
 void temporary_store_remove(const temporary_store *store) {
     if (!store->path[0])
         return;
-    static const char *const endings[] = {"", "-wal", "-shm"};
+    static const char *const endings[] = {"", "-wal", "-shm", "-ticks"};
     for (size_t i = 0; i < COUNT_OF(endings); i++) {
-        char path[sizeof store->path + sizeof "-wal"];
+        char path[sizeof store->path + sizeof "-ticks"];
         snprintf(path, sizeof path, "%s%s", store->path, endings[i]);
         unlink(path);
     }

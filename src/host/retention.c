@@ -161,10 +161,12 @@ static status look(host *host, database *db, survey *out, error *error) {
     return STATUS_OK;
 }
 
-static status take_survey(host *host, survey *out, error *error) {
+/* Only one that is to be acted on needs the last posted ticks. The others are too many to apply the
+ * backlog for. */
+static status take_survey(host *host, bool decisive, survey *out, error *error) {
     database *db;
     *out = (survey){0};
-    TRY(store_borrow_reader(host->store, &db, error));
+    TRY(store_borrow_reader_for(host->store, decisive ? EVERY_WORLD : NO_WORLD, &db, error));
     status status = look(host, db, out, error);
     store_return_reader(host->store, db);
     return status;
@@ -214,7 +216,7 @@ static status apply(host *host, int64_t *search_us, error *error) {
     for (bool swept = false; host_sleep(host, 0); swept = true) {
         survey found;
         int64_t began_us = clock_steady_us();
-        TRY(take_survey(host, &found, error));
+        TRY(take_survey(host, swept, &found, error));
         *search_us = clock_steady_us() - began_us;
         if (!found.cause) {
             if (!found.awaits_games)

@@ -1,9 +1,10 @@
 """Times posted, durable ticks that move 200 actors while 20 squads evaluate, over one connection.
 
 They come 100 a second. A quiet daemon's peer is the least that such a tick could cost: a bare round
-trip, a bare append of its bytes with a sync, and the same tick in the library. Then one client
-replays a recording again and again, and another reads the live world's pages, at a person's pace or
-as fast as it can. A disk's speed drifts, so all of these take turns, in short rounds."""
+trip of its body to a path that has no route, a bare append of that body with a sync, and the same
+tick in the library. Then one client replays a recording again and again, and another reads the live
+world's pages, at a person's pace or as fast as it can. A disk's speed drifts, so all but the
+library take turns, in short rounds."""
 import json
 import math
 import multiprocessing
@@ -56,7 +57,7 @@ def request(method, path, body=b""):
             f"Content-Length: {len(body)}\r\n\r\n").encode() + body
 
 
-def exchange(line, sent):
+def exchange(line, sent, status):
     """Far less work than http.client's, which would be much of the figure."""
     line.sendall(sent)
     got = line.recv(1 << 16)
@@ -64,16 +65,16 @@ def exchange(line, sent):
     length = int(head.partition(b"Content-Length: ")[2].split()[0])
     while len(body) < length:
         body += line.recv(1 << 16)
-    assert head.startswith(b"HTTP/1.1 200"), got
+    assert head.startswith(b"HTTP/1.1 %d" % status), got
 
 
-def time_requests(port, requests, period=PERIOD):
+def time_requests(port, requests, period=PERIOD, status=200):
     took = []
     with socket.create_connection(("127.0.0.1", port)) as line:
         line.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
         for sent in requests:
             started = time.perf_counter()
-            exchange(line, sent)
+            exchange(line, sent, status)
             took.append((time.perf_counter() - started) * 1000)
             time.sleep(max(period - took[-1] / 1000, 0))
     return took
@@ -140,8 +141,9 @@ def play_rounds(daemon, world, moves):
     took = defaultdict(list)
     answered = {pause: [multiprocessing.Value("i") for _ in range(2)] for pause in (0.25, 0)}
     size, posts = TICKS // ROUNDS, (request("POST", f"/worlds/{world}/ticks", b) for b in moves)
+    unheeded = [request("POST", "/nowhere", body) for body in moves[:size // 3]]
     for _ in range(ROUNDS):
-        took["trip"] += time_requests(daemon.port, [request("GET", "/health")] * (size // 3))
+        took["trip"] += time_requests(daemon.port, unheeded, status=404)
         took["append"] += time_appends(daemon.db.with_name("appended"), moves[:size // 3])
         took["quiet"] += time_requests(daemon.port, list(islice(posts, size)))
         for pause, counters in answered.items():

@@ -26,8 +26,9 @@ def game():
     """Squads that share a field come together, so that they fight."""
     given = scenario()
     kept = sorted((each["name"] for each in given["sessions"]), key=lambda name: name[-1])[:SQUADS]
-    return given | {"actors": [each for each in given["actors"] if each["id"].split("-")[0] in kept],
-                    "sessions": [each for each in given["sessions"] if each["name"] in kept]}
+    given["actors"] = [each for each in given["actors"] if each["id"].split("-")[0] in kept]
+    given["sessions"] = [each for each in given["sessions"] if each["name"] in kept]
+    return given
 
 
 def bytes_written(process):

@@ -263,6 +263,7 @@ def test_a_cut_while_the_file_of_ticks_is_used_again_keeps_every_tick(disk, tmp_
     with serve(disk) as daemon:
         daemon.create(fixture("minimal"))
         while len(replies) < 40 or sum(event.number == 0 for event in writes()) < 2:
+            assert len(replies) < 500
             for _ in range(10):
                 daemon.post("/worlds/1/ticks", playtest.BULKY_TICK)
                 replies.append(disk.now())

@@ -33,9 +33,14 @@ static int64_t count_call(fault_kind kind) {
     return ++tally->seen[kind];
 }
 
+static bool is_planned(fault_kind kind, int64_t number) {
+    if (kind == FAULT_WRITE && plan.kind == FAULT_POSTED_WRITE)
+        return plan.lasts && tally->failed;
+    return kind == plan.kind && (plan.lasts ? number >= plan.number : number == plan.number);
+}
+
 static bool fails(fault_kind kind, int64_t number) {
-    if (mended || kind != plan.kind || !plan.number || plan.probes ||
-        (plan.lasts ? number < plan.number : number != plan.number))
+    if (mended || !plan.number || plan.probes || !is_planned(kind, number))
         return false;
     tally->failed++;
     errno = plan.cause;
@@ -121,8 +126,11 @@ static bool is_tick_file(int file) {
 }
 
 ssize_t pwrite(int file, const void *data, size_t size, off_t offset) {
-    return tally && is_tick_file(file) ? write_at(file, data, size, offset)
-                                       : syscall(SYS_pwrite64, file, data, size, offset);
+    if (!tally || !is_tick_file(file))
+        return syscall(SYS_pwrite64, file, data, size, offset);
+    return fails(FAULT_POSTED_WRITE, count_call(FAULT_POSTED_WRITE))
+               ? -1
+               : write_at(file, data, size, offset);
 }
 
 void fault_arm(fault planned, fault_tally *counts) {

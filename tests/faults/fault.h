@@ -5,7 +5,8 @@
 #include <stdint.h>
 
 typedef enum {
-    FAULT_WRITE, /* by SQLite, to any file; or to the `-ticks` file */
+    FAULT_WRITE,        /* by SQLite, to any file; or to the `-ticks` file */
+    FAULT_POSTED_WRITE, /* only the second, which are few; if it lasts, SQLite's fail too */
     FAULT_SYNC,
     /* By anyone: Muster, SQLite, jansson, zstd, Recast or libc. The asking thread's are counted
      * apart from the host's threads', so that a number means nearly the same one in each run. */

@@ -103,6 +103,8 @@ static void a_failing_disk_loses_nothing(void **state) {
     fault planned = *(const fault *)*state;
     sweep_counts counts = {0};
     int64_t calls = count_calls(planned.kind);
+    if (share >= calls)
+        return;
     for (int64_t i = share; i < (every ? calls : SAMPLES); i += shares) {
         planned.number = every ? i + 1 : sample(&planned, calls, i);
         run(planned, &counts);
@@ -184,6 +186,8 @@ int main(int count, char **words) {
         DISK("write_eio_lasting", FAULT_WRITE, EIO, true),
         DISK("write_enospc_once", FAULT_WRITE, ENOSPC, false),
         DISK("write_enospc_lasting", FAULT_WRITE, ENOSPC, true),
+        DISK("posted_eio_once", FAULT_POSTED_WRITE, EIO, false),
+        DISK("posted_enospc_lasting", FAULT_POSTED_WRITE, ENOSPC, true),
         DISK("sync_eio_once", FAULT_SYNC, EIO, false),
         DISK("sync_eio_lasting", FAULT_SYNC, EIO, true),
         DISK("sync_enospc_once", FAULT_SYNC, ENOSPC, false),
