@@ -10,6 +10,13 @@ typedef enum {
 
 /* Of the calling thread. */
 void priority_lower(priority to);
+/* Around the work that a game is waiting for, on any thread. */
+void priority_begin_urgent(void);
+void priority_end_urgent(void);
+/* Call often in long work. A thread whose priority is lowered offers its core while any is urgent.
+ */
+void priority_give_way(void);
+
 /* Does the work on a thread of its own, and waits for it. If no thread can be started, the calling
  * one does it. */
 void priority_run(priority at, void work(void *context), void *context);

@@ -7,6 +7,7 @@
 #include "http/server/response_writer.h"
 #include "http/server/traffic.h"
 #include "os/log.h"
+#include "os/priority.h"
 
 #include <errno.h>
 #include <malloc.h>
@@ -57,12 +58,16 @@ static void call_route(void *exchange) {
 }
 
 static void run_route(traffic *traffic, exchange *exchange) {
-    if (route_has(exchange, ROUTE_TICKS))
+    if (route_has(exchange, ROUTE_TICKS)) {
         traffic_note_tick(traffic);
-    if (exchange->queue && exchange->queue != &traffic->queues[QUEUE_CHANGES])
-        traffic_run_behind_ticks(traffic, call_route, exchange);
-    else
+        priority_begin_urgent();
         route_dispatch(exchange);
+        priority_end_urgent();
+    } else if (exchange->queue && exchange->queue != &traffic->queues[QUEUE_CHANGES]) {
+        traffic_run_behind_ticks(traffic, call_route, exchange);
+    } else {
+        route_dispatch(exchange);
+    }
 }
 
 static status dispatch(server *server, request_reader *request, error *error) {

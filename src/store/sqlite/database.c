@@ -2,6 +2,7 @@
 
 #include "base/embedded.h"
 #include "os/clock.h"
+#include "os/priority.h"
 #include "store/sqlite/frozen_store.h"
 #include "store/sqlite/heap_budget.h"
 #include "store/sqlite/schema.h"
@@ -96,6 +97,7 @@ static bool is_recalled(database *db) {
 
 int database_must_stop(void *context) {
     database *db = context;
+    priority_give_way();
     return is_recalled(db) || (db->watch && db->watch(db->watch_context)) ||
            (db->deadline_us && clock_steady_us() > db->deadline_us) ||
            (db->work_deadline_us && clock_steady_us() > db->work_may_end_us &&
@@ -419,6 +421,7 @@ static void note_read_end(database *db) {
 }
 
 bool rows_next(rows *rows) {
+    priority_give_way();
     if (rows->code == SQLITE_OK)
         join_read(rows);
     if (rows->code == SQLITE_OK || rows->code == SQLITE_ROW)
