@@ -7,6 +7,7 @@
 -- - The base of `until` and of `tick` is the row's tick. The row's own `until` is the latest.
 -- - The base of `seq` is 0. If it isn't a field, the facts' numbers count up from the row's.
 -- - `marks` or `rest` has all the facts' texts. Two fields give each one's first byte and size.
+--   Marks are ASCII.
 -- - The base of any other is in its column.
 --
 -- What a fact has is slow to test, so a query should first rule rows out by what they have:

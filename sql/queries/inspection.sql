@@ -105,7 +105,7 @@ SELECT tick, session, deferred AS flag, units AS number, selected AS x, tick - a
 FROM evaluation_rows
 WHERE world_id = ?1 AND tick BETWEEN ?2 AND ?3 ORDER BY tick, seq;
 
--- The spans of session ?2 that held for its evaluation on tick ?3, and began from ?4 on.
+-- The spans of session ?2 that held for its evaluation on tick ?3. Its epoch began on ?4.
 
 -- name: inspect_pool
 SELECT actor, ifnull(until, 1 << 62) AS until FROM spelled_pool_members

@@ -6,7 +6,7 @@
 #include "store/facts/row.h"
 
 enum {
-    PACK_ROWS_MAX = 32,
+    PACK_ROWS_MAX = 32, /* as in pack_places, and in the lists' queries */
     PACK_FIELDS_MAX = 16,
     STORED_CELLS_MAX = KEY_COLUMNS + ROW_CELLS_MAX + 1,
 };
