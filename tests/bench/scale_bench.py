@@ -19,10 +19,10 @@ SOAK = (FIXTURES / "soak.json").read_text()
 MOST = 12
 CROWDS = {  # of scale_worlds: what each does, and the lesser number of actors
     "despawn": ("half despawned", 5000),
-    "despawn_contexts": ("sessions' contexts despawned", 5000),
+    "despawn_contexts": ("contexts despawned", 5000),
     "squads": ("in squads", 2000),
     "recruiting": ("recruiting", 2000),
-    "queries": ("moving and querying", 2000),
+    "queries": ("querying", 2000),
     "tagged": ("found by tags", 2000),
     "directed": ("under directors", 2000),
     "rts": ("in an RTS", 2000),

@@ -96,8 +96,8 @@ def queries(count):
 
 
 def tagged(count):
-    """Each session finds its units and its targets by tags, anywhere. The game replans each, and
-    completes a command of each, which starts its target's wait again."""
+    """Each session finds its units and its targets by tags, anywhere. The game replans each.
+    Commands soon succeed, which starts their targets' waits again."""
     def bearers(tag):
         return typed("nearby", match={"all": [tag]})
 
@@ -135,7 +135,8 @@ def rts(count):
     waves = [[op("spawn_wave", prefix=f"s{n}", count=size, up_to=size, scatter=5,
                  actor={"archetype": kind, "team": "br"[n % 2], "squad": f"s{n}", "position": at})
               for kind, size in kinds.items()] for n, at in enumerate(places(count // 10, count))]
-    script = [{"tick": 0, "ops": sum(waves, [])}, {"tick": 4, "every": 4, "ops": [op("clear_dead")]}]
+    script = [{"tick": 0, "ops": sum(waves, [])},
+              {"tick": 4, "every": 4, "ops": [op("clear_dead")]}]
     script += [{"tick": 1 + n % 20, "every": 20, "ops": ops} for n, ops in enumerate(waves)]
     return SOAK | {"script": script, "sessions": [
         session(f"s{n}", typed("squad", squad=f"s{n}"), near, "fight", squad=f"s{n}")
