@@ -13,6 +13,9 @@ enum {
     LEAST_US = 20000,   /* of a turn */
     BATCH_US = 100000,  /* of reading, after which what was found is stored */
     BATCH_WORLDS = 64,
+    /* Taking up a world's inspection and putting it down cost more the larger the world is. A turn
+     * lasts this many times as long as that, and so does the rest after one that caught up. */
+    OVERHEAD_TIMES = 16,
     FAILURE_US = 60000000, /* before a world that couldn't be inspected is tried again */
 };
 
@@ -22,6 +25,7 @@ typedef struct {
     live *held; /* with its `inspecting`, from the reading until the storing */
     inspector *reader;
     bool done;
+    int64_t overhead_us;
     status outcome;
 } errand;
 typedef LIST(errand) errand_list;
@@ -29,16 +33,20 @@ typedef LIST(errand) errand_list;
 typedef struct {
     word world;
     int64_t until_us;
-} failure;
+    bool failed; /* else it ends if the world is finished */
+} rest;
 
 static status advance(host *host, errand *errand, int64_t deadline_us, error *error) {
     database *db;
     finding_request request = {errand->world};
     TRY(store_borrow_reader_for(host->store, NO_WORLD, &db, error));
     database_set_repeatable(db, true); /* rather than hold up the emptying of the log */
+    int64_t began_us = clock_read_us(CLOCK_THREAD_CPUTIME_ID);
     status status = inspection_open(db, &request, INSPECTION_RESUMED, &errand->reader, error);
+    errand->overhead_us = 2 * (clock_read_us(CLOCK_THREAD_CPUTIME_ID) - began_us);
+    int64_t least_us = MAX(LEAST_US, OVERHEAD_TIMES * errand->overhead_us);
     if (!status)
-        status = inspection_advance(errand->reader, MAX(deadline_us, clock_steady_us() + LEAST_US),
+        status = inspection_advance(errand->reader, MAX(deadline_us, clock_steady_us() + least_us),
                                     error);
     store_return_reader(host->store, db);
     inspection_result reached = inspection_so_far(errand->reader);
@@ -124,14 +132,24 @@ static errand_list run_batch(host *host, errand_list waiting, int64_t deadline_u
     return batch;
 }
 
-static bool has_just_failed(records *failures, int64_t world) {
-    const failure *failed = records_find(failures, hash_mix((word)world));
-    return failed && clock_steady_us() < failed->until_us;
+static bool is_resting(records *rests, errand due) {
+    const rest *own = records_find(rests, hash_mix((word)due.world));
+    return own && clock_steady_us() < own->until_us && (own->failed || due.followed);
+}
+
+static void note_rest(records *rests, const errand *ended) {
+    bool failed = ended->outcome && !is_passing(ended->outcome);
+    int64_t rest_us = failed ? FAILURE_US : ended->done * OVERHEAD_TIMES * ended->overhead_us;
+    if (rest_us < ROUND_US)
+        return;
+    rest *own = records_get(rests, hash_mix((word)ended->world), sizeof *own);
+    own->until_us = clock_steady_us() + rest_us;
+    own->failed = failed;
 }
 
 /* Every world that is being followed gets a turn, and the rest get the time that is left. Says
  * whether there is more to do at once. */
-static bool go_round(host *host, int64_t only, records *failures, int64_t deadline_us) {
+static bool go_round(host *host, int64_t only, records *rests, int64_t deadline_us) {
     database *db;
     error error;
     ARRAY(errand) errands = {0};
@@ -139,23 +157,22 @@ static bool go_round(host *host, int64_t only, records *failures, int64_t deadli
         return false;
     rows found = database_rows(db, "find_uninspected_worlds",
                                CELLS(int_cell(only), int_cell(INSPECTION_VERSION)));
-    while (rows_next(&found))
-        if (!has_just_failed(failures, rows_integer(&found, "id")))
-            array_push(errands,
-                       (errand){rows_integer(&found, "id"), rows_integer(&found, "followed")});
+    while (rows_next(&found)) {
+        errand due = {rows_integer(&found, "id"), rows_integer(&found, "followed")};
+        if (!is_resting(rests, due))
+            array_push(errands, due);
+    }
     rows_end(&found, &error);
     store_return_reader(host->store, db);
     bool more = false, began_others = false;
-    for (errand_list rest = {errands.items, errands.count};
-         rest.count && !host->stopping && !(began_others && clock_steady_us() > deadline_us);) {
-        began_others |= !rest.items->followed;
-        errand_list batch = run_batch(host, rest, deadline_us);
-        rest = (errand_list){rest.items + batch.count, rest.count - batch.count};
+    for (errand_list left = {errands.items, errands.count};
+         left.count && !host->stopping && !(began_others && clock_steady_us() > deadline_us);) {
+        began_others |= !left.items->followed;
+        errand_list batch = run_batch(host, left, deadline_us);
+        left = (errand_list){left.items + batch.count, left.count - batch.count};
         EACH (each, batch) {
             more |= !each->outcome && !each->done;
-            if (each->outcome && !is_passing(each->outcome))
-                ((failure *)records_get(failures, hash_mix((word)each->world), sizeof(failure)))
-                    ->until_us = clock_steady_us() + FAILURE_US;
+            note_rest(rests, each);
         }
     }
     array_free(errands);
@@ -163,14 +180,14 @@ static bool go_round(host *host, int64_t only, records *failures, int64_t deadli
 }
 
 static void keep_up(host *host, int64_t only) {
-    records failures = {0};
+    records rests = {0};
     int64_t deadline_us = 0;
     priority_lower(PRIORITY_LOW);
     for (bool more = true; host_sleep(host, more ? 0 : deadline_us - clock_steady_us());) {
         deadline_us = clock_steady_us() + ROUND_US;
-        more = go_round(host, only, &failures, deadline_us);
+        more = go_round(host, only, &rests, deadline_us);
     }
-    records_free(&failures);
+    records_free(&rests);
 }
 
 status inspections_start(host *host, int64_t world, error *error) {

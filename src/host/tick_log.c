@@ -9,9 +9,9 @@
 
 /* It may have ended later on the same tick. */
 static const char *session_name(const world *world, int64_t number) {
-    EACH (running, world->sessions)
-        if ((*running)->number == number)
-            return (*running)->name->text;
+    const session *running = session_numbered(world, number);
+    if (running)
+        return running->name->text;
     EACH (fact, world->facts.sessions)
         if (fact->number == number)
             return fact->name->text;

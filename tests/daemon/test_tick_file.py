@@ -83,7 +83,7 @@ def starts_of_records(content):
 
 
 @pytest.mark.parametrize("record, place", [(4, 0), (4, 13), (4, 40), (4, None), (2, 40)])
-def test_a_torn_record_ends_its_world_before_it(db, record, place):
+def test_a_torn_record_ends_its_world_before_it(db, record, place, capfd):
     crash_after(db, TICKS[:5])
     content = bytearray(file_of(db).read_bytes())
     start = starts_of_records(content)[record]
@@ -93,6 +93,39 @@ def test_a_torn_record_ends_its_world_before_it(db, record, place):
         content[start + place] ^= 0x10
     file_of(db).write_bytes(content)
     assert_carries_on(db, record)
+    assert ("world 1 is without ticks 3 to 5" in capfd.readouterr().err) == (record == 2)
+
+
+def test_a_journal_that_cannot_take_its_backlog_holds_up_no_other_world(db, tmp_path):
+    with Daemon(db) as daemon:
+        worlds = [daemon.create(playtest.scenario()) for _ in range(2)]
+        with writer_shut_out(db):
+            for world in worlds:
+                daemon.tick(world)
+            daemon.stop(signal.SIGKILL)
+    sqlite(db, "INSERT INTO tick_rows VALUES (1, 1, 0, 0, 0, 0)")
+    read = muster("sql", "--db", db, "--json", "SELECT tick FROM worlds ORDER BY id")
+    assert [row["tick"] for row in json.loads(read.stdout)] == [0, 1]
+    assert "world 1: its last ticks" in read.stderr
+    assert "world 1: its last ticks" in muster("backup", "--db", db, "-o", tmp_path / "b").stderr
+    with Daemon(db) as daemon:
+        assert daemon.tick(2)["tick"] == 2 and daemon.create(playtest.scenario()) == 3
+        assert daemon.post("/worlds/1/ticks", {}, 500)["code"] == "damaged"
+        lacking = daemon.raw("GET", "/api/v1/worlds/1/ticks/1")
+        assert (lacking.status, lacking.getheader("Muster-Behind")) == (404, "true")
+        assert file_of(db).exists()
+        daemon.call("DELETE", "/worlds/1", status=204)
+        assert_replays(daemon, 2)
+    assert not file_of(db).exists()
+
+
+def test_another_world_is_read_while_a_backlog_waits_for_the_writer(daemon, db):
+    worlds = [daemon.create(playtest.scenario()) for _ in range(2)]
+    state = daemon.get(f"/worlds/{worlds[1]}/state")
+    with writer_shut_out(db):
+        daemon.tick(worlds[0])
+        assert daemon.get(f"/worlds/{worlds[1]}/state") == state
+        assert "muster_storage_failures_total 0" in daemon.raw("GET", "/metrics").content.decode()
 
 
 @pytest.mark.parametrize("fields", [{}, {"uuid": UUID, "seed": 99}], ids=["uuid", "hash"])

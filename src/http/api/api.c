@@ -140,8 +140,10 @@ static status delete_world(exchange *exchange, error *error) {
 static status get_tick(exchange *exchange, error *error) {
     database *db;
     json_t *tick;
-    TRY(store_borrow_reader(host_store(exchange->host), &db,
-                            error)); /* the journal is never behind */
+    store *store = host_store(exchange->host);
+    exchange->behind =
+        store_apply_backlog(store, exchange->numbers[0], error); /* it needs no facts */
+    TRY(store_borrow_reader_for(store, NO_WORLD, &db, error));
     status status = database_run(db, "begin_read", NO_CELLS, error);
     if (!status)
         status = history_tick(db, exchange->numbers[0], exchange->numbers[1], &tick, error);
@@ -151,7 +153,7 @@ static status get_tick(exchange *exchange, error *error) {
 static status get_scenario(exchange *exchange, error *error) {
     database *db;
     json_t *scenario;
-    TRY(store_borrow_reader(host_store(exchange->host), &db, error));
+    TRY(store_borrow_reader_for(host_store(exchange->host), NO_WORLD, &db, error));
     return answer(exchange, db,
                   history_scenario(db, exchange->numbers[0], shape_write_packed, &scenario, error),
                   &scenario);

@@ -145,7 +145,7 @@ status exchange_settle(exchange *exchange, int64_t world, error *error) {
 
 status exchange_read(exchange *exchange, int64_t world, database **db, error *error) {
     TRY(exchange_settle(exchange, world, error));
-    TRY(store_borrow_reader(host_store(exchange->host), db, error));
+    TRY(store_borrow_reader_for(host_store(exchange->host), world, db, error));
     database_set_deadline(*db, clock_steady_us() + READ_DEADLINE_US);
     database_set_repeatable(*db, exchange_only_reads(exchange)); /* route_dispatch tries again */
     status status = database_run(*db, "begin_read", NO_CELLS, error);
@@ -154,7 +154,7 @@ status exchange_read(exchange *exchange, int64_t world, database **db, error *er
 
 status exchange_read_session(exchange *exchange, int64_t session_id, database **db, error *error) {
     session_place place = {.world = ALL_WORLDS}; /* unless it is found, it may be too new to be */
-    TRY(store_borrow_reader(host_store(exchange->host), db, error));
+    TRY(store_borrow_reader_for(host_store(exchange->host), NO_WORLD, db, error));
     exchange_read_end(exchange, *db, history_locate_session(*db, session_id, &place, error));
     return exchange_read(exchange, place.world, db, error);
 }

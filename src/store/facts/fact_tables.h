@@ -91,7 +91,8 @@ typedef struct {
     uint32_t key;        /* of a span: how many cells at the start say what it is a span of */
     bool dense;          /* it gains several pages a bundle, in order of tick, and has no packs */
     bool shared;         /* rows of later ticks, up to the next checkpoint, may refer to it */
-    uint32_t pack_ticks; /* within how many the facts of a pack begin; or 0 if it has no packs. Views know it too */
+    uint32_t pack_ticks; /* within how many the facts of a pack begin; or 0 if it has no packs.
+                            Views know it too */
     fact_queries own;    /* in place of those of its life */
     LIST(const fact_column) columns; /* after the key */
 } fact_table;

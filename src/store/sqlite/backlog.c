@@ -122,7 +122,8 @@ bool backlog_add(backlog *backlog, int64_t world, bytes content) {
 }
 
 static bool is_among(const backlog_entry *entry, int64_t world) {
-    return entry->state != RECORD_WRITING && (world == EVERY_WORLD || entry->record.world == world);
+    return entry->state != RECORD_WRITING &&
+           (world == EVERY_WORLD ? !entry->stuck : entry->record.world == world);
 }
 
 bool backlog_has(backlog *backlog, int64_t world) {
@@ -157,6 +158,17 @@ backlog_batch backlog_take(backlog *backlog, int64_t world) {
     pthread_mutex_unlock(&backlog->mutex);
     tick_records_sort(batch.records.items, batch.records.count);
     return batch;
+}
+
+void backlog_note_stuck(backlog *backlog, int64_t world) {
+    bool news = false;
+    pthread_mutex_lock(&backlog->mutex);
+    EACH (entry, backlog->entries) {
+        news |= entry->record.world == world && !entry->stuck;
+        entry->stuck |= entry->record.world == world;
+    }
+    backlog->stuck_worlds += news;
+    pthread_mutex_unlock(&backlog->mutex);
 }
 
 void backlog_end_transaction(backlog *backlog, bool committed) {

@@ -22,6 +22,7 @@ typedef struct {
         RECORD_TAKEN, /* by the transaction that is under way */
     } state;
     uint64_t sync; /* the file's that covers it */
+    bool stuck;    /* its world's rows are damaged, so it doesn't count as of EVERY_WORLD */
 } backlog_entry;
 
 typedef struct backlog {
@@ -29,7 +30,8 @@ typedef struct backlog {
     char *path; /* NULL until it is started */
     bool durable;
     syncer syncer;
-    pthread_mutex_t mutex; /* for the rest */
+    _Atomic uint64_t stuck_worlds; /* ever */
+    pthread_mutex_t mutex;         /* for the rest */
     tick_file file;
     bool retired;
     bool inherited;               /* its records are an earlier writer's */
@@ -63,6 +65,7 @@ typedef struct {
 /* In the writer's turn: the records that a transaction is to put in SQLite. They last until it
  * ends, and are dropped if it was committed. */
 backlog_batch backlog_take(backlog *backlog, int64_t world);
+void backlog_note_stuck(backlog *backlog, int64_t world);
 void backlog_end_transaction(backlog *backlog, bool committed);
 
 /* Waits until the file is synced as far as any record that has been added, or only as far as those

@@ -210,6 +210,8 @@ static status apply_backlog(store *store, int64_t world, error *error) {
         tick_records own = tick_records_take_world(&rest);
         if (!(status = store->apply(store->writer, own, batch.inherited, error)))
             status = charge_growth(store, own.items->world, error);
+        else if (status == STATUS_DAMAGED)
+            backlog_note_stuck(&store->backlog, own.items->world);
     }
     array_free(batch.records);
     return status;
@@ -226,11 +228,16 @@ static status take_turn(store *store, bool freeing, int64_t world, database **db
 }
 
 status store_begin(store *store, database **db, error *error) {
-    return take_turn(store, false, EVERY_WORLD, db, error);
+    return store_begin_for(store, EVERY_WORLD, db, error);
 }
 
 status store_begin_for(store *store, int64_t world, database **db, error *error) {
-    return take_turn(store, false, world, db, error);
+    for (;;) {
+        uint64_t stuck = store->backlog.stuck_worlds;
+        status status = take_turn(store, false, world, db, error);
+        if (status != STATUS_DAMAGED || stuck == store->backlog.stuck_worlds)
+            return status;
+    }
 }
 
 status store_begin_freeing(store *store, database **db, error *cause) {
@@ -312,12 +319,16 @@ status store_run(store *store, const char *query, cells parameters, error *error
     return store_end(store, database_run(db, query, parameters, error), error);
 }
 
-/* A tick that SQLite might then refuse is better refused at once. */
-static bool is_sound(store *store) {
+static bool is_failing(store *store) {
     pthread_mutex_lock(&store->mutex);
     bool failing = store->failure.status;
     pthread_mutex_unlock(&store->mutex);
-    return !failing && !store->syncer.in_doubt && !store->wal.held &&
+    return failing;
+}
+
+/* A tick that SQLite might then refuse is better refused at once. */
+static bool is_sound(store *store) {
+    return !is_failing(store) && !store->syncer.in_doubt && !store->wal.held &&
            reserve_is_ample(&store->reserve);
 }
 
@@ -443,8 +454,9 @@ static status open_reader(store *store, database **db, error *error) {
     return STATUS_OK;
 }
 
+/* While writes fail, reads go on without waiting for another try. */
 static void apply_for_reader(store *store, int64_t world) {
-    if (!has_turn && !open_reads_held_by_caller())
+    if (!has_turn && !is_failing(store) && !open_reads_held_by_caller())
         store_apply_backlog(store, world, &(error){0});
 }
 

@@ -18,7 +18,7 @@ typedef struct store store;
  * waits for a commit to reach the disk, except in store_sync_all. */
 status store_open(const char *path, bool sync_normal, store **out, error *error);
 /* Puts one world's records in SQLite, within a transaction. `inherited` ones were found in a file.
- */
+ * STATUS_DAMAGED says that the fault is that world's alone. */
 typedef status backlog_applier(database *db, tick_records records, bool inherited, error *error);
 /* Call before any other thread uses it. What an earlier writer left is applied if the disk allows,
  * and otherwise stays in the backlog. */

@@ -1,6 +1,9 @@
 #include "store/worlds/posted.h"
 
 #include "base/hash.h"
+#include "os/log.h"
+
+#include <inttypes.h>
 
 /* Where a world's journal ends. */
 typedef struct {
@@ -79,16 +82,26 @@ static status add_run(database *db, int64_t world, entry_array *run, error *erro
     return database_run(db, "set_world_tick", CELLS(int_cell(world), last), error);
 }
 
+/* The world's sound records that come after one which is missing. */
+typedef struct {
+    int64_t first, last; /* the ticks that are lost */
+} journal_gap;
+
 static status apply(database *db, tick_records records, bool inherited, entry_array *run,
-                    error *error) {
+                    journal_gap *gap, error *error) {
     int64_t world = records.items->world;
     journal_end end;
     TRY(find_end(db, world, &end, error));
     EACH (record, records) {
         posted_link link;
         journal_entry entry;
-        if (!decode(record->content, &link, &entry) || !follows(&end, link, entry.tick, inherited))
+        if (!decode(record->content, &link, &entry))
             continue;
+        if (!follows(&end, link, entry.tick, inherited)) {
+            if (end.open && entry.tick > end.tick && link.uuid_hash == end.link.uuid_hash)
+                *gap = (journal_gap){end.tick + 1, entry.tick};
+            continue;
+        }
         if (link.begins_epoch)
             TRY(add_run(db, world, run, error));
         array_push(*run, entry);
@@ -98,18 +111,46 @@ static status apply(database *db, tick_records records, bool inherited, entry_ar
     return add_run(db, world, run, error);
 }
 
-status posted_apply(database *db, tick_records records, bool inherited, error *error) {
+static status apply_world(database *db, tick_records records, bool inherited, journal_gap *gap,
+                          error *error) {
     entry_array run = {0};
-    status status = apply(db, records, inherited, &run, error);
+    status status = apply(db, records, inherited, &run, gap, error);
     array_free(run);
-    return status;
+    if (status != STATUS_DAMAGED &&
+        (!status || sqlite3_errcode(database_handle(db)) != SQLITE_CONSTRAINT))
+        return status;
+    return FAIL(error, STATUS_DAMAGED, "damaged",
+                "world %" PRId64 ": its last ticks can't join its journal: %s",
+                records.items->world, error->message);
 }
 
+status posted_apply(database *db, tick_records records, bool inherited, error *error) {
+    journal_gap gap = {0};
+    TRY(apply_world(db, records, inherited, &gap, error));
+    if (gap.last)
+        log_at(LOG_WARNING,
+               "world %" PRId64 " is without ticks %" PRId64 " to %" PRId64
+               ", as the store's " TICK_FILE_ENDING
+               " file has no sound record of the first that follows its journal",
+               records.items->world, gap.first, gap.last);
+    return STATUS_OK;
+}
+
+/* A gap means nothing here, since the file may have been read as it was written. */
 static status apply_in_memory(database *db, tick_records rest, error *error) {
-    TRY(database_run(db, "begin_frozen_change", NO_CELLS, error));
-    while (rest.count)
-        TRY(posted_apply(db, tick_records_take_world(&rest), true, error));
-    return database_run(db, "end_frozen_change", NO_CELLS, error);
+    while (rest.count) {
+        TRY(database_run(db, "begin_frozen_change", NO_CELLS, error));
+        status status =
+            apply_world(db, tick_records_take_world(&rest), true, &(journal_gap){0}, error);
+        if (status == STATUS_DAMAGED) {
+            log_at(LOG_WARNING, "%s", error->message);
+            database_run(db, "rollback", NO_CELLS, error);
+            status = database_run(db, "begin_frozen_change", NO_CELLS, error);
+        }
+        TRY(status);
+        TRY(database_run(db, "end_frozen_change", NO_CELLS, error));
+    }
+    return STATUS_OK;
 }
 
 /* The file is read first. Whatever leaves it meanwhile is in SQLite by then. */
