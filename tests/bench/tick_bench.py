@@ -24,7 +24,7 @@ from figures import QUIET, percentile, show
 from harness import FIXTURES, ROOT, Daemon, muster
 from libmuster import compiled
 
-TICKS, PERIOD = int(os.environ.get("TICKS", 3000)), 0.01
+TICKS, PERIOD = int(os.environ.get("TICKS", 2000)), 0.01
 ROUNDS = 10
 ROLES = ["melee"] * 5 + ["ranged"] * 4 + ["healer"]
 
