@@ -222,8 +222,7 @@ status live_remove(live *live, const char *cause, error *error) {
     live_recorder(live);                                 /* a visitor may be about to send some */
     bulk_await(live->host->bulk, &live->receipt, error); /* none of its facts may come after */
     TRY(removal_begin(live->host->store, live->id, cause, error));
-    store_apply_backlog(live->host->store, live->id,
-                        &(error){0}); /* which drops any that is stuck */
+    store_apply_backlog(live->host->store, live->id, error); /* which drops any that is stuck */
     live_note_aside(live, ASIDE_NONE, NULL);
     live->removed = true;
     live->behind = false;
