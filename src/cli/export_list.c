@@ -143,7 +143,7 @@ static status write_parts(const list_exporter *exporter, const selections *writt
         TRY(fill_gap(exporter, next, part->from - 1, error));
         next = MAX(next, part->to + 1);
     }
-    if (world->pruned && next < world->first_tick)
+    if (world->pruned && next < world->first_tick && !text_equal(exporter->kind->name, "sessions"))
         log_line("note: world %" PRId64 ": its %s of ticks %" PRId64 " to %" PRId64
                  " were pruned before they were exported",
                  world->world, exporter->kind->name, next, world->first_tick - 1);

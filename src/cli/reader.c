@@ -160,8 +160,9 @@ static status catch_up(const arguments *given, reader_scope scope, database **db
         return STATUS_OK;
     if (writing && scope.shortfall)
         return refuse_lag(lags->items, stalled, error);
-    log_line("note: %s, so the last ticks of world %" PRId64 " are rebuilt in a temporary copy",
-             writing ? stalled : "nothing is writing to the store", lags->items[0].world);
+    log_line("note: %s, so the last ticks of world %" PRId64 "%s are rebuilt in a temporary copy",
+             writing ? stalled : "nothing is writing to the store", lags->items[0].world,
+             lags->count > 1 ? " and of others" : "");
     return recover(given, db, lags, error);
 }
 

@@ -377,6 +377,19 @@ def test_a_fallback_does_not_hide_starvation(db, name, expected):
     assert all("had only a fallback" in row["summary"] for row in rows)
 
 
+def test_a_summary_tells_of_both_idleness_and_a_fallback(db):
+    scenario = fixture("bugs/capacity_starved")
+    scenario["commands"]["hold"] = {"target": "none", "execution": {"type": "hold"},
+                                    "requires": {"unit": {"none": ["Tired"]}}}
+    scenario["actors"][1]["intents"]["Intent.Idle"] = "hold"
+    scenario["sessions"][1]["inline_plan"]["batches"].append(
+        {"name": "rest", "intent": "Intent.Idle"})
+    scenario["script"] = [*scenario.get("script", []),
+                          at(100, "update", id="medic", add_tags=["Tired"])]
+    play(db, scenario)
+    assert "stood idle or had only a fallback for 30.0 s" in findings(db)[0]["summary"]
+
+
 def test_a_game_that_withdraws_every_start_is_a_restart_loop(db):
     scenario = fixture("bugs/deferred_streak") | {"ticks": 99}
     scenario["script"] = [at(1, "cancel", unit="ada") | {"every": 5}]

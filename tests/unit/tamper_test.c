@@ -93,7 +93,7 @@ static int32_t rewrite_chunk(recording *made, int64_t altered_tick, int term, in
     pair_writer *writer = pair_writer_create();
     names ids = {0}; /* since the reader's last only until its next call */
     int32_t was = 0;
-    for (int64_t tick = 0; tick <= 600; tick += 5) { /* it evaluates on every fifth */
+    for (int64_t tick = 0; tick < 75 * 5; tick += 5) { /* it evaluates on every fifth */
         pair_tables tables;
         batch_facts batches[3] = {0};
         ASSERT_FINE(pair_reader_get(&reader, 1, tick, NULL, &tables, &cause));

@@ -7,6 +7,8 @@ enum {
     LONG_WAIT = 6, /* thresholds, after which a turn isn't coming */
 };
 
+#define NOTABLE_SECONDS 0.5
+
 /* The parts of an episode that had one fault. */
 typedef struct {
     fault fault;
@@ -16,8 +18,8 @@ typedef struct {
 typedef struct {
     int64_t number;
     moment start, end, part_start;
-    fault fault; /* of the latest part; FAULT_NONE unless there is a lull */
-    int64_t wasteful_us;
+    fault fault;                  /* of the latest part; FAULT_NONE unless there is a lull */
+    int64_t wasteful_us, busy_us; /* the second is with a fallback */
     share shares[SHARES_MAX];
 } lull;
 
@@ -85,7 +87,12 @@ static account explain_idleness(inspector *inspector, const episode *found, cons
 }
 
 static account explain_starvation(inspector *inspector, const episode *found, const fault *cause,
-                                  const char *part) {
+                                  const char *part, int64_t busy_us) {
+    double busy = (double)busy_us / TIME_SCALE;
+    const char *state = MIN(busy, found->harm - busy) >= NOTABLE_SECONDS
+                            ? "stood idle or had only a fallback"
+                        : cause->fallback ? "had only a fallback"
+                                          : "stood idle";
     bool own = cause->kind == FAULT_OWN_ROOM, shared = cause->kind == FAULT_SHARED_ROOM;
     const char *hint = inspector_format(
         inspector,
@@ -101,16 +108,15 @@ static account explain_starvation(inspector *inspector, const episode *found, co
     if (cause->by_budget)
         hint = "The target's need was met. To use the units that are left over, add a last batch "
                "with no budget.";
-    return (account){
-        own ? "own_session" : "other_sessions", setting, own && !cause->by_budget ? NULL : hint,
-        NULL,
-        inspector_format(inspector, "%s %s for %.1f s%s because %s held all the room on %s",
-                         unit_text(inspector, found),
-                         cause->fallback ? "had only a fallback" : "stood idle", found->harm, part,
-                         own      ? "its own session"
-                         : shared ? "its own session and others"
-                                  : "other sessions",
-                         text_or(inspector, cause->target, "its places"))};
+    return (account){own ? "own_session" : "other_sessions", setting,
+                     own && !cause->by_budget ? NULL : hint, NULL,
+                     inspector_format(inspector,
+                                      "%s %s for %.1f s%s because %s held all the room on %s",
+                                      unit_text(inspector, found), state, found->harm, part,
+                                      own      ? "its own session"
+                                      : shared ? "its own session and others"
+                                               : "other sessions",
+                                      text_or(inspector, cause->target, "its places"))};
 }
 
 static void tell_lull(inspector *inspector, void *record) {
@@ -137,8 +143,9 @@ static void tell_lull(inspector *inspector, void *record) {
         most->time_us < lasted_us
             ? inspector_format(inspector, ", for %.1f s of it", (double)most->time_us / TIME_SCALE)
             : "";
-    account said = (fault_is_of_room(cause) ? explain_starvation
-                                            : explain_idleness)(inspector, &found, cause, part);
+    account said = fault_is_of_room(cause)
+                       ? explain_starvation(inspector, &found, cause, part, whole.busy_us)
+                       : explain_idleness(inspector, &found, cause, part);
     said.evidence = json_pack("{so}", "cause_seconds", json_scaled(most->time_us / 1000, 1000));
     tell(inspector, &own->lull.number, &found, said);
 }
@@ -223,6 +230,7 @@ static void go_on(inspector *inspector, idler *record, const figure *unit, const
         full->awaited_tick = now(inspector).tick;
     if (fault_is_of_room(cause) && is_wasteful(inspector, unit, best, own, full))
         own->wasteful_us += us_since(inspector, own->end.us);
+    own->busy_us += unit->deed.number ? us_since(inspector, own->end.us) : 0;
     own->end = now(inspector);
     if (memcmp(cause, &own->fault, sizeof *cause) != 0) {
         end_part(own);

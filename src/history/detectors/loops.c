@@ -161,6 +161,9 @@ static account explain_restarts(inspector *inspector, const retrying *loop) {
     } else if (reason && text_lists("start_failed immobile", reason)) {
         said.setting = command_setting(inspector, found->command);
         said.hint = "Its executor can't start or go on. A unit that has to walk needs a `speed`.";
+    } else if (text_equal(reason, "target_dead")) {
+        said.setting = command_setting(inspector, found->command);
+        said.hint = "Its target is dead. Put State.Dead in the command's requires.target.none.";
     } else if (text_equal(reason, "unavailable")) {
         said.setting = "target_sources";
         said.hint = "No slot is free. Give the batch a query source of smart objects, so that it "

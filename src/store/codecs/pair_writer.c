@@ -21,7 +21,7 @@ typedef struct {
 
 struct pair_writer {
     uint32_t frames;
-    int64_t ticks[FRAMES];
+    int64_t ticks[PAIR_FRAMES_MAX];
     ARRAY(batch_stream) batches;
     ruling_set rulings;
     change_writer changes;
@@ -81,7 +81,7 @@ static uint32_t find_extra(const batch_stream *batch, const extra_stream *wanted
 }
 
 bool pair_writer_takes(const pair_writer *writer, const evaluation *evaluation) {
-    if (writer->frames == FRAMES || writer->batches.count != evaluation->batches.count ||
+    if (writer->frames >= FRAMES || writer->batches.count != evaluation->batches.count ||
         writer->changes.out.count > CHANGES_MAX_BYTES)
         return false;
     size_t cells = writer->cells; /* and as many more as if every target were new */
