@@ -9,9 +9,10 @@
 #include <inttypes.h>
 
 enum {
-    ROUND_US = 1000000, /* between looks at a live world */
-    LEAST_US = 20000,   /* of a turn */
-    BATCH_US = 100000,  /* of reading, after which what was found is stored */
+    ROUND_US = 1000000,     /* between looks at a live world */
+    RUN_ROUND_US = 2000000, /* for a run, as each look ends a transaction that lingers */
+    LEAST_US = 20000,       /* of a turn */
+    BATCH_US = 100000,      /* of reading, after which what was found is stored */
     BATCH_WORLDS = 64,
     /* Taking up a world's inspection and putting it down cost more the larger the world is. A turn
      * lasts this many times as long as that, and so does the rest after one that caught up. */
@@ -184,7 +185,7 @@ static void keep_up(host *host, int64_t only) {
     int64_t deadline_us = 0;
     priority_lower(PRIORITY_LOW);
     for (bool more = true; host_sleep(host, more ? 0 : deadline_us - clock_steady_us());) {
-        deadline_us = clock_steady_us() + ROUND_US;
+        deadline_us = clock_steady_us() + (only == ALL_WORLDS ? ROUND_US : RUN_ROUND_US);
         more = go_round(host, only, &rests, deadline_us);
     }
     records_free(&rests);

@@ -5,10 +5,10 @@ import tempfile
 from pathlib import Path
 
 import large
-from harness import Daemon, fixture
+from harness import Daemon, await_inspection, fixture
 from strain import MIB, memory
 
-ACTORS = 99_997  # and three more are spawned, which is the limit
+ACTORS = 40_000  # nearly as many as one tick's budget can give orders to
 
 
 def start(db):
@@ -18,6 +18,7 @@ def start(db):
 def measure_reads(db):
     with start(db) as daemon:
         large.record(daemon, ACTORS, 512)
+        await_inspection(db)  # or it would go on beside the reads
     print("reply, MiB   rise, MiB")
     for path in large.reads(ACTORS):
         with start(db) as daemon:

@@ -20,7 +20,7 @@ enum {
     TRANSACTION_SHARED = 8 * SLICE_SHARED, /* after which no other world's slice joins it */
     SLICES_MAX = 256,
     LINGERING_MAX = 6 * SLICE_MAX, /* the work of a transaction that waits for more */
-    LINGER_US = 1000000,
+    LINGER_US = 2000000,
     LINGER_LOOK_US = 2000,
     BYTES_A_ROW = 1024,
 };
@@ -187,6 +187,11 @@ static status begin_transaction(bulk *bulk) {
     return STATUS_OK;
 }
 
+/* A flush is for readers, so it isn't kept from them. */
+static bool is_followed(const fact_bundle *bundle) {
+    return bundle->entries.count && (bundle->recorded_tick < 0 || bundle->checkpoint.size);
+}
+
 /* Writes as many of the slices as one transaction should hold, and gives how many. Worlds
  * share many pages, which are then written once for them all. They share a failure too. */
 static uint32_t write_slices(bulk *bulk) {
@@ -200,7 +205,7 @@ static uint32_t write_slices(bulk *bulk) {
     error *failure = &bulk->open.failure;
     do {
         progress *at = &bulk->slices.items[count++].job.at;
-        bulk->open.lingers &= at->bundle->entries.count > 0;
+        bulk->open.lingers &= is_followed(at->bundle);
         failure->status = write_slice(bulk, bulk->open.db, at, &work, failure);
     } while (!failure->status && count < bulk->slices.count && work < TRANSACTION_SHARED &&
              !store_is_wanted(bulk->store));

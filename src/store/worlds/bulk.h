@@ -6,8 +6,8 @@
  * worlds that wait together share a transaction.
  *
  * A bundle that brings its own entries of the journal is of ticks that nobody has been told of, and
- * more are on their way. So its transaction lingers for up to a second, unless anyone waits. Each
- * commit rewrites the last pages of every session and index, and this makes commits few. */
+ * more are on their way. So its transaction lingers for up to two seconds, unless anyone waits.
+ * Each commit rewrites the last pages of every session and index, and this makes commits few. */
 #pragma once
 
 #include "store/facts/row.h"
