@@ -122,7 +122,7 @@ status model_world(const page *page) {
     return page_put_list(page,
                          (page_table){"sessions", "sessions",
                                       PARAMETERS({"world_id", page_digits(page, page->id)}),
-                                      offline ? OFFLINE_ROWS : SESSION_ROWS},
+                                      offline ? OFFLINE_ROWS : SESSION_ROWS, .patient = true},
                          page->model);
 }
 

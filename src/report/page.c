@@ -4,6 +4,7 @@
 #include "history/common/history.h"
 #include "history/common/wall_time.h"
 #include "history/lists/subjects.h"
+#include "os/clock.h"
 #include "report/formatter.h"
 
 #include <inttypes.h>
@@ -114,8 +115,8 @@ static status read_table(const page *page, const page_table *table, parameter_li
                          json_t **out) {
     list_query query;
     status status = list_parse(page->db, list_find(table->list), asked, &query, page->error);
-    if (table->hurried)
-        query.budget_us = HURRIED_SCAN_US;
+    if (table->hurried || table->patient)
+        query.budget_us = table->patient ? NO_DEADLINE : HURRIED_SCAN_US;
     if (!status)
         status = subjects_check_list(page->db, &query, page->error);
     if (!status)

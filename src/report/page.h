@@ -44,6 +44,7 @@ typedef struct {
     int64_t limit;
     /* For filters that no index serves: it stops early, with a `next` to search on from. */
     bool hurried;
+    bool patient; /* it never stops early, as a saved report has no `next` to follow */
 } page_table;
 
 /* Puts one page of a list in `into`. The table also has `api`, the address of the same rows. */

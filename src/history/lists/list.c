@@ -8,7 +8,8 @@
 
 status list_read(database *db, list_query *query, int64_t limit, json_t *rows, error *error) {
     scan walk;
-    status status = scan_open(&walk, db, query, clock_steady_us() + query->budget_us, error);
+    status status =
+        scan_open(&walk, db, query, clock_deadline(clock_steady_us(), query->budget_us), error);
     /* It looks one row ahead, so that the last page says that it is the last. */
     for (int64_t count = 0; !status && !(status = scan_next(&walk, error)); count++) {
         if (walk.found && count == limit)
