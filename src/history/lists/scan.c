@@ -64,7 +64,7 @@ static void prepare(scan *scan) {
             put_raw(&sql, line, (size_t)(next - line));
         line = next;
     }
-    while (*array_last(sql) != ';')
+    while (sql.count && *array_last(sql) != ';')
         sql.count--;
     scan->rows = database_rows_of_usual_text(scan->db, buffer_bytes(&sql));
     array_free(sql);

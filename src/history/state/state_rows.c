@@ -157,7 +157,7 @@ status state_read_reservations(state_reader *reader, error *error) {
         buffer text = row_text_begin();
         put_bucket(&text, &holdings, *span);
         uint32_t at = names_add(&buckets, (const char *)text.items, text.count)->number;
-        if (at == texts.count) {
+        if (at >= texts.count) {
             row_text_member(&text, "limit", NULL, limit_cell(capacity));
             ROW_TEXT_PUT(&text, ",\"units\":[");
             array_push(texts, text);

@@ -125,7 +125,7 @@ static void put_field(pack_writer *writer, row *const *rows, uint32_t count, cod
                                                   : value.integer;
         put_code_point(&writer->codes, value.kind ? (uint32_t)code_from(base, number) : NULL_CODE);
         if (kind == CODE_OF_START)
-            put_raw(&writer->text, cell_bytes(value).data, value.size);
+            put_raw(&writer->text, cell_bytes(value).data, cell_bytes(value).size);
         any |= value.kind;
     }
     if (kind == CODE_OF_UNTIL)
