@@ -199,6 +199,7 @@ static void keep_up(host *host, int64_t unused) {
         if (glance % UPKEEP_GLANCES == 0) {
             if (atomic_exchange(&host->unswept, false))
                 start_sweep(host);
+            store_retry_fold(host->store);
             residency_review(host);
             age_clock_review(&host->ages, host->store);
             bulk_gather(host->bulk, true);

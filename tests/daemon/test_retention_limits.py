@@ -3,6 +3,8 @@ import json
 import random
 import re
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -78,6 +80,17 @@ def test_size_takes_the_oldest_first_and_no_more(store, log):
         "world 2 was removed, by --max-size",
         "world 3: ticks 0 to 600 were pruned, by --max-size"]
     assert {table for table, rows in table_counts(store, 2).items() if rows} == {"cut_rows"}
+
+
+def test_the_file_shrinks_once_a_reader_that_was_in_the_way_has_gone(store):
+    before = store.stat().st_size
+    with Daemon(store) as daemon:
+        with closing(sqlite3.connect(store, isolation_level=None)) as other:
+            other.execute("BEGIN")
+            other.execute("SELECT count(*) FROM worlds").fetchall()
+            daemon.call("DELETE", "/worlds/2", status=204)
+            assert store.stat().st_size >= before
+        wait_until(lambda: store.stat().st_size < 0.9 * before)
 
 
 def test_pinned_history_past_the_limit_is_said_once_and_ticks_go_on(store, log):

@@ -109,7 +109,8 @@ static status put_member(dictionary_reader *reader, int64_t tick, uint64_t numbe
     cell id = int_cell((int64_t)number);
     TRY(spell(reader, tick, &id, error));
     *sound &= id.kind == CELL_TEXT;
-    put_marked_id(&reader->text, cell_bytes(id));
+    if (*sound)
+        put_marked_id(&reader->text, cell_bytes(id));
     return STATUS_OK;
 }
 

@@ -195,10 +195,12 @@ void reserve_make_room(reserve *reserve, bool freeing) {
     }
 }
 
-void reserve_fold_log(reserve *reserve) {
+bool reserve_fold_log(reserve *reserve) {
     disk_size disk = measure_disk(reserve);
-    wal_fold(reserve->wal, !is_tight(reserve, disk, false) || log_is_oversized(reserve, disk));
+    bool folded =
+        wal_fold(reserve->wal, !is_tight(reserve, disk, false) || log_is_oversized(reserve, disk));
     refill(reserve);
+    return folded;
 }
 
 status reserve_cover(reserve *reserve, int64_t store_bytes, error *error) {

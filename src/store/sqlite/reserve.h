@@ -34,7 +34,7 @@ void reserve_note_outcome(reserve *reserve, status outcome, int64_t store_bytes)
 /* Any thread may call this. Whether there is so much room that a write is sure to fit later. */
 bool reserve_is_ample(const reserve *reserve);
 
-/* As store_fold_log. */
-void reserve_fold_log(reserve *reserve);
+/* As store_fold_log. False if a reader was in the way. */
+bool reserve_fold_log(reserve *reserve);
 /* Whether the disk refused a transaction, and would still. */
 bool reserve_is_short(reserve *reserve);

@@ -32,6 +32,7 @@ struct store {
     fair_lock turn; /* at the writer */
     transaction current;
     wal wal;
+    atomic_bool fold_owed;
     undo_writer *undo;
     syncer syncer;
     _Atomic uint64_t relied_sync; /* that posted ticks wait for */
@@ -439,8 +440,13 @@ void store_examine(store *store, store_condition *out) {
 
 void store_fold_log(store *store) {
     fair_lock_take(&store->turn);
-    reserve_fold_log(&store->reserve);
+    store->fold_owed = !reserve_fold_log(&store->reserve);
     fair_lock_release(&store->turn);
+}
+
+void store_retry_fold(store *store) {
+    if (store->fold_owed)
+        store_fold_log(store);
 }
 
 static status open_reader(store *store, database **db, error *error) {

@@ -68,8 +68,9 @@ bool store_is_wanted(store *store);
 /* One named query, as a transaction. */
 status store_run(store *store, const char *query, cells parameters, error *error);
 /* Moves the write-ahead log into the file, which is when the file shrinks. What a reader still
- * needs is left for a later commit to move. */
+ * needs is left for a later commit to move, or for the second, which else does nothing. */
 void store_fold_log(store *store);
+void store_retry_fold(store *store);
 
 /* Call out of turn, before anyone is told of a change. It returns once the commits so far are on
  * the disk, and threads that wait together share one sync. If it fails, as "not_synced", those
