@@ -87,3 +87,14 @@ def test_a_report_tells_of_damage(troubled, tmp_path):
     sqlite(troubled, "DELETE FROM tick_rows WHERE tick = 7")
     muster("report", "--db", troubled, "--world", 1, "--from", 100, "-o", tmp_path / "x.html")
     assert "<span>Recording</span> <b>Not whole</b>" in (tmp_path / "x.html").read_text()
+
+
+def test_a_link_is_followed_though_the_address_is_rewritten_just_then(troubled, browser, tmp_path):
+    """A browser tells of a link only later, and the map's own timer may come between."""
+    path, page = tmp_path / "x.html", Map(browser)
+    muster("report", "--db", troubled, "--world", 1, "--from", 100, "--to", 150, "-o", path)
+    page.open(path.as_uri())
+    browser.execute_script(
+        "location.hash = 'tick=140'; history.replaceState(null, '', '#tick=100')")
+    page.reaches(140)
+    wait(browser, lambda: "#tick=140" in browser.current_url)

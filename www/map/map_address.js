@@ -36,10 +36,8 @@ const MapAddress = (() => {
   }
 
   /* `opening` is the tick that the server chose, or made of `at`. */
-  function restore(app, opening) {
-    const { player, camera, scrubber, source } = app;
-    const query = source.online ? withLastVisit(new URLSearchParams(location.search), player.world)
-      : new URLSearchParams(location.hash.slice(1));
+  function restore(app, query, opening) {
+    const { player, camera, scrubber } = app;
     const number = (key) => (query.get(key) && Number.isFinite(Number(query.get(key)))
       ? Number(query.get(key)) : null);
     const [tick, from, to, x, y, zoom, speed] =
@@ -92,21 +90,24 @@ const MapAddress = (() => {
 
   /* Lets a file's other parts link to a view, as `#tick=120&unit=ada`. */
   function followLinks(app) {
-    function show() {
-      if (!location.hash.includes("=")) return;
-      restore(app, app.player.tick);
+    function show({ hash }) {
+      if (!hash.includes("=")) return;
+      restore(app, new URLSearchParams(hash.slice(1)), app.player.tick);
       kept = ""; // so that the address is put right, even if the link was refused
       app.root.scrollIntoView();
     }
-    window.addEventListener("hashchange", show);
-    show();
+    // By the time of the event, write() may have put the old view back in the address.
+    window.addEventListener("hashchange", (event) => show(new URL(event.newURL)));
+    show(location);
   }
 
   function start(app, opening) {
-    restore(app, opening);
-    if (!app.source.online) return followLinks(app);
+    const { source, player } = app;
+    restore(app, source.online ? withLastVisit(new URLSearchParams(location.search), player.world)
+      : new URLSearchParams(location.hash.slice(1)), opening);
+    if (!source.online) return followLinks(app);
     return window.addEventListener("pagehide", () =>
-      memory((all) => all.setItem(`map ${app.player.world.uuid}`, queryOf(app))));
+      memory((all) => all.setItem(`map ${player.world.uuid}`, queryOf(app))));
   }
 
   return { start, keep };
