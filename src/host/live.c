@@ -84,24 +84,23 @@ status live_unload(live *live, error *error) {
     return status;
 }
 
-static status write_uncommitted(live *live, database *db, int64_t tick, error *error) {
-    TRY(journal_add_all(
-        db, live->id, (journal_entries){live->uncommitted.items, live->uncommitted.count}, error));
+static status write_uncommitted(live *live, database *db, error *error) {
+    TRY(journal_extend(db, live->id,
+                       (journal_entries){live->uncommitted.items, live->uncommitted.count}, error));
     TRY(plugins_record(db, live->id, live->uncommitted_plugins, error));
-    if (live->finishing)
-        TRY(database_run(db, "finish_world", CELLS(int_cell(live->id)), error));
-    return database_run(db, "set_world_tick", CELLS(int_cell(live->id), int_cell(tick)), error);
+    return live->finishing ? database_run(db, "finish_world", CELLS(int_cell(live->id)), error)
+                           : STATUS_OK;
 }
 
 /* If it fails, nothing has changed. */
 static status try_commit(live *live, error *error) {
     database *db;
     store *store = live->host->store;
-    int64_t tick = live->uncommitted.count ? array_last(live->uncommitted)->tick : live->entry.tick;
     TRY(store_begin_for(store, live->id, &db, error));
     store_charge(store, live->id);
-    TRY(store_end(store, write_uncommitted(live, db, tick, error), error));
-    live->entry.tick = tick;
+    TRY(store_end(store, write_uncommitted(live, db, error), error));
+    if (live->uncommitted.count)
+        live->entry.tick = array_last(live->uncommitted)->tick;
     live->committed = true;
     if (live->finishing) {
         log_at(LOG_INFO, "world %" PRId64 " is finished, at tick %" PRId64, live->id,

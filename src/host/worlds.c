@@ -45,9 +45,8 @@ static status add_world(database *db, const new_world *sent, const journal_entry
     if (!*added)
         return check_same_world(db, *id, sent, error);
     TRY(catalogue_add(db, sent, id, error));
-    TRY(journal_add(db, *id, first, error));
-    TRY(plugins_record(db, *id, plugins, error));
-    return database_run(db, "set_world_tick", CELLS(int_cell(*id), int_cell(0)), error);
+    TRY(journal_extend(db, *id, (journal_entries){first, 1}, error));
+    return plugins_record(db, *id, plugins, error);
 }
 
 /* Journals tick 0. Its facts are then made as any world's are that is behind its journal. */

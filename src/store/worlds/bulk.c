@@ -11,8 +11,8 @@
 #include <pthread.h>
 
 enum {
-    QUEUE_MAX_BYTES = 16 << 20,
-    OUTSIZE_BYTES = 4 * QUEUE_MAX_BYTES,
+    QUEUE_MAX_BYTES = 8 << 20,
+    OUTSIZE_BYTES = 64 << 20,
     /* A slice's work, counted in rows. */
     SLICE_MIN = 128,
     SLICE_SHARED = 4096, /* while another world waits */
@@ -28,8 +28,7 @@ enum {
 /* How far a bundle has been written. */
 typedef struct {
     const fact_bundle *bundle;
-    bool rewound, done;
-    uint32_t entry;
+    bool journalled, rewound, done;
     table_id table;
     uint32_t row, numbered, chunk;
     int64_t journal_tick;
@@ -84,14 +83,6 @@ static status put_row(bulk *bulk, database *db, progress *at, error *error) {
     return fact_run(db, table, fact_queries_of(table).put, stored, error);
 }
 
-static status put_entries(database *db, const fact_bundle *bundle, error *error) {
-    TRY(journal_add_all(db, bundle->world,
-                        (journal_entries){bundle->entries.items, bundle->entries.count}, error));
-    return database_run(db, "set_world_tick",
-                        CELLS(int_cell(bundle->world), int_cell(array_last(bundle->entries)->tick)),
-                        error);
-}
-
 static status put_chunk(database *db, int64_t world, const stored_chunk *chunk, error *error) {
     return database_run(db, chunk->session ? "put_pair_chunk" : "put_track_chunk",
                         CELLS(int_cell(world), int_cell(chunk->session), int_cell(chunk->tick),
@@ -117,10 +108,11 @@ static status put_ending(database *db, const fact_bundle *bundle, error *error) 
 static status write_next(bulk *bulk, database *db, progress *at, size_t *work, error *error) {
     const fact_bundle *bundle = at->bundle;
     ++*work;
-    if (at->entry < bundle->entries.count) {
-        at->entry = bundle->entries.count;
-        *work += at->entry;
-        TRY(put_entries(db, bundle, error));
+    if (!at->journalled) {
+        at->journalled = true;
+        *work += bundle->entries.count;
+        TRY(journal_extend(db, bundle->world,
+                           (journal_entries){bundle->entries.items, bundle->entries.count}, error));
     } else if (!dictionary_is_written(at->words)) {
         TRY(dictionary_write_next(at->words, db, error));
     } else if (at->table < TABLES && at->row == bundle->rows[at->table].count) {

@@ -56,7 +56,7 @@ static status add_run(database *db, int64_t world, journal_entries *rest, error 
     return status;
 }
 
-status journal_add_all(database *db, int64_t world, journal_entries entries, error *error) {
+static status add_all(database *db, int64_t world, journal_entries entries, error *error) {
     EACH (entry, entries)
         TRY(add_time(db, world, entry,
                      entry == entries.items || entry->played.wall_ms < entry[-1].played.wall_ms,
@@ -67,7 +67,15 @@ status journal_add_all(database *db, int64_t world, journal_entries entries, err
 }
 
 status journal_add(database *db, int64_t world, const journal_entry *entry, error *error) {
-    return journal_add_all(db, world, (journal_entries){entry, 1}, error);
+    return add_all(db, world, (journal_entries){entry, 1}, error);
+}
+
+status journal_extend(database *db, int64_t world, journal_entries entries, error *error) {
+    if (!entries.count)
+        return STATUS_OK;
+    TRY(add_all(db, world, entries, error));
+    return database_run(db, "set_world_tick",
+                        CELLS(int_cell(world), int_cell(array_last(entries)->tick)), error);
 }
 
 void journal_defer(fact_bundle *bundle, journal_entry entry) {

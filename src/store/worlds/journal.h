@@ -16,9 +16,11 @@ typedef struct journal_entry {
 
 typedef LIST(const journal_entry) journal_entries;
 
-/* These three run in the caller's transaction. No checkpoint may come between two of `entries`. */
-status journal_add_all(database *db, int64_t world, journal_entries entries, error *error);
+/* These three run in the caller's transaction. */
+
 status journal_add(database *db, int64_t world, const journal_entry *entry, error *error);
+/* Adds them, and makes the last the world's tick. No checkpoint may come between two of them. */
+status journal_extend(database *db, int64_t world, journal_entries entries, error *error);
 /* Compresses one run of the entries from `*next` to `last`, and moves `*next` past it. */
 status journal_compact(database *db, packer *packer, int64_t world, int64_t *next, int64_t last,
                        error *error);

@@ -74,12 +74,9 @@ static bool follows(const journal_end *end, posted_link link, int64_t tick, bool
 typedef ARRAY(journal_entry) entry_array;
 
 static status add_run(database *db, int64_t world, entry_array *run, error *error) {
-    if (!run->count)
-        return STATUS_OK;
-    cell last = int_cell(array_last(*run)->tick);
-    TRY(journal_add_all(db, world, (journal_entries){run->items, run->count}, error));
+    TRY(journal_extend(db, world, (journal_entries){run->items, run->count}, error));
     run->count = 0;
-    return database_run(db, "set_world_tick", CELLS(int_cell(world), last), error);
+    return STATUS_OK;
 }
 
 /* The world's sound records that come after one which is missing. */
