@@ -8,7 +8,9 @@
 
 enum {
     SMALLEST_BLOCK = 256,
-    LARGEST_SPARE = 8 << 20 /* what a block may hold beyond the request that made it */
+    /* What a block may hold beyond the request that made it. Small blocks of one size are easy for
+     * the heap to use again, and keep an arena's `size` near to what it holds. */
+    LARGEST_SPARE = 256 << 10
 };
 
 typedef struct arena_block block;

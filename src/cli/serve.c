@@ -14,15 +14,15 @@
 
 enum {
     TEND_NS = 200000000,
-    HEAPS = 2,
     STOP_PATIENCE_US = 4000000,
     STOP_POLL_NS = 2000000,
 };
 
 /* Call before any thread starts. */
 static void fit_process_to_many_clients(void) {
-    /* glibc would spread the threads over eight heaps a core, each of which keeps what it frees. */
-    mallopt(M_ARENA_MAX, HEAPS);
+    /* glibc would spread the threads over several heaps, each of which keeps what it frees. Work
+     * moves from thread to thread, so over a night each heap would grow to hold all of it. */
+    mallopt(M_ARENA_MAX, 1);
     struct rlimit files; /* a connection may have a temporary file beside its socket */
     getrlimit(RLIMIT_NOFILE, &files);
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});

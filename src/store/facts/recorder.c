@@ -8,7 +8,10 @@
 #include "store/facts/scribe.h"
 
 enum {
-    SPILL_BYTES = 6 << 20, /* each bundle rewrites a few pages for every session and index */
+    /* Each bundle rewrites a few pages for every session, unit and index. So a world with many
+     * actors gathers more before it spills. */
+    SPILL_BYTES = 4 << 20,
+    SPILL_BYTES_AN_ACTOR = 1024,
     /* An epoch's weight stands for the time to play it again, and to scan its spans. */
     EPOCH_WEIGHT_MAX = 64000000,
     ROW_WEIGHT = 500,
@@ -27,6 +30,7 @@ typedef struct {
 struct recorder {
     int64_t world_id, tick, flushed_tick, checkpoint_tick, written_tick;
     uint64_t weight;
+    size_t spill_bytes;
     scribe *scribe;
     fact_bundle *bundle;
     ARRAY(open_chunk) chunks; /* the tracks, then by session number */
@@ -44,6 +48,7 @@ recorder *recorder_create(int64_t world_id, const world *world, int64_t written_
                           world->tick,
                           world->tick,
                           written_tick,
+                          .spill_bytes = SPILL_BYTES,
                           .scribe = scribe_create(),
                           .bundle = fact_bundle_create(world_id),
                           .all_open_bytes = open_bytes};
@@ -196,6 +201,7 @@ static void add_rows(recorder *recorder, const world *world) {
 void recorder_tick(recorder *recorder, const world *world, size_t journalled) {
     const tick_facts *facts = &world->facts;
     recorder->tick = facts->tick;
+    recorder->spill_bytes = MAX(SPILL_BYTES, (size_t)SPILL_BYTES_AN_ACTOR * world->actors.count);
     recorder->weight +=
         journalled + (uint64_t)ROW_WEIGHT * (facts->events.count + facts->evaluations.count);
     add_rows(recorder, world);
@@ -222,7 +228,7 @@ bool recorder_wants_checkpoint(const recorder *recorder) {
 }
 
 bool recorder_is_heavy(const recorder *recorder) {
-    return recorder->bundle->arena.size > SPILL_BYTES;
+    return recorder->bundle->arena.size > recorder->spill_bytes;
 }
 
 size_t recorder_footprint(const recorder *recorder) {
