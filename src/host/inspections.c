@@ -52,8 +52,12 @@ static status advance(host *host, errand *errand, int64_t deadline_us, error *er
     store_return_reader(host->store, db);
     inspection_result reached = inspection_so_far(errand->reader);
     errand->done = reached.tick >= reached.last_tick;
+    began_us = clock_read_us(CLOCK_THREAD_CPUTIME_ID);
     if (!status)
         inspection_pack(errand->reader);
+    /* A first turn has nothing to take up, so packing is the only sign of what the next costs. */
+    errand->overhead_us =
+        MAX(errand->overhead_us, 2 * (clock_read_us(CLOCK_THREAD_CPUTIME_ID) - began_us));
     return status;
 }
 

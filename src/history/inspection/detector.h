@@ -103,6 +103,7 @@ struct inspector {
             CHECKS_REPEATING,   /* so they are run again once the world is finished */
         } checks;
         int64_t repeat_from;
+        int64_t texts_kept; /* by the last tidying */
         activity activity;
     } state;
     records tables[INSPECTION_TABLES];

@@ -66,7 +66,7 @@ bool effects_is_over(void *inspector, void *mark);
 
 /* words.c */
 
-/* Forgets the texts that no record holds. */
+/* Forgets the texts that no record holds, once there are twice as many as it last kept. */
 void words_tidy(inspector *inspector);
 void words_put(const inspector *inspector, buffer *out);
 void words_get(inspector *inspector, decoder *in);

@@ -59,6 +59,8 @@ static bool is_loose(void *unused, void *record) {
 /* Any eight bytes of a record may be a word. So no detector has to say where it keeps its own, and
  * at worst a text is kept for nothing. */
 void words_tidy(inspector *inspector) {
+    if (inspector->texts.all.count <= 2 * inspector->state.texts_kept)
+        return;
     for (int table = 0; table < INSPECTION_TABLES; table++) {
         size_t size = inspector_record_size(table);
         EACH_RECORD (const char, record, inspector->tables[table]) {
@@ -72,6 +74,7 @@ void words_tidy(inspector *inspector) {
         }
     }
     records_sweep(&inspector->texts, is_loose, NULL);
+    inspector->state.texts_kept = inspector->texts.all.count;
 }
 
 void words_put(const inspector *inspector, buffer *out) {

@@ -133,22 +133,22 @@ static void code_rulings(table_encoder *encoder) {
 
 /* Puts the slot of a unit or a target next in its chain, and notes where that is. */
 static pair_slot *chain(table_encoder *encoder, side side, uint32_t at, uint32_t position,
-                        pair_slot wanted) {
+                        pair_slot *wanted) {
     pair_slots *slots = side == SIDE_UNIT ? &encoder->batch->units : &encoder->batch->targets;
     const pool *pool = &encoder->pools[side];
     const actor *actor =
         position < pool->members.count ? pool->members.items[position].actor : NULL;
     bool tracked = actor && !actor->gone;
-    wanted.number = tracked ? actor->number : 0;
-    wanted.frame = encoder->writer->frames + 1;
-    encoder->places[side][at] = wanted.located ? wanted.location
-                                : tracked      ? actor->position
-                                               : (point){0};
+    wanted->number = tracked ? actor->number : 0;
+    wanted->frame = encoder->writer->frames + 1;
+    encoder->places[side][at] = wanted->located ? wanted->location
+                                : tracked       ? actor->position
+                                                : (point){0};
     uint32_t before = at ? encoder->slots[side][at - 1] : 0,
-             found = slots_find(slots, before, &wanted);
+             found = slots_find(slots, before, wanted);
     change_put(&encoder->writer->changes, &slots->all.items[before].next, (int32_t)found);
     encoder->slots[side][at] = found;
-    slots->all.items[found].frame = wanted.frame;
+    slots->all.items[found].frame = wanted->frame;
     return &slots->all.items[found];
 }
 
@@ -165,7 +165,7 @@ static void put_targets(table_encoder *encoder) {
         const target_column *column = &table->targets.items[i];
         pair_slot *slot = chain(
             encoder, SIDE_TARGET, i, column->position,
-            (pair_slot){0, column->actor, column->source_tag, column->location, column->located});
+            &(pair_slot){0, column->actor, column->source_tag, column->location, column->located});
         const int32_t values[] = {(int32_t)(column->position - last - 1),
                                   table->terms.items[TERM_TARGET].values[i],
                                   table->terms.items[TERM_SOURCE].values[i],
@@ -188,7 +188,7 @@ static void put_units(table_encoder *encoder) {
     uint32_t last = NO_INDEX, end = 0;
     for (uint32_t i = 0; i < table->units.count; i++) {
         const unit_row *row = &table->units.items[i];
-        pair_slot *slot = chain(encoder, SIDE_UNIT, i, row->position, (pair_slot){.id = row->id});
+        pair_slot *slot = chain(encoder, SIDE_UNIT, i, row->position, &(pair_slot){.id = row->id});
         int32_t usual = slot->fields[UNIT_RULING];
         if (row->count && (!slot->pairs || !slot->pairs->planes[PLANE_RULING].count))
             usual = encoder->rulings[table->ruling[row->first]].code & ~1;

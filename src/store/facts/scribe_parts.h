@@ -37,6 +37,7 @@ struct scribe {
     bool packs;
     int64_t next_seq[TABLES];
     span_groups groups, growing; /* all; and those that may grow, but for sessions' */
+    size_t span_bytes;           /* of their rows */
     fact_bundle *out;
     span_owners actors, sessions, directors, squads, objects, obstacles;
     names details;              /* of this epoch's query runs, each once */

@@ -14,6 +14,7 @@ struct span_group {
     uint32_t holds; /* its open spans, and one more while it may grow */
     bool changed;   /* since it was last given */
     uint32_t count;
+    size_t bytes; /* of its rows */
     row *rows[];
 };
 
@@ -37,7 +38,8 @@ static void give_group(scribe *scribe, span_group *group) {
     group->changed = false;
 }
 
-static void free_group(span_group *group) {
+static void free_group(scribe *scribe, span_group *group) {
+    scribe->span_bytes -= group->bytes;
     for (uint32_t i = 0; i < group->count; i++)
         free(group->rows[i]);
     free(group);
@@ -49,7 +51,7 @@ static void release_group(scribe *scribe, span_group *group) {
     give_group(scribe, group);
     span_group *last = scribe->groups.items[--scribe->groups.count];
     scribe->groups.items[last->place = group->place] = last;
-    free_group(group);
+    free_group(scribe, group);
 }
 
 static span_group *add_group(scribe *scribe, table_id table, uint32_t room, uint32_t holds) {
@@ -100,10 +102,13 @@ void span_hold(scribe *scribe, span *held, table_id table, cells values) {
     if (held->open && still_holds(held->open, values))
         return;
     span_end(scribe, held);
+    size_t size = row_size(values);
     row *open =
-        row_fill(memory_take(1, row_size(values)), scribe->tick, scribe->next_seq[table]++, values);
+        row_fill(memory_resize(NULL, 1, size), scribe->tick, scribe->next_seq[table]++, values);
     span_group *group = find_group(scribe, table, values);
     group->rows[group->count++] = open;
+    group->bytes += size;
+    scribe->span_bytes += size;
     group->holds++;
     group->changed = true;
     *held = (span){open, group};
@@ -157,12 +162,8 @@ void scribe_end_epoch(scribe *scribe, fact_bundle *out) {
 }
 
 size_t scribe_footprint(const scribe *scribe) {
-    size_t size = sizeof *scribe + scribe->details.arena.size;
-    EACH (group, scribe->groups) {
-        size += sizeof **group + sizeof(span);
-        for (uint32_t i = 0; i < (*group)->count; i++)
-            size += row_size((cells){(*group)->rows[i]->cells, (*group)->rows[i]->count});
-    }
+    size_t size = sizeof *scribe + scribe->details.arena.size + scribe->span_bytes +
+                  scribe->groups.count * (sizeof(span_group) + sizeof(span));
     EACH (session, scribe->sessions.all)
         EACH (kept, session->prints)
             size += array_bytes(*kept);
@@ -186,7 +187,7 @@ void scribe_destroy(scribe *scribe) {
     if (!scribe)
         return;
     EACH (group, scribe->groups)
-        free_group(*group);
+        free_group(scribe, *group);
     array_free(scribe->groups);
     array_free(scribe->growing);
     free_owners(&scribe->actors);
