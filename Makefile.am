@@ -144,6 +144,7 @@ UNIT_TESTS = \
 	tests/unit/fact_tables_test \
 	tests/unit/indexes_test \
 	tests/unit/json_pieces_test \
+	tests/unit/json_print_test \
 	tests/unit/pack_test \
 	tests/unit/json_scan_test \
 	tests/unit/level_bake_test \
@@ -188,6 +189,7 @@ tests_unit_base_test_LDADD = $(TEST_LIBS)
 tests_unit_budget_test_LDADD = $(TEST_LIBS)
 tests_unit_indexes_test_LDADD = $(TEST_LIBS)
 tests_unit_json_pieces_test_LDADD = $(TEST_LIBS)
+tests_unit_json_print_test_LDADD = $(TEST_LIBS)
 tests_unit_pack_test_LDADD = $(TEST_LIBS)
 tests_unit_json_scan_test_LDADD = $(TEST_LIBS)
 tests_unit_fact_tables_test_LDADD = $(TEST_LIBS)

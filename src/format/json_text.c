@@ -1,8 +1,6 @@
 #include "format/json_text.h"
 
 #include "format/compressed.h"
-#include "format/json_packed.h"
-#include "format/json_pieces.h"
 #include "format/json_size.h"
 
 #include <inttypes.h>
@@ -115,60 +113,6 @@ status json_parse(bytes text, json_t **out, error *error) {
     *out = json_loadb(text.size ? (const char *)text.data : "", text.size,
                       JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &fault);
     return *out ? STATUS_OK : json_refuse(text, &fault, error);
-}
-
-static int append(const char *text, size_t size, void *out) {
-    put_raw(out, text, size);
-    return 0;
-}
-
-enum {
-    PRINT_FLAGS = JSON_ENCODE_ANY | JSON_REAL_PRECISION(15)
-};
-
-static bytes text_held_by(const json_t *value) {
-    return json_is_string(value) ? json_packed_text(value) : json_stand_in_text(value);
-}
-
-bool json_holds_text(const json_t *value) {
-    if (text_held_by(value).data)
-        return true;
-    json_members members = json_members_begin(value);
-    while (json_members_next(&members))
-        if (json_holds_text(members.value))
-            return true;
-    return false;
-}
-
-void json_print_to(json_dump_callback_t put, void *context, const json_t *value) {
-    bytes text = text_held_by(value);
-    if (text.data) {
-        put((const char *)text.data, text.size, context);
-        return;
-    }
-    if (!json_holds_text(value)) {
-        json_dump_callback(value, put, context, PRINT_FLAGS | JSON_COMPACT);
-        return;
-    }
-    put(json_is_array(value) ? "[" : "{", 1, context);
-    for (json_members members = json_members_begin(value); json_members_next(&members);) {
-        put(",", members.index > 0, context);
-        if (members.key) {
-            json_t *key = json_text(members.key);
-            json_print_to(put, context, key);
-            json_decref(key);
-            put(":", 1, context);
-        }
-        json_print_to(put, context, members.value);
-    }
-    put(json_is_array(value) ? "]" : "}", 1, context);
-}
-
-void json_print(buffer *out, const json_t *value, bool indented) {
-    if (indented && !json_holds_text(value))
-        json_dump_callback(value, append, out, PRINT_FLAGS | JSON_INDENT(2));
-    else
-        json_print_to(append, out, value);
 }
 
 json_t *json_text(const char *text) {

@@ -27,6 +27,10 @@ bool json_holds_text(const json_t *value);
 void json_print(buffer *out, const json_t *value, bool indented);
 /* The same, not indented, and given to `put` a piece at a time. */
 void json_print_to(json_dump_callback_t put, void *context, const json_t *value);
+/* Appends a whole number of 1/scale parts, with every digit. `scale` is a power of ten above 1. */
+void json_print_scaled(buffer *out, int64_t value, int64_t scale);
+/* Whether it is ASCII that prints as itself between quotes. */
+bool json_needs_no_escapes(bytes text);
 
 /* A string; or null for NULL. Bytes that aren't UTF-8 become '?'. */
 json_t *json_text(const char *text);
