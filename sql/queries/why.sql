@@ -2,13 +2,20 @@
 
 -- Each session that ran on tick ?2, with its last evaluation by then, its last completed one, when
 -- spans were last cut before that, and whether it had any before the world's first tick.
+-- With a unit ?3 come its word, and the members of the pool of units unless that dropped any.
 -- name: why_sessions
 SELECT s.id, s.seq, s.name,
        (SELECT max(tick) FROM evaluation_rows
         WHERE world_id = ?1 AND session = s.seq AND tick BETWEEN w.first_tick AND ?2) AS last_tick,
        e.tick AS completed_tick, e.tick - e.age AS cut_tick,
        EXISTS (SELECT 1 FROM prior_evaluation_rows WHERE world_id = ?1 AND session = s.seq)
-           AS began_earlier
+           AS began_earlier,
+       (SELECT number FROM word_rows WHERE world_id = ?1 AND word = ?3) AS key_unit_word,
+       (SELECT iif(dropped = '[]', members_worded, NULL) FROM pool_spans p
+        WHERE ?3 IS NOT NULL AND world_id = ?1 AND session = s.seq
+            AND p.tick BETWEEN e.tick - e.age AND e.tick AND ifnull(until, 1 << 62) > e.tick
+            AND kind_word = (SELECT number FROM word_rows WHERE world_id = ?1 AND word = 'unit')
+        ORDER BY p.tick DESC LIMIT 1) AS key_members
 FROM session_rows s JOIN world_rows w ON w.id = ?1
 LEFT JOIN evaluation_rows e ON e.world_id = ?1 AND e.session = s.seq AND e.tick =
     (SELECT tick FROM evaluation_rows
@@ -64,8 +71,10 @@ SELECT number, (
        pairs, candidates, funnel ->> '$.targets[1]' AS targets,
        funnel ->> 'allocator' NOT IN ('greedy', 'spread', 'optimal') AS capped
 FROM spelled_batches
-WHERE world_id = ?1 AND session = ?2 AND pack_tick BETWEEN ?4 AND ?3 AND pack_until > ?3
-  AND ifnull(until, 1 << 62) > ?3 AND tick <= ?3;
+WHERE world_id = ?1 AND session = ?2 AND pack_tick BETWEEN max(?4, (
+        SELECT tick - batch_age - 7 FROM evaluation_rows
+        WHERE world_id = ?1 AND session = ?2 AND tick = ?3)) AND ?3
+  AND pack_until > ?3 AND ifnull(until, 1 << 62) > ?3 AND tick <= ?3;
 
 -- ?1 is the session's id.
 -- name: why_unit_dropped

@@ -42,6 +42,23 @@ def test_a_long_pool_of_odd_ids_reads_back_and_replays(db):
         len(ids), len(ids) - len(friends), friends)
 
 
+@pytest.mark.parametrize("sources", [1, 3, 200])
+def test_why_finds_every_unit_of_a_pool_and_no_other(db, sources):
+    ids = ODD_IDS + [f"knight{number}" for number in range(300)]
+    pooled = [each for at, each in enumerate(ids) if at % 5 != 4]
+    scenario = json.loads((FIXTURES / "minimal.json").read_text())
+    scenario["actors"] += [scenario["actors"][0] | {"id": each} for each in ids]
+    scenario["sessions"] = [
+        scenario["sessions"][0] | {"name": f"fight{first}", "unit_sources": [
+            {"type": "actors", "ids": pooled[at::sources]}
+            for at in range(first, min(first + 10, sources))]}
+        for first in range(0, sources, 10)]
+    with Daemon(db) as daemon:
+        daemon.create(scenario)
+        assert [each for each in ids
+                if daemon.get("/worlds/1/why", unit=each)["code"] != "not_in_pool"] == pooled
+
+
 def assert_filters_miss_nothing(daemon, first, last):
     for name in LISTS:
         bounds = {"world_id": 1, "from": first, "to": first + 15 if name == "candidates" else last}

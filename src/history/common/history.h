@@ -37,6 +37,20 @@ status history_session(database *db, int64_t session_id, shape_writer *write, js
  * `dropped` may be packed. */
 status history_evaluation(database *db, int64_t session_id, int64_t tick, json_t **out,
                           error *error);
+
+/* Tables that an evaluation can be read without. Its filters are within its batches. */
+enum {
+    EVALUATION_UNITS = 1 << 0,
+    EVALUATION_TARGETS = 1 << 1,
+    EVALUATION_DROPPED = 1 << 2,
+    EVALUATION_BATCHES = 1 << 3,
+    EVALUATION_FILTERS = 1 << 4,
+    EVALUATION_TABLES = (1 << 5) - 1,
+};
+
+/* The same, with only some of those. */
+status history_evaluation_with(database *db, int64_t session_id, int64_t tick, unsigned tables,
+                               json_t **out, error *error);
 /* All of it, to be printed: any row may be packed. With `only`, it needs no more than that part. */
 status history_whole_evaluation(database *db, int64_t session_id, int64_t tick, const char *only,
                                 json_t **out, error *error);

@@ -17,6 +17,7 @@ typedef struct {
     session_place place;
     cell session_id, tick;
     shape_writer *write_setup;
+    unsigned tables;
     json_t *whole;
 } evaluation_reader;
 
@@ -46,19 +47,23 @@ static status put_filters(const evaluation_reader *reader, error *error) {
 
 static status fill(const evaluation_reader *reader, error *error) {
     cells which = CELLS(reader->session_id, reader->tick);
-    TRY(put_units(reader, error));
+    if (reader->tables & EVALUATION_UNITS)
+        TRY(put_units(reader, error));
     TRY(columns_put_all(reader->whole, "sources", reader->db, "evaluation_sources", which,
                         &source_count_reply, error));
-    TRY(columns_put_rows(reader->whole, "targets", reader->db, "evaluation_targets", which,
-                         &pool_target_reply, error));
-    TRY(columns_put_rows(reader->whole, "dropped", reader->db, "evaluation_drops", which,
-                         &drop_reply, error));
-    TRY(columns_put_all(reader->whole, "batches", reader->db, "evaluation_batches", which,
-                        &batch_reply, error));
+    if (reader->tables & EVALUATION_TARGETS)
+        TRY(columns_put_rows(reader->whole, "targets", reader->db, "evaluation_targets", which,
+                             &pool_target_reply, error));
+    if (reader->tables & EVALUATION_DROPPED)
+        TRY(columns_put_rows(reader->whole, "dropped", reader->db, "evaluation_drops", which,
+                             &drop_reply, error));
+    if (reader->tables & EVALUATION_BATCHES)
+        TRY(columns_put_all(reader->whole, "batches", reader->db, "evaluation_batches", which,
+                            &batch_reply, error));
     json_put(reader->whole, "commits", json_array());
     TRY(history_put_setup(reader->db, &reader->place, reader->tick.integer, reader->write_setup,
                           reader->whole, error));
-    return put_filters(reader, error);
+    return reader->tables & EVALUATION_FILTERS ? put_filters(reader, error) : STATUS_OK;
 }
 
 /* `whole` is set if the evaluation was found, whatever follows. */
@@ -79,12 +84,17 @@ static status read_outline(evaluation_reader *reader, error *error) {
                 late ? ": " : "", late ? error->message : "");
 }
 
-status history_evaluation(database *db, int64_t session_id, int64_t tick, json_t **out,
-                          error *error) {
+status history_evaluation_with(database *db, int64_t session_id, int64_t tick, unsigned tables,
+                               json_t **out, error *error) {
     evaluation_reader reader = {db, .session_id = int_cell(session_id), int_cell(tick),
-                                shape_write_whole_thrifty};
+                                shape_write_whole_thrifty, tables};
     status status = read_outline(&reader, error);
     return history_give(status, reader.whole, out);
+}
+
+status history_evaluation(database *db, int64_t session_id, int64_t tick, json_t **out,
+                          error *error) {
+    return history_evaluation_with(db, session_id, tick, EVALUATION_TABLES, out, error);
 }
 
 static status check_holders(pair_tables tables, error *error) {
@@ -125,7 +135,7 @@ static bool wants(const char *only, const char *part) {
 status history_whole_evaluation(database *db, int64_t session_id, int64_t tick, const char *only,
                                 json_t **out, error *error) {
     evaluation_reader reader = {db, .session_id = int_cell(session_id), int_cell(tick),
-                                shape_write_whole_packed};
+                                shape_write_whole_packed, EVALUATION_TABLES};
     status status = read_outline(&reader, error);
     if (!status && wants(only, "commits"))
         status = columns_put_rows(reader.whole, "commits", db, "evaluation_commits",

@@ -107,10 +107,33 @@ static status tell_deferred(inquiry *at, error *error) {
     return STATUS_OK;
 }
 
+/* What the telling of a cause reads of its evaluation, besides the targets. */
+static unsigned tables_to_tell(progress got) {
+    switch (got) {
+    case GOT_DROPPED:
+    case GOT_NO_TARGET_IN_POOL:
+        return EVALUATION_DROPPED;
+    case GOT_UNIT_FILTERED:
+    case GOT_TARGET_FILTERED:
+    case GOT_NO_TARGETS:
+        return EVALUATION_BATCHES | EVALUATION_FILTERS;
+    case GOT_FULL:
+    case GOT_OUTSCORED:
+        return EVALUATION_BATCHES | EVALUATION_UNITS;
+    default:
+        return 0;
+    }
+}
+
 static status read_evaluation(inquiry *at, error *error) {
     evaluation_key from = at->cause.from;
-    TRY(history_evaluation(at->db, from.session_id, MAX(from.tick, at->cause.deferred_tick),
-                           &at->evaluation, error));
+    json_t *targets = at->causes.targets;
+    TRY(history_evaluation_with(at->db, from.session_id, MAX(from.tick, at->cause.deferred_tick),
+                                tables_to_tell(at->cause.progress) |
+                                    (targets ? 0 : EVALUATION_TARGETS),
+                                &at->evaluation, error));
+    if (targets)
+        json_object_set(at->evaluation, "targets", targets);
     at->session = json_text_at(why_keep(at, at->evaluation), "session");
     TRY(history_put_source_runs(at->db, at->evaluation, error));
     if (at->cause.pair.batch == NO_INDEX)
@@ -199,7 +222,7 @@ status history_why(database *db, why_question question, json_t **out, error *err
     status status = inquire(&at, error);
     pair_reader_free(&pairs);
     arena_free(&at.reader.arena);
-    array_free(at.causes.sessions);
+    causes_free(&at.causes);
     json_decref(at.kept);
     return history_give(status, at.answer, out);
 }

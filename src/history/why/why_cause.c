@@ -6,6 +6,7 @@
 
 #include "engine/assign/capacity.h"
 #include "history/common/columns.h"
+#include "store/facts/dictionary_reader.h"
 #include "store/worlds/journal.h"
 
 typedef struct {
@@ -26,21 +27,11 @@ typedef struct {
     uint32_t *buckets; /* by position in it, if every unit's pairs were read */
 } cause_ranker;
 
-static rows rows_of(const cause_reader *reader, const char *query, evaluation_key from, side side,
-                    cell last) {
+static rows rows_of(const cause_reader *reader, const char *query, evaluation_key from, cell last) {
     return database_rows(reader->pairs->db, query,
                          CELLS(int_cell(reader->pairs->world), int_cell(from.session_number),
                                int_cell(from.tick), int_cell(from.cut_tick),
-                               text_cell(side_words[side]), last));
-}
-
-rows cause_pool(const cause_reader *reader, evaluation_key from, side side, const char *only) {
-    return rows_of(reader, "pool_positions", from, side, text_cell(only));
-}
-
-rows cause_admissions(const cause_reader *reader, evaluation_key from, side side,
-                      int64_t position) {
-    return rows_of(reader, "batch_admissions", from, side, int_cell(position));
+                               text_cell(side_words[SIDE_UNIT]), last));
 }
 
 status why_read_actor(const cause_reader *reader, const char *id, int64_t tick, json_t **out,
@@ -222,8 +213,8 @@ static void find_denied(const cause_ranker *ranker) {
 }
 
 static status read_admissions(cause_ranker *ranker, error *error) {
-    rows found =
-        cause_admissions(ranker->reader, ranker->best->from, SIDE_UNIT, ranker->best->position);
+    rows found = rows_of(ranker->reader, "batch_admissions", ranker->best->from,
+                         int_cell(ranker->best->position));
     while (rows_next(&found)) {
         uint32_t batch = (uint32_t)rows_integer(&found, "number") % BATCHES_MAX;
         const char *step = rows_text(&found, "dropped_by");
@@ -293,19 +284,27 @@ static cause nothing_from(evaluation_key from) {
     return (cause){from, -1, GOT_NOT_IN_POOL, .pair = {NO_INDEX, NO_INDEX}, .denied = {NO_INDEX}};
 }
 
-status cause_read(cause_reader *reader, const why_question *question, evaluation_key from,
-                  cause *out, error *error) {
-    *out = nothing_from(from);
-    rows found = cause_pool(reader, from, SIDE_UNIT, question->unit);
+/* Ranks one completed evaluation, and gives its pool of targets if it read that. */
+static status read_cause(cause_reader *reader, const why_question *question, cause *out,
+                         json_t **targets, error *error) {
+    evaluation_key from = out->from;
+    rows found = rows_of(reader, "pool_positions", from, text_cell(question->unit));
     bool pooled = rows_next(&found);
     out->position = pooled ? (uint32_t)rows_integer(&found, "position") : NO_INDEX;
     TRY(rows_end(&found, error));
-    if (!pooled)
+    if (!pooled) {
+        int64_t dropped = 0;
+        TRY(database_integer(
+            reader->pairs->db, "why_unit_dropped",
+            CELLS(int_cell(from.session_id), int_cell(from.tick), text_cell(question->unit)),
+            &dropped, error));
+        out->progress = dropped ? GOT_DROPPED : GOT_NOT_IN_POOL;
         return STATUS_OK;
+    }
     arena_mark mark = arena_here(&reader->arena);
     cause_ranker ranker = {reader, question, out};
     status status = rank(&ranker, error);
-    json_decref(ranker.targets);
+    *targets = ranker.targets;
     arena_rewind(&reader->arena, mark);
     return status;
 }
@@ -348,23 +347,20 @@ status cause_of_member(cause_source *source, uint32_t position, cause *out, erro
 
 /* `session` is a row of why_sessions, for one that has evaluated. */
 static status read_session(cause_reader *reader, const why_question *question, const rows *session,
-                           cause *out, error *error) {
+                           cause *out, json_t **targets, error *error) {
     bool completed = rows_cell(session, "completed_tick").kind != CELL_NULL;
     evaluation_key from = {rows_integer(session, "id"), rows_integer(session, "seq"),
                            completed ? rows_integer(session, "completed_tick") : -1,
                            rows_integer(session, "cut_tick")};
-    int64_t last = rows_integer(session, "last_tick"),
-            dropped = !completed; /* it might have had the unit */
+    int64_t last = rows_integer(session, "last_tick");
     *out = nothing_from(from);
-    if (completed)
-        TRY(cause_read(reader, question, from, out, error));
-    if (completed && out->progress == GOT_NOT_IN_POOL)
-        TRY(database_integer(
-            reader->pairs->db, "why_unit_dropped",
-            CELLS(int_cell(from.session_id), int_cell(from.tick), text_cell(question->unit)),
-            &dropped, error));
-    if (dropped)
+    if (!completed) /* it might have had the unit */
         out->progress = GOT_DROPPED;
+    else if (dictionary_members_lack(rows_cell(session, "key_members"),
+                                     rows_integer(session, "key_unit_word")))
+        out->position = NO_INDEX;
+    else
+        TRY(read_cause(reader, question, out, targets, error));
     if (last != from.tick && out->progress != GOT_NOT_IN_POOL) {
         *out = nothing_from(from);
         out->deferred_tick = last;
@@ -374,22 +370,39 @@ static status read_session(cause_reader *reader, const why_question *question, c
     return STATUS_OK;
 }
 
+static status add_session(cause_reader *reader, const why_question *question, const rows *session,
+                          causes *out, error *error) {
+    cause own;
+    json_t *targets = NULL;
+    status status = read_session(reader, question, session, &own, &targets, error);
+    array_push(out->sessions, own);
+    /* Of two that assigned the unit on one tick, the later had it last. */
+    if (beats(own.progress, own.order + (own.progress == GOT_ASSIGNED), &out->best)) {
+        out->best = own;
+        json_decref(out->targets);
+        out->targets = own.deferred_tick < 0 ? json_incref(targets) : NULL;
+    }
+    json_decref(targets);
+    return status;
+}
+
 status causes_read(cause_reader *reader, const why_question *question, causes *out, error *error) {
     *out = (causes){.best = nothing_from((evaluation_key){.tick = -1})};
     out->best.progress = GOT_NO_SESSION;
     status status = STATUS_OK;
-    rows sessions = database_rows(reader->pairs->db, "why_sessions",
-                                  CELLS(int_cell(question->world), int_cell(question->tick)));
+    rows sessions = database_rows(
+        reader->pairs->db, "why_sessions",
+        CELLS(int_cell(question->world), int_cell(question->tick), text_cell(question->unit)));
     while (!status && rows_next(&sessions)) {
-        cause own;
-        if (rows_cell(&sessions, "last_tick").kind == CELL_NULL) {
+        if (rows_cell(&sessions, "last_tick").kind == CELL_NULL)
             out->cut_off |= rows_integer(&sessions, "began_earlier") != 0;
-        } else if (!(status = read_session(reader, question, &sessions, &own, error))) {
-            array_push(out->sessions, own);
-            /* Of two that assigned the unit on one tick, the later had it last. */
-            if (beats(own.progress, own.order + (own.progress == GOT_ASSIGNED), &out->best))
-                out->best = own;
-        }
+        else
+            status = add_session(reader, question, &sessions, out, error);
     }
     return rows_end_after(&sessions, status, error);
+}
+
+void causes_free(causes *found) {
+    array_free(found->sessions);
+    json_decref(found->targets);
 }

@@ -67,12 +67,10 @@ typedef struct {
 typedef struct {
     ARRAY(cause) sessions; /* one for each that was running and had evaluated, in start order */
     cause best;            /* without names */
+    json_t *targets;       /* the pool of its evaluation, if ranking read that */
     bool cut_off;          /* some session's last evaluation is before the world's first tick */
 } causes;
 
-/* The cause in one completed evaluation. */
-status cause_read(cause_reader *reader, const why_question *question, evaluation_key from,
-                  cause *out, error *error);
 /* An evaluation whose tables have been read whole. Set the first four. */
 typedef struct {
     cause_reader *reader;
@@ -83,16 +81,11 @@ typedef struct {
     uint32_t *buckets;
 } cause_source;
 
-/* As cause_read, for the unit at a position in the pool, and with no target asked about. */
+/* The cause for the unit at a position in the pool, with no target asked about. */
 status cause_of_member(cause_source *source, uint32_t position, cause *out, error *error);
-/* The causes in every session that ran on the question's tick. Free `sessions` in any case. */
+/* The causes in every session that ran on the question's tick. Free them in any case. */
 status causes_read(cause_reader *reader, const why_question *question, causes *out, error *error);
-
-/* A pool's members, or just the entries of one actor: its id, then its position. */
-rows cause_pool(const cause_reader *reader, evaluation_key from, side side, const char *only);
-
-/* What each batch did with the member at a position: the rows of the query batch_admissions. */
-rows cause_admissions(const cause_reader *reader, evaluation_key from, side side, int64_t position);
+void causes_free(causes *found);
 
 /* An actor's number, profile and `dead` on a tick, or NULL if it wasn't there. */
 status why_read_actor(const cause_reader *reader, const char *id, int64_t tick, json_t **out,

@@ -34,7 +34,9 @@ status why_read_subject(const present *moment, subject_state *actor, error *erro
         return STATUS_OK;
     TRY(why_read_actor(&at->reader, actor->id, at->question.tick, &actor->now, error));
     why_keep(at, actor->now);
-    if (moment->seen)
+    if (moment->seen && moment->seen->from.tick == at->question.tick)
+        actor->then = json_incref(actor->now);
+    else if (moment->seen)
         TRY(why_read_actor(&at->reader, actor->id, moment->seen->from.tick, &actor->then, error));
     why_keep(at, actor->then);
     return STATUS_OK;

@@ -59,6 +59,7 @@ typedef struct {
     bytes before, id; /* the last id, and what came before it; at the end, all that was left */
     bool whole_list;  /* `id` is a string that stands for a list of them */
     int depth;
+    uint64_t base; /* an id is stored as how far its word is below this */
 } member_ids;
 
 enum {
@@ -78,6 +79,16 @@ static const uint8_t *pass_token(const uint8_t *at, const uint8_t *end) {
     for (; at < end && *at != '"'; at++)
         at += *at == '\\' && at + 1 < end;
     return at + (at < end);
+}
+
+/* False unless the members begin and end as stored ones do. */
+static bool member_ids_begin(member_ids *walk, cell members) {
+    *walk = (member_ids){cell_bytes(members)};
+    if (!take_text(&walk->rest, "{\""))
+        return false;
+    walk->base = take_digits(&walk->rest);
+    return take_text(&walk->rest, "\":") && walk->rest.size &&
+           walk->rest.data[--walk->rest.size] == '}';
 }
 
 static bool member_ids_next(member_ids *walk) {
@@ -103,6 +114,29 @@ static bool member_ids_next(member_ids *walk) {
     return false;
 }
 
+static uint32_t take_member_code(bytes *quoted) {
+    return take_text(quoted, "\\\\") ? '\\' : take_code_point(quoted);
+}
+
+static bool member_list_lacks(bytes quoted, uint64_t offset) {
+    bool lacks = take_text(&quoted, "\"");
+    while (lacks && quoted.size > 1) {
+        uint32_t code = take_member_code(&quoted);
+        lacks = code >= MEMBER_ZERO_CODE && code - MEMBER_ZERO_CODE != offset;
+    }
+    return lacks;
+}
+
+bool dictionary_members_lack(cell members, int64_t word) {
+    member_ids walk;
+    bool lacks = member_ids_begin(&walk, members);
+    uint64_t offset = walk.base - (uint64_t)word;
+    while (lacks && member_ids_next(&walk))
+        lacks = walk.whole_list ? member_list_lacks(walk.id, offset)
+                                : take_digits(&walk.id) != offset && !walk.id.size;
+    return lacks;
+}
+
 /* `*sound` is cleared if there is no such id. */
 static status put_member(dictionary_reader *reader, int64_t tick, uint64_t number, bool *sound,
                          error *error) {
@@ -118,7 +152,7 @@ static status put_member_list(dictionary_reader *reader, int64_t tick, uint64_t 
                               bool *sound, error *error) {
     *sound = take_text(&quoted, "\"");
     for (uint8_t mark = '['; *sound && quoted.size > 1; mark = ',') {
-        uint32_t code = take_text(&quoted, "\\\\") ? '\\' : take_code_point(&quoted);
+        uint32_t code = take_member_code(&quoted);
         *sound = code >= MEMBER_ZERO_CODE;
         array_push(reader->text, mark);
         TRY(put_member(reader, tick, base - (code - MEMBER_ZERO_CODE), sound, error));
@@ -129,19 +163,16 @@ static status put_member_list(dictionary_reader *reader, int64_t tick, uint64_t 
 
 status dictionary_read_members(dictionary_reader *reader, int64_t tick, cell *members,
                                error *error) {
-    member_ids walk = {cell_bytes(*members)};
-    if (!take_text(&walk.rest, "{\""))
-        return STATUS_OK;
-    uint64_t base = take_digits(&walk.rest);
-    if (!take_text(&walk.rest, "\":") || !walk.rest.size || walk.rest.data[--walk.rest.size] != '}')
+    member_ids walk;
+    if (!member_ids_begin(&walk, *members))
         return STATUS_OK;
     reader->text.count = 0;
     while (member_ids_next(&walk)) {
         put_raw(&reader->text, walk.before.data, walk.before.size);
         bool sound = true;
         TRY(walk.whole_list
-                ? put_member_list(reader, tick, base, walk.id, &sound, error)
-                : put_member(reader, tick, base - take_digits(&walk.id), &sound, error));
+                ? put_member_list(reader, tick, walk.base, walk.id, &sound, error)
+                : put_member(reader, tick, walk.base - take_digits(&walk.id), &sound, error));
         if (!sound || (!walk.whole_list && walk.id.size))
             return STATUS_OK;
     }

@@ -28,5 +28,7 @@ status dictionary_read_row(dictionary_reader *reader, table_id table, int64_t ti
 /* Likewise for one cell that has a pool's members. */
 status dictionary_read_members(dictionary_reader *reader, int64_t tick, cell *members,
                                error *error);
+/* Whether a stored pool's members are sure not to have the id with that number. */
+bool dictionary_members_lack(cell members, int64_t word);
 /* Releases its memory. It can be used again. */
 void dictionary_reader_free(dictionary_reader *reader);
