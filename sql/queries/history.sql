@@ -137,15 +137,11 @@ WHERE s.world_id = ?1 AND s.tick <= ?2 ORDER BY s.tick, s.seq;
 SELECT name, state, entered_tick FROM director_spans
 WHERE world_id = ?1 AND tick > ?3 AND tick <= ?2 AND ifnull(until, 1 << 62) > ?2 ORDER BY number;
 
--- name: state_assignments
-SELECT a.id, a.world_id, a.session_id, a.session, a.batch, a.unit, a.command, a.variant,
-       a.target, a.location, a.execution, a.score, a.start_tick,
-       NULL AS end_tick, NULL AS end_reason
-FROM spelled_holdings h
-CROSS JOIN assignments a ON a.world_id = ?1 AND a.start_tick = h.start_tick AND a.id = h.assignment
-WHERE h.world_id = ?1 AND h.tick > ?3 AND h.tick <= ?2 AND h.pack_until > ?2
-    AND ifnull(h.until, 1 << 62) > ?2
-ORDER BY h.assignment;
+-- As it was while it lasted. Here ?2 is the tick that it began on, and ?3 its id.
+-- name: state_assignment
+SELECT id, world_id, session_id, session, batch, unit, command, variant, target, location,
+       execution, score, start_tick, NULL AS end_tick, NULL AS end_reason
+FROM assignments WHERE world_id = ?1 AND start_tick = ?2 AND id = ?3;
 
 -- name: state_claims
 SELECT c.id, c.world_id, c.unit, c.kind, c.cover, c.generation, c.object, c.slot, c.location,

@@ -2,9 +2,13 @@
 
 #include "base/json_tokens.h"
 
+enum {
+    USUAL_ROW_BYTES = 768
+};
+
 buffer row_text_begin(void) {
     buffer text = json_packing_begin();
-    array_reserve(text, 192);
+    array_reserve(text, USUAL_ROW_BYTES);
     array_push(text, '{');
     return text;
 }
@@ -44,17 +48,6 @@ void row_text_key(buffer *text, bytes key) {
     array_push(*text, ':');
 }
 
-void row_text_scaled(buffer *text, int64_t value, int64_t scale) {
-    int64_t whole = value / scale, part = llabs(value % scale);
-    put_raw(text, "-", value < 0 && !whole);
-    token_integer(text, whole);
-    array_push(*text, '.');
-    do {
-        scale /= 10;
-        array_push(*text, (uint8_t)('0' + part / scale));
-    } while (part %= scale);
-}
-
 void row_text_value(buffer *text, const shape *shape, cell value) {
     if (value.kind == CELL_NULL)
         put_raw(text, "null", 4);
@@ -65,7 +58,7 @@ void row_text_value(buffer *text, const shape *shape, cell value) {
     else if (shape && shape->kind == SHAPE_FLAG)
         put_raw(text, value.integer ? "true" : "false", value.integer ? 4 : 5);
     else if (shape && shape->scale > 1)
-        row_text_scaled(text, value.integer, shape->scale);
+        json_print_scaled(text, value.integer, shape->scale);
     else
         token_integer(text, value.integer);
 }
@@ -75,13 +68,47 @@ void row_text_member(buffer *text, const char *key, const shape *shape, cell val
     row_text_value(text, shape, value);
 }
 
-void row_text_columns(buffer *text, const rows *found, const shape *row) {
+/* Leaves to jansson whatever it might refuse, or spell another way. */
+static void put_checked(buffer *text, const shape *shape, cell value) {
+    bool usual = value.kind == CELL_TEXT ? (!shape || shape->kind < SHAPE_POINT) &&
+                                               json_needs_no_escapes(cell_bytes(value))
+                                         : !value.kind || !shape || shape->scale <= 1;
+    (usual ? row_text_value : put_any)(text, shape, value);
+}
+
+static void lay_out(row_layout *layout, const rows *found) {
     for (int i = 0; i < sqlite3_column_count(found->statement); i++) {
         const char *column = sqlite3_column_name(found->statement, i);
         if (strncmp(column, "key_", 4) == 0)
             continue;
-        cell value = rows_cell_at(found, i);
-        const field *declared = value.kind ? shape_field(row, column) : NULL;
-        row_text_member(text, column, declared ? declared->shape : NULL, value);
+        const field *declared = shape_field(layout->row, column);
+        array_push(layout->keys, ',');
+        token_string(&layout->keys, cell_bytes(text_cell(column)));
+        array_push(layout->keys, ':');
+        array_push(layout->columns,
+                   (laid_column){i, layout->keys.count, declared ? declared->shape : NULL});
     }
+}
+
+void row_text_columns(buffer *text, const rows *found, row_layout *layout) {
+    if (!layout->columns.count)
+        lay_out(layout, found);
+    uint32_t key = *array_last(*text) == '{'; /* which passes over the first comma */
+    EACH (column, layout->columns) {
+        put_raw(text, layout->keys.items + key, column->key_end - key);
+        key = column->key_end;
+        (layout->checks ? put_checked : row_text_value)(text, column->shape,
+                                                        rows_cell_at(found, column->position));
+    }
+}
+
+json_t *row_text_of(const rows *found, row_layout *layout) {
+    buffer text = row_text_begin();
+    row_text_columns(&text, found, layout);
+    return row_text_end(&text);
+}
+
+void row_layout_free(row_layout *layout) {
+    array_free(layout->columns);
+    array_free(layout->keys);
 }

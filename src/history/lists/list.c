@@ -17,8 +17,7 @@ status list_read(database *db, list_query *query, int64_t limit, json_t *rows, e
         query->after = walk.key;
         if (!walk.found)
             break;
-        json_t *row = scan_row(&walk);
-        json_array_append_new(rows, query->packs ? json_packed(row) : row);
+        json_array_append_new(rows, scan_row(&walk));
     }
     scan_close(&walk);
     return status;

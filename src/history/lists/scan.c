@@ -81,8 +81,13 @@ static status narrow_to_session(scan *scan, error *error) {
 }
 
 status scan_open(scan *scan, database *db, list_query *query, int64_t deadline_us, error *error) {
-    *scan = (struct scan){
-        db, query, deadline_us, query->after, .session.end_tick = KEY_MAX, .pairs.db = db};
+    *scan = (struct scan){db,
+                          query,
+                          deadline_us,
+                          query->after,
+                          .session.end_tick = KEY_MAX,
+                          .pairs.db = db,
+                          .layout = {query->kind->row, .checks = true}};
     if (query->kind->query) {
         prepare(scan);
         if (!scan->rows.statement)
@@ -98,6 +103,7 @@ status scan_open(scan *scan, database *db, list_query *query, int64_t deadline_u
 void scan_close(scan *scan) {
     rows_end(&scan->rows, &(error){0});
     pair_reader_free(&scan->pairs);
+    row_layout_free(&scan->layout);
     array_free(scan->ranges);
     arena_free(&scan->outcomes_home);
 }
@@ -414,10 +420,12 @@ cell scan_cell(const scan *scan, int column) {
                        : rows_cell(&scan->rows, scan->query->kind->row->fields[column].name);
 }
 
-json_t *scan_row(const scan *scan) {
-    if (scan->cells)
-        return columns_of_cells(scan->cells, scan->query->kind->row);
-    return scan->query->kind->form == LIST_OF_PAIRS
-               ? candidate_json(&scan->pair)
-               : columns_object(&scan->rows, scan->query->kind->row);
+json_t *scan_row(scan *scan) {
+    const list_query *query = scan->query;
+    if (!scan->cells && query->kind->form != LIST_OF_PAIRS)
+        return query->packs ? row_text_of(&scan->rows, &scan->layout)
+                            : columns_object(&scan->rows, query->kind->row);
+    json_t *row =
+        scan->cells ? columns_of_cells(scan->cells, query->kind->row) : candidate_json(&scan->pair);
+    return query->packs ? json_packed(row) : row;
 }

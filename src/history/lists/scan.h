@@ -5,6 +5,7 @@
 #pragma once
 
 #include "history/common/history.h"
+#include "history/common/row_text.h"
 #include "history/lists/candidate.h"
 #include "history/lists/list.h"
 #include "history/lists/outcomes.h"
@@ -33,6 +34,7 @@ typedef struct scan {
     bool in_world, in_window, in_evaluation;
     session_place session;
     pair_reader pairs;
+    row_layout layout;
 } scan;
 
 /* Close it whatever the outcome. */
@@ -42,6 +44,7 @@ status scan_open(scan *scan, database *db, list_query *query, int64_t deadline_u
 status scan_next(scan *scan, error *error);
 void scan_close(scan *scan);
 
-/* The current row, or one of its fields. */
+/* A field of the current row. */
 cell scan_cell(const scan *scan, int column);
-json_t *scan_row(const scan *scan);
+/* The whole row, which is packed if the query `packs`. */
+json_t *scan_row(scan *scan);

@@ -7,45 +7,55 @@
 
 #include <stdio.h>
 
-static status read_sessions(state_reader *reader, error *error) {
-    held_spans holdings;
-    status status = held_spans_read(reader, TABLE_HOLDINGS, "session", NULL, &holdings, error);
-    rows found = database_rows(reader->db, "state_sessions", reader->when);
-    for (uint32_t next = 0; !status && rows_next(&found);) { /* both by the sessions' numbers */
-        int64_t count = 0, number = rows_integer(&found, "number"), own;
-        for (; next < holdings.spans.count &&
-               (own = held_spans_cell(&holdings, holdings.spans.items[next], "session").integer) <=
-                   number;
-             next++)
-            count += own == number;
-        json_t *session = columns_object(&found, &session_reply);
-        json_put(session, "assignment_count", json_integer(count));
-        state_add_row(reader, session);
-    }
-    held_spans_free(&holdings);
-    return rows_end_after(&found, status, error);
-}
-
 static const struct {
     const char *name, *query; /* it is that query's rows, or else what `read` adds */
     const shape *row;
     state_part *read;
+    table_id shared; /* whose spans other parts need too; or TABLES */
 } parts[] = {
-    {"actors", .read = state_read_actors},
-    {"sessions", .read = read_sessions},
-    {"directors", "state_directors", &director_reply},
-    {"assignments", "state_assignments", &assignment_reply},
-    {"reservations", .read = state_read_reservations},
-    {"claims", "state_claims", &claim_reply},
-    {"squads", .read = state_read_squads},
-    {"smart_objects", .read = state_read_objects},
-    {"obstacles", "state_obstacles", &obstacle_reply},
-    {"cover", .read = state_read_cover},
+    {"actors", .read = state_read_actors, TABLE_MEMBERS},
+    {"sessions", .read = state_read_sessions, TABLE_HOLDINGS},
+    {"directors", "state_directors", &director_reply, .shared = TABLES},
+    {"assignments", .read = state_read_assignments, TABLE_HOLDINGS},
+    {"reservations", .read = state_read_reservations, TABLE_HOLDINGS},
+    {"claims", "state_claims", &claim_reply, .shared = TABLES},
+    {"squads", .read = state_read_squads, TABLE_MEMBERS},
+    {"smart_objects", .read = state_read_objects, TABLES},
+    {"obstacles", "state_obstacles", &obstacle_reply, .shared = TABLES},
+    {"cover", .read = state_read_cover, TABLES},
 };
 
 enum {
     PARTS = COUNT_OF(parts)
 };
+
+static status read_part(state_reader *reader, json_t *state, int part, error *error) {
+    held_spans_keep_only(reader, parts[part].shared);
+    state_begin_part(reader, state, parts[part].name);
+    TRY(parts[part].query ? state_add_query(reader, parts[part].query, parts[part].row, error)
+                          : parts[part].read(reader, error));
+    for (size_t i = 0; reader->request.page_rows && i < json_array_size(reader->rows); i++)
+        json_array_set_new(reader->rows, i, json_unpacked(json_array_get(reader->rows, i)));
+    return STATUS_OK;
+}
+
+/* Parts that share spans are read together, so that those can be released before the next are read.
+ * Each part's key is put first, to keep its place in the state. */
+static status read_parts(state_reader *reader, json_t *state, const bool omitted[PARTS],
+                         error *error) {
+    const char *only = reader->request.only;
+    bool wanted[PARTS];
+    for (int part = 0; part < PARTS; part++) {
+        wanted[part] = !omitted[part] && (!only || shape_word_equal(parts[part].name, only));
+        if (wanted[part])
+            json_put(state, parts[part].name, json_null());
+    }
+    for (table_id shared = 0; shared <= TABLES; shared++)
+        for (int part = 0; part < PARTS; part++)
+            if (wanted[part] && parts[part].shared == shared)
+                TRY(read_part(reader, state, part, error));
+    return STATUS_OK;
+}
 
 static status fill(json_t *state, database *db, state_request request, const bool omitted[PARTS],
                    error *error) {
@@ -56,16 +66,8 @@ static status fill(json_t *state, database *db, state_request request, const boo
     TRY(journal_checkpoint_before(db, request.world, request.tick, &checkpoint, error));
     state_reader reader = {db, CELLS(world, tick, int_cell(checkpoint)), request};
     status status = state_reader_open(&reader, error);
-    for (int part = 0; !status && part < PARTS; part++) {
-        if (omitted[part] || (request.only && !shape_word_equal(parts[part].name, request.only)))
-            continue;
-        state_begin_part(&reader, state, parts[part].name);
-        status = parts[part].query
-                     ? state_add_query(&reader, parts[part].query, parts[part].row, error)
-                     : parts[part].read(&reader, error);
-        for (size_t i = 0; request.page_rows && i < json_array_size(reader.rows); i++)
-            json_array_set_new(reader.rows, i, json_unpacked(json_array_get(reader.rows, i)));
-    }
+    if (!status)
+        status = read_parts(&reader, state, omitted, error);
     state_reader_free(&reader);
     return status;
 }

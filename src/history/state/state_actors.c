@@ -4,21 +4,22 @@
 #include "store/codecs/track_reader.h"
 
 typedef struct {
-    held_spans held;
+    const held_spans *held;
     uint32_t next;
 } actor_spans;
 
 typedef struct {
     rows profiles, queues;
+    row_layout profile_layout, queue_layout;
     bool has_queue;
     actor_spans orders, members;
     json_t *uses; /* by id */
 } actor_parts;
 
 static int64_t next_actor(const actor_spans *spans) {
-    return spans->next < spans->held.spans.count
-               ? held_spans_cell(&spans->held, spans->held.spans.items[spans->next], "actor")
-                     .integer
+    const held_spans *held = spans->held;
+    return spans->next < held->spans.count
+               ? held_spans_cell(held, held->spans.items[spans->next], "actor").integer
                : INT64_MAX;
 }
 
@@ -26,13 +27,13 @@ static int64_t next_actor(const actor_spans *spans) {
 static cell *take_span(actor_spans *spans, int64_t actor) {
     while (next_actor(spans) < actor)
         spans->next++;
-    return next_actor(spans) == actor ? spans->held.spans.items[spans->next++] : NULL;
+    return next_actor(spans) == actor ? spans->held->spans.items[spans->next++] : NULL;
 }
 
 static void put_lengths(buffer *text, const int64_t axes[3]) {
     for (int axis = 0; axis < 3; axis++) {
         array_push(*text, axis ? ',' : '[');
-        row_text_scaled(text, axes[axis], LENGTH_SCALE);
+        json_print_scaled(text, axes[axis], LENGTH_SCALE);
     }
     array_push(*text, ']');
 }
@@ -43,7 +44,7 @@ static void put_track(buffer *text, const track *tracked) {
     ROW_TEXT_PUT(text, ",\"attributes\":{");
     EACH (held, tracked->attributes) {
         row_text_key(text, cell_bytes(name_cell(held->key)));
-        row_text_scaled(text, held->value, AMOUNT_SCALE);
+        json_print_scaled(text, held->value, AMOUNT_SCALE);
     }
     array_push(*text, '}');
 }
@@ -85,7 +86,7 @@ static void put_queue(buffer *text, actor_parts *parts, int64_t actor) {
     while (parts->has_queue && rows_integer(&parts->queues, "key_actor") < actor)
         parts->has_queue = rows_next(&parts->queues);
     if (parts->has_queue && rows_integer(&parts->queues, "key_actor") == actor)
-        row_text_columns(text, &parts->queues, &actor_reply);
+        row_text_columns(text, &parts->queues, &parts->queue_layout);
     else
         ROW_TEXT_PUT(text, ",\"queue\":[]");
 }
@@ -107,16 +108,16 @@ static status add_actor(state_reader *reader, actor_parts *parts, const track *t
                     "the record's actors don't match its positions");
     cell *orders = take_span(&parts->orders, tracked->number);
     if (orders)
-        TRY(held_spans_spell(reader, &parts->orders.held, orders, error));
+        TRY(held_spans_spell(reader, parts->orders.held, orders, error));
     bool token = false;
     for (const cell *member; (member = take_span(&parts->members, tracked->number));)
-        token |= held_spans_cell(&parts->members.held, member, "token").integer;
+        token |= held_spans_cell(parts->members.held, member, "token").integer;
     buffer text = row_text_begin();
-    row_text_columns(&text, &parts->profiles, &actor_reply);
+    row_text_columns(&text, &parts->profiles, &parts->profile_layout);
     put_track(&text, tracked);
-    put_current(&text, &parts->orders.held, orders);
+    put_current(&text, parts->orders.held, orders);
     put_queue(&text, parts, tracked->number);
-    put_last(&text, &parts->orders.held, orders);
+    put_last(&text, parts->orders.held, orders);
     put_indexed(&text, "claim", reader->claims, tracked->id);
     put_indexed(&text, "use", parts->uses, tracked->id);
     row_text_member(&text, "token", &flag_shape, int_cell(token));
@@ -124,17 +125,22 @@ static status add_actor(state_reader *reader, actor_parts *parts, const track *t
     return STATUS_OK;
 }
 
+static status read_uses(const state_reader *reader, json_t *by_id, error *error) {
+    row_layout layout = {0};
+    rows uses = database_rows(reader->db, "state_uses", reader->when);
+    while (rows_next(&uses))
+        json_object_set_new(by_id, rows_text(&uses, "key_unit"), row_text_of(&uses, &layout));
+    row_layout_free(&layout);
+    return rows_end(&uses, error);
+}
+
 static status add_actors(state_reader *reader, actor_parts *parts, track_reader *tracks,
                          error *error) {
     track_list living;
-    rows uses = database_rows(reader->db, "state_uses", reader->when);
-    while (rows_next(&uses))
-        json_object_set_new(parts->uses, rows_text(&uses, "key_unit"),
-                            state_packed_row(&uses, NULL));
-    TRY(rows_end(&uses, error));
+    TRY(read_uses(reader, parts->uses, error));
     TRY(track_reader_get(tracks, reader->when.items[1].integer, &living, error));
-    TRY(held_spans_read(reader, TABLE_ORDERS, "actor", NULL, &parts->orders.held, error));
-    TRY(held_spans_read(reader, TABLE_MEMBERS, "actor", NULL, &parts->members.held, error));
+    TRY(held_spans_get(reader, TABLE_ORDERS, "actor", NULL, &parts->orders.held, error));
+    TRY(held_spans_get(reader, TABLE_MEMBERS, "actor", NULL, &parts->members.held, error));
     parts->has_queue = rows_next(&parts->queues);
     EACH (tracked, living)
         TRY(add_actor(reader, parts, tracked, error));
@@ -145,11 +151,13 @@ status state_read_actors(state_reader *reader, error *cause) {
     track_reader tracks = {reader->db, reader->when.items[0].integer};
     actor_parts parts = {database_rows(reader->db, "state_profiles", reader->when),
                          database_rows(reader->db, "state_queues", reader->when),
+                         {&actor_reply},
+                         {&actor_reply},
                          .uses = json_object()};
     status status = add_actors(reader, &parts, &tracks, cause);
     track_reader_free(&tracks);
-    held_spans_free(&parts.orders.held);
-    held_spans_free(&parts.members.held);
+    row_layout_free(&parts.profile_layout);
+    row_layout_free(&parts.queue_layout);
     json_decref(parts.uses);
     status = rows_end_after(&parts.queues, status, cause);
     return rows_end(&parts.profiles, cause) ? cause->status : status;

@@ -5,6 +5,14 @@
 #include "history/state/state.h"
 #include "store/facts/dictionary_reader.h"
 
+/* The spans of a table that hold on the tick. */
+typedef struct {
+    table_id table;
+    bool read;
+    arena arena;
+    ARRAY(cell *) spans; /* each has its table's columns, whose words are numbers at first */
+} held_spans;
+
 typedef struct {
     database *db;
     cells when; /* the world, the tick, and the checkpoint before it */
@@ -14,6 +22,7 @@ typedef struct {
     json_t *rows;    /* of the part that is being read */
     int64_t page_start;
     dictionary_reader words;
+    held_spans held[TABLES];
 } state_reader;
 
 typedef status state_part(state_reader *reader, error *error);
@@ -30,20 +39,12 @@ status state_add_query(state_reader *reader, const char *query, const shape *row
 /* Names the `holder` of a cover point, or of a slot of the object with that id. */
 void state_put_holder(const state_reader *reader, json_t *spot, const char *object);
 
-json_t *state_packed_row(const rows *found, const shape *row);
-
-/* The spans of a table that hold on the tick. SQL takes several times as long to read packs. */
-typedef struct {
-    table_id table;
-    arena arena;
-    ARRAY(cell *) spans; /* each has its table's columns, whose words are still numbers */
-} held_spans;
-
-/* They are in the order of a column of numbers, and then of any other. Free them whatever the
- * outcome. */
-status held_spans_read(state_reader *reader, table_id table, const char *first, const char *second,
-                       held_spans *out, error *error);
-void held_spans_free(held_spans *held);
+/* A table's spans, in the order of a plain column of numbers, and then of any other. The table is
+ * read once, so parts share its spans, and the next call for it puts them in another order. */
+status held_spans_get(state_reader *reader, table_id table, const char *first, const char *second,
+                      const held_spans **out, error *error);
+/* Releases those of every table but one, which may be TABLES for none. */
+void held_spans_keep_only(state_reader *reader, table_id kept);
 cell held_spans_cell(const held_spans *held, const cell *span, const char *column);
 /* Gives one of them its words, for good. */
 status held_spans_spell(state_reader *reader, const held_spans *held, cell *span, error *error);
@@ -51,5 +52,5 @@ status held_spans_spell(state_reader *reader, const held_spans *held, cell *span
 void held_spans_put(buffer *text, const char *key, const held_spans *held, const cell *span,
                     const char *column);
 
-state_part state_read_reservations, state_read_actors, state_read_squads, state_read_objects,
-    state_read_cover;
+state_part state_read_sessions, state_read_assignments, state_read_reservations, state_read_actors,
+    state_read_squads, state_read_objects, state_read_cover;

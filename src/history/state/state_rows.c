@@ -1,7 +1,5 @@
 /* A state's rows, and the parts that join several tables. No part is ever a tree as a whole: what
  * rows need of other tables is either merged in order, or looked up in a small index. */
-#include "base/json_tokens.h"
-#include "engine/assign/capacity.h"
 #include "history/state/state_parts.h"
 
 #include <inttypes.h>
@@ -19,16 +17,12 @@ void state_add_row(state_reader *reader, json_t *row) {
         json_array_set_new(reader->rows, (size_t)passed, json_null());
 }
 
-json_t *state_packed_row(const rows *found, const shape *row) {
-    buffer text = row_text_begin();
-    row_text_columns(&text, found, row);
-    return row_text_end(&text);
-}
-
 status state_add_query(state_reader *reader, const char *query, const shape *row, error *error) {
+    row_layout layout = {row};
     rows found = database_rows(reader->db, query, reader->when);
     while (rows_next(&found))
-        state_add_row(reader, state_packed_row(&found, row));
+        state_add_row(reader, row_text_of(&found, &layout));
+    row_layout_free(&layout);
     return rows_end(&found, error);
 }
 
@@ -78,6 +72,7 @@ status state_reader_open(state_reader *reader, error *error) {
 void state_reader_free(state_reader *reader) {
     json_decref(reader->claims);
     json_decref(reader->holders);
+    held_spans_keep_only(reader, TABLES);
     dictionary_reader_free(&reader->words);
 }
 
@@ -92,89 +87,28 @@ static json_t *describe_member(const held_spans *members, const cell *span) {
 
 /* Squads and members both come in the order of the squads' numbers, so they are merged. */
 status state_read_squads(state_reader *reader, error *error) {
-    held_spans members;
-    status status = held_spans_read(reader, TABLE_MEMBERS, "squad", "actor", &members, error);
+    const held_spans *members;
+    status status = held_spans_get(reader, TABLE_MEMBERS, "squad", "actor", &members, error);
     rows squads = database_rows(reader->db, "state_squads", reader->when);
     for (uint32_t next = 0; !status && rows_next(&squads);) {
         json_t *squad = columns_object(&squads, &squad_reply), *tokens = json_array(),
                *parts = json_array();
-        for (; !status && next < members.spans.count; next++) {
-            cell *span = members.spans.items[next];
-            if (held_spans_cell(&members, span, "squad").integer >
+        for (; !status && next < members->spans.count; next++) {
+            cell *span = members->spans.items[next];
+            if (held_spans_cell(members, span, "squad").integer >
                 rows_integer(&squads, "key_squad"))
                 break;
-            status = held_spans_spell(reader, &members, span, error);
-            if (held_spans_cell(&members, span, "token").integer)
+            status = held_spans_spell(reader, members, span, error);
+            if (held_spans_cell(members, span, "token").integer)
                 json_array_append_new(tokens,
-                                      columns_plain(held_spans_cell(&members, span, "unit")));
-            json_array_append_new(parts, describe_member(&members, span));
+                                      columns_plain(held_spans_cell(members, span, "unit")));
+            json_array_append_new(parts, describe_member(members, span));
         }
         json_put(squad, "tokens", tokens);
         json_put(squad, "members", parts);
         state_add_row(reader, squad);
     }
-    held_spans_free(&members);
     return rows_end_after(&squads, status, error);
-}
-
-static void put_bucket(buffer *text, const held_spans *holdings, const cell *span) {
-    static const char *const axes[] = {"cell_x", "cell_y", "cell_z"}, *const spot[] = {
-                                                                          "cover", "generation",
-                                                                          "object", "slot"};
-    held_spans_put(text, "target", holdings, span, "target");
-    held_spans_put(text, "team", holdings, span, "team");
-    if (held_spans_cell(holdings, span, axes[0]).kind) {
-        ROW_TEXT_PUT(text, ",\"cell\":");
-        for (int axis = 0; axis < 3; axis++) {
-            array_push(*text, axis ? ',' : '[');
-            token_integer(text, held_spans_cell(holdings, span, axes[axis]).integer);
-        }
-        array_push(*text, ']');
-    } else {
-        row_text_member(text, "cell", NULL, NULL_CELL);
-    }
-    for (size_t i = 0; i < COUNT_OF(spot); i++)
-        held_spans_put(text, spot[i], holdings, span, spot[i]);
-}
-
-static cell limit_cell(cell capacity) {
-    return capacity.integer == LIMIT_UNLIMITED ? text_cell("unlimited")
-           : capacity.integer == LIMIT_BLOCKED ? text_cell("blocked")
-                                               : capacity;
-}
-
-/* A row for each bucket, in the order of their first assignments. */
-status state_read_reservations(state_reader *reader, error *error) {
-    held_spans holdings;
-    names buckets = {0};
-    ARRAY(buffer) texts = {0};
-    status status = held_spans_read(reader, TABLE_HOLDINGS, "assignment", NULL, &holdings, error);
-    EACH (span, holdings.spans) {
-        cell capacity = held_spans_cell(&holdings, *span, "capacity");
-        if (status || !capacity.kind ||
-            (status = held_spans_spell(reader, &holdings, *span, error)))
-            continue;
-        buffer text = row_text_begin();
-        put_bucket(&text, &holdings, *span);
-        uint32_t at = names_add(&buckets, (const char *)text.items, text.count)->number;
-        if (at >= texts.count) {
-            row_text_member(&text, "limit", NULL, limit_cell(capacity));
-            ROW_TEXT_PUT(&text, ",\"units\":[");
-            array_push(texts, text);
-        } else {
-            array_free(text);
-            array_push(texts.items[at], ',');
-        }
-        row_text_value(&texts.items[at], NULL, held_spans_cell(&holdings, *span, "unit"));
-    }
-    EACH (text, texts) {
-        array_push(*text, ']');
-        state_add_row(reader, row_text_end(text));
-    }
-    array_free(texts);
-    names_free(&buckets);
-    held_spans_free(&holdings);
-    return status;
 }
 
 status state_read_objects(state_reader *reader, error *error) {

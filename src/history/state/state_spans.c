@@ -23,38 +23,54 @@ static int compare_spans(const void *left, const void *right) {
     return (a[at].integer > b[at].integer) - (a[at].integer < b[at].integer);
 }
 
-status held_spans_read(state_reader *reader, table_id table, const char *first, const char *second,
-                       held_spans *out, error *error) {
-    *out = (held_spans){table};
+static status read_spans(const state_reader *reader, held_spans *held, error *error) {
     const cell *when = reader->when.items;
-    uint32_t count = fact_tables[table].columns.count;
-    const uint32_t keys[SORT_CELLS] = {place_of(out, first),
-                                       place_of(out, second ? second : first)};
+    uint32_t count = fact_tables[held->table].columns.count;
     cell whole[KEY_COLUMNS + ROW_CELLS_MAX], *values = whole + KEY_COLUMNS;
     fact_reader facts;
-    fact_reader_open_held(&facts, reader->db, &fact_tables[table], when[0].integer, when[1].integer,
-                          when[2].integer);
+    fact_reader_open_held(&facts, reader->db, &fact_tables[held->table], when[0].integer,
+                          when[1].integer, when[2].integer);
     while (fact_reader_next(&facts, whole)) {
         if (values[count - 1].kind && values[count - 1].integer <= when[1].integer)
             continue;
-        cell *kept = TAKE_RAW(&out->arena, cell, SORT_CELLS + count) + SORT_CELLS;
-        for (int key = 0; key < SORT_CELLS; key++)
-            kept[key - SORT_CELLS] = values[keys[key]];
+        cell *kept = TAKE_RAW(&held->arena, cell, SORT_CELLS + count) + SORT_CELLS;
         for (uint32_t i = 0; i < count; i++) {
             kept[i] = values[i];
             if (values[i].kind >= CELL_TEXT)
-                kept[i].text = arena_text(&out->arena, values[i].text, values[i].size);
+                kept[i].text = arena_text(&held->arena, values[i].text, values[i].size);
         }
-        array_push(out->spans, kept);
+        array_push(held->spans, kept);
     }
-    if (out->spans.count)
-        qsort(out->spans.items, out->spans.count, sizeof(cell *), compare_spans);
     return rows_end(&facts.found, error);
 }
 
-void held_spans_free(held_spans *held) {
-    arena_free(&held->arena);
-    array_free(held->spans);
+status held_spans_get(state_reader *reader, table_id table, const char *first, const char *second,
+                      const held_spans **out, error *error) {
+    held_spans *held = &reader->held[table];
+    *out = held;
+    if (!held->read) {
+        *held = (held_spans){table, true};
+        TRY(read_spans(reader, held, error));
+    }
+    const uint32_t keys[SORT_CELLS] = {place_of(held, first),
+                                       place_of(held, second ? second : first)};
+    EACH (span, held->spans)
+        for (int key = 0; key < SORT_CELLS; key++)
+            (*span)[key - SORT_CELLS] = (*span)[keys[key]];
+    if (held->spans.count)
+        qsort(held->spans.items, held->spans.count, sizeof(cell *), compare_spans);
+    return STATUS_OK;
+}
+
+void held_spans_keep_only(state_reader *reader, table_id kept) {
+    for (table_id table = 0; table < TABLES; table++) {
+        held_spans *held = &reader->held[table];
+        if (table == kept || !held->read)
+            continue;
+        arena_free(&held->arena);
+        array_free(held->spans);
+        held->read = false;
+    }
 }
 
 cell held_spans_cell(const held_spans *held, const cell *span, const char *column) {
