@@ -190,7 +190,7 @@ WHERE world_id = :world
 ORDER BY 1, 2; -- :ascending
 ORDER BY 1 DESC, 2 DESC; -- :descending
 
--- The first line for an actor passes over the packs that lack it.
+-- The first line for an actor passes over the packs that lack it, and over any facts before it.
 -- name: list_events
 SELECT tick AS key_tick, seq AS key_seq, 0 AS key_part, world_id, tick, seq, type, session_id,
        session, unit, command, variant, target, location, execution, assignment, batch, result,
@@ -202,13 +202,13 @@ WHERE world_id = :world
   AND type_word = (SELECT number FROM word_rows WHERE world_id = :world AND word = :type)
   AND session_id = :session_id
   AND session = :session
-  AND instr(ifnull(pack_units, char(2)), char(2 - least_unit + -- :unit
-      (SELECT number FROM word_rows WHERE world_id = :world AND word = :unit)))
+  AND place >= nullif(instr(ifnull(pack_units, char(2)), char(2 - least_unit + -- :unit
+      (SELECT number FROM word_rows WHERE world_id = :world AND word = :unit))), 0) - 1
   AND unit_word = (SELECT number FROM word_rows WHERE world_id = :world AND word = :unit)
   AND command = :command
   AND variant = :variant
-  AND instr(ifnull(pack_targets, char(2)), char(2 - least_target + -- :target
-      (SELECT number FROM word_rows WHERE world_id = :world AND word = :target)))
+  AND place >= nullif(instr(ifnull(pack_targets, char(2)), char(2 - least_target + -- :target
+      (SELECT number FROM word_rows WHERE world_id = :world AND word = :target))), 0) - 1
   AND target_word = (SELECT number FROM word_rows WHERE world_id = :world AND word = :target)
   AND execution = :execution
   AND assignment = :assignment
