@@ -57,7 +57,7 @@ status held_spans_get(state_reader *reader, table_id table, const char *first, c
     EACH (span, held->spans)
         for (int key = 0; key < SORT_CELLS; key++)
             (*span)[key - SORT_CELLS] = (*span)[keys[key]];
-    if (held->spans.count)
+    if (held->spans.items)
         qsort(held->spans.items, held->spans.count, sizeof(cell *), compare_spans);
     return STATUS_OK;
 }
