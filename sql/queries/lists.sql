@@ -191,12 +191,29 @@ ORDER BY 1, 2; -- :ascending
 ORDER BY 1 DESC, 2 DESC; -- :descending
 
 -- The first line for an actor passes over the packs that lack it, and over any facts before it.
+-- The view would unpack an event's `rest` again for each column that comes of it. So those columns
+-- are repeated here, over a subquery that its OFFSET keeps SQLite from merging.
 -- name: list_events
 SELECT tick AS key_tick, seq AS key_seq, 0 AS key_part, world_id, tick, seq, type, session_id,
-       session, unit, command, variant, target, location, execution, assignment, batch, result,
-       reason, waiting, team, name, text, state, previous, transition, claim, cover, generation,
-       object, slot, handled, squad, intent, confidence, rank, sectors
-FROM listed_events
+       session, unit, command, variant, target,
+       iif(rest ->> 'x' IS NULL, NULL,
+           json_array((rest ->> 'x') / 1e3, (rest ->> 'y') / 1e3, (rest ->> 'z') / 1e3))
+           AS location,
+       execution, assignment, batch, result, reason, rest ->> 'waiting' AS waiting,
+       rest ->> 'team' AS team, rest ->> 'name' AS name, rest ->> 'text' AS text,
+       rest ->> 'state' AS state, rest ->> 'previous' AS previous,
+       rest ->> 'transition' AS transition, rest ->> 'claim' AS claim, rest ->> 'cover' AS cover,
+       rest ->> 'generation' AS generation, rest ->> 'object' AS object, rest ->> 'slot' AS slot,
+       rest ->> 'handled' AS handled, rest ->> 'squad' AS squad, rest ->> 'intent' AS intent,
+       (rest ->> 'confidence') / 1e4 AS confidence, (rest ->> 'rank') / 1e4 AS rank,
+       rest ->> 'sectors' AS sectors
+FROM (
+SELECT world_id, tick, seq, type, session_id, session, unit, command, variant, target, execution,
+       assignment, batch, result, reason,
+       (SELECT rest FROM unpacked_events
+        WHERE world_id = e.world_id AND tick = e.tick AND pack_seq = e.pack_seq AND place = e.place)
+           AS rest
+FROM listed_events e
 WHERE world_id = :world
   AND (tick, pack_seq) BETWEEN (:low_tick, :low_seq - 31) AND (:high_tick, :high_seq)
   AND type_word = (SELECT number FROM word_rows WHERE world_id = :world AND word = :type)
@@ -222,8 +239,9 @@ WHERE world_id = :world
   AND claim = :claim
   AND object = :object
   AND intent = :intent
-ORDER BY tick, pack_seq, place; -- :ascending
-ORDER BY tick DESC, pack_seq DESC, place DESC; -- :descending
+ORDER BY tick, pack_seq, place -- :ascending
+ORDER BY tick DESC, pack_seq DESC, place DESC -- :descending
+LIMIT -1 OFFSET 0);
 
 -- name: list_refusals
 SELECT tick AS key_tick, seq AS key_seq, 0 AS key_part, * FROM refusals
