@@ -6,7 +6,7 @@ from selenium.webdriver.common.by import By
 
 from arena import actor, batch, command, scenario, session
 from browsing import click, follow, texts, wait
-from harness import Daemon, fixture, muster
+from harness import Daemon, await_inspection, fixture, muster
 
 LONG = "BP_EnemyCharacter_Rifleman_C_" * 4
 PAGES = ["/", "/worlds/1", "/worlds/1/findings", "/worlds/1/state", "/worlds/1/map",
@@ -31,6 +31,7 @@ def site(tmp_path_factory):
             session([LONG + "1"], [LONG + "2"], batch(LONG), name=LONG),
             commands={LONG: command("actor")}, name=LONG, labels={LONG[:60]: LONG}))
         daemon.post("/worlds/4/ticks", [{}] * 400)
+        await_inspection(daemon.db)  # the list sorts by what is stored
         yield daemon
 
 

@@ -8,7 +8,7 @@ from selenium.webdriver.common.by import By
 
 from arena import op
 from browsing import follow, texts, wait
-from harness import Daemon, fixture, sqlite, wait_until
+from harness import Daemon, await_inspection, fixture, sqlite, wait_until
 
 NAMES = ["<script>", "a/b", "守衛", "a&b=c#d+%20"]
 STRAYS = 2005
@@ -41,6 +41,7 @@ def site(tmp_path_factory):
         daemon.post("/worlds/1/fork", {"tick": 50, "ops": []}, 201)
         for world in 1, 2, 3, 4:
             wait_until(lambda: daemon.get(f"/worlds/{world}/digest")["status"] == "ready")
+        await_inspection(daemon.db)  # the list shows only what is stored
         yield daemon
 
 
