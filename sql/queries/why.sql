@@ -59,7 +59,8 @@ WHERE world_id = ?1 AND session = ?2 AND (?6 IS NULL OR actor_word = (
     ORDER BY tick DESC LIMIT 1);
 
 -- Each batch, with the step that dropped the member at position ?6, if any did. A batch is
--- `capped` if its allocator may leave both a unit and room unused.
+-- `capped` if its allocator may leave both a unit and room unused. A pack spans 8 ticks, so it
+-- may begin 7 before the oldest of the evaluation's batches.
 -- name: batch_admissions
 SELECT number, (
     SELECT CASE WHEN s.value ->> 0 = 'claimed' THEN 'claimed'

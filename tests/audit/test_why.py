@@ -34,6 +34,17 @@ def test_a_full_target_names_its_holders(play):
         assert (answer["limit"], [each["unit"] for each in answer["holders"]]) == (2, ["a", "b"])
 
 
+@pytest.mark.parametrize("of_batch, of_world", [
+    ({}, {"capacity": {"default": "blocked"}}),
+    ({"limit": "blocked"}, {}),
+    ({"budget": {"need": "0", "share": "1"}}, {})])
+def test_a_target_that_takes_nobody_is_told_of_unasked(play, of_batch, of_world):
+    world = play([actor("a"), actor("orc", 5)], session(["a"], ["orc"], batch(**of_batch)),
+                 **of_world)
+    assert said(why(world, "a")) == said(why(world, "a", "orc"))
+    assert (why(world, "a")["code"], why(world, "a")["pair"]["target"]) == ("no_capacity", "orc")
+
+
 def test_a_rival_in_the_same_batch_fills_a_cell(play):
     world = play([actor("a", 1, "go"), actor("b", 0, "go")], session(["a", "b"], [spot(5.5)]))
     assert why(world, "b")["summary"] == "(5.5, 0, 0) is full: held by a of session s."

@@ -1,6 +1,8 @@
 """Texts are stored once, and sets of positions as bits. The views give both back whole."""
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -89,3 +91,12 @@ def test_a_prune_takes_the_words_that_nothing_uses(fight, db):
     muster("prune", "--db", db, "--world", 1, "--before", 1201)
     assert ids("true") == kept
     assert muster_json("replay", "--db", db, "--world", 1)["verdict"] == "identical"
+
+
+def test_why_refuses_a_pool_whose_members_are_cut_short(db):
+    muster("run", FIXTURES / "minimal.json", "--db", db, "--ticks", 1)
+    with closing(sqlite3.connect(db)) as store, store:
+        store.execute("""UPDATE pool_spans SET members_worded =
+                         substr(members_worded, 1, length(members_worded) - 4) || '}'""")
+    with Daemon(db) as daemon:
+        assert daemon.raw("GET", "/api/v1/worlds/1/why?unit=knight&tick=0").status == 500

@@ -40,9 +40,8 @@ status state_read_assignments(state_reader *reader, error *error) {
 }
 
 static void put_bucket(buffer *text, const held_spans *holdings, const cell *span) {
-    static const char *const axes[] = {"cell_x", "cell_y", "cell_z"}, *const spot[] = {
-                                                                          "cover", "generation",
-                                                                          "object", "slot"};
+    static const char *const axes[] = {"cell_x", "cell_y", "cell_z"};
+    static const char *const spot[] = {"cover", "generation", "object", "slot"};
     held_spans_put(text, "target", holdings, span, "target");
     held_spans_put(text, "team", holdings, span, "team");
     if (held_spans_cell(holdings, span, axes[0]).kind) {
@@ -81,7 +80,7 @@ status state_read_reservations(state_reader *reader, error *error) {
         if (at >= texts.count) {
             row_text_member(&text, "limit", NULL, limit_cell(capacity));
             ROW_TEXT_PUT(&text, ",\"units\":[");
-            array_push(texts, (buffer){0});
+            array_push(texts, (buffer){0}); /* a copy, as `text` has much room to spare */
             put_raw(array_last(texts), text.items, text.count);
         } else {
             array_push(texts.items[at], ',');

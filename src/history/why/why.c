@@ -117,11 +117,13 @@ static unsigned tables_to_tell(progress got) {
     case GOT_TARGET_FILTERED:
     case GOT_NO_TARGETS:
         return EVALUATION_BATCHES | EVALUATION_FILTERS;
-    case GOT_FULL:
-    case GOT_OUTSCORED:
-        return EVALUATION_BATCHES | EVALUATION_UNITS;
-    default:
+    case GOT_CLAIMED:
+    case GOT_CLAIMED_ANYWAY:
+    case GOT_DEFERRED:
+    case GOT_ASSIGNED:
         return 0;
+    default: /* a pair that wasn't chosen, which may call for a trial */
+        return EVALUATION_BATCHES | EVALUATION_UNITS;
     }
 }
 

@@ -82,7 +82,7 @@ static void put_health(FILE *out, const health *now) {
     put_one(out, "muster_storage_failures_total", (double)now->store.failures,
             "Writes that storage refused.");
     put_one(out, "muster_write_queue_bytes", (double)now->queued_bytes,
-            "Facts that wait to be written. Ticks wait at 16 MiB.");
+            "Facts that wait to be written. Ticks wait at 8 MiB.");
     put_one(out, "muster_store_bytes", (double)now->store.file_bytes, "Size of the store.");
     put_one(out, "muster_wal_bytes", (double)now->store.log_bytes, "Size of its write-ahead log.");
     put_one(out, "muster_disk_free_bytes", (double)now->store.free_bytes, "Room left on its disk.");

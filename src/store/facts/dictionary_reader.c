@@ -134,7 +134,7 @@ bool dictionary_members_lack(cell members, int64_t word) {
     while (lacks && member_ids_next(&walk))
         lacks = walk.whole_list ? member_list_lacks(walk.id, offset)
                                 : take_digits(&walk.id) != offset && !walk.id.size;
-    return lacks;
+    return lacks && !walk.depth;
 }
 
 /* `*sound` is cleared if there is no such id. */
