@@ -25,6 +25,12 @@ def memory(daemon, field="VmHWM"):
     return int(re.search(rf"{field}:\s*(\d+) kB", status)[1]) * 1024
 
 
+def bytes_written(process):
+    counts = dict(line.split(": ") for line in
+                  Path(f"/proc/{process.pid}/io").read_text().splitlines())
+    return int(counts["write_bytes"])
+
+
 def log_size(daemon):
     return Path(f"{daemon.db}-wal").stat().st_size
 

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from figures import QUIET, released_build, show
 from harness import MUSTER, Daemon
+from strain import bytes_written
 from tick_bench import bodies, request, scenario, time_requests
 
 GAMES, PERIOD = 30, 0.1
@@ -29,12 +30,6 @@ def game():
     given["actors"] = [each for each in given["actors"] if each["id"].split("-")[0] in kept]
     given["sessions"] = [each for each in given["sessions"] if each["name"] in kept]
     return given
-
-
-def bytes_written(process):
-    counts = dict(line.split(": ") for line in
-                  Path(f"/proc/{process.pid}/io").read_text().splitlines())
-    return int(counts["write_bytes"])
 
 
 def play(daemon, world, moves):

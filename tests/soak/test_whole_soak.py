@@ -10,7 +10,7 @@ import time
 from types import SimpleNamespace
 
 from harness import Daemon, fixture, muster_json
-from strain import MIB, log_size, memory, repeating
+from strain import MIB, bytes_written, log_size, memory, repeating
 
 TICKS_AN_HOUR = 14_400
 WHOLE = 8 * TICKS_AN_HOUR
@@ -70,6 +70,7 @@ def test_the_soak_fights_all_night_in_flat_memory_and_replays(db, capsys):
     with Daemon(db) as daemon:
         samples, looks = record(daemon)
         world, peak = daemon.get("/worlds/1"), memory(daemon)
+        traffic = bytes_written(daemon.process)
     recorded = time.monotonic()
     replay = muster_json("replay", "--db", db, "--world", 1, timeout=3600)
     replayed = time.monotonic()
@@ -90,6 +91,7 @@ def test_the_soak_fights_all_night_in_flat_memory_and_replays(db, capsys):
               f"reading, and replayed in {(replayed - recorded) / (recorded - started):.2f} of "
               f"that time\nat most {peak / 1e6:.1f} MB resident and {log / MIB:.1f} MiB of log; "
               "MB resident by tenths:", *(f"{resident / 1e6:.1f}" for resident in tenths))
+        print(f"{traffic / db.stat().st_size:.2f} times the file was written to the disk")
         for hour, fought in zip(hours, kills):
             print(f"{hour['units']:.2f} units, {hour['targets']:.1f} targets, "
                   f"{hour['pairs'] / hour['evaluations']:.0f} pairs, {fought['won']} attacks won")
