@@ -23,7 +23,8 @@ SELECT w.tick, w.recorded_tick, w.first_tick, w.rules_version, w.finished, w.pin
        ifnull(w.patched_ops, 1 << 31) AS patched_ops,
        ifnull(w.diverged_tick, 0x7fffffffffffffff) AS diverged_tick,
        p.world_id IS NOT NULL AS taped, p.place IS NOT NULL AS streamed,
-       ifnull(p.cut_short, 0) AS cut_short, w.partial
+       ifnull(p.cut_short, 0) AS cut_short, w.partial,
+       EXISTS (SELECT 1 FROM cut_rows WHERE world_id = w.id) AS pruned
 FROM world_rows w LEFT JOIN tick_rows t ON t.world_id = w.id AND t.tick = w.tick
 LEFT JOIN tape_rows p ON p.world_id = w.id
 WHERE w.id = ?;

@@ -65,6 +65,7 @@ void cli_print_totals(const json_t *comparison, const char *a_label, const char 
     print_figure("commands canceled", "canceled", a_outcomes, b_outcomes);
     print_findings(json_object_get(comparison, "findings"), "new");
     print_findings(json_object_get(comparison, "findings"), "gone");
+    print_findings(json_object_get(comparison, "findings"), "unknown");
 }
 
 static void print_comparison(const json_t *comparison) {

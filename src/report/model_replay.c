@@ -136,6 +136,7 @@ status model_comparison(const page *page) {
     json_put(comparison, "fields", side_by_side(json_object_get(comparison, "first_difference")));
     put_findings(comparison, "new");
     put_findings(comparison, "gone");
+    put_findings(comparison, "unknown");
     json_object_set(page->model, "comparison", comparison);
     return STATUS_OK;
 }

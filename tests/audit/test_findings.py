@@ -316,7 +316,8 @@ def test_an_unpatched_fork_has_no_new_findings_and_none_gone(db, kind):
         for tick in (1, ticks // 3, ticks * 2 // 3 + 2):
             same = fork(daemon, world, tick=tick)
             for a, b in ((world, same), (same, world)):
-                assert daemon.get("/compare", a=a, b=b)["findings"] == {"new": [], "gone": []}
+                assert daemon.get("/compare", a=a, b=b)["findings"] == {
+                    "new": [], "gone": [], "unknown": []}
 
 
 def test_a_fork_that_mends_a_fault_has_it_gone(db):

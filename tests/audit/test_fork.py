@@ -226,3 +226,13 @@ def test_a_refused_patch_leaves_no_imported_clip(db, tmp_path):
     done = muster("fork", tmp_path / "a.clip", "--db", db, "--patch", patch, status=2)
     assert f"{patch}: expected an object" in done.stderr
     assert muster_json("sql", "--db", db, "SELECT id FROM worlds") == [{"id": 1}]
+
+
+def test_a_prune_makes_no_problem_go_from_a_fork_that_changes_nothing(db):
+    muster("run", FIXTURES / "bugs/stuck_command.json", "--ticks", 700, "--db", db)
+    muster("prune", "--db", db, "--world", 1, "--before", 650)
+    muster("fork", "--db", db, "--world", 1)
+    assert [each["kind"] for each in muster_json("findings", "--db", db)["items"]] == [
+        "stuck_command"]
+    assert muster_json("compare", "--db", db, 1, 2)["findings"] == {
+        "new": [], "gone": [], "unknown": []}

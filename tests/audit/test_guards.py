@@ -59,8 +59,8 @@ def test_a_fork_is_excused_only_the_commands_that_the_game_never_ran(daemon):
     other = fork(1, op("update_session", session="s", target_sources=[typed("actors", ids=["y"])]),
                  tick=10)
     assert stuck_units(daemon, other) == ["c"]
-    [gone] = daemon.get("/compare", a=1, b=other)["findings"]["gone"]
-    assert gone["unit"] == "a"
+    compared = daemon.get("/compare", a=1, b=other)["findings"]
+    assert (compared["gone"], [each["unit"] for each in compared["unknown"]]) == ([], ["a"])
 
     unpatched, later = fork(1, tick=2), fork(1, order("hit", "y", unit="b"), tick=20)
     daemon.call("DELETE", "/worlds/1", status=204)

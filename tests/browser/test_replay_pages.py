@@ -128,6 +128,19 @@ def test_a_bad_edit_is_explained_and_kept(daemon, browser, ops, said, kept):
     assert all("status of 400" in each["message"] for each in browser.get_log("browser"))
 
 
+def test_a_finding_that_a_games_fork_could_not_show_is_not_called_gone(daemon, browser):
+    daemon.create(scenario(["a", "x", "y"]))
+    daemon.post("/worlds/1/ticks", [{"ops": [op("start_session", **session(["a"], ["x"]))]}]
+                + [{"ops": [op("signal", name="from the game")]}] * 400)
+    daemon.post("/worlds/1/fork", {"tick": 1, "ops": [op(
+        "update_session", session="s", target_sources=[{"type": "actors", "ids": ["y"]}])]}, 201)
+    for other, count in (1, 0), (2, 1):
+        browser.get(f"{daemon.url}/compare?a=1&b={other}")
+        wait(browser, lambda: texts(browser, "#figures"))
+        assert texts(browser, "#gone h2") == ["Findings only in A 0"]
+        assert texts(browser, "#unknown h2") == ["Findings in A that B couldn't show 1"] * count
+
+
 def test_a_comparison_says_when_a_world_has_played_on(daemon, browser):
     for _ in range(2):
         daemon.create(fixture("minimal"))

@@ -41,7 +41,7 @@ enum {
 };
 
 const field actor_fields[] = {
-    {FIELD(actor_spec, id, name_shape), .required = true, .help = "Unique among living actors."},
+    {FIELD(actor_spec, id, name_shape), .required = true, .help = "Unique until it is despawned."},
     {FIELD(actor_spec, archetype, name_shape), .help = "Supplies each field that isn't given."},
     {NOTED_FIELD(actor_spec, position, point_shape), .help = "The origin, by default."},
     {NOTED_FIELD(actor_spec, team, name_shape), .nullable = true, .help = "Its own team."},

@@ -22,6 +22,7 @@ typedef struct {
     int64_t from, to;          /* the ticks that both have */
     progress_report *progress; /* or NULL */
     void *context;
+    bool only_decisions[2]; /* a game's recorded results no longer answer that fork's orders */
     int64_t done; /* in ticks, of which each is read for the figures and for the findings */
 } pairing;
 
@@ -169,14 +170,15 @@ static status put_difference(pairing *worlds, json_t *into, error *error) {
     status status = find_difference(worlds, &found, error);
     json_put(into, "first_difference", found ? found : json_null());
     TRY(status);
-    bool driven[2] = {false, false}, cannot_react = false;
+    bool driven[2] = {false, false};
     for (int side = 0; side < 2; side++) {
         TRY(find_whether_driven(worlds, side, &driven[side], error));
-        cannot_react |= driven[side] && worlds->entries[side].fork_tick >= 0;
+        worlds->only_decisions[side] =
+            found && driven[side] && worlds->entries[side].fork_tick >= 0;
     }
     json_put(into, "game_driven", json_boolean(driven[0] || driven[1]));
     json_put(into, "note",
-             found && cannot_react
+             worlds->only_decisions[0] || worlds->only_decisions[1]
                  ? json_sprintf("A game drove this world, and its recorded positions and results "
                                 "can't react to other orders. From tick %" PRId64 " on, the fork "
                                 "shows what would have been decided, not what would have happened.",
@@ -264,14 +266,18 @@ static status index_findings(const pairing *worlds, int side, json_t *index, err
     return status;
 }
 
-static json_t *only_in(json_t *one, const json_t *other) {
-    json_t *only = json_array(), *findings;
+/* Sorts the findings whose problems only that side has. A fork that couldn't have shown one proves
+ * nothing by lacking it. */
+static void put_unshared(const pairing *worlds, json_t *findings[2], int side, json_t *into) {
     const char *key;
-    json_object_foreach (one, key, findings) {
-        if (!json_object_get(other, key))
-            json_array_extend(only, findings);
+    json_t *own;
+    json_object_foreach (findings[side], key, own) {
+        bool doubtful = worlds->only_decisions[!side] &&
+                        finding_depends_on_results(json_text_at(json_array_get(own, 0), "kind"));
+        const char *fate = side ? "new" : doubtful ? "unknown" : "gone";
+        if (!json_object_get(findings[!side], key))
+            json_array_extend(json_object_get(into, fate), own);
     }
-    return only;
 }
 
 static status fill(pairing *worlds, json_t *whole, json_t *findings[2], error *error) {
@@ -281,9 +287,10 @@ static status fill(pairing *worlds, json_t *whole, json_t *findings[2], error *e
         TRY(index_findings(worlds, side, findings[side], error));
         TRY(go_on(worlds, worlds->entries[side].recorded_tick + 1 - worlds->from, error));
     }
-    json_put(whole, "findings",
-             json_pack("{so so}", "new", only_in(findings[1], findings[0]), "gone",
-                       only_in(findings[0], findings[1])));
+    json_t *unshared = json_pack("{s[] s[] s[]}", "new", "gone", "unknown");
+    for (int side = 0; side < 2; side++)
+        put_unshared(worlds, findings, side, unshared);
+    json_put(whole, "findings", unshared);
     return STATUS_OK;
 }
 

@@ -29,24 +29,12 @@ static status read_problems(const problem_trial *trial, int64_t world, json_t *b
     return status;
 }
 
-/* Whether a kind is found in what came of orders, rather than in which were given. */
-static bool depends_on_results(const char *kind) {
-    static const finding_id kinds[] = {FINDING_RESTART_LOOP,       FINDING_STUCK_COMMAND,
-                                       FINDING_REPEATED_REJECTION, FINDING_HELD_CLAIM,
-                                       FINDING_WAITING_ORDER,      FINDING_OVERKILL,
-                                       FINDING_STACKED_UNITS,      FINDING_CHECK};
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if (text_equal(finding_kinds[kinds[i]].name, kind))
-            return true;
-    return false;
-}
-
 /* Why the fork's lack of a problem proves nothing, or NULL. One that began near the fork's end may
  * have needed the origin's later ticks to count. */
 static status find_doubt(const problem_trial *trial, const json_t *problem, json_t **doubt,
                          error *error) {
     const char *kind = json_text_at(problem, "kind");
-    if (trial->only_decisions && depends_on_results(kind)) {
+    if (trial->only_decisions && finding_depends_on_results(kind)) {
         *doubt = json_string("it depends on what the game would have done with other orders");
         return STATUS_OK;
     }

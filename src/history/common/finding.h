@@ -69,6 +69,9 @@ typedef struct {
 extern const finding_kind finding_kinds[FINDING_KINDS];
 extern const shape finding_kind_shape, finding_severity_shape;
 
+/* Whether a kind is found in what came of orders, rather than in which were given. */
+bool finding_depends_on_results(const char *kind);
+
 /* Thresholds in place of the defaults, by kind and position. The rest are NULL. */
 typedef struct {
     cell given[FINDING_KINDS][THRESHOLDS_MAX];

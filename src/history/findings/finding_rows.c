@@ -182,7 +182,8 @@ status findings_read_with_extent(database *db, const finding_request *request, a
     inspector *reader;
     *out = (finding_rows){0};
     TRY(catalogue_get(db, request->world, &known, error));
-    bool afresh = request->audit || request->unexcused || request->judge_from > known.first_tick ||
+    int64_t stored_from = known.pruned ? 0 : known.first_tick; /* as episodes outlast a prune */
+    bool afresh = request->audit || request->unexcused || request->judge_from > stored_from ||
                   finding_thresholds_given(request->thresholds);
     status status = inspection_open(
         db, request, afresh ? INSPECTION_AFRESH : INSPECTION_RESUMED_WHOLE, &reader, error);

@@ -97,3 +97,14 @@ const finding_kind finding_kinds[FINDING_KINDS] = {KINDS(AS_ROW)};
 
 static const char *const kind_words[] = {KINDS(AS_WORD) NULL};
 const shape finding_kind_shape = {WORD_OF(kind_words)};
+
+bool finding_depends_on_results(const char *kind) {
+    static const finding_id kinds[] = {FINDING_RESTART_LOOP,       FINDING_STUCK_COMMAND,
+                                       FINDING_REPEATED_REJECTION, FINDING_HELD_CLAIM,
+                                       FINDING_WAITING_ORDER,      FINDING_OVERKILL,
+                                       FINDING_STACKED_UNITS,      FINDING_CHECK};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (text_equal(finding_kinds[kinds[i]].name, kind))
+            return true;
+    return false;
+}

@@ -58,6 +58,7 @@ status catalogue_get(database *db, int64_t world, world_entry *out, error *error
             .rules_version = rows_integer(&found, "rules_version"),
             .finished = rows_integer(&found, "finished"),
             .pinned = rows_integer(&found, "pinned"),
+            .pruned = rows_integer(&found, "pruned"),
             .latest_wall_ms = rows_integer(&found, "latest_wall_ms"),
             .clock_speed = rows_integer(&found, "clock_speed"),
             .clock_until = rows_integer(&found, "clock_until"),

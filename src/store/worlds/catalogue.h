@@ -13,7 +13,7 @@ typedef struct {
     int64_t fork_tick;      /* -1 unless it is a fork */
     int64_t patched_ops;    /* of that tick: the patch, and those before it */
     int64_t diverged_tick;  /* from which its decisions aren't the recording's, or INT64_MAX */
-    bool finished, pinned;
+    bool finished, pinned, pruned;
     bool imported;       /* from a clip: its facts are copies, and are never written again */
     bool taped;          /* its ticks come from a tape */
     bool streamed;       /* which a game sends in pieces; otherwise it is an import */
